@@ -1,0 +1,82 @@
+package io.postern.store;
+
+import java.io.IOException;
+
+/**
+ * An ordered log of records, made durable in atomic groups.
+ *
+ * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. Once {@link
+ * #replay} has returned, none of the writer's methods but {@link #close} waits for the disk.
+ *
+ * <p>A position names a record for as long as its segment is kept, across restarts. Positions are
+ * positive and only grow. The upper half of one is the number of its segment.
+ */
+public interface Journal extends AutoCloseable {
+  /** The number of the segment in which the record at a position begins. */
+  static int segmentOf(long position) {
+    return (int) (position >>> Integer.SIZE);
+  }
+
+  /**
+   * Hands over every kept record of every committed group, oldest first, and then starts to accept
+   * appends. What it hands over is durable. It is called once.
+   */
+  void replay(Replay replay, Listener listener) throws IOException;
+
+  /**
+   * Adds a record to the open group. The journal keeps both arrays, so neither may change.
+   *
+   * @param head the part that describes the record
+   * @param body the part that {@link #read} gives back; may be empty
+   * @return the record's position
+   */
+  long append(byte[] head, byte[] body);
+
+  /** Closes the open group, if it holds anything, and has it forced to disk as soon as may be. */
+  void commit();
+
+  /** Every record at or before this position is committed and on disk. */
+  long durable();
+
+  /** Reads the body of a durable record. It waits for the disk, so the writer must not call it. */
+  byte[] read(long position) throws IOException;
+
+  /** The oldest segment that has not been discarded. */
+  int oldestSegment();
+
+  /** The segment that takes the next record. */
+  int currentSegment();
+
+  /** The bytes of records in the kept segments from {@code first} up to, but not, {@code end}. */
+  long bytesIn(int first, int end);
+
+  /**
+   * Deletes the segments before this one, oldest first, once everything appended so far is durable.
+   * The caller has no read under way in them, and starts none.
+   */
+  void discardBefore(int segment);
+
+  /**
+   * Whether the disk has room for this many bytes of new messages, beyond a reserve that is kept so
+   * that a full store can still record acknowledgements and drain.
+   */
+  boolean hasRoomFor(long bytes);
+
+  /** Forces what is committed, drops the open group and gives up the folder. */
+  @Override
+  void close() throws IOException;
+
+  /** Takes the records that recovery finds. */
+  interface Replay {
+    void record(long position, byte[] head, byte[] body);
+  }
+
+  /** Hears from the journal's own thread. */
+  interface Listener {
+    /** {@link Journal#durable} has moved on. */
+    void advanced();
+
+    /** A write or a sync failed. Nothing more will become durable. */
+    void failed(Throwable cause);
+  }
+}
