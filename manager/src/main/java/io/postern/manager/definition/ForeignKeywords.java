@@ -1,0 +1,135 @@
+package io.postern.manager.definition;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The keywords of IBM MQ that Postern does not act on. Most only tune something that does not exist
+ * here. The rest ask for protection, and to ignore those would leave an administrator believing in
+ * a guard that is not there. All keywords are in upper case and unabbreviated.
+ */
+public final class ForeignKeywords {
+
+  /** What to do about a keyword that Postern does not act on. */
+  public enum Verdict {
+    /** Warn, and carry on without it. */
+    HARMLESS,
+    /** Refuse the command. */
+    SECURITY,
+    /** Not a keyword of IBM's either, so probably mistyped: refuse the command. */
+    UNKNOWN
+  }
+
+  private static final Set<String> SECURITY_OBJECTS =
+      words("AUTHINFO AUTHREC AUTHSERV CHLAUTH ENTAUTH POLICY SECURITY");
+
+  private static final Set<String> HARMLESS_OBJECTS =
+      words(
+          """
+          ARCHIVE BUFFPOOL CFSTRUCT CHINIT CLUSQMGR CLUSTER CMDSERV COMMINFO LISTENER LOG LSSTATUS
+          NAMELIST PSID SERVICE STGCLASS SVSTATUS TRACE
+          """);
+
+  /** Each security attribute, with the value besides blank that asks for nothing. */
+  private static final Map<String, String> SECURITY_ATTRIBUTES =
+      Map.ofEntries(
+          Map.entry("CERTLABL", ""),
+          Map.entry("CERTVPOL", "ANY"),
+          Map.entry("CHADEXIT", ""),
+          Map.entry("CHLAUTH", "DISABLED"),
+          Map.entry("CLWLEXIT", ""),
+          Map.entry("CONNAUTH", ""),
+          Map.entry("INITKEY", ""),
+          Map.entry("KEYRPWD", ""),
+          Map.entry("MCAUSER", ""),
+          Map.entry("MREXIT", ""),
+          Map.entry("MSGEXIT", ""),
+          Map.entry("PUTAUT", "DEF"),
+          Map.entry("RCVEXIT", ""),
+          Map.entry("SCYEXIT", ""),
+          Map.entry("SENDEXIT", ""),
+          Map.entry("SPLPROT", "PASSTHRU"),
+          Map.entry("SSLCIPH", ""),
+          Map.entry("SSLCRLNL", ""),
+          Map.entry("SSLCRYP", ""),
+          Map.entry("SSLFIPS", "NO"),
+          Map.entry("SSLKEYR", ""),
+          Map.entry("SSLPEER", ""),
+          Map.entry("SSLRKEYC", "0"),
+          Map.entry("SUITEB", "NONE"));
+
+  private static final Set<String> OF_ANY_OBJECT = words("ALTDATE ALTTIME CMDSCOPE CUSTOM QSGDISP");
+
+  private static final Set<String> OF_QUEUE_MANAGER =
+      words(
+          """
+          ACCTCONO ACCTINT ACCTMQI ACCTQ ACTCHL ACTIVREC ACTVCONO ACTVTRC ADOPTCHK ADOPTMCA AUTHOREV
+          BRIDGEEV CCSID CHAD CHADEV CHLEV CLWLDATA CLWLLEN CLWLMRUC CLWLUSEQ CMDEV CONFIGEV DEFCLXQ
+          EXPRYINT FORCE IMGINTVL IMGLOGLN IMGRCOVO IMGRCOVQ IMGSCHED INHIBTEV IPADDRV LOCALEV LOGGEREV
+          MARKINT MAXCHL MAXHANDS MAXPROPL MONACLS MONCHL MONQ OTELPCTL OTELTRAC PARENT PERFMEV PSCLUS
+          PSMODE PSNPMSG PSNPRES PSRTYCNT PSSYNCPT REMOTEEV REPOS REPOSNL REVDNS ROUTEREC SCHINIT
+          SCMDSERV SSLEV STATACLS STATCHL STATINT STATMQI STATQ STRSTPEV TREELIFE
+          """);
+
+  private static final Set<String> OF_QUEUES =
+      words(
+          """
+          ACCTQ CAPEXPRY CFSTRUCT CLCHNAME CLUSNL CLUSTER CLWLPRTY CLWLRANK CLWLUSEQ DEFBIND DEFPRESP
+          DEFREADA DEFSOPT DISTL FORCE HARDENBO IMGRCOVQ INDXTYPE MAXFSIZE MONQ NOHARDENBO NPMCLASS
+          OTELPCTL OTELTRAC PROPCTL QDEPTHHI QDEPTHLO QDPHIEV QDPLOEV QDPMAXEV QSVCIEV QSVCINT
+          RETINTVL SCOPE STATQ STGCLASS STREAMQ STRMQOS
+          """);
+
+  private static final Set<String> OF_TOPICS =
+      words(
+          """
+          CAPEXPRY CLROUTE CLUSTER COMMINFO DEFPRESP DEFPRTY DEFPSIST DURSUB MCAST MDURMDL MNDURMDL
+          NPMSGDLV OTELPCTL OTELTRAC PMSGDLV PROXYSUB PUBSCOPE SUBSCOPE TYPE USEDLQ WILDCARD
+          """);
+
+  /** SSLCAUTH and the exits' data do nothing without SSLCIPH and the exits, which are refused. */
+  private static final Set<String> OF_CHANNELS =
+      words(
+          """
+          AFFINITY BATCHHB BATCHINT CLNTWGHT CLUSNL CLUSTER CLWLPRTY CLWLRANK CLWLWGHT COMPHDR COMPMSG
+          CONVERT DEFCDISP DEFRECON DISCINT KAINT LOCLADDR MAXINSTC MCANAME MCATYPE MODENAME MONCHL
+          MRDATA MSGDATA NETPRTY NPMSPEED PROPCTL QMNAME RCVDATA SCYDATA SENDDATA SEQWRAP SHARECNV
+          SSLCAUTH STATCHL TPNAME TRPTYPE
+          """);
+
+  private ForeignKeywords() {}
+
+  /** Judges a command by its object keyword, such as LISTENER, AUTHREC or SECURITY. */
+  public static Verdict ofObject(String keyword) {
+    if (SECURITY_OBJECTS.contains(keyword)) {
+      return Verdict.SECURITY;
+    }
+    return HARMLESS_OBJECTS.contains(keyword) ? Verdict.HARMLESS : Verdict.UNKNOWN;
+  }
+
+  /** Judges a parameter that is not an {@link Attribute} of the type. No value counts as blank. */
+  public static Verdict ofAttribute(ObjectType type, String keyword, String value) {
+    String nothing = SECURITY_ATTRIBUTES.get(keyword);
+    if (nothing != null) {
+      boolean asksNothing =
+          value.isBlank() || value.strip().toUpperCase(Locale.ROOT).equals(nothing);
+      return asksNothing ? Verdict.HARMLESS : Verdict.SECURITY;
+    }
+    Set<String> harmless =
+        switch (type) {
+          case QMGR -> OF_QUEUE_MANAGER;
+          case QLOCAL, QREMOTE, QALIAS, QMODEL -> OF_QUEUES;
+          case TOPIC -> OF_TOPICS;
+          case CHANNEL -> OF_CHANNELS;
+          case PROCESS, USER -> Set.of();
+        };
+    return harmless.contains(keyword) || OF_ANY_OBJECT.contains(keyword)
+        ? Verdict.HARMLESS
+        : Verdict.UNKNOWN;
+  }
+
+  private static Set<String> words(String text) {
+    return Set.of(text.strip().split("\\s+", -1));
+  }
+}
