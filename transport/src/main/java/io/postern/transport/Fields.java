@@ -1,0 +1,126 @@
+package io.postern.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The fields that messages, frames and journal records are made of. A reader checks each length
+ * against the bytes at hand before it allocates, and throws {@link IndexOutOfBoundsException} or
+ * {@link IllegalArgumentException} on bad input.
+ */
+public final class Fields {
+  private Fields() {}
+
+  /** Writes a number that is not negative, seven bits to a byte, lowest first. */
+  public static void writeCount(ByteBuf out, int count) {
+    int rest = count;
+    while ((rest & ~0x7f) != 0) {
+      out.writeByte(rest | 0x80);
+      rest >>>= 7;
+    }
+    out.writeByte(rest);
+  }
+
+  public static int readCount(ByteBuf in) {
+    long count = 0;
+    for (int shift = 0; shift < Integer.SIZE; shift += 7) {
+      byte next = in.readByte();
+      count |= (long) (next & 0x7f) << shift;
+      if (next >= 0 && count <= Integer.MAX_VALUE) {
+        return (int) count;
+      }
+    }
+    throw new IllegalArgumentException("a count is out of range");
+  }
+
+  /** Reads the count of something that takes at least a byte for each. */
+  public static int readLength(ByteBuf in) {
+    int length = readCount(in);
+    if (length > in.readableBytes()) {
+      throw new IllegalArgumentException("a length of " + length + " runs past the end");
+    }
+    return length;
+  }
+
+  public static void writeText(ByteBuf out, String text) {
+    int length = ByteBufUtil.utf8Bytes(text);
+    writeCount(out, length);
+    ByteBufUtil.reserveAndWriteUtf8(out, text, length);
+  }
+
+  public static String readText(ByteBuf in) {
+    return in.readCharSequence(readLength(in), UTF_8).toString();
+  }
+
+  public static void writeBytes(ByteBuf out, byte[] bytes) {
+    writeCount(out, bytes.length);
+    out.writeBytes(bytes);
+  }
+
+  public static byte[] readBytes(ByteBuf in) {
+    byte[] bytes = new byte[readLength(in)];
+    in.readBytes(bytes);
+    return bytes;
+  }
+
+  /** Steps over a text or a byte string. */
+  public static void skip(ByteBuf in) {
+    in.skipBytes(readLength(in));
+  }
+
+  public static void writeUuid(ByteBuf out, UUID id) {
+    out.writeLong(id.getMostSignificantBits()).writeLong(id.getLeastSignificantBits());
+  }
+
+  public static UUID readUuid(ByteBuf in) {
+    return new UUID(in.readLong(), in.readLong());
+  }
+
+  /** Writes a constant's place in its enum, whose order is thereby part of the format. */
+  @SuppressWarnings("EnumOrdinal")
+  public static void writeChoice(ByteBuf out, Enum<?> choice) {
+    out.writeByte(choice.ordinal());
+  }
+
+  public static <E extends Enum<E>> E readChoice(ByteBuf in, List<E> choices) {
+    return choices.get(in.readUnsignedByte());
+  }
+
+  public static <T> void writeOptional(
+      ByteBuf out, @Nullable T value, BiConsumer<ByteBuf, T> writer) {
+    out.writeBoolean(value != null);
+    if (value != null) {
+      writer.accept(out, value);
+    }
+  }
+
+  public static <T> @Nullable T readOptional(ByteBuf in, Function<ByteBuf, T> reader) {
+    return in.readBoolean() ? reader.apply(in) : null;
+  }
+
+  public static <T> void writeList(
+      ByteBuf out, Collection<T> items, BiConsumer<ByteBuf, T> writer) {
+    writeCount(out, items.size());
+    for (T item : items) {
+      writer.accept(out, item);
+    }
+  }
+
+  public static <T> List<T> readList(ByteBuf in, Function<ByteBuf, T> reader) {
+    int count = readLength(in);
+    List<T> items = new ArrayList<>(Math.min(count, 1024));
+    for (int i = 0; i < count; i++) {
+      items.add(reader.apply(in));
+    }
+    return items;
+  }
+}

@@ -1,0 +1,240 @@
+package io.postern.transport.frame;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.transport.Fields;
+import io.postern.transport.message.Address;
+import java.util.UUID;
+
+/** What a client asks of the queue manager on behalf of a whole connection. */
+public sealed interface ConnectionFrame extends Frame {
+  int request();
+
+  /**
+   * The first frame of every link; the answer is a {@link ManagerFrame.Welcome}.
+   *
+   * @param client names the connection across reconnections. An older link of that name is cut off
+   *     before this one is welcomed.
+   * @param user empty if anonymous
+   * @param channel a server-connection channel, or empty
+   * @param lingerMs how long its temporary destinations outlive a lost link
+   */
+  record Hello(
+      int request,
+      UUID client,
+      String user,
+      String password,
+      String channel,
+      String application,
+      int heartbeatMs,
+      int lingerMs)
+      implements ConnectionFrame {
+    private static final int MAGIC = 0x5053544e;
+
+    @Override
+    public String toString() {
+      return "Hello from " + application;
+    }
+
+    static Hello read(ByteBuf in) {
+      if (in.readInt() != MAGIC) {
+        throw new IllegalArgumentException("the greeting is not Postern's");
+      }
+      int version = in.readInt();
+      if (version != VERSION) {
+        throw new IllegalArgumentException(
+            "the peer speaks protocol version "
+                + version
+                + " and this end speaks "
+                + VERSION
+                + "; upgrade the older one");
+      }
+      return new Hello(
+          in.readInt(),
+          Fields.readUuid(in),
+          Fields.readText(in),
+          Fields.readText(in),
+          Fields.readText(in),
+          Fields.readText(in),
+          in.readInt(),
+          in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.HELLO;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(MAGIC).writeInt(VERSION);
+      out.writeInt(request);
+      Fields.writeUuid(out, client);
+      Fields.writeText(out, user);
+      Fields.writeText(out, password);
+      Fields.writeText(out, channel);
+      Fields.writeText(out, application);
+      out.writeInt(heartbeatMs);
+      out.writeInt(lingerMs);
+    }
+  }
+
+  /** Takes a client id, which no other connection may hold. */
+  record ClaimClientId(int request, String clientId) implements ConnectionFrame {
+    static ClaimClientId read(ByteBuf in) {
+      return new ClaimClientId(in.readInt(), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CLAIM_CLIENT_ID;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, clientId);
+    }
+  }
+
+  /**
+   * Asks whether messages can be sent to a destination; the answer is a {@link
+   * ManagerFrame.Checked}.
+   */
+  record Check(int request, Address destination) implements ConnectionFrame {
+    static Check read(ByteBuf in) {
+      return new Check(in.readInt(), Address.read(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CHECK;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Address.write(out, destination);
+    }
+  }
+
+  /**
+   * Creates a temporary destination under a name of the client's choosing, unless it has it
+   * already.
+   *
+   * @param model the model queue to copy, or empty
+   */
+  record CreateTemporary(int request, Address destination, String model)
+      implements ConnectionFrame {
+    static CreateTemporary read(ByteBuf in) {
+      return new CreateTemporary(in.readInt(), Address.read(in), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CREATE_TEMPORARY;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Address.write(out, destination);
+      Fields.writeText(out, model);
+    }
+  }
+
+  /** Deletes a temporary destination that has no consumer. */
+  record DeleteTemporary(int request, Address destination) implements ConnectionFrame {
+    static DeleteTemporary read(ByteBuf in) {
+      return new DeleteTemporary(in.readInt(), Address.read(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.DELETE_TEMPORARY;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Address.write(out, destination);
+    }
+  }
+
+  /** Deletes a durable subscription of this client id, or of none. */
+  record Unsubscribe(int request, String name) implements ConnectionFrame {
+    static Unsubscribe read(ByteBuf in) {
+      return new Unsubscribe(in.readInt(), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.UNSUBSCRIBE;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, name);
+    }
+  }
+
+  /** Runs MQSC; the answer is a {@link ManagerFrame.Transcript}. */
+  record Administer(int request, String script) implements ConnectionFrame {
+    @Override
+    public String toString() {
+      return "Administer";
+    }
+
+    static Administer read(ByteBuf in) {
+      return new Administer(in.readInt(), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.ADMINISTER;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, script);
+    }
+  }
+
+  /** Asks for the XA branches in doubt; the answer is a {@link ManagerFrame.Prepared}. */
+  record ListPrepared(int request) implements ConnectionFrame {
+    static ListPrepared read(ByteBuf in) {
+      return new ListPrepared(in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.LIST_PREPARED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+    }
+  }
+
+  /**
+   * Ends the connection in good order. The answer follows every other, and then the client closes
+   * the link.
+   */
+  record Goodbye(int request) implements ConnectionFrame {
+    static Goodbye read(ByteBuf in) {
+      return new Goodbye(in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.GOODBYE;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.postern.transport.frame;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.transport.message.Envelope;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One unit of the protocol. A frame is immutable, so an in-VM link passes it as it is.
+ *
+ * <p>A frame that wants an answer carries a request number of its sender's choosing, which the
+ * answer repeats. Zero asks for none.
+ */
+public sealed interface Frame permits ConnectionFrame, SessionFrame, ManagerFrame, Frame.Heartbeat {
+  /** The protocol that this build speaks. Both ends of a link must agree on it. */
+  int VERSION = 1;
+
+  /** The request number of a frame that wants no answer, and of an answer to none. */
+  int NO_REQUEST = 0;
+
+  FrameType type();
+
+  /** Writes every field but the message. */
+  void write(ByteBuf out);
+
+  /** The message that follows the fields, for the frames that carry one. */
+  default @Nullable Envelope message() {
+    return null;
+  }
+
+  /** Shows that a quiet link is alive. Links send and swallow these themselves. */
+  record Heartbeat() implements Frame {
+    @Override
+    public FrameType type() {
+      return FrameType.HEARTBEAT;
+    }
+
+    @Override
+    public void write(ByteBuf out) {}
+  }
+}

@@ -1,0 +1,265 @@
+package io.postern.transport.frame;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.transport.Fields;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Envelope;
+import java.util.List;
+import java.util.UUID;
+
+/** What the queue manager tells a client. */
+public sealed interface ManagerFrame extends Frame {
+  /** The request that this answers, if any. */
+  default int request() {
+    return NO_REQUEST;
+  }
+
+  /**
+   * The connection is open.
+   *
+   * @param incarnation changes only if the queue manager is created anew
+   */
+  record Welcome(int request, String manager, UUID incarnation) implements ManagerFrame {
+    static Welcome read(ByteBuf in) {
+      return new Welcome(in.readInt(), Fields.readText(in), Fields.readUuid(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.WELCOME;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, manager);
+      Fields.writeUuid(out, incarnation);
+    }
+  }
+
+  /** The request succeeded, and whatever it changed is on disk. */
+  record Done(int request) implements ManagerFrame {
+    static Done read(ByteBuf in) {
+      return new Done(in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.DONE;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+    }
+  }
+
+  /**
+   * The request changed nothing. Without a request number, it says why the link is about to close.
+   */
+  record Refused(int request, Reason reason, String text) implements ManagerFrame {
+    public static Refused of(int request, Refusal refusal) {
+      return new Refused(request, refusal.reason(), refusal.text());
+    }
+
+    public Refusal refusal() {
+      return reason.because(text);
+    }
+
+    static Refused read(ByteBuf in) {
+      return new Refused(in.readInt(), Reason.of(in.readInt()), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.REFUSED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      out.writeInt(reason.code());
+      Fields.writeText(out, text);
+    }
+  }
+
+  /**
+   * The destination exists. This holds until a {@link Stale}.
+   *
+   * @param unawaitedLength the longest message that needs no answer to be sure of a place, or -1 if
+   *     the destination may refuse any
+   * @param persistent the default of the destination
+   * @param priority the default of the destination
+   */
+  record Checked(int request, int unawaitedLength, boolean persistent, int priority)
+      implements ManagerFrame {
+    static Checked read(ByteBuf in) {
+      return new Checked(in.readInt(), in.readInt(), in.readBoolean(), in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CHECKED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      out.writeInt(unawaitedLength);
+      out.writeBoolean(persistent);
+      out.writeInt(priority);
+    }
+  }
+
+  /** Definitions changed or a destination went away: forget every {@link Checked}. */
+  record Stale() implements ManagerFrame {
+    static Stale read(ByteBuf in) {
+      return new Stale();
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.STALE;
+    }
+
+    @Override
+    public void write(ByteBuf out) {}
+  }
+
+  /**
+   * A message for a consumer or a browser.
+   *
+   * @param tag counts the deliveries of the consumer from one
+   * @param count one, or more if the message may have been seen before
+   * @param durable whether its acknowledgement goes to disk, and so is worth waiting for
+   */
+  record Deliver(int session, int consumer, long tag, int count, boolean durable, Envelope message)
+      implements ManagerFrame {
+    static Deliver read(ByteBuf in, Envelope message) {
+      return new Deliver(
+          in.readInt(), in.readInt(), in.readLong(), in.readInt(), in.readBoolean(), message);
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.DELIVER;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(consumer);
+      out.writeLong(tag);
+      out.writeInt(count);
+      out.writeBoolean(durable);
+    }
+  }
+
+  /**
+   * The consumer will get no more, because its queue is gone or closed to it. The client still
+   * closes it.
+   */
+  record ConsumerEnded(int session, int consumer, Reason reason, String text)
+      implements ManagerFrame {
+    static ConsumerEnded read(ByteBuf in) {
+      return new ConsumerEnded(
+          in.readInt(), in.readInt(), Reason.of(in.readInt()), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CONSUMER_ENDED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(consumer);
+      out.writeInt(reason.code());
+      Fields.writeText(out, text);
+    }
+  }
+
+  /**
+   * How far a session had got. No send or commit after {@code reached} took lasting effect. Each
+   * one up to it did, except that those up to {@code lastRefused} may have been refused.
+   *
+   * @param known false if the queue manager has no record of the session: it did nothing lasting,
+   *     or was away for over a day
+   */
+  record Resumed(int request, long reached, long lastRefused, boolean known)
+      implements ManagerFrame {
+    static Resumed read(ByteBuf in) {
+      return new Resumed(in.readInt(), in.readLong(), in.readLong(), in.readBoolean());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.RESUMED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      out.writeLong(reached);
+      out.writeLong(lastRefused);
+      out.writeBoolean(known);
+    }
+  }
+
+  /** The outcome of an XA step, as a code of {@code XAResource} or {@code XAException}. */
+  record XaResult(int request, int code) implements ManagerFrame {
+    static XaResult read(ByteBuf in) {
+      return new XaResult(in.readInt(), in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.XA_RESULT;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      out.writeInt(code);
+    }
+  }
+
+  /** The XA branches that are prepared or were completed by an operator. */
+  record Prepared(int request, List<BranchId> branches) implements ManagerFrame {
+    static Prepared read(ByteBuf in) {
+      return new Prepared(in.readInt(), Fields.readList(in, BranchId::read));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.PREPARED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeList(out, branches, BranchId::write);
+    }
+  }
+
+  /** What an MQSC script printed, and how many of its commands failed. */
+  record Transcript(int request, String text, int failures) implements ManagerFrame {
+    static Transcript read(ByteBuf in) {
+      return new Transcript(in.readInt(), Fields.readText(in), in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.TRANSCRIPT;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, text);
+      out.writeInt(failures);
+    }
+  }
+}

@@ -1,0 +1,292 @@
+package io.postern.transport.frame;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.transport.Fields;
+import io.postern.transport.message.Envelope;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * What a client asks on behalf of one session. Answers and deliveries for a session come in order.
+ * The client numbers its sessions, and each session its consumers.
+ */
+public sealed interface SessionFrame extends Frame {
+  int session();
+
+  default int request() {
+    return NO_REQUEST;
+  }
+
+  /**
+   * Opens a session. If asked, the queue manager answers with {@link ManagerFrame.Resumed}.
+   *
+   * @param key names the session across reconnections
+   */
+  record OpenSession(int session, int request, UUID key) implements SessionFrame {
+    static OpenSession read(ByteBuf in) {
+      return new OpenSession(in.readInt(), in.readInt(), Fields.readUuid(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.OPEN_SESSION;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      Fields.writeUuid(out, key);
+    }
+  }
+
+  /**
+   * Rolls back what is unsettled and forgets the session. Close its consumers first, to say what
+   * they took.
+   */
+  record CloseSession(int session, int request) implements SessionFrame {
+    static CloseSession read(ByteBuf in) {
+      return new CloseSession(in.readInt(), in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CLOSE_SESSION;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+    }
+  }
+
+  /**
+   * Sends a message to the destination in its descriptor. Without a request number a refusal has
+   * nobody to go to: it dooms the transaction, or else dead-letters the message.
+   *
+   * @param sequence grows with each send and commit of the session, so that one that is repeated
+   *     after a reconnection takes effect once
+   */
+  record Send(int session, int request, long sequence, boolean transacted, Envelope message)
+      implements SessionFrame {
+    static Send read(ByteBuf in, Envelope message) {
+      return new Send(in.readInt(), in.readInt(), in.readLong(), in.readBoolean(), message);
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.SEND;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      out.writeLong(sequence);
+      out.writeBoolean(transacted);
+    }
+  }
+
+  /** Opens a consumer or a browser, with no credit. */
+  record OpenConsumer(int session, int request, int consumer, Source source)
+      implements SessionFrame {
+    static OpenConsumer read(ByteBuf in) {
+      return new OpenConsumer(in.readInt(), in.readInt(), in.readInt(), Source.read(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.OPEN_CONSUMER;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      out.writeInt(consumer);
+      source.write(out);
+    }
+  }
+
+  /**
+   * Adds to what a consumer may be sent. A message goes while both are above zero, whatever its
+   * size.
+   */
+  record Credit(int session, int consumer, int messages, int bytes) implements SessionFrame {
+    static Credit read(ByteBuf in) {
+      return new Credit(in.readInt(), in.readInt(), in.readInt(), in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CREDIT;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(consumer);
+      out.writeInt(messages);
+      out.writeInt(bytes);
+    }
+  }
+
+  /**
+   * Delivers all that is there and that credit allows, then cancels the rest of the credit, then
+   * answers.
+   */
+  record Drain(int session, int request, int consumer) implements SessionFrame {
+    static Drain read(ByteBuf in) {
+      return new Drain(in.readInt(), in.readInt(), in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.DRAIN;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      out.writeInt(consumer);
+    }
+  }
+
+  /**
+   * Cancels the credit of a consumer and gives back what it has not taken. The client drops those
+   * deliveries, up to the answer.
+   */
+  record Recall(int session, int request, Mark taken) implements SessionFrame {
+    static Recall read(ByteBuf in) {
+      return new Recall(in.readInt(), in.readInt(), Mark.read(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.RECALL;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      Mark.write(out, taken);
+    }
+  }
+
+  /**
+   * Gives back what a consumer has not taken, and closes it. What it took stays with the session
+   * until that settles.
+   */
+  record CloseConsumer(int session, int request, Mark taken) implements SessionFrame {
+    static CloseConsumer read(ByteBuf in) {
+      return new CloseConsumer(in.readInt(), in.readInt(), Mark.read(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CLOSE_CONSUMER;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      Mark.write(out, taken);
+    }
+  }
+
+  /** Says what became of one delivery. */
+  record Notice(int session, Mark delivery, Event event) implements SessionFrame {
+    static Notice read(ByteBuf in) {
+      return new Notice(in.readInt(), Mark.read(in), Fields.readChoice(in, Event.ALL));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.NOTICE;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      Mark.write(out, delivery);
+      Fields.writeChoice(out, event);
+    }
+  }
+
+  /**
+   * Settles what the session has taken: as far as the marks, and all that closed consumers left or
+   * that it adopted.
+   */
+  record Settle(int session, int request, long sequence, Outcome outcome, List<Mark> taken)
+      implements SessionFrame {
+    static Settle read(ByteBuf in) {
+      return new Settle(
+          in.readInt(),
+          in.readInt(),
+          in.readLong(),
+          Fields.readChoice(in, Outcome.ALL),
+          Fields.readList(in, Mark::read));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.SETTLE;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      out.writeLong(sequence);
+      Fields.writeChoice(out, outcome);
+      Fields.writeList(out, taken, Mark::write);
+    }
+  }
+
+  /**
+   * One step of an XA branch; the answer is a {@link ManagerFrame.XaResult}.
+   *
+   * @param timeoutSeconds read at {@link XaStep#START}; zero for the default
+   * @param taken read when the session leaves the branch
+   */
+  record Xa(
+      int session,
+      int request,
+      long sequence,
+      XaStep step,
+      BranchId branch,
+      int timeoutSeconds,
+      List<Mark> taken)
+      implements SessionFrame {
+    static Xa read(ByteBuf in) {
+      return new Xa(
+          in.readInt(),
+          in.readInt(),
+          in.readLong(),
+          Fields.readChoice(in, XaStep.ALL),
+          BranchId.read(in),
+          in.readInt(),
+          Fields.readList(in, Mark::read));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.XA;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      out.writeLong(sequence);
+      Fields.writeChoice(out, step);
+      BranchId.write(out, branch);
+      out.writeInt(timeoutSeconds);
+      Fields.writeList(out, taken, Mark::write);
+    }
+  }
+}

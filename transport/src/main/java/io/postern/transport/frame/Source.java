@@ -1,0 +1,50 @@
+package io.postern.transport.frame;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.transport.Fields;
+import io.postern.transport.message.Address;
+import java.util.List;
+
+/**
+ * What a consumer reads, and how.
+ *
+ * @param selector empty for every message
+ * @param subscription the name of a durable or shared subscription; otherwise empty
+ * @param noLocal whether a subscription leaves out what its own connection or client id publishes
+ */
+public record Source(
+    Address address, Mode mode, String selector, String subscription, boolean noLocal) {
+  private static final List<Mode> MODES = List.of(Mode.values());
+
+  /** The order is part of the protocol. */
+  public enum Mode {
+    /** Takes from a queue, or from a subscription that lasts as long as the consumer. */
+    CONSUME,
+    /** Looks at a queue. Its deliveries are never settled. */
+    BROWSE,
+    SHARED,
+    DURABLE,
+    SHARED_DURABLE
+  }
+
+  public static Source consuming(Address address, String selector) {
+    return new Source(address, Mode.CONSUME, selector, "", false);
+  }
+
+  public void write(ByteBuf out) {
+    Address.write(out, address);
+    Fields.writeChoice(out, mode);
+    Fields.writeText(out, selector);
+    Fields.writeText(out, subscription);
+    out.writeBoolean(noLocal);
+  }
+
+  public static Source read(ByteBuf in) {
+    return new Source(
+        Address.read(in),
+        Fields.readChoice(in, MODES),
+        Fields.readText(in),
+        Fields.readText(in),
+        in.readBoolean());
+  }
+}

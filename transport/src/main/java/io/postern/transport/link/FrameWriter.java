@@ -1,0 +1,159 @@
+package io.postern.transport.link;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.handler.stream.ChunkedStream;
+import io.netty.util.ReferenceCountUtil;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.FrameType;
+import io.postern.transport.message.Envelope;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes frames, on the caller's thread, into one buffer that the next flush sends with one system
+ * call. Any thread may call it; its monitor guards all of its state.
+ */
+final class FrameWriter {
+  /** A longer message is not copied here, but fed to the socket a chunk at a time. */
+  private static final int CHUNK_BYTES = 128 * 1024;
+
+  private static final int FIRST_BUFFER_BYTES = 2048;
+
+  private final Channel channel;
+  private final @Nullable SocketChannel socket;
+  private final ChannelFutureListener onWritten = future -> written();
+  private List<Object> sealed = new ArrayList<>();
+  private @Nullable ByteBuf open;
+  private int bufferBytes = FIRST_BUFFER_BYTES;
+  private int writesUnderWay;
+  private boolean flushScheduled;
+  private boolean closed;
+
+  /**
+   * Writes to a channel.
+   *
+   * @param socket the channel's socket, if other threads may write to it as it is
+   */
+  FrameWriter(Channel channel, @Nullable SocketChannel socket) {
+    this.channel = channel;
+    this.socket = socket;
+  }
+
+  synchronized void write(Frame frame) {
+    if (closed) {
+      return;
+    }
+    if (open == null) {
+      open = channel.alloc().directBuffer(bufferBytes);
+    }
+    ByteBuf out = open;
+    Envelope message = frame.message();
+    int start = out.writerIndex();
+    out.writeInt(0).writeInt(message == null ? 0 : message.size());
+    FrameType.write(out, frame);
+    out.setInt(start, out.writerIndex() - start - FrameDecoder.HEADER_BYTES);
+    if (message != null && message.size() > CHUNK_BYTES) {
+      seal();
+      sealed.add(new ChunkedStream(new ByteArrayInputStream(message.bytes()), CHUNK_BYTES));
+      return;
+    }
+    if (message != null) {
+      out.writeBytes(message.bytes());
+    }
+    if (out.readableBytes() > CHUNK_BYTES / 2) {
+      seal();
+    }
+  }
+
+  private void seal() {
+    if (open != null) {
+      // The next batch is likely to be like this one, and growing a buffer copies it.
+      bufferBytes = Math.max(FIRST_BUFFER_BYTES, Math.min(2 * open.writerIndex(), CHUNK_BYTES));
+      sealed.add(open);
+      open = null;
+    }
+  }
+
+  void flush() {
+    if (channel.eventLoop().inEventLoop()) {
+      handOver();
+      return;
+    }
+    synchronized (this) {
+      if (flushScheduled || closed) {
+        return;
+      }
+      flushScheduled = true;
+    }
+    try {
+      channel.eventLoop().execute(this::handOver);
+    } catch (RejectedExecutionException loopStopped) {
+      close();
+    }
+  }
+
+  /** Spares waking the event loop, where nothing of its own is under way on the socket. */
+  void flushNow() {
+    if (!writeDirectly()) {
+      flush();
+    }
+  }
+
+  private synchronized boolean writeDirectly() {
+    if (socket == null || writesUnderWay > 0 || !sealed.isEmpty()) {
+      return false;
+    }
+    if (open == null) {
+      return true;
+    }
+    try {
+      open.readBytes(socket, open.readableBytes());
+    } catch (IOException e) {
+      return false; // The event loop will meet the same fault, and report it.
+    }
+    if (open.isReadable()) {
+      return false;
+    }
+    open.clear();
+    return true;
+  }
+
+  private void handOver() {
+    List<Object> parts;
+    synchronized (this) {
+      flushScheduled = false;
+      if (open != null && open.isReadable()) {
+        seal();
+      }
+      if (sealed.isEmpty()) {
+        return;
+      }
+      parts = sealed;
+      sealed = new ArrayList<>(2);
+      writesUnderWay++;
+    }
+    int last = parts.size() - 1;
+    for (int i = 0; i < last; i++) {
+      channel.write(parts.get(i));
+    }
+    channel.writeAndFlush(parts.get(last)).addListener(onWritten);
+  }
+
+  private synchronized void written() {
+    writesUnderWay--;
+  }
+
+  synchronized void close() {
+    closed = true;
+    seal();
+    sealed.forEach(ReferenceCountUtil::release);
+    sealed.clear();
+  }
+}

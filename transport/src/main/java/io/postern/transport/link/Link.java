@@ -1,0 +1,44 @@
+package io.postern.transport.link;
+
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+
+/** One end of an ordered, two-way stream of frames. Any thread may call it, and no call blocks. */
+public interface Link {
+  /** Queues a frame for the next flush. A closed link drops it. */
+  void write(Frame frame);
+
+  /** Sends what is queued, soon. Frames that are written meanwhile go with it, which saves work. */
+  void flush();
+
+  /** Sends what is queued with the least delay. It suits a caller that now waits for an answer. */
+  default void flushNow() {
+    flush();
+  }
+
+  /**
+   * Marks the end of the greeting: lifts the small frame limit and the time limit that held until
+   * now, and starts heartbeats. A peer that is silent for three intervals is given up.
+   */
+  void establish(int heartbeatMs);
+
+  /** Whether the peer is on this machine. */
+  boolean isLocal();
+
+  /** The peer's address, for people to read. */
+  String peer();
+
+  /** Sends what is queued, as far as the peer takes it at once, and closes both ends. */
+  void close();
+
+  /** Hears from a link, on one thread at a time, which it must not hold up. */
+  interface Listener {
+    void received(Frame frame);
+
+    /** No more frames are at hand: the time to wake whoever waits for those received. */
+    default void caughtUp() {}
+
+    /** The last call. A link that this end closed reports a broken connection like any other. */
+    void closed(Refusal why);
+  }
+}

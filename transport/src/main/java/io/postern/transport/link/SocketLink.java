@@ -1,0 +1,160 @@
+package io.postern.transport.link;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.stream.ChunkedWriteHandler;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A link over TCP. Its channel's event loop owns its fields and calls its listener. */
+final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
+  private static final int GREETING_TIMEOUT_MS = 30_000;
+  private static final int SILENT_INTERVALS = 3;
+
+  private final Channel channel;
+  private final InetSocketAddress peer;
+  private final FrameWriter writer;
+  private final FrameDecoder decoder = new FrameDecoder(this::received);
+  private final Listener listener;
+  private Future<?> timer;
+  private int silentIntervals;
+  private @Nullable Refusal fault;
+
+  /** Readies a channel that has just connected, on its event loop, to end in this handler. */
+  SocketLink(Channel channel, @Nullable SocketChannel socket, Function<Link, Listener> listeners) {
+    this.channel = channel;
+    peer = (InetSocketAddress) channel.remoteAddress();
+    writer = new FrameWriter(channel, socket);
+    timer =
+        channel
+            .eventLoop()
+            .schedule(
+                () -> fail(broken("no greeting came within " + GREETING_TIMEOUT_MS + " ms")),
+                GREETING_TIMEOUT_MS,
+                MILLISECONDS);
+    channel.pipeline().addFirst(new ChunkedWriteHandler(), decoder);
+    listener = listeners.apply(this);
+  }
+
+  @Override
+  public void write(Frame frame) {
+    writer.write(frame);
+  }
+
+  @Override
+  public void flush() {
+    writer.flush();
+  }
+
+  @Override
+  public void flushNow() {
+    writer.flushNow();
+  }
+
+  @Override
+  public void establish(int heartbeatMs) {
+    decoder.establish();
+    onLoop(
+        () -> {
+          timer.cancel(false);
+          if (channel.isActive()) {
+            timer =
+                channel
+                    .eventLoop()
+                    .scheduleWithFixedDelay(
+                        () -> beat(heartbeatMs), heartbeatMs, heartbeatMs, MILLISECONDS);
+          }
+        });
+  }
+
+  private void beat(int heartbeatMs) {
+    if (++silentIntervals > SILENT_INTERVALS) {
+      fail(broken("it was silent for " + (long) SILENT_INTERVALS * heartbeatMs + " ms"));
+      return;
+    }
+    writer.write(new Frame.Heartbeat());
+    writer.flush();
+  }
+
+  @Override
+  public boolean isLocal() {
+    return peer.getAddress().isLoopbackAddress();
+  }
+
+  @Override
+  public String peer() {
+    return peer.getHostString() + ":" + peer.getPort();
+  }
+
+  @Override
+  public void close() {
+    onLoop(
+        () -> {
+          writer.flush();
+          channel.close();
+        });
+  }
+
+  private void onLoop(Runnable task) {
+    try {
+      channel.eventLoop().execute(task);
+    } catch (RejectedExecutionException loopStopped) {
+      writer.close(); // A loop closes its channels as it stops.
+    }
+  }
+
+  private void received(Frame frame) {
+    if (!(frame instanceof Frame.Heartbeat)) {
+      listener.received(frame);
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    silentIntervals = 0;
+    listener.caughtUp();
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable error) {
+    if (error instanceof DecoderException && error.getCause() != null) {
+      String text = "Bad input from " + peer() + ": " + error.getCause().getMessage();
+      Refusal refusal = Reason.PROTOCOL_ERROR.because(text);
+      writer.write(Refused.of(Frame.NO_REQUEST, refusal));
+      writer.flush();
+      fail(refusal);
+    } else {
+      fail(broken(error.toString()));
+    }
+  }
+
+  private void fail(Refusal why) {
+    if (fault == null) {
+      fault = why;
+    }
+    channel.close();
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    timer.cancel(false);
+    writer.close();
+    listener.closed(fault != null ? fault : broken("it was closed"));
+  }
+
+  private Refusal broken(String cause) {
+    return Reason.CONNECTION_BROKEN.because("The connection with " + peer() + " ended: " + cause);
+  }
+}

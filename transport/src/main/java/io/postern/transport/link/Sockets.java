@@ -1,0 +1,171 @@
+package io.postern.transport.link;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollEventLoopGroup;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.transport.Reason;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop, and the TCP links that it serves. Any thread may call it. */
+@SuppressWarnings("deprecation") // These groups are the ones that Netty 4.1 and 4.2 both have.
+public final class Sockets implements AutoCloseable {
+  private final boolean epoll;
+  private final EventLoopGroup group;
+
+  private Sockets(String threadName, boolean epoll) {
+    this.epoll = epoll;
+    ThreadFactory threads = new DefaultThreadFactory(threadName, true);
+    group = epoll ? new EpollEventLoopGroup(1, threads) : new NioEventLoopGroup(1, threads);
+  }
+
+  /** A loop on the native transport, where there is one. */
+  public static Sockets preferNative(String threadName) {
+    return new Sockets(threadName, Epoll.isAvailable());
+  }
+
+  /**
+   * A loop on the JDK's sockets. It loads no native library, and a thread that waits for an answer
+   * can write to those sockets itself, which saves a client more than the native transport does.
+   */
+  public static Sockets portable(String threadName) {
+    return new Sockets(threadName, false);
+  }
+
+  public EventLoop loop() {
+    return group.next();
+  }
+
+  /** Opens a link. The result fails with a {@link io.postern.transport.Refusal}. */
+  public CompletableFuture<Link> connect(
+      InetSocketAddress address, int timeoutMs, Function<Link, Link.Listener> listeners) {
+    CompletableFuture<Link> result = new CompletableFuture<>();
+    Function<Link, Link.Listener> announcing =
+        link -> {
+          Link.Listener listener = listeners.apply(link);
+          result.complete(link);
+          return listener;
+        };
+    new Bootstrap()
+        .group(group)
+        .channelFactory(() -> epoll ? new EpollSocketChannel() : new SharedSocketChannel())
+        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, timeoutMs)
+        .handler(new Adopter(announcing))
+        .connect(address)
+        .addListener(
+            attempt -> {
+              if (!attempt.isSuccess()) {
+                result.completeExceptionally(
+                    Reason.HOST_NOT_AVAILABLE.because(
+                        "Cannot connect to %s:%d: %s. Is a queue manager listening there?"
+                            .formatted(
+                                address.getHostString(),
+                                address.getPort(),
+                                attempt.cause().getMessage())));
+              }
+            });
+    return result;
+  }
+
+  /** Accepts links until the port or this loop is closed. The loop itself must not call it. */
+  public Port listen(InetSocketAddress address, Function<Link, Link.Listener> listeners)
+      throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(group)
+            .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .childHandler(new Adopter(listeners))
+            .bind(address)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(
+          "Cannot listen on %s:%d: %s. Stop what uses that port, or choose another."
+              .formatted(address.getHostString(), address.getPort(), bound.cause().getMessage()),
+          bound.cause());
+    }
+    return new Port(bound.channel());
+  }
+
+  /** Closes every link and stops the thread. It waits for that, unless the loop itself calls. */
+  @Override
+  public void close() {
+    var stopped = group.shutdownGracefully(0, 10, TimeUnit.SECONDS);
+    if (!loop().inEventLoop()) {
+      stopped.awaitUninterruptibly();
+    }
+  }
+
+  /** A port that is being listened on. */
+  public static final class Port implements AutoCloseable {
+    private final Channel channel;
+    private final InetSocketAddress address;
+
+    private Port(Channel channel) {
+      this.channel = channel;
+      address = (InetSocketAddress) channel.localAddress();
+    }
+
+    public InetSocketAddress address() {
+      return address;
+    }
+
+    @Override
+    public void close() {
+      channel.close();
+    }
+  }
+
+  private static final class SharedSocketChannel extends NioSocketChannel {
+    SocketChannel socket() {
+      return javaChannel();
+    }
+  }
+
+  /** Turns a channel into a link once it is connected. */
+  @ChannelHandler.Sharable
+  private static final class Adopter extends ChannelInboundHandlerAdapter {
+    private final Function<Link, Link.Listener> listeners;
+
+    Adopter(Function<Link, Link.Listener> listeners) {
+      this.listeners = listeners;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+      Channel channel = context.channel();
+      channel.config().setOption(ChannelOption.TCP_NODELAY, true);
+      channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
+      channel
+          .config()
+          .setRecvByteBufAllocator(
+              new AdaptiveRecvByteBufAllocator(4096, 4096, 256 * 1024).maxMessagesPerRead(4));
+      @Nullable SocketChannel socket =
+          channel instanceof SharedSocketChannel shared ? shared.socket() : null;
+      context.pipeline().replace(this, null, new SocketLink(channel, socket, listeners));
+    }
+  }
+}

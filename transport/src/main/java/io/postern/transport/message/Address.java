@@ -1,0 +1,65 @@
+package io.postern.transport.message;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.transport.Fields;
+import java.util.List;
+
+/**
+ * Where a message goes.
+ *
+ * @param name a queue name or a topic string
+ * @param manager the queue manager that has it; empty for the one that is asked
+ */
+public record Address(Kind kind, String name, String manager) {
+  private static final List<Kind> KINDS = List.of(Kind.values());
+
+  /** The order is part of the message format. */
+  public enum Kind {
+    QUEUE,
+    TOPIC,
+    TEMPORARY_QUEUE,
+    TEMPORARY_TOPIC
+  }
+
+  public static Address queue(String name) {
+    return new Address(Kind.QUEUE, name, "");
+  }
+
+  public static Address topic(String name) {
+    return new Address(Kind.TOPIC, name, "");
+  }
+
+  public boolean isTopic() {
+    return kind == Kind.TOPIC || kind == Kind.TEMPORARY_TOPIC;
+  }
+
+  public boolean isTemporary() {
+    return kind == Kind.TEMPORARY_QUEUE || kind == Kind.TEMPORARY_TOPIC;
+  }
+
+  /** The same name at another queue manager. */
+  public Address at(String otherManager) {
+    return new Address(kind, name, otherManager);
+  }
+
+  public static void write(ByteBuf out, Address address) {
+    Fields.writeChoice(out, address.kind);
+    Fields.writeText(out, address.name);
+    Fields.writeText(out, address.manager);
+  }
+
+  public static Address read(ByteBuf in) {
+    return new Address(Fields.readChoice(in, KINDS), Fields.readText(in), Fields.readText(in));
+  }
+
+  static void skip(ByteBuf in) {
+    Fields.readChoice(in, KINDS);
+    Fields.skip(in);
+    Fields.skip(in);
+  }
+
+  @Override
+  public String toString() {
+    return isTopic() ? "topic://" + name : "queue://" + manager + "/" + name;
+  }
+}

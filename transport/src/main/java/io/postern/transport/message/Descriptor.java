@@ -1,0 +1,92 @@
+package io.postern.transport.message;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a message says of itself, apart from its properties and body. Times are milliseconds since
+ * the epoch.
+ *
+ * @param expiration zero if it never expires
+ * @param deliveryTime zero if it may be delivered at once
+ * @param replyTo the reply-to queue with its queue manager, which is named once the message leaves
+ *     the queue manager that it was sent to
+ * @param user who sent it; empty if anonymous
+ * @param hops how many transmission queues it has been put on
+ */
+public record Descriptor(
+    MessageId id,
+    BodyType bodyType,
+    boolean persistent,
+    int priority,
+    long timestamp,
+    long expiration,
+    long deliveryTime,
+    Address destination,
+    @Nullable Address replyTo,
+    @Nullable String correlationId,
+    @Nullable String type,
+    String user,
+    String application,
+    int hops) {
+  public static final int MAX_PRIORITY = 9;
+  public static final int DEFAULT_PRIORITY = 4;
+
+  /** The descriptor of a new message that never expires, has no delay and expects no reply. */
+  public static Descriptor of(
+      MessageId id, BodyType bodyType, boolean persistent, long timestamp, Address destination) {
+    return new Descriptor(
+        id,
+        bodyType,
+        persistent,
+        DEFAULT_PRIORITY,
+        timestamp,
+        0,
+        0,
+        destination,
+        null,
+        null,
+        null,
+        "",
+        "",
+        0);
+  }
+
+  /** The same message on another route. */
+  public Descriptor routed(Address newDestination, @Nullable Address newReplyTo, int newHops) {
+    return new Descriptor(
+        id,
+        bodyType,
+        persistent,
+        priority,
+        timestamp,
+        expiration,
+        deliveryTime,
+        newDestination,
+        newReplyTo,
+        correlationId,
+        type,
+        user,
+        application,
+        newHops);
+  }
+
+  /** The answer to this message: as persistent and as urgent as it is, and sent in its name. */
+  public Descriptor answer(
+      MessageId newId, BodyType newBodyType, long now, Address to, @Nullable String correlation) {
+    return new Descriptor(
+        newId,
+        newBodyType,
+        persistent,
+        priority,
+        now,
+        0,
+        0,
+        to,
+        null,
+        correlation,
+        null,
+        user,
+        "",
+        0);
+  }
+}

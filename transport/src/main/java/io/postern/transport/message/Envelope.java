@@ -1,0 +1,278 @@
+package io.postern.transport.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.postern.transport.Fields;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An encoded message: descriptor, properties, body. It is immutable, and decodes only the part that
+ * is asked for. The layout is in docs/protocol.md.
+ */
+public final class Envelope {
+  /** The most that a body, with its properties, may hold. */
+  public static final int MAX_LENGTH = 100 * 1024 * 1024;
+
+  /** The most that an encoded message may take: it has room for descriptors and dead letters. */
+  public static final int MAX_ENCODED_LENGTH = MAX_LENGTH + 512 * 1024;
+
+  private static final byte VERSION = 1;
+  private static final List<BodyType> BODY_TYPES = List.of(BodyType.values());
+
+  private static final int FLAGS = 1;
+  private static final int PRIORITY = 2;
+  private static final int BODY_TYPE = 3;
+  private static final int ID = 4;
+  private static final int TIMESTAMP = ID + MessageId.BYTES;
+  private static final int EXPIRATION = TIMESTAMP + Long.BYTES;
+  private static final int DELIVERY_TIME = EXPIRATION + Long.BYTES;
+  private static final int REPORT = DELIVERY_TIME + Long.BYTES;
+  private static final int HOPS = REPORT + Integer.BYTES;
+  private static final int PROPERTIES_OFFSET = HOPS + 1;
+  private static final int BODY_OFFSET = PROPERTIES_OFFSET + Integer.BYTES;
+  private static final int NAMES = BODY_OFFSET + Integer.BYTES;
+
+  private static final int PERSISTENT = 1;
+  private static final int GROUPED = 2;
+  private static final int HAS_BODY = 4;
+
+  private final byte[] bytes;
+
+  private Envelope(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  /** Encodes a message. A null body differs from an empty one. The body is not consumed. */
+  public static Envelope encode(
+      Descriptor message,
+      Map<String, ? extends @Nullable Object> properties,
+      @Nullable ByteBuffer body) {
+    ByteBuf out = Unpooled.buffer();
+    out.writeByte(VERSION);
+    out.writeByte(
+        (message.persistent() ? PERSISTENT : 0)
+            | (properties.get(PropertyNames.GROUP_ID) != null ? GROUPED : 0)
+            | (body != null ? HAS_BODY : 0));
+    out.writeByte(message.priority());
+    Fields.writeChoice(out, message.bodyType());
+    message.id().write(out);
+    out.writeLong(message.timestamp());
+    out.writeLong(message.expiration());
+    out.writeLong(message.deliveryTime());
+    out.writeInt(reportOptions(properties));
+    out.writeByte(message.hops());
+    out.writeZero(NAMES - PROPERTIES_OFFSET);
+    Fields.writeOptional(out, message.correlationId(), Fields::writeText);
+    Address.write(out, message.destination());
+    Fields.writeText(out, message.user());
+    Fields.writeOptional(out, message.replyTo(), Address::write);
+    Fields.writeOptional(out, message.type(), Fields::writeText);
+    Fields.writeText(out, message.application());
+    out.setInt(PROPERTIES_OFFSET, out.writerIndex());
+    Values.writeMap(out, properties);
+    int head = out.writerIndex();
+    out.setInt(BODY_OFFSET, head);
+
+    byte[] bytes = new byte[head + (body == null ? 0 : body.remaining())];
+    out.getBytes(0, bytes, 0, head);
+    if (body != null) {
+      body.get(body.position(), bytes, head, body.remaining());
+    }
+    return new Envelope(bytes);
+  }
+
+  private static int reportOptions(Map<String, ? extends @Nullable Object> properties) {
+    int options = 0;
+    for (String name : PropertyNames.REPORTS) {
+      if (properties.get(name) instanceof Number option) {
+        options |= option.intValue();
+      }
+    }
+    return options;
+  }
+
+  /** Takes over bytes that {@link #encode} made. Those from a stranger need {@link #verify}. */
+  public static Envelope wrap(byte[] bytes) {
+    return new Envelope(bytes);
+  }
+
+  /**
+   * Checks that every part but the body can be read.
+   *
+   * @throws IllegalArgumentException if not
+   */
+  public void verify() {
+    try {
+      ByteBuf in = from(BODY_TYPE);
+      Fields.readChoice(in, BODY_TYPES);
+      skipOptionalText(in.readerIndex(NAMES));
+      Address.skip(in);
+      Fields.skip(in);
+      if (in.readBoolean()) {
+        Address.skip(in);
+      }
+      skipOptionalText(in);
+      Fields.skip(in);
+      boolean propertiesInPlace = in.readerIndex() == in.getInt(PROPERTIES_OFFSET);
+      Values.skipMap(in);
+      if (bytes[0] != VERSION
+          || priority() < 0
+          || priority() > Descriptor.MAX_PRIORITY
+          || !propertiesInPlace
+          || in.readerIndex() != in.getInt(BODY_OFFSET)) {
+        throw new IllegalArgumentException("a message has a malformed descriptor");
+      }
+    } catch (IndexOutOfBoundsException e) {
+      throw new IllegalArgumentException("a message is cut short or malformed", e);
+    }
+  }
+
+  private static void skipOptionalText(ByteBuf in) {
+    if (in.readBoolean()) {
+      Fields.skip(in);
+    }
+  }
+
+  /** The encoded form, which the caller must not change. */
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  public int size() {
+    return bytes.length;
+  }
+
+  /** What counts against a length limit: the body, and the properties if there are any. */
+  public int length() {
+    return bytes.length - fixed().getInt(PROPERTIES_OFFSET) - 1;
+  }
+
+  public boolean persistent() {
+    return (bytes[FLAGS] & PERSISTENT) != 0;
+  }
+
+  /** Whether it has the property {@link PropertyNames#GROUP_ID}. */
+  public boolean grouped() {
+    return (bytes[FLAGS] & GROUPED) != 0;
+  }
+
+  public int priority() {
+    return bytes[PRIORITY];
+  }
+
+  public long expiration() {
+    return fixed().getLong(EXPIRATION);
+  }
+
+  public long deliveryTime() {
+    return fixed().getLong(DELIVERY_TIME);
+  }
+
+  /** The sum of its {@link PropertyNames#REPORTS}. */
+  public int reportOptions() {
+    return fixed().getInt(REPORT);
+  }
+
+  public MessageId id() {
+    ByteBuffer in = fixed();
+    return new MessageId(
+        in.getLong(ID), in.getLong(ID + Long.BYTES), in.getLong(ID + 2 * Long.BYTES));
+  }
+
+  /** The hash of its correlation id, as {@link #hashOf} gives it; zero if it has none. */
+  public int correlationHash() {
+    if (bytes[NAMES] == 0) {
+      return 0;
+    }
+    ByteBuf in = from(NAMES + 1);
+    return ByteBufUtil.hashCode(in.readSlice(Fields.readLength(in)));
+  }
+
+  /** A hash that is never zero. */
+  public static int hashOf(String correlationId) {
+    return ByteBufUtil.hashCode(Unpooled.wrappedBuffer(correlationId.getBytes(UTF_8)));
+  }
+
+  /** Whether another message has the same destination, user and reply-to, by their bytes alone. */
+  public boolean hasRoute(byte[] route) {
+    ByteBuf in = from(NAMES);
+    skipOptionalText(in);
+    int start = in.readerIndex();
+    return start + route.length <= bytes.length
+        && Arrays.equals(bytes, start, start + route.length, route, 0, route.length);
+  }
+
+  /** Its destination, user and reply-to, to compare through {@link #hasRoute}. */
+  public byte[] route() {
+    ByteBuf in = from(NAMES);
+    skipOptionalText(in);
+    int start = in.readerIndex();
+    Address.skip(in);
+    Fields.skip(in);
+    if (in.readBoolean()) {
+      Address.skip(in);
+    }
+    return Arrays.copyOfRange(bytes, start, in.readerIndex());
+  }
+
+  public Descriptor descriptor() {
+    ByteBuf in = from(NAMES);
+    String correlationId = Fields.readOptional(in, Fields::readText);
+    Address destination = Address.read(in);
+    String user = Fields.readText(in);
+    return new Descriptor(
+        id(),
+        BODY_TYPES.get(bytes[BODY_TYPE]),
+        persistent(),
+        priority(),
+        in.getLong(TIMESTAMP),
+        expiration(),
+        deliveryTime(),
+        destination,
+        Fields.readOptional(in, Address::read),
+        correlationId,
+        Fields.readOptional(in, Fields::readText),
+        user,
+        Fields.readText(in),
+        in.getUnsignedByte(HOPS));
+  }
+
+  /** A copy of its properties, in the sender's order. */
+  public Map<String, @Nullable Object> properties() {
+    return Values.readMap(from(fixed().getInt(PROPERTIES_OFFSET)));
+  }
+
+  public @Nullable Object property(String name) {
+    return Values.find(from(fixed().getInt(PROPERTIES_OFFSET)), name);
+  }
+
+  /** A view of the body, from its position to its limit, which the caller must not write to. */
+  public @Nullable ByteBuffer body() {
+    return (bytes[FLAGS] & HAS_BODY) == 0 ? null : fixed().position(fixed().getInt(BODY_OFFSET));
+  }
+
+  /** The same properties and body under another descriptor. */
+  public Envelope with(Descriptor descriptor) {
+    return encode(descriptor, properties(), body());
+  }
+
+  private ByteBuffer fixed() {
+    return ByteBuffer.wrap(bytes);
+  }
+
+  private ByteBuf from(int offset) {
+    return Unpooled.wrappedBuffer(bytes).readerIndex(offset);
+  }
+
+  @Override
+  public String toString() {
+    return "message " + id() + " of " + bytes.length + " bytes";
+  }
+}

@@ -1,0 +1,40 @@
+package io.postern.transport.message;
+
+import java.util.List;
+
+/** The properties that mean something to the queue manager. */
+public final class PropertyNames {
+  public static final String GROUP_ID = "JMSXGroupID";
+
+  /** A negative value ends the group, which frees it from its consumer. */
+  public static final String GROUP_SEQUENCE = "JMSXGroupSeq";
+
+  public static final String LAST_IN_GROUP = "JMS_IBM_Last_Msg_In_Group";
+  public static final String MESSAGE_TYPE = "JMS_IBM_MsgType";
+  public static final String FEEDBACK = "JMS_IBM_Feedback";
+  public static final String FORMAT = "JMS_IBM_Format";
+
+  /** On a dead letter: the reason code, as an int. */
+  public static final String DEAD_REASON = "JMS_Postern_DeadReason";
+
+  /** On a dead letter: the reason in words. */
+  public static final String DEAD_TEXT = "JMS_Postern_DeadText";
+
+  /** On a dead letter: the URI of the destination that did not take it or could not keep it. */
+  public static final String DEAD_DESTINATION = "JMS_Postern_DeadDestination";
+
+  /** The int properties that together make up a message's report options. */
+  public static final List<String> REPORTS =
+      List.of(
+          "JMS_IBM_Report_Exception",
+          "JMS_IBM_Report_Expiration",
+          "JMS_IBM_Report_COA",
+          "JMS_IBM_Report_COD",
+          "JMS_IBM_Report_PAN",
+          "JMS_IBM_Report_NAN",
+          "JMS_IBM_Report_Pass_Msg_ID",
+          "JMS_IBM_Report_Pass_Correl_ID",
+          "JMS_IBM_Report_Discard_Msg");
+
+  private PropertyNames() {}
+}
