@@ -16,6 +16,7 @@ import static io.postern.manager.definition.Scope.QUEUES;
 import static io.postern.manager.definition.Scope.RECEIVER;
 import static io.postern.manager.definition.Scope.SENDER;
 
+import io.postern.manager.selector.Selector;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +83,11 @@ public enum Attribute {
   TRIGDPTH(LOCAL, from(1), "1", "The depth at which DEPTH fires"),
   TRIGMPRI(LOCAL, range(0, 9), "0", "Lowest priority that counts for a trigger"),
   TRIGDATA(LOCAL, text(64), "", "Text passed in the trigger message"),
-  TRIGSEL(LOCAL, text(10_240), "", "Selects the messages that count for a trigger"),
+  TRIGSEL(
+      LOCAL,
+      new Kind.Text(10_240, Selector::parse),
+      "",
+      "Selects the messages that count for a trigger"),
   INITQ(LOCAL, queue(), "", "Takes the trigger messages"),
   PROCESS(LOCAL, new Kind.Name(ObjectType.PROCESS), "", "The process to start"),
   APPLICID(Scope.of(ObjectType.PROCESS), text(256), "", "The program or class to start"),

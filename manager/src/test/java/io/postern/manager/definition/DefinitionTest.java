@@ -56,6 +56,7 @@ class DefinitionTest {
     "QLOCAL, USAGE, '', 'NORMAL, XMITQ'",
     "QLOCAL, INITQ, A*, cannot contain",
     "QLOCAL, DESCR, a\033b, U+001B",
+    "QLOCAL, TRIGSEL, a >, invalid selector at character 4",
     "QLOCAL, RNAME, A, not an attribute of a QLOCAL",
     "CHANNEL, CONNAME, localhost:1414, write host(port)",
     "CHANNEL, CONNAME, localhost(70000), 65535"
