@@ -1,0 +1,52 @@
+package io.postern.manager.mqsc;
+
+import io.postern.manager.definition.ObjectType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A well-formed command. Whether its verb, object and parameters go together is for whoever runs it
+ * to decide.
+ *
+ * @param object the object keyword in upper case and in full, such as QLOCAL, CHSTATUS or AUTHREC
+ * @param name what is in parentheses after that keyword, or null if there are none
+ * @param parameters in the order written, without WHERE
+ */
+public record Command(
+    int line,
+    Verb verb,
+    String object,
+    @Nullable String name,
+    List<Parameter> parameters,
+    @Nullable Filter where)
+    implements Statement {
+
+  public Command {
+    parameters = List.copyOf(parameters);
+  }
+
+  /** The type that the object keyword names, if it is one that Postern defines. */
+  public @Nullable ObjectType objectType() {
+    for (ObjectType type : ObjectType.values()) {
+      if (type.name().equals(object)) {
+        return type;
+      }
+    }
+    return null;
+  }
+
+  /** The parameter with this upper-case keyword, if it was given. */
+  public @Nullable Parameter parameter(String keyword) {
+    return parameters.stream().filter(p -> p.keyword().equals(keyword)).findFirst().orElse(null);
+  }
+
+  /** Whether the name ends in the wildcard. */
+  public boolean isGeneric() {
+    return name != null && name.endsWith("*");
+  }
+
+  /** Whether the name, generic or not, covers an object's. No name covers all. */
+  public boolean covers(String objectName) {
+    return name == null || Filter.fits(name, objectName);
+  }
+}

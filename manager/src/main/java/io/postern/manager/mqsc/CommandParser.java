@@ -1,0 +1,162 @@
+package io.postern.manager.mqsc;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.mqsc.Cursor.Fault;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Parses one command: verb, object, name and parameters. The calling thread owns it. */
+final class CommandParser {
+  private static final int MAX_KEYWORD_LENGTH = 32;
+
+  private static final Map<String, String> OBJECT_SYNONYMS =
+      Map.ofEntries(
+          Map.entry("CHL", "CHANNEL"),
+          Map.entry("CHS", "CHSTATUS"),
+          Map.entry("LSTR", "LISTENER"),
+          Map.entry("NL", "NAMELIST"),
+          Map.entry("PRO", "PROCESS"),
+          Map.entry("Q", "QUEUE"),
+          Map.entry("QA", "QALIAS"),
+          Map.entry("QL", "QLOCAL"),
+          Map.entry("QM", "QMODEL"),
+          Map.entry("QMS", "QMSTATUS"),
+          Map.entry("QR", "QREMOTE"),
+          Map.entry("QS", "QSTATUS"),
+          Map.entry("SEC", "SECURITY"),
+          Map.entry("TPS", "TPSTATUS"));
+
+  private final CommandText source;
+  private final Cursor cursor;
+
+  /** Each keyword so far, under its form without NO. */
+  private final Map<String, String> seen = new HashMap<>();
+
+  CommandParser(CommandText source) {
+    this.source = source;
+    this.cursor = new Cursor(source.text().toString());
+  }
+
+  Statement statement() {
+    if (source.isTooLong()) {
+      return source.errorAt(
+          0, "a command has at most " + Script.MAX_COMMAND_LENGTH + " characters");
+    }
+    // In UTF-16 every other byte is zero, which no other message would make plain.
+    if (source.text().chars().anyMatch(c -> c == 0)) {
+      return source.errorAt(0, "the line holds zero bytes; save the script as UTF-8");
+    }
+    try {
+      return command();
+    } catch (Fault fault) {
+      return source.errorAt(fault.offset, fault.problem);
+    }
+  }
+
+  private Command command() {
+    Verb verb = verb();
+    int offset = cursor.skipSeparators();
+    String object = objectInFull(keyword("an object type after " + verb));
+    List<String> names = cursor.values(object);
+    requireOne(object, names, offset);
+    List<Parameter> parameters = new ArrayList<>();
+    Filter where = null;
+    while (!cursor.atEnd()) {
+      offset = cursor.skipSeparators();
+      Parameter parameter = parameter(offset);
+      if (parameter.keyword().equals("WHERE")) {
+        where = filter(parameter.values(), offset);
+      } else {
+        parameters.add(parameter);
+      }
+    }
+    String name = names.isEmpty() ? null : names.get(0);
+    return new Command(source.firstLine(), verb, object, name, parameters, where);
+  }
+
+  private Verb verb() {
+    int offset = cursor.skipSeparators();
+    String word = keyword("a command such as DEFINE");
+    Verb verb = Verb.named(word);
+    if (verb == null) {
+      throw new Fault(
+          offset,
+          word
+              + " is not a command such as DEFINE; if this continues the line before, end that with +");
+    }
+    return verb;
+  }
+
+  private Parameter parameter(int offset) {
+    String keyword = attributeInFull(keyword("a keyword"));
+    Verb verb = Verb.named(keyword);
+    if (verb == Verb.DEFINE || verb == Verb.ALTER || verb == Verb.DISPLAY) {
+      throw new Fault(offset, keyword + " starts a new command; remove the + or - before it");
+    }
+    String earlier = seen.put(keyword.startsWith("NO") ? keyword.substring(2) : keyword, keyword);
+    if (earlier != null) {
+      throw new Fault(
+          offset,
+          keyword
+              + (earlier.equals(keyword) ? " is given twice" : " contradicts " + earlier)
+              + "; keep one");
+    }
+    List<String> values = cursor.values(keyword);
+    Attribute attribute = Attribute.named(keyword);
+    if (attribute != null && attribute != Attribute.CONNAME) {
+      requireOne(keyword, values, offset);
+    }
+    if (keyword.equals("TYPE")) {
+      values = values.stream().map(CommandParser::objectInFull).toList();
+    }
+    return new Parameter(keyword, values);
+  }
+
+  private String keyword(String description) {
+    int offset = cursor.skipSeparators();
+    String word = cursor.keyword(description);
+    if (word.length() > MAX_KEYWORD_LENGTH) {
+      throw new Fault(offset, "expected " + description + ", but found a word too long to be one");
+    }
+    return word;
+  }
+
+  private static Filter filter(List<String> parts, int offset) {
+    Filter.Operator operator = parts.size() == 3 ? operator(parts.get(1)) : null;
+    if (operator == null) {
+      throw new Fault(
+          offset,
+          "WHERE takes an attribute, one of "
+              + Arrays.toString(Filter.Operator.values())
+              + " and a value, as in WHERE(CURDEPTH GT 0)");
+    }
+    return new Filter(attributeInFull(parts.get(0)), operator, parts.get(2));
+  }
+
+  private static Filter.@Nullable Operator operator(String word) {
+    return Arrays.stream(Filter.Operator.values())
+        .filter(o -> o.name().equals(word))
+        .findAny()
+        .orElse(null);
+  }
+
+  private static void requireOne(String keyword, List<String> values, int offset) {
+    if (values.size() > 1) {
+      throw new Fault(
+          offset, keyword + " takes one value; put text with blanks or commas in single quotes");
+    }
+  }
+
+  private static String objectInFull(String word) {
+    return OBJECT_SYNONYMS.getOrDefault(word, word);
+  }
+
+  private static String attributeInFull(String word) {
+    Attribute attribute = Attribute.named(word);
+    return attribute == null ? word : attribute.name();
+  }
+}

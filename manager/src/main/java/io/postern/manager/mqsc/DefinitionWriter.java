@@ -1,0 +1,55 @@
+package io.postern.manager.mqsc;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.Kind;
+import io.postern.manager.definition.ObjectType;
+import java.util.Comparator;
+import java.util.StringJoiner;
+
+/**
+ * Writes a definition as the command that makes it again: DEFINE with REPLACE, or ALTER QMGR. Only
+ * attributes that were set are written, one to a line, and the text ends with a line break.
+ */
+public final class DefinitionWriter {
+  private DefinitionWriter() {}
+
+  /** The command without its secret attributes, for people to read. */
+  public static String write(Definition definition) {
+    return command(definition, false);
+  }
+
+  /** The whole command, with passwords and their hashes, for a backup. */
+  public static String writeWithSecrets(Definition definition) {
+    return command(definition, true);
+  }
+
+  private static String command(Definition definition, boolean withSecrets) {
+    boolean isManager = definition.type() == ObjectType.QMGR;
+    StringJoiner lines = new StringJoiner(" +\n  ", "", isManager ? "\n" : " REPLACE\n");
+    lines.add(
+        isManager
+            ? "ALTER QMGR"
+            : "DEFINE " + definition.type() + "(" + quote(definition.name()) + ")");
+    definition.values().keySet().stream()
+        .filter(attribute -> withSecrets || !attribute.isSecret())
+        // Other readers of MQSC want the channel type straight after the name.
+        .sorted(Comparator.comparing(attribute -> attribute != Attribute.CHLTYPE))
+        .forEach(attribute -> lines.add(parameter(definition, attribute)));
+    return lines.toString();
+  }
+
+  private static String parameter(Definition definition, Attribute attribute) {
+    if (attribute.isFlag()) {
+      return (definition.on(attribute) ? "" : "NO") + attribute;
+    }
+    String value = definition.text(attribute);
+    boolean bare =
+        attribute.kind() instanceof Kind.Range || attribute.kind() instanceof Kind.Choice;
+    return attribute + "(" + (bare ? value : quote(value)) + ")";
+  }
+
+  private static String quote(String text) {
+    return "'" + (text.isEmpty() ? " " : text.replace("'", "''")) + "'";
+  }
+}

@@ -1,0 +1,63 @@
+package io.postern.manager.mqsc;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Splits a script into commands: it drops comments, and joins continued lines. */
+public final class Script {
+  /** The most characters in a command, once its lines are joined. */
+  public static final int MAX_COMMAND_LENGTH = 65_536;
+
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
+  private static final Pattern END = Pattern.compile("(?i)\\s*+(END|EXIT|QUIT)[\\s;]*+");
+
+  private Script() {}
+
+  /**
+   * Reads every command up to the end, or to END, EXIT or QUIT. It never throws: a malformed
+   * command becomes a {@link SyntaxError}, and reading carries on with the next.
+   */
+  public static List<Statement> parse(String script) {
+    List<Statement> statements = new ArrayList<>();
+    CommandText command = new CommandText();
+    boolean keepIndent = false;
+    int number = 0;
+    for (Iterator<String> lines = script.lines().iterator(); lines.hasNext(); ) {
+      number++;
+      String line = clean(lines.next());
+      // No command starts with an asterisk, but the rest of a name or a string may.
+      if (line.isEmpty() || (command.isEmpty() ? line.stripLeading() : line).startsWith("*")) {
+        continue;
+      }
+      String part = keepIndent ? line : line.stripLeading();
+      keepIndent = part.endsWith("-");
+      if (keepIndent || part.endsWith("+")) {
+        command.append(part.substring(0, part.length() - 1), number);
+        continue;
+      }
+      command.append(part, number);
+      if (END.matcher(command.text()).matches() && !command.isTooLong()) {
+        return statements;
+      }
+      if (command.isTooLong() || !command.text().chars().allMatch(c -> c == ';' || c == ' ')) {
+        statements.add(new CommandParser(command).statement());
+      }
+      command = new CommandText();
+    }
+    if (!command.isEmpty()) {
+      // The file may have been cut short, and half a definition must not replace a whole one.
+      statements.add(
+          command.errorAt(
+              command.text().length(),
+              "the script ends in the middle of a command; remove the final + or -"));
+    }
+    return statements;
+  }
+
+  /** A byte order mark can start any line of files that were joined into one. */
+  private static String clean(String line) {
+    return (line.startsWith(BYTE_ORDER_MARK) ? line.substring(1) : line).stripTrailing();
+  }
+}

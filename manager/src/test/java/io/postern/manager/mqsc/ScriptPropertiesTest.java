@@ -1,0 +1,156 @@
+package io.postern.manager.mqsc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.Kind;
+import io.postern.manager.definition.ObjectType;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class ScriptPropertiesTest {
+  private static final List<String> TEXT =
+      List.of("a", "Z", "'", "''", " ", "+", "-", ";", ",", "(", ")", "é", "😀", "\u2028", "\"");
+  private static final List<String> DAMAGE =
+      List.of(
+          "",
+          "'",
+          "(",
+          ")",
+          ";",
+          "+\n",
+          "-\r\n",
+          "\n",
+          "\n*",
+          "*",
+          ",",
+          "\0",
+          "\ud83d",
+          "\uFEFF",
+          " WHERE(A EQ ",
+          " NO",
+          " SHARE ");
+
+  @Property(tries = 1_000, seed = "1")
+  void aWrittenDefinitionReadsBackTheSame(@ForAll long seed) {
+    Definition definition = definition(new Random(seed));
+    Command command = (Command) Script.parse(DefinitionWriter.writeWithSecrets(definition)).get(0);
+    boolean isManager = definition.type() == ObjectType.QMGR;
+    assertThat(command.verb()).isEqualTo(isManager ? Verb.ALTER : Verb.DEFINE);
+    assertThat(command.parameter("REPLACE") == null).isEqualTo(isManager);
+    Definition read =
+        Definition.of(command.objectType(), isManager ? definition.name() : command.name());
+    for (Parameter parameter : command.parameters()) {
+      Attribute negated = Attribute.negatedBy(parameter.keyword());
+      if (negated != null) {
+        read = read.with(negated, "NO");
+      } else if (!parameter.keyword().equals("REPLACE")) {
+        read =
+            read.with(
+                Attribute.named(parameter.keyword()),
+                parameter.isBare() ? "YES" : parameter.value());
+      }
+    }
+    assertThat(read).isEqualTo(definition);
+  }
+
+  @Example
+  void theReadableFormLeavesSecretsOut() {
+    Definition sender =
+        Definition.of(ObjectType.CHANNEL, "a.b")
+            .with(Attribute.DESCR, "It's")
+            .with(Attribute.CHLTYPE, "SDR")
+            .with(Attribute.PASSWORD, "sesame");
+    assertThat(DefinitionWriter.write(sender))
+        .isEqualTo("DEFINE CHANNEL('a.b') +\n  CHLTYPE(SDR) +\n  DESCR('It''s') REPLACE\n");
+  }
+
+  @Property(tries = 500, seed = "2")
+  void aCommandMayBeContinuedAnywhere(@ForAll long seed) {
+    Random random = new Random(seed);
+    String script = DefinitionWriter.writeWithSecrets(definition(random));
+    String line = script.replace("+\n  ", "").strip();
+    StringBuilder broken = new StringBuilder();
+    for (char c : line.toCharArray()) {
+      if (!broken.isEmpty() && random.nextInt(8) == 0) {
+        broken.append(
+            Character.isWhitespace(c)
+                ? "-\n"
+                : pick(random, List.of("-\r\n", "+ \n\t ", "+\n* it's +\n\n ")));
+      }
+      broken.append(c);
+    }
+    assertThat(Script.parse(broken.toString())).isEqualTo(Script.parse(script));
+  }
+
+  @Property(tries = 5_000, seed = "3")
+  void damageGivesErrorsInOrderAndSparesTheNextCommand(@ForAll long seed) {
+    Random random = new Random(seed);
+    StringBuilder script = new StringBuilder(DefinitionWriter.writeWithSecrets(definition(random)));
+    for (int edits = 1 + random.nextInt(4); edits > 0; edits--) {
+      int at = random.nextInt(script.length() + 1);
+      script.replace(at, at + random.nextInt(4), pick(random, DAMAGE));
+    }
+    script.append("\n;\nPING QMGR");
+    int lines = (int) script.toString().lines().count();
+    List<Statement> statements = Script.parse(script.toString());
+    assertThat(statements).extracting(Statement::line).isSorted().doesNotHaveDuplicates();
+    assertThat(statements).endsWith(new Command(lines, Verb.PING, "QMGR", null, List.of(), null));
+    for (Statement statement : statements) {
+      if (statement instanceof SyntaxError error) {
+        assertThat(error.faultLine()).isBetween(error.line(), lines - 1);
+        assertThat(error.cause()).matches("[ -~]{10,200}");
+      }
+    }
+  }
+
+  private static Definition definition(Random random) {
+    ObjectType type = pick(random, List.of(ObjectType.values()));
+    Definition definition = Definition.of(type, name(random, type));
+    for (Attribute attribute : Attribute.values()) {
+      if (attribute.belongsTo(type) && random.nextBoolean()) {
+        definition = definition.with(attribute, value(random, attribute));
+      }
+    }
+    return definition;
+  }
+
+  private static String value(Random random, Attribute attribute) {
+    Kind kind = attribute.kind();
+    if (kind instanceof Kind.Range range) {
+      return range.allowsAuto() && random.nextBoolean()
+          ? "auto"
+          : "" + random.nextInt(range.min(), range.max() + 1);
+    } else if (kind instanceof Kind.Choice choice) {
+      return pick(random, choice.choices());
+    } else if (kind instanceof Kind.Name name) {
+      return random.nextInt(4) == 0 ? "" : name(random, name.type());
+    }
+    return switch (attribute) {
+      case SHARE, TRIGGER -> random.nextBoolean() ? "YES" : "NO";
+      case CONNAME -> "mq-1(1415), mq-2";
+      case TRIGSEL -> "kind = 'it''s' AND size > -1";
+      default -> text(random);
+    };
+  }
+
+  private static String name(Random random, ObjectType type) {
+    return "a." + (type.isQueue() ? text(random) : "B%" + random.nextInt(100));
+  }
+
+  private static String text(Random random) {
+    StringBuilder text = new StringBuilder();
+    for (int i = random.nextInt(8); i > 0; i--) {
+      text.append(pick(random, TEXT));
+    }
+    return text.toString();
+  }
+
+  private static <T> T pick(Random random, List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}
