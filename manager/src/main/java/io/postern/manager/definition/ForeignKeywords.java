@@ -17,7 +17,7 @@ public final class ForeignKeywords {
     HARMLESS,
     /** Refuse the command. */
     SECURITY,
-    /** Not a keyword of IBM's either, so probably mistyped: refuse the command. */
+    /** Mistyped, or like SUB too weighty to leave out: refuse the command. */
     UNKNOWN
   }
 

@@ -158,7 +158,8 @@ final class Cursor {
     return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
   }
 
+  /** The plus is for inserts such as {@code +QMNAME+}, which real scripts leave unquoted. */
   private static boolean isWordPart(int c) {
-    return isLetter(c) || (c >= '0' && c <= '9') || "./_%*-:@".indexOf(c) >= 0;
+    return isLetter(c) || (c >= '0' && c <= '9') || "./_%*-:@+".indexOf(c) >= 0;
   }
 }

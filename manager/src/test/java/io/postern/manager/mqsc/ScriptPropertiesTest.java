@@ -36,8 +36,8 @@ class ScriptPropertiesTest {
           " SHARE ");
 
   @Property(tries = 1_000, seed = "1")
-  void aWrittenDefinitionReadsBackTheSame(@ForAll long seed) {
-    Definition definition = definition(new Random(seed));
+  void aWrittenDefinitionReadsBackTheSame(@ForAll Random random) {
+    Definition definition = definition(random);
     Command command = (Command) Script.parse(DefinitionWriter.writeWithSecrets(definition)).get(0);
     boolean isManager = definition.type() == ObjectType.QMGR;
     assertThat(command.verb()).isEqualTo(isManager ? Verb.ALTER : Verb.DEFINE);
@@ -70,8 +70,7 @@ class ScriptPropertiesTest {
   }
 
   @Property(tries = 500, seed = "2")
-  void aCommandMayBeContinuedAnywhere(@ForAll long seed) {
-    Random random = new Random(seed);
+  void aCommandMayBeContinuedAnywhere(@ForAll Random random) {
     String script = DefinitionWriter.writeWithSecrets(definition(random));
     String line = script.replace("+\n  ", "").strip();
     StringBuilder broken = new StringBuilder();
@@ -88,8 +87,7 @@ class ScriptPropertiesTest {
   }
 
   @Property(tries = 5_000, seed = "3")
-  void damageGivesErrorsInOrderAndSparesTheNextCommand(@ForAll long seed) {
-    Random random = new Random(seed);
+  void damageGivesErrorsInOrderAndSparesTheNextCommand(@ForAll Random random) {
     StringBuilder script = new StringBuilder(DefinitionWriter.writeWithSecrets(definition(random)));
     for (int edits = 1 + random.nextInt(4); edits > 0; edits--) {
       int at = random.nextInt(script.length() + 1);

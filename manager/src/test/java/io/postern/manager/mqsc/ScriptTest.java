@@ -41,6 +41,7 @@ class ScriptTest {
       SET AUTHREC GROUP('g') AUTHADD(put, get inq) | SET AUTHREC null [GROUP(g), AUTHADD(PUT,GET,INQ)]
       dis q(a*) type(ql) curdepth, descr | DISPLAY QUEUE A* [TYPE(QLOCAL), CURDEPTH, DESCR]
       sta lstr('tcp') | START LISTENER tcp []
+      DEFINE SERVICE(S) STARTARG(+QMNAME+) | DEFINE SERVICE S [STARTARG(+QMNAME+)]
       REFRESH SECURITY(*) | REFRESH SECURITY * []
       DEFINE USER('ann') PASSWORD('sesame') | DEFINE USER ann [PASSWORD(********)]
       """)

@@ -41,8 +41,8 @@ final class ReferenceSelectors {
   final Map<String, Object> message = new HashMap<>();
   private final Random random;
 
-  ReferenceSelectors(long seed) {
-    random = new Random(seed);
+  ReferenceSelectors(Random random) {
+    this.random = random;
     for (int i = 0; i < 2; i++) {
       message.put("n" + i, pick(NUMBERS));
       message.put("s" + i, string());

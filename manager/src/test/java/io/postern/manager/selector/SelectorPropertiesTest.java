@@ -42,8 +42,8 @@ class SelectorPropertiesTest {
           "");
 
   @Property(tries = 2_000, seed = "1")
-  void agreesWithTheReference(@ForAll long seed) {
-    ReferenceSelectors reference = new ReferenceSelectors(seed);
+  void agreesWithTheReference(@ForAll Random random) {
+    ReferenceSelectors reference = new ReferenceSelectors(random);
     for (int i = 0; i < 20; i++) {
       Term term = reference.condition(i % 4);
       boolean isTrue = Selector.parse(term.text()).matches(reference.message::get);
@@ -56,9 +56,8 @@ class SelectorPropertiesTest {
   }
 
   @Property(tries = 2_000, seed = "2")
-  void damagedSelectorsAreRefusedOrEvaluate(@ForAll long seed) {
-    Random random = new Random(seed);
-    ReferenceSelectors reference = new ReferenceSelectors(seed);
+  void damagedSelectorsAreRefusedOrEvaluate(@ForAll Random random) {
+    ReferenceSelectors reference = new ReferenceSelectors(random);
     for (int i = 0; i < 10; i++) {
       StringBuilder text = new StringBuilder(reference.condition(i % 3).text());
       for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
