@@ -1,0 +1,64 @@
+package io.postern.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Reads bodies by position for any thread, keeping its place in the segments last used. */
+final class BodyReader implements Closeable {
+  private static final int OPEN_SEGMENTS = 8;
+
+  private final JournalFolder folder;
+  private final Map<Integer, RecordReader> readers = new LinkedHashMap<>(16, 0.75f, true);
+  private boolean closed;
+
+  BodyReader(JournalFolder folder) {
+    this.folder = folder;
+  }
+
+  synchronized byte[] read(long position) throws IOException {
+    if (closed) {
+      throw new IOException("The journal in " + folder.root + " is closed.");
+    }
+    int number = Journal.segmentOf(position);
+    int offset = (int) position;
+    Segment segment = folder.segments().get(number);
+    if (segment == null || offset < 0 || offset >= segment.end().offset()) {
+      throw new IOException(
+          "The journal in "
+              + folder.root
+              + " keeps no record at offset "
+              + offset
+              + " of segment "
+              + number
+              + ".");
+    }
+    RecordReader reader = readers.get(number);
+    if (reader == null) {
+      if (readers.size() == OPEN_SEGMENTS) {
+        forget(readers.keySet().iterator().next());
+      }
+      reader = new RecordReader(segment);
+      readers.put(number, reader);
+    }
+    return reader.bodyAt(offset);
+  }
+
+  /** Closes a segment's file, which would otherwise keep its space after being deleted. */
+  synchronized void forget(int segment) throws IOException {
+    RecordReader reader = readers.remove(segment);
+    if (reader != null) {
+      reader.close();
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    closed = true;
+    for (int segment : List.copyOf(readers.keySet())) {
+      forget(segment);
+    }
+  }
+}

@@ -1,0 +1,222 @@
+package io.postern.store;
+
+import io.postern.store.JournalWriter.Appended;
+import io.postern.store.JournalWriter.Discard;
+import io.postern.store.JournalWriter.Group;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The journal on Chronicle Queue; docs/storage.md has its format and its rules. This class is the
+ * side that the writer owns. It only gives out positions and hands groups to the journal thread.
+ */
+public final class ChronicleJournal implements Journal {
+  /** With the largest segment before it, a record's end still fits the lower half of a position. */
+  private static final int MAX_RECORD_BYTES = 1 << 30;
+
+  private static final long ROOM_SAMPLE_NS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private final JournalFolder folder;
+  private final Driver driver;
+  private final Reserve reserve;
+  private final BodyReader bodies;
+  private final JournalWriter writer;
+  private final Positions positions;
+
+  private List<Appended> group = new ArrayList<>();
+  private long groupBytes;
+  private long lastPosition;
+  private long appendedBytes;
+
+  private long sampledAtNs = System.nanoTime() - ROOM_SAMPLE_NS;
+  private long sampledSpareBytes;
+  private long sampledWrittenBytes;
+
+  private State state = State.OPENED;
+  private volatile @Nullable Throwable failure;
+
+  private enum State {
+    OPENED,
+    REPLAYING,
+    RUNNING,
+    CLOSED
+  }
+
+  private ChronicleJournal(JournalFolder folder, Sizes sizes, Driver driver) {
+    this.folder = folder;
+    this.driver = driver;
+    reserve = new Reserve(folder, sizes, driver::pause);
+    bodies = new BodyReader(folder);
+    writer = new JournalWriter(folder, sizes, reserve, bodies, driver::runAside);
+    positions = new Positions(folder, sizes, this::room);
+  }
+
+  /**
+   * Creates the folder if need be, locks it, checks every entry in it and cuts off a torn tail.
+   *
+   * @throws IOException if it is in use, damaged or in a newer format; then nothing is changed
+   */
+  public static ChronicleJournal open(Path folder) throws IOException {
+    return open(folder, new Disk(), Sizes.STANDARD, new ThreadDriver());
+  }
+
+  static ChronicleJournal open(Path path, Disk disk, Sizes sizes, Driver driver)
+      throws IOException {
+    ChronicleSetup.apply();
+    JournalFolder folder = JournalFolder.open(path, disk);
+    try {
+      Recovery.run(folder);
+      return new ChronicleJournal(folder, sizes, driver);
+    } catch (IOException | RuntimeException | Error e) {
+      folder.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void replay(Replay replay, Listener listener) throws IOException {
+    require(State.OPENED);
+    state = State.REPLAYING;
+    for (Segment segment : folder.segments().values()) {
+      try (RecordReader records = new RecordReader(segment)) {
+        lastPosition = Math.max(lastPosition, records.replay(replay));
+      }
+    }
+    writer.start(lastPosition);
+    state = State.RUNNING;
+    driver.start(() -> step(listener));
+  }
+
+  /** Runs on the journal thread. A failed sync is never tried again: its pages may be gone. */
+  private boolean step(Listener listener) {
+    try {
+      return failure == null && writer.step(listener);
+    } catch (Throwable e) {
+      failure = e;
+      listener.failed(e);
+      return false;
+    }
+  }
+
+  @Override
+  public long append(byte[] head, byte[] body) {
+    require(State.RUNNING);
+    long bytes = (long) Entry.RECORD_PREFIX_BYTES + head.length + body.length;
+    if (bytes > MAX_RECORD_BYTES) {
+      throw new IllegalArgumentException(
+          "A record of "
+              + bytes
+              + " bytes is over the journal's limit of "
+              + MAX_RECORD_BYTES
+              + ".");
+    }
+    appendedBytes += bytes;
+    groupBytes += bytes;
+    lastPosition = positions.next((int) bytes);
+    group.add(new Appended(lastPosition, head, body));
+    return lastPosition;
+  }
+
+  @Override
+  public void commit() {
+    if (!group.isEmpty()) {
+      require(State.RUNNING);
+      writer.submit(new Group(group, groupBytes));
+      driver.wake();
+      group = new ArrayList<>();
+      groupBytes = 0;
+      positions.countCommit();
+    }
+  }
+
+  @Override
+  public long durable() {
+    return writer.durable();
+  }
+
+  @Override
+  public byte[] read(long position) throws IOException {
+    return bodies.read(position);
+  }
+
+  @Override
+  public int oldestSegment() {
+    return positions.oldest();
+  }
+
+  @Override
+  public int currentSegment() {
+    return positions.current();
+  }
+
+  @Override
+  public long bytesIn(int first, int end) {
+    return positions.bytesIn(first, end);
+  }
+
+  @Override
+  public void discardBefore(int segment) {
+    require(State.RUNNING);
+    int before = Math.min(segment, positions.current());
+    if (before > positions.oldest()) {
+      positions.dropBefore(before);
+      writer.submit(new Discard(before, lastPosition));
+      driver.wake();
+    }
+  }
+
+  @Override
+  public boolean hasRoomFor(long bytes) {
+    return bytes <= room();
+  }
+
+  /** Asks the file system at most ten times a second, and counts what is appended in between. */
+  private long room() {
+    long nowNs = System.nanoTime();
+    if (nowNs - sampledAtNs >= ROOM_SAMPLE_NS) {
+      sampledAtNs = nowNs;
+      sampledWrittenBytes = writer.writtenBytes();
+      sampledSpareBytes = reserve.spareBytes();
+    }
+    long lessReserve = sampledSpareBytes - sampledSpareBytes / (Reserve.SHARE + 1);
+    return lessReserve - (appendedBytes - sampledWrittenBytes);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (state == State.CLOSED) {
+      return;
+    }
+    boolean running = state == State.RUNNING;
+    state = State.CLOSED;
+    driver.stop();
+    // An interrupt would close the files before they were sealed.
+    boolean interrupted = Thread.interrupted();
+    try (folder;
+        bodies;
+        writer) {
+      Throwable cause = failure;
+      if (cause != null) {
+        throw new IOException("The journal in " + folder.root + " failed: " + cause, cause);
+      }
+      if (running) {
+        writer.seal();
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private void require(State wanted) {
+    if (state != wanted) {
+      throw new IllegalStateException(
+          "The journal in " + folder.root + " is " + state + ", not " + wanted + ".");
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package io.postern.store;
+
+import io.postern.store.Segment.Place;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+
+/**
+ * Walks and checks the entries in one segment's file. One thread at a time owns it.
+ *
+ * <p>It follows Chronicle's framing itself: a tailer trusts the lengths it meets, stalls on a blank
+ * header and turns a read error into a crash. It uses no channel, which an interrupt would close.
+ */
+final class EntryReader implements Closeable {
+  /** Chronicle puts a word before each entry: its length, and a bit set on Chronicle's own. */
+  private static final int WORD = Integer.BYTES;
+
+  private static final int METADATA_BIT = 1 << 30;
+  private static final int MAX_BYTES = Entry.HEADER_BYTES + Entry.MAX_PAYLOAD_BYTES;
+
+  private final Segment segment;
+  private final RandomAccessFile file;
+  private final byte[] bytes = new byte[2 * (WORD + MAX_BYTES)];
+  private final ByteBuffer window = Entry.wrap(bytes).limit(0);
+  private long windowOffset;
+  private long fileLimit;
+
+  private long fileOffset;
+  private int offset;
+  private int entryIndex;
+  private int payloadBytes;
+
+  EntryReader(Segment segment) throws IOException {
+    if (!Files.isRegularFile(segment.file)) {
+      throw new DamagedJournalException(segment.file, "is missing");
+    }
+    this.segment = segment;
+    file = new RandomAccessFile(segment.file.toFile(), "r");
+    fileLimit = file.length();
+  }
+
+  /** Keeps bytes that may still be changing out of the window. */
+  void limitTo(Place end) {
+    fileLimit = end.fileOffset();
+  }
+
+  void moveTo(Place place) {
+    fileOffset = place.fileOffset();
+    offset = place.offset();
+    payloadBytes = 0;
+  }
+
+  /** The place after the current entry. */
+  Place place() {
+    return new Place(offset, fileOffset);
+  }
+
+  /** Moves to the next entry, if it is whole and in sequence. */
+  boolean next() throws IOException {
+    payloadBytes = 0;
+    long at = align(fileOffset);
+    while (load(at, WORD) && (word(at) & -METADATA_BIT) == METADATA_BIT) {
+      at = align(at + WORD + (word(at) - METADATA_BIT));
+    }
+    if (!isEntry(at) || field(Entry.OFFSET) != offset) {
+      return false;
+    }
+    fileOffset = at + WORD + word(at);
+    if (kind() != Entry.OPENING) {
+      payloadBytes = word(at) - Entry.HEADER_BYTES;
+      offset += payloadBytes;
+    }
+    return true;
+  }
+
+  /** Whether any later entry says that more was on disk than could be read. */
+  boolean stoppedInForcedData() throws IOException {
+    for (long at = align(fileOffset); at < fileLimit; at += WORD) {
+      if (isEntry(at) && field(Entry.FORCED) > offset) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  int kind() {
+    return field(Entry.KIND);
+  }
+
+  /** What the current entry, an opening one, says of the segment before. */
+  int previousLength() {
+    return field(Entry.HEADER_BYTES);
+  }
+
+  /** The offset of the current entry's first record byte. */
+  int startOffset() {
+    return offset - payloadBytes;
+  }
+
+  int endOffset() {
+    return offset;
+  }
+
+  /** Copies record bytes that lie in the current entry. */
+  void copy(int fromOffset, byte[] target, int index, int length) {
+    int start = entryIndex + Entry.HEADER_BYTES + fromOffset - startOffset();
+    System.arraycopy(bytes, start, target, index, length);
+  }
+
+  DamagedJournalException damage() {
+    return new DamagedJournalException(
+        segment.file, "has a bad checksum, a hole or an early end after byte " + fileOffset);
+  }
+
+  private boolean isEntry(long at) throws IOException {
+    if (!load(at, WORD + Entry.HEADER_BYTES)) {
+      return false;
+    }
+    int length = word(at);
+    if (length < Entry.HEADER_BYTES
+        || length > MAX_BYTES
+        || window.getLong(index(at) + WORD + Entry.STAMP) != segment.stamp
+        || !load(at, WORD + length)) {
+      return false;
+    }
+    entryIndex = index(at) + WORD;
+    return field(Entry.CHECKSUM) == Entry.checksum(bytes, entryIndex, length);
+  }
+
+  /** Brings a range into the window, unless the file ends first. */
+  private boolean load(long at, int length) throws IOException {
+    if (at < windowOffset || at + length > windowOffset + window.limit()) {
+      int kept = 0;
+      if (at >= windowOffset && at < windowOffset + window.limit()) {
+        kept = window.position(index(at)).compact().position();
+      }
+      windowOffset = at;
+      window.position(0).limit(kept);
+      fill((int) Math.max(0, Math.min(window.capacity(), fileLimit - at)));
+    }
+    return at + length <= windowOffset + window.limit();
+  }
+
+  private void fill(int wanted) throws IOException {
+    while (window.limit() < wanted) {
+      file.seek(windowOffset + window.limit());
+      int count = file.read(bytes, window.limit(), wanted - window.limit());
+      if (count < 0) {
+        return;
+      }
+      window.limit(window.limit() + count);
+    }
+  }
+
+  private int field(int field) {
+    return window.getInt(entryIndex + field);
+  }
+
+  private int word(long at) {
+    return window.getInt(index(at));
+  }
+
+  private int index(long at) {
+    return (int) (at - windowOffset);
+  }
+
+  private static long align(long at) {
+    return (at + WORD - 1) & -WORD;
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

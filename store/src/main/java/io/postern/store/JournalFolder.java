@@ -1,0 +1,142 @@
+package io.postern.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/**
+ * The locked folder: its manifest and its segments. The opening thread owns it and then the journal
+ * thread; any thread may find and delete segments.
+ */
+final class JournalFolder implements Closeable {
+  final Path root;
+  final Disk disk;
+
+  private final FolderLock lock;
+  private final NavigableMap<Integer, Segment> segments = new ConcurrentSkipListMap<>();
+  private Manifest manifest;
+
+  private JournalFolder(Path root, Disk disk, FolderLock lock) throws IOException {
+    this.root = root;
+    this.disk = disk;
+    this.lock = lock;
+    Path file = root.resolve(Manifest.FILE);
+    Manifest found = Manifest.read(file);
+    if (found == null && !numbersOnDisk().isEmpty()) {
+      throw new DamagedJournalException(file, "is missing or blank");
+    }
+    manifest = found == null ? Manifest.fresh() : found;
+  }
+
+  static JournalFolder open(Path path, Disk disk) throws IOException {
+    Path root = path.toAbsolutePath().normalize();
+    FolderLock lock;
+    try {
+      create(root, disk);
+      lock = FolderLock.acquire(root);
+    } catch (FileSystemException e) {
+      throw new IOException(
+          "Cannot keep a journal in "
+              + root
+              + " ("
+              + e
+              + "). Choose a folder that you can write to.",
+          e);
+    }
+    try {
+      return new JournalFolder(root, disk, lock);
+    } catch (IOException | RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  private static void create(Path folder, Disk disk) throws IOException {
+    Path parent = folder.getParent();
+    if (parent != null && !Files.isDirectory(folder)) {
+      create(parent, disk);
+      Files.createDirectories(folder);
+      disk.forceFolder(parent);
+    }
+  }
+
+  Manifest manifest() {
+    return manifest;
+  }
+
+  void save(Manifest next) throws IOException {
+    Path file = root.resolve(Manifest.FILE);
+    try (FileChannel channel = Disk.openForWriting(file)) {
+      for (ByteBuffer bytes = next.encode(); bytes.hasRemaining(); ) {
+        channel.write(bytes);
+      }
+      disk.force(file, channel);
+    }
+    manifest = next;
+  }
+
+  /** The kept segments, by number. */
+  NavigableMap<Integer, Segment> segments() {
+    return segments;
+  }
+
+  long keptBytes() {
+    long bytes = 0;
+    for (Segment segment : segments.values()) {
+      bytes += segment.end().offset();
+    }
+    return bytes;
+  }
+
+  Segment newSegment(int number) {
+    return new Segment(root, manifest.id(), number);
+  }
+
+  NavigableSet<Integer> numbersOnDisk() throws IOException {
+    NavigableSet<Integer> numbers = new TreeSet<>();
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(root)) {
+      for (Path child : children) {
+        String name = child.getFileName().toString();
+        if (name.matches("[0-9]{10}") && Long.parseLong(name) <= Integer.MAX_VALUE) {
+          numbers.add(Integer.valueOf(name));
+        }
+      }
+    }
+    return numbers;
+  }
+
+  /**
+   * Gives back the space after a finished segment's last valid entry, and Chronicle's lock file.
+   */
+  void trim(Segment segment) throws IOException {
+    try (FileChannel channel = FileChannel.open(segment.file, StandardOpenOption.WRITE)) {
+      channel.truncate(segment.end().fileOffset());
+    }
+    disk.delete(segment.metadataFile);
+  }
+
+  /** Deletes a segment that the manifest on disk does not list. */
+  void delete(Segment segment) throws IOException {
+    try (DirectoryStream<Path> files = Files.newDirectoryStream(segment.folder)) {
+      for (Path file : files) {
+        disk.delete(file);
+      }
+    }
+    disk.delete(segment.folder);
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+}

@@ -1,0 +1,62 @@
+package io.postern.store;
+
+import java.nio.file.Path;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/**
+ * One segment's files, and a sparse index from record offsets to places in its file. One thread at
+ * a time adds to it, and any may read.
+ */
+final class Segment {
+  /** Chronicle's name for the file of the day on which its stopped clock stands. */
+  private static final String FILE = "19700101F.cq4";
+
+  private static final String METADATA_FILE = "metadata.cq4t";
+  private static final int LANDMARK_SPACING_BYTES = 32 << 10;
+
+  /** A place between entries: so many record bytes into the segment, and so many into its file. */
+  record Place(int offset, long fileOffset) {}
+
+  final int number;
+  final long stamp;
+  final Path folder;
+  final Path file;
+  final Path metadataFile;
+
+  private final NavigableMap<Integer, Place> landmarks = new ConcurrentSkipListMap<>();
+  private long nextLandmark;
+  private volatile Place end = new Place(0, 0);
+
+  Segment(Path root, long journalId, int number) {
+    this.number = number;
+    stamp = journalId + number;
+    String digits = Integer.toString(number);
+    folder = root.resolve("0".repeat(10 - digits.length()) + digits);
+    file = folder.resolve(FILE);
+    metadataFile = folder.resolve(METADATA_FILE);
+  }
+
+  static long position(int segment, int offset) {
+    return (long) segment << Integer.SIZE | offset;
+  }
+
+  /** The end of the valid entries. */
+  Place end() {
+    return end;
+  }
+
+  void endAt(Place place) {
+    if (place.fileOffset() >= nextLandmark) {
+      landmarks.put(place.offset(), place);
+      nextLandmark = place.fileOffset() + LANDMARK_SPACING_BYTES;
+    }
+    end = place;
+  }
+
+  /** A place from which a short scan reaches this offset. */
+  Place landmarkBefore(int offset) {
+    return Objects.requireNonNull(landmarks.floorEntry(offset)).getValue();
+  }
+}

@@ -1,0 +1,79 @@
+package io.postern.store;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
+
+/** The real journal with no threads: it touches the disk only when told to {@link #step}. */
+public final class SteppedJournal implements AutoCloseable {
+  private final ChronicleJournal journal;
+  private final Runnable killDisk;
+  private BooleanSupplier step = () -> false;
+
+  SteppedJournal(Path folder, Disk disk, Sizes sizes, Runnable killDisk) throws IOException {
+    this.killDisk = killDisk;
+    journal = ChronicleJournal.open(folder, disk, sizes, new Stepper());
+  }
+
+  public Journal journal() {
+    return journal;
+  }
+
+  /**
+   * Carries out the discards that are due, then writes and forces the committed groups and tells
+   * the listener. Whatever the disk's observer throws goes to the listener as a failure.
+   *
+   * @return whether there was anything to do
+   */
+  public boolean step() {
+    return step.getAsBoolean();
+  }
+
+  /** Steps until nothing is left to do. */
+  public void settle() {
+    if (step()) {
+      settle();
+    }
+  }
+
+  /** Ends as a killed process does: nothing more is written, and what is unforced stays so. */
+  public void kill() {
+    step = () -> false;
+    killDisk.run();
+    try {
+      journal.close();
+    } catch (IOException expected) {
+      // The dead disk refuses the seal, and the files and the lock are let go all the same.
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    journal.close();
+  }
+
+  private final class Stepper implements Driver {
+    @Override
+    public void start(BooleanSupplier work) {
+      step = work;
+    }
+
+    @Override
+    public void wake() {}
+
+    @Override
+    public void runAside(Runnable work) {
+      work.run();
+    }
+
+    @Override
+    public boolean pause() {
+      return false;
+    }
+
+    @Override
+    public void stop() {
+      settle();
+    }
+  }
+}
