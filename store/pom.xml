@@ -16,7 +16,7 @@
       <groupId>net.openhft</groupId>
       <artifactId>chronicle-queue</artifactId>
       <version>2026.4</version>
-      <!-- Usage reporting, native bindings, a run-time compiler and command-line tools. -->
+      <!-- Usage reporting, a run-time compiler, CPU pinning, tools and native bindings. -->
       <exclusions>
         <exclusion>
           <groupId>net.openhft</groupId>
@@ -25,6 +25,10 @@
         <exclusion>
           <groupId>net.openhft</groupId>
           <artifactId>compiler</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.openhft</groupId>
+          <artifactId>affinity</artifactId>
         </exclusion>
         <exclusion>
           <groupId>commons-cli</groupId>

@@ -19,6 +19,7 @@ public final class ChronicleJournal implements Journal {
   private static final int MAX_RECORD_BYTES = 1 << 30;
 
   private static final long ROOM_SAMPLE_NS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final int ROOM_SAMPLE_BYTES = 256 << 10;
 
   private final JournalFolder folder;
   private final Driver driver;
@@ -33,6 +34,7 @@ public final class ChronicleJournal implements Journal {
   private long appendedBytes;
 
   private long sampledAtNs = System.nanoTime() - ROOM_SAMPLE_NS;
+  private long sampledAppendedBytes;
   private long sampledSpareBytes;
   private long sampledWrittenBytes;
 
@@ -52,7 +54,7 @@ public final class ChronicleJournal implements Journal {
     reserve = new Reserve(folder, sizes, driver::pause);
     bodies = new BodyReader(folder);
     writer = new JournalWriter(folder, sizes, reserve, bodies, driver::runAside);
-    positions = new Positions(folder, sizes, this::room);
+    positions = new Positions(folder, sizes, () -> room(0));
   }
 
   /**
@@ -171,13 +173,15 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public boolean hasRoomFor(long bytes) {
-    return bytes <= room();
+    return bytes <= room(bytes);
   }
 
-  /** Asks the file system at most ten times a second, and counts what is appended in between. */
-  private long room() {
+  /** Asks the file system only after some time or traffic, and counts what is appended between. */
+  private long room(long wantedBytes) {
     long nowNs = System.nanoTime();
-    if (nowNs - sampledAtNs >= ROOM_SAMPLE_NS) {
+    if (nowNs - sampledAtNs >= ROOM_SAMPLE_NS
+        || wantedBytes >= ROOM_SAMPLE_BYTES - (appendedBytes - sampledAppendedBytes)) {
+      sampledAppendedBytes = appendedBytes;
       sampledAtNs = nowNs;
       sampledWrittenBytes = writer.writtenBytes();
       sampledSpareBytes = reserve.spareBytes();

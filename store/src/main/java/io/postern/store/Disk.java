@@ -3,6 +3,7 @@ package io.postern.store;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,12 @@ class Disk {
   /** Forces a file's bytes and length, including what was written through a mapping. */
   void force(Path file, FileChannel channel) throws IOException {
     channel.force(false);
+  }
+
+  /** Forces a range of a file, through a mapping of it that begins at {@code mappedFrom}. */
+  void forceRange(Path file, MappedByteBuffer mapping, long mappedFrom, long from, long to)
+      throws IOException {
+    mapping.force((int) (from - mappedFrom), (int) (to - from));
   }
 
   /** Forces the names in a folder. */
@@ -47,6 +54,7 @@ class Disk {
   }
 
   static FileChannel openForWriting(Path file) throws IOException {
-    return FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    return FileChannel.open(
+        file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
   }
 }

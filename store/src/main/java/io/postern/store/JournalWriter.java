@@ -150,16 +150,25 @@ final class JournalWriter implements Closeable {
       return false;
     }
     if (before > current().segment.number) {
+      // On a full disk the roll needs the space of the older ones.
+      discardBefore(current().segment.number);
       roll();
     }
-    // One write drops them all, so the order in which the deletions reach the disk cannot matter.
+    discardBefore(before);
+    return true;
+  }
+
+  /** One write drops them all, so the order in which the deletions reach the disk cannot matter. */
+  private void discardBefore(int before) throws IOException {
+    if (before == folder.manifest().oldest()) {
+      return;
+    }
     folder.save(folder.manifest().withOldest(before));
     while (folder.segments().firstKey() < before) {
       Segment segment = folder.segments().pollFirstEntry().getValue();
       keptBytes -= segment.end().offset();
       deleter.execute(() -> delete(segment));
     }
-    return true;
   }
 
   private void delete(Segment segment) {

@@ -4,9 +4,6 @@ import io.postern.store.Segment.Place;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Objects;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.bytes.SyncMode;
@@ -16,46 +13,30 @@ import net.openhft.chronicle.queue.RollCycles;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.chronicle.wire.DocumentContext;
 
-/**
- * Writes one new segment, as a Chronicle queue of its own. The journal thread owns it.
- *
- * <p>Chronicle writes through a mapping, where a full disk is a crash. So every page is first
- * claimed by writing zeros to it, which fails with an exception instead.
- */
+/** Writes one new segment, as a Chronicle queue of its own. The journal thread owns it. */
 final class SegmentWriter implements Closeable {
   /** Room for Chronicle's header or an index page, and for a witness, beyond the next entry. */
   private static final int SLACK_BYTES = Disk.PAGE_BYTES;
 
-  /** Chronicle touches only the start of its metadata file, but pages may be this large. */
-  private static final int FIRST_CLAIM_BYTES = 64 << 10;
-
-  /** From this size a sync costs less by allocating its own blocks than by having them zeroed. */
-  private static final int BULK_BYTES = 128 << 10;
-
   final Segment segment;
 
-  private final Disk disk;
   private final Reserve reserve;
-  private final int blockBytes;
   private final byte[] entryBytes;
   private final ByteBuffer entry;
   private final byte[] prefixBytes = new byte[Entry.RECORD_PREFIX_BYTES];
   private final ByteBuffer prefix = Entry.wrap(prefixBytes);
-  private final FileChannel channel;
+  private final SegmentFile file;
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;
-  private long claimedBytes = FIRST_CLAIM_BYTES;
   private int forcedOffset;
   private long syncBytes;
 
   SegmentWriter(Segment segment, Disk disk, Reserve reserve, Sizes sizes) throws IOException {
     this.segment = segment;
-    this.disk = disk;
     this.reserve = reserve;
-    blockBytes = sizes.blockBytes();
     entryBytes = new byte[Entry.HEADER_BYTES + sizes.entryBytes()];
     entry = Entry.wrap(entryBytes).position(Entry.HEADER_BYTES);
-    reserve.claim(() -> create(segment.metadataFile));
+    reserve.claim(() -> SegmentFile.create(segment.metadataFile, disk));
     // Nothing reads Chronicle's index, so it is as sparse as still allows four million entries.
     queue =
         SingleChronicleQueueBuilder.binary(segment.folder)
@@ -63,7 +44,7 @@ final class SegmentWriter implements Closeable {
             .epoch(0)
             .timeProvider(() -> 0)
             .syncMode(SyncMode.NONE)
-            .blockSize(blockBytes)
+            .blockSize(sizes.blockBytes())
             .indexCount(128)
             .indexSpacing(256)
             .build();
@@ -71,18 +52,11 @@ final class SegmentWriter implements Closeable {
       appender = queue.createAppender();
       appender.singleThreadedCheckDisabled(true);
       // Only now: a new appender that finds a blank file waits 20 seconds for its header.
-      reserve.claim(() -> create(segment.file));
-      channel = Disk.openForWriting(segment.file);
+      reserve.claim(() -> SegmentFile.create(segment.file, disk));
+      file = new SegmentFile(segment.file, disk, sizes);
     } catch (IOException | RuntimeException e) {
       queue.close();
       throw e;
-    }
-  }
-
-  private void create(Path file) throws IOException {
-    Files.createDirectories(segment.folder);
-    try (FileChannel created = Disk.openForWriting(file)) {
-      disk.zero(created, 0, FIRST_CLAIM_BYTES, Disk.PAGE_BYTES);
     }
   }
 
@@ -119,7 +93,7 @@ final class SegmentWriter implements Closeable {
     if (entry.position() > Entry.HEADER_BYTES) {
       flush(kind);
     }
-    disk.force(segment.file, channel);
+    file.forceUpTo(segment.end().fileOffset());
     forcedOffset = segment.end().offset();
   }
 
@@ -130,25 +104,11 @@ final class SegmentWriter implements Closeable {
 
   private void flush(int kind) throws IOException {
     long needed = segment.end().fileOffset() + entry.position() + SLACK_BYTES;
-    if (needed > claimedBytes) {
-      reserve.claim(() -> claimUpTo(needed));
+    if (!file.hasClaimed(needed)) {
+      long unwritten = syncBytes - (segment.end().offset() - forcedOffset) - entry.position();
+      reserve.claim(() -> file.claim(needed, syncBytes, Math.max(0, unwritten)));
     }
     append(kind);
-  }
-
-  /**
-   * A large sync claims just what it fills, so its zeros never reach the disk. Small ones claim
-   * well ahead, so that few of them wait for the file system to allocate, and a page at a time,
-   * because the kernel caches a large write as one unit and writes all of it back when one byte
-   * changes.
-   */
-  private void claimUpTo(long needed) throws IOException {
-    boolean bulk = syncBytes >= BULK_BYTES;
-    long unwritten = syncBytes - (segment.end().offset() - forcedOffset) - entry.position();
-    long ahead = Math.min(blockBytes, bulk ? Math.max(0, unwritten) : claimedBytes);
-    long end = (needed + ahead + FIRST_CLAIM_BYTES - 1) & -FIRST_CLAIM_BYTES;
-    disk.zero(channel, claimedBytes, end, bulk ? Disk.BULK_WRITE_BYTES : Disk.PAGE_BYTES);
-    claimedBytes = end;
   }
 
   private void append(int kind) {
@@ -174,7 +134,7 @@ final class SegmentWriter implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (channel) {
+    try (file) {
       queue.close();
     }
   }

@@ -170,6 +170,9 @@ class ChronicleJournalTest {
         assertReadable(journal, List.of(item));
       }
       journal.discardBefore(2);
+      for (int i = 0; i < 3; i++) {
+        recorder.commitAndAwait(Item.append(journal, random, 10));
+      }
       assertThat(Files.readString(maps)).contains(folder.toString());
     }
     assertThat(Files.readString(maps)).doesNotContain(folder.toString());

@@ -26,7 +26,7 @@ class PowerCutTest {
   void everyConfirmedGroupSurvivesWholeAndNoPartOfAnyOther() throws IOException {
     Random random = Recorder.seeded("PowerCutTest");
     int discarded = 0;
-    while (cuts < Integer.getInteger("cuts", 900) || discarded == 0) {
+    while (cuts < Integer.getInteger("cuts", 2000) || discarded == 0) {
       Run run = new Run(random, newFolder(), new History(), true);
       run.live(3, 10);
       discarded += run.history.discardedBefore;

@@ -2,6 +2,7 @@ package io.postern.store;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -167,6 +168,16 @@ public final class SimulatedDisk {
     @Override
     void force(Path file, FileChannel channel) throws IOException {
       sync(file, syncsFiles);
+    }
+
+    @Override
+    void forceRange(Path file, MappedByteBuffer mapping, long mappedFrom, long from, long to)
+        throws IOException {
+      moment();
+      if (syncsFiles) {
+        mapping.get((int) (from - mappedFrom), node(file).bytes, (int) from, (int) (to - from));
+      }
+      moment();
     }
 
     @Override

@@ -1,0 +1,105 @@
+package io.postern.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import net.openhft.chronicle.core.OS;
+import net.openhft.chronicle.core.io.IOTools;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Claims space in, and forces, the file that Chronicle is writing. The journal thread owns it.
+ *
+ * <p>Chronicle writes through a mapping, where a full disk is a crash. So every page is first
+ * claimed by writing zeros to it, which fails with an exception instead.
+ */
+final class SegmentFile implements Closeable {
+  /** Covers Chronicle's header, and a whole number of pages on every platform. */
+  private static final int FIRST_CLAIM_BYTES = 64 << 10;
+
+  /** From this size a sync costs less by allocating its own blocks than by having them zeroed. */
+  private static final int BULK_SYNC_BYTES = 64 << 10;
+
+  private final Path path;
+  private final Disk disk;
+  private final int blockBytes;
+  private final FileChannel channel;
+  private long claimedBytes = FIRST_CLAIM_BYTES;
+  private long forcedBytes;
+  private boolean claimIsForced;
+
+  /** Maps the claimed space that is still to be filled, only to name ranges of it to the kernel. */
+  private @Nullable MappedByteBuffer tail;
+
+  SegmentFile(Path path, Disk disk, Sizes sizes) throws IOException {
+    this.path = path;
+    this.disk = disk;
+    blockBytes = sizes.blockBytes();
+    channel = Disk.openForWriting(path);
+  }
+
+  /** Creates a file, and its folder, with the first pages claimed. */
+  static void create(Path path, Disk disk) throws IOException {
+    Files.createDirectories(path.getParent());
+    try (FileChannel created = Disk.openForWriting(path)) {
+      disk.zero(created, 0, FIRST_CLAIM_BYTES, Disk.PAGE_BYTES);
+    }
+  }
+
+  boolean hasClaimed(long bytes) {
+    return bytes <= claimedBytes;
+  }
+
+  /**
+   * A large sync claims just what it fills, so its zeros never reach the disk. Small ones claim
+   * well ahead, so that few of them wait for the file system to allocate, and a page at a time,
+   * because the kernel caches a large write as one unit and writes all of it back when one byte
+   * changes.
+   *
+   * @param syncBytes the size of the sync under way
+   * @param laterBytes how much of that comes after {@code neededBytes}
+   */
+  void claim(long neededBytes, long syncBytes, long laterBytes) throws IOException {
+    boolean bulk = syncBytes >= BULK_SYNC_BYTES;
+    long end = OS.pageAlign(neededBytes + Math.min(blockBytes, bulk ? laterBytes : claimedBytes));
+    disk.zero(channel, claimedBytes, end, bulk ? Disk.BULK_WRITE_BYTES : Disk.PAGE_BYTES);
+    claimedBytes = end;
+    claimIsForced = false;
+    unmap();
+  }
+
+  /**
+   * Each append also changes Chronicle's header page, which recovery has no use for. Forcing only
+   * the new range halves what a small commit writes. Linux gives a range the promise of fdatasync;
+   * other systems may leave it in the drive's cache.
+   */
+  void forceUpTo(long bytes) throws IOException {
+    if (claimIsForced && OS.isLinux()) {
+      if (tail == null) {
+        tail = channel.map(FileChannel.MapMode.READ_WRITE, forcedBytes, claimedBytes - forcedBytes);
+      }
+      disk.forceRange(path, tail, claimedBytes - tail.capacity(), forcedBytes, bytes);
+    } else {
+      disk.force(path, channel);
+      claimIsForced = true;
+    }
+    forcedBytes = bytes;
+  }
+
+  private void unmap() {
+    if (tail != null) {
+      IOTools.clean(tail);
+      tail = null;
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (channel) {
+      unmap();
+    }
+  }
+}
