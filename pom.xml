@@ -180,6 +180,10 @@
     <profile>
       <!-- Format and style on all code; compiler warnings, Error Prone and NullAway on the source. -->
       <id>lint</id>
+      <properties>
+        <!-- Set it to -Xlint:all to see every warning in one run. -->
+        <lint.warnings>-Werror</lint.warnings>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -227,7 +231,7 @@
                 <configuration>
                   <compilerArgs>
                     <arg>-Xlint:all</arg>
-                    <arg>-Werror</arg>
+                    <arg>${lint.warnings}</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.postern -Xep:ArrayRecordComponent:OFF -Xep:FutureReturnValueIgnored:OFF</arg>

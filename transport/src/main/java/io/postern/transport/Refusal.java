@@ -22,6 +22,11 @@ public final class Refusal extends RuntimeException {
     return text;
   }
 
+  /** The message on one line, whatever the names in it hold. */
+  public String forLog() {
+    return getMessage().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+  }
+
   @Override
   public String getMessage() {
     return text + " (reason " + reason.code() + " " + reason + ")";

@@ -134,6 +134,7 @@ public enum Attribute {
       "What a sender presents, or what a user's PWHASH is made from"),
 
   // Users
+  ADMIN(Scope.of(USER), choice("YES", "NO"), "NO", "Whether the user may run MQSC"),
   PWHASH(Scope.of(USER), new Kind.Secret(1024), "", "The hash of the user's password");
 
   private static final Map<String, Attribute> BY_KEYWORD = new HashMap<>();

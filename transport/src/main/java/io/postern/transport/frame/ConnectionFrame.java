@@ -237,4 +237,22 @@ public sealed interface ConnectionFrame extends Frame {
       out.writeInt(request);
     }
   }
+
+  /** Asks for a process definition; the answer is a {@link ManagerFrame.ProcessDefinition}. */
+  record InquireProcess(int request, String name) implements ConnectionFrame {
+    static InquireProcess read(ByteBuf in) {
+      return new InquireProcess(in.readInt(), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.INQUIRE_PROCESS;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, name);
+    }
+  }
 }

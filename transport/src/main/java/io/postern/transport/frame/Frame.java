@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A frame that wants an answer carries a request number of its sender's choosing, which the
  * answer repeats. Zero asks for none.
  */
-public sealed interface Frame permits ConnectionFrame, SessionFrame, ManagerFrame, Frame.Heartbeat {
+public sealed interface Frame
+    permits ConnectionFrame, SessionFrame, ManagerFrame, ChannelFrame, Frame.Heartbeat {
   /** The protocol that this build speaks. Both ends of a link must agree on it. */
   int VERSION = 1;
 

@@ -39,7 +39,13 @@ public enum FrameType {
   RESUMED(47, (in, message) -> ManagerFrame.Resumed.read(in)),
   XA_RESULT(48, (in, message) -> ManagerFrame.XaResult.read(in)),
   PREPARED(49, (in, message) -> ManagerFrame.Prepared.read(in)),
-  TRANSCRIPT(50, (in, message) -> ManagerFrame.Transcript.read(in));
+  TRANSCRIPT(50, (in, message) -> ManagerFrame.Transcript.read(in)),
+  OPEN_CHANNEL(60, (in, message) -> ChannelFrame.OpenChannel.read(in)),
+  CHANNEL_OPENED(61, (in, message) -> ChannelFrame.ChannelOpened.read(in)),
+  TRANSFER(62, ChannelFrame.Transfer::read),
+  CONFIRM(63, (in, message) -> ChannelFrame.Confirm.read(in)),
+  INQUIRE_PROCESS(10, (in, message) -> ConnectionFrame.InquireProcess.read(in)),
+  PROCESS_DEFINITION(51, (in, message) -> ManagerFrame.ProcessDefinition.read(in));
 
   private static final @Nullable FrameType[] BY_CODE = new FrameType[256];
 

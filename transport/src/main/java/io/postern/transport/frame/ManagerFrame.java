@@ -262,4 +262,36 @@ public sealed interface ManagerFrame extends Frame {
       out.writeInt(failures);
     }
   }
+
+  /** A process definition, as it is stored now. */
+  record ProcessDefinition(
+      int request,
+      String applicationType,
+      String applicationId,
+      String userData,
+      String environmentData)
+      implements ManagerFrame {
+    static ProcessDefinition read(ByteBuf in) {
+      return new ProcessDefinition(
+          in.readInt(),
+          Fields.readText(in),
+          Fields.readText(in),
+          Fields.readText(in),
+          Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.PROCESS_DEFINITION;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, applicationType);
+      Fields.writeText(out, applicationId);
+      Fields.writeText(out, userData);
+      Fields.writeText(out, environmentData);
+    }
+  }
 }

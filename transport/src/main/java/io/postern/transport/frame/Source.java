@@ -31,6 +31,11 @@ public record Source(
     return new Source(address, Mode.CONSUME, selector, "", false);
   }
 
+  /** The same source, with its address resolved. */
+  public Source at(Address resolved) {
+    return new Source(resolved, mode, selector, subscription, noLocal);
+  }
+
   public void write(ByteBuf out) {
     Address.write(out, address);
     Fields.writeChoice(out, mode);

@@ -19,4 +19,9 @@ public enum XaStep {
   FORGET;
 
   static final List<XaStep> ALL = List.of(values());
+
+  /** Whether it only gathers work, and so has nothing on disk to wait for. */
+  public boolean isInMemory() {
+    return this == START || this == JOIN || this == END;
+  }
 }

@@ -21,6 +21,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
@@ -59,7 +60,9 @@ public final class Sockets implements AutoCloseable {
     return group.next();
   }
 
-  /** Opens a link. The result fails with a {@link io.postern.transport.Refusal}. */
+  /**
+   * Opens a link to an address that has been looked up. The result fails with a {@link Refusal}.
+   */
   public CompletableFuture<Link> connect(
       InetSocketAddress address, int timeoutMs, Function<Link, Link.Listener> listeners) {
     CompletableFuture<Link> result = new CompletableFuture<>();
@@ -69,6 +72,9 @@ public final class Sockets implements AutoCloseable {
           result.complete(link);
           return listener;
         };
+    if (address.isUnresolved()) {
+      return CompletableFuture.failedFuture(unreachable(address, "the host name is unknown"));
+    }
     new Bootstrap()
         .group(group)
         .channelFactory(() -> epoll ? new EpollSocketChannel() : new SharedSocketChannel())
@@ -79,20 +85,21 @@ public final class Sockets implements AutoCloseable {
             attempt -> {
               if (!attempt.isSuccess()) {
                 result.completeExceptionally(
-                    Reason.HOST_NOT_AVAILABLE.because(
-                        "Cannot connect to %s:%d: %s. Is a queue manager listening there?"
-                            .formatted(
-                                address.getHostString(),
-                                address.getPort(),
-                                attempt.cause().getMessage())));
+                    unreachable(address, String.valueOf(attempt.cause().getMessage())));
               }
             });
     return result;
   }
 
-  /** Accepts links until the port or this loop is closed. The loop itself must not call it. */
-  public Port listen(InetSocketAddress address, Function<Link, Link.Listener> listeners)
-      throws IOException {
+  private static Refusal unreachable(InetSocketAddress address, String cause) {
+    return Reason.HOST_NOT_AVAILABLE.because(
+        "Cannot connect to %s:%d: %s. Is a queue manager listening there?"
+            .formatted(address.getHostString(), address.getPort(), cause));
+  }
+
+  /** Accepts links until this is closed, and returns the address. The loop must not call it. */
+  public InetSocketAddress listen(
+      InetSocketAddress address, Function<Link, Link.Listener> listeners) throws IOException {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(group)
@@ -107,7 +114,7 @@ public final class Sockets implements AutoCloseable {
               .formatted(address.getHostString(), address.getPort(), bound.cause().getMessage()),
           bound.cause());
     }
-    return new Port(bound.channel());
+    return (InetSocketAddress) bound.channel().localAddress();
   }
 
   /** Closes every link and stops the thread. It waits for that, unless the loop itself calls. */
@@ -116,26 +123,6 @@ public final class Sockets implements AutoCloseable {
     var stopped = group.shutdownGracefully(0, 10, TimeUnit.SECONDS);
     if (!loop().inEventLoop()) {
       stopped.awaitUninterruptibly();
-    }
-  }
-
-  /** A port that is being listened on. */
-  public static final class Port implements AutoCloseable {
-    private final Channel channel;
-    private final InetSocketAddress address;
-
-    private Port(Channel channel) {
-      this.channel = channel;
-      address = (InetSocketAddress) channel.localAddress();
-    }
-
-    public InetSocketAddress address() {
-      return address;
-    }
-
-    @Override
-    public void close() {
-      channel.close();
     }
   }
 

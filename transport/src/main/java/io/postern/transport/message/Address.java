@@ -11,6 +11,8 @@ import java.util.List;
  * @param manager the queue manager that has it; empty for the one that is asked
  */
 public record Address(Kind kind, String name, String manager) {
+  public static final String TEMPORARY_PREFIX = "SYSTEM.TEMP.";
+
   private static final List<Kind> KINDS = List.of(Kind.values());
 
   /** The order is part of the message format. */
@@ -27,6 +29,13 @@ public record Address(Kind kind, String name, String manager) {
 
   public static Address topic(String name) {
     return new Address(Kind.TOPIC, name, "");
+  }
+
+  /**
+   * Whether a name is of the form kept for temporary destinations, which first use never creates.
+   */
+  public static boolean isTemporaryName(String name) {
+    return name.startsWith(TEMPORARY_PREFIX);
   }
 
   public boolean isTopic() {

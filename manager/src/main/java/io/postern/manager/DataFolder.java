@@ -1,0 +1,61 @@
+package io.postern.manager;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Optional;
+
+/**
+ * A queue manager's folder: its journal and, while it listens, how its owner can reach it.
+ *
+ * @param path absolute, so that two spellings of one folder are equal
+ */
+public record DataFolder(Path path) {
+  public DataFolder {
+    path = path.toAbsolutePath().normalize();
+  }
+
+  /** Where a queue manager keeps its data unless it is told otherwise. */
+  public static DataFolder defaultFor(String name) {
+    return new DataFolder(Path.of("postern-data", name));
+  }
+
+  /** How to reach a running queue manager, and the token that lets its owner administer it. */
+  public record Access(String url, String token) {
+    @Override
+    public String toString() {
+      return url;
+    }
+  }
+
+  public Path journal() {
+    return path.resolve("journal");
+  }
+
+  /** What the last queue manager to listen here left, unless it closed. */
+  public Optional<Access> access() throws IOException {
+    try {
+      String[] parts = Files.readString(accessFile()).strip().split("\\s+", 2);
+      return parts.length == 2 ? Optional.of(new Access(parts[0], parts[1])) : Optional.empty();
+    } catch (NoSuchFileException notListening) {
+      return Optional.empty();
+    }
+  }
+
+  /** The JDK makes a temporary file so that only its owner can read it, from the start. */
+  void publish(Access access) throws IOException {
+    Path draft = Files.createTempFile(path, "admin", ".draft");
+    Files.writeString(draft, access.url() + "\n" + access.token() + "\n");
+    Files.move(draft, accessFile(), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  void withdraw() throws IOException {
+    Files.deleteIfExists(accessFile());
+  }
+
+  private Path accessFile() {
+    return path.resolve("admin.token");
+  }
+}

@@ -1,0 +1,206 @@
+package io.postern.manager;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.core.CoreLoop;
+import io.postern.manager.core.CoreSettings;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.session.Administration;
+import io.postern.store.ChronicleJournal;
+import io.postern.transport.Refusal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running queue manager. Clients in the same JVM reach it at {@code vm://NAME}, and others at
+ * {@link #url} if it listens. Any thread may call it.
+ */
+public final class QueueManager implements AutoCloseable {
+  private final DataFolder folder;
+  private final CoreLoop loop;
+  private final String name;
+  private volatile @Nullable InetSocketAddress address;
+
+  private QueueManager(DataFolder folder, CoreLoop loop) {
+    this.folder = folder;
+    this.loop = loop;
+    name = loop.ask((core, answer) -> answer.accept(core.services().catalog().name()));
+  }
+
+  /** Begins a queue manager that must have this name. */
+  public static Builder builder(String name) {
+    return new Builder(ObjectType.QMGR.checkName(name));
+  }
+
+  /** Begins a queue manager with the name that its data folder has, or QM1 if that is new. */
+  public static Builder builder() {
+    return new Builder(null);
+  }
+
+  /** The queue manager of this name that runs in this JVM, such as one that a URL started. */
+  public static Optional<QueueManager> find(String name) {
+    return RunningManagers.named(name).stream().findFirst();
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public DataFolder dataFolder() {
+    return folder;
+  }
+
+  /** The port that it listens on. */
+  public int port() {
+    return Objects.requireNonNull(address, "This queue manager does not listen").getPort();
+  }
+
+  /** A URL for clients on this machine: over TCP if it listens, and otherwise in the JVM. */
+  public String url() {
+    InetSocketAddress bound = address;
+    if (bound == null) {
+      return "vm://" + name;
+    }
+    InetAddress host =
+        bound.getAddress().isAnyLocalAddress()
+            ? InetAddress.getLoopbackAddress()
+            : bound.getAddress();
+    String form = host instanceof Inet6Address ? "tcp://[%s]:%d" : "tcp://%s:%d";
+    return form.formatted(host.getHostAddress(), bound.getPort());
+  }
+
+  /**
+   * Runs an MQSC script, and returns what it printed once its changes are on disk.
+   *
+   * @throws MqscException if any command failed
+   */
+  public String mqsc(String script) {
+    Administration.Result result =
+        loop.ask((core, answer) -> core.mqsc().run(script, "the embedding program", answer));
+    if (result.failures() > 0) {
+      throw new MqscException(result.text());
+    }
+    return result.text();
+  }
+
+  /** Waits until it has stopped, and returns the fault that stopped it, if one did. */
+  public Optional<Throwable> awaitStop() {
+    return Optional.ofNullable(loop.stopped().join());
+  }
+
+  private void announce(InetSocketAddress where, String token) throws IOException {
+    address = where;
+    folder.publish(new DataFolder.Access(url(), token));
+  }
+
+  CoreLoop loop() {
+    return loop;
+  }
+
+  /** Answers what it has been asked, closes every connection and gives up its data folder. */
+  @Override
+  public void close() {
+    try {
+      if (RunningManagers.remove(this) && address != null) {
+        folder.withdraw();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      loop.close();
+    }
+  }
+
+  /** What a queue manager is started with. */
+  public static final class Builder {
+    private final @Nullable String name;
+    private DataFolder folder;
+    private @Nullable InetSocketAddress address;
+    private @Nullable String script;
+    private long cacheBytes = Runtime.getRuntime().maxMemory() / 4;
+
+    private Builder(@Nullable String name) {
+      this.name = name;
+      folder = DataFolder.defaultFor(Objects.requireNonNullElse(name, Catalog.DEFAULT_MANAGER));
+    }
+
+    /** Its data folder, which is created if need be. The default is postern-data/NAME. */
+    public Builder data(Path path) {
+      folder = new DataFolder(path);
+      return this;
+    }
+
+    /** Where it takes TCP connections. Port zero picks a free one. By default it takes none. */
+    public Builder listen(InetSocketAddress where) {
+      address = where;
+      return this;
+    }
+
+    /** Takes TCP connections from this machine only. Port zero picks a free one. */
+    public Builder listen(int port) {
+      return listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+    }
+
+    /** MQSC to run before it takes connections. With that, first use no longer creates a queue. */
+    public Builder mqsc(String text) {
+      script = text;
+      return this;
+    }
+
+    /** The memory for queued messages, beyond which they are read back from disk. */
+    public Builder cacheBytes(long bytes) {
+      cacheBytes = bytes;
+      return this;
+    }
+
+    /**
+     * Recovers the data folder, runs the script and opens the port.
+     *
+     * @throws IOException if the folder is locked, damaged or another queue manager's, or the port
+     *     is in use
+     * @throws MqscException if a command of the script failed
+     */
+    public QueueManager start() throws IOException {
+      String token = UUID.randomUUID() + "-" + UUID.randomUUID();
+      CoreSettings settings =
+          new CoreSettings(
+              name, script == null, token, cacheBytes, Runtime.getRuntime().maxMemory() / 4);
+      CoreLoop loop;
+      try {
+        loop = new CoreLoop(ChronicleJournal.open(folder.journal()), settings);
+      } catch (Refusal refusal) {
+        throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
+      }
+      try {
+        return open(new QueueManager(folder, loop), token);
+      } catch (IOException | RuntimeException e) {
+        folder.withdraw();
+        loop.close();
+        throw e;
+      }
+    }
+
+    private QueueManager open(QueueManager manager, String token) throws IOException {
+      if (script != null) {
+        manager.mqsc(script);
+      }
+      folder.withdraw();
+      if (address != null) {
+        // A script that sees the port open must find the token, so that comes first if it can.
+        if (address.getPort() != 0 && !address.isUnresolved()) {
+          manager.announce(address, token);
+        }
+        manager.announce(manager.loop.listen(address), token);
+      }
+      RunningManagers.add(manager);
+      return manager;
+    }
+  }
+}

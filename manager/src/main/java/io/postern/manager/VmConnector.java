@@ -1,0 +1,91 @@
+package io.postern.manager;
+
+import io.postern.manager.core.Core;
+import io.postern.manager.core.CoreLoop;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.state.Slots;
+import io.postern.transport.link.EmbeddedManagers;
+import io.postern.transport.link.Link;
+import io.postern.transport.link.Url;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Serves {@code vm://NAME?data=DIR&mqsc=FILE}. A queue manager that a URL started stops again when
+ * it has been unused for a moment, unless it still has something to do or to lose.
+ */
+public final class VmConnector implements EmbeddedManagers {
+  private static final int LINGER_MS = 2000;
+
+  /** Guards starting and stopping, so that no link is opened to one that is about to stop. */
+  private static final Object LOCK = new Object();
+
+  /** For {@link java.util.ServiceLoader}. */
+  public VmConnector() {}
+
+  @Override
+  public Link connect(Url url, Function<Link, Link.Listener> listeners) throws IOException {
+    synchronized (LOCK) {
+      return findOrStart(url).loop().connect(listeners);
+    }
+  }
+
+  private static QueueManager findOrStart(Url url) throws IOException {
+    String data = url.options().get("data");
+    List<QueueManager> running =
+        RunningManagers.named(url.authority()).stream()
+            .filter(one -> data == null || one.dataFolder().equals(new DataFolder(Path.of(data))))
+            .toList();
+    if (running.size() > 1) {
+      throw new IOException(
+          "Several queue managers in this JVM are named " + url.authority() + ". Add ?data=DIR");
+    }
+    if (!running.isEmpty()) {
+      return running.get(0);
+    }
+    try {
+      QueueManager.Builder builder = QueueManager.builder(url.authority());
+      if (data != null) {
+        builder.data(Path.of(data));
+      }
+      String script = url.options().get("mqsc");
+      if (script != null) {
+        builder.mqsc(Files.readString(Path.of(script)));
+      }
+      QueueManager manager = builder.start();
+      manager
+          .loop()
+          .whenLeftAlone(
+              LINGER_MS, () -> new Thread(() -> stopIfUnused(manager), "postern-closer").start());
+      return manager;
+    } catch (IllegalArgumentException e) {
+      throw new IOException("Cannot start " + url + ": " + e.getMessage(), e);
+    }
+  }
+
+  private static void stopIfUnused(QueueManager manager) {
+    synchronized (LOCK) {
+      CoreLoop loop = manager.loop();
+      if (!loop.stopped().isDone()
+          && loop.<Boolean>ask((core, answer) -> answer.accept(loop.isAlone() && canRest(core)))) {
+        manager.close();
+      }
+    }
+  }
+
+  /** It stays up to forward for its program, and to keep messages that are only in memory. */
+  private static boolean canRest(Core core) {
+    Slots slots = core.services().queues().slots();
+    for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
+      if (!slots.has(slot, Slots.DURABLE)) {
+        return false;
+      }
+    }
+    return core.services().catalog().all(ObjectType.CHANNEL).stream()
+        .noneMatch(channel -> channel.is(Attribute.CHLTYPE, "SDR"));
+  }
+}

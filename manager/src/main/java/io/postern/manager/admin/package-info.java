@@ -1,0 +1,5 @@
+/** Running MQSC commands against the core. */
+@NullMarked
+package io.postern.manager.admin;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,209 @@
+package io.postern.manager.catalog;
+
+import static io.postern.manager.definition.Attribute.AUTODEFQ;
+import static io.postern.manager.definition.Attribute.BOTHRESH;
+import static io.postern.manager.definition.Attribute.DEADQ;
+import static io.postern.manager.definition.ObjectType.QLOCAL;
+import static io.postern.manager.definition.ObjectType.QMGR;
+
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Register;
+import io.postern.transport.Fields;
+import io.postern.transport.Reason;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The defined objects, and the local queues among them. Owned by the core's thread. */
+public final class Catalog {
+  public static final String DEFAULT_MANAGER = "QM1";
+  public static final String DEFAULT_INITIATION_QUEUE = "SYSTEM.DEFAULT.INITIATION.QUEUE";
+  public static final String DEFAULT_LOCAL_QUEUE = "SYSTEM.DEFAULT.LOCAL.QUEUE";
+
+  private static final String INCARNATION = "incarnation";
+
+  private final Queues queues;
+  private final Register<Entry> entries;
+  private final Register<UUID> identity;
+  private final Map<String, LocalQueue> localQueues = new HashMap<>();
+  private final List<Consumer<Definition>> listeners = new ArrayList<>();
+  private final boolean definesByDefault;
+  private Definition manager;
+  private long version;
+
+  /**
+   * Opens what recovery found.
+   *
+   * @param name the name that the queue manager must have, or null for whichever it has
+   * @param definesByDefault what AUTODEFQ is while nobody has set it
+   */
+  public Catalog(Log log, Queues queues, @Nullable String name, boolean definesByDefault) {
+    this.queues = queues;
+    this.definesByDefault = definesByDefault;
+    entries = new Register<>(log, "objects", Entry::write, Entry::read);
+    identity = new Register<>(log, "identity", Fields::writeUuid, Fields::readUuid);
+    List<Definition> stored = all(QMGR);
+    manager =
+        stored.isEmpty()
+            ? Definition.of(QMGR, Objects.requireNonNullElse(name, DEFAULT_MANAGER))
+            : stored.get(0);
+    if (name != null && !name.equals(manager.name())) {
+      throw Reason.Q_MGR_NAME_ERROR.because(
+          "The data folder belongs to queue manager %s, not %s. Use that name, or another folder"
+              .formatted(manager.name(), name));
+    }
+    for (Entry entry : entries.entries().values()) {
+      if (entry.definition().type() == QLOCAL) {
+        localQueues.put(
+            entry.definition().name(), queues.reopen(entry.queueId(), entry.definition()));
+      }
+    }
+  }
+
+  /** Gives a queue manager that is new its identity and its system queues. */
+  public void createIfNew(UUID incarnation) {
+    if (identity.get(INCARNATION) == null) {
+      identity.put(INCARNATION, incarnation);
+      define(manager);
+      define(Definition.of(QLOCAL, manager.text(DEADQ)).with(BOTHRESH, "0"));
+      define(Definition.of(QLOCAL, DEFAULT_INITIATION_QUEUE));
+    }
+  }
+
+  /** The queue manager's own definition. */
+  public Definition manager() {
+    return manager;
+  }
+
+  public String name() {
+    return manager.name();
+  }
+
+  /** Tells this queue manager from any other of its name, before or after it. */
+  public UUID incarnation() {
+    return Objects.requireNonNull(identity.get(INCARNATION));
+  }
+
+  /** Whether a client's first use of a name creates a queue. */
+  public boolean definesOnFirstUse() {
+    return manager.values().containsKey(AUTODEFQ) ? manager.on(AUTODEFQ) : definesByDefault;
+  }
+
+  /** Changes with every definition, so that what was resolved under an older one can be dropped. */
+  public long version() {
+    return version;
+  }
+
+  /** Adds someone to tell of each object that is defined, changed, cleared or deleted. */
+  public void onChange(Consumer<Definition> listener) {
+    listeners.add(listener);
+  }
+
+  /**
+   * The object of a name. Any queue type finds a queue of any type, since they share their names.
+   */
+  public @Nullable Definition find(ObjectType type, String name) {
+    Entry entry = entries.get(prefix(type) + name);
+    return entry == null ? null : entry.definition();
+  }
+
+  /** The objects of exactly one type, by name. */
+  public List<Definition> all(ObjectType type) {
+    return entries.startingWith(prefix(type)).stream()
+        .map(Entry::definition)
+        .filter(definition -> definition.type() == type)
+        .toList();
+  }
+
+  public @Nullable LocalQueue localQueue(String name) {
+    return localQueues.get(name);
+  }
+
+  /** A local queue's definition under a name, with the attributes of a template if that exists. */
+  public Definition queueLike(String template, String name) {
+    Definition like = find(QLOCAL, template);
+    return new Definition(QLOCAL, name, like == null ? Map.of() : like.values());
+  }
+
+  /** Creates an object or replaces it. A local queue keeps its messages. */
+  public void define(Definition definition) {
+    Definition old = find(definition.type(), definition.name());
+    if (definition.equals(old)) {
+      return;
+    }
+    if (old != null && old.type() != definition.type()) {
+      throw Reason.OBJECT_ALREADY_EXISTS.because(
+          "%s is a %s. Delete it before defining a %s of that name"
+              .formatted(old.name(), old.type(), definition.type()));
+    }
+    int queueId = 0;
+    if (definition.type() == QLOCAL) {
+      LocalQueue queue =
+          localQueues.computeIfAbsent(definition.name(), name -> queues.create(definition, true));
+      queue.redefine(definition);
+      queueId = queue.id();
+    } else if (definition.type() == QMGR) {
+      manager = definition;
+    }
+    entries.put(key(definition), new Entry(definition, queueId));
+    changed(definition);
+  }
+
+  /**
+   * Deletes an object.
+   *
+   * @param purge whether a local queue may take messages with it
+   */
+  public void delete(Definition definition, boolean purge) {
+    if (definition.type() == QLOCAL) {
+      discardQueue(definition.name(), purge);
+    }
+    entries.remove(key(definition));
+    changed(definition);
+  }
+
+  /** Empties a local queue, in one step however deep it is. */
+  public void clear(Definition definition) {
+    discardQueue(definition.name(), true);
+    entries.remove(key(definition));
+    define(definition);
+  }
+
+  private void discardQueue(String name, boolean purge) {
+    LocalQueue queue = Objects.requireNonNull(localQueues.get(name));
+    if (queue.takers() > 0 || queue.uncommitted() > 0) {
+      throw Reason.OBJECT_IN_USE.because(
+          "Queue %s has %d consumers or channels and %d uncommitted messages. Stop those first"
+              .formatted(name, queue.takers(), queue.uncommitted()));
+    }
+    if (!purge && queue.depth() > 0) {
+      throw Reason.Q_NOT_EMPTY.because(
+          "Queue %s holds %d messages. Add PURGE to delete them too"
+              .formatted(name, queue.depth()));
+    }
+    localQueues.remove(name);
+    queues.delete(queue);
+  }
+
+  private void changed(Definition definition) {
+    version++;
+    listeners.forEach(listener -> listener.accept(definition));
+  }
+
+  private static String key(Definition definition) {
+    return prefix(definition.type()) + definition.name();
+  }
+
+  private static String prefix(ObjectType type) {
+    return (type.isQueue() ? "QUEUE" : type.name()) + "/";
+  }
+}

@@ -1,0 +1,226 @@
+package io.postern.manager.channel;
+
+import static io.postern.manager.definition.Attribute.CHLTYPE;
+import static io.postern.manager.definition.ObjectType.CHANNEL;
+
+import com.carrotsearch.hppc.IntHashSet;
+import io.netty.buffer.ByteBuf;
+import io.postern.manager.channel.ChannelStatus.State;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.state.Register;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Every channel of a queue manager, and what operators do to them. Owned by the core's thread. */
+public final class Channels {
+  private final Surroundings core;
+  private final Ledger.Books books;
+  private final Receivers receivers;
+  private final Register<Boolean> stopped;
+  private final Map<String, Sender> senders = new TreeMap<>();
+  private final Map<String, Set<Instance>> clients = new HashMap<>();
+
+  public Channels(Surroundings core) {
+    this.core = core;
+    books = new Ledger.Books(core.log());
+    receivers = new Receivers(core);
+    stopped = new Register<>(core.log(), "stopped", ByteBuf::writeBoolean, ByteBuf::readBoolean);
+  }
+
+  /** Adds the slots that senders hold in doubt. */
+  public void claim(IntHashSet held) {
+    books.claim(held);
+  }
+
+  /**
+   * Starts the senders that have work, once recovery is over, and follows definitions from then.
+   */
+  public void begin() {
+    core.catalog().all(CHANNEL).forEach(channel -> refresh(channel.name()));
+    core.catalog()
+        .onChange(
+            changed -> {
+              if (changed.type() == CHANNEL) {
+                refresh(changed.name());
+              } else if (changed.type() == ObjectType.QLOCAL) {
+                List.copyOf(senders.keySet()).forEach(this::refresh);
+              }
+            });
+  }
+
+  private void refresh(String name) {
+    Definition channel = core.catalog().find(CHANNEL, name);
+    if (channel == null) {
+      stopped.remove(name);
+    }
+    if (channel != null && channel.is(CHLTYPE, "SDR") && !channel.is(Attribute.CONNAME, "")) {
+      senders.computeIfAbsent(name, unused -> newSender(channel)).refresh(channel);
+    } else {
+      Sender retired = senders.remove(name);
+      if (retired != null) {
+        retired.retire();
+      }
+    }
+  }
+
+  private Sender newSender(Definition channel) {
+    Sender sender = new Sender(core, channel, new Ledger(channel.name(), books, core.queues()));
+    if (isStopped(channel.name())) {
+      sender.stop();
+    }
+    return sender;
+  }
+
+  private boolean isStopped(String name) {
+    return stopped.get(name) != null;
+  }
+
+  private Definition available(String name, String type) {
+    Definition channel = core.catalog().find(CHANNEL, name);
+    if (channel == null || !channel.is(CHLTYPE, type)) {
+      throw Reason.UNKNOWN_CHANNEL_NAME.because(
+          "%s has no channel %s of CHLTYPE(%s). Define it there"
+              .formatted(core.catalog().name(), name, type));
+    }
+    if (isStopped(name)) {
+      throw Reason.CHANNEL_NOT_AVAILABLE.because(
+          "Channel %s is stopped on %s. Run START CHANNEL there"
+              .formatted(name, core.catalog().name()));
+    }
+    return channel;
+  }
+
+  /** Answers a sender that has called, and returns its agent unless it only pings. */
+  public @Nullable Receiver receive(
+      OpenChannel open, String peer, Outbox outbox, Consumer<Refusal> cutOff) {
+    return receivers.open(available(open.channel(), "RCVR"), open, peer, outbox, cutOff);
+  }
+
+  /** Lets a client in on a server-connection channel, or refuses it. */
+  public void admitClient(String name, Instance client) {
+    int limit = available(name, "SVRCONN").number(Attribute.MAXINST);
+    Set<Instance> present = clients.computeIfAbsent(name, unused -> new LinkedHashSet<>());
+    if (present.size() >= limit) {
+      throw Reason.CHANNEL_NOT_AVAILABLE.because(
+          "Channel %s has all the connections that MAXINST(%d) allows".formatted(name, limit));
+    }
+    present.add(client);
+  }
+
+  public void dismiss(String name, Instance client) {
+    Set<Instance> present = clients.get(name);
+    if (present != null) {
+      present.remove(client);
+    }
+  }
+
+  private List<Instance> instances(String name) {
+    List<Instance> instances = new ArrayList<>(receivers.of(name));
+    instances.addAll(clients.getOrDefault(name, Set.of()));
+    return instances;
+  }
+
+  /** A row for each instance of a channel, or one for a channel that has none. */
+  public List<ChannelStatus> status(Definition channel) {
+    String name = channel.name();
+    Sender sender = senders.get(name);
+    List<ChannelStatus> rows =
+        sender != null
+            ? List.of(sender.status())
+            : instances(name).stream().map(Instance::status).toList();
+    State idle = isStopped(name) ? State.STOPPED : State.INACTIVE;
+    return rows.isEmpty() ? List.of(ChannelStatus.of(name, channel.text(CHLTYPE), idle, "")) : rows;
+  }
+
+  public void start(Definition channel) {
+    stopped.remove(channel.name());
+    Sender sender = senders.get(channel.name());
+    if (sender != null) {
+      sender.start();
+    }
+  }
+
+  /** Stops a channel until it is started, across restarts too. */
+  public void stop(Definition channel) {
+    stopped.put(channel.name(), true);
+    Sender sender = senders.get(channel.name());
+    if (sender != null) {
+      sender.stop();
+    }
+    Refusal why =
+        Reason.CHANNEL_NOT_AVAILABLE.because("Channel " + channel.name() + " was stopped");
+    instances(channel.name()).forEach(instance -> instance.cutOff(why));
+  }
+
+  /** Tests the way to a sender's partner, and reports its name or why it cannot be reached. */
+  public void ping(Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
+    sender(channel);
+    new Ping(core, channel, answered, failed).start();
+  }
+
+  /** Sets the number of a channel's next message. A sender's partner follows at the next start. */
+  public void reset(Definition channel, long next) {
+    if (channel.is(CHLTYPE, "RCVR")) {
+      Refusal why = Reason.CONNECTION_BROKEN.because("Channel " + channel.name() + " was reset");
+      receivers.of(channel.name()).forEach(receiver -> receiver.cutOff(why));
+      receivers.reset(channel.name(), next);
+      return;
+    }
+    Sender sender = sender(channel);
+    checkNotInDoubt(channel.name(), sender);
+    sender.restartIfActive();
+    sender.ledger().reset(next);
+  }
+
+  /** Deletes or restores what a sender has in doubt, without asking its partner. */
+  public void resolve(Definition channel, boolean commit) {
+    Sender sender = sender(channel);
+    if (sender.isRunning() || sender.ledger().inDoubt() == 0) {
+      throw Reason.OBJECT_IN_USE.because(
+          "Channel " + channel.name() + " is running or has nothing in doubt");
+    }
+    sender.restartIfActive();
+    sender.ledger().resolve(commit);
+  }
+
+  /** Refuses to let a channel be deleted, or change its type, while it is in use or in doubt. */
+  public void checkRemovable(Definition channel) {
+    Sender sender = senders.get(channel.name());
+    if (!instances(channel.name()).isEmpty() || (sender != null && sender.isRunning())) {
+      throw Reason.OBJECT_IN_USE.because(
+          "Channel " + channel.name() + " is running. Stop it first");
+    }
+    if (sender != null) {
+      checkNotInDoubt(channel.name(), sender);
+    }
+  }
+
+  private static void checkNotInDoubt(String name, Sender sender) {
+    if (sender.ledger().inDoubt() > 0) {
+      throw Reason.OBJECT_IN_USE.because(
+          "Channel %s has %d messages in doubt. Let it run, or use RESOLVE CHANNEL"
+              .formatted(name, sender.ledger().inDoubt()));
+    }
+  }
+
+  private Sender sender(Definition channel) {
+    Sender sender = senders.get(channel.name());
+    if (sender == null) {
+      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(channel.name() + " is not a sender channel");
+    }
+    return sender;
+  }
+}

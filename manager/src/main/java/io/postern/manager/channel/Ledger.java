@@ -1,0 +1,192 @@
+package io.postern.manager.channel;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.IntHashSet;
+import io.netty.buffer.ByteBuf;
+import io.postern.manager.queue.Fate;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Register;
+import io.postern.manager.state.SlotLists;
+import io.postern.manager.state.Slots;
+import io.postern.transport.Fields;
+import io.postern.transport.Reason;
+import java.util.ArrayDeque;
+import java.util.HexFormat;
+import java.util.Objects;
+import java.util.UUID;
+
+/**
+ * What a sender knows for certain: the last number that its partner confirmed, and which message
+ * each later number stands for. A batch is on disk before any of it is sent, so whatever number the
+ * receiver later reports, the sender can tell which messages it has.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class Ledger {
+  private static final Numbers NEW = new Numbers(new UUID(0, 0), 0, true);
+
+  private final String channel;
+  private final Books books;
+  private final Queues queues;
+  private final ArrayDeque<Batch> inDoubt;
+  private Numbers numbers;
+
+  /**
+   * A sender's place.
+   *
+   * @param partner the incarnation that the numbers were agreed with
+   * @param reset whether the partner is to take them over at the next start
+   */
+  private record Numbers(UUID partner, long confirmed, boolean reset) {
+    static void write(ByteBuf out, Numbers numbers) {
+      Fields.writeUuid(out, numbers.partner);
+      out.writeLong(numbers.confirmed).writeBoolean(numbers.reset);
+    }
+
+    static Numbers read(ByteBuf in) {
+      return new Numbers(Fields.readUuid(in), in.readLong(), in.readBoolean());
+    }
+  }
+
+  private record Batch(long first, IntArrayList slots) {
+    long last() {
+      return first + slots.size() - 1;
+    }
+  }
+
+  /** The registers that all senders' ledgers are kept in. */
+  static final class Books {
+    private final Register<Numbers> numbers;
+    private final Register<Batch> batches;
+
+    Books(Log log) {
+      Slots slots = log.state().slots();
+      numbers = new Register<>(log, "senders", Numbers::write, Numbers::read);
+      batches =
+          new Register<>(
+              log,
+              "batches",
+              (out, batch) ->
+                  SlotLists.write(
+                      out.writeLong(batch.first()), SlotLists.durableOnly(batch.slots(), slots)),
+              in -> new Batch(in.readLong(), SlotLists.read(in)));
+    }
+
+    void claim(IntHashSet held) {
+      batches.entries().values().forEach(batch -> held.addAll(batch.slots()));
+    }
+  }
+
+  Ledger(String channel, Books books, Queues queues) {
+    this.channel = channel;
+    this.books = books;
+    this.queues = queues;
+    numbers = Objects.requireNonNullElse(books.numbers.get(channel), NEW);
+    inDoubt = new ArrayDeque<>(books.batches.startingWith(channel + " "));
+  }
+
+  long confirmed() {
+    return numbers.confirmed();
+  }
+
+  /** The last number given to a message. */
+  long assigned() {
+    return inDoubt.isEmpty() ? confirmed() : inDoubt.getLast().last();
+  }
+
+  int inDoubt() {
+    return (int) (assigned() - confirmed());
+  }
+
+  boolean isReset() {
+    return numbers.reset();
+  }
+
+  /** Starts afresh with a partner that is new, unless messages are in doubt with the old one. */
+  void meet(String manager, UUID partner) {
+    if (partner.equals(numbers.partner())) {
+      return;
+    }
+    if (inDoubt() > 0) {
+      throw Reason.SEQUENCE_MISMATCH.because(
+          ("Messages %d to %d are in doubt with incarnation %s, but %s is now incarnation %s and"
+                  + " knows nothing of them. Run RESOLVE CHANNEL(%s) ACTION(BACKOUT) to send them"
+                  + " again, or ACTION(COMMIT) if they arrived and were used")
+              .formatted(
+                  confirmed() + 1, assigned(), numbers.partner(), manager, partner, channel));
+    }
+    write(new Numbers(partner, confirmed(), true));
+  }
+
+  /** Settles all doubt by the number that the receiver reports as a link opens. */
+  void resume(String manager, long reached) {
+    if (reached < confirmed() || reached > assigned()) {
+      String resolve =
+          inDoubt() > 0 ? "RESOLVE CHANNEL(%s) ACTION(BACKOUT|COMMIT)" : "RESET CHANNEL(%s)";
+      throw Reason.SEQUENCE_MISMATCH.because(
+          ("This end has sent up to %d and had %d confirmed, but %s has reached %d: one of the two"
+                  + " was restored from a backup. Check what was lost or repeated, then run "
+                  + resolve)
+              .formatted(assigned(), confirmed(), manager, reached, channel));
+    }
+    settle(reached, false);
+  }
+
+  /** Settles all doubt on an operator's word. */
+  void resolve(boolean commit) {
+    settle(commit ? assigned() : confirmed(), true);
+  }
+
+  void reset(long next) {
+    write(new Numbers(numbers.partner(), next - 1, true));
+  }
+
+  /** Numbers some messages, which this now holds, from the one after {@link #assigned}. */
+  void record(IntArrayList slots) {
+    Batch batch = new Batch(assigned() + 1, slots);
+    inDoubt.add(batch);
+    books.batches.put(key(batch), batch);
+  }
+
+  /** Removes the batches that have arrived whole. */
+  void confirm(long reached) {
+    long confirmed = confirmed();
+    while (!inDoubt.isEmpty() && inDoubt.peek().last() <= reached) {
+      confirmed = inDoubt.peek().last();
+      close(inDoubt.remove(), reached);
+    }
+    write(new Numbers(numbers.partner(), confirmed, false));
+  }
+
+  private void settle(long reached, boolean reset) {
+    while (!inDoubt.isEmpty()) {
+      close(inDoubt.remove(), reached);
+    }
+    write(new Numbers(numbers.partner(), reached, reset));
+  }
+
+  private void close(Batch batch, long reached) {
+    books.batches.remove(key(batch));
+    for (int i = 0; i < batch.slots().size(); i++) {
+      int slot = batch.slots().get(i);
+      if (slot != Slots.NONE && batch.first() + i <= reached) {
+        queues.remove(slot);
+      } else if (slot != Slots.NONE) {
+        queues.giveBack(slot, Fate.UNSEEN);
+      }
+    }
+  }
+
+  private void write(Numbers changed) {
+    if (!changed.equals(numbers)) {
+      numbers = changed;
+      books.numbers.put(channel, changed);
+    }
+  }
+
+  /** Keys sort by number, and no channel's name has a blank. */
+  private String key(Batch batch) {
+    return channel + " " + HexFormat.of().toHexDigits(batch.first());
+  }
+}

@@ -1,0 +1,177 @@
+package io.postern.manager.channel;
+
+import com.carrotsearch.hppc.IntArrayList;
+import io.postern.manager.channel.ChannelStatus.State;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.routing.Poster;
+import io.postern.manager.routing.Route;
+import io.postern.manager.routing.RouteCache;
+import io.postern.manager.topic.Party;
+import io.postern.manager.turn.Alarm;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.Confirm;
+import io.postern.transport.frame.ChannelFrame.Transfer;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.TriggerMessage;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The receiving agent of a channel, for one sender. It puts each message and writes the number that
+ * it has reached in the same group, so after any crash that number says what it has.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Receiver implements Instance {
+  private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+  private static final int STUCK_RETRY_MS = 1000;
+
+  private final Surroundings core;
+  private final Definition channel;
+  private final Receivers.Seat seat;
+  private final RouteCache routes;
+  private final Alarm retry;
+  private final ArrayDeque<Envelope> arrived = new ArrayDeque<>();
+  private final IntArrayList stored = new IntArrayList();
+
+  /** Destinations that used up their retries. Their messages wait no more until one is taken. */
+  private final Set<Address> hopeless = new HashSet<>();
+
+  private final long reachedAtStart;
+  private long reached;
+  private long recorded;
+  private long arrivedBytes;
+  private int retries;
+  private String error = "";
+
+  Receiver(Surroundings core, Definition channel, Receivers.Seat seat, long reached) {
+    this.core = core;
+    this.channel = channel;
+    this.seat = seat;
+    this.reached = reached;
+    recorded = reached;
+    reachedAtStart = reached;
+    routes = new RouteCache(core.resolver(), this::resolve);
+    retry = new Alarm(core.scheduler(), this::putAll);
+  }
+
+  private Route resolve(Descriptor message) {
+    if (message.user().equals(TriggerMessage.MANAGER_USER)) {
+      throw Reason.NOT_AUTHORIZED.because("A channel cannot send in the queue manager's name");
+    }
+    return core.resolver().forForwarding(message.destination());
+  }
+
+  public void transfer(Transfer transfer) {
+    if (transfer.sequence() != reached + arrived.size() + 1
+        || arrivedBytes > Transmitter.WINDOW_BYTES) {
+      throw Reason.PROTOCOL_ERROR.because(
+          "Message " + transfer.sequence() + " is out of sequence, or beyond the window");
+    }
+    arrived.add(transfer.message());
+    arrivedBytes += transfer.message().size();
+    if (!retry.isSet()) {
+      putAll();
+    }
+  }
+
+  private void putAll() {
+    while (!arrived.isEmpty() && put(arrived.peek())) {
+      arrivedBytes -= arrived.remove().size();
+      retries = 0;
+      error = "";
+      if (reached++ == recorded) {
+        core.log().beforeCommit(this::confirm);
+      }
+    }
+  }
+
+  /** Disposes of a message, or else sets the alarm to try it again. */
+  private boolean put(Envelope message) {
+    Poster poster = core.poster();
+    try {
+      poster.checkRoom(message, 0);
+      poster.post(poster.prepare(message, routes.routeOf(message), Party.NOBODY), stored::add);
+      if (!hopeless.isEmpty()) {
+        hopeless.remove(message.descriptor().destination());
+      }
+      return true;
+    } catch (Refusal refusal) {
+      return refused(message, refusal);
+    }
+  }
+
+  private boolean refused(Envelope message, Refusal why) {
+    Address destination = message.descriptor().destination();
+    if (why.reason() == Reason.Q_FULL || why.reason() == Reason.PUT_INHIBITED) {
+      if (!hopeless.contains(destination) && retries++ < channel.number(Attribute.MRRTY)) {
+        return pause(channel.number(Attribute.MRTMR), why.getMessage());
+      }
+      hopeless.add(destination);
+    }
+    if (why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
+      return stick(why, "");
+    }
+    return (channel.on(Attribute.USEDLQ)
+            && core.poster().deadLetter(message, destination, why, stored::add))
+        || stick(why, "; and it cannot be dead-lettered, so check DEADQ and USEDLQ");
+  }
+
+  private boolean stick(Refusal why, String more) {
+    if (!error.equals(why.getMessage() + more)) {
+      LOG.error("Channel {} cannot go on: {}{}", channel.name(), why.forLog(), more);
+    }
+    return pause(STUCK_RETRY_MS, why.getMessage() + more);
+  }
+
+  private boolean pause(int delayMs, String why) {
+    error = why;
+    retry.ringWithin(delayMs);
+    return false;
+  }
+
+  /** Writes its place, shows what it has put once that is durable, and tells the sender. */
+  public void confirm() {
+    if (recorded != reached) {
+      recorded = reached;
+      seat.record(reached);
+      core.queues().admitAfter(core.log().last(), stored);
+      stored.clear();
+      seat.outbox().sendWhenDurable(new Confirm(reached));
+    }
+  }
+
+  /** Its link is gone. The sender still has whatever was not yet put. */
+  public void close() {
+    confirm();
+    retry.cancel();
+    arrived.clear();
+    seat.vacate(this);
+  }
+
+  @Override
+  public void cutOff(Refusal why) {
+    seat.cutOff().accept(why);
+  }
+
+  @Override
+  public ChannelStatus status() {
+    return new ChannelStatus(
+        channel.name(),
+        "RCVR",
+        retry.isSet() ? State.PAUSED : State.RUNNING,
+        seat.peer(),
+        seat.manager(),
+        reached - reachedAtStart,
+        reached,
+        0,
+        error);
+  }
+}

@@ -1,0 +1,95 @@
+package io.postern.manager.channel;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.state.Register;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.ChannelOpened;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The place that each receiver has reached with each sender. A place belongs to an incarnation, not
+ * a name, so a sender that is created anew starts afresh and senders may even share a name.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class Receivers {
+  private final Surroundings core;
+  private final Register<Long> places;
+  private final SortedMap<String, Receiver> running = new TreeMap<>();
+
+  Receivers(Surroundings core) {
+    this.core = core;
+    places = new Register<>(core.log(), "receivers", ByteBuf::writeLong, ByteBuf::readLong);
+  }
+
+  /** Answers a sender, and returns its agent unless it only pings. */
+  @Nullable Receiver open(
+      Definition channel, OpenChannel open, String peer, Outbox outbox, Consumer<Refusal> cutOff) {
+    String key = prefix(channel.name()) + open.incarnation();
+    Receiver receiver = null;
+    long reached = open.confirmed();
+    if (!open.ping()) {
+      Receiver older = running.get(key);
+      if (older != null) {
+        older.cutOff(Reason.CONNECTION_BROKEN.because("Its sender has reconnected"));
+      }
+      Long known = places.get(key);
+      if (open.reset()) {
+        places.put(key, reached);
+      } else {
+        reached = known == null ? 0 : known;
+      }
+      Seat seat = new Seat(this, key, open.manager(), peer, outbox, cutOff);
+      receiver = new Receiver(core, channel, seat, reached);
+      running.put(key, receiver);
+    }
+    outbox.sendWhenDurable(
+        new ChannelOpened(
+            reached, channel.number(Attribute.BATCHSZ), channel.number(Attribute.MAXMSGL)));
+    return receiver;
+  }
+
+  List<Receiver> of(String channel) {
+    return List.copyOf(
+        running.subMap(prefix(channel), prefix(channel) + Character.MAX_VALUE).values());
+  }
+
+  /** Sets the number that a channel expects next, from each of its senders. */
+  void reset(String channel, long next) {
+    for (String key : List.copyOf(places.entries().keySet())) {
+      if (key.startsWith(prefix(channel))) {
+        places.put(key, next - 1);
+      }
+    }
+  }
+
+  private static String prefix(String channel) {
+    return channel + " ";
+  }
+
+  /** One sender's link and place. */
+  record Seat(
+      Receivers all,
+      String key,
+      String manager,
+      String peer,
+      Outbox outbox,
+      Consumer<Refusal> cutOff) {
+    void record(long reached) {
+      all.places.put(key, reached);
+    }
+
+    void vacate(Receiver receiver) {
+      all.running.remove(key, receiver);
+    }
+  }
+}

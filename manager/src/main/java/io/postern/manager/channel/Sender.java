@@ -1,0 +1,231 @@
+package io.postern.manager.channel;
+
+import io.postern.manager.channel.ChannelStatus.State;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Watcher;
+import io.postern.manager.turn.Alarm;
+import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.ChannelOpened;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.message.Envelope;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The sending agent of a channel. It starts when its transmission queue has work, and then keeps
+ * the channel up until it is stopped.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class Sender implements Watcher, Call.Caller {
+  private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+  private static final int FIRST_RETRY_MS = 100;
+
+  private final Surroundings core;
+  private final Ledger ledger;
+  private final Alarm retry;
+  private Definition channel;
+  private State state = State.INACTIVE;
+  private @Nullable LocalQueue queue;
+  private @Nullable Call call;
+  private @Nullable Transmitter transmitter;
+  private int failures;
+  private long openedAtMs;
+  private long confirmedAtStart;
+  private String error = "";
+
+  Sender(Surroundings core, Definition channel, Ledger ledger) {
+    this.core = core;
+    this.channel = channel;
+    this.ledger = ledger;
+    retry = new Alarm(core.scheduler(), this::dial);
+    confirmedAtStart = ledger.confirmed();
+  }
+
+  Ledger ledger() {
+    return ledger;
+  }
+
+  boolean isRunning() {
+    return state == State.RUNNING;
+  }
+
+  ChannelStatus status() {
+    return new ChannelStatus(
+        channel.name(),
+        "SDR",
+        state,
+        call == null ? "" : call.peer(),
+        call == null ? "" : call.partner(),
+        Math.max(0, ledger.confirmed() - confirmedAtStart),
+        ledger.confirmed(),
+        ledger.inDoubt(),
+        error);
+  }
+
+  /** Takes up its definition and its transmission queue as they now are. */
+  void refresh(Definition definition) {
+    LocalQueue named = core.catalog().localQueue(definition.text(Attribute.XMITQ));
+    if (!definition.equals(channel) || named != queue) {
+      channel = definition;
+      watch(named);
+      restartIfActive();
+    }
+    if (state == State.INACTIVE
+        && (ledger.inDoubt() > 0 || (queue != null && queue.waiting() > 0))) {
+      start();
+    }
+  }
+
+  private void watch(@Nullable LocalQueue named) {
+    if (queue != null) {
+      queue.unwatch(this);
+    }
+    hangUp();
+    queue = named;
+    if (named != null) {
+      named.watch(this);
+    }
+  }
+
+  void restartIfActive() {
+    if (state != State.INACTIVE && state != State.STOPPED) {
+      hangUp();
+      state = State.RETRYING;
+      start();
+    }
+  }
+
+  @Override
+  public void arrived(int slot, @Nullable Envelope message) {
+    returned();
+  }
+
+  @Override
+  public void returned() {
+    if (state == State.INACTIVE) {
+      start();
+    }
+  }
+
+  /** Dials in the next turn, since this may be in the middle of a put. */
+  void start() {
+    if (state != State.RUNNING && state != State.BINDING) {
+      state = State.BINDING;
+      failures = 0;
+      retry.ringBy(0);
+    }
+  }
+
+  void stop() {
+    hangUp();
+    state = State.STOPPED;
+  }
+
+  /** Its definition is gone. */
+  void retire() {
+    watch(null);
+    stop();
+  }
+
+  private void dial() {
+    if (state != State.RETRYING) {
+      state = State.BINDING;
+    }
+    try {
+      transmissionQueue();
+      call = new Call(core, channel, this);
+      call.dial();
+    } catch (Refusal refusal) {
+      failed(refusal);
+    }
+  }
+
+  private LocalQueue transmissionQueue() {
+    String subject = "Its transmission queue, " + channel.text(Attribute.XMITQ);
+    if (queue == null) {
+      throw Reason.UNKNOWN_XMIT_Q.because(subject + ", is not defined as a local queue");
+    }
+    if (!queue.settings().transmits()) {
+      throw Reason.XMIT_Q_USAGE_ERROR.because(subject + ", needs USAGE(XMITQ)");
+    }
+    return queue;
+  }
+
+  @Override
+  public OpenChannel welcomed(Welcome welcome) {
+    ledger.meet(welcome.manager(), welcome.incarnation());
+    return new OpenChannel(
+        channel.name(),
+        core.catalog().name(),
+        core.catalog().incarnation(),
+        ledger.confirmed(),
+        ledger.isReset(),
+        false);
+  }
+
+  @Override
+  public void opened(ChannelOpened answer, Outbox outbox) {
+    String partner = call == null ? "" : call.partner();
+    ledger.resume(partner, answer.reached());
+    LocalQueue source = transmissionQueue();
+    transmitter = new Transmitter(core, channel, source, ledger, answer, outbox, this::failed);
+    source.attach(transmitter);
+    state = State.RUNNING;
+    openedAtMs = core.scheduler().nowMs();
+    LOG.info("Channel {} is running", channel.name());
+    error = "";
+  }
+
+  @Override
+  public void confirmed(long reached) {
+    failures = 0;
+    if (transmitter != null) {
+      transmitter.confirmed(reached);
+    }
+  }
+
+  @Override
+  public void failed(Refusal why) {
+    long shortCapMs = Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.SHORTTMR));
+    if (state == State.RUNNING && core.scheduler().nowMs() - openedAtMs > shortCapMs) {
+      failures = 0;
+    }
+    hangUp();
+    if (!why.getMessage().equals(error)) {
+      LOG.warn("Channel {} is down: {}", channel.name(), why.forLog());
+      error = why.getMessage();
+    }
+    failures++;
+    long longRetries = failures - (long) channel.number(Attribute.SHORTRTY);
+    if (longRetries > channel.number(Attribute.LONGRTY)) {
+      LOG.error("Channel {} has used up its retries. Run START CHANNEL", channel.name());
+      state = State.STOPPED;
+      return;
+    }
+    state = State.RETRYING;
+    retry.ringWithin(
+        longRetries > 0
+            ? Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.LONGTMR))
+            : Scheduler.backOffMs(FIRST_RETRY_MS, failures, shortCapMs));
+  }
+
+  private void hangUp() {
+    retry.cancel();
+    if (transmitter != null) {
+      transmitter.close();
+      transmitter = null;
+    }
+    if (call != null) {
+      call.hangUp();
+      call = null;
+    }
+  }
+}

@@ -1,0 +1,361 @@
+package io.postern.manager.core;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.channel.EventLoop;
+import io.postern.manager.state.Log;
+import io.postern.manager.turn.Alarm;
+import io.postern.manager.turn.Host;
+import io.postern.store.Journal;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.link.Link;
+import io.postern.transport.link.Sockets;
+import io.postern.transport.link.VmLink;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs a core on the event loop that also serves its sockets, so a frame reaches it with no
+ * hand-off. Anything that the core throws is a broken invariant, and stops it for good: the group
+ * that it was writing is never committed.
+ *
+ * <p>Any thread may call the public methods. The loop owns the fields.
+ */
+public final class CoreLoop implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(CoreLoop.class);
+  private static final int DIAL_TIMEOUT_MS = 10_000;
+
+  /** Timers go by the wall clock, which may be set forward while the loop sleeps. */
+  private static final int MAX_SLEEP_MS = 60_000;
+
+  private final Journal journal;
+  private final Sockets sockets = Sockets.preferNative("postern-core");
+  private final EventLoop loop = sockets.loop();
+  private final Workers workers = new Workers();
+  private final Set<Link> links = new HashSet<>();
+  private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
+  private final Set<Runnable> onStop = ConcurrentHashMap.newKeySet();
+  private final Runnable turn = this::turn;
+  private final Core core;
+  private Runnable onDeparture = () -> {};
+  private boolean turnRequested;
+  private boolean quiescing;
+  private boolean halted;
+  private @Nullable Future<?> timer;
+  private long timerMs = Long.MAX_VALUE;
+
+  /** Recovers a journal, which this then owns, on the calling thread. */
+  public CoreLoop(Journal journal, CoreSettings settings) throws IOException {
+    this.journal = journal;
+    try {
+      core = new Core(Log.recover(journal, new JournalNews()), new Machine(), settings);
+    } catch (IOException | RuntimeException e) {
+      release();
+      throw e;
+    }
+  }
+
+  /**
+   * Asks the core something, and waits for the answer and for all that led to it to be durable.
+   *
+   * @param question gives its answer to the consumer, in this turn or a later one
+   */
+  public <T> T ask(BiConsumer<Core, Consumer<T>> question) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    Consumer<T> reply =
+        value -> core.services().effects().whenDurable(() -> answer.complete(value));
+    return await(answer, () -> question.accept(core, reply));
+  }
+
+  /** Opens an in-VM link. */
+  public Link connect(Function<Link, Link.Listener> listeners) {
+    CompletableFuture<Link> link = new CompletableFuture<>();
+    return await(link, () -> link.complete(VmLink.join(loop, listeners, this::accept)));
+  }
+
+  private <T> T await(CompletableFuture<T> answer, Runnable task) {
+    Runnable giveUp = () -> answer.completeExceptionally(notRunning());
+    onStop.add(giveUp);
+    try {
+      if (stopped.isDone()) {
+        giveUp.run();
+      }
+      submit(task);
+      return answer.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof Refusal refusal ? refusal : e;
+    } finally {
+      onStop.remove(giveUp);
+    }
+  }
+
+  private static Refusal notRunning() {
+    return Reason.Q_MGR_NOT_AVAILABLE.because("The queue manager has stopped");
+  }
+
+  /** Takes TCP connections until the core stops, and returns the address that it got. */
+  public InetSocketAddress listen(InetSocketAddress address) throws IOException {
+    return sockets.listen(address, this::accept);
+  }
+
+  /** Completes once the core has stopped: with null after a close, and otherwise with the fault. */
+  public CompletableFuture<@Nullable Throwable> stopped() {
+    return stopped;
+  }
+
+  /** Runs a task on the loop each time that this long has passed since a link last closed. */
+  public void whenLeftAlone(int delayMs, Runnable task) {
+    submit(
+        () -> {
+          Alarm alarm = new Alarm(core.services().scheduler(), task);
+          onDeparture =
+              () -> {
+                alarm.cancel();
+                alarm.ringWithin(delayMs);
+              };
+        });
+  }
+
+  /** Whether no link is open. Only the loop may ask. */
+  public boolean isAlone() {
+    return links.isEmpty();
+  }
+
+  private Link.Listener accept(Link link) {
+    return new Guard(link, core.connections().accept(link));
+  }
+
+  private void submit(Runnable task) {
+    try {
+      loop.execute(() -> run(task));
+    } catch (RejectedExecutionException alreadyStopped) {
+      LOG.trace("A task came after the loop had stopped", alreadyStopped);
+    }
+  }
+
+  private void run(Runnable task) {
+    if (!halted) {
+      try {
+        task.run();
+        requestTurn();
+      } catch (Throwable fault) {
+        halt(fault);
+      }
+    }
+  }
+
+  /** The loop runs its tasks after it has read every ready socket, so one turn serves them all. */
+  private void requestTurn() {
+    if (!turnRequested && !halted) {
+      turnRequested = true;
+      loop.execute(turn);
+    }
+  }
+
+  private void turn() {
+    turnRequested = false;
+    if (!halted) {
+      try {
+        wakeAt(core.turn());
+      } catch (Throwable fault) {
+        halt(fault);
+      }
+    }
+  }
+
+  /** Even a turn that is due at once goes by a timer, which lets the sockets be read first. */
+  private void wakeAt(long atMs) {
+    if (atMs < timerMs) {
+      if (timer != null) {
+        timer.cancel(false);
+      }
+      timerMs = atMs;
+      long delayMs = Math.max(0, Math.min(atMs - System.currentTimeMillis(), MAX_SLEEP_MS));
+      timer =
+          loop.schedule(
+              () -> {
+                timerMs = Long.MAX_VALUE;
+                timer = null;
+                turn();
+              },
+              delayMs,
+              MILLISECONDS);
+    }
+  }
+
+  private void halt(@Nullable Throwable fault) {
+    if (halted) {
+      return;
+    }
+    halted = true;
+    if (fault != null) {
+      LOG.error("The queue manager stops, to keep what it has confirmed", fault);
+    }
+    Refusal why =
+        Reason.Q_MGR_QUIESCING.because(
+            "The queue manager is stopping" + (fault == null ? "" : " after a fault"));
+    for (Link link : List.copyOf(links)) {
+      link.write(Refused.of(Frame.NO_REQUEST, why));
+      link.close();
+    }
+    Thread closer = new Thread(() -> finish(fault), "postern-closer");
+    loop.execute(closer::start);
+  }
+
+  private void finish(@Nullable Throwable fault) {
+    Throwable outcome = fault;
+    try {
+      release();
+    } catch (IOException | RuntimeException e) {
+      LOG.error("The journal did not close cleanly", e);
+      outcome = fault != null ? fault : e;
+    }
+    stopped.complete(outcome);
+    onStop.forEach(Runnable::run);
+  }
+
+  private void release() throws IOException {
+    sockets.close();
+    workers.close();
+    journal.close();
+  }
+
+  /** Takes no more input, answers what it has taken, and then stops. */
+  @Override
+  public void close() {
+    submit(
+        () -> {
+          quiescing = true;
+          core.services().effects().whenDurable(() -> submit(() -> halt(null)));
+        });
+    stopped.join();
+  }
+
+  /** Stands between a link and the core, to catch faults and to ask for turns. */
+  private final class Guard implements Link.Listener {
+    private final Link link;
+    private final Link.Listener listener;
+
+    Guard(Link link, Link.Listener listener) {
+      this.link = link;
+      this.listener = listener;
+      links.add(link);
+      if (halted) {
+        link.close();
+      }
+    }
+
+    @Override
+    public void received(Frame frame) {
+      if (!halted && !quiescing) {
+        try {
+          listener.received(frame);
+          requestTurn();
+        } catch (Throwable fault) {
+          halt(fault);
+        }
+      }
+    }
+
+    @Override
+    public void caughtUp() {
+      run(listener::caughtUp);
+    }
+
+    @Override
+    public void closed(Refusal why) {
+      links.remove(link);
+      run(() -> listener.closed(why));
+      run(onDeparture);
+    }
+  }
+
+  private final class JournalNews implements Journal.Listener {
+    @Override
+    public void advanced() {
+      try {
+        loop.execute(turn);
+      } catch (RejectedExecutionException alreadyStopped) {
+        LOG.trace("The journal advanced after the loop had stopped", alreadyStopped);
+      }
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+      submit(() -> halt(cause));
+    }
+  }
+
+  private final class Machine implements Host {
+    @Override
+    public long nowMs() {
+      return System.currentTimeMillis();
+    }
+
+    @Override
+    public UUID newId() {
+      return UUID.randomUUID();
+    }
+
+    @Override
+    public <T> void read(Callable<T> work, Consumer<T> then) {
+      workers.read(() -> perform(work, then));
+    }
+
+    @Override
+    public <T> void compute(Callable<T> work, Consumer<T> then) {
+      workers.compute(() -> perform(work, then));
+    }
+
+    private <T> void perform(Callable<T> work, Consumer<T> then) {
+      try {
+        T result = work.call();
+        submit(() -> then.accept(result));
+      } catch (Throwable fault) {
+        submit(() -> halt(fault));
+      }
+    }
+
+    @Override
+    public void dial(
+        InetSocketAddress address,
+        Function<Link, Link.Listener> listeners,
+        Consumer<Refusal> failed) {
+      workers.lookUp(
+          () ->
+              sockets
+                  .connect(
+                      new InetSocketAddress(address.getHostString(), address.getPort()),
+                      DIAL_TIMEOUT_MS,
+                      link -> {
+                        requestTurn();
+                        return new Guard(link, listeners.apply(link));
+                      })
+                  .whenComplete(
+                      (link, error) -> {
+                        if (error instanceof Refusal refusal) {
+                          submit(() -> failed.accept(refusal));
+                        }
+                      }));
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package io.postern.manager.queue;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * A place where messages wait: a defined or temporary queue, or what a subscription collects in.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class LocalQueue {
+  final Backlog backlog;
+  final Groups groups = new Groups(this::rescan);
+  final Dispatcher dispatcher;
+
+  /** A copy is walked, because a watcher may leave while it is being told. */
+  final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+
+  int depth;
+  long puts;
+  long removals;
+
+  private final int id;
+  private final boolean durable;
+  private final Set<Reader> readers = new LinkedHashSet<>();
+  private QueueSettings settings;
+  private int takers;
+  private boolean takenAlone;
+  private int uncommitted;
+  private long visibleAfter;
+  private boolean deleted;
+
+  LocalQueue(int id, Definition definition, boolean durable, Queues queues) {
+    this.id = id;
+    this.durable = durable;
+    settings = QueueSettings.of(definition);
+    backlog = new Backlog(queues.slots());
+    dispatcher = new Dispatcher(this, queues);
+  }
+
+  /**
+   * What records know it by. A queue that is cleared, or deleted and defined again, has another.
+   */
+  public int id() {
+    return id;
+  }
+
+  public String name() {
+    return settings.definition().name();
+  }
+
+  public QueueSettings settings() {
+    return settings;
+  }
+
+  /** Whether its persistent messages survive a restart. */
+  public boolean isDurable() {
+    return durable;
+  }
+
+  public boolean isDeleted() {
+    return deleted;
+  }
+
+  /** Its messages: those that wait, those that are out with a reader, and those delayed. */
+  public int depth() {
+    return depth;
+  }
+
+  /** The messages that a reader could take now. */
+  public int waiting() {
+    return backlog.size();
+  }
+
+  /** The message that has waited longest, or {@link io.postern.manager.state.Slots#NONE}. */
+  public int oldestWaiting() {
+    return backlog.oldest();
+  }
+
+  /** How many messages have arrived since the queue manager started. */
+  public long puts() {
+    return puts;
+  }
+
+  /** How many messages have left for good since the queue manager started. */
+  public long removals() {
+    return removals;
+  }
+
+  /** The readers that take messages, as opposed to browsing them. */
+  public int takers() {
+    return takers;
+  }
+
+  /** The messages that open transactions will put here, which count against its depth limit. */
+  public int uncommitted() {
+    return uncommitted;
+  }
+
+  public void addUncommitted(int messages) {
+    uncommitted += messages;
+  }
+
+  /** The position that must be durable before even its non-persistent messages may be seen. */
+  public long visibleAfter() {
+    return visibleAfter;
+  }
+
+  void hideUntil(long position) {
+    visibleAfter = Math.max(visibleAfter, position);
+  }
+
+  public void redefine(Definition definition) {
+    settings = QueueSettings.of(definition);
+    dispatcher.wake();
+  }
+
+  public void watch(Watcher watcher) {
+    watchers.add(watcher);
+  }
+
+  public void unwatch(Watcher watcher) {
+    watchers.remove(watcher);
+  }
+
+  public void attach(Reader reader) {
+    if (reader.takes()) {
+      boolean alone =
+          reader.access == Reader.Access.TAKE_ALONE || !settings.definition().on(Attribute.SHARE);
+      if (takers > 0 && (alone || takenAlone)) {
+        throw Reason.OBJECT_IN_USE.because(
+            "Queue " + name() + " has a consumer or channel, and cannot be shared");
+      }
+      takenAlone = alone;
+      takers++;
+    }
+    readers.add(reader);
+    reader.attached = true;
+    wake(reader);
+    takersChanged(reader);
+  }
+
+  /** Tells the queue that a reader has room for more, or wants to hear that it has caught up. */
+  public void wake(Reader reader) {
+    dispatcher.add(reader);
+  }
+
+  /** Has a reader look at every waiting message again. */
+  public void rewind(Reader reader) {
+    backlog.rewind(reader.cursor);
+    wake(reader);
+  }
+
+  private void rescan() {
+    readers.stream().filter(Reader::takes).forEach(this::rewind);
+  }
+
+  public void detach(Reader reader) {
+    if (readers.remove(reader)) {
+      reader.attached = false;
+      dispatcher.remove(reader);
+      backlog.rewind(reader.cursor);
+      groups.detached(reader);
+      takers -= reader.takes() ? 1 : 0;
+      takersChanged(reader);
+    }
+  }
+
+  private void takersChanged(Reader reader) {
+    if (reader.takes()) {
+      watchers.forEach(Watcher::takersChanged);
+    }
+  }
+
+  void markDeleted() {
+    deleted = true;
+    watchers.clear();
+    if (!readers.isEmpty()) {
+      Refusal why = Reason.UNKNOWN_OBJECT_NAME.because("Queue " + name() + " has been deleted");
+      for (Reader reader : new ArrayList<>(readers)) {
+        detach(reader);
+        reader.ended(why);
+      }
+    }
+  }
+
+  int laneFor(int priority) {
+    return settings.byPriority() ? priority : 0;
+  }
+}

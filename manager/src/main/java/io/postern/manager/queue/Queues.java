@@ -1,0 +1,292 @@
+package io.postern.manager.queue;
+
+import static io.postern.manager.state.Slots.NONE;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.IntContainer;
+import com.carrotsearch.hppc.IntObjectHashMap;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.state.JournalRecord.Handed;
+import io.postern.manager.state.JournalRecord.Matured;
+import io.postern.manager.state.JournalRecord.Placement;
+import io.postern.manager.state.JournalRecord.Removed;
+import io.postern.manager.state.JournalRecord.Stored;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Slots;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.message.Envelope;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The life of a message on a local queue. It is stored, admitted to its lane, taken by a reader,
+ * and then removed or given back. A slot that is in no lane has exactly one holder, who must do one
+ * of those two, even if its queue has been deleted meanwhile.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Queues {
+  private static final int PURGED_A_TURN = 8192;
+
+  private final Log log;
+  private final Slots slots;
+  private final Bodies bodies;
+  private final Scheduler scheduler;
+  private final Disposal disposal;
+  private final Expiry expiry;
+  private final Redelivery redelivery;
+  private final IntObjectHashMap<LocalQueue> byId = new IntObjectHashMap<>();
+  private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
+  private int lastId;
+
+  public Queues(Log log, Bodies bodies, Scheduler scheduler, Disposal disposal) {
+    this.log = log;
+    this.bodies = bodies;
+    this.scheduler = scheduler;
+    this.disposal = disposal;
+    slots = log.state().slots();
+    expiry = new Expiry(this);
+    redelivery = new Redelivery(this, log, disposal);
+  }
+
+  public Slots slots() {
+    return slots;
+  }
+
+  public Bodies bodies() {
+    return bodies;
+  }
+
+  Scheduler scheduler() {
+    return scheduler;
+  }
+
+  Expiry expiry() {
+    return expiry;
+  }
+
+  /** Makes an empty queue. Recovery must be over, or the id could be a stored message's. */
+  public LocalQueue create(Definition definition, boolean durable) {
+    do {
+      lastId = lastId % Integer.MAX_VALUE + 1;
+    } while (byId.containsKey(lastId));
+    return add(new LocalQueue(lastId, definition, durable, this));
+  }
+
+  /** Brings back a queue that a register names, before {@link #recover}. */
+  public LocalQueue reopen(int id, Definition definition) {
+    lastId = Math.max(lastId, id);
+    return add(new LocalQueue(id, definition, true, this));
+  }
+
+  private LocalQueue add(LocalQueue queue) {
+    byId.put(queue.id(), queue);
+    return queue;
+  }
+
+  /** Ends a queue at once. Its messages are removed over the turns that follow. */
+  public void delete(LocalQueue queue) {
+    byId.remove(queue.id());
+    queue.markDeleted();
+    purge(queue.backlog);
+  }
+
+  private void purge(Backlog backlog) {
+    for (int left = PURGED_A_TURN; left > 0 && backlog.size() > 0; left--) {
+      int slot = backlog.first();
+      backlog.unlink(slot);
+      remove(slot);
+    }
+    if (backlog.size() > 0) {
+      scheduler.soon(() -> purge(backlog));
+    }
+  }
+
+  /** The queue of a message, unless that has been deleted. */
+  public @Nullable LocalQueue of(int slot) {
+    return byId.get(slots.queue(slot));
+  }
+
+  /**
+   * Puts the recovered messages back in their lanes.
+   *
+   * @param held the slots that prepared transactions and channels in doubt have claimed
+   */
+  public void recover(IntContainer held) {
+    List<Integer> failing = new ArrayList<>();
+    for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
+      lastId = Math.max(lastId, slots.queue(slot));
+      LocalQueue queue = of(slot);
+      if (queue != null) {
+        queue.depth++;
+      }
+      if (held.contains(slot)) {
+        continue;
+      }
+      if (slots.has(slot, Slots.HANDED)) {
+        redelivery.count(slot, Fate.DOUBTED);
+      }
+      if (queue == null || slots.has(slot, Slots.DELAYED)) {
+        admit(slot);
+      } else if (slots.backouts(slot) > 0 && queue.settings().isPoison(slots.backouts(slot))) {
+        failing.add(slot);
+      } else {
+        queue.backlog.gather(slot, queue.laneFor(slots.priority(slot)));
+        expiry.watch(slot);
+      }
+    }
+    for (var queue : byId.values()) {
+      queue.value.backlog.sort();
+    }
+    for (int slot : failing) {
+      redelivery.moveIfPoison(slot, byId.get(slots.queue(slot)));
+    }
+  }
+
+  /**
+   * Stores one message for some queues, as one record and one buffer.
+   *
+   * @param holder takes each new slot, to {@link #admit} now or later
+   */
+  public void store(Envelope message, List<LocalQueue> targets, IntConsumer holder) {
+    boolean delayed = message.deliveryTime() != 0 && message.deliveryTime() > scheduler.nowMs();
+    long sequence = log.state().nextSequence();
+    List<Placement> placements = new ArrayList<>(targets.size());
+    boolean anyDurable = false;
+    boolean keep = true;
+    for (LocalQueue queue : targets) {
+      boolean durable = message.persistent() && queue.isDurable();
+      int flags = (durable ? Slots.DURABLE : 0) | (delayed ? Slots.DELAYED : 0);
+      placements.add(new Placement(slots.reserve(), queue.id(), sequence, 0, flags));
+      anyDurable |= durable;
+      keep &= bodies.shouldKeep(message, queue);
+    }
+    log.write(new Stored(placements, message), anyDurable || !keep);
+    for (int i = 0; i < targets.size(); i++) {
+      LocalQueue queue = targets.get(i);
+      int slot = placements.get(i).slot();
+      queue.depth++;
+      queue.puts++;
+      if (keep || bodies.shouldKeep(message, queue)) {
+        bodies.keep(slot, message);
+      }
+      holder.accept(slot);
+    }
+  }
+
+  /** Lets readers have a stored message, now or at its delivery time. */
+  public void admit(int slot) {
+    if (slots.has(slot, Slots.DELAYED) && of(slot) != null) {
+      scheduler.at(
+          slots.deliveryTime(slot),
+          () -> {
+            log.change(slot, new Matured(slot, log.state().nextSequence()));
+            admit(slot);
+          });
+      return;
+    }
+    LocalQueue queue = link(slot);
+    if (queue != null && !queue.watchers.isEmpty()) {
+      queue.watchers.forEach(watcher -> watcher.arrived(slot, slots.body(slot)));
+    }
+  }
+
+  /** Admits messages that no reader may see before a position is durable. */
+  public void admitAfter(long position, IntArrayList stored) {
+    for (int i = 0; i < stored.size(); i++) {
+      LocalQueue queue = of(stored.get(i));
+      if (queue != null) {
+        queue.hideUntil(position);
+      }
+      admit(stored.get(i));
+    }
+  }
+
+  void relink(int slot) {
+    LocalQueue queue = link(slot);
+    if (queue != null) {
+      queue.groups.settled(slot);
+      queue.watchers.forEach(Watcher::returned);
+    }
+  }
+
+  private @Nullable LocalQueue link(int slot) {
+    LocalQueue queue = of(slot);
+    if (queue == null) {
+      remove(slot);
+    } else {
+      queue.backlog.insert(slot, queue.laneFor(slots.priority(slot)));
+      expiry.watch(slot);
+      queue.dispatcher.wake();
+    }
+    return queue;
+  }
+
+  /** Records that a message is on its way to an application. */
+  public void hand(int slot) {
+    log.change(slot, new Handed(slot));
+  }
+
+  /** The number that a message's next delivery has, counting from one. */
+  public int deliveryCount(int slot) {
+    return slots.backouts(slot) + (slots.has(slot, Slots.DOUBTED) ? 2 : 1);
+  }
+
+  public void giveBack(int slot, Fate fate) {
+    LocalQueue queue = of(slot);
+    if (queue == null) {
+      remove(slot);
+    } else {
+      redelivery.giveBack(slot, queue, fate);
+    }
+  }
+
+  public void remove(int slot) {
+    LocalQueue queue = of(slot);
+    if (queue != null) {
+      queue.depth--;
+      queue.removals++;
+      queue.groups.settled(slot);
+      if (!queue.watchers.isEmpty()) {
+        queue.watchers.forEach(watcher -> watcher.removed(slot));
+      }
+    }
+    bodies.drop(slot);
+    log.change(slot, new Removed(slot));
+  }
+
+  /** Removes a message whose time is up, whether it is waiting or held. */
+  public void expire(int slot) {
+    if (slots.isLinked(slot)) {
+      byId.get(slots.queue(slot)).backlog.unlink(slot);
+    }
+    if (slots.has(slot, Slots.REPORTED)) {
+      bodies.withContent(
+          slot,
+          message -> {
+            disposal.expired(message);
+            remove(slot);
+          });
+    } else {
+      remove(slot);
+    }
+  }
+
+  void schedule(Dispatcher dispatcher) {
+    awake.add(dispatcher);
+  }
+
+  public boolean hasNews() {
+    return !awake.isEmpty();
+  }
+
+  /** Gives every queue that has news its turn with its readers. */
+  public void dispatch() {
+    for (Dispatcher next = awake.poll(); next != null; next = awake.poll()) {
+      next.run();
+    }
+  }
+}

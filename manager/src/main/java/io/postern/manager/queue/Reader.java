@@ -1,0 +1,48 @@
+package io.postern.manager.queue;
+
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Envelope;
+
+/**
+ * Whoever a queue hands messages to: a client's consumer or browser, a channel, a trigger.
+ *
+ * <p>Owned by the core's thread.
+ */
+public abstract class Reader {
+  final Filter filter;
+  final Access access;
+  final Cursor cursor;
+  boolean attached;
+  boolean ready;
+
+  /** What a reader does to the messages that it is given. */
+  public enum Access {
+    /** Leaves them where they are. */
+    BROWSE,
+    /** Holds each until it is removed or given back. */
+    TAKE,
+    /** Takes, and shares the queue with no other taker. */
+    TAKE_ALONE
+  }
+
+  protected Reader(Filter filter, Access access) {
+    this.filter = filter;
+    this.access = access;
+    cursor = new Cursor(takes());
+  }
+
+  public final boolean takes() {
+    return access != Access.BROWSE;
+  }
+
+  /** Whether it has room for another message. When that turns true, it must wake its queue. */
+  protected abstract boolean wantsMore();
+
+  protected abstract void deliver(int slot, Envelope message);
+
+  /** It has had all that it wants, or all that is there for it. */
+  protected void caughtUp() {}
+
+  /** The queue has let go of it. What it holds, it still has to remove or give back. */
+  protected abstract void ended(Refusal why);
+}

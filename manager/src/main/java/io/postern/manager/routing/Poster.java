@@ -1,0 +1,223 @@
+package io.postern.manager.routing;
+
+import static io.postern.manager.definition.Attribute.BOQNAME;
+import static io.postern.manager.definition.Attribute.DEADQ;
+import static io.postern.manager.definition.Attribute.MAXHOPS;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.queue.Disposal;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.Party;
+import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.turn.Host;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
+import io.postern.transport.message.PropertyNames;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts messages where their routes lead, and sends on the dead letters and reports that follow.
+ * Each method that stores hands the new slots to a holder, so that they can join a transaction.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Poster implements Disposal {
+  private static final Logger LOG = LoggerFactory.getLogger(Poster.class);
+
+  private final Log log;
+  private final Host host;
+  private final Catalog catalog;
+  private final Resolver resolver;
+  private final Queues queues;
+  private final Subscriptions subscriptions;
+  private final UUID idPrefix;
+  private long idsMade;
+
+  public Poster(
+      Log log,
+      Host host,
+      Catalog catalog,
+      Resolver resolver,
+      Queues queues,
+      Subscriptions subscriptions) {
+    this.log = log;
+    this.host = host;
+    this.catalog = catalog;
+    this.resolver = resolver;
+    this.queues = queues;
+    this.subscriptions = subscriptions;
+    idPrefix = host.newId();
+  }
+
+  /** An id for a message that the queue manager makes. */
+  public MessageId newMessageId() {
+    return MessageId.of(idPrefix, ++idsMade);
+  }
+
+  /** Refuses a new message that neither the disk nor, if it would do, memory has room for. */
+  public void checkRoom(Envelope message, long uncommittedBytes) {
+    long bytes = message.size() + uncommittedBytes;
+    if ((message.persistent() || !queues.bodies().hasRoomFor(bytes))
+        && !log.journal().hasRoomFor(bytes)) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The disk of " + catalog.name() + " is full. Consume messages or free some space");
+    }
+  }
+
+  /** Checks a message against its route, and addresses it for the journey if that is remote. */
+  public Posting prepare(Envelope message, Route route, Party sender) {
+    if (route.inhibited() != null) {
+      throw route.inhibited();
+    }
+    LocalQueue queue = route.queue();
+    if (message.length() > route.maxLength()) {
+      boolean byQueue = queue != null && queue.settings().maxLength() < message.length();
+      throw (byQueue ? Reason.MSG_TOO_BIG_FOR_Q : Reason.MSG_TOO_BIG_FOR_Q_MGR)
+          .because(
+              "A message of %d bytes is too long for %s, where MAXMSGL is %d"
+                  .formatted(message.length(), route.target(), route.maxLength()));
+    }
+    if (queue != null && queue.depth() + queue.uncommitted() >= queue.settings().maxDepth()) {
+      throw Reason.Q_FULL.because(
+          "Queue %s is full at MAXDEPTH(%d)".formatted(queue.name(), queue.settings().maxDepth()));
+    }
+    if (Report.anyAskedBy(message) && message.descriptor().replyTo() == null) {
+      throw Reason.MISSING_REPLY_TO_Q.because("A message that asks for reports needs a reply-to");
+    }
+    return new Posting(route.isRemote() ? outbound(message, route) : message, route, sender);
+  }
+
+  /** From here on the descriptor names both queue managers, so that a reply finds its way home. */
+  private Envelope outbound(Envelope message, Route route) {
+    Descriptor descriptor = message.descriptor();
+    if (descriptor.hops() >= catalog.manager().number(MAXHOPS)) {
+      throw Reason.TOO_MANY_HOPS.because(
+          "A message for %s has crossed %d channels, which is MAXHOPS. Look for a routing loop"
+              .formatted(route.target(), descriptor.hops()));
+    }
+    Address replyTo = descriptor.replyTo();
+    if (replyTo != null && replyTo.manager().isEmpty()) {
+      replyTo = replyTo.at(catalog.name());
+    }
+    return message.with(descriptor.routed(route.target(), replyTo, descriptor.hops() + 1));
+  }
+
+  public void post(Posting posting, IntConsumer holder) {
+    Envelope message = posting.message();
+    store(posting, holder);
+    if (!posting.route().isRemote() && Report.ARRIVAL.isAskedBy(message)) {
+      report(Report.ARRIVAL, message, Report.ARRIVAL.feedback(), holder);
+    }
+  }
+
+  private void store(Posting posting, IntConsumer holder) {
+    Route route = posting.route();
+    List<LocalQueue> targets =
+        route.queue() != null
+            ? List.of(route.queue())
+            : subscriptions.queuesFor(route.target().name(), posting.message(), posting.sender());
+    if (!targets.isEmpty()) {
+      queues.store(posting.message(), targets, holder);
+    }
+  }
+
+  /** Stores a message for the queue manager's own reasons, with no arrival report. */
+  public void divert(Envelope message, Address to, IntConsumer holder) {
+    store(prepare(message, resolver.forForwarding(to), Party.NOBODY), holder);
+  }
+
+  /** Makes the delivery report, if any, of a message that a consumer holds. */
+  public void reportDelivery(int slot, IntConsumer holder) {
+    if (queues.slots().has(slot, Slots.REPORTED)) {
+      Envelope message = Objects.requireNonNull(queues.slots().body(slot));
+      report(Report.DELIVERY, message, Report.DELIVERY.feedback(), holder);
+    }
+  }
+
+  @Override
+  public void expired(Envelope message) {
+    report(Report.EXPIRY, message, Report.EXPIRY.feedback(), queues::admit);
+  }
+
+  private void report(Report kind, Envelope message, int feedback, IntConsumer holder) {
+    Address to = kind.isAskedBy(message) ? message.descriptor().replyTo() : null;
+    if (to == null) {
+      return;
+    }
+    Envelope report = kind.about(message, to, feedback, newMessageId(), host.nowMs());
+    try {
+      divert(report, to, holder);
+    } catch (Refusal refusal) {
+      if (!deadLetter(report, to, refusal, holder)) {
+        LOG.error("The {} report on {} is lost: {}", kind, message.id(), refusal.reason());
+      }
+    }
+  }
+
+  @Override
+  public boolean backOut(Envelope message, LocalQueue from) {
+    String backoutQueue = from.settings().definition().text(BOQNAME);
+    String text = "It was backed out of " + from.name() + " as often as BOTHRESH allows";
+    if (!backoutQueue.isEmpty()) {
+      try {
+        store(
+            prepare(message, resolver.forSending(Address.queue(backoutQueue)), Party.NOBODY),
+            queues::admit);
+        return true;
+      } catch (Refusal refusal) {
+        text += ", and BOQNAME refused it: " + refusal.getMessage();
+      }
+    }
+    if (from == catalog.localQueue(catalog.manager().text(DEADQ))) {
+      return false;
+    }
+    Address origin =
+        from == catalog.localQueue(from.name())
+            ? Address.queue(from.name())
+            : message.descriptor().destination();
+    return deadLetter(
+        message, origin, Reason.BACKOUT_THRESHOLD_REACHED.because(text), queues::admit);
+  }
+
+  /**
+   * Puts a message on the dead-letter queue with the reason, or drops it if its sender asked for
+   * that, and makes its exception report.
+   *
+   * @return false if there is no such queue or it refused, so that the caller still has the message
+   */
+  public boolean deadLetter(Envelope message, Address origin, Refusal why, IntConsumer holder) {
+    if (!Report.discards(message)) {
+      Map<String, @Nullable Object> properties = message.properties();
+      properties.put(PropertyNames.DEAD_REASON, why.reason().code());
+      properties.put(PropertyNames.DEAD_TEXT, why.text());
+      properties.put(PropertyNames.DEAD_DESTINATION, origin.toString());
+      try {
+        Route route = resolver.forForwarding(Address.queue(catalog.manager().text(DEADQ)));
+        // Only what the sender wrote is held to the length limit.
+        Descriptor routed = prepare(message, route, Party.NOBODY).message().descriptor();
+        Envelope letter = Envelope.encode(routed, properties, message.body());
+        store(new Posting(letter, route, Party.NOBODY), holder);
+      } catch (Refusal unusable) {
+        LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());
+        return false;
+      }
+      LOG.warn("Dead-lettered {} with reason {}", message.id(), why.reason());
+    }
+    report(Report.EXCEPTION, message, why.reason().code(), holder);
+    return true;
+  }
+}

@@ -1,0 +1,33 @@
+package io.postern.manager.routing;
+
+import io.postern.manager.queue.LocalQueue;
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a name leads, under the definitions of the moment.
+ *
+ * @param target the queue or topic at the end, with its queue manager if that is another
+ * @param queue the local or transmission queue that takes the message; null for a local topic
+ * @param inhibited why no put may go this way, if none may
+ * @param persistent the default of the first object on the way
+ * @param priority the default of the first object on the way
+ */
+public record Route(
+    Address target,
+    @Nullable LocalQueue queue,
+    int maxLength,
+    @Nullable Refusal inhibited,
+    boolean persistent,
+    int priority) {
+  public boolean isRemote() {
+    return !target.manager().isEmpty();
+  }
+
+  /** The longest message that is sure of a place, or -1 if any might be refused. */
+  public int unawaitedLength() {
+    boolean bounded = queue != null && queue.settings().maxDepth() != Integer.MAX_VALUE;
+    return inhibited != null || bounded ? -1 : maxLength;
+  }
+}

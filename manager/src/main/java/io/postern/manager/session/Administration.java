@@ -1,0 +1,16 @@
+package io.postern.manager.session;
+
+import java.util.function.Consumer;
+
+/** Runs MQSC for someone who has been found to have the right. It runs on the core's thread. */
+public interface Administration {
+  /**
+   * Runs a script, which may take several turns.
+   *
+   * @param user who asks, for the log
+   */
+  void run(String script, String user, Consumer<Result> done);
+
+  /** What a script printed, and how many of its commands failed. */
+  record Result(String text, int failures) {}
+}

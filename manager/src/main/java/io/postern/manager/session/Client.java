@@ -1,0 +1,238 @@
+package io.postern.manager.session;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.routing.Route;
+import io.postern.manager.security.Identity;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.Party;
+import io.postern.manager.transaction.PreparedBranch;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame;
+import io.postern.transport.frame.ConnectionFrame.Administer;
+import io.postern.transport.frame.ConnectionFrame.Check;
+import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
+import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
+import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
+import io.postern.transport.frame.ConnectionFrame.Goodbye;
+import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.InquireProcess;
+import io.postern.transport.frame.ConnectionFrame.ListPrepared;
+import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Checked;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Prepared;
+import io.postern.transport.frame.ManagerFrame.ProcessDefinition;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.ManagerFrame.Transcript;
+import io.postern.transport.frame.Mark;
+import io.postern.transport.frame.SessionFrame;
+import io.postern.transport.frame.SessionFrame.CloseSession;
+import io.postern.transport.frame.SessionFrame.Credit;
+import io.postern.transport.frame.SessionFrame.Notice;
+import io.postern.transport.frame.SessionFrame.OpenSession;
+import io.postern.transport.message.Envelope;
+import java.util.UUID;
+
+/**
+ * A client that has been welcomed: what it asks for itself, and its sessions. Owned by the core.
+ */
+final class Client {
+  private static final int MAX_SESSIONS = 10_000;
+
+  private final Services services;
+  private final Connections connections;
+  private final Connection connection;
+  private final Hello hello;
+  private final Identity identity;
+  private final Outbox outbox;
+  private final IntObjectHashMap<Session> sessions = new IntObjectHashMap<>();
+  private final int maxLength;
+  private Party party;
+  private boolean remembersChecks;
+
+  Client(Connections connections, Connection connection, Hello hello, Identity identity) {
+    this.connections = connections;
+    this.connection = connection;
+    this.hello = hello;
+    this.identity = identity;
+    services = connections.services();
+    outbox = connection.outbox();
+    party = new Party(hello.client(), "");
+    Definition channel = services.catalog().find(ObjectType.CHANNEL, hello.channel());
+    maxLength = channel == null ? Envelope.MAX_LENGTH : channel.number(Attribute.MAXMSGL);
+  }
+
+  Hello hello() {
+    return hello;
+  }
+
+  Identity identity() {
+    return identity;
+  }
+
+  Party party() {
+    return party;
+  }
+
+  ConnectionStatus status(String peer) {
+    int consumers = 0;
+    for (var session : sessions.values()) {
+      consumers += session.value.consumerCount();
+    }
+    return new ConnectionStatus(
+        hello.client(),
+        peer,
+        identity.user(),
+        hello.application(),
+        hello.channel(),
+        party.clientId(),
+        sessions.size(),
+        consumers);
+  }
+
+  void cutOff(Refusal why) {
+    connection.cutOff(why);
+  }
+
+  void checkLength(Envelope message) {
+    if (message.length() > maxLength && maxLength < Envelope.MAX_LENGTH) {
+      throw Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
+          "Channel %s has MAXMSGL(%d)".formatted(hello.channel(), maxLength));
+    }
+  }
+
+  void handle(SessionFrame frame) {
+    if (frame instanceof OpenSession open) {
+      if (sessions.size() >= MAX_SESSIONS || sessions.containsKey(open.session())) {
+        throw Reason.HANDLE_NOT_AVAILABLE.because(
+            "A connection may have " + MAX_SESSIONS + " sessions, each with a number of its own");
+      }
+      Outbox own = services.effects().outbox(connection.link());
+      sessions.put(
+          open.session(),
+          new Session(services, this, own, connections.receipts().open(open.key())));
+    }
+    Session session =
+        frame instanceof CloseSession
+            ? sessions.remove(frame.session())
+            : sessions.get(frame.session());
+    if (session != null) {
+      session.handle(frame);
+    } else if (!(frame instanceof Credit || frame instanceof Notice)) {
+      throw Reason.PROTOCOL_ERROR.because(frame.type() + " came for a session that is not open");
+    }
+  }
+
+  /** Gives up a delivery of any of its sessions. */
+  int extract(Mark delivery) {
+    for (var session : sessions.values()) {
+      int slot = session.value.extract(delivery);
+      if (slot != Slots.NONE) {
+        return slot;
+      }
+    }
+    return Slots.NONE;
+  }
+
+  void handle(ConnectionFrame frame) {
+    long before = services.log().last();
+    try {
+      if (frame instanceof Administer administer) {
+        administer(administer);
+      } else if (frame instanceof Goodbye) {
+        connection.leave();
+        outbox.sendWhenDurable(new Done(frame.request()));
+      } else if (frame instanceof ListPrepared) {
+        outbox.sendWhenDurable(
+            new Prepared(
+                frame.request(),
+                services.branches().inDoubt().stream().map(PreparedBranch::id).toList()));
+      } else {
+        Frame answer = answer(frame);
+        if (frame.request() != Frame.NO_REQUEST) {
+          outbox.sendAfter(services.log().writtenSince(before), answer);
+        }
+      }
+    } catch (Refusal refusal) {
+      if (frame.request() == Frame.NO_REQUEST) {
+        throw refusal;
+      }
+      outbox.send(Refused.of(frame.request(), refusal));
+    }
+  }
+
+  private Frame answer(ConnectionFrame frame) {
+    UUID id = party.connection();
+    if (frame instanceof Check check) {
+      Route route = services.resolver().forSending(check.destination());
+      remembersChecks = true;
+      int length = Math.min(maxLength, route.unawaitedLength());
+      return new Checked(check.request(), length, route.persistent(), route.priority());
+    } else if (frame instanceof InquireProcess inquiry) {
+      return describe(inquiry);
+    } else if (frame instanceof ClaimClientId claim) {
+      connections.claim(claim.clientId(), this);
+      party = new Party(id, claim.clientId());
+    } else if (frame instanceof CreateTemporary create) {
+      services.temporaries().create(id, create.destination(), create.model());
+    } else if (frame instanceof DeleteTemporary delete) {
+      services.temporaries().delete(id, delete.destination().name());
+    } else if (frame instanceof Unsubscribe unsubscribe) {
+      services.subscriptions().unsubscribe(unsubscribe.name(), party);
+    } else {
+      throw Reason.PROTOCOL_ERROR.because("The connection has been greeted already");
+    }
+    return new Done(frame.request());
+  }
+
+  private ProcessDefinition describe(InquireProcess inquiry) {
+    Definition process = services.catalog().find(ObjectType.PROCESS, inquiry.name());
+    if (process == null) {
+      throw Reason.UNKNOWN_OBJECT_NAME.because("Process " + inquiry.name() + " is not defined");
+    }
+    return new ProcessDefinition(
+        inquiry.request(),
+        process.text(Attribute.APPLTYPE),
+        process.text(Attribute.APPLICID),
+        process.text(Attribute.USERDATA),
+        process.text(Attribute.ENVRDATA));
+  }
+
+  private void administer(Administer frame) {
+    if (!identity.administers()) {
+      throw Reason.NOT_AUTHORIZED.because(
+          "MQSC needs the token in the data folder, or a user with ADMIN(YES)");
+    }
+    connections
+        .administration()
+        .run(
+            frame.script(),
+            identity.user(),
+            result ->
+                outbox.sendWhenDurable(
+                    new Transcript(frame.request(), result.text(), result.failures())));
+  }
+
+  void definitionsChanged() {
+    if (remembersChecks) {
+      remembersChecks = false;
+      outbox.send(new Stale());
+    }
+  }
+
+  /** Ends every session that is still open. */
+  void loseSessions() {
+    Session[] open = sessions.values().toArray(Session.class);
+    sessions.clear();
+    for (Session session : open) {
+      session.lose();
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package io.postern.manager.session;
+
+import static io.postern.manager.state.Slots.NONE;
+
+import com.carrotsearch.hppc.IntArrayDeque;
+import io.postern.manager.queue.Fate;
+import io.postern.manager.queue.Filter;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.queue.Reader;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.transaction.UnitOfWork;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.Source;
+import io.postern.transport.message.Envelope;
+import org.jspecify.annotations.Nullable;
+
+/** A client's consumer or browser: its credit, and what it has been sent. Owned by the core. */
+final class Consumer extends Reader {
+  /** Bounds what one consumer can have on its way, whatever credit its client grants. */
+  private static final int MAX_CREDIT_BYTES = 64 * 1024 * 1024;
+
+  private final Services services;
+  private final Queues queues;
+  private final Outbox outbox;
+  private final int session;
+  private final int id;
+  private final LocalQueue queue;
+  private final @Nullable Subscription subscription;
+
+  /** The deliveries that the session has not taken over, with a gap for each that left early. */
+  private final IntArrayDeque out = new IntArrayDeque();
+
+  private long lastTag;
+  private long lastSeen;
+  private long creditMessages;
+  private long creditBytes;
+  private int drainRequest = Frame.NO_REQUEST;
+
+  Consumer(
+      Services services,
+      Outbox outbox,
+      OpenConsumer open,
+      Filter filter,
+      LocalQueue queue,
+      @Nullable Subscription subscription) {
+    super(filter, open.source().mode() == Source.Mode.BROWSE ? Access.BROWSE : Access.TAKE);
+    this.services = services;
+    this.outbox = outbox;
+    this.queue = queue;
+    this.subscription = subscription;
+    queues = services.queues();
+    session = open.session();
+    id = open.consumer();
+  }
+
+  void grant(int messages, int bytes) {
+    creditMessages += messages;
+    creditBytes = Math.min(creditBytes + bytes, MAX_CREDIT_BYTES);
+    queue.wake(this);
+  }
+
+  void drain(int request) {
+    answerDrain();
+    drainRequest = request;
+    if (queue.isDeleted()) {
+      caughtUp();
+    }
+    queue.wake(this);
+  }
+
+  @Override
+  protected boolean wantsMore() {
+    return creditMessages > 0 && creditBytes > 0;
+  }
+
+  @Override
+  protected void deliver(int slot, Envelope message) {
+    creditMessages--;
+    creditBytes -= message.size();
+    lastTag++;
+    if (takes()) {
+      out.addLast(slot);
+      queues.hand(slot);
+    }
+    boolean durable = queues.slots().has(slot, Slots.DURABLE);
+    outbox.sendAfter(
+        durable ? services.log().last() : queue.visibleAfter(),
+        new Deliver(session, id, lastTag, queues.deliveryCount(slot), durable, message));
+  }
+
+  @Override
+  protected void caughtUp() {
+    if (drainRequest != Frame.NO_REQUEST) {
+      cancelCredit();
+    }
+  }
+
+  private void cancelCredit() {
+    creditMessages = 0;
+    creditBytes = 0;
+    answerDrain();
+  }
+
+  private void answerDrain() {
+    if (drainRequest != Frame.NO_REQUEST) {
+      outbox.send(new Done(drainRequest));
+      drainRequest = Frame.NO_REQUEST;
+    }
+  }
+
+  @Override
+  protected void ended(Refusal why) {
+    outbox.send(new ConsumerEnded(session, id, why.reason(), why.text()));
+    cancelCredit();
+  }
+
+  /** Hands the deliveries up to a tag over to a unit of work. */
+  void moveTaken(long tag, UnitOfWork work) {
+    while (!out.isEmpty() && firstTag() <= tag) {
+      int slot = out.removeFirst();
+      if (slot != NONE) {
+        work.take(slot);
+      }
+    }
+  }
+
+  private long firstTag() {
+    return lastTag - out.size() + 1;
+  }
+
+  /** Gives up one delivery out of order, and returns its slot if it was still here. */
+  int extract(long tag) {
+    if (tag < firstTag() || tag > lastTag) {
+      return NONE;
+    }
+    int index = (int) ((out.head + tag - firstTag()) % out.buffer.length);
+    int slot = out.buffer[index];
+    out.buffer[index] = NONE;
+    while (!out.isEmpty() && out.getFirst() == NONE) {
+      out.removeFirst();
+    }
+    return slot;
+  }
+
+  void seen(long tag) {
+    lastSeen = Math.max(lastSeen, tag);
+  }
+
+  /** Cancels its credit, and gives back all that it was sent after a tag. */
+  void recall(long tag, UnitOfWork work, Fate rest) {
+    cancelCredit();
+    moveTaken(tag, work);
+    while (!out.isEmpty()) {
+      int slot = out.removeFirst();
+      if (slot != NONE) {
+        queues.giveBack(slot, rest);
+      }
+    }
+  }
+
+  /** Closes it without its client's word on what the application saw. */
+  void abandon(UnitOfWork work) {
+    recall(lastSeen, work, Fate.DOUBTED);
+    close();
+  }
+
+  void close() {
+    queue.detach(this);
+    if (subscription != null) {
+      services.subscriptions().left(subscription);
+    }
+  }
+}

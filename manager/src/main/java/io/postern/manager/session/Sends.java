@@ -1,0 +1,124 @@
+package io.postern.manager.session;
+
+import io.postern.manager.routing.Posting;
+import io.postern.manager.routing.Route;
+import io.postern.manager.routing.RouteCache;
+import io.postern.manager.session.Receipts.Progress;
+import io.postern.manager.state.Log;
+import io.postern.manager.transaction.UnitOfWork;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+
+/** The sending side of one session. Owned by the core's thread. */
+final class Sends {
+  private final Services services;
+  private final Client client;
+  private final Outbox outbox;
+  private final Progress progress;
+  private final UnitOfWork work;
+  private final RouteCache routes;
+
+  /** The last of its unawaited sends that went to disk, which a barrier then has to wait for. */
+  private long unawaitedPosition;
+
+  Sends(Services services, Client client, Outbox outbox, Progress progress, UnitOfWork work) {
+    this.services = services;
+    this.client = client;
+    this.outbox = outbox;
+    this.progress = progress;
+    this.work = work;
+    routes = new RouteCache(services.resolver(), this::resolve);
+  }
+
+  private Route resolve(Descriptor message) {
+    if (!message.user().equals(client.identity().user())) {
+      throw Reason.NOT_AUTHORIZED.because("A message must name the user of its connection");
+    }
+    return services.resolver().forSending(message.destination());
+  }
+
+  long unawaitedPosition() {
+    return unawaitedPosition;
+  }
+
+  void send(Send send) {
+    if (!send.transacted() && progress.isPast(send.sequence())) {
+      answerRepeat(send);
+      return;
+    }
+    Log log = services.log();
+    long before = log.last();
+    try {
+      accept(send);
+    } catch (Refusal refusal) {
+      refuse(send, refusal);
+      return;
+    }
+    long position = log.writtenSince(before);
+    if (!send.transacted()) {
+      progress.reach(send.sequence(), position != 0);
+    }
+    if (send.request() != Frame.NO_REQUEST) {
+      outbox.sendAfter(position, new Done(send.request()));
+    } else {
+      unawaitedPosition = Math.max(unawaitedPosition, position);
+    }
+  }
+
+  private void accept(Send send) {
+    Envelope message = send.message();
+    Route route = routes.routeOf(message);
+    client.checkLength(message);
+    Posting posting = services.poster().prepare(routes.withReplyTo(message), route, client.party());
+    if (send.transacted()) {
+      services.transactions().send(work, posting);
+    } else {
+      services.transactions().sendAlone(posting);
+    }
+  }
+
+  private void answerRepeat(Send send) {
+    if (send.request() != Frame.NO_REQUEST) {
+      outbox.sendWhenDurable(
+          progress.mayHaveRefused(send.sequence())
+              ? new Refused(
+                  send.request(),
+                  Reason.CALL_INTERRUPTED,
+                  "This send was made before the connection broke, and may have been refused")
+              : new Done(send.request()));
+    }
+  }
+
+  private void refuse(Send send, Refusal refusal) {
+    if (!send.transacted()) {
+      progress.refuse(send.sequence());
+    }
+    if (send.request() != Frame.NO_REQUEST) {
+      outbox.send(Refused.of(send.request(), refusal));
+      return;
+    }
+    outbox.send(new Stale());
+    if (send.transacted()) {
+      work.doom(refusal);
+    } else if (!keepsAsDeadLetter(send.message(), refusal)) {
+      client.cutOff(refusal);
+    }
+  }
+
+  /** A dead letter is no way round a lack of authority or of space. */
+  private boolean keepsAsDeadLetter(Envelope message, Refusal why) {
+    return why.reason() != Reason.NOT_AUTHORIZED
+        && why.reason() != Reason.Q_SPACE_NOT_AVAILABLE
+        && services
+            .poster()
+            .deadLetter(message, message.descriptor().destination(), why, services.queues()::admit);
+  }
+}

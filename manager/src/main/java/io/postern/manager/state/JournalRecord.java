@@ -1,0 +1,44 @@
+package io.postern.manager.state;
+
+import io.postern.transport.message.Envelope;
+import java.util.List;
+
+/**
+ * A decision, as the journal keeps it. Replay consults no clock, selector or setting.
+ *
+ * <p>Records name a queued message by its slot. A slot is given out again only after its {@link
+ * Removed}, and segments are discarded oldest first, so a record whose message was stored in a
+ * discarded segment always meets an empty slot and does nothing.
+ */
+public sealed interface JournalRecord {
+  /**
+   * One message for any number of queues. For a slot that is taken, it is a copy made so that an
+   * older segment can go, and only the position changes.
+   */
+  record Stored(List<Placement> placements, Envelope message) implements JournalRecord {}
+
+  /** The message is gone: consumed, expired, moved or purged. */
+  record Removed(int slot) implements JournalRecord {}
+
+  /** The message is on its way to a consumer, so after a crash it may have been seen. */
+  record Handed(int slot) implements JournalRecord {}
+
+  /** The message came back from a consumer. */
+  record Returned(int slot, int backouts, boolean doubted) implements JournalRecord {}
+
+  /** The message's delivery delay is over, and it takes its place at the back. */
+  record Matured(int slot, long sequence) implements JournalRecord {}
+
+  /** An entry of a {@link Register} has this value. */
+  record Registered(String register, String key, byte[] value) implements JournalRecord {}
+
+  /** An entry of a {@link Register} is gone. */
+  record Erased(String register, String key) implements JournalRecord {}
+
+  /**
+   * A message's place on one queue.
+   *
+   * @param flags those of {@link Slots} that are kept on disk
+   */
+  record Placement(int slot, int queue, long sequence, int backouts, int flags) {}
+}

@@ -1,0 +1,79 @@
+package io.postern.manager.state;
+
+import io.postern.store.Journal;
+import java.io.IOException;
+import java.util.ArrayDeque;
+
+/**
+ * The one way to change durable state: a record goes to the journal and is applied. All that is
+ * written in one turn of the core is one group, which survives a crash whole or not at all.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Log {
+  private final Journal journal;
+  private final DurableState state = new DurableState();
+  private final RecordFormat format = new RecordFormat();
+  private final ArrayDeque<Runnable> beforeCommit = new ArrayDeque<>();
+  private long last;
+
+  private Log(Journal journal) {
+    this.journal = journal;
+  }
+
+  /** Rebuilds the state from a journal that has just been opened. */
+  public static Log recover(Journal journal, Journal.Listener listener) throws IOException {
+    Log log = new Log(journal);
+    journal.replay(
+        (position, head, body) -> log.state.apply(RecordFormat.read(head, body), position),
+        listener);
+    return log;
+  }
+
+  public DurableState state() {
+    return state;
+  }
+
+  public Journal journal() {
+    return journal;
+  }
+
+  public void write(JournalRecord record) {
+    write(record, true);
+  }
+
+  /** Applies a record, which the journal takes only if it has to outlast this run or memory. */
+  public void write(JournalRecord record, boolean toDisk) {
+    if (toDisk) {
+      last = journal.append(format.head(record), RecordFormat.body(record));
+    }
+    state.apply(record, toDisk ? last : 0);
+  }
+
+  /** Changes a message's slot, on disk too if the message is durable. */
+  public void change(int slot, JournalRecord record) {
+    write(record, state.slots().has(slot, Slots.DURABLE));
+  }
+
+  /** The position of the last record written. Once that is durable, all before it is. */
+  public long last() {
+    return last;
+  }
+
+  /** The position that a step must wait for, given what {@link #last} was before that step. */
+  public long writtenSince(long before) {
+    return last == before ? 0 : last;
+  }
+
+  /** Runs a task once, as the open group closes, so that what it writes is part of that group. */
+  public void beforeCommit(Runnable task) {
+    beforeCommit.add(task);
+  }
+
+  public void commit() {
+    for (Runnable task = beforeCommit.poll(); task != null; task = beforeCommit.poll()) {
+      task.run();
+    }
+    journal.commit();
+  }
+}

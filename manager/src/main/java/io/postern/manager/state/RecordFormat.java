@@ -1,0 +1,103 @@
+package io.postern.manager.state;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.postern.manager.state.JournalRecord.Erased;
+import io.postern.manager.state.JournalRecord.Handed;
+import io.postern.manager.state.JournalRecord.Matured;
+import io.postern.manager.state.JournalRecord.Placement;
+import io.postern.manager.state.JournalRecord.Registered;
+import io.postern.manager.state.JournalRecord.Removed;
+import io.postern.manager.state.JournalRecord.Returned;
+import io.postern.manager.state.JournalRecord.Stored;
+import io.postern.transport.Fields;
+import io.postern.transport.message.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Records as bytes; see docs/records.md. Owned by the core's thread, for its scratch buffer. */
+final class RecordFormat {
+  private static final byte STORED = 1;
+  private static final byte REMOVED = 2;
+  private static final byte HANDED = 3;
+  private static final byte RETURNED = 4;
+  private static final byte MATURED = 5;
+  private static final byte REGISTERED = 6;
+  private static final byte ERASED = 7;
+  private static final byte[] NO_BODY = {};
+
+  private final ByteBuf out = Unpooled.buffer();
+
+  byte[] head(JournalRecord record) {
+    out.clear();
+    if (record instanceof Stored stored) {
+      out.writeByte(STORED);
+      stored.placements().forEach(this::write);
+    } else if (record instanceof Removed removed) {
+      out.writeByte(REMOVED).writeInt(removed.slot());
+    } else if (record instanceof Handed handed) {
+      out.writeByte(HANDED).writeInt(handed.slot());
+    } else if (record instanceof Returned returned) {
+      out.writeByte(RETURNED).writeInt(returned.slot()).writeBoolean(returned.doubted());
+      Fields.writeCount(out, returned.backouts());
+    } else if (record instanceof Matured matured) {
+      out.writeByte(MATURED).writeInt(matured.slot()).writeLong(matured.sequence());
+    } else if (record instanceof Registered entry) {
+      Fields.writeText(out.writeByte(REGISTERED), entry.register());
+      Fields.writeText(out, entry.key());
+      Fields.writeBytes(out, entry.value());
+    } else if (record instanceof Erased entry) {
+      Fields.writeText(out.writeByte(ERASED), entry.register());
+      Fields.writeText(out, entry.key());
+    }
+    return ByteBufUtil.getBytes(out);
+  }
+
+  /** A placement that is not durable only borrows the record's body, and is left out of replay. */
+  private void write(Placement placement) {
+    if ((placement.flags() & Slots.DURABLE) != 0) {
+      out.writeInt(placement.slot()).writeInt(placement.queue()).writeLong(placement.sequence());
+      out.writeByte(placement.flags());
+      Fields.writeCount(out, placement.backouts());
+    }
+  }
+
+  static byte[] body(JournalRecord record) {
+    return record instanceof Stored stored ? stored.message().bytes() : NO_BODY;
+  }
+
+  static JournalRecord read(byte[] head, byte[] body) {
+    ByteBuf in = Unpooled.wrappedBuffer(head);
+    byte type = in.readByte();
+    return switch (type) {
+      case STORED -> new Stored(placements(in), Envelope.wrap(body));
+      case REMOVED -> new Removed(in.readInt());
+      case HANDED -> new Handed(in.readInt());
+      case RETURNED -> {
+        int slot = in.readInt();
+        boolean doubted = in.readBoolean();
+        yield new Returned(slot, Fields.readCount(in), doubted);
+      }
+      case MATURED -> new Matured(in.readInt(), in.readLong());
+      case REGISTERED ->
+          new Registered(Fields.readText(in), Fields.readText(in), Fields.readBytes(in));
+      case ERASED -> new Erased(Fields.readText(in), Fields.readText(in));
+      default ->
+          throw new IllegalArgumentException(
+              "the journal holds a record of type " + type + ", which a newer Postern wrote");
+    };
+  }
+
+  private static List<Placement> placements(ByteBuf in) {
+    List<Placement> placements = new ArrayList<>(1);
+    while (in.isReadable()) {
+      int slot = in.readInt();
+      int queue = in.readInt();
+      long sequence = in.readLong();
+      int flags = in.readUnsignedByte();
+      placements.add(new Placement(slot, queue, sequence, Fields.readCount(in), flags));
+    }
+    return placements;
+  }
+}

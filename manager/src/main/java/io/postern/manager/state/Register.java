@@ -1,0 +1,68 @@
+package io.postern.manager.state;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.postern.manager.state.JournalRecord.Erased;
+import io.postern.manager.state.JournalRecord.Registered;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A small durable map of immutable values, for all state that is not a message: definitions,
+ * subscriptions, prepared transactions, channel numbers. Reclaiming carries every register forward
+ * alike, so a new kind of state cannot be left behind.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Register<T> {
+  private final Log log;
+  private final String name;
+  private final BiConsumer<ByteBuf, T> writer;
+  private final SortedMap<String, T> values = new TreeMap<>();
+  private final ByteBuf scratch = Unpooled.buffer();
+
+  /** Opens a register with what recovery found in it. Its name is part of the disk format. */
+  public Register(
+      Log log, String name, BiConsumer<ByteBuf, T> writer, Function<ByteBuf, T> reader) {
+    this.log = log;
+    this.name = name;
+    this.writer = writer;
+    log.state()
+        .register(name)
+        .forEach(
+            (key, entry) ->
+                values.put(key, reader.apply(Unpooled.wrappedBuffer(entry.record().value()))));
+  }
+
+  public @Nullable T get(String key) {
+    return values.get(key);
+  }
+
+  /** A view of the entries, in the order of their keys. */
+  public SortedMap<String, T> entries() {
+    return Collections.unmodifiableSortedMap(values);
+  }
+
+  /** A view of the values whose keys have a prefix, in the order of their keys. */
+  public Collection<T> startingWith(String prefix) {
+    return entries().subMap(prefix, prefix + Character.MAX_VALUE).values();
+  }
+
+  public void put(String key, T value) {
+    writer.accept(scratch.clear(), value);
+    log.write(new Registered(name, key, ByteBufUtil.getBytes(scratch)));
+    values.put(key, value);
+  }
+
+  public void remove(String key) {
+    if (values.remove(key) != null) {
+      log.write(new Erased(name, key));
+    }
+  }
+}

@@ -1,0 +1,255 @@
+package io.postern.manager.state;
+
+import io.postern.manager.state.JournalRecord.Placement;
+import io.postern.transport.message.Envelope;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every queued message, as a row of primitives named by an int. What the journal keeps of a row
+ * changes only through {@link DurableState}. The links, the lane and the cached body belong to the
+ * queues, and are rebuilt at each start.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Slots {
+  public static final int NONE = -1;
+
+  /** The slots in a chunk, which is the unit of memory and of sweeps. */
+  public static final int CHUNK = SlotChunk.SIZE;
+
+  /** It survives a restart. */
+  public static final int DURABLE = 1;
+
+  /** A consumer has it. */
+  public static final int HANDED = 2;
+
+  /** A consumer that may have seen it was lost. */
+  public static final int DOUBTED = 4;
+
+  /** It waits for its delivery time. */
+  public static final int DELAYED = 8;
+
+  /** Its sender asked for reports. */
+  public static final int REPORTED = 16;
+
+  /** Of the slots that share a record, this one counts the record's bytes as live. */
+  static final int WEIGHED = 32;
+
+  private static final int KEPT_ON_DISK = DURABLE | HANDED | DOUBTED | DELAYED;
+  private static final int LINKED = 64;
+  private static final int PRIORITY_SHIFT = 8;
+  private static final int LANE_SHIFT = 12;
+  private static final int NIBBLE = 0xf;
+  private static final int INDEX = CHUNK - 1;
+
+  private @Nullable SlotChunk[] chunks = new SlotChunk[1];
+  private final BitSet fullChunks = new BitSet();
+
+  /** Kept so that a depth that hovers at a chunk's edge allocates nothing. */
+  private @Nullable SlotChunk spare;
+
+  /** Takes the lowest free slot, so that high chunks empty and are let go. */
+  public int reserve() {
+    int number = fullChunks.nextClearBit(0);
+    int slot = (number << SlotChunk.SHIFT) + open(number).taken.nextClearBit(0);
+    take(slot);
+    return slot;
+  }
+
+  private SlotChunk open(int number) {
+    if (number >= chunks.length) {
+      chunks = Arrays.copyOf(chunks, Math.max(number + 1, 2 * chunks.length));
+    }
+    SlotChunk chunk = chunks[number];
+    if (chunk == null) {
+      chunk = spare != null ? spare : new SlotChunk();
+      spare = null;
+      chunks[number] = chunk;
+    }
+    return chunk;
+  }
+
+  private SlotChunk take(int slot) {
+    SlotChunk chunk = open(slot >>> SlotChunk.SHIFT);
+    if (!chunk.taken.get(slot & INDEX)) {
+      chunk.taken.set(slot & INDEX);
+      if (++chunk.count == CHUNK) {
+        fullChunks.set(slot >>> SlotChunk.SHIFT);
+      }
+    }
+    return chunk;
+  }
+
+  void fill(Placement placement, Envelope message) {
+    SlotChunk chunk = take(placement.slot());
+    int at = placement.slot() & INDEX;
+    int flags = placement.flags() | (message.reportOptions() != 0 ? REPORTED : 0);
+    chunk.queue[at] = placement.queue();
+    chunk.sequence[at] = placement.sequence();
+    chunk.position[at] = 0;
+    chunk.size[at] = message.size();
+    chunk.idHash[at] = message.id().hashCode();
+    chunk.bits[at] = (char) (flags | message.priority() << PRIORITY_SHIFT);
+    chunk.correlationHash.set(at, message.correlationHash());
+    chunk.backouts.set(at, placement.backouts());
+    chunk.expiration.set(at, message.expiration());
+    chunk.due.set(at, message.deliveryTime());
+  }
+
+  void free(int slot) {
+    SlotChunk chunk = chunk(slot);
+    int number = slot >>> SlotChunk.SHIFT;
+    chunk.queue[slot & INDEX] = 0;
+    chunk.taken.clear(slot & INDEX);
+    if (chunk.count-- == CHUNK) {
+      fullChunks.clear(number);
+    }
+    if (chunk.count == 0 && number > 0) {
+      chunks[number] = null;
+      spare = chunk;
+    }
+  }
+
+  private SlotChunk chunk(int slot) {
+    return Objects.requireNonNull(chunks[slot >>> SlotChunk.SHIFT]);
+  }
+
+  /** Whether the slot holds a message. Every other question needs one that does. */
+  public boolean holdsMessage(int slot) {
+    int number = slot >>> SlotChunk.SHIFT;
+    SlotChunk chunk = number < chunks.length ? chunks[number] : null;
+    return chunk != null && chunk.queue[slot & INDEX] != 0;
+  }
+
+  /** The first slot at or after this one that holds a message, or {@link #NONE}. */
+  public int firstFrom(int slot) {
+    int index = slot & INDEX;
+    for (int number = slot >>> SlotChunk.SHIFT; number < chunks.length; number++, index = 0) {
+      SlotChunk chunk = chunks[number];
+      int found = chunk == null ? NONE : chunk.taken.nextSetBit(index);
+      if (found != NONE) {
+        return (number << SlotChunk.SHIFT) + found;
+      }
+    }
+    return NONE;
+  }
+
+  /** The row as a record would state it. */
+  public Placement placement(int slot) {
+    int flags = chunk(slot).bits[slot & INDEX] & KEPT_ON_DISK;
+    return new Placement(slot, queue(slot), sequence(slot), backouts(slot), flags);
+  }
+
+  public int queue(int slot) {
+    return chunk(slot).queue[slot & INDEX];
+  }
+
+  /** Orders the messages of a queue. Positions do not, because reclaiming moves records. */
+  public long sequence(int slot) {
+    return chunk(slot).sequence[slot & INDEX];
+  }
+
+  void sequence(int slot, long sequence) {
+    chunk(slot).sequence[slot & INDEX] = sequence;
+  }
+
+  /** Where the journal has its body, or zero if only memory has. */
+  public long position(int slot) {
+    return chunk(slot).position[slot & INDEX];
+  }
+
+  void position(int slot, long position) {
+    chunk(slot).position[slot & INDEX] = position;
+  }
+
+  public int size(int slot) {
+    return chunk(slot).size[slot & INDEX];
+  }
+
+  public int idHash(int slot) {
+    return chunk(slot).idHash[slot & INDEX];
+  }
+
+  public int correlationHash(int slot) {
+    return (int) chunk(slot).correlationHash.get(slot & INDEX);
+  }
+
+  public int backouts(int slot) {
+    return (int) chunk(slot).backouts.get(slot & INDEX);
+  }
+
+  void backouts(int slot, int backouts) {
+    chunk(slot).backouts.set(slot & INDEX, backouts);
+  }
+
+  public long expiration(int slot) {
+    return chunk(slot).expiration.get(slot & INDEX);
+  }
+
+  public long deliveryTime(int slot) {
+    return chunk(slot).due.get(slot & INDEX);
+  }
+
+  public int priority(int slot) {
+    return chunk(slot).bits[slot & INDEX] >>> PRIORITY_SHIFT & NIBBLE;
+  }
+
+  public boolean has(int slot, int flag) {
+    return (chunk(slot).bits[slot & INDEX] & flag) != 0;
+  }
+
+  void set(int slot, int flag, boolean on) {
+    char[] bits = chunk(slot).bits;
+    bits[slot & INDEX] = (char) (on ? bits[slot & INDEX] | flag : bits[slot & INDEX] & ~flag);
+  }
+
+  /** Whether it waits in a lane of its queue, for anyone to take. */
+  public boolean isLinked(int slot) {
+    return has(slot, LINKED);
+  }
+
+  public int lane(int slot) {
+    return chunk(slot).bits[slot & INDEX] >>> LANE_SHIFT;
+  }
+
+  public void markLinked(int slot, int lane) {
+    set(slot, NIBBLE << LANE_SHIFT, false);
+    set(slot, LINKED | lane << LANE_SHIFT, true);
+  }
+
+  public void markUnlinked(int slot) {
+    set(slot, LINKED, false);
+  }
+
+  public int next(int slot) {
+    return chunk(slot).next[slot & INDEX];
+  }
+
+  public void next(int slot, int next) {
+    chunk(slot).next[slot & INDEX] = next;
+  }
+
+  public int previous(int slot) {
+    return chunk(slot).previous[slot & INDEX];
+  }
+
+  public void previous(int slot, int previous) {
+    chunk(slot).previous[slot & INDEX] = previous;
+  }
+
+  public @Nullable Envelope body(int slot) {
+    @Nullable Envelope[] bodies = chunk(slot).bodies;
+    return bodies == null ? null : bodies[slot & INDEX];
+  }
+
+  public void body(int slot, @Nullable Envelope body) {
+    SlotChunk chunk = chunk(slot);
+    if (chunk.bodies == null) {
+      chunk.bodies = new Envelope[CHUNK];
+    }
+    chunk.bodies[slot & INDEX] = body;
+  }
+}

@@ -1,0 +1,160 @@
+package io.postern.manager.topic;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.Filter;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Register;
+import io.postern.transport.Fields;
+import io.postern.transport.Reason;
+import io.postern.transport.frame.Source;
+import io.postern.transport.frame.Source.Mode;
+import io.postern.transport.message.Envelope;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Subscriptions of all four kinds, by the rules of section 8.3. Owned by the core's thread. */
+public final class Subscriptions {
+  private static final String DURABLE_MODEL = "SYSTEM.DURABLE.MODEL.QUEUE";
+  private static final String OTHER_MODEL = "SYSTEM.NDURABLE.MODEL.QUEUE";
+
+  private final Catalog catalog;
+  private final Queues queues;
+  private final Register<Stored> stored;
+  private final Map<String, Subscription> named = new HashMap<>();
+  private final TopicIndex index = new TopicIndex();
+
+  private record Stored(int queueId, String clientId, Source source) {
+    static void write(ByteBuf out, Stored stored) {
+      Fields.writeText(out.writeInt(stored.queueId), stored.clientId);
+      stored.source.write(out);
+    }
+
+    static Stored read(ByteBuf in) {
+      return new Stored(in.readInt(), Fields.readText(in), Source.read(in));
+    }
+  }
+
+  public Subscriptions(Log log, Catalog catalog, Queues queues) {
+    this.catalog = catalog;
+    this.queues = queues;
+    stored = new Register<>(log, "subscriptions", Stored::write, Stored::read);
+    stored.entries().forEach(this::reopen);
+  }
+
+  private void reopen(String key, Stored entry) {
+    Source source = entry.source();
+    Party party = new Party(Party.NOBODY.connection(), entry.clientId());
+    LocalQueue queue = queues.reopen(entry.queueId(), queueFor(source));
+    add(new Subscription(key, source, party, Filter.parse(source.selector()), queue));
+  }
+
+  /** Finds or makes the subscription that a new consumer asks for. */
+  public Subscription open(Source source, Party party) {
+    Filter filter = Filter.parse(source.selector());
+    boolean durable = isDurable(source);
+    String key = source.mode() == Mode.CONSUME ? "" : key(durable, party, source.subscription());
+    Subscription existing = named.get(key);
+    if (existing != null) {
+      checkReuse(existing, source);
+      if (existing.source().equals(source)) {
+        return existing;
+      }
+      delete(existing);
+    }
+    Subscription made =
+        new Subscription(key, source, party, filter, queues.create(queueFor(source), durable));
+    if (durable) {
+      stored.put(key, new Stored(made.queue().id(), party.clientId(), source));
+    }
+    add(made);
+    return made;
+  }
+
+  private static void checkReuse(Subscription existing, Source wanted) {
+    String name = "Subscription " + wanted.subscription();
+    if (existing.source().mode() != wanted.mode()) {
+      throw Reason.SUBSCRIPTION_IN_USE.because(
+          name + " exists, and only one of the two is shared. Unsubscribe first");
+    }
+    boolean joins = wanted.mode() != Mode.DURABLE && existing.source().equals(wanted);
+    if (existing.queue().takers() > 0 && !joins) {
+      throw Reason.SUBSCRIPTION_IN_USE.because(
+          name
+              + " has a consumer. Only a shared one, with the same topic and selector, takes more");
+    }
+  }
+
+  private void add(Subscription subscription) {
+    index.add(subscription);
+    if (!subscription.key().isEmpty()) {
+      named.put(subscription.key(), subscription);
+    }
+  }
+
+  /** A consumer has left. A subscription that is not durable goes with its last. */
+  public void left(Subscription subscription) {
+    LocalQueue queue = subscription.queue();
+    if (!queue.isDurable() && !queue.isDeleted() && queue.takers() == 0) {
+      delete(subscription);
+    }
+  }
+
+  public void unsubscribe(String name, Party party) {
+    Subscription subscription = named.get(key(true, party, name));
+    if (subscription == null) {
+      throw Reason.NO_SUBSCRIPTION.because(
+          "There is no durable subscription %s for client id '%s'"
+              .formatted(name, party.clientId()));
+    }
+    delete(subscription);
+  }
+
+  /** Deletes a subscription that has no consumer, with its messages. */
+  public void delete(Subscription subscription) {
+    if (subscription.queue().takers() > 0) {
+      throw Reason.SUBSCRIPTION_IN_USE.because(
+          "Subscription " + subscription.queue().name() + " has a consumer. Close that first");
+    }
+    index.remove(subscription);
+    named.remove(subscription.key());
+    stored.remove(subscription.key());
+    queues.delete(subscription.queue());
+  }
+
+  /** The queues that a publication goes to. */
+  public List<LocalQueue> queuesFor(String topic, Envelope message, Party publisher) {
+    List<Subscription> covering = index.covering(topic);
+    List<LocalQueue> targets = new ArrayList<>(covering.size());
+    for (Subscription subscription : covering) {
+      if (subscription.accepts(message, publisher)) {
+        targets.add(subscription.queue());
+      }
+    }
+    return targets;
+  }
+
+  /** Every subscription, in no order. */
+  public Collection<Subscription> all() {
+    return index.all();
+  }
+
+  private Definition queueFor(Source source) {
+    String name = source.mode() == Mode.CONSUME ? source.address().name() : source.subscription();
+    return catalog.queueLike(isDurable(source) ? DURABLE_MODEL : OTHER_MODEL, name);
+  }
+
+  private static boolean isDurable(Source source) {
+    return source.mode() == Mode.DURABLE || source.mode() == Mode.SHARED_DURABLE;
+  }
+
+  private static String key(boolean durable, Party party, String name) {
+    return (durable ? "D" : "S") + party.clientId().length() + ":" + party.clientId() + name;
+  }
+}

@@ -1,0 +1,248 @@
+package io.postern.manager.transaction;
+
+import static javax.transaction.xa.XAException.XAER_DUPID;
+import static javax.transaction.xa.XAException.XAER_NOTA;
+import static javax.transaction.xa.XAException.XAER_PROTO;
+import static javax.transaction.xa.XAException.XA_HEURCOM;
+import static javax.transaction.xa.XAException.XA_HEURRB;
+import static javax.transaction.xa.XAException.XA_RBROLLBACK;
+import static javax.transaction.xa.XAException.XA_RBTIMEOUT;
+import static javax.transaction.xa.XAResource.XA_OK;
+import static javax.transaction.xa.XAResource.XA_RDONLY;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.IntHashSet;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Register;
+import io.postern.manager.transaction.PreparedBranch.State;
+import io.postern.manager.turn.Alarm;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.ToIntFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * XA branches. Each step answers with a code of {@code XAResource} or {@code XAException}. A branch
+ * that is not prepared can time out; one that is prepared waits for ever.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Branches {
+  private static final Logger LOG = LoggerFactory.getLogger(Branches.class);
+  private static final int DEFAULT_TIMEOUT_SECONDS = 300;
+
+  private final Log log;
+  private final Queues queues;
+  private final Scheduler scheduler;
+  private final Transactions transactions;
+  private final Map<BranchId, Active> active = new LinkedHashMap<>();
+  private final Register<PreparedBranch> prepared;
+
+  private final class Active {
+    final BranchId id;
+    final UUID owner;
+    final UnitOfWork work = new UnitOfWork();
+    final Alarm timeout = new Alarm(scheduler, this::timedOut);
+
+    /** {@code XA_OK}, or why it has been rolled back. */
+    int code = XA_OK;
+
+    Active(BranchId id, UUID owner) {
+      this.id = id;
+      this.owner = owner;
+    }
+
+    void rollBack(int why) {
+      code = code == XA_OK ? why : code;
+      transactions.rollback(work);
+    }
+
+    /** It is remembered a while longer, to tell its transaction manager what happened. */
+    private void timedOut() {
+      if (code == XA_RBTIMEOUT) {
+        active.remove(id);
+      } else {
+        LOG.warn("XA branch {} timed out before it was prepared, and is rolled back", id);
+        code = XA_RBTIMEOUT;
+        rollBack(XA_RBTIMEOUT);
+        timeout.ringWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
+      }
+    }
+
+    void finish() {
+      timeout.cancel();
+      active.remove(id);
+    }
+  }
+
+  public Branches(Log log, Queues queues, Scheduler scheduler, Transactions transactions) {
+    this.log = log;
+    this.queues = queues;
+    this.scheduler = scheduler;
+    this.transactions = transactions;
+    prepared =
+        new Register<>(
+            log,
+            "branches",
+            (out, branch) -> PreparedBranch.write(out, branch, queues.slots()),
+            PreparedBranch::read);
+  }
+
+  /** Adds the slots that prepared branches hold. */
+  public void claim(IntHashSet held) {
+    for (PreparedBranch branch : inDoubt()) {
+      held.addAll(branch.sent());
+      held.addAll(branch.taken());
+    }
+  }
+
+  /** The branches that are prepared, or that an operator completed. */
+  public Collection<PreparedBranch> inDoubt() {
+    return prepared.entries().values();
+  }
+
+  public int start(BranchId id, UUID owner, int timeoutSeconds) {
+    if (active.containsKey(id) || prepared.get(id.toString()) != null) {
+      return XAER_DUPID;
+    }
+    Active branch = new Active(id, owner);
+    active.put(id, branch);
+    branch.timeout.ringWithin(
+        1000L * (timeoutSeconds > 0 ? timeoutSeconds : DEFAULT_TIMEOUT_SECONDS));
+    return XA_OK;
+  }
+
+  public int join(BranchId id) {
+    Active branch = active.get(id);
+    return branch != null ? branch.code : notActive(id);
+  }
+
+  private int notActive(BranchId id) {
+    return prepared.get(id.toString()) != null ? XAER_PROTO : XAER_NOTA;
+  }
+
+  /** Takes over a session's work. Work for a branch that cannot commit is rolled back at once. */
+  public int end(BranchId id, UnitOfWork work, boolean failed) {
+    Active branch = active.get(id);
+    if (branch == null) {
+      transactions.rollback(work);
+      return notActive(id);
+    }
+    int code = branch.code;
+    work.moveTo(branch.work);
+    if (failed || code != XA_OK) {
+      branch.rollBack(XA_RBROLLBACK);
+    }
+    return code;
+  }
+
+  public int prepare(BranchId id) {
+    return complete(
+        id,
+        branch -> {
+          if (branch.work.isEmpty()) {
+            return XA_RDONLY;
+          }
+          IntArrayList sent = transactions.stage(branch.work);
+          prepared.put(
+              id.toString(),
+              new PreparedBranch(id, State.PREPARED, scheduler.nowMs(), sent, branch.work.taken));
+          return XA_OK;
+        });
+  }
+
+  public int commitInOnePhase(BranchId id, Runnable receipt) {
+    return complete(
+        id,
+        branch -> {
+          transactions.commit(branch.work, receipt);
+          return XA_OK;
+        });
+  }
+
+  private int complete(BranchId id, ToIntFunction<Active> step) {
+    Active branch = active.get(id);
+    if (branch == null) {
+      return notActive(id);
+    }
+    branch.finish();
+    try {
+      return branch.code == XA_OK ? step.applyAsInt(branch) : branch.code;
+    } catch (Refusal rolledBack) {
+      LOG.warn("XA branch {} was rolled back: {}", id, rolledBack.getMessage());
+      return XA_RBROLLBACK;
+    }
+  }
+
+  public int commit(BranchId id) {
+    return active.containsKey(id) ? XAER_PROTO : decide(id, true);
+  }
+
+  public int rollback(BranchId id) {
+    Active branch = active.get(id);
+    if (branch == null) {
+      return decide(id, false);
+    }
+    branch.finish();
+    branch.rollBack(XA_RBROLLBACK);
+    return XA_OK;
+  }
+
+  private int decide(BranchId id, boolean commit) {
+    PreparedBranch branch = prepared.get(id.toString());
+    if (branch == null) {
+      return XAER_NOTA;
+    }
+    if (branch.state() != State.PREPARED) {
+      return branch.state() == State.HEURISTIC_COMMIT ? XA_HEURCOM : XA_HEURRB;
+    }
+    prepared.remove(id.toString());
+    if (commit) {
+      transactions.removeAll(branch.taken());
+      queues.admitAfter(log.last(), branch.sent());
+    } else {
+      transactions.removeAll(branch.sent());
+      transactions.backOutAll(branch.taken());
+    }
+    return XA_OK;
+  }
+
+  /**
+   * Completes a prepared branch on an operator's word, and remembers that until it is forgotten.
+   */
+  public void decideHeuristically(PreparedBranch branch, boolean commit) {
+    if (decide(branch.id(), commit) == XA_OK) {
+      State state = commit ? State.HEURISTIC_COMMIT : State.HEURISTIC_ROLLBACK;
+      prepared.put(
+          branch.id().toString(),
+          new PreparedBranch(
+              branch.id(), state, branch.preparedAtMs(), new IntArrayList(), new IntArrayList()));
+    }
+  }
+
+  public int forget(BranchId id) {
+    PreparedBranch branch = prepared.get(id.toString());
+    if (branch == null || branch.state() == State.PREPARED) {
+      return branch == null ? XAER_NOTA : XAER_PROTO;
+    }
+    prepared.remove(id.toString());
+    return XA_OK;
+  }
+
+  /** Rolls back what a lost connection started and had not prepared. */
+  public void abandon(UUID owner) {
+    for (Active branch : List.copyOf(active.values())) {
+      if (branch.owner.equals(owner)) {
+        branch.rollBack(XA_RBROLLBACK);
+      }
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.postern.manager.transaction;
+
+import com.carrotsearch.hppc.IntArrayList;
+import io.netty.buffer.ByteBuf;
+import io.postern.manager.state.SlotLists;
+import io.postern.manager.state.Slots;
+import io.postern.transport.Fields;
+import io.postern.transport.frame.BranchId;
+import java.util.List;
+
+/**
+ * An XA branch that has promised to commit if asked, and the messages that it holds meanwhile.
+ *
+ * @param sent stored, but in no lane
+ */
+public record PreparedBranch(
+    BranchId id, State state, long preparedAtMs, IntArrayList sent, IntArrayList taken) {
+  /** The order is part of the disk format. */
+  public enum State {
+    PREPARED,
+    /** An operator committed it, and its transaction manager has yet to hear. */
+    HEURISTIC_COMMIT,
+    HEURISTIC_ROLLBACK
+  }
+
+  static void write(ByteBuf out, PreparedBranch branch, Slots slots) {
+    BranchId.write(out, branch.id);
+    Fields.writeChoice(out, branch.state);
+    out.writeLong(branch.preparedAtMs);
+    SlotLists.write(out, SlotLists.durableOnly(branch.sent, slots));
+    SlotLists.write(out, SlotLists.durableOnly(branch.taken, slots));
+  }
+
+  static PreparedBranch read(ByteBuf in) {
+    PreparedBranch branch =
+        new PreparedBranch(
+            BranchId.read(in),
+            Fields.readChoice(in, List.of(State.values())),
+            in.readLong(),
+            SlotLists.read(in),
+            SlotLists.read(in));
+    branch.sent.removeAll(Slots.NONE);
+    branch.taken.removeAll(Slots.NONE);
+    return branch;
+  }
+}

@@ -1,0 +1,5 @@
+/** Units of work, local and XA. */
+@NullMarked
+package io.postern.manager.transaction;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package io.postern.manager.turn;
+
+import org.jspecify.annotations.Nullable;
+
+/** A timer for one task, which may be set again and again. Owned by the core's thread. */
+public final class Alarm {
+  private final Scheduler scheduler;
+  private final Runnable task;
+  private Scheduler.@Nullable Timer timer;
+  private long atMs = Long.MAX_VALUE;
+
+  public Alarm(Scheduler scheduler, Runnable task) {
+    this.scheduler = scheduler;
+    this.task = task;
+  }
+
+  /** Makes sure that the task runs by this time. An earlier setting stands. */
+  public void ringBy(long latestMs) {
+    if (latestMs < atMs) {
+      cancel();
+      atMs = latestMs;
+      timer = scheduler.at(atMs, this::ring);
+    }
+  }
+
+  public void ringWithin(long delayMs) {
+    ringBy(scheduler.nowMs() + delayMs);
+  }
+
+  public boolean isSet() {
+    return timer != null;
+  }
+
+  public void cancel() {
+    if (timer != null) {
+      timer.cancel();
+      timer = null;
+      atMs = Long.MAX_VALUE;
+    }
+  }
+
+  private void ring() {
+    cancel();
+    task.run();
+  }
+}

@@ -1,0 +1,30 @@
+package io.postern.manager.turn;
+
+import io.postern.transport.Refusal;
+import io.postern.transport.link.Link;
+import java.net.InetSocketAddress;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * All that the core asks of the machine. A simulation stands in for it, and the core is then
+ * deterministic. Every callback runs later, on the core's thread, and a turn follows it.
+ */
+public interface Host {
+  long nowMs();
+
+  /** A name that nothing else has. */
+  UUID newId();
+
+  /** Reads from the disk, off the core's thread. A failure stops the queue manager. */
+  <T> void read(Callable<T> work, Consumer<T> then);
+
+  /** Does slow arithmetic, such as hashing a password, where it holds up no read. */
+  <T> void compute(Callable<T> work, Consumer<T> then);
+
+  /** Opens a link to another queue manager. */
+  void dial(
+      InetSocketAddress address, Function<Link, Link.Listener> listeners, Consumer<Refusal> failed);
+}

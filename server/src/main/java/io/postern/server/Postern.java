@@ -1,0 +1,63 @@
+package io.postern.server;
+
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of the executable. */
+@Command(
+    name = "postern",
+    description = "A Jakarta Messaging provider over its own queue manager.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Postern.Version.class,
+    subcommands = {
+      StartCommand.class,
+      HelpCommand.class,
+    })
+public final class Postern {
+  private Postern() {}
+
+  public static void main(String[] arguments) {
+    Logging.configure();
+    System.exit(
+        new CommandLine(new Postern())
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler(
+                (error, command, parsed) -> {
+                  command.getErr().println("postern: " + explain(error));
+                  return CommandLine.ExitCode.SOFTWARE;
+                })
+            .execute(arguments));
+  }
+
+  /** The JDK's file errors give only a path, and its coding errors only a length. */
+  private static String explain(Exception error) {
+    String message = Objects.requireNonNullElse(error.getMessage(), error.toString());
+    if (error instanceof NoSuchFileException) {
+      return message + " does not exist";
+    } else if (error instanceof AccessDeniedException) {
+      return message + " is not open to this user";
+    } else if (error instanceof FileAlreadyExistsException) {
+      return message + " is in the way";
+    } else if (error instanceof CharacterCodingException) {
+      return "the file is not UTF-8 text. Save it as UTF-8";
+    }
+    return message;
+  }
+
+  /** The version in the jar's manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"Postern " + Postern.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.postern.server;
+
+import io.postern.manager.QueueManager;
+import io.postern.transport.link.Url;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+
+/** Runs a queue manager until the process is told to end, or a fault stops it. */
+@Command(name = "start", description = "Run a queue manager.")
+final class StartCommand implements Callable<Integer> {
+  @Option(names = "--name", description = "Its name. Default: the folder's, or QM1 if that is new.")
+  private @Nullable String name;
+
+  @Option(names = "--data", paramLabel = "DIR", description = "Default: postern-data/NAME.")
+  private @Nullable Path data;
+
+  @Option(names = "--port", description = "Default: ${DEFAULT-VALUE}. Zero picks a free one.")
+  private int port = Url.DEFAULT_PORT;
+
+  @Option(names = "--bind", paramLabel = "ADDR", description = "Default: loopback.")
+  private InetAddress bind = InetAddress.getLoopbackAddress();
+
+  @Option(
+      names = "--mqsc",
+      paramLabel = "FILE",
+      description = "Definitions to apply first. First use then no longer creates a queue.")
+  private @Nullable Path mqsc;
+
+  @Override
+  public Integer call() throws IOException {
+    QueueManager.Builder builder =
+        name == null ? QueueManager.builder() : QueueManager.builder(name);
+    if (data != null) {
+      builder.data(data);
+    }
+    if (mqsc != null) {
+      builder.mqsc(Files.readString(mqsc));
+    }
+    QueueManager manager = builder.listen(new InetSocketAddress(bind, port)).start();
+    Runtime.getRuntime().addShutdownHook(new Thread(manager::close, "postern-shutdown"));
+    System.out.printf(
+        "Queue manager %s is ready at %s, with its data in %s%n",
+        manager.name(), manager.url(), manager.dataFolder().path());
+    return manager.awaitStop().isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+}

@@ -1,0 +1,105 @@
+package io.postern.transport.frame;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.transport.Fields;
+import io.postern.transport.message.Envelope;
+import java.util.UUID;
+
+/**
+ * What the two ends of a message channel tell each other, once the sender has been welcomed like
+ * any client. A link carries one channel.
+ */
+public sealed interface ChannelFrame extends Frame {
+
+  /**
+   * From the sender, which names itself. The answer is {@link ChannelOpened} or a refusal.
+   *
+   * @param confirmed the last sequence number that the sender knows the receiver to have
+   * @param reset whether the receiver is to take that number over, whatever its own is
+   * @param ping whether this only tests the way, and changes nothing
+   */
+  record OpenChannel(
+      String channel, String manager, UUID incarnation, long confirmed, boolean reset, boolean ping)
+      implements ChannelFrame {
+    static OpenChannel read(ByteBuf in) {
+      return new OpenChannel(
+          Fields.readText(in),
+          Fields.readText(in),
+          Fields.readUuid(in),
+          in.readLong(),
+          in.readBoolean(),
+          in.readBoolean());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.OPEN_CHANNEL;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      Fields.writeText(out, channel);
+      Fields.writeText(out, manager);
+      Fields.writeUuid(out, incarnation);
+      out.writeLong(confirmed);
+      out.writeBoolean(reset);
+      out.writeBoolean(ping);
+    }
+  }
+
+  /**
+   * From the receiver. It has every message up to {@code reached} on disk, and will take no later
+   * one from an older link.
+   */
+  record ChannelOpened(long reached, int batchSize, int maxLength) implements ChannelFrame {
+    static ChannelOpened read(ByteBuf in) {
+      return new ChannelOpened(in.readLong(), in.readInt(), in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CHANNEL_OPENED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeLong(reached);
+      out.writeInt(batchSize);
+      out.writeInt(maxLength);
+    }
+  }
+
+  /** A message, with the next sequence number. */
+  record Transfer(long sequence, Envelope message) implements ChannelFrame {
+    static Transfer read(ByteBuf in, Envelope message) {
+      return new Transfer(in.readLong(), message);
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.TRANSFER;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeLong(sequence);
+    }
+  }
+
+  /** The receiver has every message up to this sequence number on disk. */
+  record Confirm(long reached) implements ChannelFrame {
+    static Confirm read(ByteBuf in) {
+      return new Confirm(in.readLong());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.CONFIRM;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeLong(reached);
+    }
+  }
+}
