@@ -163,6 +163,10 @@ public final class Envelope {
     return (bytes[FLAGS] & GROUPED) != 0;
   }
 
+  public BodyType bodyType() {
+    return BODY_TYPES.get(bytes[BODY_TYPE]);
+  }
+
   public int priority() {
     return bytes[PRIORITY];
   }
@@ -229,7 +233,7 @@ public final class Envelope {
     String user = Fields.readText(in);
     return new Descriptor(
         id(),
-        BODY_TYPES.get(bytes[BODY_TYPE]),
+        bodyType(),
         persistent(),
         priority(),
         in.getLong(TIMESTAMP),
