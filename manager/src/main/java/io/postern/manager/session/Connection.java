@@ -116,7 +116,11 @@ final class Connection implements Link.Listener, Instance {
     connections.add(welcomed, this);
     link.establish(Math.max(MIN_HEARTBEAT_MS, Math.min(hello.heartbeatMs(), MAX_HEARTBEAT_MS)));
     outbox.send(
-        new Welcome(hello.request(), services.catalog().name(), services.catalog().incarnation()));
+        new Welcome(
+            hello.request(),
+            services.catalog().name(),
+            services.catalog().incarnation(),
+            connections.run()));
   }
 
   @Override

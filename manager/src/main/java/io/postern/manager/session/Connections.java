@@ -17,6 +17,7 @@ public final class Connections {
   private final Services services;
   private final Supplier<Administration> administration;
   private final Receipts receipts;
+  private final UUID run = UUID.randomUUID();
   private final Map<UUID, Present> present = new LinkedHashMap<>();
   private final Map<String, Client> byClientId = new HashMap<>();
   private final Map<UUID, Scheduler.Timer> lingering = new HashMap<>();
@@ -51,6 +52,10 @@ public final class Connections {
 
   Services services() {
     return services;
+  }
+
+  UUID run() {
+    return run;
   }
 
   Receipts receipts() {

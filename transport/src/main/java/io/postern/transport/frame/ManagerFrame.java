@@ -19,10 +19,12 @@ public sealed interface ManagerFrame extends Frame {
    * The connection is open.
    *
    * @param incarnation changes only if the queue manager is created anew
+   * @param run changes whenever it starts, and so forgets what was not persistent
    */
-  record Welcome(int request, String manager, UUID incarnation) implements ManagerFrame {
+  record Welcome(int request, String manager, UUID incarnation, UUID run) implements ManagerFrame {
     static Welcome read(ByteBuf in) {
-      return new Welcome(in.readInt(), Fields.readText(in), Fields.readUuid(in));
+      return new Welcome(
+          in.readInt(), Fields.readText(in), Fields.readUuid(in), Fields.readUuid(in));
     }
 
     @Override
@@ -35,6 +37,7 @@ public sealed interface ManagerFrame extends Frame {
       out.writeInt(request);
       Fields.writeText(out, manager);
       Fields.writeUuid(out, incarnation);
+      Fields.writeUuid(out, run);
     }
   }
 
