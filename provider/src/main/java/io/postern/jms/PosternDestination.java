@@ -1,0 +1,75 @@
+package io.postern.jms;
+
+import io.postern.jms.destination.DestinationName;
+import io.postern.jndi.PosternObjectFactory;
+import jakarta.jms.Destination;
+import jakarta.jms.Topic;
+import java.io.Serializable;
+import java.util.Map;
+import javax.naming.Reference;
+import javax.naming.Referenceable;
+import org.jspecify.annotations.Nullable;
+
+/** A queue or a topic. Two are equal if they name the same place, whatever their options. */
+public abstract class PosternDestination implements Destination, Serializable, Referenceable {
+  private static final long serialVersionUID = 1;
+
+  private String name = "";
+  private transient @Nullable DestinationName parsed;
+
+  PosternDestination() {}
+
+  PosternDestination(DestinationName parsed) {
+    this.parsed = parsed;
+    name = parsed.text();
+  }
+
+  abstract DestinationName parse(String text);
+
+  /** The name or URI, as it was given. */
+  public final String getName() {
+    return name;
+  }
+
+  /**
+   * Sets the name or URI.
+   *
+   * @throws InvalidDestinationRuntimeException if it is malformed
+   */
+  public final void setName(String name) {
+    parsed = parse(name);
+    this.name = name;
+  }
+
+  /** What the name means. It is for the provider's own use. */
+  public final DestinationName parsed() {
+    DestinationName known = parsed;
+    if (known == null) {
+      known = parse(name);
+      parsed = known;
+    }
+    return known;
+  }
+
+  @Override
+  public final Reference getReference() {
+    Class<?> type = this instanceof Topic ? PosternTopic.class : PosternQueue.class;
+    return PosternObjectFactory.reference(type, Map.of("name", name));
+  }
+
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof PosternDestination that && toString().equals(that.toString());
+  }
+
+  @Override
+  public final int hashCode() {
+    return toString().hashCode();
+  }
+
+  /** Its URI, without options. */
+  @Override
+  public final String toString() {
+    return name.isEmpty() ? "" : parsed().address().toString();
+  }
+}

@@ -1,0 +1,119 @@
+package io.postern.jms.client;
+
+import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.Mark;
+import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.XaStep;
+import jakarta.jms.JMSException;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The XA steps of a session. Each returns a code of {@code XAResource} or {@code XAException} that
+ * is true even if the link was lost, and throws if the queue manager stays out of reach. Any thread
+ * may call it.
+ */
+public final class Branches {
+  private final ClientSession session;
+  private final Client client;
+
+  public Branches(ClientSession session) {
+    this.session = session;
+    client = session.client;
+  }
+
+  /** Makes the session's work, and a message that its listener has in hand, part of a branch. */
+  public int enter(XaStep step, BranchId branch, int timeoutSeconds) throws JMSException {
+    Consumer<Request> onAnswer =
+        request -> {
+          if (request.answer() instanceof XaResult result && result.code() == XAResource.XA_OK) {
+            session.acknowledgements.sendAutomatic();
+            session.settlement = Settlement.TRANSACTED;
+            session.inBranch = true;
+            session.intake.oweHand();
+          }
+        };
+    ManagerFrame answer =
+        session.ask(
+            () -> {
+              session.acknowledgements.sendAutomatic();
+              return write(client.requests.open(onAnswer), step, branch, timeoutSeconds, List.of());
+            });
+    return code(answer);
+  }
+
+  /** Hands the session's work to the branch, and returns to automatic acknowledgement. */
+  public int leave(XaStep step, BranchId branch) throws JMSException {
+    Request request = null;
+    synchronized (client.monitor) {
+      if (session.doomed) {
+        session.beginRollback();
+      } else {
+        if (step == XaStep.FAIL) {
+          session.intake.recallAll();
+        }
+        session.outbox.endTransaction();
+        List<Mark> taken = session.acknowledgements.collect();
+        request = write(client.requests.open(), step, branch, 0, taken);
+      }
+      session.inBranch = false;
+      session.settlement = Settlement.EACH;
+    }
+    ManagerFrame answer = client.await(request);
+    return answer == null ? XAException.XA_RBCOMMFAIL : code(answer);
+  }
+
+  /** Takes a step that moves none of the session's own work. */
+  public int step(XaStep step, BranchId branch) throws JMSException {
+    UUID incarnation = client.welcome().incarnation();
+    ManagerFrame answer = session.ask(() -> begin(step, branch));
+    if (answer != null || step == XaStep.PREPARE) {
+      return code(answer);
+    }
+    while (answer == null) {
+      answer = session.ask(() -> begin(step, branch));
+    }
+    int code = code(answer);
+    if (code != XAException.XAER_NOTA) {
+      return code;
+    }
+    // The branch is gone, so the first attempt completed it, unless this is another queue manager.
+    boolean same = incarnation.equals(client.welcome().incarnation());
+    return same ? XAResource.XA_OK : XAException.XAER_RMFAIL;
+  }
+
+  private Request begin(XaStep step, BranchId branch) {
+    if (step == XaStep.ROLLBACK) {
+      session.intake.recallAll(); // So that what comes back is ahead of what was prefetched.
+    }
+    Request request =
+        step == XaStep.COMMIT_ONE_PHASE ? session.outbox.openCommit() : client.requests.open();
+    return write(request, step, branch, 0, List.of());
+  }
+
+  private Request write(
+      Request request, XaStep step, BranchId branch, int timeoutSeconds, List<Mark> taken) {
+    client.write(
+        new Xa(
+            session.number, request.number, request.sequence, step, branch, timeoutSeconds, taken));
+    return request;
+  }
+
+  private static int code(@Nullable ManagerFrame answer) throws JMSException {
+    if (answer instanceof Refused refused) {
+      throw Errors.of(refused.refusal());
+    } else if (answer instanceof XaResult result) {
+      return result.code();
+    }
+    // Done stands for a one-phase commit that was found to have happened.
+    return answer instanceof Done ? XAResource.XA_OK : XAException.XAER_RMFAIL;
+  }
+}

@@ -1,0 +1,122 @@
+package io.postern.jms.client;
+
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
+import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.link.EmbeddedManagers;
+import io.postern.transport.link.Link;
+import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Url;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.UUID;
+import java.util.concurrent.CompletionException;
+
+/** Opens and greets the links of one connection. One thread calls it at a time. */
+final class Dialer {
+  /** A link that the queue manager has welcomed. */
+  record Greeted(Link link, Wire wire, Welcome welcome) {}
+
+  private final Client client;
+  private final Settings settings;
+  private final Sockets sockets;
+  private final UUID identity = UUID.randomUUID();
+  private int preferred;
+
+  Dialer(Client client, Settings settings, Sockets sockets) {
+    this.client = client;
+    this.settings = settings;
+    this.sockets = sockets;
+  }
+
+  /**
+   * Tries each host once, starting with the one that last answered, since that one knows how calls
+   * in flight ended.
+   *
+   * @throws Refusal with what went wrong at each
+   */
+  Greeted dial(String clientId) {
+    if (settings.url().scheme() == Url.Scheme.VM) {
+      Wire wire = new Wire(client);
+      return greet(embedded(wire), wire, clientId);
+    }
+    List<InetSocketAddress> hosts = settings.url().hosts();
+    List<String> faults = new ArrayList<>();
+    Reason reason = Reason.HOST_NOT_AVAILABLE;
+    for (int tried = 0; tried < hosts.size(); tried++) {
+      int index = (preferred + tried) % hosts.size();
+      try {
+        Wire wire = new Wire(client);
+        Greeted greeted = greet(socket(hosts.get(index), wire), wire, clientId);
+        preferred = index;
+        return greeted;
+      } catch (Refusal refusal) {
+        if (refusal.reason().kind() != Reason.Kind.CONNECTION) {
+          throw refusal;
+        }
+        reason = refusal.reason();
+        faults.add(refusal.text());
+      }
+    }
+    throw reason.because(String.join(" ", faults));
+  }
+
+  private Link socket(InetSocketAddress host, Wire wire) {
+    // Resolved here, so that a slow name server does not hold up the shared loop.
+    InetSocketAddress resolved = new InetSocketAddress(host.getHostString(), host.getPort());
+    try {
+      return sockets.connect(resolved, settings.connectTimeoutMs(), link -> wire).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof Refusal refusal ? refusal : e;
+    }
+  }
+
+  private Link embedded(Wire wire) {
+    EmbeddedManagers managers =
+        ServiceLoader.load(EmbeddedManagers.class, Dialer.class.getClassLoader())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    Reason.Q_MGR_NOT_AVAILABLE.because(
+                        settings + " needs io.postern:postern-manager on the class path"));
+    try {
+      return managers.connect(settings.url(), link -> wire);
+    } catch (IOException | IllegalArgumentException e) {
+      throw Reason.Q_MGR_NOT_AVAILABLE.because("Cannot open " + settings + ": " + e.getMessage());
+    }
+  }
+
+  private Greeted greet(Link link, Wire wire, String clientId) {
+    int timeoutMs = settings.connectTimeoutMs();
+    try {
+      if (!(wire.greet(link, this::hello, timeoutMs) instanceof Welcome welcome)) {
+        throw Reason.PROTOCOL_ERROR.because(link.peer() + " did not answer as a queue manager.");
+      }
+      link.establish(settings.heartbeatMs());
+      if (!clientId.isEmpty()) {
+        wire.greet(link, request -> new ClaimClientId(request, clientId), timeoutMs);
+      }
+      return new Greeted(link, wire, welcome);
+    } catch (Refusal refusal) {
+      link.close();
+      throw refusal;
+    }
+  }
+
+  private Hello hello(int request) {
+    return new Hello(
+        request,
+        identity,
+        settings.user(),
+        settings.password(),
+        settings.channel(),
+        settings.application(),
+        settings.heartbeatMs(),
+        settings.reconnectMs());
+  }
+}

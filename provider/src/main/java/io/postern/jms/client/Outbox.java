@@ -1,0 +1,288 @@
+package io.postern.jms.client;
+
+import static io.postern.transport.frame.Frame.NO_REQUEST;
+
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Resumed;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.frame.SessionFrame.Drain;
+import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.message.Envelope;
+import jakarta.jms.JMSException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The sends of a session that the queue manager has not yet vouched for. It bounds them, and
+ * resolves them after a lost link. The connection's monitor guards it.
+ */
+public final class Outbox {
+  private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+
+  private static final int WINDOW_BYTES = 2 * 1024 * 1024;
+  private static final int CHECKPOINT_BYTES = WINDOW_BYTES / 8;
+
+  /** Added to each message's size, so that the window bounds their number too. */
+  private static final int OVERHEAD_BYTES = 128;
+
+  /** Nobody can see a transacted send yet, so these leave in batches of this size. */
+  private static final int TRANSACTED_BATCH_BYTES = 32 * 1024;
+
+  /** A send that follows the last one this closely is part of a stream. */
+  private static final long STREAM_GAP_NS = 100_000;
+
+  /** A drain of this consumer, which never exists, is answered after all that came before it. */
+  private static final int BARRIER = 0;
+
+  private final ClientSession session;
+  private final Client client;
+  private final Signal room;
+  private final Deque<Send> unconfirmed = new ArrayDeque<>();
+  private final Consumer<Request> confirm = this::confirm;
+  private @Nullable Request commit;
+  private long sequence;
+  private long unconfirmedBytes;
+  private int bytesSinceRequest;
+  private int bytesSinceFlush;
+  private boolean transactedSends;
+  private long lastSendNs;
+  private boolean waitedSinceSend = true;
+
+  Outbox(ClientSession session) {
+    this.session = session;
+    client = session.client;
+    room = new Signal(client.monitor);
+  }
+
+  /**
+   * Sends a message, and waits for the answer if it needs one.
+   *
+   * @param assured whether the destination is known to have a place for it
+   */
+  public void send(Envelope message, boolean assured) throws JMSException {
+    Request request = enqueue(message, !assured);
+    if (request != null) {
+      client.flush(true);
+      request.awaitSuccess();
+    } else {
+      flushUnawaited();
+    }
+  }
+
+  /** Sends a message, and leaves the waiting to the caller. */
+  public Request sendAsynchronously(Envelope message) throws JMSException {
+    Request request = Objects.requireNonNull(enqueue(message, true));
+    flushUnawaited();
+    return request;
+  }
+
+  /** A lone send goes straight to the socket; those of a stream share a system call. */
+  private void flushUnawaited() {
+    long nowNs = System.nanoTime();
+    boolean lone = waitedSinceSend || nowNs - lastSendNs > STREAM_GAP_NS;
+    waitedSinceSend = false;
+    client.flush(lone || session.isTransacted());
+    lastSendNs = lone ? System.nanoTime() : nowNs;
+  }
+
+  /** The session has waited for a message, so its next send is likely to be waited for too. */
+  void waited() {
+    waitedSinceSend = true;
+  }
+
+  private @Nullable Request enqueue(Envelope message, boolean wantsAnswer) throws JMSException {
+    while (true) {
+      synchronized (client.monitor) {
+        if (session.isReadyOrEnlists() && unconfirmedBytes < WINDOW_BYTES) {
+          return write(message, wantsAnswer);
+        }
+        room.enlist();
+      }
+      client.flush(true);
+      Signal.park(Signal.FOREVER);
+    }
+  }
+
+  private @Nullable Request write(Envelope message, boolean wantsAnswer) {
+    boolean transacted = session.isTransacted();
+    sequence++;
+    Request request = null;
+    if (wantsAnswer || (message.persistent() && !transacted)) {
+      request = openRequest();
+      request.outlivesLink = true;
+    }
+    int number = request == null ? NO_REQUEST : request.number;
+    Send send = new Send(session.number, number, sequence, transacted, message);
+    int cost = cost(send);
+    unconfirmed.add(send);
+    unconfirmedBytes += cost;
+    transactedSends |= transacted;
+    if (transacted && request == null && bytesSinceFlush + cost < TRANSACTED_BATCH_BYTES) {
+      bytesSinceFlush += cost;
+      client.writeQuietly(send);
+    } else {
+      bytesSinceFlush = 0;
+      client.write(send);
+    }
+    if (request == null) {
+      bytesSinceRequest += cost;
+    }
+    if (bytesSinceRequest >= CHECKPOINT_BYTES) {
+      checkpoint();
+    }
+    return request;
+  }
+
+  private static int cost(Send send) {
+    return send.message().size() + OVERHEAD_BYTES;
+  }
+
+  private void checkpoint() {
+    client.write(new Drain(session.number, openRequest().number, BARRIER));
+  }
+
+  /** A session's answers come in order, so this one vouches for every send so far. */
+  private Request openRequest() {
+    Request request = client.requests.open(confirm);
+    request.sequence = sequence;
+    bytesSinceRequest = 0;
+    return request;
+  }
+
+  /** The request for a commit, which has the next sequence and is resolved after a lost link. */
+  Request openCommit() {
+    sequence++;
+    commit = openRequest();
+    commit.outlivesLink = true;
+    return commit;
+  }
+
+  boolean hasTransactedSends() {
+    return transactedSends;
+  }
+
+  void endTransaction() {
+    transactedSends = false;
+  }
+
+  private void confirm(Request answered) {
+    confirmThrough(answered.sequence);
+  }
+
+  void confirmAll() {
+    confirmThrough(sequence);
+  }
+
+  private void confirmThrough(long last) {
+    while (!unconfirmed.isEmpty() && unconfirmed.getFirst().sequence() <= last) {
+      unconfirmedBytes -= cost(unconfirmed.removeFirst());
+    }
+    if (unconfirmedBytes < WINDOW_BYTES) {
+      room.raise();
+    }
+  }
+
+  private List<Send> takeUnconfirmed() {
+    List<Send> sends = List.copyOf(unconfirmed);
+    confirmAll();
+    return sends;
+  }
+
+  /** Settles or repeats what was in flight when the link to {@code before} was lost. */
+  void resume(Resumed resumed, Welcome before, Welcome now) {
+    if (!before.incarnation().equals(now.incarnation())) {
+      abandon(Reason.CONNECTION_BROKEN.because("The queue manager is not the one it was"));
+      return;
+    }
+    boolean restarted = !before.run().equals(now.run());
+    List<Send> repeats = new ArrayList<>();
+    List<Send> doubtful = new ArrayList<>();
+    for (Send send : takeUnconfirmed()) {
+      if (send.transacted()) {
+        succeed(send.request()); // It is the commit that fails.
+      } else if (send.sequence() <= resumed.lastRefused()) {
+        doubtful.add(send);
+      } else if (send.sequence() <= resumed.reached()) {
+        succeed(send.request());
+      } else if (restarted && !send.message().persistent()) {
+        doubtful.add(send); // It may have been delivered, and must not come twice.
+      } else {
+        repeats.add(send);
+      }
+    }
+    giveUp(doubtful, "The queue manager cannot tell");
+    resolveCommit(resumed);
+    for (Send send : repeats) {
+      unconfirmed.add(send);
+      unconfirmedBytes += cost(send);
+      client.write(send);
+    }
+    if (!repeats.isEmpty()) {
+      checkpoint();
+    }
+  }
+
+  private void resolveCommit(Resumed resumed) {
+    if (commit == null) {
+      return;
+    }
+    // Nothing follows a commit in flight, so if it was refused it is the last that was.
+    if (commit.sequence > resumed.reached() || commit.sequence == resumed.lastRefused()) {
+      client.requests.answer(Refused.of(commit.number, rolledBack()));
+    } else {
+      succeed(commit.number);
+    }
+    commit = null;
+  }
+
+  static Refusal rolledBack() {
+    return Reason.BACKED_OUT.because(
+        "The transaction was rolled back, because the connection was lost. Run it again");
+  }
+
+  /** Tells whoever waits that the outcome cannot be learnt. */
+  void abandon(Refusal why) {
+    giveUp(takeUnconfirmed(), why.text());
+    if (commit != null) {
+      unknown(commit.number, "the transaction committed", why.text());
+      commit = null;
+    }
+  }
+
+  private void giveUp(List<Send> sends, String cause) {
+    int unawaited = 0;
+    for (Send send : sends) {
+      if (send.transacted()) {
+        client.requests.answer(Refused.of(send.request(), rolledBack()));
+      } else if (send.request() == NO_REQUEST) {
+        unawaited++;
+      } else {
+        unknown(send.request(), "the message " + send.message().id() + " was sent", cause);
+      }
+    }
+    if (unawaited > 0) {
+      LOG.warn("Up to {} non-persistent messages may have been lost. {}", unawaited, cause);
+    }
+  }
+
+  private void succeed(int request) {
+    client.requests.answer(new Done(request));
+  }
+
+  private void unknown(int request, String question, String cause) {
+    String text =
+        "The connection was lost, and it is unknown whether %s; find out before repeating it. %s"
+            .formatted(question, cause);
+    client.requests.answer(new Refused(request, Reason.CALL_INTERRUPTED, text));
+  }
+}

@@ -1,0 +1,86 @@
+package io.postern.jms.client;
+
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One outage: dials with back-off until a link is up or time runs out. It has its own thread. */
+final class Reconnection implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(Reconnection.class);
+  private static final long FIRST_DELAY_MS = 20;
+
+  private final Client client;
+  private final Dialer dialer;
+  private final Settings settings;
+  private final Refusal cause;
+
+  private Reconnection(Client client, Dialer dialer, Refusal cause) {
+    this.client = client;
+    this.dialer = dialer;
+    this.cause = cause;
+    settings = client.settings();
+  }
+
+  /** Whether another link could fare better than one that ended for this cause. */
+  static boolean canMend(Refusal cause) {
+    return cause.reason() != Reason.PROTOCOL_ERROR && cause.reason().kind() != Reason.Kind.SECURITY;
+  }
+
+  static Thread start(Client client, Dialer dialer, Refusal cause) {
+    Thread thread = new Thread(new Reconnection(client, dialer, cause), "postern-reconnection");
+    thread.setDaemon(true);
+    thread.start();
+    return thread;
+  }
+
+  @Override
+  public void run() {
+    LOG.warn(
+        "{}. Reconnecting to {} for up to {} ms", cause.text(), settings, settings.reconnectMs());
+    try {
+      retry();
+    } catch (InterruptedException closed) {
+      LOG.debug("The connection to {} was closed during an outage", settings);
+    } catch (RuntimeException e) {
+      client.fail(Reason.CONNECTION_BROKEN.because("Cannot reconnect to " + settings + ": " + e));
+    }
+  }
+
+  private void retry() throws InterruptedException {
+    long startNs = System.nanoTime();
+    long delayMs = FIRST_DELAY_MS;
+    for (int attempt = 1; ; attempt++) {
+      // The random part keeps the clients of a restarted queue manager from coming all at once.
+      Thread.sleep(ThreadLocalRandom.current().nextLong(delayMs / 2, delayMs + 1));
+      try {
+        if (client.attach(dialer.dial(client.clientId()))) {
+          LOG.warn("Reconnected to {} after {} ms", settings, elapsedMs(startNs));
+        }
+        return;
+      } catch (Refusal refusal) {
+        long leftMs = settings.reconnectMs() - elapsedMs(startNs);
+        if (leftMs <= 0 || refusal.reason().kind() == Reason.Kind.SECURITY) {
+          client.fail(givenUp(refusal, elapsedMs(startNs)));
+          return;
+        }
+        LOG.info("Attempt {} to reconnect to {} failed: {}", attempt, settings, refusal.text());
+        delayMs = Math.min(2 * delayMs, Math.min(settings.reconnectMaxDelayMs(), leftMs));
+      }
+    }
+  }
+
+  private Refusal givenUp(Refusal last, long afterMs) {
+    Reason reason =
+        last.reason().kind() == Reason.Kind.CONNECTION ? Reason.CONNECTION_BROKEN : last.reason();
+    return reason.because(
+        "Gave up reconnecting to %s after %d ms (option reconnectMs), so create a new connection. %s"
+            .formatted(settings, afterMs, last.text()));
+  }
+
+  private static long elapsedMs(long startNs) {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNs);
+  }
+}

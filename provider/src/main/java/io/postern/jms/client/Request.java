@@ -1,0 +1,72 @@
+package io.postern.jms.client;
+
+import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import jakarta.jms.JMSException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A request and, in time, its answer. It is completed under the monitor; one thread awaits it. */
+public final class Request {
+  final int number;
+
+  /** The last send or commit of its session that the answer vouches for. */
+  long sequence;
+
+  /** Whether it stays open when the link is lost, for its session to resolve on the next one. */
+  boolean outlivesLink;
+
+  private final @Nullable Consumer<Request> onAnswer;
+  private @Nullable ManagerFrame answer;
+  private volatile boolean done;
+  private volatile @Nullable Thread waiter;
+
+  Request(int number, @Nullable Consumer<Request> onAnswer) {
+    this.number = number;
+    this.onAnswer = onAnswer;
+  }
+
+  /** Ends the request, with null if the link was lost before it was answered. */
+  void complete(@Nullable ManagerFrame frame, Monitor monitor) {
+    answer = frame;
+    if (frame != null && onAnswer != null) {
+      onAnswer.accept(this);
+    }
+    done = true;
+    Thread thread = waiter;
+    if (thread != null) {
+      monitor.wake(thread);
+    }
+  }
+
+  @Nullable ManagerFrame answer() {
+    return answer;
+  }
+
+  /**
+   * Waits for the end. An interrupt does not cut that short, since the outcome would be a guess;
+   * heartbeats and the reconnection limit bound the wait.
+   *
+   * @return null if the link was lost first
+   */
+  @Nullable ManagerFrame await() {
+    waiter = Thread.currentThread();
+    boolean interrupted = false;
+    while (!done) {
+      LockSupport.park(this);
+      interrupted |= Thread.interrupted();
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    return answer;
+  }
+
+  /** Waits for the end, and throws if it is a refusal. */
+  public void awaitSuccess() throws JMSException {
+    if (await() instanceof Refused refused) {
+      throw Errors.of(refused.refusal());
+    }
+  }
+}

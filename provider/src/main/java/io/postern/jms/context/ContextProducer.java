@@ -1,0 +1,211 @@
+package io.postern.jms.context;
+
+import io.postern.jms.message.CorrelationIds;
+import io.postern.jms.session.JmsSession;
+import io.postern.jms.session.SendOptions;
+import io.postern.jms.session.Sender;
+import io.postern.jms.session.Unchecked;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import java.io.Serializable;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A producer of the simplified API: a set of options, which its session's thread owns. */
+final class ContextProducer extends ProducerProperties {
+  private final JmsSession session;
+  private final Sender sender;
+  private SendOptions options = SendOptions.DEFAULT;
+  private @Nullable CompletionListener async;
+  private @Nullable String correlationId;
+  private @Nullable String type;
+  private @Nullable Destination replyTo;
+  private boolean disableMessageId;
+  private boolean disableTimestamp;
+
+  ContextProducer(JmsSession session) {
+    this.session = session;
+    sender = new Sender(session);
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, @Nullable Message message) {
+    try {
+      if (message != null) {
+        copyPropertiesTo(message);
+        copyHeadersTo(message);
+      }
+      sender.send(destination, message, options, async);
+      return this;
+    } catch (JMSException e) {
+      throw Unchecked.twin(e);
+    }
+  }
+
+  private void copyHeadersTo(Message message) throws JMSException {
+    if (correlationId != null) {
+      message.setJMSCorrelationID(correlationId);
+    }
+    if (type != null) {
+      message.setJMSType(type);
+    }
+    if (replyTo != null) {
+      message.setJMSReplyTo(replyTo);
+    }
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, @Nullable String body) {
+    Message message = Unchecked.get(() -> session.createTextMessage(body));
+    return send(destination, message);
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, @Nullable Map<String, Object> body) {
+    MapMessage message = Unchecked.get(session::createMapMessage);
+    if (body != null) {
+      body.forEach((name, value) -> Unchecked.run(() -> message.setObject(name, value)));
+    }
+    return send(destination, message);
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, byte @Nullable [] body) {
+    BytesMessage message = Unchecked.get(session::createBytesMessage);
+    if (body != null) {
+      Unchecked.run(() -> message.writeBytes(body));
+    }
+    return send(destination, message);
+  }
+
+  @Override
+  public JMSProducer send(Destination destination, @Nullable Serializable body) {
+    Message message = Unchecked.get(() -> session.createObjectMessage(body));
+    return send(destination, message);
+  }
+
+  @Override
+  public JMSProducer setJMSCorrelationIDAsBytes(byte @Nullable [] bytes) {
+    return setJMSCorrelationID(CorrelationIds.ofBytes(bytes));
+  }
+
+  @Override
+  public byte @Nullable [] getJMSCorrelationIDAsBytes() {
+    return CorrelationIds.toBytes(correlationId);
+  }
+
+  @Override
+  public int getDeliveryMode() {
+    return options.deliveryMode();
+  }
+
+  @Override
+  public JMSProducer setDeliveryMode(int deliveryMode) {
+    options = Unchecked.get(() -> options.withDeliveryMode(deliveryMode));
+    return this;
+  }
+
+  @Override
+  public int getPriority() {
+    return options.priority();
+  }
+
+  @Override
+  public JMSProducer setPriority(int priority) {
+    options = Unchecked.get(() -> options.withPriority(priority));
+    return this;
+  }
+
+  @Override
+  public long getTimeToLive() {
+    return options.timeToLive();
+  }
+
+  @Override
+  public JMSProducer setTimeToLive(long timeToLive) {
+    options = Unchecked.get(() -> options.withTimeToLive(timeToLive));
+    return this;
+  }
+
+  @Override
+  public long getDeliveryDelay() {
+    return options.deliveryDelay();
+  }
+
+  @Override
+  public JMSProducer setDeliveryDelay(long deliveryDelay) {
+    options = Unchecked.get(() -> options.withDeliveryDelay(deliveryDelay));
+    return this;
+  }
+
+  @Override
+  public boolean getDisableMessageID() {
+    return disableMessageId;
+  }
+
+  @Override
+  public JMSProducer setDisableMessageID(boolean value) {
+    disableMessageId = value;
+    return this;
+  }
+
+  @Override
+  public boolean getDisableMessageTimestamp() {
+    return disableTimestamp;
+  }
+
+  @Override
+  public JMSProducer setDisableMessageTimestamp(boolean value) {
+    disableTimestamp = value;
+    return this;
+  }
+
+  @Override
+  public @Nullable CompletionListener getAsync() {
+    return async;
+  }
+
+  @Override
+  public JMSProducer setAsync(@Nullable CompletionListener value) {
+    async = value;
+    return this;
+  }
+
+  @Override
+  public @Nullable String getJMSCorrelationID() {
+    return correlationId;
+  }
+
+  @Override
+  public JMSProducer setJMSCorrelationID(@Nullable String value) {
+    correlationId = value;
+    return this;
+  }
+
+  @Override
+  public @Nullable String getJMSType() {
+    return type;
+  }
+
+  @Override
+  public JMSProducer setJMSType(@Nullable String value) {
+    type = value;
+    return this;
+  }
+
+  @Override
+  public @Nullable Destination getJMSReplyTo() {
+    return replyTo;
+  }
+
+  @Override
+  public JMSProducer setJMSReplyTo(@Nullable Destination value) {
+    replyTo = value;
+    return this;
+  }
+}

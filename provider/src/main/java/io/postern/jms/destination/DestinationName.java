@@ -1,0 +1,124 @@
+package io.postern.jms.destination;
+
+import io.postern.transport.Reason;
+import io.postern.transport.link.Url;
+import io.postern.transport.message.Address;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A destination's name or URI, read. Its options override the settings of a producer.
+ *
+ * @param persistence a JMS delivery mode, {@link #OF_QUEUE} or {@link #OF_APPLICATION}
+ * @param priority from 0 to 9, {@link #OF_QUEUE} or {@link #OF_APPLICATION}
+ * @param expiryMs a time to live, or {@link #OF_APPLICATION}
+ * @param descriptorOnly whether the application's own properties are left out
+ */
+public record DestinationName(
+    String text,
+    Address address,
+    int persistence,
+    int priority,
+    long expiryMs,
+    boolean descriptorOnly) {
+  public static final int OF_QUEUE = -1;
+  public static final int OF_APPLICATION = -2;
+
+  private static final String QUEUE = "queue://";
+  private static final String TOPIC = "topic://";
+  private static final List<String> OPTIONS =
+      List.of("persistence", "priority", "expiry", "targetClient");
+
+  /** Options of IBM MQ's URIs that have nothing to change here. */
+  private static final Set<String> IGNORED =
+      Set.of(
+          "CCSID",
+          "encoding",
+          "failIfQuiesce",
+          "mdMessageContext",
+          "mdReadEnabled",
+          "mdWriteEnabled",
+          "messageBody",
+          "putAsyncAllowed",
+          "readAheadAllowed");
+
+  static DestinationName of(Address address) {
+    return new DestinationName(
+        address.toString(), address, OF_APPLICATION, OF_APPLICATION, OF_APPLICATION, false);
+  }
+
+  public static DestinationName ofQueue(@Nullable String text) {
+    if (text == null || text.startsWith(TOPIC)) {
+      throw bad(text, "it is not a queue");
+    }
+    String[] parts = text.split("\\?", 2);
+    String name = parts[0];
+    String manager = "";
+    if (name.startsWith(QUEUE)) {
+      int slash = name.indexOf('/', QUEUE.length());
+      if (slash < 0) {
+        throw bad(text, "a slash must come before the queue's name");
+      }
+      manager = name.substring(QUEUE.length(), slash);
+      name = name.substring(slash + 1);
+    }
+    Address.Kind kind =
+        Address.isTemporaryName(name) ? Address.Kind.TEMPORARY_QUEUE : Address.Kind.QUEUE;
+    return withOptions(text, new Address(kind, name, manager), parts);
+  }
+
+  public static DestinationName ofTopic(@Nullable String text) {
+    if (text == null || text.startsWith(QUEUE)) {
+      throw bad(text, "it is not a topic");
+    }
+    String[] parts =
+        text.startsWith(TOPIC)
+            ? text.substring(TOPIC.length()).split("\\?", 2)
+            : new String[] {text};
+    Address.Kind kind =
+        Address.isTemporaryName(parts[0]) ? Address.Kind.TEMPORARY_TOPIC : Address.Kind.TOPIC;
+    return withOptions(text, new Address(kind, parts[0], ""), parts);
+  }
+
+  private static DestinationName withOptions(String text, Address address, String[] parts) {
+    if (address.name().isBlank()) {
+      throw bad(text, "it has no name");
+    }
+    Map<String, String> options;
+    try {
+      options = parts.length > 1 ? Url.options(parts[1]) : Map.of();
+    } catch (IllegalArgumentException e) {
+      throw bad(text, "its options are not key=value&key=value");
+    }
+    for (String option : options.keySet()) {
+      if (!OPTIONS.contains(option) && !IGNORED.contains(option)) {
+        throw bad(text, "the option '" + option + "' is none of " + OPTIONS);
+      }
+    }
+    return new DestinationName(
+        text,
+        address,
+        (int) number(text, options, "persistence", "-[12]|[12]"),
+        (int) number(text, options, "priority", "-[12]|\\d"),
+        number(text, options, "expiry", "-2|\\d{1,18}"),
+        number(text, options, "targetClient", "[01]") == 1);
+  }
+
+  private static long number(String text, Map<String, String> options, String name, String form) {
+    String value = options.get(name);
+    if (value != null && !value.matches(form)) {
+      throw bad(text, "the option " + name + " cannot be '" + value + "'");
+    }
+    return value == null ? OF_APPLICATION : Long.parseLong(value);
+  }
+
+  private static InvalidDestinationRuntimeException bad(@Nullable String text, String cause) {
+    return new InvalidDestinationRuntimeException(
+        "Bad destination '%s': %s. Write ORDERS, queue://QM2/ORDERS or topic://prices/eu"
+            .formatted(text, cause),
+        Integer.toString(Reason.OBJECT_NAME_ERROR.code()));
+  }
+}

@@ -1,0 +1,51 @@
+package io.postern.jms.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.postern.transport.message.BodyType;
+import jakarta.jms.JMSException;
+import jakarta.jms.TextMessage;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A message that holds a string, which travels as UTF-8. */
+final class JmsTextMessage extends JmsMessage implements TextMessage {
+  private @Nullable String text;
+
+  @Override
+  BodyType bodyType() {
+    return BodyType.TEXT;
+  }
+
+  @Override
+  @Nullable ByteBuffer encodeBody() {
+    return text == null ? null : ByteBuffer.wrap(text.getBytes(UTF_8));
+  }
+
+  @Override
+  @Nullable Object body() {
+    return getText();
+  }
+
+  @Override
+  @SuppressWarnings("ByteBufferBackingArray") // An envelope's body is a view of its whole array.
+  public @Nullable String getText() {
+    if (text == null && arrivedBody != null) {
+      text =
+          new String(arrivedBody.array(), arrivedBody.position(), arrivedBody.remaining(), UTF_8);
+    }
+    return text;
+  }
+
+  @Override
+  public void setText(@Nullable String text) throws JMSException {
+    checkWritable();
+    this.text = text;
+  }
+
+  @Override
+  public void clearBody() {
+    super.clearBody();
+    text = null;
+  }
+}

@@ -1,0 +1,82 @@
+package io.postern.jms.message;
+
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.message.BodyType;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes messages, and converts them to and from the form in which they travel. */
+public final class Messages {
+  private Messages() {}
+
+  /** An empty message that has the JMS interface for this type of body. */
+  public static JmsMessage create(BodyType type) {
+    return switch (type) {
+      case NONE -> new JmsMessage();
+      case TEXT -> new JmsTextMessage();
+      case BYTES -> new JmsBytesMessage();
+      case MAP -> new JmsMapMessage();
+      case STREAM -> new JmsStreamMessage();
+      case OBJECT -> new JmsObjectMessage();
+    };
+  }
+
+  public static JmsMessage received(Deliver delivery, Origin origin) {
+    JmsMessage message = create(delivery.message().bodyType());
+    message.delivery = delivery;
+    message.origin = origin;
+    message.arrivedBody = delivery.message().body();
+    message.readOnly = true;
+    return message;
+  }
+
+  /** The message itself, or a copy of one that another provider made. */
+  public static JmsMessage own(Message message) throws JMSException {
+    return message instanceof JmsMessage own ? own : ForeignMessages.copy(message);
+  }
+
+  public static BodyType bodyType(JmsMessage message) {
+    return message.bodyType();
+  }
+
+  /**
+   * Encodes a message.
+   *
+   * @param descriptorOnly whether to leave out the application's own properties
+   */
+  public static Envelope encode(JmsMessage message, Descriptor descriptor, boolean descriptorOnly) {
+    Map<String, @Nullable Object> properties = message.properties();
+    if (descriptorOnly) {
+      properties = new LinkedHashMap<>(properties);
+      properties.keySet().removeIf(name -> !name.startsWith("JMS"));
+    }
+    ByteBuffer body = message.arrivedBody != null ? message.arrivedBody : message.encodeBody();
+    return Envelope.encode(descriptor, properties, body);
+  }
+
+  /** Sets the header fields that a send decides, on the application's own object. */
+  public static void stamp(Message message, Descriptor sent, Destination to) throws JMSException {
+    if (message instanceof JmsMessage own) {
+      own.decode();
+      own.stamp(sent, to);
+    } else {
+      ForeignMessages.stamp(message, sent, to);
+    }
+  }
+
+  static int deliveryMode(Descriptor descriptor) {
+    return descriptor.persistent() ? DeliveryMode.PERSISTENT : DeliveryMode.NON_PERSISTENT;
+  }
+
+  static long deliveryTime(Descriptor descriptor) {
+    return Math.max(descriptor.timestamp(), descriptor.deliveryTime());
+  }
+}

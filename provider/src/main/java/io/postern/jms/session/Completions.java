@@ -1,0 +1,93 @@
+package io.postern.jms.session;
+
+import io.postern.jms.client.Request;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Calls the completion listeners of a session, in the order of its sends, on a thread that exists
+ * only while there is such work. Any thread may call it.
+ */
+final class Completions {
+  private static final Logger LOG = LoggerFactory.getLogger(Completions.class);
+  private static final int IDLE_SECONDS = 2;
+
+  private final AtomicInteger outstanding = new AtomicInteger();
+  private @Nullable ThreadPoolExecutor executor;
+  private volatile @Nullable Thread caller;
+
+  void add(Request send, Message message, CompletionListener listener) {
+    outstanding.incrementAndGet();
+    executor().execute(() -> complete(send, message, listener));
+  }
+
+  private synchronized ThreadPoolExecutor executor() {
+    if (executor == null) {
+      executor =
+          new ThreadPoolExecutor(
+              1,
+              1,
+              IDLE_SECONDS,
+              TimeUnit.SECONDS,
+              new LinkedBlockingQueue<>(),
+              task -> {
+                Thread thread = new Thread(task, "postern-completions");
+                caller = thread;
+                return thread;
+              });
+      executor.allowCoreThreadTimeOut(true);
+    }
+    return executor;
+  }
+
+  private void complete(Request send, Message message, CompletionListener listener) {
+    try {
+      send.awaitSuccess();
+      call(() -> listener.onCompletion(message), message);
+    } catch (JMSException e) {
+      call(() -> listener.onException(message, e), message);
+    } finally {
+      outstanding.decrementAndGet();
+    }
+  }
+
+  private static void call(Runnable callback, Message message) {
+    try {
+      callback.run();
+    } catch (RuntimeException e) {
+      LOG.warn("A CompletionListener failed on {}", message, e);
+    }
+  }
+
+  void checkNotInside(String action) throws JMSException {
+    if (Thread.currentThread().equals(caller)) {
+      throw new IllegalStateException("A CompletionListener cannot " + action);
+    }
+  }
+
+  void awaitAll() {
+    while (outstanding.get() > 0) {
+      CompletableFuture.runAsync(() -> {}, executor()).join();
+    }
+  }
+
+  void close() {
+    awaitAll();
+    synchronized (this) {
+      if (executor != null) {
+        executor.shutdown();
+        executor = null;
+      }
+    }
+  }
+}

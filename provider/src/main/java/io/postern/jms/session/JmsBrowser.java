@@ -1,0 +1,105 @@
+package io.postern.jms.session;
+
+import io.postern.jms.client.Errors;
+import io.postern.jms.client.Inbox;
+import io.postern.jms.message.Messages;
+import io.postern.jms.message.Origin;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.Source;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A browser. Each enumeration walks the queue afresh, a page at a time, on its session's thread.
+ */
+final class JmsBrowser implements QueueBrowser {
+  private final JmsSession session;
+  private final Queue queue;
+  private final Source source;
+  private final Origin origin;
+  private final Set<Inbox> cursors = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  JmsBrowser(JmsSession session, Queue queue, Source source) {
+    this.session = session;
+    this.queue = queue;
+    this.source = source;
+    origin = new Origin(session.connection.client, session.connection.allowedClasses, () -> {});
+  }
+
+  private void checkOpen() throws JMSException {
+    session.checkOpen();
+    if (closed) {
+      throw Errors.closed("browser");
+    }
+  }
+
+  @Override
+  public Queue getQueue() throws JMSException {
+    checkOpen();
+    return queue;
+  }
+
+  @Override
+  public @Nullable String getMessageSelector() throws JMSException {
+    checkOpen();
+    return source.selector().isEmpty() ? null : source.selector();
+  }
+
+  @Override
+  public Enumeration<Message> getEnumeration() throws JMSException {
+    checkOpen();
+    Inbox cursor = session.intake.open(source);
+    cursors.add(cursor);
+    return new Walk(cursor);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    cursors.forEach(this::end);
+  }
+
+  private void end(Inbox cursor) {
+    cursors.remove(cursor);
+    session.intake.close(cursor);
+  }
+
+  @SuppressWarnings("JdkObsolete") // The JMS interface asks for an Enumeration.
+  private final class Walk implements Enumeration<Message> {
+    private final Inbox cursor;
+    private Iterator<Deliver> page = Collections.emptyIterator();
+
+    Walk(Inbox cursor) {
+      this.cursor = cursor;
+    }
+
+    @Override
+    public boolean hasMoreElements() {
+      if (!page.hasNext() && cursors.contains(cursor)) {
+        page = Unchecked.get(cursor::nextPage).iterator();
+        if (!page.hasNext()) {
+          end(cursor);
+        }
+      }
+      return page.hasNext();
+    }
+
+    @Override
+    public Message nextElement() {
+      if (!hasMoreElements()) {
+        throw new NoSuchElementException("The browser has seen every message on " + queue);
+      }
+      return Messages.received(page.next(), origin);
+    }
+  }
+}

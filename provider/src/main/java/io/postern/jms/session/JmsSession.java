@@ -1,0 +1,257 @@
+package io.postern.jms.session;
+
+import io.postern.jms.client.ClientSession;
+import io.postern.jms.client.Errors;
+import io.postern.jms.client.Intake;
+import io.postern.jms.client.Settlement;
+import io.postern.jms.destination.Destinations;
+import io.postern.jms.message.JmsMessage;
+import io.postern.jms.message.Messages;
+import io.postern.jms.message.Origin;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.Source;
+import io.postern.transport.message.Address;
+import jakarta.jms.Destination;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageListener;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import jakarta.jms.QueueSender;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
+import jakarta.jms.Topic;
+import jakarta.jms.TopicPublisher;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A session. One thread uses it at a time, but any may close it. */
+public class JmsSession extends SessionReaders {
+  private static final Logger LOG = LoggerFactory.getLogger(JmsSession.class);
+
+  final JmsConnection connection;
+  final ClientSession protocol;
+  final Intake intake;
+  final Completions completions = new Completions();
+
+  private final int mode;
+  private final Object closing = new Object();
+  private volatile @Nullable MessageListener listener;
+  private volatile boolean closed;
+  private @Nullable Origin origin;
+  private int originEra;
+
+  protected JmsSession(JmsConnection connection, ClientSession protocol, int mode, Domain domain) {
+    super(domain);
+    this.connection = connection;
+    this.protocol = protocol;
+    this.mode = mode;
+    intake = protocol.intake();
+  }
+
+  /** What a session mode means, if it is one. */
+  public static Settlement settlementOf(int mode) throws JMSException {
+    return switch (mode) {
+      case AUTO_ACKNOWLEDGE -> Settlement.EACH;
+      case DUPS_OK_ACKNOWLEDGE -> Settlement.LAZY;
+      case CLIENT_ACKNOWLEDGE -> Settlement.MANUAL;
+      case SESSION_TRANSACTED -> Settlement.TRANSACTED;
+      default -> throw new JMSException(mode + " is not a session mode. Use a constant of Session");
+    };
+  }
+
+  @Override
+  public final void checkOpen() throws JMSException {
+    if (closed) {
+      throw Errors.closed("session");
+    }
+  }
+
+  final void checkNotInListener(String action) throws JMSException {
+    if (intake.isInHand()) {
+      throw new IllegalStateException("A MessageListener cannot " + action);
+    }
+  }
+
+  /** Throws if this thread is in one of its callbacks, which the action would wait for. */
+  public final void checkNotInCallback(String action) throws JMSException {
+    checkNotInListener(action);
+    completions.checkNotInside(action);
+  }
+
+  /** Waits until every asynchronous send has ended and its listener has returned. */
+  protected final void awaitCompletions(String action) throws JMSException {
+    completions.checkNotInside(action);
+    completions.awaitAll();
+  }
+
+  /** Wraps the delivery that was handed over last. */
+  final JmsMessage received(Deliver delivery) {
+    int era = intake.era();
+    if (origin == null || originEra != era) {
+      origin = new Origin(connection.client, connection.allowedClasses, () -> acknowledge(era));
+      originEra = era;
+    }
+    return Messages.received(delivery, origin);
+  }
+
+  /** Calls a listener, and says whether it returned normally. */
+  final boolean deliver(MessageListener to, Deliver delivery) {
+    Message message = received(delivery);
+    try {
+      to.onMessage(message);
+      return true;
+    } catch (RuntimeException | Error e) {
+      LOG.warn("A MessageListener failed on {}", message, e);
+      return false;
+    }
+  }
+
+  /** Acknowledges all that the session has delivered, if that is left to the application. */
+  public final void acknowledge() throws JMSException {
+    acknowledge(intake.era());
+  }
+
+  private void acknowledge(int era) throws JMSException {
+    checkOpen();
+    if (mode == CLIENT_ACKNOWLEDGE) {
+      protocol.acknowledge(era);
+    }
+  }
+
+  @Override
+  public boolean getTransacted() throws JMSException {
+    return getAcknowledgeMode() == SESSION_TRANSACTED;
+  }
+
+  @Override
+  public int getAcknowledgeMode() throws JMSException {
+    checkOpen();
+    return mode;
+  }
+
+  @Override
+  public void commit() throws JMSException {
+    endTransaction("commit");
+    protocol.commit();
+  }
+
+  @Override
+  public void rollback() throws JMSException {
+    endTransaction("roll back");
+    protocol.rollback();
+  }
+
+  private void endTransaction(String action) throws JMSException {
+    if (!getTransacted()) {
+      throw new IllegalStateException("A session that is not transacted cannot " + action);
+    }
+    awaitCompletions(action);
+  }
+
+  @Override
+  public void recover() throws JMSException {
+    if (getTransacted()) {
+      throw new IllegalStateException("A transacted session cannot recover. Roll it back");
+    }
+    protocol.rollback();
+  }
+
+  @Override
+  public void close() throws JMSException {
+    checkNotInCallback("close its own session");
+    synchronized (closing) {
+      if (closed) {
+        return;
+      }
+      intake.halt();
+      completions.close();
+      closed = true;
+      release();
+      connection.forget(this);
+    }
+  }
+
+  /** The last step of closing, which ends the protocol's session. */
+  protected void release() {
+    protocol.close();
+  }
+
+  @Override
+  public @Nullable MessageListener getMessageListener() throws JMSException {
+    checkOpen();
+    return listener;
+  }
+
+  @Override
+  public void setMessageListener(@Nullable MessageListener listener) throws JMSException {
+    checkOpen();
+    this.listener = listener;
+  }
+
+  /** Gives the session's listener the message that a connection consumer left for it. */
+  @Override
+  public void run() {
+    Deliver delivery = intake.takeAdopted();
+    if (delivery != null) {
+      MessageListener to = listener;
+      intake.finish(to != null && deliver(to, delivery));
+    }
+  }
+
+  @Override
+  public JmsProducer createProducer(@Nullable Destination destination) throws JMSException {
+    checkOpen();
+    return new JmsProducer(this, destination);
+  }
+
+  @Override
+  public QueueSender createSender(@Nullable Queue queue) throws JMSException {
+    return createProducer(queue);
+  }
+
+  @Override
+  public TopicPublisher createPublisher(@Nullable Topic topic) throws JMSException {
+    return createProducer(topic);
+  }
+
+  @Override
+  final JmsConsumer consume(Destination destination, Source source) throws JMSException {
+    if (source.mode() == Source.Mode.DURABLE && connection.client.clientId().isEmpty()) {
+      throw new IllegalStateException(
+          "The durable subscription %s needs a client id. Set one, or share the subscription"
+              .formatted(source.subscription()));
+    }
+    return new JmsConsumer(this, destination, source, intake.open(source));
+  }
+
+  @Override
+  final QueueBrowser browse(Queue queue, Source source) throws JMSException {
+    intake.close(intake.open(source)); // A bad queue or selector must show now.
+    return new JmsBrowser(this, queue, source);
+  }
+
+  @Override
+  public TemporaryQueue createTemporaryQueue() throws JMSException {
+    checkOpenFor(Domain.QUEUES);
+    return (TemporaryQueue) createTemporary(Address.Kind.TEMPORARY_QUEUE);
+  }
+
+  @Override
+  public TemporaryTopic createTemporaryTopic() throws JMSException {
+    checkOpenFor(Domain.TOPICS);
+    return (TemporaryTopic) createTemporary(Address.Kind.TEMPORARY_TOPIC);
+  }
+
+  private Destination createTemporary(Address.Kind kind) throws JMSException {
+    return Destinations.at(connection.client.temporaries().create(kind), connection.client);
+  }
+
+  @Override
+  public void unsubscribe(String name) throws JMSException {
+    checkOpenFor(Domain.TOPICS);
+    connection.client.unsubscribe(subscriptionName(name));
+  }
+}

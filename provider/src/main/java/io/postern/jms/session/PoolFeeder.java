@@ -1,0 +1,73 @@
+package io.postern.jms.session;
+
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import jakarta.jms.ConnectionConsumer;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import jakarta.jms.ServerSession;
+import jakarta.jms.ServerSessionPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection consumer. A session of its own receives each message, and a session from the
+ * application server's pool takes it over. The former's listener thread does the work.
+ */
+final class PoolFeeder implements ConnectionConsumer {
+  private static final Logger LOG = LoggerFactory.getLogger(PoolFeeder.class);
+
+  private final JmsSession session;
+  private final ServerSessionPool pool;
+
+  /** Opens the consumer that feeds the pool. */
+  interface Opener {
+    JmsConsumer open(JmsSession session) throws JMSException;
+  }
+
+  private PoolFeeder(JmsSession session, ServerSessionPool pool) {
+    this.session = session;
+    this.pool = pool;
+  }
+
+  static PoolFeeder start(JmsSession session, Opener opener, ServerSessionPool pool)
+      throws JMSException {
+    PoolFeeder feeder = new PoolFeeder(session, pool);
+    try {
+      session.intake.listen(opener.open(session).inbox, feeder::pass);
+      return feeder;
+    } catch (JMSException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private boolean pass(Deliver delivery) {
+    try {
+      ServerSession worker = pool.getServerSession();
+      if (!(worker.getSession() instanceof JmsSession target)
+          || target.connection != session.connection) {
+        throw new IllegalStateException("The pool's sessions must be of the consumer's connection");
+      }
+      boolean adopted = target.intake.adopt(delivery);
+      worker.start(); // With or without a message, since that is how it returns to the pool.
+      if (!adopted) {
+        session.protocol.rollback();
+      }
+    } catch (JMSException | RuntimeException e) {
+      LOG.warn("A server session pool failed, so a message is backed out", e);
+      session.protocol.rollback();
+    }
+    return true;
+  }
+
+  @Override
+  public ServerSessionPool getServerSessionPool() throws JMSException {
+    session.checkOpen();
+    return pool;
+  }
+
+  @Override
+  public void close() throws JMSException {
+    session.close();
+  }
+}

@@ -1,0 +1,111 @@
+package io.postern.jms.session;
+
+import io.postern.jms.client.Client;
+import io.postern.jms.client.Errors;
+import io.postern.jms.client.Outbox;
+import io.postern.jms.client.Routes;
+import io.postern.jms.destination.DestinationName;
+import io.postern.jms.destination.Destinations;
+import io.postern.jms.message.JmsMessage;
+import io.postern.jms.message.Messages;
+import io.postern.transport.Reason;
+import io.postern.transport.frame.ManagerFrame.Checked;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import jakarta.jms.CompletionListener;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a message and its options into one send, for both APIs. Its session's thread owns it. */
+public final class Sender {
+  private final JmsSession session;
+  private final Client client;
+  private Routes.@Nullable Route route;
+
+  public Sender(JmsSession session) {
+    this.session = session;
+    client = session.connection.client;
+  }
+
+  /** What the queue manager says of a destination. It throws if nothing can be sent there. */
+  Checked check(DestinationName name) throws JMSException {
+    route = client.routes().to(name.address(), route);
+    return route.checked();
+  }
+
+  /** Sends a message; with a listener, asynchronously. */
+  public void send(
+      @Nullable Destination destination,
+      @Nullable Message message,
+      SendOptions options,
+      @Nullable CompletionListener listener)
+      throws JMSException {
+    session.checkOpen();
+    DestinationName name = Destinations.nameOf(destination);
+    if (message == null) {
+      throw new MessageFormatException("The message to send is null");
+    }
+    JmsMessage own = Messages.own(message);
+    Descriptor descriptor = describe(own, name, options);
+    Envelope envelope = Messages.encode(own, descriptor, name.descriptorOnly());
+    if (envelope.length() > Envelope.MAX_LENGTH || envelope.size() > Envelope.MAX_ENCODED_LENGTH) {
+      throw Errors.of(
+          Reason.MSG_TOO_BIG_FOR_Q_MGR.because(
+              "A message of %d bytes for %s is over the limit of %d. Send it in parts"
+                  .formatted(envelope.size(), name.address(), Envelope.MAX_LENGTH)));
+    }
+    // Before it leaves, since a reply may reach another thread before the send returns.
+    Messages.stamp(message, descriptor, Objects.requireNonNull(destination));
+    Outbox outbox = session.protocol.outbox();
+    if (listener != null) {
+      check(name);
+      session.completions.add(outbox.sendAsynchronously(envelope), message, listener);
+    } else {
+      boolean awaited = descriptor.persistent() && !session.protocol.isTransacted();
+      outbox.send(envelope, !awaited && envelope.length() <= check(name).unawaitedLength());
+    }
+  }
+
+  private Descriptor describe(JmsMessage message, DestinationName name, SendOptions options)
+      throws JMSException {
+    int mode = name.persistence() > 0 ? name.persistence() : options.deliveryMode();
+    boolean persistent =
+        name.persistence() == DestinationName.OF_QUEUE
+            ? check(name).persistent()
+            : mode == DeliveryMode.PERSISTENT;
+    int priority =
+        switch (name.priority()) {
+          case DestinationName.OF_QUEUE -> check(name).priority();
+          case DestinationName.OF_APPLICATION -> options.priority();
+          default -> name.priority();
+        };
+    long timeToLive = name.expiryMs() >= 0 ? name.expiryMs() : options.timeToLive();
+    Destination replyTo = message.getJMSReplyTo();
+    long now = System.currentTimeMillis();
+    return new Descriptor(
+        session.protocol.nextMessageId(),
+        Messages.bodyType(message),
+        persistent,
+        priority,
+        now,
+        after(now, timeToLive),
+        after(now, options.deliveryDelay()),
+        name.address(),
+        replyTo == null ? null : Destinations.nameOf(replyTo).address(),
+        message.getJMSCorrelationID(),
+        name.descriptorOnly() ? null : message.getJMSType(),
+        client.settings().user(),
+        client.settings().application(),
+        0);
+  }
+
+  /** The end of a period, or zero if there is no period. */
+  private static long after(long now, long periodMs) {
+    return periodMs <= 0 ? 0 : now + Math.min(periodMs, Long.MAX_VALUE - now);
+  }
+}

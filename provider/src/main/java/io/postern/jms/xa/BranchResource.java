@@ -1,0 +1,239 @@
+package io.postern.jms.xa;
+
+import io.postern.jms.client.Branches;
+import io.postern.jms.client.Client;
+import io.postern.jms.client.ClientSession;
+import io.postern.jms.session.Unchecked;
+import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.XaStep;
+import jakarta.jms.JMSException;
+import jakarta.jms.TransactionRolledBackException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The XA resource of one session. It outlives the session for as long as the connection is open. A
+ * transaction manager may call it on any thread; its monitor guards the association.
+ */
+final class BranchResource implements XAResource {
+  private final XaConnection connection;
+  private final Client client;
+  private final ClientSession protocol;
+  private final Branches own;
+  private final Unchecked.Action awaitSends;
+
+  /** Branches that lost work with a link, of which the queue manager may know nothing. */
+  private final Set<BranchId> broken = ConcurrentHashMap.newKeySet();
+
+  private @Nullable BranchId current;
+  private boolean sessionClosed;
+  private volatile int timeoutSeconds;
+
+  BranchResource(
+      XaConnection connection, Client client, ClientSession protocol, Unchecked.Action awaitSends) {
+    this.connection = connection;
+    this.client = client;
+    this.protocol = protocol;
+    this.awaitSends = awaitSends;
+    own = new Branches(protocol);
+  }
+
+  /** The protocol's session has to stay until the work that it holds is handed to its branch. */
+  synchronized void sessionClosed() {
+    sessionClosed = true;
+    if (current == null) {
+      protocol.close();
+    }
+  }
+
+  @Override
+  public synchronized void start(Xid xid, int flags) throws XAException {
+    BranchId branch = branch(xid);
+    if (flags != TMNOFLAGS && flags != TMJOIN && flags != TMRESUME) {
+      throw error(XAException.XAER_INVAL, "Cannot start " + branch + " with the flags " + flags);
+    } else if (current != null) {
+      throw error(XAException.XAER_PROTO, "The session is still in the branch " + current);
+    } else if (broken.contains(branch)) {
+      throw lostWork(branch);
+    }
+    XaStep step = flags == TMNOFLAGS ? XaStep.START : XaStep.JOIN;
+    if (sessionClosed) {
+      step(step, branch); // No work can follow, but a transaction manager may resume it to end it.
+    } else {
+      check(step, branch, () -> own.enter(step, branch, timeoutSeconds));
+      current = branch;
+    }
+  }
+
+  @Override
+  public void end(Xid xid, int flags) throws XAException {
+    BranchId branch = branch(xid);
+    if (flags != TMSUCCESS && flags != TMFAIL && flags != TMSUSPEND) {
+      throw error(XAException.XAER_INVAL, "Cannot end " + branch + " with the flags " + flags);
+    }
+    try {
+      awaitSends.run();
+    } catch (JMSException e) {
+      throw error(XAException.XAER_PROTO, String.valueOf(e.getMessage()));
+    }
+    leave(flags == TMFAIL ? XaStep.FAIL : XaStep.END, branch);
+  }
+
+  private synchronized void leave(XaStep step, BranchId branch) throws XAException {
+    if (!branch.equals(current)) {
+      // It was suspended, and has its work already.
+      check(step, branch, () -> connection.spare().step(step, branch));
+      return;
+    }
+    current = null;
+    try {
+      check(step, branch, () -> own.leave(step, branch));
+    } catch (XAException e) {
+      if (e.errorCode == XAException.XA_RBCOMMFAIL) {
+        broken.add(branch);
+      }
+      throw e;
+    } finally {
+      if (sessionClosed) {
+        protocol.close();
+      }
+    }
+  }
+
+  @Override
+  public int prepare(Xid xid) throws XAException {
+    return step(XaStep.PREPARE, intact(xid));
+  }
+
+  @Override
+  public void commit(Xid xid, boolean onePhase) throws XAException {
+    step(onePhase ? XaStep.COMMIT_ONE_PHASE : XaStep.COMMIT, intact(xid));
+  }
+
+  /** A branch that lost part of its work must not commit the rest. */
+  private BranchId intact(Xid xid) throws XAException {
+    BranchId branch = branch(xid);
+    if (broken.contains(branch)) {
+      rollback(branch);
+      throw lostWork(branch);
+    }
+    return branch;
+  }
+
+  @Override
+  public void rollback(Xid xid) throws XAException {
+    BranchId branch = branch(xid);
+    try {
+      leaveIfCurrent(branch);
+      step(XaStep.ROLLBACK, branch);
+    } catch (XAException e) {
+      if (e.errorCode != XAException.XAER_NOTA || !broken.contains(branch)) {
+        throw e;
+      }
+    }
+    broken.remove(branch);
+  }
+
+  /** Some transaction managers roll back at a timeout without ending the branch first. */
+  private synchronized void leaveIfCurrent(BranchId branch) throws XAException {
+    try {
+      if (branch.equals(current)) {
+        leave(XaStep.FAIL, branch);
+      }
+    } catch (XAException e) {
+      if (e.errorCode < XAException.XA_RBBASE) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public void forget(Xid xid) throws XAException {
+    step(XaStep.FORGET, branch(xid));
+  }
+
+  @Override
+  public Xid[] recover(int flags) throws XAException {
+    if ((flags & ~(TMSTARTRSCAN | TMENDRSCAN)) != 0) {
+      throw error(XAException.XAER_INVAL, "Cannot recover with the flags " + flags);
+    }
+    try {
+      return (flags & TMSTARTRSCAN) == 0 ? new Xid[0] : client.prepared().toArray(Xid[]::new);
+    } catch (JMSException e) {
+      throw error(e);
+    }
+  }
+
+  @Override
+  public boolean isSameRM(XAResource other) {
+    return other instanceof BranchResource that
+        && client.welcome().incarnation().equals(that.client.welcome().incarnation())
+        && client.settings().user().equals(that.client.settings().user());
+  }
+
+  @Override
+  public int getTransactionTimeout() {
+    return timeoutSeconds;
+  }
+
+  @Override
+  public boolean setTransactionTimeout(int seconds) throws XAException {
+    if (seconds < 0) {
+      throw error(XAException.XAER_INVAL, "The timeout " + seconds + " is negative");
+    }
+    timeoutSeconds = seconds;
+    return true;
+  }
+
+  private synchronized int step(XaStep step, BranchId branch) throws XAException {
+    if (branch.equals(current)) {
+      throw error(XAException.XAER_PROTO, "End the branch " + branch + " before its " + step);
+    }
+    return check(step, branch, () -> (sessionClosed ? connection.spare() : own).step(step, branch));
+  }
+
+  private static int check(XaStep step, BranchId branch, Unchecked.Query<Integer> call)
+      throws XAException {
+    int code;
+    try {
+      code = call.get();
+    } catch (JMSException e) {
+      throw error(e);
+    }
+    if (code != XA_OK && code != XA_RDONLY) {
+      throw error(code, "%s of the branch %s ended with XA code %d".formatted(step, branch, code));
+    }
+    return code;
+  }
+
+  private static BranchId branch(@Nullable Xid xid) throws XAException {
+    if (xid == null) {
+      throw error(XAException.XAER_INVAL, "The Xid is null");
+    }
+    return BranchId.of(xid);
+  }
+
+  private static XAException lostWork(BranchId branch) {
+    return error(XAException.XA_RBCOMMFAIL, "The connection was lost during the branch " + branch);
+  }
+
+  private static XAException error(JMSException cause) {
+    int code =
+        cause instanceof TransactionRolledBackException
+            ? XAException.XA_RBROLLBACK
+            : XAException.XAER_RMFAIL;
+    XAException error = error(code, String.valueOf(cause.getMessage()));
+    error.initCause(cause);
+    return error;
+  }
+
+  private static XAException error(int code, String text) {
+    XAException error = new XAException(text);
+    error.errorCode = code;
+    return error;
+  }
+}
