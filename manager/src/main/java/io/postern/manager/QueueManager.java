@@ -82,8 +82,15 @@ public final class QueueManager implements AutoCloseable {
    * @throws MqscException if any command failed
    */
   public String mqsc(String script) {
-    Administration.Result result =
-        loop.ask((core, answer) -> core.mqsc().run(script, "the embedding program", answer));
+    return printed(
+        loop.ask((core, answer) -> core.mqsc().run(script, "the embedding program", answer)));
+  }
+
+  private void applyAtStart(String script) {
+    printed(loop.ask((core, answer) -> core.mqsc().runAtStart(script, answer)));
+  }
+
+  private static String printed(Administration.Result result) {
     if (result.failures() > 0) {
       throw new MqscException(result.text());
     }
@@ -189,7 +196,7 @@ public final class QueueManager implements AutoCloseable {
 
     private QueueManager open(QueueManager manager, String token) throws IOException {
       if (script != null) {
-        manager.mqsc(script);
+        manager.applyAtStart(script);
       }
       folder.withdraw();
       if (address != null) {

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 
 /**
@@ -64,6 +65,23 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
     return new Definition(type, name, changed);
   }
 
+  /** A copy that may be shown, or passed on to another object. */
+  public Definition withoutSecrets() {
+    return without(Attribute.PASSWORD).without(Attribute.PWHASH);
+  }
+
+  /** The attributes in which another definition would behave differently. */
+  public List<Attribute> differences(Definition other) {
+    // AUTODEFQ has no fixed default, so setting it at all is a change.
+    return Arrays.stream(Attribute.values())
+        .filter(
+            a ->
+                a == Attribute.AUTODEFQ
+                    ? !Objects.equals(values.get(a), other.values.get(a))
+                    : !other.is(a, text(a)))
+        .toList();
+  }
+
   /** The value, or the default if it was not set. Blank is the empty string. */
   public String text(Attribute attribute) {
     return values.getOrDefault(attribute, attribute.defaultValue());
@@ -116,12 +134,7 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
         }
       }
       case TOPIC -> require(Attribute.TOPICSTR, "to give its topic string");
-      case USER -> {
-        if (is(Attribute.PWHASH, "")) {
-          require(Attribute.PASSWORD, "to log in with");
-        }
-      }
-      case QMGR, QMODEL, PROCESS -> {}
+      case QMGR, QMODEL, PROCESS, USER -> {}
     }
     return this;
   }
@@ -151,7 +164,7 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
   private void require(Attribute attribute, String purpose) {
     // The objects that others take their defaults from are incomplete on purpose.
     boolean template = name.startsWith("SYSTEM.DEF") || name.equals("SYSTEM.BASE.TOPIC");
-    if (is(attribute, "") && (!template || type == ObjectType.USER)) {
+    if (is(attribute, "") && !template) {
       throw invalid("it needs " + attribute + " " + purpose);
     }
   }
@@ -166,7 +179,8 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
     return new IllegalArgumentException(label() + ": " + cause);
   }
 
-  private String label() {
+  /** The type and the name, as in QLOCAL(ORDERS). */
+  public String label() {
     return type + "(" + name + ")";
   }
 
@@ -174,8 +188,12 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
   @Override
   public String toString() {
     StringJoiner text = new StringJoiner(" ").add(label());
-    values.forEach(
-        (key, value) -> text.add(key + "(" + (key.isSecret() ? "********" : value) + ")"));
+    values.keySet().forEach(attribute -> text.add(show(attribute)));
     return text.toString();
+  }
+
+  /** One attribute as KEYWORD(value), masked if it is secret. */
+  public String show(Attribute attribute) {
+    return attribute + "(" + (attribute.isSecret() ? "********" : text(attribute)) + ")";
   }
 }

@@ -1,5 +1,6 @@
 package io.postern.manager.definition;
 
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -98,7 +99,29 @@ public final class ForeignKeywords {
           SSLCAUTH STATCHL TPNAME TRPTYPE
           """);
 
+  private static final Set<String> ONLY_DISPLAYED =
+      words(
+          """
+          BATCHES BUFSRCVD BUFSSENT BYTSRCVD BYTSSENT CHSTADA CHSTATI CMDLEVEL CRDATE CRTIME CURLUWID
+          CURSEQNO JOBNAME LGETDATE LGETTIME LPUTDATE LPUTTIME LSTLUWID LSTMSGDA LSTMSGTI MCASTAT
+          MSGAGE OPPROCS PID PLATFORM QMID QTIME SAVED SUBID SUBSTATE TID VERSION
+          """);
+
+  private static final Set<String> CHANNEL_TYPES = words("AMQP CLNTCONN CLUSRCVR CLUSSDR MQTT");
+
   private ForeignKeywords() {}
+
+  /** Whether a channel of this CHLTYPE can be left out with a warning. */
+  public static boolean isChannelType(String keyword) {
+    return CHANNEL_TYPES.contains(keyword);
+  }
+
+  /** Whether some DISPLAY in IBM MQ takes the keyword. */
+  public static boolean isAttribute(String keyword) {
+    return ONLY_DISPLAYED.contains(keyword)
+        || Arrays.stream(ObjectType.values())
+            .anyMatch(type -> ofAttribute(type, keyword, "") == Verdict.HARMLESS);
+  }
 
   /** Judges a command by its object keyword, such as LISTENER, AUTHREC or SECURITY. */
   public static Verdict ofObject(String keyword) {

@@ -47,7 +47,7 @@ public record Filter(String keyword, Operator operator, String value) {
   }
 
   /** MQSC's one wildcard: a final asterisk stands for any ending. */
-  static boolean fits(String generic, String text) {
+  public static boolean fits(String generic, String text) {
     return generic.endsWith("*")
         ? text.regionMatches(0, generic, 0, generic.length() - 1)
         : text.equals(generic);

@@ -1,11 +1,16 @@
 package io.postern.manager.mqsc;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Splits a script into commands: it drops comments, and joins continued lines. */
+/**
+ * Splits a script into commands: it drops comments, and joins continued lines. The thread that
+ * reads owns it.
+ */
 public final class Script {
   /** The most characters in a command, once its lines are joined. */
   public static final int MAX_COMMAND_LENGTH = 65_536;
@@ -13,18 +18,36 @@ public final class Script {
   private static final String BYTE_ORDER_MARK = "\uFEFF";
   private static final Pattern END = Pattern.compile("(?i)\\s*+(END|EXIT|QUIT)[\\s;]*+");
 
-  private Script() {}
+  private Iterator<String> lines;
+  private int number;
+
+  public Script(String text) {
+    this(text.lines().iterator());
+  }
+
+  /** Takes no line before it needs it, so the lines may be typed as it reads. */
+  public Script(Iterator<String> lines) {
+    this.lines = lines;
+  }
+
+  /** Reads all the commands at once. */
+  public static List<Statement> parse(String text) {
+    Script script = new Script(text);
+    List<Statement> statements = new ArrayList<>();
+    for (Statement next = script.next(); next != null; next = script.next()) {
+      statements.add(next);
+    }
+    return statements;
+  }
 
   /**
-   * Reads every command up to the end, or to END, EXIT or QUIT. It never throws: a malformed
-   * command becomes a {@link SyntaxError}, and reading carries on with the next.
+   * Reads the next command, or gives null at the end and at END, EXIT or QUIT. It never throws: a
+   * malformed command becomes a {@link SyntaxError}, and reading carries on with the next.
    */
-  public static List<Statement> parse(String script) {
-    List<Statement> statements = new ArrayList<>();
+  public @Nullable Statement next() {
     CommandText command = new CommandText();
     boolean keepIndent = false;
-    int number = 0;
-    for (Iterator<String> lines = script.lines().iterator(); lines.hasNext(); ) {
+    while (lines.hasNext()) {
       number++;
       String line = clean(lines.next());
       // No command starts with an asterisk, but the rest of a name or a string may.
@@ -39,21 +62,20 @@ public final class Script {
       }
       command.append(part, number);
       if (END.matcher(command.text()).matches() && !command.isTooLong()) {
-        return statements;
+        lines = Collections.emptyIterator();
+        return null;
       }
       if (command.isTooLong() || !command.text().chars().allMatch(c -> c == ';' || c == ' ')) {
-        statements.add(new CommandParser(command).statement());
+        return new CommandParser(command).statement();
       }
       command = new CommandText();
     }
-    if (!command.isEmpty()) {
-      // The file may have been cut short, and half a definition must not replace a whole one.
-      statements.add(
-          command.errorAt(
-              command.text().length(),
-              "the script ends in the middle of a command; remove the final + or -"));
-    }
-    return statements;
+    // The file may have been cut short, and half a definition must not replace a whole one.
+    return command.isEmpty()
+        ? null
+        : command.errorAt(
+            command.text().length(),
+            "the script ends in the middle of a command; remove the final + or -");
   }
 
   /** A byte order mark can start any line of files that were joined into one. */

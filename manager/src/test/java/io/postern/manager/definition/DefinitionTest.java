@@ -95,7 +95,6 @@ class DefinitionTest {
     assertRefused(Definition.of(ObjectType.QALIAS, "A"), "needs TARGET");
     assertRefused(Definition.of(ObjectType.QREMOTE, "R").with(Attribute.XMITQ, "B"), "RQMNAME");
     assertRefused(Definition.of(ObjectType.TOPIC, "T"), "needs TOPICSTR");
-    assertRefused(Definition.of(ObjectType.USER, "ann"), "needs PASSWORD");
   }
 
   @Test

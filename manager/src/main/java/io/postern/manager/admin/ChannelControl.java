@@ -1,0 +1,101 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.ChannelStatus.State;
+import io.postern.manager.channel.Channels;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.Kind;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.Verb;
+import io.postern.manager.session.Services;
+
+/** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
+final class ChannelControl {
+  private static final Kind SEQUENCE_NUMBER = new Kind.Range(1, 999_999_999, false);
+
+  private final Catalog catalog;
+  private final Channels channels;
+
+  ChannelControl(Services services) {
+    catalog = services.catalog();
+    channels = services.channels();
+  }
+
+  void addTo(Commands commands) {
+    commands.add(Verb.START, "CHANNEL", this::start);
+    commands.add(Verb.STOP, "CHANNEL", this::stop);
+    commands.add(Verb.PING, "CHANNEL", this::ping);
+    commands.add(Verb.RESET, "CHANNEL", Interventions.byOperatorOnly(this::reset));
+    commands.add(Verb.RESOLVE, "CHANNEL", Interventions.byOperatorOnly(this::resolve));
+  }
+
+  private void start(Request request) {
+    request.allow("IGNSTATE");
+    Definition channel = channel(request);
+    State state = channels.status(channel).get(0).state();
+    boolean dials = channel.is(Attribute.CHLTYPE, "SDR");
+    if (state == State.STOPPED || (dials && (state == State.INACTIVE || state == State.RETRYING))) {
+      channels.start(channel);
+      request.changed(request.label() + " started");
+    } else {
+      request.say(request.label() + " is started already.");
+    }
+  }
+
+  /**
+   * Every MODE comes to the same, since a batch that is cut short is resolved at the next start.
+   */
+  private void stop(Request request) {
+    request.allow("IGNSTATE", "MODE", "STATUS");
+    request.choice("MODE", "QUIESCE", "QUIESCE", "FORCE", "TERMINATE");
+    boolean stays = request.choice("STATUS", "STOPPED", "STOPPED", "INACTIVE").equals("STOPPED");
+    Definition channel = channel(request);
+    boolean wasStopped = channels.status(channel).get(0).state() == State.STOPPED;
+    channels.stop(channel);
+    if (!stays) {
+      channels.start(channel);
+      request.changed(request.label() + " disconnected, and free to start again");
+    } else if (wasStopped) {
+      request.say(request.label() + " is stopped already.");
+    } else {
+      request.changed(request.label() + " stopped");
+    }
+  }
+
+  private void ping(Request request) {
+    request.allow("DATALEN");
+    Definition channel = channel(request);
+    request.defer();
+    channels.ping(
+        channel,
+        partner -> request.finish(() -> request.say(request.label() + " reached " + partner + ".")),
+        why ->
+            request.finish(
+                () ->
+                    request.refuseUnlessAtStart(
+                        why.reason().because(request.label() + ": " + why.text()))));
+  }
+
+  private void reset(Request request) {
+    request.allow("SEQNUM");
+    String next = request.value("SEQNUM", SEQUENCE_NUMBER, "1");
+    channels.reset(channel(request), Long.parseLong(next));
+    request.changed(request.label() + " reset to SEQNUM(" + next + ")");
+  }
+
+  private void resolve(Request request) {
+    request.allow("ACTION");
+    String action = request.choice("ACTION", "", "COMMIT", "BACKOUT");
+    channels.resolve(channel(request), action.equals("COMMIT"));
+    request.changed(request.label() + " resolved with ACTION(" + action + ")");
+  }
+
+  private Definition channel(Request request) {
+    Definition channel = catalog.find(ObjectType.CHANNEL, request.name());
+    if (channel == null) {
+      throw Templates.missing(request.label());
+    }
+    return channel;
+  }
+}

@@ -1,0 +1,118 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.Channels;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.Parameter;
+import io.postern.manager.mqsc.Verb;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.session.Services;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.Subscriptions;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.List;
+
+/** DELETE and CLEAR. At start-up neither discards a message. Owned by the core's thread. */
+final class Deleting {
+  private final Catalog catalog;
+  private final Channels channels;
+  private final Subscriptions subscriptions;
+
+  Deleting(Services services) {
+    catalog = services.catalog();
+    channels = services.channels();
+    subscriptions = services.subscriptions();
+  }
+
+  void addTo(Commands commands) {
+    for (ObjectType type : ObjectType.values()) {
+      if (type != ObjectType.QMGR) {
+        commands.add(Verb.DELETE, type.name(), request -> delete(request, type));
+      }
+    }
+    commands.add(Verb.DELETE, "SUB", this::deleteSubscription);
+    commands.add(Verb.CLEAR, "QLOCAL", this::clear);
+  }
+
+  private void delete(Request request, ObjectType type) {
+    if (type == ObjectType.QLOCAL) {
+      request.allow("IGNSTATE", "PURGE", "NOPURGE");
+    } else {
+      request.allow("IGNSTATE");
+    }
+    boolean purge = request.has("PURGE");
+    Definition definition = catalog.find(type, request.name());
+    if (definition == null || definition.type() != type) {
+      absent(request, Templates.missing(catalog, type, request.name()));
+      return;
+    }
+    if (type == ObjectType.CHANNEL) {
+      channels.checkRemovable(definition);
+    }
+    LocalQueue queue = type == ObjectType.QLOCAL ? catalog.localQueue(definition.name()) : null;
+    int depth = queue == null ? 0 : discardable(request, queue);
+    catalog.delete(definition, purge);
+    deleted(request, depth);
+  }
+
+  private void clear(Request request) {
+    request.allow();
+    Definition definition = catalog.find(ObjectType.QLOCAL, request.name());
+    LocalQueue queue = catalog.localQueue(request.name());
+    if (definition == null || queue == null) {
+      throw Templates.missing(catalog, ObjectType.QLOCAL, request.name());
+    }
+    int depth = discardable(request, queue);
+    if (depth == 0) {
+      request.say(request.label() + " is empty already.");
+      return;
+    }
+    catalog.clear(definition);
+    request.changed("%s cleared of %d messages".formatted(request.label(), depth));
+  }
+
+  private void deleteSubscription(Request request) {
+    request.allow("IGNSTATE", "CLIENTID");
+    String name = request.name();
+    Parameter clientId = request.command().parameter("CLIENTID");
+    List<Subscription> found =
+        subscriptions.all().stream()
+            .filter(one -> one.queue().isDurable() && one.source().subscription().equals(name))
+            .filter(one -> clientId == null || one.party().clientId().equals(clientId.value()))
+            .toList();
+    if (found.size() > 1) {
+      throw new IllegalArgumentException(
+          "Several clients have a " + request.label() + "; add CLIENTID to say which");
+    }
+    if (found.isEmpty()) {
+      absent(request, Templates.missing("A durable " + request.label()));
+      return;
+    }
+    int depth = discardable(request, found.get(0).queue());
+    subscriptions.delete(found.get(0));
+    deleted(request, depth);
+  }
+
+  private static int discardable(Request request, LocalQueue queue) {
+    if (request.isAtStart() && queue.depth() > 0) {
+      throw Reason.Q_NOT_EMPTY.because(
+          "%s holds %d messages, which a start-up script never discards"
+              .formatted(request.label(), queue.depth()));
+    }
+    return queue.depth();
+  }
+
+  private static void absent(Request request, Refusal missing) {
+    if (request.choice("IGNSTATE", "NO", "YES", "NO").equals("NO") && !request.isAtStart()) {
+      throw missing;
+    }
+    request.say("There is no " + request.label() + " to delete.");
+  }
+
+  private static void deleted(Request request, int depth) {
+    request.changed(
+        request.label() + " deleted" + (depth == 0 ? "" : ", with " + depth + " messages"));
+  }
+}

@@ -1,0 +1,61 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.DefinitionWriter;
+import io.postern.manager.mqsc.Verb;
+import io.postern.transport.message.Address;
+
+/** DISPLAY DEFINITIONS: the script that rebuilds the objects. Owned by the core's thread. */
+final class Dumping {
+  private final Catalog catalog;
+
+  Dumping(Catalog catalog) {
+    this.catalog = catalog;
+  }
+
+  void addTo(Commands commands) {
+    commands.add(Verb.DISPLAY, "DEFINITIONS", this::dump);
+  }
+
+  private void dump(Request request) {
+    request.allow();
+    if (request.command().name() != null || request.command().where() != null) {
+      throw new IllegalArgumentException(request.title() + " takes no name and no WHERE");
+    }
+    request.say("* The definitions of queue manager " + catalog.name() + ".");
+    request.say("* Passwords and their hashes are left out.");
+    for (ObjectType type : ObjectType.values()) {
+      for (Definition definition : catalog.all(type)) {
+        if (!type.isQueue() || !Address.isTemporaryName(definition.name())) {
+          write(request, definition);
+        }
+      }
+    }
+  }
+
+  private void write(Request request, Definition definition) {
+    request.transcript().checkRoom();
+    request.say("");
+    if (!definition.is(Attribute.PASSWORD, "") || !definition.is(Attribute.PWHASH, "")) {
+      request.say("* Its PASSWORD is left out. On a new queue manager, set it again.");
+    }
+    request.transcript().printVerbatim(DefinitionWriter.write(explicit(definition)));
+  }
+
+  /** Spells out what a template, or the way of starting, would otherwise decide. */
+  private Definition explicit(Definition definition) {
+    if (definition.type() == ObjectType.QMGR) {
+      return definition.with(Attribute.AUTODEFQ, Inventory.autodefq(catalog));
+    }
+    Definition explicit = definition;
+    String channelType = definition.text(Attribute.CHLTYPE);
+    for (Attribute attribute :
+        Templates.defaults(catalog, definition.type(), channelType).keySet()) {
+      explicit = explicit.with(attribute, definition.text(attribute));
+    }
+    return explicit;
+  }
+}

@@ -1,0 +1,148 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.definition.Kind;
+import io.postern.manager.mqsc.Command;
+import io.postern.manager.mqsc.Parameter;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One command while it runs, and where its handler answers. Owned by the core's thread. */
+final class Request {
+  /** What depends on the messages and links of the moment must not keep a queue manager down. */
+  private static final Set<Reason> PASSING =
+      Set.of(Reason.OBJECT_IN_USE, Reason.Q_NOT_EMPTY, Reason.SUBSCRIPTION_IN_USE);
+
+  private final Command command;
+  private final Transcript transcript;
+  private final Runnable carryOn;
+  private boolean deferred;
+
+  Request(Command command, Transcript transcript, Runnable carryOn) {
+    this.command = command;
+    this.transcript = transcript;
+    this.carryOn = carryOn;
+  }
+
+  Command command() {
+    return command;
+  }
+
+  Transcript transcript() {
+    return transcript;
+  }
+
+  boolean isAtStart() {
+    return transcript.isAtStart();
+  }
+
+  /** The verb and the object keyword, as in DEFINE QLOCAL. */
+  String title() {
+    return command.verb() + " " + command.object();
+  }
+
+  /** The name of the one object that the command is about. */
+  String name() {
+    String name = command.name();
+    if (name == null || name.isBlank()) {
+      throw new IllegalArgumentException(title() + " needs a name in parentheses");
+    }
+    return name;
+  }
+
+  /** The object keyword and the name, as in QLOCAL(ORDERS). */
+  String label() {
+    return command.object() + "(" + name() + ")";
+  }
+
+  /** Refuses every parameter but these. */
+  void allow(String... keywords) {
+    for (Parameter parameter : command.parameters()) {
+      if (!List.of(keywords).contains(parameter.keyword())) {
+        throw new IllegalArgumentException(
+            title() + " does not take " + parameter.keyword() + "; remove it");
+      }
+    }
+  }
+
+  /** Whether a keyword such as PURGE is given. PURGE(NO) must not pass for it. */
+  boolean has(String keyword) {
+    Parameter parameter = command.parameter(keyword);
+    if (parameter != null && !parameter.isBare()) {
+      throw new IllegalArgumentException(keyword + " takes no value; remove the parentheses");
+    }
+    return parameter != null;
+  }
+
+  /** A parameter's value in its normal form, or the fallback's if it is not given. */
+  String value(String keyword, Kind kind, String fallback) {
+    Parameter parameter = command.parameter(keyword);
+    try {
+      return kind.normalise(parameter == null ? fallback : parameter.value());
+    } catch (IllegalArgumentException e) {
+      String fault = parameter == null ? " is missing: " : " is not valid: ";
+      throw new IllegalArgumentException(title() + ": " + keyword + fault + e.getMessage(), e);
+    }
+  }
+
+  String choice(String keyword, String fallback, String... choices) {
+    return value(keyword, new Kind.Choice(List.of(choices), Map.of()), fallback);
+  }
+
+  void say(String line) {
+    transcript.print(line);
+  }
+
+  void warn(String cause) {
+    transcript.warn(command.line(), cause);
+  }
+
+  /** Reports a change, to whoever asked and to the log. */
+  void changed(String what) {
+    changed(what, "");
+  }
+
+  /** The same, with details that only the log needs. */
+  void changed(String what, String details) {
+    say(what + ".");
+    transcript.audit(details.isEmpty() ? what : what + ": " + details);
+  }
+
+  /** Fails the command, or only warns if this is the start-up script. */
+  void refuseUnlessAtStart(Refusal refusal) {
+    if (isAtStart()) {
+      warn(title() + " is skipped: " + refusal.text());
+    } else {
+      transcript.fail(command.line(), refusal.getMessage());
+    }
+  }
+
+  /** Runs a step of the command, and says whether the command is then over. */
+  boolean attempt(Runnable step) {
+    try {
+      step.run();
+      return !deferred;
+    } catch (Refusal refusal) {
+      if (PASSING.contains(refusal.reason())) {
+        refuseUnlessAtStart(refusal);
+      } else {
+        transcript.fail(command.line(), refusal.getMessage());
+      }
+    } catch (IllegalArgumentException e) {
+      transcript.fail(command.line(), String.valueOf(e.getMessage()));
+    }
+    return true;
+  }
+
+  /** Holds the script back until {@link #finish}. */
+  void defer() {
+    deferred = true;
+  }
+
+  void finish(Runnable lastStep) {
+    attempt(lastStep);
+    carryOn.run();
+  }
+}
