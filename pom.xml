@@ -22,6 +22,7 @@
     <module>manager</module>
     <module>provider</module>
     <module>server</module>
+    <module>integrations/provider-javax</module>
   </modules>
 
   <properties>
