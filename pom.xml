@@ -172,6 +172,12 @@
 
   <profiles>
     <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Soaks and other slow tests. -->
       <id>long</id>
       <properties>
