@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import javax.naming.Binding;
 import javax.naming.CompositeName;
 import javax.naming.Context;
+import javax.naming.ContextNotEmptyException;
 import javax.naming.Name;
 import javax.naming.NameAlreadyBoundException;
 import javax.naming.NameClassPair;
@@ -128,7 +129,7 @@ final class MemoryContext implements Context {
   @Override
   public void destroySubcontext(String name) throws NamingException {
     if (bindings.keySet().stream().anyMatch(key -> key.startsWith(prefix + name + "/"))) {
-      throw new javax.naming.ContextNotEmptyException(prefix + name + " is not empty");
+      throw new ContextNotEmptyException(prefix + name + " is not empty");
     }
   }
 

@@ -78,8 +78,7 @@ final class Acknowledgements {
         schedule(LAZY_DELAY_MS);
       }
     } else if (delivery.durable()) {
-      unconfirmed++;
-      send(client.requests.open(onConfirmed).number);
+      sendAwaited();
     } else if (inbox == null || inbox.isEmpty()) {
       send(NO_REQUEST);
     } else {
@@ -115,7 +114,7 @@ final class Acknowledgements {
     }
   }
 
-  void send(int request) {
+  private void send(int request) {
     client.write(new Settle(session.number, request, 0, Outcome.ACKNOWLEDGE, collect()));
   }
 
@@ -140,8 +139,16 @@ final class Acknowledgements {
     inbox.owed = 0;
   }
 
+  /** Acknowledges all that is owed, and holds the next message back until that is on disk. */
+  Request sendAwaited() {
+    Request request = client.requests.open(onConfirmed);
+    unconfirmed++;
+    send(request.number);
+    return request;
+  }
+
   void linkLost() {
-    if (areOwed()) {
+    if (areOwed() || unconfirmed > 0) {
       era++;
     }
     collect();

@@ -71,8 +71,8 @@ public final class Branches {
     return answer == null ? XAException.XA_RBCOMMFAIL : code(answer);
   }
 
-  /** Takes a step that moves none of the session's own work. */
-  public int step(XaStep step, BranchId branch) throws JMSException {
+  /** Takes a step that moves none of the session's own work. It resolves one at a time. */
+  public synchronized int step(XaStep step, BranchId branch) throws JMSException {
     UUID incarnation = client.welcome().incarnation();
     ManagerFrame answer = session.ask(() -> begin(step, branch));
     if (answer != null || step == XaStep.PREPARE) {

@@ -204,6 +204,10 @@ public final class Client {
     return current != null;
   }
 
+  boolean isClosing() {
+    return closing;
+  }
+
   boolean isStarted() {
     return started;
   }

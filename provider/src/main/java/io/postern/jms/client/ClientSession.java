@@ -110,6 +110,7 @@ public final class ClientSession {
     doomed = false;
     acknowledgements.sendAutomatic();
     intake.oweHand();
+    intake.oweAdopted();
     if (!hasWork()) {
       return null;
     }
@@ -137,8 +138,7 @@ public final class ClientSession {
       if (!acknowledgements.areOwed()) {
         return;
       }
-      request = client.requests.open();
-      acknowledgements.send(request.number);
+      request = acknowledgements.sendAwaited();
     }
     if (client.await(request) == null) {
       throw Errors.of(
@@ -155,13 +155,14 @@ public final class ClientSession {
       if (closed) {
         return;
       }
-      intake.closeAll();
-      closed = true;
-      ready = false;
+      intake.detachAll();
       if (client.isUp()) {
-        request = client.requests.open(asked -> outbox.confirmAll());
+        // Until the session has resumed, the answer says nothing of sends on an earlier link.
+        request = client.requests.open(ready ? asked -> outbox.confirmAll() : null);
         client.write(new CloseSession(number, request.number));
       }
+      closed = true;
+      ready = false;
       client.changes.raise();
     }
     client.await(request);

@@ -41,9 +41,6 @@ public final class Inbox {
   /** Whether a thread is waiting for one of its messages. */
   boolean asking;
 
-  /** Whether a drain found nothing. */
-  boolean foundNothing;
-
   /** Why it was detached, until the application has been told. */
   @Nullable Refusal fault;
 
@@ -65,6 +62,9 @@ public final class Inbox {
   private int recalls;
   private int takenSinceSweep;
 
+  /** Whether the present receive has sent a drain, and nothing has arrived since. */
+  private boolean quietSinceDrain;
+
   private enum State {
     DETACHED,
     ATTACHING,
@@ -76,6 +76,13 @@ public final class Inbox {
     this.source = source;
     client = session.client;
     prefetch = new Prefetch(client.settings().prefetch());
+  }
+
+  /** Has it take one message at a time, so that it never has any to give back. */
+  public void disablePrefetch() {
+    synchronized (client.monitor) {
+      prefetch.disable();
+    }
   }
 
   int number() {
@@ -135,6 +142,7 @@ public final class Inbox {
     taken = 0;
     messageCredit = 0;
     byteCredit = 0;
+    quietSinceDrain = false;
     drains = 0;
     recalls = 0;
   }
@@ -151,6 +159,7 @@ public final class Inbox {
   }
 
   void arrived(Deliver delivery) {
+    quietSinceDrain = false;
     if (recalls == 0) {
       int size = delivery.message().size();
       messageCredit--;
@@ -236,8 +245,18 @@ public final class Inbox {
   /** Has the queue manager deliver what it has now and say so, unless that is under way. */
   void drain() {
     if (canGrant() && buffer.isEmpty()) {
+      quietSinceDrain = true;
       writeDrain();
     }
+  }
+
+  /** A drain of an earlier receive says nothing of what is there now. */
+  void beginReceive() {
+    quietSinceDrain = false;
+  }
+
+  boolean foundNothing() {
+    return quietSinceDrain && drains == 0;
   }
 
   private Request writeDrain() {
@@ -248,7 +267,7 @@ public final class Inbox {
             asked -> {
               if (isAttachedAs(draining)) {
                 drains--;
-                foundNothing = buffer.isEmpty() && recalls == 0;
+
                 creditCancelled();
               }
             });

@@ -117,18 +117,22 @@ public final class Intake {
   /** Closes every consumer, with no waiting. What they took stays with the session. */
   public void closeAll() {
     synchronized (client.monitor) {
-      for (Inbox inbox : inboxes) {
-        inbox.closed = true;
-        dispatcher.listen(inbox, null);
-        if (!inbox.isDetached()) {
-          inbox.detach(NO_REQUEST);
-        }
-      }
-      inboxes.clear();
-      acknowledgements.sendAutomatic();
-      arrivals.raise();
+      detachAll();
     }
-    client.flush(false);
+    client.flush(true);
+  }
+
+  void detachAll() {
+    for (Inbox inbox : inboxes) {
+      inbox.closed = true;
+      dispatcher.listen(inbox, null);
+      if (!inbox.isDetached()) {
+        inbox.detach(NO_REQUEST);
+      }
+    }
+    inboxes.clear();
+    acknowledgements.sendAutomatic();
+    arrivals.raise();
   }
 
   /**
@@ -166,8 +170,10 @@ public final class Intake {
       for (boolean first = true; delivery == null; first = false) {
         long waitNs = 0;
         synchronized (client.monitor) {
-          inbox.foundNothing &= !first;
-          if (inbox.closed || halted || inbox.foundNothing) {
+          if (first) {
+            inbox.beginReceive();
+          }
+          if (inbox.closed || halted || client.isClosing() || inbox.foundNothing()) {
             return null;
           }
           delivery = ask(inbox, tentative);
@@ -306,6 +312,14 @@ public final class Intake {
     }
   }
 
+  /** As {@link #oweHand}, for an adopted message that now will not be handed over. */
+  void oweAdopted() {
+    if (adopted != null) {
+      acknowledgements.owe(null, adopted);
+      adopted = null;
+    }
+  }
+
   /** Waits until no other thread is working on a message, of one consumer or of any. */
   void awaitEmptyHand(@Nullable Inbox of) {
     handEmptied.await(() -> hand == null || isInHand() || (of != null && of != handInbox));
@@ -320,6 +334,9 @@ public final class Intake {
     synchronized (client.monitor) {
       if (!session.isReady() || !client.inboxes.containsKey(delivery.consumer())) {
         return false;
+      }
+      if (adopted != null) {
+        session.beginRollback(); // It never ran, and must not be acknowledged with this one.
       }
       acknowledgements.sendAutomatic();
       Mark mark = new Mark(delivery.consumer(), delivery.tag());

@@ -236,11 +236,13 @@ public final class Outbox {
     if (commit == null) {
       return;
     }
-    // Nothing follows a commit in flight, so if it was refused it is the last that was.
+
     if (commit.sequence > resumed.reached() || commit.sequence == resumed.lastRefused()) {
       client.requests.answer(Refused.of(commit.number, rolledBack()));
-    } else {
+    } else if (commit.sequence > resumed.lastRefused()) {
       succeed(commit.number);
+    } else {
+      unknown(commit.number, "the transaction committed", "The queue manager cannot tell");
     }
     commit = null;
   }

@@ -8,7 +8,7 @@ final class Prefetch {
   private static final long HORIZON_NS = 50_000_000;
   private static final int SMOOTHING = 16;
 
-  private final int cap;
+  private int cap;
   private int window;
   private long averageNs;
   private long handedAtNs;
@@ -34,6 +34,10 @@ final class Prefetch {
     if (working) {
       finished(System.nanoTime());
     }
+  }
+
+  void disable() {
+    cap = 0;
   }
 
   void reset() {

@@ -1,5 +1,6 @@
 package io.postern.jms.session;
 
+import io.postern.jms.client.Inbox;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.IllegalStateException;
@@ -33,7 +34,10 @@ final class PoolFeeder implements ConnectionConsumer {
       throws JMSException {
     PoolFeeder feeder = new PoolFeeder(session, pool);
     try {
-      session.intake.listen(opener.open(session).inbox, feeder::pass);
+      Inbox inbox = opener.open(session).inbox;
+      // A recall would tie the message in hand to this session, and no other could take it over.
+      inbox.disablePrefetch();
+      session.intake.listen(inbox, feeder::pass);
       return feeder;
     } catch (JMSException e) {
       session.close();
@@ -42,20 +46,22 @@ final class PoolFeeder implements ConnectionConsumer {
   }
 
   private boolean pass(Deliver delivery) {
+    JmsSession holder = session;
     try {
       ServerSession worker = pool.getServerSession();
       if (!(worker.getSession() instanceof JmsSession target)
           || target.connection != session.connection) {
         throw new IllegalStateException("The pool's sessions must be of the consumer's connection");
       }
-      boolean adopted = target.intake.adopt(delivery);
-      worker.start(); // With or without a message, since that is how it returns to the pool.
-      if (!adopted) {
+      if (target.intake.adopt(delivery)) {
+        holder = target;
+      } else {
         session.protocol.rollback();
       }
+      worker.start(); // With or without a message, since that is how it returns to the pool.
     } catch (JMSException | RuntimeException e) {
       LOG.warn("A server session pool failed, so a message is backed out", e);
-      session.protocol.rollback();
+      holder.protocol.rollback();
     }
     return true;
   }
