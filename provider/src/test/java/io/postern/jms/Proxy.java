@@ -1,0 +1,202 @@
+package io.postern.jms;
+
+import io.netty.buffer.Unpooled;
+import io.postern.transport.frame.ConnectionFrame;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.FrameType;
+import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.SessionFrame;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * Stands on loopback between clients and a queue manager, and loses the frames that it is told to.
+ */
+final class Proxy implements AutoCloseable {
+  private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+  private final ServerSocket listener = new ServerSocket(0, 50, LOOPBACK);
+  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final AtomicReference<Fault> fault = new AtomicReference<>();
+  private final AtomicInteger links = new AtomicInteger();
+  private volatile int target;
+  private volatile boolean down;
+  private volatile boolean silent;
+  private volatile Consumer<Frame> observer = frame -> {};
+
+  private record Fault(Predicate<Frame> request, boolean reaches, Runnable atCut) {}
+
+  Proxy() throws IOException {
+    spawn(this::accept);
+  }
+
+  String url() {
+    return "tcp://127.0.0.1:" + listener.getLocalPort();
+  }
+
+  void forwardTo(int port) {
+    target = port;
+  }
+
+  /** How many links it has carried. */
+  int links() {
+    return links.get();
+  }
+
+  /** Shows each frame, in either direction, before it is passed on. */
+  void observe(Consumer<Frame> frames) {
+    observer = frames;
+  }
+
+  /** Cuts the link in place of passing on the next such request. */
+  void loseRequest(Predicate<Frame> request) {
+    fault.set(new Fault(request, false, () -> {}));
+  }
+
+  /** Passes on the next such request, and cuts the link in place of passing on the answer. */
+  void loseReply(Predicate<Frame> request, Runnable atCut) {
+    fault.set(new Fault(request, true, atCut));
+  }
+
+  void loseReply(Predicate<Frame> request) {
+    loseReply(request, () -> {});
+  }
+
+  /** Lets the present links swallow everything, without closing them. */
+  void fallSilent() {
+    silent = true;
+  }
+
+  void down() {
+    down = true;
+    cut();
+  }
+
+  void up() {
+    down = false;
+  }
+
+  void cut() {
+    List.copyOf(sockets).forEach(this::shut);
+  }
+
+  private void accept() throws IOException {
+    while (true) {
+      Socket client = listener.accept();
+      spawn(() -> connect(client));
+    }
+  }
+
+  private void connect(Socket client) throws IOException {
+    if (down) {
+      shut(client);
+      return;
+    }
+    silent = false;
+    try (client;
+        Socket server = new Socket(LOOPBACK, target)) {
+      sockets.add(client);
+      sockets.add(server);
+      links.incrementAndGet();
+      Pair pair = new Pair();
+      spawn(() -> pump(server, client, pair::passesReply));
+      pump(client, server, pair::passesRequest);
+    }
+  }
+
+  private void pump(Socket from, Socket to, Predicate<Frame> passes) throws IOException {
+    try {
+      to.setTcpNoDelay(true);
+      DataInputStream in = new DataInputStream(new BufferedInputStream(from.getInputStream()));
+      while (true) {
+        byte[] fields = new byte[in.readInt()];
+        byte[] message = new byte[in.readInt()];
+        in.readFully(fields);
+        in.readFully(message);
+        Frame frame = FrameType.read(Unpooled.wrappedBuffer(fields), message);
+        observer.accept(frame);
+        if (!passes.test(frame)) {
+          return;
+        }
+        if (!silent) {
+          ByteBuffer out = ByteBuffer.allocate(8 + fields.length + message.length);
+          out.putInt(fields.length).putInt(message.length).put(fields).put(message);
+          to.getOutputStream().write(out.array());
+        }
+      }
+    } finally {
+      shut(from);
+      shut(to);
+    }
+  }
+
+  private final class Pair {
+    private volatile Fault struck;
+    private volatile int request;
+
+    boolean passesRequest(Frame frame) {
+      Fault armed = fault.get();
+      if (armed == null || !armed.request().test(frame) || !fault.compareAndSet(armed, null)) {
+        return true;
+      }
+      request = frame instanceof SessionFrame s ? s.request() : ((ConnectionFrame) frame).request();
+      struck = armed;
+      return armed.reaches();
+    }
+
+    boolean passesReply(Frame frame) {
+      if (struck != null && frame instanceof ManagerFrame reply && reply.request() == request) {
+        struck.atCut().run();
+        return false;
+      }
+      return true;
+    }
+  }
+
+  private void shut(Socket socket) {
+    sockets.remove(socket);
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  /** A closed socket is how each of these ends, so its exception is of no interest. */
+  private static void spawn(Work work) {
+    Thread thread =
+        new Thread(
+            new FutureTask<>(
+                () -> {
+                  work.run();
+                  return null;
+                }),
+            "proxy");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    cut();
+  }
+}
