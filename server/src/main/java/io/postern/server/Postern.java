@@ -19,6 +19,8 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Postern.Version.class,
     subcommands = {
       StartCommand.class,
+      MqscCommand.class,
+      DumpCommand.class,
       HelpCommand.class,
     })
 public final class Postern {

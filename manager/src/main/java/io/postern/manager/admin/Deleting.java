@@ -7,21 +7,29 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
 import io.postern.manager.session.Services;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.transaction.Branches;
+import io.postern.manager.transaction.PreparedBranch;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import java.util.Arrays;
 import java.util.List;
 
 /** DELETE and CLEAR. At start-up neither discards a message. Owned by the core's thread. */
 final class Deleting {
   private final Catalog catalog;
+  private final Queues queues;
+  private final Branches branches;
   private final Channels channels;
   private final Subscriptions subscriptions;
 
   Deleting(Services services) {
     catalog = services.catalog();
+    queues = services.queues();
+    branches = services.branches();
     channels = services.channels();
     subscriptions = services.subscriptions();
   }
@@ -95,13 +103,25 @@ final class Deleting {
     deleted(request, depth);
   }
 
-  private static int discardable(Request request, LocalQueue queue) {
+  /** How many messages would go, if they may. */
+  private int discardable(Request request, LocalQueue queue) {
+    for (PreparedBranch branch : branches.inDoubt()) {
+      if (anyOn(queue, branch.sent().toArray()) || anyOn(queue, branch.taken().toArray())) {
+        throw Reason.OBJECT_IN_USE.because(
+            "%s has messages in XA(%s). Let its transaction manager finish, or use RESOLVE XA"
+                .formatted(request.label(), Inventory.id(branch)));
+      }
+    }
     if (request.isAtStart() && queue.depth() > 0) {
       throw Reason.Q_NOT_EMPTY.because(
           "%s holds %d messages, which a start-up script never discards"
               .formatted(request.label(), queue.depth()));
     }
     return queue.depth();
+  }
+
+  private boolean anyOn(LocalQueue queue, int[] slots) {
+    return Arrays.stream(slots).anyMatch(slot -> queue.equals(queues.of(slot)));
   }
 
   private static void absent(Request request, Refusal missing) {

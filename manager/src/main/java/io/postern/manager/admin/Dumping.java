@@ -7,9 +7,14 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.transport.message.Address;
+import java.util.List;
 
 /** DISPLAY DEFINITIONS: the script that rebuilds the objects. Owned by the core's thread. */
 final class Dumping {
+  /** The queues that a new queue manager has, and this one may have lost. */
+  private static final List<String> BORN_WITH =
+      List.of(Attribute.DEADQ.defaultValue(), Catalog.DEFAULT_INITIATION_QUEUE);
+
   private final Catalog catalog;
 
   Dumping(Catalog catalog) {
@@ -27,6 +32,11 @@ final class Dumping {
     }
     request.say("* The definitions of queue manager " + catalog.name() + ".");
     request.say("* Passwords and their hashes are left out.");
+    for (String name : BORN_WITH) {
+      if (catalog.localQueue(name) == null) {
+        request.say("DELETE QLOCAL(" + name + ") IGNSTATE(YES)");
+      }
+    }
     for (ObjectType type : ObjectType.values()) {
       for (Definition definition : catalog.all(type)) {
         if (!type.isQueue() || !Address.isTemporaryName(definition.name())) {
@@ -42,7 +52,9 @@ final class Dumping {
     if (!definition.is(Attribute.PASSWORD, "") || !definition.is(Attribute.PWHASH, "")) {
       request.say("* Its PASSWORD is left out. On a new queue manager, set it again.");
     }
-    request.transcript().printVerbatim(DefinitionWriter.write(explicit(definition)));
+    request
+        .transcript()
+        .printVerbatim(DefinitionWriter.write(explicit(definition.withoutSecrets())));
   }
 
   /** Spells out what a template, or the way of starting, would otherwise decide. */

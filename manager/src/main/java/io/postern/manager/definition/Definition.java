@@ -108,11 +108,6 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
         : attribute.belongsTo(type);
   }
 
-  /** The attributes that a display of this object shows: all that it has, less the secret ones. */
-  public List<Attribute> displayedAttributes() {
-    return Arrays.stream(Attribute.values()).filter(a -> has(a) && !a.isSecret()).toList();
-  }
-
   /**
    * Returns this definition if its attributes make sense together.
    *
@@ -163,7 +158,10 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
 
   private void require(Attribute attribute, String purpose) {
     // The objects that others take their defaults from are incomplete on purpose.
-    boolean template = name.startsWith("SYSTEM.DEF") || name.equals("SYSTEM.BASE.TOPIC");
+    // The base topic is not above the others here, so it must not seem to inhibit them.
+    boolean template =
+        name.startsWith("SYSTEM.DEF")
+            || (name.equals("SYSTEM.BASE.TOPIC") && on(Attribute.PUB) && on(Attribute.SUB));
     if (is(attribute, "") && !template) {
       throw invalid("it needs " + attribute + " " + purpose);
     }

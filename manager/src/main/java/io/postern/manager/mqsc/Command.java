@@ -1,6 +1,5 @@
 package io.postern.manager.mqsc;
 
-import io.postern.manager.definition.ObjectType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,28 +24,8 @@ public record Command(
     parameters = List.copyOf(parameters);
   }
 
-  /** The type that the object keyword names, if it is one that Postern defines. */
-  public @Nullable ObjectType objectType() {
-    for (ObjectType type : ObjectType.values()) {
-      if (type.name().equals(object)) {
-        return type;
-      }
-    }
-    return null;
-  }
-
   /** The parameter with this upper-case keyword, if it was given. */
   public @Nullable Parameter parameter(String keyword) {
     return parameters.stream().filter(p -> p.keyword().equals(keyword)).findFirst().orElse(null);
-  }
-
-  /** Whether the name ends in the wildcard. */
-  public boolean isGeneric() {
-    return name != null && name.endsWith("*");
-  }
-
-  /** Whether the name, generic or not, covers an object's. No name covers all. */
-  public boolean covers(String objectName) {
-    return name == null || Filter.fits(name, objectName);
   }
 }

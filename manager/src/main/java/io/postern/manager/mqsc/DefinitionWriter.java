@@ -14,17 +14,8 @@ import java.util.StringJoiner;
 public final class DefinitionWriter {
   private DefinitionWriter() {}
 
-  /** The command without its secret attributes, for people to read. */
+  /** The command holds whatever secrets the definition does. */
   public static String write(Definition definition) {
-    return command(definition, false);
-  }
-
-  /** The whole command, with passwords and their hashes, for a backup. */
-  public static String writeWithSecrets(Definition definition) {
-    return command(definition, true);
-  }
-
-  private static String command(Definition definition, boolean withSecrets) {
     boolean isManager = definition.type() == ObjectType.QMGR;
     StringJoiner lines = new StringJoiner(" +\n  ", "", isManager ? "\n" : " REPLACE\n");
     lines.add(
@@ -32,7 +23,6 @@ public final class DefinitionWriter {
             ? "ALTER QMGR"
             : "DEFINE " + definition.type() + "(" + quote(definition.name()) + ")");
     definition.values().keySet().stream()
-        .filter(attribute -> withSecrets || !attribute.isSecret())
         // Other readers of MQSC want the channel type straight after the name.
         .sorted(Comparator.comparing(attribute -> attribute != Attribute.CHLTYPE))
         .forEach(attribute -> lines.add(parameter(definition, attribute)));

@@ -95,15 +95,16 @@ class DefinitionTest {
     assertRefused(Definition.of(ObjectType.QALIAS, "A"), "needs TARGET");
     assertRefused(Definition.of(ObjectType.QREMOTE, "R").with(Attribute.XMITQ, "B"), "RQMNAME");
     assertRefused(Definition.of(ObjectType.TOPIC, "T"), "needs TOPICSTR");
+    assertRefused(
+        Definition.of(ObjectType.TOPIC, "SYSTEM.BASE.TOPIC").with(Attribute.PUB, "DISABLED"),
+        "needs TOPICSTR");
   }
 
   @Test
   void secretsAreNeverShown() {
     Definition secret = sender.with(Attribute.PASSWORD, "sesame");
     assertThat(secret.toString()).contains("PASSWORD").doesNotContain("sesame");
-    assertThat(secret.displayedAttributes())
-        .contains(Attribute.USERID)
-        .doesNotContain(Attribute.PASSWORD, Attribute.MRRTY);
+    assertThat(secret.withoutSecrets()).isEqualTo(sender);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> sender.with(Attribute.PASSWORD, "sesame\n"))
         .withMessageNotContaining("sesame");

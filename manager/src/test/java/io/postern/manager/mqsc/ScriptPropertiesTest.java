@@ -38,12 +38,13 @@ class ScriptPropertiesTest {
   @Property(tries = 1_000, seed = "1")
   void aWrittenDefinitionReadsBackTheSame(@ForAll Random random) {
     Definition definition = definition(random);
-    Command command = (Command) Script.parse(DefinitionWriter.writeWithSecrets(definition)).get(0);
+    Command command = (Command) Script.parse(DefinitionWriter.write(definition)).get(0);
     boolean isManager = definition.type() == ObjectType.QMGR;
     assertThat(command.verb()).isEqualTo(isManager ? Verb.ALTER : Verb.DEFINE);
     assertThat(command.parameter("REPLACE") == null).isEqualTo(isManager);
     Definition read =
-        Definition.of(command.objectType(), isManager ? definition.name() : command.name());
+        Definition.of(
+            ObjectType.valueOf(command.object()), isManager ? definition.name() : command.name());
     for (Parameter parameter : command.parameters()) {
       Attribute negated = Attribute.negatedBy(parameter.keyword());
       if (negated != null) {
@@ -65,13 +66,13 @@ class ScriptPropertiesTest {
             .with(Attribute.DESCR, "It's")
             .with(Attribute.CHLTYPE, "SDR")
             .with(Attribute.PASSWORD, "sesame");
-    assertThat(DefinitionWriter.write(sender))
+    assertThat(DefinitionWriter.write(sender.withoutSecrets()))
         .isEqualTo("DEFINE CHANNEL('a.b') +\n  CHLTYPE(SDR) +\n  DESCR('It''s') REPLACE\n");
   }
 
   @Property(tries = 500, seed = "2")
   void aCommandMayBeContinuedAnywhere(@ForAll Random random) {
-    String script = DefinitionWriter.writeWithSecrets(definition(random));
+    String script = DefinitionWriter.write(definition(random));
     String line = script.replace("+\n  ", "").strip();
     StringBuilder broken = new StringBuilder();
     for (char c : line.toCharArray()) {
@@ -88,7 +89,7 @@ class ScriptPropertiesTest {
 
   @Property(tries = 5_000, seed = "3")
   void damageGivesErrorsInOrderAndSparesTheNextCommand(@ForAll Random random) {
-    StringBuilder script = new StringBuilder(DefinitionWriter.writeWithSecrets(definition(random)));
+    StringBuilder script = new StringBuilder(DefinitionWriter.write(definition(random)));
     for (int edits = 1 + random.nextInt(4); edits > 0; edits--) {
       int at = random.nextInt(script.length() + 1);
       script.replace(at, at + random.nextInt(4), pick(random, DAMAGE));

@@ -2,7 +2,6 @@ package io.postern.manager.mqsc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.postern.manager.definition.ObjectType;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,16 +60,12 @@ class ScriptTest {
   @Test
   void aCommandAnswersQuestionsAboutItself() {
     Command command = command("DISPLAY QL(APP.*) DESCR RNAME()");
-    assertThat(command.objectType()).isEqualTo(ObjectType.QLOCAL);
-    assertThat(command.isGeneric()).isTrue();
     assertThat(List.of("APP.", "APP.IN", "APP", "app.in"))
-        .filteredOn(command::covers)
+        .filteredOn(name -> Filter.fits(command.name(), name))
         .containsExactly("APP.", "APP.IN");
     assertThat(command.parameter("DESCR").isBare()).isTrue();
     assertThat(command.parameter("RNAME").isBare()).isFalse();
     assertThat(command.parameter("PUT")).isNull();
-    assertThat(command("DISPLAY CHS(A)").objectType()).isNull();
-    assertThat(command("DISPLAY CHS(A)").covers("AB")).isFalse();
   }
 
   @ParameterizedTest

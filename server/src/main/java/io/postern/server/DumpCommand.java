@@ -1,0 +1,31 @@
+package io.postern.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+/** Writes a running queue manager's definitions to standard output. */
+@Command(name = "dump", description = "Write a queue manager's definitions as MQSC.")
+final class DumpCommand implements Callable<Integer> {
+  @Mixin private ManagerOptions target = new ManagerOptions();
+
+  @Override
+  public Integer call() throws IOException {
+    try (AdminConnection connection = target.connect()) {
+      AdminConnection.Output output = connection.run("DISPLAY DEFINITIONS");
+      if (output.failures() > 0) {
+        throw new IOException(output.body().lines().reduce("", (earlier, last) -> last));
+      }
+      // Scripts are read as UTF-8, whatever the locale.
+      System.out.writeBytes(output.body().getBytes(UTF_8));
+    }
+    if (System.out.checkError()) {
+      throw new IOException("the dump could not be written in full");
+    }
+    return ExitCode.OK;
+  }
+}
