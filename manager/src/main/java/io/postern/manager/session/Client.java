@@ -183,6 +183,7 @@ final class Client {
     } else if (frame instanceof CreateTemporary create) {
       services.temporaries().create(id, create.destination(), create.model());
     } else if (frame instanceof DeleteTemporary delete) {
+      services.subscriptions().checkNoConsumer(delete.destination());
       services.temporaries().delete(id, delete.destination().name());
     } else if (frame instanceof Unsubscribe unsubscribe) {
       services.subscriptions().unsubscribe(unsubscribe.name(), party);

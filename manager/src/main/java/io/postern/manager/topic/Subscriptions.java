@@ -12,6 +12,7 @@ import io.postern.transport.Fields;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.Source.Mode;
+import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -126,6 +127,14 @@ public final class Subscriptions {
     named.remove(subscription.key());
     stored.remove(subscription.key());
     queues.delete(subscription.queue());
+  }
+
+  /** Refuses while this is a topic with a consumer, as its deletion must. */
+  public void checkNoConsumer(Address destination) {
+    if (destination.isTopic()
+        && index.covering(destination.name()).stream().anyMatch(s -> s.queue().takers() > 0)) {
+      throw Reason.OBJECT_IN_USE.because(destination.name() + " has a consumer. Close that first");
+    }
   }
 
   /** The queues that a publication goes to. */
