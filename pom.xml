@@ -23,6 +23,7 @@
     <module>provider</module>
     <module>server</module>
     <module>integrations/provider-javax</module>
+    <module>tck-adapter</module>
   </modules>
 
   <properties>

@@ -1,0 +1,36 @@
+package io.postern.tck;
+
+import io.postern.manager.QueueManager;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** A queue manager on a loopback port, with its journal in a folder that goes when it closes. */
+record ScratchManager(QueueManager manager, Path folder) implements AutoCloseable {
+  static ScratchManager start(String mqsc) throws IOException {
+    Path folder = Files.createTempDirectory("postern-conformance");
+    return new ScratchManager(
+        QueueManager.builder("QM1").data(folder).listen(0).mqsc(mqsc).start(), folder);
+  }
+
+  /**
+   * Stops it.
+   *
+   * @throws IllegalStateException if a fault had stopped it, which a test may not have noticed
+   */
+  @Override
+  public void close() throws IOException {
+    manager.close();
+    Throwable fault = manager.awaitStop().orElse(null);
+    if (fault != null) {
+      throw new IllegalStateException("A fault stopped the queue manager in " + folder, fault);
+    }
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    }
+  }
+}
