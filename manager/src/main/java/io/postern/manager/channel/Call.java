@@ -16,6 +16,7 @@ import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.link.Link;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,9 @@ final class Call implements Link.Listener {
 
   /** Whoever makes a call. Each method may refuse, which ends it. */
   interface Caller {
+    /** Names the connection. The partner cuts off an older link of the same name. */
+    UUID connection();
+
     /** Says how to open the channel with the queue manager that answered. */
     OpenChannel welcomed(Welcome welcome);
 
@@ -81,7 +85,7 @@ final class Call implements Link.Listener {
       outbox.send(
           new Hello(
               1,
-              core.host().newId(),
+              caller.connection(),
               channel.text(Attribute.USERID),
               channel.text(Attribute.PASSWORD),
               "",

@@ -24,7 +24,7 @@ import java.util.UUID;
  * <p>Owned by the core's thread.
  */
 final class Ledger {
-  private static final Numbers NEW = new Numbers(new UUID(0, 0), 0, true);
+  private static final Numbers NEW = new Numbers(new UUID(0, 0), 0, false);
 
   private final String channel;
   private final Books books;
@@ -116,7 +116,8 @@ final class Ledger {
               .formatted(
                   confirmed() + 1, assigned(), numbers.partner(), manager, partner, channel));
     }
-    write(new Numbers(partner, confirmed(), true));
+    // A first partner must be at zero. If it is not, this end is a backup from before they met.
+    write(new Numbers(partner, confirmed(), !numbers.equals(NEW)));
   }
 
   /** Settles all doubt by the number that the receiver reports as a link opens. */

@@ -6,10 +6,12 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ManagerFrame.Welcome;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** A call that goes as far as opening a channel, and changes nothing at either end. */
 final class Ping implements Call.Caller {
+  private final UUID connection;
   private final OpenChannel open;
   private final Call call;
   private final Consumer<String> answered;
@@ -18,6 +20,7 @@ final class Ping implements Call.Caller {
   Ping(Surroundings core, Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
     this.answered = answered;
     this.failed = failed;
+    connection = core.host().newId();
     open =
         new OpenChannel(
             channel.name(), core.catalog().name(), core.catalog().incarnation(), 0, false, true);
@@ -26,6 +29,11 @@ final class Ping implements Call.Caller {
 
   void start() {
     call.dial();
+  }
+
+  @Override
+  public UUID connection() {
+    return connection;
   }
 
   @Override

@@ -14,6 +14,8 @@ import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.message.Envelope;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -157,6 +159,13 @@ final class Sender implements Watcher, Call.Caller {
       throw Reason.XMIT_Q_USAGE_ERROR.because(subject + ", needs USAGE(XMITQ)");
     }
     return queue;
+  }
+
+  /** Always the same, so that a reset still on its way over an older link cannot come late. */
+  @Override
+  public UUID connection() {
+    return UUID.nameUUIDFromBytes(
+        (core.catalog().incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
   }
 
   @Override
