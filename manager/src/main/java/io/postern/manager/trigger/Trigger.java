@@ -55,7 +55,7 @@ final class Trigger extends Reader implements Watcher {
     this.scheduler = scheduler;
     selector = Filter.parse(settings.selector());
     queue = settings.queue();
-    backOff = new Alarm(scheduler, this::rearm);
+    backOff = new Alarm(scheduler, this::waited);
   }
 
   TriggerSettings settings() {
@@ -122,6 +122,10 @@ final class Trigger extends Reader implements Watcher {
 
   @Override
   public void arrived(int slot, @Nullable Envelope message) {
+    if (slots.next(slot) != Slots.NONE) {
+      // It was stored before others and shown after them, as by XA, so the browse may be past it.
+      recount();
+    }
     if (settings.every()) {
       // A message that is only on disk is left to the browse, which strands nothing.
       if (initiation.isMonitored()
@@ -174,8 +178,12 @@ final class Trigger extends Reader implements Watcher {
   }
 
   private void waitForProgram() {
-    failures++;
-    backOff.ringWithin(Scheduler.backOffMs(START_GRACE_MS, failures, MAX_BACK_OFF_MS));
+    backOff.ringWithin(Scheduler.backOffMs(START_GRACE_MS, failures + 1, MAX_BACK_OFF_MS));
+  }
+
+  private void waited() {
+    failures += awaitingProgram ? 1 : 0;
+    rearm();
   }
 
   /** The initiation queue has got its first monitor. */
