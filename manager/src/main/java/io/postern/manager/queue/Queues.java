@@ -141,8 +141,14 @@ public final class Queues {
     for (var queue : byId.values()) {
       queue.value.backlog.sort();
     }
-    for (int slot : failing) {
-      redelivery.moveIfPoison(slot, byId.get(slots.queue(slot)));
+    // Recovery may run on another thread than the one that hears of reads, so it starts none.
+    scheduler.soon(() -> failing.forEach(this::moveOrRelink));
+  }
+
+  private void moveOrRelink(int slot) {
+    LocalQueue queue = of(slot);
+    if (queue == null || !redelivery.moveIfPoison(slot, queue)) {
+      relink(slot);
     }
   }
 

@@ -92,7 +92,8 @@ public final class Reclaimer {
     long count = (long) current - journal.oldestSegment();
     if (count > MAX_TRIFLES
         && journal.bytesIn(journal.oldestSegment(), current) < count * TRIFLE_BYTES) {
-      copyBefore(current);
+      copying = true;
+      scheduler.soon(() -> copyBefore(current));
     }
   }
 
