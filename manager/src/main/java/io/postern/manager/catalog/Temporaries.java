@@ -59,6 +59,12 @@ public final class Temporaries {
     if (!address.isTemporary() || !Address.isTemporaryName(name) || existing != null) {
       throw Reason.OBJECT_NAME_ERROR.because("A temporary destination cannot be named " + name);
     }
+    try {
+      ObjectType.QLOCAL.checkName(name);
+    } catch (IllegalArgumentException badName) {
+      throw Reason.OBJECT_NAME_ERROR.because(
+          "Cannot create a temporary destination: " + badName.getMessage());
+    }
     Definition definition = address.isTopic() ? null : fromModel(model, name);
     if (definition != null && definition.is(Attribute.DEFTYPE, "PERMDYN")) {
       if (catalog.find(ObjectType.QLOCAL, name) == null) {

@@ -98,7 +98,20 @@ public final class Poster implements Disposal {
     if (Report.anyAskedBy(message) && message.descriptor().replyTo() == null) {
       throw Reason.MISSING_REPLY_TO_Q.because("A message that asks for reports needs a reply-to");
     }
-    return new Posting(route.isRemote() ? outbound(message, route) : message, route, sender);
+    return new Posting(
+        checkSize(route.isRemote() ? outbound(message, route) : message), route, sender);
+  }
+
+  /**
+   * No link carries a larger message, so it would stop its queue's consumers or channel for good.
+   */
+  private static Envelope checkSize(Envelope message) {
+    if (message.size() > Envelope.MAX_ENCODED_LENGTH) {
+      throw Reason.MSG_TOO_BIG_FOR_Q_MGR.because(
+          "With its descriptor a message takes %d bytes, and the limit is %d. Shorten its headers"
+              .formatted(message.size(), Envelope.MAX_ENCODED_LENGTH));
+    }
+    return message;
   }
 
   /** From here on the descriptor names both queue managers, so that a reply finds its way home. */
@@ -209,7 +222,7 @@ public final class Poster implements Disposal {
         Route route = resolver.forForwarding(Address.queue(catalog.manager().text(DEADQ)));
         // Only what the sender wrote is held to the length limit.
         Descriptor routed = prepare(message, route, Party.NOBODY).message().descriptor();
-        Envelope letter = Envelope.encode(routed, properties, message.body());
+        Envelope letter = checkSize(Envelope.encode(routed, properties, message.body()));
         store(new Posting(letter, route, Party.NOBODY), holder);
       } catch (Refusal unusable) {
         LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());

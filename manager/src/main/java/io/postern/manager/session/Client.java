@@ -148,7 +148,8 @@ final class Client {
         administer(administer);
       } else if (frame instanceof Goodbye) {
         connection.leave();
-        outbox.sendWhenDurable(new Done(frame.request()));
+        // The outboxes of its sessions are let go before any task that waits for the same records.
+        services.effects().whenDurable(() -> outbox.send(new Done(frame.request())));
       } else if (frame instanceof ListPrepared) {
         outbox.sendWhenDurable(
             new Prepared(

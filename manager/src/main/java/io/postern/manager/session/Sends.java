@@ -108,7 +108,10 @@ final class Sends {
     outbox.send(new Stale());
     if (send.transacted()) {
       work.doom(refusal);
-    } else if (!keepsAsDeadLetter(send.message(), refusal)) {
+    } else if (keepsAsDeadLetter(send.message(), refusal)) {
+      progress.reach(send.sequence(), send.message().persistent());
+      unawaitedPosition = services.log().last();
+    } else {
       client.cutOff(refusal);
     }
   }
