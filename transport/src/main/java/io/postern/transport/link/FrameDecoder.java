@@ -7,6 +7,7 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
 import io.postern.transport.message.Envelope;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,8 @@ final class FrameDecoder extends ByteToMessageDecoder {
   static final int MAX_GREETING_BYTES = 8 * 1024;
   static final int MAX_FIELD_BYTES = 16 * 1024 * 1024;
 
+  private static final int TRUSTED_BYTES = 2 * 1024 * 1024;
+  private static final int GROWTH = 8;
   private static final byte[] NO_MESSAGE = {};
 
   private final Consumer<Frame> sink;
@@ -29,6 +32,7 @@ final class FrameDecoder extends ByteToMessageDecoder {
   private boolean broken;
   private @Nullable ByteBuf fields;
   private byte[] message = NO_MESSAGE;
+  private int expected;
   private int filled;
 
   FrameDecoder(Consumer<Frame> sink) {
@@ -65,7 +69,7 @@ final class FrameDecoder extends ByteToMessageDecoder {
       return false;
     }
     ByteBuf head = in.skipBytes(HEADER_BYTES).readSlice(fieldBytes);
-    message = messageBytes == 0 ? NO_MESSAGE : new byte[messageBytes];
+    expected = messageBytes;
     filled = 0;
     if (resume(head, in)) {
       return true;
@@ -75,10 +79,13 @@ final class FrameDecoder extends ByteToMessageDecoder {
   }
 
   private boolean resume(ByteBuf head, ByteBuf in) {
-    int count = Math.min(message.length - filled, in.readableBytes());
+    int count = Math.min(expected - filled, in.readableBytes());
+    if (filled + count > message.length) {
+      grow(filled + count);
+    }
     in.readBytes(message, filled, count);
     filled += count;
-    if (filled < message.length) {
+    if (filled < expected) {
       return false;
     }
     Frame frame = FrameType.read(head, message);
@@ -86,6 +93,15 @@ final class FrameDecoder extends ByteToMessageDecoder {
     message = NO_MESSAGE;
     sink.accept(frame);
     return true;
+  }
+
+  /** A length costs a peer nothing to state, so a long message gets its memory as it arrives. */
+  private void grow(int needed) {
+    int capacity = expected;
+    while (capacity > TRUSTED_BYTES && capacity / GROWTH >= needed) {
+      capacity /= GROWTH;
+    }
+    message = Arrays.copyOf(message, capacity);
   }
 
   private void checkLengths(int fieldBytes, int messageBytes) {

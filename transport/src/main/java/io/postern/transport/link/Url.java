@@ -62,13 +62,23 @@ public record Url(Scheme scheme, String authority, Map<String, String> options) 
     for (String option : query.split("&", -1)) {
       int equals = option.indexOf('=');
       if (equals > 0) {
-        String value = option.substring(equals + 1).replace("+", "%2B");
-        options.put(option.substring(0, equals), URLDecoder.decode(value, UTF_8));
+        String key = option.substring(0, equals);
+        options.put(key, decode(key, option.substring(equals + 1)));
       } else if (!option.isEmpty()) {
         throw new IllegalArgumentException("The option '" + option + "' is not key=value");
       }
     }
     return Collections.unmodifiableMap(options);
+  }
+
+  /** The decoder's own message would quote the value, which may be a password. */
+  private static String decode(String key, String value) {
+    try {
+      return URLDecoder.decode(value.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "The option '" + key + "' has a % that begins no escape. Write it as %25");
+    }
   }
 
   /** The hosts, in order and not yet resolved. */
