@@ -27,5 +27,12 @@
       <artifactId>hppc</artifactId>
       <version>0.10.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

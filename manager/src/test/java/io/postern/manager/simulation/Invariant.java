@@ -1,0 +1,341 @@
+package io.postern.manager.simulation;
+
+import io.postern.manager.simulation.History.Copy;
+import io.postern.manager.simulation.History.State;
+import io.postern.manager.simulation.History.Unit;
+import io.postern.manager.state.DurableState;
+import io.postern.manager.state.JournalRecord.Registered;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Slots;
+import io.postern.store.Journal;
+import io.postern.store.SimulatedDisk;
+import io.postern.store.SteppedJournal;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Resumed;
+import io.postern.transport.message.PropertyNames;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A promise of the queue manager, checked against what its clients know. */
+abstract class Invariant {
+  static List<Invariant> all() {
+    return List.of(
+        new NoConfirmedMessageIsLost(),
+        new NothingSettledComesBack(),
+        new TransactionsAreAtomic(),
+        new NothingShowsBeforeItIsDurable(),
+        new WhatWasSeenIsMarkedRedelivered(),
+        new PrefetchIsNoBackout(),
+        new ResumedTellsTheTruth(),
+        new OrderIsKept(),
+        new GroupsHaveOneConsumer(),
+        new DeliveriesAreAsSent(),
+        new ReplayEqualsLiveState(),
+        new FolderStaysBounded());
+  }
+
+  /** A power cut would leave this. */
+  void recovered(History history, Snapshot snapshot) {}
+
+  /** A delivery has reached a client, whose application may or may not take it. */
+  void delivered(History history, Copy copy, Deliver frame, Application client) {}
+
+  /** An application takes a delivery. The history does not say so yet. */
+  void taking(History history, Copy copy, Application client) {}
+
+  /** A client has been told how far its session had got. */
+  void resumed(Resumed answer, Application client) {}
+
+  /** The queue manager has nothing left to do. */
+  void rested(Node node) {}
+
+  /** The consumers have taken all that they were given. */
+  void drained(History history, Node node) {}
+
+  final void require(boolean holds, Object subject, String otherwise) {
+    if (!holds) {
+      throw new AssertionError(getClass().getSimpleName() + ": " + subject + " " + otherwise);
+    }
+  }
+
+  static final class NoConfirmedMessageIsLost extends Invariant {
+    @Override
+    void recovered(History history, Snapshot snapshot) {
+      for (Copy copy : history.copies.values()) {
+        require(
+            copy.sender.state != State.COMMITTED || !copy.mustStay() || snapshot.has(copy),
+            copy,
+            "is gone");
+      }
+      for (Unit unit : history.units) {
+        require(
+            unit.state != State.PREPARED || snapshot.prepared().contains(unit.branch),
+            unit,
+            "is gone");
+      }
+    }
+
+    @Override
+    void drained(History history, Node node) {
+      for (Copy copy : history.copies.values()) {
+        boolean lasts =
+            copy.draft.expiration == 0
+                && (copy.draft.persistent || copy.restartsBefore == node.restarts);
+        require(
+            copy.sender.state != State.COMMITTED
+                || !lasts
+                || copy.mayBeConsumed()
+                || copy.home.equals(Workload.IDLE),
+            copy,
+            "never came");
+      }
+    }
+  }
+
+  static final class NothingSettledComesBack extends Invariant {
+    @Override
+    void recovered(History history, Snapshot snapshot) {
+      require(snapshot.twice().isEmpty(), snapshot.twice(), "are there twice");
+      for (String key : snapshot.messages().keySet()) {
+        check(history.copies.get(key));
+      }
+    }
+
+    @Override
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
+      check(copy);
+      require(
+          copy.taker == null
+              || (copy.taker.state != State.OPEN && copy.taker.state != State.PREPARED)
+              || copy.restartsBefore < client.node.restarts,
+          copy,
+          "is out twice");
+    }
+
+    private void check(Copy copy) {
+      require(copy.taker == null || copy.taker.state != State.COMMITTED, copy, "was consumed");
+      require(
+          copy.sender.state == State.IN_DOUBT || copy.sender.state == State.COMMITTED,
+          copy,
+          "was never committed");
+    }
+  }
+
+  static final class TransactionsAreAtomic extends Invariant {
+    @Override
+    void recovered(History history, Snapshot snapshot) {
+      for (Unit unit : history.units) {
+        if (unit.state == State.IN_DOUBT) {
+          Set<Boolean> committed = new HashSet<>();
+          unit.sent.stream()
+              .filter(Copy::mustStay)
+              .forEach(copy -> committed.add(snapshot.has(copy)));
+          unit.taken.stream()
+              .filter(
+                  copy -> copy.taker == unit && copy.draft.persistent && copy.draft.expiration == 0)
+              .forEach(copy -> committed.add(!snapshot.has(copy)));
+          require(committed.size() < 2, unit, "took effect in part");
+        }
+      }
+    }
+  }
+
+  static final class NothingShowsBeforeItIsDurable extends Invariant {
+    @Override
+    void recovered(History history, Snapshot snapshot) {
+      for (Copy copy : history.copies.values()) {
+        require(
+            !copy.sender.shown || !copy.mustStay() || snapshot.has(copy),
+            copy,
+            "is gone, though its unit of work was seen");
+      }
+    }
+  }
+
+  static final class WhatWasSeenIsMarkedRedelivered extends Invariant {
+    @Override
+    void recovered(History history, Snapshot snapshot) {
+      snapshot
+          .messages()
+          .forEach(
+              (key, held) -> check(history.copies.get(key), held.place(), held.deliveryCount()));
+    }
+
+    @Override
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
+      check(copy, client.place, frame.count());
+    }
+
+    private void check(Copy copy, String place, int count) {
+      require(copy.takingsAt(place) == 0 || count > 1, copy, "passes for new");
+    }
+  }
+
+  static final class PrefetchIsNoBackout extends Invariant {
+    @Override
+    void recovered(History history, Snapshot snapshot) {
+      snapshot
+          .messages()
+          .forEach((key, held) -> check(history.copies.get(key), held.place(), held.backouts()));
+    }
+
+    @Override
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
+      boolean doubted = history.lostLinks > copy.lostLinksBefore;
+      check(copy, client.place, frame.count() - (doubted ? 2 : 1));
+    }
+
+    private void check(Copy copy, String place, int backouts) {
+      require(backouts <= copy.takingsAt(place), copy, "has too many backouts");
+      require(
+          place.equals(copy.home) || copy.timesTakenAtHome >= Workload.THRESHOLD,
+          copy,
+          "was moved too soon");
+    }
+  }
+
+  /** The client also acts on the answer, so a false one breaks the other promises. */
+  static final class ResumedTellsTheTruth extends Invariant {
+    @Override
+    void resumed(Resumed answer, Application client) {
+      require(
+          answer.reached() >= client.lastingSequence && answer.reached() <= client.sequence,
+          answer,
+          "is out of range");
+      require(answer.lastRefused() == 0, answer, "tells of a refusal");
+      Unit unit = client.unit;
+      if (unit != null && unit.state == State.IN_DOUBT && unit.branch == null) {
+        boolean done = answer.reached() == client.sequence;
+        require(done ? !unit.undone : !unit.shown, unit, "belies " + answer);
+      }
+    }
+  }
+
+  /** Where a place has one consumer, each sender's messages of one priority come in order. */
+  static final class OrderIsKept extends Invariant {
+    private final Map<String, Integer> last = new HashMap<>();
+
+    @Override
+    void taking(History history, Copy copy, Application client) {
+      Draft draft = copy.draft;
+      if (copy.timesTaken == 0 && !copy.home.equals(Workload.SHARED) && draft.deliveryTime == 0) {
+        Integer before =
+            last.put(copy.home + " " + copy.sender.client + " " + draft.priority, draft.number);
+        require(before == null || before < draft.number, copy, "came after " + before);
+      }
+    }
+  }
+
+  static final class GroupsHaveOneConsumer extends Invariant {
+    private final Map<Object, Copy> last = new HashMap<>();
+
+    @Override
+    void taking(History history, Copy copy, Application client) {
+      Object group = copy.draft.properties.get(PropertyNames.GROUP_ID);
+      Copy other = group == null ? null : last.put(client.place + group, copy);
+      if (other != null
+          && other.taker.state == State.OPEN
+          && other.takingsAt(Workload.BACKOUT) == 0) {
+        require(
+            other.taker.client == client.number || other.restartsBefore < client.node.restarts,
+            copy,
+            "is out beside " + other);
+      }
+    }
+  }
+
+  static final class DeliveriesAreAsSent extends Invariant {
+    @Override
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
+      require(
+          Arrays.equals(frame.message().bytes(), copy.draft.encode().bytes()), copy, "has changed");
+      require(copy.draft.deliveryTime <= client.node.nowMs(), copy, "came early");
+      require(client.selector.isEmpty() || copy.draft.number % 2 == 0, copy, "was not selected");
+    }
+  }
+
+  static final class ReplayEqualsLiveState extends Invariant {
+    @Override
+    void rested(Node node) {
+      Path image = node.image();
+      try {
+        SteppedJournal journal = new SimulatedDisk(image).open();
+        try {
+          List<String> replayed = describe(Log.recover(journal.journal(), node).state());
+          List<String> live = describe(node.services().log().state());
+          require(replayed.equals(live), replayed, "is not " + live);
+        } finally {
+          journal.kill();
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      World.delete(image);
+    }
+
+    private static List<String> describe(DurableState state) {
+      List<String> rows = new ArrayList<>();
+      Slots slots = state.slots();
+      for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
+        if (slots.has(slot, Slots.DURABLE)) {
+          rows.add(slots.placement(slot) + " " + slots.position(slot) + " " + slots.idHash(slot));
+        }
+      }
+      for (DurableState.Entry entry : state.entries()) {
+        Registered record = entry.record();
+        rows.add(
+            record.register()
+                + " "
+                + record.key()
+                + " "
+                + HexFormat.of().formatHex(record.value())
+                + " "
+                + entry.position());
+      }
+      Collections.sort(rows);
+      return rows;
+    }
+  }
+
+  static final class FolderStaysBounded extends Invariant {
+    /** The open segment and the reserve, whose files grow by the block. */
+    private static final int FIXED_BYTES = 384 << 10;
+
+    /** The segments just filled, which are left alone. */
+    private static final int RECENT_BYTES = 32 << 10;
+
+    @Override
+    void rested(Node node) {
+      long live = node.services().log().state().usage().liveBytes();
+      Journal journal = node.services().log().journal();
+      long kept = journal.bytesIn(journal.oldestSegment(), journal.currentSegment());
+      require(kept < RECENT_BYTES + 2 * live, kept, "bytes of records hold only " + live);
+      long used = node.disk().usedBytes();
+      // A power cut can undo the trimming of files, which then keep their length until they go.
+      long untrimmed = node.restarts == 0 ? 0 : journal.currentSegment() - journal.oldestSegment();
+      require(
+          used < FIXED_BYTES * (1 + untrimmed) + 6 * live, used, "bytes on disk hold only " + live);
+    }
+
+    @Override
+    void drained(History history, Node node) {
+      Slots slots = node.services().queues().slots();
+      require(slots.firstFrom(slots.firstFrom(0) + 1) == Slots.NONE, "a message", "is stranded");
+      require(
+          node.services().queues().bodies().hasRoomFor(Workload.CACHE_BYTES - 200),
+          "the cache",
+          "leaks");
+      rested(node);
+    }
+  }
+}

@@ -1,0 +1,250 @@
+package io.postern.manager.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.postern.manager.core.Core;
+import io.postern.manager.core.CoreSettings;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.session.Services;
+import io.postern.manager.state.Log;
+import io.postern.manager.turn.Host;
+import io.postern.store.Journal;
+import io.postern.store.SimulatedDisk;
+import io.postern.store.SteppedJournal;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.link.Link;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** A queue manager's core on the real journal, and the machine that it runs on. */
+final class Node implements Host, Journal.Listener {
+  final World world;
+  final String name;
+  int reads;
+  int restarts;
+
+  /** Runs at each sync and deletion of the journal. */
+  Runnable atDiskMoment = () -> {};
+
+  private final long cacheBytes;
+  private final List<Runnable> callbacks = new ArrayList<>();
+  private boolean syncs = true;
+  private Path folder;
+  private SimulatedDisk disk;
+  private SteppedJournal journal;
+  private Core core;
+  private Path cutImage;
+  private boolean diskBusy;
+  private long nextTurnMs;
+
+  Node(World world, String name, long cacheBytes) {
+    this.world = world;
+    this.name = name;
+    this.cacheBytes = cacheBytes;
+  }
+
+  Core core() {
+    return core;
+  }
+
+  Services services() {
+    return core.services();
+  }
+
+  SimulatedDisk disk() {
+    return disk;
+  }
+
+  Path folder() {
+    return folder;
+  }
+
+  void takeOutSyncs() {
+    syncs = false;
+    disk.ignoreFileSyncs();
+  }
+
+  /** Defines or alters an object. Attributes are written as {@code MAXDEPTH=5}. */
+  void define(ObjectType type, String object, String... attributes) {
+    Definition old = services().catalog().find(type, object);
+    Definition definition = old != null ? old : Definition.of(type, object);
+    for (String attribute : attributes) {
+      String[] parts = attribute.split("=", 2);
+      definition = definition.with(Attribute.valueOf(parts[0]), parts[1]);
+    }
+    services().catalog().define(definition.check());
+    stir();
+  }
+
+  int depth(String queue) {
+    return services().catalog().localQueue(queue).depth();
+  }
+
+  Wire connect(Node caller, Function<Link, Link.Listener> listeners) {
+    Wire wire = new Wire(caller, this, listeners);
+    world.wires.add(wire);
+    return wire;
+  }
+
+  /** Asks for a turn. */
+  void stir() {
+    nextTurnMs = 0;
+  }
+
+  long nextTurnMs() {
+    return core == null ? Long.MAX_VALUE : nextTurnMs;
+  }
+
+  void addChoices(List<Runnable> choices) {
+    if (nextTurnMs() <= world.nowMs) {
+      choices.add(this::turn);
+    }
+    if (diskBusy) {
+      choices.add(this::work);
+    }
+    if (!callbacks.isEmpty()) {
+      choices.add(
+          () -> {
+            callbacks.remove(0).run();
+            stir();
+          });
+    }
+  }
+
+  void turn() {
+    nextTurnMs = core.turn();
+    diskBusy = true;
+  }
+
+  /** Gives the journal's thread one step. */
+  void work() {
+    diskBusy = journal.step();
+    if (cutImage != null) {
+      restartFrom(cutImage);
+    }
+  }
+
+  /** What a power cut would leave now. The queue manager runs on. */
+  Path image() {
+    Path image = world.newFolder();
+    disk.powerCut(image, world.random);
+    return image;
+  }
+
+  void cutPower() {
+    restartFrom(image());
+  }
+
+  /** Cuts the power in the middle of the journal's step. The restart follows that step. */
+  void cutPowerMidStep() {
+    cutImage = image();
+    disk.kill();
+  }
+
+  void kill() {
+    if (core != null) {
+      atDiskMoment(() -> {});
+      journal.kill();
+      World.delete(folder);
+      world.wires.forEach(wire -> wire.lose(this, world.random));
+      callbacks.clear();
+      core = null;
+      diskBusy = false;
+      restarts++;
+    }
+  }
+
+  private void atDiskMoment(Runnable observer) {
+    disk.observe(observer);
+  }
+
+  void restartFrom(Path image) {
+    kill();
+    cutImage = null;
+    folder = image;
+    try {
+      disk = new SimulatedDisk(image);
+      journal = disk.open();
+      Log log = Log.recover(journal.journal(), this);
+      core = new Core(log, this, new CoreSettings(name, false, "token", cacheBytes, 1 << 20));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    assertThat(callbacks).as("work begun before the core has its thread").isEmpty();
+    turn();
+    journal.settle();
+    if (!syncs) {
+      disk.ignoreFileSyncs();
+    }
+    atDiskMoment(() -> atDiskMoment.run());
+  }
+
+  @Override
+  public void advanced() {
+    stir();
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    if (cause instanceof AssertionError broken) {
+      throw broken;
+    } else if (cutImage == null) {
+      throw new IllegalStateException("The journal failed", cause);
+    }
+  }
+
+  @Override
+  public long nowMs() {
+    return world.nowMs;
+  }
+
+  @Override
+  public UUID newId() {
+    return world.newId();
+  }
+
+  @Override
+  public <T> void read(Callable<T> work, Consumer<T> then) {
+    reads++;
+    compute(work, then);
+  }
+
+  @Override
+  public <T> void compute(Callable<T> work, Consumer<T> then) {
+    callbacks.add(() -> then.accept(call(work)));
+  }
+
+  private static <T> T call(Callable<T> work) {
+    try {
+      return work.call();
+    } catch (Exception e) {
+      throw new IllegalStateException("Work off the core's thread failed", e);
+    }
+  }
+
+  @Override
+  public void dial(
+      InetSocketAddress address,
+      Function<Link, Link.Listener> listeners,
+      Consumer<Refusal> failed) {
+    callbacks.add(
+        () ->
+            world.nodes.stream()
+                .filter(node -> node.name.equals(address.getHostString()) && node.core != null)
+                .findFirst()
+                .ifPresentOrElse(
+                    node -> node.connect(this, listeners),
+                    () -> failed.accept(Reason.HOST_NOT_AVAILABLE.because("Nobody is there"))));
+  }
+}

@@ -1,0 +1,72 @@
+package io.postern.manager.simulation;
+
+import io.postern.manager.session.Services;
+import io.postern.manager.state.Slots;
+import io.postern.manager.transaction.PreparedBranch;
+import io.postern.transport.frame.BranchId;
+import io.postern.transport.message.Envelope;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a queue manager holds once it has recovered from an image of a disk.
+ *
+ * @param messages by {@link History#key}, less those that a prepared branch has yet to send
+ */
+record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> prepared) {
+  /** A message, and what is known of its deliveries. */
+  record Held(String place, int deliveryCount, int backouts) {}
+
+  static Snapshot recover(Path image, String name, long nowMs) {
+    try (World aside = new World(image, 0)) {
+      aside.nowMs = nowMs;
+      Node node = new Node(aside, name, 1 << 20);
+      aside.nodes.add(node);
+      node.restartFrom(image);
+      return of(node.services());
+    }
+  }
+
+  private static Snapshot of(Services core) {
+    Snapshot found = new Snapshot(new HashMap<>(), new ArrayList<>(), new ArrayList<>());
+    Set<Integer> unsent = new HashSet<>();
+    Set<Integer> taken = new HashSet<>();
+    for (PreparedBranch branch : core.branches().inDoubt()) {
+      found.prepared.add(branch.id());
+      Arrays.stream(branch.sent().toArray()).forEach(unsent::add);
+      Arrays.stream(branch.taken().toArray()).forEach(taken::add);
+    }
+    Slots slots = core.queues().slots();
+    for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
+      String place = core.queues().of(slot).name();
+      String key = History.key(place, Draft.numberOf(body(core, slots.position(slot))));
+      // What a prepared branch has taken can only come back as a backout.
+      int count = core.queues().deliveryCount(slot) + (taken.contains(slot) ? 1 : 0);
+      Held held = new Held(place, count, slots.backouts(slot));
+      if (!unsent.contains(slot) && found.messages.put(key, held) != null) {
+        found.twice.add(key);
+      }
+    }
+    return found;
+  }
+
+  private static Envelope body(Services core, long position) {
+    try {
+      return Envelope.wrap(core.log().journal().read(position));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  boolean has(History.Copy copy) {
+    return messages.containsKey(copy.toString());
+  }
+}

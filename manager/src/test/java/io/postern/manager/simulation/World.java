@@ -1,0 +1,102 @@
+package io.postern.manager.simulation;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Queue managers, the wires between them and a clock. Nothing happens until it is told to. */
+final class World implements AutoCloseable {
+  final Random random;
+  final List<Node> nodes = new ArrayList<>();
+  final List<Wire> wires = new ArrayList<>();
+  long nowMs = 1_700_000_000_000L;
+  private final Path root;
+  private int folders;
+
+  World(Path root, long seed) {
+    this.root = root;
+    random = new Random(seed);
+  }
+
+  /** The seed of a run: the property postern.seed if that is set, and otherwise a fixed one. */
+  static long seed(String test) {
+    long seed = Long.getLong("postern.seed", 1);
+    System.out.println(test + " starts from -Dpostern.seed=" + seed);
+    return seed;
+  }
+
+  /** Starts a queue manager, which others reach with its name as the host. */
+  Node start(String name, long cacheBytes) {
+    Node node = new Node(this, name, cacheBytes);
+    nodes.add(node);
+    node.restartFrom(newFolder());
+    return node;
+  }
+
+  Path newFolder() {
+    return root.resolve("folder" + folders++);
+  }
+
+  UUID newId() {
+    return new UUID(random.nextLong(), random.nextLong());
+  }
+
+  /** Every single thing that could happen next, short of a fault or the passing of time. */
+  List<Runnable> choices() {
+    List<Runnable> choices = new ArrayList<>();
+    wires.removeIf(Wire::isOver);
+    wires.forEach(wire -> wire.addChoices(choices));
+    nodes.forEach(node -> node.addChoices(choices));
+    return choices;
+  }
+
+  /** Makes one thing happen, if anything can. */
+  boolean step() {
+    List<Runnable> choices = choices();
+    if (!choices.isEmpty()) {
+      choices.get(random.nextInt(choices.size())).run();
+    }
+    return !choices.isEmpty();
+  }
+
+  /** Runs until only time can change anything. A core that never rests fails the test. */
+  void settle() {
+    for (int steps = 0; step(); steps++) {
+      if (steps > 200_000) {
+        throw new AssertionError("The queue managers never come to rest");
+      }
+    }
+  }
+
+  /** Lets time pass, and stops for each timer on the way. */
+  void pass(long ms) {
+    long endMs = nowMs + ms;
+    settle();
+    while (nowMs < endMs) {
+      nowMs = nodes.stream().mapToLong(Node::nextTurnMs).reduce(endMs, Math::min);
+      settle();
+    }
+  }
+
+  @Override
+  public void close() {
+    nodes.forEach(Node::kill);
+  }
+
+  static void delete(Path folder) {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

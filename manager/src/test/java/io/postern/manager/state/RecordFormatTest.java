@@ -1,0 +1,70 @@
+package io.postern.manager.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.postern.manager.state.JournalRecord.Erased;
+import io.postern.manager.state.JournalRecord.Handed;
+import io.postern.manager.state.JournalRecord.Matured;
+import io.postern.manager.state.JournalRecord.Placement;
+import io.postern.manager.state.JournalRecord.Registered;
+import io.postern.manager.state.JournalRecord.Removed;
+import io.postern.manager.state.JournalRecord.Returned;
+import io.postern.manager.state.JournalRecord.Stored;
+import io.postern.transport.message.Envelope;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** The bytes are worked out from docs/records.md. Data folders depend on them. */
+class RecordFormatTest {
+  private static final Envelope MESSAGE = Envelope.wrap(new byte[] {9});
+
+  private static final Map<JournalRecord, String> GOLDEN =
+      Map.of(
+          new Stored(
+              List.of(
+                  new Placement(1, 2, 3, 300, Slots.DURABLE | Slots.DOUBTED),
+                  new Placement(4, 5, 3, 0, Slots.DURABLE | Slots.HANDED | Slots.DELAYED)),
+              MESSAGE),
+          "01 00000001 00000002 0000000000000003 05 ac02 00000004 00000005 0000000000000003 0b 00",
+          new Removed(7),
+          "02 00000007",
+          new Handed(7),
+          "03 00000007",
+          new Returned(7, 2, true),
+          "04 00000007 01 02",
+          new Matured(7, 8),
+          "05 00000007 0000000000000008",
+          new Registered("r", "é", new byte[] {1, 2}),
+          "06 0172 02c3a9 020102",
+          new Erased("r", "k"),
+          "07 0172 016b");
+
+  @Test
+  void everyKindOfRecordKeepsItsBytes() {
+    RecordFormat format = new RecordFormat();
+    GOLDEN.forEach(
+        (record, hex) -> {
+          byte[] head = HexFormat.of().parseHex(hex.replace(" ", ""));
+          assertThat(format.head(record)).isEqualTo(head);
+          assertThat(RecordFormat.read(head, RecordFormat.body(record)))
+              .usingRecursiveComparison()
+              .isEqualTo(record);
+        });
+    assertThat(GOLDEN).hasSize(JournalRecord.class.getPermittedSubclasses().length);
+  }
+
+  @Test
+  void aPlacementThatIsNotDurableIsLeftOut() {
+    assertThat(new RecordFormat().head(new Stored(List.of(new Placement(1, 2, 3, 0, 0)), MESSAGE)))
+        .containsExactly(1);
+  }
+
+  @Test
+  void aRecordFromANewerVersionIsNamedAsSuch() {
+    assertThatThrownBy(() -> RecordFormat.read(new byte[] {99}, new byte[0]))
+        .hasMessageContaining("newer Postern");
+  }
+}
