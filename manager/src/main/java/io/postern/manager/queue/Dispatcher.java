@@ -13,6 +13,9 @@ final class Dispatcher {
   /** The most messages looked at before other queues and the sockets have their turn. */
   private static final int STEPS = 4096;
 
+  /** An index is searched from its start each time, so an id that misses often needs a cursor. */
+  private static final int MAX_INDEX_MISSES = 32;
+
   private final LocalQueue queue;
   private final Queues queues;
   private final Slots slots;
@@ -106,10 +109,11 @@ final class Dispatcher {
     if (!queue.settings().getEnabled() || (pauses > 0 && reader.takes())) {
       return Result.NOTHING;
     }
-    boolean indexed = reader.takes() && reader.filter.idHash() != 0;
     int passed = NONE;
-    while (indexed || stepsLeft > 0) {
+    int misses = 0;
+    while (stepsLeft > 0) {
       stepsLeft--;
+      boolean indexed = reader.indexed;
       int slot =
           indexed
               ? queue.backlog.index(reader.filter.id()).next(reader.filter.idHash(), passed)
@@ -131,6 +135,7 @@ final class Dispatcher {
       }
       if (indexed) {
         passed = slot;
+        reader.indexed = ++misses < MAX_INDEX_MISSES;
       } else {
         pass(reader, slot);
       }

@@ -1,7 +1,9 @@
 package io.postern.manager.queue;
 
+import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.ArrayList;
@@ -19,6 +21,9 @@ public final class LocalQueue {
   final Backlog backlog;
   final Groups groups = new Groups(this::rescan);
   final Dispatcher dispatcher;
+
+  /** The messages that wait for their delivery time. */
+  final IntObjectHashMap<Scheduler.Timer> delayed = new IntObjectHashMap<>();
 
   /** A copy is walked, because a watcher may leave while it is being told. */
   final List<Watcher> watchers = new CopyOnWriteArrayList<>();

@@ -91,6 +91,10 @@ public final class Queues {
   public void delete(LocalQueue queue) {
     byId.remove(queue.id());
     queue.markDeleted();
+    for (var delayed : queue.delayed) {
+      delayed.value.cancel();
+      queue.backlog.gather(delayed.key, 0);
+    }
     purge(queue.backlog);
   }
 
@@ -186,18 +190,20 @@ public final class Queues {
   /** Lets readers have a stored message, now or at its delivery time. */
   public void admit(int slot) {
     if (slots.has(slot, Slots.DELAYED) && of(slot) != null) {
-      scheduler.at(
-          slots.deliveryTime(slot),
-          () -> {
-            log.change(slot, new Matured(slot, log.state().nextSequence()));
-            admit(slot);
-          });
+      LocalQueue queue = byId.get(slots.queue(slot));
+      queue.delayed.put(slot, scheduler.at(slots.deliveryTime(slot), () -> mature(slot, queue)));
       return;
     }
     LocalQueue queue = link(slot);
     if (queue != null && !queue.watchers.isEmpty()) {
       queue.watchers.forEach(watcher -> watcher.arrived(slot, slots.body(slot)));
     }
+  }
+
+  private void mature(int slot, LocalQueue queue) {
+    queue.delayed.remove(slot);
+    log.change(slot, new Matured(slot, log.state().nextSequence()));
+    admit(slot);
   }
 
   /** Admits messages that no reader may see before a position is durable. */

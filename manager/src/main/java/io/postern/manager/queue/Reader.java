@@ -15,6 +15,9 @@ public abstract class Reader {
   boolean attached;
   boolean ready;
 
+  /** Whether it finds its messages by their id, and not with its cursor. */
+  boolean indexed;
+
   /** What a reader does to the messages that it is given. */
   public enum Access {
     /** Leaves them where they are. */
@@ -29,6 +32,7 @@ public abstract class Reader {
     this.filter = filter;
     this.access = access;
     cursor = new Cursor(takes());
+    indexed = takes() && filter.idHash() != 0;
   }
 
   public final boolean takes() {

@@ -79,10 +79,11 @@ public final class Poster implements Disposal {
   }
 
   /** Checks a message against its route, and addresses it for the journey if that is remote. */
-  public Posting prepare(Envelope message, Route route, Party sender) {
+  public Posting prepare(Envelope sent, Route route, Party sender) {
     if (route.inhibited() != null) {
       throw route.inhibited();
     }
+    Envelope message = checkSize(route.isRemote() ? outbound(sent, route) : sent);
     LocalQueue queue = route.queue();
     if (message.length() > route.maxLength()) {
       boolean byQueue = queue != null && queue.settings().maxLength() < message.length();
@@ -98,8 +99,7 @@ public final class Poster implements Disposal {
     if (Report.anyAskedBy(message) && message.descriptor().replyTo() == null) {
       throw Reason.MISSING_REPLY_TO_Q.because("A message that asks for reports needs a reply-to");
     }
-    return new Posting(
-        checkSize(route.isRemote() ? outbound(message, route) : message), route, sender);
+    return new Posting(message, route, sender);
   }
 
   /**

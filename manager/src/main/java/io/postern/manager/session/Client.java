@@ -46,6 +46,9 @@ import java.util.UUID;
 final class Client {
   private static final int MAX_SESSIONS = 10_000;
 
+  /** Leaves room in a frame for what routing and dead-lettering add to the longest message. */
+  private static final int MAX_DESCRIPTOR_BYTES = 64 * 1024;
+
   private final Services services;
   private final Connections connections;
   private final Connection connection;
@@ -102,6 +105,12 @@ final class Client {
   }
 
   void checkLength(Envelope message) {
+    if (message.size() - message.length() > MAX_DESCRIPTOR_BYTES) {
+      throw Reason.MSG_TOO_BIG_FOR_Q_MGR.because(
+          "The headers of a message may take "
+              + MAX_DESCRIPTOR_BYTES
+              + " bytes. Shorten its correlation id, type and destinations");
+    }
     if (message.length() > maxLength && maxLength < Envelope.MAX_LENGTH) {
       throw Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
           "Channel %s has MAXMSGL(%d)".formatted(hello.channel(), maxLength));

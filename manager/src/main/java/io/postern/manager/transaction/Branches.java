@@ -3,6 +3,7 @@ package io.postern.manager.transaction;
 import static javax.transaction.xa.XAException.XAER_DUPID;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_PROTO;
+import static javax.transaction.xa.XAException.XAER_RMERR;
 import static javax.transaction.xa.XAException.XA_HEURCOM;
 import static javax.transaction.xa.XAException.XA_HEURRB;
 import static javax.transaction.xa.XAException.XA_RBROLLBACK;
@@ -38,6 +39,7 @@ import org.slf4j.LoggerFactory;
 public final class Branches {
   private static final Logger LOG = LoggerFactory.getLogger(Branches.class);
   private static final int DEFAULT_TIMEOUT_SECONDS = 300;
+  private static final int MAX_ACTIVE = 100_000;
 
   private final Log log;
   private final Queues queues;
@@ -70,7 +72,9 @@ public final class Branches {
       if (code == XA_RBTIMEOUT) {
         active.remove(id);
       } else {
-        LOG.warn("XA branch {} timed out before it was prepared, and is rolled back", id);
+        if (code == XA_OK) {
+          LOG.warn("XA branch {} timed out before it was prepared, and is rolled back", id);
+        }
         code = XA_RBTIMEOUT;
         rollBack(XA_RBTIMEOUT);
         timeout.ringWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
@@ -112,6 +116,9 @@ public final class Branches {
   public int start(BranchId id, UUID owner, int timeoutSeconds) {
     if (active.containsKey(id) || prepared.get(id.toString()) != null) {
       return XAER_DUPID;
+    }
+    if (active.size() >= MAX_ACTIVE) {
+      return XAER_RMERR;
     }
     Active branch = new Active(id, owner);
     active.put(id, branch);
@@ -242,6 +249,7 @@ public final class Branches {
     for (Active branch : List.copyOf(active.values())) {
       if (branch.owner.equals(owner)) {
         branch.rollBack(XA_RBROLLBACK);
+        branch.timeout.ringWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
       }
     }
   }

@@ -3,30 +3,37 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
-import io.postern.transport.Reason;
+import io.postern.manager.state.Slots;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.Source;
+import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
-import io.postern.transport.message.BodyType;
-import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
-import io.postern.transport.message.MessageId;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Corners of a session that the random runs seldom reach. */
 class SessionTest {
@@ -118,33 +125,67 @@ class SessionTest {
     assertThat(program.heard).endsWith(new Done(4), new Done(5));
   }
 
-  @Test
-  void refusesAMessageThatRoutingWouldMakeTooLargeForAnyLink() {
+  @ParameterizedTest
+  @CsvSource({"100000, MAXMSGL", "400000, With its descriptor"})
+  void refusesAMessageThatRoutingWouldMakeTooLargeForItsChannel(int badBytes, String cause) {
     node.define(ObjectType.QLOCAL, "QM2", "USAGE=XMITQ");
-    node.define(ObjectType.QREMOTE, "R", "RNAME=" + "N".repeat(200), "RQMNAME=QM2");
-    Descriptor descriptor =
-        new Descriptor(
-            new MessageId(0, 0, 1),
-            BodyType.BYTES,
-            false,
-            4,
-            0,
-            0,
-            0,
-            Address.queue("R"),
-            null,
-            "c".repeat(Envelope.MAX_ENCODED_LENGTH - Envelope.MAX_LENGTH - 100),
-            null,
-            "",
-            "",
-            0);
-    Envelope message =
-        Envelope.encode(descriptor, Map.of(), ByteBuffer.allocate(Envelope.MAX_LENGTH));
-    assertThat(message.size()).isLessThanOrEqualTo(Envelope.MAX_ENCODED_LENGTH);
+    Draft draft = new Draft(1, Address.queue("Q").at("QM2")).with("text", "x".repeat(401_000));
+    draft.bodyBytes = Envelope.MAX_LENGTH - 402_000;
+    Envelope message = draft.encode();
+    // Each byte that is not UTF-8 takes three when the properties are written again.
+    Arrays.fill(message.bytes(), 1000, 1000 + badBytes, (byte) 0xff);
+    assertThat(refusalOf(message)).hasMessageContaining(cause);
+  }
+
+  @Test
+  void refusesHeadersThatADeadLetterWouldHaveNoRoomFor() {
+    node.define(ObjectType.QLOCAL, "QM2", "USAGE=XMITQ");
+    assertThat(refusalOf(new Draft(1, Address.queue("Q".repeat(70_000)).at("QM2")).encode()))
+        .hasMessageContaining("headers");
+  }
+
+  private Refusal refusalOf(Envelope message) {
     Program program = new Program(node);
-    assertThat(program.ask(new Send(1, program.next(), 1, false, message)))
-        .isInstanceOfSatisfying(
-            Refused.class,
-            refused -> assertThat(refused.reason()).isEqualTo(Reason.MSG_TOO_BIG_FOR_Q_MGR));
+    return ((Refused) program.ask(new Send(1, program.next(), 1, false, message))).refusal();
+  }
+
+  @Test
+  void delayedMessagesGoWithTheirQueue() {
+    Draft delayed = Draft.to("Q", 1);
+    delayed.deliveryTime = world.nowMs + 1000;
+    new Program(node).send(delayed);
+    node.services().catalog().clear(node.services().catalog().find(ObjectType.QLOCAL, "Q"));
+    assertThat(node.services().queues().slots().firstFrom(0)).isEqualTo(Slots.NONE);
+    new Program(node).send(Draft.to("Q", 2));
+    world.pass(2000);
+    assertThat(Program.numbersOn(node, "Q")).containsExactly(2);
+  }
+
+  @Test
+  void aSelectorWhoseIdManyMessagesShareDoesNotHoldThemAllInMemory() {
+    Program program = new Program(node);
+    for (int i = 1; i <= 1000; i++) {
+      program.post(Draft.to("Q", 2 * i).with("wanted", i % 500 == 0));
+    }
+    program.open(Source.consuming(Address.queue("Q"), "JMSCorrelationID = 'c0' AND wanted"));
+    assertThat(program.get(9)).map(Draft::numberOf).containsExactly(1000, 2000);
+    Slots slots = node.services().queues().slots();
+    assertThat(IntStream.range(0, 1000).filter(slot -> slots.body(slot) != null).count())
+        .isLessThan(100);
+  }
+
+  @Test
+  void branchesAreLimitedAndThoseOfALostClientAreForgotten() {
+    Program flood = new Program(node);
+    for (int i = 0; i <= 100_000; i++) {
+      flood.tell(
+          new Xa(1, 1, 0, XaStep.START, new BranchId(i, "", ""), Integer.MAX_VALUE, List.of()));
+    }
+    world.settle();
+    assertThat(flood.heard)
+        .endsWith(new XaResult(1, XAResource.XA_OK), new XaResult(1, XAException.XAER_RMERR));
+    flood.die();
+    world.pass(600_000);
+    new Program(node).xa(XaStep.START);
   }
 }
