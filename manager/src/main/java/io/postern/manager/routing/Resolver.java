@@ -103,6 +103,14 @@ public final class Resolver {
     return route;
   }
 
+  /** Why a consumer that opened a queue under a name may not get from it now, if it may not. */
+  public @Nullable Refusal readInhibition(Address opened, LocalQueue queue) {
+    Definition own = queue.settings().definition();
+    Definition named = opened.isTopic() ? null : catalog.find(QALIAS, opened.name());
+    boolean aliased = named != null && named.type() == QALIAS;
+    return inhibition(aliased ? List.of(named, own) : List.of(own), GET, SUB);
+  }
+
   /** A reply-to address after any reply-to alias of its name. */
   Address replyTo(Address address) {
     Definition alias =

@@ -231,7 +231,10 @@ final class Client {
                     new Transcript(frame.request(), result.text(), result.failures())));
   }
 
-  void definitionsChanged() {
+  void definitionChanged(String name) {
+    for (var session : sessions.values()) {
+      session.value.definitionChanged(name);
+    }
     if (remembersChecks) {
       remembersChecks = false;
       outbox.send(new Stale());

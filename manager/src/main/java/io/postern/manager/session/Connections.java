@@ -28,7 +28,7 @@ public final class Connections {
     this.services = services;
     this.administration = administration;
     receipts = new Receipts(services.log(), services.scheduler());
-    services.catalog().onChange(changed -> definitionsChanged());
+    services.catalog().onChange(changed -> definitionChanged(changed.name()));
   }
 
   public Link.Listener accept(Link link) {
@@ -66,8 +66,8 @@ public final class Connections {
     return administration.get();
   }
 
-  private void definitionsChanged() {
-    present.values().forEach(one -> one.client().definitionsChanged());
+  private void definitionChanged(String name) {
+    present.values().forEach(one -> one.client().definitionChanged(name));
   }
 
   /** Cuts off a client's older link, so that nothing still on its way there can take effect. */

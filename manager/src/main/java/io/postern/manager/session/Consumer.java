@@ -17,8 +17,10 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.Source;
+import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ final class Consumer extends Reader {
   private final Outbox outbox;
   private final int session;
   private final int id;
+  private final Address opened;
   private final LocalQueue queue;
   private final @Nullable Subscription subscription;
 
@@ -43,6 +46,9 @@ final class Consumer extends Reader {
   private long creditMessages;
   private long creditBytes;
   private int drainRequest = Frame.NO_REQUEST;
+
+  /** Why it may not get, as its client was last told; empty while it may. */
+  private String inhibition = "";
 
   Consumer(
       Services services,
@@ -59,6 +65,20 @@ final class Consumer extends Reader {
     queues = services.queues();
     session = open.session();
     id = open.consumer();
+    opened = open.source().address();
+  }
+
+  /** Follows the GET attribute of its queue, and of the alias that it was opened through. */
+  void definitionChanged(String name) {
+    if (name.equals(opened.name()) || name.equals(queue.name())) {
+      Refusal why = services.resolver().readInhibition(opened, queue);
+      String text = why == null ? "" : why.text();
+      if (!text.equals(inhibition)) {
+        inhibition = text;
+        outbox.send(new Inhibited(session, id, text));
+        queue.wake(this);
+      }
+    }
   }
 
   void grant(int messages, int bytes) {
@@ -78,7 +98,7 @@ final class Consumer extends Reader {
 
   @Override
   protected boolean wantsMore() {
-    return creditMessages > 0 && creditBytes > 0;
+    return creditMessages > 0 && creditBytes > 0 && inhibition.isEmpty();
   }
 
   @Override

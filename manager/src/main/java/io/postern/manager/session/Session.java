@@ -61,6 +61,12 @@ final class Session {
     return consumers.size();
   }
 
+  void definitionChanged(String name) {
+    for (var consumer : consumers.values()) {
+      consumer.value.definitionChanged(name);
+    }
+  }
+
   void handle(SessionFrame frame) {
     if (frame instanceof Send send) {
       sends.send(send);

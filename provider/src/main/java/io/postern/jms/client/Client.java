@@ -12,6 +12,7 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Stale;
@@ -335,6 +336,11 @@ public final class Client {
       if (inbox != null) {
         inbox.ended(ended.reason().because(ended.text()));
         flush(false);
+      }
+    } else if (frame instanceof Inhibited inhibited) {
+      Inbox inbox = inboxes.get(inhibited.consumer());
+      if (inbox != null) {
+        inbox.inhibit(inhibited.text());
       }
     } else if (frame instanceof Stale) {
       routes.forget();

@@ -41,7 +41,7 @@ public final class Inbox {
   /** Whether a thread is waiting for one of its messages. */
   boolean asking;
 
-  /** Why it was detached, until the application has been told. */
+  /** Why it was detached or may not get, until the application has been told. */
   @Nullable Refusal fault;
 
   @Nullable Predicate<Deliver> listener;
@@ -52,6 +52,7 @@ public final class Inbox {
   private final Prefetch prefetch;
   private final Deque<Deliver> buffer = new ArrayDeque<>();
   private State state = State.DETACHED;
+  private @Nullable Refusal inhibition;
   private int number;
   private long taken;
   private long takenBefore;
@@ -138,6 +139,7 @@ public final class Inbox {
   void reset() {
     client.inboxes.remove(number);
     state = State.DETACHED;
+    inhibition = null;
     dropBuffer();
     taken = 0;
     messageCredit = 0;
@@ -155,6 +157,14 @@ public final class Inbox {
   void ended(Refusal why) {
     detach(NO_REQUEST);
     fault = why;
+    wakeAsker();
+  }
+
+  /** Gets are disabled for this cause, or with an empty one are enabled again. */
+  void inhibit(String cause) {
+    inhibition = cause.isEmpty() ? null : Reason.GET_INHIBITED.because(cause);
+    fault = null;
+    quietSinceDrain = false;
     wakeAsker();
   }
 
@@ -182,6 +192,13 @@ public final class Inbox {
    * The next message that has not expired, unless the session must wait. If none, asks for more.
    */
   @Nullable Deliver poll() {
+    if (inhibition != null) {
+      recall();
+      if (listener == null) {
+        drain(); // Word that gets are enabled again may be on its way, so ask before failing.
+      }
+      return null;
+    }
     while (!buffer.isEmpty()) {
       if (session.acknowledgements.holdBack()) {
         return null;
@@ -245,7 +262,7 @@ public final class Inbox {
   /** Has the queue manager deliver what it has now and say so, unless that is under way. */
   void drain() {
     if (canGrant() && buffer.isEmpty()) {
-      quietSinceDrain = true;
+      quietSinceDrain = inhibition == null;
       writeDrain();
     }
   }
@@ -267,7 +284,7 @@ public final class Inbox {
             asked -> {
               if (isAttachedAs(draining)) {
                 drains--;
-
+                fault = asking && listener == null ? inhibition : null;
                 creditCancelled();
               }
             });
@@ -340,6 +357,9 @@ public final class Inbox {
         String text =
             "The connection was lost while browsing " + source.address() + ". Start again";
         throw Errors.of(fault != null ? fault : Reason.CONNECTION_BROKEN.because(text));
+      }
+      if (inhibition != null) {
+        throw Errors.of(inhibition);
       }
       List<Deliver> page = List.copyOf(buffer);
       dropBuffer();

@@ -36,6 +36,7 @@ public enum FrameType {
   STALE(44, (in, message) -> ManagerFrame.Stale.read(in)),
   DELIVER(45, ManagerFrame.Deliver::read),
   CONSUMER_ENDED(46, (in, message) -> ManagerFrame.ConsumerEnded.read(in)),
+  INHIBITED(53, (in, message) -> ManagerFrame.Inhibited.read(in)),
   RESUMED(47, (in, message) -> ManagerFrame.Resumed.read(in)),
   XA_RESULT(48, (in, message) -> ManagerFrame.XaResult.read(in)),
   PREPARED(49, (in, message) -> ManagerFrame.Prepared.read(in)),

@@ -185,6 +185,29 @@ public sealed interface ManagerFrame extends Frame {
   }
 
   /**
+   * Gets have been disabled under a consumer, or enabled again. It stays open meanwhile.
+   *
+   * @param text names the object that disables them; empty once none does
+   */
+  record Inhibited(int session, int consumer, String text) implements ManagerFrame {
+    static Inhibited read(ByteBuf in) {
+      return new Inhibited(in.readInt(), in.readInt(), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.INHIBITED;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(consumer);
+      Fields.writeText(out, text);
+    }
+  }
+
+  /**
    * How far a session had got. No send or commit after {@code reached} took lasting effect. Each
    * one up to it did, except that those up to {@code lastRefused} may have been refused.
    *

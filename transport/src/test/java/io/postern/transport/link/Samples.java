@@ -25,6 +25,7 @@ import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.ProcessDefinition;
 import io.postern.transport.frame.ManagerFrame.Refused;
@@ -137,6 +138,7 @@ final class Samples {
         new Stale(),
         new Deliver(1, 2, 3, 4, true, messageOf(new byte[1])),
         new ConsumerEnded(1, 2, Reason.GET_INHIBITED, "t"),
+        new Inhibited(1, 2, "t"),
         new Resumed(1, 2, 3, true),
         new XaResult(1, -4),
         new Prepared(1, List.of(BRANCH)),
