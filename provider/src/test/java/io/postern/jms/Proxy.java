@@ -26,7 +26,7 @@ import java.util.function.Predicate;
 /**
  * Stands on loopback between clients and a queue manager, and loses the frames that it is told to.
  */
-final class Proxy implements AutoCloseable {
+public final class Proxy implements AutoCloseable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private final ServerSocket listener = new ServerSocket(0, 50, LOOPBACK);
@@ -40,15 +40,19 @@ final class Proxy implements AutoCloseable {
 
   private record Fault(Predicate<Frame> request, boolean reaches, Runnable atCut) {}
 
-  Proxy() throws IOException {
+  public Proxy() throws IOException {
     spawn(this::accept);
   }
 
-  String url() {
-    return "tcp://127.0.0.1:" + listener.getLocalPort();
+  public int port() {
+    return listener.getLocalPort();
   }
 
-  void forwardTo(int port) {
+  String url() {
+    return "tcp://127.0.0.1:" + port();
+  }
+
+  public void forwardTo(int port) {
     target = port;
   }
 
@@ -58,7 +62,7 @@ final class Proxy implements AutoCloseable {
   }
 
   /** Shows each frame, in either direction, before it is passed on. */
-  void observe(Consumer<Frame> frames) {
+  public void observe(Consumer<Frame> frames) {
     observer = frames;
   }
 
@@ -77,20 +81,20 @@ final class Proxy implements AutoCloseable {
   }
 
   /** Lets the present links swallow everything, without closing them. */
-  void fallSilent() {
+  public void fallSilent() {
     silent = true;
   }
 
-  void down() {
+  public void down() {
     down = true;
     cut();
   }
 
-  void up() {
+  public void up() {
     down = false;
   }
 
-  void cut() {
+  public void cut() {
     List.copyOf(sockets).forEach(this::shut);
   }
 

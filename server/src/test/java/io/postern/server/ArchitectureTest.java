@@ -1,0 +1,65 @@
+package io.postern.server;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.postern.jndi.PosternObjectFactory;
+import jakarta.jms.Destination;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which code may use which. Packages are given as lists with blanks between. */
+class ArchitectureTest {
+  private static final String PROVIDER =
+      "io.postern.jms.. io.postern.jndi.. io.postern.activation..";
+
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(place -> !place.contains("test-classes"))
+          .withImportOption(place -> !place.contains("-tests.jar"))
+          .importPackages("io.postern");
+
+  @ParameterizedTest
+  @CsvSource({
+    "io.postern.transport.., io.netty..",
+    "io.postern.store.., net.openhft..",
+    "io.postern.manager.., io.postern.transport.. io.postern.store.. io.netty..",
+    PROVIDER + ", io.postern.transport.. io.netty.. jakarta.jms.."
+  })
+  void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {
+    String allowed = module + " " + below;
+    noClasses()
+        .that()
+        .resideInAnyPackage(module.split(" "))
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("io.postern..", "io.netty..", "net.openhft..", "jakarta..")
+                .and(not(resideInAnyPackage(allowed.split(" ")))))
+        .check(CLASSES);
+  }
+
+  /**
+   * The public destinations and exceptions share a package with the factories, at the top, though
+   * the packages below must make them. And each referenceable object names its object factory.
+   */
+  @Test
+  void noPackagesFormACycle() {
+    slices()
+        .matching("io.postern.(**)")
+        .should()
+        .beFreeOfCycles()
+        .ignoreDependency(
+            resideInAnyPackage("io.postern.jms.."),
+            resideInAnyPackage("io.postern.jms")
+                .and(assignableTo(Destination.class).or(assignableTo(Exception.class)))
+                .or(equivalentTo(PosternObjectFactory.class)))
+        .check(CLASSES);
+  }
+}
