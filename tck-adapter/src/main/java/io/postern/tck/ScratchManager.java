@@ -16,6 +16,14 @@ record ScratchManager(QueueManager manager, Path folder) implements AutoCloseabl
   }
 
   /**
+   * Its URL, with reconnection off. That would hide a connection closed in error, and one that a
+   * test left open would dial whatever took the port next.
+   */
+  String url() {
+    return manager.url() + "?reconnectMs=0";
+  }
+
+  /**
    * Stops it.
    *
    * @throws IllegalStateException if a fault had stopped it, which a test may not have noticed

@@ -51,8 +51,7 @@ public final class TckFixture implements BeforeEachCallback {
     ScratchManager scratch = ScratchManager.start(definitions());
     // JUnit closes what it stores when the test ends.
     test.getStore(ExtensionContext.Namespace.GLOBAL).put(ScratchManager.class, scratch);
-    CONTEXT.set(
-        new PosternInitialContextFactory().getInitialContext(bindings(scratch.manager().url())));
+    CONTEXT.set(new PosternInitialContextFactory().getInitialContext(bindings(scratch.url())));
   }
 
   private static String definitions() {
@@ -69,7 +68,7 @@ public final class TckFixture implements BeforeEachCallback {
     jndi.setProperty("connectionFactory.MyConnectionFactory", url);
     jndi.setProperty("connectionFactory.MyQueueConnectionFactory", url);
     jndi.setProperty("connectionFactory.MyTopicConnectionFactory", url);
-    jndi.setProperty("connectionFactory.DURABLE_SUB_CONNECTION_FACTORY", url + "?clientId=cts");
+    jndi.setProperty("connectionFactory.DURABLE_SUB_CONNECTION_FACTORY", url + "&clientId=cts");
     QUEUES.forEach(queue -> jndi.setProperty("queue." + queue, queue));
     TOPICS.forEach(topic -> jndi.setProperty("topic." + topic, topic));
     return jndi;

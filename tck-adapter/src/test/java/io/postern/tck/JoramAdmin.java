@@ -45,7 +45,7 @@ public final class JoramAdmin implements Admin {
 
   @Override
   public void createConnectionFactory(String name) {
-    jndi.setProperty("connectionFactory." + name, scratch.manager().url());
+    jndi.setProperty("connectionFactory." + name, scratch.url());
   }
 
   @Override
