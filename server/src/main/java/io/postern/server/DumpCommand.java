@@ -23,9 +23,7 @@ final class DumpCommand implements Callable<Integer> {
       // Scripts are read as UTF-8, whatever the locale.
       System.out.writeBytes(output.body().getBytes(UTF_8));
     }
-    if (System.out.checkError()) {
-      throw new IOException("the dump could not be written in full");
-    }
+    Output.checkWritten();
     return ExitCode.OK;
   }
 }

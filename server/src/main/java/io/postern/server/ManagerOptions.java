@@ -1,8 +1,10 @@
 package io.postern.server;
 
+import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.security.Identity;
+import io.postern.server.messages.ManagerLink;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.link.Url;
@@ -61,12 +63,25 @@ final class ManagerOptions {
   }
 
   AdminConnection connect() throws IOException {
+    return new AdminConnection(link());
+  }
+
+  ManagerLink link() throws IOException {
     try {
-      return new AdminConnection(login());
+      Login login = login();
+      return new ManagerLink(login.url(), login.user(), login.password());
     } catch (Refusal refusal) {
       // A queue manager that was killed leaves its address and its token behind.
       throw url == null ? notRunning(" Its last address gave: " + refusal.text()) : refusal;
     }
+  }
+
+  PosternConnectionFactory factory() throws IOException {
+    Login login = login();
+    PosternConnectionFactory factory = new PosternConnectionFactory(login.url().toString());
+    factory.setUser(login.user());
+    factory.setPassword(login.password());
+    return factory;
   }
 
   private DataFolder folder() {

@@ -5,6 +5,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import picocli.AutoComplete.GenerateCompletion;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -21,6 +22,15 @@ import picocli.CommandLine.ScopeType;
       StartCommand.class,
       MqscCommand.class,
       DumpCommand.class,
+      StatusCommand.class,
+      TopCommand.class,
+      PutCommand.class,
+      GetCommand.class,
+      BrowseCommand.class,
+      MovingCommand.Move.class,
+      MovingCommand.Replay.class,
+      PerfCommand.class,
+      GenerateCompletion.class,
       HelpCommand.class,
     })
 public final class Postern {

@@ -10,7 +10,7 @@ import io.postern.manager.MqscException;
 import io.postern.manager.QueueManager;
 import io.postern.manager.security.Identity;
 import io.postern.manager.security.PasswordHash;
-import io.postern.server.ManagerOptions.Login;
+import io.postern.server.messages.ManagerLink;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.link.Url;
 import jakarta.jms.JMSContext;
@@ -195,8 +195,8 @@ class MqscOperationsTest {
         .hasMessageContainingAll(cause, "2035");
   }
 
-  private AdminConnection login(String user, String password) {
-    return new AdminConnection(new Login(Url.parse(manager.url()), user, password));
+  private AdminConnection login(String user, String password) throws IOException {
+    return new AdminConnection(new ManagerLink(Url.parse(manager.url()), user, password));
   }
 
   private String token() throws IOException {

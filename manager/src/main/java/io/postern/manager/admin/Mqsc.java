@@ -5,18 +5,24 @@ import io.postern.manager.session.Connections;
 import io.postern.manager.session.Services;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Reason;
+import io.postern.transport.frame.ConnectionFrame.InquireStatus;
+import io.postern.transport.frame.ManagerFrame.Status;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Runs MQSC scripts. Owned by the core's thread. */
 public final class Mqsc implements Administration {
   private final Scheduler scheduler;
+  private final Inventory inventory;
   private final Commands commands = new Commands();
 
   public Mqsc(Services services, Connections connections, Host host) {
     scheduler = services.scheduler();
     new Defining(services, host).addTo(commands);
     new Deleting(services).addTo(commands);
-    new Displaying(new Inventory(services, connections)).addTo(commands);
+    inventory = new Inventory(services, connections);
+    new Displaying(inventory).addTo(commands);
     new Dumping(services.catalog()).addTo(commands);
     new ChannelControl(services).addTo(commands);
     new Interventions(services, connections).addTo(commands);
@@ -25,6 +31,22 @@ public final class Mqsc implements Administration {
   @Override
   public void run(String script, String user, Consumer<Result> done) {
     new Run(commands, scheduler, script, new Transcript(user, false), done).proceed();
+  }
+
+  @Override
+  public Status status(InquireStatus question) {
+    Table table =
+        switch (question.subject()) {
+          case "QSTATUS" -> inventory.queueStatus("*");
+          case "CHSTATUS" -> inventory.channelStatus("*");
+          case "CONN" -> inventory.connections("*");
+          default -> throw Reason.UNKNOWN_OBJECT_NAME.because("There is no such table of status");
+        };
+    List<String> cells =
+        table.rows().stream()
+            .flatMap(row -> table.columns().stream().map(column -> row.getOrDefault(column, "")))
+            .toList();
+    return new Status(question.request(), table.columns(), cells);
   }
 
   /**

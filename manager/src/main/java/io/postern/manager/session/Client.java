@@ -21,6 +21,7 @@ import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
+import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Frame;
@@ -185,6 +186,8 @@ final class Client {
       remembersChecks = true;
       int length = Math.min(maxLength, route.unawaitedLength());
       return new Checked(check.request(), length, route.persistent(), route.priority());
+    } else if (frame instanceof InquireStatus question) {
+      return administration().status(question);
     } else if (frame instanceof InquireProcess inquiry) {
       return describe(inquiry);
     } else if (frame instanceof ClaimClientId claim) {
@@ -216,13 +219,16 @@ final class Client {
         process.text(Attribute.ENVRDATA));
   }
 
-  private void administer(Administer frame) {
+  private Administration administration() {
     if (!identity.administers()) {
       throw Reason.NOT_AUTHORIZED.because(
           "MQSC needs the token in the data folder, or a user with ADMIN(YES)");
     }
-    connections
-        .administration()
+    return connections.administration();
+  }
+
+  private void administer(Administer frame) {
+    administration()
         .run(
             frame.script(),
             identity.user(),

@@ -16,6 +16,7 @@ import io.postern.transport.frame.ManagerFrame.Stale;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.message.TriggerMessage;
 
 /** The sending side of one session. Owned by the core's thread. */
 final class Sends {
@@ -39,7 +40,10 @@ final class Sends {
   }
 
   private Route resolve(Descriptor message) {
-    if (!message.user().equals(client.identity().user())) {
+    // An administrator moves messages as they are, but cannot forge a trigger message.
+    boolean moving =
+        client.identity().administers() && !message.user().equals(TriggerMessage.MANAGER_USER);
+    if (!moving && !message.user().equals(client.identity().user())) {
       throw Reason.NOT_AUTHORIZED.because("A message must name the user of its connection");
     }
     return services.resolver().forSending(message.destination());

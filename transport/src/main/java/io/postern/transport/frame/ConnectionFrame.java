@@ -255,4 +255,25 @@ public sealed interface ConnectionFrame extends Frame {
       Fields.writeText(out, name);
     }
   }
+
+  /**
+   * Asks, as an administrator, for a table of QSTATUS, CHSTATUS or CONN; the answer is a {@link
+   * ManagerFrame.Status}.
+   */
+  record InquireStatus(int request, String subject) implements ConnectionFrame {
+    static InquireStatus read(ByteBuf in) {
+      return new InquireStatus(in.readInt(), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.INQUIRE_STATUS;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, subject);
+    }
+  }
 }

@@ -41,6 +41,8 @@ public enum FrameType {
   XA_RESULT(48, (in, message) -> ManagerFrame.XaResult.read(in)),
   PREPARED(49, (in, message) -> ManagerFrame.Prepared.read(in)),
   TRANSCRIPT(50, (in, message) -> ManagerFrame.Transcript.read(in)),
+  INQUIRE_STATUS(11, (in, message) -> ConnectionFrame.InquireStatus.read(in)),
+  STATUS(55, (in, message) -> ManagerFrame.Status.read(in)),
   OPEN_CHANNEL(60, (in, message) -> ChannelFrame.OpenChannel.read(in)),
   CHANNEL_OPENED(61, (in, message) -> ChannelFrame.ChannelOpened.read(in)),
   TRANSFER(62, ChannelFrame.Transfer::read),

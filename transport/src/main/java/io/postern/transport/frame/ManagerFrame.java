@@ -320,4 +320,26 @@ public sealed interface ManagerFrame extends Frame {
       Fields.writeText(out, environmentData);
     }
   }
+
+  /** A table, row after row. */
+  record Status(int request, List<String> columns, List<String> cells) implements ManagerFrame {
+    static Status read(ByteBuf in) {
+      return new Status(
+          in.readInt(),
+          Fields.readList(in, Fields::readText),
+          Fields.readList(in, Fields::readText));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.STATUS;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeList(out, columns, Fields::writeText);
+      Fields.writeList(out, cells, Fields::writeText);
+    }
+  }
 }

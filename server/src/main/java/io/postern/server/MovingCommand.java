@@ -1,0 +1,70 @@
+package io.postern.server;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.server.messages.Addresses;
+import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.Mover;
+import io.postern.server.messages.OperatorSession;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** The two commands that move messages. They fail if any selected message had to stay. */
+abstract class MovingCommand implements Callable<Integer> {
+  @Mixin private ManagerOptions manager = new ManagerOptions();
+  @Mixin private Selection selection = new Selection();
+  @Mixin private Output output = new Output();
+
+  abstract Mover mover(OperatorSession session);
+
+  @Override
+  public Integer call() throws IOException {
+    Mover.Result result;
+    try (ManagerLink link = manager.link();
+        ProgressLine progress = new ProgressLine("messages")) {
+      result =
+          mover(new OperatorSession(link))
+              .run(selection.selector(), selection.count(), progress::reached);
+    }
+    if (output.isJson()) {
+      Output.json(Map.of("moved", result.moved(), "left", result.left()));
+    } else {
+      System.out.printf("Moved %,d%n", result.moved());
+      result
+          .left()
+          .forEach((why, count) -> System.out.printf("Left %,d: %s%n", count, Output.plain(why)));
+    }
+    return result.left().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  @Command(name = "move", description = "Move messages to another destination, ids and all.")
+  static final class Move extends MovingCommand {
+    @Parameters(index = "0", paramLabel = "FROM", description = "A queue's name.")
+    private String from = "";
+
+    @Parameters(index = "1", paramLabel = "TO", description = "A queue, or a URI.")
+    private String to = "";
+
+    @Override
+    Mover mover(OperatorSession session) {
+      return Mover.to(session, Addresses.parse(from), Addresses.parse(to));
+    }
+  }
+
+  @Command(
+      name = "replay",
+      description = "Send dead letters, or a backout queue's messages, back where they were going.")
+  static final class Replay extends MovingCommand {
+    @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Default: ${DEFAULT-VALUE}.")
+    private String from = Attribute.DEADQ.defaultValue();
+
+    @Override
+    Mover mover(OperatorSession session) {
+      return Mover.replaying(session, Addresses.parse(from));
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package io.postern.server;
+
+import java.util.concurrent.TimeUnit;
+
+/** Tells standard error how long work is getting on. Work that is over in a moment shows none. */
+final class ProgressLine implements AutoCloseable {
+  private final boolean terminal = ManagerOptions.terminal() != null;
+  private final long intervalNs = TimeUnit.MILLISECONDS.toNanos(terminal ? 250 : 5000);
+  private final String unit;
+  private long shownAtNs = System.nanoTime();
+  private boolean shown;
+
+  ProgressLine(String unit) {
+    this.unit = unit;
+  }
+
+  /** Takes a total of zero if that is not known. */
+  void reached(long done, long total) {
+    if (System.nanoTime() - shownAtNs >= intervalNs) {
+      shownAtNs = System.nanoTime();
+      shown = true;
+      String whole = total == 0 ? "" : " of %,d".formatted(total);
+      System.err.printf(terminal ? "\r%,d%s %s" : "%,d%s %s%n", done, whole, unit);
+    }
+  }
+
+  @Override
+  public void close() {
+    if (shown && terminal) {
+      System.err.print("\r\033[K");
+    }
+  }
+}

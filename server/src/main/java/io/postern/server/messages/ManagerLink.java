@@ -1,0 +1,165 @@
+package io.postern.server.messages;
+
+import io.postern.manager.VmConnector;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.link.Link;
+import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Url;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link on which an operator's command asks and waits. It never reconnects, and every failure is a
+ * {@link Refusal}. The thread that opens it owns it.
+ */
+public final class ManagerLink implements AutoCloseable {
+  /** Answers are read in order, so all requests can have one number. */
+  public static final int REQUEST = 1;
+
+  private static final int CONNECT_TIMEOUT_MS = 10_000;
+  private static final int HEARTBEAT_MS = 10_000;
+
+  private final BlockingQueue<Frame> arrived = new LinkedBlockingQueue<>();
+  private final List<Deliver> deliveries = new ArrayList<>();
+  private final @Nullable Sockets sockets;
+  private final Link link;
+  private final String manager;
+  private final String user;
+
+  /** Connects and logs in. A {@code vm://} URL reaches a queue manager in this JVM. */
+  public ManagerLink(Url url, String user, String password) throws IOException {
+    this.user = user;
+    sockets = url.scheme() == Url.Scheme.VM ? null : Sockets.portable("postern-operator");
+    link =
+        sockets == null
+            ? new VmConnector().connect(url, opened -> new Arrivals())
+            : dial(sockets, url.hosts().iterator());
+    try {
+      Hello hello =
+          new Hello(REQUEST, UUID.randomUUID(), user, password, "", "postern", HEARTBEAT_MS, 0);
+      manager = ask(hello, Welcome.class).manager();
+      link.establish(HEARTBEAT_MS);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private Link dial(Sockets dialler, Iterator<InetSocketAddress> hosts) {
+    while (true) {
+      InetSocketAddress host = hosts.next();
+      InetSocketAddress address = new InetSocketAddress(host.getHostString(), host.getPort());
+      try {
+        return dialler.connect(address, CONNECT_TIMEOUT_MS, opened -> new Arrivals()).join();
+      } catch (CompletionException e) {
+        if (!hosts.hasNext()) {
+          dialler.close();
+          throw e.getCause() instanceof Refusal refusal ? refusal : e;
+        }
+      }
+    }
+  }
+
+  public String manager() {
+    return manager;
+  }
+
+  String user() {
+    return user;
+  }
+
+  /** Queues a frame, which leaves when this next waits. */
+  void write(Frame frame) {
+    link.write(frame);
+  }
+
+  public <T extends Frame> T ask(Frame question, Class<T> expected) {
+    write(question);
+    return answer(expected);
+  }
+
+  /** Waits for the next answer, and keeps the deliveries that come before it. */
+  <T extends Frame> T answer(Class<T> expected) {
+    link.flushNow();
+    while (true) {
+      Frame frame = next(Long.MAX_VALUE);
+      if (expected.isInstance(frame)) {
+        return expected.cast(frame);
+      }
+    }
+  }
+
+  /** Waits until a delivery has come, or for so long. */
+  void awaitDelivery(long timeoutMs) {
+    link.flushNow();
+    long startNs = System.nanoTime();
+    for (long leftMs = timeoutMs; deliveries.isEmpty() && leftMs > 0; ) {
+      next(leftMs);
+      leftMs = timeoutMs - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNs);
+    }
+  }
+
+  /** The deliveries that have come since this was last called. */
+  List<Deliver> takeDeliveries() {
+    List<Deliver> taken = List.copyOf(deliveries);
+    deliveries.clear();
+    return taken;
+  }
+
+  private @Nullable Frame next(long timeoutMs) {
+    Frame frame;
+    try {
+      frame = arrived.poll(timeoutMs, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Reason.CALL_INTERRUPTED.because("The wait for " + link.peer() + " was interrupted");
+    }
+    if (frame instanceof Deliver delivery) {
+      deliveries.add(delivery);
+    } else if (frame instanceof ConsumerEnded ended) {
+      throw ended.reason().because(ended.text());
+    } else if (frame instanceof Refused refused) {
+      if (refused.request() == Frame.NO_REQUEST) {
+        arrived.add(refused); // The link is over, for every later call too.
+      }
+      throw refused.refusal();
+    }
+    return frame;
+  }
+
+  @Override
+  public void close() {
+    link.close();
+    if (sockets != null) {
+      sockets.close();
+    }
+  }
+
+  private final class Arrivals implements Link.Listener {
+    @Override
+    public void received(Frame frame) {
+      arrived.add(frame);
+    }
+
+    @Override
+    public void closed(Refusal why) {
+      arrived.add(Refused.of(Frame.NO_REQUEST, why));
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.postern.server.messages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.message.BodyType;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Values;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A message as plain data, for JSON or a table. An object's bytes stay bytes. */
+public final class MessageView {
+  private MessageView() {}
+
+  /**
+   * The fields of a message, without those that it lacks.
+   *
+   * @param maxBodyBytes a longer body is cut, and marked as {@code truncated}
+   */
+  public static Map<String, Object> of(Deliver delivery, int maxBodyBytes) {
+    Descriptor message = delivery.message().descriptor();
+    Map<String, @Nullable Object> view = new LinkedHashMap<>();
+    view.put("id", message.id().toString());
+    view.put("timestamp", time(message.timestamp()));
+    view.put("destination", message.destination().toString());
+    view.put("persistent", message.persistent());
+    view.put("priority", message.priority());
+    view.put("deliveryCount", delivery.count());
+    view.put("expiration", time(message.expiration()));
+    view.put("correlationId", message.correlationId());
+    view.put("replyTo", message.replyTo() == null ? null : message.replyTo().toString());
+    view.put("type", message.type());
+    view.put("user", message.user().isEmpty() ? null : message.user());
+    view.put("properties", delivery.message().properties());
+    view.put("bodyType", message.bodyType().name());
+    ByteBuffer body = delivery.message().body();
+    view.put("bodyBytes", body == null ? 0 : body.remaining());
+    if (body != null) {
+      putBody(view, message.bodyType(), Unpooled.wrappedBuffer(body), maxBodyBytes);
+    }
+    Map<String, Object> present = new LinkedHashMap<>();
+    view.forEach((name, value) -> present.computeIfAbsent(name, unused -> value));
+    return present;
+  }
+
+  private static @Nullable String time(long epochMs) {
+    return epochMs == 0 ? null : Instant.ofEpochMilli(epochMs).toString();
+  }
+
+  private static void putBody(
+      Map<String, @Nullable Object> view, BodyType type, ByteBuf whole, int maxBytes) {
+    boolean cut = whole.readableBytes() > maxBytes;
+    ByteBuf body = whole.slice(0, Math.min(maxBytes, whole.readableBytes()));
+    Object values = cut ? null : values(type, body.duplicate());
+    if (type == BodyType.TEXT) {
+      view.put("body", body.toString(UTF_8));
+    } else if (values != null) {
+      view.put("body", values);
+    } else {
+      view.put("bodyBase64", UTF_8.decode(Base64.getEncoder().encode(body.nioBuffer())).toString());
+    }
+    view.put("truncated", cut ? true : null);
+  }
+
+  /** The queue manager never checks a body, so one that claims to hold values may not. */
+  private static @Nullable Object values(BodyType type, ByteBuf body) {
+    try {
+      if (type == BodyType.MAP) {
+        return Values.readMap(body);
+      }
+      List<@Nullable Object> stream = new ArrayList<>();
+      while (type == BodyType.STREAM && body.isReadable()) {
+        stream.add(Values.read(body));
+      }
+      return type == BodyType.STREAM ? stream : null;
+    } catch (IllegalArgumentException | IndexOutOfBoundsException malformed) {
+      return null;
+    }
+  }
+}

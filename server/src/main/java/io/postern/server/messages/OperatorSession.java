@@ -1,0 +1,116 @@
+package io.postern.server.messages;
+
+import static io.postern.server.messages.ManagerLink.REQUEST;
+import static io.postern.transport.frame.Frame.NO_REQUEST;
+
+import io.postern.transport.frame.ConnectionFrame.Check;
+import io.postern.transport.frame.ManagerFrame.Checked;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.Mark;
+import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SessionFrame.CloseConsumer;
+import io.postern.transport.frame.SessionFrame.Credit;
+import io.postern.transport.frame.SessionFrame.Drain;
+import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.SessionFrame.OpenSession;
+import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.Source;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
+
+/**
+ * A transacted session that handles messages as they are encoded, so that a moved message keeps its
+ * id and nothing is ever deserialised. A link has at most one. The link's thread owns it.
+ */
+public final class OperatorSession {
+  private static final int SESSION = 1;
+  private static final int PAGE_MESSAGES = 256;
+  private static final int PAGE_BYTES = 4 * 1024 * 1024;
+
+  private final ManagerLink link;
+  private final UUID sender = UUID.randomUUID();
+  private long sequence;
+  private int consumers;
+
+  public OperatorSession(ManagerLink link) {
+    this.link = link;
+    link.write(new OpenSession(SESSION, NO_REQUEST, UUID.randomUUID()));
+  }
+
+  /** Who the messages that it makes are from. */
+  public String user() {
+    return link.user();
+  }
+
+  public MessageId newMessageId() {
+    return MessageId.of(sender, ++sequence);
+  }
+
+  /** Refuses a destination that is unknown or closed to this user. */
+  public void check(Address destination) {
+    link.ask(new Check(REQUEST, destination), Checked.class);
+  }
+
+  /** Shows the waiting messages of a queue to a visitor, in order, while that returns true. */
+  public void browse(Address queue, String selector, Predicate<Deliver> visitor) {
+    browsePages(queue, selector, page -> page.stream().allMatch(visitor));
+  }
+
+  void browsePages(Address queue, String selector, Predicate<List<Deliver>> visitor) {
+    int browser = open(new Source(queue, Source.Mode.BROWSE, selector, "", false));
+    List<Deliver> page = fetch(browser, PAGE_MESSAGES, 0);
+    while (!page.isEmpty() && visitor.test(page)) {
+      page = fetch(browser, PAGE_MESSAGES, 0);
+    }
+    link.ask(new CloseConsumer(SESSION, REQUEST, new Mark(browser, 0)), Done.class);
+  }
+
+  /** Opens a consumer or a browser, and returns its number. */
+  public int open(Source source) {
+    link.ask(new OpenConsumer(SESSION, REQUEST, ++consumers, source), Done.class);
+    return consumers;
+  }
+
+  /** Up to so many messages: those that are there now, or else the first to come in time. */
+  public List<Deliver> fetch(int consumer, int most, long waitMs) {
+    link.write(new Credit(SESSION, consumer, Math.min(most, PAGE_MESSAGES), PAGE_BYTES));
+    link.awaitDelivery(waitMs);
+    link.ask(new Drain(SESSION, REQUEST, consumer), Done.class);
+    return link.takeDeliveries();
+  }
+
+  /** Takes those of some messages that still wait on a queue, into the open transaction. */
+  List<Envelope> takeById(Address queue, List<MessageId> ids) {
+    int first = consumers + 1;
+    for (MessageId id : ids) {
+      Source source = Source.consuming(queue, "JMSMessageID = '" + id + "'");
+      link.write(new OpenConsumer(SESSION, NO_REQUEST, ++consumers, source));
+      link.write(new Credit(SESSION, consumers, 1, 1));
+      link.write(new Drain(SESSION, REQUEST, consumers));
+    }
+    ids.forEach(id -> link.answer(Done.class));
+    for (int consumer = first; consumer <= consumers; consumer++) {
+      link.write(new CloseConsumer(SESSION, NO_REQUEST, new Mark(consumer, 1)));
+    }
+    List<Envelope> taken = new ArrayList<>();
+    link.takeDeliveries().forEach(delivery -> taken.add(delivery.message()));
+    return taken;
+  }
+
+  /** Sends in the open transaction. If the message is refused, the commit says so. */
+  public void send(Envelope message) {
+    link.write(new Send(SESSION, NO_REQUEST, ++sequence, true, message));
+  }
+
+  /** Commits the sends, what was taken by id, and each consumer's deliveries up to its mark. */
+  public void commit(Mark... taken) {
+    link.ask(new Settle(SESSION, REQUEST, ++sequence, Outcome.COMMIT, List.of(taken)), Done.class);
+  }
+}

@@ -1,0 +1,151 @@
+package io.postern.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import io.postern.jms.PosternConnectionFactory;
+import io.postern.manager.QueueManager;
+import io.postern.server.testing.Program;
+import jakarta.jms.JMSContext;
+import jakarta.jms.Message;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The operator's commands, as processes, against a queue manager in this JVM. */
+class OperatorCommandsIT {
+  @TempDir Path folder;
+  private QueueManager manager;
+
+  @BeforeEach
+  void start() throws IOException {
+    manager =
+        QueueManager.builder("QM1")
+            .data(folder)
+            .mqsc(
+                """
+                DEFINE QLOCAL(IN) BOTHRESH(1)
+                DEFINE QLOCAL(GONE) BOTHRESH(1)
+                DEFINE QLOCAL(OUT)
+                DEFINE QLOCAL(SMALL) MAXDEPTH(1)
+                """)
+            .listen(0)
+            .start();
+  }
+
+  @AfterEach
+  void stop() {
+    manager.close();
+  }
+
+  private Program postern(String... arguments) {
+    List<String> all = new ArrayList<>(List.of(arguments));
+    all.add("--data=" + folder);
+    return Program.postern(all.toArray(String[]::new));
+  }
+
+  private JMSContext context(int mode) {
+    return new PosternConnectionFactory(manager.url()).createContext(mode);
+  }
+
+  private static JsonObject json(String line) {
+    return JsonParser.parseString(line).getAsJsonObject();
+  }
+
+  @Test
+  void linesThatArePutAreMovedAndGotInOrder() {
+    List<String> lines = IntStream.range(0, 1500).mapToObj(n -> "Zahlung \u00e9 " + n).toList();
+    String saved = "\ufeff" + lines.stream().collect(Collectors.joining("\r\n\r\n"));
+
+    assertThat(postern("put", "IN").input(saved).awaitSuccess()).contains("Put 1,500");
+    assertThat(postern("move", "IN", "OUT", "-n", "1400").awaitSuccess()).contains("Moved 1,400");
+
+    assertThat(postern("get", "OUT").awaitSuccess().lines()).isEqualTo(lines.subList(0, 1400));
+    assertThat(manager.mqsc("DISPLAY QSTATUS(IN)")).contains("CURDEPTH(100)");
+    assertThat(manager.mqsc("DISPLAY QSTATUS(OUT)")).contains("CURDEPTH(0)");
+  }
+
+  @Test
+  void browsingLeavesMessagesAndShowsControlCharactersAsBlanks() throws IOException {
+    Path file = Files.write(folder.resolve("bytes"), new byte[] {1, 2, 3});
+    postern("put", "OUT", "red\033[31m", "--file=" + file, "-p", "region=EU").awaitSuccess();
+
+    assertThat(postern("browse", "OUT").awaitSuccess()).contains("red [31m", "(BYTES)", "2 shown");
+    List<String> shown =
+        postern("browse", "OUT", "--json", "-s", "region = 'EU'").awaitSuccess().lines().toList();
+
+    assertThat(json(shown.get(0)).get("body").getAsString()).isEqualTo("red\033[31m");
+    assertThat(json(shown.get(1)).get("bodyBase64").getAsString()).isEqualTo("AQID");
+    assertThat(postern("status").awaitSuccess()).containsPattern("OUT +2 +0 +2 +0");
+  }
+
+  @Test
+  void replaySendsDeadLettersBackAndLeavesThoseWithNowhereToGo() throws Exception {
+    String id;
+    try (JMSContext jms = context(JMSContext.SESSION_TRANSACTED)) {
+      Message payment = jms.createTextMessage("payment");
+      jms.createProducer()
+          .send(jms.createQueue("GONE"), "stray")
+          .send(jms.createQueue("IN"), payment);
+      jms.commit();
+      id = payment.getJMSMessageID();
+      for (String queue : List.of("GONE", "IN")) {
+        assertThat(jms.createConsumer(jms.createQueue(queue)).receive(30_000)).isNotNull();
+      }
+      jms.rollback();
+    }
+    manager.mqsc("DELETE QLOCAL(GONE)");
+
+    Program replay = postern("replay");
+
+    assertThat(replay.awaitExit()).isEqualTo(1);
+    assertThat(replay.output()).contains("Moved 1", "Left 1: Queue GONE is not defined");
+    try (JMSContext jms = context(JMSContext.AUTO_ACKNOWLEDGE)) {
+      Message again = jms.createConsumer(jms.createQueue("IN")).receiveNoWait();
+      assertThat(again.getJMSMessageID()).isEqualTo(id);
+      assertThat(again.propertyExists("JMS_Postern_DeadReason")).isFalse();
+    }
+    assertThat(manager.mqsc("DISPLAY QSTATUS(SYSTEM.DEAD.LETTER.QUEUE)")).contains("CURDEPTH(1)");
+  }
+
+  @Test
+  void aMoveThatIsRefusedLosesNothing() {
+    postern("put", "OUT", "one", "two").awaitSuccess();
+
+    Program move = postern("move", "OUT", "SMALL");
+
+    assertThat(move.awaitExit()).isEqualTo(1);
+    assertThat(move.output()).contains("MAXDEPTH(1)");
+    assertThat(postern("get", "OUT").awaitSuccess().lines()).containsExactly("one", "two");
+    assertThat(manager.mqsc("DISPLAY QSTATUS(SMALL)")).contains("CURDEPTH(0)");
+  }
+
+  @Test
+  void topShowsWhatPerfDoesAndPerfCleansUp() {
+    try (Program top = postern("top", "--json", "--interval=0.1")) {
+      top.awaitOutput("queues");
+
+      JsonObject result = json(postern("perf", "--seconds=3", "--json").awaitSuccess());
+
+      assertThat(result.get("p99Us").getAsLong())
+          .isGreaterThanOrEqualTo(result.get("p50Us").getAsLong());
+      assertThat(top.output()).containsPattern("SYSTEM.PERF[^}]*\"putsPerSecond\":[1-9]");
+    }
+    assertThat(manager.mqsc("DISPLAY QSTATUS(*)")).doesNotContain("SYSTEM.PERF");
+  }
+
+  @Test
+  void theShellCanCompleteCommands() {
+    assertThat(Program.postern("generate-completion").awaitSuccess())
+        .contains("replay", "--selector");
+  }
+}
