@@ -5,7 +5,9 @@ import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.session.Administration;
+import io.postern.manager.status.Status;
 import io.postern.store.ChronicleJournal;
+import io.postern.store.Syncs;
 import io.postern.transport.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,11 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QueueManager implements AutoCloseable {
   private final DataFolder folder;
+  private final ChronicleJournal journal;
   private final CoreLoop loop;
   private final String name;
   private volatile @Nullable InetSocketAddress address;
 
-  private QueueManager(DataFolder folder, CoreLoop loop) {
+  private QueueManager(DataFolder folder, ChronicleJournal journal, CoreLoop loop) {
+    this.journal = journal;
     this.folder = folder;
     this.loop = loop;
     name = loop.ask((core, answer) -> answer.accept(core.services().catalog().name()));
@@ -95,6 +99,16 @@ public final class QueueManager implements AutoCloseable {
       throw new MqscException(result.text());
     }
     return result.text();
+  }
+
+  /** What it is doing now. Other work goes on while this is gathered. */
+  public Status status() {
+    return loop.ask((core, answer) -> core.surveyor().survey(answer));
+  }
+
+  /** How often and how long it has waited for the disk since it started. */
+  public Syncs syncs() {
+    return journal.syncs();
   }
 
   /** Waits until it has stopped, and returns the fault that stopped it, if one did. */
@@ -179,14 +193,15 @@ public final class QueueManager implements AutoCloseable {
       CoreSettings settings =
           new CoreSettings(
               name, script == null, token, cacheBytes, Runtime.getRuntime().maxMemory() / 4);
+      ChronicleJournal journal = ChronicleJournal.open(folder.journal());
       CoreLoop loop;
       try {
-        loop = new CoreLoop(ChronicleJournal.open(folder.journal()), settings);
+        loop = new CoreLoop(journal, settings);
       } catch (Refusal refusal) {
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
       }
       try {
-        return open(new QueueManager(folder, loop), token);
+        return open(new QueueManager(folder, journal, loop), token);
       } catch (IOException | RuntimeException e) {
         folder.withdraw();
         loop.close();

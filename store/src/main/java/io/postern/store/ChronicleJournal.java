@@ -140,6 +140,11 @@ public final class ChronicleJournal implements Journal {
     return writer.durable();
   }
 
+  /** Any thread may ask. */
+  public Syncs syncs() {
+    return writer.syncs();
+  }
+
   @Override
   public byte[] read(long position) throws IOException {
     return bodies.read(position);

@@ -39,6 +39,7 @@ final class JournalWriter implements Closeable {
   private @Nullable SegmentWriter current;
   private long keptBytes;
   private volatile long durable;
+  private volatile Syncs syncs = new Syncs(0, 0);
   private final AtomicLong writtenBytes = new AtomicLong();
 
   JournalWriter(
@@ -70,6 +71,10 @@ final class JournalWriter implements Closeable {
     return durable;
   }
 
+  Syncs syncs() {
+    return syncs;
+  }
+
   /** The record bytes forced since the start. */
   long writtenBytes() {
     return writtenBytes.get();
@@ -88,7 +93,9 @@ final class JournalWriter implements Closeable {
       return discarded;
     }
     long last = writeBatch(bytes);
+    long startNs = System.nanoTime();
     current().force(Entry.COMMIT);
+    syncs = new Syncs(syncs.count() + 1, syncs.totalNs() + System.nanoTime() - startNs);
     writtenBytes.addAndGet(bytes);
     keptBytes += bytes;
     durable = last;

@@ -124,6 +124,11 @@ public final class Catalog {
         .toList();
   }
 
+  /** The defined local queues, in no order. */
+  public List<LocalQueue> localQueues() {
+    return List.copyOf(localQueues.values());
+  }
+
   public @Nullable LocalQueue localQueue(String name) {
     return localQueues.get(name);
   }

@@ -17,6 +17,7 @@ import io.postern.manager.security.Logins;
 import io.postern.manager.session.Connections;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
+import io.postern.manager.status.Surveyor;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.Branches;
 import io.postern.manager.transaction.Transactions;
@@ -35,6 +36,7 @@ public final class Core {
   private final Connections connections;
   private final Mqsc mqsc;
   private final Reclaimer reclaimer;
+  private final Surveyor surveyor;
 
   /** Builds a core on recovered state. It is ready once its first turn is durable. */
   public Core(Log log, Host host, CoreSettings settings) {
@@ -79,7 +81,9 @@ public final class Core {
     catalog.createIfNew(host.newId());
     reclaimer.begin();
     channels.begin();
-    new Triggers(catalog, queues, poster, scheduler).begin();
+    Triggers triggers = new Triggers(catalog, queues, poster, scheduler);
+    triggers.begin();
+    surveyor = new Surveyor(services, connections, triggers);
   }
 
   public Services services() {
@@ -88,6 +92,10 @@ public final class Core {
 
   public Connections connections() {
     return connections;
+  }
+
+  public Surveyor surveyor() {
+    return surveyor;
   }
 
   public Mqsc mqsc() {

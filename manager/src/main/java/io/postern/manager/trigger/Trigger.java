@@ -1,10 +1,13 @@
 package io.postern.manager.trigger;
 
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.Filter;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Reader;
 import io.postern.manager.queue.Watcher;
 import io.postern.manager.state.Slots;
+import io.postern.manager.trigger.TriggerStatus.State;
 import io.postern.manager.turn.Alarm;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
@@ -44,6 +47,7 @@ final class Trigger extends Reader implements Watcher {
   private boolean fired;
 
   private long firedAtMs;
+  private long timesFired;
   private long removalsWhenFired;
   private int failures;
 
@@ -60,6 +64,36 @@ final class Trigger extends Reader implements Watcher {
 
   TriggerSettings settings() {
     return settings;
+  }
+
+  TriggerStatus status() {
+    return status(queue, state(), timesFired, firedAtMs, failures);
+  }
+
+  static TriggerStatus status(
+      LocalQueue queue, State state, long timesFired, long firedAtMs, int failures) {
+    Definition defined = queue.settings().definition();
+    return new TriggerStatus(
+        queue.name(),
+        defined.text(Attribute.TRIGTYPE),
+        defined.text(Attribute.PROCESS),
+        defined.text(Attribute.INITQ),
+        state,
+        queue.depth(),
+        timesFired,
+        firedAtMs,
+        failures);
+  }
+
+  private State state() {
+    if (queue.takers() > 0) {
+      return State.SERVED;
+    } else if (!initiation.isMonitored()) {
+      return State.NO_MONITOR;
+    } else if (backOff.isSet() && failures > 1) {
+      return State.BACKING_OFF;
+    }
+    return awaitingProgram ? State.STARTING : State.ARMED;
   }
 
   void start() {
@@ -103,6 +137,7 @@ final class Trigger extends Reader implements Watcher {
     removalsWhenFired = queue.removals();
     if (initiation.put(this)) {
       outstanding++;
+      timesFired++;
     } else {
       waitForProgram();
     }

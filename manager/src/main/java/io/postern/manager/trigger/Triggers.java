@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,6 +50,21 @@ public final class Triggers {
   public void begin() {
     catalog.all(ObjectType.QLOCAL).forEach(queue -> refresh(queue.name()));
     catalog.onChange(this::changed);
+  }
+
+  /** A row for each queue that has TRIGGER, whether or not it can fire. */
+  public List<TriggerStatus> status() {
+    return wanted.keySet().stream()
+        .flatMap(name -> Stream.ofNullable(catalog.localQueue(name)))
+        .map(this::status)
+        .toList();
+  }
+
+  private TriggerStatus status(LocalQueue queue) {
+    Trigger trigger = running.get(queue.name());
+    return trigger != null
+        ? trigger.status()
+        : Trigger.status(queue, TriggerStatus.State.UNUSABLE, 0, 0, 0);
   }
 
   private void changed(Definition object) {

@@ -1,0 +1,26 @@
+package io.postern.manager.status;
+
+import io.postern.manager.session.ConnectionStatus;
+import io.postern.manager.trigger.TriggerStatus;
+import java.util.List;
+
+/**
+ * A queue manager, as an operator sees it. Its queues are read in slices, so two of them may be a
+ * few turns apart.
+ *
+ * @param deadLetterQueue the name in DEADQ
+ * @param queues the local queues, temporary ones too
+ */
+public record Status(
+    String name,
+    String deadLetterQueue,
+    List<QueueStatus> queues,
+    List<ChannelSummary> channels,
+    List<TriggerStatus> triggers,
+    List<ConnectionStatus> connections,
+    List<SubscriptionStatus> subscriptions) {
+
+  /** A subscription. One that has no name of its own goes by its topic. */
+  public record SubscriptionStatus(
+      String name, String clientId, String topic, boolean durable, int depth, int consumers) {}
+}

@@ -1,0 +1,37 @@
+package io.postern.manager.trigger;
+
+/**
+ * The trigger of one queue, as an operator sees it.
+ *
+ * @param type FIRST, EVERY or DEPTH
+ * @param fired how many trigger messages it has written since it was last defined or started
+ * @param firedAtMs when it last fired, or zero
+ * @param failures how many starts in a row have come to nothing
+ */
+public record TriggerStatus(
+    String queue,
+    String type,
+    String process,
+    String initiationQueue,
+    State state,
+    int depth,
+    long fired,
+    long firedAtMs,
+    int failures) {
+
+  /** Why it is not firing now. */
+  public enum State {
+    /** It waits for messages. */
+    ARMED,
+    /** It has fired, and no program has opened the queue yet. */
+    STARTING,
+    /** A program has the queue open. */
+    SERVED,
+    /** Programs have failed, so it waits before it fires again. */
+    BACKING_OFF,
+    /** Nothing reads its initiation queue. */
+    NO_MONITOR,
+    /** Its process or initiation queue is missing, or an attribute forbids it to fire. */
+    UNUSABLE
+  }
+}
