@@ -71,6 +71,8 @@ public final class Filter {
       case "JMSExpiration" -> message.expiration();
       case "JMSCorrelationID" -> message.descriptor().correlationId();
       case "JMSType" -> message.descriptor().type();
+      // The sender cannot choose these by setting a property of the same name.
+      case "JMSXUserID", "JMSXAppID" -> ImpliedProperties.of(message.descriptor(), name);
       default -> {
         Object property = message.property(name);
         yield property != null ? property : ImpliedProperties.of(message.descriptor(), name);

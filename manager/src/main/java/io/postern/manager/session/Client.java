@@ -20,12 +20,14 @@ import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Checked;
+import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.ProcessDefinition;
@@ -190,6 +192,12 @@ final class Client {
       return administration().status(question);
     } else if (frame instanceof InquireProcess inquiry) {
       return describe(inquiry);
+    } else if (frame instanceof InquireDisposal inquiry) {
+      Definition queue = services.catalog().find(ObjectType.QLOCAL, inquiry.queue());
+      return new DisposalQueues(
+          inquiry.request(),
+          queue == null ? "" : queue.text(Attribute.BOQNAME),
+          services.catalog().manager().text(Attribute.DEADQ));
     } else if (frame instanceof ClaimClientId claim) {
       connections.claim(claim.clientId(), this);
       party = new Party(id, claim.clientId());

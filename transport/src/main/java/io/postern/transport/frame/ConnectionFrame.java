@@ -276,4 +276,22 @@ public sealed interface ConnectionFrame extends Frame {
       Fields.writeText(out, subject);
     }
   }
+
+  /** Asks where a queue's failures go; the answer is a {@link ManagerFrame.DisposalQueues}. */
+  record InquireDisposal(int request, String queue) implements ConnectionFrame {
+    static InquireDisposal read(ByteBuf in) {
+      return new InquireDisposal(in.readInt(), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.INQUIRE_DISPOSAL;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, queue);
+    }
+  }
 }

@@ -342,4 +342,24 @@ public sealed interface ManagerFrame extends Frame {
       Fields.writeList(out, cells, Fields::writeText);
     }
   }
+
+  /** A local queue's BOQNAME and its queue manager's DEADQ. Either may be empty. */
+  record DisposalQueues(int request, String backoutQueue, String deadLetterQueue)
+      implements ManagerFrame {
+    static DisposalQueues read(ByteBuf in) {
+      return new DisposalQueues(in.readInt(), Fields.readText(in), Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.DISPOSAL_QUEUES;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
+      Fields.writeText(out, backoutQueue);
+      Fields.writeText(out, deadLetterQueue);
+    }
+  }
 }

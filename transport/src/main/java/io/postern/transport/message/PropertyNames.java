@@ -23,6 +23,12 @@ public final class PropertyNames {
   /** On a dead letter: the URI of the destination that did not take it or could not keep it. */
   public static final String DEAD_DESTINATION = "JMS_Postern_DeadDestination";
 
+  /** On a copy that a monitor or the bridge has set aside: the id of the original. */
+  public static final String DEAD_MESSAGE_ID = "JMS_Postern_DeadMessageID";
+
+  /** On such a copy: the user who sent the original. */
+  public static final String DEAD_USER = "JMS_Postern_DeadUser";
+
   /** The int properties that together make up a message's report options. */
   public static final List<String> REPORTS =
       List.of(

@@ -24,6 +24,7 @@ public record TriggerMessage(
   public static final String PROCESS = "JMS_Postern_TriggerProcess";
   public static final String DATA = "JMS_Postern_TriggerData";
   public static final String APPLICATION_TYPE = "JMS_Postern_TriggerApplType";
+  public static final String APPLICATION_ID = "JMS_Postern_TriggerApplId";
   public static final String MANAGER = "JMS_Postern_TriggerManager";
 
   private static final int MQTM_BYTES = 684;
@@ -40,6 +41,8 @@ public record TriggerMessage(
         triggerData,
         APPLICATION_TYPE,
         applicationType,
+        APPLICATION_ID,
+        applicationId,
         MANAGER,
         manager);
   }
