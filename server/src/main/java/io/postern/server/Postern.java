@@ -22,6 +22,7 @@ import picocli.CommandLine.ScopeType;
       StartCommand.class,
       MqscCommand.class,
       DumpCommand.class,
+      TriggerMonitorCommand.class,
       StatusCommand.class,
       TopCommand.class,
       PutCommand.class,

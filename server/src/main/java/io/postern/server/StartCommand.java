@@ -2,6 +2,7 @@ package io.postern.server;
 
 import io.postern.manager.QueueManager;
 import io.postern.transport.link.Url;
+import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -11,6 +12,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Runs a queue manager until the process is told to end, or a fault stops it. */
@@ -34,8 +36,10 @@ final class StartCommand implements Callable<Integer> {
       description = "Definitions to apply first. First use then no longer creates a queue.")
   private @Nullable Path mqsc;
 
+  @Mixin private HostedPrograms hosted = new HostedPrograms();
+
   @Override
-  public Integer call() throws IOException {
+  public Integer call() throws IOException, JMSException {
     QueueManager.Builder builder =
         name == null ? QueueManager.builder() : QueueManager.builder(name);
     if (data != null) {
@@ -45,7 +49,13 @@ final class StartCommand implements Callable<Integer> {
       builder.mqsc(Files.readString(mqsc));
     }
     QueueManager manager = builder.listen(new InetSocketAddress(bind, port)).start();
-    Runtime.getRuntime().addShutdownHook(new Thread(manager::close, "postern-shutdown"));
+    Runnable shutDown =
+        () -> {
+          hosted.close();
+          manager.close();
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(shutDown, "postern-shutdown"));
+    hosted.startIn(manager);
     System.out.printf(
         "Queue manager %s is ready at %s, with its data in %s%n",
         manager.name(), manager.url(), manager.dataFolder().path());

@@ -130,6 +130,11 @@ public final class Client {
     return ((Prepared) call(ListPrepared::new, null)).branches();
   }
 
+  /** Asks a question that changes nothing, and waits out any outage. */
+  public ManagerFrame inquire(IntFunction<Frame> question) throws JMSException {
+    return call(question, null);
+  }
+
   public ClientSession openSession(Settlement settlement) throws JMSException {
     synchronized (monitor) {
       checkAlive();

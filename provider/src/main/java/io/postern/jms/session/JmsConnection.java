@@ -41,7 +41,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
     allowedClasses = AllowedClasses.of(client.settings().allowedClasses());
   }
 
-  protected final Client client() {
+  public final Client client() {
     return client;
   }
 

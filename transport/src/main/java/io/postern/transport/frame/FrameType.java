@@ -49,7 +49,7 @@ public enum FrameType {
   CONFIRM(63, (in, message) -> ChannelFrame.Confirm.read(in)),
   INQUIRE_PROCESS(10, (in, message) -> ConnectionFrame.InquireProcess.read(in)),
   PROCESS_DEFINITION(51, (in, message) -> ManagerFrame.ProcessDefinition.read(in)),
-  INQUIRE_DISPOSAL(11, (in, message) -> ConnectionFrame.InquireDisposal.read(in)),
+  INQUIRE_DISPOSAL(12, (in, message) -> ConnectionFrame.InquireDisposal.read(in)),
   DISPOSAL_QUEUES(52, (in, message) -> ManagerFrame.DisposalQueues.read(in));
 
   private static final @Nullable FrameType[] BY_CODE = new FrameType[256];

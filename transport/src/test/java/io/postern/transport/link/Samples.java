@@ -16,6 +16,7 @@ import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
@@ -24,6 +25,7 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
@@ -119,6 +121,7 @@ final class Samples {
         new ListPrepared(1),
         new Goodbye(1),
         new InquireProcess(1, "p"),
+        new InquireDisposal(1, "q"),
         new OpenSession(1, 2, ID),
         new CloseSession(1, 2),
         new Send(1, 2, 3, true, message()),
@@ -144,6 +147,7 @@ final class Samples {
         new Prepared(1, List.of(BRANCH)),
         new Transcript(1, "t", 2),
         new ProcessDefinition(1, "t", "i", "u", "e"),
+        new DisposalQueues(1, "b", "d"),
         new OpenChannel("c", "m", ID, 1, true, false),
         new ChannelOpened(1, 2, 3),
         new Transfer(1, messageOf(new byte[0])),

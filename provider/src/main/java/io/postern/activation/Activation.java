@@ -1,0 +1,217 @@
+package io.postern.activation;
+
+import io.postern.jms.PosternQueue;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageListener;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Phaser;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The listeners on one queue, each with a thread and a session, from a trigger until the last has
+ * gone. Whenever all are busy it adds one to wait for the next message, so it grows only as far as
+ * a backlog takes it. Its own lock guards the counts.
+ */
+final class Activation {
+  private static final Logger LOG = LoggerFactory.getLogger(Activation.class);
+
+  private final Trigger trigger;
+  private final ListenerFactory factory;
+  private final Queue queue;
+  private final String selector;
+  private final long idleMs;
+  private final Executor threads;
+  private final Set<MessageConsumer> consumers = ConcurrentHashMap.newKeySet();
+  private final Phaser ended = new Phaser(1);
+  private volatile boolean stopped;
+  private int limit;
+
+  /** The workers that have the queue open, or are about to, and will ask for another message. */
+  private int live = 1;
+
+  private int busy;
+
+  Activation(
+      Trigger trigger,
+      ListenerFactory factory,
+      Listeners.Limits limits,
+      String selector,
+      Executor threads) {
+    this.trigger = trigger;
+    this.factory = factory;
+    this.selector = selector;
+    this.threads = threads;
+    queue = new PosternQueue(trigger.queue());
+    idleMs = limits.idle().toMillis();
+    limit = limits.count();
+  }
+
+  /** It ends before its last consumer closes, so a trigger that the close causes is not ignored. */
+  synchronized boolean isLive() {
+    return live > 0;
+  }
+
+  /** Works as the first listener, and then waits for the others. */
+  void run() throws Exception {
+    try {
+      new Worker().work(true);
+    } finally {
+      ended.arriveAndAwaitAdvance();
+    }
+  }
+
+  void stop() {
+    stopped = true;
+    for (MessageConsumer consumer : consumers) {
+      try {
+        consumer.close();
+      } catch (JMSException e) {
+        LOG.warn("A listener on {} did not stop cleanly: {}", queue, e.getMessage());
+      }
+    }
+  }
+
+  private synchronized void began(boolean mayGrow) {
+    if (++busy == live && live < limit && mayGrow && !stopped) {
+      live++;
+      ended.register();
+      try {
+        threads.execute(this::runAnother);
+      } catch (RejectedExecutionException closing) {
+        live--;
+        ended.arriveAndDeregister();
+      }
+    }
+  }
+
+  private synchronized void finished() {
+    busy--;
+  }
+
+  private void runAnother() {
+    try {
+      new Worker().work(false);
+    } catch (Exception e) {
+      if (!stopped) {
+        LOG.warn("Queue {} goes on with one listener fewer: {}", queue, e.toString());
+      }
+      synchronized (this) {
+        limit = Math.max(1, live);
+      }
+    } finally {
+      ended.arriveAndDeregister();
+    }
+  }
+
+  /** One listener's life. Its thread owns it. */
+  private final class Worker {
+    private @Nullable MessageListener listener;
+    private boolean counted = true;
+
+    /**
+     * Takes messages until it is idle.
+     *
+     * @param first whether to make the listener at once, so that a factory that fails costs no
+     *     message a backout. The others make theirs only if they get a message.
+     */
+    void work(boolean first) throws Exception {
+      try (Session session = trigger.connection().createSession(Session.SESSION_TRANSACTED)) {
+        try {
+          if (first) {
+            listener = factory.create(session, trigger);
+          }
+          consume(session);
+        } finally {
+          leave(true);
+          if (listener instanceof AutoCloseable closeable) {
+            closeable.close();
+          }
+        }
+      } finally {
+        leave(true);
+      }
+    }
+
+    private void consume(Session session) throws Exception {
+      MessageConsumer consumer = session.createConsumer(queue, selector);
+      consumers.add(consumer);
+      try {
+        while (!stopped) {
+          Message message = consumer.receive(idleMs);
+          if (message != null) {
+            deliver(session, message, true);
+          } else if (leave(selector.isEmpty()) || !takeLeftovers(session)) {
+            return;
+          }
+        }
+      } catch (JMSException e) {
+        if (!stopped) {
+          throw e;
+        }
+      } finally {
+        consumers.remove(consumer);
+      }
+    }
+
+    /** Stops counting as live, unless it is the last and that has more to do. */
+    private boolean leave(boolean evenIfLast) {
+      synchronized (Activation.this) {
+        if (counted && (evenIfLast || live > 1)) {
+          counted = false;
+          live--;
+        }
+        return !counted;
+      }
+    }
+
+    /** Takes what the selector passes over, and says whether there was any. */
+    private boolean takeLeftovers(Session session) throws Exception {
+      boolean found = false;
+      for (Message message = oldest(session, ""); message != null; message = oldest(session, "")) {
+        found = true;
+        deliver(session, message, false);
+        // Shared work has come, so the queue is busy again and the listeners must be free to grow.
+        Message shared = oldest(session, selector);
+        if (shared != null) {
+          deliver(session, shared, true);
+          break;
+        }
+      }
+      return found;
+    }
+
+    /** A new consumer takes one message, and prefetches no other. */
+    private @Nullable Message oldest(Session session, String among) throws JMSException {
+      try (MessageConsumer consumer = session.createConsumer(queue, among)) {
+        return stopped ? null : consumer.receiveNoWait();
+      }
+    }
+
+    private void deliver(Session session, Message message, boolean mayGrow) throws Exception {
+      if (listener == null) {
+        listener = factory.create(session, trigger);
+      }
+      began(mayGrow);
+      try {
+        listener.onMessage(message);
+        session.commit();
+      } catch (JMSException e) {
+        LOG.warn("The {} on {} may come again: {}", message, queue, e.getMessage());
+      } catch (RuntimeException | Error e) {
+        LOG.warn("The listener on {} failed, so its {} is rolled back", queue, message, e);
+        session.rollback();
+      } finally {
+        finished();
+      }
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.postern.activation;
+
+import io.postern.jms.session.JmsConnection;
+import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
+import io.postern.transport.frame.ManagerFrame.DisposalQueues;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.PropertyNames;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends copies of messages that cannot be used to where an operator will find them. The copy is in
+ * the session's transaction, so it appears as the original goes. The session's thread owns it.
+ */
+public final class Rejects {
+  private static final Logger LOG = LoggerFactory.getLogger(Rejects.class);
+
+  private final JmsConnection connection;
+  private final Session session;
+  private final String queue;
+
+  Rejects(JmsConnection connection, Session session, String queue) {
+    this.connection = connection;
+    this.session = session;
+    this.queue = queue;
+  }
+
+  /** Moves a received message to its queue's BOQNAME, or failing that to the dead-letter queue. */
+  public void backOut(Message message, int reason, String text) throws JMSException {
+    DisposalQueues queues = inquire();
+    mark(message, reason, text, Address.queue(queue).toString());
+    if (!queues.backoutQueue().isEmpty()) {
+      try {
+        send(message, queues.backoutQueue());
+        return;
+      } catch (JMSException refused) {
+        LOG.warn("The BOQNAME of {} cannot be used: {}", queue, refused.getMessage());
+      }
+    }
+    sendDeadLetter(message, queues);
+  }
+
+  /** Moves a message that is of no use at a destination to the dead-letter queue. */
+  public void deadLetter(Message message, int reason, String text, String destination)
+      throws JMSException {
+    mark(message, reason, text, destination);
+    sendDeadLetter(message, inquire());
+  }
+
+  private DisposalQueues inquire() throws JMSException {
+    return (DisposalQueues)
+        connection.client().inquire(request -> new InquireDisposal(request, queue));
+  }
+
+  private void sendDeadLetter(Message message, DisposalQueues queues) throws JMSException {
+    // A copy on the queue that it came from would go round for ever.
+    if (queues.deadLetterQueue().isEmpty() || queues.deadLetterQueue().equals(queue)) {
+      throw new JMSException(
+          "A message of %s cannot be dead-lettered, so it stays. Set DEADQ to another queue"
+              .formatted(queue));
+    }
+    send(message, queues.deadLetterQueue());
+  }
+
+  private void send(Message message, String target) throws JMSException {
+    try (MessageProducer producer = session.createProducer(session.createQueue(target))) {
+      producer.send(message, message.getJMSDeliveryMode(), message.getJMSPriority(), 0);
+    }
+  }
+
+  private static void mark(Message message, int reason, String text, String destination)
+      throws JMSException {
+    Map<String, @Nullable Object> properties = new LinkedHashMap<>();
+    for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
+      String name = (String) names.nextElement();
+      properties.put(name, message.getObjectProperty(name));
+    }
+    // The sender asked for reports on the original, and must get none on the copy.
+    PropertyNames.REPORTS.forEach(properties::remove);
+    properties.remove("JMSXDeliveryCount");
+    properties.remove("JMSXAppID");
+    properties.put(PropertyNames.DEAD_USER, properties.remove("JMSXUserID"));
+    properties.put(PropertyNames.DEAD_MESSAGE_ID, message.getJMSMessageID());
+    properties.put(PropertyNames.DEAD_REASON, reason);
+    properties.put(PropertyNames.DEAD_TEXT, text);
+    properties.put(PropertyNames.DEAD_DESTINATION, destination);
+    message.clearProperties();
+    for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
+      message.setObjectProperty(property.getKey(), property.getValue());
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.postern.server.bridge;
+
+import io.postern.jms.PosternQueue;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What the programs of one or more requests do together, or not at all. Any thread may call it,
+ * until it ends.
+ */
+public final class UnitOfWork {
+  private static final Logger LOG = LoggerFactory.getLogger(UnitOfWork.class);
+
+  private final List<Send> sends = new ArrayList<>();
+  private final List<Participant> participants = new ArrayList<>();
+  private boolean ended;
+
+  /** Work outside the queue manager, such as a database transaction. */
+  public interface Participant {
+    /** Comes just before the queue manager's commit, so after a crash the work may be repeated. */
+    void commit() throws Exception;
+
+    void backOut() throws Exception;
+  }
+
+  private record Send(Queue queue, ByteBuffer body) {}
+
+  UnitOfWork() {}
+
+  /** Sends a persistent BytesMessage if, and as, the unit commits. */
+  public synchronized void send(String queue, byte[] body) {
+    checkOpen();
+    sends.add(new Send(new PosternQueue(queue), ByteBuffer.wrap(body.clone())));
+  }
+
+  /** Has a participant told how the unit ends. */
+  public synchronized void enlist(Participant participant) {
+    checkOpen();
+    participants.add(participant);
+  }
+
+  private void checkOpen() {
+    if (ended) {
+      throw new IllegalStateException("The unit of work has ended");
+    }
+  }
+
+  private synchronized void end() {
+    ended = true;
+  }
+
+  /** Commits the participants, and adds the sends to the session's transaction. */
+  void commit(Session session) throws JMSException, Failure {
+    end();
+    try {
+      // A send cannot be taken back alone, so a bad queue must show before the first is made.
+      for (Send send : sends) {
+        session.createProducer(send.queue()).close();
+      }
+      while (!participants.isEmpty()) {
+        participants.get(0).commit();
+        participants.remove(0);
+      }
+    } catch (Exception e) {
+      LOG.warn("A unit of work cannot commit", e);
+      throw Failure.bridge(Failure.BACKED_OUT, "The unit of work could not commit. See the log");
+    }
+    try (MessageProducer producer = session.createProducer(null)) {
+      for (Send send : sends) {
+        BytesMessage message = session.createBytesMessage();
+        message.writeBytes(send.body().array());
+        producer.send(send.queue(), message);
+      }
+    }
+  }
+
+  /** Backs out whatever has not committed. */
+  void backOut() {
+    end();
+    for (Participant participant : participants) {
+      try {
+        participant.backOut();
+      } catch (Exception e) {
+        LOG.error("A participant of a unit of work failed to back out", e);
+      }
+    }
+    participants.clear();
+  }
+}

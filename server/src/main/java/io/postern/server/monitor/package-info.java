@@ -1,0 +1,5 @@
+/** Starts the operating-system programs that process definitions name. */
+@NullMarked
+package io.postern.server.monitor;
+
+import org.jspecify.annotations.NullMarked;
