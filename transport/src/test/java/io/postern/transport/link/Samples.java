@@ -18,6 +18,7 @@ import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
+import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Event;
@@ -33,6 +34,7 @@ import io.postern.transport.frame.ManagerFrame.ProcessDefinition;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.ManagerFrame.Status;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.ManagerFrame.XaResult;
@@ -122,6 +124,7 @@ final class Samples {
         new Goodbye(1),
         new InquireProcess(1, "p"),
         new InquireDisposal(1, "q"),
+        new InquireStatus(1, "s"),
         new OpenSession(1, 2, ID),
         new CloseSession(1, 2),
         new Send(1, 2, 3, true, message()),
@@ -148,6 +151,7 @@ final class Samples {
         new Transcript(1, "t", 2),
         new ProcessDefinition(1, "t", "i", "u", "e"),
         new DisposalQueues(1, "b", "d"),
+        new Status(1, List.of("c"), List.of("v")),
         new OpenChannel("c", "m", ID, 1, true, false),
         new ChannelOpened(1, 2, 3),
         new Transfer(1, messageOf(new byte[0])),
