@@ -259,6 +259,8 @@ final class Application implements Link.Listener {
         Welcome.class,
         welcome -> {
           welcomed = true;
+          // The queue manager may have been sending on the old link until now.
+          history.lostLinks++;
           ask(new OpenSession(1, 1, id), Resumed.class, this::resume);
         });
   }

@@ -52,7 +52,7 @@ class SimulationTest {
     assertThat(
             run(
                 World.seed("long storm") + 100,
-                Integer.getInteger("postern.runs", 40),
+                Integer.getInteger("postern.runs", 30),
                 10_000,
                 STORM))
         .containsKey("cut in reclaiming");

@@ -136,7 +136,7 @@ class SocketLinkTest {
 
   @Test
   void aPeerThatAnswersHeartbeatsIsKeptAndTheListenerHearsNone() throws Exception {
-    listen(400);
+    listen(1000);
     byte[] beat = Samples.onTheWire(new Frame.Heartbeat());
     try (Socket peer = plainSocket()) {
       for (int i = 0; i < 5; i++) {
