@@ -30,7 +30,7 @@ class DiskUseIT {
     try (QueueManager manager = QueueManager.builder("IDLE").data(folder).start()) {
       long bytes = size(manager.dataFolder().path().toFile());
       System.out.println("A new queue manager takes " + bytes / 1024 + " KB");
-      assertThat(bytes).isBetween(1L, 16 * MEGABYTE);
+      assertThat(bytes).isBetween(1L, 8 * MEGABYTE);
     }
   }
 
@@ -61,7 +61,7 @@ class DiskUseIT {
         peak = Math.max(peak, size(server.data().toFile()));
       }
       System.out.println("The data folder peaked at " + peak / MEGABYTE + " MB");
-      assertThat(peak).isLessThan(512 * MEGABYTE);
+      assertThat(peak).isLessThan(256 * MEGABYTE);
 
       server.restart();
       assertThat(context.createConsumer(idle).receiveBody(String.class, 60_000))
