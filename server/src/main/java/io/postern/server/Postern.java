@@ -19,6 +19,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     versionProvider = Postern.Version.class,
     subcommands = {
+      DemoCommand.class,
       StartCommand.class,
       MqscCommand.class,
       DumpCommand.class,

@@ -1,0 +1,5 @@
+/** The demonstration: three scenes, each of which checks what it shows. */
+@NullMarked
+package io.postern.server.demo;
+
+import org.jspecify.annotations.NullMarked;
