@@ -22,6 +22,7 @@
     <module>manager</module>
     <module>provider</module>
     <module>server</module>
+    <module>samples</module>
     <module>integrations/provider-javax</module>
     <module>tck-adapter</module>
   </modules>
