@@ -51,8 +51,6 @@
               <goal>test-jar</goal>
             </goals>
             <configuration>
-              <!-- The server depends on it, so it must exist even when no test is compiled. -->
-              <skip>false</skip>
               <includes>
                 <include>io/postern/jms/Proxy*</include>
               </includes>
