@@ -57,6 +57,26 @@
             </configuration>
           </execution>
         </executions>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+            <manifestEntries>
+              <Automatic-Module-Name>io.postern.provider</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- The packages below io.postern.jms are not for applications. -->
+          <excludePackageNames>io.postern.jms.*</excludePackageNames>
+        </configuration>
       </plugin>
     </plugins>
   </build>

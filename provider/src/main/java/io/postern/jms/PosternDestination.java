@@ -34,7 +34,7 @@ public abstract class PosternDestination implements Destination, Serializable, R
   /**
    * Sets the name or URI.
    *
-   * @throws InvalidDestinationRuntimeException if it is malformed
+   * @throws jakarta.jms.InvalidDestinationRuntimeException if it is malformed
    */
   public final void setName(String name) {
     parsed = parse(name);

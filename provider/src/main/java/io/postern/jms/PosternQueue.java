@@ -17,7 +17,7 @@ public class PosternQueue extends PosternDestination implements Queue {
   /**
    * The queue of a name or URI.
    *
-   * @throws InvalidDestinationRuntimeException if it is malformed
+   * @throws jakarta.jms.InvalidDestinationRuntimeException if it is malformed
    */
   public PosternQueue(String name) {
     this(DestinationName.ofQueue(name));

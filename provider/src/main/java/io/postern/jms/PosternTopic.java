@@ -13,7 +13,7 @@ public class PosternTopic extends PosternDestination implements Topic {
   /**
    * The topic of a topic string or URI.
    *
-   * @throws InvalidDestinationRuntimeException if it is malformed
+   * @throws jakarta.jms.InvalidDestinationRuntimeException if it is malformed
    */
   public PosternTopic(String name) {
     this(DestinationName.ofTopic(name));
