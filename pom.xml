@@ -25,6 +25,7 @@
     <module>samples</module>
     <module>integrations/provider-javax</module>
     <module>tck-adapter</module>
+    <module>integrations/junit</module>
   </modules>
 
   <properties>
