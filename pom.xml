@@ -26,6 +26,7 @@
     <module>integrations/provider-javax</module>
     <module>tck-adapter</module>
     <module>integrations/junit</module>
+    <module>integrations/spring-boot-starter</module>
   </modules>
 
   <properties>
