@@ -24,6 +24,7 @@ import picocli.CommandLine.ScopeType;
       MqscCommand.class,
       DumpCommand.class,
       TriggerMonitorCommand.class,
+      BridgeCommand.class,
       StatusCommand.class,
       TopCommand.class,
       PutCommand.class,

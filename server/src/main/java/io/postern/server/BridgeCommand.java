@@ -1,0 +1,119 @@
+package io.postern.server;
+
+import io.postern.jms.PosternConnectionFactory;
+import io.postern.manager.security.Identity;
+import io.postern.server.migration.Bridge;
+import io.postern.server.migration.ForeignProvider;
+import io.postern.server.migration.ObjectPolicy;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs a bridge until the process is told to end, or a message cannot be carried. */
+@Command(
+    name = "bridge",
+    description = {
+      "Move messages to and from another JMS provider.",
+      "None is lost. After a failure, those of the batch in hand can arrive again."
+    })
+final class BridgeCommand implements Callable<Integer> {
+  private static final int MAX_BATCH = 10_000;
+
+  @Mixin private ManagerOptions manager = new ManagerOptions();
+
+  @Option(
+      names = "--jndi",
+      paramLabel = "FILE",
+      required = true,
+      description = "The other provider's jndi.properties.")
+  private Path jndi = Path.of("");
+
+  @Option(
+      names = "--class-path",
+      paramLabel = "PATH",
+      required = true,
+      description = "Its client's jars, or folders of them, joined as in java's own class path.")
+  private String classPath = "";
+
+  @Option(
+      names = "--factory",
+      paramLabel = "NAME",
+      description = "The JNDI name of its connection factory. Default: ${DEFAULT-VALUE}.")
+  private String factoryName = "ConnectionFactory";
+
+  @Option(
+      names = "--in",
+      paramLabel = "JNDI=QUEUE",
+      description = "Move from its queue of that JNDI name to Postern. Repeat it for more.")
+  private List<String> inbound = new ArrayList<>();
+
+  @Option(
+      names = "--out",
+      paramLabel = "QUEUE=JNDI",
+      description = "Move from Postern's queue to its destination. Repeat it for more.")
+  private List<String> outbound = new ArrayList<>();
+
+  @Option(names = "--batch", description = "Most messages to a commit. Default: ${DEFAULT-VALUE}.")
+  private int batch = 100;
+
+  @Option(
+      names = "--allow-classes",
+      paramLabel = "PATTERNS",
+      description = "What an ObjectMessage may hold, as java.lang.*,com.example.**. Default: none.")
+  private @Nullable String allowedClasses;
+
+  @Override
+  public Integer call() throws Exception {
+    if (inbound.isEmpty() && outbound.isEmpty()) {
+      throw new IllegalArgumentException("there is nothing to move. Give --in or --out");
+    }
+    if (batch < 1 || batch > MAX_BATCH) {
+      throw new IllegalArgumentException("--batch is " + batch + ". Give 1 to " + MAX_BATCH);
+    }
+    ObjectPolicy objects = ObjectPolicy.install(allowedClasses);
+    Bridge bridge =
+        new Bridge(postern(), ForeignProvider.load(jndi, classPath, factoryName), objects, batch);
+    // An LDAP name has equals signs of its own, and a Postern queue's name has none.
+    for (String route : inbound) {
+      int equals = checked("--in", route, route.lastIndexOf('='));
+      bridge.inbound(route.substring(0, equals), route.substring(equals + 1));
+    }
+    for (String route : outbound) {
+      int equals = checked("--out", route, route.indexOf('='));
+      bridge.outbound(route.substring(0, equals), route.substring(equals + 1));
+    }
+    bridge.start();
+    Runtime.getRuntime().addShutdownHook(new Thread(bridge::stop, "postern-shutdown"));
+    System.out.println("The bridge is moving messages: " + bridge);
+    bridge.awaitFailure();
+    return ExitCode.SOFTWARE;
+  }
+
+  private static int checked(String option, String route, int equals) {
+    if (equals < 1 || equals == route.length() - 1) {
+      throw new IllegalArgumentException(option + " is '" + route + "'. Write it as FROM=TO");
+    }
+    return equals;
+  }
+
+  /** A restart changes the token and perhaps the port, so a folder is read at each connection. */
+  private Callable<PosternConnectionFactory> postern() throws IOException {
+    PosternConnectionFactory first = factory();
+    return Identity.TOKEN_USER.equals(first.getUser()) ? this::factory : () -> first;
+  }
+
+  /** The bridge mends both its ends in the same way, so the client's own reconnection is off. */
+  private PosternConnectionFactory factory() throws IOException {
+    PosternConnectionFactory connections = manager.factory();
+    connections.setUrl(connections.getUrl() + "?application=postern-bridge&reconnectMs=0");
+    connections.setAllowedClasses(allowedClasses);
+    return connections;
+  }
+}

@@ -1,0 +1,93 @@
+package io.postern.server.migration;
+
+import io.postern.jms.PosternQueue;
+import io.postern.jms.PosternTopic;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.Destination;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** The routes between Postern and one other provider. One thread sets it up; any may stop it. */
+public final class Bridge {
+  private static final long STOP_WAIT_MS = 10_000;
+
+  private final Callable<? extends ConnectionFactory> postern;
+  private final ForeignProvider foreign;
+  private final ObjectPolicy objects;
+  private final int batchSize;
+  private final List<Route> routes = new ArrayList<>();
+  private final List<CompletableFuture<Void>> runs = new ArrayList<>();
+  private final CountDownLatch stopping = new CountDownLatch(1);
+
+  public Bridge(
+      Callable<? extends ConnectionFactory> postern,
+      ForeignProvider foreign,
+      ObjectPolicy objects,
+      int batchSize) {
+    this.postern = postern;
+    this.foreign = foreign;
+    this.objects = objects;
+    this.batchSize = batchSize;
+  }
+
+  public void inbound(String jndiName, String destination) {
+    routes.add(new Route(there(jndiName), here(destination), objects, batchSize, stopping));
+  }
+
+  public void outbound(String queue, String jndiName) {
+    routes.add(new Route(here(queue), there(jndiName), objects, batchSize, stopping));
+  }
+
+  private End here(String name) {
+    Destination destination =
+        name.startsWith("topic://") ? new PosternTopic(name) : new PosternQueue(name);
+    return new End(name, () -> postern.call().createConnection(), () -> destination);
+  }
+
+  private End there(String jndiName) {
+    return new End(jndiName, foreign::connect, () -> foreign.destination(jndiName));
+  }
+
+  /** Opens every route before any moves a message, so that a mistake in one is told at once. */
+  public void start() {
+    // Providers find their own classes through this, and the routes' threads inherit it.
+    Thread.currentThread().setContextClassLoader(foreign.classes());
+    routes.forEach(Route::open);
+    for (Route route : routes) {
+      runs.add(
+          CompletableFuture.runAsync(
+              route::run, work -> new Thread(work, "postern-bridge " + route).start()));
+    }
+  }
+
+  /** Waits until a route ends, and throws what ended it, unless the bridge was stopped. */
+  public void awaitFailure() throws InterruptedException {
+    try {
+      CompletableFuture.anyOf(runs.toArray(CompletableFuture<?>[]::new)).get();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof UnfitMessageException unfit
+          ? unfit
+          : new IllegalStateException("the bridge failed: " + e.getCause(), e.getCause());
+    }
+  }
+
+  /** Lets each route finish the batch in hand, so that an orderly stop repeats nothing. */
+  public void stop() {
+    stopping.countDown();
+    CompletableFuture.allOf(runs.toArray(CompletableFuture<?>[]::new))
+        .orTimeout(STOP_WAIT_MS, TimeUnit.MILLISECONDS)
+        .handle((done, failure) -> true)
+        .join();
+  }
+
+  @Override
+  public String toString() {
+    return routes.stream().map(Route::toString).collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,181 @@
+package io.postern.server.migration;
+
+import jakarta.jms.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves batches from a source queue to a target. The target commits first, so a failure can repeat
+ * a batch and cannot lose one. Once it runs, its own thread owns it.
+ */
+final class Route {
+  private static final Logger LOG = LoggerFactory.getLogger(Route.class);
+  private static final long IDLE_MS = 500;
+  private static final long FIRST_DELAY_MS = 100;
+  private static final long LONGEST_DELAY_MS = 5000;
+  private static final long BATCH_BYTES = 4 << 20;
+
+  private final End source;
+  private final End target;
+  private final ObjectPolicy objects;
+  private final int batchSize;
+  private final CountDownLatch stopping;
+
+  /** The size of the next batch, which is cut short to stop before an unfit message. */
+  private int limit;
+
+  /** Where in its batch the message being read or sent is. */
+  private int position;
+
+  private long delayMs = FIRST_DELAY_MS;
+
+  Route(End source, End target, ObjectPolicy objects, int batchSize, CountDownLatch stopping) {
+    this.source = source;
+    this.target = target;
+    this.objects = objects;
+    this.batchSize = batchSize;
+    this.stopping = stopping;
+    limit = batchSize;
+  }
+
+  void open() {
+    open(target, target::producer);
+    open(source, source::consumer);
+  }
+
+  private static void open(End end, Callable<?> opening) {
+    try {
+      opening.call();
+    } catch (Exception | LinkageError e) {
+      throw new IllegalStateException("cannot open " + end + ": " + describe(e), e);
+    }
+  }
+
+  /**
+   * Moves messages until the bridge stops.
+   *
+   * @throws UnfitMessageException once all before such a message have been moved
+   */
+  void run() {
+    try {
+      while (stopping.getCount() > 0) {
+        try {
+          moveBatch();
+        } catch (UnfitMessageException unfit) {
+          throw unfit;
+        } catch (Exception e) {
+          recover(source, e);
+        }
+      }
+    } finally {
+      source.reset();
+      target.reset();
+    }
+  }
+
+  private void moveBatch() throws Exception {
+    try {
+      List<Parcel> batch = gather();
+      if (!batch.isEmpty()) {
+        if (!deliver(batch)) {
+          return;
+        }
+        source.session().commit();
+        limit = batchSize;
+      }
+    } catch (UnfitMessageException unfit) {
+      target.reset();
+      source.session().rollback();
+      if (position == 0) {
+        throw new UnfitMessageException(
+            "%s. It is still on %s, and the bridge has stopped"
+                .formatted(unfit.getMessage(), source));
+      }
+      // A transaction cannot commit in part, so the good ones before it are taken again.
+      limit = position;
+    }
+    noteSuccess();
+  }
+
+  private List<Parcel> gather() throws Exception {
+    List<Parcel> batch = new ArrayList<>();
+    long bytes = 0;
+    Message message = source.consumer().receive(IDLE_MS);
+    while (message != null) {
+      position = batch.size();
+      Parcel parcel = new Parcel(message, objects);
+      batch.add(parcel);
+      bytes += parcel.bodyBytes();
+      boolean full = batch.size() >= limit || bytes >= BATCH_BYTES;
+      message = full ? null : source.consumer().receiveNoWait();
+    }
+    return batch;
+  }
+
+  /**
+   * Tries until the target has the batch, or the bridge stops. The source's transaction stays open
+   * meanwhile: each rollback there would bring good messages nearer to its dead-letter queue.
+   */
+  private boolean deliver(List<Parcel> batch) {
+    int committed = 0;
+    int step = batch.size();
+    while (committed < batch.size()) {
+      try {
+        for (position = committed; position < committed + step; position++) {
+          batch.get(position).send(target.session(), target.producer());
+        }
+        target.session().commit();
+        committed += step;
+        noteSuccess();
+      } catch (UnfitMessageException unfit) {
+        throw unfit;
+      } catch (Exception e) {
+        // The target may never have room for a whole batch, so the rest go one by one.
+        step = 1;
+        if (!recover(target, e)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private void noteSuccess() {
+    if (delayMs > FIRST_DELAY_MS) {
+      LOG.info("{} works again", this);
+      delayMs = FIRST_DELAY_MS;
+    }
+  }
+
+  /** Drops a failed end and waits. It returns false if the bridge is stopping. */
+  private boolean recover(End failed, Exception cause) {
+    LOG.warn(
+        "{} failed at {}, and tries again in {} ms: {}", this, failed, delayMs, describe(cause));
+    failed.reset();
+    try {
+      boolean stopped = stopping.await(delayMs, TimeUnit.MILLISECONDS);
+      delayMs = Math.min(2 * delayMs, LONGEST_DELAY_MS);
+      return !stopped;
+    } catch (InterruptedException e) {
+      stopping.countDown();
+      return false;
+    }
+  }
+
+  private static String describe(Throwable error) {
+    Throwable cause = error.getCause();
+    return cause == null || error.toString().contains(String.valueOf(cause.getMessage()))
+        ? error.toString()
+        : error + " (" + cause + ")";
+  }
+
+  @Override
+  public String toString() {
+    return source + " -> " + target;
+  }
+}
