@@ -27,6 +27,8 @@
     <module>tck-adapter</module>
     <module>integrations/junit</module>
     <module>integrations/spring-boot-starter</module>
+    <module>integrations/framework-tests</module>
+    <module>integrations/spring5-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,5 @@
+module shop {
+  requires io.postern.provider;
+  requires jakarta.messaging;
+  requires java.naming;
+}
