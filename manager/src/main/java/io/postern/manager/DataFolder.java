@@ -5,7 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A queue manager's folder: its journal and, while it listens, how its owner can reach it.
@@ -32,6 +36,26 @@ public record DataFolder(Path path) {
 
   public Path journal() {
     return path.resolve("journal");
+  }
+
+  /**
+   * Creates the folder for its owner alone. Of one that holds other things, only the journal is
+   * closed.
+   */
+  void secure() throws IOException {
+    Files.createDirectories(journal());
+    if (Files.getFileAttributeView(path, PosixFileAttributeView.class) != null) {
+      try (Stream<Path> entries = Files.list(path)) {
+        boolean ours =
+            entries.allMatch(entry -> entry.equals(journal()) || entry.equals(accessFile()));
+        for (Path own : ours ? List.of(path, journal()) : List.of(journal())) {
+          // A mounted volume may belong to somebody else, who has then decided who reads it.
+          if (own.equals(journal()) || Files.getOwner(own).equals(Files.getOwner(journal()))) {
+            Files.setPosixFilePermissions(own, PosixFilePermissions.fromString("rwx------"));
+          }
+        }
+      }
+    }
   }
 
   /** What the last queue manager to listen here left, unless it closed. */

@@ -9,6 +9,8 @@ import io.postern.manager.status.Status;
 import io.postern.store.ChronicleJournal;
 import io.postern.store.Syncs;
 import io.postern.transport.Refusal;
+import io.postern.transport.link.KeyStores;
+import io.postern.transport.link.Tls;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Inet6Address;
@@ -29,9 +31,12 @@ public final class QueueManager implements AutoCloseable {
   private final ChronicleJournal journal;
   private final CoreLoop loop;
   private final String name;
+  private final boolean servesTls;
   private volatile @Nullable InetSocketAddress address;
 
-  private QueueManager(DataFolder folder, ChronicleJournal journal, CoreLoop loop) {
+  private QueueManager(
+      DataFolder folder, ChronicleJournal journal, CoreLoop loop, boolean servesTls) {
+    this.servesTls = servesTls;
     this.journal = journal;
     this.folder = folder;
     this.loop = loop;
@@ -66,8 +71,15 @@ public final class QueueManager implements AutoCloseable {
     return Objects.requireNonNull(address, "This queue manager does not listen").getPort();
   }
 
-  /** A URL for clients on this machine: over TCP if it listens, and otherwise in the JVM. */
+  /** A URL for clients on this machine: over TCP or TLS if it listens, and otherwise in the JVM. */
   public String url() {
+    return servesTls ? plainUrl().replace("tcp://", "tls://") : plainUrl();
+  }
+
+  /**
+   * The token works without TLS, and only from this machine, so its holder needs no trust store.
+   */
+  private String plainUrl() {
     InetSocketAddress bound = address;
     if (bound == null) {
       return "vm://" + name;
@@ -111,6 +123,32 @@ public final class QueueManager implements AutoCloseable {
     return journal.syncs();
   }
 
+  /**
+   * Checks an administrator's credentials for another way in, such as a web page. They are those of
+   * a user with ADMIN(YES), or from loopback the token under the name {@link Identity#TOKEN_USER}.
+   * Failures are throttled and logged like any login's. It waits for the hash.
+   *
+   * @throws Refusal saying why not
+   */
+  public void logInToAdminister(String user, String password, InetAddress from) {
+    Optional<Refusal> refusal =
+        loop.ask(
+            (core, answer) ->
+                core.services()
+                    .security()
+                    .logins()
+                    .checkAdministrator(user, password, from, answer));
+    if (refusal.isPresent()) {
+      throw refusal.get();
+    }
+  }
+
+  /** Whether a user who has logged in still exists, and may still administer. */
+  public boolean administers(String user) {
+    return loop.ask(
+        (core, answer) -> answer.accept(core.services().security().logins().administers(user)));
+  }
+
   /** Waits until it has stopped, and returns the fault that stopped it, if one did. */
   public Optional<Throwable> awaitStop() {
     return Optional.ofNullable(loop.stopped().join());
@@ -118,7 +156,7 @@ public final class QueueManager implements AutoCloseable {
 
   private void announce(InetSocketAddress where, String token) throws IOException {
     address = where;
-    folder.publish(new DataFolder.Access(url(), token));
+    folder.publish(new DataFolder.Access(plainUrl(), token));
   }
 
   CoreLoop loop() {
@@ -145,6 +183,7 @@ public final class QueueManager implements AutoCloseable {
     private DataFolder folder;
     private @Nullable InetSocketAddress address;
     private @Nullable String script;
+    private KeyStores stores = KeyStores.NONE;
     private long cacheBytes = Runtime.getRuntime().maxMemory() / 4;
 
     private Builder(@Nullable String name) {
@@ -175,6 +214,23 @@ public final class QueueManager implements AutoCloseable {
       return this;
     }
 
+    /** A PKCS #12 or JKS file with its key and certificate. With that, its port takes only TLS. */
+    public Builder keyStore(Path file, String password) {
+      stores =
+          new KeyStores(
+              file.toString(), password, stores.trustStore(), stores.trustStorePassword());
+      return this;
+    }
+
+    /**
+     * The signers of its clients' and partners' certificates. Without, it asks no caller for one.
+     */
+    public Builder trustStore(Path file, String password) {
+      stores =
+          new KeyStores(stores.keyStore(), stores.keyStorePassword(), file.toString(), password);
+      return this;
+    }
+
     /** The memory for queued messages, beyond which they are read back from disk. */
     public Builder cacheBytes(long bytes) {
       cacheBytes = bytes;
@@ -195,13 +251,16 @@ public final class QueueManager implements AutoCloseable {
               name, script == null, token, cacheBytes, Runtime.getRuntime().maxMemory() / 4);
       ChronicleJournal journal = ChronicleJournal.open(folder.journal());
       CoreLoop loop;
+      Tls tls;
       try {
-        loop = new CoreLoop(journal, settings);
+        tls = new Tls(stores);
+        folder.secure();
+        loop = new CoreLoop(journal, settings, tls);
       } catch (Refusal refusal) {
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
       }
       try {
-        return open(new QueueManager(folder, journal, loop), token);
+        return open(new QueueManager(folder, journal, loop, tls.serves()), token);
       } catch (IOException | RuntimeException e) {
         folder.withdraw();
         loop.close();

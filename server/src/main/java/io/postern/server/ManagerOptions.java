@@ -11,7 +11,9 @@ import io.postern.transport.link.Url;
 import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options by which a command finds a running queue manager, and logs in to it. */
@@ -25,13 +27,22 @@ final class ManagerOptions {
           "The data folder of a queue manager on this machine. Default: postern-data/QM1.")
   private @Nullable Path data;
 
-  @Option(names = "--url", description = "Instead of --data: its address, as tcp://host:1414.")
+  @Option(
+      names = "--url",
+      description = "Instead of --data: its address, as tls://host:1414 or tcp://host:1414.")
   private @Nullable String url;
 
   @Option(
       names = "--user",
       description = "With --url: who logs in. The password is " + PASSWORD_VARIABLE + ", or asked.")
   private @Nullable String user;
+
+  @Option(
+      names = "--plain-password",
+      description = "With tcp://: let the password go to another machine in clear.")
+  private boolean plainPassword;
+
+  @Mixin private StoreOptions stores = new StoreOptions();
 
   /** Where to connect and as whom. The user is empty if anonymous. */
   record Login(Url url, String user, String password) {
@@ -56,10 +67,15 @@ final class ManagerOptions {
     Url parsed = Url.parse(url);
     if (parsed.scheme() == Url.Scheme.VM || !parsed.options().isEmpty()) {
       throw new IllegalArgumentException(
-          "--url takes tcp://host:port without options. Log in with --user and "
+          "--url takes tcp://host:port or tls://host:port without options. Log in with --user and "
               + PASSWORD_VARIABLE);
     }
-    return user == null ? new Login(parsed, "", "") : new Login(parsed, user, password(user));
+    Map<String, String> options = stores.asUrlOptions();
+    if (plainPassword) {
+      options.put("plainPassword", "true");
+    }
+    Url target = new Url(parsed.scheme(), parsed.authority(), options);
+    return user == null ? new Login(target, "", "") : new Login(target, user, password(user));
   }
 
   AdminConnection connect() throws IOException {
@@ -78,7 +94,7 @@ final class ManagerOptions {
 
   PosternConnectionFactory factory() throws IOException {
     Login login = login();
-    PosternConnectionFactory factory = new PosternConnectionFactory(login.url().toString());
+    PosternConnectionFactory factory = new PosternConnectionFactory(login.url().withOptions());
     factory.setUser(login.user());
     factory.setPassword(login.password());
     return factory;

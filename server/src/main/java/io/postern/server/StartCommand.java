@@ -38,6 +38,8 @@ final class StartCommand implements Callable<Integer> {
 
   @Mixin private HostedPrograms hosted = new HostedPrograms();
 
+  @Mixin private StoreOptions stores = new StoreOptions();
+
   @Override
   public Integer call() throws IOException, JMSException {
     QueueManager.Builder builder =
@@ -45,6 +47,7 @@ final class StartCommand implements Callable<Integer> {
     if (data != null) {
       builder.data(data);
     }
+    stores.applyTo(builder);
     if (mqsc != null) {
       builder.mqsc(Files.readString(mqsc));
     }

@@ -50,7 +50,8 @@ final class TriggerMonitorCommand implements Callable<Integer> {
   }
 
   private static PosternConnectionFactory factory(ManagerOptions.Login login, String options) {
-    PosternConnectionFactory factory = new PosternConnectionFactory(login.url() + options);
+    PosternConnectionFactory factory =
+        new PosternConnectionFactory(login.url().withOptions() + options);
     factory.setUser(login.user());
     factory.setPassword(login.password());
     return factory;
@@ -69,7 +70,7 @@ final class TriggerMonitorCommand implements Callable<Integer> {
     @Override
     public Connection createConnection() throws JMSException {
       try {
-        return factory(manager.login(), "?reconnectMs=1000").createConnection();
+        return factory(manager.login(), "&reconnectMs=1000").createConnection();
       } catch (IOException | Refusal e) {
         throw new JMSException(e.getMessage(), null, e);
       }

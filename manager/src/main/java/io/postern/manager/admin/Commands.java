@@ -37,6 +37,6 @@ final class Commands {
     return new IllegalArgumentException(
         what
             + " asks for protection that Postern does not enforce, so the command is refused."
-            + " Remove it, and control access with DEFINE USER");
+            + " Remove it. Users come from DEFINE USER, and keys from --key-store");
   }
 }

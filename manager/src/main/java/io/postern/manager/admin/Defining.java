@@ -54,6 +54,12 @@ final class Defining {
               .formatted(channelType, request.label()));
       return;
     }
+    if (type == ObjectType.AUTHINFO) {
+      String kind = request.choice("AUTHTYPE", "IDPWOS", "IDPWOS", "IDPWLDAP", "CRLLDAP", "OCSP");
+      if (!kind.equals("IDPWOS")) {
+        throw Commands.notEnforced("AUTHTYPE(" + kind + ")");
+      }
+    }
     Settings settings = Settings.of(request.command(), type);
     Definition wanted = build(request, type, settings);
     if (!wanted.is(PWHASH, "") && !PasswordHash.isWellFormed(wanted.text(PWHASH))) {

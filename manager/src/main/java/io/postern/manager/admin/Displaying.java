@@ -46,7 +46,7 @@ final class Displaying {
   }
 
   /** With {@code listsBriefly}, a wildcard shows only the headings unless more is asked for. */
-  private static void add(
+  static void add(
       Commands commands, String object, Function<String, Table> source, boolean listsBriefly) {
     commands.add(Verb.DISPLAY, object, request -> display(request, source, listsBriefly));
   }

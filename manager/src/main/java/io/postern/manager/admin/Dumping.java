@@ -6,6 +6,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.manager.mqsc.Verb;
+import io.postern.manager.security.Security;
 import io.postern.transport.message.Address;
 import java.util.List;
 
@@ -17,7 +18,10 @@ final class Dumping {
 
   private final Catalog catalog;
 
-  Dumping(Catalog catalog) {
+  private final Security security;
+
+  Dumping(Catalog catalog, Security security) {
+    this.security = security;
     this.catalog = catalog;
   }
 
@@ -44,6 +48,14 @@ final class Dumping {
         }
       }
     }
+    security.rules().all().forEach(rule -> write(request, Screening.script(rule)));
+    security.grants().all().forEach(grant -> write(request, Granting.script(grant)));
+  }
+
+  private static void write(Request request, String command) {
+    request.transcript().checkRoom();
+    request.say("");
+    request.transcript().printVerbatim(command);
   }
 
   private void write(Request request, Definition definition) {

@@ -23,7 +23,9 @@ public final class Mqsc implements Administration {
     new Deleting(services).addTo(commands);
     inventory = new Inventory(services, connections);
     new Displaying(inventory).addTo(commands);
-    new Dumping(services.catalog()).addTo(commands);
+    new Dumping(services.catalog(), services.security()).addTo(commands);
+    new Granting(services).addTo(commands);
+    new Screening(services, host).addTo(commands);
     new ChannelControl(services).addTo(commands);
     new Interventions(services, connections).addTo(commands);
   }

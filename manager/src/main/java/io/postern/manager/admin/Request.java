@@ -8,6 +8,7 @@ import io.postern.transport.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One command while it runs, and where its handler answers. Owned by the core's thread. */
 final class Request {
@@ -89,6 +90,20 @@ final class Request {
 
   String choice(String keyword, String fallback, String... choices) {
     return value(keyword, new Kind.Choice(List.of(choices), Map.of()), fallback);
+  }
+
+  <E extends Enum<E>> E choice(String keyword, String fallback, Class<E> type) {
+    String[] names = Stream.of(type.getEnumConstants()).map(Enum::name).toArray(String[]::new);
+    return Enum.valueOf(type, choice(keyword, fallback, names));
+  }
+
+  /** The values of a parameter that takes several; none if it is not given. */
+  List<String> list(String keyword) {
+    Parameter parameter = command.parameter(keyword);
+    if (parameter != null && parameter.isBare()) {
+      throw new IllegalArgumentException(keyword + " needs a value in parentheses");
+    }
+    return parameter == null ? List.of() : parameter.values();
   }
 
   void say(String line) {

@@ -26,6 +26,7 @@ final class Templates {
           Definition.of(ObjectType.QMODEL, "SYSTEM.DEFAULT.MODEL.QUEUE"),
           Definition.of(ObjectType.TOPIC, "SYSTEM.DEFAULT.TOPIC"),
           Definition.of(ObjectType.PROCESS, "SYSTEM.DEFAULT.PROCESS"),
+          Definition.of(ObjectType.AUTHINFO, Attribute.CONNAUTH.defaultValue()),
           channel("SYSTEM.DEF.SENDER", "SDR"),
           channel("SYSTEM.DEF.RECEIVER", "RCVR"),
           channel("SYSTEM.DEF.SVRCONN", "SVRCONN"));

@@ -199,6 +199,11 @@ public final class Catalog {
     queues.delete(queue);
   }
 
+  /** Has all that was decided under the old authority records or channel rules decided again. */
+  public void accessChanged() {
+    changed(manager);
+  }
+
   private void changed(Definition definition) {
     version++;
     listeners.forEach(listener -> listener.accept(definition));

@@ -50,7 +50,7 @@ public final class Temporaries {
   }
 
   /** Creates a destination, unless this owner has it already. */
-  public void create(UUID owner, Address address, String model) {
+  public void create(UUID owner, String user, Address address, String model) {
     String name = address.name();
     Temporary existing = byName.get(name);
     if (existing != null && existing.owner().equals(owner)) {
@@ -68,7 +68,7 @@ public final class Temporaries {
     Definition definition = address.isTopic() ? null : fromModel(model, name);
     if (definition != null && definition.is(Attribute.DEFTYPE, "PERMDYN")) {
       if (catalog.find(ObjectType.QLOCAL, name) == null) {
-        catalog.define(definition.without(Attribute.DEFTYPE));
+        catalog.define(permanent(definition, user));
       }
       return;
     }
@@ -82,7 +82,15 @@ public final class Temporaries {
         name, new Temporary(owner, definition == null ? null : queues.create(definition, false)));
   }
 
-  private Definition fromModel(String model, String name) {
+  /** The name is kept as it is, since an anonymous client may give any. */
+  private static Definition permanent(Definition definition, String creator) {
+    Map<Attribute, String> values = new HashMap<>(definition.without(Attribute.DEFTYPE).values());
+    values.put(Attribute.CREATOR, creator);
+    return new Definition(definition.type(), definition.name(), values);
+  }
+
+  /** What a temporary queue would be, if it came from a model; empty for the default model. */
+  public Definition fromModel(String model, String name) {
     Definition named = model.isEmpty() ? null : catalog.find(ObjectType.QMODEL, model);
     if (!model.isEmpty() && (named == null || named.type() != ObjectType.QMODEL)) {
       throw Reason.UNKNOWN_OBJECT_NAME.because("Model queue " + model + " is not defined");

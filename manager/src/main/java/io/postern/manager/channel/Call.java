@@ -3,6 +3,7 @@ package io.postern.manager.channel;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ConnectionName;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.security.ChannelTls;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -63,22 +64,41 @@ final class Call implements Link.Listener {
 
   void dial() {
     ConnectionName name = addresses.get(address);
-    core.host()
-        .dial(
-            InetSocketAddress.createUnresolved(name.host(), name.port()),
-            this::connected,
-            refusal -> {
-              if (!over && ++address < addresses.size()) {
-                dial();
-              } else {
-                closed(refusal);
-              }
-            });
+    InetSocketAddress to = InetSocketAddress.createUnresolved(name.host(), name.port());
+    if (channel.is(Attribute.SSLCIPH, "")) {
+      core.host().dial(to, this::connected, this::unreachable);
+      return;
+    }
+    try {
+      core.host()
+          .dialTls(
+              to,
+              ChannelTls.cipher(channel),
+              channel.on(Attribute.CHCKHOST),
+              this::connected,
+              this::unreachable);
+    } catch (Refusal refusal) {
+      core.scheduler().soon(() -> closed(refusal));
+    }
+  }
+
+  private void unreachable(Refusal why) {
+    if (!over && ++address < addresses.size()) {
+      dial();
+    } else {
+      closed(why);
+    }
   }
 
   private Link.Listener connected(Link connected) {
     link = connected;
     outbox = core.effects().outbox(connected);
+    try {
+      ChannelTls.checkOutgoing(channel, connected);
+    } catch (Refusal refusal) {
+      core.scheduler().soon(() -> closed(refusal));
+      return this;
+    }
     if (over) {
       connected.close();
     } else {
@@ -88,7 +108,7 @@ final class Call implements Link.Listener {
               caller.connection(),
               channel.text(Attribute.USERID),
               channel.text(Attribute.PASSWORD),
-              "",
+              Hello.PARTNER,
               "channel " + channel.name() + " from " + core.catalog().name(),
               heartbeatMs(),
               0));

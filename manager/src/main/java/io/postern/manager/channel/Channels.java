@@ -9,6 +9,7 @@ import io.postern.manager.channel.ChannelStatus.State;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.security.Identity;
 import io.postern.manager.state.Register;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
@@ -105,8 +106,8 @@ public final class Channels {
 
   /** Answers a sender that has called, and returns its agent unless it only pings. */
   public @Nullable Receiver receive(
-      OpenChannel open, String peer, Outbox outbox, Consumer<Refusal> cutOff) {
-    return receivers.open(available(open.channel(), "RCVR"), open, peer, outbox, cutOff);
+      OpenChannel open, Identity partner, String peer, Outbox outbox, Consumer<Refusal> cutOff) {
+    return receivers.open(available(open.channel(), "RCVR"), open, partner, peer, outbox, cutOff);
   }
 
   /** Lets a client in on a server-connection channel, or refuses it. */

@@ -7,6 +7,8 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.routing.Poster;
 import io.postern.manager.routing.Route;
 import io.postern.manager.routing.RouteCache;
+import io.postern.manager.security.Identity;
+import io.postern.manager.security.PartnerPermits;
 import io.postern.manager.topic.Party;
 import io.postern.manager.turn.Alarm;
 import io.postern.transport.Reason;
@@ -36,6 +38,7 @@ public final class Receiver implements Instance {
   private final Surroundings core;
   private final Definition channel;
   private final Receivers.Seat seat;
+  private final PartnerPermits permits;
   private final RouteCache routes;
   private final Alarm retry;
   private final ArrayDeque<Envelope> arrived = new ArrayDeque<>();
@@ -51,7 +54,9 @@ public final class Receiver implements Instance {
   private int retries;
   private String error = "";
 
-  Receiver(Surroundings core, Definition channel, Receivers.Seat seat, long reached) {
+  Receiver(
+      Surroundings core, Definition channel, Identity partner, Receivers.Seat seat, long reached) {
+    permits = new PartnerPermits(core.security(), core.catalog(), channel.name(), partner);
     this.core = core;
     this.channel = channel;
     this.seat = seat;
@@ -63,6 +68,7 @@ public final class Receiver implements Instance {
   }
 
   private Route resolve(Descriptor message) {
+    permits.check(message);
     if (message.user().equals(TriggerMessage.MANAGER_USER)) {
       throw Reason.NOT_AUTHORIZED.because("A channel cannot send in the queue manager's name");
     }
@@ -119,8 +125,14 @@ public final class Receiver implements Instance {
     if (why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
       return stick(why, "");
     }
+    Envelope letter;
+    try {
+      letter = why.reason() == Reason.NOT_AUTHORIZED ? permits.asDeadLetter(message) : message;
+    } catch (Refusal refusal) {
+      return stick(why, "; and it cannot be dead-lettered: " + refusal.text());
+    }
     return (channel.on(Attribute.USEDLQ)
-            && core.poster().deadLetter(message, destination, why, stored::add))
+            && core.poster().deadLetter(letter, destination, why, stored::add))
         || stick(why, "; and it cannot be dead-lettered, so check DEADQ and USEDLQ");
   }
 

@@ -3,6 +3,7 @@ package io.postern.manager.channel;
 import io.netty.buffer.ByteBuf;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.security.Identity;
 import io.postern.manager.state.Register;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
@@ -33,7 +34,12 @@ final class Receivers {
 
   /** Answers a sender, and returns its agent unless it only pings. */
   @Nullable Receiver open(
-      Definition channel, OpenChannel open, String peer, Outbox outbox, Consumer<Refusal> cutOff) {
+      Definition channel,
+      OpenChannel open,
+      Identity partner,
+      String peer,
+      Outbox outbox,
+      Consumer<Refusal> cutOff) {
     String key = prefix(channel.name()) + open.incarnation();
     Receiver receiver = null;
     long reached = open.confirmed();
@@ -49,7 +55,7 @@ final class Receivers {
         reached = known == null ? 0 : known;
       }
       Seat seat = new Seat(this, key, open.manager(), peer, outbox, cutOff);
-      receiver = new Receiver(core, channel, seat, reached);
+      receiver = new Receiver(core, channel, partner, seat, reached);
       running.put(key, receiver);
     }
     outbox.sendWhenDurable(

@@ -4,6 +4,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.Poster;
 import io.postern.manager.routing.Resolver;
+import io.postern.manager.security.Security;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
@@ -18,4 +19,5 @@ public record Surroundings(
     Queues queues,
     Catalog catalog,
     Resolver resolver,
-    Poster poster) {}
+    Poster poster,
+    Security security) {}

@@ -13,7 +13,7 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.reclaim.Reclaimer;
 import io.postern.manager.routing.Poster;
 import io.postern.manager.routing.Resolver;
-import io.postern.manager.security.Logins;
+import io.postern.manager.security.Security;
 import io.postern.manager.session.Connections;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
@@ -52,9 +52,11 @@ public final class Core {
     Transactions transactions =
         new Transactions(log, catalog, queues, poster, settings.uncommittedBytes());
     Branches branches = new Branches(log, queues, scheduler, transactions);
+    Security security = new Security(log, host, scheduler, catalog, temporaries, settings.token());
     Channels channels =
         new Channels(
-            new Surroundings(host, log, scheduler, effects, queues, catalog, resolver, poster));
+            new Surroundings(
+                host, log, scheduler, effects, queues, catalog, resolver, poster, security));
     services =
         new Services(
             log,
@@ -69,7 +71,7 @@ public final class Core {
             transactions,
             branches,
             channels,
-            new Logins(catalog, host, settings.token()));
+            security);
     connections = new Connections(services, this::mqsc);
     mqsc = new Mqsc(services, connections, host);
     reclaimer = new Reclaimer(log, bodies, scheduler, effects);

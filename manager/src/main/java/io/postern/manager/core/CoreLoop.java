@@ -11,8 +11,10 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.link.CipherSpec;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Tls;
 import io.postern.transport.link.VmLink;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -55,6 +57,7 @@ public final class CoreLoop implements AutoCloseable {
   private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
   private final Set<Runnable> onStop = ConcurrentHashMap.newKeySet();
   private final Runnable turn = this::turn;
+  private final Tls tls;
   private final Core core;
   private Runnable onDeparture = () -> {};
   private boolean turnRequested;
@@ -64,7 +67,8 @@ public final class CoreLoop implements AutoCloseable {
   private long timerMs = Long.MAX_VALUE;
 
   /** Recovers a journal, which this then owns, on the calling thread. */
-  public CoreLoop(Journal journal, CoreSettings settings) throws IOException {
+  public CoreLoop(Journal journal, CoreSettings settings, Tls tls) throws IOException {
+    this.tls = tls;
     this.journal = journal;
     try {
       core = new Core(Log.recover(journal, new JournalNews()), new Machine(), settings);
@@ -114,7 +118,7 @@ public final class CoreLoop implements AutoCloseable {
 
   /** Takes TCP connections until the core stops, and returns the address that it got. */
   public InetSocketAddress listen(InetSocketAddress address) throws IOException {
-    return sockets.listen(address, this::accept);
+    return sockets.listen(address, tls.serves() ? tls : null, this::accept);
   }
 
   /** Completes once the core has stopped: with null after a close, and otherwise with the fault. */
@@ -340,22 +344,51 @@ public final class CoreLoop implements AutoCloseable {
         InetSocketAddress address,
         Function<Link, Link.Listener> listeners,
         Consumer<Refusal> failed) {
+      workers.lookUp(() -> connect(address, null, listeners, failed));
+    }
+
+    @Override
+    public Tls tls() {
+      return tls;
+    }
+
+    @Override
+    public void dialTls(
+        InetSocketAddress address,
+        CipherSpec cipher,
+        boolean verifiesHost,
+        Function<Link, Link.Listener> listeners,
+        Consumer<Refusal> failed) {
       workers.lookUp(
-          () ->
-              sockets
-                  .connect(
-                      new InetSocketAddress(address.getHostString(), address.getPort()),
-                      DIAL_TIMEOUT_MS,
-                      link -> {
-                        requestTurn();
-                        return new Guard(link, listeners.apply(link));
-                      })
-                  .whenComplete(
-                      (link, error) -> {
-                        if (error instanceof Refusal refusal) {
-                          submit(() -> failed.accept(refusal));
-                        }
-                      }));
+          () -> {
+            try {
+              connect(address, tls.caller(cipher, verifiesHost), listeners, failed);
+            } catch (Refusal refusal) {
+              submit(() -> failed.accept(refusal));
+            }
+          });
+    }
+
+    private void connect(
+        InetSocketAddress address,
+        Tls.@Nullable Caller caller,
+        Function<Link, Link.Listener> listeners,
+        Consumer<Refusal> failed) {
+      sockets
+          .connect(
+              new InetSocketAddress(address.getHostString(), address.getPort()),
+              caller,
+              DIAL_TIMEOUT_MS,
+              link -> {
+                requestTurn();
+                return new Guard(link, listeners.apply(link));
+              })
+          .whenComplete(
+              (link, error) -> {
+                if (error instanceof Refusal refusal) {
+                  submit(() -> failed.accept(refusal));
+                }
+              });
     }
   }
 }

@@ -17,6 +17,7 @@ import static io.postern.manager.definition.Scope.RECEIVER;
 import static io.postern.manager.definition.Scope.SENDER;
 
 import io.postern.manager.selector.Selector;
+import io.postern.transport.link.CipherSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -135,7 +136,67 @@ public enum Attribute {
 
   // Users
   ADMIN(Scope.of(USER), choice("YES", "NO"), "NO", "Whether the user may run MQSC"),
-  PWHASH(Scope.of(USER), new Kind.Secret(1024), "", "The hash of the user's password");
+  PWHASH(Scope.of(USER), new Kind.Secret(1024), "", "The hash of the user's password"),
+  GROUPS(Scope.of(USER), text(4096), "", "The user's groups, with commas between"),
+
+  // Security
+  CHCKAUTH(
+      MANAGER,
+      enabled(),
+      "DISABLED",
+      "Whether authority is enforced; the first SET AUTHREC enables it"),
+  CHLAUTH(MANAGER, enabled(), "ENABLED", "Whether the rules of SET CHLAUTH apply"),
+  CONNAUTH(
+      MANAGER,
+      new Kind.Name(ObjectType.AUTHINFO),
+      "SYSTEM.DEFAULT.AUTHINFO.IDPWOS",
+      "The AUTHINFO that applies to logins"),
+  PLAINTXT(
+      Scope.of(QMGR, CHANNEL).only("SDR"),
+      choice("YES", "NO"),
+      "NO",
+      "Whether a TLS port takes plain links too, or a sender may send its password in clear"),
+  MCAUSER(Scope.of(CHANNEL), new Kind.Name(USER), "", "The user whose authority its callers have"),
+  PUTAUT(RECEIVER, choice("DEF", "CTX"), "DEF", "CTX checks each message's user as well"),
+  SSLCIPH(
+      Scope.of(CHANNEL),
+      new Kind.Text(64, CipherSpec::parse),
+      "",
+      "The TLS that it needs, such as ANY_TLS13"),
+  SSLCAUTH(
+      Scope.of(CHANNEL),
+      choice("REQUIRED", "OPTIONAL"),
+      "REQUIRED",
+      "With SSLCIPH, whether a caller needs a certificate"),
+  SSLPEER(
+      Scope.of(CHANNEL),
+      new Kind.Text(1024, NamePattern::parse),
+      "",
+      "What the name in the peer's certificate must have"),
+  CHCKHOST(
+      SENDER, choice("YES", "NO"), "YES", "Whether the partner's certificate must name its host"),
+  AUTHTYPE(Scope.LOGINS, choice("IDPWOS"), "IDPWOS", "Passwords are those of DEFINE USER"),
+  CHCKCLNT(
+      Scope.LOGINS,
+      passwordCheck(),
+      "OPTIONAL",
+      "Whether a client with a mapped certificate needs a password too"),
+  CHCKLOCL(
+      Scope.LOGINS,
+      passwordCheck(),
+      "OPTIONAL",
+      "The same, for clients in the queue manager's JVM"),
+  ADOPTCTX(
+      Scope.LOGINS,
+      choice("YES", "NO"),
+      "YES",
+      "Whether a user with a password goes before MCAUSER"),
+  FAILDLAY(Scope.LOGINS, range(0, 60), "0", "Seconds before a failed login is answered"),
+  CREATOR(
+      Scope.of(QLOCAL),
+      new Kind.Name(USER),
+      "",
+      "Who made it from a PERMDYN model, and may read and delete it");
 
   private static final Map<String, Attribute> BY_KEYWORD = new HashMap<>();
 
@@ -220,6 +281,10 @@ public enum Attribute {
 
   private static Kind choice(String... choices) {
     return new Kind.Choice(List.of(choices), Map.of());
+  }
+
+  private static Kind passwordCheck() {
+    return choice("NONE", "OPTIONAL", "REQUIRED", "REQDADM");
   }
 
   private static Kind enabled() {

@@ -72,11 +72,11 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
 
   /** The attributes in which another definition would behave differently. */
   public List<Attribute> differences(Definition other) {
-    // AUTODEFQ has no fixed default, so setting it at all is a change.
+    // These two have no fixed default, so setting one at all is a change.
     return Arrays.stream(Attribute.values())
         .filter(
             a ->
-                a == Attribute.AUTODEFQ
+                (a == Attribute.AUTODEFQ || a == Attribute.CHCKAUTH)
                     ? !Objects.equals(values.get(a), other.values.get(a))
                     : !other.is(a, text(a)))
         .toList();
@@ -129,7 +129,12 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
         }
       }
       case TOPIC -> require(Attribute.TOPICSTR, "to give its topic string");
-      case QMGR, QMODEL, PROCESS, USER -> {}
+      case QMGR -> {
+        if (text(Attribute.CONNAUTH).matches("SYSTEM\\.DEFAULT\\.AUTHINFO\\.(?!IDPWOS).*")) {
+          throw invalid("Postern does not enforce that CONNAUTH; name an AUTHINFO of type IDPWOS");
+        }
+      }
+      case QMODEL, PROCESS, USER, AUTHINFO -> {}
     }
     return this;
   }
@@ -148,8 +153,14 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
       }
     }
     if (is(Attribute.CHLTYPE, "SDR")) {
+      if (!is(Attribute.MCAUSER, "")) {
+        throw invalid("Postern does not enforce MCAUSER on a sender; remove it");
+      }
       require(Attribute.CONNAME, "to find its partner, as in CONNAME('localhost(1414)')");
       require(Attribute.XMITQ, "to name the transmission queue that it serves");
+    }
+    if (!is(Attribute.SSLPEER, "")) {
+      require(Attribute.SSLCIPH, "to go with SSLPEER");
     }
     if (!is(Attribute.PASSWORD, "")) {
       require(Attribute.USERID, "to go with PASSWORD");

@@ -22,8 +22,7 @@ public final class ForeignKeywords {
     UNKNOWN
   }
 
-  private static final Set<String> SECURITY_OBJECTS =
-      words("AUTHINFO AUTHREC AUTHSERV CHLAUTH ENTAUTH POLICY SECURITY");
+  private static final Set<String> SECURITY_OBJECTS = words("AUTHSERV ENTAUTH POLICY");
 
   private static final Set<String> HARMLESS_OBJECTS =
       words(
@@ -35,28 +34,23 @@ public final class ForeignKeywords {
   /** Each security attribute, with the value besides blank that asks for nothing. */
   private static final Map<String, String> SECURITY_ATTRIBUTES =
       Map.ofEntries(
+          Map.entry("AUTHENMD", "OS"),
           Map.entry("CERTLABL", ""),
           Map.entry("CERTVPOL", "ANY"),
           Map.entry("CHADEXIT", ""),
-          Map.entry("CHLAUTH", "DISABLED"),
           Map.entry("CLWLEXIT", ""),
-          Map.entry("CONNAUTH", ""),
           Map.entry("INITKEY", ""),
           Map.entry("KEYRPWD", ""),
-          Map.entry("MCAUSER", ""),
           Map.entry("MREXIT", ""),
           Map.entry("MSGEXIT", ""),
-          Map.entry("PUTAUT", "DEF"),
           Map.entry("RCVEXIT", ""),
           Map.entry("SCYEXIT", ""),
           Map.entry("SENDEXIT", ""),
           Map.entry("SPLPROT", "PASSTHRU"),
-          Map.entry("SSLCIPH", ""),
           Map.entry("SSLCRLNL", ""),
           Map.entry("SSLCRYP", ""),
           Map.entry("SSLFIPS", "NO"),
           Map.entry("SSLKEYR", ""),
-          Map.entry("SSLPEER", ""),
           Map.entry("SSLRKEYC", "0"),
           Map.entry("SUITEB", "NONE"));
 
@@ -89,14 +83,14 @@ public final class ForeignKeywords {
           NPMSGDLV OTELPCTL OTELTRAC PMSGDLV PROXYSUB PUBSCOPE SUBSCOPE TYPE USEDLQ WILDCARD
           """);
 
-  /** SSLCAUTH and the exits' data do nothing without SSLCIPH and the exits, which are refused. */
+  /** The exits' data do nothing without the exits, which are refused. */
   private static final Set<String> OF_CHANNELS =
       words(
           """
           AFFINITY BATCHHB BATCHINT CLNTWGHT CLUSNL CLUSTER CLWLPRTY CLWLRANK CLWLWGHT COMPHDR COMPMSG
           CONVERT DEFCDISP DEFRECON DISCINT KAINT LOCLADDR MAXINSTC MCANAME MCATYPE MODENAME MONCHL
           MRDATA MSGDATA NETPRTY NPMSPEED PROPCTL QMNAME RCVDATA SCYDATA SENDDATA SEQWRAP SHARECNV
-          SSLCAUTH STATCHL TPNAME TRPTYPE
+          STATCHL TPNAME TRPTYPE
           """);
 
   private static final Set<String> ONLY_DISPLAYED =
@@ -123,7 +117,7 @@ public final class ForeignKeywords {
             .anyMatch(type -> ofAttribute(type, keyword, "") == Verdict.HARMLESS);
   }
 
-  /** Judges a command by its object keyword, such as LISTENER, AUTHREC or SECURITY. */
+  /** Judges a command by its object keyword, such as LISTENER or POLICY. */
   public static Verdict ofObject(String keyword) {
     if (SECURITY_OBJECTS.contains(keyword)) {
       return Verdict.SECURITY;
@@ -145,7 +139,7 @@ public final class ForeignKeywords {
           case QLOCAL, QREMOTE, QALIAS, QMODEL -> OF_QUEUES;
           case TOPIC -> OF_TOPICS;
           case CHANNEL -> OF_CHANNELS;
-          case PROCESS, USER -> Set.of();
+          case PROCESS, USER, AUTHINFO -> Set.of();
         };
     return harmless.contains(keyword) || OF_ANY_OBJECT.contains(keyword)
         ? Verdict.HARMLESS

@@ -10,7 +10,8 @@ public enum ObjectType {
   TOPIC(48),
   CHANNEL(20),
   PROCESS(48),
-  USER(255);
+  USER(255),
+  AUTHINFO(48);
 
   private final int maxNameLength;
 

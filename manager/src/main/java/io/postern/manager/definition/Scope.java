@@ -17,6 +17,8 @@ record Scope(Set<ObjectType> types, Set<String> channelTypes) {
   static final Scope LOCAL = of(QLOCAL, QMODEL);
   static final Scope SENDER = of(CHANNEL).only("SDR");
   static final Scope RECEIVER = of(CHANNEL).only("RCVR");
+
+  static final Scope LOGINS = of(ObjectType.AUTHINFO);
   static final Scope MESSAGE_CHANNELS = of(CHANNEL).only("SDR", "RCVR");
 
   static Scope of(ObjectType... types) {

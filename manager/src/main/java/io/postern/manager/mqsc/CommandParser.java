@@ -107,7 +107,7 @@ final class CommandParser {
     }
     List<String> values = cursor.values(keyword);
     Attribute attribute = Attribute.named(keyword);
-    if (attribute != null && attribute != Attribute.CONNAME) {
+    if (attribute != null && attribute != Attribute.CONNAME && attribute != Attribute.GROUPS) {
       requireOne(keyword, values, offset);
     }
     if (keyword.equals("TYPE")) {

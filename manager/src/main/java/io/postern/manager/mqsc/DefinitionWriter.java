@@ -39,7 +39,8 @@ public final class DefinitionWriter {
     return attribute + "(" + (bare ? value : quote(value)) + ")";
   }
 
-  private static String quote(String text) {
+  /** A text as MQSC reads it back unchanged. */
+  public static String quote(String text) {
     return "'" + (text.isEmpty() ? " " : text.replace("'", "''")) + "'";
   }
 }

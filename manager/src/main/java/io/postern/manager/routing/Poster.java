@@ -187,9 +187,8 @@ public final class Poster implements Disposal {
     String text = "It was backed out of " + from.name() + " as often as BOTHRESH allows";
     if (!backoutQueue.isEmpty()) {
       try {
-        store(
-            prepare(message, resolver.forSending(Address.queue(backoutQueue)), Party.NOBODY),
-            queues::admit);
+        Route route = resolver.forSending(Address.queue(backoutQueue));
+        store(prepare(withoutForgedOrigin(message, from), route, Party.NOBODY), queues::admit);
         return true;
       } catch (Refusal refusal) {
         text += ", and BOQNAME refused it: " + refusal.getMessage();
@@ -204,6 +203,17 @@ public final class Poster implements Disposal {
             : message.descriptor().destination();
     return deadLetter(
         message, origin, Reason.BACKOUT_THRESHOLD_REACHED.because(text), queues::admit);
+  }
+
+  /** A replay goes where this property says, so a sender must not get its own through a backout. */
+  private Envelope withoutForgedOrigin(Envelope message, LocalQueue from) {
+    if (message.property(PropertyNames.DEAD_DESTINATION) == null
+        || from == catalog.localQueue(catalog.manager().text(DEADQ))) {
+      return message;
+    }
+    Map<String, @Nullable Object> properties = message.properties();
+    properties.remove(PropertyNames.DEAD_DESTINATION);
+    return Envelope.encode(message.descriptor(), properties, message.body());
   }
 
   /**

@@ -6,6 +6,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.routing.Route;
 import io.postern.manager.security.Identity;
+import io.postern.manager.security.Permits;
 import io.postern.manager.state.Slots;
 import io.postern.manager.topic.Party;
 import io.postern.manager.transaction.PreparedBranch;
@@ -40,6 +41,7 @@ import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenSession;
+import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.message.Envelope;
 import java.util.UUID;
 
@@ -57,6 +59,11 @@ final class Client {
   private final Connection connection;
   private final Hello hello;
   private final Identity identity;
+  private final Permits permits;
+
+  /** Whether a rule has given it another user than the one that it writes in its messages. */
+  private final boolean renamed;
+
   private final Outbox outbox;
   private final IntObjectHashMap<Session> sessions = new IntObjectHashMap<>();
   private final int maxLength;
@@ -70,7 +77,9 @@ final class Client {
     this.identity = identity;
     services = connections.services();
     outbox = connection.outbox();
-    party = new Party(hello.client(), "");
+    permits = services.security().permits(identity);
+    renamed = !identity.user().equals(hello.user());
+    party = new Party(hello.client(), "", identity.user());
     Definition channel = services.catalog().find(ObjectType.CHANNEL, hello.channel());
     maxLength = channel == null ? Envelope.MAX_LENGTH : channel.number(Attribute.MAXMSGL);
   }
@@ -81,6 +90,16 @@ final class Client {
 
   Identity identity() {
     return identity;
+  }
+
+  Permits permits() {
+    return permits;
+  }
+
+  void review() {
+    for (var session : sessions.values()) {
+      session.value.review();
+    }
   }
 
   Party party() {
@@ -136,10 +155,20 @@ final class Client {
             ? sessions.remove(frame.session())
             : sessions.get(frame.session());
     if (session != null) {
-      session.handle(frame);
+      session.handle(renamed && frame instanceof Send send ? inOwnName(send) : frame);
     } else if (!(frame instanceof Credit || frame instanceof Notice)) {
       throw Reason.PROTOCOL_ERROR.because(frame.type() + " came for a session that is not open");
     }
+  }
+
+  private Send inOwnName(Send send) {
+    Envelope message = send.message();
+    return new Send(
+        send.session(),
+        send.request(),
+        send.sequence(),
+        send.transacted(),
+        message.with(message.descriptor().from(identity.user())));
   }
 
   /** Gives up a delivery of any of its sessions. */
@@ -166,7 +195,10 @@ final class Client {
         outbox.sendWhenDurable(
             new Prepared(
                 frame.request(),
-                services.branches().inDoubt().stream().map(PreparedBranch::id).toList()));
+                services.branches().inDoubt().stream()
+                    .map(PreparedBranch::id)
+                    .filter(id -> permits.mayActFor(services.branches().userOf(id)))
+                    .toList()));
       } else {
         Frame answer = answer(frame);
         if (frame.request() != Frame.NO_REQUEST) {
@@ -184,6 +216,7 @@ final class Client {
   private Frame answer(ConnectionFrame frame) {
     UUID id = party.connection();
     if (frame instanceof Check check) {
+      permits.checkSend(check.destination(), null);
       Route route = services.resolver().forSending(check.destination());
       remembersChecks = true;
       int length = Math.min(maxLength, route.unawaitedLength());
@@ -193,6 +226,7 @@ final class Client {
     } else if (frame instanceof InquireProcess inquiry) {
       return describe(inquiry);
     } else if (frame instanceof InquireDisposal inquiry) {
+      permits.checkInquireQueue(inquiry.queue());
       Definition queue = services.catalog().find(ObjectType.QLOCAL, inquiry.queue());
       return new DisposalQueues(
           inquiry.request(),
@@ -200,13 +234,16 @@ final class Client {
           services.catalog().manager().text(Attribute.DEADQ));
     } else if (frame instanceof ClaimClientId claim) {
       connections.claim(claim.clientId(), this);
-      party = new Party(id, claim.clientId());
+      party = new Party(id, claim.clientId(), identity.user());
     } else if (frame instanceof CreateTemporary create) {
-      services.temporaries().create(id, create.destination(), create.model());
+      permits.checkCreateTemporary(create.destination(), create.model());
+      services.temporaries().create(id, identity.user(), create.destination(), create.model());
     } else if (frame instanceof DeleteTemporary delete) {
+      permits.checkDeleteTemporary(delete.destination().name());
       services.subscriptions().checkNoConsumer(delete.destination());
       services.temporaries().delete(id, delete.destination().name());
     } else if (frame instanceof Unsubscribe unsubscribe) {
+      permits.checkSubscription(services.subscriptions().findDurable(unsubscribe.name(), party));
       services.subscriptions().unsubscribe(unsubscribe.name(), party);
     } else {
       throw Reason.PROTOCOL_ERROR.because("The connection has been greeted already");
@@ -215,6 +252,7 @@ final class Client {
   }
 
   private ProcessDefinition describe(InquireProcess inquiry) {
+    permits.checkInquireProcess(inquiry.name());
     Definition process = services.catalog().find(ObjectType.PROCESS, inquiry.name());
     if (process == null) {
       throw Reason.UNKNOWN_OBJECT_NAME.because("Process " + inquiry.name() + " is not defined");

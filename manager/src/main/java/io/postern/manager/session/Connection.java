@@ -3,7 +3,9 @@ package io.postern.manager.session;
 import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.channel.Instance;
 import io.postern.manager.channel.Receiver;
+import io.postern.manager.security.Admission;
 import io.postern.manager.security.Identity;
+import io.postern.manager.security.Login;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -37,6 +39,11 @@ final class Connection implements Link.Listener, Instance {
   private final Outbox outbox;
   private boolean greeted;
   private boolean over;
+
+  /** Set for a sending queue manager, which must not act as a client. */
+  private boolean isPartner;
+
+  private @Nullable Admission admission;
   private @Nullable Client client;
   private @Nullable Receiver receiver;
 
@@ -61,14 +68,15 @@ final class Connection implements Link.Listener, Instance {
       return;
     }
     try {
-      if (client != null && frame instanceof SessionFrame forSession) {
+      if (client != null && !isPartner && frame instanceof SessionFrame forSession) {
         client.handle(forSession);
       } else if (receiver != null && frame instanceof Transfer transfer) {
         receiver.transfer(transfer);
-      } else if (client != null && frame instanceof ConnectionFrame forConnection) {
+      } else if (client != null && !isPartner && frame instanceof ConnectionFrame forConnection) {
         client.handle(forConnection);
-      } else if (client != null && receiver == null && frame instanceof OpenChannel open) {
-        receiver = services.channels().receive(open, link.peer(), outbox, this::cutOff);
+      } else if (admission != null && receiver == null && frame instanceof OpenChannel open) {
+        Identity partner = admission.ofPartner(open.channel(), open.manager());
+        receiver = services.channels().receive(open, partner, link.peer(), outbox, this::cutOff);
       } else if (!greeted && frame instanceof Hello hello) {
         greet(hello);
       } else {
@@ -89,23 +97,27 @@ final class Connection implements Link.Listener, Instance {
   private void greet(Hello hello) {
     greeted = true;
     services
-        .logins()
-        .check(
+        .security()
+        .gate()
+        .logIn(
+            link,
             hello.user(),
             hello.password(),
-            link.isLocal(),
-            identity -> welcome(hello, identity),
+            login -> welcome(hello, login),
             refusal -> refuse(hello.request(), refusal));
   }
 
-  private void welcome(Hello hello, Identity identity) {
+  private void welcome(Hello hello, Login login) {
     if (over) {
       return;
     }
-    Client welcomed = new Client(connections, this, hello, identity);
+    Admission grounds = new Admission(services.security().gate(), login, link);
+    isPartner = hello.channel().equals(Hello.PARTNER);
+    Client welcomed;
     try {
+      welcomed = new Client(connections, this, hello, grounds.ofClient(hello.channel()));
       connections.fence(welcomed);
-      if (!hello.channel().isEmpty()) {
+      if (!hello.channel().isEmpty() && !isPartner) {
         services.channels().admitClient(hello.channel(), this);
       }
     } catch (Refusal refusal) {
@@ -113,6 +125,7 @@ final class Connection implements Link.Listener, Instance {
       return;
     }
     client = welcomed;
+    admission = grounds;
     connections.add(welcomed, this);
     link.establish(Math.max(MIN_HEARTBEAT_MS, Math.min(hello.heartbeatMs(), MAX_HEARTBEAT_MS)));
     outbox.send(
@@ -121,6 +134,18 @@ final class Connection implements Link.Listener, Instance {
             services.catalog().name(),
             services.catalog().incarnation(),
             connections.run()));
+  }
+
+  /** Ends whatever the definitions no longer allow. */
+  void review() {
+    if (!over && admission != null && client != null) {
+      try {
+        admission.review();
+        client.review();
+      } catch (Refusal refusal) {
+        cutOff(refusal);
+      }
+    }
   }
 
   @Override
@@ -150,7 +175,7 @@ final class Connection implements Link.Listener, Instance {
 
   @Override
   public void closed(Refusal why) {
-    if (!over && why.reason() == Reason.PROTOCOL_ERROR) {
+    if (!over && (why.reason() == Reason.PROTOCOL_ERROR || why.reason() == Reason.JSSE_ERROR)) {
       LOG.warn("Closed a connection: {}", why.forLog());
     }
     end(false);

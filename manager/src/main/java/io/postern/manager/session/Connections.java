@@ -1,5 +1,7 @@
 package io.postern.manager.session;
 
+import io.postern.manager.definition.Definition;
+import io.postern.manager.security.Security;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.link.Link;
@@ -22,6 +24,8 @@ public final class Connections {
   private final Map<String, Client> byClientId = new HashMap<>();
   private final Map<UUID, Scheduler.Timer> lingering = new HashMap<>();
 
+  private boolean reviewDue;
+
   private record Present(Client client, Connection connection) {}
 
   public Connections(Services services, Supplier<Administration> administration) {
@@ -29,6 +33,7 @@ public final class Connections {
     this.administration = administration;
     receipts = new Receipts(services.log(), services.scheduler());
     services.catalog().onChange(changed -> definitionChanged(changed.name()));
+    services.catalog().onChange(this::reviewSoon);
   }
 
   public Link.Listener accept(Link link) {
@@ -68,6 +73,20 @@ public final class Connections {
 
   private void definitionChanged(String name) {
     present.values().forEach(one -> one.client().definitionChanged(name));
+  }
+
+  /** One review serves all the commands of a turn, so a script is judged by where it ends. */
+  private void reviewSoon(Definition changed) {
+    if (Security.dependsOn(changed) && !reviewDue && !present.isEmpty()) {
+      reviewDue = true;
+      services
+          .scheduler()
+          .soon(
+              () -> {
+                reviewDue = false;
+                List.copyOf(present.values()).forEach(one -> one.connection().review());
+              });
+    }
   }
 
   /** Cuts off a client's older link, so that nothing still on its way there can take effect. */

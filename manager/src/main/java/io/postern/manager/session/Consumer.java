@@ -8,7 +8,9 @@ import io.postern.manager.queue.Filter;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.queue.Reader;
+import io.postern.manager.security.Permits;
 import io.postern.manager.state.Slots;
+import io.postern.manager.topic.Party;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.transaction.UnitOfWork;
 import io.postern.manager.turn.Outbox;
@@ -41,6 +43,8 @@ final class Consumer extends Reader {
   /** The deliveries that the session has not taken over, with a gap for each that left early. */
   private final IntArrayDeque out = new IntArrayDeque();
 
+  private final Source source;
+  private boolean revoked;
   private long lastTag;
   private long lastSeen;
   private long creditMessages;
@@ -65,6 +69,7 @@ final class Consumer extends Reader {
     queues = services.queues();
     session = open.session();
     id = open.consumer();
+    source = open.source();
     opened = open.source().address();
   }
 
@@ -90,7 +95,7 @@ final class Consumer extends Reader {
   void drain(int request) {
     answerDrain();
     drainRequest = request;
-    if (queue.isDeleted()) {
+    if (queue.isDeleted() || revoked) {
       caughtUp();
     }
     queue.wake(this);
@@ -140,6 +145,20 @@ final class Consumer extends Reader {
   protected void ended(Refusal why) {
     outbox.send(new ConsumerEnded(session, id, why.reason(), why.text()));
     cancelCredit();
+  }
+
+  /** Ends it if it has lost its authority. What it was sent before, it can still settle. */
+  void review(Permits permits, Party party) {
+    if (!revoked && !queue.isDeleted()) {
+      try {
+        permits.checkRead(source, party.connection());
+        permits.checkSubscription(subscription);
+      } catch (Refusal refusal) {
+        revoked = true;
+        close();
+        ended(refusal);
+      }
+    }
   }
 
   /** Hands the deliveries up to a tag over to a unit of work. */

@@ -46,6 +46,7 @@ final class Sends {
     if (!moving && !message.user().equals(client.identity().user())) {
       throw Reason.NOT_AUTHORIZED.because("A message must name the user of its connection");
     }
+    client.permits().checkSend(message.destination(), message.replyTo());
     return services.resolver().forSending(message.destination());
   }
 

@@ -6,7 +6,7 @@ import io.postern.manager.channel.Channels;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.Poster;
 import io.postern.manager.routing.Resolver;
-import io.postern.manager.security.Logins;
+import io.postern.manager.security.Security;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.Branches;
@@ -28,4 +28,4 @@ public record Services(
     Transactions transactions,
     Branches branches,
     Channels channels,
-    Logins logins) {}
+    Security security) {}

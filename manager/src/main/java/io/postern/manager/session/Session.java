@@ -33,6 +33,7 @@ import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import java.util.List;
+import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
 /** One session of a client: its consumers and its unit of work. Owned by the core's thread. */
@@ -64,6 +65,13 @@ final class Session {
   void definitionChanged(String name) {
     for (var consumer : consumers.values()) {
       consumer.value.definitionChanged(name);
+    }
+  }
+
+  /** Ends the consumers that have lost their authority. */
+  void review() {
+    for (var consumer : consumers.values()) {
+      consumer.value.review(client.permits(), client.party());
     }
   }
 
@@ -152,6 +160,7 @@ final class Session {
     }
     Source source = open.source();
     boolean browsing = source.mode() == Source.Mode.BROWSE;
+    client.permits().checkRead(source, client.party().connection());
     Filter filter = Filter.parse(source.selector());
     Route route =
         services.resolver().forReading(source.address(), client.party().connection(), browsing);
@@ -162,6 +171,7 @@ final class Session {
     }
     Subscription subscription = null;
     if (queue == null) {
+      client.permits().checkSubscription(services.subscriptions().find(source, client.party()));
       subscription = services.subscriptions().open(source.at(route.target()), client.party());
       queue = subscription.queue();
       filter = Filter.ALL;
@@ -236,10 +246,14 @@ final class Session {
 
   private XaResult answer(Xa xa) {
     Branches branches = services.branches();
+    if (xa.step() != XaStep.START && !client.permits().mayActFor(branches.userOf(xa.branch()))) {
+      client.permits().logRefusedBranch();
+      // Any other code would let a transaction manager take the branch for finished.
+      return new XaResult(xa.request(), XAException.XAER_RMFAIL);
+    }
     int code =
         switch (xa.step()) {
-          case START ->
-              branches.start(xa.branch(), client.party().connection(), xa.timeoutSeconds());
+          case START -> branches.start(xa.branch(), client.party(), xa.timeoutSeconds());
           case JOIN -> branches.join(xa.branch());
           case END, FAIL -> {
             gather(xa.taken());

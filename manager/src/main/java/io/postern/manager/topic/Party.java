@@ -6,8 +6,9 @@ import java.util.UUID;
  * Who publishes or subscribes, as far as subscriptions care.
  *
  * @param clientId empty if the connection has none
+ * @param user empty if anonymous
  */
-public record Party(UUID connection, String clientId) {
+public record Party(UUID connection, String clientId, String user) {
   /** The queue manager itself, or a channel. */
-  public static final Party NOBODY = new Party(new UUID(0, 0), "");
+  public static final Party NOBODY = new Party(new UUID(0, 0), "", "");
 }

@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Subscriptions of all four kinds, by the rules of section 8.3. Owned by the core's thread. */
 public final class Subscriptions {
@@ -31,14 +32,21 @@ public final class Subscriptions {
   private final Map<String, Subscription> named = new HashMap<>();
   private final TopicIndex index = new TopicIndex();
 
-  private record Stored(int queueId, String clientId, Source source) {
+  private record Stored(int queueId, String clientId, Source source, String user) {
     static void write(ByteBuf out, Stored stored) {
       Fields.writeText(out.writeInt(stored.queueId), stored.clientId);
       stored.source.write(out);
+      if (!stored.user.isEmpty()) {
+        Fields.writeText(out, stored.user);
+      }
     }
 
     static Stored read(ByteBuf in) {
-      return new Stored(in.readInt(), Fields.readText(in), Source.read(in));
+      return new Stored(
+          in.readInt(),
+          Fields.readText(in),
+          Source.read(in),
+          in.isReadable() ? Fields.readText(in) : "");
     }
   }
 
@@ -51,16 +59,25 @@ public final class Subscriptions {
 
   private void reopen(String key, Stored entry) {
     Source source = entry.source();
-    Party party = new Party(Party.NOBODY.connection(), entry.clientId());
+    Party party = new Party(Party.NOBODY.connection(), entry.clientId(), entry.user());
     LocalQueue queue = queues.reopen(entry.queueId(), queueFor(source));
     add(new Subscription(key, source, party, Filter.parse(source.selector()), queue));
+  }
+
+  /** The named subscription that a new consumer would join or replace. */
+  public @Nullable Subscription find(Source source, Party party) {
+    return named.get(key(source, party));
+  }
+
+  public @Nullable Subscription findDurable(String name, Party party) {
+    return named.get(key(true, party, name));
   }
 
   /** Finds or makes the subscription that a new consumer asks for. */
   public Subscription open(Source source, Party party) {
     Filter filter = Filter.parse(source.selector());
     boolean durable = isDurable(source);
-    String key = source.mode() == Mode.CONSUME ? "" : key(durable, party, source.subscription());
+    String key = key(source, party);
     Subscription existing = named.get(key);
     if (existing != null) {
       checkReuse(existing, source);
@@ -72,7 +89,7 @@ public final class Subscriptions {
     Subscription made =
         new Subscription(key, source, party, filter, queues.create(queueFor(source), durable));
     if (durable) {
-      stored.put(key, new Stored(made.queue().id(), party.clientId(), source));
+      stored.put(key, new Stored(made.queue().id(), party.clientId(), source, party.user()));
     }
     add(made);
     return made;
@@ -108,7 +125,7 @@ public final class Subscriptions {
   }
 
   public void unsubscribe(String name, Party party) {
-    Subscription subscription = named.get(key(true, party, name));
+    Subscription subscription = findDurable(name, party);
     if (subscription == null) {
       throw Reason.NO_SUBSCRIPTION.because(
           "There is no durable subscription %s for client id '%s'"
@@ -161,6 +178,12 @@ public final class Subscriptions {
 
   private static boolean isDurable(Source source) {
     return source.mode() == Mode.DURABLE || source.mode() == Mode.SHARED_DURABLE;
+  }
+
+  private static String key(Source source, Party party) {
+    return source.mode() == Mode.CONSUME
+        ? ""
+        : key(isDurable(source), party, source.subscription());
   }
 
   private static String key(boolean durable, Party party, String name) {

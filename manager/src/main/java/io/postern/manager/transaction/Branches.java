@@ -16,17 +16,21 @@ import com.carrotsearch.hppc.IntHashSet;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
+import io.postern.manager.topic.Party;
 import io.postern.manager.transaction.PreparedBranch.State;
 import io.postern.manager.turn.Alarm;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Fields;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,16 +52,19 @@ public final class Branches {
   private final Map<BranchId, Active> active = new LinkedHashMap<>();
   private final Register<PreparedBranch> prepared;
 
+  /** The user of each prepared branch, unless that was anonymous. */
+  private final Register<String> users;
+
   private final class Active {
     final BranchId id;
-    final UUID owner;
+    final Party owner;
     final UnitOfWork work = new UnitOfWork();
     final Alarm timeout = new Alarm(scheduler, this::timedOut);
 
     /** {@code XA_OK}, or why it has been rolled back. */
     int code = XA_OK;
 
-    Active(BranchId id, UUID owner) {
+    Active(BranchId id, Party owner) {
       this.id = id;
       this.owner = owner;
     }
@@ -98,6 +105,7 @@ public final class Branches {
             "branches",
             (out, branch) -> PreparedBranch.write(out, branch, queues.slots()),
             PreparedBranch::read);
+    users = new Register<>(log, "branch-users", Fields::writeText, Fields::readText);
   }
 
   /** Adds the slots that prepared branches hold. */
@@ -113,7 +121,18 @@ public final class Branches {
     return prepared.entries().values();
   }
 
-  public int start(BranchId id, UUID owner, int timeoutSeconds) {
+  /** The user who started a branch, or null if there is no such branch. */
+  public @Nullable String userOf(BranchId id) {
+    Active branch = active.get(id);
+    if (branch != null) {
+      return branch.owner.user();
+    }
+    return prepared.get(id.toString()) == null
+        ? null
+        : Objects.requireNonNullElse(users.get(id.toString()), "");
+  }
+
+  public int start(BranchId id, Party owner, int timeoutSeconds) {
     if (active.containsKey(id) || prepared.get(id.toString()) != null) {
       return XAER_DUPID;
     }
@@ -159,11 +178,18 @@ public final class Branches {
             return XA_RDONLY;
           }
           IntArrayList sent = transactions.stage(branch.work);
+          remember(id, branch.owner.user());
           prepared.put(
               id.toString(),
               new PreparedBranch(id, State.PREPARED, scheduler.nowMs(), sent, branch.work.taken));
           return XA_OK;
         });
+  }
+
+  private void remember(BranchId id, @Nullable String user) {
+    if (user != null && !user.isEmpty()) {
+      users.put(id.toString(), user);
+    }
   }
 
   public int commitInOnePhase(BranchId id, Runnable receipt) {
@@ -212,6 +238,7 @@ public final class Branches {
       return branch.state() == State.HEURISTIC_COMMIT ? XA_HEURCOM : XA_HEURRB;
     }
     prepared.remove(id.toString());
+    users.remove(id.toString());
     if (commit) {
       transactions.removeAll(branch.taken());
       queues.admitAfter(log.last(), branch.sent());
@@ -226,7 +253,9 @@ public final class Branches {
    * Completes a prepared branch on an operator's word, and remembers that until it is forgotten.
    */
   public void decideHeuristically(PreparedBranch branch, boolean commit) {
+    String user = userOf(branch.id());
     if (decide(branch.id(), commit) == XA_OK) {
+      remember(branch.id(), user);
       State state = commit ? State.HEURISTIC_COMMIT : State.HEURISTIC_ROLLBACK;
       prepared.put(
           branch.id().toString(),
@@ -241,13 +270,14 @@ public final class Branches {
       return branch == null ? XAER_NOTA : XAER_PROTO;
     }
     prepared.remove(id.toString());
+    users.remove(id.toString());
     return XA_OK;
   }
 
   /** Rolls back what a lost connection started and had not prepared. */
   public void abandon(UUID owner) {
     for (Active branch : List.copyOf(active.values())) {
-      if (branch.owner.equals(owner)) {
+      if (branch.owner.connection().equals(owner)) {
         branch.rollBack(XA_RBROLLBACK);
         branch.timeout.ringWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
       }

@@ -1,7 +1,11 @@
 package io.postern.manager.turn;
 
+import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.link.CipherSpec;
+import io.postern.transport.link.KeyStores;
 import io.postern.transport.link.Link;
+import io.postern.transport.link.Tls;
 import java.net.InetSocketAddress;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -27,4 +31,19 @@ public interface Host {
   /** Opens a link to another queue manager. */
   void dial(
       InetSocketAddress address, Function<Link, Link.Listener> listeners, Consumer<Refusal> failed);
+
+  /** The keys that the queue manager was started with. */
+  default Tls tls() {
+    return new Tls(KeyStores.NONE);
+  }
+
+  /** As {@link #dial}, over TLS. */
+  default void dialTls(
+      InetSocketAddress address,
+      CipherSpec cipher,
+      boolean verifiesHost,
+      Function<Link, Link.Listener> listeners,
+      Consumer<Refusal> failed) {
+    failed.accept(Reason.JSSE_ERROR.because("This machine cannot use TLS"));
+  }
 }

@@ -124,18 +124,18 @@ class DefinitionTest {
     "QLOCAL, DISTL, NO, HARMLESS",
     "QLOCAL, MAXDEPHT, 5, UNKNOWN",
     "QLOCAL, TRPTYPE, TCP, UNKNOWN",
-    "QMGR, CHLAUTH, DISABLED, HARMLESS",
-    "QMGR, CHLAUTH, ENABLED, SECURITY",
-    "QMGR, CONNAUTH, ' ', HARMLESS",
-    "CHANNEL, MCAUSER, app, SECURITY",
-    "CHANNEL, SSLCIPH, ANY_TLS12, SECURITY"
+    "QMGR, SSLFIPS, NO, HARMLESS",
+    "QMGR, SSLFIPS, YES, SECURITY",
+    "QMGR, SSLKEYR, ' ', HARMLESS",
+    "CHANNEL, SCYEXIT, guard, SECURITY",
+    "CHANNEL, CERTLABL, mine, SECURITY"
   })
   void foreignAttributesAreJudged(ObjectType type, String keyword, String value, Verdict verdict) {
     assertThat(ForeignKeywords.ofAttribute(type, keyword, value)).isEqualTo(verdict);
   }
 
   @ParameterizedTest
-  @CsvSource({"LISTENER, HARMLESS", "AUTHREC, SECURITY", "SECURITY, SECURITY", "QLOCL, UNKNOWN"})
+  @CsvSource({"LISTENER, HARMLESS", "POLICY, SECURITY", "QLOCL, UNKNOWN"})
   void foreignObjectsAreJudged(String keyword, Verdict verdict) {
     assertThat(ForeignKeywords.ofObject(keyword)).isEqualTo(verdict);
   }

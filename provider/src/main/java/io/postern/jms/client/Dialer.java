@@ -8,6 +8,7 @@ import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.link.EmbeddedManagers;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Tls;
 import io.postern.transport.link.Url;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -70,7 +71,8 @@ final class Dialer {
     // Resolved here, so that a slow name server does not hold up the shared loop.
     InetSocketAddress resolved = new InetSocketAddress(host.getHostString(), host.getPort());
     try {
-      return sockets.connect(resolved, settings.connectTimeoutMs(), link -> wire).join();
+      Tls.Caller tls = settings.protection().toward(resolved, settings.password());
+      return sockets.connect(resolved, tls, settings.connectTimeoutMs(), link -> wire).join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof Refusal refusal ? refusal : e;
     }

@@ -1,6 +1,10 @@
 package io.postern.jms.client;
 
+import io.postern.transport.link.Protection;
 import io.postern.transport.link.Url;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +30,8 @@ public record Settings(
     int connectTimeoutMs,
     int reconnectMs,
     int reconnectMaxDelayMs,
-    int prefetch) {
+    int prefetch,
+    Protection protection) {
   /** The queue manager remembers a session for a day, and an outage must end well within that. */
   private static final int LONGEST_MS = 12 * 60 * 60 * 1000;
 
@@ -48,7 +53,7 @@ public record Settings(
         new Settings(
             url,
             options.text("user", ""),
-            options.text("password", ""),
+            options.secret("password"),
             options.text("clientId", ""),
             options.text("channel", ""),
             options.text("application", programName()),
@@ -59,7 +64,13 @@ public record Settings(
             // An in-VM link ends only when its queue manager is closed, which must not restart it.
             embedded ? 0 : reconnectMs,
             options.number("reconnectMaxDelayMs", 2_000, 1, LONGEST_MS),
-            options.number("prefetch", 2048, 0, MAX_PREFETCH));
+            options.number("prefetch", 2048, 0, MAX_PREFETCH),
+            Protection.of(
+                url,
+                name ->
+                    name.endsWith("StorePassword")
+                        ? options.secret(name)
+                        : options.text(name, "")));
     options.refuseOthers(embedded ? List.of("data", "mqsc") : List.of());
     return settings;
   }
@@ -91,6 +102,24 @@ public record Settings(
     String text(String name, String fallback) {
       known.add(name);
       return values.getOrDefault(name, fallback);
+    }
+
+    /** A secret can be kept in a file, and then no URL or JNDI reference has to hold it. */
+    String secret(String name) {
+      String file = text(name + "File", "");
+      String given = text(name, "");
+      if (file.isEmpty() || !given.isEmpty()) {
+        return given;
+      }
+      try {
+        return Files.readString(Path.of(file))
+            .replaceFirst("^\\uFEFF", "")
+            .replaceFirst("\\R+\\z", "");
+      } catch (IOException e) {
+        throw new IllegalArgumentException(
+            "The option %sFile of %s names a file that cannot be read: %s".formatted(name, url, e),
+            e);
+      }
     }
 
     int number(String name, int fallback, int min, int max) {

@@ -10,7 +10,9 @@ import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.link.Link;
+import io.postern.transport.link.Protection;
 import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Tls;
 import io.postern.transport.link.Url;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -22,6 +24,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,10 +49,12 @@ public final class ManagerLink implements AutoCloseable {
   public ManagerLink(Url url, String user, String password) throws IOException {
     this.user = user;
     sockets = url.scheme() == Url.Scheme.VM ? null : Sockets.portable("postern-operator");
+    Protection protection = Protection.of(url, name -> url.options().getOrDefault(name, ""));
     link =
         sockets == null
             ? new VmConnector().connect(url, opened -> new Arrivals())
-            : dial(sockets, url.hosts().iterator());
+            : dial(
+                sockets, url.hosts().iterator(), address -> protection.toward(address, password));
     try {
       Hello hello =
           new Hello(REQUEST, UUID.randomUUID(), user, password, "", "postern", HEARTBEAT_MS, 0);
@@ -61,13 +66,18 @@ public final class ManagerLink implements AutoCloseable {
     }
   }
 
-  private Link dial(Sockets dialler, Iterator<InetSocketAddress> hosts) {
+  private Link dial(
+      Sockets dialler,
+      Iterator<InetSocketAddress> hosts,
+      Function<InetSocketAddress, Tls.@Nullable Caller> tls) {
     while (true) {
       InetSocketAddress host = hosts.next();
       InetSocketAddress address = new InetSocketAddress(host.getHostString(), host.getPort());
       try {
-        return dialler.connect(address, CONNECT_TIMEOUT_MS, opened -> new Arrivals()).join();
-      } catch (CompletionException e) {
+        return dialler
+            .connect(address, tls.apply(address), CONNECT_TIMEOUT_MS, opened -> new Arrivals())
+            .join();
+      } catch (CompletionException | Refusal e) {
         if (!hosts.hasNext()) {
           dialler.close();
           throw e.getCause() instanceof Refusal refusal ? refusal : e;

@@ -1,5 +1,6 @@
 package io.postern.server.messages;
 
+import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.Address;
@@ -117,6 +118,11 @@ public final class Mover {
   private String obstacle(Envelope message) {
     if (message.descriptor().user().equals(TriggerMessage.MANAGER_USER)) {
       return "Only the queue manager can send a trigger message";
+    }
+    if (replaying
+        && Integer.valueOf(Reason.NOT_AUTHORIZED.code())
+            .equals(message.property(PropertyNames.DEAD_REASON))) {
+      return "Their sender lacked authority. Use move if they should go there all the same";
     }
     return obstacles.computeIfAbsent(targetOf.apply(message), this::obstacleAt);
   }

@@ -28,6 +28,11 @@ public sealed interface ConnectionFrame extends Frame {
       int heartbeatMs,
       int lingerMs)
       implements ConnectionFrame {
+    /**
+     * The channel that a sending queue manager names. It then opens the real one, and no session.
+     */
+    public static final String PARTNER = "*";
+
     private static final int MAGIC = 0x5053544e;
 
     @Override

@@ -2,6 +2,7 @@ package io.postern.transport.link;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
+import org.jspecify.annotations.Nullable;
 
 /** One end of an ordered, two-way stream of frames. Any thread may call it, and no call blocks. */
 public interface Link {
@@ -27,6 +28,16 @@ public interface Link {
 
   /** The peer's address, for people to read. */
   String peer();
+
+  /** Whether the peer is in this JVM. */
+  default boolean isEmbedded() {
+    return false;
+  }
+
+  /** What the handshake agreed, or null on a plain link. Only the listener's thread may ask. */
+  default @Nullable TlsSession tls() {
+    return null;
+  }
 
   /** Sends what is queued, as far as the peer takes it at once, and closes both ends. */
   void close();

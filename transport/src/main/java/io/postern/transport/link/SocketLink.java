@@ -6,6 +6,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -16,9 +17,10 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** A link over TCP. Its channel's event loop owns its fields and calls its listener. */
+/** A link over TCP or TLS. Its channel's event loop owns its fields and calls its listener. */
 final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private static final int GREETING_TIMEOUT_MS = 30_000;
   private static final int SILENT_INTERVALS = 3;
@@ -32,6 +34,9 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private int silentIntervals;
   private @Nullable Refusal fault;
 
+  /** Kept, since a channel that closes loses its handlers before its listener hears. */
+  private @Nullable TlsSession session;
+
   /** Readies a channel that has just connected, on its event loop, to end in this handler. */
   SocketLink(Channel channel, @Nullable SocketChannel socket, Function<Link, Listener> listeners) {
     this.channel = channel;
@@ -44,7 +49,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
                 () -> fail(broken("no greeting came within " + GREETING_TIMEOUT_MS + " ms")),
                 GREETING_TIMEOUT_MS,
                 MILLISECONDS);
-    channel.pipeline().addFirst(new ChunkedWriteHandler(), decoder);
+    channel.pipeline().addLast(new ChunkedWriteHandler(), decoder);
     listener = listeners.apply(this);
   }
 
@@ -94,6 +99,15 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   @Override
+  public @Nullable TlsSession tls() {
+    SslHandler handler = channel.pipeline().get(SslHandler.class);
+    if (session == null && handler != null) {
+      session = TlsSession.of(handler.engine().getSession());
+    }
+    return session;
+  }
+
+  @Override
   public String peer() {
     return peer.getHostString() + ":" + peer.getPort();
   }
@@ -129,7 +143,9 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable error) {
-    if (error instanceof DecoderException && error.getCause() != null) {
+    if (error.getCause() instanceof SSLException cause) {
+      fail(Tls.failure(peer(), cause));
+    } else if (error instanceof DecoderException && error.getCause() != null) {
       String text = "Bad input from " + peer() + ": " + error.getCause().getMessage();
       Refusal refusal = Reason.PROTOCOL_ERROR.because(text);
       writer.write(Refused.of(Frame.NO_REQUEST, refusal));

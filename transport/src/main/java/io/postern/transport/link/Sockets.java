@@ -19,6 +19,7 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -28,6 +29,7 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +67,15 @@ public final class Sockets implements AutoCloseable {
    */
   public CompletableFuture<Link> connect(
       InetSocketAddress address, int timeoutMs, Function<Link, Link.Listener> listeners) {
+    return connect(address, null, timeoutMs, listeners);
+  }
+
+  /** The same, over TLS unless that is null. The link exists only once the handshake is done. */
+  public CompletableFuture<Link> connect(
+      InetSocketAddress address,
+      Tls.@Nullable Caller tls,
+      int timeoutMs,
+      Function<Link, Link.Listener> listeners) {
     CompletableFuture<Link> result = new CompletableFuture<>();
     Function<Link, Link.Listener> announcing =
         link -> {
@@ -79,7 +90,15 @@ public final class Sockets implements AutoCloseable {
         .group(group)
         .channelFactory(() -> epoll ? new EpollSocketChannel() : new SharedSocketChannel())
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, timeoutMs)
-        .handler(new Adopter(announcing))
+        .handler(
+            tls == null
+                ? new Adopter(announcing, null)
+                : new Handshake(
+                    tls.handler(address, timeoutMs),
+                    announcing,
+                    error ->
+                        result.completeExceptionally(
+                            Tls.failure(address.getHostString() + ":" + address.getPort(), error))))
         .connect(address)
         .addListener(
             attempt -> {
@@ -100,12 +119,19 @@ public final class Sockets implements AutoCloseable {
   /** Accepts links until this is closed, and returns the address. The loop must not call it. */
   public InetSocketAddress listen(
       InetSocketAddress address, Function<Link, Link.Listener> listeners) throws IOException {
+    return listen(address, null, listeners);
+  }
+
+  /** The same, and with keys it also answers handshakes. Listeners see which links are plain. */
+  public InetSocketAddress listen(
+      InetSocketAddress address, @Nullable Tls tls, Function<Link, Link.Listener> listeners)
+      throws IOException {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(group)
             .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
-            .childHandler(new Adopter(listeners))
+            .childHandler(new Adopter(listeners, tls))
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
@@ -137,22 +163,68 @@ public final class Sockets implements AutoCloseable {
   private static final class Adopter extends ChannelInboundHandlerAdapter {
     private final Function<Link, Link.Listener> listeners;
 
-    Adopter(Function<Link, Link.Listener> listeners) {
+    private final @Nullable Tls tls;
+
+    Adopter(Function<Link, Link.Listener> listeners, @Nullable Tls tls) {
       this.listeners = listeners;
+      this.tls = tls;
     }
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
       Channel channel = context.channel();
-      channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-      channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
-      channel
-          .config()
-          .setRecvByteBufAllocator(
-              new AdaptiveRecvByteBufAllocator(4096, 4096, 256 * 1024).maxMessagesPerRead(4));
+      tune(channel);
+      if (tls != null) {
+        channel.pipeline().addFirst(tls.answerer());
+      }
       @Nullable SocketChannel socket =
           channel instanceof SharedSocketChannel shared ? shared.socket() : null;
-      context.pipeline().replace(this, null, new SocketLink(channel, socket, listeners));
+      channel.pipeline().remove(this).addLast(new SocketLink(channel, socket, listeners));
     }
+  }
+
+  /** Turns a channel that this end opened into a link, once TLS has been agreed. */
+  private static final class Handshake extends ChannelInboundHandlerAdapter {
+    private final SslHandler tls;
+    private final Function<Link, Link.Listener> listeners;
+    private final Consumer<Throwable> failed;
+
+    Handshake(SslHandler tls, Function<Link, Link.Listener> listeners, Consumer<Throwable> failed) {
+      this.tls = tls;
+      this.listeners = listeners;
+      this.failed = failed;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+      Channel channel = context.channel();
+      tune(channel);
+      channel.pipeline().addFirst(tls);
+      tls.handshakeFuture()
+          .addListener(
+              handshake -> {
+                if (handshake.isSuccess()) {
+                  // With no socket to write to, every byte has to pass through the cipher.
+                  channel.pipeline().remove(this).addLast(new SocketLink(channel, null, listeners));
+                } else {
+                  failed.accept(handshake.cause());
+                }
+              });
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable error) {
+      failed.accept(error);
+      context.close();
+    }
+  }
+
+  private static void tune(Channel channel) {
+    channel.config().setOption(ChannelOption.TCP_NODELAY, true);
+    channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
+    channel
+        .config()
+        .setRecvByteBufAllocator(
+            new AdaptiveRecvByteBufAllocator(4096, 4096, 256 * 1024).maxMessagesPerRead(4));
   }
 }

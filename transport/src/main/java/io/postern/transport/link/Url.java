@@ -3,7 +3,9 @@ package io.postern.transport.link;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.InetSocketAddress;
+import java.net.URL;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -12,10 +14,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
- * Where a queue manager is: {@code tcp://host:1414}, several such hosts with commas between them,
- * or {@code vm://QM1}, each with options as {@code ?key=value&key=value}.
+ * Where a queue manager is: {@code tcp://host:1414} or {@code tls://host:1414}, several such hosts
+ * with commas between them, or {@code vm://QM1}, each with options as {@code ?key=value&key=value}.
  *
  * @param authority the hosts, or the name of the embedded queue manager
  */
@@ -30,6 +33,7 @@ public record Url(Scheme scheme, String authority, Map<String, String> options) 
   /** How the queue manager is reached. */
   public enum Scheme {
     TCP,
+    TLS,
     VM
   }
 
@@ -102,7 +106,22 @@ public record Url(Scheme scheme, String authority, Map<String, String> options) 
   private static IllegalArgumentException bad(String url, String cause) {
     String shown = url.replaceFirst("\\?.*", "").replaceFirst("//.*@", "//...@");
     return new IllegalArgumentException(
-        "Bad URL '" + shown + "': " + cause + ". Write tcp://host:1414 or vm://QM1?data=DIR");
+        "Bad URL '"
+            + shown
+            + "': "
+            + cause
+            + ". Write tcp://host:1414, tls://host:1414 or vm://QM1?data=DIR");
+  }
+
+  /**
+   * The whole URL, as {@link #parse} reads it. It is not for showing, since it may hold a password.
+   */
+  public String withOptions() {
+    return options.entrySet().stream()
+        .map(
+            one ->
+                one.getKey() + "=" + URLEncoder.encode(one.getValue(), UTF_8).replace("+", "%20"))
+        .collect(Collectors.joining("&", this + "?", ""));
   }
 
   /** The URL without its options, which may hold a password. */

@@ -77,6 +77,11 @@ public final class VmLink implements Link {
   }
 
   @Override
+  public boolean isEmbedded() {
+    return true;
+  }
+
+  @Override
   public String peer() {
     return "vm";
   }

@@ -70,6 +70,25 @@ public record Descriptor(
         newHops);
   }
 
+  /** The same message in another user's name. */
+  public Descriptor from(String newUser) {
+    return new Descriptor(
+        id,
+        bodyType,
+        persistent,
+        priority,
+        timestamp,
+        expiration,
+        deliveryTime,
+        destination,
+        replyTo,
+        correlationId,
+        type,
+        newUser,
+        application,
+        hops);
+  }
+
   /** The answer to this message: as persistent and as urgent as it is, and sent in its name. */
   public Descriptor answer(
       MessageId newId, BodyType newBodyType, long now, Address to, @Nullable String correlation) {

@@ -1,0 +1,133 @@
+package io.postern.manager.security;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.NamePattern;
+import io.postern.manager.security.ChannelRule.Field;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Register;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.link.Link;
+import io.postern.transport.link.TlsSession;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The channel authentication records, and which one applies. Owned by the core's thread. */
+public final class ChannelRules {
+  private static final Logger LOG = LoggerFactory.getLogger(ChannelRules.class);
+  private static final String ADMINISTRATORS = "*MQADMIN";
+
+  private static final Comparator<ChannelRule> PRECEDENCE =
+      Comparator.comparing(ChannelRule::profile, Profile.MOST_SPECIFIC_FIRST)
+          .thenComparing(ChannelRule::type)
+          .thenComparingInt(rule -> -NamePattern.parse(rule.text(Field.SSLPEER)).precision())
+          .thenComparingInt(rule -> -NamePattern.parse(rule.text(Field.SSLCERTI)).precision())
+          .thenComparing(rule -> rule.text(Field.QMNAME), Profile.MOST_SPECIFIC_FIRST)
+          .thenComparingDouble(rule -> AddressPattern.parse(rule.text(Field.ADDRESS)).breadth());
+
+  private final Catalog catalog;
+  private final Register<ChannelRule> rules;
+
+  ChannelRules(Log log, Catalog catalog) {
+    this.catalog = catalog;
+    rules = new Register<>(log, "channel-rules", ChannelRule::write, ChannelRule::read);
+  }
+
+  public Collection<ChannelRule> all() {
+    return rules.entries().values();
+  }
+
+  /** The stored rule that this one would take the place of. */
+  public @Nullable ChannelRule like(ChannelRule rule) {
+    return rules.get(rule.key());
+  }
+
+  public void put(ChannelRule rule) {
+    rules.put(rule.key(), rule);
+    catalog.accessChanged();
+  }
+
+  public void remove(ChannelRule rule) {
+    rules.remove(rule.key());
+    catalog.accessChanged();
+  }
+
+  private Stream<ChannelRule> of(String channel) {
+    return catalog.manager().on(Attribute.CHLAUTH)
+        ? all().stream().filter(rule -> Profile.fits(rule.profile(), channel))
+        : Stream.empty();
+  }
+
+  void checkAddress(String address) {
+    of("")
+        .filter(rule -> rule.type() == ChannelRule.Type.BLOCKADDR)
+        .filter(
+            rule ->
+                rule.listed().stream().anyMatch(one -> AddressPattern.parse(one).matches(address)))
+        .forEach(rule -> block(rule, "address " + address));
+  }
+
+  /** Only the most specific list counts, so that one channel can let in whom the others block. */
+  void checkUser(String channel, Identity who) {
+    of(channel)
+        .filter(rule -> rule.type() == ChannelRule.Type.BLOCKUSER)
+        .min(PRECEDENCE)
+        .filter(
+            rule ->
+                rule.listed().contains(who.user())
+                    || (who.administers() && rule.listed().contains(ADMINISTRATORS)))
+        .ifPresent(rule -> block(rule, "user " + who.user() + " on channel " + channel));
+  }
+
+  /**
+   * The rule that lets a caller in, if one speaks of it.
+   *
+   * @param partner the name that a sending queue manager gives itself; null for a client
+   * @throws Refusal if the rule has USERSRC(NOACCESS)
+   */
+  @Nullable ChannelRule map(String channel, Link link, String user, @Nullable String partner) {
+    String address = AddressPattern.of(link);
+    List<ChannelRule> matching =
+        of(channel)
+            .filter(rule -> matches(rule, link.tls(), user, partner))
+            .filter(rule -> AddressPattern.parse(rule.text(Field.ADDRESS)).matches(address))
+            .sorted(PRECEDENCE)
+            .toList();
+    for (ChannelRule rule : matching) {
+      if (!rule.text(Field.USERSRC).equals("NOACCESS")) {
+        return rule;
+      }
+      block(rule, "address " + address + " on channel " + channel);
+    }
+    return null;
+  }
+
+  private static boolean matches(
+      ChannelRule rule, @Nullable TlsSession tls, String user, @Nullable String partner) {
+    return switch (rule.type()) {
+      case SSLPEERMAP ->
+          tls != null
+              && tls.hasCertificate()
+              && NamePattern.parse(rule.text(Field.SSLPEER)).matches(tls.subject())
+              && NamePattern.parse(rule.text(Field.SSLCERTI)).matches(tls.issuer());
+      case USERMAP -> rule.text(Field.CLNTUSER).equals(user);
+      case QMGRMAP -> partner != null && Profile.fits(rule.text(Field.QMNAME), partner);
+      case ADDRESSMAP -> true;
+      case BLOCKUSER, BLOCKADDR -> false;
+    };
+  }
+
+  private static void block(ChannelRule rule, String whom) {
+    Refusal refusal = Reason.NOT_AUTHORIZED.because(rule.label() + " blocks " + whom);
+    if (!rule.text(Field.WARN).equals("YES")) {
+      throw refusal;
+    }
+    LOG.warn("But for WARN(YES), {}", refusal.forLog());
+  }
+}

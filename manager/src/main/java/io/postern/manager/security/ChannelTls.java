@@ -1,0 +1,69 @@
+package io.postern.manager.security;
+
+import static io.postern.manager.definition.Attribute.SSLCAUTH;
+import static io.postern.manager.definition.Attribute.SSLCIPH;
+import static io.postern.manager.definition.Attribute.SSLPEER;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.NamePattern;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.link.CipherSpec;
+import io.postern.transport.link.Link;
+import io.postern.transport.link.TlsSession;
+
+/** What a channel's definition asks of a link, at either end. */
+public final class ChannelTls {
+  private ChannelTls() {}
+
+  /** Refuses the link that a sender has opened, before anything is said on it. */
+  public static void checkOutgoing(Definition channel, Link link) {
+    check(channel, link);
+    boolean exposed = link.tls() == null && !link.isLocal();
+    if (exposed && !channel.is(Attribute.PASSWORD, "") && !channel.on(Attribute.PLAINTXT)) {
+      throw refusal(channel, "would send its PASSWORD in clear. Give it SSLCIPH, or PLAINTXT(YES)");
+    }
+  }
+
+  static boolean needsCertificate(Definition channel) {
+    return !channel.is(SSLPEER, "")
+        || (!channel.is(SSLCIPH, "") && channel.is(SSLCAUTH, "REQUIRED"));
+  }
+
+  static void check(Definition channel, Link link) {
+    if (channel.is(SSLCIPH, "") && channel.is(SSLPEER, "")) {
+      return;
+    }
+    TlsSession tls = link.tls();
+    if (tls == null) {
+      throw refusal(channel, "needs TLS. Use tls://, or SSLCIPH at both ends");
+    }
+    if (!channel.is(SSLCIPH, "") && !cipher(channel).accepts(tls)) {
+      throw refusal(
+          channel,
+          "has %s, and this link uses %s. Set the option cipherSpec, or the sender's SSLCIPH"
+              .formatted(channel.show(SSLCIPH), tls.suite()));
+    }
+    if (needsCertificate(channel) && !tls.hasCertificate()) {
+      throw refusal(
+          channel, "needs a certificate that the queue manager's trust store vouches for");
+    }
+    if (!NamePattern.parse(channel.text(SSLPEER)).matches(tls.subject())) {
+      throw refusal(channel, "has an SSLPEER that " + tls.subject() + " does not match");
+    }
+  }
+
+  /** A later JVM may have dropped a suite, which then stops only the channels that name it. */
+  public static CipherSpec cipher(Definition channel) {
+    try {
+      return CipherSpec.parse(channel.text(SSLCIPH));
+    } catch (IllegalArgumentException e) {
+      throw refusal(channel, "has an unusable SSLCIPH: " + e.getMessage());
+    }
+  }
+
+  private static Refusal refusal(Definition channel, String cause) {
+    return Reason.NOT_AUTHORIZED.because("Channel " + channel.name() + " " + cause);
+  }
+}

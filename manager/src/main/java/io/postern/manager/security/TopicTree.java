@@ -1,0 +1,67 @@
+package io.postern.manager.security;
+
+import static io.postern.manager.definition.Attribute.TOPICSTR;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.topic.TopicPattern;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds the topic objects through which a topic string gets its authority. */
+final class TopicTree {
+  private static final String BASE = "SYSTEM.BASE.TOPIC";
+
+  private final List<Definition> topics;
+
+  TopicTree(Catalog catalog) {
+    topics =
+        catalog.all(ObjectType.TOPIC).stream().filter(topic -> !topic.is(TOPICSTR, "")).toList();
+  }
+
+  /** The names of the objects at or above a topic, nearest first, down to the base of them all. */
+  List<String> above(String topic) {
+    Stream<String> nearestFirst =
+        topics.stream()
+            .filter(defined -> (topic + "/").startsWith(stem(defined)))
+            .sorted(Comparator.comparingInt(defined -> -defined.text(TOPICSTR).length()))
+            .map(Definition::name);
+    return Stream.concat(nearestFirst, Stream.of(BASE)).toList();
+  }
+
+  /** The topic strings of the objects at or below which a wildcard can match something. */
+  List<String> reachedBy(String pattern) {
+    List<String> levels = TopicPattern.parse(pattern).levels();
+    return topics.stream()
+        .filter(defined -> leadsInto(levels, stem(defined).split("/", -1)))
+        .map(defined -> defined.text(TOPICSTR))
+        .toList();
+  }
+
+  /** Whether a pattern enters an object's part of the tree only through a wildcard. */
+  private static boolean leadsInto(List<String> pattern, String[] stem) {
+    boolean wild = false;
+    for (int i = 0; i < stem.length - 1; i++) {
+      if (i == pattern.size()) {
+        return false;
+      }
+      String level = pattern.get(i);
+      if (level.equals("#")) {
+        return true;
+      }
+      wild |= level.equals("+");
+      if (!level.equals("+") && !level.equals(stem[i])) {
+        return false;
+      }
+    }
+    return wild;
+  }
+
+  /** Scripts write both 'dev' and 'dev/' for all that is below dev. */
+  private static String stem(Definition topic) {
+    String text = topic.text(TOPICSTR);
+    return text.endsWith("/") ? text : text + "/";
+  }
+}

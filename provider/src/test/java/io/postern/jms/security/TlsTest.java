@@ -1,0 +1,215 @@
+package io.postern.jms.security;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.postern.jms.PosternConnectionFactory;
+import io.postern.jms.PosternQueue;
+import io.postern.manager.DataFolder;
+import io.postern.manager.QueueManager;
+import io.postern.manager.security.Identity;
+import io.postern.transport.link.Protection;
+import io.postern.transport.link.Url;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** TLS for clients and channels, with certificates that are made for each run. */
+class TlsTest extends Secured {
+  private static final String SECRET = "changeit";
+  private static final Queue ORDERS = new PosternQueue("ORDERS");
+
+  @TempDir static Path keys;
+
+  /** Only the server's certificate names the loopback address, and nobody trusts the stranger. */
+  @BeforeAll
+  static void makeCertificates() throws Exception {
+    List<Process> tools =
+        List.of(
+            keytool("server", "ip:127.0.0.1"),
+            keytool("app", "dns:app.invalid"),
+            keytool("stranger", "ip:127.0.0.1"));
+    for (Process tool : tools) {
+      assertThat(tool.waitFor()).isZero();
+    }
+    KeyStore trusted = KeyStore.getInstance("PKCS12");
+    trusted.load(null, null);
+    for (String name : List.of("server", "app")) {
+      KeyStore own = KeyStore.getInstance(keys.resolve(name).toFile(), SECRET.toCharArray());
+      trusted.setCertificateEntry(name, own.getCertificate("mykey"));
+    }
+    try (OutputStream out = Files.newOutputStream(keys.resolve("trusted"))) {
+      trusted.store(out, SECRET.toCharArray());
+    }
+  }
+
+  private static Process keytool(String name, String host) throws IOException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+    String options =
+        "-J-XX:TieredStopAtLevel=1 -genkeypair -keyalg EC -keystore %s -dname CN=%1$s -ext san=%s -storepass %s";
+    command.addAll(List.of(options.formatted(name, host, SECRET).split(" ")));
+    return new ProcessBuilder(command)
+        .directory(keys.toFile())
+        .redirectErrorStream(true)
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+        .start();
+  }
+
+  private QueueManager start(String name, Path keyStore) throws IOException {
+    return closing(
+        builder(name)
+            .keyStore(keyStore, SECRET)
+            .trustStore(keys.resolve("trusted"), SECRET)
+            .start());
+  }
+
+  private static String store(String option, String file) {
+    return "&%s=%s&%1$sPassword=%s".formatted(option, keys.resolve(file), SECRET);
+  }
+
+  private static String trusting(QueueManager manager) {
+    return manager.url() + "?reconnectMs=0" + store("trustStore", "trusted");
+  }
+
+  @Test
+  void smallAndLargeMessagesCrossTls() throws Exception {
+    QueueManager manager = start("TLS", keys.resolve("server"));
+    assertThat(manager.url()).startsWith("tls://");
+    for (String cipher : List.of("ANY_TLS13", "ECDHE_ECDSA_AES_128_GCM_SHA256")) {
+      Session session = connect(trusting(manager) + "&cipherSpec=" + cipher).createSession();
+      try (MessageConsumer consumer = session.createConsumer(ORDERS)) {
+        for (String text : List.of("small", "large".repeat(400_000), "small again")) {
+          send(session, ORDERS, text);
+          assertThat(next(consumer).getBody(String.class).equals(text)).isTrue();
+        }
+      }
+    }
+  }
+
+  @Test
+  void theWrongSchemeGetsAClearError() throws IOException {
+    QueueManager secure = start("TLS", keys.resolve("server"));
+    assertDenied(() -> connect("tcp://127.0.0.1:" + secure.port()), "Use tls://");
+    QueueManager plain = closing(builder("PLAIN").start());
+    assertThatThrownBy(() -> connect(trusting(plain).replace("tcp:", "tls:")))
+        .hasMessageContaining("does not speak TLS");
+    assertThatThrownBy(() -> new PosternConnectionFactory(trusting(plain)))
+        .hasMessageContaining("Write tls://")
+        .hasMessageNotContaining(SECRET);
+  }
+
+  @Test
+  void theTokenAndPlaintxtStillWorkWithoutTls() throws Exception {
+    QueueManager manager = start("TLS", keys.resolve("server"));
+    DataFolder.Access access = manager.dataFolder().access().orElseThrow();
+    closing(
+        new PosternConnectionFactory(access.url())
+            .createConnection(Identity.TOKEN_USER, access.token()));
+    assertDenied(() -> connect(access.url()), "only TLS");
+    manager.mqsc("ALTER QMGR PLAINTXT(YES)");
+    connect(access.url());
+  }
+
+  @Test
+  void theServerMustBeTrustedAndHaveTheRightName() throws Exception {
+    QueueManager misnamed = start("MISNAMED", keys.resolve("app"));
+    assertThatThrownBy(() -> connect(trusting(misnamed)))
+        .hasMessageContainingAll("TLS with", "alternative names");
+    connect(trusting(misnamed) + "&verifyHost=false");
+    assertThatThrownBy(() -> connect(misnamed.url() + "?verifyHost=false"))
+        .hasMessageContaining("TLS with");
+  }
+
+  @Test
+  void aMappedCertificateLogsInAndNamesTheSender() throws Exception {
+    QueueManager manager = start("TLS", keys.resolve("server"));
+    manager.mqsc(
+        user("ann", "")
+            + """
+            DEFINE CHANNEL(APP) CHLTYPE(SVRCONN) SSLCIPH(ANY_TLS12_OR_HIGHER)
+            SET CHLAUTH(APP) TYPE(SSLPEERMAP) SSLPEER('CN=*') MCAUSER('till')
+            """);
+    String url = trusting(manager) + "&channel=APP";
+    Session session = connect(url + store("keyStore", "app")).createSession();
+    send(session, ORDERS, "paid");
+    assertThat(next(session.createConsumer(ORDERS)).getStringProperty("JMSXUserID"))
+        .isEqualTo("till");
+    assertDenied(() -> connect(url + store("keyStore", "stranger")), "mapped certificate");
+    assertDenied(() -> connect(url + "&user=ann&password=" + PASSWORD), "needs a certificate");
+  }
+
+  @Test
+  void aRefreshTakesNewKeysAndKeepsTheOldOnesIfItCannot() throws Exception {
+    Path file = Files.copy(keys.resolve("stranger"), folder.resolve("own"));
+    QueueManager manager = start("TLS", file);
+    assertThatThrownBy(() -> connect(trusting(manager))).hasMessageContaining("TLS with");
+    Files.write(file, Files.readAllBytes(keys.resolve("server")));
+    manager.mqsc("REFRESH SECURITY TYPE(SSL)");
+    Files.writeString(file, "half written");
+    assertThatThrownBy(() -> manager.mqsc("REFRESH SECURITY TYPE(SSL)"))
+        .hasMessageContaining("old keys");
+    connect(trusting(manager));
+  }
+
+  @Test
+  void aWrongStorePasswordStopsTheStartAndIsNotShown() {
+    assertThatThrownBy(() -> builder("TLS").keyStore(keys.resolve("server"), "mistyped").start())
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining(keys.resolve("server").toString())
+        .hasMessageNotContaining("mistyped");
+  }
+
+  @Test
+  void aChannelRunsOverMutualTls() throws Exception {
+    QueueManager far = start("FAR", keys.resolve("server"));
+    far.mqsc(
+        user("ann", "")
+            + """
+            DEFINE QLOCAL(ORDERS)
+            DEFINE CHANNEL(C) CHLTYPE(RCVR) SSLCIPH(ANY_TLS13) SSLPEER('CN=app') MCAUSER('near')
+            """);
+    QueueManager near = start("NEAR", keys.resolve("app"));
+    near.mqsc(
+        """
+        DEFINE QLOCAL(FAR) USAGE(XMITQ)
+        DEFINE CHANNEL(C) CHLTYPE(SDR) XMITQ(FAR) CONNAME('127.0.0.1(%d)')
+        """
+            .formatted(far.port()));
+    assertThatThrownBy(() -> near.mqsc("PING CHANNEL(C)")).hasMessageContaining("only TLS");
+    assertThatThrownBy(
+            () -> near.mqsc("ALTER CHANNEL(C) SSLCIPH(ANY) SSLPEER('CN=other')\nPING CHANNEL(C)"))
+        .hasMessageContaining("CN=server does not match");
+    near.mqsc("ALTER CHANNEL(C) SSLPEER('CN=server')");
+    Session sender = connect("vm://NEAR?data=" + near.dataFolder().path()).createSession();
+    send(sender, sender.createQueue("queue://FAR/ORDERS"), "over");
+    Session reader = connect(trusting(far) + "&user=ann&password=" + PASSWORD).createSession();
+    assertThat(next(reader.createConsumer(ORDERS)).getBody(String.class)).isEqualTo("over");
+  }
+
+  @Test
+  void aPasswordIsNotSentToAnotherMachineInClear() throws IOException {
+    // Nothing is dialled: this is the decision that comes before a socket is opened.
+    InetSocketAddress far =
+        new InetSocketAddress(InetAddress.getByAddress(new byte[] {(byte) 192, 0, 2, 7}), 1414);
+    Url url = Url.parse("tcp://far");
+    assertThatThrownBy(() -> Protection.of(url, name -> "").toward(far, PASSWORD))
+        .hasMessageContaining("in clear");
+    assertThat(
+            Protection.of(url, name -> name.equals("plainPassword") ? "true" : "")
+                .toward(far, PASSWORD))
+        .isNull();
+  }
+}
