@@ -39,6 +39,7 @@ public final class Branches {
             session.settlement = Settlement.TRANSACTED;
             session.inBranch = true;
             session.intake.oweHand();
+            session.doomed |= session.intake.isHandTakenBack();
           }
         };
     ManagerFrame answer =

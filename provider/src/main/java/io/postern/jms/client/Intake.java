@@ -42,6 +42,9 @@ public final class Intake {
   /** The message in hand, while its automatic acknowledgement is still to come. */
   private @Nullable Deliver undecided;
 
+  /** Whether a lost link took the message in hand back, so that it will come again. */
+  private boolean handTakenBack;
+
   private @Nullable Deliver adopted;
   private int era;
   private boolean sweeping;
@@ -299,9 +302,14 @@ public final class Intake {
       watch(handInbox);
     }
     undecided = null;
+    handTakenBack = false;
     handInbox = null;
     hand = null;
     handEmptied.raise();
+  }
+
+  boolean isHandTakenBack() {
+    return handTakenBack;
   }
 
   /** Makes the message in hand part of what the session settles next. */
@@ -401,6 +409,7 @@ public final class Intake {
   }
 
   void linkLost() {
+    handTakenBack |= undecided != null;
     undecided = null;
     adopted = null;
     inboxes.forEach(Inbox::reset);
