@@ -140,15 +140,13 @@
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>
-        <version>3.4.0</version>
-        <executions>
-          <execution>
-            <id>attach-sources</id>
-            <goals>
-              <goal>jar-no-fork</goal>
-            </goals>
-          </execution>
-        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <!-- The packages below io.postern.jms are not for applications. -->
+          <excludePackageNames>io.postern.jms.*</excludePackageNames>
+        </configuration>
       </plugin>
     </plugins>
   </build>
