@@ -24,6 +24,9 @@
     <module>server</module>
     <module>samples</module>
     <module>integrations/provider-javax</module>
+    <module>integrations/resource-adapter</module>
+    <module>integrations/resource-adapter-javax</module>
+    <module>integrations/app-server-tests</module>
     <module>tck-adapter</module>
     <module>integrations/junit</module>
     <module>integrations/spring-boot-starter</module>

@@ -1,0 +1,9 @@
+<server>
+  <featureManager>
+    <feature>messaging-3.1</feature>
+    <feature>mdb-4.0</feature>
+    <feature>cdi-4.0</feature>
+    <feature>servlet-6.0</feature>
+    <feature>jndi-1.0</feature>
+  </featureManager>
+</server>

@@ -1,0 +1,9 @@
+<server>
+  <featureManager>
+    <feature>jms-2.0</feature>
+    <feature>mdb-3.2</feature>
+    <feature>cdi-2.0</feature>
+    <feature>servlet-4.0</feature>
+    <feature>jndi-1.0</feature>
+  </featureManager>
+</server>

@@ -1,0 +1,49 @@
+package io.postern.ra;
+
+import io.postern.jms.client.Client;
+import io.postern.jms.session.Domain;
+import io.postern.jms.xa.XaConnection;
+import jakarta.jms.JMSException;
+import jakarta.jms.XASession;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.CommException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A connection to the queue manager with one XA session. */
+record PhysicalConnection(Client client, XaConnection connection, XASession session) {
+  private static final Logger LOG = LoggerFactory.getLogger(PhysicalConnection.class);
+
+  static PhysicalConnection open(Target target) throws ResourceException {
+    try {
+      Client client = Client.connect(target.settings());
+      XaConnection connection = new XaConnection(client, Domain.BOTH);
+      try {
+        return new PhysicalConnection(client, connection, connection.createXASession());
+      } catch (JMSException e) {
+        connection.close();
+        throw e;
+      }
+    } catch (JMSException e) {
+      throw new CommException(e.getMessage(), e);
+    }
+  }
+
+  /** False once the client has given up reconnecting. */
+  boolean isAlive() {
+    try {
+      client.checkAlive();
+      return true;
+    } catch (JMSException ended) {
+      return false;
+    }
+  }
+
+  void close() {
+    try {
+      connection.close();
+    } catch (JMSException e) {
+      LOG.warn("Cannot close the {}", connection, e);
+    }
+  }
+}

@@ -1,0 +1,202 @@
+package io.postern.ra;
+
+import io.postern.jms.context.JmsContext;
+import io.postern.jms.session.JmsSession;
+import io.postern.jms.session.Unchecked;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.TransactionRolledBackException;
+import jakarta.resource.ResourceException;
+import jakarta.resource.spi.ConnectionEvent;
+import jakarta.resource.spi.ConnectionEventListener;
+import jakarta.resource.spi.ConnectionRequestInfo;
+import jakarta.resource.spi.LocalTransaction;
+import jakarta.resource.spi.ManagedConnection;
+import jakarta.resource.spi.ManagedConnectionMetaData;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.security.auth.Subject;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection in the server's pool. All that is borrowed from it works on its one session, and so
+ * in whichever transaction the server has enlisted that in. Any thread may call it.
+ */
+final class PooledConnection implements ManagedConnection {
+  private static final Logger LOG = LoggerFactory.getLogger(PooledConnection.class);
+
+  final PhysicalConnection physical;
+  final Set<Loan> loans = ConcurrentHashMap.newKeySet();
+
+  /** Each deletes a temporary destination, which would otherwise last as long as the pool. */
+  final Queue<Unchecked.Action> deletions = new ConcurrentLinkedQueue<>();
+
+  private final PosternManagedConnectionFactory factory;
+  private final Target target;
+  private final String clientId;
+  private final LocalTransaction local;
+  private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
+  private @Nullable PrintWriter logWriter;
+
+  private PooledConnection(PosternManagedConnectionFactory factory, Target target)
+      throws ResourceException {
+    this.factory = factory;
+    this.target = target;
+    clientId = target.settings().clientId();
+    physical = PhysicalConnection.open(target.withoutClientId());
+    local = new LocalBranch(physical.session().getXAResource());
+  }
+
+  static PooledConnection open(PosternManagedConnectionFactory factory, Target target)
+      throws ResourceException {
+    PooledConnection pooled = new PooledConnection(factory, target);
+    pooled.physical.client().exceptionListener(pooled::failed);
+    return pooled;
+  }
+
+  boolean serves(Target wanted) {
+    return target.equals(wanted);
+  }
+
+  boolean isAlive() {
+    return physical.isAlive();
+  }
+
+  /** The configured client id, whether or not this connection holds it. */
+  @Nullable String clientId() {
+    return clientId.isEmpty() ? null : clientId;
+  }
+
+  /** Only subscriptions need the id. Claiming it late lets the rest of the pool send meanwhile. */
+  synchronized void claimClientId() throws JMSException {
+    if (!clientId.equals(physical.client().clientId())) {
+      physical.client().claimClientId(clientId);
+    }
+  }
+
+  /** After a timeout the session is out of its branch, and work on it would take effect at once. */
+  void checkNotRolledBack() throws JMSException {
+    if (factory.isRolledBack()) {
+      throw new TransactionRolledBackException(
+          "This thread's transaction has been rolled back, perhaps at its timeout. End it first");
+    }
+  }
+
+  /** A context on the session, which must never be closed. */
+  JMSContext newContext() {
+    return new JmsContext(physical.connection(), JMSContext.AUTO_ACKNOWLEDGE) {
+      @Override
+      protected JmsSession openSession() {
+        return (JmsSession) physical.session();
+      }
+    };
+  }
+
+  void returned(Loan loan) {
+    loans.remove(loan);
+    ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_CLOSED);
+    event.setConnectionHandle(loan.connection());
+    listeners.forEach(listener -> listener.connectionClosed(event));
+  }
+
+  private void failed(JMSException cause) {
+    ConnectionEvent event =
+        new ConnectionEvent(this, ConnectionEvent.CONNECTION_ERROR_OCCURRED, cause);
+    listeners.forEach(listener -> listener.connectionErrorOccurred(event));
+  }
+
+  @Override
+  public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
+    Loan loan = new Loan(this);
+    loans.add(loan);
+    return loan.connection();
+  }
+
+  @Override
+  public void associateConnection(Object connection) {
+    Loan.of(connection).moveTo(this);
+  }
+
+  @Override
+  public void cleanup() {
+    loans.forEach(Loan::revoke);
+    loans.clear();
+    physical.client().stop();
+    for (Unchecked.Action next = deletions.poll(); next != null; next = deletions.poll()) {
+      try {
+        next.run();
+      } catch (JMSException e) {
+        LOG.debug("A temporary destination has gone already", e);
+      }
+    }
+  }
+
+  @Override
+  public void destroy() {
+    physical.close();
+    loans.forEach(Loan::revoke);
+  }
+
+  @Override
+  public XAResource getXAResource() {
+    return physical.session().getXAResource();
+  }
+
+  @Override
+  public LocalTransaction getLocalTransaction() {
+    return local;
+  }
+
+  @Override
+  public void addConnectionEventListener(ConnectionEventListener listener) {
+    listeners.add(listener);
+  }
+
+  @Override
+  public void removeConnectionEventListener(ConnectionEventListener listener) {
+    listeners.remove(listener);
+  }
+
+  @Override
+  public ManagedConnectionMetaData getMetaData() {
+    return new ManagedConnectionMetaData() {
+      @Override
+      public String getEISProductName() {
+        return "Postern";
+      }
+
+      @Override
+      public String getEISProductVersion() {
+        return Unchecked.get(() -> physical.connection().getMetaData().getProviderVersion());
+      }
+
+      @Override
+      public int getMaxConnections() {
+        return 0;
+      }
+
+      @Override
+      public String getUserName() {
+        return physical.client().settings().user();
+      }
+    };
+  }
+
+  @Override
+  public @Nullable PrintWriter getLogWriter() {
+    return logWriter;
+  }
+
+  @Override
+  public void setLogWriter(@Nullable PrintWriter writer) {
+    logWriter = writer;
+  }
+}

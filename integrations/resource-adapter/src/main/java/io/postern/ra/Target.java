@@ -1,0 +1,61 @@
+package io.postern.ra;
+
+import io.postern.jms.client.Settings;
+import jakarta.resource.spi.InvalidPropertyException;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where to connect and as whom: a URL, and options that take the place of its own. */
+record Target(Map<String, String> values) {
+  static final String URL = "url";
+  static final String USER = "user";
+  static final String PASSWORD = "password";
+  static final String CLIENT_ID = "clientId";
+
+  private static final String URL_PROPERTY = "postern.url";
+
+  /** What holds where nothing is configured. */
+  static Target ofSystem() {
+    String url = System.getProperty(URL_PROPERTY);
+    return new Target(url == null ? Map.of() : Map.of(URL, url));
+  }
+
+  Target with(Map<String, String> overrides) {
+    Map<String, String> all = new HashMap<>(values);
+    if (overrides.containsKey(USER)) {
+      all.remove(PASSWORD); // It is another user's.
+    }
+    all.putAll(overrides);
+    return new Target(Map.copyOf(all));
+  }
+
+  Target as(String user, @Nullable String password) {
+    return with(Map.of(USER, user, PASSWORD, password == null ? "" : password));
+  }
+
+  /** Only one connection can hold a client id, so those that do not need it leave it alone. */
+  Target withoutClientId() {
+    return with(Map.of(CLIENT_ID, ""));
+  }
+
+  Settings settings() throws InvalidPropertyException {
+    Map<String, String> options = new HashMap<>(values);
+    String url = options.remove(URL);
+    if (url == null) {
+      throw new InvalidPropertyException(
+          "Postern has no URL. Set the property url, or the system property " + URL_PROPERTY);
+    }
+    try {
+      return Settings.of(url, options);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidPropertyException(e.getMessage(), e);
+    }
+  }
+
+  /** Shows no value, since the URL too may hold a password. */
+  @Override
+  public String toString() {
+    return "Target" + values.keySet();
+  }
+}
