@@ -29,8 +29,6 @@
     <module>integrations/app-server-tests</module>
     <module>tck-adapter</module>
     <module>integrations/junit</module>
-    <module>integrations/spring-boot-starter</module>
-    <module>integrations/framework-tests</module>
     <module>integrations/spring5-tests</module>
   </modules>
 
@@ -217,6 +215,19 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Merely reading these modules fetches a hundred BOMs, so the launcher leaves them out. -->
+      <id>spring-boot</id>
+      <activation>
+        <property>
+          <name>!postern.launcher</name>
+        </property>
+      </activation>
+      <modules>
+        <module>integrations/spring-boot-starter</module>
+        <module>integrations/framework-tests</module>
+      </modules>
+    </profile>
     <profile>
       <id>benchmarks</id>
       <modules>
