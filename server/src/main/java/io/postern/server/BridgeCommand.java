@@ -112,7 +112,9 @@ final class BridgeCommand implements Callable<Integer> {
   /** The bridge mends both its ends in the same way, so the client's own reconnection is off. */
   private PosternConnectionFactory factory() throws IOException {
     PosternConnectionFactory connections = manager.factory();
-    connections.setUrl(connections.getUrl() + "?application=postern-bridge&reconnectMs=0");
+    String url = connections.getUrl();
+    String separator = url.contains("?") ? "&" : "?";
+    connections.setUrl(url + separator + "application=postern-bridge&reconnectMs=0");
     connections.setAllowedClasses(allowedClasses);
     return connections;
   }

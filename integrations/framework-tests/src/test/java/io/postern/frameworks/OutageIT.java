@@ -98,6 +98,7 @@ class OutageIT {
 
   /** A plain listener makes no calls that could fail, so it would be the one to idle unnoticed. */
   @Test
+  @Tag("long")
   void aListenerBehindACacheWorksAgainOrIsTold() throws Exception {
     BlockingQueue<Object> mended = new LinkedBlockingQueue<>();
     BlockingQueue<Object> dead = new LinkedBlockingQueue<>();
