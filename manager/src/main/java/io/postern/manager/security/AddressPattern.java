@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
  * @param parts four for IPv4, eight for IPv6, and none for any address
  */
 record AddressPattern(List<Range> parts) {
+  /** Stands for the address of a caller in this JVM, which has none. */
+  static final String EMBEDDED = "this JVM";
+
   private static final Pattern PART = Pattern.compile("(\\p{XDigit}{1,4})(?:-(\\p{XDigit}{1,4}))?");
 
   record Range(int low, int high) {}
@@ -70,12 +73,12 @@ record AddressPattern(List<Range> parts) {
 
   /** The address of a link's peer, without its port and its zone. */
   static String of(Link link) {
-    return link.isEmbedded() ? "127.0.0.1" : link.peer().replaceFirst("(%.*)?:\\d+$", "");
+    return link.isEmbedded() ? EMBEDDED : link.peer().replaceFirst("(%.*)?:\\d+$", "");
   }
 
   boolean matches(String address) {
-    if (parts.isEmpty()) {
-      return true;
+    if (parts.isEmpty() || address.equals(EMBEDDED)) {
+      return parts.isEmpty();
     }
     List<Range> actual = parse(address).parts;
     boolean inside = actual.size() == parts.size();

@@ -65,6 +65,9 @@ public final class ChannelRules {
   }
 
   void checkAddress(String address) {
+    if (address.equals(AddressPattern.EMBEDDED)) {
+      return;
+    }
     of("")
         .filter(rule -> rule.type() == ChannelRule.Type.BLOCKADDR)
         .filter(

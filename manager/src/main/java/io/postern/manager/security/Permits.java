@@ -14,8 +14,10 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -30,12 +32,13 @@ import org.slf4j.LoggerFactory;
 public final class Permits {
   private static final Logger LOG = LoggerFactory.getLogger(Permits.class);
   private static final int MAX_ALIASES = 10;
+  private static final int MAX_REMEMBERED_LINES = 16;
 
   private final Identity identity;
   private final Grants grants;
   private final Catalog catalog;
   private final Temporaries temporaries;
-  private String lastLogged = "";
+  private final Set<String> logged = new HashSet<>();
 
   Permits(Identity identity, Grants grants, Catalog catalog, Temporaries temporaries) {
     this.identity = identity;
@@ -248,8 +251,10 @@ public final class Permits {
   private void log(Right right, String object) {
     String line =
         "User '%s' has no %s authority on %.600s".formatted(identity.user(), right, object);
-    if (!line.equals(lastLogged)) {
-      lastLogged = line;
+    if (logged.size() > MAX_REMEMBERED_LINES) {
+      logged.clear();
+    }
+    if (logged.add(line)) {
       LOG.warn("{}", Reason.NOT_AUTHORIZED.because(line).forLog());
     }
   }

@@ -204,6 +204,16 @@ class AuthorityTest extends Secured {
   }
 
   @Test
+  void channelRulesLeaveTheOwnJvmAloneButLoginsAndAuthorityDoNot() throws JMSException {
+    manager.mqsc("SET CHLAUTH('*') TYPE(BLOCKADDR) ADDRLIST('*')");
+    assertDenied(() -> connect(manager, "ann"), "BLOCKADDR");
+    String url = "vm://SECURE?data=" + manager.dataFolder().path();
+    assertDenied(() -> connect(url), "password");
+    Session ann = connect(url + "&user=ann&password=" + PASSWORD).createSession();
+    assertDenied(() -> send(ann, PAYROLL, "raise"), "PUT");
+  }
+
+  @Test
   void onlyAdministratorsLogInToAdminister() throws IOException {
     InetAddress here = InetAddress.getLoopbackAddress();
     manager.logInToAdminister("root", PASSWORD, here);

@@ -27,12 +27,17 @@ public record CipherSpec(boolean needsTls13, String suite) {
       return new CipherSpec(name.contains("13"), "");
     }
     String suite = name.replaceFirst("^(ECDHE_(?:RSA|ECDSA))_", "TLS_$1_WITH_");
-    if (!enabledSuites().contains(suite)) {
+    if (!Enabled.SUITES.contains(suite)) {
       throw new IllegalArgumentException(
           "'%.60s' is not a cipher suite that this JVM enables; write ANY_TLS12_OR_HIGHER"
               .formatted(text));
     }
     return new CipherSpec(false, suite);
+  }
+
+  /** Finding them is slow, so it is done once, and only if a suite is named. */
+  private static final class Enabled {
+    static final List<String> SUITES = enabledSuites();
   }
 
   private static List<String> enabledSuites() {
