@@ -31,12 +31,11 @@ public final class QueueManager implements AutoCloseable {
   private final ChronicleJournal journal;
   private final CoreLoop loop;
   private final String name;
-  private final boolean servesTls;
+  private final Tls tls;
   private volatile @Nullable InetSocketAddress address;
 
-  private QueueManager(
-      DataFolder folder, ChronicleJournal journal, CoreLoop loop, boolean servesTls) {
-    this.servesTls = servesTls;
+  private QueueManager(DataFolder folder, ChronicleJournal journal, CoreLoop loop, Tls tls) {
+    this.tls = tls;
     this.journal = journal;
     this.folder = folder;
     this.loop = loop;
@@ -73,7 +72,7 @@ public final class QueueManager implements AutoCloseable {
 
   /** A URL for clients on this machine: over TCP or TLS if it listens, and otherwise in the JVM. */
   public String url() {
-    return servesTls ? plainUrl().replace("tcp://", "tls://") : plainUrl();
+    return tls.serves() ? plainUrl().replace("tcp://", "tls://") : plainUrl();
   }
 
   /**
@@ -143,10 +142,14 @@ public final class QueueManager implements AutoCloseable {
     }
   }
 
-  /** Whether a user who has logged in still exists, and may still administer. */
-  public boolean administers(String user) {
-    return loop.ask(
-        (core, answer) -> answer.accept(core.services().security().logins().administers(user)));
+  /** Whether a user is defined. Until then, callers on this machine need no credentials. */
+  public boolean hasUsers() {
+    return loop.ask((core, answer) -> answer.accept(core.services().security().logins().anyUser()));
+  }
+
+  /** Its keys, for another port that should present the same certificate. */
+  public Tls tls() {
+    return tls;
   }
 
   /** Waits until it has stopped, and returns the fault that stopped it, if one did. */
@@ -260,7 +263,7 @@ public final class QueueManager implements AutoCloseable {
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
       }
       try {
-        return open(new QueueManager(folder, journal, loop, tls.serves()), token);
+        return open(new QueueManager(folder, journal, loop, tls), token);
       } catch (IOException | RuntimeException e) {
         folder.withdraw();
         loop.close();

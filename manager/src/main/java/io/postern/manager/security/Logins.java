@@ -40,7 +40,7 @@ public final class Logins {
     catalog.onChange(changed -> anyUser = changed.type() == ObjectType.USER ? null : anyUser);
   }
 
-  boolean anyUser() {
+  public boolean anyUser() {
     if (anyUser == null) {
       anyUser = !catalog.all(ObjectType.USER).isEmpty();
     }
@@ -115,7 +115,6 @@ public final class Logins {
                 Reason.NOT_AUTHORIZED.because("That needs a user with ADMIN(YES)"),
                 refused);
           } else {
-            LOG.info("Logged in to administer: {} from {}", user, address);
             answer.accept(Optional.empty());
           }
         },

@@ -224,7 +224,8 @@ class AuthorityTest extends Secured {
     assertThatThrownBy(() -> manager.logInToAdminister("ann", PASSWORD, here))
         .hasMessageContaining("ADMIN(YES)");
     manager.mqsc("ALTER USER('root') ADMIN(NO)");
-    assertThat(manager.administers("root")).isFalse();
+    assertThatThrownBy(() -> manager.logInToAdminister("root", PASSWORD, here))
+        .hasMessageContaining("NOT_AUTHORIZED");
   }
 
   @Test

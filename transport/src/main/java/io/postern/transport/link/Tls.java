@@ -97,7 +97,8 @@ public final class Tls {
     };
   }
 
-  private SSLEngine serverEngine() {
+  /** The answering end of a handshake, with the keys that were read last. */
+  public SSLEngine serverEngine() {
     SSLEngine engine = Objects.requireNonNull(context).createSSLEngine();
     engine.setUseClientMode(false);
     CipherSpec.ANY.restrict(engine);
