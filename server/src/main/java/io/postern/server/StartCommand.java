@@ -1,6 +1,7 @@
 package io.postern.server;
 
 import io.postern.manager.QueueManager;
+import io.postern.server.http.WebServer;
 import io.postern.transport.link.Url;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -40,6 +41,12 @@ final class StartCommand implements Callable<Integer> {
 
   @Mixin private StoreOptions stores = new StoreOptions();
 
+  @Option(
+      names = "--http-port",
+      paramLabel = "N",
+      description = "Serve the console, /metrics and /health there. Default: none.")
+  private @Nullable Integer httpPort;
+
   @Override
   public Integer call() throws IOException, JMSException {
     QueueManager.Builder builder =
@@ -52,8 +59,10 @@ final class StartCommand implements Callable<Integer> {
       builder.mqsc(Files.readString(mqsc));
     }
     QueueManager manager = builder.listen(new InetSocketAddress(bind, port)).start();
+    Runnable stopHttp = httpPort == null ? () -> {} : serveHttp(manager, httpPort);
     Runnable shutDown =
         () -> {
+          stopHttp.run();
           hosted.close();
           manager.close();
         };
@@ -63,5 +72,17 @@ final class StartCommand implements Callable<Integer> {
         "Queue manager %s is ready at %s, with its data in %s%n",
         manager.name(), manager.url(), manager.dataFolder().path());
     return manager.awaitStop().isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;
+  }
+
+  /** Returns what stops it again. */
+  private Runnable serveHttp(QueueManager manager, int wanted) throws IOException {
+    try {
+      WebServer web = new WebServer(manager, new InetSocketAddress(bind, wanted));
+      System.out.println("The console is at " + web.url());
+      return web::close;
+    } catch (IOException | RuntimeException e) {
+      manager.close();
+      throw e;
+    }
   }
 }

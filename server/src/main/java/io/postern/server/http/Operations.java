@@ -1,0 +1,82 @@
+package io.postern.server.http;
+
+import io.postern.manager.QueueManager;
+import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.Mover;
+import io.postern.server.messages.OperatorSession;
+import io.postern.transport.frame.ConnectionFrame.Administer;
+import io.postern.transport.frame.ManagerFrame.Transcript;
+import io.postern.transport.link.Url;
+import io.postern.transport.message.Address;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What an operator does from the console. Each call is a connection of that operator's own, so the
+ * queue manager applies their authority and logs their name. Any thread may call it.
+ */
+final class Operations {
+  static final int MAX_REQUEST_BYTES = 1024 * 1024;
+  static final int MOST_MESSAGES = 100;
+  private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
+
+  private final QueueManager manager;
+  private final Url url;
+
+  Operations(QueueManager manager) {
+    this.manager = manager;
+    url =
+        new Url(
+            Url.Scheme.VM, manager.name(), Map.of("data", manager.dataFolder().path().toString()));
+  }
+
+  private ManagerLink connect(Credentials caller) throws IOException {
+    return new ManagerLink(url, caller.user(), caller.password());
+  }
+
+  /** Opening a mistyped name might create a queue. */
+  private Address existing(String name) {
+    return Address.queue(Reports.find(manager.status(), name).name());
+  }
+
+  Object browse(Request request, Credentials caller) throws IOException {
+    Address queue = existing(request.parameter("queue"));
+    List<ShownMessage> found = new ArrayList<>();
+    try (ManagerLink link = connect(caller)) {
+      new OperatorSession(link)
+          .browse(
+              queue,
+              request.parameter("selector"),
+              delivery -> found.add(ShownMessage.of(delivery)) && found.size() <= MOST_MESSAGES);
+    }
+    return Map.of(
+        "messages",
+        found.subList(0, Math.min(MOST_MESSAGES, found.size())),
+        "more",
+        found.size() > MOST_MESSAGES);
+  }
+
+  Object replay(Request request, Credentials caller) throws IOException {
+    Map<String, String> fields = request.fields(MAX_REQUEST_BYTES);
+    Address queue = existing(fields.getOrDefault("queue", ""));
+    try (ManagerLink link = connect(caller)) {
+      Mover.Result result =
+          Mover.replaying(new OperatorSession(link), queue)
+              .run(fields.getOrDefault("selector", ""), Long.MAX_VALUE, (done, total) -> {});
+      LOG.info("By {}: replayed {} from {}", caller.user(), result.moved(), queue);
+      return result;
+    }
+  }
+
+  Object mqsc(Request request, Credentials caller) throws IOException {
+    String script = request.fields(MAX_REQUEST_BYTES).getOrDefault("script", "");
+    try (ManagerLink link = connect(caller)) {
+      Transcript printed = link.ask(new Administer(ManagerLink.REQUEST, script), Transcript.class);
+      return Map.of("text", printed.text(), "failures", printed.failures());
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.postern.server.http;
+
+import java.util.Arrays;
+
+/**
+ * Recent samples, oldest first. It never changes.
+ *
+ * @param puts messages a second
+ * @param removals messages a second
+ */
+record Trend(float[] depths, float[] puts, float[] removals) {
+  static final int SAMPLES = 121;
+  static final Trend NONE = new Trend(new float[0], new float[0], new float[0]);
+
+  Trend plus(float depth, float putRate, float removalRate) {
+    return new Trend(plus(depths, depth), plus(puts, putRate), plus(removals, removalRate));
+  }
+
+  /** A full run of one value is kept as it is, so idle queues make no garbage. */
+  private static float[] plus(float[] samples, float sample) {
+    if (samples.length == SAMPLES && isFlatAt(samples, sample)) {
+      return samples;
+    }
+    float[] next =
+        Arrays.copyOfRange(samples, samples.length == SAMPLES ? 1 : 0, samples.length + 1);
+    next[next.length - 1] = sample;
+    return next;
+  }
+
+  private static boolean isFlatAt(float[] samples, float value) {
+    for (float sample : samples) {
+      if (sample != value) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  static float last(float[] samples) {
+    return samples.length == 0 ? 0 : samples[samples.length - 1];
+  }
+}

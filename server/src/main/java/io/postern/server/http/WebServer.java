@@ -1,0 +1,134 @@
+package io.postern.server.http;
+
+import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsExchange;
+import com.sun.net.httpserver.HttpsParameters;
+import com.sun.net.httpserver.HttpsServer;
+import io.netty.util.NetUtil;
+import io.postern.manager.QueueManager;
+import io.postern.transport.link.Tls;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP port of a queue manager, on the JDK's server. Close it before its queue manager. */
+public final class WebServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
+  private static final int STOP_SECONDS = 5;
+
+  /** The JDK's server takes its limits only as system properties. Times are in seconds. */
+  private static final Map<String, String> LIMITS =
+      Map.of(
+          "jdk.httpserver.maxConnections", "256",
+          "sun.net.httpserver.maxReqHeaderSize", "65536",
+          "sun.net.httpserver.maxReqTime", "20",
+          "sun.net.httpserver.maxRspTime", "600",
+          "sun.net.httpserver.nodelay", "true");
+
+  /** It has a thread for each connection at most, so a slow client holds up no other. */
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(task -> new Thread(task, "postern-http"));
+
+  private final HttpServer server;
+  private final Site site;
+
+  /** Starts to serve, over TLS if the queue manager has a key. Port zero picks a free one. */
+  public WebServer(QueueManager manager, InetSocketAddress address) throws IOException {
+    LIMITS.forEach(System.getProperties()::putIfAbsent);
+    server = bind(address, manager.tls());
+    site = new Site(manager, server.getAddress().getPort());
+    server.createContext("/", this::serve);
+    server.setExecutor(threads);
+    server.start();
+  }
+
+  private static HttpServer bind(InetSocketAddress address, Tls tls) throws IOException {
+    try {
+      if (!tls.serves()) {
+        return HttpServer.create(address, 0);
+      }
+      HttpsServer secure = HttpsServer.create(address, 0);
+      secure.setHttpsConfigurator(
+          new HttpsConfigurator(RenewedContext.of(tls)) {
+            @Override
+            public void configure(HttpsParameters parameters) {
+              parameters.setSSLParameters(getSSLContext().createSSLEngine().getSSLParameters());
+            }
+          });
+      return secure;
+    } catch (BindException e) {
+      throw new IOException(
+          "Cannot serve HTTP on %s: %s. Choose another --http-port"
+              .formatted(NetUtil.toSocketAddressString(address), e.getMessage()),
+          e);
+    }
+  }
+
+  /** Where a browser on this machine finds the console. */
+  public String url() {
+    InetSocketAddress bound = server.getAddress();
+    InetAddress host =
+        bound.getAddress().isAnyLocalAddress()
+            ? InetAddress.getLoopbackAddress()
+            : bound.getAddress();
+    return (server instanceof HttpsServer ? "https://" : "http://")
+        + NetUtil.toSocketAddressString(host.getHostAddress(), bound.getPort());
+  }
+
+  Site site() {
+    return site;
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      Request request =
+          new Request(
+              exchange.getRequestMethod(),
+              exchange.getRequestURI(),
+              exchange.getRequestHeaders(),
+              exchange.getRequestBody(),
+              exchange.getRemoteAddress().getAddress(),
+              exchange instanceof HttpsExchange);
+      Response response = answer(request);
+      response.headers().forEach(exchange.getResponseHeaders()::set);
+      if (request.method().equals("HEAD")) {
+        exchange.sendResponseHeaders(response.status(), -1);
+      } else {
+        exchange.sendResponseHeaders(response.status(), response.body().length);
+        exchange.getResponseBody().write(response.body());
+      }
+    }
+  }
+
+  private Response answer(Request request) throws IOException {
+    try {
+      return site.answer(request);
+    } catch (RuntimeException e) {
+      LOG.error("Cannot answer {}", request, e);
+      return Response.error(HTTP_INTERNAL_ERROR, "That failed. The queue manager's log says why.");
+    }
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+    try {
+      threads.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    site.close();
+  }
+}

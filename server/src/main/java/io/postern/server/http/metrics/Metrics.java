@@ -1,0 +1,120 @@
+package io.postern.server.http.metrics;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.DiskSpaceMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.postern.manager.QueueManager;
+import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.status.ChannelSummary;
+import io.postern.manager.status.QueueStatus;
+import io.postern.manager.status.Status;
+import io.postern.manager.status.Status.SubscriptionStatus;
+import io.postern.manager.trigger.TriggerStatus;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Every meter; docs/console.md lists them. Any thread may scrape, one at a time. */
+public final class Metrics implements AutoCloseable {
+  public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final JvmGcMetrics garbage = new JvmGcMetrics();
+  private final QueueManager manager;
+  private final Family<Status> whole = new Family<>(registry, status -> Tags.empty());
+  private final Family<QueueStatus> queues =
+      new Family<>(registry, queue -> Tags.of("queue", queue.name()));
+  private final Family<SubscriptionStatus> subscriptions =
+      new Family<>(registry, one -> Tags.of("subscription", one.name(), "client", one.clientId()));
+  private final Family<ChannelSummary> channels =
+      new Family<>(registry, summary -> Tags.of("channel", summary.channel().name()));
+  private final Family<TriggerStatus> triggers =
+      new Family<>(registry, trigger -> Tags.of("queue", trigger.queue()));
+
+  public Metrics(QueueManager manager) {
+    this.manager = manager;
+    registry.config().commonTags("qmgr", manager.name());
+    describeObjects();
+    FunctionTimer.builder(
+            "postern.journal.sync",
+            manager,
+            one -> one.syncs().count(),
+            one -> (double) one.syncs().totalNs(),
+            NANOSECONDS)
+        .description("Time spent forcing commits to disk")
+        .register(registry);
+    Stream.of(
+            garbage,
+            new JvmMemoryMetrics(),
+            new JvmThreadMetrics(),
+            new ProcessorMetrics(),
+            new FileDescriptorMetrics(),
+            new UptimeMetrics(),
+            new DiskSpaceMetrics(manager.dataFolder().path().toFile()))
+        .forEach(binder -> binder.bindTo(registry));
+  }
+
+  private void describeObjects() {
+    whole.gauge("postern.connections", "Open connections", status -> status.connections().size());
+    queues
+        .gauge("postern.queue.depth", "Messages on the queue", QueueStatus::depth)
+        .gauge("postern.queue.max.depth", "Its MAXDEPTH", QueueStatus::maxDepth)
+        .gauge(
+            "postern.queue.oldest.age.seconds",
+            "Age of the first message that waits",
+            queue -> queue.oldestAgeMs() / 1000.0)
+        .gauge("postern.queue.consumers", "Consumers and channels on it", QueueStatus::consumers)
+        .counter("postern.queue.puts", "Messages that arrived", queue -> (double) queue.puts())
+        .counter("postern.queue.gets", "Messages that left", queue -> (double) queue.removals());
+    subscriptions.gauge(
+        "postern.subscription.depth", "Messages kept for it", SubscriptionStatus::depth);
+    channels
+        .gauge("postern.channel.in.doubt", "Sent, not confirmed", one -> one.channel().inDoubt())
+        .counter(
+            "postern.channel.messages", "Messages moved", one -> (double) one.channel().messages());
+    triggers.counter("postern.trigger.fired", "Trigger messages", one -> (double) one.fired());
+    states(channels, "channel", ChannelStatus.State.values(), one -> one.channel().state());
+    states(triggers, "trigger", TriggerStatus.State.values(), TriggerStatus::state);
+  }
+
+  private static <T> void states(
+      Family<T> family, String noun, Enum<?>[] states, Function<T, Enum<?>> current) {
+    for (Enum<?> state : states) {
+      family.gauge(
+          "postern." + noun + ".state",
+          "One for the state that it is in, and zero for the others",
+          thing -> current.apply(thing) == state ? 1 : 0,
+          "state",
+          state.name().toLowerCase(Locale.ROOT));
+    }
+  }
+
+  /** What is temporary is left out: each new name would be a new series to store. */
+  public synchronized String scrape() {
+    Status status = manager.status();
+    whole.show(Stream.of(status));
+    queues.show(
+        status.queues().stream().filter(queue -> queue.role() != QueueStatus.Role.TEMPORARY));
+    subscriptions.show(status.subscriptions().stream().filter(SubscriptionStatus::durable));
+    channels.show(status.channels().stream());
+    triggers.show(status.triggers().stream());
+    return registry.scrape();
+  }
+
+  @Override
+  public void close() {
+    garbage.close();
+    registry.close();
+  }
+}
