@@ -4,6 +4,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.Memory;
 import io.postern.manager.session.Administration;
 import io.postern.manager.status.Status;
 import io.postern.store.ChronicleJournal;
@@ -251,7 +252,7 @@ public final class QueueManager implements AutoCloseable {
       String token = UUID.randomUUID() + "-" + UUID.randomUUID();
       CoreSettings settings =
           new CoreSettings(
-              name, script == null, token, cacheBytes, Runtime.getRuntime().maxMemory() / 4);
+              name, script == null, token, Memory.of(Runtime.getRuntime().maxMemory(), cacheBytes));
       ChronicleJournal journal = ChronicleJournal.open(folder.journal());
       CoreLoop loop;
       Tls tls;

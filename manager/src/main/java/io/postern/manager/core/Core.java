@@ -42,15 +42,14 @@ public final class Core {
   public Core(Log log, Host host, CoreSettings settings) {
     Scheduler scheduler = new Scheduler(host);
     Effects effects = new Effects(log);
-    Bodies bodies = new Bodies(log, host, effects, settings.cacheBytes());
+    Bodies bodies = new Bodies(log, host, scheduler, effects, settings.memory());
     Queues queues = new Queues(log, bodies, scheduler, new ByPost());
     Catalog catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
     Temporaries temporaries = new Temporaries(catalog, queues);
     Subscriptions subscriptions = new Subscriptions(log, catalog, queues);
     Resolver resolver = new Resolver(catalog, temporaries);
     Poster poster = new Poster(log, host, catalog, resolver, queues, subscriptions);
-    Transactions transactions =
-        new Transactions(log, catalog, queues, poster, settings.uncommittedBytes());
+    Transactions transactions = new Transactions(log, catalog, queues, poster);
     Branches branches = new Branches(log, queues, scheduler, transactions);
     Security security = new Security(log, host, scheduler, catalog, temporaries, settings.token());
     Channels channels =

@@ -45,6 +45,9 @@ import org.slf4j.LoggerFactory;
 public final class CoreLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CoreLoop.class);
   private static final int DIAL_TIMEOUT_MS = 10_000;
+  private static final int MAX_LINKS = 10_000;
+  private static final int READ_TRIES = 100;
+  private static final int READ_RETRY_MS = 300;
 
   /** Timers go by the wall clock, which may be set forward while the loop sleeps. */
   private static final int MAX_SLEEP_MS = 60_000;
@@ -145,6 +148,11 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   private Link.Listener accept(Link link) {
+    if (links.size() >= MAX_LINKS) {
+      String text = "The queue manager has " + MAX_LINKS + " connections, which is its limit";
+      link.write(new Refused(Frame.NO_REQUEST, Reason.MAX_CONNS_LIMIT_REACHED, text));
+      link.close();
+    }
     return new Guard(link, core.connections().accept(link));
   }
 
@@ -322,7 +330,21 @@ public final class CoreLoop implements AutoCloseable {
 
     @Override
     public <T> void read(Callable<T> work, Consumer<T> then) {
-      workers.read(() -> perform(work, then));
+      workers.read(() -> perform(() -> onceThereIsRoom(work), then));
+    }
+
+    /** Several long messages on their way out can fill the heap, until one of them has left. */
+    private <T> T onceThereIsRoom(Callable<T> read) throws Exception {
+      for (int tries = 1; ; tries++) {
+        try {
+          return read.call();
+        } catch (OutOfMemoryError crowded) {
+          if (tries == READ_TRIES) {
+            throw crowded;
+          }
+          Thread.sleep(READ_RETRY_MS);
+        }
+      }
     }
 
     @Override

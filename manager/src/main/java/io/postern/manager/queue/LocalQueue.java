@@ -109,6 +109,10 @@ public final class LocalQueue {
     return uncommitted;
   }
 
+  public boolean isFull() {
+    return depth + uncommitted >= settings.maxDepth();
+  }
+
   public void addUncommitted(int messages) {
     uncommitted += messages;
   }
@@ -188,11 +192,15 @@ public final class LocalQueue {
     deleted = true;
     watchers.clear();
     if (!readers.isEmpty()) {
-      Refusal why = Reason.UNKNOWN_OBJECT_NAME.because("Queue " + name() + " has been deleted");
-      for (Reader reader : new ArrayList<>(readers)) {
-        detach(reader);
-        reader.ended(why);
-      }
+      dismissReaders(Reason.UNKNOWN_OBJECT_NAME.because("Queue " + name() + " has been deleted"));
+    }
+  }
+
+  /** Lets go of every reader, and tells each why. */
+  public void dismissReaders(Refusal why) {
+    for (Reader reader : new ArrayList<>(readers)) {
+      detach(reader);
+      reader.ended(why);
     }
   }
 

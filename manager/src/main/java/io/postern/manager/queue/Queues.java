@@ -174,7 +174,9 @@ public final class Queues {
       anyDurable |= durable;
       keep &= bodies.shouldKeep(message, queue);
     }
-    log.write(new Stored(placements, message), anyDurable || !keep);
+    log.write(
+        new Stored(placements, message, bodies.staging().fragmentsOf(message)),
+        anyDurable || !keep);
     for (int i = 0; i < targets.size(); i++) {
       LocalQueue queue = targets.get(i);
       int slot = placements.get(i).slot();
@@ -297,6 +299,7 @@ public final class Queues {
 
   /** Gives every queue that has news its turn with its readers. */
   public void dispatch() {
+    bodies.trimIfCrowded();
     for (Dispatcher next = awake.poll(); next != null; next = awake.poll()) {
       next.run();
     }

@@ -126,7 +126,7 @@ public final class Reclaimer {
       return;
     }
     bodies.read(
-        batch.keySet().stream().mapToLong(Long::longValue).toArray(),
+        batch.values().stream().mapToInt(sharers -> sharers.get(0)).toArray(),
         found -> {
           found.forEach(
               (position, message) ->

@@ -70,6 +70,11 @@ public final class Poster implements Disposal {
 
   /** Refuses a new message that neither the disk nor, if it would do, memory has room for. */
   public void checkRoom(Envelope message, long uncommittedBytes) {
+    if (queues.bodies().memory().isFull(queues.slots().bytes())) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap of %s can index no more messages. Consume some, or enlarge it"
+              .formatted(catalog.name()));
+    }
     long bytes = message.size() + uncommittedBytes;
     if ((message.persistent() || !queues.bodies().hasRoomFor(bytes))
         && !log.journal().hasRoomFor(bytes)) {
@@ -92,9 +97,12 @@ public final class Poster implements Disposal {
               "A message of %d bytes is too long for %s, where MAXMSGL is %d"
                   .formatted(message.length(), route.target(), route.maxLength()));
     }
-    if (queue != null && queue.depth() + queue.uncommitted() >= queue.settings().maxDepth()) {
+    if (queue != null && queue.isFull()) {
       throw Reason.Q_FULL.because(
           "Queue %s is full at MAXDEPTH(%d)".formatted(queue.name(), queue.settings().maxDepth()));
+    }
+    if (queue == null) {
+      subscriptions.checkRoom(route.target().name(), message, sender);
     }
     if (Report.anyAskedBy(message) && message.descriptor().replyTo() == null) {
       throw Reason.MISSING_REPLY_TO_Q.because("A message that asks for reports needs a reply-to");

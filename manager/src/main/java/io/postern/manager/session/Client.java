@@ -148,7 +148,8 @@ final class Client {
       Outbox own = services.effects().outbox(connection.link());
       sessions.put(
           open.session(),
-          new Session(services, this, own, connections.receipts().open(open.key())));
+          new Session(
+              services, this, own, connections.receipts().open(party.connection(), open.key())));
     }
     Session session =
         frame instanceof CloseSession

@@ -37,6 +37,7 @@ final class Connection implements Link.Listener, Instance {
   private final Services services;
   private final Link link;
   private final Outbox outbox;
+  private final Inflow inflow;
   private boolean greeted;
   private boolean over;
 
@@ -52,6 +53,7 @@ final class Connection implements Link.Listener, Instance {
     this.link = link;
     services = connections.services();
     outbox = services.effects().outbox(link);
+    inflow = new Inflow(services, link, this::handle);
   }
 
   Link link() {
@@ -64,6 +66,14 @@ final class Connection implements Link.Listener, Instance {
 
   @Override
   public void received(Frame frame) {
+    if (client != null && !over) {
+      inflow.add(frame);
+    } else {
+      handle(frame);
+    }
+  }
+
+  private void handle(Frame frame) {
     if (over) {
       return;
     }
@@ -89,6 +99,7 @@ final class Connection implements Link.Listener, Instance {
 
   @Override
   public void caughtUp() {
+    inflow.caughtUp();
     if (receiver != null) {
       receiver.confirm();
     }

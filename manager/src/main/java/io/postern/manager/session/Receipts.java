@@ -1,5 +1,7 @@
 package io.postern.manager.session;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.netty.buffer.ByteBuf;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
@@ -56,8 +58,12 @@ final class Receipts {
     progress.expiry = scheduler.after(KEPT_MS, progress::forget);
   }
 
-  /** The progress of a session that is new or has come back. */
-  Progress open(UUID key) {
+  /**
+   * The progress of a session that is new or has come back. Its message ids give its key away, so
+   * the receipt goes by a digest that also takes in its connection's id, which only the client has.
+   */
+  Progress open(UUID connection, UUID session) {
+    UUID key = UUID.nameUUIDFromBytes((connection + "/" + session).getBytes(UTF_8));
     Progress progress = sessions.computeIfAbsent(key, Progress::new);
     progress.stopExpiry();
     return progress;

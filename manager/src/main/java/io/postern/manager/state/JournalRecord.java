@@ -2,6 +2,7 @@ package io.postern.manager.state;
 
 import io.postern.transport.message.Envelope;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A decision, as the journal keeps it. Replay consults no clock, selector or setting.
@@ -14,8 +15,18 @@ public sealed interface JournalRecord {
   /**
    * One message for any number of queues. For a slot that is taken, it is a copy made so that an
    * older segment can go, and only the position changes.
+   *
+   * @param fragments where the message is, if not in this record. Replay then has only its head.
    */
-  record Stored(List<Placement> placements, Envelope message) implements JournalRecord {}
+  record Stored(List<Placement> placements, Envelope message, @Nullable Fragments fragments)
+      implements JournalRecord {
+    public Stored(List<Placement> placements, Envelope message) {
+      this(placements, message, null);
+    }
+  }
+
+  /** A part of a long message. It means nothing until a {@link Stored} names its position. */
+  record Fragment(byte[] bytes) implements JournalRecord {}
 
   /** The message is gone: consumed, expired, moved or purged. */
   record Removed(int slot) implements JournalRecord {}

@@ -16,6 +16,13 @@ public final class Log {
   private final RecordFormat format = new RecordFormat();
   private final ArrayDeque<Runnable> beforeCommit = new ArrayDeque<>();
   private long last;
+  private long writtenBytes;
+  private long syncedBytes;
+
+  /** A position that was written, and the count of bytes up to it, to tell how far syncs lag. */
+  private long marker;
+
+  private long markerBytes;
 
   private Log(Journal journal) {
     this.journal = journal;
@@ -45,7 +52,9 @@ public final class Log {
   /** Applies a record, which the journal takes only if it has to outlast this run or memory. */
   public void write(JournalRecord record, boolean toDisk) {
     if (toDisk) {
-      last = journal.append(format.head(record), RecordFormat.body(record));
+      byte[] body = RecordFormat.body(record);
+      last = journal.append(format.head(record), body);
+      writtenBytes += body.length;
     }
     state.apply(record, toDisk ? last : 0);
   }
@@ -74,6 +83,16 @@ public final class Log {
     for (Runnable task = beforeCommit.poll(); task != null; task = beforeCommit.poll()) {
       task.run();
     }
+    if (journal.durable() >= marker) {
+      syncedBytes = markerBytes;
+      marker = last;
+      markerBytes = writtenBytes;
+    }
     journal.commit();
+  }
+
+  /** About how many bytes of messages wait in memory for the disk. */
+  public long unsyncedBytes() {
+    return writtenBytes - syncedBytes;
   }
 }

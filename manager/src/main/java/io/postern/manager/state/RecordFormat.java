@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.postern.manager.state.JournalRecord.Erased;
+import io.postern.manager.state.JournalRecord.Fragment;
 import io.postern.manager.state.JournalRecord.Handed;
 import io.postern.manager.state.JournalRecord.Matured;
 import io.postern.manager.state.JournalRecord.Placement;
@@ -14,6 +15,7 @@ import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.transport.Fields;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Records as bytes; see docs/records.md. Owned by the core's thread, for its scratch buffer. */
@@ -25,6 +27,8 @@ final class RecordFormat {
   private static final byte MATURED = 5;
   private static final byte REGISTERED = 6;
   private static final byte ERASED = 7;
+  private static final byte FRAGMENT = 8;
+  private static final byte STORED_IN_FRAGMENTS = 9;
   private static final byte[] NO_BODY = {};
 
   private final ByteBuf out = Unpooled.buffer();
@@ -32,7 +36,11 @@ final class RecordFormat {
   byte[] head(JournalRecord record) {
     out.clear();
     if (record instanceof Stored stored) {
-      out.writeByte(STORED);
+      if (stored.fragments() == null) {
+        out.writeByte(STORED);
+      } else {
+        write(stored.fragments());
+      }
       stored.placements().forEach(this::write);
     } else if (record instanceof Removed removed) {
       out.writeByte(REMOVED).writeInt(removed.slot());
@@ -41,6 +49,8 @@ final class RecordFormat {
     } else if (record instanceof Returned returned) {
       out.writeByte(RETURNED).writeInt(returned.slot()).writeBoolean(returned.doubted());
       Fields.writeCount(out, returned.backouts());
+    } else if (record instanceof Fragment) {
+      out.writeByte(FRAGMENT);
     } else if (record instanceof Matured matured) {
       out.writeByte(MATURED).writeInt(matured.slot()).writeLong(matured.sequence());
     } else if (record instanceof Registered entry) {
@@ -54,6 +64,12 @@ final class RecordFormat {
     return ByteBufUtil.getBytes(out);
   }
 
+  private void write(Fragments fragments) {
+    out.writeByte(STORED_IN_FRAGMENTS).writeInt(fragments.size());
+    Fields.writeList(
+        out, Arrays.stream(fragments.positions()).boxed().toList(), ByteBuf::writeLong);
+  }
+
   /** A placement that is not durable only borrows the record's body, and is left out of replay. */
   private void write(Placement placement) {
     if ((placement.flags() & Slots.DURABLE) != 0) {
@@ -64,7 +80,10 @@ final class RecordFormat {
   }
 
   static byte[] body(JournalRecord record) {
-    return record instanceof Stored stored ? stored.message().bytes() : NO_BODY;
+    if (record instanceof Stored stored) {
+      return stored.fragments() == null ? stored.message().bytes() : stored.message().head();
+    }
+    return record instanceof Fragment fragment ? fragment.bytes() : NO_BODY;
   }
 
   static JournalRecord read(byte[] head, byte[] body) {
@@ -72,6 +91,13 @@ final class RecordFormat {
     byte type = in.readByte();
     return switch (type) {
       case STORED -> new Stored(placements(in), Envelope.wrap(body));
+      case FRAGMENT -> new Fragment(body);
+      case STORED_IN_FRAGMENTS -> {
+        int size = in.readInt();
+        long[] positions =
+            Fields.readList(in, ByteBuf::readLong).stream().mapToLong(Long::longValue).toArray();
+        yield new Stored(placements(in), Envelope.wrap(body), new Fragments(size, positions));
+      }
       case REMOVED -> new Removed(in.readInt());
       case HANDED -> new Handed(in.readInt());
       case RETURNED -> {

@@ -12,6 +12,8 @@ final class SlotChunk {
   static final int SHIFT = 12;
   static final int SIZE = 1 << SHIFT;
 
+  private static final int PLAIN_SLOT_BYTES = 38;
+
   final BitSet taken = new BitSet(SIZE);
   final long[] sequence = new long[SIZE];
   final long[] position = new long[SIZE];
@@ -26,11 +28,22 @@ final class SlotChunk {
   final Sparse expiration = new Sparse();
   final Sparse due = new Sparse();
   @Nullable Envelope @Nullable [] bodies;
+  int bodyCount;
   int count;
+
+  /** The heap that its columns take. */
+  int bytes() {
+    int sparse = correlationHash.bytes() + backouts.bytes() + expiration.bytes() + due.bytes();
+    return SIZE * (PLAIN_SLOT_BYTES + (bodies == null ? 0 : Integer.BYTES)) + sparse;
+  }
 
   /** A column of numbers that takes no room while all of them are zero. */
   static final class Sparse {
     private long @Nullable [] values;
+
+    int bytes() {
+      return values == null ? 0 : SIZE * Long.BYTES;
+    }
 
     long get(int index) {
       return values == null ? 0 : values[index];

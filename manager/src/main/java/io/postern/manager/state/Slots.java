@@ -1,5 +1,6 @@
 package io.postern.manager.state;
 
+import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.transport.message.Envelope;
 import java.util.Arrays;
@@ -47,6 +48,8 @@ public final class Slots {
 
   private @Nullable SlotChunk[] chunks = new SlotChunk[1];
   private final BitSet fullChunks = new BitSet();
+  private final IntObjectHashMap<Fragments> fragmented = new IntObjectHashMap<>();
+  private long bytes;
 
   /** Kept so that a depth that hovers at a chunk's edge allocates nothing. */
   private @Nullable SlotChunk spare;
@@ -68,6 +71,7 @@ public final class Slots {
       chunk = spare != null ? spare : new SlotChunk();
       spare = null;
       chunks[number] = chunk;
+      measure();
     }
     return chunk;
   }
@@ -83,14 +87,14 @@ public final class Slots {
     return chunk;
   }
 
-  void fill(Placement placement, Envelope message) {
+  void fill(Placement placement, Envelope message, int size) {
     SlotChunk chunk = take(placement.slot());
     int at = placement.slot() & INDEX;
     int flags = placement.flags() | (message.reportOptions() != 0 ? REPORTED : 0);
     chunk.queue[at] = placement.queue();
     chunk.sequence[at] = placement.sequence();
     chunk.position[at] = 0;
-    chunk.size[at] = message.size();
+    chunk.size[at] = size;
     chunk.idHash[at] = message.id().hashCode();
     chunk.bits[at] = (char) (flags | message.priority() << PRIORITY_SHIFT);
     chunk.correlationHash.set(at, message.correlationHash());
@@ -110,7 +114,23 @@ public final class Slots {
     if (chunk.count == 0 && number > 0) {
       chunks[number] = null;
       spare = chunk;
+      measure();
     }
+    if (!fragmented.isEmpty()) {
+      fragmented.remove(slot);
+    }
+  }
+
+  private void measure() {
+    bytes = 0;
+    for (SlotChunk chunk : chunks) {
+      bytes += chunk == null ? 0 : chunk.bytes();
+    }
+  }
+
+  /** The heap that the slots took when a chunk last came or went. */
+  public long bytes() {
+    return bytes;
   }
 
   private SlotChunk chunk(int slot) {
@@ -161,8 +181,19 @@ public final class Slots {
     return chunk(slot).position[slot & INDEX];
   }
 
-  void position(int slot, long position) {
-    chunk(slot).position[slot & INDEX] = position;
+  void locate(int slot, long position, @Nullable Fragments fragments) {
+    chunk(slot).position[slot & INDEX] = fragments == null ? position : fragments.first();
+    if (fragments != null) {
+      fragmented.put(slot, fragments);
+    } else if (!fragmented.isEmpty()) {
+      fragmented.remove(slot);
+    }
+  }
+
+  /** All the positions of a body that the journal has. */
+  public Fragments fragments(int slot) {
+    Fragments several = fragmented.get(slot);
+    return several != null ? several : new Fragments(size(slot), new long[] {position(slot)});
   }
 
   public int size(int slot) {
@@ -245,11 +276,16 @@ public final class Slots {
     return bodies == null ? null : bodies[slot & INDEX];
   }
 
+  /** Caches a body that is not in memory, or with null drops one that is. */
   public void body(int slot, @Nullable Envelope body) {
     SlotChunk chunk = chunk(slot);
     if (chunk.bodies == null) {
       chunk.bodies = new Envelope[CHUNK];
     }
     chunk.bodies[slot & INDEX] = body;
+    chunk.bodyCount += body == null ? -1 : 1;
+    if (chunk.bodyCount == 0 && chunk.count > CHUNK / 2) {
+      chunk.bodies = null;
+    }
   }
 }

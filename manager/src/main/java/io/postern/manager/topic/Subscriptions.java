@@ -3,13 +3,16 @@ package io.postern.manager.topic;
 import io.netty.buffer.ByteBuf;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.Bodies;
 import io.postern.manager.queue.Filter;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
+import io.postern.store.Journal;
 import io.postern.transport.Fields;
 import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.Source.Mode;
 import io.postern.transport.message.Address;
@@ -20,12 +23,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Subscriptions of all four kinds, by the rules of section 8.3. Owned by the core's thread. */
 public final class Subscriptions {
+  private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
+  private static final int LAGGING = 5000;
+  private static final int LAG_CHECK_INTERVAL = 64;
+  private static final long DISK_MARGIN_BYTES = 128L * 1024 * 1024;
   private static final String DURABLE_MODEL = "SYSTEM.DURABLE.MODEL.QUEUE";
   private static final String OTHER_MODEL = "SYSTEM.NDURABLE.MODEL.QUEUE";
 
+  private final Journal journal;
   private final Catalog catalog;
   private final Queues queues;
   private final Register<Stored> stored;
@@ -51,6 +61,7 @@ public final class Subscriptions {
   }
 
   public Subscriptions(Log log, Catalog catalog, Queues queues) {
+    journal = log.journal();
     this.catalog = catalog;
     this.queues = queues;
     stored = new Register<>(log, "subscriptions", Stored::write, Stored::read);
@@ -159,11 +170,60 @@ public final class Subscriptions {
     List<Subscription> covering = index.covering(topic);
     List<LocalQueue> targets = new ArrayList<>(covering.size());
     for (Subscription subscription : covering) {
-      if (subscription.accepts(message, publisher)) {
+      if (!subscription.accepts(message, publisher)) {
+        continue;
+      }
+      if (hasFallenBehind(subscription.queue())) {
+        giveUp(subscription);
+      } else {
         targets.add(subscription.queue());
       }
     }
     return targets;
+  }
+
+  /** Refuses a publication that a durable subscription wants and has no room for. */
+  public void checkRoom(String topic, Envelope message, Party publisher) {
+    for (Subscription subscription : index.covering(topic)) {
+      LocalQueue queue = subscription.queue();
+      if (queue.isDurable() && queue.isFull() && subscription.accepts(message, publisher)) {
+        throw Reason.Q_FULL.because(
+            "Subscription %s is full at MAXDEPTH(%d)"
+                .formatted(queue.name(), queue.settings().maxDepth()));
+      }
+    }
+  }
+
+  /** One that is not durable may lag, on disk too, but not so far that others would be refused. */
+  private boolean hasFallenBehind(LocalQueue queue) {
+    if (queue.isDurable()) {
+      return false;
+    }
+    return queue.isFull()
+        || (queue.depth() >= LAGGING
+            && queue.puts() % LAG_CHECK_INTERVAL == 0
+            && isShortOfRoom()
+            && index.all().stream()
+                .map(Subscription::queue)
+                .allMatch(other -> other.isDurable() || other.depth() <= queue.depth()));
+  }
+
+  private boolean isShortOfRoom() {
+    Bodies bodies = queues.bodies();
+    return bodies.memory().isTight(queues.slots().bytes())
+        || (!bodies.hasRoomFor(bodies.memory().cacheBytes() / 16)
+            && !journal.hasRoomFor(DISK_MARGIN_BYTES));
+  }
+
+  private void giveUp(Subscription subscription) {
+    Refusal why =
+        Reason.Q_FULL.because(
+            ("A subscriber of %s fell %d messages behind, and they are dropped with its"
+                    + " subscription. Consume faster, or subscribe durably")
+                .formatted(subscription.source().address(), subscription.queue().depth()));
+    LOG.warn(why.forLog());
+    subscription.queue().dismissReaders(why);
+    delete(subscription);
   }
 
   /** Every subscription, in no order. */

@@ -25,21 +25,14 @@ public final class Transactions {
   private final Log log;
   private final Queues queues;
   private final Poster poster;
-  private final long budgetBytes;
   private final IntConsumer admit;
   private int maxSends;
   private long uncommittedBytes;
 
-  /**
-   * Settles for one queue manager.
-   *
-   * @param budgetBytes the memory that the sends of all open transactions may take together
-   */
-  public Transactions(Log log, Catalog catalog, Queues queues, Poster poster, long budgetBytes) {
+  public Transactions(Log log, Catalog catalog, Queues queues, Poster poster) {
     this.log = log;
     this.queues = queues;
     this.poster = poster;
-    this.budgetBytes = budgetBytes;
     admit = queues::admit;
     maxSends = catalog.manager().number(Attribute.MAXUMSGS);
     catalog.onChange(changed -> maxSends = catalog.manager().number(Attribute.MAXUMSGS));
@@ -65,6 +58,7 @@ public final class Transactions {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "A transaction may send MAXUMSGS(" + maxSends + ") messages. Commit more often");
     }
+    long budgetBytes = queues.bodies().memory().uncommittedBytesBeside(queues.slots().bytes());
     if (uncommittedBytes > 0 && uncommittedBytes + bytes > budgetBytes) {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "Open transactions have filled their %d MB. Commit more often, or enlarge the heap"
@@ -77,6 +71,11 @@ public final class Transactions {
 
   private void count(Posting posting, int sign) {
     uncommittedBytes += sign * ((long) posting.message().size() + POSTING_OVERHEAD);
+    if (sign > 0) {
+      queues.bodies().staging().retain(posting.message());
+    } else {
+      queues.bodies().staging().release(posting.message());
+    }
     LocalQueue queue = posting.route().queue();
     if (queue != null) {
       queue.addUncommitted(sign);
@@ -120,8 +119,8 @@ public final class Transactions {
     IntArrayList stored = new IntArrayList(work.sends.size());
     IntConsumer holder = stored::add;
     for (Posting posting : work.sends) {
-      count(posting, -1);
       poster.post(posting, holder);
+      count(posting, -1);
     }
     work.sends.clear();
     for (int i = 0; i < work.taken.size(); i++) {

@@ -65,6 +65,8 @@ class GoldenFolderTest {
       Program partner = new Program(node);
       partner.tell(new OpenChannel("IN.QM1", "QM0", SESSION, 41, true, false));
       partner.tell(new Transfer(42, Draft.to("Q", 15).encode()));
+      node.define(ObjectType.QLOCAL, "LONG");
+      new Program(node).send(fragmented());
       network.send(1);
       network.load(2);
       network.runIntoDoubt();
@@ -73,6 +75,12 @@ class GoldenFolderTest {
       new SimulatedDisk(image).open().close();
       return image;
     }
+  }
+
+  private static Draft fragmented() {
+    Draft draft = Draft.to("LONG", 16);
+    draft.bodyBytes = 700;
+    return draft;
   }
 
   private void check(Path image) {
@@ -109,6 +117,9 @@ class GoldenFolderTest {
           .filteredOn(ChannelOpened.class::isInstance)
           .map(frame -> ((ChannelOpened) frame).reached())
           .containsExactly(42L);
+      assertThat(Program.empty(node, "LONG"))
+          .map(Envelope::bytes)
+          .containsExactly(fragmented().encode().bytes());
       assertThat(Program.empty(node, "Q"))
           .map(Envelope::bytes)
           .containsExactly(

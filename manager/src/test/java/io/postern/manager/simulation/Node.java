@@ -7,6 +7,7 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.Memory;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
@@ -177,7 +178,15 @@ final class Node implements Host, Journal.Listener {
       disk = new SimulatedDisk(image);
       journal = disk.open();
       Log log = Log.recover(journal.journal(), this);
-      core = new Core(log, this, new CoreSettings(name, false, "token", cacheBytes, 1 << 20));
+      core =
+          new Core(
+              log,
+              this,
+              new CoreSettings(
+                  name,
+                  false,
+                  "token",
+                  new Memory(1 << 30, cacheBytes, 1 << 20, world.fragmentBytes)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

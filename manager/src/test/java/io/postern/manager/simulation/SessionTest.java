@@ -43,6 +43,7 @@ class SessionTest {
   @BeforeEach
   void start(@TempDir Path folder) {
     world = new World(folder, World.seed("sessions"));
+    world.fragmentBytes = Envelope.MAX_LENGTH;
     node = world.start("QM1", 0);
     node.define(ObjectType.QLOCAL, "BACKOUT");
     node.define(ObjectType.QLOCAL, "Q", "BOTHRESH=3", "BOQNAME=BACKOUT");

@@ -20,6 +20,9 @@ final class World implements AutoCloseable {
   private final Path root;
   private int folders;
 
+  /** Small, so that ordinary test messages are written in fragments too. */
+  int fragmentBytes = 300;
+
   World(Path root, long seed) {
     this.root = root;
     random = new Random(seed);

@@ -56,6 +56,9 @@ public enum FrameType {
 
   static {
     for (FrameType type : values()) {
+      if (BY_CODE[type.code] != null) {
+        throw new IllegalStateException("Two frames have the code " + type.code);
+      }
       BY_CODE[type.code] = type;
     }
   }

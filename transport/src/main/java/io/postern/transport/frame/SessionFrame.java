@@ -8,7 +8,7 @@ import java.util.UUID;
 
 /**
  * What a client asks on behalf of one session. Answers and deliveries for a session come in order.
- * The client numbers its sessions, and each session its consumers.
+ * The client numbers its sessions, and its consumers across all of them.
  */
 public sealed interface SessionFrame extends Frame {
   int session();

@@ -2,7 +2,6 @@ package io.postern.transport.link;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.handler.stream.ChunkedStream;
 import io.netty.util.ReferenceCountUtil;
 import io.postern.transport.frame.Frame;
@@ -25,14 +24,17 @@ final class FrameWriter {
   private static final int CHUNK_BYTES = 128 * 1024;
 
   private static final int FIRST_BUFFER_BYTES = 2048;
+  private static final int CLOGGED_BYTES = 16 * 1024 * 1024;
 
   private final Channel channel;
   private final @Nullable SocketChannel socket;
-  private final ChannelFutureListener onWritten = future -> written();
   private List<Object> sealed = new ArrayList<>();
   private @Nullable ByteBuf open;
   private int bufferBytes = FIRST_BUFFER_BYTES;
   private int writesUnderWay;
+  private long bytesUnderWay;
+  private boolean movedOn;
+  private @Nullable Runnable onClear;
   private boolean flushScheduled;
   private boolean closed;
 
@@ -127,6 +129,7 @@ final class FrameWriter {
 
   private void handOver() {
     List<Object> parts;
+    long bytes = 0;
     synchronized (this) {
       flushScheduled = false;
       if (open != null && open.isReadable()) {
@@ -138,16 +141,50 @@ final class FrameWriter {
       parts = sealed;
       sealed = new ArrayList<>(2);
       writesUnderWay++;
+      for (Object part : parts) {
+        bytes += part instanceof ByteBuf buffer ? buffer.capacity() : 0;
+      }
+      bytesUnderWay += bytes;
     }
     int last = parts.size() - 1;
     for (int i = 0; i < last; i++) {
       channel.write(parts.get(i));
     }
-    channel.writeAndFlush(parts.get(last)).addListener(onWritten);
+    long handed = bytes;
+    channel.writeAndFlush(parts.get(last)).addListener(future -> written(handed));
   }
 
-  private synchronized void written() {
-    writesUnderWay--;
+  private void written(long bytes) {
+    Runnable task = null;
+    synchronized (this) {
+      writesUnderWay--;
+      bytesUnderWay -= bytes;
+      movedOn = true;
+      if (bytesUnderWay < CLOGGED_BYTES / 2) {
+        task = onClear;
+        onClear = null;
+      }
+    }
+    if (task != null) {
+      task.run();
+    }
+  }
+
+  /** Whether far more is waiting for the peer than a peer that reads would leave. */
+  synchronized boolean isClogged() {
+    return bytesUnderWay > CLOGGED_BYTES;
+  }
+
+  /** Runs a task on the event loop once a clogged writer has drained. */
+  synchronized void whenClear(Runnable task) {
+    onClear = task;
+  }
+
+  /** Whether the socket has taken anything since this was last asked. */
+  synchronized boolean hasMovedOn() {
+    boolean moved = movedOn;
+    movedOn = false;
+    return moved;
   }
 
   synchronized void close() {

@@ -23,6 +23,12 @@ public interface Link {
    */
   void establish(int heartbeatMs);
 
+  /**
+   * Stops reading from the peer, or withdraws one such request. Frames that have been read still
+   * come. Only the listener's thread may call it.
+   */
+  default void pauseReading(boolean paused) {}
+
   /** Whether the peer is on this machine. */
   boolean isLocal();
 

@@ -28,10 +28,12 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private final Channel channel;
   private final InetSocketAddress peer;
   private final FrameWriter writer;
-  private final FrameDecoder decoder = new FrameDecoder(this::received);
+  private final Valve valve;
+  private final FrameDecoder decoder;
   private final Listener listener;
   private Future<?> timer;
   private int silentIntervals;
+  private boolean clogged;
   private @Nullable Refusal fault;
 
   /** Kept, since a channel that closes loses its handlers before its listener hears. */
@@ -42,6 +44,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     this.channel = channel;
     peer = (InetSocketAddress) channel.remoteAddress();
     writer = new FrameWriter(channel, socket);
+    valve = new Valve(channel);
+    decoder = new FrameDecoder(this::received, valve);
     timer =
         channel
             .eventLoop()
@@ -84,7 +88,16 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
         });
   }
 
+  @Override
+  public void pauseReading(boolean paused) {
+    valve.shut(paused);
+  }
+
   private void beat(int heartbeatMs) {
+    // A peer that is not being read shows that it is alive by taking what it is sent.
+    if (valve.isShut() && writer.hasMovedOn()) {
+      silentIntervals = 0;
+    }
     if (++silentIntervals > SILENT_INTERVALS) {
       fail(broken("it was silent for " + (long) SILENT_INTERVALS * heartbeatMs + " ms"));
       return;
@@ -139,6 +152,16 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   public void channelReadComplete(ChannelHandlerContext context) {
     silentIntervals = 0;
     listener.caughtUp();
+    if (channel.parent() != null && !clogged && writer.isClogged()) {
+      // A peer that asks and does not read must not fill the memory with answers.
+      clogged = true;
+      valve.shut(true);
+      writer.whenClear(
+          () -> {
+            clogged = false;
+            valve.shut(false);
+          });
+    }
   }
 
   @Override
@@ -167,6 +190,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   public void channelInactive(ChannelHandlerContext context) {
     timer.cancel(false);
     writer.close();
+    valve.close();
     listener.closed(fault != null ? fault : broken("it was closed"));
   }
 

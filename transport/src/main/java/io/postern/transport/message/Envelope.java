@@ -145,6 +145,11 @@ public final class Envelope {
     return bytes;
   }
 
+  /** A copy of the encoded descriptor, which is enough to place the message on a queue. */
+  public byte[] head() {
+    return Arrays.copyOf(bytes, fixed().getInt(PROPERTIES_OFFSET));
+  }
+
   public int size() {
     return bytes.length;
   }

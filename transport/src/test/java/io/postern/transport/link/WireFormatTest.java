@@ -42,7 +42,7 @@ class WireFormatTest {
   }
 
   private EmbeddedChannel decoder() {
-    FrameDecoder decoder = new FrameDecoder(decoded::add);
+    FrameDecoder decoder = new FrameDecoder(decoded::add, new Valve(new EmbeddedChannel()));
     decoder.establish();
     return new EmbeddedChannel(decoder);
   }
