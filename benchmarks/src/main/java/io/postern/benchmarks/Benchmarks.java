@@ -9,7 +9,7 @@ import picocli.CommandLine.ScopeType;
     name = "benchmarks/run",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    subcommands = {ChannelBenchmark.class})
+    subcommands = {ChannelBenchmark.class, ActivationBenchmark.class})
 public final class Benchmarks {
   private Benchmarks() {}
 
