@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
+import io.postern.manager.queue.Memory;
 import io.postern.manager.session.Administration.Result;
 import io.postern.store.ChronicleJournal;
 import io.postern.transport.Reason;
@@ -44,7 +45,7 @@ abstract class Guarded {
 
   @BeforeEach
   void start() throws IOException {
-    CoreSettings settings = new CoreSettings("QM1", true, TOKEN, 1 << 24, 1 << 24);
+    CoreSettings settings = new CoreSettings("QM1", true, TOKEN, Memory.of(1 << 30, 1 << 20));
     loop = new CoreLoop(ChronicleJournal.open(folder), settings, new Tls(KeyStores.NONE));
   }
 
