@@ -1,0 +1,158 @@
+package io.postern.store;
+
+import io.postern.store.Segment.Place;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Copies a journal that may be running, with no help from its writer. Every listed segment is held
+ * open first, so reclaiming cannot take one away. The copy is then recovered as if the power had
+ * failed, which checks all of it and seals it at its last commit. One thread owns it.
+ */
+public final class JournalCopy implements Closeable {
+  private static final int ATTEMPTS = 100;
+  private static final int STEP_BYTES = 8 << 20;
+
+  private record Held(Segment segment, FileChannel channel) {}
+
+  private final Path source;
+  private final Manifest manifest;
+  private final List<Held> held = new ArrayList<>();
+
+  /** How much of the newest segment's file had been written in full. */
+  private long newestBytes = Long.MAX_VALUE;
+
+  private JournalCopy(Path source, Manifest manifest) {
+    this.source = source;
+    this.manifest = manifest;
+  }
+
+  /** Fixes what will be copied: at least every group that has been confirmed by now. */
+  public static JournalCopy begin(Path source) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      JournalCopy copy = new JournalCopy(source, readManifest(source));
+      try {
+        copy.hold();
+        return copy;
+      } catch (IOException e) {
+        copy.close();
+        // The manifest changes before a segment goes, and before a new one takes a commit.
+        if (attempt == ATTEMPTS || copy.manifest.equals(readManifest(source))) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static Manifest readManifest(Path source) throws IOException {
+    Path file = source.resolve(Manifest.FILE);
+    Manifest found;
+    try {
+      found = Manifest.read(file);
+    } catch (DamagedJournalException perhapsHalfWritten) {
+      found = Manifest.read(file);
+    }
+    if (found == null) {
+      throw new DamagedJournalException(file, "is missing or blank");
+    }
+    return found;
+  }
+
+  private void hold() throws IOException {
+    for (int number = manifest.oldest(); number <= manifest.newest(); number++) {
+      Segment segment = new Segment(source, manifest.id(), number);
+      try {
+        held.add(new Held(segment, FileChannel.open(segment.file)));
+      } catch (NoSuchFileException e) {
+        throw new DamagedJournalException(segment.file, "is missing");
+      }
+    }
+    int newest = SegmentNumbers.newestCommitted(source, manifest);
+    if (newest != manifest.newest()) {
+      throw new DamagedJournalException(
+          source.resolve(Manifest.FILE), "is older than segment " + newest);
+    }
+    if (manifest.newestLength() == Manifest.UNSEALED && !held.isEmpty()) {
+      newestBytes = wholeEntriesOf(held.get(held.size() - 1).segment()).fileOffset();
+    }
+  }
+
+  /**
+   * A later entry that calls the place forced proves damage only if the place is still bad after
+   * that entry has been seen. Otherwise the writer merely passed the reader.
+   */
+  private static Place wholeEntriesOf(Segment open) throws IOException {
+    try (EntryReader entries = new EntryReader(open)) {
+      Place end = entries.place();
+      while (entries.next()) {
+        end = entries.place();
+      }
+      if (entries.stoppedInForcedData()) {
+        try (EntryReader again = new EntryReader(open)) {
+          again.moveTo(end);
+          if (!again.next()) {
+            throw again.damage();
+          }
+        }
+      }
+      return end;
+    }
+  }
+
+  /** Writes, checks, seals and forces the copy in an empty folder. */
+  public void writeTo(Path target, Progress progress) throws IOException {
+    long total = 0;
+    for (Held one : held) {
+      total += bytesOf(one);
+    }
+    Disk disk = new Disk();
+    try (JournalFolder folder = JournalFolder.open(target, disk)) {
+      folder.save(manifest);
+      long done = 0;
+      for (Held one : held) {
+        Segment segment = folder.newSegment(one.segment().number);
+        Files.createDirectory(segment.folder);
+        try (FileChannel out = Disk.openForWriting(segment.file)) {
+          for (long step; (step = copyStep(one, out)) > 0; ) {
+            done += step;
+            progress.reached(done, total);
+          }
+          disk.force(segment.file, out);
+        }
+        disk.forceFolder(segment.folder);
+        one.channel().close();
+      }
+      try {
+        Recovery.run(folder);
+      } catch (DamagedJournalException e) {
+        // The copy is about to be deleted, and has the bytes of its source.
+        String fault = Objects.requireNonNull(e.getMessage());
+        throw new IOException(fault.replace(folder.root.toString(), source.toString()), e);
+      }
+    }
+  }
+
+  private long bytesOf(Held one) throws IOException {
+    long size = one.channel().size();
+    return one.segment().number == manifest.newest() ? Math.min(size, newestBytes) : size;
+  }
+
+  private long copyStep(Held from, FileChannel to) throws IOException {
+    long wanted = Math.min(STEP_BYTES, bytesOf(from) - to.position());
+    return wanted <= 0 ? 0 : from.channel().transferTo(to.position(), wanted, to);
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Held one : held) {
+      one.channel().close();
+    }
+  }
+}

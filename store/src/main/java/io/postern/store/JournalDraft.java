@@ -1,0 +1,93 @@
+package io.postern.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * A journal that is being made under another name, for its owner's eyes only. Until it is finished
+ * a plain file holds its place, so nothing can start on half of it, or take it for a new folder.
+ */
+public final class JournalDraft implements Closeable {
+  private final Path place;
+  private final Path folder;
+  private final Disk disk = new Disk();
+  private boolean finished;
+
+  /** Begins a journal at a place that must be free, in a folder that is created if need be. */
+  public JournalDraft(Path place) throws IOException {
+    this.place = place.toAbsolutePath();
+    Path parent = parentOf(this.place);
+    create(parent);
+    Files.writeString(
+        place,
+        "This backup, restore or salvage was never finished. Delete its folder.\n",
+        StandardOpenOption.CREATE_NEW);
+    disk.forceFolder(parent);
+    // The JDK closes a temporary folder to all but its owner, from the start.
+    folder = Files.createTempDirectory(parent, "unfinished-");
+  }
+
+  private void create(Path missing) throws IOException {
+    if (!Files.isDirectory(missing)) {
+      create(parentOf(missing));
+      keepPrivate(Files.createDirectory(missing));
+      disk.forceFolder(parentOf(missing));
+    }
+  }
+
+  private static Path parentOf(Path path) {
+    return Objects.requireNonNull(path.getParent());
+  }
+
+  /** Where to write it meanwhile. */
+  public Path folder() {
+    return folder;
+  }
+
+  /** Gives it its place. Its own files must have been forced. */
+  public void finish() throws IOException {
+    for (Path path : contents()) {
+      keepPrivate(path);
+    }
+    Files.delete(place);
+    Files.move(folder, place, StandardCopyOption.ATOMIC_MOVE);
+    finished = true;
+    disk.forceFolder(parentOf(place));
+  }
+
+  private static void keepPrivate(Path path) throws IOException {
+    PosixFileAttributeView view = Files.getFileAttributeView(path, PosixFileAttributeView.class);
+    if (view != null) {
+      view.setPermissions(
+          PosixFilePermissions.fromString(Files.isDirectory(path) ? "rwx------" : "rw-------"));
+    }
+  }
+
+  /** Each folder comes after what it holds. */
+  private List<Path> contents() throws IOException {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      return paths.sorted(Comparator.reverseOrder()).toList();
+    }
+  }
+
+  /** Deletes it unless it was finished. */
+  @Override
+  public void close() throws IOException {
+    if (!finished) {
+      for (Path path : contents()) {
+        Files.delete(path);
+      }
+      Files.deleteIfExists(place);
+    }
+  }
+}
