@@ -33,6 +33,9 @@ import picocli.CommandLine.ScopeType;
       MovingCommand.Move.class,
       MovingCommand.Replay.class,
       PerfCommand.class,
+      BackupCommand.class,
+      RestoreCommand.class,
+      CheckCommand.class,
       GenerateCompletion.class,
       HelpCommand.class,
     })

@@ -1,0 +1,40 @@
+package io.postern.manager.repair;
+
+import io.postern.manager.DataFolder;
+import io.postern.store.JournalCopy;
+import io.postern.store.JournalDraft;
+import io.postern.store.Progress;
+import java.io.IOException;
+
+/** A backup is a data folder with nothing in it but a checked and sealed journal. */
+public final class Backups {
+  private Backups() {}
+
+  /** Copies a folder, running or not, with all that its queue manager has confirmed so far. */
+  public static void take(DataFolder source, DataFolder backup, Progress progress)
+      throws IOException {
+    try (JournalCopy copy = JournalCopy.begin(Folders.journalOf(source));
+        JournalDraft draft = Folders.draftIn(backup)) {
+      copy.writeTo(draft.folder(), progress);
+      draft.finish();
+    }
+  }
+
+  /** Checks that a backup is sound and replays, then copies it to a new or empty folder. */
+  public static Report restore(DataFolder backup, DataFolder target, Progress progress)
+      throws IOException {
+    try (JournalCopy copy = JournalCopy.begin(Folders.journalOf(backup));
+        JournalDraft draft = Folders.draftIn(target);
+        Inspection inspection = Inspection.of(backup, progress)) {
+      Report report = inspection.report();
+      if (!report.damage().isEmpty()) {
+        throw new IOException(
+            "The backup is damaged: %s. Use another, or salvage it with postern check"
+                .formatted(report.damage().get(0).description()));
+      }
+      copy.writeTo(draft.folder(), progress);
+      draft.finish();
+      return report;
+    }
+  }
+}

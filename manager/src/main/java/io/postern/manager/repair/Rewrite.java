@@ -1,0 +1,74 @@
+package io.postern.manager.repair;
+
+import io.postern.manager.state.JournalRecord;
+import io.postern.manager.state.Log;
+import io.postern.store.ChronicleJournal;
+import io.postern.store.Journal;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** Fills a new journal, with no more than a batch in memory. One thread owns it. */
+final class Rewrite implements Closeable, Journal.Listener {
+  private static final int BATCH_BYTES = 4 << 20;
+  private static final int RECORD_OVERHEAD = 64;
+
+  private final Path folder;
+  private final Journal journal;
+  private final Log log;
+  private final Semaphore news = new Semaphore(0);
+  private volatile @Nullable Throwable failure;
+  private long openBytes;
+
+  Rewrite(Path folder) throws IOException {
+    this.folder = folder;
+    journal = ChronicleJournal.open(folder);
+    try {
+      log = Log.recover(journal, this);
+    } catch (IOException | RuntimeException e) {
+      journal.close();
+      throw e;
+    }
+  }
+
+  void write(JournalRecord record, int bytes) throws IOException {
+    if (!journal.hasRoomFor(bytes)) {
+      throw new IOException("The disk that holds " + folder + " is full. Choose another");
+    }
+    log.write(record);
+    openBytes += bytes + RECORD_OVERHEAD;
+    if (openBytes >= BATCH_BYTES) {
+      force();
+    }
+  }
+
+  void force() throws IOException {
+    log.commit();
+    openBytes = 0;
+    while (journal.durable() < log.last()) {
+      Throwable cause = failure;
+      if (cause != null) {
+        throw new IOException("Cannot write to " + folder + ": " + cause, cause);
+      }
+      news.acquireUninterruptibly();
+    }
+  }
+
+  @Override
+  public void advanced() {
+    news.release();
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    failure = cause;
+    news.release();
+  }
+
+  @Override
+  public void close() throws IOException {
+    journal.close();
+  }
+}

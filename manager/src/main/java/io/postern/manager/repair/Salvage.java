@@ -1,0 +1,222 @@
+package io.postern.manager.repair;
+
+import static io.postern.manager.definition.Attribute.BOTHRESH;
+import static io.postern.manager.definition.ObjectType.QLOCAL;
+import static io.postern.manager.state.Slots.NONE;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.IntHashSet;
+import com.carrotsearch.hppc.IntIntHashMap;
+import com.carrotsearch.hppc.sorting.IndirectSort;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.state.JournalRecord.Placement;
+import io.postern.manager.state.JournalRecord.Stored;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.transaction.PreparedBranch;
+import io.postern.store.Progress;
+import io.postern.transport.message.Envelope;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the remains of a journal agree with each other, and writes them as a new one. A message is
+ * never dropped for want of a queue, and never left with a holder that may mean another. One thread
+ * owns it, for one use.
+ */
+final class Salvage {
+  private static final String PREFIX = "SALVAGED.";
+
+  private final Remains remains;
+  private final Slots slots;
+  private final Registry registry;
+  private final List<String> notes = new ArrayList<>();
+
+  /** The ids that name exactly one queue or subscription. */
+  private final IntHashSet knownQueues = new IntHashSet();
+
+  /** The slots that were sent in a branch that cannot be kept. */
+  private final IntHashSet undecided = new IntHashSet();
+
+  private final IntHashSet unreadable = new IntHashSet();
+  private final Map<String, LocalQueue> refuges = new HashMap<>();
+  private final Map<String, Long> sheltered = new TreeMap<>();
+
+  Salvage(Remains remains, Registry registry) {
+    this.remains = remains;
+    this.registry = registry;
+    slots = remains.state().slots();
+  }
+
+  List<String> notes() {
+    return notes;
+  }
+
+  void writeTo(Path folder, Progress progress) throws IOException {
+    int[] order = inJournalOrder();
+    findUnreadable(order, progress);
+    settleQueues();
+    settleBranches();
+    settleBatches();
+    try (Rewrite rewrite = new Rewrite(folder)) {
+      eachMessage(
+          order,
+          progress,
+          sharers -> {
+            if (!unreadable.contains(sharers[0])) {
+              List<Placement> placements = Arrays.stream(sharers).mapToObj(this::place).toList();
+              Envelope message = remains.message(sharers[0]);
+              rewrite.write(new Stored(placements, message), message.size());
+            }
+          });
+      for (var entry : registry.entries()) {
+        rewrite.write(entry, entry.value().length);
+      }
+      rewrite.force();
+    }
+    sheltered.forEach((queue, count) -> note("Messages set aside on queue %s: %,d.", queue, count));
+    if (!registry.hasIdentity()) {
+      note("The queue manager's identity was lost. Give --name at its first start.");
+    }
+  }
+
+  private int[] inJournalOrder() {
+    IntArrayList all = new IntArrayList();
+    for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
+      all.add(slot);
+    }
+    return IndirectSort.mergesort(
+        all.toArray(), (a, b) -> Long.compare(slots.position(a), slots.position(b)));
+  }
+
+  private interface Step {
+    void take(int[] sharers) throws IOException;
+  }
+
+  /** A publication is one message in several slots, and stays one record. */
+  private void eachMessage(int[] order, Progress progress, Step step) throws IOException {
+    long total = Arrays.stream(order).mapToLong(slots::size).sum();
+    long done = 0;
+    int from = 0;
+    for (int to = 1; to <= order.length; to++) {
+      done += slots.size(order[to - 1]);
+      if (to == order.length || slots.position(order[to]) != slots.position(order[from])) {
+        step.take(Arrays.copyOfRange(order, from, to));
+        progress.reached(done, total);
+        from = to;
+      }
+    }
+  }
+
+  private void findUnreadable(int[] order, Progress progress) throws IOException {
+    eachMessage(
+        order,
+        progress,
+        sharers -> {
+          try {
+            remains.message(sharers[0]);
+          } catch (IOException e) {
+            unreadable.addAll(sharers);
+            note("A message of %,d bytes is lost (%s).", slots.size(sharers[0]), e);
+          }
+        });
+  }
+
+  /**
+   * Two share an id if a gap hides the deletion of one, and then its messages could be either's.
+   */
+  private void settleQueues() {
+    IntIntHashMap claims = new IntIntHashMap();
+    registry.queues().forEach(queue -> claims.addTo(queue.id(), 1));
+    registry.subscriptions().forEach(one -> claims.addTo(one.queue().id(), 1));
+    for (var claim : claims) {
+      if (claim.value == 1) {
+        knownQueues.add(claim.key);
+      }
+    }
+    for (LocalQueue queue : registry.queues()) {
+      if (!knownQueues.contains(queue.id())) {
+        registry.catalog().clear(Objects.requireNonNull(find(queue.name())));
+        note("The messages of queue %s cannot be told from another's.", queue.name());
+      }
+    }
+    for (Subscription one : registry.subscriptions()) {
+      if (!knownQueues.contains(one.queue().id())) {
+        registry.forget(one);
+        note(
+            "Subscription %s cannot be told from another, and is gone.",
+            one.source().subscription());
+      }
+    }
+  }
+
+  private void settleBranches() {
+    for (PreparedBranch branch : registry.branches()) {
+      long position = registry.positionOf(branch);
+      if (!areIntact(branch.sent().toArray(), position)
+          || !areIntact(branch.taken().toArray(), position)) {
+        registry.forget(branch);
+        Arrays.stream(branch.sent().toArray())
+            .filter(slot -> remains.stillHolds(slot, position))
+            .forEach(undecided::add);
+        note(
+            "XA branch %s has lost messages or was completed, and is gone. What is left of its sends"
+                + " is on %sXA, and what it took is back on its queues.",
+            branch.id(), PREFIX);
+      }
+    }
+  }
+
+  private void settleBatches() {
+    if (!areIntact(registry.slotsInDoubt().toArray(), registry.positionOfOldestBatch())) {
+      registry.forgetBatches();
+      note("The messages that channels had in doubt are back on their transmission queues.");
+    }
+  }
+
+  private boolean areIntact(int[] held, long namedAt) {
+    return Arrays.stream(held)
+        .allMatch(slot -> remains.stillHolds(slot, namedAt) && !unreadable.contains(slot));
+  }
+
+  private Placement place(int slot) {
+    Placement was = slots.placement(slot);
+    int queue = was.queue();
+    if (undecided.contains(slot) || !knownQueues.contains(queue)) {
+      LocalQueue refuge =
+          refuges.computeIfAbsent(undecided.contains(slot) ? "XA" : "" + queue, this::refuge);
+      sheltered.merge(refuge.name(), 1L, Long::sum);
+      queue = refuge.id();
+    }
+    // The gap may hide that a consumer had it.
+    int flags = was.flags() | (remains.hasGaps() ? Slots.DOUBTED : 0);
+    return new Placement(slot, queue, was.sequence(), was.backouts(), flags);
+  }
+
+  private LocalQueue refuge(String suffix) {
+    String name = PREFIX + suffix;
+    for (int next = 2; find(name) != null; next++) {
+      name = PREFIX + suffix + "." + next;
+    }
+    registry.catalog().define(Definition.of(QLOCAL, name).with(BOTHRESH, "0"));
+    return Objects.requireNonNull(registry.catalog().localQueue(name));
+  }
+
+  private @Nullable Definition find(String queue) {
+    return registry.catalog().find(QLOCAL, queue);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private void note(String format, Object... arguments) {
+    notes.add(format.formatted(arguments));
+  }
+}

@@ -1,0 +1,134 @@
+package io.postern.server;
+
+import static io.postern.server.Snapshot.count;
+
+import io.postern.manager.DataFolder;
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.repair.Inspection;
+import io.postern.manager.repair.Report;
+import io.postern.store.Damage;
+import io.postern.store.Progress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Verifies a folder at rest, says what it holds, and can save what is left of it. */
+@Command(
+    name = "check",
+    description = "Verify a stopped data folder or a backup, and show what it holds.",
+    exitCodeListHeading = "Exit status:%n",
+    exitCodeList = {"0:It is sound.", "1:It could not be checked.", "3:It is damaged."})
+final class CheckCommand implements Callable<Integer> {
+  private static final int DAMAGED = 3;
+
+  @Option(names = "--data", paramLabel = "DIR", description = "Default: postern-data/QM1.")
+  private Path data = DataFolder.defaultFor(Catalog.DEFAULT_MANAGER).path();
+
+  @Option(
+      names = "--salvage",
+      paramLabel = "NEW",
+      description = "Write all that can be read into this new folder.")
+  private @Nullable Path salvage;
+
+  @Mixin private Output output = new Output();
+
+  /** What {@code --json} prints. */
+  record Result(String folder, boolean sound, Report contents, @Nullable Salvaged salvaged) {}
+
+  record Salvaged(String folder, List<String> notes) {}
+
+  @Override
+  public Integer call() throws IOException {
+    Result result;
+    try (ProgressLine line = new ProgressLine("MB")) {
+      result = check(new DataFolder(data), BackupCommand.inMegabytes(line));
+    }
+    if (output.isJson()) {
+      Output.json(result);
+    } else {
+      print(result);
+    }
+    return result.sound() ? ExitCode.OK : DAMAGED;
+  }
+
+  private Result check(DataFolder folder, Progress progress) throws IOException {
+    try (Inspection inspection = Inspection.of(folder, progress)) {
+      Report report = inspection.report();
+      Salvaged salvaged = null;
+      if (salvage != null) {
+        DataFolder target = new DataFolder(salvage);
+        salvaged = new Salvaged(target.path().toString(), inspection.salvage(target, progress));
+      }
+      return new Result(folder.path().toString(), report.damage().isEmpty(), report, salvaged);
+    }
+  }
+
+  private static void print(Result result) {
+    Report report = result.contents();
+    System.out.printf(
+        "%s is %s. It has %s bytes of readable records%s, and %s.%n%s",
+        result.folder(),
+        result.sound() ? "sound" : "DAMAGED",
+        count(report.recordBytes()),
+        report.manager().isEmpty() ? "" : " of queue manager " + report.manager(),
+        report.sealed() ? "was closed cleanly" : "was not closed cleanly",
+        contents(report));
+    for (Report.Fault fault : report.damage()) {
+      System.out.printf("%n%s.%n  %s%n", Output.plain(fault.description()), loss(fault));
+    }
+    Salvaged salvaged = result.salvaged();
+    if (salvaged != null) {
+      System.out.printf("%nAll that could be read is now in %s.%n", salvaged.folder());
+      salvaged.notes().forEach(note -> System.out.println(Output.plain(note)));
+    } else if (!result.sound()) {
+      System.out.printf("%nRestore a backup, or run this again with --salvage NEW.%n");
+    }
+    if (salvaged != null && report.damage().stream().anyMatch(fault -> fault.lostBytes() != 0)) {
+      System.out.println(
+          """
+          Messages and definitions that were written in the lost records are gone.
+          Messages that were removed in them may come again, so all are marked as redelivered.
+          A transaction at the edge of the damage may be there in part.""");
+    }
+  }
+
+  private static String loss(Report.Fault fault) {
+    if (fault.lostBytes() == Damage.UNKNOWN) {
+      return "Records may be lost there, and how many is not known.";
+    }
+    return fault.lostBytes() == 0
+        ? "No record is lost there."
+        : count(fault.lostBytes()) + " bytes of records are lost there, and any record they cut.";
+  }
+
+  /** Each table that has a row, after a blank line. */
+  static String contents(Report report) {
+    List<List<String>> branches =
+        report.branches().stream()
+            .map(one -> List.of(one.id(), one.state(), count(one.sent()), count(one.taken())))
+            .toList();
+    return table(List.of("QUEUE", "DEPTH"), rows(report.queues()))
+        + table(List.of("SUBSCRIPTION", "DEPTH"), rows(report.subscriptions()))
+        + table(List.of("XA BRANCH", "STATE", "SENT", "TAKEN"), branches)
+        + line("Messages in doubt on channels", report.inDoubt())
+        + line("Messages whose queue was deleted or lost", report.strays());
+  }
+
+  private static List<List<String>> rows(List<Report.Depth> depths) {
+    return depths.stream().map(one -> List.of(one.name(), count(one.depth()))).toList();
+  }
+
+  private static String table(List<String> headings, List<List<String>> rows) {
+    return rows.isEmpty() ? "" : System.lineSeparator() + Output.table(headings, rows);
+  }
+
+  private static String line(String label, long messages) {
+    return messages == 0 ? "" : "%n%s: %s%n".formatted(label, count(messages));
+  }
+}
