@@ -23,6 +23,7 @@
     <module>provider</module>
     <module>server</module>
     <module>samples</module>
+    <module>distribution</module>
     <module>integrations/provider-javax</module>
     <module>integrations/resource-adapter</module>
     <module>integrations/resource-adapter-javax</module>
