@@ -57,11 +57,7 @@ final class Remains {
   }
 
   Envelope message(int slot) throws IOException {
-    Envelope message = Envelope.wrap(bench.read(slots.position(slot)));
-    if (message.size() != slots.size(slot)) {
-      throw new IOException("only " + message.size() + " of its bytes were found");
-    }
-    return message;
+    return slots.fragments(slot).read(bench);
   }
 
   /** Whether a slot has a message, and no gap can have changed which since a record named it. */

@@ -143,6 +143,16 @@ class SalvageTest {
   }
 
   @Test
+  void aLongMessageWithAHoleInItIsReportedLostAndItsNeighboursAreKept() throws Exception {
+    String half = "x".repeat(3_000_000);
+    send("A", "before", half + "gap-start gap-end" + half + half + half, "after");
+    salvageWithGap();
+
+    assertThat(notes).singleElement().asString().matches("A message of .* bytes is lost.*");
+    assertThat(drain("A")).containsExactly("before", "after");
+  }
+
+  @Test
   void messagesWhoseQueueWasDefinedInTheGapGetAQueue() throws Exception {
     send("MARKS", "gap-start");
     send("NEW", "gap-end", "one", "two");
