@@ -6,6 +6,7 @@ import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.message.Address;
 import jakarta.jms.JMSException;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ public final class Routes {
 
   private final Client client;
   private final Map<Address, Route> known = new ConcurrentHashMap<>();
+  private final Set<Address> acceptedReplyTos = ConcurrentHashMap.newKeySet();
   private volatile int generation;
 
   /** One answer, which a producer keeps to spare itself the look-up. */
@@ -56,9 +58,23 @@ public final class Routes {
     }
   }
 
+  /** Whether a reply-to may need authority that this connection has not yet been seen to have. */
+  public boolean doubts(Address replyTo) {
+    return !replyTo.isTemporary() && !acceptedReplyTos.contains(replyTo);
+  }
+
+  /** A message with this reply-to has been accepted. */
+  public void accepted(Address replyTo) {
+    if (acceptedReplyTos.size() >= MAX_ROUTES) {
+      acceptedReplyTos.clear();
+    }
+    acceptedReplyTos.add(replyTo);
+  }
+
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the monitor's holder writes.
   void forget() {
     known.clear();
+    acceptedReplyTos.clear();
     generation++;
   }
 }

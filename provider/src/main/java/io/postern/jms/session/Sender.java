@@ -10,6 +10,7 @@ import io.postern.jms.message.JmsMessage;
 import io.postern.jms.message.Messages;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ManagerFrame.Checked;
+import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import jakarta.jms.CompletionListener;
@@ -62,9 +63,14 @@ public final class Sender {
     // Before it leaves, since a reply may reach another thread before the send returns.
     Messages.stamp(message, descriptor, Objects.requireNonNull(destination));
     Outbox outbox = session.protocol.outbox();
+    Address replyTo = descriptor.replyTo();
     if (listener != null) {
       check(name);
       session.completions.add(outbox.sendAsynchronously(envelope), message, listener);
+    } else if (replyTo != null && client.routes().doubts(replyTo)) {
+      // Awaited once, so that a lack of authority is this call's exception.
+      outbox.send(envelope, false);
+      client.routes().accepted(replyTo);
     } else {
       boolean awaited = descriptor.persistent() && !session.protocol.isTransacted();
       outbox.send(envelope, !awaited && envelope.length() <= check(name).unawaitedLength());

@@ -10,10 +10,8 @@ import io.postern.jms.PosternTopic;
 import io.postern.manager.QueueManager;
 import io.postern.manager.security.Identity;
 import io.postern.transport.message.PropertyNames;
-import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSException;
-import jakarta.jms.JMSSecurityException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
@@ -27,8 +25,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -159,17 +155,20 @@ class AuthorityTest extends Secured {
   }
 
   @Test
-  void aRefusedSendThatNobodyAwaitsReachesTheExceptionListener() throws Exception {
-    Connection connection = connect(manager, "ann");
-    CompletableFuture<JMSException> heard = new CompletableFuture<>();
-    connection.setExceptionListener(heard::complete);
-    Session ann = connection.createSession();
+  void aNonPersistentSendHearsOfAForbiddenReplyToAndTheConnectionLives() throws JMSException {
+    Session ann = session(manager, "ann");
+    MessageProducer producer = ann.createProducer(ORDERS);
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
     Message request = ann.createMessage();
     request.setJMSReplyTo(PAYROLL);
-    ann.createProducer(ORDERS).send(request, DeliveryMode.NON_PERSISTENT, 4, 0);
-    assertThat(heard.get(1, TimeUnit.MINUTES))
-        .isInstanceOf(JMSSecurityException.class)
-        .hasMessageContaining("APP.PAYROLL");
+    assertDenied(() -> producer.send(request), "APP.PAYROLL");
+    assertDenied(() -> producer.send(request), "APP.PAYROLL");
+    request.setJMSReplyTo(ORDERS);
+    producer.send(request);
+    producer.send(request);
+    MessageConsumer consumer = ann.createConsumer(ORDERS);
+    assertThat(next(consumer).getJMSReplyTo()).isEqualTo(ORDERS);
+    assertThat(next(consumer).getJMSReplyTo()).isEqualTo(ORDERS);
   }
 
   @Test
