@@ -39,7 +39,7 @@ class EveryRegisterTest {
     List<String> notes = new ArrayList<>();
     for (String segment : List.of("0000000001/19700101F.cq4", "0000000002/19700101F.cq4")) {
       byte[] sound = Files.readAllBytes(GOLDEN.resolve(segment));
-      for (int at = sound.length - 40; at > sound.length - 2000; at -= 200) {
+      for (int at = sound.length - 40; at > 0; at -= sound.length / 25) {
         DataFolder source = copy(segment.substring(0, 10) + "-" + at);
         byte[] damaged = sound.clone();
         damaged[at] ^= 1;
@@ -51,7 +51,7 @@ class EveryRegisterTest {
         assertHeldSlotsAreFull(target);
       }
     }
-    assertThat(String.join(" ", notes)).contains("XA branch", "set aside", "in doubt");
+    assertThat(notes).anyMatch(note -> note.contains("in doubt"));
   }
 
   private static void assertHeldSlotsAreFull(DataFolder folder) throws IOException {

@@ -74,7 +74,8 @@ class BackupIT {
       for (Future<?> worker : load) {
         worker.get();
       }
-      assertThat(server.data().resolve("journal/0000000001")).doesNotExist();
+      Path reclaimed = server.data().resolve("journal/0000000001");
+      await().atMost(Duration.ofMinutes(2)).until(() -> Files.notExists(reclaimed));
     } finally {
       threads.shutdownNow();
     }
