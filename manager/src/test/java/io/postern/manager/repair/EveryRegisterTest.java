@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,7 +40,8 @@ class EveryRegisterTest {
     List<String> notes = new ArrayList<>();
     for (String segment : List.of("0000000001/19700101F.cq4", "0000000002/19700101F.cq4")) {
       byte[] sound = Files.readAllBytes(GOLDEN.resolve(segment));
-      for (int at = sound.length - 40; at > 0; at -= sound.length / 25) {
+      int used = IntStream.range(0, sound.length).filter(at -> sound[at] != 0).max().orElseThrow();
+      for (int at = used; at > 0; at -= used / 25) {
         DataFolder source = copy(segment.substring(0, 10) + "-" + at);
         byte[] damaged = sound.clone();
         damaged[at] ^= 1;
