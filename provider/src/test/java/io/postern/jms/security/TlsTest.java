@@ -8,9 +8,21 @@ import io.postern.jms.PosternQueue;
 import io.postern.manager.DataFolder;
 import io.postern.manager.QueueManager;
 import io.postern.manager.security.Identity;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.link.CipherSpec;
+import io.postern.transport.link.KeyStores;
+import io.postern.transport.link.Link;
 import io.postern.transport.link.Protection;
+import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Tls;
 import io.postern.transport.link.Url;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.io.IOException;
@@ -21,10 +33,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** TLS for clients and channels, with certificates that are made for each run. */
 class TlsTest extends Secured {
@@ -96,6 +118,113 @@ class TlsTest extends Secured {
           assertThat(next(consumer).getBody(String.class).equals(text)).isTrue();
         }
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void severalLongMessagesCrossAtOnceWholeAndInOrder(boolean tls) throws Exception {
+    String url =
+        tls
+            ? trusting(start("LONG", keys.resolve("server")))
+            : closing(builder("LONG").start()).url() + "?reconnectMs=0";
+    List<Future<?>> trips = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      Session session = connect(url).createSession(Session.SESSION_TRANSACTED);
+      int seed = i;
+      FutureTask<?> trip = new FutureTask<>(() -> sendAndTakeBack(session, seed));
+      trips.add(trip);
+      new Thread(trip).start();
+    }
+    for (Future<?> trip : trips) {
+      trip.get(PATIENCE_MS, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  /** The lengths lie on both sides of 2 MB, from which a message gets its memory off the loop. */
+  private static Void sendAndTakeBack(Session session, int seed) throws JMSException {
+    Queue queue = new PosternQueue("LONG" + seed);
+    Random random = new Random(seed);
+    List<byte[]> bodies = new ArrayList<>();
+    MessageProducer producer = session.createProducer(queue);
+    for (int length : new int[] {5_000_000, 10, 600_000, 2 * 1024 * 1024, 10}) {
+      byte[] body = new byte[length];
+      random.nextBytes(body);
+      bodies.add(body);
+      BytesMessage message = session.createBytesMessage();
+      message.writeBytes(body);
+      producer.send(message);
+    }
+    session.commit();
+    MessageConsumer consumer = session.createConsumer(queue);
+    for (byte[] body : bodies) {
+      assertThat(Arrays.mismatch(next(consumer).getBody(byte[].class), body)).isEqualTo(-1);
+    }
+    session.commit();
+    return null;
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPeerThatAsksAndNeverReadsIsLeftUnreadAndThenDropped(boolean tls) throws Exception {
+    int questions = 2000;
+    Tls stores =
+        new Tls(
+            new KeyStores(
+                keys.resolve("server").toString(),
+                SECRET,
+                keys.resolve("trusted").toString(),
+                SECRET));
+    AtomicInteger answered = new AtomicInteger();
+    CompletableFuture<Refusal> end = new CompletableFuture<>();
+    InetSocketAddress address =
+        closing(Sockets.preferNative("answering"))
+            .listen(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                stores,
+                link -> {
+                  link.establish(PATIENCE_MS);
+                  return new Ear(
+                      frame -> {
+                        link.write(frame);
+                        link.flush();
+                        if (answered.incrementAndGet() == questions / 10) {
+                          link.establish(200);
+                        }
+                      },
+                      end);
+                });
+    Link deaf =
+        closing(Sockets.portable("deaf"))
+            .connect(
+                address,
+                tls ? stores.caller(CipherSpec.ANY, false) : null,
+                PATIENCE_MS,
+                link -> {
+                  link.establish(PATIENCE_MS);
+                  link.pauseReading(true);
+                  return new Ear(frame -> {}, new CompletableFuture<>());
+                })
+            .get();
+    Frame question = new Refused(1, Reason.Q_FULL, "x".repeat(30_000));
+    for (int i = 0; i < questions; i++) {
+      deaf.write(question);
+    }
+    deaf.flush();
+    assertThat(end.get(PATIENCE_MS, TimeUnit.MILLISECONDS)).hasMessageContaining("silent");
+    assertThat(answered.get()).isBetween(questions / 10, questions * 3 / 4);
+  }
+
+  private record Ear(Consumer<Frame> frames, CompletableFuture<Refusal> end)
+      implements Link.Listener {
+    @Override
+    public void received(Frame frame) {
+      frames.accept(frame);
+    }
+
+    @Override
+    public void closed(Refusal why) {
+      end.complete(why);
     }
   }
 
