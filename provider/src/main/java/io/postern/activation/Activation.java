@@ -203,14 +203,20 @@ final class Activation {
       began(mayGrow);
       try {
         listener.onMessage(message);
-        session.commit();
-      } catch (JMSException e) {
-        LOG.warn("The {} on {} may come again: {}", message, queue, e.getMessage());
-      } catch (RuntimeException | Error e) {
+        commit(session, message);
+      } catch (Throwable e) { // Other JVM languages throw checked exceptions undeclared.
         LOG.warn("The listener on {} failed, so its {} is rolled back", queue, message, e);
         session.rollback();
       } finally {
         finished();
+      }
+    }
+
+    private void commit(Session session, Message message) {
+      try {
+        session.commit();
+      } catch (JMSException e) {
+        LOG.warn("The {} on {} may come again: {}", message, queue, e.getMessage());
       }
     }
   }

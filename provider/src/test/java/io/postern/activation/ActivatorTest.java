@@ -143,6 +143,31 @@ class ActivatorTest {
   }
 
   @Test
+  void anUndeclaredJmsExceptionIsNotCommittedWithTheNextMessage() throws JMSException {
+    AtomicInteger attempts = new AtomicInteger();
+    ListenerFactory failsOnce =
+        (session, trigger) ->
+            message -> {
+              if (attempts.incrementAndGet() == 1) {
+                raise(new JMSException("not yet"));
+              }
+              Listeners.of(ActivatorTest::echo, session).onMessage(message);
+            };
+    send("ORDERS", "tea");
+    send("ORDERS", "cake");
+    monitors.add(activator().maxListeners(1).register("BILLING", failsOnce).start());
+
+    assertThat(take("REPLIES").getBody(String.class)).isEqualTo("tea");
+    assertThat(take("REPLIES").getBody(String.class)).isEqualTo("cake");
+  }
+
+  /** Throws a checked exception undeclared, as Kotlin and Groovy do. */
+  @SuppressWarnings("unchecked")
+  private static <E extends Exception> void raise(Exception error) throws E {
+    throw (E) error;
+  }
+
+  @Test
   void listenersGrowToTheirLimitGoWhenIdleAndComeBack() throws JMSException {
     AtomicInteger open = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();

@@ -77,6 +77,7 @@ public final class ClientSession {
     Request request = null;
 
     synchronized (client.monitor) {
+      checkOpen();
       if (!doomed) {
         if (!hasWork()) {
           client.checkAlive();
@@ -111,7 +112,7 @@ public final class ClientSession {
     acknowledgements.sendAutomatic();
     intake.oweHand();
     intake.oweAdopted();
-    if (!hasWork()) {
+    if (closed || !hasWork()) {
       return null;
     }
     List<Mark> taken = acknowledgements.collect();
@@ -130,6 +131,7 @@ public final class ClientSession {
   public void acknowledge(int era) throws JMSException {
     Request request;
     synchronized (client.monitor) {
+      checkOpen();
       if (era != acknowledgements.era()) {
         throw new IllegalStateException(
             "The connection was lost before this acknowledgement, so the messages will come again",
@@ -172,6 +174,13 @@ public final class ClientSession {
     }
   }
 
+  /** Another thread may close the session at any time, and no frame may follow that. */
+  private void checkOpen() throws JMSException {
+    if (closed) {
+      throw Errors.closed("session");
+    }
+  }
+
   private boolean hasWork() {
     return outbox.hasTransactedSends() || acknowledgements.areOwed();
   }
@@ -186,9 +195,7 @@ public final class ClientSession {
     if (ready) {
       return true;
     }
-    if (closed) {
-      throw Errors.closed("session");
-    }
+    checkOpen();
     client.checkAlive();
     client.changes.enlist();
     return false;

@@ -69,10 +69,11 @@ public final class Intake {
         throw Errors.of(refused.refusal());
       }
       synchronized (client.monitor) {
-        if (!inbox.isDetached()) {
+        if (session.isReady() && client.inboxes.get(inbox.number()) == inbox) {
           inboxes.add(inbox);
           return inbox;
         }
+        inbox.reset(); // It is not listed yet, so a lost link or a close has passed it by.
       }
     }
   }

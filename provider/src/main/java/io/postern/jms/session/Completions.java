@@ -64,7 +64,7 @@ final class Completions {
   private static void call(Runnable callback, Message message) {
     try {
       callback.run();
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
       LOG.warn("A CompletionListener failed on {}", message, e);
     }
   }

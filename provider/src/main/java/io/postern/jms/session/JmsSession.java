@@ -103,7 +103,7 @@ public class JmsSession extends SessionReaders {
     try {
       to.onMessage(message);
       return true;
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) { // Other JVM languages throw checked exceptions undeclared.
       LOG.warn("A MessageListener failed on {}", message, e);
       return false;
     }
