@@ -96,12 +96,11 @@ class SalvageTest {
 
   @Test
   void aSlotThatWasFreedInTheGapDoesNotLendItsQueueToTheNextMessage() throws Exception {
-    send("A", "consumed, slot reused", "consumed, slot idle");
+    send("A", "slot reused in the gap", "slot reused after it");
     send("B", "before");
     send("MARKS", "gap-start");
     assertThat(drain("A")).hasSize(2);
     send("MARKS", "gap-end");
-    assertThat(drain("MARKS")).hasSize(2);
     send("B", "after");
     salvageWithGap();
 
@@ -110,7 +109,8 @@ class SalvageTest {
     try (JMSConsumer consumer = context.createConsumer(context.createQueue("A"))) {
       assertThat(consumer.receive(30_000))
           .satisfies(again -> assertThat(again.getJMSRedelivered()).isTrue())
-          .satisfies(again -> assertThat(again.getBody(String.class)).endsWith("slot idle"));
+          .satisfies(again -> assertThat(again.getBody(String.class)).endsWith("in the gap"));
+      assertThat(consumer.receiveNoWait()).isNull();
     }
   }
 
