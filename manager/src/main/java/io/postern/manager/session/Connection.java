@@ -89,6 +89,10 @@ final class Connection implements Link.Listener, Instance {
         receiver = services.channels().receive(open, partner, link.peer(), outbox, this::cutOff);
       } else if (!greeted && frame instanceof Hello hello) {
         greet(hello);
+      } else if (frame instanceof Refused) {
+        // A channel's sender says why it is leaving, and its own log has that.
+        end(false);
+        link.close();
       } else {
         throw Reason.PROTOCOL_ERROR.because("A " + frame.type() + " frame is out of place");
       }
