@@ -9,15 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A parsed message selector. It is immutable, so any thread may use it.
  *
- * <p>Where the specification leaves a choice:
- *
- * <ul>
- *   <li>Literals and arithmetic are Java's, overflow included, but a long needs no {@code L}.
- *   <li>Arithmetic on a string or a boolean, and whole-number division by zero, are unknown.
- *   <li>IN, LIKE and their NOT forms are all false for a value that is not a string.
- *   <li>An escape character that is not before {@code _}, {@code %} or itself is ordinary.
- *   <li>A clash of types that the text alone shows, as in {@code TRUE = 0}, is refused.
- * </ul>
+ * <p>The choices that the specification leaves open are in docs/jms.md.
  */
 public final class Selector {
   /** The most characters in a selector. */
