@@ -7,7 +7,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,9 @@ public final class ChronicleJournal implements Journal {
   private final JournalWriter writer;
   private final Positions positions;
 
+  /** Held by whichever thread is using the writer. */
+  private final ReentrantLock writing = new ReentrantLock();
+
   private List<Appended> group = new ArrayList<>();
   private long groupBytes;
   private long lastPosition;
@@ -38,8 +44,13 @@ public final class ChronicleJournal implements Journal {
   private long sampledSpareBytes;
   private long sampledWrittenBytes;
 
+  private @Nullable Listener listener;
   private State state = State.OPENED;
   private volatile @Nullable Throwable failure;
+
+  private interface Work {
+    boolean run(Listener listener) throws IOException;
+  }
 
   private enum State {
     OPENED,
@@ -90,16 +101,48 @@ public final class ChronicleJournal implements Journal {
     }
     writer.start(lastPosition);
     state = State.RUNNING;
-    driver.start(() -> step(listener));
+    this.listener = listener;
+    driver.start(this::step);
   }
 
-  /** Runs on the journal thread. A failed sync is never tried again: its pages may be gone. */
-  private boolean step(Listener listener) {
+  private boolean step() {
+    writing.lock();
     try {
-      return failure == null && writer.step(listener);
+      for (long leftNs = writer.gapLeftNs(); leftNs > 0 && driver.isLive(); ) {
+        LockSupport.parkNanos(leftNs);
+        leftNs = writer.gapLeftNs();
+      }
+      return attempt(writer::step);
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  /**
+   * On a disk that syncs in microseconds, waking the journal thread and being woken by it costs as
+   * much as the sync. So a small group is then forced by the thread that commits it.
+   */
+  private boolean forceHere(Group small) {
+    if (!driver.isLive() || !writing.tryLock()) {
+      return false;
+    }
+    try {
+      return failure == null
+          && writer.isQuick(small)
+          && attempt(heard -> writer.forceAlone(small, heard));
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  /** A failed sync is never tried again: its pages may be gone. */
+  private boolean attempt(Work work) {
+    Listener heard = Objects.requireNonNull(listener);
+    try {
+      return failure == null && work.run(heard);
     } catch (Throwable e) {
       failure = e;
-      listener.failed(e);
+      heard.failed(e);
       return false;
     }
   }
@@ -127,8 +170,11 @@ public final class ChronicleJournal implements Journal {
   public void commit() {
     if (!group.isEmpty()) {
       require(State.RUNNING);
-      writer.submit(new Group(group, groupBytes));
-      driver.wake();
+      Group closed = new Group(group, groupBytes);
+      if (!forceHere(closed)) {
+        writer.submit(closed);
+        driver.wake();
+      }
       group = new ArrayList<>();
       groupBytes = 0;
       positions.countCommit();

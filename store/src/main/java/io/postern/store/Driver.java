@@ -9,6 +9,9 @@ interface Driver {
 
   void wake();
 
+  /** Whether steps run in real time, so that the disk's pace may decide who syncs and when. */
+  boolean isLive();
+
   /** Runs slow work that no commit should wait for. */
   void runAside(Runnable work);
 

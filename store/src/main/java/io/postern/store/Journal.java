@@ -6,7 +6,9 @@ import java.io.IOException;
  * An ordered log of records, made durable in atomic groups.
  *
  * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. Once {@link
- * #replay} has returned, none of the writer's methods but {@link #close} waits for the disk.
+ * #replay} has returned, none of the writer's methods but {@link #close} waits for the disk, except
+ * that {@link #commit} may force a small group itself while syncs are taking under 200
+ * microseconds.
  *
  * <p>A position names a record for as long as its segment is kept, across restarts. Positions are
  * positive and only grow. The upper half of one is the number of its segment.
@@ -71,7 +73,7 @@ public interface Journal extends AutoCloseable {
     void record(long position, byte[] head, byte[] body);
   }
 
-  /** Hears from the journal's own thread. */
+  /** Hears from whichever thread did the sync, which may be the writer, inside a commit. */
   interface Listener {
     /** {@link Journal#durable} has moved on. */
     void advanced();

@@ -35,6 +35,7 @@ final class JournalWriter implements Closeable {
   private final Queue<Group> groups = new ConcurrentLinkedQueue<>();
   private final Queue<Discard> discards = new ConcurrentLinkedQueue<>();
   private final List<Group> batch = new ArrayList<>();
+  private final Pace pace = new Pace();
 
   private @Nullable SegmentWriter current;
   private long keptBytes;
@@ -80,6 +81,11 @@ final class JournalWriter implements Closeable {
     return writtenBytes.get();
   }
 
+  /** How long to wait before the next step, so that more can share its sync. */
+  long gapLeftNs() {
+    return pace.gapLeftNs(groups.size());
+  }
+
   /** Does what is waiting, with one sync for all groups, and says whether anything was. */
   boolean step(Journal.Listener listener) throws IOException {
     // Discards come first: on a full disk the groups may need their space.
@@ -92,10 +98,35 @@ final class JournalWriter implements Closeable {
     if (batch.isEmpty()) {
       return discarded;
     }
+    forceBatch(bytes, listener);
+    reserve.growFor(keptBytes);
+    return true;
+  }
+
+  /** Whether a group needs one short sync and nothing else: no roll, no new space, no queueing. */
+  boolean isQuick(Group group) {
+    long last = group.records().get(group.records().size() - 1).position();
+    return pace.isQuick(group.bytes())
+        && groups.isEmpty()
+        && Journal.segmentOf(last) == current().segment.number
+        && current().isReadyFor(group.bytes());
+  }
+
+  /** Forces a group that {@link #isQuick}. */
+  boolean forceAlone(Group group, Journal.Listener listener) throws IOException {
+    batch.add(group);
+    forceBatch(group.bytes(), listener);
+    return true;
+  }
+
+  private void forceBatch(long bytes, Journal.Listener listener) throws IOException {
+    int forced = batch.size();
     long last = writeBatch(bytes);
     long startNs = System.nanoTime();
     current().force(Entry.COMMIT);
-    syncs = new Syncs(syncs.count() + 1, syncs.totalNs() + System.nanoTime() - startNs);
+    long endNs = System.nanoTime();
+    syncs = new Syncs(syncs.count() + 1, syncs.totalNs() + endNs - startNs);
+    pace.synced(bytes, startNs, endNs, forced + groups.size());
     writtenBytes.addAndGet(bytes);
     keptBytes += bytes;
     durable = last;
@@ -103,8 +134,6 @@ final class JournalWriter implements Closeable {
     if (groups.isEmpty()) {
       current().writeWitness();
     }
-    reserve.growFor(keptBytes);
-    return true;
   }
 
   private long writeBatch(long bytes) throws IOException {

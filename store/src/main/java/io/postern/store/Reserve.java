@@ -9,7 +9,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A file of zeros that is given up, a block at a time, when the disk fills, so that a full store
- * can still record acknowledgements. The journal thread owns it; any thread may ask {@link
+ * can still record acknowledgements. The writing thread owns it; any thread may ask {@link
  * #spareBytes}.
  */
 final class Reserve {

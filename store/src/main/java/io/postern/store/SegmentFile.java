@@ -11,7 +11,7 @@ import net.openhft.chronicle.core.io.IOTools;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Claims space in, and forces, the file that Chronicle is writing. The journal thread owns it.
+ * Claims space in, and forces, the file that Chronicle is writing. The writing thread owns it.
  *
  * <p>Chronicle writes through a mapping, where a full disk is a crash. So every page is first
  * claimed by writing zeros to it, which fails with an exception instead.
@@ -51,6 +51,10 @@ final class SegmentFile implements Closeable {
 
   boolean hasClaimed(long bytes) {
     return bytes <= claimedBytes;
+  }
+
+  boolean hasForcedClaim(long bytes) {
+    return claimIsForced && hasClaimed(bytes);
   }
 
   /**

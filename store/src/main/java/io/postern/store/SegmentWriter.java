@@ -13,7 +13,7 @@ import net.openhft.chronicle.queue.RollCycles;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.chronicle.wire.DocumentContext;
 
-/** Writes one new segment, as a Chronicle queue of its own. The journal thread owns it. */
+/** Writes one new segment, as a Chronicle queue of its own. The writing thread owns it. */
 final class SegmentWriter implements Closeable {
   /** Room for Chronicle's header or an index page, and for a witness, beyond the next entry. */
   private static final int SLACK_BYTES = Disk.PAGE_BYTES;
@@ -68,6 +68,11 @@ final class SegmentWriter implements Closeable {
   /** Says how many bytes will be written before the next sync. */
   void expect(long bytes) {
     syncBytes = bytes;
+  }
+
+  /** Whether so many bytes fit in space that is already claimed and on disk. */
+  boolean isReadyFor(long bytes) {
+    return file.hasForcedClaim(segment.end().fileOffset() + bytes + 2L * SLACK_BYTES);
   }
 
   void write(byte[] head, byte[] body) throws IOException {

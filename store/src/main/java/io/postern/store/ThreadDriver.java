@@ -30,6 +30,11 @@ final class ThreadDriver implements Driver {
   }
 
   @Override
+  public boolean isLive() {
+    return true;
+  }
+
+  @Override
   public void runAside(Runnable work) {
     aside.add(work);
     deleter.wake();

@@ -62,6 +62,11 @@ public final class SteppedJournal implements AutoCloseable {
     public void wake() {}
 
     @Override
+    public boolean isLive() {
+      return false;
+    }
+
+    @Override
     public void runAside(Runnable work) {
       work.run();
     }

@@ -179,6 +179,7 @@ final class Session {
     Consumer consumer = new Consumer(services, outbox, open, filter, queue, subscription);
     queue.attach(consumer);
     consumers.put(open.consumer(), consumer);
+    outbox.serveConsumer();
   }
 
   private void notice(Notice notice) {

@@ -18,7 +18,8 @@ public final class Effects {
   private final Log log;
   private final List<Outbox> waiting = new ArrayList<>();
   private final ArrayDeque<Deferred> deferred = new ArrayDeque<>();
-  private final Set<Link> unflushed = new LinkedHashSet<>();
+  private final Set<Link> toConsumers = new LinkedHashSet<>();
+  private final Set<Link> toOthers = new LinkedHashSet<>();
   private long released;
 
   private record Deferred(long position, Runnable task) {}
@@ -55,7 +56,13 @@ public final class Effects {
     }
   }
 
+  /** Consumers hear first, so that their next acknowledgements are in time for the next sync. */
   public void flush() {
+    flush(toConsumers);
+    flush(toOthers);
+  }
+
+  private static void flush(Set<Link> unflushed) {
     if (!unflushed.isEmpty()) {
       Link[] links = unflushed.toArray(new Link[0]);
       unflushed.clear();
@@ -73,7 +80,7 @@ public final class Effects {
     waiting.add(outbox);
   }
 
-  void wrote(Link link) {
-    unflushed.add(link);
+  void wrote(Link link, boolean consumes) {
+    (consumes ? toConsumers : toOthers).add(link);
   }
 }

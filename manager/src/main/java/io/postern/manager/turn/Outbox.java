@@ -13,11 +13,17 @@ public final class Outbox {
   private final Link link;
   private final ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private final LongArrayDeque positions = new LongArrayDeque();
+  private boolean consumes;
 
   Outbox(Effects effects, Log log, Link link) {
     this.effects = effects;
     this.log = log;
     this.link = link;
+  }
+
+  /** Says that it serves a consumer. */
+  public void serveConsumer() {
+    consumes = true;
   }
 
   /** Sends a frame that rests on no record. */
@@ -34,7 +40,7 @@ public final class Outbox {
     if (frames.isEmpty()) {
       if (effects.isDurable(position)) {
         link.write(frame);
-        effects.wrote(link);
+        effects.wrote(link, consumes);
         return;
       }
       effects.await(this);
@@ -46,7 +52,7 @@ public final class Outbox {
   /** Sends what may now go, and says whether that was all. */
   boolean release(long durable) {
     if (positions.getFirst() <= durable) {
-      effects.wrote(link);
+      effects.wrote(link, consumes);
     }
     while (!frames.isEmpty() && positions.getFirst() <= durable) {
       positions.removeFirst();
