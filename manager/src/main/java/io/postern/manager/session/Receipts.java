@@ -27,6 +27,9 @@ final class Receipts {
   /** Past this many sessions that were lost and never came back, the oldest is forgotten early. */
   private static final int MAX_ABSENT = 100_000;
 
+  /** Has a receipt of its own for as long as one that was forgotten early would have been kept. */
+  private static final UUID FORGOTTEN = new UUID(0, 0);
+
   private final Log log;
   private final Scheduler scheduler;
   private final Register<Numbers> stored;
@@ -121,6 +124,10 @@ final class Receipts {
     }
 
     Resumed answer(int request) {
+      if (reached == 0 && sessions.containsKey(FORGOTTEN)) {
+        // It may have been one of those, so nothing that it did can be vouched for or denied.
+        return new Resumed(request, Long.MAX_VALUE, Long.MAX_VALUE, false);
+      }
       return new Resumed(request, reached, lastRefused, reached > 0);
     }
 
@@ -135,7 +142,16 @@ final class Receipts {
       absent.add(this);
       if (absent.size() > MAX_ABSENT) {
         absent.iterator().next().forget();
+        sessions.computeIfAbsent(FORGOTTEN, Progress::new).keepAnotherDay();
       }
+    }
+
+    private void keepAnotherDay() {
+      if (reached == 0) {
+        reachDurably(1);
+      }
+      stopExpiry();
+      expiry = scheduler.after(KEPT_MS, this::forget);
     }
 
     void forget() {

@@ -133,6 +133,8 @@ class ScriptPropertiesTest {
       case SHARE, TRIGGER -> random.nextBoolean() ? "YES" : "NO";
       case CONNAME -> "mq-1(1415), mq-2";
       case TRIGSEL -> "kind = 'it''s' AND size > -1";
+      case SSLCIPH -> "ANY_TLS12_OR_HIGHER";
+      case SSLPEER -> "CN=app*,O=Bank";
       default -> text(random);
     };
   }

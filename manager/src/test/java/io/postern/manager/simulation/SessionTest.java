@@ -12,18 +12,24 @@ import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.BodyType;
+import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import javax.transaction.xa.XAException;
@@ -110,6 +116,29 @@ class SessionTest {
       node.cutPower();
     }
     assertThat(node.depth("SYSTEM.DEAD.LETTER.QUEUE")).isOne();
+  }
+
+  @Test
+  void aSessionThatWasCrowdedOutIsToldThatNothingIsCertain() {
+    UUID early = world.newId();
+    new Program(node, early).send(Draft.to("Q", 1)).die();
+    Envelope unheard =
+        Envelope.encode(
+            Descriptor.of(new MessageId(1, 1, 1), BodyType.NONE, false, 0, Address.topic("t")),
+            Map.of(),
+            null);
+    for (int connection = 0; connection < 20; connection++) {
+      Program crowd = new Program(node);
+      for (int session = 2; session < 5002; session++) {
+        crowd.tell(new OpenSession(session, 0, world.newId()));
+        crowd.tell(new Send(session, 0, 1, false, unheard));
+      }
+      world.settle();
+      crowd.die();
+    }
+
+    assertThat(new Program(node, early).heard)
+        .contains(new Resumed(2, Long.MAX_VALUE, Long.MAX_VALUE, false));
   }
 
   @Test

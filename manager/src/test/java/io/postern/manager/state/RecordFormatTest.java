@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.postern.manager.state.JournalRecord.Erased;
+import io.postern.manager.state.JournalRecord.Fragment;
 import io.postern.manager.state.JournalRecord.Handed;
 import io.postern.manager.state.JournalRecord.Matured;
 import io.postern.manager.state.JournalRecord.Placement;
@@ -11,7 +12,12 @@ import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.BodyType;
+import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +46,9 @@ class RecordFormatTest {
           new Registered("r", "é", new byte[] {1, 2}),
           "06 0172 02c3a9 020102",
           new Erased("r", "k"),
-          "07 0172 016b");
+          "07 0172 016b",
+          new Fragment(new byte[] {1, 2}),
+          "08");
 
   @Test
   void everyKindOfRecordKeepsItsBytes() {
@@ -54,6 +62,26 @@ class RecordFormatTest {
               .isEqualTo(record);
         });
     assertThat(GOLDEN).hasSize(JournalRecord.class.getPermittedSubclasses().length);
+  }
+
+  @Test
+  void aMessageInFragmentsKeepsItsBytesAndOnlyItsDescriptor() {
+    Descriptor descriptor =
+        Descriptor.of(new MessageId(1, 2, 3), BodyType.BYTES, true, 4, Address.queue("Q"));
+    Stored stored =
+        new Stored(
+            List.of(new Placement(1, 2, 3, 0, Slots.DURABLE)),
+            Envelope.encode(descriptor, Map.of(), ByteBuffer.allocate(1000)),
+            new Fragments(1079, new long[] {5, 6}));
+    String hex =
+        "09 00000437 02 0000000000000005 0000000000000006 00000001 00000002 0000000000000003 01 00";
+    byte[] head = HexFormat.of().parseHex(hex.replace(" ", ""));
+
+    assertThat(new RecordFormat().head(stored)).isEqualTo(head);
+    Stored read = (Stored) RecordFormat.read(head, RecordFormat.body(stored));
+    assertThat(read).usingRecursiveComparison().ignoringFields("message").isEqualTo(stored);
+    assertThat(read.message().descriptor()).isEqualTo(descriptor);
+    assertThat(read.message().size()).isLessThan(100);
   }
 
   @Test

@@ -43,7 +43,8 @@ final class Wire implements Link.Listener {
     link.write(question.apply(GREETING_REQUEST));
     link.flushNow();
     Refusal early = end;
-    if (early != null) {
+    // A refusal closes the link too, and says more than that closing does.
+    if (early != null && !reply.isDone()) {
       throw early;
     }
     Refusal silence =
