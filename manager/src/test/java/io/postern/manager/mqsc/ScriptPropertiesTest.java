@@ -76,7 +76,8 @@ class ScriptPropertiesTest {
     String line = script.replace("+\n  ", "").strip();
     StringBuilder broken = new StringBuilder();
     for (char c : line.toCharArray()) {
-      if (!broken.isEmpty() && random.nextInt(8) == 0) {
+      // An asterisk in the first column would begin a comment.
+      if (!broken.isEmpty() && c != '*' && random.nextInt(8) == 0) {
         broken.append(
             Character.isWhitespace(c)
                 ? "-\n"
