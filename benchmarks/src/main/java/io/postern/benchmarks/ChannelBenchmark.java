@@ -11,8 +11,8 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 /**
- * Fills a queue while the far server is down, starts that, and measures how fast a consumer there
- * gets the backlog.
+ * Fills a queue while the far server is down, and starts that. The clock runs from when it can be
+ * reached until a consumer there has the whole backlog, so nothing is moved before it starts.
  */
 @Command(
     name = "channel",
@@ -60,7 +60,9 @@ final class ChannelBenchmark implements Callable<Integer> {
       product.client(near, "fill", messages);
       try (Jvm receiving = product.server(folder.path().resolve("far"), far, 0);
           SlowLink link = roundTripMs == 0 ? null : new SlowLink(dialled, far, roundTripMs)) {
-        return Double.parseDouble(product.client(far, "drain", messages));
+        long fromNs = System.nanoTime();
+        product.client(far, "drain", messages);
+        return messages * 1e9 / (double) (System.nanoTime() - fromNs);
       }
     }
   }

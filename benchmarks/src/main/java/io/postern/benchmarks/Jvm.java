@@ -26,6 +26,7 @@ final class Jvm implements AutoCloseable {
     command.add(main);
     command.addAll(arguments);
     process = new ProcessBuilder(command).redirectError(Redirect.DISCARD).start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
   }
 
   static int freePort() throws IOException {
@@ -46,13 +47,11 @@ final class Jvm implements AutoCloseable {
     throw new IOException("A server ended before it opened port " + port);
   }
 
-  /** What a client printed, once it has ended well. */
-  String output() throws IOException, InterruptedException {
+  void awaitSuccess() throws IOException, InterruptedException {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
     if (process.waitFor() != 0) {
       throw new IOException("A client failed: " + output);
     }
-    return output;
   }
 
   @Override

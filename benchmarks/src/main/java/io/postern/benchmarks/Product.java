@@ -52,14 +52,14 @@ enum Product {
   }
 
   /** Runs {@link Traffic} against a server, with this product's own client. */
-  String client(int port, String task, int messages) throws IOException, InterruptedException {
+  void client(int port, String task, int messages) throws IOException, InterruptedException {
     String factory =
         this == POSTERN
             ? "io.postern.jms.PosternConnectionFactory"
             : "org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory";
     List<String> arguments = List.of(factory, "tcp://127.0.0.1:" + port, task, "" + messages);
     try (Jvm client = new Jvm(jars(), Traffic.class.getName(), arguments)) {
-      return client.output();
+      client.awaitSuccess();
     }
   }
 

@@ -12,12 +12,11 @@ import java.util.Random;
 
 /**
  * Fills or drains a queue through the plain JMS API. Arguments: factory class, URL, {@code fill} or
- * {@code drain}, and the number of messages. A drain prints the rate of its last two thirds, and
- * fails if a message is missing, repeated or out of order.
+ * {@code drain}, and the number of messages. A drain fails if a message is missing, repeated or out
+ * of order.
  */
 public final class Traffic {
-  static final int BODY_BYTES = 1024;
-
+  private static final int BODY_BYTES = 1024;
   private static final int BATCH = 500;
   private static final int PATIENCE_MS = 60_000;
 
@@ -35,7 +34,7 @@ public final class Traffic {
       if (arguments[2].equals("fill")) {
         fill(connection.createSession(Session.SESSION_TRANSACTED), messages);
       } else {
-        System.out.println(drain(connection.createSession(Session.DUPS_OK_ACKNOWLEDGE), messages));
+        drain(connection.createSession(Session.DUPS_OK_ACKNOWLEDGE), messages);
       }
     } catch (JMSException e) {
       System.out.println(e);
@@ -59,19 +58,13 @@ public final class Traffic {
     }
   }
 
-  private static double drain(Session session, int messages) throws JMSException {
+  private static void drain(Session session, int messages) throws JMSException {
     MessageConsumer consumer = session.createConsumer(session.createQueue(Product.QUEUE));
-    int warmUp = messages / 3;
-    long fromNs = 0;
     for (int number = 1; number <= messages; number++) {
       Message message = consumer.receive(PATIENCE_MS);
       if (message == null || message.getIntProperty("number") != number) {
         throw new JMSException("Message " + number + " did not come in its turn");
       }
-      if (number == warmUp) {
-        fromNs = System.nanoTime();
-      }
     }
-    return (messages - warmUp) * 1e9 / (double) (System.nanoTime() - fromNs);
   }
 }
