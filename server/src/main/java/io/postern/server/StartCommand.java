@@ -65,6 +65,7 @@ final class StartCommand implements Callable<Integer> {
           stopHttp.run();
           hosted.close();
           manager.close();
+          System.out.printf("Queue manager %s has stopped%n", manager.name());
         };
     Runtime.getRuntime().addShutdownHook(new Thread(shutDown, "postern-shutdown"));
     hosted.startIn(manager);

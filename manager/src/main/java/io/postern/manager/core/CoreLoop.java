@@ -5,13 +5,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.netty.channel.EventLoop;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Alarm;
-import io.postern.manager.turn.Host;
 import io.postern.store.Journal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.link.CipherSpec;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Sockets;
 import io.postern.transport.link.Tls;
@@ -21,8 +19,6 @@ import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,14 +36,11 @@ import org.slf4j.LoggerFactory;
  * hand-off. Anything that the core throws is a broken invariant, and stops it for good: the group
  * that it was writing is never committed.
  *
- * <p>Any thread may call the public methods. The loop owns the fields.
+ * <p>Any thread may call it, unless a method says otherwise. The loop owns the fields.
  */
 public final class CoreLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CoreLoop.class);
-  private static final int DIAL_TIMEOUT_MS = 10_000;
   private static final int MAX_LINKS = 10_000;
-  private static final int READ_TRIES = 100;
-  private static final int READ_RETRY_MS = 300;
 
   /** Timers go by the wall clock, which may be set forward while the loop sleeps. */
   private static final int MAX_SLEEP_MS = 60_000;
@@ -55,7 +48,7 @@ public final class CoreLoop implements AutoCloseable {
   private final Journal journal;
   private final Sockets sockets = Sockets.preferNative("postern-core");
   private final EventLoop loop = sockets.loop();
-  private final Workers workers = new Workers();
+  private final Machine machine;
   private final Set<Link> links = new HashSet<>();
   private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
   private final Set<Runnable> onStop = ConcurrentHashMap.newKeySet();
@@ -73,8 +66,9 @@ public final class CoreLoop implements AutoCloseable {
   public CoreLoop(Journal journal, CoreSettings settings, Tls tls) throws IOException {
     this.tls = tls;
     this.journal = journal;
+    machine = new Machine(this, sockets, tls);
     try {
-      core = new Core(Log.recover(journal, new JournalNews()), new Machine(), settings);
+      core = new Core(Log.recover(journal, new JournalNews()), machine, settings);
     } catch (IOException | RuntimeException e) {
       release();
       throw e;
@@ -156,7 +150,17 @@ public final class CoreLoop implements AutoCloseable {
     return new Guard(link, core.connections().accept(link));
   }
 
-  private void submit(Runnable task) {
+  /** Takes on a link that the core asked for. Only the loop may call it. */
+  Link.Listener dialled(Link link, Function<Link, Link.Listener> listeners) {
+    requestTurn();
+    return new Guard(link, listeners.apply(link));
+  }
+
+  void fail(Throwable fault) {
+    submit(() -> halt(fault));
+  }
+
+  void submit(Runnable task) {
     try {
       loop.execute(() -> run(task));
     } catch (RejectedExecutionException alreadyStopped) {
@@ -247,7 +251,7 @@ public final class CoreLoop implements AutoCloseable {
 
   private void release() throws IOException {
     sockets.close();
-    workers.close();
+    machine.close();
     journal.close();
   }
 
@@ -313,104 +317,7 @@ public final class CoreLoop implements AutoCloseable {
 
     @Override
     public void failed(Throwable cause) {
-      submit(() -> halt(cause));
-    }
-  }
-
-  private final class Machine implements Host {
-    @Override
-    public long nowMs() {
-      return System.currentTimeMillis();
-    }
-
-    @Override
-    public UUID newId() {
-      return UUID.randomUUID();
-    }
-
-    @Override
-    public <T> void read(Callable<T> work, Consumer<T> then) {
-      workers.read(() -> perform(() -> onceThereIsRoom(work), then));
-    }
-
-    /** Several long messages on their way out can fill the heap, until one of them has left. */
-    private <T> T onceThereIsRoom(Callable<T> read) throws Exception {
-      for (int tries = 1; ; tries++) {
-        try {
-          return read.call();
-        } catch (OutOfMemoryError crowded) {
-          if (tries == READ_TRIES) {
-            throw crowded;
-          }
-          Thread.sleep(READ_RETRY_MS);
-        }
-      }
-    }
-
-    @Override
-    public <T> void compute(Callable<T> work, Consumer<T> then) {
-      workers.compute(() -> perform(work, then));
-    }
-
-    private <T> void perform(Callable<T> work, Consumer<T> then) {
-      try {
-        T result = work.call();
-        submit(() -> then.accept(result));
-      } catch (Throwable fault) {
-        submit(() -> halt(fault));
-      }
-    }
-
-    @Override
-    public void dial(
-        InetSocketAddress address,
-        Function<Link, Link.Listener> listeners,
-        Consumer<Refusal> failed) {
-      workers.lookUp(() -> connect(address, null, listeners, failed));
-    }
-
-    @Override
-    public Tls tls() {
-      return tls;
-    }
-
-    @Override
-    public void dialTls(
-        InetSocketAddress address,
-        CipherSpec cipher,
-        boolean verifiesHost,
-        Function<Link, Link.Listener> listeners,
-        Consumer<Refusal> failed) {
-      workers.lookUp(
-          () -> {
-            try {
-              connect(address, tls.caller(cipher, verifiesHost), listeners, failed);
-            } catch (Refusal refusal) {
-              submit(() -> failed.accept(refusal));
-            }
-          });
-    }
-
-    private void connect(
-        InetSocketAddress address,
-        Tls.@Nullable Caller caller,
-        Function<Link, Link.Listener> listeners,
-        Consumer<Refusal> failed) {
-      sockets
-          .connect(
-              new InetSocketAddress(address.getHostString(), address.getPort()),
-              caller,
-              DIAL_TIMEOUT_MS,
-              link -> {
-                requestTurn();
-                return new Guard(link, listeners.apply(link));
-              })
-          .whenComplete(
-              (link, error) -> {
-                if (error instanceof Refusal refusal) {
-                  submit(() -> failed.accept(refusal));
-                }
-              });
+      fail(cause);
     }
   }
 }

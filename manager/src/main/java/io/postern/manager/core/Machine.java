@@ -1,0 +1,129 @@
+package io.postern.manager.core;
+
+import io.postern.manager.turn.Host;
+import io.postern.transport.Refusal;
+import io.postern.transport.link.CipherSpec;
+import io.postern.transport.link.Link;
+import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Tls;
+import java.net.InetSocketAddress;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The real world, as a core sees it. Its work runs on other threads, and reports to the loop. */
+final class Machine implements Host, AutoCloseable {
+  private static final int DIAL_TIMEOUT_MS = 10_000;
+  private static final int READ_TRIES = 100;
+  private static final int READ_RETRY_MS = 300;
+
+  private final CoreLoop loop;
+  private final Sockets sockets;
+  private final Tls tls;
+  private final Workers workers = new Workers();
+
+  Machine(CoreLoop loop, Sockets sockets, Tls tls) {
+    this.loop = loop;
+    this.sockets = sockets;
+    this.tls = tls;
+  }
+
+  @Override
+  public long nowMs() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public UUID newId() {
+    return UUID.randomUUID();
+  }
+
+  @Override
+  public <T> void read(Callable<T> work, Consumer<T> then) {
+    workers.read(() -> perform(() -> onceThereIsRoom(work), then));
+  }
+
+  /** Several long messages on their way out can fill the heap, until one of them has left. */
+  private <T> T onceThereIsRoom(Callable<T> read) throws Exception {
+    for (int tries = 1; ; tries++) {
+      try {
+        return read.call();
+      } catch (OutOfMemoryError crowded) {
+        if (tries == READ_TRIES) {
+          throw crowded;
+        }
+        Thread.sleep(READ_RETRY_MS);
+      }
+    }
+  }
+
+  @Override
+  public <T> void compute(Callable<T> work, Consumer<T> then) {
+    workers.compute(() -> perform(work, then));
+  }
+
+  private <T> void perform(Callable<T> work, Consumer<T> then) {
+    try {
+      T result = work.call();
+      loop.submit(() -> then.accept(result));
+    } catch (Throwable fault) {
+      loop.fail(fault);
+    }
+  }
+
+  @Override
+  public void dial(
+      InetSocketAddress address,
+      Function<Link, Link.Listener> listeners,
+      Consumer<Refusal> failed) {
+    workers.lookUp(() -> connect(address, null, listeners, failed));
+  }
+
+  @Override
+  public Tls tls() {
+    return tls;
+  }
+
+  @Override
+  public void dialTls(
+      InetSocketAddress address,
+      CipherSpec cipher,
+      boolean verifiesHost,
+      Function<Link, Link.Listener> listeners,
+      Consumer<Refusal> failed) {
+    workers.lookUp(
+        () -> {
+          try {
+            connect(address, tls.caller(cipher, verifiesHost), listeners, failed);
+          } catch (Refusal refusal) {
+            loop.submit(() -> failed.accept(refusal));
+          }
+        });
+  }
+
+  private void connect(
+      InetSocketAddress address,
+      Tls.@Nullable Caller caller,
+      Function<Link, Link.Listener> listeners,
+      Consumer<Refusal> failed) {
+    sockets
+        .connect(
+            new InetSocketAddress(address.getHostString(), address.getPort()),
+            caller,
+            DIAL_TIMEOUT_MS,
+            link -> loop.dialled(link, listeners))
+        .whenComplete(
+            (link, error) -> {
+              if (error instanceof Refusal refusal) {
+                loop.submit(() -> failed.accept(refusal));
+              }
+            });
+  }
+
+  @Override
+  public void close() {
+    workers.close();
+  }
+}
