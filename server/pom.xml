@@ -109,8 +109,7 @@
                   <mainClass>io.postern.server.Postern</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
-                    <Add-Opens>java.base/java.lang.reflect</Add-Opens>
-                    <Add-Exports>java.base/sun.nio.ch java.base/jdk.internal.ref</Add-Exports>
+                    <Add-Opens>java.base/java.lang.reflect java.base/sun.nio.ch java.base/jdk.internal.ref</Add-Opens>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>

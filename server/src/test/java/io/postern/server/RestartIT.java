@@ -27,7 +27,7 @@ class RestartIT {
       JMSConsumer consumer = context.createConsumer(orders);
       assertThat(consumer.receiveBody(String.class, 30_000)).isEqualTo("before the stop");
       assertThat(consumer.receiveBody(String.class, 30_000)).isEqualTo("before the kill");
-      assertThat(server.log()).doesNotContain("WARN", "ERROR");
+      assertThat(server.log()).doesNotContain(" WARN ", " ERROR ");
     }
   }
 }

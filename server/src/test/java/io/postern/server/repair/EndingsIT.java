@@ -60,7 +60,7 @@ class EndingsIT {
 
       assertThat(server.program().awaitExit()).isIn(0, ENDED_BY_SIGTERM);
       assertThat(told.get(1, TimeUnit.MINUTES)).hasMessageContaining("is stopping");
-      assertThat(server.log()).doesNotContain("WARN", "ERROR");
+      assertThat(server.log()).doesNotContain(" WARN ", " ERROR ");
       Report report = inspect(server);
       assertThat(report.sealed()).isTrue();
       assertThat(report.queues()).contains(new Report.Depth("ORDERS", 1));

@@ -54,7 +54,8 @@ public record Protection(
    * reconnection uses a renewed certificate.
    *
    * @return null for a plain link
-   * @throws Refusal if a store is unusable, or the password would cross the network in clear
+   * @throws io.postern.transport.Refusal if a store is unusable, or the password would cross the
+   *     network in clear
    */
   public Tls.@Nullable Caller toward(InetSocketAddress address, String password) {
     if (tls) {

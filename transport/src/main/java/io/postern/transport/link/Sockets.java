@@ -42,7 +42,12 @@ public final class Sockets implements AutoCloseable {
   private Sockets(String threadName, boolean epoll) {
     this.epoll = epoll;
     ThreadFactory threads = new DefaultThreadFactory(threadName, true);
-    group = epoll ? new EpollEventLoopGroup(1, threads) : new NioEventLoopGroup(1, threads);
+    // No conditional expression: javac may record its type, a superclass that Netty 4.1 lacks.
+    if (epoll) {
+      group = new EpollEventLoopGroup(1, threads);
+    } else {
+      group = new NioEventLoopGroup(1, threads);
+    }
   }
 
   /** A loop on the native transport, where there is one. */
