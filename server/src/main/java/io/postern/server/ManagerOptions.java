@@ -46,6 +46,14 @@ final class ManagerOptions {
 
   /** Where to connect and as whom. The user is empty if anonymous. */
   record Login(Url url, String user, String password) {
+    /** A factory that logs in so. Further options are given as {@code &key=value}. */
+    PosternConnectionFactory factory(String options) {
+      PosternConnectionFactory factory = new PosternConnectionFactory(url.withOptions() + options);
+      factory.setUser(user);
+      factory.setPassword(password);
+      return factory;
+    }
+
     @Override
     public String toString() {
       return url.toString();
@@ -93,11 +101,7 @@ final class ManagerOptions {
   }
 
   PosternConnectionFactory factory() throws IOException {
-    Login login = login();
-    PosternConnectionFactory factory = new PosternConnectionFactory(login.url().withOptions());
-    factory.setUser(login.user());
-    factory.setPassword(login.password());
-    return factory;
+    return login().factory("");
   }
 
   private DataFolder folder() {

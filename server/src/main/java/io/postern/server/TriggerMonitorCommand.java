@@ -32,7 +32,7 @@ final class TriggerMonitorCommand implements Callable<Integer> {
   public Integer call() throws IOException, JMSException, InterruptedException {
     ManagerOptions.Login login = manager.login();
     PosternConnectionFactory factory =
-        login.user().equals(Identity.TOKEN_USER) ? new FolderFactory(manager) : factory(login, "");
+        login.user().equals(Identity.TOKEN_USER) ? new FolderFactory(manager) : login.factory("");
     List<TriggerMonitor> monitors = new CopyOnWriteArrayList<>();
     Runnable shutDown =
         () -> {
@@ -49,14 +49,6 @@ final class TriggerMonitorCommand implements Callable<Integer> {
     return monitors.get(0).awaitStop().isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
-  private static PosternConnectionFactory factory(ManagerOptions.Login login, String options) {
-    PosternConnectionFactory factory =
-        new PosternConnectionFactory(login.url().withOptions() + options);
-    factory.setUser(login.user());
-    factory.setPassword(login.password());
-    return factory;
-  }
-
   /** A restart changes the folder's token, and may change its port, so each connection asks. */
   private static final class FolderFactory extends PosternConnectionFactory {
     private static final long serialVersionUID = 1;
@@ -70,7 +62,7 @@ final class TriggerMonitorCommand implements Callable<Integer> {
     @Override
     public Connection createConnection() throws JMSException {
       try {
-        return factory(manager.login(), "&reconnectMs=1000").createConnection();
+        return manager.login().factory("&reconnectMs=1000").createConnection();
       } catch (IOException | Refusal e) {
         throw new JMSException(e.getMessage(), null, e);
       }
