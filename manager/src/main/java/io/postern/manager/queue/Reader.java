@@ -9,7 +9,7 @@ import io.postern.transport.message.Envelope;
  * <p>Owned by the core's thread.
  */
 public abstract class Reader {
-  final Filter filter;
+  protected final Filter filter;
   final Access access;
   final Cursor cursor;
   boolean attached;

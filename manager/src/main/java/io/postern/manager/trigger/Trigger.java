@@ -31,7 +31,6 @@ final class Trigger extends Reader implements Watcher {
   private final TriggerSettings settings;
   private final LocalQueue queue;
   private final Initiation initiation;
-  private final Filter selector;
   private final Slots slots;
   private final Scheduler scheduler;
   private final Alarm backOff;
@@ -57,7 +56,6 @@ final class Trigger extends Reader implements Watcher {
     this.initiation = initiation;
     this.slots = slots;
     this.scheduler = scheduler;
-    selector = Filter.parse(settings.selector());
     queue = settings.queue();
     backOff = new Alarm(scheduler, this::waited);
   }
@@ -165,7 +163,7 @@ final class Trigger extends Reader implements Watcher {
       // A message that is only on disk is left to the browse, which strands nothing.
       if (initiation.isMonitored()
           && slots.priority(slot) >= settings.minPriority()
-          && (message != null ? selector.accepts(message) : settings.selector().isBlank())) {
+          && (message != null ? filter.accepts(message) : settings.selector().isBlank())) {
         fire();
       }
     } else if (awaitingProgram && scheduler.nowMs() - firedAtMs >= settings.intervalMs()) {
