@@ -257,7 +257,7 @@ class MessagesTest {
         body[at] = (byte) (random.nextInt(14) - 1);
       }
       Descriptor descriptor = Descriptor.of(raw.nextMessageId(), type, false, 0, address);
-      raw.outbox().send(Envelope.encode(descriptor, Map.of(), ByteBuffer.wrap(body)), true);
+      raw.outbox().send(Envelope.encode(descriptor, Map.of(), ByteBuffer.wrap(body)), null, true);
       Message got = next(consumer);
       try {
         if (got instanceof StreamMessage stream) {

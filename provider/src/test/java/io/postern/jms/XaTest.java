@@ -20,8 +20,10 @@ import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.XaStep;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionInProgressRuntimeException;
+import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.XAConnection;
 import jakarta.jms.XAConnectionFactory;
 import jakarta.jms.XAJMSContext;
@@ -29,6 +31,7 @@ import jakarta.jms.XASession;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 import javax.transaction.xa.XAException;
@@ -219,6 +222,40 @@ class XaTest {
     assertThat(resource.recover(TMSTARTRSCAN)).containsExactly(xid);
     resource.rollback(xid);
     assertThat(resource.recover(TMSTARTRSCAN)).isEmpty();
+  }
+
+  @Test
+  void aReceiveThatWaitsInABranchEndsWithIt() throws Exception {
+    MessageConsumer consumer = session.createConsumer(qm.queue);
+    resource.start(xid, TMNOFLAGS);
+    Future<?> receive = Fixture.inBackground(consumer::receive);
+
+    resource.rollback(xid);
+    qm.put(qm.queue, "a");
+
+    assertThatThrownBy(receive::get).hasCauseInstanceOf(TransactionRolledBackException.class);
+    assertThat(text(consumer)).isEqualTo("a");
+  }
+
+  @Test
+  void aSendThatWaitsOutAnOutageEndsWithItsBranch() throws Exception {
+    MessageProducer producer = session.createProducer(qm.queue);
+    resource.start(xid, TMNOFLAGS);
+    qm.proxy.down();
+
+    Future<?> send =
+        Fixture.inBackground(
+            () -> {
+              while (true) {
+                producer.send(session.createTextMessage("late"));
+              }
+            });
+
+    assertFails(XAException.XA_RBCOMMFAIL, () -> resource.end(xid, TMFAIL));
+    qm.proxy.up();
+
+    assertThatThrownBy(send::get).hasCauseInstanceOf(TransactionRolledBackException.class);
+    assertThat(qm.drain(qm.queue)).isEmpty();
   }
 
   @Test

@@ -37,7 +37,7 @@ public final class Branches {
           if (request.answer() instanceof XaResult result && result.code() == XAResource.XA_OK) {
             session.acknowledgements.sendAutomatic();
             session.settlement = Settlement.TRANSACTED;
-            session.inBranch = true;
+            session.branch = branch;
             session.intake.oweHand();
             session.doomed |= session.intake.isHandTakenBack();
           }
@@ -65,8 +65,9 @@ public final class Branches {
         List<Mark> taken = session.acknowledgements.collect();
         request = write(client.requests.open(), step, branch, 0, taken);
       }
-      session.inBranch = false;
+      session.branch = null;
       session.settlement = Settlement.EACH;
+      session.intake.changed(); // A receive that waits in the branch ends with it.
     }
     ManagerFrame answer = client.await(request);
     return answer == null ? XAException.XA_RBCOMMFAIL : code(answer);

@@ -4,6 +4,7 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,14 +40,15 @@ public final class ClientSession {
   /** Whether a lost link took part of the current transaction with it. */
   boolean doomed;
 
-  /** Whether the current transaction is an XA branch. */
-  boolean inBranch;
+  /** The XA branch that the current transaction is, if it is one. */
+  volatile @Nullable BranchId branch;
 
   private final UUID key = UUID.randomUUID();
   private final AtomicLong messageCount = new AtomicLong();
   private @Nullable Welcome servedBy;
   private boolean ready;
   private boolean closed;
+  private volatile BooleanSupplier transactionLost = () -> false;
 
   ClientSession(Client client, Settlement settlement) {
     this.client = client;
@@ -70,6 +73,40 @@ public final class ClientSession {
 
   public boolean isTransacted() {
     return settlement == Settlement.TRANSACTED;
+  }
+
+  /**
+   * Refuses a send or receive outside any branch while its thread's transaction is lost, which only
+   * an application server can tell.
+   */
+  public void refuseWhile(BooleanSupplier transactionLost) {
+    this.transactionLost = transactionLost;
+  }
+
+  /**
+   * Begins a send or receive, outside the monitor, and returns the branch for {@link
+   * #checkStillIn}. A transaction manager gives a transaction up before it ends its branch, so the
+   * two checks leave no gap.
+   */
+  public @Nullable BranchId beginCall() throws JMSException {
+    BranchId began = branch;
+    if (began == null && transactionLost.getAsBoolean()) {
+      throw timedOut();
+    }
+    return began;
+  }
+
+  /** A timeout ends a branch from another thread. A call of that branch must not outlive it. */
+  void checkStillIn(@Nullable BranchId began) throws JMSException {
+    if (began != null && !began.equals(branch)) {
+      throw timedOut();
+    }
+  }
+
+  private static JMSException timedOut() {
+    return Errors.of(
+        Reason.BACKED_OUT.because(
+            "The transaction has ended, perhaps at its timeout, so the call had no effect. Roll it back"));
   }
 
   /** Commits, or throws to say that it did not or that nobody knows. */
@@ -245,7 +282,7 @@ public final class ClientSession {
 
   void linkLost() {
     ready = false;
-    doomed |= inBranch || (isTransacted() && hasWork());
+    doomed |= branch != null || (isTransacted() && hasWork());
     outbox.endTransaction();
     acknowledgements.linkLost();
     intake.linkLost();

@@ -3,6 +3,7 @@ package io.postern.jms.client;
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.Event;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
@@ -169,6 +170,7 @@ public final class Intake {
   public @Nullable Deliver receive(Inbox inbox, long timeoutNs, boolean tentative)
       throws JMSException {
     long startNs = timeoutNs == Signal.FOREVER ? 0 : System.nanoTime();
+    BranchId branch = session.beginCall();
     Deliver delivery = null;
     try {
       for (boolean first = true; delivery == null; first = false) {
@@ -180,6 +182,7 @@ public final class Intake {
           if (inbox.closed || halted || client.isClosing() || inbox.foundNothing()) {
             return null;
           }
+          session.checkStillIn(branch);
           delivery = ask(inbox, tentative);
           if (delivery == null) {
             waitNs = prepareToWait(inbox, timeoutNs, startNs);

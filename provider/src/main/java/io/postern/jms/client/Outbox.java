@@ -4,6 +4,7 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
@@ -67,10 +68,12 @@ public final class Outbox {
   /**
    * Sends a message, and waits for the answer if it needs one.
    *
+   * @param branch what {@link ClientSession#beginCall} gave as the send began
    * @param assured whether the destination is known to have a place for it
    */
-  public void send(Envelope message, boolean assured) throws JMSException {
-    Request request = enqueue(message, !assured);
+  public void send(Envelope message, @Nullable BranchId branch, boolean assured)
+      throws JMSException {
+    Request request = enqueue(message, branch, !assured);
     if (request != null) {
       client.flush(true);
       request.awaitSuccess();
@@ -80,8 +83,9 @@ public final class Outbox {
   }
 
   /** Sends a message, and leaves the waiting to the caller. */
-  public Request sendAsynchronously(Envelope message) throws JMSException {
-    Request request = Objects.requireNonNull(enqueue(message, true));
+  public Request sendAsynchronously(Envelope message, @Nullable BranchId branch)
+      throws JMSException {
+    Request request = Objects.requireNonNull(enqueue(message, branch, true));
     flushUnawaited();
     return request;
   }
@@ -100,9 +104,12 @@ public final class Outbox {
     waitedSinceSend = true;
   }
 
-  private @Nullable Request enqueue(Envelope message, boolean wantsAnswer) throws JMSException {
+  private @Nullable Request enqueue(
+      Envelope message, @Nullable BranchId branch, boolean wantsAnswer) throws JMSException {
+
     while (true) {
       synchronized (client.monitor) {
+        session.checkStillIn(branch);
         if (session.isReadyOrEnlists() && unconfirmedBytes < WINDOW_BYTES) {
           return write(message, wantsAnswer);
         }

@@ -9,6 +9,7 @@ import io.postern.jms.destination.Destinations;
 import io.postern.jms.message.JmsMessage;
 import io.postern.jms.message.Messages;
 import io.postern.transport.Reason;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
@@ -47,6 +48,7 @@ public final class Sender {
       @Nullable CompletionListener listener)
       throws JMSException {
     session.checkOpen();
+    BranchId branch = session.protocol.beginCall();
     DestinationName name = Destinations.nameOf(destination);
     if (message == null) {
       throw new MessageFormatException("The message to send is null");
@@ -66,14 +68,14 @@ public final class Sender {
     Address replyTo = descriptor.replyTo();
     if (listener != null) {
       check(name);
-      session.completions.add(outbox.sendAsynchronously(envelope), message, listener);
+      session.completions.add(outbox.sendAsynchronously(envelope, branch), message, listener);
     } else if (replyTo != null && client.routes().doubts(replyTo)) {
       // Awaited once, so that a lack of authority is this call's exception.
-      outbox.send(envelope, false);
+      outbox.send(envelope, branch, false);
       client.routes().accepted(replyTo);
     } else {
       boolean awaited = descriptor.persistent() && !session.protocol.isTransacted();
-      outbox.send(envelope, !awaited && envelope.length() <= check(name).unawaitedLength());
+      outbox.send(envelope, branch, !awaited && envelope.length() <= check(name).unawaitedLength());
     }
   }
 
