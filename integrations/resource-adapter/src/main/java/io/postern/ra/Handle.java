@@ -169,9 +169,7 @@ final class Handle implements InvocationHandler {
   private @Nullable Object forward(Method method, Object[] arguments)
       throws JMSException, ReflectiveOperationException {
     String name = method.getName();
-    if (name.equals("send") || name.equals("publish") || name.startsWith("receive")) {
-      loan.lender().checkNotRolledBack();
-    } else if (NEED_CLIENT_ID.contains(name)) {
+    if (NEED_CLIENT_ID.contains(name)) {
       loan.lender().claimClientId();
     }
     Object real = target.get();

@@ -5,7 +5,6 @@ import io.postern.jms.session.JmsSession;
 import io.postern.jms.session.Unchecked;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
-import jakarta.jms.TransactionRolledBackException;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ConnectionEvent;
 import jakarta.resource.spi.ConnectionEventListener;
@@ -13,6 +12,7 @@ import jakarta.resource.spi.ConnectionRequestInfo;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionMetaData;
+import jakarta.transaction.Status;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Queue;
@@ -46,12 +46,15 @@ final class PooledConnection implements ManagedConnection {
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
   private @Nullable PrintWriter logWriter;
 
+  /** Whether its pool takes part in transactions. */
+  private volatile boolean transactional;
+
   private PooledConnection(PosternManagedConnectionFactory factory, Target target)
       throws ResourceException {
     this.factory = factory;
     this.target = target;
     clientId = target.settings().clientId();
-    physical = PhysicalConnection.open(target.withoutClientId());
+    physical = PhysicalConnection.open(target.withoutClientId(), this::isTransactionLost);
     local = new LocalBranch(physical.session().getXAResource());
   }
 
@@ -82,12 +85,16 @@ final class PooledConnection implements ManagedConnection {
     }
   }
 
-  /** After a timeout the session is out of its branch, and work on it would take effect at once. */
-  void checkNotRolledBack() throws JMSException {
-    if (factory.isRolledBack()) {
-      throw new TransactionRolledBackException(
-          "This thread's transaction has been rolled back, perhaps at its timeout. End it first");
-    }
+  /**
+   * After a timeout the session is out of its branch, and work on it would take effect at once.
+   * Liberty rolls the branch back then, but only marks the transaction.
+   */
+  private boolean isTransactionLost() {
+    return switch (factory.transactionStatus()) {
+      case Status.STATUS_ROLLING_BACK, Status.STATUS_ROLLEDBACK -> true;
+      case Status.STATUS_MARKED_ROLLBACK -> transactional;
+      default -> false;
+    };
   }
 
   /** A context on the session, which must never be closed. */
@@ -147,11 +154,13 @@ final class PooledConnection implements ManagedConnection {
 
   @Override
   public XAResource getXAResource() {
+    transactional = true;
     return physical.session().getXAResource();
   }
 
   @Override
   public LocalTransaction getLocalTransaction() {
+    transactional = true;
     return local;
   }
 

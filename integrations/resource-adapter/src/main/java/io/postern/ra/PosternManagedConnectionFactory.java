@@ -10,6 +10,7 @@ import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterAssociation;
 import jakarta.resource.spi.ValidatingManagedConnectionFactory;
 import jakarta.resource.spi.security.PasswordCredential;
+import jakarta.transaction.Status;
 import java.io.PrintWriter;
 import java.util.HashSet;
 import java.util.Objects;
@@ -49,8 +50,8 @@ public class PosternManagedConnectionFactory extends ConnectionProperties
         : target();
   }
 
-  final boolean isRolledBack() {
-    return adapter != null && adapter.isRolledBack();
+  final int transactionStatus() {
+    return adapter == null ? Status.STATUS_NO_TRANSACTION : adapter.transactionStatus();
   }
 
   @Override

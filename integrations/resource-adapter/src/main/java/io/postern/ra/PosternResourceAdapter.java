@@ -51,11 +51,10 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
     }
   }
 
-  /** Whether this thread's transaction was rolled back behind it, as happens at a timeout. */
-  boolean isRolledBack() {
+  /** The {@link Status} of this thread's transaction. */
+  int transactionStatus() {
     TransactionSynchronizationRegistry registry = transactions;
-    int status = registry == null ? Status.STATUS_NO_TRANSACTION : registry.getTransactionStatus();
-    return status == Status.STATUS_ROLLING_BACK || status == Status.STATUS_ROLLEDBACK;
+    return registry == null ? Status.STATUS_NO_TRANSACTION : registry.getTransactionStatus();
   }
 
   @Override
@@ -118,7 +117,7 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
         if (connection != null) {
           connection.close();
         }
-        connection = PhysicalConnection.open(key);
+        connection = PhysicalConnection.open(key, () -> false);
         recovery.put(key, connection);
       }
       return connection.session().getXAResource();

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import javax.transaction.xa.Xid;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -33,7 +34,7 @@ abstract class AdapterFixture {
 
   @TempDir Path data;
   QueueManager manager;
-  int transactionStatus = Status.STATUS_NO_TRANSACTION;
+  volatile Callable<Integer> transactionStatus = () -> Status.STATUS_NO_TRANSACTION;
 
   record Id(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier)
       implements Xid {}
@@ -55,7 +56,7 @@ abstract class AdapterFixture {
     manager = QueueManager.builder("QM1").data(data).listen(0).start();
     adapter.setUrl(manager.url());
     Object registry =
-        fake(TransactionSynchronizationRegistry.class, (p, m, a) -> transactionStatus);
+        fake(TransactionSynchronizationRegistry.class, (p, m, a) -> transactionStatus.call());
     adapter.start(fake(BootstrapContext.class, (p, m, a) -> registry));
   }
 

@@ -1,6 +1,7 @@
 package io.postern.ra;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import jakarta.jms.CompletionListener;
@@ -30,13 +31,16 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 class OutboundTest extends AdapterFixture {
@@ -189,9 +193,84 @@ class OutboundTest extends AdapterFixture {
   @Test
   void refusesWorkOnceTheTransactionHasTimedOut() {
     JMSProducer producer = factory.createContext().createProducer();
-    transactionStatus = Status.STATUS_ROLLEDBACK;
+    transactionStatus = () -> Status.STATUS_ROLLEDBACK;
 
     assertAllThrow(TransactionRolledBackRuntimeException.class, () -> producer.send(OUT, "late"));
+    assertThat(drain(OUT)).isEmpty();
+  }
+
+  @Test
+  void aTransactionThatIsOnlyMarkedTakesWorkUntilItsBranchHasEnded() throws Exception {
+    send(IN, "order");
+    JMSContext context = factory.createContext();
+    XAResource resource = pool.get(0).getXAResource();
+    Xid xid = newXid();
+    resource.start(xid, XAResource.TMNOFLAGS);
+    transactionStatus = () -> Status.STATUS_MARKED_ROLLBACK;
+    context.createProducer().send(OUT, "dropped");
+
+    resource.rollback(xid);
+
+    assertAllThrow(
+        TransactionRolledBackRuntimeException.class,
+        () -> context.createProducer().send(OUT, "late"),
+        () -> context.createConsumer(IN).receiveNoWait());
+    assertThat(drain(OUT)).isEmpty();
+    assertThat(drain(IN)).containsExactly("order");
+  }
+
+  @Test
+  void aPoolOutsideTransactionsIgnoresTheMark() {
+    transactionStatus = () -> Status.STATUS_MARKED_ROLLBACK;
+
+    factory.createContext().createProducer().send(OUT, "audit");
+
+    assertThat(drain(OUT)).containsExactly("audit");
+  }
+
+  @Test
+  void aSendThatIsUnderWayAtTheTimeoutHasNoEffect() throws Exception {
+    JMSContext context = factory.createContext();
+    XAResource resource = pool.get(0).getXAResource();
+    Xid xid = newXid();
+    resource.start(xid, XAResource.TMNOFLAGS);
+    transactionStatus = () -> Status.STATUS_ACTIVE;
+    // A send asks another provider's queue for its name, which is when the timeout strikes.
+    Queue slow =
+        () -> {
+          transactionStatus = () -> Status.STATUS_ROLLING_BACK;
+          assertThatCode(() -> resource.rollback(xid)).doesNotThrowAnyException();
+          return "OUT";
+        };
+
+    assertAllThrow(
+        TransactionRolledBackRuntimeException.class,
+        () -> context.createProducer().send(slow, "late"));
+    assertThat(drain(OUT)).isEmpty();
+  }
+
+  @RepeatedTest(5)
+  void noSendOfAStreamOutlivesTheTimeout() throws Exception {
+    JMSProducer producer = factory.createContext().createProducer();
+    XAResource resource = pool.get(0).getXAResource();
+    Xid xid = newXid();
+    resource.start(xid, XAResource.TMNOFLAGS);
+    CountDownLatch flowing = new CountDownLatch(100);
+    CompletableFuture<Void> stream =
+        CompletableFuture.runAsync(
+            () -> {
+              while (true) {
+                producer.send(OUT, "dropped");
+                flowing.countDown();
+              }
+            });
+    flowing.await();
+
+    transactionStatus = () -> Status.STATUS_ROLLING_BACK;
+    resource.rollback(xid);
+
+    assertThatThrownBy(stream::join)
+        .hasCauseInstanceOf(TransactionRolledBackRuntimeException.class);
     assertThat(drain(OUT)).isEmpty();
   }
 

@@ -12,6 +12,7 @@ import jakarta.jms.XAQueueSession;
 import jakarta.jms.XASession;
 import jakarta.jms.XATopicConnection;
 import jakarta.jms.XATopicSession;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that also makes XA sessions. Any thread may call it. */
@@ -34,6 +35,15 @@ public final class XaConnection extends JmsConnection
   XaSession newXaSession(Domain domain) throws JMSException {
     ClientSession protocol = openSession(Settlement.EACH);
     return register(new XaSession(this, client(), protocol, domain));
+  }
+
+  /**
+   * A session that refuses work outside a branch while the calling thread's transaction is lost.
+   */
+  public XASession createXASession(BooleanSupplier transactionLost) throws JMSException {
+    ClientSession protocol = openSession(Settlement.EACH);
+    protocol.refuseWhile(transactionLost);
+    return register(new XaSession(this, client(), protocol, Domain.BOTH));
   }
 
   @Override
