@@ -9,10 +9,12 @@
 
   <artifactId>postern-benchmarks</artifactId>
   <name>Postern benchmarks</name>
-  <description>Workloads beside the peers.</description>
+  <description>Workloads beside the peers, and JMH.</description>
 
   <properties>
     <artemis.version>2.57.0</artemis.version>
+    <classic.version>6.3.3</classic.version>
+    <jmh.version>1.37</jmh.version>
     <!-- Artemis runs on the Netty that it is released with. Postern runs from postern.jar. -->
     <netty.version>4.1.137.Final</netty.version>
   </properties>
@@ -39,25 +41,122 @@
       <artifactId>netty-transport-native-epoll</artifactId>
       <classifier>linux-aarch_64</classifier>
     </dependency>
+    <dependency>
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-broker</artifactId>
+      <version>${classic.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.activemq</groupId>
+      <artifactId>activemq-kahadb-store</artifactId>
+      <version>${classic.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jms</artifactId>
+      <version>${spring.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <version>${spring.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>9.10.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
   </dependencies>
 
   <build>
+    <finalName>postern-benchmarks</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- JMH's generated code is kept apart, where lint does not see it. -->
+          <execution>
+            <id>jmh</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/micro/*.java</include>
+              </includes>
+              <outputDirectory>${project.build.directory}/jmh</outputDirectory>
+              <generatedSourcesDirectory>${project.build.directory}/jmh-sources</generatedSourcesDirectory>
+              <annotationProcessorPaths>
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>${jmh.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Premain-Class>io.postern.benchmarks.SlowDisk</Premain-Class>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
+        <configuration>
+          <includeScope>runtime</includeScope>
+          <stripVersion>true</stripVersion>
+          <overWriteReleases>true</overWriteReleases>
+        </configuration>
         <executions>
           <execution>
+            <id>peers</id>
             <phase>package</phase>
             <goals>
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
-              <outputDirectory>${project.build.directory}/artemis</outputDirectory>
+              <outputDirectory>${project.build.directory}/peers</outputDirectory>
+            </configuration>
+          </execution>
+          <!-- What the benchmarks need beside postern.jar. -->
+          <execution>
+            <id>tools</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>spring-jms,spring-core,spring-beans,spring-context,spring-messaging,spring-tx,commons-logging,asm,jmh-core,jopt-simple,commons-math3</includeArtifactIds>
+              <outputDirectory>${project.build.directory}/tools</outputDirectory>
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <workingDirectory>${maven.multiModuleProjectDirectory}</workingDirectory>
+        </configuration>
       </plugin>
     </plugins>
   </build>

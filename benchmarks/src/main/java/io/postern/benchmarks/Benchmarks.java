@@ -9,7 +9,13 @@ import picocli.CommandLine.ScopeType;
     name = "benchmarks/run",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    subcommands = {ChannelBenchmark.class, ActivationBenchmark.class})
+    subcommands = {
+      Comparison.class,
+      Report.class,
+      Micro.class,
+      ChannelBenchmark.class,
+      ActivationBenchmark.class
+    })
 public final class Benchmarks {
   private Benchmarks() {}
 

@@ -1,11 +1,17 @@
 package io.postern.benchmarks;
 
+import io.postern.benchmarks.load.Driver;
+import io.postern.benchmarks.load.Order;
+import io.postern.benchmarks.load.Setup;
+import io.postern.benchmarks.report.Spread;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -19,6 +25,9 @@ import picocli.CommandLine.Option;
     description = "A persistent channel beside an Artemis core bridge with duplicate detection.")
 final class ChannelBenchmark implements Callable<Integer> {
   private static final double TARGET = 2;
+  private static final int BODY_BYTES = 1024;
+  private static final List<String> HEAP = List.of("-Xmx2g");
+  private static final Duration LIMIT = Duration.ofMinutes(10);
 
   @Option(names = "--messages", description = "Default: ${DEFAULT-VALUE}, of 1 KB each.")
   private int messages = 300_000;
@@ -26,8 +35,9 @@ final class ChannelBenchmark implements Callable<Integer> {
   @Option(names = "--rounds", description = "Default: ${DEFAULT-VALUE}. The median is reported.")
   private int rounds = 3;
 
-  @Option(names = "--products", split = ",", description = "Of ${COMPLETION-CANDIDATES}.")
-  private List<Product> products = List.of(Product.values());
+  @Option(names = "--products", split = ",", description = "Default: ${DEFAULT-VALUE}.")
+  private List<Product> products =
+      Stream.of(Product.values()).filter(product -> product != Product.CLASSIC).toList();
 
   @Option(names = "--round-trip", split = ",", description = "Added ms. Default: 0,20.")
   private List<Integer> roundTripsMs = List.of(0, 20);
@@ -49,21 +59,42 @@ final class ChannelBenchmark implements Callable<Integer> {
     return met ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
-  @SuppressWarnings("try") // The servers and the link only have to be there.
+  @SuppressWarnings("try") // The link only has to be there.
   private double measure(Product product, int roundTripMs)
       throws IOException, InterruptedException {
-    int near = Jvm.freePort();
-    int far = Jvm.freePort();
-    int dialled = roundTripMs == 0 ? far : Jvm.freePort();
-    try (Scratch folder = Scratch.create();
-        Jvm sending = product.server(folder.path().resolve("near"), near, dialled)) {
-      product.client(near, "fill", messages);
-      try (Jvm receiving = product.server(folder.path().resolve("far"), far, 0);
-          SlowLink link = roundTripMs == 0 ? null : new SlowLink(dialled, far, roundTripMs)) {
-        long fromNs = System.nanoTime();
-        product.client(far, "drain", messages);
-        return messages * 1e9 / (double) (System.nanoTime() - fromNs);
+    try (Scratch folder = Scratch.create()) {
+      Site near = new Site(Setup.PLAIN, folder.path().resolve("near"), Jvm.freePort());
+      Site far = new Site(Setup.PLAIN, folder.path().resolve("far"), Jvm.freePort());
+      int dialled = roundTripMs == 0 ? far.port() : Jvm.freePort();
+      try (Jvm sending = start(product, near, dialled)) {
+        sending.awaitPort(near.port());
+        drive(product, near, Driver.FILL);
+        try (Jvm receiving = start(product, far, 0)) {
+          receiving.awaitPort(far.port());
+          try (SlowLink link =
+              roundTripMs == 0 ? null : new SlowLink(dialled, far.port(), roundTripMs)) {
+            long fromNs = System.nanoTime();
+            drive(product, far, Driver.DRAIN);
+            return messages * 1e9 / (double) (System.nanoTime() - fromNs);
+          }
+        }
       }
+    }
+  }
+
+  private static Jvm start(Product product, Site site, int forwardTo) throws IOException {
+    return new Jvm(
+        Jvm.command(product, "server", HEAP, product.broker().channelEnd(site, forwardTo)));
+  }
+
+  private void drive(Product product, Site site, String task)
+      throws IOException, InterruptedException {
+    Broker broker = product.broker();
+    try (DriverJvm driver = new DriverJvm(product, HEAP, List.of())) {
+      driver.carryOut(
+          new Order(
+              task, broker.factory(false), broker.url(site, false), 0, 0, 0, BODY_BYTES, messages),
+          LIMIT);
     }
   }
 
@@ -71,15 +102,12 @@ final class ChannelBenchmark implements Callable<Integer> {
     double ours = 0;
     double best = 0;
     for (var product : rates.entrySet()) {
-      List<Double> sorted = product.getValue().stream().sorted().toList();
-      double median = sorted.get(sorted.size() / 2);
-      System.out.printf(
-          "+%d ms  %-24s %,9.0f/s  (%,.0f to %,.0f)%n",
-          roundTripMs, product.getKey(), median, sorted.get(0), sorted.get(sorted.size() - 1));
+      Spread rate = Spread.of(product.getValue());
+      System.out.printf("+%d ms  %-14s %s a second%n", roundTripMs, product.getKey(), rate);
       if (product.getKey() == Product.POSTERN) {
-        ours = median;
+        ours = rate.median();
       } else {
-        best = Math.max(best, median);
+        best = Math.max(best, rate.median());
       }
     }
     if (ours == 0 || best == 0) {

@@ -8,25 +8,60 @@ import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
-/** A server or a client in a process of its own. Closing kills it. */
+/**
+ * A server or a driver in a process of its own. What it prints is added to a file in {@link #LOGS}.
+ */
 final class Jvm implements AutoCloseable {
-  private static final int POLL_MS = 20;
+  static final Path LOGS = Path.of("benchmarks", "target", "logs");
+  static final String JAR = "benchmarks/target/postern-benchmarks.jar";
+
+  private static final int POLL_MS = 10;
+  private static final long START_LIMIT_NS = TimeUnit.MINUTES.toNanos(2);
+  private static final int STOP_LIMIT_S = 10;
 
   private final Process process;
+  private final Thread killer;
 
-  Jvm(String jars, String main, List<String> arguments) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(
-        List.of("-Xmx2g", "-cp", "benchmarks/target/classes" + File.pathSeparator + jars));
-    command.add(main);
-    command.addAll(arguments);
-    process = new ProcessBuilder(command).redirectError(Redirect.DISCARD).start();
-    Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+  Jvm(ProcessBuilder command) throws IOException {
+    process = command.start();
+    killer = new Thread(process::destroyForcibly);
+    Runtime.getRuntime().addShutdownHook(killer);
+  }
+
+  /** The command for a main class and its arguments, on a product's class path. */
+  static ProcessBuilder command(
+      Product product, String role, List<String> options, List<String> main) throws IOException {
+    List<String> words = new ArrayList<>(List.of(tool("java"), "-cp"));
+    words.add(JAR + File.pathSeparator + product.broker().classPath());
+    words.addAll(options);
+    words.addAll(main);
+    Redirect log =
+        Redirect.appendTo(
+            Files.createDirectories(LOGS).resolve(product + "-" + role + ".log").toFile());
+    return new ProcessBuilder(words).redirectOutput(log).redirectError(log);
+  }
+
+  /** Runs one of the JDK's tools, and gives what it printed. */
+  static String runTool(String name, List<String> arguments)
+      throws IOException, InterruptedException {
+    List<String> words = new ArrayList<>(List.of(tool(name)));
+    words.addAll(arguments);
+    Process tool = new ProcessBuilder(words).redirectErrorStream(true).start();
+    String output = new String(tool.getInputStream().readAllBytes(), UTF_8).strip();
+    if (tool.waitFor() != 0) {
+      throw new IOException(name + " failed: " + output);
+    }
+    return output;
+  }
+
+  private static String tool(String name) {
+    return Path.of(System.getProperty("java.home"), "bin", name).toString();
   }
 
   static int freePort() throws IOException {
@@ -35,27 +70,39 @@ final class Jvm implements AutoCloseable {
     }
   }
 
-  Jvm awaitPort(int port) throws IOException, InterruptedException {
-    while (process.isAlive()) {
+  Process process() {
+    return process;
+  }
+
+  void awaitPort(int port) throws IOException, InterruptedException {
+    long fromNs = System.nanoTime();
+    while (process.isAlive() && System.nanoTime() - fromNs < START_LIMIT_NS) {
       try {
         new Socket(InetAddress.getLoopbackAddress(), port).close();
-        return this;
+        return;
       } catch (IOException notYet) {
         Thread.sleep(POLL_MS);
       }
     }
-    throw new IOException("A server ended before it opened port " + port);
+    throw new IOException("The server did not open its port. See " + LOGS);
   }
 
-  void awaitSuccess() throws IOException, InterruptedException {
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8).strip();
-    if (process.waitFor() != 0) {
-      throw new IOException("A client failed: " + output);
-    }
+  /** The size of what a full collection leaves: the last word of a class histogram. */
+  long liveHeapBytes() throws IOException, InterruptedException {
+    String histogram = runTool("jcmd", List.of("" + process.pid(), "GC.class_histogram"));
+    return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1));
   }
 
+  void kill() {
+    process.destroyForcibly().onExit().join();
+    Runtime.getRuntime().removeShutdownHook(killer);
+  }
+
+  /** It first asks the JVM to end, so that a flight recording is written. */
   @Override
   public void close() {
-    process.destroyForcibly().onExit().join();
+    process.destroy();
+    process.onExit().completeOnTimeout(process, STOP_LIMIT_S, TimeUnit.SECONDS).join();
+    kill();
   }
 }

@@ -7,8 +7,8 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** A folder for one measurement. It is under target, since a temporary folder may be in memory. */
-record Scratch(Path path) implements AutoCloseable {
-  static Scratch create() throws IOException {
+public record Scratch(Path path) implements AutoCloseable {
+  public static Scratch create() throws IOException {
     return new Scratch(Files.createTempDirectory(Path.of("benchmarks", "target"), "data"));
   }
 

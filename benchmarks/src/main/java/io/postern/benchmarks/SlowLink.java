@@ -14,10 +14,16 @@ import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.net.InetAddress;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 
 /** A loopback proxy that adds to the round trip, half each way, and limits no bandwidth. */
 final class SlowLink implements AutoCloseable {
   private final EventLoopGroup loop = new NioEventLoopGroup(1);
+
+  /** An event loop's own timer counts in whole milliseconds. */
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+
   private final int target;
   private final long delayUs;
 
@@ -60,6 +66,7 @@ final class SlowLink implements AutoCloseable {
   @Override
   public void close() {
     loop.shutdownGracefully(0, 0, MICROSECONDS).syncUninterruptibly();
+    timer.shutdownNow();
   }
 
   private final class Relay extends ChannelInboundHandlerAdapter {
@@ -71,12 +78,12 @@ final class SlowLink implements AutoCloseable {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
-      loop.schedule(() -> other.writeAndFlush(bytes), delayUs, MICROSECONDS);
+      timer.schedule(() -> other.writeAndFlush(bytes), delayUs, MICROSECONDS);
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-      loop.schedule(() -> other.close(), delayUs, MICROSECONDS);
+      timer.schedule(() -> other.close(), delayUs, MICROSECONDS);
     }
 
     @Override

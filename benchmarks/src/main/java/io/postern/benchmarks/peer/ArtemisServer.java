@@ -1,5 +1,6 @@
-package io.postern.benchmarks;
+package io.postern.benchmarks.peer;
 
+import io.postern.benchmarks.load.Backlog;
 import java.io.File;
 import java.util.List;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
@@ -10,38 +11,42 @@ import org.apache.activemq.artemis.core.server.JournalType;
 import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 
 /**
- * Artemis on loopback, syncing every commit. Arguments: data folder, port, journal type, buffer
- * timeout in nanoseconds, and the port that its core bridge forwards to, or zero.
+ * Artemis, syncing every commit. Arguments: data folder, acceptor URL, journal type, buffer timeout
+ * in nanoseconds, and optionally the URL that a core bridge forwards to.
  */
 public final class ArtemisServer {
   private ArtemisServer() {}
 
   public static void main(String[] arguments) throws Exception {
+    start(List.of(arguments));
+    Thread.currentThread().join();
+  }
+
+  public static void start(List<String> arguments) throws Exception {
     ConfigurationImpl config = new ConfigurationImpl();
-    config.setBrokerInstance(new File(arguments[0]));
-    config.addAcceptorConfiguration("tcp", "tcp://127.0.0.1:" + arguments[1]);
+    config.setBrokerInstance(new File(arguments.get(0)));
+    config.addAcceptorConfiguration("clients", arguments.get(1));
     config.setSecurityEnabled(false);
     config.setJMXManagementEnabled(false);
     config.setMaxDiskUsage(-1);
-    config.setJournalType(JournalType.valueOf(arguments[2]));
-    config.setJournalBufferTimeout_NIO(Integer.parseInt(arguments[3]));
+    config.setJournalType(JournalType.valueOf(arguments.get(2)));
+    config.setJournalBufferTimeout_NIO(Integer.parseInt(arguments.get(3)));
     config.setJournalPoolFiles(10);
     config.addQueueConfiguration(
-        QueueConfiguration.of(Product.QUEUE).setRoutingType(RoutingType.ANYCAST));
-    if (!arguments[4].equals("0")) {
-      config.addConnectorConfiguration("far", "tcp://127.0.0.1:" + arguments[4]);
+        QueueConfiguration.of(Backlog.QUEUE).setRoutingType(RoutingType.ANYCAST));
+    if (arguments.size() > 4) {
+      config.addConnectorConfiguration("far", arguments.get(4));
       config.getBridgeConfigurations().add(bridge());
     }
     new EmbeddedActiveMQ().setConfiguration(config).start();
-    Thread.currentThread().join();
   }
 
   /** With no producer window, so that a long link does not hold it back. */
   private static BridgeConfiguration bridge() {
     return new BridgeConfiguration()
         .setName("link")
-        .setQueueName(Product.QUEUE)
-        .setForwardingAddress(Product.QUEUE)
+        .setQueueName(Backlog.QUEUE)
+        .setForwardingAddress(Backlog.QUEUE)
         .setStaticConnectors(List.of("far"))
         .setUseDuplicateDetection(true)
         .setProducerWindowSize(-1)

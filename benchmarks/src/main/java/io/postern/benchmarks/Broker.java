@@ -1,0 +1,30 @@
+package io.postern.benchmarks;
+
+import java.io.IOException;
+import java.util.List;
+
+/** How one product's server is started and its clients reach it. */
+interface Broker {
+  /** The peers, with all that they and the driver need. */
+  String PEER_JARS = "benchmarks/target/peers/*";
+
+  String classPath();
+
+  /** The server's main class, and then its arguments. */
+  List<String> server(Site site);
+
+  /**
+   * The same for a server at one end of a channel: it forwards to a port, or with zero receives.
+   */
+  List<String> channelEnd(Site site, int forwardTo) throws IOException;
+
+  /** The driver's arguments that start the server in its JVM. */
+  default List<String> embedded(Site site) {
+    return server(site);
+  }
+
+  String factory(boolean xa);
+
+  /** With {@code confirmed}, a consumer waits until each acknowledgement is on disk. */
+  String url(Site site, boolean confirmed);
+}

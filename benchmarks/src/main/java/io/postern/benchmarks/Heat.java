@@ -1,0 +1,60 @@
+package io.postern.benchmarks;
+
+import io.postern.benchmarks.load.Group;
+import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Setup;
+import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.report.Results;
+import io.postern.benchmarks.report.Sample;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * One product's turn in one round, at workloads that share a setup. After a failure, the rest of
+ * them get a new server and driver.
+ */
+record Heat(Product product, int round, Conditions conditions, Results results) {
+  /** A JVM's warm-up is shared among this many workloads at most, as each takes time to set up. */
+  private static final int REHEARSED = 7;
+
+  void run(List<Workload> workloads) throws IOException, InterruptedException {
+    Deque<Workload> left = new ArrayDeque<>(workloads);
+    while (!left.isEmpty()) {
+      Workload current = left.getFirst();
+      try (Rig rig = new Rig(product, current.setup(), conditions)) {
+        rig.start();
+        List<Workload> rehearsed = rehearsed(left);
+        for (Workload workload : rehearsed) {
+          current = workload;
+          rig.run(workload.flatOut(), conditions.jvmWarmUpS / rehearsed.size(), 0, 0);
+        }
+        for (; !left.isEmpty(); left.removeFirst()) {
+          current = left.getFirst();
+          Reading reading =
+              rig.run(current, conditions.warmUpS, conditions.measuredS, pace(current));
+          if (current.group().countsMessages() && reading.value() == 0) {
+            throw new IOException("Nothing arrived in the measured time");
+          }
+          results.add(Sample.of(current, product.toString(), round, reading));
+        }
+      } catch (IOException failure) {
+        results.add(Sample.failed(current, product.toString(), round, failure));
+        left.remove(current);
+      }
+    }
+  }
+
+  private List<Workload> rehearsed(Deque<Workload> left) {
+    boolean cold = left.getFirst().setup() == Setup.FRESH || conditions.jvmWarmUpS == 0;
+    return left.stream().limit(cold ? 0 : REHEARSED).toList();
+  }
+
+  /** Half of the best peer's maximum. */
+  private long pace(Workload workload) {
+    return workload.group() == Group.LATENCY
+        ? Math.round(results.bestPeer(workload.flatOut()).orElseThrow().value().median() / 2)
+        : 0;
+  }
+}

@@ -1,0 +1,112 @@
+package io.postern.benchmarks.load;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+
+/**
+ * Persistent messages that wait on a queue. They are numbered down to 1, so its depth says which
+ * must come next, and one driver can check what another has queued.
+ */
+public final class Backlog {
+  /** The queue of the backlogs that outlive an order. */
+  public static final String QUEUE = "PAYMENTS";
+
+  private static final int BATCH = 500;
+  private static final int PATIENCE_MS = 60_000;
+  private static final int LARGER_THAN_HEAP_BYTES = 200 << 20;
+
+  private final Trial trial;
+  private final String queue;
+  private final long depth;
+  private final Payload payload;
+
+  Backlog(Trial trial, String queue, long depth) {
+    this.trial = trial;
+    this.queue = queue;
+    this.depth = depth;
+    payload = new BytesPayload(trial.order().bytes());
+  }
+
+  private static Backlog ordered(Trial trial) {
+    return new Backlog(trial, QUEUE, trial.order().amount());
+  }
+
+  static Reading fill(Trial trial) throws JMSException {
+    ordered(trial).put(false);
+    return Reading.NONE;
+  }
+
+  static Reading drain(Trial trial) throws JMSException {
+    return ordered(trial).takeAll();
+  }
+
+  static Reading fillAndDrain(Trial trial) throws JMSException {
+    Backlog backlog =
+        new Backlog(trial, Trial.uniqueName(), LARGER_THAN_HEAP_BYTES / trial.order().bytes());
+    backlog.put(false);
+    return backlog.takeAll();
+  }
+
+  /** Gives the milliseconds that it takes to connect and receive one message. */
+  static Reading takeFirst(Trial trial) throws JMSException, InterruptedException {
+    long fromNs = System.nanoTime();
+    Backlog backlog = ordered(trial);
+    Session session = trial.sessionOnceUp(Session.SESSION_TRANSACTED);
+    backlog.take(session.createConsumer(session.createQueue(QUEUE)), backlog.depth);
+    Reading reading = Reading.of((double) (System.nanoTime() - fromNs) / 1e6);
+    session.commit();
+    return reading;
+  }
+
+  /** Receives a message that is known to be due. */
+  static Message next(MessageConsumer consumer) throws JMSException {
+    Message message = consumer.receive(PATIENCE_MS);
+    if (message == null) {
+      throw new IllegalStateException("A message that was due did not arrive");
+    }
+    return message;
+  }
+
+  String queue() {
+    return queue;
+  }
+
+  void put(boolean correlated) throws JMSException {
+    Session session = trial.session(Session.SESSION_TRANSACTED);
+    MessageProducer producer = session.createProducer(session.createQueue(queue));
+    for (long number = depth; number > 0; number--) {
+      Message message = payload.create(session, number);
+      if (correlated) {
+        message.setJMSCorrelationID("stale-" + number);
+      }
+      producer.send(message);
+      if (number % BATCH == 1) {
+        session.commit();
+      }
+    }
+  }
+
+  Reading takeAll() throws JMSException {
+    Session session = trial.session(Session.DUPS_OK_ACKNOWLEDGE);
+    Window window = new Window(trial.order().serverPid());
+    MessageConsumer consumer = session.createConsumer(session.createQueue(queue));
+    for (long number = depth; number > 0; number--) {
+      take(consumer, number);
+    }
+    Reading reading = window.close(depth);
+    if (consumer.receiveNoWait() != null) {
+      throw new IllegalStateException("A message came after the last");
+    }
+    return reading;
+  }
+
+  private void take(MessageConsumer consumer, long due) throws JMSException {
+    long number = payload.check(next(consumer));
+    if (number != due) {
+      throw new IllegalStateException("Message " + number + " came when " + due + " was due");
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package io.postern.benchmarks.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.jms.Session;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.List;
+
+/**
+ * Carries out an {@link Order} for each line of input, and answers each with a line. After a
+ * failure it ends. Arguments, if the server is to run in this JVM: its class, and those of its
+ * {@code start}.
+ */
+public final class Driver {
+  /** Waits until the server takes a connection. */
+  public static final String CONNECT = "connect";
+
+  /** Queues a {@link Backlog}. */
+  public static final String FILL = "fill";
+
+  /** Takes all of a {@link Backlog}. */
+  public static final String DRAIN = "drain";
+
+  /** Starts the answer that holds a {@link Reading}. */
+  public static final String DONE = "done ";
+
+  /** Starts the answer that holds the cause of a failure. */
+  public static final String FAILED = "failed ";
+
+  private Driver() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> fail(cause));
+    if (arguments.length > 0) {
+      Class.forName(arguments[0])
+          .getMethod("start", List.class)
+          .invoke(null, List.of(arguments).subList(1, arguments.length));
+    }
+    BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = orders.readLine(); line != null; line = orders.readLine()) {
+      Trial trial = new Trial(Order.parse(line), Driver::fail);
+      Reading reading = load(trial.order().task()).run(trial);
+      trial.finish();
+      System.out.println(DONE + reading.text());
+    }
+    System.exit(0);
+  }
+
+  private static Load load(String task) {
+    return switch (task) {
+      case CONNECT ->
+          trial -> {
+            trial.sessionOnceUp(Session.AUTO_ACKNOWLEDGE);
+            return Reading.NONE;
+          };
+      case FILL -> Backlog::fill;
+      case DRAIN -> Backlog::drain;
+      default -> Workload.named(task).load();
+    };
+  }
+
+  private static void fail(Throwable cause) {
+    cause.printStackTrace();
+    System.out.println(FAILED + cause);
+    Runtime.getRuntime().halt(1);
+  }
+}

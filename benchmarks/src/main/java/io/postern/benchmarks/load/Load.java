@@ -1,0 +1,11 @@
+package io.postern.benchmarks.load;
+
+/** The driver's part of a workload. It throws rather than give a figure for a faulty delivery. */
+interface Load {
+  Reading run(Trial trial) throws Exception;
+
+  /** Whether the server's journal can bear on the figure. */
+  default boolean persistent() {
+    return true;
+  }
+}

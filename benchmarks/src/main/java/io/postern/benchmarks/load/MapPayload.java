@@ -1,0 +1,34 @@
+package io.postern.benchmarks.load;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.Session;
+
+/** A map of twenty strings that share the body's size, with twenty properties. */
+final class MapPayload implements Payload {
+  private final String entry;
+
+  MapPayload(int bytes) {
+    entry = Fields.text(bytes / Fields.COUNT);
+  }
+
+  @Override
+  public Message create(Session session, long number) throws JMSException {
+    MapMessage message = session.createMapMessage();
+    for (String name : Fields.NAMES) {
+      message.setString(name, entry);
+    }
+    return Fields.set(message, number);
+  }
+
+  @Override
+  public boolean isWhole(Message message) throws JMSException {
+    for (String name : Fields.NAMES) {
+      if (!entry.equals(((MapMessage) message).getString(name))) {
+        return false;
+      }
+    }
+    return Fields.areOn(message);
+  }
+}

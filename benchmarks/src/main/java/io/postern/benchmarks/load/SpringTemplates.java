@@ -1,0 +1,44 @@
+package io.postern.benchmarks.load;
+
+import jakarta.jms.Message;
+import org.springframework.jms.connection.CachingConnectionFactory;
+import org.springframework.jms.core.JmsTemplate;
+
+/** One {@link JmsTemplate} sends and another receives, each over a caching connection factory. */
+final class SpringTemplates {
+  private static final int RECEIVE_MS = 100;
+
+  private SpringTemplates() {}
+
+  static void wire(Traffic traffic) {
+    JmsTemplate receiving = template(traffic);
+    Payload expected = traffic.payload();
+    Thread consumer =
+        traffic.trial.start(
+            () -> {
+              while (!traffic.trial.isOver()) {
+                Message message = receiving.receive(traffic.name);
+                if (message != null) {
+                  traffic.ledger.arrived(0, expected.check(message));
+                }
+              }
+            });
+    traffic.trial.atEnd(consumer::join);
+    JmsTemplate sending = template(traffic);
+    Payload payload = traffic.payload();
+    traffic.repeatedly(
+        () ->
+            sending.send(traffic.name, session -> payload.create(session, traffic.ledger.next())));
+  }
+
+  private static JmsTemplate template(Traffic traffic) {
+    CachingConnectionFactory cache = new CachingConnectionFactory(traffic.trial.factory());
+    traffic.trial.atEnd(cache::destroy);
+    JmsTemplate template = new JmsTemplate(cache);
+    template.setSessionAcknowledgeMode(traffic.flow.sessionMode());
+    template.setExplicitQosEnabled(true);
+    template.setDeliveryPersistent(traffic.flow.persistent());
+    template.setReceiveTimeout(RECEIVE_MS);
+    return template;
+  }
+}

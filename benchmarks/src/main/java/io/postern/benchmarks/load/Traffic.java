@@ -1,0 +1,151 @@
+package io.postern.benchmarks.load;
+
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a {@link Flow}. The driver's main thread wires it, and then each producer and consumer
+ * has a thread.
+ */
+final class Traffic {
+  /** How far producers may run ahead of consumers, so that the rate is a steady state. */
+  private static final int LEAD = 10_000;
+
+  private static final int LEAD_BYTES = 64 << 20;
+  private static final int LEAD_PAUSE_NS = 200_000;
+  private static final int BATCH = 100;
+
+  final Trial trial;
+  final Flow flow;
+  final Ledger ledger;
+  final int bytes;
+
+  /** The name of its queue or topic. */
+  final String name = Trial.uniqueName();
+
+  private final List<Trial.Task> senders = new ArrayList<>();
+  private volatile boolean sending = true;
+
+  /** Names a destination in a session. */
+  interface Target {
+    Destination in(Session session) throws JMSException;
+  }
+
+  Traffic(Trial trial, Flow flow) {
+    this.trial = trial;
+    this.flow = flow;
+    ledger = new Ledger(flow.copies());
+    bytes = flow.bytes() == 0 ? trial.order().bytes() : flow.bytes();
+  }
+
+  Reading run() throws JMSException, InterruptedException {
+    // The check follows the closing of the consumers, so that it sees a late repeat too.
+    trial.atEnd(ledger::check);
+    flow.wiring().wire(this);
+    List<Thread> producers =
+        senders.stream().map(sender -> trial.start(() -> repeat(sender))).toList();
+    Reading reading = trial.measure(ledger::received);
+    sending = false;
+    for (Thread producer : producers) {
+      producer.join();
+    }
+    ledger.awaitArrivals();
+    return reading;
+  }
+
+  private void repeat(Trial.Task sender) throws Exception {
+    int lead = Math.min(LEAD, LEAD_BYTES / bytes);
+    while (sending) {
+      sender.run();
+      while (sending && ledger.lead() > lead) {
+        LockSupport.parkNanos(LEAD_PAUSE_NS);
+      }
+    }
+  }
+
+  Payload payload() {
+    return flow.payloads().apply(bytes);
+  }
+
+  Session session() throws JMSException {
+    return trial.session(flow.sessionMode());
+  }
+
+  Queue queue(Session session) throws JMSException {
+    return session.createQueue(name);
+  }
+
+  MessageProducer producer(Session session, @Nullable Destination destination) throws JMSException {
+    MessageProducer producer = session.createProducer(destination);
+    producer.setDeliveryMode(Flow.deliveryMode(flow.persistent()));
+    return producer;
+  }
+
+  /** Adds a producer, as the task that it repeats. */
+  void repeatedly(Trial.Task sender) {
+    senders.add(sender);
+  }
+
+  /** Adds the flow's producers, each with a connection of its own. */
+  void sendTo(Target target) throws JMSException {
+    for (int index = 0; index < flow.producers(); index++) {
+      Session session = session();
+      MessageProducer producer = producer(session, target.in(session));
+      Payload payload = payload();
+      if (session.getTransacted()) {
+        repeatedly(() -> sendBatch(session, producer, payload));
+      } else {
+        repeatedly(() -> producer.send(payload.create(session, ledger.next())));
+      }
+    }
+  }
+
+  private void sendBatch(Session session, MessageProducer producer, Payload payload)
+      throws JMSException {
+    for (int sent = 0; sent < BATCH; sent++) {
+      producer.send(payload.create(session, ledger.next()));
+    }
+    session.commit();
+  }
+
+  /** Starts the flow's consumers on its queue, each with a connection of its own. */
+  void receiveFromQueue() throws JMSException {
+    for (int index = 0; index < flow.consumers(); index++) {
+      Session session = session();
+      receive(session, session.createConsumer(queue(session)), 0);
+    }
+  }
+
+  /** Starts a thread that takes one copy of the messages, until its consumer is closed. */
+  void receive(Session session, MessageConsumer consumer, int copy) throws JMSException {
+    Payload payload = payload();
+    boolean transacted = session.getTransacted();
+    trial.start(
+        () -> {
+          long count = 0;
+          for (Message message = consumer.receive();
+              message != null;
+              message = consumer.receive()) {
+            long number = payload.check(message);
+            if (transacted && ++count % BATCH == 0) {
+              session.commit();
+            }
+            ledger.arrived(copy, number);
+          }
+        });
+  }
+
+  void listen(MessageConsumer consumer, Payload payload) throws JMSException {
+    consumer.setMessageListener(
+        message -> trial.attempt(() -> ledger.arrived(0, payload.check(message))));
+  }
+}

@@ -1,0 +1,126 @@
+package io.postern.benchmarks.load;
+
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSException;
+import jakarta.jms.Session;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/** One run of a workload: its connections, threads and clock. The driver's main thread owns it. */
+final class Trial {
+  private static final int RETRY_MS = 10;
+
+  private final Order order;
+  private final Consumer<Throwable> onFailure;
+  private final ConnectionFactory factory;
+  private final Deque<Task> endings = new ArrayDeque<>();
+  private volatile boolean over;
+
+  interface Task {
+    void run() throws Exception;
+  }
+
+  Trial(Order order, Consumer<Throwable> onFailure) throws ReflectiveOperationException {
+    this.order = order;
+    this.onFailure = onFailure;
+    factory =
+        Class.forName(order.factory())
+            .asSubclass(ConnectionFactory.class)
+            .getConstructor(String.class)
+            .newInstance(order.url());
+    if (factory instanceof AutoCloseable closeable) {
+      atEnd(closeable::close);
+    }
+  }
+
+  static String uniqueName() {
+    return "LOAD." + UUID.randomUUID().toString().substring(0, 8).toUpperCase(Locale.ROOT);
+  }
+
+  Order order() {
+    return order;
+  }
+
+  ConnectionFactory factory() {
+    return factory;
+  }
+
+  Connection connection() throws JMSException {
+    Connection connection = factory.createConnection();
+    atEnd(connection::close);
+    connection.start();
+    return connection;
+  }
+
+  /** A session on a connection of its own. */
+  Session session(int mode) throws JMSException {
+    return session(connection(), mode);
+  }
+
+  static Session session(Connection connection, int mode) throws JMSException {
+    return connection.createSession(mode == Session.SESSION_TRANSACTED, mode);
+  }
+
+  /** A server may open its port before it takes clients. Whoever gave the order limits the wait. */
+  Session sessionOnceUp(int mode) throws InterruptedException {
+    while (true) {
+      try {
+        return session(mode);
+      } catch (JMSException notYet) {
+        System.err.println(notYet);
+        Thread.sleep(RETRY_MS);
+      }
+    }
+  }
+
+  Thread start(Task task) {
+    Thread thread = new Thread(() -> attempt(task));
+    thread.start();
+    return thread;
+  }
+
+  /** Runs a task on any thread. Once the trial is over, closing may break a waiting receive. */
+  void attempt(Task task) {
+    try {
+      task.run();
+    } catch (Exception cause) {
+      if (!over) {
+        onFailure.accept(cause);
+      }
+    }
+  }
+
+  void fail(Throwable cause) {
+    onFailure.accept(cause);
+  }
+
+  /** Waits out the warm-up, and then gives the rate at which a count grows. */
+  Reading measure(LongSupplier count) throws InterruptedException {
+    Thread.sleep(order.warmUpMs());
+    Window window = new Window(order.serverPid());
+    long before = count.getAsLong();
+    Thread.sleep(order.measuredMs());
+    return window.close(count.getAsLong() - before);
+  }
+
+  /** Adds a task for {@link #finish}, which runs the newest first. */
+  void atEnd(Task ending) {
+    endings.push(ending);
+  }
+
+  boolean isOver() {
+    return over;
+  }
+
+  void finish() throws Exception {
+    over = true;
+    for (Task ending : endings) {
+      ending.run();
+    }
+  }
+}

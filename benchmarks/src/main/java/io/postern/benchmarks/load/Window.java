@@ -1,0 +1,34 @@
+package io.postern.benchmarks.load;
+
+/** A measured stretch of time, which starts when it is made. */
+final class Window {
+  private final long serverPid;
+  private final long fromCpuNs;
+  private final long fromNs;
+
+  Window(long serverPid) {
+    this.serverPid = serverPid;
+    fromCpuNs = cpuNs();
+    fromNs = System.nanoTime();
+  }
+
+  /** The CPU time that a process has used so far. */
+  static long cpuNs(long pid) {
+    return ProcessHandle.of(pid)
+        .flatMap(process -> process.info().totalCpuDuration())
+        .orElseThrow(() -> new IllegalStateException("The server has ended"))
+        .toNanos();
+  }
+
+  private long cpuNs() {
+    return cpuNs(ProcessHandle.current().pid()) + (serverPid == 0 ? 0 : cpuNs(serverPid));
+  }
+
+  /** The rate and cost of the messages that have arrived since it started. */
+  Reading close(long messages) {
+    double elapsedNs = (double) (System.nanoTime() - fromNs);
+    double cpuUs = (double) (cpuNs() - fromCpuNs) / 1e3;
+    return new Reading(
+        (double) messages * 1e9 / elapsedNs, cpuUs / (double) Math.max(1, messages), 0, 0);
+  }
+}

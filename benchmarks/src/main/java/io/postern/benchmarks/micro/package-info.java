@@ -1,0 +1,5 @@
+/** JMH benchmarks of single parts of Postern. */
+@NullMarked
+package io.postern.benchmarks.micro;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,119 @@
+package io.postern.benchmarks.report;
+
+import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Workload;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** The samples of a CSV file, which is saved at every change. One thread owns it. */
+public final class Results {
+  private final Path file;
+  private final List<Sample> samples = new ArrayList<>();
+
+  private Results(Path file) {
+    this.file = file;
+  }
+
+  public static Results open(Path file) throws IOException {
+    Results results = new Results(file);
+    if (Files.exists(file)) {
+      Files.readAllLines(file).stream()
+          .skip(1)
+          .filter(line -> !line.isBlank())
+          .map(Sample::parse)
+          .forEach(results.samples::add);
+    }
+    return results;
+  }
+
+  /** Saves a sample, and shows it on standard error. */
+  public void add(Sample sample) throws IOException {
+    System.err.println(sample);
+    samples.add(sample);
+    save();
+  }
+
+  public void forget(Workload workload, List<String> servers) throws IOException {
+    samples.removeIf(sample -> sample.workload() == workload && servers.contains(sample.server()));
+    save();
+  }
+
+  private void save() throws IOException {
+    Path draft = Path.of(file + ".new");
+    Files.write(
+        draft,
+        Stream.concat(Stream.of(Sample.HEADER), samples.stream().map(Sample::line)).toList());
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  public boolean has(Workload workload, String server, int round) {
+    return of(workload)
+        .anyMatch(sample -> sample.server().equals(server) && sample.round() == round);
+  }
+
+  boolean has(Workload workload) {
+    return of(workload).findAny().isPresent();
+  }
+
+  public List<Sample> failures() {
+    return samples.stream().filter(sample -> !sample.succeeded()).toList();
+  }
+
+  /** Postern has no figure for a workload that it failed in any round. */
+  Optional<Standing> ours(Workload workload) {
+    boolean sound = of(workload).filter(Sample::isOurs).allMatch(Sample::succeeded);
+    return standings(workload, Sample::isOurs).filter(standing -> sound).findAny();
+  }
+
+  public Optional<Standing> bestPeer(Workload workload) {
+    return bestPeer(workload, server -> true);
+  }
+
+  /**
+   * Of those with the most rounds, the one with the best median. One lucky round does not count.
+   */
+  public Optional<Standing> bestPeer(Workload workload, Predicate<String> among) {
+    int sign = workload.group().countsMessages() ? 1 : -1;
+    return standings(workload, sample -> !sample.isOurs() && among.test(sample.server()))
+        .max(
+            Comparator.<Standing>comparingInt(standing -> standing.readings().size())
+                .thenComparingDouble(standing -> sign * standing.value().median()));
+  }
+
+  /** How many times better than the best peer Postern is, if both have a figure above zero. */
+  Optional<Double> ratio(Workload workload) {
+    double ours = ours(workload).map(standing -> standing.value().median()).orElse(0.0);
+    double peer = bestPeer(workload).map(standing -> standing.value().median()).orElse(0.0);
+    if (ours <= 0 || peer <= 0) {
+      return Optional.empty();
+    }
+    return Optional.of(workload.group().countsMessages() ? ours / peer : peer / ours);
+  }
+
+  private Stream<Standing> standings(Workload workload, Predicate<Sample> wanted) {
+    Map<String, List<Reading>> byServer = new LinkedHashMap<>();
+    of(workload)
+        .filter(wanted.and(Sample::succeeded))
+        .forEach(
+            sample ->
+                byServer
+                    .computeIfAbsent(sample.server(), server -> new ArrayList<>())
+                    .add(sample.reading()));
+    return byServer.entrySet().stream()
+        .map(entry -> new Standing(entry.getKey(), entry.getValue()));
+  }
+
+  private Stream<Sample> of(Workload workload) {
+    return samples.stream().filter(sample -> sample.workload() == workload);
+  }
+}

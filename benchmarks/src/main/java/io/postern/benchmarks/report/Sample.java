@@ -1,0 +1,67 @@
+package io.postern.benchmarks.report;
+
+import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Workload;
+import java.util.List;
+
+/**
+ * One round of one workload on one server: a line of the results file.
+ *
+ * @param failure why there is no reading; empty if there is one
+ */
+public record Sample(Workload workload, String server, int round, Reading reading, String failure) {
+  static final String OURS = "postern";
+  static final String HEADER = "workload,server,round,value,cpu_us,median_us,pace,failure";
+
+  private static final int COLUMNS = 8;
+
+  public static Sample of(Workload workload, String server, int round, Reading reading) {
+    return new Sample(workload, server, round, reading, "");
+  }
+
+  /** The cause keeps only the characters that mean nothing in CSV or Markdown. */
+  public static Sample failed(Workload workload, String server, int round, Exception cause) {
+    String words = String.valueOf(cause.getMessage()).replaceAll("[^\\w.:/]+", " ").strip();
+    return new Sample(workload, server, round, Reading.NONE, "Failed: " + words);
+  }
+
+  static Sample parse(String line) {
+    List<String> cells = List.of(line.split(",", -1));
+    if (cells.size() != COLUMNS) {
+      throw new IllegalArgumentException("A result needs the columns " + HEADER + ": " + line);
+    }
+    return new Sample(
+        Workload.named(cells.get(0)),
+        cells.get(1),
+        Integer.parseInt(cells.get(2)),
+        Reading.parse(String.join(",", cells.subList(3, COLUMNS - 1))),
+        cells.get(COLUMNS - 1));
+  }
+
+  public boolean isOurs() {
+    return server.equals(OURS);
+  }
+
+  boolean succeeded() {
+    return failure.isEmpty();
+  }
+
+  String line() {
+    return String.join(",", workload.toString(), server, "" + round, reading.text(), failure);
+  }
+
+  @Override
+  public String toString() {
+    String figures = "%10s".formatted(Spread.text(reading.value()));
+    if (reading.cpuUs() > 0) {
+      figures += " a second, %s us of CPU each".formatted(Spread.text(reading.cpuUs()));
+    }
+    if (reading.pace() > 0) {
+      figures +=
+          " us p99, %s us p50, at %s a second"
+              .formatted(Spread.text(reading.medianUs()), Spread.text(reading.pace()));
+    }
+    return "round %d  %-22s %-14s %s"
+        .formatted(round, workload, server, succeeded() ? figures : failure);
+  }
+}
