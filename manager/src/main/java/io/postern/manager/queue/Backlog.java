@@ -158,6 +158,10 @@ final class Backlog {
       int lane = highest(lanes);
       int passed = cursor.passed(lane);
       int slot = passed == NONE ? heads[lane] : slots.next(passed);
+      while (slot != NONE && cursor.hasBeenBeyond(lane, slot, slots)) {
+        pass(cursor, slot);
+        slot = slots.next(slot);
+      }
       if (slot != NONE) {
         return slot;
       }
@@ -170,7 +174,7 @@ final class Backlog {
   }
 
   void pass(Cursor cursor, int slot) {
-    if (cursor.pass(slots.lane(slot), slot)) {
+    if (cursor.pass(slots.lane(slot), slot, slots.sequence(slot))) {
       cursors.add(cursor);
     }
   }

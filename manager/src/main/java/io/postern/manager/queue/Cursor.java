@@ -10,27 +10,48 @@ final class Cursor {
   private final boolean revisits;
   private int @Nullable [] passed;
 
+  /** For a browser, the furthest message of each lane that it has passed, linked or not. */
+  private int @Nullable [] furthest;
+
+  private final long[] furthestSequence;
+
   /**
    * A cursor at the start.
    *
-   * @param revisits whether it goes back for a message that returns behind it. A browser's does
-   *     not, or it would show some messages twice.
+   * @param revisits whether it looks again at a message that returns. A browser's does not.
    */
   Cursor(boolean revisits) {
     this.revisits = revisits;
+    furthestSequence = new long[revisits ? 0 : Backlog.LANES];
   }
 
   int passed(int lane) {
     return passed == null ? NONE : passed[lane];
   }
 
+  /** Whether a browser has been beyond this message, which has since come back in front of it. */
+  boolean hasBeenBeyond(int lane, int slot, Slots slots) {
+    if (furthest == null || furthest[lane] == NONE) {
+      return false;
+    }
+    long sequence = slots.sequence(slot);
+    // Salvage can leave the copies of one publication, and so of one number, on one queue.
+    return sequence < furthestSequence[lane]
+        || (sequence == furthestSequence[lane] && slot == furthest[lane]);
+  }
+
   /** Moves on, and says whether this leaves the start. */
-  boolean pass(int lane, int slot) {
+  boolean pass(int lane, int slot, long sequence) {
     boolean atStart = passed == null;
     if (passed == null) {
       passed = Backlog.noSlots();
+      furthest = revisits ? null : Backlog.noSlots();
     }
     passed[lane] = slot;
+    if (furthest != null && (furthest[lane] == NONE || sequence >= furthestSequence[lane])) {
+      furthest[lane] = slot;
+      furthestSequence[lane] = sequence;
+    }
     return atStart;
   }
 
@@ -38,6 +59,7 @@ final class Cursor {
   boolean rewind() {
     boolean moved = passed != null;
     passed = null;
+    furthest = null;
     return moved;
   }
 

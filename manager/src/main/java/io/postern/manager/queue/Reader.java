@@ -20,8 +20,10 @@ public abstract class Reader {
 
   /** What a reader does to the messages that it is given. */
   public enum Access {
-    /** Leaves them where they are. */
+    /** Leaves them where they are, and is given each at most once. */
     BROWSE,
+    /** Leaves them where they are, and misses none that returns or arrives out of order. */
+    WATCH,
     /** Holds each until it is removed or given back. */
     TAKE,
     /** Takes, and shares the queue with no other taker. */
@@ -31,12 +33,12 @@ public abstract class Reader {
   protected Reader(Filter filter, Access access) {
     this.filter = filter;
     this.access = access;
-    cursor = new Cursor(takes());
+    cursor = new Cursor(access != Access.BROWSE);
     indexed = takes() && filter.idHash() != 0;
   }
 
   public final boolean takes() {
-    return access != Access.BROWSE;
+    return access == Access.TAKE || access == Access.TAKE_ALONE;
   }
 
   /** Whether it has room for another message. When that turns true, it must wake its queue. */

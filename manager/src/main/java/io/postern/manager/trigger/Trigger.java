@@ -51,7 +51,7 @@ final class Trigger extends Reader implements Watcher {
   private int failures;
 
   Trigger(TriggerSettings settings, Initiation initiation, Slots slots, Scheduler scheduler) {
-    super(Filter.parse(settings.selector()), Access.BROWSE);
+    super(Filter.parse(settings.selector()), Access.WATCH);
     this.settings = settings;
     this.initiation = initiation;
     this.slots = slots;

@@ -115,16 +115,21 @@ class BacklogTest {
   }
 
   @Test
-  void aBrowsersCursorShowsWhatStaysOnce() {
+  void aBrowsersCursorShowsNoMessageTwiceAndEachThatStays() {
     Cursor cursor = new Cursor(false);
-    Set<Integer> shown = new HashSet<>();
+    Set<Long> shown = new HashSet<>();
+    Set<Integer> wereAway = new HashSet<>();
     for (int step = 0; step < 20_000; step++) {
       change();
-      shown.retainAll(waiting);
+      wereAway.retainAll(waiting);
+      wereAway.addAll(taken);
       int next = backlog.firstAfter(cursor);
       if (next != Slots.NONE) {
-        assertThat(shown.add(next)).isTrue();
+        assertThat(shown.add(slots.sequence(next))).isTrue();
         backlog.pass(cursor, next);
+      } else {
+        assertThat(waiting)
+            .allMatch(slot -> wereAway.contains(slot) || shown.contains(slots.sequence(slot)));
       }
     }
     assertThat(shown).isNotEmpty();

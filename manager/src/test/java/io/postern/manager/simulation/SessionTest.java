@@ -180,6 +180,19 @@ class SessionTest {
   }
 
   @Test
+  void aBrowserIsNotShownARolledBackMessageAgain() {
+    Program consumer = new Program(node).send(Draft.to("Q", 1)).send(Draft.to("Q", 2));
+    Program browser =
+        new Program(node).open(new Source(Address.queue("Q"), Source.Mode.BROWSE, "", "", false));
+    assertThat(browser.get(1)).map(Draft::numberOf).containsExactly(1);
+
+    consumer.open("Q").get(1);
+    consumer.settle(Outcome.ROLLBACK);
+
+    assertThat(browser.get(9)).map(Draft::numberOf).containsExactly(2);
+  }
+
+  @Test
   void delayedMessagesGoWithTheirQueue() {
     Draft delayed = Draft.to("Q", 1);
     delayed.deliveryTime = world.nowMs + 1000;
