@@ -255,31 +255,70 @@ class OverloadIT {
   @Test
   void aHeapThatCanIndexNoMoreRefusesSendsAndDrains() {
     start(48);
+    int confirmed = sendUntilRefused(0);
+
+    server.restart();
+
+    drain(confirmed, 1);
+    fill(1, 1, DeliveryMode.PERSISTENT);
+  }
+
+  @Test
+  void delayedMessagesMeetTheSameLimit() {
+    start(48);
+    int confirmed = sendUntilRefused(3_600_000);
+
+    server.restart();
+
+    assertThat(server.administer("DISPLAY QSTATUS(DEEP)")).contains("CURDEPTH(" + confirmed + ")");
+  }
+
+  @Test
+  @Tag("long")
+  void rollingBackAFullHeapDoesNotOverfillIt() {
+    start(48);
+    int confirmed = sendUntilRefused(0);
+    server.administer("ALTER QLOCAL(DEEP) RDLVDLY(3600000)");
+
+    try (JMSContext jms = context(JMSContext.SESSION_TRANSACTED)) {
+      JMSConsumer consumer = jms.createConsumer(jms.createQueue("DEEP"));
+      for (int n = 1; n <= confirmed; n++) {
+        assertThat(consumer.receive(PATIENCE_MS)).isNotNull();
+        if (n % BATCH == 0) {
+          jms.rollback();
+        }
+      }
+    }
+
+    assertThat(server.administer("DISPLAY QSTATUS(DEEP)")).contains("CURDEPTH(" + confirmed + ")");
+  }
+
+  /** Returns how many messages were confirmed. */
+  private int sendUntilRefused(long delayMs) {
     int[] confirmed = {0};
     assertThatThrownBy(
             () -> {
               try (JMSContext jms = context(JMSContext.SESSION_TRANSACTED)) {
+                JMSProducer producer = jms.createProducer().setDeliveryDelay(delayMs);
                 for (; confirmed[0] < 10_000_000; confirmed[0] += BATCH) {
-                  send(jms, confirmed[0], confirmed[0] + BATCH, 1, DeliveryMode.PERSISTENT);
+                  send(jms, producer, confirmed[0], confirmed[0] + BATCH, 1);
                 }
               }
             })
         .hasMessageContaining("can index no more");
-    server.restart();
-    drain(confirmed[0], 1);
-    fill(1, 1, DeliveryMode.PERSISTENT);
+    return confirmed[0];
   }
 
   private void fill(int messages, int bytes, int deliveryMode) {
     try (JMSContext jms = context(JMSContext.SESSION_TRANSACTED)) {
+      JMSProducer producer = jms.createProducer().setDeliveryMode(deliveryMode);
       for (int from = 0; from < messages; from += BATCH) {
-        send(jms, from, Math.min(messages, from + BATCH), bytes, deliveryMode);
+        send(jms, producer, from, Math.min(messages, from + BATCH), bytes);
       }
     }
   }
 
-  private static void send(JMSContext jms, int from, int to, int bytes, int deliveryMode) {
-    JMSProducer producer = jms.createProducer().setDeliveryMode(deliveryMode);
+  private static void send(JMSContext jms, JMSProducer producer, int from, int to, int bytes) {
     Queue queue = jms.createQueue("DEEP");
     byte[] body = new byte[bytes];
     for (int n = from; n < to; n++) {

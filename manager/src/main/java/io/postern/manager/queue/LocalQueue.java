@@ -1,9 +1,7 @@
 package io.postern.manager.queue;
 
-import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.ArrayList;
@@ -22,8 +20,7 @@ public final class LocalQueue {
   final Groups groups = new Groups(this::rescan);
   final Dispatcher dispatcher;
 
-  /** The messages that wait for their delivery time. */
-  final IntObjectHashMap<Scheduler.Timer> delayed = new IntObjectHashMap<>();
+  final Timetable delayed;
 
   /** A copy is walked, because a watcher may leave while it is being told. */
   final List<Watcher> watchers = new CopyOnWriteArrayList<>();
@@ -48,6 +45,7 @@ public final class LocalQueue {
     settings = QueueSettings.of(definition);
     backlog = new Backlog(queues.slots());
     dispatcher = new Dispatcher(this, queues);
+    delayed = new Timetable(queues.slots(), queues.scheduler(), queues::mature);
   }
 
   /**

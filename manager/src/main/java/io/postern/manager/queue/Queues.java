@@ -91,22 +91,22 @@ public final class Queues {
   public void delete(LocalQueue queue) {
     byId.remove(queue.id());
     queue.markDeleted();
-    for (var delayed : queue.delayed) {
-      delayed.value.cancel();
-      queue.backlog.gather(delayed.key, 0);
-    }
-    purge(queue.backlog);
+    purge(queue);
   }
 
-  private void purge(Backlog backlog) {
-    for (int left = PURGED_A_TURN; left > 0 && backlog.size() > 0; left--) {
-      int slot = backlog.first();
-      backlog.unlink(slot);
-      remove(slot);
+  private void purge(LocalQueue queue) {
+    for (int left = PURGED_A_TURN; left > 0; left--) {
+      if (!queue.delayed.isEmpty()) {
+        remove(queue.delayed.removeFirst());
+      } else if (queue.backlog.size() > 0) {
+        int slot = queue.backlog.first();
+        queue.backlog.unlink(slot);
+        remove(slot);
+      } else {
+        return;
+      }
     }
-    if (backlog.size() > 0) {
-      scheduler.soon(() -> purge(backlog));
-    }
+    scheduler.soon(() -> purge(queue));
   }
 
   /** The queue of a message, unless that has been deleted. */
@@ -192,8 +192,7 @@ public final class Queues {
   /** Lets readers have a stored message, now or at its delivery time. */
   public void admit(int slot) {
     if (slots.has(slot, Slots.DELAYED) && of(slot) != null) {
-      LocalQueue queue = byId.get(slots.queue(slot));
-      queue.delayed.put(slot, scheduler.at(slots.deliveryTime(slot), () -> mature(slot, queue)));
+      byId.get(slots.queue(slot)).delayed.add(slot);
       return;
     }
     LocalQueue queue = link(slot);
@@ -202,8 +201,7 @@ public final class Queues {
     }
   }
 
-  private void mature(int slot, LocalQueue queue) {
-    queue.delayed.remove(slot);
+  void mature(int slot) {
     log.change(slot, new Matured(slot, log.state().nextSequence()));
     admit(slot);
   }

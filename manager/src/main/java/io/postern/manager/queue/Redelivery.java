@@ -3,6 +3,8 @@ package io.postern.manager.queue;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Decides what becomes of a message that comes back: its old place at once, the same after a delay,
@@ -18,6 +20,9 @@ final class Redelivery {
   private final Log log;
   private final Slots slots;
   private final Disposal disposal;
+  private final Map<Delay, DelayLine> lines = new HashMap<>();
+
+  private record Delay(LocalQueue queue, int ms, boolean strict) {}
 
   Redelivery(Queues queues, Log log, Disposal disposal) {
     this.queues = queues;
@@ -73,22 +78,25 @@ final class Redelivery {
       queues.relink(slot);
       return;
     }
-    boolean strict = queue.settings().keepsStrictOrder();
-    holdBackOthers(slot, queue, strict, true);
-    queues
-        .scheduler()
-        .after(
-            delayMs,
-            () -> {
-              holdBackOthers(slot, queue, strict, false);
-              queues.relink(slot);
-            });
+    Delay delay = new Delay(queue, (int) delayMs, queue.settings().keepsStrictOrder());
+    holdBackOthers(slot, delay, true);
+    lines.computeIfAbsent(delay, this::newLine).add(slot);
   }
 
-  private static void holdBackOthers(int slot, LocalQueue queue, boolean all, boolean held) {
-    queue.groups.delayed(slot, held);
-    if (all) {
-      queue.dispatcher.pause(held);
+  private DelayLine newLine(Delay delay) {
+    return new DelayLine(slots, queues.scheduler(), delay.ms(), slot -> release(slot, delay));
+  }
+
+  private void release(int slot, Delay delay) {
+    lines.computeIfPresent(delay, (same, line) -> line.isEmpty() ? null : line);
+    holdBackOthers(slot, delay, false);
+    queues.relink(slot);
+  }
+
+  private static void holdBackOthers(int slot, Delay delay, boolean held) {
+    delay.queue().groups.delayed(slot, held);
+    if (delay.strict()) {
+      delay.queue().dispatcher.pause(held);
     }
   }
 }

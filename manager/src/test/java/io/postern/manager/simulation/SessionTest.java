@@ -27,7 +27,9 @@ import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -190,6 +192,50 @@ class SessionTest {
     consumer.settle(Outcome.ROLLBACK);
 
     assertThat(browser.get(9)).map(Draft::numberOf).containsExactly(2);
+  }
+
+  @Test
+  void delayedMessagesComeByTheirTimesAndThenInTheOrderSent() {
+    List<Draft> drafts = IntStream.range(0, 500).mapToObj(n -> Draft.to("Q", n)).toList();
+    drafts.forEach(draft -> draft.deliveryTime = world.nowMs + 1 + world.random.nextInt(100));
+    Program sender = new Program(node);
+    drafts.forEach(sender::post);
+    world.settle();
+
+    for (int half = 0; half < 2; half++) {
+      long fromMs = world.nowMs;
+      node.cutPower();
+      world.pass(50);
+      assertThat(Program.numbersOn(node, "Q"))
+          .isEqualTo(
+              drafts.stream()
+                  .filter(draft -> draft.deliveryTime > fromMs && draft.deliveryTime <= world.nowMs)
+                  .sorted(Comparator.comparingLong(draft -> draft.deliveryTime))
+                  .map(draft -> draft.number)
+                  .toList());
+    }
+  }
+
+  @Test
+  void eachRolledBackMessageWaitsOutItsOwnDelay() {
+    node.define(ObjectType.QLOCAL, "Q", "RDLVDLY=100", "BOTHRESH=0");
+    Program program = new Program(node).open("Q");
+    for (int number = 1; number <= 3; number++) {
+      program.send(Draft.to("Q", number)).get(1);
+      program.settle(Outcome.ROLLBACK);
+      world.pass(30);
+    }
+    List<Integer> backAtMs = new ArrayList<>();
+
+    for (int ms = 90; ms < 400; ms += 10) {
+      if (!program.get(9).isEmpty()) {
+        backAtMs.add(ms);
+        program.settle(Outcome.ROLLBACK);
+      }
+      world.pass(10);
+    }
+
+    assertThat(backAtMs).containsExactly(100, 130, 160, 300, 330, 360);
   }
 
   @Test

@@ -1,0 +1,60 @@
+package io.postern.manager.queue;
+
+import static io.postern.manager.state.Slots.NONE;
+
+import io.postern.manager.state.Slots;
+import io.postern.manager.turn.Alarm;
+import io.postern.manager.turn.Scheduler;
+import java.util.function.IntConsumer;
+
+/**
+ * Messages that all wait equally long, and so leave in the order in which they came. They are in no
+ * lane, so one link of each chains them and the other holds its time. That takes no memory, which
+ * matters because a rollback cannot be refused.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class DelayLine {
+  private final Slots slots;
+  private final Scheduler scheduler;
+  private final int delayMs;
+  private final IntConsumer due;
+  private final Alarm alarm;
+  private int first = NONE;
+  private int last = NONE;
+
+  DelayLine(Slots slots, Scheduler scheduler, int delayMs, IntConsumer due) {
+    this.slots = slots;
+    this.scheduler = scheduler;
+    this.delayMs = delayMs;
+    this.due = due;
+    alarm = new Alarm(scheduler, this::releaseFirst);
+  }
+
+  boolean isEmpty() {
+    return first == NONE;
+  }
+
+  void add(int slot) {
+    slots.previous(slot, (int) scheduler.nowMs());
+    slots.next(slot, NONE);
+    if (isEmpty()) {
+      first = slot;
+      alarm.ringWithin(delayMs);
+    } else {
+      slots.next(last, slot);
+    }
+    last = slot;
+  }
+
+  private void releaseFirst() {
+    int slot = first;
+    first = slots.next(slot);
+    if (!isEmpty()) {
+      // The clock's lower half is enough for a difference. Setting it back can cut a delay short.
+      long waitedMs = Integer.toUnsignedLong((int) scheduler.nowMs() - slots.previous(first));
+      alarm.ringWithin(delayMs - waitedMs);
+    }
+    due.accept(slot);
+  }
+}
