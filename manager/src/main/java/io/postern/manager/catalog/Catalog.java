@@ -14,6 +14,7 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.transport.Fields;
 import io.postern.transport.Reason;
+import io.postern.transport.message.Address;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -96,6 +97,20 @@ public final class Catalog {
   /** Whether a client's first use of a name creates a queue. */
   public boolean definesOnFirstUse() {
     return manager.values().containsKey(AUTODEFQ) ? manager.on(AUTODEFQ) : definesByDefault;
+  }
+
+  /** Whether a client that uses this address now would create a queue by that. */
+  public boolean createsOnFirstUse(Address address) {
+    return address.kind() == Address.Kind.QUEUE
+        && isHere(address.manager())
+        && definesOnFirstUse()
+        && find(QLOCAL, address.name()) == null
+        && !Address.isTemporaryName(address.name());
+  }
+
+  /** Whether the queue manager in an address is this one. */
+  public boolean isHere(String named) {
+    return named.isEmpty() || named.equals(name());
   }
 
   /** Changes with every definition, so that what was resolved under an older one can be dropped. */

@@ -26,12 +26,12 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.topic.TopicPattern;
+import io.postern.manager.topic.TopicTree;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -125,22 +125,14 @@ public final class Resolver {
   }
 
   private void defineOnFirstUse(Address address) {
-    String name = address.name();
-    if (address.kind() == Address.Kind.QUEUE
-        && isHere(address.manager())
-        && catalog.definesOnFirstUse()
-        && catalog.find(QLOCAL, name) == null
-        && !Address.isTemporaryName(name)) {
+    if (catalog.createsOnFirstUse(address)) {
       try {
-        catalog.define(catalog.queueLike(Catalog.DEFAULT_LOCAL_QUEUE, QLOCAL.checkName(name)));
+        String name = QLOCAL.checkName(address.name());
+        catalog.define(catalog.queueLike(Catalog.DEFAULT_LOCAL_QUEUE, name));
       } catch (IllegalArgumentException badName) {
         throw Reason.OBJECT_NAME_ERROR.because("Cannot create a queue: " + badName.getMessage());
       }
     }
-  }
-
-  private boolean isHere(String manager) {
-    return manager.isEmpty() || manager.equals(catalog.name());
   }
 
   private Route follow(Address address, List<Definition> path) {
@@ -148,7 +140,7 @@ public final class Resolver {
       throw Reason.ALIAS_BASE_TYPE_ERROR.because(
           "The definitions that start at " + path.get(0).name() + " lead in a circle");
     }
-    if (!isHere(address.manager())) {
+    if (!catalog.isHere(address.manager())) {
       Definition alias = catalog.find(QREMOTE, address.manager());
       return alias != null && alias.type() == QREMOTE && alias.is(RNAME, "")
           ? viaRemote(alias, address, path)
@@ -211,7 +203,7 @@ public final class Resolver {
     path.add(remote);
     Address next = address.at(remote.text(RQMNAME));
     boolean settled = !remote.is(XMITQ, "") || next.manager().equals(remote.name());
-    return settled && !isHere(next.manager())
+    return settled && !catalog.isHere(next.manager())
         ? viaTransmission(next, remote.text(XMITQ), path)
         : follow(next, path);
   }
@@ -247,10 +239,7 @@ public final class Resolver {
   /** A topic needs no definition, but obeys that of the nearest topic at or above it. */
   private Route toTopic(String topic, List<Definition> path) {
     TopicPattern.parse(topic);
-    catalog.all(TOPIC).stream()
-        .filter(defined -> (topic + "/").startsWith(defined.text(TOPICSTR) + "/"))
-        .max(Comparator.comparingInt(defined -> defined.text(TOPICSTR).length()))
-        .ifPresent(path::add);
+    new TopicTree(catalog).objectsAbove(topic).findFirst().ifPresent(path::add);
     return route(Address.topic(topic), null, path);
   }
 

@@ -10,6 +10,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Grant.Target;
 import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.TopicTree;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
@@ -77,7 +78,7 @@ public final class Permits {
 
   private void checkPut(Address address, String why) {
     String name = address.name();
-    if (!isHere(address.manager())) {
+    if (!leadsHere(address.manager())) {
       if (!has(Right.PUT, Target.QUEUE, List.of(address.manager()))) {
         require(Right.PUT, Target.RQMNAME, address.manager(), why);
       }
@@ -90,9 +91,9 @@ public final class Permits {
   }
 
   /** An alias of this queue manager must not be a way round the authority of its queues. */
-  private boolean isHere(String manager) {
+  private boolean leadsHere(String manager) {
     String name = manager;
-    for (int i = 0; i < MAX_ALIASES && !isOwn(name); i++) {
+    for (int i = 0; i < MAX_ALIASES && !catalog.isHere(name); i++) {
       Definition alias = catalog.find(ObjectType.QREMOTE, name);
       if (alias == null || alias.type() != ObjectType.QREMOTE || !alias.is(Attribute.RNAME, "")) {
         return false;
@@ -102,11 +103,7 @@ public final class Permits {
         break;
       }
     }
-    return isOwn(name);
-  }
-
-  private boolean isOwn(String manager) {
-    return manager.isEmpty() || manager.equals(catalog.name());
+    return catalog.isHere(name);
   }
 
   /** The name that is used counts, so an alias can grant less than its queue would. */
@@ -123,12 +120,12 @@ public final class Permits {
 
   private void checkTopic(Right right, String topic, String why) {
     TopicTree tree = new TopicTree(catalog);
-    if (!has(right, Target.TOPIC, tree.above(topic))) {
+    if (!has(right, Target.TOPIC, tree.namesAbove(topic))) {
       throw refuse(right, "topic " + topic + why);
     }
     if (right != Right.PUB) {
       for (String inner : tree.reachedBy(topic)) {
-        if (!has(right, Target.TOPIC, tree.above(inner))) {
+        if (!has(right, Target.TOPIC, tree.namesAbove(inner))) {
           throw refuse(right, "topic " + inner + ", which " + topic + " takes in");
         }
       }
@@ -136,12 +133,7 @@ public final class Permits {
   }
 
   private void checkFirstUse(Address address) {
-    if (!isFree()
-        && address.kind() == Address.Kind.QUEUE
-        && isOwn(address.manager())
-        && catalog.definesOnFirstUse()
-        && catalog.find(QLOCAL, address.name()) == null
-        && !Address.isTemporaryName(address.name())) {
+    if (catalog.createsOnFirstUse(address)) {
       require(Right.CRT, Target.QUEUE, address.name(), ", which does not exist yet");
     }
   }

@@ -239,6 +239,14 @@ class SessionTest {
   }
 
   @Test
+  void aTopicObjectInhibitsAllBelowItHoweverItsStringEnds() {
+    node.define(ObjectType.TOPIC, "DEV", "TOPICSTR=dev/", "PUB=DISABLED");
+
+    assertThat(refusalOf(new Draft(1, Address.topic("dev/eu")).encode()))
+        .hasMessageContaining("TOPIC(DEV) has PUB(DISABLED)");
+  }
+
+  @Test
   void delayedMessagesGoWithTheirQueue() {
     Draft delayed = Draft.to("Q", 1);
     delayed.deliveryTime = world.nowMs + 1000;

@@ -1,38 +1,39 @@
-package io.postern.manager.security;
+package io.postern.manager.topic;
 
 import static io.postern.manager.definition.Attribute.TOPICSTR;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.topic.TopicPattern;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Finds the topic objects through which a topic string gets its authority. */
-final class TopicTree {
+/** Finds the topic objects from which a topic string gets its attributes and its authority. */
+public final class TopicTree {
   private static final String BASE = "SYSTEM.BASE.TOPIC";
 
   private final List<Definition> topics;
 
-  TopicTree(Catalog catalog) {
+  public TopicTree(Catalog catalog) {
     topics =
         catalog.all(ObjectType.TOPIC).stream().filter(topic -> !topic.is(TOPICSTR, "")).toList();
   }
 
-  /** The names of the objects at or above a topic, nearest first, down to the base of them all. */
-  List<String> above(String topic) {
-    Stream<String> nearestFirst =
-        topics.stream()
-            .filter(defined -> (topic + "/").startsWith(stem(defined)))
-            .sorted(Comparator.comparingInt(defined -> -defined.text(TOPICSTR).length()))
-            .map(Definition::name);
-    return Stream.concat(nearestFirst, Stream.of(BASE)).toList();
+  /** The objects at or above a topic, nearest first. */
+  public Stream<Definition> objectsAbove(String topic) {
+    return topics.stream()
+        .filter(defined -> (topic + "/").startsWith(stem(defined)))
+        .sorted(Comparator.comparingInt(defined -> -defined.text(TOPICSTR).length()));
+  }
+
+  /** Their names, and then that of the base of them all. */
+  public List<String> namesAbove(String topic) {
+    return Stream.concat(objectsAbove(topic).map(Definition::name), Stream.of(BASE)).toList();
   }
 
   /** The topic strings of the objects at or below which a wildcard can match something. */
-  List<String> reachedBy(String pattern) {
+  public List<String> reachedBy(String pattern) {
     List<String> levels = TopicPattern.parse(pattern).levels();
     return topics.stream()
         .filter(defined -> leadsInto(levels, stem(defined).split("/", -1)))
