@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.channel.ChannelStatus.State;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
 import io.postern.manager.routing.Poster;
 import io.postern.manager.routing.Route;
 import io.postern.manager.routing.RouteCache;
@@ -21,6 +22,7 @@ import io.postern.transport.message.Envelope;
 import io.postern.transport.message.TriggerMessage;
 import java.util.ArrayDeque;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -115,10 +117,14 @@ public final class Receiver implements Instance {
   }
 
   private boolean refused(Envelope message, Refusal why) {
+    // An operator may have altered the channel just because of this message.
+    Definition now =
+        Objects.requireNonNullElse(
+            core.catalog().find(ObjectType.CHANNEL, channel.name()), channel);
     Address destination = message.descriptor().destination();
     if (why.reason() == Reason.Q_FULL || why.reason() == Reason.PUT_INHIBITED) {
-      if (!hopeless.contains(destination) && retries++ < channel.number(Attribute.MRRTY)) {
-        return pause(channel.number(Attribute.MRTMR), why.getMessage());
+      if (!hopeless.contains(destination) && retries++ < now.number(Attribute.MRRTY)) {
+        return pause(now.number(Attribute.MRTMR), why.getMessage());
       }
       hopeless.add(destination);
     }
@@ -131,7 +137,7 @@ public final class Receiver implements Instance {
     } catch (Refusal refusal) {
       return stick(why, "; and it cannot be dead-lettered: " + refusal.text());
     }
-    return (channel.on(Attribute.USEDLQ)
+    return (now.on(Attribute.USEDLQ)
             && core.poster().deadLetter(letter, destination, why, stored::add))
         || stick(why, "; and it cannot be dead-lettered, so check DEADQ and USEDLQ");
   }

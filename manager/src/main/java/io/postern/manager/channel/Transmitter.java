@@ -7,6 +7,7 @@ import io.postern.manager.queue.Fate;
 import io.postern.manager.queue.Filter;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Reader;
+import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -77,7 +78,7 @@ final class Transmitter extends Reader {
 
   @Override
   protected void deliver(int slot, Envelope message) {
-    if (message.length() > maxLength) {
+    if (DeadLetter.exceeds(message, maxLength)) {
       refuse(slot, message);
       return;
     }
@@ -99,12 +100,12 @@ final class Transmitter extends Reader {
             "A message of %d bytes is too long for channel %s, where MAXMSGL is %d"
                 .formatted(message.length(), channel.name(), maxLength));
     if (channel.on(Attribute.USEDLQ)
-        && core.poster()
-            .deadLetter(message, message.descriptor().destination(), why, core.queues()::admit)) {
+        && core.poster().deadLetterFrom(queue, message, message.descriptor().destination(), why)) {
       core.queues().remove(slot);
     } else {
       core.queues().giveBack(slot, Fate.UNSEEN);
-      failed.accept(why);
+      String remedy = "; and it cannot be dead-lettered, so raise that or check DEADQ and USEDLQ";
+      failed.accept(why.reason().because(why.text() + remedy));
     }
   }
 

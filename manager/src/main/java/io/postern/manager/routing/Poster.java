@@ -90,7 +90,8 @@ public final class Poster implements Disposal {
     }
     Envelope message = checkSize(route.isRemote() ? outbound(sent, route) : sent);
     LocalQueue queue = route.queue();
-    if (message.length() > route.maxLength()) {
+    if (message.length() > route.maxLength()
+        && (!sender.equals(Party.NOBODY) || DeadLetter.exceeds(message, route.maxLength()))) {
       boolean byQueue = queue != null && queue.settings().maxLength() < message.length();
       throw (byQueue ? Reason.MSG_TOO_BIG_FOR_Q : Reason.MSG_TOO_BIG_FOR_Q_MGR)
           .because(
@@ -202,26 +203,42 @@ public final class Poster implements Disposal {
         text += ", and BOQNAME refused it: " + refusal.getMessage();
       }
     }
-    if (from == catalog.localQueue(catalog.manager().text(DEADQ))) {
-      return false;
-    }
+
     Address origin =
         from == catalog.localQueue(from.name())
             ? Address.queue(from.name())
             : message.descriptor().destination();
-    return deadLetter(
-        message, origin, Reason.BACKOUT_THRESHOLD_REACHED.because(text), queues::admit);
+    return deadLetterFrom(from, message, origin, Reason.BACKOUT_THRESHOLD_REACHED.because(text));
   }
 
   /** A replay goes where this property says, so a sender must not get its own through a backout. */
   private Envelope withoutForgedOrigin(Envelope message, LocalQueue from) {
     if (message.property(PropertyNames.DEAD_DESTINATION) == null
-        || from == catalog.localQueue(catalog.manager().text(DEADQ))) {
+        || (takesDeadLetters(from) && !from.settings().transmits())) {
       return message;
     }
     Map<String, @Nullable Object> properties = message.properties();
     properties.remove(PropertyNames.DEAD_DESTINATION);
     return Envelope.encode(message.descriptor(), properties, message.body());
+  }
+
+  /** As {@link #deadLetter}, for a message on a queue. It is never put back on that same queue. */
+  public boolean deadLetterFrom(LocalQueue from, Envelope message, Address origin, Refusal why) {
+    return (Report.discards(message) || !takesDeadLetters(from))
+        && deadLetter(message, origin, why, queues::admit);
+  }
+
+  /** Whether this is the dead-letter queue, or the transmission queue on the way to it. */
+  private boolean takesDeadLetters(LocalQueue queue) {
+    try {
+      return deadLetterRoute().queue() == queue;
+    } catch (Refusal noSuchQueue) {
+      return false;
+    }
+  }
+
+  private Route deadLetterRoute() {
+    return resolver.forForwarding(Address.queue(catalog.manager().text(DEADQ)));
   }
 
   /**
@@ -232,16 +249,8 @@ public final class Poster implements Disposal {
    */
   public boolean deadLetter(Envelope message, Address origin, Refusal why, IntConsumer holder) {
     if (!Report.discards(message)) {
-      Map<String, @Nullable Object> properties = message.properties();
-      properties.put(PropertyNames.DEAD_REASON, why.reason().code());
-      properties.put(PropertyNames.DEAD_TEXT, why.text());
-      properties.put(PropertyNames.DEAD_DESTINATION, origin.toString());
       try {
-        Route route = resolver.forForwarding(Address.queue(catalog.manager().text(DEADQ)));
-        // Only what the sender wrote is held to the length limit.
-        Descriptor routed = prepare(message, route, Party.NOBODY).message().descriptor();
-        Envelope letter = checkSize(Envelope.encode(routed, properties, message.body()));
-        store(new Posting(letter, route, Party.NOBODY), holder);
+        store(prepareDeadLetter(message, origin, why), holder);
       } catch (Refusal unusable) {
         LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());
         return false;
@@ -250,5 +259,19 @@ public final class Poster implements Disposal {
     }
     report(Report.EXCEPTION, message, why.reason().code(), holder);
     return true;
+  }
+
+  private Posting prepareDeadLetter(Envelope message, Address origin, Refusal why) {
+    Route route = deadLetterRoute();
+    Descriptor own = message.descriptor();
+    // It may have no hops left. They start again only once, so that a loop of DEADQs ends too.
+    Envelope leaving =
+        route.isRemote() && !DeadLetter.is(message)
+            ? message.with(own.routed(own.destination(), own.replyTo(), 0))
+            : message;
+    Descriptor routed = prepare(leaving, route, Party.NOBODY).message().descriptor();
+    Envelope letter =
+        Envelope.encode(routed, DeadLetter.properties(message, origin, why), message.body());
+    return new Posting(checkSize(letter), route, Party.NOBODY);
   }
 }

@@ -1,5 +1,6 @@
 package io.postern.server.messages;
 
+import io.postern.manager.routing.DeadLetter;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -146,9 +147,7 @@ public final class Mover {
     Descriptor descriptor = message.descriptor();
     Map<String, @Nullable Object> properties = message.properties();
     if (replaying) {
-      properties.remove(PropertyNames.DEAD_REASON);
-      properties.remove(PropertyNames.DEAD_TEXT);
-      properties.remove(PropertyNames.DEAD_DESTINATION);
+      DeadLetter.PROPERTIES.forEach(properties::remove);
     }
     Descriptor routed = descriptor.routed(targetOf.apply(message), descriptor.replyTo(), 0);
     return Envelope.encode(routed, properties, message.body());

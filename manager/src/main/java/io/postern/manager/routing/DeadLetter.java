@@ -1,0 +1,54 @@
+package io.postern.manager.routing;
+
+import static io.postern.transport.message.PropertyNames.DEAD_DESTINATION;
+import static io.postern.transport.message.PropertyNames.DEAD_REASON;
+import static io.postern.transport.message.PropertyNames.DEAD_TEXT;
+
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Envelope;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The properties that dead-lettering adds to a message, and what they count for. */
+public final class DeadLetter {
+  public static final List<String> PROPERTIES = List.of(DEAD_REASON, DEAD_TEXT, DEAD_DESTINATION);
+
+  private static final int MAX_TEXT_LENGTH = 1000;
+
+  /** Any sender can set these properties, so they excuse no more than this. */
+  private static final int MAX_EXCUSED_BYTES = 8 * 1024;
+
+  private DeadLetter() {}
+
+  /** The properties of a message once it is a dead letter. */
+  static Map<String, @Nullable Object> properties(Envelope message, Address origin, Refusal why) {
+    Map<String, @Nullable Object> properties = message.properties();
+    properties.put(DEAD_REASON, why.reason().code());
+    properties.put(
+        DEAD_TEXT, why.text().substring(0, Math.min(why.text().length(), MAX_TEXT_LENGTH)));
+    properties.put(DEAD_DESTINATION, origin.toString());
+    return properties;
+  }
+
+  static boolean is(Envelope message) {
+    return message.property(DEAD_REASON) != null;
+  }
+
+  /**
+   * Whether a message that is being forwarded is too long. Only what its sender wrote counts, or
+   * one that just fitted could not travel as a dead letter.
+   */
+  public static boolean exceeds(Envelope message, int maxLength) {
+    int excess = message.length() - maxLength;
+    return excess > 0 && (excess > MAX_EXCUSED_BYTES || excess > addedBytes(message));
+  }
+
+  private static int addedBytes(Envelope message) {
+    Map<String, @Nullable Object> properties = message.properties();
+    int withThem = Envelope.encode(message.descriptor(), properties, null).length();
+    PROPERTIES.forEach(properties::remove);
+    return withThem - Envelope.encode(message.descriptor(), properties, null).length();
+  }
+}
