@@ -77,6 +77,11 @@ public final class Receiver implements Instance {
     return core.resolver().forForwarding(message.destination());
   }
 
+  /** Whether it is worth writing a long message to the journal ahead of its transfer. */
+  public boolean takesAsItIs(Envelope message) {
+    return routes.takesAsItIs(message);
+  }
+
   public void transfer(Transfer transfer) {
     if (transfer.sequence() != reached + arrived.size() + 1
         || arrivedBytes > Transmitter.WINDOW_BYTES) {

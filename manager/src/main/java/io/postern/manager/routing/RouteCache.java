@@ -1,5 +1,6 @@
 package io.postern.manager.routing;
 
+import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
@@ -47,5 +48,15 @@ public final class RouteCache {
     Descriptor descriptor = message.descriptor();
     return message.with(
         descriptor.routed(descriptor.destination(), aliasedReplyTo, descriptor.hops()));
+  }
+
+  /** Whether a message may go where it says, and would be stored here without being rewritten. */
+  public boolean takesAsItIs(Envelope message) {
+    try {
+      Route found = routeOf(message);
+      return !found.isRemote() && message.length() <= found.maxLength();
+    } catch (Refusal refusedLater) {
+      return false;
+    }
   }
 }

@@ -162,6 +162,11 @@ final class Client {
     }
   }
 
+  boolean takesAsItIs(Send send) {
+    Session session = sessions.get(send.session());
+    return session != null && session.takesAsItIs(send.message());
+  }
+
   private Send inOwnName(Send send) {
     Envelope message = send.message();
     return new Send(

@@ -17,6 +17,7 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.SessionFrame;
+import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.link.Link;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,7 +54,7 @@ final class Connection implements Link.Listener, Instance {
     this.link = link;
     services = connections.services();
     outbox = services.effects().outbox(link);
-    inflow = new Inflow(services, link, this::handle);
+    inflow = new Inflow(services, link, this::takesAsItIs, this::handle);
   }
 
   Link link() {
@@ -71,6 +72,17 @@ final class Connection implements Link.Listener, Instance {
     } else {
       handle(frame);
     }
+  }
+
+  /** Whether a frame's message is authorised, and will be stored as it came. */
+  private boolean takesAsItIs(Frame frame) {
+    if (frame instanceof Send send) {
+      return !over && client != null && client.takesAsItIs(send);
+    }
+    return !over
+        && receiver != null
+        && frame instanceof Transfer transfer
+        && receiver.takesAsItIs(transfer.message());
   }
 
   private void handle(Frame frame) {

@@ -7,6 +7,7 @@ import io.postern.transport.message.Envelope;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Paces one link's frames by the disk. A long message waits, with all that follows it, until it has
@@ -21,6 +22,7 @@ final class Inflow {
   private final Services services;
   private final Bodies bodies;
   private final Link link;
+  private final Predicate<Frame> worthStaging;
   private final Consumer<Frame> sink;
 
   /** The first is being staged. The others had been read before reading paused. */
@@ -28,7 +30,8 @@ final class Inflow {
 
   private boolean sentMessages;
 
-  Inflow(Services services, Link link, Consumer<Frame> sink) {
+  Inflow(Services services, Link link, Predicate<Frame> worthStaging, Consumer<Frame> sink) {
+    this.worthStaging = worthStaging;
     this.services = services;
     this.link = link;
     this.sink = sink;
@@ -50,7 +53,7 @@ final class Inflow {
 
   private boolean stages(Frame frame) {
     Envelope message = frame.message();
-    return message != null && bodies.needsStaging(message);
+    return message != null && bodies.needsStaging(message) && worthStaging.test(frame);
   }
 
   private void stageFirst() {

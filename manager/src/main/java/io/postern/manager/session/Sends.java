@@ -54,6 +54,10 @@ final class Sends {
     return unawaitedPosition;
   }
 
+  boolean takesAsItIs(Envelope message) {
+    return routes.takesAsItIs(message);
+  }
+
   void send(Send send) {
     if (!send.transacted() && progress.isPast(send.sequence())) {
       answerRepeat(send);

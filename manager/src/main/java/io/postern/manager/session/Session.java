@@ -32,6 +32,7 @@ import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
+import io.postern.transport.message.Envelope;
 import java.util.List;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,10 @@ final class Session {
     for (var consumer : consumers.values()) {
       consumer.value.review(client.permits(), client.party());
     }
+  }
+
+  boolean takesAsItIs(Envelope message) {
+    return sends.takesAsItIs(message);
   }
 
   void handle(SessionFrame frame) {
