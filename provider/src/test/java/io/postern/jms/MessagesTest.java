@@ -15,6 +15,7 @@ import io.postern.transport.message.Envelope;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
@@ -34,6 +35,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.HashMap;
@@ -41,6 +43,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -130,6 +134,31 @@ class MessagesTest {
     Enumeration<?> names = got.getPropertyNames();
     assertThat(Collections.list(names).toArray())
         .containsExactlyInAnyOrder("JMSXUserID", "JMSXDeliveryCount", "JMSXAppID");
+  }
+
+  @Test
+  void aBodyOfBytesKeepsWhatItWasGivenThoughTheArrayChanges() throws Exception {
+    byte[] array = {1, 2, 3};
+    BytesMessage written = session.createBytesMessage();
+    written.writeBytes(array, 1, 2);
+    BlockingQueue<Object> completed = new LinkedBlockingQueue<>();
+    JMSContext context = qm.context(Session.AUTO_ACKNOWLEDGE);
+    context
+        .createProducer()
+        .send(qm.queue, array)
+        .setAsync(Fixture.recording(completed))
+        .send(qm.queue, array);
+
+    Arrays.fill(array, (byte) 0);
+    written.writeByte((byte) 4);
+
+    assertThat(written.getBody(byte[].class)).containsExactly(2, 3, 4);
+    MessageConsumer consumer = session.createConsumer(qm.queue);
+    for (Message sent : List.of((Message) next(completed), next(consumer), next(consumer))) {
+      assertThat(sent.isBodyAssignableTo(Serializable.class)).isTrue();
+      assertThat(sent.isBodyAssignableTo(String.class)).isFalse();
+      assertThat(sent.getBody(byte[].class)).containsExactly(1, 2, 3);
+    }
   }
 
   @Test

@@ -1,11 +1,11 @@
 package io.postern.jms.context;
 
 import io.postern.jms.message.CorrelationIds;
+import io.postern.jms.message.Messages;
 import io.postern.jms.session.JmsSession;
 import io.postern.jms.session.SendOptions;
 import io.postern.jms.session.Sender;
 import io.postern.jms.session.Unchecked;
-import jakarta.jms.BytesMessage;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -28,9 +28,9 @@ final class ContextProducer extends ProducerProperties {
   private boolean disableMessageId;
   private boolean disableTimestamp;
 
-  ContextProducer(JmsSession session) {
+  ContextProducer(JmsSession session, Sender sender) {
     this.session = session;
-    sender = new Sender(session);
+    this.sender = sender;
   }
 
   @Override
@@ -76,11 +76,10 @@ final class ContextProducer extends ProducerProperties {
 
   @Override
   public JMSProducer send(Destination destination, byte @Nullable [] body) {
-    BytesMessage message = Unchecked.get(session::createBytesMessage);
-    if (body != null) {
-      Unchecked.run(() -> message.writeBytes(body));
-    }
-    return send(destination, message);
+    byte[] bytes = body == null ? new byte[0] : body;
+    // Only a completion listener can see the message after this call, when the array may have
+    // changed.
+    return send(destination, Messages.holding(async == null ? bytes : bytes.clone()));
   }
 
   @Override

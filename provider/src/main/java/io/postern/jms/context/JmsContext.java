@@ -7,6 +7,7 @@ import io.postern.jms.client.Errors;
 import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.JmsConsumer;
 import io.postern.jms.session.JmsSession;
+import io.postern.jms.session.Sender;
 import io.postern.jms.session.Unchecked;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.ConnectionMetaData;
@@ -42,6 +43,9 @@ public class JmsContext implements JMSContext {
   private volatile boolean closed;
   private boolean autoStart = true;
 
+  /** Producers are often made for one message, so they share what is known of the last route. */
+  private @Nullable Sender sender;
+
   public JmsContext(JmsConnection connection, int mode) {
     this(connection, new AtomicInteger(), mode);
   }
@@ -65,7 +69,12 @@ public class JmsContext implements JMSContext {
     return connection;
   }
 
-  protected final synchronized JmsSession session() throws JMSException {
+  protected final JmsSession session() throws JMSException {
+    JmsSession open = session;
+    return open != null && !closed ? open : firstSession();
+  }
+
+  private synchronized JmsSession firstSession() throws JMSException {
     connection();
     JmsSession open = session;
     if (open == null) {
@@ -92,7 +101,11 @@ public class JmsContext implements JMSContext {
 
   @Override
   public JMSProducer createProducer() {
-    return new ContextProducer(get(this::session));
+    JmsSession open = get(this::session);
+    if (sender == null) {
+      sender = new Sender(open);
+    }
+    return new ContextProducer(open, sender);
   }
 
   @Override

@@ -23,6 +23,12 @@ final class JmsBytesMessage extends JmsMessage implements BytesMessage {
   /** Written up to its position; or, once read-only, read from there. Null until first used. */
   private @Nullable ByteBuffer buffer;
 
+  /** Makes an array the body so far, with no copy. */
+  JmsBytesMessage holding(byte[] bytes) {
+    buffer = ByteBuffer.wrap(bytes).position(bytes.length);
+    return this;
+  }
+
   @Override
   BodyType bodyType() {
     return BodyType.BYTES;
@@ -34,11 +40,18 @@ final class JmsBytesMessage extends JmsMessage implements BytesMessage {
   }
 
   @Override
+  @SuppressWarnings("ByteBufferBackingArray") // Every buffer here is on the heap.
   @Nullable Object body() {
     ByteBuffer whole = encodeBody();
-    byte[] bytes = new byte[whole.remaining()];
-    whole.get(bytes);
-    return bytes.length == 0 ? null : bytes;
+    return whole.hasRemaining()
+        ? Conversions.slice(whole.array(), whole.arrayOffset(), whole.limit())
+        : null;
+  }
+
+  @Override
+  @SuppressWarnings({"rawtypes", "unchecked"}) // As the interface has it.
+  public boolean isBodyAssignableTo(Class type) {
+    return !encodeBody().hasRemaining() || type.isAssignableFrom(byte[].class);
   }
 
   @Override
@@ -231,8 +244,13 @@ final class JmsBytesMessage extends JmsMessage implements BytesMessage {
 
   @Override
   public void writeBytes(byte[] value, int offset, int length) throws JMSException {
-    Objects.checkFromIndexSize(offset, length, value.length);
-    writing(length).put(value, offset, length);
+    checkWritable();
+    if (buffer == null) {
+      holding(Conversions.slice(value, offset, length)); // Most bodies are one array.
+    } else {
+      Objects.checkFromIndexSize(offset, length, value.length);
+      writing(length).put(value, offset, length);
+    }
   }
 
   @Override

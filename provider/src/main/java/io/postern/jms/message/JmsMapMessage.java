@@ -32,10 +32,8 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   @Nullable Object body() throws JMSException {
-    Map<String, @Nullable Object> copy = new LinkedHashMap<>();
-    for (String name : entries().keySet()) {
-      copy.put(name, getObject(name));
-    }
+    Map<String, @Nullable Object> copy = new LinkedHashMap<>(entries());
+    copy.replaceAll((name, value) -> value instanceof byte[] bytes ? bytes.clone() : value);
     return copy.isEmpty() ? null : copy;
   }
 
@@ -76,18 +74,22 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public void setObject(String name, @Nullable Object value) throws JMSException {
+    put(name, Conversions.item(value));
+  }
+
+  private void put(String name, @Nullable Object ownValue) throws JMSException {
     checkWritable();
-    entries().put(Conversions.name(name), Conversions.item(value));
+    entries().put(Conversions.name(name), ownValue);
   }
 
   @Override
   public void setBytes(String name, byte[] value, int offset, int length) throws JMSException {
-    setObject(name, Conversions.slice(value, offset, length));
+    put(name, Conversions.slice(value, offset, length));
   }
 
   @Override
   public boolean getBoolean(String name) throws JMSException {
-    return Conversions.toBoolean(getObject(name));
+    return Conversions.toBoolean(entries().get(name));
   }
 
   @Override
@@ -97,7 +99,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public byte getByte(String name) throws JMSException {
-    return Conversions.toByte(getObject(name));
+    return Conversions.toByte(entries().get(name));
   }
 
   @Override
@@ -107,7 +109,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public short getShort(String name) throws JMSException {
-    return Conversions.toShort(getObject(name));
+    return Conversions.toShort(entries().get(name));
   }
 
   @Override
@@ -117,7 +119,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public int getInt(String name) throws JMSException {
-    return Conversions.toInt(getObject(name));
+    return Conversions.toInt(entries().get(name));
   }
 
   @Override
@@ -127,7 +129,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public long getLong(String name) throws JMSException {
-    return Conversions.toLong(getObject(name));
+    return Conversions.toLong(entries().get(name));
   }
 
   @Override
@@ -137,7 +139,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public float getFloat(String name) throws JMSException {
-    return Conversions.toFloat(getObject(name));
+    return Conversions.toFloat(entries().get(name));
   }
 
   @Override
@@ -147,7 +149,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public double getDouble(String name) throws JMSException {
-    return Conversions.toDouble(getObject(name));
+    return Conversions.toDouble(entries().get(name));
   }
 
   @Override
@@ -157,7 +159,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public char getChar(String name) throws JMSException {
-    return Conversions.toChar(getObject(name));
+    return Conversions.toChar(entries().get(name));
   }
 
   @Override
@@ -167,7 +169,7 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
 
   @Override
   public @Nullable String getString(String name) throws JMSException {
-    return Conversions.toText(getObject(name));
+    return Conversions.toText(entries().get(name));
   }
 
   @Override

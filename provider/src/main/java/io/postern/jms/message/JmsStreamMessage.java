@@ -131,7 +131,8 @@ final class JmsStreamMessage extends JmsMessage implements StreamMessage {
 
   @Override
   public void writeBytes(byte[] value, int offset, int length) throws JMSException {
-    writeObject(Conversions.slice(value, offset, length));
+    checkWritable();
+    values().add(Conversions.slice(value, offset, length));
   }
 
   @Override

@@ -3,29 +3,31 @@ package io.postern.jms.message;
 import io.postern.transport.message.ImpliedProperties;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageNotWriteableException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The properties of a message. The thread that has the message owns them. */
 abstract class MessageProperties extends MessageHeaders {
-  static final String DELIVERY_COUNT = "JMSXDeliveryCount";
-  static final String USER = "JMSXUserID";
+  private static final String DELIVERY_COUNT = "JMSXDeliveryCount";
 
   /** Set by the provider, whatever the sender says. */
-  static final List<String> PROVIDED = List.of(DELIVERY_COUNT, USER, "JMSXAppID");
+  static final List<String> PROVIDED = List.of(DELIVERY_COUNT, "JMSXUserID", "JMSXAppID");
 
   private @Nullable Map<String, @Nullable Object> properties;
   private boolean cleared;
 
-  /** Those that travel with the message. */
+  /** Those that travel with the message, only to be read. */
   final Map<String, @Nullable Object> properties() {
+    return properties == null && delivery == null ? Collections.emptyMap() : ownProperties();
+  }
+
+  private Map<String, @Nullable Object> ownProperties() {
     if (properties == null) {
       properties = delivery != null ? delivery.message().properties() : new LinkedHashMap<>();
     }
@@ -63,9 +65,11 @@ abstract class MessageProperties extends MessageHeaders {
 
   @Override
   public Enumeration<String> getPropertyNames() {
-    Set<String> names = new LinkedHashSet<>(properties().keySet());
-    if (asReceived()) {
-      PROVIDED.stream().filter(this::propertyExists).forEach(names::add);
+    List<String> names = new ArrayList<>(properties().keySet());
+    for (String name : PROVIDED) {
+      if (!properties().containsKey(name) && getObjectProperty(name) != null) {
+        names.add(name);
+      }
     }
     return Collections.enumeration(names);
   }
@@ -77,7 +81,7 @@ abstract class MessageProperties extends MessageHeaders {
       throw new MessageNotWriteableException(
           "The properties of a received message are read-only. Call clearProperties first");
     }
-    properties().put(name, Conversions.property(value));
+    ownProperties().put(name, Conversions.property(value));
   }
 
   @Override

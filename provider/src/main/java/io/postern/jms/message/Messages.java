@@ -29,6 +29,11 @@ public final class Messages {
     };
   }
 
+  /** A bytes message that takes over an array, which nobody may then change while it is in use. */
+  public static JmsMessage holding(byte[] bytes) {
+    return new JmsBytesMessage().holding(bytes);
+  }
+
   public static JmsMessage received(Deliver delivery, Origin origin) {
     JmsMessage message = create(delivery.message().bodyType());
     message.delivery = delivery;
