@@ -8,7 +8,6 @@ import io.postern.jms.session.Domain;
 import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.JmsSession;
 import io.postern.jms.session.Unchecked;
-import io.postern.jndi.PosternObjectFactory;
 import io.postern.transport.link.Url;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
@@ -190,6 +189,10 @@ public class PosternConnectionFactory
         Unchecked.get(() -> new JmsConnection(connect(user, password), Domain.BOTH)), sessionMode);
   }
 
+  /**
+   * A reference with the URL and every property, so that the factory works when it is looked up. A
+   * password is in it as plain text, unless the URL names a {@code passwordFile} instead.
+   */
   @Override
   public Reference getReference() {
     Map<String, String> all = new TreeMap<>(properties);
@@ -198,7 +201,7 @@ public class PosternConnectionFactory
         this instanceof XAConnectionFactory
             ? PosternXAConnectionFactory.class
             : PosternConnectionFactory.class;
-    return PosternObjectFactory.reference(type, all);
+    return References.to(type, all);
   }
 
   /** Its URL without the options, which may hold a password. */

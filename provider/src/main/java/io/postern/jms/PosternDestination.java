@@ -1,7 +1,6 @@
 package io.postern.jms;
 
 import io.postern.jms.destination.DestinationName;
-import io.postern.jndi.PosternObjectFactory;
 import jakarta.jms.Destination;
 import jakarta.jms.Topic;
 import java.io.Serializable;
@@ -54,7 +53,7 @@ public abstract class PosternDestination implements Destination, Serializable, R
   @Override
   public final Reference getReference() {
     Class<?> type = this instanceof Topic ? PosternTopic.class : PosternQueue.class;
-    return PosternObjectFactory.reference(type, Map.of("name", name));
+    return References.to(type, Map.of("name", name));
   }
 
   @Override

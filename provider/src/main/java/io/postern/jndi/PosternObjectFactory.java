@@ -13,7 +13,6 @@ import jakarta.jms.TopicConnectionFactory;
 import jakarta.jms.XAConnectionFactory;
 import java.util.Arrays;
 import java.util.Hashtable;
-import java.util.Map;
 import java.util.Objects;
 import javax.naming.ConfigurationException;
 import javax.naming.Context;
@@ -21,7 +20,6 @@ import javax.naming.Name;
 import javax.naming.NamingException;
 import javax.naming.RefAddr;
 import javax.naming.Reference;
-import javax.naming.StringRefAddr;
 import javax.naming.spi.ObjectFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class PosternObjectFactory implements ObjectFactory {
   /** Naming services make this by reflection. */
   public PosternObjectFactory() {}
-
-  /** The reference from which this factory makes an object with these JavaBean properties. */
-  public static Reference reference(Class<?> type, Map<String, String> properties) {
-    Reference reference = new Reference(type.getName(), PosternObjectFactory.class.getName(), null);
-    properties.forEach((name, value) -> reference.add(new StringRefAddr(name, value)));
-    return reference;
-  }
 
   /** Returns null for a reference to anything else, as JNDI asks. */
   @Override

@@ -7,6 +7,8 @@ import jakarta.jms.InvalidDestinationRuntimeException;
 import jakarta.jms.XAConnectionFactory;
 import java.io.Serializable;
 import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Properties;
@@ -22,6 +24,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -114,6 +117,18 @@ class ConfigurationTest {
         assertThat(((Referenceable) copy).getReference()).isEqualTo(original.getReference());
       }
     }
+  }
+
+  @Test
+  void aReferenceHoldsAPasswordUnlessThatIsInAFile(@TempDir Path folder) throws Exception {
+    PosternConnectionFactory inline = new PosternConnectionFactory();
+    inline.setPassword("hunter2");
+    Path file = Files.writeString(folder.resolve("secret"), "hunter2");
+    Referenceable filed = new PosternConnectionFactory("tcp://localhost?passwordFile=" + file);
+
+    assertThat(NamingManager.getObjectInstance(inline.getReference(), null, null, null))
+        .hasFieldOrPropertyWithValue("password", "hunter2");
+    assertThat(filed.getReference().toString()).contains("passwordFile").doesNotContain("hunter2");
   }
 
   @Test

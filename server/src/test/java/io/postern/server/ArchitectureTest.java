@@ -2,14 +2,12 @@ package io.postern.server;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import io.postern.jndi.PosternObjectFactory;
 import jakarta.jms.Destination;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,7 +45,7 @@ class ArchitectureTest {
 
   /**
    * The public destinations and exceptions share a package with the factories, at the top, though
-   * the packages below must make them. And each referenceable object names its object factory.
+   * the packages below must make them.
    */
   @Test
   void noPackagesFormACycle() {
@@ -58,8 +56,7 @@ class ArchitectureTest {
         .ignoreDependency(
             resideInAnyPackage("io.postern.jms.."),
             resideInAnyPackage("io.postern.jms")
-                .and(assignableTo(Destination.class).or(assignableTo(Exception.class)))
-                .or(equivalentTo(PosternObjectFactory.class)))
+                .and(assignableTo(Destination.class).or(assignableTo(Exception.class))))
         .check(CLASSES);
   }
 }

@@ -1,0 +1,20 @@
+package io.postern.jms;
+
+import java.util.Map;
+import javax.naming.Reference;
+import javax.naming.StringRefAddr;
+
+/** Writes the JNDI references of factories and destinations. */
+final class References {
+  /** Given by name, since that class makes this package's objects. */
+  private static final String OBJECT_FACTORY = "io.postern.jndi.PosternObjectFactory";
+
+  private References() {}
+
+  /** The reference to an object with these JavaBean properties. */
+  static Reference to(Class<?> type, Map<String, String> properties) {
+    Reference reference = new Reference(type.getName(), OBJECT_FACTORY, null);
+    properties.forEach((name, value) -> reference.add(new StringRefAddr(name, value)));
+    return reference;
+  }
+}
