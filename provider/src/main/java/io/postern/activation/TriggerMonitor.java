@@ -181,7 +181,7 @@ public final class TriggerMonitor implements AutoCloseable {
 
   /** A connection that may not reconnect, such as an in-VM one, takes the monitor with it. */
   private boolean endsWith(JMSException error) {
-    if (isConnected() || connection.client().settings().reconnectMs() > 0) {
+    if (connection.client().isAlive() || connection.client().settings().reconnectMs() > 0) {
       return false;
     }
     failure = error;
@@ -189,18 +189,9 @@ public final class TriggerMonitor implements AutoCloseable {
     return true;
   }
 
-  private boolean isConnected() {
-    try {
-      connection.client().checkAlive();
-      return true;
-    } catch (JMSException ended) {
-      return false;
-    }
-  }
-
   /** A monitor outlasts an outage that is too long for its connection. */
   private void recover() throws JMSException {
-    if (!isConnected()) {
+    if (!connection.client().isAlive()) {
       JmsConnection ended = connection;
       connection = (JmsConnection) factory.createConnection();
       ended.close();

@@ -32,16 +32,6 @@ record PhysicalConnection(Client client, XaConnection connection, XASession sess
     }
   }
 
-  /** False once the client has given up reconnecting. */
-  boolean isAlive() {
-    try {
-      client.checkAlive();
-      return true;
-    } catch (JMSException ended) {
-      return false;
-    }
-  }
-
   void close() {
     try {
       connection.close();

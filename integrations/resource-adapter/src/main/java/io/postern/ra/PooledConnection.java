@@ -70,7 +70,7 @@ final class PooledConnection implements ManagedConnection {
   }
 
   boolean isAlive() {
-    return physical.isAlive();
+    return physical.client().isAlive();
   }
 
   /** The configured client id, whether or not this connection holds it. */

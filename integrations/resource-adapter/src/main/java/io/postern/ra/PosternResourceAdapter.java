@@ -113,7 +113,7 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
     Target key = target.withoutClientId().with(Map.of("reconnectMs", "0"));
     synchronized (recovery) {
       PhysicalConnection connection = recovery.get(key);
-      if (connection == null || !connection.isAlive()) {
+      if (connection == null || !connection.client().isAlive()) {
         if (connection != null) {
           connection.close();
         }

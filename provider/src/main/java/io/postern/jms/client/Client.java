@@ -202,7 +202,8 @@ public final class Client {
     }
   }
 
-  boolean isAlive() {
+  /** False once it is closed, or has given up reconnecting. */
+  public boolean isAlive() {
     return failure == null;
   }
 
