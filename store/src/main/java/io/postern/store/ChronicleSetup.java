@@ -22,7 +22,9 @@ final class ChronicleSetup {
           "chronicle.announcer.disable", "true",
           "chronicle.disk.monitor.disable", "true",
           "background.releaser", "false",
-          "disable.perf.info", "true");
+          "disable.perf.info", "true",
+          // It logs where it was loaded from, and has no switch for that.
+          "org.slf4j.simpleLogger.log.net.openhft.chronicle.core.Jvm", "warn");
 
   private ChronicleSetup() {}
 

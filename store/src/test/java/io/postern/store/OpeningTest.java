@@ -32,7 +32,7 @@ class OpeningTest {
     Files.writeString(temp.resolve("system.properties"), "planted=yes");
     assertThat(runOpener())
         .contains("planted=null", "threads=[postern-journal, postern-journal-deleter]")
-        .doesNotContain("WARN net.openhft");
+        .doesNotContain("net.openhft");
   }
 
   @Test
