@@ -5,6 +5,16 @@
     <format>rar</format>
   </formats>
   <includeBaseDirectory>false</includeBaseDirectory>
+  <files>
+    <file>
+      <source>../../LICENSE</source>
+      <outputDirectory>META-INF</outputDirectory>
+    </file>
+    <file>
+      <source>../../distribution/src/main/NOTICE</source>
+      <outputDirectory>META-INF</outputDirectory>
+    </file>
+  </files>
   <fileSets>
     <fileSet>
       <directory>src/main/rar</directory>
