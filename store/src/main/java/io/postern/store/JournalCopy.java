@@ -74,11 +74,7 @@ public final class JournalCopy implements Closeable {
         throw new DamagedJournalException(segment.file, "is missing");
       }
     }
-    int newest = SegmentNumbers.newestCommitted(source, manifest);
-    if (newest != manifest.newest()) {
-      throw new DamagedJournalException(
-          source.resolve(Manifest.FILE), "is older than segment " + newest);
-    }
+    Recovery.checkUnlistedSegments(source, manifest);
     if (manifest.newestLength() == Manifest.UNSEALED && !held.isEmpty()) {
       newestBytes = wholeEntriesOf(held.get(held.size() - 1).segment()).fileOffset();
     }

@@ -103,6 +103,18 @@ final class JournalFolder implements Closeable {
   }
 
   NavigableSet<Integer> numbersOnDisk() throws IOException {
+    return numbersIn(root);
+  }
+
+  /** The segments that have a file, whatever the manifest says. It needs no lock. */
+  static NavigableSet<Integer> numbersWithFiles(Path root) throws IOException {
+    NavigableSet<Integer> numbers = numbersIn(root);
+    // A file that may not be looked at is there, and opening it says why.
+    numbers.removeIf(number -> Files.notExists(new Segment(root, 0, number).file));
+    return numbers;
+  }
+
+  private static NavigableSet<Integer> numbersIn(Path root) throws IOException {
     NavigableSet<Integer> numbers = new TreeSet<>();
     try (DirectoryStream<Path> children = Files.newDirectoryStream(root)) {
       for (Path child : children) {

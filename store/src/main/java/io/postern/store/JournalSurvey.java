@@ -24,7 +24,8 @@ public final class JournalSurvey implements Closeable {
   private final @Nullable FolderLock lock;
   private final NavigableMap<Long, Stretch> stretches = new TreeMap<>();
   private final List<Damage> damage = new ArrayList<>();
-  private Stretch.@Nullable Reader reader;
+  private @Nullable RecordReader reader;
+  private @Nullable Stretch beingRead;
   private boolean sealed;
   private long totalBytes;
 
@@ -63,14 +64,14 @@ public final class JournalSurvey implements Closeable {
       found = null;
     }
     if (found != null) {
-      int newest = SegmentNumbers.newestCommitted(root, found);
+      int newest = Recovery.newestCommitted(root, found);
       if (newest == found.newest()) {
         return found;
       }
       damage.add(new Damage(0, 0, file + " is older than segment " + newest));
       return found.withNewest(newest, Manifest.UNSEALED);
     }
-    NavigableSet<Integer> numbers = SegmentNumbers.in(root);
+    NavigableSet<Integer> numbers = JournalFolder.numbersWithFiles(root);
     damage.add(new Damage(0, Damage.UNKNOWN, file + " is missing, blank or fails its checksum"));
     for (int number : numbers) {
       OptionalLong id = EntrySearch.journalId(new Segment(root, 0, number));
@@ -86,7 +87,7 @@ public final class JournalSurvey implements Closeable {
     sealed = manifest.newestLength() != Manifest.UNSEALED;
     List<Segment> segments = new ArrayList<>();
     long fileBytes = 0;
-    for (int number : SegmentNumbers.in(root).descendingSet()) {
+    for (int number : JournalFolder.numbersWithFiles(root).descendingSet()) {
       if (number >= manifest.oldest() && number <= manifest.newest()) {
         segments.add(new Segment(root, manifest.id(), number));
         fileBytes += Files.size(segments.get(segments.size() - 1).file);
@@ -147,7 +148,7 @@ public final class JournalSurvey implements Closeable {
         faults.accept(damage.get(told));
       }
       long position = stretch.start();
-      try (Stretch.Reader from = stretch.read()) {
+      try (RecordReader from = new RecordReader(stretch.segment)) {
         for (long bytes; (bytes = from.hand(position, limit, records)) > 0; position += bytes) {
           done += bytes;
           progress.reached(done, totalBytes);
@@ -173,9 +174,10 @@ public final class JournalSurvey implements Closeable {
     Map.Entry<Long, Stretch> stretch = stretches.floorEntry(position);
     List<byte[]> found = new ArrayList<>(1);
     if (stretch != null && position < stretch.getValue().end()) {
-      if (reader == null || !reader.covers(position)) {
+      if (reader == null || beingRead != stretch.getValue()) {
         closeReader();
-        reader = stretch.getValue().read();
+        beingRead = stretch.getValue();
+        reader = new RecordReader(beingRead.segment);
       }
       reader.hand(position, limit, (unused, head, body) -> found.add(body));
     }
@@ -186,7 +188,7 @@ public final class JournalSurvey implements Closeable {
   }
 
   private void closeReader() throws IOException {
-    Stretch.Reader open = reader;
+    RecordReader open = reader;
     reader = null;
     if (open != null) {
       open.close();

@@ -14,6 +14,7 @@ final class RecordReader implements Closeable {
   private final byte[] prefixBytes = new byte[Entry.RECORD_PREFIX_BYTES];
   private final ByteBuffer prefix = Entry.wrap(prefixBytes);
   private int offset;
+  private boolean placed;
 
   RecordReader(Segment segment) throws IOException {
     this.segment = segment;
@@ -25,31 +26,57 @@ final class RecordReader implements Closeable {
     long position = 0;
     for (int length = segment.end().offset(); offset < length; ) {
       position = Segment.position(segment.number, offset);
-      readPrefix(length);
+      requirePrefix(length);
       replay.record(position, read(headBytes()), read(bodyBytes()));
     }
     return position;
   }
 
   byte[] bodyAt(int recordOffset) throws IOException {
-    Place end = segment.end();
-    entries.limitTo(end);
-    offset = recordOffset;
-    if (offset < entries.startOffset() || offset > entries.endOffset()) {
-      Place landmark = segment.landmarkBefore(offset);
-      if (offset < entries.startOffset() || landmark.offset() > entries.endOffset()) {
-        entries.moveTo(landmark);
-      }
-    }
-    readPrefix(end.offset());
+    requirePrefix(seek(recordOffset));
     offset += headBytes();
     return read(bodyBytes());
   }
 
-  private void readPrefix(int segmentLength) throws IOException {
+  /** Hands over a record and gives its length, or gives zero if it does not end by a position. */
+  int hand(long position, long limit, Journal.Replay replay) throws IOException {
+    long end = Math.min(limit, Segment.position(segment.number, segment.end().offset()));
+    if (end - position < Entry.RECORD_PREFIX_BYTES) {
+      return 0;
+    }
+    seek((int) position);
+    if (!readPrefix((int) end)) {
+      return 0;
+    }
+    replay.record(position, read(headBytes()), read(bodyBytes()));
+    return offset - (int) position;
+  }
+
+  /** Goes to a record, and returns the segment's length. The first move skips all damage before. */
+  private int seek(int recordOffset) {
+    Place end = segment.end();
+    entries.limitTo(end);
+    offset = recordOffset;
+    boolean lost = !placed || offset < entries.startOffset();
+    if (lost || offset > entries.endOffset()) {
+      Place landmark = segment.landmarkBefore(offset);
+      if (lost || landmark.offset() > entries.endOffset()) {
+        entries.moveTo(landmark);
+      }
+    }
+    placed = true;
+    return end.offset();
+  }
+
+  /** Says whether the lengths are those of a record that ends by an offset. */
+  private boolean readPrefix(int endOffset) throws IOException {
     fill(prefixBytes);
-    if ((headBytes() | bodyBytes()) < 0
-        || (long) headBytes() + bodyBytes() > segmentLength - offset) {
+    return (headBytes() | bodyBytes()) >= 0
+        && (long) headBytes() + bodyBytes() <= endOffset - offset;
+  }
+
+  private void requirePrefix(int endOffset) throws IOException {
+    if (!readPrefix(endOffset)) {
       throw new DamagedJournalException(
           segment.file, "has no record at offset " + (offset - Entry.RECORD_PREFIX_BYTES));
     }

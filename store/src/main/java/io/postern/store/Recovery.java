@@ -3,7 +3,8 @@ package io.postern.store;
 import io.postern.store.Segment.Place;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the last commit in a folder and cuts off what follows it. The opening thread owns it. */
@@ -18,7 +19,7 @@ final class Recovery {
   static void run(JournalFolder folder) throws IOException {
     Recovery recovery = new Recovery(folder);
     recovery.checkListedSegments();
-    recovery.checkUnlistedSegments();
+    checkUnlistedSegments(folder.root, folder.manifest());
     recovery.seal();
   }
 
@@ -69,14 +70,24 @@ final class Recovery {
   }
 
   /** An interrupted roll or recovery leaves later segments behind, but never one with a commit. */
-  private void checkUnlistedSegments() throws IOException {
-    for (int number : folder.numbersOnDisk().tailSet(folder.manifest().newest(), false)) {
-      Segment segment = folder.newSegment(number);
-      if (Files.exists(segment.file) && hasCommit(segment)) {
-        throw new DamagedJournalException(
-            folder.root.resolve(Manifest.FILE), "is older than " + segment.file);
+  static void checkUnlistedSegments(Path root, Manifest manifest) throws IOException {
+    int newest = newestCommitted(root, manifest);
+    if (newest != manifest.newest()) {
+      throw new DamagedJournalException(
+          root.resolve(Manifest.FILE), "is older than segment " + newest);
+    }
+  }
+
+  /** The newest segment with a commit, which is past the listed ones only if the list is stale. */
+  static int newestCommitted(Path root, Manifest manifest) throws IOException {
+    NavigableSet<Integer> unlisted =
+        JournalFolder.numbersWithFiles(root).tailSet(manifest.newest(), false);
+    for (int number : unlisted.descendingSet()) {
+      if (hasCommit(new Segment(root, manifest.id(), number))) {
+        return number;
       }
     }
+    return manifest.newest();
   }
 
   private static boolean hasCommit(Segment segment) throws IOException {

@@ -1,9 +1,6 @@
 package io.postern.store;
 
 import io.postern.store.Segment.Place;
-import java.io.Closeable;
-import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Objects;
 
@@ -33,65 +30,5 @@ final class Stretch {
 
   long end() {
     return Segment.position(segment.number, segment.end().offset());
-  }
-
-  Reader read() throws IOException {
-    return new Reader();
-  }
-
-  /** Reads the stretch's records by position. */
-  final class Reader implements Closeable {
-    private final EntryReader entries = new EntryReader(segment);
-    private int offset;
-
-    private Reader() throws IOException {
-      entries.moveTo(segment.landmarkBefore(startOffset));
-    }
-
-    boolean covers(long position) {
-      return position >= start() && position < end();
-    }
-
-    /** Hands over a record and gives its length, or gives zero if it does not end in time. */
-    long hand(long position, long limit, Journal.Replay replay) throws IOException {
-      long room = Math.min(limit, end()) - position - Entry.RECORD_PREFIX_BYTES;
-      if (room < 0) {
-        return 0;
-      }
-      offset = (int) position;
-      Place landmark = segment.landmarkBefore(offset);
-      if (offset < entries.startOffset() || landmark.offset() > entries.endOffset()) {
-        entries.moveTo(landmark);
-      }
-      ByteBuffer prefix = Entry.wrap(take(Entry.RECORD_PREFIX_BYTES));
-      int headBytes = prefix.getInt();
-      int bodyBytes = prefix.getInt();
-      if ((headBytes | bodyBytes) < 0 || (long) headBytes + bodyBytes > room) {
-        return 0;
-      }
-      replay.record(position, take(headBytes), take(bodyBytes));
-      return (long) Entry.RECORD_PREFIX_BYTES + headBytes + bodyBytes;
-    }
-
-    private byte[] take(int length) throws IOException {
-      byte[] taken = new byte[length];
-      for (int done = 0; done < length; ) {
-        while (offset >= entries.endOffset()) {
-          if (!entries.next()) {
-            throw entries.damage();
-          }
-        }
-        int part = Math.min(length - done, entries.endOffset() - offset);
-        entries.copy(offset, taken, done, part);
-        done += part;
-        offset += part;
-      }
-      return taken;
-    }
-
-    @Override
-    public void close() throws IOException {
-      entries.close();
-    }
   }
 }
