@@ -69,11 +69,11 @@ final class Interventions {
     boolean prepared = branch.state() == PreparedBranch.State.PREPARED;
     if (prepared == action.equals("FORGET")) {
       throw new IllegalArgumentException(
-          "%s has STATE(%s), so it takes only ACTION(%s)"
+          "%s has STATE(%s), so it takes only %s"
               .formatted(
                   request.label(),
                   branch.state(),
-                  prepared ? "COMMIT) or ACTION(BACKOUT" : "FORGET"));
+                  prepared ? "ACTION(COMMIT) or ACTION(BACKOUT)" : "ACTION(FORGET)"));
     }
     if (prepared) {
       branches.decideHeuristically(branch, action.equals("COMMIT"));

@@ -1,9 +1,9 @@
 package io.postern.manager.admin;
 
+import io.postern.manager.definition.Printable;
 import io.postern.manager.mqsc.Statement;
 import io.postern.manager.mqsc.SyntaxError;
 import io.postern.manager.session.Administration.Result;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,7 +15,6 @@ final class Transcript {
   private static final int MAX_LENGTH = 5_000_000;
 
   private static final int MAX_LINE_LENGTH = 32_768;
-  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 
   private final String user;
   private final boolean atStart;
@@ -101,6 +100,6 @@ final class Transcript {
   private static String printable(String line) {
     String cut =
         line.length() > MAX_LINE_LENGTH ? line.substring(0, MAX_LINE_LENGTH) + "..." : line;
-    return UNPRINTABLE.matcher(cut).replaceAll("?");
+    return Printable.of(cut);
   }
 }

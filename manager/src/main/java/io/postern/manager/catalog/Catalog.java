@@ -30,7 +30,10 @@ public final class Catalog {
   public static final String DEFAULT_INITIATION_QUEUE = "SYSTEM.DEFAULT.INITIATION.QUEUE";
   public static final String DEFAULT_LOCAL_QUEUE = "SYSTEM.DEFAULT.LOCAL.QUEUE";
 
-  private static final String INCARNATION = "incarnation";
+  /** The register that tells this queue manager from others, and its one key. */
+  public static final String IDENTITY = "identity";
+
+  public static final String INCARNATION = "incarnation";
 
   private final Queues queues;
   private final Register<Entry> entries;
@@ -51,7 +54,7 @@ public final class Catalog {
     this.queues = queues;
     this.definesByDefault = definesByDefault;
     entries = new Register<>(log, "objects", Entry::write, Entry::read);
-    identity = new Register<>(log, "identity", Fields::writeUuid, Fields::readUuid);
+    identity = new Register<>(log, IDENTITY, Fields::writeUuid, Fields::readUuid);
     List<Definition> stored = all(QMGR);
     manager =
         stored.isEmpty()

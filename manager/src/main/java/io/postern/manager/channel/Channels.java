@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Every channel of a queue manager, and what operators do to them. Owned by the core's thread. */
 public final class Channels {
+  /** The register of the batches that senders have in doubt. */
+  public static final String BATCHES = "batches";
+
   private final Surroundings core;
   private final Ledger.Books books;
   private final Receivers receivers;

@@ -66,7 +66,7 @@ final class Ledger {
       batches =
           new Register<>(
               log,
-              "batches",
+              Channels.BATCHES,
               (out, batch) ->
                   SlotLists.write(
                       out.writeLong(batch.first()), SlotLists.durableOnly(batch.slots(), slots)),

@@ -1,5 +1,8 @@
 package io.postern.manager.repair;
 
+import static io.postern.manager.catalog.Catalog.IDENTITY;
+import static io.postern.manager.channel.Channels.BATCHES;
+
 import com.carrotsearch.hppc.IntHashSet;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.Core;
@@ -32,9 +35,8 @@ import java.util.function.Function;
  * turn, and what is changed through it stays in memory. One thread owns it.
  */
 final class Registry {
-  private static final String IDENTITY = "identity";
+
   private static final String BRANCHES = "branches";
-  private static final String BATCHES = "batches";
 
   private final Map<Erased, Long> positions = new HashMap<>();
   private final Log log;
@@ -50,7 +52,7 @@ final class Registry {
     hasIdentity = !keysOf(IDENTITY).isEmpty();
     if (!hasIdentity) {
       // Otherwise the core would make its system queues, under ids that stored messages may have.
-      log.write(new Registered(IDENTITY, "incarnation", new byte[2 * Long.BYTES]));
+      log.write(new Registered(IDENTITY, Catalog.INCARNATION, new byte[2 * Long.BYTES]));
     }
     Memory memory = Memory.of(Runtime.getRuntime().maxMemory(), 0);
     try {

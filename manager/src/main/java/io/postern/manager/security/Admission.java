@@ -1,5 +1,6 @@
 package io.postern.manager.security;
 
+import io.postern.manager.definition.Printable;
 import io.postern.manager.security.Login.Proof;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -54,23 +55,19 @@ public final class Admission {
       throw refusal;
     }
     if (login.proof() != Proof.NONE || link.tls() != null) {
-      LOG.info("Logged in as {}: {}", printable(identity.user()), caller(channel));
+      LOG.info("Logged in as {}: {}", Printable.of(identity.user()), caller(channel));
     }
     return new Entry(channel, partner, identity);
   }
 
   private String caller(String channel) {
     TlsSession tls = link.tls();
-    return printable(
+    return Printable.of(
         (login.proof() == Proof.NONE ? "a caller" : login.user())
             + " from "
             + link.peer()
             + (tls != null && tls.hasCertificate() ? " with certificate " + tls.subject() : "")
             + (channel.isEmpty() ? "" : " on channel " + channel));
-  }
-
-  private static String printable(String text) {
-    return text.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
   }
 
   /** Throws a {@link Refusal} if the link would not be let in now, or not as the same identity. */

@@ -1,5 +1,7 @@
 package io.postern.server.bridge;
 
+import io.postern.manager.definition.Printable;
+
 /** Why a unit of work ends badly, in the terms of an error reply's MQCIH. */
 final class Failure extends Exception {
   static final int BAD_CORRELATION_ID = 404;
@@ -27,8 +29,7 @@ final class Failure extends Exception {
   /** The text may quote a request, so it is made fit for a log. */
   private Failure(int returnCode, int reason, String abendCode, String text) {
     super(
-        text.substring(0, Math.min(text.length(), MAX_TEXT_LENGTH))
-            .replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?"),
+        Printable.of(text.substring(0, Math.min(text.length(), MAX_TEXT_LENGTH))),
         null,
         false,
         false);
