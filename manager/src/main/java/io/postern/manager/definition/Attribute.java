@@ -118,7 +118,11 @@ public enum Attribute {
       "The partner's host(port), or several with commas between"),
   BATCHSZ(MESSAGE_CHANNELS, range(1, 9999), "1000", "Most messages in a batch"),
   BATCHLIM(SENDER, range(0, 999_999), "5000", "Kilobytes that end a batch; 0 is no limit"),
-  HBINT(Scope.of(CHANNEL), range(0, 999_999), "10", "Seconds between heartbeats; 0 is none"),
+  HBINT(
+      Scope.of(CHANNEL),
+      range(0, 999_999),
+      "10",
+      "Seconds between a sender's heartbeats; 0 or over 600 counts as 600"),
   SHORTRTY(SENDER, from(0), "999999999", "Reconnection attempts before LONGTMR applies"),
   SHORTTMR(SENDER, from(0), "5", "Most seconds between those attempts"),
   LONGRTY(SENDER, from(0), "999999999", "Further attempts before the channel stops"),
