@@ -34,4 +34,8 @@ public record ChannelStatus(
   public static ChannelStatus of(String name, String type, State state, String peer) {
     return new ChannelStatus(name, type, state, peer, "", 0, 0, 0, "");
   }
+
+  public ChannelStatus withMessages(long moved) {
+    return new ChannelStatus(name, type, state, peer, partner, moved, sequence, inDoubt, error);
+  }
 }

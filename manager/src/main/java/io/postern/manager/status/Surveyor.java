@@ -62,12 +62,20 @@ public final class Surveyor {
 
   private ChannelSummary summarise(Definition channel) {
     List<ChannelStatus> instances = services.channels().status(channel);
-    ChannelStatus first = instances.get(0);
+    ChannelStatus first =
+        instances.stream()
+            .filter(one -> one.state() == State.PAUSED)
+            .findFirst()
+            .orElse(instances.get(0));
+    long messages = instances.stream().mapToLong(ChannelStatus::messages).sum();
     boolean idle = first.state() == State.INACTIVE || first.state() == State.STOPPED;
     String name = channel.has(Attribute.XMITQ) ? channel.text(Attribute.XMITQ) : "";
     LocalQueue queue = catalog.localQueue(name);
     return new ChannelSummary(
-        first, idle ? 0 : instances.size(), name, queue == null ? 0 : queue.depth());
+        first.withMessages(messages),
+        idle ? 0 : instances.size(),
+        name,
+        queue == null ? 0 : queue.depth());
   }
 
   private static SubscriptionStatus describe(Subscription subscription) {

@@ -1,11 +1,15 @@
 package io.postern.manager.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.session.Administration;
+import io.postern.manager.status.ChannelSummary;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ChannelFrame.Transfer;
 import io.postern.transport.message.PropertyNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,6 +76,26 @@ class ChannelRepairTest {
     receiver.define(ObjectType.QLOCAL, "LATE");
     assertThat(network.arrivals()).containsExactly(2);
     assertThat(Program.numbersOn(receiver, "LATE")).containsExactly(1);
+  }
+
+  @Test
+  void theSummaryOfAReceiverCoversAllItsSenders() {
+    receiver.define(ObjectType.CHANNEL, "IN.QM2", "USEDLQ=NO");
+    network.send(2);
+    Program other = new Program(receiver);
+    other.tell(new OpenChannel("IN.QM2", "QM0", new UUID(-1, 0), 0, false, false));
+    other.tell(new Transfer(1, Draft.to(Network.TARGET, 10).encode()));
+    other.tell(new Transfer(2, Draft.to("NOWHERE", 11).encode()));
+    world.settle();
+    List<ChannelSummary> summaries = new ArrayList<>();
+
+    receiver.core().surveyor().survey(status -> summaries.addAll(status.channels()));
+    world.settle();
+
+    assertThat(summaries)
+        .map(ChannelSummary::channel)
+        .map(ChannelStatus::state, ChannelStatus::messages)
+        .containsExactly(tuple(ChannelStatus.State.PAUSED, 3L));
   }
 
   @Test
