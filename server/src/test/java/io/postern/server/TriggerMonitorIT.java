@@ -106,6 +106,26 @@ class TriggerMonitorIT {
   }
 
   @Test
+  void aProgramInheritsTheEnvironmentButNoCredentials() throws IOException {
+    Path worker =
+        script("worker", "echo \"[$POSTERN_PASSWORD$POSTERN_KEY_STORE_PASSWORD$REGION]\"");
+    QueueManager manager =
+        embedded("QM1", QUEUES + "DEFINE PROCESS(WORKER) APPLICID('" + worker + "')");
+    String data = "--data=" + manager.dataFolder().path();
+    ProcessBuilder command =
+        Program.java(List.of("-jar", Program.jar().toString(), "trigger-monitor", data));
+    command
+        .environment()
+        .putAll(Map.of("POSTERN_PASSWORD", "a", "POSTERN_KEY_STORE_PASSWORD", "b", "REGION", "eu"));
+    Program monitor = keep(new Program(command));
+
+    JMSContext context = connect(manager.url());
+    context.createProducer().send(context.createQueue("WORK"), "work");
+
+    assertThat(monitor.awaitOutput("eu]").output()).contains("[eu]");
+  }
+
+  @Test
   void firstStartsOneProgramForABurstAndAForgeryStartsNone() throws Exception {
     Path classes = Program.root().resolve("server/target/test-classes");
     List<String> java =

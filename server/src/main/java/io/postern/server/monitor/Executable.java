@@ -14,6 +14,10 @@ public record Executable(ProcessDefinition process) {
   /** The APPLTYPEs that name one. */
   public static final List<String> TYPES = List.of("DEF", "UNIX", "WINDOWS");
 
+  /** What would let a program pass for the monitor or the queue manager that starts it. */
+  private static final List<String> CREDENTIALS =
+      List.of("POSTERN_PASSWORD", "POSTERN_KEY_STORE_PASSWORD");
+
   /** Its command line: APPLICID as one word, these arguments, and the words of ENVRDATA. */
   public ProcessBuilder command(Trigger trigger, String... arguments) throws StartException {
     if (!TYPES.contains(process.applicationType()) || process.applicationId().isBlank()) {
@@ -29,7 +33,7 @@ public record Executable(ProcessDefinition process) {
         .forEach(words::add);
     ProcessBuilder command = new ProcessBuilder(words).inheritIO();
     Map<String, String> environment = command.environment();
-    environment.remove("POSTERN_PASSWORD");
+    environment.keySet().removeAll(CREDENTIALS);
     environment.put("POSTERN_QUEUE", trigger.queue());
     environment.put("POSTERN_QMGR", trigger.manager());
     environment.put("POSTERN_URL", trigger.url());
