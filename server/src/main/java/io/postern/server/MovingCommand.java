@@ -1,6 +1,5 @@
 package io.postern.server;
 
-import io.postern.manager.definition.Attribute;
 import io.postern.server.messages.Addresses;
 import io.postern.server.messages.ManagerLink;
 import io.postern.server.messages.Mover;
@@ -8,6 +7,7 @@ import io.postern.server.messages.OperatorSession;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -59,12 +59,13 @@ abstract class MovingCommand implements Callable<Integer> {
       name = "replay",
       description = "Send dead letters, or a backout queue's messages, back where they were going.")
   static final class Replay extends MovingCommand {
-    @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Default: ${DEFAULT-VALUE}.")
-    private String from = Attribute.DEADQ.defaultValue();
+    @Parameters(arity = "0..1", paramLabel = "QUEUE", description = "Default: the DEADQ.")
+    private @Nullable String from;
 
     @Override
     Mover mover(OperatorSession session) {
-      return Mover.replaying(session, Addresses.parse(from));
+      return Mover.replaying(
+          session, from == null ? session.deadLetterQueue() : Addresses.parse(from));
     }
   }
 }

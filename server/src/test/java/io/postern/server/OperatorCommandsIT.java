@@ -90,6 +90,7 @@ class OperatorCommandsIT {
 
   @Test
   void replaySendsDeadLettersBackAndLeavesThoseWithNowhereToGo() throws Exception {
+    manager.mqsc("DEFINE QLOCAL(LETTERS)\nALTER QMGR DEADQ(LETTERS)");
     String id;
     try (JMSContext jms = context(JMSContext.SESSION_TRANSACTED)) {
       Message payment = jms.createTextMessage("payment");
@@ -114,7 +115,7 @@ class OperatorCommandsIT {
       assertThat(again.getJMSMessageID()).isEqualTo(id);
       assertThat(again.propertyExists("JMS_Postern_DeadReason")).isFalse();
     }
-    assertThat(manager.mqsc("DISPLAY QSTATUS(SYSTEM.DEAD.LETTER.QUEUE)")).contains("CURDEPTH(1)");
+    assertThat(manager.mqsc("DISPLAY QSTATUS(LETTERS)")).contains("CURDEPTH(1)");
   }
 
   @Test

@@ -3,9 +3,13 @@ package io.postern.server.messages;
 import static io.postern.server.messages.ManagerLink.REQUEST;
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
+import io.postern.manager.definition.Attribute;
+import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.Check;
+import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.Outcome;
@@ -56,6 +60,16 @@ public final class OperatorSession {
   /** Refuses a destination that is unknown or closed to this user. */
   public void check(Address destination) {
     link.ask(new Check(REQUEST, destination), Checked.class);
+  }
+
+  /** The queue that the queue manager's DEADQ names. */
+  public Address deadLetterQueue() {
+    InquireDisposal inquiry = new InquireDisposal(REQUEST, Attribute.DEADQ.defaultValue());
+    String name = link.ask(inquiry, DisposalQueues.class).deadLetterQueue();
+    if (name.isEmpty()) {
+      throw Reason.UNKNOWN_OBJECT_NAME.because(link.manager() + " has no DEADQ. Name a queue");
+    }
+    return Address.queue(name);
   }
 
   /** Shows the waiting messages of a queue to a visitor, in order, while that returns true. */
