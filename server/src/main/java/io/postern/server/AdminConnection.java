@@ -15,17 +15,18 @@ import java.util.Map;
 /** An administrator's questions, one at a time, on a link that it then owns. */
 record AdminConnection(ManagerLink link) implements AutoCloseable {
   /** What a script printed, apart from its last line, which has the counts. */
-  record Output(String body, String counts, int failures) {}
+  record Printed(String body, String counts, int failures) {}
 
   String manager() {
     return link.manager();
   }
 
-  Output run(String script) {
+  Printed run(String script) {
     Transcript transcript = link.ask(new Administer(REQUEST, script), Transcript.class);
     String text = transcript.text();
     int lastLine = text.lastIndexOf('\n', text.length() - 2) + 1;
-    return new Output(text.substring(0, lastLine), text.substring(lastLine), transcript.failures());
+    return new Printed(
+        text.substring(0, lastLine), text.substring(lastLine), transcript.failures());
   }
 
   /** The rows of QSTATUS, CHSTATUS or CONN, each by MQSC's keywords. */

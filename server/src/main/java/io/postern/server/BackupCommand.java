@@ -3,7 +3,6 @@ package io.postern.server;
 import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.repair.Backups;
-import io.postern.store.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -26,13 +25,9 @@ final class BackupCommand implements Callable<Integer> {
     DataFolder source = new DataFolder(data);
     DataFolder backup = new DataFolder(target);
     try (ProgressLine line = new ProgressLine("MB")) {
-      Backups.take(source, backup, inMegabytes(line));
+      Backups.take(source, backup, line::reachedBytes);
     }
     System.out.printf("Backed up %s to %s, and checked the copy.%n", source.path(), backup.path());
     return ExitCode.OK;
-  }
-
-  static Progress inMegabytes(ProgressLine line) {
-    return (done, total) -> line.reached(done >> 20, total >> 20);
   }
 }

@@ -1,7 +1,6 @@
 package io.postern.server;
 
 import io.postern.jms.PosternConnectionFactory;
-import io.postern.manager.security.Identity;
 import io.postern.server.migration.Bridge;
 import io.postern.server.migration.ForeignProvider;
 import io.postern.server.migration.ObjectPolicy;
@@ -78,9 +77,12 @@ final class BridgeCommand implements Callable<Integer> {
       throw new IllegalArgumentException("--batch is " + batch + ". Give 1 to " + MAX_BATCH);
     }
     ObjectPolicy objects = ObjectPolicy.install(allowedClasses);
+    // A mistake in the login is told now, and a password asked for, before any route opens.
+    manager.login();
     Bridge bridge =
-        new Bridge(postern(), ForeignProvider.load(jndi, classPath, factoryName), objects, batch);
-    // An LDAP name has equals signs of its own, and a Postern queue's name has none.
+        new Bridge(
+            this::postern, ForeignProvider.load(jndi, classPath, factoryName), objects, batch);
+    // An LDAP name has equals signs of its own, so Postern's name is the one without.
     for (String route : inbound) {
       int equals = checked("--in", route, route.lastIndexOf('='));
       bridge.inbound(route.substring(0, equals), route.substring(equals + 1));
@@ -103,18 +105,10 @@ final class BridgeCommand implements Callable<Integer> {
     return equals;
   }
 
-  /** A restart changes the token and perhaps the port, so a folder is read at each connection. */
-  private Callable<PosternConnectionFactory> postern() throws IOException {
-    PosternConnectionFactory first = factory();
-    return Identity.TOKEN_USER.equals(first.getUser()) ? this::factory : () -> first;
-  }
-
   /** The bridge mends both its ends in the same way, so the client's own reconnection is off. */
-  private PosternConnectionFactory factory() throws IOException {
-    PosternConnectionFactory connections = manager.factory();
-    String url = connections.getUrl();
-    String separator = url.contains("?") ? "&" : "?";
-    connections.setUrl(url + separator + "application=postern-bridge&reconnectMs=0");
+  private PosternConnectionFactory postern() throws IOException {
+    PosternConnectionFactory connections =
+        manager.login().factory("&application=postern-bridge&reconnectMs=0");
     connections.setAllowedClasses(allowedClasses);
     return connections;
   }

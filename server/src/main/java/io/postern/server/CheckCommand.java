@@ -1,6 +1,6 @@
 package io.postern.server;
 
-import static io.postern.server.Snapshot.count;
+import static io.postern.server.Output.count;
 
 import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.Catalog;
@@ -47,7 +47,7 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Result result;
     try (ProgressLine line = new ProgressLine("MB")) {
-      result = check(new DataFolder(data), BackupCommand.inMegabytes(line));
+      result = check(new DataFolder(data), line::reachedBytes);
     }
     if (output.isJson()) {
       Output.json(result);

@@ -11,17 +11,17 @@ import picocli.CommandLine.Mixin;
 /** Writes a running queue manager's definitions to standard output. */
 @Command(name = "dump", description = "Write a queue manager's definitions as MQSC.")
 final class DumpCommand implements Callable<Integer> {
-  @Mixin private ManagerOptions target = new ManagerOptions();
+  @Mixin private ManagerOptions manager = new ManagerOptions();
 
   @Override
   public Integer call() throws IOException {
-    try (AdminConnection connection = target.connect()) {
-      AdminConnection.Output output = connection.run("DISPLAY DEFINITIONS");
-      if (output.failures() > 0) {
-        throw new IOException(output.body().lines().reduce("", (earlier, last) -> last));
+    try (AdminConnection connection = manager.connect()) {
+      AdminConnection.Printed printed = connection.run("DISPLAY DEFINITIONS");
+      if (printed.failures() > 0) {
+        throw new IOException(printed.body().lines().reduce("", (earlier, last) -> last));
       }
       // Scripts are read as UTF-8, whatever the locale.
-      System.out.writeBytes(output.body().getBytes(UTF_8));
+      System.out.writeBytes(printed.body().getBytes(UTF_8));
     }
     Output.checkWritten();
     return ExitCode.OK;

@@ -73,7 +73,7 @@ final class GetCommand implements Callable<Integer> {
       return;
     }
     String body = Output.compact(view.getOrDefault("body", view.getOrDefault("bodyBase64", "")));
-    if (ManagerOptions.terminal() != null) {
+    if (Output.terminal() != null) {
       body.lines().map(Output::plain).forEach(System.out::println);
     } else {
       System.out.writeBytes((body + "\n").getBytes(UTF_8));

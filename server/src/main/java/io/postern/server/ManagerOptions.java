@@ -44,6 +44,8 @@ final class ManagerOptions {
 
   @Mixin private StoreOptions stores = new StoreOptions();
 
+  private @Nullable String password;
+
   /** Where to connect and as whom. The user is empty if anonymous. */
   record Login(Url url, String user, String password) {
     /** A factory that logs in so. Further options are given as {@code &key=value}. */
@@ -60,7 +62,9 @@ final class ManagerOptions {
     }
   }
 
-  /** Reads the folder's token, or the user's password. */
+  /**
+   * Reads the folder's token each time, since a restart changes it, but asks for a password once.
+   */
   Login login() throws IOException {
     if (url == null) {
       if (user != null) {
@@ -83,7 +87,13 @@ final class ManagerOptions {
       options.put("plainPassword", "true");
     }
     Url target = new Url(parsed.scheme(), parsed.authority(), options);
-    return user == null ? new Login(target, "", "") : new Login(target, user, password(user));
+    if (user == null) {
+      return new Login(target, "", "");
+    }
+    if (password == null) {
+      password = readPassword(user);
+    }
+    return new Login(target, user, password);
   }
 
   AdminConnection connect() throws IOException {
@@ -100,10 +110,6 @@ final class ManagerOptions {
     }
   }
 
-  PosternConnectionFactory factory() throws IOException {
-    return login().factory("");
-  }
-
   private DataFolder folder() {
     return data == null ? DataFolder.defaultFor(Catalog.DEFAULT_MANAGER) : new DataFolder(data);
   }
@@ -114,19 +120,12 @@ final class ManagerOptions {
             .formatted(folder().path(), detail));
   }
 
-  /** The console, unless input or output is redirected. */
-  @SuppressWarnings("SystemConsoleNull") // With this provider it is null on JDK 22 to 24 too.
-  static @Nullable Console terminal() {
-    System.setProperty("jdk.console", "java.base");
-    return System.console();
-  }
-
-  private static String password(String user) {
+  private static String readPassword(String user) {
     String password = System.getenv(PASSWORD_VARIABLE);
     if (password != null) {
       return password;
     }
-    Console console = terminal();
+    Console console = Output.terminal();
     char[] typed = console == null ? null : console.readPassword("Password of %s: ", user);
     if (typed == null) {
       throw new IllegalArgumentException(

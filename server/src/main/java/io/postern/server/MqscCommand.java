@@ -24,15 +24,15 @@ final class MqscCommand implements Callable<Integer> {
   /** A script travels in one frame. */
   private static final int MAX_SCRIPT_BYTES = 16_000_000;
 
-  @Mixin private ManagerOptions target = new ManagerOptions();
+  @Mixin private ManagerOptions manager = new ManagerOptions();
 
   @Parameters(arity = "0..1", paramLabel = "FILE", description = "Default: standard input.")
   private @Nullable Path file;
 
   @Override
   public Integer call() throws IOException {
-    Console console = ManagerOptions.terminal();
-    try (AdminConnection connection = target.connect()) {
+    Console console = Output.terminal();
+    try (AdminConnection connection = manager.connect()) {
       int failures =
           file == null && console != null ? converse(connection, console) : runScript(connection);
       return failures == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
@@ -47,11 +47,11 @@ final class MqscCommand implements Callable<Integer> {
     if (script.length > MAX_SCRIPT_BYTES) {
       throw new IOException("a script may have " + MAX_SCRIPT_BYTES + " bytes. Split it up");
     }
-    AdminConnection.Output output =
+    AdminConnection.Printed printed =
         connection.run(UTF_8.newDecoder().decode(ByteBuffer.wrap(script)).toString());
-    System.out.writeBytes((output.body() + output.counts()).getBytes(UTF_8));
+    System.out.writeBytes((printed.body() + printed.counts()).getBytes(UTF_8));
     System.out.flush();
-    return output.failures();
+    return printed.failures();
   }
 
   /** The parser says where each command ends, and the lines that it took are sent as typed. */
@@ -66,10 +66,10 @@ final class MqscCommand implements Callable<Integer> {
                 .iterator());
     int failures = 0;
     while (script.next() != null) {
-      AdminConnection.Output output = connection.run(typed.toString());
+      AdminConnection.Printed printed = connection.run(typed.toString());
       typed.setLength(0);
-      console.printf("%s", output.body());
-      failures += output.failures();
+      console.printf("%s", printed.body());
+      failures += printed.failures();
     }
     return failures;
   }

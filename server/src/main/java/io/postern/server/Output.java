@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import java.io.Console;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How a command prints: tables for people, or JSON for scripts. */
@@ -26,6 +29,17 @@ final class Output {
 
   boolean isJson() {
     return json;
+  }
+
+  /** The console, unless input or output is redirected. */
+  @SuppressWarnings("SystemConsoleNull") // With this provider it is null on JDK 22 to 24 too.
+  static @Nullable Console terminal() {
+    System.setProperty("jdk.console", "java.base");
+    return System.console();
+  }
+
+  static String count(long number) {
+    return String.format(Locale.ROOT, "%,d", number);
   }
 
   /** Prints a value as one line of UTF-8, whatever the locale. */

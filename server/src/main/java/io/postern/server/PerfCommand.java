@@ -47,12 +47,14 @@ final class PerfCommand implements Callable<Integer> {
     Trial.Result result;
     try (AdminConnection admin = manager.connect();
         ProgressLine progress = new ProgressLine("messages")) {
-      AdminConnection.Output defined = admin.run("DEFINE QLOCAL('" + queue + "')");
+      AdminConnection.Printed defined = admin.run("DEFINE QLOCAL('" + queue + "')");
       if (defined.failures() > 0) {
         throw new IOException(defined.body());
       }
       try {
-        result = new Trial(manager.factory(), queue, plan).run(done -> progress.reached(done, 0));
+        result =
+            new Trial(manager.login().factory(""), queue, plan)
+                .run(done -> progress.reached(done, 0));
       } finally {
         admin.run("DELETE QLOCAL('" + queue + "') PURGE");
       }
@@ -63,7 +65,7 @@ final class PerfCommand implements Callable<Integer> {
       List<String> row =
           List.of(result.messagesPerSecond(), result.p50Us(), result.p99Us(), result.maxUs())
               .stream()
-              .map(Snapshot::count)
+              .map(Output::count)
               .toList();
       System.out.print(
           Output.table(List.of("MESSAGES/S", "P50 US", "P99 US", "MAX US"), List.of(row)));

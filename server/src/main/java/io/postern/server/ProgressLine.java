@@ -4,7 +4,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Tells standard error how long work is getting on. Work that is over in a moment shows none. */
 final class ProgressLine implements AutoCloseable {
-  private final boolean terminal = ManagerOptions.terminal() != null;
+  private final boolean terminal = Output.terminal() != null;
   private final long intervalNs = TimeUnit.MILLISECONDS.toNanos(terminal ? 250 : 5000);
   private final String unit;
   private long shownAtNs = System.nanoTime();
@@ -22,6 +22,11 @@ final class ProgressLine implements AutoCloseable {
       String whole = total == 0 ? "" : " of %,d".formatted(total);
       System.err.printf(terminal ? "\r%,d%s %s" : "%,d%s %s%n", done, whole, unit);
     }
+  }
+
+  /** For a line whose unit is MB, and work that counts bytes. */
+  void reachedBytes(long done, long total) {
+    reached(done >> 20, total >> 20);
   }
 
   @Override

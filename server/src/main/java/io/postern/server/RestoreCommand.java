@@ -29,7 +29,7 @@ final class RestoreCommand implements Callable<Integer> {
     DataFolder target = new DataFolder(data);
     Report report;
     try (ProgressLine line = new ProgressLine("MB")) {
-      report = Backups.restore(new DataFolder(backup), target, BackupCommand.inMegabytes(line));
+      report = Backups.restore(new DataFolder(backup), target, line::reachedBytes);
     }
     System.out.printf(
         "Restored queue manager %s to %s.%n%s%n"

@@ -1,7 +1,8 @@
 package io.postern.server;
 
+import static io.postern.server.Output.count;
+
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 
@@ -79,9 +80,5 @@ record Snapshot(String manager, List<Queue> queues, List<Channel> channels, int 
     List<String> headings =
         List.of("CHANNEL", "TYPE", "STATE", "PARTNER", "MESSAGES", "IN DOUBT", "ERROR");
     return rows.isEmpty() ? "" : System.lineSeparator() + Output.table(headings, rows);
-  }
-
-  static String count(long number) {
-    return String.format(Locale.ROOT, "%,d", number);
   }
 }

@@ -1,6 +1,6 @@
 package io.postern.server;
 
-import static io.postern.server.Snapshot.count;
+import static io.postern.server.Output.count;
 
 import java.io.IOException;
 import java.util.List;

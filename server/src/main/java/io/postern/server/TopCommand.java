@@ -1,6 +1,6 @@
 package io.postern.server;
 
-import static io.postern.server.Snapshot.count;
+import static io.postern.server.Output.count;
 
 import java.io.IOException;
 import java.util.Comparator;
@@ -92,7 +92,7 @@ final class TopCommand implements Callable<Integer> {
             .toList();
     System.out.printf(
         "%s%s%n%n%s%s%n",
-        ManagerOptions.terminal() != null ? CLEAR_SCREEN : "",
+        Output.terminal() != null ? CLEAR_SCREEN : "",
         now.headline(),
         Output.table(List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS/S", "GETS/S"), table),
         now.channelTable());
