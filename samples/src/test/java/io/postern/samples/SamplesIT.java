@@ -83,6 +83,7 @@ class SamplesIT {
         run("Producer", server.url());
         monitor.awaitOutput("The triggered program handled order 3").awaitOutput("has ended");
       }
+      assertThat(run("Jndi", server.url())).as("the next sample").contains("Received hello");
     }
   }
 }
