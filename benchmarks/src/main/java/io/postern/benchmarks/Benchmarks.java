@@ -1,7 +1,10 @@
 package io.postern.benchmarks;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point. It is run from the root of the project, by {@code benchmarks/run}. */
@@ -17,9 +20,21 @@ import picocli.CommandLine.ScopeType;
       ActivationBenchmark.class
     })
 public final class Benchmarks {
+  private static final int UNWIND_LIMIT_S = 30;
+
   private Benchmarks() {}
 
   public static void main(String[] arguments) {
-    System.exit(new CommandLine(new Benchmarks()).execute(arguments));
+    Thread main = Thread.currentThread();
+    CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> unwind(main, exitCode)));
+    exitCode.complete(new CommandLine(new Benchmarks()).execute(arguments));
+    System.exit(exitCode.join());
+  }
+
+  /** A run that is cut short still ends its servers and deletes their data. */
+  private static void unwind(Thread main, CompletableFuture<Integer> exitCode) {
+    main.interrupt();
+    exitCode.completeOnTimeout(ExitCode.SOFTWARE, UNWIND_LIMIT_S, TimeUnit.SECONDS).join();
   }
 }

@@ -26,12 +26,9 @@ final class Jvm implements AutoCloseable {
   private static final int STOP_LIMIT_S = 10;
 
   private final Process process;
-  private final Thread killer;
 
   Jvm(ProcessBuilder command) throws IOException {
     process = command.start();
-    killer = new Thread(process::destroyForcibly);
-    Runtime.getRuntime().addShutdownHook(killer);
   }
 
   /** The command for a main class and its arguments, on a product's class path. */
@@ -95,7 +92,6 @@ final class Jvm implements AutoCloseable {
 
   void kill() {
     process.destroyForcibly().onExit().join();
-    Runtime.getRuntime().removeShutdownHook(killer);
   }
 
   /** It first asks the JVM to end, so that a flight recording is written. */
