@@ -139,14 +139,13 @@ public enum Workload {
     return this == CONFIRMED_1 || this == CONFIRMED_16;
   }
 
-  /**
-   * The same traffic at full speed. It warms a JVM up for this one, and sets a paced one's rate.
-   */
+  /** Like traffic at full speed, which warms a JVM up for this one and sets a paced one's rate. */
   public Workload flatOut() {
     return switch (this) {
       case LATENCY_PERSISTENT -> PERSISTENT_1;
       case LATENCY_NON_PERSISTENT -> NON_PERSISTENT;
-      case BACKLOG -> PERSISTENT_16;
+      case SLOW_DUPS_OK_1 -> SLOW_DUPS_OK_16;
+      case BACKLOG -> DUPS_OK_16;
       default -> this;
     };
   }
