@@ -132,6 +132,14 @@ abstract class ShopScenario {
   }
 
   @Test
+  void noSendOutlivesATransactionThatTimesOut() throws Exception {
+    // A server may leave the branch open, and then it takes the late sends and rolls them back.
+    assertThat(post("dawdle")).isIn("refused", "taken");
+    order("prompt");
+    assertOnly("SHIPMENTS", "prompt 1");
+  }
+
+  @Test
   void aDurableSubscriberWorksThroughObjectsThatItsAnnotationsDefine() {
     assertOnly("AUDIT", "large");
   }
@@ -160,15 +168,17 @@ abstract class ShopScenario {
   }
 
   private void order(String what) throws Exception {
-    URI uri = URI.create("http://127.0.0.1:%d/shop/order?%s".formatted(httpPort, what));
+    assertThat(post("order?" + what)).isEqualTo(jmsVersion());
+  }
+
+  private String post(String path) throws Exception {
+    URI uri = URI.create("http://127.0.0.1:%d/shop/%s".formatted(httpPort, path));
     HttpRequest request =
         HttpRequest.newBuilder(uri)
             .version(HttpClient.Version.HTTP_1_1)
             .POST(HttpRequest.BodyPublishers.noBody())
             .build();
-    assertThat(
-            HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body())
-        .isEqualTo(jmsVersion());
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString()).body();
   }
 
   private void assertOnly(String queue, String pattern) {

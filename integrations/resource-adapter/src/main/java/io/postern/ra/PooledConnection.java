@@ -87,7 +87,7 @@ final class PooledConnection implements ManagedConnection {
 
   /**
    * After a timeout the session is out of its branch, and work on it would take effect at once.
-   * Liberty rolls the branch back then, but only marks the transaction.
+   * Liberty can roll the branch back while the transaction is only marked.
    */
   private boolean isTransactionLost() {
     return switch (factory.transactionStatus()) {
