@@ -25,6 +25,7 @@ import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
 import jakarta.jms.QueueSession;
 import jakarta.jms.ServerSession;
 import jakarta.jms.ServerSessionPool;
@@ -58,6 +59,47 @@ class LifecycleTest {
     assertThatThrownBy(consumer::receive).isInstanceOf(IllegalStateException.class);
     assertThatThrownBy(connection::start).isInstanceOf(IllegalStateException.class);
     connection.close();
+  }
+
+  @Test
+  void aCompletionListenerCanCloseAndStopWhileAListenerCommits() throws Exception {
+    Connection connection = qm.connect();
+    Session session = connection.createSession(Session.SESSION_TRANSACTED);
+    Queue replies = qm.newQueue();
+    MessageProducer producer = session.createProducer(replies);
+    MessageConsumer consumer = session.createConsumer(qm.queue);
+    CompletableFuture<Void> committed = new CompletableFuture<>();
+    CompletionListener closer =
+        new CompletionListener() {
+          @Override
+          public void onCompletion(Message message) {
+            try {
+              consumer.close();
+              connection.stop();
+            } catch (JMSException e) {
+              onException(message, e);
+            }
+          }
+
+          @Override
+          public void onException(Message message, Exception error) {
+            committed.completeExceptionally(error);
+          }
+        };
+    consumer.setMessageListener(
+        message -> {
+          try {
+            producer.send(message, closer);
+            session.commit();
+            committed.complete(null);
+          } catch (JMSException e) {
+            committed.completeExceptionally(e);
+          }
+        });
+    qm.put(qm.queue, "a", "b");
+    committed.get(Fixture.PATIENCE_MS, TimeUnit.MILLISECONDS);
+    assertThat(qm.drain(replies)).containsExactly("a");
+    assertThat(qm.drain(qm.queue)).containsExactly("b");
   }
 
   @Test

@@ -38,8 +38,8 @@ public final class Branches {
             session.acknowledgements.sendAutomatic();
             session.settlement = Settlement.TRANSACTED;
             session.branch = branch;
-            session.intake.oweHand();
-            session.doomed |= session.intake.isHandTakenBack();
+            session.hand.owe();
+            session.doomed |= session.hand.isTakenBack();
           }
         };
     ManagerFrame answer =

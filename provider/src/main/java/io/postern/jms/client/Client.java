@@ -1,6 +1,5 @@
 package io.postern.jms.client;
 
-import io.netty.util.collection.IntObjectHashMap;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
@@ -14,7 +13,6 @@ import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
-import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Stale;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.link.Sockets;
@@ -25,7 +23,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,7 +42,8 @@ public final class Client {
   final Signal changes = new Signal(monitor);
 
   final Set<ClientSession> sessions = new LinkedHashSet<>();
-  final IntObjectHashMap<Inbox> inboxes = new IntObjectHashMap<>();
+  final Inboxes inboxes = new Inboxes();
+  final Calls calls = new Calls(this);
 
   private final Settings settings;
   private final Sockets sockets;
@@ -109,7 +107,7 @@ public final class Client {
   }
 
   public void claimClientId(String id) throws JMSException {
-    call(request -> new ClaimClientId(request, id), null);
+    calls.call(request -> new ClaimClientId(request, id), null);
     clientId = id;
   }
 
@@ -122,17 +120,17 @@ public final class Client {
   }
 
   public void unsubscribe(String name) throws JMSException {
-    remove(request -> new Unsubscribe(request, name));
+    calls.remove(request -> new Unsubscribe(request, name));
   }
 
   /** The XA branches in doubt. */
   public List<BranchId> prepared() throws JMSException {
-    return ((Prepared) call(ListPrepared::new, null)).branches();
+    return ((Prepared) calls.call(ListPrepared::new, null)).branches();
   }
 
   /** Asks a question that changes nothing, and waits out any outage. */
   public ManagerFrame inquire(IntFunction<Frame> question) throws JMSException {
-    return call(question, null);
+    return calls.call(question, null);
   }
 
   public ClientSession openSession(Settlement settlement) throws JMSException {
@@ -163,7 +161,7 @@ public final class Client {
       all = List.copyOf(sessions);
       all.forEach(session -> session.intake.changed());
     }
-    all.forEach(session -> session.intake.awaitEmptyHand(null));
+    all.forEach(session -> session.hand.awaitEmpty(null));
   }
 
   /** The first step of closing: from now on, nobody waits for a lost link to come back. */
@@ -273,51 +271,7 @@ public final class Client {
     }
   }
 
-  /** Makes a request that is safe to repeat, on as many links as it takes. */
-  ManagerFrame call(IntFunction<Frame> question, @Nullable Consumer<Request> onAnswer)
-      throws JMSException {
-    ManagerFrame answer = null;
-    while (answer == null) {
-      answer = ask(question, onAnswer);
-    }
-    if (answer instanceof Refused refused) {
-      throw Errors.of(refused.refusal());
-    }
-    return answer;
-  }
-
-  /** As {@link #call}, where a repeat may find that the first attempt removed the object. */
-  void remove(IntFunction<Frame> question) throws JMSException {
-    ManagerFrame answer = ask(question, null);
-    boolean repeated = answer == null;
-    while (answer == null) {
-      answer = ask(question, null);
-    }
-    if (answer instanceof Refused refused
-        && !(repeated && refused.reason().kind() == Reason.Kind.DESTINATION)) {
-      throw Errors.of(refused.refusal());
-    }
-  }
-
-  private @Nullable ManagerFrame ask(
-      IntFunction<Frame> question, @Nullable Consumer<Request> onAnswer) throws JMSException {
-    Request request = null;
-    while (request == null) {
-      synchronized (monitor) {
-        checkAlive();
-        if (isUp()) {
-          request = requests.open(onAnswer);
-          write(question.apply(request.number));
-          continue;
-        }
-        changes.enlist();
-      }
-      Signal.park(Signal.FOREVER);
-    }
-    return await(request);
-  }
-
-  /** Takes in a batch of frames, on the link's thread, and lists the threads to wake. */
+  /** Takes in a batch of frames, on the thread that read them, and lists the threads to wake. */
   void process(Wire wire, List<ManagerFrame> frames, List<Thread> toWake) {
     synchronized (monitor) {
       if (isCurrent(wire)) {
@@ -333,21 +287,12 @@ public final class Client {
 
   private void process(ManagerFrame frame) {
     if (frame instanceof Deliver delivery) {
-      Inbox inbox = inboxes.get(delivery.consumer());
-      if (inbox != null) {
-        inbox.arrived(delivery);
-      }
+      inboxes.arrived(delivery);
     } else if (frame instanceof ConsumerEnded ended) {
-      Inbox inbox = inboxes.get(ended.consumer());
-      if (inbox != null) {
-        inbox.ended(ended.reason().because(ended.text()));
-        flush(false);
-      }
+      inboxes.ended(ended);
+      flush(false);
     } else if (frame instanceof Inhibited inhibited) {
-      Inbox inbox = inboxes.get(inhibited.consumer());
-      if (inbox != null) {
-        inbox.inhibit(inhibited.text());
-      }
+      inboxes.inhibited(inhibited);
     } else if (frame instanceof Stale) {
       routes.forget();
     } else {
@@ -379,6 +324,7 @@ public final class Client {
       reconnection = null;
       welcome = greeted.welcome();
       current = greeted;
+      monitor.waitOn(greeted.link());
       temporaries.restore();
       sessions.forEach(ClientSession::reopen);
       changes.raise();

@@ -14,6 +14,7 @@ import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.link.Parking;
 import io.postern.transport.message.MessageId;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -35,6 +36,7 @@ public final class ClientSession {
   final Outbox outbox;
   final Acknowledgements acknowledgements;
   final Intake intake;
+  final Hand hand;
   Settlement settlement;
 
   /** Whether a lost link took part of the current transaction with it. */
@@ -56,6 +58,7 @@ public final class ClientSession {
     number = client.nextNumber();
     outbox = new Outbox(this);
     acknowledgements = new Acknowledgements(this);
+    hand = new Hand(this);
     intake = new Intake(this);
   }
 
@@ -65,6 +68,10 @@ public final class ClientSession {
 
   public Intake intake() {
     return intake;
+  }
+
+  public Hand hand() {
+    return hand;
   }
 
   public MessageId nextMessageId() {
@@ -147,8 +154,8 @@ public final class ClientSession {
   @Nullable Request beginRollback() {
     doomed = false;
     acknowledgements.sendAutomatic();
-    intake.oweHand();
-    intake.oweAdopted();
+    hand.owe();
+    hand.oweAdopted();
     if (closed || !hasWork()) {
       return null;
     }
@@ -163,7 +170,7 @@ public final class ClientSession {
   /**
    * Acknowledges all that was handed over, and waits until that is on disk.
    *
-   * @param era what {@link Intake#era} was for the message that the application names
+   * @param era what {@link Hand#era} was for the message that the application names
    */
   public void acknowledge(int era) throws JMSException {
     Request request;
@@ -248,7 +255,7 @@ public final class ClientSession {
           continue;
         }
       }
-      Signal.park(Signal.FOREVER);
+      client.monitor.parkInterruptibly(Parking.FOREVER);
     }
     return client.await(request);
   }
@@ -285,6 +292,7 @@ public final class ClientSession {
     doomed |= branch != null || (isTransacted() && hasWork());
     outbox.endTransaction();
     acknowledgements.linkLost();
+    hand.linkLost();
     intake.linkLost();
   }
 

@@ -2,9 +2,9 @@ package io.postern.jms.client;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.link.Parking;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -85,7 +85,7 @@ final class Dispatcher implements Runnable {
       if (delivery != null && listener != null) {
         deliver(listener, delivery);
       } else {
-        LockSupport.park(this);
+        client.monitor.park(Parking.FOREVER);
       }
       Thread.interrupted(); // A flag that a listener left would make every park return at once.
     }
@@ -100,7 +100,7 @@ final class Dispatcher implements Runnable {
     Deliver delivery = intake.isFlowing() ? inbox.poll() : null;
     if (delivery != null) {
       stopAsking();
-      intake.handOver(inbox, delivery, true);
+      session.hand.take(inbox, delivery, true);
     }
     return delivery;
   }
@@ -118,7 +118,7 @@ final class Dispatcher implements Runnable {
     try {
       consumed = listener.test(delivery);
     } finally {
-      intake.finish(consumed);
+      session.hand.finish(consumed);
     }
   }
 

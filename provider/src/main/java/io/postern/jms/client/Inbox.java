@@ -110,7 +110,7 @@ public final class Inbox {
     int attaching = client.nextNumber();
     number = attaching;
     state = State.ATTACHING;
-    client.inboxes.put(number, this);
+    client.inboxes.add(this);
     Request request = client.requests.open(asked -> attached(attaching, asked));
     client.write(new OpenConsumer(session.number, request.number, number, source));
     return request;
@@ -137,7 +137,7 @@ public final class Inbox {
   }
 
   void reset() {
-    client.inboxes.remove(number);
+    client.inboxes.remove(this);
     state = State.DETACHED;
     inhibition = null;
     dropBuffer();

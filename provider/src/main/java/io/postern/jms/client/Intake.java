@@ -4,12 +4,10 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
-import io.postern.transport.frame.Event;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.Source;
+import io.postern.transport.link.Parking;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,22 +30,8 @@ public final class Intake {
   private final Client client;
   private final Acknowledgements acknowledgements;
   private final Dispatcher dispatcher;
-  private final Signal handEmptied;
   private final List<Inbox> inboxes = new ArrayList<>();
 
-  /** The thread that is working on a message, which close and stop wait for. */
-  private volatile @Nullable Thread hand;
-
-  private @Nullable Inbox handInbox;
-
-  /** The message in hand, while its automatic acknowledgement is still to come. */
-  private @Nullable Deliver undecided;
-
-  /** Whether a lost link took the message in hand back, so that it will come again. */
-  private boolean handTakenBack;
-
-  private @Nullable Deliver adopted;
-  private int era;
   private boolean sweeping;
   private boolean halted;
 
@@ -56,7 +40,6 @@ public final class Intake {
     client = session.client;
     acknowledgements = session.acknowledgements;
     arrivals = new Signal(client.monitor);
-    handEmptied = new Signal(client.monitor);
     dispatcher = new Dispatcher(session, this);
   }
 
@@ -70,7 +53,7 @@ public final class Intake {
         throw Errors.of(refused.refusal());
       }
       synchronized (client.monitor) {
-        if (session.isReady() && client.inboxes.get(inbox.number()) == inbox) {
+        if (session.isReady() && client.inboxes.find(inbox.number()) == inbox) {
           inboxes.add(inbox);
           return inbox;
         }
@@ -81,12 +64,7 @@ public final class Intake {
 
   private Request attach(Inbox inbox) {
     if (inbox.isBrowser()) {
-      // A browser should see what this connection has merely prefetched.
-      for (Inbox other : client.inboxes.values()) {
-        if (other.mayHoard() && other.source.address().equals(inbox.source.address())) {
-          other.recall();
-        }
-      }
+      client.inboxes.recallFrom(inbox.source.address());
     }
     return inbox.attach();
   }
@@ -98,7 +76,7 @@ public final class Intake {
       dispatcher.listen(inbox, null);
       arrivals.raise();
     }
-    awaitEmptyHand(inbox);
+    session.hand.awaitEmpty(inbox);
     Request request = null;
     synchronized (client.monitor) {
       inboxes.remove(inbox);
@@ -116,7 +94,7 @@ public final class Intake {
       halted = true;
       changed();
     }
-    awaitEmptyHand(null);
+    session.hand.awaitEmpty(null);
   }
 
   /** Closes every consumer, with no waiting. What they took stays with the session. */
@@ -151,25 +129,15 @@ public final class Intake {
     }
   }
 
-  /** Whether this thread is inside one of the session's listeners. */
-  public boolean isInHand() {
-    return Thread.currentThread().equals(hand);
-  }
-
-  /** Tells the messages handed over last from those that a lost link has since taken back. */
-  public int era() {
-    return era;
-  }
-
   /**
    * Waits for a message. Null means that there was none, or that the consumer was closed.
    *
    * @param timeoutNs zero not to wait for one to arrive, or {@link Long#MAX_VALUE} for no limit
-   * @param tentative whether the caller will end with {@link #finish} or {@link #putBack}
+   * @param tentative whether the caller will end with {@link Hand#finish} or {@link Hand#putBack}
    */
   public @Nullable Deliver receive(Inbox inbox, long timeoutNs, boolean tentative)
       throws JMSException {
-    long startNs = timeoutNs == Signal.FOREVER ? 0 : System.nanoTime();
+    long startNs = timeoutNs == Parking.FOREVER ? 0 : System.nanoTime();
     BranchId branch = session.beginCall();
     Deliver delivery = null;
     try {
@@ -192,7 +160,7 @@ public final class Intake {
         if (delivery == null && waitNs <= 0) {
           return null;
         } else if (delivery == null) {
-          Signal.park(waitNs);
+          client.monitor.parkInterruptibly(waitNs);
         }
       }
       return delivery;
@@ -215,7 +183,7 @@ public final class Intake {
     if (delivery != null) {
       // A tentative taker goes on asking, so that nothing is recalled from behind its message.
       inbox.asking = tentative;
-      handOver(inbox, delivery, tentative);
+      session.hand.take(inbox, delivery, tentative);
     }
     return delivery;
   }
@@ -224,8 +192,8 @@ public final class Intake {
   private long prepareToWait(Inbox inbox, long timeoutNs, long startNs) {
     arrivals.enlist();
     session.outbox.waited();
-    if (timeoutNs == Signal.FOREVER) {
-      return Signal.FOREVER;
+    if (timeoutNs == Parking.FOREVER) {
+      return Parking.FOREVER;
     }
     long leftNs = timeoutNs - (System.nanoTime() - startNs);
     if (leftNs > 0 || !isFlowing()) {
@@ -250,125 +218,8 @@ public final class Intake {
     return isWanted() && session.isReady();
   }
 
-  /**
-   * Accounts for a message that the application is getting.
-   *
-   * @param held whether it is in hand until {@link #finish}, or else consumed at once
-   */
-  void handOver(@Nullable Inbox inbox, Deliver delivery, boolean held) {
-    era = acknowledgements.era();
-    if (held) {
-      hand = Thread.currentThread();
-      handInbox = inbox;
-    }
-    if (!session.settlement.isAutomatic()) {
-      acknowledgements.owe(inbox, delivery);
-    } else if (held) {
-      undecided = delivery;
-    } else {
-      acknowledgements.consumed(inbox, delivery);
-    }
-    if (inbox != null) {
-      watch(inbox);
-    }
-  }
-
-  /**
-   * Ends the work on the message in hand. If acknowledgement is automatic, a failure backs it out.
-   */
-  public void finish(boolean consumed) {
-    Request rollback = null;
-    synchronized (client.monitor) {
-      if (undecided != null && consumed) {
-        acknowledgements.consumed(handInbox, undecided);
-      } else if (undecided != null) {
-        rollback = session.beginRollback();
-      }
-      emptyHand();
-    }
-    client.await(rollback);
-  }
-
-  /** Ends a tentative receive as if it had not been, where acknowledgement is automatic. */
-  public void putBack() {
-    synchronized (client.monitor) {
-      if (undecided != null && handInbox != null && handInbox.isAttachedAs(undecided.consumer())) {
-        handInbox.putBack(undecided);
-        undecided = null;
-      }
-    }
-    finish(false);
-  }
-
-  private void emptyHand() {
-    if (handInbox != null) {
-      handInbox.asking = false;
-      watch(handInbox);
-    }
-    undecided = null;
-    handTakenBack = false;
-    handInbox = null;
-    hand = null;
-    handEmptied.raise();
-  }
-
-  boolean isHandTakenBack() {
-    return handTakenBack;
-  }
-
-  /** Makes the message in hand part of what the session settles next. */
-  void oweHand() {
-    if (undecided != null) {
-      acknowledgements.owe(handInbox, undecided);
-      undecided = null;
-    }
-  }
-
-  /** As {@link #oweHand}, for an adopted message that now will not be handed over. */
-  void oweAdopted() {
-    if (adopted != null) {
-      acknowledgements.owe(null, adopted);
-      adopted = null;
-    }
-  }
-
-  /** Waits until no other thread is working on a message, of one consumer or of any. */
-  void awaitEmptyHand(@Nullable Inbox of) {
-    handEmptied.await(() -> hand == null || isInHand() || (of != null && of != handInbox));
-  }
-
-  /**
-   * Takes over a delivery to another session, for {@link #takeAdopted}.
-   *
-   * @return false if the queue manager has taken it back already
-   */
-  public boolean adopt(Deliver delivery) {
-    synchronized (client.monitor) {
-      if (!session.isReady() || !client.inboxes.containsKey(delivery.consumer())) {
-        return false;
-      }
-      if (adopted != null) {
-        session.beginRollback(); // It never ran, and must not be acknowledged with this one.
-      }
-      acknowledgements.sendAutomatic();
-      Mark mark = new Mark(delivery.consumer(), delivery.tag());
-      client.write(new Notice(session.number, mark, Event.ADOPTED));
-      adopted = delivery;
-      return true;
-    }
-  }
-
-  /** Puts the adopted message, if there is one, in hand until {@link #finish}. */
-  public @Nullable Deliver takeAdopted() {
-    arrivals.await(() -> !acknowledgements.holdBack());
-    synchronized (client.monitor) {
-      Deliver delivery = halted ? null : adopted;
-      adopted = null;
-      if (delivery != null) {
-        handOver(null, delivery, true);
-      }
-      return delivery;
-    }
+  boolean isHalted() {
+    return halted;
   }
 
   /** Starts the sweeps that keep messages from being stranded in an idle consumer. */
@@ -397,7 +248,7 @@ public final class Intake {
 
   /** An acknowledgement is confirmed. With nothing to hand over, the waiting thread sleeps on. */
   void released() {
-    boolean waiting = adopted != null;
+    boolean waiting = session.hand.hasAdopted();
     for (int i = 0; i < inboxes.size() && !waiting; i++) {
       waiting = !inboxes.get(i).isEmpty();
     }
@@ -413,9 +264,6 @@ public final class Intake {
   }
 
   void linkLost() {
-    handTakenBack |= undecided != null;
-    undecided = null;
-    adopted = null;
     inboxes.forEach(Inbox::reset);
     arrivals.raise();
   }

@@ -1,7 +1,10 @@
 package io.postern.jms.client;
 
+import io.postern.transport.link.Link;
+import io.postern.transport.link.Parking;
+import jakarta.jms.JMSException;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +12,40 @@ import org.jspecify.annotations.Nullable;
  * enlists with a {@link Signal}, leaves the lock and parks.
  */
 final class Monitor {
+  private volatile Parking parking = Parking.PLAIN;
   private @Nullable List<Thread> postponed;
+
+  /** Has threads wait through this link from now on. */
+  void waitOn(Link latest) {
+    parking = latest.parking();
+  }
+
+  /** Parks, outside the lock. It may return early, so the caller looks again. */
+  void park(long nanos) {
+    parking.park(nanos);
+  }
+
+  /** As {@link #park}, for a call that an interrupt can still undo. */
+  void parkInterruptibly(long nanos) throws JMSException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Errors.caused(
+          new JMSException("The thread was interrupted while it waited; the call had no effect"),
+          new InterruptedException());
+    }
+    park(nanos);
+  }
+
+  /** Parks, through any interrupt, until a condition holds. */
+  void parkUntil(BooleanSupplier condition) {
+    boolean interrupted = false;
+    while (!condition.getAsBoolean()) {
+      park(Parking.FOREVER);
+      interrupted |= Thread.interrupted();
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
 
   /**
    * Collects wake-ups in a list, or with null stops doing so. The link's thread makes them after it
@@ -23,7 +59,11 @@ final class Monitor {
     if (postponed != null) {
       postponed.add(thread);
     } else {
-      LockSupport.unpark(thread);
+      unpark(thread);
     }
+  }
+
+  void unpark(Thread thread) {
+    parking.unpark(thread);
   }
 }

@@ -11,6 +11,7 @@ import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.link.Parking;
 import io.postern.transport.message.Envelope;
 import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
@@ -116,7 +117,7 @@ public final class Outbox {
         room.enlist();
       }
       client.flush(true);
-      Signal.park(Signal.FOREVER);
+      client.monitor.parkInterruptibly(Parking.FOREVER);
     }
   }
 

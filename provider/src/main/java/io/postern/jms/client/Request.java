@@ -3,7 +3,6 @@ package io.postern.jms.client;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import jakarta.jms.JMSException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,18 +16,20 @@ public final class Request {
   /** Whether it stays open when the link is lost, for its session to resolve on the next one. */
   boolean outlivesLink;
 
+  private final Monitor monitor;
   private final @Nullable Consumer<Request> onAnswer;
   private @Nullable ManagerFrame answer;
   private volatile boolean done;
   private volatile @Nullable Thread waiter;
 
-  Request(int number, @Nullable Consumer<Request> onAnswer) {
+  Request(Monitor monitor, int number, @Nullable Consumer<Request> onAnswer) {
+    this.monitor = monitor;
     this.number = number;
     this.onAnswer = onAnswer;
   }
 
   /** Ends the request, with null if the link was lost before it was answered. */
-  void complete(@Nullable ManagerFrame frame, Monitor monitor) {
+  void complete(@Nullable ManagerFrame frame) {
     answer = frame;
     if (frame != null && onAnswer != null) {
       onAnswer.accept(this);
@@ -52,14 +53,7 @@ public final class Request {
    */
   @Nullable ManagerFrame await() {
     waiter = Thread.currentThread();
-    boolean interrupted = false;
-    while (!done) {
-      LockSupport.park(this);
-      interrupted |= Thread.interrupted();
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    monitor.parkUntil(() -> done);
     return answer;
   }
 

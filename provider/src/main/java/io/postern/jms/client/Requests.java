@@ -23,7 +23,7 @@ final class Requests {
   /** Opens a request whose answer is first shown to a hook, under the monitor. */
   Request open(@Nullable Consumer<Request> onAnswer) {
     lastNumber = lastNumber % Integer.MAX_VALUE + 1;
-    Request request = new Request(lastNumber, onAnswer);
+    Request request = new Request(monitor, lastNumber, onAnswer);
     open.put(request.number, request);
     return request;
   }
@@ -31,7 +31,7 @@ final class Requests {
   void answer(ManagerFrame frame) {
     Request request = open.remove(frame.request());
     if (request != null) {
-      request.complete(frame, monitor);
+      request.complete(frame);
     }
   }
 
@@ -39,7 +39,7 @@ final class Requests {
     for (Request request : new ArrayList<>(open.values())) {
       if (!request.outlivesLink) {
         open.remove(request.number);
-        request.complete(null, monitor);
+        request.complete(null);
       }
     }
   }

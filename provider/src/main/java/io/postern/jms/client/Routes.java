@@ -45,7 +45,8 @@ public final class Routes {
     }
     client.temporaries().checkNotDeleted(address);
     ManagerFrame answer =
-        client.call(request -> new Check(request, address), asked -> remember(address, asked));
+        client.calls.call(
+            request -> new Check(request, address), asked -> remember(address, asked));
     return new Route(address, (Checked) answer, now);
   }
 

@@ -1,15 +1,11 @@
 package io.postern.jms.client;
 
-import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** The threads that wait for some change. The connection's {@link Monitor} guards it. */
 final class Signal {
-  static final long FOREVER = Long.MAX_VALUE;
-
   private final Monitor monitor;
   private final List<Thread> waiting = new ArrayList<>(2);
 
@@ -33,14 +29,7 @@ final class Signal {
 
   /** Waits, through any interrupt, for a condition that is tested under the monitor. */
   void await(BooleanSupplier condition) {
-    boolean interrupted = false;
-    while (!holdsOrEnlists(condition)) {
-      LockSupport.park(this);
-      interrupted |= Thread.interrupted();
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    monitor.parkUntil(() -> holdsOrEnlists(condition));
   }
 
   private boolean holdsOrEnlists(BooleanSupplier condition) {
@@ -50,20 +39,6 @@ final class Signal {
       }
       enlist();
       return false;
-    }
-  }
-
-  /** Parks, outside the monitor. It may return early, so the caller looks again. */
-  static void park(long nanos) throws JMSException {
-    if (Thread.currentThread().isInterrupted()) {
-      throw Errors.caused(
-          new JMSException("The thread was interrupted while it waited; the call had no effect"),
-          new InterruptedException());
-    }
-    if (nanos == FOREVER) {
-      LockSupport.park();
-    } else {
-      LockSupport.parkNanos(nanos);
     }
   }
 }

@@ -39,7 +39,7 @@ public final class Temporaries {
 
   public Address create(Address.Kind kind) throws JMSException {
     Address address = new Address(kind, ownPrefix + count.incrementAndGet(), "");
-    client.call(
+    client.calls.call(
         request -> creation(request, address),
         asked -> {
           if (asked.answer() instanceof Done) {
@@ -60,7 +60,7 @@ public final class Temporaries {
     if (own == null || !client.isAlive()) {
       return;
     }
-    client.remove(request -> new DeleteTemporary(request, own));
+    client.calls.remove(request -> new DeleteTemporary(request, own));
     synchronized (client.monitor) {
       live.remove(own.name());
       client.routes().forget();

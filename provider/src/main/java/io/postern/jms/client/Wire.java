@@ -15,13 +15,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One link of a connection, from its greeting to its end. It gathers what arrives and hands it to
- * the client a batch at a time. The link's thread owns the batch.
+ * the client a batch at a time. The thread that is reading owns the batch.
  */
 final class Wire implements Link.Listener {
   private static final int GREETING_REQUEST = 1;
@@ -94,7 +93,12 @@ final class Wire implements Link.Listener {
     }
     client.process(this, batch, toWake);
     batch.clear();
-    toWake.forEach(LockSupport::unpark);
+    for (Thread thread : toWake) {
+      // One that reads for itself is awake, and will look again.
+      if (!thread.equals(Thread.currentThread())) {
+        client.monitor.unpark(thread);
+      }
+    }
     toWake.clear();
   }
 

@@ -69,14 +69,23 @@ final class Completions {
     }
   }
 
+  /** Whether this thread is inside one of the listeners. */
+  boolean isInside() {
+    return Thread.currentThread().equals(caller);
+  }
+
+  boolean areOutstanding() {
+    return outstanding.get() > 0;
+  }
+
   void checkNotInside(String action) throws JMSException {
-    if (Thread.currentThread().equals(caller)) {
+    if (isInside()) {
       throw new IllegalStateException("A CompletionListener cannot " + action);
     }
   }
 
   void awaitAll() {
-    while (outstanding.get() > 0) {
+    while (areOutstanding()) {
       CompletableFuture.runAsync(() -> {}, executor()).join();
     }
   }

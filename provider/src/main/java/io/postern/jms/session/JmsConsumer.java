@@ -82,9 +82,9 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
       body = message.getBody(type);
     } finally {
       if (body == null) {
-        session.intake.putBack();
+        session.hand.putBack();
       } else {
-        session.intake.finish(true);
+        session.hand.finish(true);
       }
     }
     if (body == null) {

@@ -2,6 +2,7 @@ package io.postern.jms.session;
 
 import io.postern.jms.client.ClientSession;
 import io.postern.jms.client.Errors;
+import io.postern.jms.client.Hand;
 import io.postern.jms.client.Intake;
 import io.postern.jms.client.Settlement;
 import io.postern.jms.destination.Destinations;
@@ -34,6 +35,7 @@ public class JmsSession extends SessionReaders {
   final JmsConnection connection;
   final ClientSession protocol;
   final Intake intake;
+  final Hand hand;
   final Completions completions = new Completions();
 
   private final int mode;
@@ -49,6 +51,7 @@ public class JmsSession extends SessionReaders {
     this.protocol = protocol;
     this.mode = mode;
     intake = protocol.intake();
+    hand = protocol.hand();
   }
 
   /** What a session mode means, if it is one. */
@@ -70,7 +73,7 @@ public class JmsSession extends SessionReaders {
   }
 
   final void checkNotInListener(String action) throws JMSException {
-    if (intake.isInHand()) {
+    if (hand.isMine()) {
       throw new IllegalStateException("A MessageListener cannot " + action);
     }
   }
@@ -84,12 +87,16 @@ public class JmsSession extends SessionReaders {
   /** Waits until every asynchronous send has ended and its listener has returned. */
   protected final void awaitCompletions(String action) throws JMSException {
     completions.checkNotInside(action);
-    completions.awaitAll();
+    if (hand.isMine() && completions.areOutstanding()) {
+      hand.waitFor(completions::isInside, completions::awaitAll);
+    } else {
+      completions.awaitAll();
+    }
   }
 
   /** Wraps the delivery that was handed over last. */
   final JmsMessage received(Deliver delivery) {
-    int era = intake.era();
+    int era = hand.era();
     if (origin == null || originEra != era) {
       origin = new Origin(connection.client, connection.allowedClasses, () -> acknowledge(era));
       originEra = era;
@@ -111,7 +118,7 @@ public class JmsSession extends SessionReaders {
 
   /** Acknowledges all that the session has delivered, if that is left to the application. */
   public final void acknowledge() throws JMSException {
-    acknowledge(intake.era());
+    acknowledge(hand.era());
   }
 
   private void acknowledge(int era) throws JMSException {
@@ -194,10 +201,10 @@ public class JmsSession extends SessionReaders {
   /** Gives the session's listener the message that a connection consumer left for it. */
   @Override
   public void run() {
-    Deliver delivery = intake.takeAdopted();
+    Deliver delivery = hand.takeAdopted();
     if (delivery != null) {
       MessageListener to = listener;
-      intake.finish(to != null && deliver(to, delivery));
+      hand.finish(to != null && deliver(to, delivery));
     }
   }
 

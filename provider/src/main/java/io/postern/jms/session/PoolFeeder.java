@@ -53,7 +53,7 @@ final class PoolFeeder implements ConnectionConsumer {
           || target.connection != session.connection) {
         throw new IllegalStateException("The pool's sessions must be of the consumer's connection");
       }
-      if (target.intake.adopt(delivery)) {
+      if (target.hand.adopt(delivery)) {
         holder = target;
       } else {
         session.protocol.rollback();

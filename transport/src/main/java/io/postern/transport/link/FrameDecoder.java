@@ -2,15 +2,9 @@ package io.postern.transport.link;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.ByteToMessageDecoder;
-import io.netty.handler.codec.DecoderException;
-import io.netty.handler.stream.ChunkedWriteHandler;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
 import io.postern.transport.message.Envelope;
-import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * Cuts a byte stream into frames. Each is two lengths, the fields and the message. A message is
  * copied out as it arrives, so a large one never piles up in the socket's buffers.
  *
- * <p>Owned by its channel's event loop.
+ * <p>Whichever thread is reading the link owns it.
  */
-final class FrameDecoder extends ByteToMessageDecoder {
+final class FrameDecoder {
   static final int HEADER_BYTES = 2 * Integer.BYTES;
   static final int MAX_GREETING_BYTES = 8 * 1024;
   static final int MAX_FIELD_BYTES = 16 * 1024 * 1024;
@@ -31,18 +25,18 @@ final class FrameDecoder extends ByteToMessageDecoder {
   private static final byte[] NO_MESSAGE = {};
 
   private final Consumer<Frame> sink;
-  private final Valve valve;
   private volatile boolean established;
-  private boolean extending;
-  private boolean extended;
   private boolean broken;
+
+  /** Bytes that are of no use until more come, or until a long message has its room. */
+  private @Nullable ByteBuf leftOver;
+
   private @Nullable ByteBuf fields;
   private byte[] message = NO_MESSAGE;
   private int expected;
   private int filled;
 
-  FrameDecoder(Consumer<Frame> sink, Valve valve) {
-    this.valve = valve;
+  FrameDecoder(Consumer<Frame> sink) {
     this.sink = sink;
   }
 
@@ -51,19 +45,23 @@ final class FrameDecoder extends ByteToMessageDecoder {
     established = true;
   }
 
-  @Override
-  protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> unused) {
+  /**
+   * Takes all of these bytes, and keeps no hold on their buffer. Once it throws, it ignores all.
+   */
+  void decode(ByteBuf bytes) {
     if (broken) {
-      in.skipBytes(in.readableBytes());
       return;
     }
     broken = true;
+    ByteBuf in = leftOver == null ? bytes : leftOver.writeBytes(bytes);
     boolean whole = true;
     while (whole) {
       whole = fields == null ? begin(in) : resume(fields, in);
     }
-    if (fields != null && filled == message.length && !extending) {
-      extend(context);
+    if (!in.isReadable()) {
+      leftOver = null;
+    } else if (leftOver == null || in.readerIndex() > 0) {
+      leftOver = Unpooled.buffer(in.readableBytes()).writeBytes(in);
     }
     broken = false;
   }
@@ -100,63 +98,27 @@ final class FrameDecoder extends ByteToMessageDecoder {
     fields = null;
     message = NO_MESSAGE;
     sink.accept(frame);
-    if (extended) {
-      // A listener that pauses is still working on the message.
-      extended = false;
-      int length = expected;
-      valve.whenOpen(() -> LongBuffers.release(length));
-    }
     return true;
   }
 
-  private void extend(ChannelHandlerContext context) {
-    extending = true;
-    valve.shut(true);
-    LongBuffers.extend(message, expected)
-        .whenComplete(
-            (longer, error) -> {
-              try {
-                context.executor().execute(() -> extended(context, longer));
-              } catch (RejectedExecutionException loopStopped) {
-                LongBuffers.release(expected);
-              }
-            });
+  /** Whether it has had all that it trusts of a long message, and waits for {@link #extendTo}. */
+  boolean needsRoom() {
+    return !broken && fields != null && filled == message.length;
   }
 
-  private void extended(ChannelHandlerContext context, byte @Nullable [] longer) {
-    extending = false;
-    valve.shut(false);
-    if (context.isRemoved()) {
-      LongBuffers.release(expected);
-      return;
-    }
-    if (longer == null) {
-      LongBuffers.release(expected);
-      broken = true;
-      String text = "a message of " + expected + " bytes does not fit in the heap; enlarge that";
-      context.fireExceptionCaught(new DecoderException(new IllegalArgumentException(text)));
-      return;
-    }
-    extended = true;
+  /** The start of the message that needs room. */
+  byte[] start() {
+    return message;
+  }
+
+  /** The stated length of the message that needs room. */
+  int length() {
+    return expected;
+  }
+
+  /** Goes on with a copy of {@link #start} that has the whole length. */
+  void extendTo(byte[] longer) {
     message = longer;
-    // What had been read meanwhile may be all the rest.
-    ChannelHandlerContext before = context.pipeline().context(ChunkedWriteHandler.class);
-    before.fireChannelRead(Unpooled.EMPTY_BUFFER).fireChannelReadComplete();
-  }
-
-  /** Netty's own would read on while the valve is shut, having seen no frame come out. */
-  @Override
-  public void channelReadComplete(ChannelHandlerContext context) {
-    discardSomeReadBytes();
-    context.fireChannelReadComplete();
-  }
-
-  @Override
-  protected void handlerRemoved0(ChannelHandlerContext context) {
-    if (extended) {
-      extended = false;
-      LongBuffers.release(expected);
-    }
   }
 
   private void checkLengths(int fieldBytes, int messageBytes) {

@@ -9,10 +9,8 @@ import io.postern.transport.frame.FrameType;
 import io.postern.transport.message.Envelope;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +22,11 @@ final class FrameWriter {
   private static final int CHUNK_BYTES = 128 * 1024;
 
   private static final int FIRST_BUFFER_BYTES = 2048;
+  private static final int KEPT_BUFFER_BYTES = 4096;
   private static final int CLOGGED_BYTES = 16 * 1024 * 1024;
 
   private final Channel channel;
-  private final @Nullable SocketChannel socket;
+  private final RawSocket socket;
   private List<Object> sealed = new ArrayList<>();
   private @Nullable ByteBuf open;
   private int bufferBytes = FIRST_BUFFER_BYTES;
@@ -38,12 +37,7 @@ final class FrameWriter {
   private boolean flushScheduled;
   private boolean closed;
 
-  /**
-   * Writes to a channel.
-   *
-   * @param socket the channel's socket, if other threads may write to it as it is
-   */
-  FrameWriter(Channel channel, @Nullable SocketChannel socket) {
+  FrameWriter(Channel channel, RawSocket socket) {
     this.channel = channel;
     this.socket = socket;
   }
@@ -76,16 +70,22 @@ final class FrameWriter {
 
   private void seal() {
     if (open != null) {
-      // The next batch is likely to be like this one, and growing a buffer copies it.
-      bufferBytes = Math.max(FIRST_BUFFER_BYTES, Math.min(2 * open.writerIndex(), CHUNK_BYTES));
-      sealed.add(open);
-      open = null;
+      sealed.add(giveUp(open));
     }
+  }
+
+  private ByteBuf giveUp(ByteBuf buffer) {
+    // The next batch is likely to be like this one, and growing a buffer copies it.
+    bufferBytes = Math.max(FIRST_BUFFER_BYTES, Math.min(2 * buffer.writerIndex(), CHUNK_BYTES));
+    open = null;
+    return buffer;
   }
 
   void flush() {
     if (channel.eventLoop().inEventLoop()) {
-      handOver();
+      if (!writeDirectly()) {
+        handOver();
+      }
       return;
     }
     synchronized (this) {
@@ -94,9 +94,7 @@ final class FrameWriter {
       }
       flushScheduled = true;
     }
-    try {
-      channel.eventLoop().execute(this::handOver);
-    } catch (RejectedExecutionException loopStopped) {
+    if (!Sockets.runOn(channel, this::handOver)) {
       close();
     }
   }
@@ -109,21 +107,26 @@ final class FrameWriter {
   }
 
   private synchronized boolean writeDirectly() {
-    if (socket == null || writesUnderWay > 0 || !sealed.isEmpty()) {
+    if (writesUnderWay > 0 || !sealed.isEmpty()) {
       return false;
     }
-    if (open == null) {
+    ByteBuf out = open;
+    if (out == null || !out.isReadable()) {
       return true;
     }
     try {
-      open.readBytes(socket, open.readableBytes());
+      out.skipBytes(socket.write(out.internalNioBuffer(out.readerIndex(), out.readableBytes())));
     } catch (IOException e) {
-      return false; // The event loop will meet the same fault, and report it.
+      return false; // The pipeline will meet the same fault, and report it.
     }
-    if (open.isReadable()) {
+    if (out.isReadable()) {
       return false;
     }
-    open.clear();
+    if (out.capacity() > KEPT_BUFFER_BYTES) {
+      giveUp(out).release();
+    } else {
+      out.clear();
+    }
     return true;
   }
 

@@ -17,6 +17,11 @@ public interface Link {
     flush();
   }
 
+  /** Where every thread that waits for this link's frames should do so. */
+  default Parking parking() {
+    return Parking.PLAIN;
+  }
+
   /**
    * Marks the end of the greeting: lifts the small frame limit and the time limit that held until
    * now, and starts heartbeats. A peer that is silent for three intervals is given up.

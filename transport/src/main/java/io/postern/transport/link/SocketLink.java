@@ -2,6 +2,7 @@ package io.postern.transport.link;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -15,12 +16,14 @@ import io.postern.transport.frame.ManagerFrame.Refused;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** A link over TCP or TLS. Its channel's event loop owns its fields and calls its listener. */
+/**
+ * A link over TCP or TLS. Its channel's event loop owns its fields and calls its listener, except
+ * during a {@link Loan}.
+ */
 final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private static final int GREETING_TIMEOUT_MS = 30_000;
   private static final int SILENT_INTERVALS = 3;
@@ -29,10 +32,12 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private final InetSocketAddress peer;
   private final FrameWriter writer;
   private final Valve valve;
-  private final FrameDecoder decoder;
+  private final FrameReader reader;
+  private final @Nullable Loan loan;
   private final Listener listener;
   private Future<?> timer;
   private int silentIntervals;
+  private volatile boolean heard;
   private boolean clogged;
   private @Nullable Refusal fault;
 
@@ -43,9 +48,11 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   SocketLink(Channel channel, @Nullable SocketChannel socket, Function<Link, Listener> listeners) {
     this.channel = channel;
     peer = (InetSocketAddress) channel.remoteAddress();
-    writer = new FrameWriter(channel, socket);
+    writer =
+        new FrameWriter(channel, socket != null ? socket::write : Sockets.nativeSocketOf(channel));
     valve = new Valve(channel);
-    decoder = new FrameDecoder(this::received, valve);
+    reader = new FrameReader(channel, valve, this::received);
+    loan = socket == null ? null : new Loan(channel, socket, valve, reader, this::caughtUp);
     timer =
         channel
             .eventLoop()
@@ -53,7 +60,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
                 () -> fail(broken("no greeting came within " + GREETING_TIMEOUT_MS + " ms")),
                 GREETING_TIMEOUT_MS,
                 MILLISECONDS);
-    channel.pipeline().addLast(new ChunkedWriteHandler(), decoder);
+    channel.pipeline().addLast(new ChunkedWriteHandler());
     listener = listeners.apply(this);
   }
 
@@ -73,8 +80,13 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   @Override
+  public Parking parking() {
+    return loan != null ? loan : Parking.PLAIN;
+  }
+
+  @Override
   public void establish(int heartbeatMs) {
-    decoder.establish();
+    reader.establish();
     onLoop(
         () -> {
           timer.cancel(false);
@@ -95,7 +107,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   private void beat(int heartbeatMs) {
     // A peer that is not being read shows that it is alive by taking what it is sent.
-    if (valve.isShut() && writer.hasMovedOn()) {
+    if (heard || (valve.isShut() && writer.hasMovedOn())) {
+      heard = false;
       silentIntervals = 0;
     }
     if (++silentIntervals > SILENT_INTERVALS) {
@@ -135,10 +148,8 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   }
 
   private void onLoop(Runnable task) {
-    try {
-      channel.eventLoop().execute(task);
-    } catch (RejectedExecutionException loopStopped) {
-      writer.close(); // A loop closes its channels as it stops.
+    if (!Sockets.runOn(channel, task)) {
+      writer.close();
     }
   }
 
@@ -148,10 +159,25 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     }
   }
 
+  private void caughtUp() {
+    heard = true;
+    listener.caughtUp();
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf bytes = (ByteBuf) message;
+    try {
+      reader.read(bytes);
+      reader.makeRoom();
+    } finally {
+      bytes.release();
+    }
+  }
+
   @Override
   public void channelReadComplete(ChannelHandlerContext context) {
-    silentIntervals = 0;
-    listener.caughtUp();
+    caughtUp();
     if (channel.parent() != null && !clogged && writer.isClogged()) {
       // A peer that asks and does not read must not fill the memory with answers.
       clogged = true;
@@ -189,6 +215,10 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     timer.cancel(false);
+    if (loan != null) {
+      loan.end();
+    }
+    reader.close();
     writer.close();
     valve.close();
     listener.closed(fault != null ? fault : broken("it was closed"));

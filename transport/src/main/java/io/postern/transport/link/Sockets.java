@@ -19,6 +19,7 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioEventLoopGroup;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.unix.FileDescriptor;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.transport.Reason;
@@ -27,6 +28,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -57,7 +59,7 @@ public final class Sockets implements AutoCloseable {
 
   /**
    * A loop on the JDK's sockets. It loads no native library, and a thread that waits for an answer
-   * can write to those sockets itself, which saves a client more than the native transport does.
+   * can use those sockets itself, which saves a client more than the native transport does.
    */
   public static Sockets portable(String threadName) {
     return new Sockets(threadName, false);
@@ -155,6 +157,30 @@ public final class Sockets implements AutoCloseable {
     if (!loop().inEventLoop()) {
       stopped.awaitUninterruptibly();
     }
+  }
+
+  /** False means that the channel's loop has stopped, which closed the channel. */
+  static boolean runOn(Channel channel, Runnable task) {
+    try {
+      channel.eventLoop().execute(task);
+      return true;
+    } catch (RejectedExecutionException loopStopped) {
+      return false;
+    }
+  }
+
+  /** Only the loop may use a native socket, since only the loop knows that it is still open. */
+  static RawSocket nativeSocketOf(Channel channel) {
+    if (channel instanceof NioSocketChannel) {
+      return bytes -> 0;
+    }
+    FileDescriptor socket = ((EpollSocketChannel) channel).fd();
+    return bytes ->
+        channel.eventLoop().inEventLoop()
+                && socket.isOpen()
+                && channel.pipeline().get(SslHandler.class) == null
+            ? socket.write(bytes, bytes.position(), bytes.limit())
+            : 0;
   }
 
   private static final class SharedSocketChannel extends NioSocketChannel {

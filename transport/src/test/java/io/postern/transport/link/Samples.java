@@ -161,7 +161,7 @@ final class Samples {
   /** The bytes that a link sends for a frame. */
   static byte[] onTheWire(Frame frame) {
     EmbeddedChannel channel = new EmbeddedChannel();
-    FrameWriter writer = new FrameWriter(channel, null);
+    FrameWriter writer = new FrameWriter(channel, bytes -> 0);
     writer.write(frame);
     writer.flush();
     ByteBuf sent = channel.readOutbound();

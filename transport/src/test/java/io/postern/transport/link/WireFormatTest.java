@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.embedded.EmbeddedChannel;
-import io.netty.handler.codec.DecoderException;
 import io.postern.transport.frame.Event;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
@@ -41,10 +39,10 @@ class WireFormatTest {
     System.out.println("wire format starts from -Dpostern.seed=" + SEED);
   }
 
-  private EmbeddedChannel decoder() {
-    FrameDecoder decoder = new FrameDecoder(decoded::add, new Valve(new EmbeddedChannel()));
+  private FrameDecoder decoder() {
+    FrameDecoder decoder = new FrameDecoder(decoded::add);
     decoder.establish();
-    return new EmbeddedChannel(decoder);
+    return decoder;
   }
 
   @Test
@@ -98,9 +96,9 @@ class WireFormatTest {
             Samples.frames().stream().map(Samples::onTheWire).toArray(byte[][]::new));
     for (int longest : new int[] {1, 7, 100, 10_000}) {
       decoded.clear();
-      EmbeddedChannel channel = decoder();
+      FrameDecoder decoder = decoder();
       for (ByteBuf rest = stream.duplicate(); rest.isReadable(); ) {
-        channel.writeInbound(
+        decoder.decode(
             Unpooled.copiedBuffer(
                 rest.readSlice(Math.min(rest.readableBytes(), 1 + random.nextInt(longest)))));
       }
@@ -114,18 +112,16 @@ class WireFormatTest {
     int refused = 0;
     for (int i = 0; i < 20_000; i++) {
       byte[] damaged = damage(frames.get(random.nextInt(frames.size())));
-      EmbeddedChannel channel = decoder();
+      FrameDecoder decoder = decoder();
       long before = allocatedBytes();
       try {
-        channel.writeInbound(Unpooled.wrappedBuffer(damaged));
-      } catch (DecoderException e) {
-        assertThat(e).hasCauseInstanceOf(IllegalArgumentException.class);
+        decoder.decode(Unpooled.wrappedBuffer(damaged));
+      } catch (IllegalArgumentException e) {
         refused++;
       }
       assertThat(allocatedBytes() - before)
           .as("memory for %s", HexFormat.of().formatHex(damaged))
           .isLessThan(8 << 20);
-      channel.close();
     }
     assertThat(refused).isPositive();
     assertThat(decoded).isNotEmpty();
@@ -133,10 +129,9 @@ class WireFormatTest {
 
   @Test
   void aStatedLengthAloneTakesLittleMemory() {
-    EmbeddedChannel channel = decoder();
+    FrameDecoder decoder = decoder();
     long before = allocatedBytes();
-    channel.writeInbound(
-        Unpooled.buffer().writeInt(1).writeInt(Envelope.MAX_LENGTH).writeZero(100));
+    decoder.decode(Unpooled.buffer().writeInt(1).writeInt(Envelope.MAX_LENGTH).writeZero(100));
     assertThat(allocatedBytes() - before).isLessThan(8 << 20);
   }
 

@@ -1,0 +1,192 @@
+package io.postern.transport.link;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends the reading of a socket to a thread that keeps waiting on it. An answer then wakes that
+ * thread, instead of the event loop first, which nearly halves a round trip on a quick network.
+ *
+ * <p>Nobody reads while the borrower is away. So the loop takes the socket back as soon as another
+ * thread waits, and when a moment passes with nothing read. Any thread may call it. Its monitor
+ * guards its state, and is held by a borrower that is reading.
+ */
+final class Loan implements Parking {
+  /** So many waits in a row by one thread, within {@link #STREAK_NS}, earn it the socket. */
+  private static final int STREAK = 16;
+
+  private static final long STREAK_NS = 64_000_000;
+  private static final int REVIEW_MS = 5;
+  private static final int READ_BYTES = 128 * 1024;
+
+  private final Channel channel;
+  private final SocketChannel socket;
+  private final Valve valve;
+  private final FrameReader reader;
+  private final Runnable caughtUp;
+  private volatile @Nullable Term term;
+  private @Nullable Thread lastWaiter;
+  private int streak;
+  private long streakBeganNs;
+  private int parked;
+
+  /** One spell of borrowing. */
+  private static final class Term {
+    final Thread borrower;
+    final Selector selector;
+    final ByteBuf buffer;
+    boolean readSinceReview = true;
+
+    Term(Thread borrower, Selector selector, ByteBuf buffer) {
+      this.borrower = borrower;
+      this.selector = selector;
+      this.buffer = buffer;
+    }
+  }
+
+  Loan(Channel channel, SocketChannel socket, Valve valve, FrameReader reader, Runnable caughtUp) {
+    this.channel = channel;
+    this.socket = socket;
+    this.valve = valve;
+    this.reader = reader;
+    this.caughtUp = caughtUp;
+  }
+
+  @Override
+  public void park(long nanos) {
+    Thread thread = Thread.currentThread();
+    Term held = term;
+    if (held == null || !held.borrower.equals(thread)) {
+      held = beginWait(thread);
+    }
+    if (held != null) {
+      readOrWait(held, nanos);
+      return;
+    }
+    PLAIN.park(nanos);
+    synchronized (this) {
+      parked--;
+    }
+  }
+
+  @Override
+  public void unpark(Thread thread) {
+    PLAIN.unpark(thread);
+    Term held = term;
+    if (held != null && held.borrower.equals(thread)) {
+      held.selector.wakeup();
+    }
+  }
+
+  /** Counts a thread as parked, unless it has just been lent the socket. */
+  private synchronized @Nullable Term beginWait(Thread thread) {
+    Term held = term;
+    if (held != null && held.borrower.equals(thread)) {
+      return held;
+    }
+    end();
+    if (++parked > 1 || !thread.equals(lastWaiter)) {
+      lastWaiter = thread;
+      streak = 0;
+    } else if (++streak % STREAK == 0) {
+      long nowNs = System.nanoTime();
+      if (streak > STREAK && nowNs - streakBeganNs < STREAK_NS) {
+        Sockets.runOn(channel, () -> lend(thread));
+      }
+      streakBeganNs = nowNs;
+    }
+    return null;
+  }
+
+  private synchronized void lend(Thread thread) {
+    boolean alone = thread.equals(lastWaiter) && streak > STREAK;
+    if (term != null || !alone || !channel.isActive() || reader.isInLongMessage()) {
+      return;
+    }
+    Term lent;
+    try {
+      lent = new Term(thread, Selector.open(), channel.alloc().directBuffer(READ_BYTES));
+    } catch (IOException outOfDescriptors) {
+      return; // The loop goes on reading, which is only slower.
+    }
+    valve.shut(true);
+    term = lent;
+    try {
+      socket.register(lent.selector, SelectionKey.OP_READ);
+    } catch (IOException closed) {
+      end();
+    }
+    // Whether it is parked or has a wake-up still to use, it must look again.
+    unpark(thread);
+    review(lent);
+  }
+
+  private synchronized void review(Term lent) {
+    if (lent.equals(term) && lent.readSinceReview) {
+      lent.readSinceReview = false;
+      channel.eventLoop().schedule(() -> review(lent), REVIEW_MS, MILLISECONDS);
+    } else if (lent.equals(term)) {
+      end();
+    }
+  }
+
+  private void readOrWait(Term held, long nanos) {
+    try {
+      // The review ends a longer wait, and a selector takes zero for no limit.
+      if (held.selector.select(key -> {}, nanos / 1_000_000 + 1) > 0) {
+        read(held);
+      }
+    } catch (ClosedSelectorException takenBack) {
+      return;
+    } catch (IOException e) {
+      end(); // The event loop will meet the same fault, and report it.
+    }
+  }
+
+  private synchronized void read(Term held) throws IOException {
+    if (!held.equals(term)) {
+      return;
+    }
+    held.readSinceReview = true;
+    int count = held.buffer.clear().writeBytes(socket, READ_BYTES);
+    try {
+      reader.read(held.buffer);
+      caughtUp.run();
+    } catch (Throwable fault) {
+      channel.pipeline().fireExceptionCaught(fault);
+    }
+    if (count < 0 || reader.isInLongMessage()) {
+      end();
+    }
+  }
+
+  /** Gives the socket back to the event loop, if it is lent. That wakes a waiting borrower. */
+  synchronized void end() {
+    Term ended = term;
+    if (ended == null) {
+      return;
+    }
+    term = null;
+    streak = 0;
+    ended.buffer.release();
+    try {
+      ended.selector.close();
+    } catch (IOException e) {
+      channel.pipeline().fireExceptionCaught(e);
+    }
+    Sockets.runOn(
+        channel,
+        () -> {
+          reader.makeRoom();
+          valve.shut(false);
+        });
+  }
+}
