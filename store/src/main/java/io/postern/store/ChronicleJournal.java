@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +44,7 @@ public final class ChronicleJournal implements Journal {
   private long sampledWrittenBytes;
 
   private @Nullable Listener listener;
+  private boolean witnessIsDue;
   private State state = State.OPENED;
   private volatile @Nullable Throwable failure;
 
@@ -108,10 +108,6 @@ public final class ChronicleJournal implements Journal {
   private boolean step() {
     writing.lock();
     try {
-      for (long leftNs = writer.gapLeftNs(); leftNs > 0 && driver.isLive(); ) {
-        LockSupport.parkNanos(leftNs);
-        leftNs = writer.gapLeftNs();
-      }
       return attempt(writer::step);
     } finally {
       writing.unlock();
@@ -132,6 +128,18 @@ public final class ChronicleJournal implements Journal {
           && attempt(heard -> writer.forceAlone(small, heard));
     } finally {
       writing.unlock();
+    }
+  }
+
+  /** It is put off until the next commit, so that the answers to that sync can leave first. */
+  private void witnessHere() {
+    if (state == State.RUNNING && writing.tryLock()) {
+      try {
+        witnessIsDue = false;
+        attempt(heard -> writer.witness());
+      } finally {
+        writing.unlock();
+      }
     }
   }
 
@@ -171,19 +179,28 @@ public final class ChronicleJournal implements Journal {
     if (!group.isEmpty()) {
       require(State.RUNNING);
       Group closed = new Group(group, groupBytes);
-      if (!forceHere(closed)) {
+      witnessIsDue = forceHere(closed);
+      if (!witnessIsDue) {
         writer.submit(closed);
         driver.wake();
       }
       group = new ArrayList<>();
       groupBytes = 0;
       positions.countCommit();
+    } else if (witnessIsDue) {
+      witnessHere();
     }
   }
 
   @Override
   public long durable() {
     return writer.durable();
+  }
+
+  /** A journal that is stepped by hand has no pace, which keeps a simulation repeatable. */
+  @Override
+  public long typicalSyncNs() {
+    return driver.isLive() ? writer.typicalSyncNs() : 0;
   }
 
   /** Any thread may ask. */

@@ -45,7 +45,16 @@ class Disk {
   void zero(FileChannel channel, long from, long to, int writeBytes) throws IOException {
     ByteBuffer zeros = ZEROS.duplicate();
     for (long at = from; at < to; ) {
-      at += channel.write(zeros.clear().limit((int) Math.min(writeBytes, to - at)), at);
+      int length = (int) Math.min(writeBytes, to - at);
+      write(channel, zeros.clear().limit(length), at);
+      at += length;
+    }
+  }
+
+  /** Writes all that remains in a buffer. A full disk is an exception here. */
+  void write(FileChannel channel, ByteBuffer bytes, long at) throws IOException {
+    for (long next = at; bytes.hasRemaining(); ) {
+      next += channel.write(bytes, next);
     }
   }
 

@@ -40,6 +40,11 @@ public interface Journal extends AutoCloseable {
   /** Every record at or before this position is committed and on disk. */
   long durable();
 
+  /** About how long the sync of a small group takes, or zero if that is not known. */
+  default long typicalSyncNs() {
+    return 0;
+  }
+
   /** Reads the body of a durable record. It waits for the disk, so the writer must not call it. */
   byte[] read(long position) throws IOException;
 

@@ -81,9 +81,8 @@ final class JournalWriter implements Closeable {
     return writtenBytes.get();
   }
 
-  /** How long to wait before the next step, so that more can share its sync. */
-  long gapLeftNs() {
-    return pace.gapLeftNs(groups.size());
+  long typicalSyncNs() {
+    return pace.typicalNs();
   }
 
   /** Does what is waiting, with one sync for all groups, and says whether anything was. */
@@ -99,6 +98,7 @@ final class JournalWriter implements Closeable {
       return discarded;
     }
     forceBatch(bytes, listener);
+    witness();
     reserve.growFor(keptBytes);
     return true;
   }
@@ -120,20 +120,24 @@ final class JournalWriter implements Closeable {
   }
 
   private void forceBatch(long bytes, Journal.Listener listener) throws IOException {
-    int forced = batch.size();
     long last = writeBatch(bytes);
     long startNs = System.nanoTime();
     current().force(Entry.COMMIT);
     long endNs = System.nanoTime();
     syncs = new Syncs(syncs.count() + 1, syncs.totalNs() + endNs - startNs);
-    pace.synced(bytes, startNs, endNs, forced + groups.size());
+    pace.synced(bytes, endNs - startNs);
     writtenBytes.addAndGet(bytes);
     keptBytes += bytes;
     durable = last;
     listener.advanced();
+  }
+
+  /** Notes the last sync in the file, unless the next entry is about to. */
+  boolean witness() throws IOException {
     if (groups.isEmpty()) {
       current().writeWitness();
     }
+    return true;
   }
 
   private long writeBatch(long bytes) throws IOException {

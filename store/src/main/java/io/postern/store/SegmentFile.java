@@ -2,6 +2,7 @@ package io.postern.store;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -64,12 +65,30 @@ final class SegmentFile implements Closeable {
    * changes.
    *
    * @param syncBytes the size of the sync under way
-   * @param laterBytes how much of that comes after {@code neededBytes}
    */
-  void claim(long neededBytes, long syncBytes, long laterBytes) throws IOException {
-    boolean bulk = syncBytes >= BULK_SYNC_BYTES;
-    long end = OS.pageAlign(neededBytes + Math.min(blockBytes, bulk ? laterBytes : claimedBytes));
-    disk.zero(channel, claimedBytes, end, bulk ? Disk.BULK_WRITE_BYTES : Disk.PAGE_BYTES);
+  void claim(long neededBytes, long syncBytes) throws IOException {
+    if (!hasClaimed(neededBytes)) {
+      long aheadBytes = isBulk(syncBytes) ? 0 : Math.min(blockBytes, claimedBytes);
+      long end = OS.pageAlign(neededBytes + aheadBytes);
+      disk.zero(channel, claimedBytes, end, Disk.PAGE_BYTES);
+      claimed(end);
+    }
+  }
+
+  static boolean isBulk(long syncBytes) {
+    return syncBytes >= BULK_SYNC_BYTES;
+  }
+
+  /** Writes past the mapping. Where that goes beyond the claim, it is a claim too. */
+  void write(ByteBuffer bytes, long at) throws IOException {
+    long end = at + bytes.remaining();
+    disk.write(channel, bytes, at);
+    if (end > claimedBytes) {
+      claimed(end);
+    }
+  }
+
+  private void claimed(long end) {
     claimedBytes = end;
     claimIsForced = false;
     unmap();

@@ -18,6 +18,9 @@ final class SegmentWriter implements Closeable {
   /** Room for Chronicle's header or an index page, and for a witness, beyond the next entry. */
   private static final int SLACK_BYTES = Disk.PAGE_BYTES;
 
+  /** An entry is long from this share of the largest: two pages, at the standard sizes. */
+  private static final int LONG_SHARE = 8;
+
   final Segment segment;
 
   private final Reserve reserve;
@@ -103,20 +106,23 @@ final class SegmentWriter implements Closeable {
   }
 
   /** Notes the last sync in the file, without another. It fits in the slack. */
-  void writeWitness() {
+  void writeWitness() throws IOException {
     append(Entry.WITNESS);
   }
 
   private void flush(int kind) throws IOException {
     long needed = segment.end().fileOffset() + entry.position() + SLACK_BYTES;
-    if (!file.hasClaimed(needed)) {
-      long unwritten = syncBytes - (segment.end().offset() - forcedOffset) - entry.position();
-      reserve.claim(() -> file.claim(needed, syncBytes, Math.max(0, unwritten)));
+    if (!file.hasClaimed(needed) && !(isLong() && SegmentFile.isBulk(syncBytes))) {
+      reserve.claim(() -> file.claim(needed, syncBytes));
     }
     append(kind);
   }
 
-  private void append(int kind) {
+  private boolean isLong() {
+    return entry.position() - Entry.HEADER_BYTES >= entry.capacity() / LONG_SHARE;
+  }
+
+  private void append(int kind) throws IOException {
     int length = entry.position();
     int offset = segment.end().offset();
     entry.putLong(Entry.STAMP, segment.stamp).putInt(Entry.OFFSET, offset);
@@ -125,9 +131,8 @@ final class SegmentWriter implements Closeable {
     long fileOffset;
     try (DocumentContext document = appender.writingDocument()) {
       try {
-        Bytes<?> bytes = Objects.requireNonNull(document.wire()).bytes();
-        fileOffset = bytes.write(entryBytes, 0, length).writePosition();
-      } catch (RuntimeException | Error e) {
+        fileOffset = fill(Objects.requireNonNull(document.wire()).bytes(), length);
+      } catch (IOException | RuntimeException | Error e) {
         document.rollbackOnClose();
         throw e;
       }
@@ -135,6 +140,23 @@ final class SegmentWriter implements Closeable {
     int recordBytes = kind == Entry.OPENING ? 0 : length - Entry.HEADER_BYTES;
     segment.endAt(new Place(offset + recordBytes, fileOffset));
     entry.position(Entry.HEADER_BYTES);
+  }
+
+  /**
+   * Puts the entry into Chronicle's document, and returns where it ends in the file. Through the
+   * mapping, each page costs a fault and later a TLB flush, so a long entry goes by a system call.
+   */
+  private long fill(Bytes<?> document, int length) throws IOException {
+    if (!isLong()) {
+      return document.write(entryBytes, 0, length).writePosition();
+    }
+    long at = document.writePosition();
+    reserve.claim(
+        () -> {
+          file.write(ByteBuffer.wrap(entryBytes, 0, length), at);
+          file.claim(at + length + SLACK_BYTES, syncBytes);
+        });
+    return document.writeSkip(length).writePosition();
   }
 
   @Override

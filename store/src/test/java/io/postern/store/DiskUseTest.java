@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.postern.store.Recorder.Item;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
@@ -121,12 +122,12 @@ class DiskUseTest {
     volatile boolean full;
 
     @Override
-    void zero(FileChannel channel, long from, long to, int writeBytes) throws IOException {
+    void write(FileChannel channel, ByteBuffer bytes, long at) throws IOException {
       if (full) {
         refusals.incrementAndGet();
         throw new IOException("No space left on device");
       }
-      super.zero(channel, from, to, writeBytes);
+      super.write(channel, bytes, at);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.postern.store;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -203,10 +204,15 @@ public final class SimulatedDisk {
 
     @Override
     void zero(FileChannel channel, long from, long to, int writeBytes) throws IOException {
-      if (to - channel.size() > usableBytes(folder)) {
+      super.zero(channel, from, to, BULK_WRITE_BYTES);
+    }
+
+    @Override
+    void write(FileChannel channel, ByteBuffer bytes, long at) throws IOException {
+      if (at + bytes.remaining() - channel.size() > usableBytes(folder)) {
         throw new IOException("No space left on device");
       }
-      super.zero(channel, from, to, BULK_WRITE_BYTES);
+      super.write(channel, bytes, at);
     }
 
     @Override

@@ -37,11 +37,12 @@ public final class Core {
   private final Mqsc mqsc;
   private final Reclaimer reclaimer;
   private final Surveyor surveyor;
+  private long commitWaitNs = Long.MAX_VALUE;
 
   /** Builds a core on recovered state. It is ready once its first turn is durable. */
   public Core(Log log, Host host, CoreSettings settings) {
     Scheduler scheduler = new Scheduler(host);
-    Effects effects = new Effects(log);
+    Effects effects = new Effects(log, host);
     Bodies bodies = new Bodies(log, host, scheduler, effects, settings.memory());
     Queues queues = new Queues(log, bodies, scheduler, new ByPost());
     Catalog catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
@@ -104,8 +105,8 @@ public final class Core {
   }
 
   /**
-   * Finishes what the input since the last turn began: one group for the journal, and one flush for
-   * each link.
+   * Finishes what the input since the last turn began: one flush for each link, and one group for
+   * the journal.
    *
    * @return when the next turn is needed, failing any input: zero for at once, {@link
    *     Long#MAX_VALUE} for never
@@ -115,9 +116,14 @@ public final class Core {
     services.scheduler().runDue();
     services.queues().dispatch();
     reclaimer.check();
-    services.log().commit();
     services.effects().flush();
+    commitWaitNs = services.effects().commit();
     return services.queues().hasNews() ? 0 : services.scheduler().nextTurnMs();
+  }
+
+  /** How soon after the last turn its open group needs another, or {@link Long#MAX_VALUE}. */
+  long commitWaitNs() {
+    return commitWaitNs;
   }
 
   /** Queues come before routing, which is built on them, so they reach it through this. */

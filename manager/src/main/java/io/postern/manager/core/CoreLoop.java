@@ -1,6 +1,7 @@
 package io.postern.manager.core;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.netty.channel.EventLoop;
 import io.postern.manager.state.Log;
@@ -60,6 +61,7 @@ public final class CoreLoop implements AutoCloseable {
   private boolean quiescing;
   private boolean halted;
   private @Nullable Future<?> timer;
+  private @Nullable Future<?> commitTimer;
   private long timerMs = Long.MAX_VALUE;
 
   /** Recovers a journal, which this then owns, on the calling thread. */
@@ -192,6 +194,7 @@ public final class CoreLoop implements AutoCloseable {
     if (!halted) {
       try {
         wakeAt(core.turn());
+        commitWithin(core.commitWaitNs());
       } catch (Throwable fault) {
         halt(fault);
       }
@@ -216,6 +219,13 @@ public final class CoreLoop implements AutoCloseable {
               delayMs,
               MILLISECONDS);
     }
+  }
+
+  private void commitWithin(long waitNs) {
+    if (commitTimer != null) {
+      commitTimer.cancel(false);
+    }
+    commitTimer = waitNs == Long.MAX_VALUE ? null : loop.schedule(turn, waitNs, NANOSECONDS);
   }
 
   private void halt(@Nullable Throwable fault) {

@@ -36,6 +36,11 @@ final class Machine implements Host, AutoCloseable {
   }
 
   @Override
+  public long nowNs() {
+    return System.nanoTime();
+  }
+
+  @Override
   public UUID newId() {
     return UUID.randomUUID();
   }

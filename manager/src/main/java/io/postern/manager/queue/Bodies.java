@@ -54,7 +54,7 @@ public final class Bodies {
     this.scheduler = scheduler;
     this.memory = memory;
     slots = log.state().slots();
-    staging = new Staging(log, effects, memory.fragmentBytes());
+    staging = new Staging(log, scheduler, effects, memory.fragmentBytes());
   }
 
   public Memory memory() {

@@ -4,20 +4,24 @@ import io.postern.manager.state.Fragments;
 import io.postern.manager.state.JournalRecord.Fragment;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Effects;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.message.Envelope;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a long message to the journal a fragment to a sync, before it is put. Other traffic shares
- * each of those syncs, and so never waits for the whole. Fragments that no put comes to name are
- * garbage like any other.
+ * Writes a long message to the journal a few fragments to a sync, before it is put. Other traffic
+ * shares each of those syncs, and so never waits for the whole. Fragments that no put comes to name
+ * are garbage like any other.
  *
  * <p>Owned by the core's thread.
  */
 public final class Staging {
+  private static final int FRAGMENTS_A_STEP = 2;
+
   private final Log log;
+  private final Scheduler scheduler;
   private final Effects effects;
   private final int fragmentBytes;
   private final IdentityHashMap<Envelope, Staged> staged = new IdentityHashMap<>();
@@ -31,7 +35,8 @@ public final class Staging {
     }
   }
 
-  Staging(Log log, Effects effects, int fragmentBytes) {
+  Staging(Log log, Scheduler scheduler, Effects effects, int fragmentBytes) {
+    this.scheduler = scheduler;
     this.log = log;
     this.effects = effects;
     this.fragmentBytes = fragmentBytes;
@@ -43,33 +48,68 @@ public final class Staging {
 
   /** Writes the fragments, and keeps them for a put that a task makes once they are on disk. */
   public void stage(Envelope message, Runnable then) {
-    long[] positions = new long[(message.size() + fragmentBytes - 1) / fragmentBytes];
-    write(message, new Fragments(message.size(), positions), 0, then);
+    Job job = new Job(message, then);
+    job.step();
+    scheduler.soon(job::step);
   }
 
-  private void write(Envelope message, Fragments fragments, int index, Runnable then) {
-    if (index == fragments.positions().length) {
+  /** Two steps are under way at a time, so that the next is ready when the disk is. */
+  private final class Job {
+    private final Envelope message;
+    private final Runnable then;
+    private final Fragments fragments;
+    private int written;
+    private boolean over;
+
+    Job(Envelope message, Runnable then) {
+      this.message = message;
+      this.then = then;
+      int count = (message.size() + fragmentBytes - 1) / fragmentBytes;
+      fragments = new Fragments(message.size(), new long[count]);
+    }
+
+    void step() {
+      if (over || isWritten()) {
+        return;
+      }
+      if (!log.journal().hasRoomFor(message.size() - (long) written * fragmentBytes)) {
+        giveUp();
+        return;
+      }
+      for (int i = 0; i < FRAGMENTS_A_STEP && !isWritten(); i++) {
+        writeNext();
+      }
+      effects.whenDurable(isWritten() ? this::finish : this::step);
+    }
+
+    private boolean isWritten() {
+      return written == fragments.positions().length;
+    }
+
+    private void writeNext() {
+      int from = written * fragmentBytes;
+      int to = Math.min(message.size(), from + fragmentBytes);
+      log.write(new Fragment(Arrays.copyOfRange(message.bytes(), from, to)));
+      fragments.positions()[written] = log.last();
+      if (written++ == 0) {
+        log.state().usage().retain(fragments.first(), 0);
+      }
+    }
+
+    private void finish() {
       staged.put(message, new Staged(fragments));
       then.run();
       release(message);
-      return;
     }
-    int from = index * fragmentBytes;
-    if (!log.journal().hasRoomFor((long) message.size() - from)) {
-      // The put meets the same full disk, and is refused.
-      if (index > 0) {
+
+    /** The put meets the same full disk, and is refused. */
+    private void giveUp() {
+      over = true;
+      if (written > 0) {
         log.state().usage().release(fragments.first(), 0);
       }
       then.run();
-      return;
     }
-    int to = Math.min(message.size(), from + fragmentBytes);
-    log.write(new Fragment(Arrays.copyOfRange(message.bytes(), from, to)));
-    fragments.positions()[index] = log.last();
-    if (index == 0) {
-      log.state().usage().retain(fragments.first(), 0);
-    }
-    effects.whenDurable(() -> write(message, fragments, index + 1, then));
   }
 
   /** Keeps a message's fragments, if it has any, for a put that comes later. */

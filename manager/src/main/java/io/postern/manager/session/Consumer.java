@@ -87,6 +87,7 @@ final class Consumer extends Reader {
   }
 
   void grant(int messages, int bytes) {
+    outbox.askedForMessages();
     creditMessages += messages;
     creditBytes = Math.min(creditBytes + bytes, MAX_CREDIT_BYTES);
     queue.wake(this);

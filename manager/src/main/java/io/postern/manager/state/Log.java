@@ -6,17 +6,21 @@ import java.util.ArrayDeque;
 
 /**
  * The one way to change durable state: a record goes to the journal and is applied. All that is
- * written in one turn of the core is one group, which survives a crash whole or not at all.
+ * written in one turn of the core is in one group, which survives a crash whole or not at all.
  *
  * <p>Owned by the core's thread.
  */
 public final class Log {
+  private static final int SMALL_GROUP_BYTES = 32 << 10;
+
   private final Journal journal;
   private final DurableState state = new DurableState();
   private final RecordFormat format = new RecordFormat();
   private final ArrayDeque<Runnable> beforeCommit = new ArrayDeque<>();
   private long last;
+  private long committed;
   private long writtenBytes;
+  private long committedBytes;
   private long syncedBytes;
 
   /** A position that was written, and the count of bytes up to it, to tell how far syncs lag. */
@@ -79,7 +83,18 @@ public final class Log {
     beforeCommit.add(task);
   }
 
-  public void commit() {
+  /** The position of the last record that has been committed. */
+  public long committed() {
+    return committed;
+  }
+
+  /** Whether a group is open whose sync would take no longer if it held more. */
+  public boolean hasSmallGroup() {
+    return last > committed && writtenBytes - committedBytes <= SMALL_GROUP_BYTES;
+  }
+
+  /** Closes the open group, and says whether it held anything. */
+  public boolean commit() {
     for (Runnable task = beforeCommit.poll(); task != null; task = beforeCommit.poll()) {
       task.run();
     }
@@ -88,7 +103,11 @@ public final class Log {
       marker = last;
       markerBytes = writtenBytes;
     }
+    boolean any = last > committed;
+    committed = last;
+    committedBytes = writtenBytes;
     journal.commit();
+    return any;
   }
 
   /** About how many bytes of messages wait in memory for the disk. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Holds back whatever the outside could see until the records behind it are on disk, and flushes
@@ -16,15 +17,27 @@ import java.util.Set;
  */
 public final class Effects {
   private final Log log;
+  private final Host host;
+  private final Gathering gathering = new Gathering();
   private final List<Outbox> waiting = new ArrayList<>();
   private final ArrayDeque<Deferred> deferred = new ArrayDeque<>();
-  private final Set<Link> toConsumers = new LinkedHashSet<>();
-  private final Set<Link> toOthers = new LinkedHashSet<>();
+  private final List<Set<Link>> unflushed =
+      Stream.of(Urgency.values()).<Set<Link>>map(urgency -> new LinkedHashSet<>()).toList();
   private long released;
+
+  /** The order in which links are flushed. Each flush takes microseconds, and those add up. */
+  enum Urgency {
+    /** Its next acknowledgement should be in time for the next sync. */
+    ANSWERED_CONSUMER,
+    ANSWERED,
+    /** Nobody is known to be held up until it arrives. */
+    UNASKED
+  }
 
   private record Deferred(long position, Runnable task) {}
 
-  public Effects(Log log) {
+  public Effects(Log log, Host host) {
+    this.host = host;
     this.log = log;
     released = log.journal().durable();
   }
@@ -56,17 +69,39 @@ public final class Effects {
     }
   }
 
-  /** Consumers hear first, so that their next acknowledgements are in time for the next sync. */
-  public void flush() {
-    flush(toConsumers);
-    flush(toOthers);
+  /**
+   * Commits what has been written, unless it had better wait for more.
+   *
+   * @return how soon this must be called again, failing any input; {@link Long#MAX_VALUE} for never
+   */
+  public long commit() {
+    if (log.hasSmallGroup()) {
+      // It could not be forced before the sync under way ends, and a turn follows that.
+      long waitNs =
+          log.committed() > released
+              ? Long.MAX_VALUE
+              : gathering.waitLeftNs(host.nowNs(), log.journal().typicalSyncNs());
+      if (waitNs > 0) {
+        return waitNs;
+      }
+    }
+    if (log.commit()) {
+      gathering.committed();
+    }
+    return Long.MAX_VALUE;
   }
 
-  private static void flush(Set<Link> unflushed) {
-    if (!unflushed.isEmpty()) {
-      Link[] links = unflushed.toArray(new Link[0]);
-      unflushed.clear();
-      for (Link link : links) {
+  public void flush() {
+    for (int i = 0; i < unflushed.size(); i++) {
+      flush(unflushed.get(i));
+    }
+  }
+
+  private static void flush(Set<Link> links) {
+    if (!links.isEmpty()) {
+      Link[] taken = links.toArray(new Link[0]);
+      links.clear();
+      for (Link link : taken) {
         link.flush();
       }
     }
@@ -80,7 +115,16 @@ public final class Effects {
     waiting.add(outbox);
   }
 
-  void wrote(Link link, boolean consumes) {
-    (consumes ? toConsumers : toOthers).add(link);
+  void asked(Gathering.Guest guest) {
+    gathering.asked(guest, host.nowNs());
+  }
+
+  void answered(Gathering.Guest guest) {
+    gathering.answered(guest, host.nowNs());
+  }
+
+  @SuppressWarnings("EnumOrdinal") // That is the order of flushing.
+  void wrote(Link link, Urgency urgency) {
+    unflushed.get(urgency.ordinal()).add(link);
   }
 }

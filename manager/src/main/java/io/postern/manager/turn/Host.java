@@ -19,6 +19,11 @@ import java.util.function.Function;
 public interface Host {
   long nowMs();
 
+  /** A finer clock, for short intervals only. */
+  default long nowNs() {
+    return nowMs() * 1_000_000;
+  }
+
   /** A name that nothing else has. */
   UUID newId();
 

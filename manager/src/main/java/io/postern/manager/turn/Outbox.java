@@ -2,7 +2,9 @@ package io.postern.manager.turn;
 
 import com.carrotsearch.hppc.LongArrayDeque;
 import io.postern.manager.state.Log;
+import io.postern.manager.turn.Effects.Urgency;
 import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.link.Link;
 import java.util.ArrayDeque;
 
@@ -13,6 +15,8 @@ public final class Outbox {
   private final Link link;
   private final ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private final LongArrayDeque positions = new LongArrayDeque();
+  private final Gathering.Guest guest = new Gathering.Guest();
+  private int answers;
   private boolean consumes;
 
   Outbox(Effects effects, Log log, Link link) {
@@ -24,6 +28,11 @@ public final class Outbox {
   /** Says that it serves a consumer. */
   public void serveConsumer() {
     consumes = true;
+  }
+
+  /** Says that its session has asked for messages, whose delivery may need a sync. */
+  public void askedForMessages() {
+    effects.asked(guest);
   }
 
   /** Sends a frame that rests on no record. */
@@ -39,24 +48,37 @@ public final class Outbox {
   public void sendAfter(long position, Frame frame) {
     if (frames.isEmpty()) {
       if (effects.isDurable(position)) {
-        link.write(frame);
-        effects.wrote(link, consumes);
+        write(frame);
         return;
       }
       effects.await(this);
     }
     frames.add(frame);
     positions.addLast(position);
+    if (isAnswer(frame) && answers++ == 0) {
+      effects.asked(guest);
+    }
+  }
+
+  private void write(Frame frame) {
+    link.write(frame);
+    Urgency ofAnswer = consumes ? Urgency.ANSWERED_CONSUMER : Urgency.ANSWERED;
+    effects.wrote(link, isAnswer(frame) ? ofAnswer : Urgency.UNASKED);
+  }
+
+  private static boolean isAnswer(Frame frame) {
+    return frame instanceof ManagerFrame told && told.request() != Frame.NO_REQUEST;
   }
 
   /** Sends what may now go, and says whether that was all. */
   boolean release(long durable) {
-    if (positions.getFirst() <= durable) {
-      effects.wrote(link, consumes);
-    }
     while (!frames.isEmpty() && positions.getFirst() <= durable) {
       positions.removeFirst();
-      link.write(frames.remove());
+      Frame frame = frames.remove();
+      write(frame);
+      if (isAnswer(frame) && --answers == 0) {
+        effects.answered(guest);
+      }
     }
     return frames.isEmpty();
   }
