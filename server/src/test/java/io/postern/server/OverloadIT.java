@@ -3,9 +3,15 @@ package io.postern.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.server.testing.Program;
 import io.postern.server.testing.ServerProcess;
+import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.FrameType;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
@@ -20,12 +26,15 @@ import jakarta.jms.Topic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -165,6 +174,31 @@ class OverloadIT {
       assertThat(Arrays.equals(consumer.receiveBody(byte[].class, PATIENCE_MS), body)).isTrue();
       assertThat(consumer.receiveBody(String.class, PATIENCE_MS)).isEqualTo("next");
     }
+  }
+
+  @Test
+  @Tag("long")
+  void aLongMessageThatStallsMakesWayForAnother() throws IOException {
+    start(64);
+    try (Socket stalled = new Socket(InetAddress.getLoopbackAddress(), server.port());
+        JMSContext jms = context(JMSContext.AUTO_ACKNOWLEDGE)) {
+      beginFrame(stalled, new Hello(1, UUID.randomUUID(), "", "", "", "test", 600_000, 0), 0);
+      assertThat(stalled.getInputStream().read()).as("the start of its welcome").isZero();
+      // All the room for arrivals. Writing more than sockets hold shows that it has been given.
+      beginFrame(stalled, new Frame.Heartbeat(), 16 << 20);
+      stalled.getOutputStream().write(new byte[15 << 20]);
+
+      jms.createProducer().send(jms.createQueue("LONG"), new byte[3 << 20]);
+
+      server.program().awaitOutput("while others waited for its memory");
+    }
+  }
+
+  private static void beginFrame(Socket socket, Frame frame, int messageBytes) throws IOException {
+    ByteBuf fields = Unpooled.buffer();
+    FrameType.write(fields, frame);
+    ByteBuf start = Unpooled.buffer().writeInt(fields.readableBytes()).writeInt(messageBytes);
+    socket.getOutputStream().write(ByteBufUtil.getBytes(start.writeBytes(fields)));
   }
 
   @Tag("long")

@@ -116,6 +116,11 @@ final class FrameDecoder {
     return expected;
   }
 
+  /** How much of the message has come. */
+  int arrivedBytes() {
+    return filled;
+  }
+
   /** Goes on with a copy of {@link #start} that has the whole length. */
   void extendTo(byte[] longer) {
     message = longer;

@@ -17,6 +17,7 @@ final class FrameReader {
   private final Valve valve;
   private final Consumer<Frame> sink;
   private final FrameDecoder decoder = new FrameDecoder(this::decoded);
+  private final StallWatch stall;
   private boolean extending;
   private boolean closed;
 
@@ -27,6 +28,7 @@ final class FrameReader {
     this.channel = channel;
     this.valve = valve;
     this.sink = sink;
+    stall = new StallWatch(channel, decoder::arrivedBytes, LongBuffers::isWanted);
   }
 
   /** Lifts the limit that holds for strangers. Any thread may call it. */
@@ -50,6 +52,7 @@ final class FrameReader {
   private void decoded(Frame frame) {
     sink.accept(frame);
     if (sharedBytes > 0) {
+      stall.stop();
       // A listener that pauses is still working on the message.
       int length = sharedBytes;
       sharedBytes = 0;
@@ -90,6 +93,7 @@ final class FrameReader {
     } else {
       extending = false;
       sharedBytes = length;
+      stall.start();
       decoder.extendTo(longer);
       valve.shut(false);
       // What had been read meanwhile may be all the rest.
@@ -99,6 +103,7 @@ final class FrameReader {
 
   void close() {
     closed = true;
+    stall.stop();
     LongBuffers.release(sharedBytes);
     sharedBytes = 0;
   }

@@ -42,6 +42,11 @@ final class LongBuffers {
     ROOM.release(share(length));
   }
 
+  /** Whether a message is waiting for its turn. */
+  static boolean isWanted() {
+    return ROOM.hasQueuedThreads();
+  }
+
   /** One that is over the whole budget may still come, alone. */
   private static int share(int length) {
     return Math.min(KILOBYTES, length / 1024);
