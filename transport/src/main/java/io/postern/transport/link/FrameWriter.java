@@ -122,6 +122,7 @@ final class FrameWriter {
     if (out.isReadable()) {
       return false;
     }
+    movedOn = true;
     if (out.capacity() > KEPT_BUFFER_BYTES) {
       giveUp(out).release();
     } else {
