@@ -44,7 +44,7 @@ public final class ChronicleJournal implements Journal {
   private long sampledWrittenBytes;
 
   private @Nullable Listener listener;
-  private boolean witnessIsDue;
+  private boolean followUpIsDue;
   private State state = State.OPENED;
   private volatile @Nullable Throwable failure;
 
@@ -132,11 +132,11 @@ public final class ChronicleJournal implements Journal {
   }
 
   /** It is put off until the next commit, so that the answers to that sync can leave first. */
-  private void witnessHere() {
+  private void followUpHere() {
     if (state == State.RUNNING && writing.tryLock()) {
       try {
-        witnessIsDue = false;
-        attempt(heard -> writer.witness());
+        followUpIsDue = false;
+        attempt(heard -> writer.followUp());
       } finally {
         writing.unlock();
       }
@@ -179,16 +179,16 @@ public final class ChronicleJournal implements Journal {
     if (!group.isEmpty()) {
       require(State.RUNNING);
       Group closed = new Group(group, groupBytes);
-      witnessIsDue = forceHere(closed);
-      if (!witnessIsDue) {
+      followUpIsDue = forceHere(closed);
+      if (!followUpIsDue) {
         writer.submit(closed);
         driver.wake();
       }
       group = new ArrayList<>();
       groupBytes = 0;
       positions.countCommit();
-    } else if (witnessIsDue) {
-      witnessHere();
+    } else if (followUpIsDue) {
+      followUpHere();
     }
   }
 

@@ -98,7 +98,7 @@ final class JournalWriter implements Closeable {
       return discarded;
     }
     forceBatch(bytes, listener);
-    witness();
+    followUp();
     reserve.growFor(keptBytes);
     return true;
   }
@@ -120,7 +120,7 @@ final class JournalWriter implements Closeable {
   }
 
   private void forceBatch(long bytes, Journal.Listener listener) throws IOException {
-    long last = writeBatch(bytes);
+    long last = writeBatch();
     long startNs = System.nanoTime();
     current().force(Entry.COMMIT);
     long endNs = System.nanoTime();
@@ -132,23 +132,22 @@ final class JournalWriter implements Closeable {
     listener.advanced();
   }
 
-  /** Notes the last sync in the file, unless the next entry is about to. */
-  boolean witness() throws IOException {
+  /** Does what follows a sync but need not hold up its answers. */
+  boolean followUp() throws IOException {
     if (groups.isEmpty()) {
       current().writeWitness();
     }
+    current().claimAhead();
     return true;
   }
 
-  private long writeBatch(long bytes) throws IOException {
+  private long writeBatch() throws IOException {
     long last = 0;
-    current().expect(bytes);
     for (Group group : batch) {
       for (Appended record : group.records()) {
         last = record.position();
         if (Journal.segmentOf(last) != current().segment.number) {
           roll();
-          current().expect(bytes);
         }
         current().write(record.head(), record.body());
       }

@@ -1,5 +1,7 @@
 package io.postern.store;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * claimed by writing zeros to it, which fails with an exception instead.
  */
 final class SegmentFile implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(SegmentFile.class);
+
   /** Covers Chronicle's header, and a whole number of pages on every platform. */
   private static final int FIRST_CLAIM_BYTES = 64 << 10;
 
@@ -30,7 +34,10 @@ final class SegmentFile implements Closeable {
   private final FileChannel channel;
   private long claimedBytes = FIRST_CLAIM_BYTES;
   private long forcedBytes;
-  private boolean claimIsForced;
+  private long lastSyncBytes;
+
+  /** How much of the claim has its blocks on disk, so that a sync there changes nothing else. */
+  private long forcedClaimBytes;
 
   /** Maps the claimed space that is still to be filled, only to name ranges of it to the kernel. */
   private @Nullable MappedByteBuffer tail;
@@ -55,43 +62,41 @@ final class SegmentFile implements Closeable {
   }
 
   boolean hasForcedClaim(long bytes) {
-    return claimIsForced && hasClaimed(bytes);
+    return bytes <= forcedClaimBytes;
   }
 
   /**
-   * A large sync claims just what it fills, so its zeros never reach the disk. Small ones claim
-   * well ahead, so that few of them wait for the file system to allocate, and a page at a time,
-   * because the kernel caches a large write as one unit and writes all of it back when one byte
-   * changes.
-   *
-   * @param syncBytes the size of the sync under way
+   * Claims a page at a time, because the kernel caches a large write as one unit and writes all of
+   * it back when one byte changes.
    */
-  void claim(long neededBytes, long syncBytes) throws IOException {
+  void claim(long neededBytes) throws IOException {
     if (!hasClaimed(neededBytes)) {
-      long aheadBytes = isBulk(syncBytes) ? 0 : Math.min(blockBytes, claimedBytes);
-      long end = OS.pageAlign(neededBytes + aheadBytes);
+      long end = OS.pageAlign(neededBytes);
       disk.zero(channel, claimedBytes, end, Disk.PAGE_BYTES);
-      claimed(end);
+      claimedBytes = end;
     }
   }
 
-  static boolean isBulk(long syncBytes) {
-    return syncBytes >= BULK_SYNC_BYTES;
+  /**
+   * Claims twice what the last sync used, if it was small, up to a block ahead. So few small syncs wait for the file
+   * system to allocate, and none for a whole block of zeros. A large one had better allocate its
+   * own blocks than have them written twice.
+   */
+  void claimAhead() {
+    if (lastSyncBytes < BULK_SYNC_BYTES && claimedBytes - forcedBytes < blockBytes) {
+      try {
+        claim(claimedBytes + 2 * lastSyncBytes);
+      } catch (IOException diskFull) {
+        LOG.trace("The entry that needs this space will meet the same fault", diskFull);
+      }
+    }
   }
 
   /** Writes past the mapping. Where that goes beyond the claim, it is a claim too. */
   void write(ByteBuffer bytes, long at) throws IOException {
     long end = at + bytes.remaining();
     disk.write(channel, bytes, at);
-    if (end > claimedBytes) {
-      claimed(end);
-    }
-  }
-
-  private void claimed(long end) {
-    claimedBytes = end;
-    claimIsForced = false;
-    unmap();
+    claimedBytes = Math.max(claimedBytes, end);
   }
 
   /**
@@ -100,15 +105,17 @@ final class SegmentFile implements Closeable {
    * other systems may leave it in the drive's cache.
    */
   void forceUpTo(long bytes) throws IOException {
-    if (claimIsForced && OS.isLinux()) {
+    if (hasForcedClaim(bytes) && OS.isLinux()) {
       if (tail == null) {
-        tail = channel.map(FileChannel.MapMode.READ_WRITE, forcedBytes, claimedBytes - forcedBytes);
+        tail = channel.map(FileChannel.MapMode.READ_WRITE, forcedBytes, forcedClaimBytes - forcedBytes);
       }
-      disk.forceRange(path, tail, claimedBytes - tail.capacity(), forcedBytes, bytes);
+      disk.forceRange(path, tail, forcedClaimBytes - tail.capacity(), forcedBytes, bytes);
     } else {
       disk.force(path, channel);
-      claimIsForced = true;
+      forcedClaimBytes = claimedBytes;
+      unmap();
     }
+    lastSyncBytes = bytes - forcedBytes;
     forcedBytes = bytes;
   }
 

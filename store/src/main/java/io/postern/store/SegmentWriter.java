@@ -32,7 +32,6 @@ final class SegmentWriter implements Closeable {
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;
   private int forcedOffset;
-  private long syncBytes;
 
   SegmentWriter(Segment segment, Disk disk, Reserve reserve, Sizes sizes) throws IOException {
     this.segment = segment;
@@ -66,11 +65,6 @@ final class SegmentWriter implements Closeable {
   void writeOpening(int previousLength) throws IOException {
     entry.putInt(previousLength);
     flush(Entry.OPENING);
-  }
-
-  /** Says how many bytes will be written before the next sync. */
-  void expect(long bytes) {
-    syncBytes = bytes;
   }
 
   /** Whether so many bytes fit in space that is already claimed and on disk. */
@@ -110,10 +104,14 @@ final class SegmentWriter implements Closeable {
     append(Entry.WITNESS);
   }
 
+  void claimAhead() {
+    file.claimAhead();
+  }
+
   private void flush(int kind) throws IOException {
     long needed = segment.end().fileOffset() + entry.position() + SLACK_BYTES;
-    if (!file.hasClaimed(needed) && !(isLong() && SegmentFile.isBulk(syncBytes))) {
-      reserve.claim(() -> file.claim(needed, syncBytes));
+    if (!file.hasClaimed(needed) && !isLong()) {
+      reserve.claim(() -> file.claim(needed));
     }
     append(kind);
   }
@@ -154,7 +152,7 @@ final class SegmentWriter implements Closeable {
     reserve.claim(
         () -> {
           file.write(ByteBuffer.wrap(entryBytes, 0, length), at);
-          file.claim(at + length + SLACK_BYTES, syncBytes);
+          file.claim(at + length + SLACK_BYTES);
         });
     return document.writeSkip(length).writePosition();
   }
