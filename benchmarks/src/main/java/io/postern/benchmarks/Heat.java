@@ -19,6 +19,9 @@ record Heat(Product product, int round, Conditions conditions, Results results) 
   /** A JVM's warm-up is shared among this many workloads at most, as each takes time to set up. */
   private static final int REHEARSED = 7;
 
+  /** The JDK's TLS takes this much longer to compile, for every product. */
+  private static final int TLS_WARM_UPS = 3;
+
   void run(List<Workload> workloads) throws IOException, InterruptedException {
     Deque<Workload> left = new ArrayDeque<>(workloads);
     while (!left.isEmpty()) {
@@ -26,9 +29,10 @@ record Heat(Product product, int round, Conditions conditions, Results results) 
       try (Rig rig = new Rig(product, current.setup(), conditions)) {
         rig.start();
         List<Workload> rehearsed = rehearsed(left);
+        double warmUpS = conditions.jvmWarmUpS * (current.setup() == Setup.TLS ? TLS_WARM_UPS : 1);
         for (Workload workload : rehearsed) {
           current = workload;
-          rig.run(workload.flatOut(), conditions.jvmWarmUpS / rehearsed.size(), 0, 0);
+          rig.run(workload.flatOut(), warmUpS / rehearsed.size(), 0, 0);
         }
         for (; !left.isEmpty(); left.removeFirst()) {
           current = left.getFirst();

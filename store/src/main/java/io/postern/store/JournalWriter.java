@@ -103,11 +103,14 @@ final class JournalWriter implements Closeable {
     return true;
   }
 
-  /** Whether a group needs one short sync and nothing else: no roll, no new space, no queueing. */
+  /**
+   * Whether a group needs one short sync and nothing else: no roll, new space, queue or discard.
+   */
   boolean isQuick(Group group) {
     long last = group.records().get(group.records().size() - 1).position();
     return pace.isQuick(group.bytes())
         && groups.isEmpty()
+        && discards.isEmpty()
         && Journal.segmentOf(last) == current().segment.number
         && current().isReadyFor(group.bytes());
   }

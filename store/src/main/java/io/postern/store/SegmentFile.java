@@ -1,7 +1,5 @@
 package io.postern.store;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,6 +10,8 @@ import java.nio.file.Path;
 import net.openhft.chronicle.core.OS;
 import net.openhft.chronicle.core.io.IOTools;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Claims space in, and forces, the file that Chronicle is writing. The writing thread owns it.
@@ -78,9 +78,9 @@ final class SegmentFile implements Closeable {
   }
 
   /**
-   * Claims twice what the last sync used, if it was small, up to a block ahead. So few small syncs wait for the file
-   * system to allocate, and none for a whole block of zeros. A large one had better allocate its
-   * own blocks than have them written twice.
+   * Claims twice what the last sync used, if it was small, up to a block ahead. So few small syncs
+   * wait for the file system to allocate, and none for a whole block of zeros. A large one had
+   * better allocate its own blocks than have them written twice.
    */
   void claimAhead() {
     if (lastSyncBytes < BULK_SYNC_BYTES && claimedBytes - forcedBytes < blockBytes) {
@@ -107,7 +107,9 @@ final class SegmentFile implements Closeable {
   void forceUpTo(long bytes) throws IOException {
     if (hasForcedClaim(bytes) && OS.isLinux()) {
       if (tail == null) {
-        tail = channel.map(FileChannel.MapMode.READ_WRITE, forcedBytes, forcedClaimBytes - forcedBytes);
+        tail =
+            channel.map(
+                FileChannel.MapMode.READ_WRITE, forcedBytes, forcedClaimBytes - forcedBytes);
       }
       disk.forceRange(path, tail, forcedClaimBytes - tail.capacity(), forcedBytes, bytes);
     } else {

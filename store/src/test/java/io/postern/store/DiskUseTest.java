@@ -6,8 +6,11 @@ import static org.awaitility.Awaitility.await;
 import io.postern.store.Recorder.Item;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,6 +51,30 @@ class DiskUseTest {
       assertThat(new Recorder(journal).replayed).isEmpty();
       assertThat(journal.oldestSegment()).isEqualTo(5);
       assertThat(usedBytes()).isLessThan(3 << 20);
+    }
+  }
+
+  @Test
+  void aDiscardFollowsTheLastCommitOnAQuickDisk() throws Exception {
+    Disk quick =
+        new Disk() {
+          @Override
+          void forceRange(Path file, MappedByteBuffer mapping, long at, long from, long to) {}
+        };
+    try (Journal journal =
+        ChronicleJournal.open(folder, quick, Sizes.STANDARD, new ThreadDriver())) {
+      Recorder recorder = new Recorder(journal);
+      recorder.commitAndAwait(Item.append(journal, random, 2 << 20));
+      for (int i = 0; i < 100; i++) {
+        recorder.commitAndAwait(Item.append(journal, random, 10));
+      }
+      Item last = Item.append(journal, random, 10);
+      journal.discardBefore(2);
+      await()
+          .during(Duration.ofMillis(100))
+          .until(() -> Files.exists(folder.resolve("0000000001")));
+      recorder.commitAndAwait(last);
+      await().until(() -> !Files.exists(folder.resolve("0000000001")));
     }
   }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class Staging {
-  private static final int FRAGMENTS_A_STEP = 2;
+  private static final int FRAGMENTS_A_STEP = 4;
 
   private final Log log;
   private final Scheduler scheduler;

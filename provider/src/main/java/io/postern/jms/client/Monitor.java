@@ -3,7 +3,9 @@ package io.postern.jms.client;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Parking;
 import jakarta.jms.JMSException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * enlists with a {@link Signal}, leaves the lock and parks.
  */
 final class Monitor {
+  private final Set<Thread> enlisted = new HashSet<>();
+  private final BooleanSupplier isWoken = this::isWoken;
   private volatile Parking parking = Parking.PLAIN;
   private @Nullable List<Thread> postponed;
 
@@ -20,9 +24,18 @@ final class Monitor {
     parking = latest.parking();
   }
 
+  /** Notes, under the lock, that this thread is about to park. */
+  void enlist() {
+    enlisted.add(Thread.currentThread());
+  }
+
+  private synchronized boolean isWoken() {
+    return !enlisted.contains(Thread.currentThread());
+  }
+
   /** Parks, outside the lock. It may return early, so the caller looks again. */
   void park(long nanos) {
-    parking.park(nanos);
+    parking.park(nanos, isWoken);
   }
 
   /** As {@link #park}, for a call that an interrupt can still undo. */
@@ -39,7 +52,7 @@ final class Monitor {
   void parkUntil(BooleanSupplier condition) {
     boolean interrupted = false;
     while (!condition.getAsBoolean()) {
-      park(Parking.FOREVER);
+      parking.park(Parking.FOREVER, condition);
       interrupted |= Thread.interrupted();
     }
     if (interrupted) {
@@ -56,6 +69,7 @@ final class Monitor {
   }
 
   void wake(Thread thread) {
+    enlisted.remove(thread);
     if (postponed != null) {
       postponed.add(thread);
     } else {

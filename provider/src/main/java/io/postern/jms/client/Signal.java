@@ -19,6 +19,7 @@ final class Signal {
     if (!waiting.contains(thread)) {
       waiting.add(thread);
     }
+    monitor.enlist();
   }
 
   void raise() {

@@ -19,8 +19,13 @@ final class FrameDecoder {
   static final int MAX_GREETING_BYTES = 8 * 1024;
   static final int MAX_FIELD_BYTES = 16 * 1024 * 1024;
 
-  /** A length costs a peer nothing to state, so this much of a long message must come first. */
-  private static final int TRUSTED_BYTES = 2 * 1024 * 1024;
+  private static final int LONG_BYTES = 2 * 1024 * 1024;
+
+  /**
+   * A length costs a peer nothing to state, so this much of a long message must come first. It is
+   * more than one read brings, so that the message before has been dealt with by then.
+   */
+  private static final int EARNEST_BYTES = 512 * 1024;
 
   private static final byte[] NO_MESSAGE = {};
 
@@ -78,7 +83,8 @@ final class FrameDecoder {
     }
     ByteBuf head = in.skipBytes(HEADER_BYTES).readSlice(fieldBytes);
     expected = messageBytes;
-    message = messageBytes == 0 ? NO_MESSAGE : new byte[Math.min(messageBytes, TRUSTED_BYTES)];
+    int firstBytes = messageBytes > LONG_BYTES ? EARNEST_BYTES : messageBytes;
+    message = firstBytes == 0 ? NO_MESSAGE : new byte[firstBytes];
     filled = 0;
     if (resume(head, in)) {
       return true;

@@ -1,7 +1,6 @@
 package io.postern.transport.link;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.DecoderException;
 import io.postern.transport.frame.Frame;
@@ -28,7 +27,9 @@ final class FrameReader {
     this.channel = channel;
     this.valve = valve;
     this.sink = sink;
-    stall = new StallWatch(channel, decoder::arrivedBytes, LongBuffers::isWanted);
+    stall =
+        new StallWatch(
+            channel, decoder::arrivedBytes, () -> LongBuffers.isWanted() && !valve.isShut());
   }
 
   /** Lifts the limit that holds for strangers. Any thread may call it. */
@@ -96,8 +97,6 @@ final class FrameReader {
       stall.start();
       decoder.extendTo(longer);
       valve.shut(false);
-      // What had been read meanwhile may be all the rest.
-      channel.pipeline().fireChannelRead(Unpooled.EMPTY_BUFFER).fireChannelReadComplete();
     }
   }
 

@@ -2,12 +2,10 @@ package io.postern.transport.link;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.handler.stream.ChunkedStream;
 import io.netty.util.ReferenceCountUtil;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
 import io.postern.transport.message.Envelope;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +55,7 @@ final class FrameWriter {
     out.setInt(start, out.writerIndex() - start - FrameDecoder.HEADER_BYTES);
     if (message != null && message.size() > CHUNK_BYTES) {
       seal();
-      sealed.add(new ChunkedStream(new ByteArrayInputStream(message.bytes()), CHUNK_BYTES));
+      sealed.add(new Chunks(message.bytes(), CHUNK_BYTES));
       return;
     }
     if (message != null) {

@@ -9,6 +9,7 @@ import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +62,7 @@ final class Loan implements Parking {
   }
 
   @Override
-  public void park(long nanos) {
+  public void park(long nanos, BooleanSupplier isOver) {
     Thread thread = Thread.currentThread();
     Term held = term;
     if (held == null || !held.borrower.equals(thread)) {
@@ -71,7 +72,7 @@ final class Loan implements Parking {
       readOrWait(held, nanos);
       return;
     }
-    PLAIN.park(nanos);
+    PLAIN.park(nanos, isOver);
     synchronized (this) {
       parked--;
     }

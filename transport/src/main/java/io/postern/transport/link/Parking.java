@@ -1,6 +1,7 @@
 package io.postern.transport.link;
 
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** How threads wait for what a link brings. Any thread may call it. */
 public interface Parking {
@@ -10,7 +11,10 @@ public interface Parking {
   Parking PLAIN =
       new Parking() {
         @Override
-        public void park(long nanos) {
+        public void park(long nanos, BooleanSupplier isOver) {
+          if (isOver.getAsBoolean()) {
+            return;
+          }
           if (nanos == FOREVER) {
             LockSupport.park(this);
           } else {
@@ -27,9 +31,12 @@ public interface Parking {
   /**
    * Waits for {@link #unpark}, an interrupt or the time, and may return early. The caller may be
    * put to reading the link meanwhile, and so to calling its listener.
+   *
+   * @param isOver whether the wait has ended already. Any lock that the thread has waited for may
+   *     have used up an earlier {@link #unpark}, so this is asked last, and may take only monitors.
    */
-  void park(long nanos);
+  void park(long nanos, BooleanSupplier isOver);
 
-  /** Ends a thread's present {@link #park}, or else its next one. */
+  /** Ends a thread's {@link #park}, once its wait is over. */
   void unpark(Thread thread);
 }

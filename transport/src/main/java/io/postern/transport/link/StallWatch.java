@@ -1,12 +1,14 @@
 package io.postern.transport.link;
 
 import io.netty.channel.Channel;
-import io.netty.handler.codec.DecoderException;
+import java.io.IOException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Fails a channel whose long message holds a share of {@link LongBuffers} and hardly moves, while
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the channel's event loop.
  */
 final class StallWatch {
+  private static final Logger LOG = LoggerFactory.getLogger(StallWatch.class);
+
   private static final int PERIOD_SECONDS = 30;
   private static final int LEAST_KILOBYTES = 512;
 
@@ -49,6 +53,8 @@ final class StallWatch {
     String text =
         "under %d KB of a long message came in %d seconds, while others waited for its memory"
             .formatted(LEAST_KILOBYTES, PERIOD_SECONDS);
-    channel.pipeline().fireExceptionCaught(new DecoderException(new IllegalStateException(text)));
+    LOG.warn("Closing the connection with {}: {}", channel.remoteAddress(), text);
+    // As a broken link, not as bad input, so that a client reconnects.
+    channel.pipeline().fireExceptionCaught(new IOException(text));
   }
 }

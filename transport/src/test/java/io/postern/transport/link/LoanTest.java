@@ -86,7 +86,7 @@ class LoanTest {
     near.write(frame);
     near.flushNow();
     while (echoes.isEmpty()) {
-      near.parking().park(Parking.FOREVER);
+      near.parking().park(Parking.FOREVER, () -> !echoes.isEmpty());
     }
     waiters.remove(Thread.currentThread());
     return echoes.remove();
@@ -121,7 +121,7 @@ class LoanTest {
     end.thenRun(() -> near.parking().unpark(borrower));
     far.close();
     while (!end.isDone()) {
-      near.parking().park(Parking.FOREVER);
+      near.parking().park(Parking.FOREVER, end::isDone);
     }
     assertThat(end.join().reason()).isEqualTo(Reason.CONNECTION_BROKEN);
   }

@@ -1,0 +1,53 @@
+package io.postern.transport.link;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.stream.ChunkedInput;
+
+/**
+ * Feeds an array to a socket as fast as that takes it, with one copy. Netty's own inputs read a
+ * stream, which takes two. The channel's event loop owns it.
+ */
+final class Chunks implements ChunkedInput<ByteBuf> {
+  private final byte[] bytes;
+  private final int chunkBytes;
+  private int fed;
+
+  Chunks(byte[] bytes, int chunkBytes) {
+    this.bytes = bytes;
+    this.chunkBytes = chunkBytes;
+  }
+
+  @Override
+  public boolean isEndOfInput() {
+    return fed == bytes.length;
+  }
+
+  @Override
+  public ByteBuf readChunk(ByteBufAllocator allocator) {
+    int length = Math.min(chunkBytes, bytes.length - fed);
+    ByteBuf chunk = allocator.directBuffer(length).writeBytes(bytes, fed, length);
+    fed += length;
+    return chunk;
+  }
+
+  @Override
+  @Deprecated
+  public ByteBuf readChunk(ChannelHandlerContext context) {
+    return readChunk(context.alloc());
+  }
+
+  @Override
+  public long length() {
+    return bytes.length;
+  }
+
+  @Override
+  public long progress() {
+    return fed;
+  }
+
+  @Override
+  public void close() {}
+}
