@@ -22,6 +22,9 @@ record Heat(Product product, int round, Conditions conditions, Results results) 
   /** The JDK's TLS takes this much longer to compile, for every product. */
   private static final int TLS_WARM_UPS = 3;
 
+  /** The first workloads of a JVM warm up this much longer, since it is still compiling. */
+  private static final int EARLY_WARM_UPS = 4;
+
   void run(List<Workload> workloads) throws IOException, InterruptedException {
     Deque<Workload> left = new ArrayDeque<>(workloads);
     while (!left.isEmpty()) {
@@ -36,8 +39,7 @@ record Heat(Product product, int round, Conditions conditions, Results results) 
         }
         for (; !left.isEmpty(); left.removeFirst()) {
           current = left.getFirst();
-          Reading reading =
-              rig.run(current, conditions.warmUpS, conditions.measuredS, pace(current));
+          Reading reading = rig.run(current, warmUpS(current), conditions.measuredS, pace(current));
           if (current.group().countsMessages() && reading.value() == 0) {
             throw new IOException("Nothing arrived in the measured time");
           }
@@ -48,6 +50,11 @@ record Heat(Product product, int round, Conditions conditions, Results results) 
         left.remove(current);
       }
     }
+  }
+
+  private double warmUpS(Workload workload) {
+    boolean early = workload.group() == Group.MAIN || workload.group() == Group.LATENCY;
+    return conditions.warmUpS * (early ? EARLY_WARM_UPS : 1);
   }
 
   private List<Workload> rehearsed(Deque<Workload> left) {
