@@ -1,4 +1,4 @@
-package io.postern.manager.definition;
+package io.postern.transport;
 
 import java.util.regex.Pattern;
 

@@ -24,7 +24,7 @@ public final class Refusal extends RuntimeException {
 
   /** The message on one line, whatever the names in it hold. */
   public String forLog() {
-    return getMessage().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
+    return Printable.of(getMessage());
   }
 
   @Override

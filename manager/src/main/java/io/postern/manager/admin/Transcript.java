@@ -1,9 +1,9 @@
 package io.postern.manager.admin;
 
-import io.postern.manager.definition.Printable;
 import io.postern.manager.mqsc.Statement;
 import io.postern.manager.mqsc.SyntaxError;
 import io.postern.manager.session.Administration.Result;
+import io.postern.transport.Printable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

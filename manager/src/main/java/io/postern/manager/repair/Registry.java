@@ -15,6 +15,7 @@ import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.Subscription;
+import io.postern.manager.transaction.Branches;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.manager.turn.Host;
 import io.postern.store.JournalSurvey;
@@ -35,8 +36,6 @@ import java.util.function.Function;
  * turn, and what is changed through it stays in memory. One thread owns it.
  */
 final class Registry {
-
-  private static final String BRANCHES = "branches";
 
   private final Map<Erased, Long> positions = new HashMap<>();
   private final Log log;
@@ -117,7 +116,7 @@ final class Registry {
   }
 
   private static Erased keyOf(PreparedBranch branch) {
-    return new Erased(BRANCHES, branch.id().toString());
+    return new Erased(Branches.REGISTER, branch.id().toString());
   }
 
   /** The entries as they now are. */

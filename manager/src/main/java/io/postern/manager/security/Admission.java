@@ -1,7 +1,7 @@
 package io.postern.manager.security;
 
-import io.postern.manager.definition.Printable;
 import io.postern.manager.security.Login.Proof;
+import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame;

@@ -41,6 +41,9 @@ import org.slf4j.LoggerFactory;
  * <p>Owned by the core's thread.
  */
 public final class Branches {
+  /** The register of prepared branches. */
+  public static final String REGISTER = "branches";
+
   private static final Logger LOG = LoggerFactory.getLogger(Branches.class);
   private static final int DEFAULT_TIMEOUT_SECONDS = 300;
   private static final int MAX_ACTIVE = 100_000;
@@ -102,7 +105,7 @@ public final class Branches {
     prepared =
         new Register<>(
             log,
-            "branches",
+            REGISTER,
             (out, branch) -> PreparedBranch.write(out, branch, queues.slots()),
             PreparedBranch::read);
     users = new Register<>(log, "branch-users", Fields::writeText, Fields::readText);

@@ -6,17 +6,15 @@ import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.link.EmbeddedManagers;
+import io.postern.transport.link.Hosts;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Sockets;
 import io.postern.transport.link.Tls;
 import io.postern.transport.link.Url;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.ServiceLoader;
 import java.util.UUID;
-import java.util.concurrent.CompletionException;
 
 /** Opens and greets the links of one connection. One thread calls it at a time. */
 final class Dialer {
@@ -27,55 +25,28 @@ final class Dialer {
   private final Settings settings;
   private final Sockets sockets;
   private final UUID identity = UUID.randomUUID();
-  private int preferred;
+  private final Hosts hosts;
 
   Dialer(Client client, Settings settings, Sockets sockets) {
     this.client = client;
     this.settings = settings;
     this.sockets = sockets;
+    hosts = new Hosts(settings.url());
   }
 
-  /**
-   * Tries each host once, starting with the one that last answered, since that one knows how calls
-   * in flight ended.
-   *
-   * @throws Refusal with what went wrong at each
-   */
+  /** Tries each host once, and throws a {@link Refusal} if none will do. */
   Greeted dial(String clientId) {
     if (settings.url().scheme() == Url.Scheme.VM) {
       Wire wire = new Wire(client);
       return greet(embedded(wire), wire, clientId);
     }
-    List<InetSocketAddress> hosts = settings.url().hosts();
-    List<String> faults = new ArrayList<>();
-    Reason reason = Reason.HOST_NOT_AVAILABLE;
-    for (int tried = 0; tried < hosts.size(); tried++) {
-      int index = (preferred + tried) % hosts.size();
-      try {
-        Wire wire = new Wire(client);
-        Greeted greeted = greet(socket(hosts.get(index), wire), wire, clientId);
-        preferred = index;
-        return greeted;
-      } catch (Refusal refusal) {
-        if (refusal.reason().kind() != Reason.Kind.CONNECTION) {
-          throw refusal;
-        }
-        reason = refusal.reason();
-        faults.add(refusal.text());
-      }
-    }
-    throw reason.because(String.join(" ", faults));
+    return hosts.reach(address -> dial(address, clientId));
   }
 
-  private Link socket(InetSocketAddress host, Wire wire) {
-    // Resolved here, so that a slow name server does not hold up the shared loop.
-    InetSocketAddress resolved = new InetSocketAddress(host.getHostString(), host.getPort());
-    try {
-      Tls.Caller tls = settings.protection().toward(resolved, settings.password());
-      return sockets.connect(resolved, tls, settings.connectTimeoutMs(), link -> wire).join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof Refusal refusal ? refusal : e;
-    }
+  private Greeted dial(InetSocketAddress address, String clientId) {
+    Wire wire = new Wire(client);
+    Tls.Caller tls = settings.protection().toward(address, settings.password());
+    return greet(sockets.dial(address, tls, settings.connectTimeoutMs(), wire), wire, clientId);
   }
 
   private Link embedded(Wire wire) {

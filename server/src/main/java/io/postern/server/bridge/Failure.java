@@ -1,6 +1,6 @@
 package io.postern.server.bridge;
 
-import io.postern.manager.definition.Printable;
+import io.postern.transport.Printable;
 
 /** Why a unit of work ends badly, in the terms of an error reply's MQCIH. */
 final class Failure extends Exception {

@@ -9,22 +9,18 @@ import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.link.Hosts;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Protection;
 import io.postern.transport.link.Sockets;
-import io.postern.transport.link.Tls;
 import io.postern.transport.link.Url;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,12 +45,10 @@ public final class ManagerLink implements AutoCloseable {
   public ManagerLink(Url url, String user, String password) throws IOException {
     this.user = user;
     sockets = url.scheme() == Url.Scheme.VM ? null : Sockets.portable("postern-operator");
-    Protection protection = Protection.of(url, name -> url.options().getOrDefault(name, ""));
     link =
         sockets == null
             ? new VmConnector().connect(url, opened -> new Arrivals())
-            : dial(
-                sockets, url.hosts().iterator(), address -> protection.toward(address, password));
+            : dial(sockets, url, password);
     try {
       Hello hello =
           new Hello(REQUEST, UUID.randomUUID(), user, password, "", "postern", HEARTBEAT_MS, 0);
@@ -66,23 +60,17 @@ public final class ManagerLink implements AutoCloseable {
     }
   }
 
-  private Link dial(
-      Sockets dialler,
-      Iterator<InetSocketAddress> hosts,
-      Function<InetSocketAddress, Tls.@Nullable Caller> tls) {
-    while (true) {
-      InetSocketAddress host = hosts.next();
-      InetSocketAddress address = new InetSocketAddress(host.getHostString(), host.getPort());
-      try {
-        return dialler
-            .connect(address, tls.apply(address), CONNECT_TIMEOUT_MS, opened -> new Arrivals())
-            .join();
-      } catch (CompletionException | Refusal e) {
-        if (!hosts.hasNext()) {
-          dialler.close();
-          throw e.getCause() instanceof Refusal refusal ? refusal : e;
-        }
-      }
+  private Link dial(Sockets dialler, Url url, String password) {
+    try {
+      Protection protection = Protection.of(url, name -> url.options().getOrDefault(name, ""));
+      return new Hosts(url)
+          .reach(
+              host ->
+                  dialler.dial(
+                      host, protection.toward(host, password), CONNECT_TIMEOUT_MS, new Arrivals()));
+    } catch (RuntimeException e) {
+      dialler.close();
+      throw e;
     }
   }
 

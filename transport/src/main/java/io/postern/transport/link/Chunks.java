@@ -33,7 +33,7 @@ final class Chunks implements ChunkedInput<ByteBuf> {
   }
 
   @Override
-  @Deprecated
+  @SuppressWarnings("deprecation") // The interface still requires it.
   public ByteBuf readChunk(ChannelHandlerContext context) {
     return readChunk(context.alloc());
   }

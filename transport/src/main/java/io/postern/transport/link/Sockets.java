@@ -28,6 +28,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -115,6 +116,16 @@ public final class Sockets implements AutoCloseable {
               }
             });
     return result;
+  }
+
+  /** As {@link #connect}, for a thread that can wait. It throws the {@link Refusal}. */
+  public Link dial(
+      InetSocketAddress address, Tls.@Nullable Caller tls, int timeoutMs, Link.Listener listener) {
+    try {
+      return connect(address, tls, timeoutMs, link -> listener).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof Refusal refusal ? refusal : e;
+    }
   }
 
   private static Refusal unreachable(InetSocketAddress address, String cause) {
