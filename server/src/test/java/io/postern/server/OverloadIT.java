@@ -82,6 +82,25 @@ class OverloadIT {
   }
 
   @Tag("long")
+  @Test
+  void anIdIsFoundInAQueueWhoseIndexWouldNotFitTheHeap() {
+    start(64);
+    try (JMSContext jms = context(JMSContext.SESSION_TRANSACTED)) {
+      Queue queue = jms.createQueue("REPLIES");
+      for (int n = 1; n <= 400_000; n++) {
+        jms.createProducer().setJMSCorrelationID("pair " + n / 2).send(queue, "reply " + n);
+        if (n % BATCH == 0) {
+          jms.commit();
+        }
+      }
+      JMSConsumer consumer = jms.createConsumer(queue, "JMSCorrelationID = 'pair 200000'");
+      assertThat(consumer.receiveBody(String.class, PATIENCE_MS)).isEqualTo("reply 400000");
+      jms.createProducer().send(queue, "there is still room");
+      jms.commit();
+    }
+  }
+
+  @Tag("long")
   @ParameterizedTest
   @CsvSource({"256,200000,1024", "256,2000000,1024", "1024,2000000,16", "1024,20000000,16"})
   void aDeepQueueIsRestartedOverAndDrainedInOrder(int heap, int messages, int bytes)

@@ -132,6 +132,11 @@ final class Backlog {
     if (byCorrelationId != null) {
       byCorrelationId.remove(slot);
     }
+    if (size == 0) {
+      // Their tables never shrink, and cost nothing to build again now.
+      byMessageId = null;
+      byCorrelationId = null;
+    }
   }
 
   private void join(int lane, int before, int after) {
@@ -197,20 +202,29 @@ final class Backlog {
     return oldest;
   }
 
-  /** An index is built when it is first asked for, so most queues never pay for one. */
-  IdIndex index(Filter.Id id) {
+  /**
+   * An index is built when it is first asked for, so most queues never pay for one.
+   *
+   * @return null if the heap has no room for it
+   */
+  @Nullable IdIndex index(Filter.Id id, Memory memory) {
     if (id == Filter.Id.MESSAGE) {
-      byMessageId = byMessageId != null ? byMessageId : build(slots::idHash);
+      byMessageId = byMessageId != null ? byMessageId : build(slots::idHash, memory);
       return byMessageId;
     }
-    byCorrelationId = byCorrelationId != null ? byCorrelationId : build(slots::correlationHash);
+    byCorrelationId =
+        byCorrelationId != null ? byCorrelationId : build(slots::correlationHash, memory);
     return byCorrelationId;
   }
 
-  private IdIndex build(IntUnaryOperator hash) {
+  private @Nullable IdIndex build(IntUnaryOperator hash, Memory memory) {
     IdIndex index = new IdIndex(slots, hash);
     for (int head : heads) {
       for (int slot = head; slot != NONE; slot = slots.next(slot)) {
+        if (memory.isFull(slots.bytes())) {
+          index.discard();
+          return null;
+        }
         index.add(slot);
       }
     }

@@ -113,10 +113,13 @@ final class Dispatcher {
     int misses = 0;
     while (stepsLeft > 0) {
       stepsLeft--;
-      boolean indexed = reader.indexed;
+      IdIndex index =
+          reader.indexed ? queue.backlog.index(reader.filter.id(), queues.bodies().memory()) : null;
+      boolean indexed = index != null;
+      reader.indexed = indexed;
       int slot =
-          indexed
-              ? queue.backlog.index(reader.filter.id()).next(reader.filter.idHash(), passed)
+          index != null
+              ? index.next(reader.filter.idHash(), passed)
               : queue.backlog.firstAfter(reader.cursor);
       if (slot == NONE) {
         return Result.NOTHING;

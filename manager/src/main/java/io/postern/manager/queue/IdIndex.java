@@ -11,6 +11,13 @@ import java.util.function.IntUnaryOperator;
 
 /** Finds waiting messages by the hash of an id, in delivery order. Owned by the core's thread. */
 final class IdIndex {
+  /** Heap for a message whose id is its own, with room for the table to double. */
+  private static final int LONE_BYTES = 32;
+
+  /** Heap for each message that shares an id, and again for their set. */
+  private static final int SHARED_BYTES = 64;
+
+  private final Slots slots;
   private final IntUnaryOperator hashOf;
   private final Comparator<Integer> deliveryOrder;
 
@@ -19,7 +26,10 @@ final class IdIndex {
 
   private final IntObjectHashMap<TreeSet<Integer>> shared = new IntObjectHashMap<>();
 
+  private long bytes;
+
   IdIndex(Slots slots, IntUnaryOperator hashOf) {
+    this.slots = slots;
     this.hashOf = hashOf;
     deliveryOrder =
         Comparator.<Integer>comparingInt(slot -> -slots.lane(slot))
@@ -34,23 +44,45 @@ final class IdIndex {
     TreeSet<Integer> others = shared.get(hash);
     if (others == null) {
       if (lone.putIfAbsent(hash, slot)) {
+        count(LONE_BYTES);
         return;
       }
       others = new TreeSet<>(deliveryOrder);
       others.add(lone.remove(hash));
       shared.put(hash, others);
+      count(2 * SHARED_BYTES - LONE_BYTES);
     }
     others.add(slot);
+    count(SHARED_BYTES);
   }
 
   void remove(int slot) {
     int hash = hashOf.applyAsInt(slot);
+    if (hash == 0) {
+      return;
+    }
     TreeSet<Integer> others = shared.get(hash);
     if (others == null) {
       lone.remove(hash);
-    } else if (others.remove(slot) && others.isEmpty()) {
-      shared.remove(hash);
+      count(-LONE_BYTES);
+      return;
     }
+    others.remove(slot);
+    count(-SHARED_BYTES);
+    if (others.isEmpty()) {
+      shared.remove(hash);
+      count(-SHARED_BYTES);
+    }
+  }
+
+  private void count(long change) {
+    bytes += change;
+    slots.countIndexBytes(change);
+  }
+
+  /** Stops counting its heap, for an index that is given up while it has entries. */
+  void discard() {
+    count(-bytes);
   }
 
   /** The next message with a hash after one of them, or the first after {@link Slots#NONE}. */

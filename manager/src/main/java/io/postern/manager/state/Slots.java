@@ -50,6 +50,7 @@ public final class Slots {
   private final BitSet fullChunks = new BitSet();
   private final IntObjectHashMap<Fragments> fragmented = new IntObjectHashMap<>();
   private long bytes;
+  private long indexBytes;
 
   /** Kept so that a depth that hovers at a chunk's edge allocates nothing. */
   private @Nullable SlotChunk spare;
@@ -128,9 +129,13 @@ public final class Slots {
     }
   }
 
-  /** The heap that the slots took when a chunk last came or went. */
+  /** The heap that the slots took when a chunk last came or went, and that their indexes take. */
   public long bytes() {
-    return bytes;
+    return bytes + indexBytes;
+  }
+
+  public void countIndexBytes(long change) {
+    indexBytes += change;
   }
 
   private SlotChunk chunk(int slot) {

@@ -215,7 +215,7 @@ class BacklogTest {
   }
 
   private List<Integer> lookUp(Filter.Id kind, int hash) {
-    IdIndex index = backlog.index(kind);
+    IdIndex index = backlog.index(kind, Memory.of(1 << 30, 0));
     return IntStream.iterate(
             index.next(hash, Slots.NONE),
             slot -> slot != Slots.NONE,
