@@ -17,7 +17,7 @@ final class Gathering {
   /** Coming back may take this many syncs' time, since the loop may be in one when it happens. */
   private static final int PROMPT_SYNCS = 3;
 
-  /** A session may be waited for in vain once in so many answers. */
+  /** A session may keep one other waiting in vain once in so many answers. */
   private static final int MISS_COST = 16;
 
   /** In the order of their answers. Those that have come back since are passed over. */
@@ -25,6 +25,10 @@ final class Gathering {
 
   private long syncNs;
   private boolean waiting;
+
+  /** The sessions that have come back since the last commit, all of which a wait holds up. */
+  private int present;
+
   private long waitEndsNs;
 
   /** What is known of one session's habits. */
@@ -51,6 +55,7 @@ final class Gathering {
   void asked(Guest guest, long nowNs) {
     if (guest.answered) {
       guest.answered = false;
+      present++;
       guest.prompt = isRecent(guest, nowNs);
     }
   }
@@ -69,7 +74,8 @@ final class Gathering {
     while (!expected.isEmpty()) {
       Guest guest = expected.element();
       if (guest.answered && nowNs - waitEndsNs >= 0) {
-        guest.distrust += MISS_COST;
+        // One miss is forgiven, since a single pause in a client can make all its sessions late.
+        guest.distrust += MISS_COST * (guest.distrust == 0 ? 1 : Math.max(1, present));
       } else if (guest.answered && isRecent(guest, nowNs)) {
         return waitEndsNs - nowNs;
       }
@@ -81,6 +87,7 @@ final class Gathering {
   /** The open group has been committed. */
   void committed() {
     waiting = false;
+    present = 0;
     while (!expected.isEmpty()) {
       expected.remove().listed = false;
     }

@@ -3,6 +3,7 @@ package io.postern.manager.turn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.turn.Gathering.Guest;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class GatheringTest {
@@ -78,5 +79,27 @@ class GatheringTest {
       sync(i % 2 == 0 ? consumer : sender);
     }
     assertThat(waits).isBetween(1, 110);
+  }
+
+  @Test
+  void theMoreThatAWaitHoldsUpTheLessAnUnreliableOneIsWaitedFor() {
+    Guest[] crowd = Stream.generate(Guest::new).limit(8).toArray(Guest[]::new);
+    Guest[] all = Stream.concat(Stream.of(crowd), Stream.of(sender)).toArray(Guest[]::new);
+    int waits = 0;
+    for (int i = 0; i < 1600; i++) {
+      comeBackAfter(1000, all);
+      assertThat(waitLeftNs()).isZero();
+      sync(all);
+      comeBackAfter(1000, all);
+      assertThat(waitLeftNs()).isZero();
+      sync(all);
+      comeBackAfter(1000, crowd);
+      long leftNs = waitLeftNs();
+      waits += leftNs > 0 ? 1 : 0;
+      nowNs += leftNs;
+      assertThat(waitLeftNs()).isZero();
+      sync(crowd);
+    }
+    assertThat(waits).isBetween(1, 60);
   }
 }
