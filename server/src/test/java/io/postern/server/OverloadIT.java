@@ -2,6 +2,7 @@ package io.postern.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -30,6 +31,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -109,6 +111,9 @@ class OverloadIT {
     long fillMs = timeMs(() -> fill(messages, bytes, DeliveryMode.PERSISTENT));
     server.kill();
     long restartMs = timeMs(server::start);
+    await("a packed index, of under 10 bytes a message")
+        .atMost(Duration.ofMillis(PATIENCE_MS))
+        .until(() -> liveHeapMb() < 10 + messages / 100_000);
     long heapMb = liveHeapMb();
     long drainMs = timeMs(() -> drain(messages, bytes));
     System.out.printf(

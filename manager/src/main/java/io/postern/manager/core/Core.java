@@ -17,6 +17,7 @@ import io.postern.manager.security.Security;
 import io.postern.manager.session.Connections;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
+import io.postern.manager.state.Slots;
 import io.postern.manager.status.Surveyor;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.Branches;
@@ -118,7 +119,10 @@ public final class Core {
     reclaimer.check();
     services.effects().flush();
     commitWaitNs = services.effects().commit();
-    return services.queues().hasNews() ? 0 : services.scheduler().nextTurnMs();
+    Slots slots = services.queues().slots();
+    slots.packNext();
+    boolean busy = services.queues().hasNews() || slots.hasChunkToPack();
+    return busy ? 0 : services.scheduler().nextTurnMs();
   }
 
   /** How soon after the last turn its open group needs another, or {@link Long#MAX_VALUE}. */

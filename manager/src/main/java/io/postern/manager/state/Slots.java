@@ -1,5 +1,6 @@
 package io.postern.manager.state;
 
+import com.carrotsearch.hppc.IntArrayDeque;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.transport.message.Envelope;
@@ -46,9 +47,13 @@ public final class Slots {
   private static final int NIBBLE = 0xf;
   private static final int INDEX = CHUNK - 1;
 
+  /** The lowest chunks serve all passing traffic, and are never packed. */
+  private static final int BUSY_CHUNKS = 4;
+
   private @Nullable SlotChunk[] chunks = new SlotChunk[1];
   private final BitSet fullChunks = new BitSet();
   private final IntObjectHashMap<Fragments> fragmented = new IntObjectHashMap<>();
+  private final IntArrayDeque toPack = new IntArrayDeque();
   private long bytes;
   private long indexBytes;
 
@@ -81,23 +86,45 @@ public final class Slots {
     SlotChunk chunk = open(slot >>> SlotChunk.SHIFT);
     if (!chunk.taken.get(slot & INDEX)) {
       chunk.taken.set(slot & INDEX);
+      chunk.untilPacked = Math.max(0, chunk.untilPacked - 1);
       if (++chunk.count == CHUNK) {
-        fullChunks.set(slot >>> SlotChunk.SHIFT);
+        filled(slot >>> SlotChunk.SHIFT, chunk);
       }
     }
     return chunk;
+  }
+
+  private void filled(int number, SlotChunk chunk) {
+    fullChunks.set(number);
+    if (number >= BUSY_CHUNKS && chunk.untilPacked == 0) {
+      chunk.untilPacked = CHUNK;
+      toPack.addLast(number);
+    }
+  }
+
+  /** Whether {@link #packNext} has work. The chunk that filled last is still being linked. */
+  public boolean hasChunkToPack() {
+    return toPack.size() > 1;
+  }
+
+  /** Packs one chunk of a deep backlog, if any is due. No row reads differently for it. */
+  public void packNext() {
+    SlotChunk chunk = hasChunkToPack() ? chunks[toPack.removeFirst()] : null;
+    if (chunk != null) {
+      chunk.pack();
+    }
   }
 
   void fill(Placement placement, Envelope message, int size) {
     SlotChunk chunk = take(placement.slot());
     int at = placement.slot() & INDEX;
     int flags = placement.flags() | (message.reportOptions() != 0 ? REPORTED : 0);
-    chunk.queue[at] = placement.queue();
-    chunk.sequence[at] = placement.sequence();
-    chunk.position[at] = 0;
-    chunk.size[at] = size;
-    chunk.idHash[at] = message.id().hashCode();
-    chunk.bits[at] = (char) (flags | message.priority() << PRIORITY_SHIFT);
+    chunk.queue.set(at, placement.queue());
+    chunk.sequence.set(at, placement.sequence());
+    chunk.position.set(at, 0);
+    chunk.size.set(at, size);
+    chunk.idHash.set(at, message.id().hashCode());
+    chunk.bits.set(at, flags | message.priority() << PRIORITY_SHIFT);
     chunk.correlationHash.set(at, message.correlationHash());
     chunk.backouts.set(at, placement.backouts());
     chunk.expiration.set(at, message.expiration());
@@ -107,7 +134,7 @@ public final class Slots {
   void free(int slot) {
     SlotChunk chunk = chunk(slot);
     int number = slot >>> SlotChunk.SHIFT;
-    chunk.queue[slot & INDEX] = 0;
+    chunk.queue.set(slot & INDEX, 0);
     chunk.taken.clear(slot & INDEX);
     if (chunk.count-- == CHUNK) {
       fullChunks.clear(number);
@@ -129,7 +156,7 @@ public final class Slots {
     }
   }
 
-  /** The heap that the slots took when a chunk last came or went, and that their indexes take. */
+  /** The most heap that the slots can take, as of when a chunk came or went, with their indexes. */
   public long bytes() {
     return bytes + indexBytes;
   }
@@ -146,7 +173,7 @@ public final class Slots {
   public boolean holdsMessage(int slot) {
     int number = slot >>> SlotChunk.SHIFT;
     SlotChunk chunk = number < chunks.length ? chunks[number] : null;
-    return chunk != null && chunk.queue[slot & INDEX] != 0;
+    return chunk != null && (int) chunk.queue.get(slot & INDEX) != 0;
   }
 
   /** The first slot at or after this one that holds a message, or {@link #NONE}. */
@@ -164,30 +191,30 @@ public final class Slots {
 
   /** The row as a record would state it. */
   public Placement placement(int slot) {
-    int flags = chunk(slot).bits[slot & INDEX] & KEPT_ON_DISK;
+    int flags = bits(slot) & KEPT_ON_DISK;
     return new Placement(slot, queue(slot), sequence(slot), backouts(slot), flags);
   }
 
   public int queue(int slot) {
-    return chunk(slot).queue[slot & INDEX];
+    return (int) chunk(slot).queue.get(slot & INDEX);
   }
 
   /** Orders the messages of a queue. Positions do not, because reclaiming moves records. */
   public long sequence(int slot) {
-    return chunk(slot).sequence[slot & INDEX];
+    return chunk(slot).sequence.get(slot & INDEX);
   }
 
   void sequence(int slot, long sequence) {
-    chunk(slot).sequence[slot & INDEX] = sequence;
+    chunk(slot).sequence.set(slot & INDEX, sequence);
   }
 
   /** Where the journal has its body, or zero if only memory has. */
   public long position(int slot) {
-    return chunk(slot).position[slot & INDEX];
+    return chunk(slot).position.get(slot & INDEX);
   }
 
   void locate(int slot, long position, @Nullable Fragments fragments) {
-    chunk(slot).position[slot & INDEX] = fragments == null ? position : fragments.first();
+    chunk(slot).position.set(slot & INDEX, fragments == null ? position : fragments.first());
     if (fragments != null) {
       fragmented.put(slot, fragments);
     } else if (!fragmented.isEmpty()) {
@@ -202,11 +229,11 @@ public final class Slots {
   }
 
   public int size(int slot) {
-    return chunk(slot).size[slot & INDEX];
+    return (int) chunk(slot).size.get(slot & INDEX);
   }
 
   public int idHash(int slot) {
-    return chunk(slot).idHash[slot & INDEX];
+    return (int) chunk(slot).idHash.get(slot & INDEX);
   }
 
   public int correlationHash(int slot) {
@@ -229,17 +256,25 @@ public final class Slots {
     return chunk(slot).due.get(slot & INDEX);
   }
 
+  private int bits(int slot) {
+    return (char) chunk(slot).bits.get(slot & INDEX);
+  }
+
   public int priority(int slot) {
-    return chunk(slot).bits[slot & INDEX] >>> PRIORITY_SHIFT & NIBBLE;
+    return bits(slot) >>> PRIORITY_SHIFT & NIBBLE;
   }
 
   public boolean has(int slot, int flag) {
-    return (chunk(slot).bits[slot & INDEX] & flag) != 0;
+    return (bits(slot) & flag) != 0;
   }
 
   void set(int slot, int flag, boolean on) {
-    char[] bits = chunk(slot).bits;
-    bits[slot & INDEX] = (char) (on ? bits[slot & INDEX] | flag : bits[slot & INDEX] & ~flag);
+    change(slot, flag, on ? flag : 0);
+  }
+
+  private void change(int slot, int cleared, int set) {
+    Column bits = chunk(slot).bits;
+    bits.set(slot & INDEX, (bits.get(slot & INDEX) & ~cleared) | set);
   }
 
   /** Whether it waits in a lane of its queue, for anyone to take. */
@@ -248,12 +283,11 @@ public final class Slots {
   }
 
   public int lane(int slot) {
-    return chunk(slot).bits[slot & INDEX] >>> LANE_SHIFT;
+    return bits(slot) >>> LANE_SHIFT;
   }
 
   public void markLinked(int slot, int lane) {
-    set(slot, NIBBLE << LANE_SHIFT, false);
-    set(slot, LINKED | lane << LANE_SHIFT, true);
+    change(slot, NIBBLE << LANE_SHIFT, LINKED | lane << LANE_SHIFT);
   }
 
   public void markUnlinked(int slot) {
@@ -261,19 +295,19 @@ public final class Slots {
   }
 
   public int next(int slot) {
-    return chunk(slot).next[slot & INDEX];
+    return (int) chunk(slot).next.get(slot & INDEX);
   }
 
   public void next(int slot, int next) {
-    chunk(slot).next[slot & INDEX] = next;
+    chunk(slot).next.set(slot & INDEX, next);
   }
 
   public int previous(int slot) {
-    return chunk(slot).previous[slot & INDEX];
+    return (int) chunk(slot).previous.get(slot & INDEX);
   }
 
   public void previous(int slot, int previous) {
-    chunk(slot).previous[slot & INDEX] = previous;
+    chunk(slot).previous.set(slot & INDEX, previous);
   }
 
   public @Nullable Envelope body(int slot) {
