@@ -261,7 +261,11 @@ public final class QueueManager implements AutoCloseable {
         folder.secure();
         loop = new CoreLoop(journal, settings, tls);
       } catch (Refusal refusal) {
+        journal.close();
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
+      } catch (IOException | RuntimeException e) {
+        journal.close();
+        throw e;
       }
       try {
         return open(new QueueManager(folder, journal, loop, tls), token);

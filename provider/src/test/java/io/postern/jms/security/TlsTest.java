@@ -294,11 +294,12 @@ class TlsTest extends Secured {
   }
 
   @Test
-  void aWrongStorePasswordStopsTheStartAndIsNotShown() {
+  void aWrongStorePasswordStopsTheStartIsNotShownAndLeavesTheFolderFree() throws Exception {
     assertThatThrownBy(() -> builder("TLS").keyStore(keys.resolve("server"), "mistyped").start())
         .isInstanceOf(IOException.class)
         .hasMessageContaining(keys.resolve("server").toString())
         .hasMessageNotContaining("mistyped");
+    connect(trusting(start("TLS", keys.resolve("server"))));
   }
 
   @Test
