@@ -65,13 +65,13 @@ public final class ChronicleJournal implements Journal {
     reserve = new Reserve(folder, sizes, driver::pause);
     bodies = new BodyReader(folder);
     writer = new JournalWriter(folder, sizes, reserve, bodies, driver::runAside);
-    positions = new Positions(folder, sizes, () -> room(0));
+    positions = new Positions(sizes, () -> room(0));
   }
 
   /**
-   * Creates the folder if need be, locks it, checks every entry in it and cuts off a torn tail.
+   * Creates the folder if need be, and locks it.
    *
-   * @throws IOException if it is in use, damaged or in a newer format; then nothing is changed
+   * @throws IOException if it is in use, in a newer format or without a sound manifest
    */
   public static ChronicleJournal open(Path folder) throws IOException {
     return open(folder, new Disk(), Sizes.STANDARD, new ThreadDriver());
@@ -80,25 +80,15 @@ public final class ChronicleJournal implements Journal {
   static ChronicleJournal open(Path path, Disk disk, Sizes sizes, Driver driver)
       throws IOException {
     ChronicleSetup.apply();
-    JournalFolder folder = JournalFolder.open(path, disk);
-    try {
-      Recovery.run(folder);
-      return new ChronicleJournal(folder, sizes, driver);
-    } catch (IOException | RuntimeException | Error e) {
-      folder.close();
-      throw e;
-    }
+    return new ChronicleJournal(JournalFolder.open(path, disk), sizes, driver);
   }
 
   @Override
   public void replay(Replay replay, Listener listener) throws IOException {
     require(State.OPENED);
     state = State.REPLAYING;
-    for (Segment segment : folder.segments().values()) {
-      try (RecordReader records = new RecordReader(segment)) {
-        lastPosition = Math.max(lastPosition, records.replay(replay));
-      }
-    }
+    lastPosition = Recovery.run(folder, replay);
+    positions.resumeAfter(folder);
     writer.start(lastPosition);
     state = State.RUNNING;
     this.listener = listener;

@@ -75,6 +75,14 @@ final class EntryReader implements Closeable {
     return true;
   }
 
+  /** Moves to a segment's first entry, and returns what that says of the segment before. */
+  int open() throws IOException {
+    if (!next() || kind() != Entry.OPENING) {
+      throw damage();
+    }
+    return previousLength();
+  }
+
   /** Whether any later entry says that more was on disk than could be read. */
   boolean stoppedInForcedData() throws IOException {
     for (long at = align(fileOffset); at < fileLimit; at += WORD) {
@@ -105,8 +113,16 @@ final class EntryReader implements Closeable {
 
   /** Copies record bytes that lie in the current entry. */
   void copy(int fromOffset, byte[] target, int index, int length) {
-    int start = entryIndex + Entry.HEADER_BYTES + fromOffset - startOffset();
-    System.arraycopy(bytes, start, target, index, length);
+    System.arraycopy(bytes, indexOf(fromOffset), target, index, length);
+  }
+
+  /** Record bytes that lie in the current entry, valid until the next move. */
+  ByteBuffer view(int fromOffset, int length) {
+    return ByteBuffer.wrap(bytes, indexOf(fromOffset), length);
+  }
+
+  private int indexOf(int recordOffset) {
+    return entryIndex + Entry.HEADER_BYTES + recordOffset - startOffset();
   }
 
   DamagedJournalException damage() {

@@ -1,6 +1,7 @@
 package io.postern.store;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
 /**
  * An ordered log of records, made durable in atomic groups.
@@ -20,8 +21,10 @@ public interface Journal extends AutoCloseable {
   }
 
   /**
-   * Hands over every kept record of every committed group, oldest first, and then starts to accept
-   * appends. What it hands over is durable. It is called once.
+   * Checks and hands over every kept record of every committed group, oldest first, and then starts
+   * to accept appends. When it returns, what it handed over is durable. It is called once.
+   *
+   * @throws IOException if the journal is damaged; then nothing is changed
    */
   void replay(Replay replay, Listener listener) throws IOException;
 
@@ -75,7 +78,8 @@ public interface Journal extends AutoCloseable {
 
   /** Takes the records that recovery finds. */
   interface Replay {
-    void record(long position, byte[] head, byte[] body);
+    /** The body is only lent, until this returns. */
+    void record(long position, byte[] head, ByteBuffer body);
   }
 
   /** Hears from whichever thread did the sync, which may be the writer, inside a commit. */

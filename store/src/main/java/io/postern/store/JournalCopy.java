@@ -126,7 +126,7 @@ public final class JournalCopy implements Closeable {
         one.channel().close();
       }
       try {
-        Recovery.run(folder);
+        Recovery.run(folder, (position, head, body) -> {});
       } catch (DamagedJournalException e) {
         // The copy is about to be deleted, and has the bytes of its source.
         String fault = Objects.requireNonNull(e.getMessage());

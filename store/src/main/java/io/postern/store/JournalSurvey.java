@@ -2,6 +2,7 @@ package io.postern.store;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -179,12 +180,18 @@ public final class JournalSurvey implements Closeable {
         beingRead = stretch.getValue();
         reader = new RecordReader(beingRead.segment);
       }
-      reader.hand(position, limit, (unused, head, body) -> found.add(body));
+      reader.hand(position, limit, (unused, head, body) -> found.add(copyOf(body)));
     }
     if (found.isEmpty()) {
       throw new IOException("No record can be read at position " + position + " of " + root);
     }
     return found.get(0);
+  }
+
+  private static byte[] copyOf(ByteBuffer lent) {
+    byte[] bytes = new byte[lent.remaining()];
+    lent.get(bytes);
+    return bytes;
   }
 
   private void closeReader() throws IOException {

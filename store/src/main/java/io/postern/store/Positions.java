@@ -24,11 +24,14 @@ final class Positions {
   private long capacity;
   private long overheadBytes;
 
-  Positions(JournalFolder recovered, Sizes sizes, LongSupplier room) {
+  Positions(Sizes sizes, LongSupplier room) {
     this.sizes = sizes;
     this.room = room;
-    oldest = recovered.manifest().oldest();
     capacity = sizes.firstSegmentBytes();
+  }
+
+  void resumeAfter(JournalFolder recovered) {
+    oldest = recovered.manifest().oldest();
     starts.add(0L);
     for (Segment segment : recovered.segments().values()) {
       totalBytes += segment.end().offset();

@@ -15,19 +15,30 @@ final class RecordReader implements Closeable {
   private final ByteBuffer prefix = Entry.wrap(prefixBytes);
   private int offset;
   private boolean placed;
+  private boolean indexing;
 
   RecordReader(Segment segment) throws IOException {
     this.segment = segment;
     entries = new EntryReader(segment);
   }
 
-  /** Hands over every record, and returns the position of the last, or 0. */
-  long replay(Journal.Replay replay) throws IOException {
+  /**
+   * Checks and indexes a segment of which only the length is known, and hands over every record.
+   *
+   * @return the position of the last, or 0
+   */
+  long recover(int length, Journal.Replay replay) throws IOException {
+    indexing = true;
+    entries.open();
+    segment.endAt(entries.place());
     long position = 0;
-    for (int length = segment.end().offset(); offset < length; ) {
+    while (offset < length) {
       position = Segment.position(segment.number, offset);
       requirePrefix(length);
-      replay.record(position, read(headBytes()), read(bodyBytes()));
+      replay.record(position, read(headBytes()), lend(bodyBytes()));
+    }
+    if (entries.endOffset() != length) {
+      throw entries.damage();
     }
     return position;
   }
@@ -48,7 +59,7 @@ final class RecordReader implements Closeable {
     if (!readPrefix((int) end)) {
       return 0;
     }
-    replay.record(position, read(headBytes()), read(bodyBytes()));
+    replay.record(position, read(headBytes()), lend(bodyBytes()));
     return offset - (int) position;
   }
 
@@ -90,6 +101,15 @@ final class RecordReader implements Closeable {
     return prefix.getInt(Integer.BYTES);
   }
 
+  /** Most records lie within one entry, and then need no copy. */
+  private ByteBuffer lend(int length) throws IOException {
+    if (length > entries.endOffset() - offset) {
+      return ByteBuffer.wrap(read(length));
+    }
+    offset += length;
+    return entries.view(offset - length, length);
+  }
+
   private byte[] read(int length) throws IOException {
     return length == 0 ? EMPTY : fill(new byte[length]);
   }
@@ -99,6 +119,9 @@ final class RecordReader implements Closeable {
       while (offset >= entries.endOffset()) {
         if (!entries.next()) {
           throw entries.damage();
+        }
+        if (indexing) {
+          segment.endAt(entries.place());
         }
       }
       int length = Math.min(target.length - done, entries.endOffset() - offset);

@@ -1,11 +1,13 @@
 package io.postern.store;
 
-import io.postern.store.Segment.Place;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
-import org.jspecify.annotations.Nullable;
+import java.util.OptionalInt;
+import java.util.TreeMap;
 
 /** Finds the last commit in a folder and cuts off what follows it. The opening thread owns it. */
 final class Recovery {
@@ -15,40 +17,57 @@ final class Recovery {
     this.folder = folder;
   }
 
-  /** Leaves the folder sealed at its last commit. It writes nothing until all has been checked. */
-  static void run(JournalFolder folder) throws IOException {
+  /**
+   * Hands over every committed record, and leaves the folder sealed at its last commit. It writes
+   * nothing until all has been checked.
+   *
+   * @return the position of the last record, or 0
+   */
+  static long run(JournalFolder folder, Journal.Replay replay) throws IOException {
     Recovery recovery = new Recovery(folder);
-    recovery.checkListedSegments();
+    NavigableMap<Integer, Integer> lengths = recovery.committedLengths();
     checkUnlistedSegments(folder.root, folder.manifest());
+    long last = 0;
+    for (Map.Entry<Integer, Integer> length : lengths.entrySet()) {
+      Segment segment = folder.newSegment(length.getKey());
+      try (RecordReader records = new RecordReader(segment)) {
+        last = Math.max(last, records.recover(length.getValue(), replay));
+      }
+      folder.segments().put(segment.number, segment);
+    }
     recovery.seal();
+    return last;
   }
 
-  /** Newest first, because each segment says how much of the one before it is valid. */
-  private void checkListedSegments() throws IOException {
+  /**
+   * By segment number. It goes newest first, because each segment says how much of the one before
+   * it is valid, and reads beyond that only until it has found the last commit.
+   */
+  private NavigableMap<Integer, Integer> committedLengths() throws IOException {
+    NavigableMap<Integer, Integer> lengths = new TreeMap<>();
     Manifest manifest = folder.manifest();
     int length = manifest.newestLength();
     for (int number = manifest.newest(); number >= manifest.oldest(); number--) {
-      Segment segment = folder.newSegment(number);
-      try (EntryReader entries = new EntryReader(segment)) {
-        if (!entries.next() || entries.kind() != Entry.OPENING) {
-          throw entries.damage();
+      try (EntryReader entries = new EntryReader(folder.newSegment(number))) {
+        int previousLength = entries.open();
+        if (!lengths.isEmpty()) {
+          lengths.put(number, length);
+        } else {
+          int ending = number;
+          lastCommit(entries, length).ifPresent(end -> lengths.put(ending, end));
         }
-        int previousLength = entries.previousLength();
-        keep(segment, scan(segment, entries, length));
         length = previousLength;
       }
     }
+    return lengths;
   }
 
-  /** Indexes a segment, and returns the end of its last commit, if it has one. */
-  private static @Nullable Place scan(Segment segment, EntryReader entries, int length)
-      throws IOException {
-    Place committed = null;
-    segment.endAt(entries.place());
+  /** The end of a segment's last commit, if it has one. */
+  private static OptionalInt lastCommit(EntryReader entries, int length) throws IOException {
+    OptionalInt committed = OptionalInt.empty();
     while (entries.endOffset() != length && entries.next()) {
-      segment.endAt(entries.place());
       if (entries.kind() == Entry.COMMIT) {
-        committed = segment.end();
+        committed = OptionalInt.of(entries.endOffset());
       }
     }
     if (length == Manifest.UNSEALED
@@ -57,16 +76,6 @@ final class Recovery {
       throw entries.damage();
     }
     return committed;
-  }
-
-  private void keep(Segment segment, @Nullable Place committed) {
-    if (folder.segments().isEmpty()) {
-      if (committed == null) {
-        return;
-      }
-      segment.endAt(committed);
-    }
-    folder.segments().put(segment.number, segment);
   }
 
   /** An interrupted roll or recovery leaves later segments behind, but never one with a commit. */

@@ -180,7 +180,7 @@ class DamageTest {
 
   private void assertRefused(Path file, String cause) throws IOException {
     Map<Path, ByteBuffer> before = contents();
-    assertThatThrownBy(() -> ChronicleJournal.open(folder))
+    assertThatThrownBy(() -> replay(folder))
         .isInstanceOf(IOException.class)
         .hasMessageContainingAll(file.toString(), cause);
     assertThat(contents()).isEqualTo(before);

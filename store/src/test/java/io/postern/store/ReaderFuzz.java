@@ -125,12 +125,7 @@ final class ReaderFuzz {
   private List<Item> recover() throws IOException {
     List<Item> items = new ArrayList<>();
     try (JournalFolder opened = JournalFolder.open(folder, NO_SYNCS)) {
-      Recovery.run(opened);
-      for (Segment segment : opened.segments().values()) {
-        try (RecordReader records = new RecordReader(segment)) {
-          records.replay(into(items));
-        }
-      }
+      Recovery.run(opened, into(items));
       return items;
     } catch (DamagedJournalException refused) {
       return null;
@@ -138,8 +133,7 @@ final class ReaderFuzz {
   }
 
   private static Journal.Replay into(List<Item> items) {
-    return (position, head, body) ->
-        items.add(new Item(position, ByteBuffer.wrap(head), ByteBuffer.wrap(body)));
+    return (position, head, body) -> items.add(Item.copyOf(position, head, body));
   }
 
   private byte[] spoil(byte[] bytes) {

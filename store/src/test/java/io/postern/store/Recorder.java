@@ -28,6 +28,11 @@ final class Recorder implements Journal.Listener {
       return append(journal, head, body);
     }
 
+    static Item copyOf(long position, byte[] head, ByteBuffer lent) {
+      ByteBuffer body = ByteBuffer.allocate(lent.remaining()).put(lent).flip();
+      return new Item(position, ByteBuffer.wrap(head), body);
+    }
+
     int segment() {
       return Journal.segmentOf(position);
     }
@@ -46,10 +51,7 @@ final class Recorder implements Journal.Listener {
 
   Recorder(Journal journal) throws IOException {
     this.journal = journal;
-    journal.replay(
-        (position, head, body) ->
-            replayed.add(new Item(position, ByteBuffer.wrap(head), ByteBuffer.wrap(body))),
-        this);
+    journal.replay((position, head, body) -> replayed.add(Item.copyOf(position, head, body)), this);
   }
 
   /** A seed that is printed, and that -Dseed=N repeats. */

@@ -175,7 +175,7 @@ public final class Queues {
       keep &= bodies.shouldKeep(message, queue);
     }
     log.write(
-        new Stored(placements, message, bodies.staging().fragmentsOf(message)),
+        new Stored(placements, message, message.size(), bodies.staging().fragmentsOf(message)),
         anyDurable || !keep);
     for (int i = 0; i < targets.size(); i++) {
       LocalQueue queue = targets.get(i);

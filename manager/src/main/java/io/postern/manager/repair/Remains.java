@@ -12,6 +12,7 @@ import io.postern.store.JournalSurvey;
 import io.postern.store.Progress;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
@@ -72,7 +73,7 @@ final class Remains {
     }
   }
 
-  private void apply(long position, byte[] head, byte[] body) {
+  private void apply(long position, byte[] head, ByteBuffer body) {
     try {
       if (hasGaps()) {
         probe.apply(position, head, body);
@@ -83,7 +84,7 @@ final class Remains {
       String fault =
           "The record at offset %d of segment %d cannot be replayed: %s"
               .formatted((int) position, Journal.segmentOf(position), e.getMessage());
-      note(new Damage(position, (long) head.length + body.length, fault));
+      note(new Damage(position, (long) head.length + body.remaining(), fault));
     }
   }
 

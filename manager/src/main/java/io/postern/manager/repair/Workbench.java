@@ -4,6 +4,7 @@ import io.postern.manager.state.Log;
 import io.postern.store.Journal;
 import io.postern.store.JournalSurvey;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +28,7 @@ final class Workbench implements Journal, Journal.Listener {
     return log;
   }
 
-  void apply(long position, byte[] head, byte[] body) {
+  void apply(long position, byte[] head, ByteBuffer body) {
     Objects.requireNonNull(replay).record(position, head, body);
   }
 

@@ -82,19 +82,17 @@ public final class DurableState {
   }
 
   private void store(Stored stored, long position) {
-    Fragments fragments = stored.fragments();
-    int size = fragments == null ? stored.message().size() : fragments.size();
     boolean first = true;
     for (Placement placement : stored.placements()) {
       int slot = placement.slot();
       if (slots.holdsMessage(slot)) {
         leaveSegment(slot);
       } else {
-        slots.fill(placement, stored.message(), size);
+        slots.fill(placement, stored.message(), stored.size());
         lastSequence = Math.max(lastSequence, placement.sequence());
       }
       if (position != 0) {
-        slots.locate(slot, position, fragments);
+        slots.locate(slot, position, stored.fragments());
         slots.set(slot, Slots.WEIGHED, first);
         usage.retain(slots.position(slot), weight(slot));
         first = false;

@@ -16,12 +16,15 @@ public sealed interface JournalRecord {
    * One message for any number of queues. For a slot that is taken, it is a copy made so that an
    * older segment can go, and only the position changes.
    *
-   * @param fragments where the message is, if not in this record. Replay then has only its head.
+   * @param message in replay, only its descriptor
+   * @param size the length of the whole encoded message
+   * @param fragments where the message is, if not in this record
    */
-  record Stored(List<Placement> placements, Envelope message, @Nullable Fragments fragments)
+  record Stored(
+      List<Placement> placements, Envelope message, int size, @Nullable Fragments fragments)
       implements JournalRecord {
     public Stored(List<Placement> placements, Envelope message) {
-      this(placements, message, null);
+      this(placements, message, message.size(), null);
     }
   }
 

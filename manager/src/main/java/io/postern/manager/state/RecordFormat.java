@@ -14,6 +14,7 @@ import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.transport.Fields;
 import io.postern.transport.message.Envelope;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -86,17 +87,19 @@ final class RecordFormat {
     return record instanceof Fragment fragment ? fragment.bytes() : NO_BODY;
   }
 
-  static JournalRecord read(byte[] head, byte[] body) {
+  /** Reads what replay needs, which of a message is only its descriptor. */
+  static JournalRecord read(byte[] head, ByteBuffer body) {
     ByteBuf in = Unpooled.wrappedBuffer(head);
     byte type = in.readByte();
     return switch (type) {
-      case STORED -> new Stored(placements(in), Envelope.wrap(body));
-      case FRAGMENT -> new Fragment(body);
+      case STORED -> new Stored(placements(in), Envelope.headOf(body), body.remaining(), null);
+      case FRAGMENT -> new Fragment(NO_BODY);
       case STORED_IN_FRAGMENTS -> {
         int size = in.readInt();
         long[] positions =
             Fields.readList(in, ByteBuf::readLong).stream().mapToLong(Long::longValue).toArray();
-        yield new Stored(placements(in), Envelope.wrap(body), new Fragments(size, positions));
+        yield new Stored(
+            placements(in), Envelope.headOf(body), size, new Fragments(size, positions));
       }
       case REMOVED -> new Removed(in.readInt());
       case HANDED -> new Handed(in.readInt());

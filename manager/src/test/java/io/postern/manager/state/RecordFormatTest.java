@@ -25,7 +25,10 @@ import org.junit.jupiter.api.Test;
 
 /** The bytes are worked out from docs/records.md. Data folders depend on them. */
 class RecordFormatTest {
-  private static final Envelope MESSAGE = Envelope.wrap(new byte[] {9});
+  private static final Descriptor DESCRIPTOR =
+      Descriptor.of(new MessageId(1, 2, 3), BodyType.BYTES, true, 4, Address.queue("Q"));
+  private static final Envelope MESSAGE =
+      Envelope.encode(DESCRIPTOR, Map.of(), ByteBuffer.allocate(1000));
 
   private static final Map<JournalRecord, String> GOLDEN =
       Map.of(
@@ -57,8 +60,9 @@ class RecordFormatTest {
         (record, hex) -> {
           byte[] head = HexFormat.of().parseHex(hex.replace(" ", ""));
           assertThat(format.head(record)).isEqualTo(head);
-          assertThat(RecordFormat.read(head, RecordFormat.body(record)))
+          assertThat(read(head, record))
               .usingRecursiveComparison()
+              .ignoringFields("message", "bytes")
               .isEqualTo(record);
         });
     assertThat(GOLDEN).hasSize(JournalRecord.class.getPermittedSubclasses().length);
@@ -66,22 +70,35 @@ class RecordFormatTest {
 
   @Test
   void aMessageInFragmentsKeepsItsBytesAndOnlyItsDescriptor() {
-    Descriptor descriptor =
-        Descriptor.of(new MessageId(1, 2, 3), BodyType.BYTES, true, 4, Address.queue("Q"));
     Stored stored =
         new Stored(
             List.of(new Placement(1, 2, 3, 0, Slots.DURABLE)),
-            Envelope.encode(descriptor, Map.of(), ByteBuffer.allocate(1000)),
+            MESSAGE,
+            1079,
             new Fragments(1079, new long[] {5, 6}));
     String hex =
         "09 00000437 02 0000000000000005 0000000000000006 00000001 00000002 0000000000000003 01 00";
     byte[] head = HexFormat.of().parseHex(hex.replace(" ", ""));
 
     assertThat(new RecordFormat().head(stored)).isEqualTo(head);
-    Stored read = (Stored) RecordFormat.read(head, RecordFormat.body(stored));
+    Stored read = (Stored) read(head, stored);
     assertThat(read).usingRecursiveComparison().ignoringFields("message").isEqualTo(stored);
-    assertThat(read.message().descriptor()).isEqualTo(descriptor);
-    assertThat(read.message().size()).isLessThan(100);
+    assertThat(read.message().descriptor()).isEqualTo(DESCRIPTOR);
+    assertThat(RecordFormat.body(stored)).hasSizeLessThan(100);
+  }
+
+  @Test
+  void aWholeMessageIsWrittenAndItsDescriptorReplayed() {
+    Stored stored = new Stored(List.of(new Placement(1, 2, 3, 0, Slots.DURABLE)), MESSAGE);
+
+    assertThat(RecordFormat.body(stored)).isEqualTo(MESSAGE.bytes());
+    Stored read = (Stored) read(new RecordFormat().head(stored), stored);
+    assertThat(read.message().descriptor()).isEqualTo(DESCRIPTOR);
+    assertThat(read.size()).isEqualTo(MESSAGE.size());
+  }
+
+  private static JournalRecord read(byte[] head, JournalRecord written) {
+    return RecordFormat.read(head, ByteBuffer.wrap(RecordFormat.body(written)));
   }
 
   @Test
@@ -92,7 +109,7 @@ class RecordFormatTest {
 
   @Test
   void aRecordFromANewerVersionIsNamedAsSuch() {
-    assertThatThrownBy(() -> RecordFormat.read(new byte[] {99}, new byte[0]))
+    assertThatThrownBy(() -> RecordFormat.read(new byte[] {99}, ByteBuffer.allocate(0)))
         .hasMessageContaining("newer Postern");
   }
 }

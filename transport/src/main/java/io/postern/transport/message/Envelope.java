@@ -150,6 +150,14 @@ public final class Envelope {
     return Arrays.copyOf(bytes, fixed().getInt(PROPERTIES_OFFSET));
   }
 
+  /** The {@link #head} of the encoded message in a buffer, which is not consumed. */
+  public static Envelope headOf(ByteBuffer encoded) {
+    int length = encoded.getInt(encoded.position() + PROPERTIES_OFFSET);
+    byte[] head = new byte[Math.min(length, encoded.remaining())];
+    encoded.get(encoded.position(), head);
+    return new Envelope(head);
+  }
+
   public int size() {
     return bytes.length;
   }
