@@ -4,6 +4,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Objects;
 import picocli.AutoComplete.GenerateCompletion;
 import picocli.CommandLine;
@@ -17,35 +18,36 @@ import picocli.CommandLine.ScopeType;
     description = "A Jakarta Messaging provider over its own queue manager.",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
-    versionProvider = Postern.Version.class,
-    subcommands = {
-      DemoCommand.class,
-      StartCommand.class,
-      MqscCommand.class,
-      DumpCommand.class,
-      TriggerMonitorCommand.class,
-      BridgeCommand.class,
-      StatusCommand.class,
-      TopCommand.class,
-      PutCommand.class,
-      GetCommand.class,
-      BrowseCommand.class,
-      MovingCommand.Move.class,
-      MovingCommand.Replay.class,
-      PerfCommand.class,
-      BackupCommand.class,
-      RestoreCommand.class,
-      CheckCommand.class,
-      GenerateCompletion.class,
-      HelpCommand.class,
-    })
+    versionProvider = Postern.Version.class)
 public final class Postern {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          StartCommand.class,
+          MqscCommand.class,
+          DumpCommand.class,
+          TriggerMonitorCommand.class,
+          BridgeCommand.class,
+          StatusCommand.class,
+          TopCommand.class,
+          PutCommand.class,
+          GetCommand.class,
+          BrowseCommand.class,
+          MovingCommand.Move.class,
+          MovingCommand.Replay.class,
+          PerfCommand.class,
+          BackupCommand.class,
+          RestoreCommand.class,
+          CheckCommand.class,
+          GenerateCompletion.class,
+          HelpCommand.class);
+
   private Postern() {}
 
   public static void main(String[] arguments) {
     Logging.configure();
     System.exit(
-        new CommandLine(new Postern())
+        commandLineFor(arguments)
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(
@@ -54,6 +56,22 @@ public final class Postern {
                   return CommandLine.ExitCode.SOFTWARE;
                 })
             .execute(arguments));
+  }
+
+  /** Reading the options of every command takes a tenth of a second, and most runs need one's. */
+  private static CommandLine commandLineFor(String[] arguments) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(command -> command.getPackage().equals(Postern.class.getPackage()))
+            .filter(command -> arguments.length > 0 && nameOf(command).equals(arguments[0]))
+            .toList();
+    CommandLine line = new CommandLine(new Postern());
+    (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+    return line;
+  }
+
+  private static String nameOf(Class<?> command) {
+    return Objects.requireNonNull(command.getAnnotation(Command.class)).name();
   }
 
   /** The JDK's file errors give only a path, and its coding errors only a length. */

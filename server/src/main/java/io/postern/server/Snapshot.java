@@ -57,9 +57,17 @@ record Snapshot(String manager, List<Queue> queues, List<Channel> channels, int 
   }
 
   String headline() {
-    return "%s: %,d messages on %,d queues, %,d connections"
+    long depth = queues.stream().mapToLong(Queue::depth).sum();
+    return "%s: %s on %s, %s"
         .formatted(
-            manager, queues.stream().mapToLong(Queue::depth).sum(), queues.size(), connections);
+            manager,
+            some(depth, "message"),
+            some(queues.size(), "queue"),
+            some(connections, "connection"));
+  }
+
+  private static String some(long number, String noun) {
+    return count(number) + " " + noun + (number == 1 ? "" : "s");
   }
 
   /** A blank line and a table, or nothing if there is no channel. */
