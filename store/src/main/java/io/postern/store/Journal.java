@@ -15,6 +15,9 @@ import java.nio.ByteBuffer;
  * positive and only grow. The upper half of one is the number of its segment.
  */
 public interface Journal extends AutoCloseable {
+  /** Up to this size a sync's fixed cost outweighs its bytes, so it pays to share it. */
+  int SMALL_GROUP_BYTES = 96 << 10;
+
   /** The number of the segment in which the record at a position begins. */
   static int segmentOf(long position) {
     return (int) (position >>> Integer.SIZE);

@@ -2,9 +2,6 @@ package io.postern.store;
 
 /** How long this disk takes over a small sync. One thread at a time tells it, and any may ask. */
 final class Pace {
-  /** A sync of more than this takes as long as its bytes do, and says little of the next. */
-  private static final int SMALL_BYTES = 32 << 10;
-
   private static final long QUICK_NS = 200_000;
   private static final int SMOOTHING = 8;
 
@@ -12,7 +9,7 @@ final class Pace {
   private volatile long typicalNs = 2 * QUICK_NS;
 
   void synced(long bytes, long tookNs) {
-    if (bytes <= SMALL_BYTES) {
+    if (bytes <= Journal.SMALL_GROUP_BYTES) {
       long before = typicalNs;
       // One stall says little, so it counts as no more than a few ordinary syncs.
       typicalNs = before + (Math.min(tookNs, 4 * before + 1000) - before) / SMOOTHING;
@@ -25,6 +22,6 @@ final class Pace {
 
   /** Whether syncing so many bytes costs about what waking another thread to do it would. */
   boolean isQuick(long bytes) {
-    return bytes <= SMALL_BYTES && typicalNs < QUICK_NS;
+    return bytes <= Journal.SMALL_GROUP_BYTES && typicalNs < QUICK_NS;
   }
 }

@@ -25,9 +25,6 @@ final class SegmentFile implements Closeable {
   /** Covers Chronicle's header, and a whole number of pages on every platform. */
   private static final int FIRST_CLAIM_BYTES = 64 << 10;
 
-  /** From this size a sync costs less by allocating its own blocks than by having them zeroed. */
-  private static final int BULK_SYNC_BYTES = 64 << 10;
-
   private final Path path;
   private final Disk disk;
   private final int blockBytes;
@@ -83,7 +80,7 @@ final class SegmentFile implements Closeable {
    * better allocate its own blocks than have them written twice.
    */
   void claimAhead() {
-    if (lastSyncBytes < BULK_SYNC_BYTES && claimedBytes - forcedBytes < blockBytes) {
+    if (lastSyncBytes <= Journal.SMALL_GROUP_BYTES && claimedBytes - forcedBytes < blockBytes) {
       try {
         claim(claimedBytes + 2 * lastSyncBytes);
       } catch (IOException diskFull) {

@@ -11,8 +11,6 @@ import java.util.ArrayDeque;
  * <p>Owned by the core's thread.
  */
 public final class Log {
-  private static final int SMALL_GROUP_BYTES = 32 << 10;
-
   private final Journal journal;
   private final DurableState state = new DurableState();
   private final RecordFormat format = new RecordFormat();
@@ -90,7 +88,7 @@ public final class Log {
 
   /** Whether a group is open whose sync would take no longer if it held more. */
   public boolean hasSmallGroup() {
-    return last > committed && writtenBytes - committedBytes <= SMALL_GROUP_BYTES;
+    return last > committed && writtenBytes - committedBytes <= Journal.SMALL_GROUP_BYTES;
   }
 
   /** Closes the open group, and says whether it held anything. */
