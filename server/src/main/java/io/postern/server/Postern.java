@@ -58,7 +58,10 @@ public final class Postern {
             .execute(arguments));
   }
 
-  /** Reading the options of every command takes a tenth of a second, and most runs need one's. */
+  /**
+   * Reading every command's options takes a tenth of a second, so one of ours is given only its
+   * own. Picocli's commands describe all the others.
+   */
   private static CommandLine commandLineFor(String[] arguments) {
     List<Class<?>> named =
         COMMANDS.stream()

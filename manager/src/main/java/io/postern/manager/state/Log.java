@@ -86,7 +86,7 @@ public final class Log {
     return committed;
   }
 
-  /** Whether a group is open whose sync would take no longer if it held more. */
+  /** Whether a group is open whose sync would take little longer if it held more. */
   public boolean hasSmallGroup() {
     return last > committed && writtenBytes - committedBytes <= Journal.SMALL_GROUP_BYTES;
   }
