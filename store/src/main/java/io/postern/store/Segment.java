@@ -1,9 +1,6 @@
 package io.postern.store;
 
 import java.nio.file.Path;
-import java.util.NavigableMap;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
  * One segment's files, and a sparse index from record offsets to places in its file. One thread at
@@ -14,7 +11,6 @@ final class Segment {
   private static final String FILE = "19700101F.cq4";
 
   private static final String METADATA_FILE = "metadata.cq4t";
-  private static final int LANDMARK_SPACING_BYTES = 32 << 10;
 
   /** A place between entries: so many record bytes into the segment, and so many into its file. */
   record Place(int offset, long fileOffset) {}
@@ -25,8 +21,7 @@ final class Segment {
   final Path file;
   final Path metadataFile;
 
-  private final NavigableMap<Integer, Place> landmarks = new ConcurrentSkipListMap<>();
-  private long nextLandmark;
+  private final Landmarks landmarks = new Landmarks();
   private volatile Place end = new Place(0, 0);
 
   Segment(Path root, long journalId, int number) {
@@ -48,15 +43,12 @@ final class Segment {
   }
 
   void endAt(Place place) {
-    if (place.fileOffset() >= nextLandmark) {
-      landmarks.put(place.offset(), place);
-      nextLandmark = place.fileOffset() + LANDMARK_SPACING_BYTES;
-    }
+    landmarks.pass(place);
     end = place;
   }
 
   /** A place from which a short scan reaches this offset. */
   Place landmarkBefore(int offset) {
-    return Objects.requireNonNull(landmarks.floorEntry(offset)).getValue();
+    return landmarks.before(offset);
   }
 }
