@@ -299,7 +299,7 @@
                     <arg>${lint.warnings}</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.postern -Xep:ArrayRecordComponent:OFF -Xep:FutureReturnValueIgnored:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -Xep:DefaultLocale:ERROR -XepOpt:NullAway:AnnotatedPackages=io.postern -Xep:ArrayRecordComponent:OFF -Xep:FutureReturnValueIgnored:OFF</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

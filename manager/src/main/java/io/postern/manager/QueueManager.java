@@ -88,7 +88,7 @@ public final class QueueManager implements AutoCloseable {
         bound.getAddress().isAnyLocalAddress()
             ? InetAddress.getLoopbackAddress()
             : bound.getAddress();
-    String form = host instanceof Inet6Address ? "tcp://[%s]:%d" : "tcp://%s:%d";
+    String form = host instanceof Inet6Address ? "tcp://[%s]:%s" : "tcp://%s:%s";
     return form.formatted(host.getHostAddress(), bound.getPort());
   }
 

@@ -35,7 +35,7 @@ public final class Listeners implements TriggerMonitor.Starter {
     public Limits {
       if (count < 1 || idle.toMillis() < 1) {
         throw new IllegalArgumentException(
-            "%d listeners that wait %s can do nothing. Allow at least one, and a millisecond"
+            "%s listeners that wait %s can do nothing. Allow at least one, and a millisecond"
                 .formatted(count, idle));
       }
     }

@@ -20,7 +20,7 @@ public final class DistributedRequestReply {
       shop.mqsc(
           """
       DEFINE QLOCAL(BANK) USAGE(XMITQ) REPLACE
-      DEFINE CHANNEL(SHOP.BANK) CHLTYPE(SDR) XMITQ(BANK) CONNAME('localhost(%d)') REPLACE
+      DEFINE CHANNEL(SHOP.BANK) CHLTYPE(SDR) XMITQ(BANK) CONNAME('localhost(%s)') REPLACE
       DEFINE CHANNEL(BANK.SHOP) CHLTYPE(RCVR) REPLACE
       """
               .formatted(bank.port()));
@@ -28,7 +28,7 @@ public final class DistributedRequestReply {
           """
       DEFINE QLOCAL(PAYMENTS) REPLACE
       DEFINE QLOCAL(SHOP) USAGE(XMITQ) REPLACE
-      DEFINE CHANNEL(BANK.SHOP) CHLTYPE(SDR) XMITQ(SHOP) CONNAME('localhost(%d)') REPLACE
+      DEFINE CHANNEL(BANK.SHOP) CHLTYPE(SDR) XMITQ(SHOP) CONNAME('localhost(%s)') REPLACE
       DEFINE CHANNEL(SHOP.BANK) CHLTYPE(RCVR) REPLACE
       """
               .formatted(shop.port()));

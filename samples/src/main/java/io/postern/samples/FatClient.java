@@ -15,7 +15,7 @@ public final class FatClient {
     String tillDefinitions =
         """
     DEFINE QLOCAL(OFFICE) USAGE(XMITQ) REPLACE
-    DEFINE CHANNEL(TILL.OFFICE) CHLTYPE(SDR) XMITQ(OFFICE) CONNAME('localhost(%d)') REPLACE
+    DEFINE CHANNEL(TILL.OFFICE) CHLTYPE(SDR) XMITQ(OFFICE) CONNAME('localhost(%s)') REPLACE
     """
             .formatted(port);
     String officeDefinitions =

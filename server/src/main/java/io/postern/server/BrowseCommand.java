@@ -50,7 +50,7 @@ final class BrowseCommand implements Callable<Integer> {
     }
     if (!output.isJson()) {
       printRows();
-      System.out.printf("%,d shown%n", shown);
+      System.out.println(Output.count(shown) + " shown");
     }
     Output.checkWritten();
     return ExitCode.OK;

@@ -33,10 +33,12 @@ abstract class MovingCommand implements Callable<Integer> {
     if (output.isJson()) {
       Output.json(Map.of("moved", result.moved(), "left", result.left()));
     } else {
-      System.out.printf("Moved %,d%n", result.moved());
+      System.out.println("Moved " + Output.count(result.moved()));
       result
           .left()
-          .forEach((why, count) -> System.out.printf("Left %,d: %s%n", count, Output.plain(why)));
+          .forEach(
+              (why, count) ->
+                  System.out.printf("Left %s: %s%n", Output.count(count), Output.plain(why)));
     }
     return result.left().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
   }

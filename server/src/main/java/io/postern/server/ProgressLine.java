@@ -19,8 +19,8 @@ final class ProgressLine implements AutoCloseable {
     if (System.nanoTime() - shownAtNs >= intervalNs) {
       shownAtNs = System.nanoTime();
       shown = true;
-      String whole = total == 0 ? "" : " of %,d".formatted(total);
-      System.err.printf(terminal ? "\r%,d%s %s" : "%,d%s %s%n", done, whole, unit);
+      String whole = total == 0 ? "" : " of " + Output.count(total);
+      System.err.printf(terminal ? "\r%s%s %s" : "%s%s %s%n", Output.count(done), whole, unit);
     }
   }
 

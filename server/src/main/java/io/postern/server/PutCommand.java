@@ -159,7 +159,7 @@ final class PutCommand implements Callable<Integer> {
     if (output.isJson()) {
       Output.json(Map.of("put", confirmed));
     } else {
-      System.out.printf("Put %,d to %s%n", confirmed, Output.plain(to.toString()));
+      System.out.printf("Put %s to %s%n", Output.count(confirmed), Output.plain(to.toString()));
     }
   }
 }

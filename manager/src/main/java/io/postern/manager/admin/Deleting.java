@@ -78,7 +78,7 @@ final class Deleting {
       return;
     }
     catalog.clear(definition);
-    request.changed("%s cleared of %d messages".formatted(request.label(), depth));
+    request.changed("%s cleared of %s messages".formatted(request.label(), depth));
   }
 
   private void deleteSubscription(Request request) {
@@ -114,7 +114,7 @@ final class Deleting {
     }
     if (request.isAtStart() && queue.depth() > 0) {
       throw Reason.Q_NOT_EMPTY.because(
-          "%s holds %d messages, which a start-up script never discards"
+          "%s holds %s messages, which a start-up script never discards"
               .formatted(request.label(), queue.depth()));
     }
     return queue.depth();

@@ -92,7 +92,7 @@ final class Transcript {
   /** The counts are always the last line, and only that. */
   Result result() {
     print(
-        "Commands read: %d. Syntax errors: %d. Failed: %d. Warnings: %d."
+        "Commands read: %s. Syntax errors: %s. Failed: %s. Warnings: %s."
             .formatted(read, syntaxErrors, failures, warnings));
     return new Result(text.toString(), syntaxErrors + failures);
   }

@@ -205,12 +205,12 @@ public final class Catalog {
     LocalQueue queue = Objects.requireNonNull(localQueues.get(name));
     if (queue.takers() > 0 || queue.uncommitted() > 0) {
       throw Reason.OBJECT_IN_USE.because(
-          "Queue %s has %d consumers or channels and %d uncommitted messages. Stop those first"
+          "Queue %s has %s consumers or channels and %s uncommitted messages. Stop those first"
               .formatted(name, queue.takers(), queue.uncommitted()));
     }
     if (!purge && queue.depth() > 0) {
       throw Reason.Q_NOT_EMPTY.because(
-          "Queue %s holds %d messages. Add PURGE to delete them too"
+          "Queue %s holds %s messages. Add PURGE to delete them too"
               .formatted(name, queue.depth()));
     }
     localQueues.remove(name);

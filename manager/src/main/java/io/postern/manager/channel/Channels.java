@@ -119,7 +119,7 @@ public final class Channels {
     Set<Instance> present = clients.computeIfAbsent(name, unused -> new LinkedHashSet<>());
     if (present.size() >= limit) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
-          "Channel %s has all the connections that MAXINST(%d) allows".formatted(name, limit));
+          "Channel %s has all the connections that MAXINST(%s) allows".formatted(name, limit));
     }
     present.add(client);
   }
@@ -215,7 +215,7 @@ public final class Channels {
   private static void checkNotInDoubt(String name, Sender sender) {
     if (sender.ledger().inDoubt() > 0) {
       throw Reason.OBJECT_IN_USE.because(
-          "Channel %s has %d messages in doubt. Let it run, or use RESOLVE CHANNEL"
+          "Channel %s has %s messages in doubt. Let it run, or use RESOLVE CHANNEL"
               .formatted(name, sender.ledger().inDoubt()));
     }
   }

@@ -110,7 +110,7 @@ final class Ledger {
     }
     if (inDoubt() > 0) {
       throw Reason.SEQUENCE_MISMATCH.because(
-          ("Messages %d to %d are in doubt with incarnation %s, but %s is now incarnation %s and"
+          ("Messages %s to %s are in doubt with incarnation %s, but %s is now incarnation %s and"
                   + " knows nothing of them. Run RESOLVE CHANNEL(%s) ACTION(BACKOUT) to send them"
                   + " again, or ACTION(COMMIT) if they arrived and were used")
               .formatted(
@@ -126,7 +126,7 @@ final class Ledger {
       String resolve =
           inDoubt() > 0 ? "RESOLVE CHANNEL(%s) ACTION(BACKOUT|COMMIT)" : "RESET CHANNEL(%s)";
       throw Reason.SEQUENCE_MISMATCH.because(
-          ("This end has sent up to %d and had %d confirmed, but %s has reached %d: one of the two"
+          ("This end has sent up to %s and had %s confirmed, but %s has reached %s: one of the two"
                   + " was restored from a backup. Check what was lost or repeated, then run "
                   + resolve)
               .formatted(assigned(), confirmed(), manager, reached, channel));

@@ -97,7 +97,7 @@ final class Transmitter extends Reader {
   private void refuse(int slot, Envelope message) {
     Refusal why =
         Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
-            "A message of %d bytes is too long for channel %s, where MAXMSGL is %d"
+            "A message of %s bytes is too long for channel %s, where MAXMSGL is %s"
                 .formatted(message.length(), channel.name(), maxLength));
     if (channel.on(Attribute.USEDLQ)
         && core.poster().deadLetterFrom(queue, message, message.descriptor().destination(), why)) {

@@ -37,7 +37,7 @@ public sealed interface Kind {
       String text = value.stripTrailing();
       if (text.length() > maxLength) {
         throw new IllegalArgumentException(
-            "it takes at most %d characters, not %d".formatted(maxLength, text.length()));
+            "it takes at most %s characters, not %s".formatted(maxLength, text.length()));
       }
       refuseControlCharacters(text.replace('\t', ' '));
       if (!text.isEmpty()) {
@@ -80,7 +80,7 @@ public sealed interface Kind {
       long number = word.matches("[0-9]{1,18}") ? Long.parseLong(word) : -1;
       if (number < min || number > max) {
         throw new IllegalArgumentException(
-            "it takes %sa whole number from %d to %d, not '%.40s'"
+            "it takes %sa whole number from %s to %s, not '%.40s'"
                 .formatted(allowsAuto ? "AUTO or " : "", min, max, value));
       }
       return Long.toString(number);

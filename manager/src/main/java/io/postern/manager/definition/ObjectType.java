@@ -41,7 +41,7 @@ public enum ObjectType {
     }
     if (name.length() > maxNameLength) {
       throw new IllegalArgumentException(
-          "a %s name has at most %d characters, and this one has %d"
+          "a %s name has at most %s characters, and this one has %s"
               .formatted(noun, maxNameLength, name.length()));
     }
     Kind.refuseControlCharacters(name);

@@ -82,7 +82,7 @@ final class Remains {
       bench.apply(position, head, body);
     } catch (RuntimeException e) {
       String fault =
-          "The record at offset %d of segment %d cannot be replayed: %s"
+          "The record at offset %s of segment %s cannot be replayed: %s"
               .formatted((int) position, Journal.segmentOf(position), e.getMessage());
       note(new Damage(position, (long) head.length + body.remaining(), fault));
     }

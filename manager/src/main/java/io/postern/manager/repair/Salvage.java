@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -217,6 +218,6 @@ final class Salvage {
 
   @SuppressWarnings("AnnotateFormatMethod")
   private void note(String format, Object... arguments) {
-    notes.add(format.formatted(arguments));
+    notes.add(String.format(Locale.ROOT, format, arguments));
   }
 }

@@ -95,12 +95,12 @@ public final class Poster implements Disposal {
       boolean byQueue = queue != null && queue.settings().maxLength() < message.length();
       throw (byQueue ? Reason.MSG_TOO_BIG_FOR_Q : Reason.MSG_TOO_BIG_FOR_Q_MGR)
           .because(
-              "A message of %d bytes is too long for %s, where MAXMSGL is %d"
+              "A message of %s bytes is too long for %s, where MAXMSGL is %s"
                   .formatted(message.length(), route.target(), route.maxLength()));
     }
     if (queue != null && queue.isFull()) {
       throw Reason.Q_FULL.because(
-          "Queue %s is full at MAXDEPTH(%d)".formatted(queue.name(), queue.settings().maxDepth()));
+          "Queue %s is full at MAXDEPTH(%s)".formatted(queue.name(), queue.settings().maxDepth()));
     }
     if (queue == null) {
       subscriptions.checkRoom(route.target().name(), message, sender);
@@ -117,7 +117,7 @@ public final class Poster implements Disposal {
   private static Envelope checkSize(Envelope message) {
     if (message.size() > Envelope.MAX_ENCODED_LENGTH) {
       throw Reason.MSG_TOO_BIG_FOR_Q_MGR.because(
-          "With its descriptor a message takes %d bytes, and the limit is %d. Shorten its headers"
+          "With its descriptor a message takes %s bytes, and the limit is %s. Shorten its headers"
               .formatted(message.size(), Envelope.MAX_ENCODED_LENGTH));
     }
     return message;
@@ -128,7 +128,7 @@ public final class Poster implements Disposal {
     Descriptor descriptor = message.descriptor();
     if (descriptor.hops() >= catalog.manager().number(MAXHOPS)) {
       throw Reason.TOO_MANY_HOPS.because(
-          "A message for %s has crossed %d channels, which is MAXHOPS. Look for a routing loop"
+          "A message for %s has crossed %s channels, which is MAXHOPS. Look for a routing loop"
               .formatted(route.target(), descriptor.hops()));
     }
     Address replyTo = descriptor.replyTo();

@@ -28,7 +28,7 @@ public final class PasswordHash {
   public static String of(String password, int rounds) {
     byte[] salt = new byte[SALT_BYTES];
     new SecureRandom().nextBytes(salt);
-    return "pbkdf2-sha256:%d:%s:%s"
+    return "pbkdf2-sha256:%s:%s:%s"
         .formatted(rounds, HEX.formatHex(salt), HEX.formatHex(derive(password, salt, rounds)));
   }
 

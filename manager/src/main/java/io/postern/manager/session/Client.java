@@ -135,7 +135,7 @@ final class Client {
     }
     if (message.length() > maxLength && maxLength < Envelope.MAX_LENGTH) {
       throw Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
-          "Channel %s has MAXMSGL(%d)".formatted(hello.channel(), maxLength));
+          "Channel %s has MAXMSGL(%s)".formatted(hello.channel(), maxLength));
     }
   }
 

@@ -188,7 +188,7 @@ public final class Subscriptions {
       LocalQueue queue = subscription.queue();
       if (queue.isDurable() && queue.isFull() && subscription.accepts(message, publisher)) {
         throw Reason.Q_FULL.because(
-            "Subscription %s is full at MAXDEPTH(%d)"
+            "Subscription %s is full at MAXDEPTH(%s)"
                 .formatted(queue.name(), queue.settings().maxDepth()));
       }
     }
@@ -218,7 +218,7 @@ public final class Subscriptions {
   private void giveUp(Subscription subscription) {
     Refusal why =
         Reason.Q_FULL.because(
-            ("A subscriber of %s fell %d messages behind, and they are dropped with its"
+            ("A subscriber of %s fell %s messages behind, and they are dropped with its"
                     + " subscription. Consume faster, or subscribe durably")
                 .formatted(subscription.source().address(), subscription.queue().depth()));
     LOG.warn(why.forLog());

@@ -16,7 +16,7 @@ public record TopicPattern(List<String> levels) {
     List<String> levels = List.of(topic.split("/", MAX_LEVELS + 1));
     if (topic.isEmpty() || topic.length() > MAX_LENGTH || levels.size() > MAX_LEVELS) {
       throw Reason.TOPIC_STRING_ERROR.because(
-          "A topic string has 1 to %d characters and at most %d levels"
+          "A topic string has 1 to %s characters and at most %s levels"
               .formatted(MAX_LENGTH, MAX_LEVELS));
     }
     return new TopicPattern(levels);

@@ -61,7 +61,7 @@ public final class Transactions {
     long budgetBytes = queues.bodies().memory().uncommittedBytesBeside(queues.slots().bytes());
     if (uncommittedBytes > 0 && uncommittedBytes + bytes > budgetBytes) {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
-          "Open transactions have filled their %d MB. Commit more often, or enlarge the heap"
+          "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
               .formatted(budgetBytes >> 20));
     }
     poster.checkRoom(posting.message(), uncommittedBytes);

@@ -76,7 +76,7 @@ final class Reconnection implements Runnable {
     Reason reason =
         last.reason().kind() == Reason.Kind.CONNECTION ? Reason.CONNECTION_BROKEN : last.reason();
     return reason.because(
-        "Gave up reconnecting to %s after %d ms (option reconnectMs), so create a new connection. %s"
+        "Gave up reconnecting to %s after %s ms (option reconnectMs), so create a new connection. %s"
             .formatted(settings, afterMs, last.text()));
   }
 

@@ -127,7 +127,7 @@ public record Settings(
       int value = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
       if (value < min || value > max) {
         throw new IllegalArgumentException(
-            "The option %s of %s is '%s'. Give a whole number from %d to %d"
+            "The option %s of %s is '%s'. Give a whole number from %s to %s"
                 .formatted(name, url, text, min, max));
       }
       return value;

@@ -48,7 +48,7 @@ final class Wire implements Link.Listener {
     }
     Refusal silence =
         Reason.Q_MGR_NOT_AVAILABLE.because(
-            "%s did not answer within %d ms. Is it a Postern queue manager?"
+            "%s did not answer within %s ms. Is it a Postern queue manager?"
                 .formatted(link.peer(), timeoutMs));
     ManagerFrame answer;
     try {

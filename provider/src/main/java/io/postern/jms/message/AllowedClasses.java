@@ -64,7 +64,7 @@ public final class AllowedClasses {
       Status status = patterns.checkInput(info);
       if (status == Status.REJECTED && objection == null) {
         objection =
-            "%s at depth %d is outside the allowed classes or limits (%s). If you trust it, add it to the connection factory's option allowedClasses"
+            "%s at depth %s is outside the allowed classes or limits (%s). If you trust it, add it to the connection factory's option allowedClasses"
                 .formatted(type == null ? "a reference" : type.getTypeName(), info.depth(), LIMITS);
       }
       return status;

@@ -59,7 +59,7 @@ public final class Sender {
     if (envelope.length() > Envelope.MAX_LENGTH || envelope.size() > Envelope.MAX_ENCODED_LENGTH) {
       throw Errors.of(
           Reason.MSG_TOO_BIG_FOR_Q_MGR.because(
-              "A message of %d bytes for %s is over the limit of %d. Send it in parts"
+              "A message of %s bytes for %s is over the limit of %s. Send it in parts"
                   .formatted(envelope.size(), name.address(), Envelope.MAX_LENGTH)));
     }
     // Before it leaves, since a reply may reach another thread before the send returns.

@@ -205,7 +205,7 @@ final class BranchResource implements XAResource {
       throw error(e);
     }
     if (code != XA_OK && code != XA_RDONLY) {
-      throw error(code, "%s of the branch %s ended with XA code %d".formatted(step, branch, code));
+      throw error(code, "%s of the branch %s ended with XA code %s".formatted(step, branch, code));
     }
     return code;
   }

@@ -33,7 +33,7 @@ record ExecutableProgram(Executable executable, Trigger trigger) implements Prog
       if (output.length > commarea.length) {
         throw new Abend(
             "OVFL",
-            "it wrote more than the %d bytes of its COMMAREA. Look for a final newline"
+            "it wrote more than the %s bytes of its COMMAREA. Look for a final newline"
                 .formatted(commarea.length));
       }
       int status = process.waitFor();

@@ -75,7 +75,7 @@ final class Header {
     int length = version == 1 ? VERSION_1_BYTES : VERSION_2_BYTES;
     if (in.getInt(LENGTH) != length || body.length < length) {
       throw malformed(
-          "has StrucLength %d in a body of %d bytes. Version %d takes %d"
+          "has StrucLength %s in a body of %s bytes. Version %s takes %s"
               .formatted(in.getInt(LENGTH), body.length, version, length));
     }
     if (in.getInt(LINK_TYPE) != PROGRAM_LINK) {

@@ -77,7 +77,7 @@ final class Request {
     if (size > MAX_COMMAREA_BYTES) {
       throw Failure.bridge(
           Failure.BAD_COMMAREA,
-          "The COMMAREA for program %s has %d bytes. The most is %d"
+          "The COMMAREA for program %s has %s bytes. The most is %s"
               .formatted(program, size, MAX_COMMAREA_BYTES));
     }
     commarea = Arrays.copyOfRange(body, nameEnd, nameEnd + size);

@@ -65,7 +65,7 @@ final class Site {
         .mqsc(
             """
             DEFINE QLOCAL(%1$s) USAGE(XMITQ)
-            DEFINE CHANNEL(%2$s) CHLTYPE(SDR) XMITQ(%1$s) CONNAME('localhost(%3$d)')
+            DEFINE CHANNEL(%2$s) CHLTYPE(SDR) XMITQ(%1$s) CONNAME('localhost(%3$s)')
             """
                 .formatted(other.name, channelTo(other), other.port));
   }

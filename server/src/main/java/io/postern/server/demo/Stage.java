@@ -45,7 +45,7 @@ final class Stage implements AutoCloseable {
   }
 
   void scene(String title) {
-    out.printf("%n%d. %s%n", ++scenes, title);
+    out.printf("%n%s. %s%n", ++scenes, title);
   }
 
   void say(String where, String what) {

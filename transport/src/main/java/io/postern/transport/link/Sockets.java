@@ -130,7 +130,7 @@ public final class Sockets implements AutoCloseable {
 
   private static Refusal unreachable(InetSocketAddress address, String cause) {
     return Reason.HOST_NOT_AVAILABLE.because(
-        "Cannot connect to %s:%d: %s. Is a queue manager listening there?"
+        "Cannot connect to %s:%s: %s. Is a queue manager listening there?"
             .formatted(address.getHostString(), address.getPort(), cause));
   }
 
@@ -154,7 +154,7 @@ public final class Sockets implements AutoCloseable {
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
       throw new IOException(
-          "Cannot listen on %s:%d: %s. Stop what uses that port, or choose another."
+          "Cannot listen on %s:%s: %s. Stop what uses that port, or choose another."
               .formatted(address.getHostString(), address.getPort(), bound.cause().getMessage()),
           bound.cause());
     }

@@ -51,7 +51,7 @@ final class StallWatch {
       return;
     }
     String text =
-        "under %d KB of a long message came in %d seconds, while others waited for its memory"
+        "under %s KB of a long message came in %s seconds, while others waited for its memory"
             .formatted(LEAST_KILOBYTES, PERIOD_SECONDS);
     LOG.warn("Closing the connection with {}: {}", channel.remoteAddress(), text);
     // As a broken link, not as bad input, so that a client reconnects.

@@ -3,6 +3,7 @@ package io.postern.transport.message;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The properties that a message has by virtue of its descriptor, unless its sender set them. */
@@ -40,7 +41,7 @@ public final class ImpliedProperties {
   }
 
   private static String putAt(Descriptor message, String pattern) {
-    return DateTimeFormatter.ofPattern(pattern)
+    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT)
         .format(Instant.ofEpochMilli(message.timestamp()).atOffset(ZoneOffset.UTC));
   }
 }
