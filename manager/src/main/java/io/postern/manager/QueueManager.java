@@ -4,7 +4,6 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.queue.Memory;
 import io.postern.manager.session.Administration;
 import io.postern.manager.status.Status;
 import io.postern.store.ChronicleJournal;
@@ -12,6 +11,7 @@ import io.postern.store.Syncs;
 import io.postern.transport.Refusal;
 import io.postern.transport.link.KeyStores;
 import io.postern.transport.link.Tls;
+import io.postern.transport.memory.MemoryBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Inet6Address;
@@ -183,12 +183,15 @@ public final class QueueManager implements AutoCloseable {
 
   /** What a queue manager is started with. */
   public static final class Builder {
+    private static final long MIN_HEAP_BYTES = 16 * 1024 * 1024;
+
     private final @Nullable String name;
     private DataFolder folder;
     private @Nullable InetSocketAddress address;
     private @Nullable String script;
     private KeyStores stores = KeyStores.NONE;
-    private long cacheBytes = Runtime.getRuntime().maxMemory() / 4;
+    private long heapBytes = Runtime.getRuntime().maxMemory();
+    private long cacheBytes = -1;
 
     private Builder(@Nullable String name) {
       this.name = name;
@@ -235,6 +238,15 @@ public final class QueueManager implements AutoCloseable {
       return this;
     }
 
+    /** How much of the heap it may treat as its own. The default is all of it. */
+    public Builder heapBytes(long bytes) {
+      if (bytes < MIN_HEAP_BYTES) {
+        throw new IllegalArgumentException("A queue manager needs a heap of at least 16 MB");
+      }
+      heapBytes = Math.min(bytes, Runtime.getRuntime().maxMemory());
+      return this;
+    }
+
     /** The memory for queued messages, beyond which they are read back from disk. */
     public Builder cacheBytes(long bytes) {
       cacheBytes = bytes;
@@ -252,7 +264,11 @@ public final class QueueManager implements AutoCloseable {
       String token = UUID.randomUUID() + "-" + UUID.randomUUID();
       CoreSettings settings =
           new CoreSettings(
-              name, script == null, token, Memory.of(Runtime.getRuntime().maxMemory(), cacheBytes));
+              name,
+              script == null,
+              token,
+              MemoryBudget.forHeap(heapBytes),
+              cacheBytes >= 0 ? cacheBytes : heapBytes / 4);
       ChronicleJournal journal = ChronicleJournal.open(folder.journal());
       CoreLoop loop;
       Tls tls;

@@ -122,7 +122,7 @@ final class Sender implements Watcher, Call.Caller {
     if (state != State.RUNNING && state != State.BINDING) {
       state = State.BINDING;
       failures = 0;
-      retry.ringBy(0);
+      retry.ringWithin(0);
     }
   }
 

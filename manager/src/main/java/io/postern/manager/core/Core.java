@@ -17,7 +17,6 @@ import io.postern.manager.security.Security;
 import io.postern.manager.session.Connections;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
-import io.postern.manager.state.Slots;
 import io.postern.manager.status.Surveyor;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.Branches;
@@ -25,6 +24,7 @@ import io.postern.manager.transaction.Transactions;
 import io.postern.manager.trigger.Triggers;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
+import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.message.Envelope;
 
@@ -38,14 +38,17 @@ public final class Core {
   private final Mqsc mqsc;
   private final Reclaimer reclaimer;
   private final Surveyor surveyor;
+  private final LongJobs jobs;
   private long commitWaitNs = Long.MAX_VALUE;
 
   /** Builds a core on recovered state. It is ready once its first turn is durable. */
   public Core(Log log, Host host, CoreSettings settings) {
     Scheduler scheduler = new Scheduler(host);
     Effects effects = new Effects(log, host);
-    Bodies bodies = new Bodies(log, host, scheduler, effects, settings.memory());
-    Queues queues = new Queues(log, bodies, scheduler, new ByPost());
+    Bodies bodies =
+        new Bodies(log, host, scheduler, effects, settings.cacheBytes(), settings.fragmentBytes());
+    jobs = new LongJobs(log);
+    Queues queues = new Queues(log, bodies, scheduler, jobs, new ByPost());
     Catalog catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
     Temporaries temporaries = new Temporaries(catalog, queues);
     Subscriptions subscriptions = new Subscriptions(log, catalog, queues);
@@ -109,20 +112,23 @@ public final class Core {
    * Finishes what the input since the last turn began: one flush for each link, and one group for
    * the journal.
    *
-   * @return when the next turn is needed, failing any input: zero for at once, {@link
+   * @return how long until the next turn is needed, failing any input: zero for at once, {@link
    *     Long#MAX_VALUE} for never
    */
   public long turn() {
     services.effects().release();
+    // Content that has just been read goes to its readers before a trim of the cache can drop it.
+    services.queues().dispatch();
+    jobs.run();
     services.scheduler().runDue();
     services.queues().dispatch();
+    services.queues().bodies().endTurn();
     reclaimer.check();
+    services.log().budget().grantRequests();
     services.effects().flush();
     commitWaitNs = services.effects().commit();
-    Slots slots = services.queues().slots();
-    slots.packNext();
-    boolean busy = services.queues().hasNews() || slots.hasChunkToPack();
-    return busy ? 0 : services.scheduler().nextTurnMs();
+    boolean busy = services.queues().hasNews() || jobs.isReady();
+    return busy ? 0 : services.scheduler().sleepMs();
   }
 
   /** How soon after the last turn its open group needs another, or {@link Long#MAX_VALUE}. */

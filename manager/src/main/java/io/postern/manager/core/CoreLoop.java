@@ -43,9 +43,6 @@ public final class CoreLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CoreLoop.class);
   private static final int MAX_LINKS = 10_000;
 
-  /** Timers go by the wall clock, which may be set forward while the loop sleeps. */
-  private static final int MAX_SLEEP_MS = 60_000;
-
   private final Journal journal;
   private final Sockets sockets = Sockets.preferNative("postern-core");
   private final EventLoop loop = sockets.loop();
@@ -62,7 +59,7 @@ public final class CoreLoop implements AutoCloseable {
   private boolean halted;
   private @Nullable Future<?> timer;
   private @Nullable Future<?> commitTimer;
-  private long timerMs = Long.MAX_VALUE;
+  private long timerDueNs;
 
   /** Recovers a journal, which this then owns, on the calling thread. */
   public CoreLoop(Journal journal, CoreSettings settings, Tls tls) throws IOException {
@@ -70,11 +67,13 @@ public final class CoreLoop implements AutoCloseable {
     this.journal = journal;
     machine = new Machine(this, sockets, tls);
     try {
-      core = new Core(Log.recover(journal, new JournalNews()), machine, settings);
+      core =
+          new Core(Log.recover(journal, new JournalNews(), settings.budget()), machine, settings);
     } catch (IOException | RuntimeException e) {
       release();
       throw e;
     }
+    settings.budget().onChange(this::requestTurn);
   }
 
   /**
@@ -193,7 +192,7 @@ public final class CoreLoop implements AutoCloseable {
     turnRequested = false;
     if (!halted) {
       try {
-        wakeAt(core.turn());
+        wakeWithin(core.turn());
         commitWithin(core.commitWaitNs());
       } catch (Throwable fault) {
         halt(fault);
@@ -202,23 +201,27 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** Even a turn that is due at once goes by a timer, which lets the sockets be read first. */
-  private void wakeAt(long atMs) {
-    if (atMs < timerMs) {
-      if (timer != null) {
-        timer.cancel(false);
-      }
-      timerMs = atMs;
-      long delayMs = Math.max(0, Math.min(atMs - System.currentTimeMillis(), MAX_SLEEP_MS));
-      timer =
-          loop.schedule(
-              () -> {
-                timerMs = Long.MAX_VALUE;
-                timer = null;
-                turn();
-              },
-              delayMs,
-              MILLISECONDS);
+  private void wakeWithin(long delayMs) {
+    if (delayMs == Long.MAX_VALUE) {
+      return;
     }
+    long dueNs = System.nanoTime() + MILLISECONDS.toNanos(delayMs);
+    if (timer != null) {
+      // Delays come in whole milliseconds, so the same timer can seem a little earlier each turn.
+      if (timerDueNs - dueNs < (delayMs == 0 ? 1 : MILLISECONDS.toNanos(1))) {
+        return;
+      }
+      timer.cancel(false);
+    }
+    timerDueNs = dueNs;
+    timer =
+        loop.schedule(
+            () -> {
+              timer = null;
+              turn();
+            },
+            delayMs,
+            MILLISECONDS);
   }
 
   private void commitWithin(long waitNs) {

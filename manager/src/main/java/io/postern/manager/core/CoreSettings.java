@@ -1,6 +1,6 @@
 package io.postern.manager.core;
 
-import io.postern.manager.queue.Memory;
+import io.postern.transport.memory.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,9 +9,33 @@ import org.jspecify.annotations.Nullable;
  * @param name null for whichever name the journal has
  * @param definesByDefault whether first use creates a queue, while nobody has set AUTODEFQ
  * @param token what a local administrator must present
+ * @param cacheBytes the most for the content of queued messages; the rest is read back from disk
+ * @param fragmentBytes the unit in which a long message goes to the journal
  */
 public record CoreSettings(
-    @Nullable String name, boolean definesByDefault, String token, Memory memory) {
+    @Nullable String name,
+    boolean definesByDefault,
+    String token,
+    MemoryBudget budget,
+    long cacheBytes,
+    int fragmentBytes) {
+  private static final int FRAGMENT_BYTES = 256 * 1024;
+
+  public CoreSettings(
+      @Nullable String name,
+      boolean definesByDefault,
+      String token,
+      MemoryBudget budget,
+      long cacheBytes) {
+    this(
+        name,
+        definesByDefault,
+        token,
+        budget,
+        cacheBytes,
+        (int) Math.min(FRAGMENT_BYTES, budget.totalBytes() / 256));
+  }
+
   @Override
   public String toString() {
     return "settings of " + name;

@@ -3,6 +3,8 @@ package io.postern.manager.queue;
 import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Descriptor;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -207,7 +209,7 @@ final class Backlog {
    *
    * @return null if the heap has no room for it
    */
-  @Nullable IdIndex index(Filter.Id id, Memory memory) {
+  @Nullable IdIndex index(Filter.Id id, MemoryBudget memory) {
     if (id == Filter.Id.MESSAGE) {
       byMessageId = byMessageId != null ? byMessageId : build(slots::idHash, memory);
       return byMessageId;
@@ -217,11 +219,11 @@ final class Backlog {
     return byCorrelationId;
   }
 
-  private @Nullable IdIndex build(IntUnaryOperator hash, Memory memory) {
-    IdIndex index = new IdIndex(slots, hash);
+  private @Nullable IdIndex build(IntUnaryOperator hash, MemoryBudget memory) {
+    IdIndex index = new IdIndex(slots, hash, memory.account(Use.INDEXES));
     for (int head : heads) {
       for (int slot = head; slot != NONE; slot = slots.next(slot)) {
-        if (memory.isFull(slots.bytes())) {
+        if (!memory.hasRoom(Use.INDEXES, 1)) {
           index.discard();
           return null;
         }

@@ -9,8 +9,12 @@ import io.postern.manager.state.Slots;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,18 +24,26 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * Keeps messages in memory up to a budget, and reads the others back from the journal. That is why
- * depth is bounded by disk.
+ * Keeps the content of messages in memory while the budget can spare it, and reads the rest back
+ * from the journal.
+ *
+ * <p>The cache has a target, which falls as other uses grow. It may go a quarter beyond that, for
+ * read-ahead and for queues that are keeping up.
  *
  * <p>Owned by the core's thread.
  */
 public final class Bodies {
   private static final int OBJECT_OVERHEAD = 40;
-  private static final int READ_AHEAD_MESSAGES = 1024;
-  private static final int READ_AHEAD_BYTES = 1024 * 1024;
 
+  /** What a read takes for each message, beside the message. */
+  private static final int READ_OVERHEAD = 200;
+
+  private static final int READ_AHEAD_MESSAGES = 1024;
   private static final int TRIMMED_A_TURN = 64 * 1024;
   private static final int TRIM_PAUSE_MS = 100;
+
+  /** The cache leaves this much of the shared pool free, so that others need not wait for it. */
+  private static final int SPARE_POOL_PERCENT = 35;
 
   /** A queue this shallow is keeping up, and should not go to disk for another's backlog. */
   private static final int SHALLOW = 1024;
@@ -41,24 +53,37 @@ public final class Bodies {
   private final Host host;
   private final Effects effects;
   private final Scheduler scheduler;
-  private final Memory memory;
+  private final MemoryBudget budget;
+  private final Account account;
+  private final long maxBytes;
   private final Staging staging;
+
+  /** What to do for the reads that came back in this turn, once readers have had their chance. */
+  private final List<Runnable> afterDispatch = new ArrayList<>();
+
   private boolean trimming;
-  private long cachedBytes;
+  private long contentBytes;
+  private long targetBytes;
   private int readsUnderWay;
 
-  public Bodies(Log log, Host host, Scheduler scheduler, Effects effects, Memory memory) {
+  /**
+   * Makes an empty cache.
+   *
+   * @param maxBytes the highest that its target may be
+   * @param fragmentBytes the unit in which a long message goes to the journal
+   */
+  public Bodies(
+      Log log, Host host, Scheduler scheduler, Effects effects, long maxBytes, int fragmentBytes) {
     this.log = log;
     this.host = host;
     this.effects = effects;
     this.scheduler = scheduler;
-    this.memory = memory;
+    this.maxBytes = maxBytes;
     slots = log.state().slots();
-    staging = new Staging(log, scheduler, effects, memory.fragmentBytes());
-  }
-
-  public Memory memory() {
-    return memory;
+    budget = log.budget();
+    account = budget.account(Use.CACHE);
+    staging = new Staging(log, scheduler, effects, fragmentBytes);
+    retarget();
   }
 
   public Staging staging() {
@@ -70,66 +95,84 @@ public final class Bodies {
     return staging.isLong(message) && (message.persistent() || !hasRoomFor(message.size()));
   }
 
-  private long budgetBytes() {
-    return memory.cacheBytesBeside(slots.bytes());
-  }
-
   /** Whether memory has room for a message, whichever queue it is for. */
   public boolean hasRoomFor(long bytes) {
-    return cachedBytes + bytes <= budgetBytes();
+    return contentBytes + bytes <= targetBytes;
   }
 
   boolean shouldKeep(Envelope message, LocalQueue queue) {
     return hasRoomFor(message.size())
-        || (queue.takers() > 0 && queue.waiting() < SHALLOW && fitsReserve(message.size()));
+        || (queue.takers() > 0 && queue.waiting() < SHALLOW && fitsSlack(message.size()));
   }
 
-  private boolean fitsReserve(long bytes) {
-    return cachedBytes + bytes <= budgetBytes() / 4 * 5;
+  private boolean fitsSlack(long bytes) {
+    return contentBytes + bytes <= targetBytes / 4 * 5;
+  }
+
+  private static long weight(int size) {
+    return MemoryBudget.heapBytesOf(size) + OBJECT_OVERHEAD;
   }
 
   void keep(int slot, Envelope message) {
     if (slots.body(slot) == null) {
       slots.body(slot, message);
-      cachedBytes += message.size() + OBJECT_OVERHEAD;
+      contentBytes += weight(slots.size(slot));
     }
   }
 
   void drop(int slot) {
     if (slots.body(slot) != null) {
       slots.body(slot, null);
-      cachedBytes -= slots.size(slot) + OBJECT_OVERHEAD;
+      contentBytes -= weight(slots.size(slot));
     }
   }
 
   /** Lets go of a message that has been looked at, if memory is short and the journal has it. */
   void dropIfShort(int slot) {
-    if (cachedBytes > budgetBytes() && slots.position(slot) != 0) {
+    if (contentBytes > targetBytes && slots.position(slot) != 0) {
       drop(slot);
     }
   }
 
-  /** Starts to empty the cache, if slots have taken so much of the heap that it must make way. */
-  void trimIfCrowded() {
-    if (!trimming && budgetBytes() < memory.cacheBytes() && !fitsReserve(-READ_AHEAD_BYTES)) {
+  /** Settles with the budget, once a turn's messages have been handed to readers. */
+  public void endTurn() {
+    if (!afterDispatch.isEmpty()) {
+      afterDispatch.forEach(Runnable::run);
+      afterDispatch.clear();
+    }
+    retarget();
+    boolean crowded = targetBytes < maxBytes || budget.isWanted(Use.LONG_MESSAGES);
+    if (!trimming && (crowded ? contentBytes > targetBytes / 8 * 9 : !fitsSlack(0))) {
       trimming = true;
       scheduler.soon(() -> trimFrom(0));
     }
   }
 
-  /** A slice frees a bounded amount, since what is not persistent has to be written first. */
+  private void retarget() {
+    account.set(contentBytes + slots.bodyTableBytes());
+    long least = budget.reserveBytes(Use.CACHE) / 4 * 3;
+    long spare =
+        budget.freeBytesWithoutCache()
+            - budget.poolBytes() / 100 * SPARE_POOL_PERCENT
+            - slots.bodyTableBytes();
+    targetBytes = Math.min(maxBytes, Math.max(least, spare));
+  }
+
+  /** A slice ends when the group is full, since what is not persistent has to be written first. */
   private void trimFrom(int from) {
-    long floor = cachedBytes - 4L * READ_AHEAD_BYTES;
-    int slot = slots.firstFrom(from);
-    for (int left = TRIMMED_A_TURN; left > 0 && slot != Slots.NONE && cachedBytes > floor; left--) {
+    int slot = slots.firstCachedFrom(from);
+    for (int left = TRIMMED_A_TURN; left > 0 && slot != Slots.NONE && !hasRoomFor(0); left--) {
       Envelope message = slots.body(slot);
-      if (message != null && slots.isLinked(slot)) {
+      if (message != null && !isNeededForReport(slot)) {
+        if (slots.position(slot) == 0 && log.isGroupFull()) {
+          break;
+        }
         if (slots.position(slot) == 0 && log.journal().hasRoomFor(message.size())) {
           log.write(new Stored(List.of(slots.placement(slot)), message));
         }
         dropIfShort(slot);
       }
-      slot = slots.firstFrom(slot + 1);
+      slot = slots.firstCachedFrom(slot + 1);
     }
     int next = slot;
     if (next != Slots.NONE && !hasRoomFor(0)) {
@@ -139,19 +182,24 @@ public final class Bodies {
     }
   }
 
+  /** A delivery report is made from the content, in the turn that consumes the message. */
+  private boolean isNeededForReport(int slot) {
+    return slots.has(slot, Slots.REPORTED) && !slots.isLinked(slot);
+  }
+
   int readsUnderWay() {
     return readsUnderWay;
   }
 
   /** Brings a waiting message into memory, alone or with those behind it in its lane. */
   void readAhead(int first, boolean alone, Runnable then) {
-    IntArrayList wanted = new IntArrayList();
-    int limit = fitsReserve(0) ? READ_AHEAD_BYTES : READ_AHEAD_BYTES / 32;
-    long bytes = 0;
-    for (int slot = first;
+    int limit = budget.longMessageBytes() / (fitsSlack(budget.longMessageBytes()) ? 1 : 16);
+    IntArrayList wanted = IntArrayList.from(first);
+    long bytes = slots.size(first);
+    for (int slot = slots.next(first);
         slot != Slots.NONE
             && slots.body(slot) == null
-            && bytes < limit
+            && bytes + slots.size(slot) <= limit
             && wanted.size() < (alone ? 1 : READ_AHEAD_MESSAGES);
         slot = slots.next(slot)) {
       wanted.add(slot);
@@ -167,8 +215,20 @@ public final class Bodies {
               keep(slot, Objects.requireNonNull(found.get(positions[i])));
             }
           }
+          afterDispatch.add(() -> dropBeyondSlack(wanted));
           then.run();
         });
+  }
+
+  /** What no reader took stays only while the cache has room, or each queue could add its part. */
+  private void dropBeyondSlack(IntArrayList read) {
+    long floor = budget.reserveBytes(Use.CACHE);
+    for (int i = read.size() - 1; i >= 0 && !fitsSlack(0) && contentBytes > floor; i--) {
+      int slot = read.get(i);
+      if (slots.holdsMessage(slot) && !isNeededForReport(slot)) {
+        dropIfShort(slot);
+      }
+    }
   }
 
   /** Gives a message's content to its holder: at once if it is in memory, and otherwise later. */
@@ -181,18 +241,23 @@ public final class Bodies {
     }
   }
 
-  /** Reads the messages of some slots, and gives each by its position. Their segments stay. */
+  /**
+   * Reads the messages of some slots once the budget has room, and gives each by its position.
+   * Their segments stay until then.
+   */
   public void read(int[] wanted, Consumer<Map<Long, Envelope>> then) {
     List<Fragments> places =
         Arrays.stream(wanted)
             .mapToObj(slots::fragments)
             .sorted(Comparator.comparingLong(Fragments::first))
             .toList();
+    Use use = budget.useFor(Use.READS, places.stream().mapToInt(Fragments::size).max().orElse(0));
+    long bytes = places.stream().mapToLong(place -> weight(place.size()) + READ_OVERHEAD).sum();
     SegmentUsage usage = log.state().usage();
     long oldest = places.get(0).first();
     usage.retain(oldest, 0);
     readsUnderWay++;
-    Runnable start =
+    Runnable granted =
         () ->
             host.read(
                 () -> readFromDisk(places),
@@ -200,7 +265,16 @@ public final class Bodies {
                   usage.release(oldest, 0);
                   readsUnderWay--;
                   then.accept(found);
+                  afterDispatch.add(() -> budget.charge(use, -bytes));
                 });
+    Runnable start =
+        () -> {
+          if (budget.tryCharge(use, bytes)) {
+            granted.run();
+          } else {
+            budget.request(use, bytes, true, granted);
+          }
+        };
     long durable = log.journal().durable();
     if (places.stream().allMatch(place -> place.last() <= durable)) {
       start.run();

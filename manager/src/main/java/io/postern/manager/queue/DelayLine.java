@@ -36,7 +36,7 @@ final class DelayLine {
   }
 
   void add(int slot) {
-    slots.previous(slot, (int) scheduler.nowMs());
+    slots.previous(slot, (int) scheduler.monotonicMs());
     slots.next(slot, NONE);
     if (isEmpty()) {
       first = slot;
@@ -51,8 +51,8 @@ final class DelayLine {
     int slot = first;
     first = slots.next(slot);
     if (!isEmpty()) {
-      // The clock's lower half is enough for a difference. Setting it back can cut a delay short.
-      long waitedMs = Integer.toUnsignedLong((int) scheduler.nowMs() - slots.previous(first));
+      // The clock's lower half is enough for a difference.
+      long waitedMs = Integer.toUnsignedLong((int) scheduler.monotonicMs() - slots.previous(first));
       alarm.ringWithin(delayMs - waitedMs);
     }
     due.accept(slot);

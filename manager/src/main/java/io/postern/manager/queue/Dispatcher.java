@@ -114,7 +114,7 @@ final class Dispatcher {
     while (stepsLeft > 0) {
       stepsLeft--;
       IdIndex index =
-          reader.indexed ? queue.backlog.index(reader.filter.id(), queues.bodies().memory()) : null;
+          reader.indexed ? queue.backlog.index(reader.filter.id(), queues.budget()) : null;
       boolean indexed = index != null;
       reader.indexed = indexed;
       int slot =
@@ -127,6 +127,9 @@ final class Dispatcher {
       if (queues.expiry().expireIfDue(slot)) {
         passed = NONE;
         continue;
+      }
+      if (!reader.hasRoomFor(slot)) {
+        return Result.NOT_YET;
       }
       Envelope message = slots.body(slot);
       if (message == null) {

@@ -5,6 +5,7 @@ import static io.postern.manager.state.Slots.NONE;
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.state.Slots;
+import io.postern.transport.memory.Account;
 import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
@@ -26,9 +27,10 @@ final class IdIndex {
 
   private final IntObjectHashMap<TreeSet<Integer>> shared = new IntObjectHashMap<>();
 
-  private long bytes;
+  private final Account memory;
 
-  IdIndex(Slots slots, IntUnaryOperator hashOf) {
+  IdIndex(Slots slots, IntUnaryOperator hashOf, Account memory) {
+    this.memory = memory;
     this.slots = slots;
     this.hashOf = hashOf;
     deliveryOrder =
@@ -76,13 +78,12 @@ final class IdIndex {
   }
 
   private void count(long change) {
-    bytes += change;
-    slots.countIndexBytes(change);
+    memory.add(change);
   }
 
   /** Stops counting its heap, for an index that is given up while it has entries. */
   void discard() {
-    count(-bytes);
+    memory.set(0);
   }
 
   /** The next message with a hash after one of them, or the first after {@link Slots#NONE}. */

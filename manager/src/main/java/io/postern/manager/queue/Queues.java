@@ -10,10 +10,14 @@ import io.postern.manager.state.JournalRecord.Handed;
 import io.postern.manager.state.JournalRecord.Matured;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Removed;
+import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
+import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,12 +33,16 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class Queues {
-  private static final int PURGED_A_TURN = 8192;
+  /** The heap of an empty queue, with its definition and its place in the catalog. */
+  public static final int QUEUE_BYTES = 2500;
+
+  private static final int MAX_READS_UNDER_WAY = 64;
 
   private final Log log;
   private final Slots slots;
   private final Bodies bodies;
   private final Scheduler scheduler;
+  private final LongJobs jobs;
   private final Disposal disposal;
   private final Expiry expiry;
   private final Redelivery redelivery;
@@ -42,7 +50,8 @@ public final class Queues {
   private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
   private int lastId;
 
-  public Queues(Log log, Bodies bodies, Scheduler scheduler, Disposal disposal) {
+  public Queues(Log log, Bodies bodies, Scheduler scheduler, LongJobs jobs, Disposal disposal) {
+    this.jobs = jobs;
     this.log = log;
     this.bodies = bodies;
     this.scheduler = scheduler;
@@ -58,6 +67,10 @@ public final class Queues {
 
   public Bodies bodies() {
     return bodies;
+  }
+
+  MemoryBudget budget() {
+    return log.budget();
   }
 
   Scheduler scheduler() {
@@ -84,6 +97,7 @@ public final class Queues {
 
   private LocalQueue add(LocalQueue queue) {
     byId.put(queue.id(), queue);
+    budget().charge(Use.STORED, QUEUE_BYTES);
     return queue;
   }
 
@@ -91,22 +105,21 @@ public final class Queues {
   public void delete(LocalQueue queue) {
     byId.remove(queue.id());
     queue.markDeleted();
-    purge(queue);
+    jobs.start(() -> purgeOne(queue));
   }
 
-  private void purge(LocalQueue queue) {
-    for (int left = PURGED_A_TURN; left > 0; left--) {
-      if (!queue.delayed.isEmpty()) {
-        remove(queue.delayed.removeFirst());
-      } else if (queue.backlog.size() > 0) {
-        int slot = queue.backlog.first();
-        queue.backlog.unlink(slot);
-        remove(slot);
-      } else {
-        return;
-      }
+  private boolean purgeOne(LocalQueue queue) {
+    if (!queue.delayed.isEmpty()) {
+      remove(queue.delayed.removeFirst());
+    } else if (queue.backlog.size() > 0) {
+      int slot = queue.backlog.first();
+      queue.backlog.unlink(slot);
+      remove(slot);
+    } else {
+      budget().charge(Use.STORED, -QUEUE_BYTES);
+      return false;
     }
-    scheduler.soon(() -> purge(queue));
+    return true;
   }
 
   /** The queue of a message, unless that has been deleted. */
@@ -115,12 +128,13 @@ public final class Queues {
   }
 
   /**
-   * Puts the recovered messages back in their lanes.
+   * Puts the recovered messages back in their lanes. It writes nothing and allocates nothing for
+   * them, so whatever ran in a heap starts again in it.
    *
    * @param held the slots that prepared transactions and channels in doubt have claimed
    */
   public void recover(IntContainer held) {
-    List<Integer> failing = new ArrayList<>();
+    SlotChain unplaced = new SlotChain(slots);
     for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
       lastId = Math.max(lastId, slots.queue(slot));
       LocalQueue queue = of(slot);
@@ -131,12 +145,14 @@ public final class Queues {
         continue;
       }
       if (slots.has(slot, Slots.HANDED)) {
-        redelivery.count(slot, Fate.DOUBTED);
+        // The journal need not hear of this: another restart would come to the same result.
+        log.write(new Returned(slot, slots.backouts(slot), true), false);
       }
-      if (queue == null || slots.has(slot, Slots.DELAYED)) {
+      if (queue != null && slots.has(slot, Slots.DELAYED)) {
         admit(slot);
-      } else if (slots.backouts(slot) > 0 && queue.settings().isPoison(slots.backouts(slot))) {
-        failing.add(slot);
+      } else if (queue == null
+          || (slots.backouts(slot) > 0 && queue.settings().isPoison(slots.backouts(slot)))) {
+        unplaced.add(slot);
       } else {
         queue.backlog.gather(slot, queue.laneFor(slots.priority(slot)));
         expiry.watch(slot);
@@ -146,7 +162,20 @@ public final class Queues {
       queue.value.backlog.sort();
     }
     // Recovery may run on another thread than the one that hears of reads, so it starts none.
-    scheduler.soon(() -> failing.forEach(this::moveOrRelink));
+    scheduler.soon(() -> jobs.start(() -> placeNext(unplaced)));
+  }
+
+  /** Disposes of one recovered message whose queue is gone, or that was about to be backed out. */
+  private boolean placeNext(SlotChain unplaced) {
+    if (unplaced.isEmpty()) {
+      return false;
+    }
+    if (bodies.readsUnderWay() >= MAX_READS_UNDER_WAY) {
+      scheduler.after(1, () -> jobs.start(() -> placeNext(unplaced)));
+      return false;
+    }
+    moveOrRelink(unplaced.removeFirst());
+    return true;
   }
 
   private void moveOrRelink(int slot) {
@@ -174,6 +203,8 @@ public final class Queues {
       anyDurable |= durable;
       keep &= bodies.shouldKeep(message, queue);
     }
+    // With no room on disk, a message that was promised a place stays in the budget's headroom.
+    keep = keep || (!anyDurable && !log.journal().hasRoomFor(message.size()));
     log.write(
         new Stored(placements, message, message.size(), bodies.staging().fragmentsOf(message)),
         anyDurable || !keep);
@@ -297,7 +328,7 @@ public final class Queues {
 
   /** Gives every queue that has news its turn with its readers. */
   public void dispatch() {
-    bodies.trimIfCrowded();
+
     for (Dispatcher next = awake.poll(); next != null; next = awake.poll()) {
       next.run();
     }

@@ -44,6 +44,14 @@ public abstract class Reader {
   /** Whether it has room for another message. When that turns true, it must wake its queue. */
   protected abstract boolean wantsMore();
 
+  /**
+   * Whether memory has room for this message to be delivered now. A reader that says no has not
+   * caught up, and must wake its queue when that may have changed.
+   */
+  protected boolean hasRoomFor(int slot) {
+    return true;
+  }
+
   protected abstract void deliver(int slot, Envelope message);
 
   /** It has had all that it wants, or all that is there for it. */

@@ -8,7 +8,6 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.queue.LocalQueue;
-import io.postern.manager.queue.Memory;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.JournalRecord.Erased;
@@ -53,9 +52,11 @@ final class Registry {
       // Otherwise the core would make its system queues, under ids that stored messages may have.
       log.write(new Registered(IDENTITY, Catalog.INCARNATION, new byte[2 * Long.BYTES]));
     }
-    Memory memory = Memory.of(Runtime.getRuntime().maxMemory(), 0);
+
     try {
-      core = new Core(log, new NoHost(), new CoreSettings(null, false, "", memory)).services();
+      core =
+          new Core(log, new NoHost(), new CoreSettings(null, false, "", log.budget(), 0))
+              .services();
     } catch (RuntimeException e) {
       throw new IOException(
           "The journal has a definition that this Postern cannot read (%s). Use a newer Postern"

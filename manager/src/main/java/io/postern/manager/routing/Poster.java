@@ -70,7 +70,7 @@ public final class Poster implements Disposal {
 
   /** Refuses a new message that neither the disk nor, if it would do, memory has room for. */
   public void checkRoom(Envelope message, long uncommittedBytes) {
-    if (queues.bodies().memory().isFull(queues.slots().bytes())) {
+    if (log.budget().freeBytes() < 0) {
       throw Reason.Q_SPACE_NOT_AVAILABLE.because(
           "The heap of %s can index no more messages. Consume some, or enlarge it"
               .formatted(catalog.name()));

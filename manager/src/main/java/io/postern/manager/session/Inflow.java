@@ -17,7 +17,6 @@ import java.util.function.Predicate;
  * <p>Owned by the core's thread.
  */
 final class Inflow {
-  private static final int MAX_UNSYNCED_BYTES = 16 * 1024 * 1024;
 
   private final Services services;
   private final Bodies bodies;
@@ -72,7 +71,7 @@ final class Inflow {
   }
 
   void caughtUp() {
-    if (sentMessages && services.log().unsyncedBytes() > MAX_UNSYNCED_BYTES) {
+    if (sentMessages && services.log().isGroupFull()) {
       link.pauseReading(true);
       services.effects().whenDurable(() -> link.pauseReading(false));
     }

@@ -5,6 +5,8 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Registered;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.Use;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.SortedMap;
@@ -21,11 +23,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class Register<T> {
+  /** The heap of an entry beside its bytes: its record, its decoded value, and two map nodes. */
+  private static final int ENTRY_OVERHEAD = 320;
+
   private final Log log;
   private final String name;
   private final BiConsumer<ByteBuf, T> writer;
   private final SortedMap<String, T> values = new TreeMap<>();
-  private final ByteBuf scratch = Unpooled.buffer();
+  private final Account memory;
 
   /** Opens a register with what recovery found in it. Its name is part of the disk format. */
   public Register(
@@ -33,11 +38,20 @@ public final class Register<T> {
     this.log = log;
     this.name = name;
     this.writer = writer;
+    memory = log.budget().account(Use.STORED);
     log.state()
         .register(name)
         .forEach(
-            (key, entry) ->
-                values.put(key, reader.apply(Unpooled.wrappedBuffer(entry.record().value()))));
+            (key, entry) -> {
+              values.put(key, reader.apply(Unpooled.wrappedBuffer(entry.record().value())));
+              memory.add(bytesOf(key));
+            });
+  }
+
+  /** A value is in memory twice, encoded and decoded, and a decoded one may have grown by half. */
+  private long bytesOf(String key) {
+    DurableState.Entry entry = log.state().register(name).get(key);
+    return entry == null ? 0 : ENTRY_OVERHEAD + key.length() + 3L * entry.record().value().length;
   }
 
   public @Nullable T get(String key) {
@@ -55,13 +69,17 @@ public final class Register<T> {
   }
 
   public void put(String key, T value) {
-    writer.accept(scratch.clear(), value);
-    log.write(new Registered(name, key, ByteBufUtil.getBytes(scratch)));
+    ByteBuf encoded = Unpooled.buffer();
+    writer.accept(encoded, value);
+    long before = bytesOf(key);
+    log.write(new Registered(name, key, ByteBufUtil.getBytes(encoded)));
+    memory.add(bytesOf(key) - before);
     values.put(key, value);
   }
 
   public void remove(String key) {
     if (values.remove(key) != null) {
+      memory.add(-bytesOf(key));
       log.write(new Erased(name, key));
     }
   }

@@ -2,54 +2,54 @@ package io.postern.manager.state;
 
 import io.postern.transport.message.Envelope;
 import java.util.BitSet;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The columns of a run of slots. Most messages leave four of them at zero, so a plain one takes 38
- * bytes until its chunk is packed.
- */
+/** The columns of a run of slots. Those that most messages leave at zero are made on first use. */
 final class SlotChunk {
   static final int SHIFT = 12;
   static final int SIZE = 1 << SHIFT;
-  private static final int PLAIN_SLOT_BYTES = 38;
 
   final BitSet taken = new BitSet(SIZE);
-  final Column sequence = new Column(Long.SIZE);
-  final Column position = new Column(Long.SIZE);
-  final Column queue = new Column(Integer.SIZE);
-  final Column next = new Column(Integer.SIZE);
-  final Column previous = new Column(Integer.SIZE);
-  final Column size = new Column(Integer.SIZE);
-  final Column idHash = new Column(Integer.SIZE);
-  final Column bits = new Column(Character.SIZE);
-  final Column correlationHash = new Column(Integer.SIZE);
-  final Column backouts = new Column(Integer.SIZE);
-  final Column expiration = new Column(Long.SIZE);
-  final Column due = new Column(Long.SIZE);
-
-  private final List<Column> plain =
-      List.of(sequence, position, queue, next, previous, size, idHash, bits);
-  private final List<Column> rare = List.of(correlationHash, backouts, expiration, due);
+  final long[] sequence = new long[SIZE];
+  final long[] position = new long[SIZE];
+  final int[] queue = new int[SIZE];
+  final int[] next = new int[SIZE];
+  final int[] previous = new int[SIZE];
+  final int[] size = new int[SIZE];
+  final int[] idHash = new int[SIZE];
+  final char[] bits = new char[SIZE];
+  int @Nullable [] backouts;
+  int @Nullable [] correlationHash;
+  long @Nullable [] expiration;
+  long @Nullable [] deliveryTime;
 
   @Nullable Envelope @Nullable [] bodies;
   int bodyCount;
   int count;
 
-  /** How many more messages must pass through it to pay for packing it. */
-  int untilPacked = SIZE;
-
-  /** The most heap that it can come to, since any change may unpack a column. */
+  /** Its heap. The backout counts are always included, because a rollback cannot be refused. */
   int bytes() {
-    int bytes = SIZE * (PLAIN_SLOT_BYTES + (bodies == null ? 0 : Integer.BYTES));
-    for (Column column : rare) {
-      bytes += column.unpackedBytes();
-    }
-    return bytes;
+    return SIZE
+        * (Slots.PLAIN_BYTES
+            + (correlationHash == null ? 0 : Integer.BYTES)
+            + (expiration == null ? 0 : Long.BYTES)
+            + (deliveryTime == null ? 0 : Long.BYTES));
   }
 
-  void pack() {
-    plain.forEach(Column::pack);
-    rare.forEach(Column::pack);
+  /** Sets a value of a column that may not exist yet, and returns the column. */
+  static int @Nullable [] with(int @Nullable [] column, int index, int value) {
+    int[] made = column == null && value != 0 ? new int[SIZE] : column;
+    if (made != null) {
+      made[index] = value;
+    }
+    return made;
+  }
+
+  static long @Nullable [] with(long @Nullable [] column, int index, long value) {
+    long[] made = column == null && value != 0 ? new long[SIZE] : column;
+    if (made != null) {
+      made[index] = value;
+    }
+    return made;
   }
 }

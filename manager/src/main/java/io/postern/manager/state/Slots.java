@@ -1,12 +1,12 @@
 package io.postern.manager.state;
 
-import com.carrotsearch.hppc.IntArrayDeque;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.transport.message.Envelope;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +21,18 @@ public final class Slots {
 
   /** The slots in a chunk, which is the unit of memory and of sweeps. */
   public static final int CHUNK = SlotChunk.SIZE;
+
+  /** The heap of a slot without a correlation id, an expiry or a delivery time. */
+  public static final int PLAIN_BYTES = 42;
+
+  /** The heap of a slot that has them all. */
+  public static final int MAX_BYTES = PLAIN_BYTES + Integer.BYTES + 2 * Long.BYTES;
+
+  /** What a delivery takes while it is out: its place in two lists, and the record that ends it. */
+  private static final int DELIVERY_BYTES = 100;
+
+  /** Of shorter messages, nobody asks which is the longest. */
+  private static final int LONG_BYTES = 256 * 1024;
 
   /** It survives a restart. */
   public static final int DURABLE = 1;
@@ -47,18 +59,22 @@ public final class Slots {
   private static final int NIBBLE = 0xf;
   private static final int INDEX = CHUNK - 1;
 
-  /** The lowest chunks serve all passing traffic, and are never packed. */
-  private static final int BUSY_CHUNKS = 4;
-
   private @Nullable SlotChunk[] chunks = new SlotChunk[1];
   private final BitSet fullChunks = new BitSet();
   private final IntObjectHashMap<Fragments> fragmented = new IntObjectHashMap<>();
-  private final IntArrayDeque toPack = new IntArrayDeque();
+
+  /** How many long messages there are of each size. */
+  private final TreeMap<Integer, Integer> longSizes = new TreeMap<>();
+
   private long bytes;
-  private long indexBytes;
+  private long vacant;
+  private long heldBytes;
+  private int bodyTables;
 
   /** Kept so that a depth that hovers at a chunk's edge allocates nothing. */
   private @Nullable SlotChunk spare;
+
+  private @Nullable Envelope @Nullable [] spareBodies;
 
   /** Takes the lowest free slot, so that high chunks empty and are let go. */
   public int reserve() {
@@ -77,7 +93,8 @@ public final class Slots {
       chunk = spare != null ? spare : new SlotChunk();
       spare = null;
       chunks[number] = chunk;
-      measure();
+      bytes += chunk.bytes();
+      vacant += CHUNK;
     }
     return chunk;
   }
@@ -86,55 +103,45 @@ public final class Slots {
     SlotChunk chunk = open(slot >>> SlotChunk.SHIFT);
     if (!chunk.taken.get(slot & INDEX)) {
       chunk.taken.set(slot & INDEX);
-      chunk.untilPacked = Math.max(0, chunk.untilPacked - 1);
+      vacant--;
       if (++chunk.count == CHUNK) {
-        filled(slot >>> SlotChunk.SHIFT, chunk);
+        fullChunks.set(slot >>> SlotChunk.SHIFT);
       }
     }
     return chunk;
-  }
-
-  private void filled(int number, SlotChunk chunk) {
-    fullChunks.set(number);
-    if (number >= BUSY_CHUNKS && chunk.untilPacked == 0) {
-      chunk.untilPacked = CHUNK;
-      toPack.addLast(number);
-    }
-  }
-
-  /** Whether {@link #packNext} has work. The chunk that filled last is still being linked. */
-  public boolean hasChunkToPack() {
-    return toPack.size() > 1;
-  }
-
-  /** Packs one chunk of a deep backlog, if any is due. No row reads differently for it. */
-  public void packNext() {
-    SlotChunk chunk = hasChunkToPack() ? chunks[toPack.removeFirst()] : null;
-    if (chunk != null) {
-      chunk.pack();
-    }
   }
 
   void fill(Placement placement, Envelope message, int size) {
     SlotChunk chunk = take(placement.slot());
     int at = placement.slot() & INDEX;
     int flags = placement.flags() | (message.reportOptions() != 0 ? REPORTED : 0);
-    chunk.queue.set(at, placement.queue());
-    chunk.sequence.set(at, placement.sequence());
-    chunk.position.set(at, 0);
-    chunk.size.set(at, size);
-    chunk.idHash.set(at, message.id().hashCode());
-    chunk.bits.set(at, flags | message.priority() << PRIORITY_SHIFT);
-    chunk.correlationHash.set(at, message.correlationHash());
-    chunk.backouts.set(at, placement.backouts());
-    chunk.expiration.set(at, message.expiration());
-    chunk.due.set(at, message.deliveryTime());
+    chunk.queue[at] = placement.queue();
+    chunk.sequence[at] = placement.sequence();
+    chunk.position[at] = 0;
+    chunk.size[at] = size;
+    chunk.idHash[at] = message.id().hashCode();
+    chunk.bits[at] = (char) (flags | message.priority() << PRIORITY_SHIFT);
+    bytes -= chunk.bytes();
+    chunk.backouts = SlotChunk.with(chunk.backouts, at, placement.backouts());
+    chunk.correlationHash = SlotChunk.with(chunk.correlationHash, at, message.correlationHash());
+    chunk.expiration = SlotChunk.with(chunk.expiration, at, message.expiration());
+    chunk.deliveryTime = SlotChunk.with(chunk.deliveryTime, at, message.deliveryTime());
+    bytes += chunk.bytes();
+    heldBytes += (flags & HANDED) != 0 ? bytesWhileHeld(placement.slot()) : 0;
+    if (size > LONG_BYTES) {
+      longSizes.merge(size, 1, Integer::sum);
+    }
   }
 
   void free(int slot) {
     SlotChunk chunk = chunk(slot);
     int number = slot >>> SlotChunk.SHIFT;
-    chunk.queue.set(slot & INDEX, 0);
+    set(slot, HANDED, false);
+    if (size(slot) > LONG_BYTES) {
+      longSizes.computeIfPresent(size(slot), (size, count) -> count == 1 ? null : count - 1);
+    }
+    vacant++;
+    chunk.queue[slot & INDEX] = 0;
     chunk.taken.clear(slot & INDEX);
     if (chunk.count-- == CHUNK) {
       fullChunks.clear(number);
@@ -142,27 +149,38 @@ public final class Slots {
     if (chunk.count == 0 && number > 0) {
       chunks[number] = null;
       spare = chunk;
-      measure();
+      bytes -= chunk.bytes();
+      vacant -= CHUNK;
     }
     if (!fragmented.isEmpty()) {
       fragmented.remove(slot);
     }
   }
 
-  private void measure() {
-    bytes = 0;
-    for (SlotChunk chunk : chunks) {
-      bytes += chunk == null ? 0 : chunk.bytes();
-    }
-  }
-
-  /** The most heap that the slots can take, as of when a chunk came or went, with their indexes. */
+  /** The heap that the slots take, without cached content. */
   public long bytes() {
-    return bytes + indexBytes;
+    return bytes;
   }
 
-  public void countIndexBytes(long change) {
-    indexBytes += change;
+  /** How many messages fit in the chunks that exist. */
+  public long vacant() {
+    return vacant;
+  }
+
+  /** The size of the longest message, or zero if none is long. */
+  int longestSize() {
+    return longSizes.isEmpty() ? 0 : longSizes.lastKey();
+  }
+
+  /** The sum of {@link #bytesWhileHeld} for the messages that consumers have. */
+  long heldBytes() {
+    return heldBytes;
+  }
+
+  /** The heap that a message needs from its delivery until it is settled. */
+  public long bytesWhileHeld(int slot) {
+    // Its content stays in memory, and the report may be as long again.
+    return DELIVERY_BYTES + (has(slot, REPORTED) ? 2L * size(slot) : 0);
   }
 
   private SlotChunk chunk(int slot) {
@@ -173,7 +191,7 @@ public final class Slots {
   public boolean holdsMessage(int slot) {
     int number = slot >>> SlotChunk.SHIFT;
     SlotChunk chunk = number < chunks.length ? chunks[number] : null;
-    return chunk != null && (int) chunk.queue.get(slot & INDEX) != 0;
+    return chunk != null && chunk.queue[slot & INDEX] != 0;
   }
 
   /** The first slot at or after this one that holds a message, or {@link #NONE}. */
@@ -189,6 +207,21 @@ public final class Slots {
     return NONE;
   }
 
+  /** The first slot at or after this one whose content is in memory, or {@link #NONE}. */
+  public int firstCachedFrom(int slot) {
+    int index = slot & INDEX;
+    for (int number = slot >>> SlotChunk.SHIFT; number < chunks.length; number++, index = 0) {
+      SlotChunk chunk = chunks[number];
+      @Nullable Envelope[] bodies = chunk == null ? null : chunk.bodies;
+      for (int at = index; bodies != null && at < CHUNK; at++) {
+        if (bodies[at] != null) {
+          return (number << SlotChunk.SHIFT) + at;
+        }
+      }
+    }
+    return NONE;
+  }
+
   /** The row as a record would state it. */
   public Placement placement(int slot) {
     int flags = bits(slot) & KEPT_ON_DISK;
@@ -196,25 +229,25 @@ public final class Slots {
   }
 
   public int queue(int slot) {
-    return (int) chunk(slot).queue.get(slot & INDEX);
+    return chunk(slot).queue[slot & INDEX];
   }
 
   /** Orders the messages of a queue. Positions do not, because reclaiming moves records. */
   public long sequence(int slot) {
-    return chunk(slot).sequence.get(slot & INDEX);
+    return chunk(slot).sequence[slot & INDEX];
   }
 
   void sequence(int slot, long sequence) {
-    chunk(slot).sequence.set(slot & INDEX, sequence);
+    chunk(slot).sequence[slot & INDEX] = sequence;
   }
 
   /** Where the journal has its body, or zero if only memory has. */
   public long position(int slot) {
-    return chunk(slot).position.get(slot & INDEX);
+    return chunk(slot).position[slot & INDEX];
   }
 
   void locate(int slot, long position, @Nullable Fragments fragments) {
-    chunk(slot).position.set(slot & INDEX, fragments == null ? position : fragments.first());
+    chunk(slot).position[slot & INDEX] = fragments == null ? position : fragments.first();
     if (fragments != null) {
       fragmented.put(slot, fragments);
     } else if (!fragmented.isEmpty()) {
@@ -229,35 +262,40 @@ public final class Slots {
   }
 
   public int size(int slot) {
-    return (int) chunk(slot).size.get(slot & INDEX);
+    return chunk(slot).size[slot & INDEX];
   }
 
   public int idHash(int slot) {
-    return (int) chunk(slot).idHash.get(slot & INDEX);
+    return chunk(slot).idHash[slot & INDEX];
   }
 
   public int correlationHash(int slot) {
-    return (int) chunk(slot).correlationHash.get(slot & INDEX);
+    int[] column = chunk(slot).correlationHash;
+    return column == null ? 0 : column[slot & INDEX];
   }
 
   public int backouts(int slot) {
-    return (int) chunk(slot).backouts.get(slot & INDEX);
+    int[] column = chunk(slot).backouts;
+    return column == null ? 0 : column[slot & INDEX];
   }
 
   void backouts(int slot, int backouts) {
-    chunk(slot).backouts.set(slot & INDEX, backouts);
+    SlotChunk chunk = chunk(slot);
+    chunk.backouts = SlotChunk.with(chunk.backouts, slot & INDEX, backouts);
   }
 
   public long expiration(int slot) {
-    return chunk(slot).expiration.get(slot & INDEX);
+    long[] column = chunk(slot).expiration;
+    return column == null ? 0 : column[slot & INDEX];
   }
 
   public long deliveryTime(int slot) {
-    return chunk(slot).due.get(slot & INDEX);
+    long[] column = chunk(slot).deliveryTime;
+    return column == null ? 0 : column[slot & INDEX];
   }
 
   private int bits(int slot) {
-    return (char) chunk(slot).bits.get(slot & INDEX);
+    return chunk(slot).bits[slot & INDEX];
   }
 
   public int priority(int slot) {
@@ -269,12 +307,15 @@ public final class Slots {
   }
 
   void set(int slot, int flag, boolean on) {
+    if (flag == HANDED && on != has(slot, HANDED)) {
+      heldBytes += on ? bytesWhileHeld(slot) : -bytesWhileHeld(slot);
+    }
     change(slot, flag, on ? flag : 0);
   }
 
   private void change(int slot, int cleared, int set) {
-    Column bits = chunk(slot).bits;
-    bits.set(slot & INDEX, (bits.get(slot & INDEX) & ~cleared) | set);
+    char[] bits = chunk(slot).bits;
+    bits[slot & INDEX] = (char) ((bits[slot & INDEX] & ~cleared) | set);
   }
 
   /** Whether it waits in a lane of its queue, for anyone to take. */
@@ -295,19 +336,19 @@ public final class Slots {
   }
 
   public int next(int slot) {
-    return (int) chunk(slot).next.get(slot & INDEX);
+    return chunk(slot).next[slot & INDEX];
   }
 
   public void next(int slot, int next) {
-    chunk(slot).next.set(slot & INDEX, next);
+    chunk(slot).next[slot & INDEX] = next;
   }
 
   public int previous(int slot) {
-    return (int) chunk(slot).previous.get(slot & INDEX);
+    return chunk(slot).previous[slot & INDEX];
   }
 
   public void previous(int slot, int previous) {
-    chunk(slot).previous.set(slot & INDEX, previous);
+    chunk(slot).previous[slot & INDEX] = previous;
   }
 
   public @Nullable Envelope body(int slot) {
@@ -319,12 +360,21 @@ public final class Slots {
   public void body(int slot, @Nullable Envelope body) {
     SlotChunk chunk = chunk(slot);
     if (chunk.bodies == null) {
-      chunk.bodies = new Envelope[CHUNK];
+      chunk.bodies = spareBodies != null ? spareBodies : new Envelope[CHUNK];
+      spareBodies = null;
+      bodyTables++;
     }
     chunk.bodies[slot & INDEX] = body;
     chunk.bodyCount += body == null ? -1 : 1;
-    if (chunk.bodyCount == 0 && chunk.count > CHUNK / 2) {
+    if (chunk.bodyCount == 0) {
+      spareBodies = chunk.bodies;
       chunk.bodies = null;
+      bodyTables--;
     }
+  }
+
+  /** The heap of the tables that point at cached content. */
+  public long bodyTableBytes() {
+    return (long) bodyTables * CHUNK * Integer.BYTES;
   }
 }

@@ -15,6 +15,7 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.Source.Mode;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ public final class Subscriptions {
   private static final String OTHER_MODEL = "SYSTEM.NDURABLE.MODEL.QUEUE";
 
   private final Journal journal;
+  private final MemoryBudget budget;
   private final Catalog catalog;
   private final Queues queues;
   private final Register<Stored> stored;
@@ -62,6 +64,7 @@ public final class Subscriptions {
 
   public Subscriptions(Log log, Catalog catalog, Queues queues) {
     journal = log.journal();
+    budget = log.budget();
     this.catalog = catalog;
     this.queues = queues;
     stored = new Register<>(log, "subscriptions", Stored::write, Stored::read);
@@ -210,9 +213,8 @@ public final class Subscriptions {
 
   private boolean isShortOfRoom() {
     Bodies bodies = queues.bodies();
-    return bodies.memory().isTight(queues.slots().bytes())
-        || (!bodies.hasRoomFor(bodies.memory().cacheBytes() / 16)
-            && !journal.hasRoomFor(DISK_MARGIN_BYTES));
+    return budget.freeBytesWithoutCache() < budget.poolBytes() / 3
+        || (!bodies.hasRoomFor(budget.totalBytes() / 64) && !journal.hasRoomFor(DISK_MARGIN_BYTES));
   }
 
   private void giveUp(Subscription subscription) {

@@ -11,6 +11,7 @@ import io.postern.manager.routing.Posting;
 import io.postern.manager.state.Log;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.memory.Use;
 import java.util.function.IntConsumer;
 
 /**
@@ -58,7 +59,7 @@ public final class Transactions {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "A transaction may send MAXUMSGS(" + maxSends + ") messages. Commit more often");
     }
-    long budgetBytes = queues.bodies().memory().uncommittedBytesBeside(queues.slots().bytes());
+    long budgetBytes = log.budget().limitBytes(Use.TRANSACTIONS);
     if (uncommittedBytes > 0 && uncommittedBytes + bytes > budgetBytes) {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"

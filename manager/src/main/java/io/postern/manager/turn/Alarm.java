@@ -2,7 +2,10 @@ package io.postern.manager.turn;
 
 import org.jspecify.annotations.Nullable;
 
-/** A timer for one task, which may be set again and again. Owned by the core's thread. */
+/**
+ * A timer for one task, which may be set again and again, always on the same one of the two clocks.
+ * Owned by the core's thread.
+ */
 public final class Alarm {
   private final Scheduler scheduler;
   private final Runnable task;
@@ -14,7 +17,7 @@ public final class Alarm {
     this.task = task;
   }
 
-  /** Makes sure that the task runs by this time. An earlier setting stands. */
+  /** Makes sure that the task runs by this time of the wall clock. An earlier setting stands. */
   public void ringBy(long latestMs) {
     if (latestMs < atMs) {
       cancel();
@@ -23,8 +26,14 @@ public final class Alarm {
     }
   }
 
+  /** Makes sure that the task runs within this time. An earlier setting stands. */
   public void ringWithin(long delayMs) {
-    ringBy(scheduler.nowMs() + delayMs);
+    long latestMs = scheduler.monotonicMs() + delayMs;
+    if (latestMs < atMs) {
+      cancel();
+      atMs = latestMs;
+      timer = scheduler.after(delayMs, this::ring);
+    }
   }
 
   public boolean isSet() {

@@ -63,6 +63,7 @@ public final class Effects {
       return;
     }
     released = durable;
+    log.synced(durable);
     waiting.removeIf(outbox -> outbox.release(durable));
     while (!deferred.isEmpty() && deferred.peek().position() <= durable) {
       deferred.remove().task().run();

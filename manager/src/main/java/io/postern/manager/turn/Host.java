@@ -17,9 +17,10 @@ import java.util.function.Function;
  * deterministic. Every callback runs later, on the core's thread, and a turn follows it.
  */
 public interface Host {
+  /** The wall clock. */
   long nowMs();
 
-  /** A finer clock, for short intervals only. */
+  /** The monotonic clock. */
   default long nowNs() {
     return nowMs() * 1_000_000;
   }

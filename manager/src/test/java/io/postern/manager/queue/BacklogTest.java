@@ -9,6 +9,7 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
 import io.postern.store.ChronicleJournal;
 import io.postern.store.Journal;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -215,7 +216,7 @@ class BacklogTest {
   }
 
   private List<Integer> lookUp(Filter.Id kind, int hash) {
-    IdIndex index = backlog.index(kind, Memory.of(1 << 30, 0));
+    IdIndex index = backlog.index(kind, MemoryBudget.unlimited());
     return IntStream.iterate(
             index.next(hash, Slots.NONE),
             slot -> slot != Slots.NONE,

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
-import io.postern.manager.queue.Memory;
 import io.postern.manager.session.Administration.Result;
 import io.postern.store.ChronicleJournal;
 import io.postern.transport.Reason;
@@ -16,6 +15,7 @@ import io.postern.transport.link.KeyStores;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Tls;
 import io.postern.transport.link.TlsSession;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -45,7 +45,8 @@ abstract class Guarded {
 
   @BeforeEach
   void start() throws IOException {
-    CoreSettings settings = new CoreSettings("QM1", true, TOKEN, Memory.of(1 << 30, 1 << 20));
+    CoreSettings settings =
+        new CoreSettings("QM1", true, TOKEN, new MemoryBudget(1 << 30), 1 << 20);
     loop = new CoreLoop(ChronicleJournal.open(folder), settings, new Tls(KeyStores.NONE));
   }
 

@@ -4,6 +4,7 @@ import io.postern.manager.simulation.History.Copy;
 import io.postern.manager.simulation.History.State;
 import io.postern.manager.simulation.History.Unit;
 import io.postern.manager.state.DurableState;
+import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
@@ -283,12 +284,24 @@ abstract class Invariant {
       World.delete(image);
     }
 
+    /** A start marks what a consumer had as possibly seen, and needs no record for that. */
+    private static Placement afterRestart(Placement row) {
+      int flags = row.flags();
+      int marked = (flags & Slots.HANDED) == 0 ? flags : flags & ~Slots.HANDED | Slots.DOUBTED;
+      return new Placement(row.slot(), row.queue(), row.sequence(), row.backouts(), marked);
+    }
+
     private static List<String> describe(DurableState state) {
       List<String> rows = new ArrayList<>();
       Slots slots = state.slots();
       for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
         if (slots.has(slot, Slots.DURABLE)) {
-          rows.add(slots.placement(slot) + " " + slots.position(slot) + " " + slots.idHash(slot));
+          rows.add(
+              afterRestart(slots.placement(slot))
+                  + " "
+                  + slots.position(slot)
+                  + " "
+                  + slots.idHash(slot));
         }
       }
       for (DurableState.Entry entry : state.entries()) {

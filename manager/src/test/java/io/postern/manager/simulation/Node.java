@@ -7,7 +7,6 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.queue.Memory;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
@@ -17,6 +16,7 @@ import io.postern.store.SteppedJournal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.link.Link;
+import io.postern.transport.memory.MemoryBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -124,7 +124,8 @@ final class Node implements Host, Journal.Listener {
   }
 
   void turn() {
-    nextTurnMs = core.turn();
+    long sleepMs = core.turn();
+    nextTurnMs = sleepMs == Long.MAX_VALUE ? sleepMs : world.nowMs + sleepMs;
     diskBusy = true;
   }
 
@@ -177,16 +178,14 @@ final class Node implements Host, Journal.Listener {
     try {
       disk = new SimulatedDisk(image);
       journal = disk.open();
-      Log log = Log.recover(journal.journal(), this);
+      MemoryBudget budget = new MemoryBudget(1 << 30);
+      budget.onChange(this::stir);
+      Log log = Log.recover(journal.journal(), this, budget);
       core =
           new Core(
               log,
               this,
-              new CoreSettings(
-                  name,
-                  false,
-                  "token",
-                  new Memory(1 << 30, cacheBytes, 1 << 20, world.fragmentBytes)));
+              new CoreSettings(name, false, "token", budget, cacheBytes, world.fragmentBytes));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

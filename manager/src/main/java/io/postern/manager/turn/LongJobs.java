@@ -1,0 +1,56 @@
+package io.postern.manager.turn;
+
+import io.postern.manager.state.Log;
+import java.util.ArrayDeque;
+
+/**
+ * Carries out large work, such as a purge, in slices. All jobs share one allowance of steps in each
+ * turn, and wait while the journal's group is full, so neither grows with the size of the work.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class LongJobs {
+  private static final int STEPS_A_TURN = 8192;
+
+  private final Log log;
+  private final ArrayDeque<Job> jobs = new ArrayDeque<>();
+  private int stepsLeft;
+
+  /** Work that can be cut anywhere. */
+  public interface Job {
+    /** Does about one message's worth. False means that there was nothing left to do. */
+    boolean step();
+  }
+
+  public LongJobs(Log log) {
+    this.log = log;
+  }
+
+  /** Does as much as this turn still allows, so a small job is usually over on return. */
+  public void start(Job job) {
+    while (mayStep()) {
+      stepsLeft--;
+      if (!job.step()) {
+        return;
+      }
+    }
+    jobs.add(job);
+  }
+
+  private boolean mayStep() {
+    return stepsLeft > 0 && !log.isGroupFull();
+  }
+
+  /** Gives the jobs a turn, in rotation. */
+  public void run() {
+    stepsLeft = STEPS_A_TURN;
+    while (!jobs.isEmpty() && mayStep()) {
+      start(jobs.remove());
+    }
+  }
+
+  /** Whether another turn is needed at once. A journal that is behind brings one by itself. */
+  public boolean isReady() {
+    return !jobs.isEmpty() && !log.isGroupFull();
+  }
+}

@@ -1,0 +1,286 @@
+package io.postern.transport.memory;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory of one queue manager: a reserve for each {@link Use}, a shared pool, and some headroom
+ * for work that was promised before the pool ran out.
+ *
+ * <p>Whoever is about to allocate asks first, and is refused or waits. Whoever takes over memory
+ * that exists already charges without asking. A message with two holders is thus charged twice,
+ * which errs on the safe side. Any thread may call it.
+ */
+public final class MemoryBudget {
+  private static final long MEGABYTE = 1024 * 1024;
+
+  /** What a queue manager needs for itself, whatever it holds. */
+  private static final long FIXED_BYTES = 32 * MEGABYTE;
+
+  /** The rest of the heap is the garbage collector's working room. */
+  private static final int MAX_HEAP_PERCENT = 85;
+
+  private static final int HEADROOM_PERCENT = 4;
+  private static final long MAX_RESERVE_BYTES = 16 * MEGABYTE;
+
+  private final long totalBytes;
+  private final long poolBytes;
+  private final long headroomBytes;
+  private final Map<Use, Share> shares = new EnumMap<>(Use.class);
+
+  /** The sum of what the uses have taken beyond their reserves. */
+  private final AtomicLong pooled = new AtomicLong();
+
+  private volatile int waiting;
+  private volatile Runnable onChange = () -> {};
+
+  private static final class Share {
+    final AtomicLong used = new AtomicLong();
+    final long reserve;
+    final long limit;
+
+    /** Guarded by the budget's monitor. */
+    final Set<Request> queue = new LinkedHashSet<>();
+
+    Share(long reserve, long limit) {
+      this.reserve = reserve;
+      this.limit = limit;
+    }
+
+    long beyondReserve(long bytes) {
+      return Math.max(0, bytes - reserve);
+    }
+  }
+
+  /** The reserve of {@link Use#LONG_MESSAGES}, which comes out of the pool. */
+  private volatile long longestBytes;
+
+  public MemoryBudget(long totalBytes) {
+    this.totalBytes = totalBytes;
+    headroomBytes = reserveOf(HEADROOM_PERCENT);
+    long reserved = headroomBytes;
+    for (Use use : Use.values()) {
+      long reserve = reserveOf(use.reservePercent);
+      shares.put(use, new Share(reserve, totalBytes / 100 * use.limitPercent));
+      reserved += reserve;
+    }
+    poolBytes = totalBytes - reserved;
+  }
+
+  /** The budget of a queue manager that has a heap of this size to itself. */
+  public static MemoryBudget forHeap(long heapBytes) {
+    long spare = Math.max(heapBytes / 2, heapBytes - FIXED_BYTES);
+    return new MemoryBudget(Math.min(spare, heapBytes / 100 * MAX_HEAP_PERCENT));
+  }
+
+  /** For a client or an offline command, which has nobody to protect from itself. */
+  public static MemoryBudget unlimited() {
+    return new MemoryBudget(Long.MAX_VALUE / 4);
+  }
+
+  private long reserveOf(int percent) {
+    return Math.min(totalBytes / 100 * percent, MAX_RESERVE_BYTES);
+  }
+
+  /** The heap that an array takes. G1 gives one of over half a megabyte whole regions. */
+  public static long heapBytesOf(long length) {
+    return length < MEGABYTE / 2 ? length : (length / MEGABYTE + 1) * MEGABYTE;
+  }
+
+  public long totalBytes() {
+    return totalBytes;
+  }
+
+  public long poolBytes() {
+    return poolBytes;
+  }
+
+  public long headroomBytes() {
+    return headroomBytes;
+  }
+
+  /** Above this size a message fits no buffer's reserve, and is {@link Use#LONG_MESSAGES}. */
+  public int longMessageBytes() {
+    return (int) Math.min(MEGABYTE / 2, totalBytes / 64);
+  }
+
+  /** The use for a buffer of this size: the given one, unless it is for a long message. */
+  public Use useFor(Use usual, long bytes) {
+    return bytes > longMessageBytes() ? Use.LONG_MESSAGES : usual;
+  }
+
+  public Account account(Use use) {
+    return new Account(this, use);
+  }
+
+  @SuppressWarnings("NullAway") // Every use has one.
+  private Share share(Use use) {
+    return shares.get(use);
+  }
+
+  public long usedBytes(Use use) {
+    return share(use).used.get();
+  }
+
+  public long reserveBytes(Use use) {
+    return use == Use.LONG_MESSAGES ? longestBytes : share(use).reserve;
+  }
+
+  public long limitBytes(Use use) {
+    return share(use).limit;
+  }
+
+  /** What is left of the shared pool. It is negative while the headroom is in use. */
+  public long freeBytes() {
+    return poolBytes - pooled.get() - unusedForLongMessages();
+  }
+
+  private long unusedForLongMessages() {
+    long longest = longestBytes;
+    return longest == 0 ? 0 : Math.max(0, longest - usedBytes(Use.LONG_MESSAGES));
+  }
+
+  /** What would be left of the shared pool if the cache gave way, after those that wait. */
+  public long freeBytesWithoutCache() {
+    Share cache = share(Use.CACHE);
+    return freeBytes() + cache.beyondReserve(cache.used.get()) - wantedBytes();
+  }
+
+  /** Keeps room to read the longest stored message, so that it can always be delivered. */
+  public void reserveForLongMessage(long bytes) {
+    longestBytes = bytes;
+  }
+
+  /** How much more a use could take now. */
+  public long roomBytes(Use use) {
+    long used = usedBytes(use);
+    return Math.min(
+        limitBytes(use) - used, Math.max(0, reserveBytes(use) - used) + Math.max(0, freeBytes()));
+  }
+
+  /** Whether a use may take this much more. One that holds nothing may go beyond its limit. */
+  public boolean hasRoom(Use use, long bytes) {
+    long used = usedBytes(use);
+    long reserve = reserveBytes(use);
+    long after = used + bytes;
+    return after <= reserve
+        || ((used == 0 || after <= limitBytes(use))
+            && after - Math.max(used, reserve) <= freeBytes());
+  }
+
+  /** Charges whether or not there is room, or with a negative number releases. */
+  public void charge(Use use, long bytes) {
+    Share share = share(use);
+    long after = share.used.addAndGet(bytes);
+    long change = share.beyondReserve(after) - share.beyondReserve(after - bytes);
+    if (change != 0) {
+      pooled.addAndGet(change);
+    }
+    if (bytes < 0 && waiting > 0) {
+      onChange.run();
+    }
+  }
+
+  /** Charges at once if there is room and nobody waits for the same use, and says whether. */
+  public boolean tryCharge(Use use, long bytes) {
+    boolean room = hasRoom(use, bytes) && !isWanted(use);
+    if (room) {
+      charge(use, bytes);
+    }
+    return room;
+  }
+
+  /**
+   * Waits in turn for room, which is charged just before the task runs in {@link #grantRequests}.
+   *
+   * @param essential whether draining depends on it. It is then also granted whenever nothing else
+   *     is charged for its use.
+   */
+  public Request request(Use use, long bytes, boolean essential, Runnable granted) {
+    Request request = new Request(use, bytes, essential, granted);
+    synchronized (this) {
+      share(use).queue.add(request);
+      waiting++;
+    }
+    onChange.run();
+    return request;
+  }
+
+  /** Whether a request is waiting for memory of this use. */
+  public boolean isWanted(Use use) {
+    return waiting > 0 && firstRequest(share(use)) != null;
+  }
+
+  private synchronized @Nullable Request firstRequest(Share share) {
+    return share.queue.isEmpty() ? null : share.queue.iterator().next();
+  }
+
+  private long wantedBytes() {
+    Request first = waiting > 0 ? firstRequest(share(Use.LONG_MESSAGES)) : null;
+    return first == null ? 0 : first.bytes;
+  }
+
+  /** Names what to call when {@link #grantRequests} may have work. It must be quick. */
+  public void onChange(Runnable task) {
+    onChange = task;
+  }
+
+  /** Runs the tasks of the requests for which there is now room, oldest first for each use. */
+  public void grantRequests() {
+    if (waiting > 0) {
+      takeGranted().forEach(request -> request.granted.run());
+    }
+  }
+
+  private synchronized List<Request> takeGranted() {
+    List<Request> granted = new ArrayList<>();
+    for (Share share : shares.values()) {
+      for (Request first = firstRequest(share);
+          first != null && first.fits();
+          first = firstRequest(share)) {
+        share.queue.remove(first);
+        waiting--;
+        charge(first.use, first.bytes);
+        granted.add(first);
+      }
+    }
+    return granted;
+  }
+
+  /** A place in the queue for memory. */
+  public final class Request {
+    private final Use use;
+    private final long bytes;
+    private final boolean essential;
+    private final Runnable granted;
+
+    private Request(Use use, long bytes, boolean essential, Runnable granted) {
+      this.use = use;
+      this.bytes = bytes;
+      this.essential = essential;
+      this.granted = granted;
+    }
+
+    private boolean fits() {
+      return hasRoom(use, bytes) || (essential && usedBytes(use) == 0);
+    }
+
+    /** Gives up its place. False means that it has been granted, or was cancelled before. */
+    public boolean cancel() {
+      synchronized (MemoryBudget.this) {
+        if (!share(use).queue.remove(this)) {
+          return false;
+        }
+        waiting--;
+      }
+      onChange.run();
+      return true;
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** The budget to which a queue manager and its links charge all memory that clients can use up. */
+@NullMarked
+package io.postern.transport.memory;
+
+import org.jspecify.annotations.NullMarked;
