@@ -46,8 +46,7 @@ public record DataFolder(Path path) {
     Files.createDirectories(journal());
     if (Files.getFileAttributeView(path, PosixFileAttributeView.class) != null) {
       try (Stream<Path> entries = Files.list(path)) {
-        boolean ours =
-            entries.allMatch(entry -> entry.equals(journal()) || entry.equals(accessFile()));
+        boolean ours = entries.allMatch(List.of(journal(), accessFile(), urlFile())::contains);
         for (Path own : ours ? List.of(path, journal()) : List.of(journal())) {
           // A mounted volume may belong to somebody else, who has then decided who reads it.
           if (own.equals(journal()) || Files.getOwner(own).equals(Files.getOwner(journal()))) {
@@ -68,15 +67,34 @@ public record DataFolder(Path path) {
     }
   }
 
+  /** Where clients without the token reach the queue manager that last listened here. */
+  public Optional<String> clientUrl() throws IOException {
+    try {
+      return Optional.of(Files.readString(urlFile()).strip());
+    } catch (NoSuchFileException notListening) {
+      return Optional.empty();
+    }
+  }
+
+  void publish(Access access, String clientUrl) throws IOException {
+    replace(urlFile(), clientUrl + "\n");
+    replace(accessFile(), access.url() + "\n" + access.token() + "\n");
+  }
+
   /** The JDK makes a temporary file so that only its owner can read it, from the start. */
-  void publish(Access access) throws IOException {
+  private void replace(Path file, String text) throws IOException {
     Path draft = Files.createTempFile(path, "admin", ".draft");
-    Files.writeString(draft, access.url() + "\n" + access.token() + "\n");
-    Files.move(draft, accessFile(), StandardCopyOption.ATOMIC_MOVE);
+    Files.writeString(draft, text);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
   void withdraw() throws IOException {
     Files.deleteIfExists(accessFile());
+    Files.deleteIfExists(urlFile());
+  }
+
+  private Path urlFile() {
+    return path.resolve("client.url");
   }
 
   private Path accessFile() {

@@ -1,9 +1,11 @@
 package io.postern.manager;
 
+import io.netty.util.NetUtil;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.session.Administration;
 import io.postern.manager.status.Status;
 import io.postern.store.ChronicleJournal;
@@ -73,7 +75,10 @@ public final class QueueManager implements AutoCloseable {
 
   /** A URL for clients on this machine: over TCP or TLS if it listens, and otherwise in the JVM. */
   public String url() {
-    return tls.serves() ? plainUrl().replace("tcp://", "tls://") : plainUrl();
+    InetSocketAddress bound = address;
+    return bound != null && tls.serves()
+        ? "tls://" + NetUtil.toSocketAddressString(tls.nameFor(bound.getAddress()), bound.getPort())
+        : plainUrl();
   }
 
   /**
@@ -160,7 +165,7 @@ public final class QueueManager implements AutoCloseable {
 
   private void announce(InetSocketAddress where, String token) throws IOException {
     address = where;
-    folder.publish(new DataFolder.Access(plainUrl(), token));
+    folder.publish(new DataFolder.Access(plainUrl(), token), url());
   }
 
   CoreLoop loop() {
@@ -269,6 +274,7 @@ public final class QueueManager implements AutoCloseable {
               token,
               MemoryBudget.forHeap(heapBytes),
               cacheBytes >= 0 ? cacheBytes : heapBytes / 4);
+      RestoreMarker.apply(folder.journal());
       ChronicleJournal journal = ChronicleJournal.open(folder.journal());
       CoreLoop loop;
       Tls tls;

@@ -38,7 +38,7 @@ final class BrowseCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     long most = selection.count();
-    try (ManagerLink link = manager.link()) {
+    try (ManagerLink link = manager.linkToDefinedQueues()) {
       new OperatorSession(link)
           .browse(
               Addresses.parse(queue),

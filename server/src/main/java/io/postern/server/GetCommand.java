@@ -41,7 +41,7 @@ final class GetCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Source source = Source.consuming(Addresses.parse(destination), selection.selector());
-    try (ManagerLink link = manager.link()) {
+    try (ManagerLink link = manager.linkToDefinedQueues()) {
       OperatorSession session = new OperatorSession(link);
       int consumer = session.open(source);
       for (long left = selection.count(); left > 0; ) {

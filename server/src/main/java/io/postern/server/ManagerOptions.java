@@ -7,6 +7,7 @@ import io.postern.manager.security.Identity;
 import io.postern.server.messages.ManagerLink;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.link.Url;
 import java.io.Console;
 import java.io.IOException;
@@ -101,9 +102,18 @@ final class ManagerOptions {
   }
 
   ManagerLink link() throws IOException {
+    return link(ManagerLink.APPLICATION);
+  }
+
+  /** A link on which a queue that is not defined is refused, whatever AUTODEFQ says. */
+  ManagerLink linkToDefinedQueues() throws IOException {
+    return link(Hello.MESSAGE_TOOL);
+  }
+
+  private ManagerLink link(String application) throws IOException {
     try {
       Login login = login();
-      return new ManagerLink(login.url(), login.user(), login.password());
+      return new ManagerLink(login.url(), login.user(), login.password(), application);
     } catch (Refusal refusal) {
       // A queue manager that was killed leaves its address and its token behind.
       throw url == null ? notRunning(" Its last address gave: " + refusal.text()) : refusal;

@@ -24,7 +24,7 @@ abstract class MovingCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Mover.Result result;
-    try (ManagerLink link = manager.link();
+    try (ManagerLink link = manager.linkToDefinedQueues();
         ProgressLine progress = new ProgressLine("messages")) {
       result =
           mover(new OperatorSession(link))

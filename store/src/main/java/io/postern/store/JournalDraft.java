@@ -54,6 +54,12 @@ public final class JournalDraft implements Closeable {
     return folder;
   }
 
+  /** Adds a file that will appear together with the journal. */
+  public void addEmptyFile(String name) throws IOException {
+    Files.createFile(folder.resolve(name));
+    disk.forceFolder(folder);
+  }
+
   /** Gives it its place. Its own files must have been forced. */
   public void finish() throws IOException {
     for (Path path : contents()) {

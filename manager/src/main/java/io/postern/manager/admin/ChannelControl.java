@@ -33,6 +33,9 @@ final class ChannelControl {
   private void start(Request request) {
     request.allow("IGNSTATE");
     Definition channel = channel(request);
+    if (staysHeld(request, channel)) {
+      return;
+    }
     State state = channels.status(channel).get(0).state();
     boolean dials = channel.is(Attribute.CHLTYPE, "SDR");
     if (state == State.STOPPED || (dials && (state == State.INACTIVE || state == State.RETRYING))) {
@@ -51,6 +54,9 @@ final class ChannelControl {
     request.choice("MODE", "QUIESCE", "QUIESCE", "FORCE", "TERMINATE");
     boolean stays = request.choice("STATUS", "STOPPED", "STOPPED", "INACTIVE").equals("STOPPED");
     Definition channel = channel(request);
+    if (!stays && staysHeld(request, channel)) {
+      return;
+    }
     boolean wasStopped = channels.status(channel).get(0).state() == State.STOPPED;
     channels.stop(channel);
     if (!stays) {
@@ -61,6 +67,15 @@ final class ChannelControl {
     } else {
       request.changed(request.label() + " stopped");
     }
+  }
+
+  /** The start-up script was written before the restore, so it cannot stand for the operator. */
+  private boolean staysHeld(Request request, Definition channel) {
+    boolean held = request.isAtStart() && channels.isHeld(channel);
+    if (held) {
+      request.warn(request.label() + " was restored from a backup. Start it with postern mqsc");
+    }
+    return held;
   }
 
   private void ping(Request request) {

@@ -10,6 +10,7 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Identity;
+import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
@@ -33,15 +34,22 @@ public final class Channels {
   private final Surroundings core;
   private final Ledger.Books books;
   private final Receivers receivers;
+  private final RestoreHolds holds;
   private final Register<Boolean> stopped;
   private final Map<String, Sender> senders = new TreeMap<>();
   private final Map<String, Set<Instance>> clients = new HashMap<>();
 
   public Channels(Surroundings core) {
     this.core = core;
-    books = new Ledger.Books(core.log());
+    holds = new RestoreHolds(core.log());
+    books = new Ledger.Books(core.log(), holds);
     receivers = new Receivers(core);
     stopped = new Register<>(core.log(), "stopped", ByteBuf::writeBoolean, ByteBuf::readBoolean);
+  }
+
+  /** Has the next start on a restored journal hold every sender and receiver. */
+  public static void markRestored(Log log) {
+    new RestoreHolds(log).markRestored();
   }
 
   /** Adds the slots that senders hold in doubt. */
@@ -53,6 +61,12 @@ public final class Channels {
    * Starts the senders that have work, once recovery is over, and follows definitions from then.
    */
   public void begin() {
+    if (holds.takeMark()) {
+      books.cancelResets();
+      core.catalog().all(CHANNEL).stream()
+          .filter(channel -> !channel.is(CHLTYPE, "SVRCONN"))
+          .forEach(channel -> holds.hold(channel.name()));
+    }
     core.catalog().all(CHANNEL).forEach(channel -> refresh(channel.name()));
     core.catalog()
         .onChange(
@@ -60,7 +74,7 @@ public final class Channels {
               if (changed.type() == CHANNEL) {
                 refresh(changed.name());
               } else if (changed.type() == ObjectType.QLOCAL) {
-                List.copyOf(senders.keySet()).forEach(this::refresh);
+                senders.values().forEach(sender -> sender.queueChanged(changed.name()));
               }
             });
   }
@@ -69,6 +83,8 @@ public final class Channels {
     Definition channel = core.catalog().find(CHANNEL, name);
     if (channel == null) {
       stopped.remove(name);
+      receivers.deleted(name);
+      clients.remove(name);
     }
     if (channel != null && channel.is(CHLTYPE, "SDR") && !channel.is(Attribute.CONNAME, "")) {
       senders.computeIfAbsent(name, unused -> newSender(channel)).refresh(channel);
@@ -84,12 +100,31 @@ public final class Channels {
     Sender sender = new Sender(core, channel, new Ledger(channel.name(), books, core.queues()));
     if (isStopped(channel.name())) {
       sender.stop();
+    } else if (isHeld(channel)) {
+      sender.hold();
     }
     return sender;
   }
 
   private boolean isStopped(String name) {
     return stopped.get(name) != null;
+  }
+
+  /** Whether a channel waits for an operator after a restore. */
+  public boolean isHeld(Definition channel) {
+    return holds.isHeld(channel.name()) && !channel.is(CHLTYPE, "SVRCONN");
+  }
+
+  private String heldText(String name) {
+    return "Channel %s on %s was restored from a backup, and waits for START CHANNEL there"
+        .formatted(name, core.catalog().name());
+  }
+
+  /** A repair is an operator's decision too, and ends a hold as START does. */
+  private void release(Definition channel) {
+    if (isHeld(channel) && !isStopped(channel.name())) {
+      start(channel);
+    }
   }
 
   private Definition available(String name, String type) {
@@ -103,6 +138,9 @@ public final class Channels {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
           "Channel %s is stopped on %s. Run START CHANNEL there"
               .formatted(name, core.catalog().name()));
+    }
+    if (isHeld(channel)) {
+      throw Reason.CHANNEL_NOT_AVAILABLE.because(heldText(name));
     }
     return channel;
   }
@@ -145,11 +183,22 @@ public final class Channels {
         sender != null
             ? List.of(sender.status())
             : instances(name).stream().map(Instance::status).toList();
-    State idle = isStopped(name) ? State.STOPPED : State.INACTIVE;
-    return rows.isEmpty() ? List.of(ChannelStatus.of(name, channel.text(CHLTYPE), idle, "")) : rows;
+    if (!rows.isEmpty()) {
+      return rows;
+    }
+    State idle = isStopped(name) || isHeld(channel) ? State.STOPPED : State.INACTIVE;
+    String error = isHeld(channel) ? heldText(name) : "";
+    return List.of(new ChannelStatus(name, channel.text(CHLTYPE), idle, "", "", 0, 0, 0, error));
+  }
+
+  /** How many messages a channel has moved since the queue manager started. It never falls. */
+  public long moved(Definition channel) {
+    return receivers.movedBefore(channel.name())
+        + status(channel).stream().mapToLong(ChannelStatus::messages).sum();
   }
 
   public void start(Definition channel) {
+    holds.release(channel.name());
     stopped.remove(channel.name());
     Sender sender = senders.get(channel.name());
     if (sender != null) {
@@ -172,7 +221,7 @@ public final class Channels {
   /** Tests the way to a sender's partner, and reports its name or why it cannot be reached. */
   public void ping(Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
     sender(channel);
-    new Ping(core, channel, answered, failed).start();
+    new Ping(core, channel, 0, answer -> answered.accept(answer.manager()), failed).start();
   }
 
   /** Sets the number of a channel's next message. A sender's partner follows at the next start. */
@@ -181,12 +230,14 @@ public final class Channels {
       Refusal why = Reason.CONNECTION_BROKEN.because("Channel " + channel.name() + " was reset");
       receivers.of(channel.name()).forEach(receiver -> receiver.cutOff(why));
       receivers.reset(channel.name(), next);
+      release(channel);
       return;
     }
     Sender sender = sender(channel);
     checkNotInDoubt(channel.name(), sender);
     sender.restartIfActive();
     sender.ledger().reset(next);
+    release(channel);
   }
 
   /** Deletes or restores what a sender has in doubt, without asking its partner. */
@@ -198,6 +249,7 @@ public final class Channels {
     }
     sender.restartIfActive();
     sender.ledger().resolve(commit);
+    release(channel);
   }
 
   /** Refuses to let a channel be deleted, or change its type, while it is in use or in doubt. */

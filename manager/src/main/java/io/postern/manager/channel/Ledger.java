@@ -11,9 +11,11 @@ import io.postern.manager.state.SlotLists;
 import io.postern.manager.state.Slots;
 import io.postern.transport.Fields;
 import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import java.util.ArrayDeque;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.UUID;
 
 /**
@@ -31,6 +33,7 @@ final class Ledger {
   private final Queues queues;
   private final ArrayDeque<Batch> inDoubt;
   private Numbers numbers;
+  private long moved;
 
   /**
    * A sender's place.
@@ -59,8 +62,10 @@ final class Ledger {
   static final class Books {
     private final Register<Numbers> numbers;
     private final Register<Batch> batches;
+    private final RestoreHolds holds;
 
-    Books(Log log) {
+    Books(Log log, RestoreHolds holds) {
+      this.holds = holds;
       Slots slots = log.state().slots();
       numbers = new Register<>(log, "senders", Numbers::write, Numbers::read);
       batches =
@@ -71,6 +76,14 @@ final class Ledger {
                   SlotLists.write(
                       out.writeLong(batch.first()), SlotLists.durableOnly(batch.slots(), slots)),
               in -> new Batch(in.readLong(), SlotLists.read(in)));
+    }
+
+    /** A reset in a backup may have been carried out since, and must not be again. */
+    void cancelResets() {
+      new TreeMap<>(numbers.entries())
+          .forEach(
+              (channel, old) ->
+                  numbers.put(channel, new Numbers(old.partner(), old.confirmed(), false)));
     }
 
     void claim(IntHashSet held) {
@@ -99,6 +112,11 @@ final class Ledger {
     return (int) (assigned() - confirmed());
   }
 
+  /** How many messages have left for the partner since the queue manager started. */
+  long moved() {
+    return moved;
+  }
+
   boolean isReset() {
     return numbers.reset();
   }
@@ -108,6 +126,29 @@ final class Ledger {
     if (partner.equals(numbers.partner())) {
       return;
     }
+    checkNoDoubt(manager, partner);
+    if (books.holds.isUnverified(channel) && !isReset()) {
+      // The two may have met since the backup, so the partner has to be at zero.
+      write(new Numbers(partner, 0, false));
+    } else {
+      // A first partner must be at zero. If it is not, this end is a backup from before they met.
+      write(new Numbers(partner, confirmed(), !numbers.equals(NEW)));
+    }
+  }
+
+  /** Refuses the number that a partner has reached, if the channel could not open on it. */
+  void compare(String manager, UUID partner, long reached) {
+    if (partner.equals(numbers.partner())) {
+      checkReached(manager, reached);
+    } else {
+      checkNoDoubt(manager, partner);
+      if (reached != 0) {
+        throw mismatch(manager, reached);
+      }
+    }
+  }
+
+  private void checkNoDoubt(String manager, UUID partner) {
     if (inDoubt() > 0) {
       throw Reason.SEQUENCE_MISMATCH.because(
           ("Messages %s to %s are in doubt with incarnation %s, but %s is now incarnation %s and"
@@ -116,22 +157,29 @@ final class Ledger {
               .formatted(
                   confirmed() + 1, assigned(), numbers.partner(), manager, partner, channel));
     }
-    // A first partner must be at zero. If it is not, this end is a backup from before they met.
-    write(new Numbers(partner, confirmed(), !numbers.equals(NEW)));
   }
 
   /** Settles all doubt by the number that the receiver reports as a link opens. */
   void resume(String manager, long reached) {
-    if (reached < confirmed() || reached > assigned()) {
-      String resolve =
-          inDoubt() > 0 ? "RESOLVE CHANNEL(%s) ACTION(BACKOUT|COMMIT)" : "RESET CHANNEL(%s)";
-      throw Reason.SEQUENCE_MISMATCH.because(
-          ("This end has sent up to %s and had %s confirmed, but %s has reached %s: one of the two"
-                  + " was restored from a backup. Check what was lost or repeated, then run "
-                  + resolve)
-              .formatted(assigned(), confirmed(), manager, reached, channel));
-    }
+    checkReached(manager, reached);
     settle(reached, false);
+    books.holds.verified(channel);
+  }
+
+  private void checkReached(String manager, long reached) {
+    if (reached < confirmed() || reached > assigned()) {
+      throw mismatch(manager, reached);
+    }
+  }
+
+  private Refusal mismatch(String manager, long reached) {
+    String resolve =
+        inDoubt() > 0 ? "RESOLVE CHANNEL(%s) ACTION(BACKOUT|COMMIT)" : "RESET CHANNEL(%s)";
+    return Reason.SEQUENCE_MISMATCH.because(
+        ("This end has sent up to %s and had %s confirmed, but %s has reached %s: one of the two"
+                + " was restored from a backup. Check what was lost or repeated, then run "
+                + resolve)
+            .formatted(assigned(), confirmed(), manager, reached, channel));
   }
 
   /** Settles all doubt on an operator's word. */
@@ -171,6 +219,7 @@ final class Ledger {
     books.batches.remove(key(batch));
     for (int i = 0; i < batch.slots().size(); i++) {
       int slot = batch.slots().get(i);
+      moved += batch.first() + i <= reached ? 1 : 0;
       if (slot != Slots.NONE && batch.first() + i <= reached) {
         queues.remove(slot);
       } else if (slot != Slots.NONE) {

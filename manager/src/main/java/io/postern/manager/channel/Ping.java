@@ -14,21 +14,41 @@ final class Ping implements Call.Caller {
   private final UUID connection;
   private final OpenChannel open;
   private final Call call;
-  private final Consumer<String> answered;
+  private final Consumer<Answer> answered;
   private final Consumer<Refusal> failed;
 
-  Ping(Surroundings core, Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
+  private UUID incarnation = new UUID(0, 0);
+
+  /** Who answered, and the last number that it has from this sender. */
+  record Answer(String manager, UUID incarnation, long reached) {}
+
+  /** An older partner does not tell its own number, and repeats {@code confirmed}. */
+  Ping(
+      Surroundings core,
+      Definition channel,
+      long confirmed,
+      Consumer<Answer> answered,
+      Consumer<Refusal> failed) {
     this.answered = answered;
     this.failed = failed;
     connection = core.host().newId();
     open =
         new OpenChannel(
-            channel.name(), core.catalog().name(), core.catalog().incarnation(), 0, false, true);
+            channel.name(),
+            core.catalog().name(),
+            core.catalog().incarnation(),
+            confirmed,
+            false,
+            true);
     call = new Call(core, channel, this);
   }
 
   void start() {
     call.dial();
+  }
+
+  void cancel() {
+    call.hangUp();
   }
 
   @Override
@@ -38,13 +58,14 @@ final class Ping implements Call.Caller {
 
   @Override
   public OpenChannel welcomed(Welcome welcome) {
+    incarnation = welcome.incarnation();
     return open;
   }
 
   @Override
   public void opened(ChannelOpened answer, Outbox outbox) {
     call.hangUp();
-    answered.accept(call.partner());
+    answered.accept(new Answer(call.partner(), incarnation, answer.reached()));
   }
 
   @Override

@@ -38,9 +38,11 @@ final class Sender implements Watcher, Call.Caller {
   private @Nullable LocalQueue queue;
   private @Nullable Call call;
   private @Nullable Transmitter transmitter;
+  private @Nullable Ping ping;
+  private boolean held;
   private int failures;
   private long openedAtMs;
-  private long confirmedAtStart;
+
   private String error = "";
 
   Sender(Surroundings core, Definition channel, Ledger ledger) {
@@ -48,7 +50,6 @@ final class Sender implements Watcher, Call.Caller {
     this.channel = channel;
     this.ledger = ledger;
     retry = new Alarm(core.scheduler(), this::dial);
-    confirmedAtStart = ledger.confirmed();
   }
 
   Ledger ledger() {
@@ -66,7 +67,7 @@ final class Sender implements Watcher, Call.Caller {
         state,
         call == null ? "" : call.peer(),
         call == null ? "" : call.partner(),
-        Math.max(0, ledger.confirmed() - confirmedAtStart),
+        ledger.moved(),
         ledger.confirmed(),
         ledger.inDoubt(),
         error);
@@ -79,10 +80,19 @@ final class Sender implements Watcher, Call.Caller {
       channel = definition;
       watch(named);
       restartIfActive();
+      if (held) {
+        hold();
+      }
     }
     if (state == State.INACTIVE
         && (ledger.inDoubt() > 0 || (queue != null && queue.waiting() > 0))) {
       start();
+    }
+  }
+
+  void queueChanged(String name) {
+    if (channel.is(Attribute.XMITQ, name)) {
+      refresh(channel);
     }
   }
 
@@ -119,6 +129,10 @@ final class Sender implements Watcher, Call.Caller {
 
   /** Dials in the next turn, since this may be in the middle of a put. */
   void start() {
+    if (held) {
+      stop();
+      error = "";
+    }
     if (state != State.RUNNING && state != State.BINDING) {
       state = State.BINDING;
       failures = 0;
@@ -128,7 +142,42 @@ final class Sender implements Watcher, Call.Caller {
 
   void stop() {
     hangUp();
+    held = false;
     state = State.STOPPED;
+  }
+
+  /**
+   * Stops after a restore, but pings its partner to show the operator whether their numbers agree.
+   */
+  void hold() {
+    stop();
+    held = true;
+    error = heldBecause("Its partner has not yet told its numbers");
+    retry.ringWithin(0);
+  }
+
+  private String heldBecause(String finding) {
+    return "This end was restored from a backup, and waits for START CHANNEL(%s). %s"
+        .formatted(channel.name(), finding);
+  }
+
+  private void compare(Ping.Answer partner) {
+    try {
+      ledger.compare(partner.manager(), partner.incarnation(), partner.reached());
+      error = heldBecause(partner.manager() + " reports no conflict with its numbers");
+    } catch (Refusal mismatch) {
+      LOG.warn("Channel {} is held: {}", channel.name(), mismatch.forLog());
+      error = mismatch.getMessage();
+    }
+  }
+
+  private void pingFailed(Refusal why) {
+    error = heldBecause("Its partner has not yet told its numbers: " + why.getMessage());
+    retry.ringWithin(Scheduler.backOffMs(FIRST_RETRY_MS, ++failures, shortCapMs()));
+  }
+
+  private long shortCapMs() {
+    return Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.SHORTTMR));
   }
 
   /** Its definition is gone. */
@@ -138,6 +187,11 @@ final class Sender implements Watcher, Call.Caller {
   }
 
   private void dial() {
+    if (held) {
+      ping = new Ping(core, channel, ledger.confirmed(), this::compare, this::pingFailed);
+      ping.start();
+      return;
+    }
     if (state != State.RETRYING) {
       state = State.BINDING;
     }
@@ -203,7 +257,7 @@ final class Sender implements Watcher, Call.Caller {
 
   @Override
   public void failed(Refusal why) {
-    long shortCapMs = Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.SHORTTMR));
+    long shortCapMs = shortCapMs();
     if (state == State.RUNNING && core.scheduler().nowMs() - openedAtMs > shortCapMs) {
       failures = 0;
     }
@@ -228,6 +282,10 @@ final class Sender implements Watcher, Call.Caller {
 
   private void hangUp() {
     retry.cancel();
+    if (ping != null) {
+      ping.cancel();
+      ping = null;
+    }
     if (transmitter != null) {
       transmitter.close();
       transmitter = null;

@@ -1,12 +1,13 @@
 package io.postern.manager.repair;
 
 import io.postern.manager.DataFolder;
+import io.postern.manager.restore.RestoreMarker;
 import io.postern.store.JournalCopy;
 import io.postern.store.JournalDraft;
 import io.postern.store.Progress;
 import java.io.IOException;
 
-/** A backup is a data folder with nothing in it but a checked and sealed journal. */
+/** A backup is a data folder with nothing in it but a checked, sealed and marked journal. */
 public final class Backups {
   private Backups() {}
 
@@ -15,8 +16,7 @@ public final class Backups {
       throws IOException {
     try (JournalCopy copy = JournalCopy.begin(Folders.journalOf(source));
         JournalDraft draft = Folders.draftIn(backup)) {
-      copy.writeTo(draft.folder(), progress);
-      draft.finish();
+      writeMarked(copy, draft, progress);
     }
   }
 
@@ -32,9 +32,15 @@ public final class Backups {
             "The backup is damaged: %s. Use another, or salvage it with postern check"
                 .formatted(report.damage().get(0).description()));
       }
-      copy.writeTo(draft.folder(), progress);
-      draft.finish();
+      writeMarked(copy, draft, progress);
       return report;
     }
+  }
+
+  private static void writeMarked(JournalCopy copy, JournalDraft draft, Progress progress)
+      throws IOException {
+    copy.writeTo(draft.folder(), progress);
+    RestoreMarker.addTo(draft);
+    draft.finish();
   }
 }

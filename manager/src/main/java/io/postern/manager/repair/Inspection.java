@@ -9,6 +9,7 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.repair.Report.Branch;
 import io.postern.manager.repair.Report.Depth;
 import io.postern.manager.repair.Report.Fault;
+import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.state.Slots;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.transaction.PreparedBranch;
@@ -26,8 +27,10 @@ import java.util.stream.Stream;
 public final class Inspection implements Closeable {
   private final JournalSurvey survey;
   private final Remains remains;
+  private final boolean marked;
 
-  private Inspection(JournalSurvey survey, Remains remains) {
+  private Inspection(JournalSurvey survey, Remains remains, boolean marked) {
+    this.marked = marked;
     this.survey = survey;
     this.remains = remains;
   }
@@ -40,7 +43,8 @@ public final class Inspection implements Closeable {
   public static Inspection of(DataFolder folder, Progress progress) throws IOException {
     JournalSurvey survey = JournalSurvey.open(Folders.journalOf(folder), progress);
     try {
-      return new Inspection(survey, new Remains(survey, progress));
+      return new Inspection(
+          survey, new Remains(survey, progress), RestoreMarker.isIn(folder.journal()));
     } catch (IOException | RuntimeException e) {
       survey.close();
       throw e;
@@ -97,6 +101,9 @@ public final class Inspection implements Closeable {
     Salvage salvage = new Salvage(remains, new Registry(remains.state(), survey));
     try (JournalDraft draft = Folders.draftIn(target)) {
       salvage.writeTo(draft.folder(), progress);
+      if (marked || remains.hasGaps() || !salvage.notes().isEmpty()) {
+        RestoreMarker.addTo(draft);
+      }
       draft.finish();
     }
     return salvage.notes();

@@ -10,6 +10,7 @@ import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.sorting.IndirectSort;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.restore.Rewrite;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Slots;
@@ -198,9 +199,8 @@ final class Salvage {
       sheltered.merge(refuge.name(), 1L, Long::sum);
       queue = refuge.id();
     }
-    // The gap may hide that a consumer had it.
-    int flags = was.flags() | (remains.hasGaps() ? Slots.DOUBTED : 0);
-    return new Placement(slot, queue, was.sequence(), was.backouts(), flags);
+
+    return new Placement(slot, queue, was.sequence(), was.backouts(), was.flags());
   }
 
   private LocalQueue refuge(String suffix) {

@@ -36,12 +36,19 @@ public final class Permits {
   private static final int MAX_REMEMBERED_LINES = 16;
 
   private final Identity identity;
+  private final boolean createsQueues;
   private final Grants grants;
   private final Catalog catalog;
   private final Temporaries temporaries;
   private final Set<String> logged = new HashSet<>();
 
-  Permits(Identity identity, Grants grants, Catalog catalog, Temporaries temporaries) {
+  Permits(
+      Identity identity,
+      boolean createsQueues,
+      Grants grants,
+      Catalog catalog,
+      Temporaries temporaries) {
+    this.createsQueues = createsQueues;
     this.identity = identity;
     this.grants = grants;
     this.catalog = catalog;
@@ -134,6 +141,11 @@ public final class Permits {
 
   private void checkFirstUse(Address address) {
     if (catalog.createsOnFirstUse(address)) {
+      if (!createsQueues) {
+        throw Reason.UNKNOWN_OBJECT_NAME.because(
+            "Queue %s is not defined on %s. Check its spelling, or define it with DEFINE QLOCAL('%1$s')"
+                .formatted(address.name(), catalog.name()));
+      }
       require(Right.CRT, Target.QUEUE, address.name(), ", which does not exist yet");
     }
   }
@@ -143,6 +155,7 @@ public final class Permits {
     Address address = source.address();
     Temporary temporary = temporaries.find(address.name());
     if (isFree() || (temporary != null && temporary.owner().equals(connection))) {
+      checkFirstUse(address);
       return;
     }
     if (address.kind() == Address.Kind.TOPIC && temporary == null) {

@@ -6,6 +6,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.frame.ConnectionFrame.Hello;
 
 /** The parts that decide who gets in and who may do what. Owned by the core's thread. */
 public final class Security {
@@ -56,6 +57,11 @@ public final class Security {
   }
 
   public Permits permits(Identity identity) {
-    return new Permits(identity, grants, catalog, temporaries);
+    return permits(identity, "");
+  }
+
+  public Permits permits(Identity identity, String application) {
+    return new Permits(
+        identity, !application.equals(Hello.MESSAGE_TOOL), grants, catalog, temporaries);
   }
 }

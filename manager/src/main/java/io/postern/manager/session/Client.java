@@ -77,7 +77,7 @@ final class Client {
     this.identity = identity;
     services = connections.services();
     outbox = connection.outbox();
-    permits = services.security().permits(identity);
+    permits = services.security().permits(identity, hello.application());
     renamed = !identity.user().equals(hello.user());
     party = new Party(hello.client(), "", identity.user());
     Definition channel = services.catalog().find(ObjectType.CHANNEL, hello.channel());

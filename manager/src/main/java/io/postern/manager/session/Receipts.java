@@ -6,13 +6,17 @@ import io.netty.buffer.ByteBuf;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Owned by the core's thread.
  */
-final class Receipts {
+public final class Receipts {
   private static final long KEPT_MS = TimeUnit.DAYS.toMillis(1);
 
   /** Past this many sessions that were lost and never came back, the oldest is forgotten early. */
@@ -30,11 +34,19 @@ final class Receipts {
   /** Has a receipt of its own for as long as one that was forgotten early would have been kept. */
   private static final UUID FORGOTTEN = new UUID(0, 0);
 
+  /** Has a receipt of its own for a day after a restore, which may have lost any outcome. */
+  private static final UUID RESTORED = new UUID(0, 1);
+
+  private static final int MAX_REMEMBERED_COMMITS = 4096;
+
   private final Log log;
   private final Scheduler scheduler;
   private final Register<Numbers> stored;
   private final Map<UUID, Progress> sessions = new HashMap<>();
   private final Set<Progress> absent = new LinkedHashSet<>();
+
+  /** The XA branches that were last committed since a restore, oldest first. */
+  private final Set<BranchId> committed = new LinkedHashSet<>();
 
   private record Numbers(long reached, long lastRefused) {
     static void write(ByteBuf out, Numbers numbers) {
@@ -49,8 +61,19 @@ final class Receipts {
   Receipts(Log log, Scheduler scheduler) {
     this.log = log;
     this.scheduler = scheduler;
-    stored = new Register<>(log, "sessions", Numbers::write, Numbers::read);
+    stored = register(log);
     stored.entries().forEach(this::recover);
+  }
+
+  private static Register<Numbers> register(Log log) {
+    return new Register<>(log, "sessions", Numbers::write, Numbers::read);
+  }
+
+  /** Drops the receipts of a restored journal, since their sessions may have got further. */
+  public static void markRestored(Log log) {
+    Register<Numbers> receipts = register(log);
+    List.copyOf(receipts.entries().keySet()).forEach(receipts::remove);
+    receipts.put(RESTORED.toString(), new Numbers(1, 0));
   }
 
   private void recover(String key, Numbers numbers) {
@@ -124,11 +147,29 @@ final class Receipts {
     }
 
     Resumed answer(int request) {
-      if (reached == 0 && sessions.containsKey(FORGOTTEN)) {
+      if (reached == 0 && (sessions.containsKey(FORGOTTEN) || sessions.containsKey(RESTORED))) {
         // It may have been one of those, so nothing that it did can be vouched for or denied.
         return new Resumed(request, Long.MAX_VALUE, Long.MAX_VALUE, false);
       }
       return new Resumed(request, reached, lastRefused, reached > 0);
+    }
+
+    /**
+     * The answer to a two-phase commit that ended with a code. Callers take {@code XAER_NOTA} to
+     * mean that an earlier attempt committed the branch, but a restore may have lost it.
+     */
+    int answerCommit(BranchId branch, int code) {
+      if (!sessions.containsKey(RESTORED)) {
+        return code;
+      }
+      if (code == XAResource.XA_OK
+          && committed.add(branch)
+          && committed.size() > MAX_REMEMBERED_COMMITS) {
+        committed.remove(committed.iterator().next());
+      }
+      return code == XAException.XAER_NOTA && !committed.contains(branch)
+          ? XAException.XA_HEURHAZ
+          : code;
     }
 
     /** The session's link was lost, and its client may come back to ask. */

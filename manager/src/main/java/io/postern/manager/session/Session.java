@@ -266,7 +266,7 @@ final class Session {
             yield branches.end(xa.branch(), work, xa.step() == XaStep.FAIL);
           }
           case PREPARE -> branches.prepare(xa.branch());
-          case COMMIT -> branches.commit(xa.branch());
+          case COMMIT -> progress.answerCommit(xa.branch(), branches.commit(xa.branch()));
           case COMMIT_ONE_PHASE ->
               branches.commitInOnePhase(xa.branch(), () -> progress.reachDurably(xa.sequence()));
           case ROLLBACK -> branches.rollback(xa.branch());

@@ -67,7 +67,7 @@ public final class Surveyor {
             .filter(one -> one.state() == State.PAUSED)
             .findFirst()
             .orElse(instances.get(0));
-    long messages = instances.stream().mapToLong(ChannelStatus::messages).sum();
+    long messages = services.channels().moved(channel);
     boolean idle = first.state() == State.INACTIVE || first.state() == State.STOPPED;
     String name = channel.has(Attribute.XMITQ) ? channel.text(Attribute.XMITQ) : "";
     LocalQueue queue = catalog.localQueue(name);

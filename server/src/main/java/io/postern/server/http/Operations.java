@@ -5,6 +5,7 @@ import io.postern.server.messages.ManagerLink;
 import io.postern.server.messages.Mover;
 import io.postern.server.messages.OperatorSession;
 import io.postern.transport.frame.ConnectionFrame.Administer;
+import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.link.Url;
 import io.postern.transport.message.Address;
@@ -35,10 +36,9 @@ final class Operations {
   }
 
   private ManagerLink connect(Credentials caller) throws IOException {
-    return new ManagerLink(url, caller.user(), caller.password());
+    return new ManagerLink(url, caller.user(), caller.password(), Hello.MESSAGE_TOOL);
   }
 
-  /** Opening a mistyped name might create a queue. */
   private Address existing(String name) {
     return Address.queue(Reports.find(manager.status(), name).name());
   }

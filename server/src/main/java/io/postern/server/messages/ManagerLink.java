@@ -31,6 +31,8 @@ public final class ManagerLink implements AutoCloseable {
   /** Answers are read in order, so all requests can have one number. */
   public static final int REQUEST = 1;
 
+  public static final String APPLICATION = "postern";
+
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int HEARTBEAT_MS = 10_000;
 
@@ -43,6 +45,11 @@ public final class ManagerLink implements AutoCloseable {
 
   /** Connects and logs in. A {@code vm://} URL reaches a queue manager in this JVM. */
   public ManagerLink(Url url, String user, String password) throws IOException {
+    this(url, user, password, APPLICATION);
+  }
+
+  /** The same, under another application name. */
+  public ManagerLink(Url url, String user, String password, String application) throws IOException {
     this.user = user;
     sockets = url.scheme() == Url.Scheme.VM ? null : Sockets.portable("postern-operator");
     link =
@@ -51,7 +58,7 @@ public final class ManagerLink implements AutoCloseable {
             : dial(sockets, url, password);
     try {
       Hello hello =
-          new Hello(REQUEST, UUID.randomUUID(), user, password, "", "postern", HEARTBEAT_MS, 0);
+          new Hello(REQUEST, UUID.randomUUID(), user, password, "", application, HEARTBEAT_MS, 0);
       manager = ask(hello, Welcome.class).manager();
       link.establish(HEARTBEAT_MS);
     } catch (RuntimeException e) {

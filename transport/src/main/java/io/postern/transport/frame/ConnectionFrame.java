@@ -33,6 +33,9 @@ public sealed interface ConnectionFrame extends Frame {
      */
     public static final String PARTNER = "*";
 
+    /** The application name of the commands that read or move messages. They create no queue. */
+    public static final String MESSAGE_TOOL = "postern-messages";
+
     private static final int MAGIC = 0x5053544e;
 
     @Override

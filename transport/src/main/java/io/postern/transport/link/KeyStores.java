@@ -6,7 +6,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
+import java.util.Set;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -22,6 +26,9 @@ import javax.net.ssl.TrustManagerFactory;
 public record KeyStores(
     String keyStore, String keyStorePassword, String trustStore, String trustStorePassword) {
   public static final KeyStores NONE = new KeyStores("", "", "", "");
+
+  /** The tags of dNSName and iPAddress, in RFC 5280, 4.2.1.6. */
+  private static final Set<Object> HOST_NAME_TYPES = Set.of(2, 7);
 
   /** Reads the files. With neither, the JVM's own settings apply. */
   SSLContext load() {
@@ -49,6 +56,26 @@ public record KeyStores(
       }
     }
     throw unusable(keyStore, "it holds no private key");
+  }
+
+  /** The host names and IP addresses in the certificates of this end's own keys. */
+  List<String> hostNames() {
+    KeyStore store = open(keyStore, keyStorePassword);
+    List<String> names = new ArrayList<>();
+    try {
+      for (String alias : Collections.list(store.aliases())) {
+        if (store.isKeyEntry(alias)
+            && store.getCertificate(alias) instanceof X509Certificate own
+            && own.getSubjectAlternativeNames() != null) {
+          own.getSubjectAlternativeNames().stream()
+              .filter(name -> HOST_NAME_TYPES.contains(name.get(0)))
+              .forEach(name -> names.add(name.get(1).toString()));
+        }
+      }
+    } catch (GeneralSecurityException e) {
+      throw unusable(keyStore, String.valueOf(e.getMessage()));
+    }
+    return names;
   }
 
   private TrustManager[] signers() throws GeneralSecurityException {

@@ -9,6 +9,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Objects;
@@ -37,12 +38,30 @@ public final class Tls {
           new DefaultThreadFactory("postern-handshake", true));
 
   private final KeyStores stores;
+  private final List<String> hostNames;
   private volatile @Nullable SSLContext context;
 
   /** Reads the stores, and throws a {@link Refusal} if it cannot. */
   public Tls(KeyStores stores) {
     this.stores = stores;
     context = stores.equals(KeyStores.NONE) ? null : stores.load();
+    hostNames = serves() ? stores.hostNames() : List.of();
+  }
+
+  /** What callers on this machine must call an address of this end, for its certificate to fit. */
+  public String nameFor(InetAddress address) {
+    InetAddress local = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
+    String literal = local.getHostAddress();
+    if (hostNames.contains(literal)) {
+      return literal;
+    }
+    if (local.isLoopbackAddress() && hostNames.contains("localhost")) {
+      return "localhost";
+    }
+    // No other name leads to a port that is open on loopback alone.
+    return address.isLoopbackAddress()
+        ? literal
+        : hostNames.stream().filter(name -> !name.contains("*")).findFirst().orElse(literal);
   }
 
   public boolean hasStores() {

@@ -1,4 +1,4 @@
-package io.postern.manager.repair;
+package io.postern.manager.restore;
 
 import io.postern.manager.state.JournalRecord;
 import io.postern.manager.state.Log;
@@ -10,8 +10,11 @@ import java.nio.file.Path;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** Fills a new journal, with no more than a batch in memory. One thread owns it. */
-final class Rewrite implements Closeable, Journal.Listener {
+/**
+ * Writes to a journal that no queue manager has open, with no more than a batch in memory. One
+ * thread owns it.
+ */
+public final class Rewrite implements Closeable, Journal.Listener {
   private static final int BATCH_BYTES = 4 << 20;
   private static final int RECORD_OVERHEAD = 64;
 
@@ -22,7 +25,7 @@ final class Rewrite implements Closeable, Journal.Listener {
   private volatile @Nullable Throwable failure;
   private long openBytes;
 
-  Rewrite(Path folder) throws IOException {
+  public Rewrite(Path folder) throws IOException {
     this.folder = folder;
     journal = ChronicleJournal.open(folder);
     try {
@@ -33,7 +36,11 @@ final class Rewrite implements Closeable, Journal.Listener {
     }
   }
 
-  void write(JournalRecord record, int bytes) throws IOException {
+  Log log() {
+    return log;
+  }
+
+  public void write(JournalRecord record, int bytes) throws IOException {
     if (!journal.hasRoomFor(bytes)) {
       throw new IOException("The disk that holds " + folder + " is full. Choose another");
     }
@@ -44,7 +51,7 @@ final class Rewrite implements Closeable, Journal.Listener {
     }
   }
 
-  void force() throws IOException {
+  public void force() throws IOException {
     log.commit();
     openBytes = 0;
     while (journal.durable() < log.last()) {

@@ -1,0 +1,60 @@
+package io.postern.manager.restore;
+
+import static io.postern.manager.state.Slots.NONE;
+
+import io.postern.manager.channel.Channels;
+import io.postern.manager.session.Receipts;
+import io.postern.manager.state.JournalRecord.Returned;
+import io.postern.manager.state.Slots;
+import io.postern.store.JournalDraft;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An empty file which says that a journal may lack work that was confirmed: it is a backup, was
+ * restored from one, or was salvaged. The first start turns it into records, and deletes it.
+ */
+public final class RestoreMarker {
+  private static final Logger LOG = LoggerFactory.getLogger(RestoreMarker.class);
+  private static final String FILE = "restored";
+
+  private RestoreMarker() {}
+
+  public static void addTo(JournalDraft draft) throws IOException {
+    draft.addEmptyFile(FILE);
+  }
+
+  public static boolean isIn(Path journal) {
+    return Files.exists(journal.resolve(FILE));
+  }
+
+  /**
+   * Prepares a marked folder to start, before its journal is opened: messages are marked as
+   * redelivered, channels are held, and earlier outcomes become unknown. If a crash keeps the
+   * marker, it is all done again.
+   */
+  public static void apply(Path journal) throws IOException {
+    if (!isIn(journal)) {
+      return;
+    }
+    try (Rewrite rewrite = new Rewrite(journal)) {
+      Slots slots = rewrite.log().state().slots();
+      for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
+        if (!slots.has(slot, Slots.DOUBTED)) {
+          rewrite.write(new Returned(slot, slots.backouts(slot), true), 0);
+        }
+      }
+      Channels.markRestored(rewrite.log());
+      Receipts.markRestored(rewrite.log());
+      rewrite.force();
+      Files.delete(journal.resolve(FILE));
+    }
+    LOG.warn(
+        "{} comes from a backup or a salvage. Its messages are marked as redelivered, and its"
+            + " sender and receiver channels wait for START CHANNEL",
+        journal);
+  }
+}
