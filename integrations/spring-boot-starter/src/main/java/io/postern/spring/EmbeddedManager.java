@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.io.Resource;
 import org.springframework.util.FileSystemUtils;
 
-/** The queue manager of an application that names no URL. It lives as long as the context. */
+/** The queue manager inside an application. It lives as long as the context. */
 final class EmbeddedManager implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EmbeddedManager.class);
 

@@ -8,6 +8,8 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Condition;
@@ -15,6 +17,7 @@ import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.ClassUtils;
 
@@ -61,14 +64,28 @@ public final class PosternAutoConfiguration {
     EmbeddedManager manager = embedded.getIfAvailable();
     if (manager == null) {
       throw new IllegalStateException(
-          "postern.url is not set. Set it, or add io.postern:postern-manager to embed a queue manager");
+          asksToEmbed(context.getEnvironment())
+              ? "postern.url is not set, and the embedded queue manager is missing. Set the URL, or add io.postern:postern-manager"
+              : "postern.url is not set. Set it to the queue manager's address, such as tcp://host:1414. To run a queue manager inside the application instead, set postern.embedded.enabled=true");
     }
     return new Endpoint(manager.url(), properties);
   }
 
+  /** Any property under {@code postern.embedded} asks, unless {@code enabled} is false. */
+  private static boolean asksToEmbed(Environment environment) {
+    Binder binder = Binder.get(environment);
+    return binder
+        .bind("postern.embedded.enabled", Boolean.class)
+        .orElseGet(
+            () ->
+                binder
+                    .bind("postern.embedded", Bindable.mapOf(String.class, String.class))
+                    .isBound());
+  }
+
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(QueueManager.class)
-  @Conditional(NoUrl.class)
+  @Conditional(EmbeddingAsked.class)
   static class Embedding {
     @Bean
     EmbeddedManager posternEmbeddedManager(PosternProperties properties) throws IOException {
@@ -82,10 +99,11 @@ public final class PosternAutoConfiguration {
   }
 
   /** An empty URL, as from an unset variable, counts as given, and is then refused. */
-  static final class NoUrl implements Condition {
+  static final class EmbeddingAsked implements Condition {
     @Override
     public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-      return !context.getEnvironment().containsProperty("postern.url");
+      return !context.getEnvironment().containsProperty("postern.url")
+          && asksToEmbed(context.getEnvironment());
     }
   }
 }

@@ -9,15 +9,15 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.io.Resource;
 
 /**
- * The properties under {@code postern}. A mistyped one fails the start, since a mistyped URL would
- * otherwise send the application's messages to an embedded queue manager.
+ * The properties under {@code postern}. A mistyped one fails the start.
  *
- * @param url Address of the queue manager, such as tcp://host:1414, with any options. Without it, a
- *     queue manager runs inside the application.
+ * @param url Address of the queue manager, such as tcp://host:1414, with any options. It is
+ *     required unless a queue manager is embedded.
  * @param user User to log in as.
  * @param password Password of that user.
  * @param allowedClasses Classes that a received ObjectMessage may hold, such as com.example.**.
- * @param embedded The queue manager that runs when there is no URL.
+ * @param embedded The queue manager that runs inside the application, if one is asked for and there
+ *     is no URL.
  * @param pool Pooling of connections, in place of caching.
  */
 @ConfigurationProperties(prefix = "postern", ignoreUnknownFields = false)
@@ -32,6 +32,8 @@ public record PosternProperties(
   /**
    * The properties under {@code postern.embedded}.
    *
+   * @param enabled Whether to embed a queue manager when there is no URL. The default is true if
+   *     any other of these properties is set, and otherwise false.
    * @param name Name of the queue manager.
    * @param data Its data folder. The default is postern-data/NAME in the working folder.
    * @param temporary Whether to use a new temporary folder, and delete it with its messages at
@@ -40,6 +42,7 @@ public record PosternProperties(
    * @param port Loopback port on which it also takes connections. Zero picks a free one.
    */
   public record Embedded(
+      @Nullable Boolean enabled,
       @DefaultValue("QM1") String name,
       @Nullable Path data,
       @DefaultValue("false") boolean temporary,

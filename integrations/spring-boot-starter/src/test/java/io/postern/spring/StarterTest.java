@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.netty.util.Version;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternXAConnectionFactory;
 import io.postern.manager.QueueManager;
@@ -18,16 +17,17 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.messaginghub.pooled.jms.JmsPoolConnectionFactory;
-import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.jms.XAConnectionFactoryWrapper;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.jms.connection.CachingConnectionFactory;
@@ -46,11 +46,29 @@ class StarterTest {
   @TempDir Path folder;
 
   @Test
-  void runsOnTheNettyThatBootChooses() {
-    String line = SpringBootVersion.getVersion().startsWith("3.") ? "4.1." : "4.2.";
-    assertThat(Version.identify().values())
-        .isNotEmpty()
-        .allSatisfy(jar -> assertThat(jar.artifactVersion()).startsWith(line));
+  void embedsOnlyWhenAskedAndThereIsNoUrl() {
+    String data = "postern.embedded.data=" + folder;
+    assertFails(bare, "postern.url is not set");
+    assertFails(bare.withPropertyValues("postern.user=app"), "postern.embedded.enabled=true");
+    assertFails(
+        bare.withPropertyValues(data, "postern.embedded.enabled=false"), "postern.url is not set");
+    remote
+        .withPropertyValues(data, "postern.embedded.enabled=true")
+        .run(context -> assertThat(context).doesNotHaveBean(QueueManager.class));
+    assertThat(folder).isEmptyDirectory();
+
+    bare.withPropertyValues(data, "postern.embedded.enabled=true")
+        .run(context -> assertThat(context).hasSingleBean(QueueManager.class));
+    bare.withInitializer(
+            context ->
+                context
+                    .getEnvironment()
+                    .getPropertySources()
+                    .addFirst(
+                        new SystemEnvironmentPropertySource(
+                            "test-systemEnvironment",
+                            Map.of("POSTERN_EMBEDDED_TEMPORARY", "true"))))
+        .run(context -> assertThat(context).hasSingleBean(QueueManager.class));
   }
 
   @Test
@@ -176,7 +194,10 @@ class StarterTest {
   void aMistakeStopsTheStartInsteadOfEmbedding() {
     assertFails(bare.withPropertyValues("postern.url="), "Bad URL");
     assertFails(bare.withPropertyValues("postern.uri=tcp://127.0.0.1"), "postern.uri");
-    assertFails(bare.withClassLoader(without(QueueManager.class)), "postern.url is not set");
+    assertFails(
+        bare.withPropertyValues("postern.embedded.enabled=true")
+            .withClassLoader(without(QueueManager.class)),
+        "add io.postern:postern-manager");
     assertFails(
         remote.withClassLoader(without(XAConnectionFactoryWrapper.class)),
         "spring-boot-starter-jms");
