@@ -78,6 +78,29 @@
 
   <dependencies>
     <dependency>
+      <!-- For compiling and testing. Applications get only the relocated copy: see the shade plugin. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-x86_64</classifier>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-aarch_64</classifier>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
@@ -129,6 +152,8 @@
           <configuration>
             <!-- Modules depend on test jars, which must exist even when no test is compiled. -->
             <skip>false</skip>
+            <!-- Or a jar that the last build relocated would pass for this build's input. -->
+            <forceCreation>true</forceCreation>
           </configuration>
         </plugin>
         <!-- Sources and Javadoc wait for verify, so that the launcher's build stays quick. -->
@@ -164,9 +189,78 @@
             </execution>
           </executions>
         </plugin>
+        <!--
+          An application may have any version of Netty, so Postern's is published under another
+          package name, inside postern-transport. The source imports io.netty. A module that does so
+          has two jars: the main one, relocated, and a "plain" one, which the modules above it list
+          first, to compile and test against.
+        -->
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
+          <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <artifactSet>
+              <includes>
+                <include>io.netty:*</include>
+              </includes>
+            </artifactSet>
+            <relocations>
+              <relocation>
+                <pattern>io.netty</pattern>
+                <shadedPattern>io.postern.shaded.io.netty</shadedPattern>
+              </relocation>
+              <relocation>
+                <!-- Netty works out this name from its package. -->
+                <pattern>META-INF/native/libnetty</pattern>
+                <shadedPattern>META-INF/native/libio_postern_shaded_netty</shadedPattern>
+              </relocation>
+              <relocation>
+                <!--
+                  No such class exists, so Netty acts as on a JVM without Flight Recorder. Otherwise
+                  it leaves a listener there, which keeps an undeployed application in memory.
+                -->
+                <pattern>jdk.jfr.FlightRecorder</pattern>
+                <shadedPattern>io.postern.shaded.absent.FlightRecorder</shadedPattern>
+              </relocation>
+            </relocations>
+            <filters>
+              <filter>
+                <artifact>io.netty:*</artifact>
+                <includes>
+                  <include>io/netty/**</include>
+                  <include>META-INF/native/**</include>
+                </includes>
+              </filter>
+            </filters>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <!-- A descriptor is added last, so that compiling and testing stay on the class path. -->
+        <plugin>
+          <groupId>org.moditect</groupId>
+          <artifactId>moditect-maven-plugin</artifactId>
+          <version>1.2.2.Final</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>add-module-info</goal>
+              </goals>
+              <configuration>
+                <overwriteExistingFiles>true</overwriteExistingFiles>
+                <module>
+                  <moduleInfoFile>${project.basedir}/src/main/module/module-info.java</moduleInfoFile>
+                </module>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>

@@ -37,6 +37,20 @@
       <version>${artemis.version}</version>
     </dependency>
     <dependency>
+      <!-- For Artemis and the slow link. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-native-epoll</artifactId>
       <classifier>linux-aarch_64</classifier>
@@ -146,7 +160,7 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>spring-jms,spring-core,spring-beans,spring-context,spring-messaging,spring-tx,commons-logging,asm,jmh-core,jopt-simple,commons-math3</includeArtifactIds>
+              <includeArtifactIds>spring-jms,spring-core,spring-beans,spring-context,spring-messaging,spring-tx,commons-logging,asm,jmh-core,jopt-simple,commons-math3,netty-common,netty-buffer,netty-resolver,netty-transport</includeArtifactIds>
               <outputDirectory>${project.build.directory}/tools</outputDirectory>
             </configuration>
           </execution>

@@ -16,6 +16,13 @@
       <groupId>io.postern</groupId>
       <artifactId>postern-transport</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-transport</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.postern</groupId>
@@ -35,4 +42,31 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>plain</id>
+            <phase>package</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>plain</classifier>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

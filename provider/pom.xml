@@ -16,6 +16,13 @@
       <groupId>io.postern</groupId>
       <artifactId>postern-transport</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-transport</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>jakarta.jms</groupId>
@@ -25,6 +32,7 @@
       <groupId>io.postern</groupId>
       <artifactId>postern-manager</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -47,10 +55,32 @@
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
+            <id>plain</id>
+            <phase>package</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>plain</classifier>
+            </configuration>
+          </execution>
+          <execution>
             <goals>
               <goal>test-jar</goal>
             </goals>
             <configuration>
+              <includes>
+                <include>io/postern/jms/Proxy*</include>
+              </includes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>plain-tests</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <classifier>plain-tests</classifier>
               <includes>
                 <include>io/postern/jms/Proxy*</include>
               </includes>
@@ -62,11 +92,18 @@
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
-            <manifestEntries>
-              <Automatic-Module-Name>io.postern.provider</Automatic-Module-Name>
-            </manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <shadeTestJar>true</shadeTestJar>
+        </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>

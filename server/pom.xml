@@ -13,14 +13,53 @@
 
   <dependencies>
     <dependency>
+      <!-- This module takes the plain jars, and relocates them all in postern.jar. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-classes-epoll</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-x86_64</classifier>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport-native-epoll</artifactId>
+      <classifier>linux-aarch_64</classifier>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-transport</artifactId>
+      <version>${project.version}</version>
+      <classifier>plain</classifier>
+    </dependency>
+    <dependency>
       <groupId>io.postern</groupId>
       <artifactId>postern-manager</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <exclusions>
+        <exclusion>
+          <groupId>io.postern</groupId>
+          <artifactId>postern-transport</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.postern</groupId>
       <artifactId>postern-provider</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <exclusions>
+        <exclusion>
+          <groupId>io.postern</groupId>
+          <artifactId>postern-transport</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -65,7 +104,14 @@
       <artifactId>postern-provider</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
+      <classifier>plain-tests</classifier>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -81,21 +127,16 @@
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>shade</goal>
-            </goals>
             <configuration>
               <outputFile>${project.build.directory}/postern.jar</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
-              <filters>
+              <artifactSet combine.self="override"/>
+              <filters combine.children="append">
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/INDEX.LIST</exclude>
-                    <exclude>META-INF/io.netty.versions.properties</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                   </excludes>
                 </filter>

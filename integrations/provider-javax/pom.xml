@@ -21,6 +21,13 @@
       <groupId>io.postern</groupId>
       <artifactId>postern-transport</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-transport</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <!-- Not jakarta.jms-api 2.0, whose version a Jakarta project's BOM would overrule. -->
@@ -32,12 +39,14 @@
       <groupId>io.postern</groupId>
       <artifactId>postern-manager</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.postern</groupId>
       <artifactId>postern-provider</artifactId>
       <version>${project.version}</version>
+      <classifier>plain</classifier>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -129,14 +138,11 @@
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifestEntries>
-              <Automatic-Module-Name>io.postern.provider.javax</Automatic-Module-Name>
-            </manifestEntries>
-          </archive>
-        </configuration>
+        <artifactId>maven-shade-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
       </plugin>
       <plugin>
         <artifactId>maven-source-plugin</artifactId>

@@ -23,11 +23,6 @@
       <version>${project.version}</version>
       <exclusions>
         <exclusion>
-          <!-- Only the queue manager uses it, and native code would outlive a redeployment. -->
-          <groupId>io.netty</groupId>
-          <artifactId>netty-transport-native-epoll</artifactId>
-        </exclusion>
-        <exclusion>
           <!-- The server has it, so it stays out of the archive. -->
           <groupId>javax.jms</groupId>
           <artifactId>javax.jms-api</artifactId>

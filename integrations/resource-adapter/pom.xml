@@ -19,11 +19,6 @@
       <version>${project.version}</version>
       <exclusions>
         <exclusion>
-          <!-- Only the queue manager uses it, and native code would outlive a redeployment. -->
-          <groupId>io.netty</groupId>
-          <artifactId>netty-transport-native-epoll</artifactId>
-        </exclusion>
-        <exclusion>
           <!-- The server has it, so it stays out of the archive. -->
           <groupId>jakarta.jms</groupId>
           <artifactId>jakarta.jms-api</artifactId>
@@ -53,12 +48,6 @@
       <artifactId>postern-manager</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>io.netty</groupId>
-          <artifactId>netty-transport-native-epoll</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 

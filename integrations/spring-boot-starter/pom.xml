@@ -21,6 +21,14 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <!-- Under "mvn test" nothing is relocated yet, so Boot must not choose the version. -->
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>${netty.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-dependencies</artifactId>
         <version>${spring-boot.version}</version>

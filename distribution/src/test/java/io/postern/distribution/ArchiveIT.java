@@ -54,6 +54,7 @@ class ArchiveIT {
   void theNoticeNamesEveryLibraryInTheJar() throws IOException {
     List<String> libraries =
         filesIn(home.resolve("lib/postern.jar")).stream()
+            .map(name -> name.replace("io/postern/shaded/", ""))
             .filter(name -> name.endsWith(".class") && !name.matches("(io/postern|META-INF)/.*"))
             .map(name -> name.replaceFirst("^([^/]+(/[^/]+)?)/.*", "($1)").replace('/', '.'))
             .distinct()

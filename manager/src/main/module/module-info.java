@@ -1,0 +1,19 @@
+open module io.postern.manager {
+  requires static org.jspecify;
+  requires com.carrotsearch.hppc;
+  requires io.postern.store;
+  requires io.postern.transport;
+  requires org.slf4j;
+
+  // For Chronicle and Netty, in automatic modules that cannot ask for them.
+  requires java.management;
+  requires java.naming;
+  requires java.sql;
+  requires jdk.unsupported;
+
+  exports io.postern.manager;
+  exports io.postern.manager.status;
+
+  provides io.postern.transport.link.EmbeddedManagers with
+      io.postern.manager.VmConnector;
+}
