@@ -23,15 +23,19 @@ import io.postern.transport.message.Address;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** DEFINE and ALTER. Owned by the core's thread. */
 final class Defining {
   private final Catalog catalog;
   private final Channels channels;
   private final Host host;
+  private final StartupPasswords startup;
 
-  Defining(Services services, Host host) {
+  Defining(Services services, Host host, StartupPasswords startup) {
+    this.startup = startup;
     catalog = services.catalog();
     channels = services.channels();
     this.host = host;
@@ -61,33 +65,87 @@ final class Defining {
       }
     }
     Settings settings = Settings.of(request.command(), type);
+    boolean givesPassword =
+        settings.values().containsKey(PASSWORD) || settings.values().containsKey(PWHASH);
+    if (wasDeleted(request, type) && (!givesPassword || request.command().verb() == Verb.ALTER)) {
+
+      skipDeleted(request);
+      return;
+    }
     Definition wanted = build(request, type, settings);
     if (!wanted.is(PWHASH, "") && !PasswordHash.isWellFormed(wanted.text(PWHASH))) {
       throw new IllegalArgumentException(
           wanted.label() + ": PWHASH is not pbkdf2-sha256:ROUNDS:SALT:HASH in single quotes");
     }
     if (type != ObjectType.USER || !settings.values().containsKey(PASSWORD)) {
-      store(request, wanted, settings);
+      apply(request, wanted, settings);
       return;
     }
     if (settings.values().containsKey(PWHASH)) {
       throw new IllegalArgumentException(request.label() + ": give PASSWORD or PWHASH, not both");
     }
+    String previous = request.isAtStart() ? startup.previous(wanted) : null;
+    List<String> known =
+        Stream.of(previous, wanted.text(PWHASH)).filter(Objects::nonNull).distinct().toList();
     request.defer();
     host.compute(
-        () -> hash(wanted.text(PASSWORD), wanted.text(PWHASH)),
+        () -> hash(wanted.text(PASSWORD), known),
         // Another script may have changed the user meanwhile, so it is built again.
         hash ->
             request.finish(
-                () -> store(request, build(request, type, settings.hashed(hash)), settings)));
+                () ->
+                    apply(
+                        request,
+                        build(request, type, settings.hashed(hash)),
+                        settings.hashed(hash))));
   }
 
   /** An unchanged password keeps its hash, so that applying a script again changes nothing. */
-  private static String hash(String password, String oldHash) {
+  private static String hash(String password, List<String> known) {
     if (password.isEmpty()) {
       return "";
     }
-    return PasswordHash.matches(oldHash, password) ? oldHash : PasswordHash.of(password);
+    return known.stream()
+        .filter(hash -> PasswordHash.matches(hash, password))
+        .findFirst()
+        .orElseGet(() -> PasswordHash.of(password));
+  }
+
+  /** Stores a definition, but at start-up leaves out a password that the command has set before. */
+  private void apply(Request request, Definition wanted, Settings settings) {
+    Attribute secret = StartupPasswords.attributeOf(wanted.type());
+    if (!request.isAtStart() || !settings.values().containsKey(secret)) {
+      store(request, wanted, settings);
+      return;
+    }
+    Definition old = catalog.find(wanted.type(), wanted.name());
+    if (!startup.repeats(wanted)) {
+      store(request, wanted, settings);
+    } else if (wasDeleted(request, wanted.type())) {
+      skipDeleted(request);
+    } else if (old == null
+        || old.is(secret, wanted.text(secret))
+        || !wanted.is(USERID, old.text(USERID))) {
+      store(request, wanted, settings);
+    } else {
+      request.warn(wanted.label() + " keeps the password that it was given since this one was set");
+      store(request, wanted.with(secret, old.text(secret)), settings);
+    }
+    startup.finish(wanted, catalog.find(wanted.type(), wanted.name()));
+  }
+
+  /** Whether the start-up script names a user that it made, and that an operator has deleted. */
+  private boolean wasDeleted(Request request, ObjectType type) {
+    return request.isAtStart()
+        && type == ObjectType.USER
+        && catalog.find(type, request.name()) == null
+        && startup.hasSet(type, request.name());
+  }
+
+  private static void skipDeleted(Request request) {
+    request.warn(
+        request.label()
+            + " was deleted, and stays so. Remove it from the script, or give it a new PASSWORD there");
   }
 
   private static String channelType(Request request) {
@@ -133,7 +191,7 @@ final class Defining {
   /** A dump has no secrets, and applying one must not lock anybody out. */
   private Definition keepSecret(Definition wanted) {
     Definition old = catalog.find(wanted.type(), wanted.name());
-    Attribute secret = wanted.type() == ObjectType.USER ? PWHASH : PASSWORD;
+    Attribute secret = StartupPasswords.attributeOf(wanted.type());
     boolean keeps =
         old != null
             && !old.is(secret, "")

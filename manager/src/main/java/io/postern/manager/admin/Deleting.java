@@ -25,8 +25,10 @@ final class Deleting {
   private final Branches branches;
   private final Channels channels;
   private final Subscriptions subscriptions;
+  private final StartupPasswords startup;
 
-  Deleting(Services services) {
+  Deleting(Services services, StartupPasswords startup) {
+    this.startup = startup;
     catalog = services.catalog();
     queues = services.queues();
     branches = services.branches();
@@ -51,6 +53,9 @@ final class Deleting {
       request.allow("IGNSTATE");
     }
     boolean purge = request.has("PURGE");
+    if (request.isAtStart()) {
+      startup.forget(type, request.name());
+    }
     Definition definition = catalog.find(type, request.name());
     if (definition == null || definition.type() != type) {
       absent(request, Templates.missing(catalog, type, request.name()));

@@ -15,12 +15,15 @@ import java.util.function.Consumer;
 public final class Mqsc implements Administration {
   private final Scheduler scheduler;
   private final Inventory inventory;
+  private final ScriptMemory memory;
   private final Commands commands = new Commands();
 
   public Mqsc(Services services, Connections connections, Host host) {
     scheduler = services.scheduler();
-    new Defining(services, host).addTo(commands);
-    new Deleting(services).addTo(commands);
+    memory = new ScriptMemory(services.log().budget());
+    StartupPasswords passwords = new StartupPasswords(services.log());
+    new Defining(services, host, passwords).addTo(commands);
+    new Deleting(services, passwords).addTo(commands);
     inventory = new Inventory(services, connections);
     new Displaying(inventory).addTo(commands);
     new Dumping(services.catalog(), services.security()).addTo(commands);
@@ -32,7 +35,15 @@ public final class Mqsc implements Administration {
 
   @Override
   public void run(String script, String user, Consumer<Result> done) {
-    new Run(commands, scheduler, script, new Transcript(user, false), done).proceed();
+    boolean room = memory.hasRoomFor(script);
+    Transcript transcript = new Transcript(user, false, memory.charge(script));
+    if (room) {
+      new Run(commands, scheduler, script, transcript, done).proceed();
+    } else {
+      transcript.fail(
+          1, "other scripts hold all the memory for MQSC. Run this one when they have ended");
+      done.accept(transcript.result());
+    }
   }
 
   @Override
@@ -56,7 +67,7 @@ public final class Mqsc implements Administration {
    * start has left is no error.
    */
   public void runAtStart(String script, Consumer<Result> done) {
-    Transcript transcript = new Transcript("the start-up script", true);
+    Transcript transcript = new Transcript("the start-up script", true, memory.charge(script));
     new Run(commands, scheduler, script, transcript, done).proceed();
   }
 }

@@ -16,6 +16,7 @@ final class Transcript {
 
   private static final int MAX_LINE_LENGTH = 32_768;
 
+  private final ScriptMemory.Share memory;
   private final String user;
   private final boolean atStart;
   private final StringBuilder text = new StringBuilder();
@@ -24,7 +25,8 @@ final class Transcript {
   private int failures;
   private int warnings;
 
-  Transcript(String user, boolean atStart) {
+  Transcript(String user, boolean atStart, ScriptMemory.Share memory) {
+    this.memory = memory;
     this.user = user;
     this.atStart = atStart;
   }
@@ -55,7 +57,7 @@ final class Transcript {
   }
 
   private boolean isFull() {
-    return text.length() > MAX_LENGTH;
+    return text.length() > MAX_LENGTH || !memory.allowsOutput(text.length());
   }
 
   /** Prints one line. Clients choose many of the names in it, so it is made safe for a terminal. */
@@ -91,6 +93,7 @@ final class Transcript {
 
   /** The counts are always the last line, and only that. */
   Result result() {
+    memory.release();
     print(
         "Commands read: %s. Syntax errors: %s. Failed: %s. Warnings: %s."
             .formatted(read, syntaxErrors, failures, warnings));
