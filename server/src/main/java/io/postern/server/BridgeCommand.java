@@ -1,6 +1,8 @@
 package io.postern.server;
 
 import io.postern.jms.PosternConnectionFactory;
+import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.OperatorSession;
 import io.postern.server.migration.Bridge;
 import io.postern.server.migration.ForeignProvider;
 import io.postern.server.migration.ObjectPolicy;
@@ -81,7 +83,11 @@ final class BridgeCommand implements Callable<Integer> {
     manager.login();
     Bridge bridge =
         new Bridge(
-            this::postern, ForeignProvider.load(jndi, classPath, factoryName), objects, batch);
+            this::postern,
+            this::deadLetterQueue,
+            ForeignProvider.load(jndi, classPath, factoryName),
+            objects,
+            batch);
     // An LDAP name has equals signs of its own, so Postern's name is the one without.
     for (String route : inbound) {
       int equals = checked("--in", route, route.lastIndexOf('='));
@@ -103,6 +109,12 @@ final class BridgeCommand implements Callable<Integer> {
       throw new IllegalArgumentException(option + " is '" + route + "'. Write it as FROM=TO");
     }
     return equals;
+  }
+
+  private String deadLetterQueue() throws IOException {
+    try (ManagerLink link = manager.link()) {
+      return new OperatorSession(link).deadLetterQueue().name();
+    }
   }
 
   /** The bridge mends both its ends in the same way, so the client's own reconnection is off. */

@@ -18,6 +18,7 @@ public final class Bridge {
   private static final long STOP_WAIT_MS = 10_000;
 
   private final Callable<? extends ConnectionFactory> postern;
+  private final Callable<String> deadLetterQueue;
   private final ForeignProvider foreign;
   private final ObjectPolicy objects;
   private final int batchSize;
@@ -27,9 +28,11 @@ public final class Bridge {
 
   public Bridge(
       Callable<? extends ConnectionFactory> postern,
+      Callable<String> deadLetterQueue,
       ForeignProvider foreign,
       ObjectPolicy objects,
       int batchSize) {
+    this.deadLetterQueue = deadLetterQueue;
     this.postern = postern;
     this.foreign = foreign;
     this.objects = objects;
@@ -37,17 +40,38 @@ public final class Bridge {
   }
 
   public void inbound(String jndiName, String destination) {
-    routes.add(new Route(there(jndiName), here(destination), objects, batchSize, stopping));
+    routes.add(
+        new Route(
+            there(jndiName),
+            here(destination),
+            deadLetters(destination),
+            objects,
+            batchSize,
+            stopping));
   }
 
   public void outbound(String queue, String jndiName) {
-    routes.add(new Route(here(queue), there(jndiName), objects, batchSize, stopping));
+    routes.add(
+        new Route(here(queue), there(jndiName), deadLetters(queue), objects, batchSize, stopping));
   }
 
   private End here(String name) {
     Destination destination =
         name.startsWith("topic://") ? new PosternTopic(name) : new PosternQueue(name);
     return new End(name, () -> postern.call().createConnection(), () -> destination);
+  }
+
+  private DeadLetters deadLetters(String origin) {
+    Callable<Destination> queue =
+        () -> {
+          String name = deadLetterQueue.call();
+          if (name.equals(origin)) {
+            throw new IllegalStateException(name + " is this route's own queue");
+          }
+          return new PosternQueue(name);
+        };
+    return new DeadLetters(
+        new End("DEADQ", () -> postern.call().createConnection(), queue), origin);
   }
 
   private End there(String jndiName) {

@@ -1,5 +1,6 @@
 package io.postern.server.migration;
 
+import io.postern.jms.session.JmsConnection;
 import jakarta.jms.Connection;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -47,6 +48,11 @@ final class End {
       session = connection.createSession(true, Session.SESSION_TRANSACTED);
     }
     return session;
+  }
+
+  /** Whether it is open on Postern, whose refusals carry reason codes. */
+  boolean isPostern() {
+    return connection instanceof JmsConnection;
   }
 
   MessageConsumer consumer() throws Exception {

@@ -3,6 +3,7 @@ package io.postern.server.migration;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageEOFException;
 import jakarta.jms.MessageFormatException;
+import jakarta.jms.ResourceAllocationException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -75,7 +76,7 @@ final class Flavours {
     }
   }
 
-  /** Only these two kinds of exception change what the bridge does. */
+  /** Only these kinds of exception change what the bridge does. */
   private static Throwable translated(Throwable error) {
     List<String> kinds = supertypes(error.getClass()).stream().map(Class::getName).toList();
     String text = error.toString();
@@ -83,6 +84,8 @@ final class Flavours {
       return new MessageEOFException(text);
     } else if (kinds.contains(OLD + ".MessageFormatException")) {
       return new MessageFormatException(text);
+    } else if (kinds.contains(OLD + ".ResourceAllocationException")) {
+      return new ResourceAllocationException(text);
     } else if (kinds.contains(OLD + ".JMSException")
         || kinds.contains(OLD + ".JMSRuntimeException")) {
       return new JMSException(text).initCause(error.getCause());

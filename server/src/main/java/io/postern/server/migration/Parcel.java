@@ -2,6 +2,8 @@ package io.postern.server.migration;
 
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.Destination;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidDestinationRuntimeException;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.Message;
@@ -65,6 +67,10 @@ final class Parcel {
       properties.put("PosternBridgeReplyTo", nameOf(reply));
     }
     replyTo = temporary ? null : reply;
+    if (replyTo == null) {
+      // Reports would have nowhere to go, and Postern refuses a message that asks for them then.
+      PropertyNames.REPORTS.forEach(properties::remove);
+    }
   }
 
   /** Providers with other protocols hand over values that JMS has no property type for. */
@@ -86,37 +92,72 @@ final class Parcel {
     return destination instanceof Topic topic ? topic.getTopicName() : String.valueOf(destination);
   }
 
+  @Nullable String id() {
+    return id;
+  }
+
+  /** Sends it as a dead letter, which never expires and asks for nothing that could be refused. */
+  void sendAsDeadLetter(Session session, MessageProducer producer, Map<String, Object> explanation)
+      throws JMSException {
+    Message copy = copy(session);
+    Map<String, @Nullable Object> kept = new LinkedHashMap<>(properties);
+    PropertyNames.REPORTS.forEach(kept::remove);
+    if (replyTo != null) {
+      kept.put("PosternBridgeReplyTo", nameOf(replyTo));
+    }
+    kept.putAll(explanation);
+    Map<String, @Nullable Object> refused = new LinkedHashMap<>();
+    kept.forEach(
+        (name, value) -> {
+          try {
+            setProperty(copy, name, value);
+          } catch (MessageFormatException e) {
+            refused.put(name, value);
+          }
+        });
+    if (!refused.isEmpty()) {
+      copy.setStringProperty("PosternBridgeRefusedProperties", refused.toString());
+    }
+    producer.send(copy, deliveryMode, priority, 0);
+  }
+
   long bodyBytes() {
     return body.bytes();
   }
 
   void send(Session session, MessageProducer producer) throws JMSException {
-    try {
-      Message copy = body.maker().make(session);
-      copy.setJMSCorrelationID(correlationId);
-      copy.setJMSType(type);
-      if (replyTo != null) {
-        String name = nameOf(replyTo);
+    Message copy = copy(session);
+    if (replyTo != null) {
+      String name = nameOf(replyTo);
+      try {
         copy.setJMSReplyTo(
             replyTo instanceof Queue ? session.createQueue(name) : session.createTopic(name));
+      } catch (InvalidDestinationException | InvalidDestinationRuntimeException e) {
+        throw new MessageFormatException("its reply-to " + name + " is refused: " + e.getMessage());
       }
-      properties.forEach((name, value) -> setProperty(copy, name, value));
-      // One that has just expired is sent all the same, for the target's own rules to deal with.
-      long timeToLive = expiration == 0 ? 0 : Math.max(1, expiration - System.currentTimeMillis());
-      producer.send(copy, deliveryMode, priority, timeToLive);
-    } catch (MessageFormatException e) {
-      throw new UnfitMessageException("the target refuses message " + id + ": " + e.getMessage());
     }
+    for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
+      setProperty(copy, property.getKey(), property.getValue());
+    }
+    // One that has just expired is sent all the same, for the target's own rules to deal with.
+    long timeToLive = expiration == 0 ? 0 : Math.max(1, expiration - System.currentTimeMillis());
+    producer.send(copy, deliveryMode, priority, timeToLive);
   }
 
-  private void setProperty(Message copy, String name, @Nullable Object value) {
+  private Message copy(Session session) throws JMSException {
+    Message copy = body.maker().make(session);
+    copy.setJMSCorrelationID(correlationId);
+    copy.setJMSType(type);
+    return copy;
+  }
+
+  private static void setProperty(Message copy, String name, @Nullable Object value)
+      throws MessageFormatException {
     try {
       copy.setObjectProperty(name, value);
     } catch (JMSException | JMSRuntimeException | IllegalArgumentException e) {
       if (!name.startsWith("JMS_")) {
-        throw new UnfitMessageException(
-            "the target refuses the property %s of message %s: %s"
-                .formatted(name, id, e.getMessage()));
+        throw new MessageFormatException("its property " + name + " is refused: " + e.getMessage());
       }
       LOG.debug("The target takes no {}, which is one provider's own property", name, e);
     }

@@ -1,8 +1,12 @@
 package io.postern.server.migration;
 
+import io.postern.transport.Reason;
 import jakarta.jms.Message;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.ResourceAllocationException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -20,8 +24,15 @@ final class Route {
   private static final long LONGEST_DELAY_MS = 5000;
   private static final long BATCH_BYTES = 4 << 20;
 
+  /**
+   * How often a target must refuse one message, each time on a new connection, before it is set
+   * aside.
+   */
+  private static final int REFUSALS = 3;
+
   private final End source;
   private final End target;
+  private final DeadLetters deadLetters;
   private final ObjectPolicy objects;
   private final int batchSize;
   private final CountDownLatch stopping;
@@ -29,12 +40,19 @@ final class Route {
   /** The size of the next batch, which is cut short to stop before an unfit message. */
   private int limit;
 
-  /** Where in its batch the message being read or sent is. */
+  /** Where in its batch the message being read is. */
   private int position;
 
   private long delayMs = FIRST_DELAY_MS;
 
-  Route(End source, End target, ObjectPolicy objects, int batchSize, CountDownLatch stopping) {
+  Route(
+      End source,
+      End target,
+      DeadLetters deadLetters,
+      ObjectPolicy objects,
+      int batchSize,
+      CountDownLatch stopping) {
+    this.deadLetters = deadLetters;
     this.source = source;
     this.target = target;
     this.objects = objects;
@@ -122,27 +140,73 @@ final class Route {
    * meanwhile: each rollback there would bring good messages nearer to its dead-letter queue.
    */
   private boolean deliver(List<Parcel> batch) {
-    int committed = 0;
-    int step = batch.size();
-    while (committed < batch.size()) {
+    try {
+      for (Parcel parcel : batch) {
+        parcel.send(target.session(), target.producer());
+      }
+      target.session().commit();
+      return true;
+    } catch (Exception e) {
+      // The target may never have room for a whole batch, or refuse one message of it.
+      return recover(target, e) && batch.stream().allMatch(this::deliverAlone);
+    }
+  }
+
+  private boolean deliverAlone(Parcel parcel) {
+    int refusals = 0;
+    while (true) {
+      boolean opened = false;
+      boolean sent = false;
       try {
-        for (position = committed; position < committed + step; position++) {
-          batch.get(position).send(target.session(), target.producer());
-        }
+        MessageProducer producer = target.producer();
+        opened = true;
+        parcel.send(target.session(), producer);
+        sent = true;
         target.session().commit();
-        committed += step;
         noteSuccess();
-      } catch (UnfitMessageException unfit) {
-        throw unfit;
+        return true;
       } catch (Exception e) {
-        // The target may never have room for a whole batch, so the rest go one by one.
-        step = 1;
-        if (!recover(target, e)) {
+        Optional<Reason> fault = opened ? DeadLetters.faultOfMessage(e) : Optional.empty();
+        boolean refused = fault.isPresent() || (opened && !sent && takesAnEmptyMessage(e));
+        refusals = refused ? refusals + 1 : 0;
+        if (refusals >= REFUSALS && setAside(parcel, fault.orElse(Reason.BACKED_OUT), e)) {
+          target.reset();
+          return true;
+        } else if (!recover(target, e)) {
           return false;
         }
       }
     }
-    return true;
+  }
+
+  /** Tells a refusal of one message from an outage, by a send that is never committed. */
+  private boolean takesAnEmptyMessage(Exception failure) {
+    if (target.isPostern() || failure instanceof ResourceAllocationException) {
+      return false;
+    }
+    try {
+      target.producer().send(target.session().createMessage());
+      target.session().rollback();
+      return true;
+    } catch (Exception outage) {
+      return false;
+    }
+  }
+
+  private boolean setAside(Parcel parcel, Reason reason, Exception cause) {
+    String text = "The bridge's target %s refuses it: %s".formatted(target, describe(cause));
+    try {
+      deadLetters.add(parcel, reason, text);
+      LOG.warn("{} has dead-lettered message {}. {}", this, parcel.id(), text);
+      return true;
+    } catch (Exception e) {
+      LOG.error(
+          "{} cannot dead-letter message {}, and waits. Check DEADQ and its MAXMSGL: {}",
+          this,
+          parcel.id(),
+          describe(e));
+      return false;
+    }
   }
 
   private void noteSuccess() {
