@@ -20,7 +20,6 @@ import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.TriggerMessage;
-import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -36,6 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class Receiver implements Instance {
   private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
   private static final int STUCK_RETRY_MS = 1000;
+  private static final int MAX_HOPELESS = 1000;
 
   private final Surroundings core;
   private final Definition channel;
@@ -43,7 +43,7 @@ public final class Receiver implements Instance {
   private final PartnerPermits permits;
   private final RouteCache routes;
   private final Alarm retry;
-  private final ArrayDeque<Envelope> arrived = new ArrayDeque<>();
+  private final PendingTransfers pending;
   private final IntArrayList stored = new IntArrayList();
 
   /** Destinations that used up their retries. Their messages wait no more until one is taken. */
@@ -52,7 +52,7 @@ public final class Receiver implements Instance {
   private final long reachedAtStart;
   private long reached;
   private long recorded;
-  private long arrivedBytes;
+
   private int retries;
   private String error = "";
 
@@ -66,7 +66,8 @@ public final class Receiver implements Instance {
     recorded = reached;
     reachedAtStart = reached;
     routes = new RouteCache(core.resolver(), this::resolve);
-    retry = new Alarm(core.scheduler(), this::putAll);
+    pending = new PendingTransfers(core.log().budget());
+    retry = new Alarm(core.scheduler(), this::putPending);
   }
 
   private Route resolve(Descriptor message) {
@@ -83,26 +84,41 @@ public final class Receiver implements Instance {
   }
 
   public void transfer(Transfer transfer) {
-    if (transfer.sequence() != reached + arrived.size() + 1
-        || arrivedBytes > Transmitter.WINDOW_BYTES) {
-      throw Reason.PROTOCOL_ERROR.because(
-          "Message " + transfer.sequence() + " is out of sequence, or beyond the window");
+    if (transfer.sequence() != reached + pending.count() + 1) {
+      throw Reason.PROTOCOL_ERROR.because("Message " + transfer.sequence() + " is out of sequence");
     }
-    arrived.add(transfer.message());
-    arrivedBytes += transfer.message().size();
-    if (!retry.isSet()) {
-      putAll();
+    if (pending.count() == 0 && put(transfer.message())) {
+      advance();
+    } else {
+      pending.add(transfer.message());
     }
   }
 
-  private void putAll() {
-    while (!arrived.isEmpty() && put(arrived.peek())) {
-      arrivedBytes -= arrived.remove().size();
-      retries = 0;
-      error = "";
-      if (reached++ == recorded) {
-        core.log().beforeCommit(this::confirm);
+  private void putPending() {
+    for (Envelope next = pending.first(); next != null; next = pending.first()) {
+      if (core.log().isGroupFull()) {
+        retry.ringWithin(0);
+        return;
       }
+      if (!put(next)) {
+        return;
+      }
+      pending.removeFirst();
+      advance();
+    }
+    if (pending.count() > 0) {
+      cutOff(
+          Reason.CONNECTION_BROKEN.because(
+              "Channel %s had no memory for all that came while it was paused. Its sender will send that again"
+                  .formatted(channel.name())));
+    }
+  }
+
+  private void advance() {
+    retries = 0;
+    error = "";
+    if (reached++ == recorded) {
+      core.log().beforeCommit(this::confirm);
     }
   }
 
@@ -131,7 +147,9 @@ public final class Receiver implements Instance {
       if (!hopeless.contains(destination) && retries++ < now.number(Attribute.MRRTY)) {
         return pause(now.number(Attribute.MRTMR), why.getMessage());
       }
-      hopeless.add(destination);
+      if (hopeless.size() < MAX_HOPELESS) {
+        hopeless.add(destination);
+      }
     }
     if (why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
       return stick(why, "");
@@ -175,7 +193,7 @@ public final class Receiver implements Instance {
   public void close() {
     confirm();
     retry.cancel();
-    arrived.clear();
+    pending.clear();
     seat.vacate(this);
   }
 

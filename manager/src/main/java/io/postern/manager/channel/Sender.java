@@ -242,7 +242,7 @@ final class Sender implements Watcher, Call.Caller {
     transmitter = new Transmitter(core, channel, source, ledger, answer, outbox, this::failed);
     source.attach(transmitter);
     state = State.RUNNING;
-    openedAtMs = core.scheduler().nowMs();
+    openedAtMs = core.scheduler().monotonicMs();
     LOG.info("Channel {} is running", channel.name());
     error = "";
   }
@@ -258,7 +258,7 @@ final class Sender implements Watcher, Call.Caller {
   @Override
   public void failed(Refusal why) {
     long shortCapMs = shortCapMs();
-    if (state == State.RUNNING && core.scheduler().nowMs() - openedAtMs > shortCapMs) {
+    if (state == State.RUNNING && core.scheduler().monotonicMs() - openedAtMs > shortCapMs) {
       failures = 0;
     }
     hangUp();

@@ -26,10 +26,8 @@ import java.util.function.Consumer;
  * <p>Owned by the core's thread.
  */
 final class Transmitter extends Reader {
-  /**
-   * How much may be sent and not confirmed. A receiver can hold this much, and one message more.
-   */
-  static final int WINDOW_BYTES = 16 * 1024 * 1024;
+  /** How much may be sent and not confirmed. */
+  private static final int WINDOW_BYTES = 16 * 1024 * 1024;
 
   private static final int WINDOW_BATCHES = 16;
 

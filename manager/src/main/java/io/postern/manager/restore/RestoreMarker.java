@@ -44,7 +44,7 @@ public final class RestoreMarker {
       Slots slots = rewrite.log().state().slots();
       for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
         if (!slots.has(slot, Slots.DOUBTED)) {
-          rewrite.write(new Returned(slot, slots.backouts(slot), true), 0);
+          rewrite.writeChange(new Returned(slot, slots.backouts(slot), true));
         }
       }
       Channels.markRestored(rewrite.log());

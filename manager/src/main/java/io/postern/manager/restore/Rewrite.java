@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * thread owns it.
  */
 public final class Rewrite implements Closeable, Journal.Listener {
-  private static final int BATCH_BYTES = 4 << 20;
+  private static final int BATCH_BYTES = 1 << 20;
   private static final int RECORD_OVERHEAD = 64;
 
   private final Path folder;
@@ -44,8 +44,14 @@ public final class Rewrite implements Closeable, Journal.Listener {
     if (!journal.hasRoomFor(bytes)) {
       throw new IOException("The disk that holds " + folder + " is full. Choose another");
     }
+    openBytes += bytes;
+    writeChange(record);
+  }
+
+  /** Writes a change to a stored message, for which even a full disk keeps room. */
+  void writeChange(JournalRecord record) throws IOException {
     log.write(record);
-    openBytes += bytes + RECORD_OVERHEAD;
+    openBytes += RECORD_OVERHEAD;
     if (openBytes >= BATCH_BYTES) {
       force();
     }

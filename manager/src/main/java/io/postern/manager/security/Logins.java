@@ -24,19 +24,23 @@ import org.slf4j.LoggerFactory;
 public final class Logins {
   private static final Logger LOG = LoggerFactory.getLogger(Logins.class);
 
+  /** A delayed refusal keeps its connection in memory, even if the caller has hung up. */
+  private static final int MAX_DELAYED_REFUSALS = 1024;
+
   private final Catalog catalog;
   private final Scheduler scheduler;
   private final ChannelRules rules;
   private final Passwords passwords;
   private final String token;
   private @Nullable Boolean anyUser;
+  private int delayedRefusals;
 
   Logins(Catalog catalog, Host host, Scheduler scheduler, ChannelRules rules, String token) {
     this.catalog = catalog;
     this.scheduler = scheduler;
     this.rules = rules;
     this.token = token;
-    passwords = new Passwords(catalog, host);
+    passwords = new Passwords(catalog, host, scheduler);
     catalog.onChange(changed -> anyUser = changed.type() == ObjectType.USER ? null : anyUser);
   }
 
@@ -130,10 +134,16 @@ public final class Logins {
         address,
         why.forLog());
     int delaySeconds = policy().number(Attribute.FAILDLAY);
-    if (delaySeconds == 0) {
+    if (delaySeconds == 0 || delayedRefusals >= MAX_DELAYED_REFUSALS) {
       refused.accept(why);
     } else {
-      scheduler.after(1000L * delaySeconds, () -> refused.accept(why));
+      delayedRefusals++;
+      scheduler.after(
+          1000L * delaySeconds,
+          () -> {
+            delayedRefusals--;
+            refused.accept(why);
+          });
     }
   }
 

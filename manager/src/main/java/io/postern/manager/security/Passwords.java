@@ -7,6 +7,7 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.turn.Host;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -25,10 +26,11 @@ final class Passwords {
   private static final int FREE_FAILURES_OF_A_USER = 5;
   private static final int FREE_FAILURES_OF_AN_ADDRESS = 32;
   private static final int MAX_WAITING_HASHES = 64;
-  private static final int MAX_WAITING_ALIKE = 10_000;
+  private static final int MAX_WAITING_ALIKE = 2048;
 
   private final Catalog catalog;
   private final Host host;
+  private final Scheduler scheduler;
   private final Throttle byUser = new Throttle(FREE_FAILURES_OF_A_USER);
   private final Throttle byAddress = new Throttle(FREE_FAILURES_OF_AN_ADDRESS);
 
@@ -38,7 +40,10 @@ final class Passwords {
   /** A pool that opens many connections at once has its password hashed, and charged, only once. */
   private final Map<String, List<Consumer<Boolean>>> waiting = new HashMap<>();
 
-  Passwords(Catalog catalog, Host host) {
+  private int waitingAlike;
+
+  Passwords(Catalog catalog, Host host, Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.catalog = catalog;
     this.host = host;
     catalog.onChange(
@@ -58,7 +63,8 @@ final class Passwords {
     String caller = digest(address, user);
     String attempt = digest(hashOf(user), user, password);
     List<Consumer<Boolean>> alike = waiting.get(caller + attempt);
-    if (alike != null && alike.size() < MAX_WAITING_ALIKE) {
+    if (alike != null && waitingAlike < MAX_WAITING_ALIKE) {
+      waitingAlike++;
       alike.add(verdict);
       return;
     }
@@ -68,8 +74,8 @@ final class Passwords {
       return;
     }
     // The charge comes first, or guesses could be tried against the quick digest in a burst.
-    byUser.charge(caller, host.nowMs());
-    byAddress.charge(address, host.nowMs());
+    byUser.charge(caller, scheduler.monotonicMs());
+    byAddress.charge(address, scheduler.monotonicMs());
     if (alike != null || waiting.size() >= MAX_WAITING_HASHES) {
       throw Reason.Q_MGR_NOT_AVAILABLE.because("Too many logins are being checked. Try again soon");
     }
@@ -80,6 +86,7 @@ final class Passwords {
         password,
         right -> {
           waiting.remove(caller + attempt);
+          waitingAlike -= askers.size() - 1;
           if (right) {
             proven.put(user, attempt);
             byUser.refund(caller);
@@ -91,10 +98,10 @@ final class Passwords {
 
   private void checkPace(String caller, String address) {
     String text = "Too many logins from " + address + " have failed. Wait a minute";
-    if (byUser.holdsBack(caller, host.nowMs())) {
+    if (byUser.holdsBack(caller, scheduler.monotonicMs())) {
       throw Reason.NOT_AUTHORIZED.because(text);
     }
-    if (byAddress.holdsBack(address, host.nowMs())) {
+    if (byAddress.holdsBack(address, scheduler.monotonicMs())) {
       // This may be a neighbour's fault, so a client that is reconnecting should keep trying.
       throw Reason.Q_MGR_NOT_AVAILABLE.because(text);
     }

@@ -29,7 +29,7 @@ final class Throttle {
     }
     long waitMs =
         Scheduler.backOffMs(FIRST_WAIT_MS, past.count - freeFailures + 1, LONGEST_WAIT_MS);
-    return Math.abs(nowMs - past.lastMs) < waitMs;
+    return nowMs - past.lastMs < waitMs;
   }
 
   void charge(String key, long nowMs) {

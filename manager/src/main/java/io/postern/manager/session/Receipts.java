@@ -28,8 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class Receipts {
   private static final long KEPT_MS = TimeUnit.DAYS.toMillis(1);
 
-  /** Past this many sessions that were lost and never came back, the oldest is forgotten early. */
   private static final int MAX_ABSENT = 100_000;
+
+  /** An absent session takes about 600 bytes, so together they take 3% of the memory budget. */
+  private static final int BUDGET_BYTES_FOR_EACH_ABSENT = 20_000;
 
   /** Has a receipt of its own for as long as one that was forgotten early would have been kept. */
   private static final UUID FORGOTTEN = new UUID(0, 0);
@@ -38,6 +40,9 @@ public final class Receipts {
   private static final UUID RESTORED = new UUID(0, 1);
 
   private static final int MAX_REMEMBERED_COMMITS = 4096;
+
+  /** Past this many sessions that were lost and never came back, the oldest is forgotten early. */
+  private final long maxAbsent;
 
   private final Log log;
   private final Scheduler scheduler;
@@ -61,6 +66,7 @@ public final class Receipts {
   Receipts(Log log, Scheduler scheduler) {
     this.log = log;
     this.scheduler = scheduler;
+    maxAbsent = Math.min(MAX_ABSENT, log.budget().totalBytes() / BUDGET_BYTES_FOR_EACH_ABSENT);
     stored = register(log);
     stored.entries().forEach(this::recover);
   }
@@ -80,7 +86,9 @@ public final class Receipts {
     Progress progress = sessions.computeIfAbsent(UUID.fromString(key), Progress::new);
     progress.reached = numbers.reached();
     progress.lastRefused = numbers.lastRefused();
-    absent.add(progress);
+    if (!progress.id.equals(RESTORED) && !progress.id.equals(FORGOTTEN)) {
+      absent.add(progress);
+    }
     progress.expiry = scheduler.after(KEPT_MS, progress::forget);
   }
 
@@ -181,7 +189,7 @@ public final class Receipts {
       stopExpiry();
       expiry = scheduler.after(KEPT_MS, this::forget);
       absent.add(this);
-      if (absent.size() > MAX_ABSENT) {
+      if (absent.size() > maxAbsent) {
         absent.iterator().next().forget();
         sessions.computeIfAbsent(FORGOTTEN, Progress::new).keepAnotherDay();
       }

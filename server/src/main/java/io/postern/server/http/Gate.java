@@ -7,7 +7,6 @@ import io.postern.server.http.Sessions.Session;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.io.IOException;
-import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -19,7 +18,7 @@ final class Gate {
   static final int MAX_LOGIN_BYTES = 8 * 1024;
   private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
 
-  private final Sessions sessions = new Sessions(InstantSource.system());
+  private final Sessions sessions = new Sessions(System::nanoTime);
   private final QueueManager manager;
 
   /** It has the port in it, so that consoles on one host do not log each other out. */

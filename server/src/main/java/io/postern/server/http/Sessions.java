@@ -4,12 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.LongSupplier;
 
 /** Who is logged in to the console. Any thread may call it. */
 final class Sessions {
@@ -17,26 +16,26 @@ final class Sessions {
   static final int MOST = 256;
 
   private final Map<String, Session> byKey = new LinkedHashMap<>();
-  private final InstantSource clock;
+  private final LongSupplier nanoTime;
 
   /**
    * It takes two secrets. No script can read the cookie. The key travels in a header, so it goes to
    * no other port of this host, as a cookie does, and no other site can have it sent.
    */
-  record Session(String key, String cookie, Credentials credentials, Instant endsAt) {
+  record Session(String key, String cookie, Credentials credentials, long openedAtNs) {
     @Override
     public String toString() {
       return credentials.toString();
     }
   }
 
-  Sessions(InstantSource clock) {
-    this.clock = clock;
+  Sessions(LongSupplier nanoTime) {
+    this.nanoTime = nanoTime;
   }
 
   /** Past the limit, the oldest session ends. */
   synchronized Session open(Credentials credentials) {
-    Session session = new Session(secret(), secret(), credentials, clock.instant().plus(LIFETIME));
+    Session session = new Session(secret(), secret(), credentials, nanoTime.getAsLong());
     byKey.put(session.key(), session);
     if (byKey.size() > MOST) {
       close(byKey.keySet().iterator().next());
@@ -49,7 +48,8 @@ final class Sessions {
   }
 
   synchronized Optional<Session> find(String key, String cookie) {
-    byKey.values().removeIf(session -> !clock.instant().isBefore(session.endsAt()));
+    long nowNs = nanoTime.getAsLong();
+    byKey.values().removeIf(session -> nowNs - session.openedAtNs() >= LIFETIME.toNanos());
     return Optional.ofNullable(byKey.get(key))
         .filter(one -> MessageDigest.isEqual(one.cookie().getBytes(UTF_8), cookie.getBytes(UTF_8)));
   }

@@ -14,13 +14,18 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 
 /** The routes, and what each asks of its caller. Any thread may call it. */
 final class Site implements AutoCloseable {
   private static final String HEALTH = "/health";
 
+  /** Each may hold a script, a page of messages or the status of every queue. The rest wait. */
+  private static final int MOST_AT_ONCE = 4;
+
   private final Map<String, Handler> routes = new LinkedHashMap<>();
+  private final Semaphore workers = new Semaphore(MOST_AT_ONCE, true);
   private final Gate gate;
   private final Metrics metrics;
   private final Sampler sampler;
@@ -62,7 +67,16 @@ final class Site implements AutoCloseable {
 
   private void behindLogin(String route, Action action) {
     routes.put(
-        route, request -> Response.json(action.perform(request, gate.admitSession(request))));
+        route,
+        request -> {
+          Credentials caller = gate.admitSession(request);
+          workers.acquireUninterruptibly();
+          try {
+            return Response.json(action.perform(request, caller));
+          } finally {
+            workers.release();
+          }
+        });
   }
 
   private static Action filtered(Function<String, Object> report) {

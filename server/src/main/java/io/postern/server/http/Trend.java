@@ -1,6 +1,7 @@
 package io.postern.server.http;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Recent samples, oldest first. It never changes.
@@ -12,12 +13,19 @@ record Trend(float[] depths, float[] puts, float[] removals) {
   static final int SAMPLES = 121;
   static final Trend NONE = new Trend(new float[0], new float[0], new float[0]);
 
+  /** A run of zeros of each length, which all idle queues share. */
+  private static final float[][] ZEROS =
+      IntStream.rangeClosed(0, SAMPLES).mapToObj(float[]::new).toArray(float[][]::new);
+
   Trend plus(float depth, float putRate, float removalRate) {
     return new Trend(plus(depths, depth), plus(puts, putRate), plus(removals, removalRate));
   }
 
   /** A full run of one value is kept as it is, so idle queues make no garbage. */
   private static float[] plus(float[] samples, float sample) {
+    if (sample == 0 && isFlatAt(samples, 0)) {
+      return ZEROS[Math.min(samples.length + 1, SAMPLES)];
+    }
     if (samples.length == SAMPLES && isFlatAt(samples, sample)) {
       return samples;
     }

@@ -31,7 +31,7 @@ public final class WebServer implements AutoCloseable {
   private static final Map<String, String> LIMITS =
       Map.of(
           "jdk.httpserver.maxConnections", "256",
-          "sun.net.httpserver.maxReqHeaderSize", "65536",
+          "sun.net.httpserver.maxReqHeaderSize", "16384",
           "sun.net.httpserver.maxReqTime", "20",
           "sun.net.httpserver.maxRspTime", "600",
           "sun.net.httpserver.nodelay", "true");

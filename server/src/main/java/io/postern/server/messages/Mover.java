@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * <p>One instance does one move, on the session's thread.
  */
 public final class Mover {
+  /** Senders choose the destinations of dead letters, so there can be one for each message. */
+  private static final int MAX_OBSTACLES = 1000;
+
   private final OperatorSession session;
   private final Address from;
   private final Function<Envelope, Address> targetOf;
@@ -101,7 +104,8 @@ public final class Mover {
       if (obstacle.isEmpty()) {
         ids.add(delivery.message().id());
       } else {
-        left.merge(obstacle, 1L, Long::sum);
+        boolean listed = left.size() < MAX_OBSTACLES || left.containsKey(obstacle);
+        left.merge(listed ? obstacle : "For other causes than those listed", 1L, Long::sum);
       }
     }
     List<Envelope> taken = session.takeById(from, ids);
@@ -124,6 +128,9 @@ public final class Mover {
         && Integer.valueOf(Reason.NOT_AUTHORIZED.code())
             .equals(message.property(PropertyNames.DEAD_REASON))) {
       return "Their sender lacked authority. Use move if they should go there all the same";
+    }
+    if (obstacles.size() > MAX_OBSTACLES) {
+      obstacles.clear();
     }
     return obstacles.computeIfAbsent(targetOf.apply(message), this::obstacleAt);
   }

@@ -13,11 +13,10 @@ import java.net.URI;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -212,7 +211,7 @@ class AccessTest {
 
   @Test
   void sessionsAreBoundedInTimeAndNumber() {
-    AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+    AtomicLong now = new AtomicLong(Long.MAX_VALUE); // A monotonic clock may wrap round.
     Sessions sessions = new Sessions(now::get);
     List<Sessions.Session> opened =
         Stream.generate(() -> sessions.open(new Credentials("a", "b")))
@@ -220,7 +219,7 @@ class AccessTest {
             .toList();
     assertThat(opened.stream().filter(one -> sessions.find(one.key(), one.cookie()).isPresent()))
         .containsExactlyElementsOf(opened.subList(1, opened.size()));
-    now.set(now.get().plus(Sessions.LIFETIME));
+    now.addAndGet(Sessions.LIFETIME.toNanos());
     assertThat(opened).noneMatch(one -> sessions.find(one.key(), one.cookie()).isPresent());
   }
 
