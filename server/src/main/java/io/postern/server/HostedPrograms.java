@@ -6,6 +6,7 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import io.postern.manager.security.Identity;
 import io.postern.server.bridge.ProgramBridge;
+import io.postern.server.monitor.ProgramUrl;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.URL;
@@ -66,17 +67,17 @@ final class HostedPrograms {
     PosternConnectionFactory factory = new PosternConnectionFactory("vm://" + manager.name());
     factory.setUser(Identity.TOKEN_USER);
     factory.setPassword(manager.dataFolder().access().orElseThrow().token());
-    start(factory);
+    start(factory, trigger -> ManagerOptions.of(manager.dataFolder()).programUrl());
   }
 
   /** Starts what the options ask for. */
-  void start(PosternConnectionFactory factory) throws IOException, JMSException {
+  void start(PosternConnectionFactory factory, ProgramUrl url) throws IOException, JMSException {
     ClassLoader loader = plugins == null ? null : load(plugins);
     if (loader == null && !bridge) {
       return;
     }
     Activator listeners = new Activator(factory);
-    ProgramBridge programs = new ProgramBridge(factory);
+    ProgramBridge programs = new ProgramBridge(factory).programUrl(url);
     if (loader != null) {
       listeners.plugins(loader);
       programs.plugins(loader);

@@ -5,6 +5,7 @@ import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.security.Identity;
 import io.postern.server.messages.ManagerLink;
+import io.postern.server.text.NativeText;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;
@@ -97,6 +98,26 @@ final class ManagerOptions {
     return new Login(target, user, password);
   }
 
+  /** Where the programs that a command starts reach the queue manager. They have no token. */
+  String programUrl() throws IOException {
+    String own = login().url().toString();
+    String published = url == null ? folder().clientUrl().orElse(own) : own;
+    if (url != null || !published.startsWith("tls://")) {
+      return published;
+    }
+    try (AdminConnection admin = connect()) {
+      // While plain links are let in, a program needs no trust store.
+      return admin.run("DISPLAY QMGR PLAINTXT").body().contains("PLAINTXT(YES)") ? own : published;
+    }
+  }
+
+  /** The options of a command that names only this data folder. */
+  static ManagerOptions of(DataFolder folder) {
+    ManagerOptions options = new ManagerOptions();
+    options.data = folder.path();
+    return options;
+  }
+
   AdminConnection connect() throws IOException {
     return new AdminConnection(link());
   }
@@ -131,7 +152,7 @@ final class ManagerOptions {
   }
 
   private static String readPassword(String user) {
-    String password = System.getenv(PASSWORD_VARIABLE);
+    String password = NativeText.variable(PASSWORD_VARIABLE);
     if (password != null) {
       return password;
     }
@@ -141,6 +162,6 @@ final class ManagerOptions {
       throw new IllegalArgumentException(
           "the password of %s is needed. Set %s".formatted(user, PASSWORD_VARIABLE));
     }
-    return new String(typed);
+    return NativeText.decoded("the password", new String(typed));
   }
 }

@@ -3,6 +3,7 @@ package io.postern.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.manager.mqsc.Script;
+import io.postern.server.text.NativeText;
 import java.io.Console;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,7 +79,7 @@ final class MqscCommand implements Callable<Integer> {
     String line =
         console.readLine("%s> ", typed.isEmpty() ? manager : " ".repeat(manager.length()));
     if (line != null && !line.isBlank()) {
-      typed.append(line).append('\n');
+      typed.append(NativeText.decoded("what was typed", line)).append('\n');
     }
     return Optional.ofNullable(line);
   }

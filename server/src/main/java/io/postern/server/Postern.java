@@ -1,5 +1,6 @@
 package io.postern.server;
 
+import io.postern.server.text.NativeText;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -45,17 +46,46 @@ public final class Postern {
   private Postern() {}
 
   public static void main(String[] arguments) {
+    NativeText.printUtf8InsteadOfAscii();
     Logging.configure();
-    System.exit(
-        commandLineFor(arguments)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExecutionExceptionHandler(
-                (error, command, parsed) -> {
-                  command.getErr().println("postern: " + explain(error));
-                  return CommandLine.ExitCode.SOFTWARE;
-                })
-            .execute(arguments));
+    try {
+      System.exit(run(arguments));
+    } catch (Error fault) {
+      // Left uncaught, it would end only this thread, and the others would keep the process alive.
+      halt(fault);
+    }
+  }
+
+  private static int run(String[] arguments) {
+    try {
+      for (int i = 0; i < arguments.length; i++) {
+        NativeText.decoded("argument " + (i + 1), arguments[i]);
+      }
+    } catch (IllegalArgumentException damaged) {
+      System.err.println("postern: " + damaged.getMessage());
+      return CommandLine.ExitCode.USAGE;
+    }
+    return commandLineFor(arguments)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExecutionExceptionHandler(
+            (error, command, parsed) -> {
+              command.getErr().println("postern: " + explain(error));
+              return CommandLine.ExitCode.SOFTWARE;
+            })
+        .execute(arguments);
+  }
+
+  /**
+   * Ends the process after a fault. It runs no shutdown hook, since an orderly stop needs memory
+   * and threads that may be gone.
+   */
+  static void halt(Throwable fault) {
+    try {
+      System.err.println("postern: stopped by " + fault);
+    } finally {
+      Runtime.getRuntime().halt(CommandLine.ExitCode.SOFTWARE);
+    }
   }
 
   /**

@@ -72,7 +72,8 @@ final class StartCommand implements Callable<Integer> {
     System.out.printf(
         "Queue manager %s is ready at %s, with its data in %s%n",
         manager.name(), manager.url(), manager.dataFolder().path());
-    return manager.awaitStop().isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;
+    manager.awaitStop().ifPresent(Postern::halt);
+    return ExitCode.OK;
   }
 
   /** Returns what stops it again. */

@@ -1,6 +1,7 @@
 package io.postern.server;
 
 import io.postern.manager.QueueManager;
+import io.postern.server.text.NativeText;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -51,6 +52,6 @@ final class StoreOptions {
   }
 
   private static String variable(String name) {
-    return Objects.requireNonNullElse(System.getenv(name), "");
+    return Objects.requireNonNullElse(NativeText.variable(name), "");
   }
 }

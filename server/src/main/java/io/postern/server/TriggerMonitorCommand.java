@@ -4,6 +4,7 @@ import io.postern.activation.TriggerMonitor;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.security.Identity;
 import io.postern.server.monitor.ProgramStarter;
+import io.postern.server.monitor.ProgramUrl;
 import io.postern.transport.Refusal;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
@@ -33,6 +34,7 @@ final class TriggerMonitorCommand implements Callable<Integer> {
     ManagerOptions.Login login = manager.login();
     PosternConnectionFactory factory =
         login.user().equals(Identity.TOKEN_USER) ? new FolderFactory(manager) : login.factory("");
+    ProgramUrl url = trigger -> manager.programUrl();
     List<TriggerMonitor> monitors = new CopyOnWriteArrayList<>();
     Runnable shutDown =
         () -> {
@@ -41,9 +43,9 @@ final class TriggerMonitorCommand implements Callable<Integer> {
         };
     Runtime.getRuntime().addShutdownHook(new Thread(shutDown, "postern-shutdown"));
     for (String queue : hosted.queues()) {
-      monitors.add(ProgramStarter.start(factory, queue, maxPrograms));
+      monitors.add(ProgramStarter.start(factory, queue, maxPrograms, url));
     }
-    hosted.start(factory);
+    hosted.start(factory, url);
     System.out.printf(
         "The trigger monitor is ready, on %s at %s%n", String.join(", ", hosted.queues()), login);
     return monitors.get(0).awaitStop().isPresent() ? ExitCode.SOFTWARE : ExitCode.OK;

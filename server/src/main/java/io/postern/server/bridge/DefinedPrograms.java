@@ -4,6 +4,7 @@ import io.postern.activation.ProcessDefinition;
 import io.postern.activation.StartException;
 import io.postern.activation.Trigger;
 import io.postern.server.monitor.Executable;
+import io.postern.server.monitor.ProgramUrl;
 import jakarta.jms.InvalidDestinationException;
 import java.lang.reflect.InvocationTargetException;
 
@@ -11,7 +12,7 @@ import java.lang.reflect.InvocationTargetException;
  * Links to the Java classes and the executables that the operator has registered as processes. The
  * prefix keeps a request from reaching a process that was defined for anything else.
  */
-record DefinedPrograms(Trigger trigger, ClassLoader loader) implements ProgramLink {
+record DefinedPrograms(Trigger trigger, ClassLoader loader, ProgramUrl url) implements ProgramLink {
   static final String PREFIX = "BRIDGE.";
 
   @Override
@@ -25,7 +26,7 @@ record DefinedPrograms(Trigger trigger, ClassLoader loader) implements ProgramLi
     Program program =
         process.applicationType().equals("JAVA")
             ? create(process.load(Program.class, loader))
-            : new ExecutableProgram(new Executable(process), trigger);
+            : new ExecutableProgram(new Executable(process, url), trigger);
     program.run(call);
     return true;
   }

@@ -3,6 +3,7 @@ package io.postern.server.bridge;
 import io.postern.activation.Listeners;
 import io.postern.activation.TriggerMonitor;
 import io.postern.jms.PosternConnectionFactory;
+import io.postern.server.monitor.ProgramUrl;
 import jakarta.jms.JMSException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ public final class ProgramBridge {
   private String initiationQueue = TriggerMonitor.DEFAULT_QUEUE;
   private ClassLoader loader = ProgramBridge.class.getClassLoader();
   private Listeners.Limits limits = new Listeners.Limits(16, Duration.ofSeconds(1));
+  private ProgramUrl url = ProgramUrl.SAME_AS_MONITOR;
   private Duration timeout = Duration.ofSeconds(30);
 
   public ProgramBridge(PosternConnectionFactory factory) {
@@ -46,6 +48,12 @@ public final class ProgramBridge {
       throw new IllegalArgumentException("No program can end within " + time + ". Allow more");
     }
     timeout = time;
+    return this;
+  }
+
+  /** What executables get as POSTERN_URL. The default is the factory's URL. */
+  public ProgramBridge programUrl(ProgramUrl source) {
+    url = source;
     return this;
   }
 
@@ -82,11 +90,12 @@ public final class ProgramBridge {
   public TriggerMonitor start() throws JMSException {
     List<ProgramLink> added = List.copyOf(links);
     ClassLoader classes = loader;
+    ProgramUrl programUrl = url;
     Duration longest = timeout;
     Listeners.Source tasks =
         trigger -> {
           List<ProgramLink> all = new ArrayList<>(added);
-          all.add(0, new DefinedPrograms(trigger, classes));
+          all.add(0, new DefinedPrograms(trigger, classes, programUrl));
           Task task = new Task(trigger, new Linker(all, longest, classes), longest);
           return (session, same) -> Listeners.of(task, session);
         };

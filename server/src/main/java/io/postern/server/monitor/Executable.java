@@ -3,20 +3,25 @@ package io.postern.server.monitor;
 import io.postern.activation.ProcessDefinition;
 import io.postern.activation.StartException;
 import io.postern.activation.Trigger;
+import io.postern.server.text.NativeText;
+import io.postern.transport.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** The operating-system program of a process definition. No shell stands in between. */
-public record Executable(ProcessDefinition process) {
+public record Executable(ProcessDefinition process, ProgramUrl url) {
   /** The APPLTYPEs that name one. */
   public static final List<String> TYPES = List.of("DEF", "UNIX", "WINDOWS");
 
-  /** What would let a program pass for the monitor or the queue manager that starts it. */
-  private static final List<String> CREDENTIALS =
-      List.of("POSTERN_PASSWORD", "POSTERN_KEY_STORE_PASSWORD");
+  /**
+   * The variables with the passwords of whatever starts a program, or options that may hold one.
+   */
+  private static final Pattern SECRETS =
+      Pattern.compile("POSTERN_(.*PASSWORD.*|OPTS|ARGS)", Pattern.CASE_INSENSITIVE);
 
   /** Its command line: APPLICID as one word, these arguments, and the words of ENVRDATA. */
   public ProcessBuilder command(Trigger trigger, String... arguments) throws StartException {
@@ -33,11 +38,17 @@ public record Executable(ProcessDefinition process) {
         .forEach(words::add);
     ProcessBuilder command = new ProcessBuilder(words).inheritIO();
     Map<String, String> environment = command.environment();
-    environment.keySet().removeAll(CREDENTIALS);
+    environment.keySet().removeIf(SECRETS.asMatchPredicate());
     environment.put("POSTERN_QUEUE", trigger.queue());
     environment.put("POSTERN_QMGR", trigger.manager());
-    environment.put("POSTERN_URL", trigger.url());
-    environment.put("POSTERN_USERDATA", process.userData());
+    try {
+      NativeText.checkEncodable("its APPLICID or ENVRDATA", String.join(" ", words));
+      NativeText.checkEncodable("its USERDATA", process.userData());
+      environment.put("POSTERN_URL", url.of(trigger));
+      environment.put("POSTERN_USERDATA", process.userData());
+    } catch (IOException | IllegalArgumentException | Refusal e) {
+      throw new StartException("Process " + process.name() + " cannot start: " + e.getMessage(), e);
+    }
     return command.redirectInput(ProcessBuilder.Redirect.PIPE);
   }
 

@@ -16,17 +16,26 @@ import org.slf4j.LoggerFactory;
 public final class ProgramStarter implements TriggerMonitor.Starter {
   private static final Logger LOG = LoggerFactory.getLogger(ProgramStarter.class);
 
-  private ProgramStarter() {}
+  private final ProgramUrl url;
+
+  private ProgramStarter(ProgramUrl url) {
+    this.url = url;
+  }
 
   /**
    * Serves an initiation queue until the monitor is closed.
    *
    * @param limit the most programs that run at a time
    */
-  public static TriggerMonitor start(PosternConnectionFactory factory, String queue, int limit)
+  public static TriggerMonitor start(
+      PosternConnectionFactory factory, String queue, int limit, ProgramUrl url)
       throws JMSException {
     return TriggerMonitor.start(
-        factory, queue, TriggerMonitor.ofPrograms(Executable.TYPES), limit, new ProgramStarter());
+        factory,
+        queue,
+        TriggerMonitor.ofPrograms(Executable.TYPES),
+        limit,
+        new ProgramStarter(url));
   }
 
   @Override
@@ -43,7 +52,7 @@ public final class ProgramStarter implements TriggerMonitor.Starter {
                 process.environmentData(),
                 process.userData())
             .text(trigger.manager());
-    Executable executable = new Executable(process);
+    Executable executable = new Executable(process, url);
     Process program = executable.start(executable.command(trigger, mqtmc2));
     LOG.info("Started {} for queue {}, as pid {}", process.name(), trigger.queue(), program.pid());
     program.getOutputStream().close();
