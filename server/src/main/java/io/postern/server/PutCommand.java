@@ -124,7 +124,7 @@ final class PutCommand implements Callable<Integer> {
   }
 
   private void put(OperatorSession session, Address to, BodyType type, byte[] body) {
-    long nowMs = System.currentTimeMillis();
+    long nowMs = session.nowMs();
     Descriptor descriptor =
         new Descriptor(
             session.newMessageId(),

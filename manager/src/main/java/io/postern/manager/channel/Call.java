@@ -37,6 +37,7 @@ final class Call implements Link.Listener {
   private @Nullable Link link;
   private @Nullable Outbox outbox;
   private String partner = "";
+  private boolean sharesClock;
   private boolean opened;
   private boolean over;
 
@@ -104,7 +105,7 @@ final class Call implements Link.Listener {
     } else {
       outbox.send(
           new Hello(
-              1,
+              Frame.VERSION,
               caller.connection(),
               channel.text(Attribute.USERID),
               channel.text(Attribute.PASSWORD),
@@ -126,6 +127,11 @@ final class Call implements Link.Listener {
     return link == null ? "" : link.peer();
   }
 
+  /** Whether the partner can be told this queue manager's time. */
+  boolean sharesClock() {
+    return sharesClock;
+  }
+
   String partner() {
     return partner;
   }
@@ -140,6 +146,7 @@ final class Call implements Link.Listener {
         caller.confirmed(confirm.reached());
       } else if (frame instanceof Welcome welcome && partner.isEmpty()) {
         partner = welcome.manager();
+        sharesClock = welcome.hasClock();
         link.establish(heartbeatMs());
         OpenChannel open = caller.welcomed(welcome);
         outbox.sendWhenDurable(open);

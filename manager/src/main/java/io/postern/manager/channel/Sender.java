@@ -240,6 +240,7 @@ final class Sender implements Watcher, Call.Caller {
     ledger.resume(partner, answer.reached());
     LocalQueue source = transmissionQueue();
     transmitter = new Transmitter(core, channel, source, ledger, answer, outbox, this::failed);
+    transmitter.shareClock(call != null && call.sharesClock());
     source.attach(transmitter);
     state = State.RUNNING;
     openedAtMs = core.scheduler().monotonicMs();

@@ -45,6 +45,7 @@ final class Transmitter extends Reader {
   private IntArrayList openSlots = new IntArrayList();
   private long openBytes;
   private long bytesOut;
+  private boolean sharesClock;
 
   private record Sent(long last, long bytes) {}
 
@@ -67,6 +68,11 @@ final class Transmitter extends Reader {
     maxLength = Math.min(channel.number(Attribute.MAXMSGL), terms.maxLength());
     int kilobytes = channel.number(Attribute.BATCHLIM);
     batchBytes = kilobytes == 0 ? Long.MAX_VALUE : 1024L * kilobytes;
+  }
+
+  /** Has a message with a deadline carry the time, since the partner's clock may differ. */
+  void shareClock(boolean shared) {
+    sharesClock = shared;
   }
 
   @Override
@@ -114,7 +120,8 @@ final class Transmitter extends Reader {
     long sequence = ledger.assigned();
     ledger.record(openSlots);
     for (Envelope message : open) {
-      outbox.sendWhenDurable(new Transfer(++sequence, message));
+      boolean timed = sharesClock && (message.expiration() != 0 || message.deliveryTime() != 0);
+      outbox.sendWhenDurable(new Transfer(++sequence, message, timed ? core.host().nowMs() : 0));
     }
     unconfirmed.add(new Sent(sequence, openBytes));
     open.clear();

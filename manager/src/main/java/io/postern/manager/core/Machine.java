@@ -3,10 +3,12 @@ package io.postern.manager.core;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Refusal;
 import io.postern.transport.link.CipherSpec;
+import io.postern.transport.link.Hosts;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Sockets;
 import io.postern.transport.link.Tls;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -83,7 +85,7 @@ final class Machine implements Host, AutoCloseable {
       InetSocketAddress address,
       Function<Link, Link.Listener> listeners,
       Consumer<Refusal> failed) {
-    workers.lookUp(() -> connect(address, null, listeners, failed));
+    workers.lookUp(() -> connect(Hosts.addressesOf(address), null, listeners, failed));
   }
 
   @Override
@@ -101,27 +103,27 @@ final class Machine implements Host, AutoCloseable {
     workers.lookUp(
         () -> {
           try {
-            connect(address, tls.caller(cipher, verifiesHost), listeners, failed);
+            connect(
+                Hosts.addressesOf(address), tls.caller(cipher, verifiesHost), listeners, failed);
           } catch (Refusal refusal) {
             loop.submit(() -> failed.accept(refusal));
           }
         });
   }
 
+  /** Tries the addresses in turn. */
   private void connect(
-      InetSocketAddress address,
+      List<InetSocketAddress> addresses,
       Tls.@Nullable Caller caller,
       Function<Link, Link.Listener> listeners,
       Consumer<Refusal> failed) {
     sockets
-        .connect(
-            new InetSocketAddress(address.getHostString(), address.getPort()),
-            caller,
-            DIAL_TIMEOUT_MS,
-            link -> loop.dialled(link, listeners))
+        .connect(addresses.get(0), caller, DIAL_TIMEOUT_MS, link -> loop.dialled(link, listeners))
         .whenComplete(
             (link, error) -> {
-              if (error instanceof Refusal refusal) {
+              if (error != null && addresses.size() > 1) {
+                connect(addresses.subList(1, addresses.size()), caller, listeners, failed);
+              } else if (error instanceof Refusal refusal) {
                 loop.submit(() -> failed.accept(refusal));
               }
             });

@@ -24,6 +24,7 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
+import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Frame;
@@ -34,6 +35,7 @@ import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.ProcessDefinition;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.ManagerFrame.Time;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.SessionFrame;
@@ -227,6 +229,8 @@ final class Client {
       remembersChecks = true;
       int length = Math.min(maxLength, route.unawaitedLength());
       return new Checked(check.request(), length, route.persistent(), route.priority());
+    } else if (frame instanceof InquireTime) {
+      return new Time(frame.request(), services.scheduler().nowMs());
     } else if (frame instanceof InquireStatus question) {
       return administration().status(question);
     } else if (frame instanceof InquireProcess inquiry) {

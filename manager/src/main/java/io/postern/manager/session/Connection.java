@@ -67,6 +67,9 @@ final class Connection implements Link.Listener, Instance {
 
   @Override
   public void received(Frame frame) {
+    if (frame instanceof Transfer transfer) {
+      transfer.adoptClock(services.scheduler().nowMs());
+    }
     if (client != null && !over) {
       inflow.add(frame);
     } else {
@@ -160,7 +163,9 @@ final class Connection implements Link.Listener, Instance {
             hello.request(),
             services.catalog().name(),
             services.catalog().incarnation(),
-            connections.run()));
+            connections.run(),
+            hello.agreedVersion(),
+            services.scheduler().nowMs()));
   }
 
   /** Ends whatever the definitions no longer allow. */

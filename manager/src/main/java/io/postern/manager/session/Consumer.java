@@ -14,6 +14,7 @@ import io.postern.manager.topic.Party;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.transaction.UnitOfWork;
 import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 final class Consumer extends Reader {
   /** Bounds what one consumer can have on its way, whatever credit its client grants. */
   private static final int MAX_CREDIT_BYTES = 64 * 1024 * 1024;
+
+  /** How far ahead the clock of a client of protocol version 1 may be. */
+  private static final int MAX_SKEW_MS = 1000;
 
   private final Services services;
   private final Queues queues;
@@ -188,6 +192,31 @@ final class Consumer extends Reader {
       out.removeFirst();
     }
     return slot;
+  }
+
+  /**
+   * Takes back a delivery that the client dropped as expired.
+   *
+   * @param byOwnClock whether the client went by its own clock, and so would drop it again
+   */
+  void expireIfDue(long tag, boolean byOwnClock) {
+    int slot = extract(tag);
+    if (slot == NONE) {
+      return;
+    }
+    long expiration = queues.slots().expiration(slot);
+    long leftMs = expiration == 0 ? Long.MAX_VALUE : expiration - services.scheduler().nowMs();
+    if (leftMs <= 0) {
+      queues.expire(slot);
+      return;
+    }
+    queues.giveBack(slot, Fate.UNSEEN);
+    if (byOwnClock && leftMs > MAX_SKEW_MS) {
+      ended(
+          Reason.PROTOCOL_ERROR.because(
+              "The client took a live message of %s for expired. Correct its clock, or upgrade it"
+                  .formatted(opened)));
+    }
   }
 
   void seen(long tag) {

@@ -197,9 +197,10 @@ final class Session {
         }
       }
       case EXPIRED -> {
-        int slot = extract(delivery);
-        if (slot != Slots.NONE) {
-          services.queues().expire(slot);
+        Consumer consumer = consumers.get(delivery.consumer());
+        if (consumer != null) {
+          consumer.expireIfDue(
+              delivery.tag(), client.hello().agreedVersion() < Frame.CLOCK_VERSION);
         }
       }
       case ADOPTED -> {

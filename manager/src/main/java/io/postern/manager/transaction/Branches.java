@@ -1,5 +1,6 @@
 package io.postern.manager.transaction;
 
+import static io.postern.transport.frame.SessionFrame.Xa.DEFAULT_TIMEOUT_SECONDS;
 import static javax.transaction.xa.XAException.XAER_DUPID;
 import static javax.transaction.xa.XAException.XAER_NOTA;
 import static javax.transaction.xa.XAException.XAER_PROTO;
@@ -45,7 +46,7 @@ public final class Branches {
   public static final String REGISTER = "branches";
 
   private static final Logger LOG = LoggerFactory.getLogger(Branches.class);
-  private static final int DEFAULT_TIMEOUT_SECONDS = 300;
+
   private static final int MAX_ACTIVE = 100_000;
 
   private final Log log;

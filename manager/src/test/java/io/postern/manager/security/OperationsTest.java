@@ -18,6 +18,7 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
+import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Event;
@@ -90,6 +91,7 @@ class OperationsTest extends Guarded {
           new Row(new InquireProcess(1, "P"), Guard.AUTHORITY),
           new Row(new InquireDisposal(1, "SECRET"), Guard.AUTHORITY),
           new Row(new ListPrepared(1), Guard.SEES_NO_BRANCH),
+          new Row(new InquireTime(1), Guard.OWN_STATE),
           new Row(new Goodbye(1), Guard.OWN_STATE),
           new Row(new OpenSession(2, 1, UUID.randomUUID()), Guard.OWN_STATE),
           new Row(new CloseSession(1, 1), Guard.OWN_STATE),

@@ -112,7 +112,8 @@ final class Wire {
       ByteBuf fields = Unpooled.buffer();
       FrameType.write(fields, frame);
       unflushed.add(
-          FrameType.read(fields, frame.message() == null ? new byte[0] : frame.message().bytes()));
+          FrameType.read(
+              fields, frame.message() == null ? new byte[0] : frame.message().bytes().clone()));
     }
 
     @Override

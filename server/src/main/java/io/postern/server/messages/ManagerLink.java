@@ -4,11 +4,14 @@ import io.postern.manager.VmConnector;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Time;
 import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.link.ClockReading;
 import io.postern.transport.link.Hosts;
 import io.postern.transport.link.Link;
 import io.postern.transport.link.Protection;
@@ -42,6 +45,8 @@ public final class ManagerLink implements AutoCloseable {
   private final Link link;
   private final String manager;
   private final String user;
+  private final boolean hasClock;
+  private @Nullable ClockReading clock;
 
   /** Connects and logs in. A {@code vm://} URL reaches a queue manager in this JVM. */
   public ManagerLink(Url url, String user, String password) throws IOException {
@@ -58,8 +63,11 @@ public final class ManagerLink implements AutoCloseable {
             : dial(sockets, url, password);
     try {
       Hello hello =
-          new Hello(REQUEST, UUID.randomUUID(), user, password, "", application, HEARTBEAT_MS, 0);
-      manager = ask(hello, Welcome.class).manager();
+          new Hello(
+              Frame.VERSION, UUID.randomUUID(), user, password, "", application, HEARTBEAT_MS, 0);
+      Welcome welcome = ask(hello, Welcome.class);
+      manager = welcome.manager();
+      hasClock = welcome.hasClock();
       link.establish(HEARTBEAT_MS);
     } catch (RuntimeException e) {
       close();
@@ -83,6 +91,15 @@ public final class ManagerLink implements AutoCloseable {
 
   public String manager() {
     return manager;
+  }
+
+  /** The queue manager's time, by which messages expire. */
+  public long nowMs() {
+    if (hasClock && (clock == null || !clock.isFresh())) {
+      long askedNs = System.nanoTime();
+      clock = new ClockReading(ask(new InquireTime(REQUEST), Time.class).nowMs(), askedNs);
+    }
+    return clock == null ? System.currentTimeMillis() : clock.nowMs();
   }
 
   String user() {

@@ -49,6 +49,11 @@ public final class OperatorSession {
   }
 
   /** Who the messages that it makes are from. */
+  /** The queue manager's time. */
+  public long nowMs() {
+    return link.nowMs();
+  }
+
   public String user() {
     return link.user();
   }

@@ -69,10 +69,31 @@ public sealed interface ChannelFrame extends Frame {
     }
   }
 
-  /** A message, with the next sequence number. */
-  record Transfer(long sequence, Envelope message) implements ChannelFrame {
+  /**
+   * A message, with the next sequence number.
+   *
+   * @param sentAtMs the sender's clock, or zero if the receiver need not or cannot be told
+   */
+  record Transfer(long sequence, Envelope message, long sentAtMs) implements ChannelFrame {
+    /** A smaller difference between the two clocks is taken for time in transit. */
+    private static final long TRANSIT_MS = 1000;
+
+    public Transfer(long sequence, Envelope message) {
+      this(sequence, message, 0);
+    }
+
+    /**
+     * Moves the message's deadlines to the receiver's clock, so that it keeps the time that it had
+     * left. Call it once, on a frame that has just been decoded.
+     */
+    public void adoptClock(long nowMs) {
+      if (sentAtMs != 0 && Math.abs(nowMs - sentAtMs) > TRANSIT_MS) {
+        message.shiftDeadlines(nowMs - sentAtMs);
+      }
+    }
+
     static Transfer read(ByteBuf in, Envelope message) {
-      return new Transfer(in.readLong(), message);
+      return new Transfer(in.readLong(), message, in.isReadable() ? in.readLong() : 0);
     }
 
     @Override
@@ -83,6 +104,9 @@ public sealed interface ChannelFrame extends Frame {
     @Override
     public void write(ByteBuf out) {
       out.writeLong(sequence);
+      if (sentAtMs != 0) {
+        out.writeLong(sentAtMs);
+      }
     }
   }
 

@@ -12,6 +12,8 @@ public sealed interface ConnectionFrame extends Frame {
   /**
    * The first frame of every link; the answer is a {@link ManagerFrame.Welcome}.
    *
+   * @param request also the latest protocol version that the sender speaks. Version 1 always wrote
+   *     1 here, and accepts any number, so every queue manager can read every greeting.
    * @param client names the connection across reconnections. An older link of that name is cut off
    *     before this one is welcomed.
    * @param user empty if anonymous
@@ -37,6 +39,12 @@ public sealed interface ConnectionFrame extends Frame {
     public static final String MESSAGE_TOOL = "postern-messages";
 
     private static final int MAGIC = 0x5053544e;
+    private static final int LAYOUT = 1;
+
+    /** The protocol version of a link that this greeting opens. */
+    public int agreedVersion() {
+      return Math.max(1, Math.min(request, VERSION));
+    }
 
     @Override
     public String toString() {
@@ -47,14 +55,11 @@ public sealed interface ConnectionFrame extends Frame {
       if (in.readInt() != MAGIC) {
         throw new IllegalArgumentException("the greeting is not Postern's");
       }
-      int version = in.readInt();
-      if (version != VERSION) {
+      int layout = in.readInt();
+      if (layout != LAYOUT) {
         throw new IllegalArgumentException(
-            "the peer speaks protocol version "
-                + version
-                + " and this end speaks "
-                + VERSION
-                + "; upgrade the older one");
+            "the peer needs protocol version %s and this end speaks 1 to %s; upgrade the older one"
+                .formatted(layout, VERSION));
       }
       return new Hello(
           in.readInt(),
@@ -74,7 +79,7 @@ public sealed interface ConnectionFrame extends Frame {
 
     @Override
     public void write(ByteBuf out) {
-      out.writeInt(MAGIC).writeInt(VERSION);
+      out.writeInt(MAGIC).writeInt(LAYOUT);
       out.writeInt(request);
       Fields.writeUuid(out, client);
       Fields.writeText(out, user);
@@ -300,6 +305,23 @@ public sealed interface ConnectionFrame extends Frame {
     public void write(ByteBuf out) {
       out.writeInt(request);
       Fields.writeText(out, queue);
+    }
+  }
+
+  /** Asks for the queue manager's clock; the answer is a {@link ManagerFrame.Time}. */
+  record InquireTime(int request) implements ConnectionFrame {
+    static InquireTime read(ByteBuf in) {
+      return new InquireTime(in.readInt());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.INQUIRE_TIME;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request);
     }
   }
 }

@@ -10,7 +10,7 @@ public enum Event {
    * to the rest.
    */
   SEEN,
-  /** It expired while it was prefetched, and the application will not get it. */
+  /** The client dropped it as expired. The queue manager decides, by its own clock. */
   EXPIRED,
   /**
    * The session that sends this takes it over from a consumer of another session of the connection.

@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface Frame
     permits ConnectionFrame, SessionFrame, ManagerFrame, ChannelFrame, Frame.Heartbeat {
-  /** The protocol that this build speaks. Both ends of a link must agree on it. */
-  int VERSION = 1;
+  /** The latest protocol that this build speaks. A link uses the latest that both ends speak. */
+  int VERSION = 2;
+
+  /** The first version in which frames carry the queue manager's time. */
+  int CLOCK_VERSION = 2;
 
   /** The request number of a frame that wants no answer, and of an answer to none. */
   int NO_REQUEST = 0;

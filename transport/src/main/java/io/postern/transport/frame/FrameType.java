@@ -18,6 +18,7 @@ public enum FrameType {
   ADMINISTER(7, (in, message) -> ConnectionFrame.Administer.read(in)),
   LIST_PREPARED(8, (in, message) -> ConnectionFrame.ListPrepared.read(in)),
   GOODBYE(9, (in, message) -> ConnectionFrame.Goodbye.read(in)),
+  INQUIRE_TIME(13, (in, message) -> ConnectionFrame.InquireTime.read(in)),
   OPEN_SESSION(20, (in, message) -> SessionFrame.OpenSession.read(in)),
   CLOSE_SESSION(21, (in, message) -> SessionFrame.CloseSession.read(in)),
   SEND(22, SessionFrame.Send::read),
@@ -42,6 +43,7 @@ public enum FrameType {
   PREPARED(49, (in, message) -> ManagerFrame.Prepared.read(in)),
   TRANSCRIPT(50, (in, message) -> ManagerFrame.Transcript.read(in)),
   INQUIRE_STATUS(11, (in, message) -> ConnectionFrame.InquireStatus.read(in)),
+  TIME(54, (in, message) -> ManagerFrame.Time.read(in)),
   STATUS(55, (in, message) -> ManagerFrame.Status.read(in)),
   OPEN_CHANNEL(60, (in, message) -> ChannelFrame.OpenChannel.read(in)),
   CHANNEL_OPENED(61, (in, message) -> ChannelFrame.ChannelOpened.read(in)),
@@ -78,7 +80,7 @@ public enum FrameType {
   }
 
   /**
-   * Reads what {@link #write} wrote, to the last byte.
+   * Reads what {@link #write} wrote. Fields that a later version has appended are skipped.
    *
    * @param message the bytes that followed, which are none for most frames
    * @throws IllegalArgumentException if either is malformed
@@ -92,8 +94,8 @@ public enum FrameType {
       }
       Frame frame = type.reader.apply(in, Envelope.wrap(message));
       Envelope carried = frame.message();
-      if (in.isReadable() || (carried == null && message.length > 0)) {
-        throw new IllegalArgumentException("a " + type + " frame has bytes left over");
+      if (carried == null && message.length > 0) {
+        throw new IllegalArgumentException("a " + type + " frame carries no message");
       }
       if (carried != null) {
         carried.verify();

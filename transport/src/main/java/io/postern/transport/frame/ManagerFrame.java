@@ -20,11 +20,24 @@ public sealed interface ManagerFrame extends Frame {
    *
    * @param incarnation changes only if the queue manager is created anew
    * @param run changes whenever it starts, and so forgets what was not persistent
+   * @param version the protocol version of this link
+   * @param nowMs the queue manager's clock; not sent in version 1
    */
-  record Welcome(int request, String manager, UUID incarnation, UUID run) implements ManagerFrame {
+  record Welcome(int request, String manager, UUID incarnation, UUID run, int version, long nowMs)
+      implements ManagerFrame {
+    /** Whether the frames of this link carry the queue manager's time. */
+    public boolean hasClock() {
+      return version >= CLOCK_VERSION;
+    }
+
     static Welcome read(ByteBuf in) {
       return new Welcome(
-          in.readInt(), Fields.readText(in), Fields.readUuid(in), Fields.readUuid(in));
+          in.readInt(),
+          Fields.readText(in),
+          Fields.readUuid(in),
+          Fields.readUuid(in),
+          in.isReadable() ? in.readInt() : 1,
+          in.isReadable() ? in.readLong() : 0);
     }
 
     @Override
@@ -38,6 +51,9 @@ public sealed interface ManagerFrame extends Frame {
       Fields.writeText(out, manager);
       Fields.writeUuid(out, incarnation);
       Fields.writeUuid(out, run);
+      if (hasClock()) {
+        out.writeInt(version).writeLong(nowMs);
+      }
     }
   }
 
@@ -360,6 +376,23 @@ public sealed interface ManagerFrame extends Frame {
       out.writeInt(request);
       Fields.writeText(out, backoutQueue);
       Fields.writeText(out, deadLetterQueue);
+    }
+  }
+
+  /** The queue manager's clock, in milliseconds since 1970. */
+  record Time(int request, long nowMs) implements ManagerFrame {
+    static Time read(ByteBuf in) {
+      return new Time(in.readInt(), in.readLong());
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.TIME;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(request).writeLong(nowMs);
     }
   }
 }

@@ -262,6 +262,8 @@ public sealed interface SessionFrame extends Frame {
       int timeoutSeconds,
       List<Mark> taken)
       implements SessionFrame {
+    public static final int DEFAULT_TIMEOUT_SECONDS = 300;
+
     static Xa read(ByteBuf in) {
       return new Xa(
           in.readInt(),

@@ -2,42 +2,88 @@ package io.postern.transport.link;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** The hosts of a URL, and which of them answered last. One thread calls it at a time. */
+/** The hosts of a URL, and the address that answered last. One thread calls it at a time. */
 public final class Hosts {
   private final List<InetSocketAddress> hosts;
   private int preferred;
+  private @Nullable InetSocketAddress last;
+
+  /** One try at one address. It throws a {@link Refusal} if it fails. */
+  public interface Attempt<T> {
+    /**
+     * Tries an address.
+     *
+     * @param elsewhere whether another address answered last. One that has replaced it under the
+     *     same host name counts as the same.
+     */
+    T at(InetSocketAddress address, boolean elsewhere);
+  }
 
   public Hosts(Url url) {
     hosts = url.hosts();
   }
 
   /**
-   * Tries each host once, starting with the one that last answered, since that one knows how calls
-   * in flight ended. Names are looked up on this thread, where a slow name server holds up no loop.
+   * Looks up every address of a host, which can be slow. An unknown name gives one address that is
+   * unresolved, and that {@link Sockets} refuses by name.
+   */
+  public static List<InetSocketAddress> addressesOf(InetSocketAddress host) {
+    try {
+      return Arrays.stream(InetAddress.getAllByName(host.getHostString()))
+          .map(address -> new InetSocketAddress(address, host.getPort()))
+          .toList();
+    } catch (UnknownHostException e) {
+      return List.of(host);
+    }
+  }
+
+  /** As {@link #reach(Attempt)}, where any address will do. */
+  public <T> T reach(Function<InetSocketAddress, T> attempt) {
+    return reach((address, elsewhere) -> attempt.apply(address));
+  }
+
+  /**
+   * Tries each address of each host once, starting with the one that last answered, since that one
+   * knows how calls in flight ended. Names are looked up on this thread, where a slow name server
+   * holds up no loop.
    *
    * @throws Refusal with what went wrong at each, or at once if one answers and refuses
    */
-  public <T> T reach(Function<InetSocketAddress, T> attempt) {
-    List<String> faults = new ArrayList<>();
+  public <T> T reach(Attempt<T> attempt) {
+    Set<String> faults = new LinkedHashSet<>();
     Reason reason = Reason.HOST_NOT_AVAILABLE;
     for (int tried = 0; tried < hosts.size(); tried++) {
       int index = (preferred + tried) % hosts.size();
-      InetSocketAddress host = hosts.get(index);
-      try {
-        T reached = attempt.apply(new InetSocketAddress(host.getHostString(), host.getPort()));
-        preferred = index;
-        return reached;
-      } catch (Refusal refusal) {
-        if (refusal.reason().kind() != Reason.Kind.CONNECTION) {
-          throw refusal;
+      List<InetSocketAddress> addresses = new ArrayList<>(addressesOf(hosts.get(index)));
+      boolean listsLast = last != null && addresses.remove(last);
+      if (listsLast) {
+        addresses.add(0, last);
+      }
+      for (InetSocketAddress address : addresses) {
+        boolean same = last == null || (listsLast ? address.equals(last) : index == preferred);
+        try {
+          T reached = attempt.at(address, !same);
+          preferred = index;
+          last = address;
+          return reached;
+        } catch (Refusal refusal) {
+          if (refusal.reason().kind() != Reason.Kind.CONNECTION) {
+            throw refusal;
+          }
+          reason = refusal.reason();
+          faults.add(refusal.text());
         }
-        reason = refusal.reason();
-        faults.add(refusal.text());
       }
     }
     throw reason.because(String.join(" ", faults));

@@ -28,7 +28,7 @@ public record Url(Scheme scheme, String authority, Map<String, String> options) 
   private static final int MAX_HOSTS = 100;
   private static final Pattern URL = Pattern.compile("(\\w+)://([^?]+?)/?(?:\\?(.*))?");
   private static final Pattern HOST =
-      Pattern.compile("(?:\\w+://)?(?:\\[([\\p{XDigit}:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?");
+      Pattern.compile("(?:(\\w+)://)?(?:\\[([\\p{XDigit}:.]+)]|([\\w.-]+))(?::(\\d{1,5}))?");
 
   /** How the queue manager is reached. */
   public enum Scheme {
@@ -95,12 +95,15 @@ public record Url(Scheme scheme, String authority, Map<String, String> options) 
     if (!host.matches()) {
       throw bad(toString(), "a part of it is not host or host:port");
     }
-    int port = host.group(3) == null ? DEFAULT_PORT : Integer.parseInt(host.group(3));
+    if (host.group(1) != null && !host.group(1).equalsIgnoreCase(scheme.name())) {
+      throw bad(toString(), "its hosts have different schemes, and all must have the first");
+    }
+    int port = host.group(4) == null ? DEFAULT_PORT : Integer.parseInt(host.group(4));
     if (port < 1 || port > 0xffff) {
       throw bad(toString(), "the port " + port + " is not between 1 and 65535");
     }
     return InetSocketAddress.createUnresolved(
-        host.group(1) != null ? host.group(1) : host.group(2), port);
+        host.group(2) != null ? host.group(2) : host.group(3), port);
   }
 
   private static IllegalArgumentException bad(String url, String cause) {

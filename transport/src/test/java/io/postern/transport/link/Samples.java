@@ -19,6 +19,7 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
+import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Event;
@@ -35,6 +36,7 @@ import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.Stale;
 import io.postern.transport.frame.ManagerFrame.Status;
+import io.postern.transport.frame.ManagerFrame.Time;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.ManagerFrame.XaResult;
@@ -64,6 +66,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** One of every frame, with a different value in each field. */
 final class Samples {
@@ -111,6 +114,19 @@ final class Samples {
   }
 
   static List<Frame> frames() {
+    return Stream.concat(framesOfVersion1().stream(), framesOfVersion2().stream()).toList();
+  }
+
+  /** The frames that version 2 added or extended. */
+  static List<Frame> framesOfVersion2() {
+    return List.of(
+        new Welcome(2, "m", ID, new UUID(2, 3), 2, 4),
+        new InquireTime(1),
+        new Time(1, 2),
+        new Transfer(1, messageOf(new byte[0]), 2));
+  }
+
+  static List<Frame> framesOfVersion1() {
     return List.of(
         new Frame.Heartbeat(),
         new Hello(1, ID, "u", "p", "c", "a", 2, 3),
@@ -137,7 +153,7 @@ final class Samples {
         new Notice(1, MARK, Event.EXPIRED),
         new Settle(1, 2, 3, Outcome.COMMIT, List.of(MARK)),
         new Xa(1, 2, 3, XaStep.PREPARE, BRANCH, 4, List.of(MARK)),
-        new Welcome(1, "m", ID, new UUID(2, 3)),
+        new Welcome(1, "m", ID, new UUID(2, 3), 1, 0),
         new Done(1),
         new Refused(1, Reason.Q_FULL, "t"),
         new Checked(1, 2, true, 3),

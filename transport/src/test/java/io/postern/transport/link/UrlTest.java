@@ -35,6 +35,8 @@ class UrlTest {
         "tcp://host:0|port 0",
         "tcp://host:70000|port 70000",
         "tcp://a,,b|host:port",
+        "tcp://a,tls://b|different schemes",
+        "tls://a,tcp://b|different schemes",
         "tcp://me:secret@host|host:port",
         "tcp://host?flag|key=value"
       })

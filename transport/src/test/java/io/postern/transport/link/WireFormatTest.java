@@ -47,10 +47,27 @@ class WireFormatTest {
 
   @Test
   void everyFrameKeepsItsBytes() throws IOException {
-    assertThat(Samples.frames()).map(Frame::type).containsExactlyInAnyOrder(FrameType.values());
-    assertThat(Samples.frames())
+    assertThat(Samples.frames()).map(Frame::type).containsOnly(FrameType.values());
+    assertPinned(Samples.framesOfVersion1(), "frames-1.txt");
+    assertPinned(Samples.framesOfVersion2(), "frames-2.txt");
+  }
+
+  private static void assertPinned(List<Frame> frames, String file) throws IOException {
+    assertThat(frames)
         .map(frame -> frame.type() + " " + HexFormat.of().formatHex(Samples.onTheWire(frame)))
-        .isEqualTo(Files.readAllLines(Path.of("src/test/resources/frames-1.txt")));
+        .isEqualTo(Files.readAllLines(Path.of("src/test/resources", file)));
+  }
+
+  @Test
+  void fieldsThatALaterVersionAppendsAreSkipped() {
+    for (Frame frame : Samples.framesOfVersion2()) {
+      ByteBuf fields = Unpooled.buffer();
+      FrameType.write(fields, frame);
+      byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes();
+      assertThat(FrameType.read(fields.writeLong(-1), message))
+          .usingRecursiveComparison()
+          .isEqualTo(frame);
+    }
   }
 
   @Test
