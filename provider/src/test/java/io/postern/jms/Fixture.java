@@ -204,7 +204,7 @@ final class Fixture
     FutureTask<T> task = new FutureTask<>(call);
     Thread thread = new Thread(task);
     thread.start();
-    await().until(() -> task.isDone() || thread.getState() == Thread.State.WAITING);
+    await().until(() -> task.isDone() || thread.getState().name().endsWith("WAITING"));
     return task;
   }
 

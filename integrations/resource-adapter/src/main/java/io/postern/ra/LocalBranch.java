@@ -9,12 +9,15 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A local transaction, run as an XA branch that commits in one phase. So it needs no session of its
  * own, and takes in producers and consumers that were made before it began. Its monitor guards it.
  */
 final class LocalBranch implements LocalTransaction {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalBranch.class);
   private static final int FORMAT = 0x504F5354;
 
   /** The server times its transactions out, so the queue manager's own limit must not be met. */
@@ -73,12 +76,22 @@ final class LocalBranch implements LocalTransaction {
     current = null;
     try {
       if (xid != null) {
+        endQuietly(xid);
         resource.rollback(xid);
       }
     } catch (XAException e) {
       if (e.errorCode != XAException.XAER_NOTA) {
         throw failure("roll back", e);
       }
+    }
+  }
+
+  /** With no end, the session would take the rollback for a timeout. */
+  private void endQuietly(Xid xid) {
+    try {
+      resource.end(xid, XAResource.TMFAIL);
+    } catch (XAException e) {
+      LOG.debug("A local transaction cannot be ended, and its rollback will say why", e);
     }
   }
 

@@ -7,7 +7,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.XASession;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.CommException;
-import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,14 +14,12 @@ import org.slf4j.LoggerFactory;
 record PhysicalConnection(Client client, XaConnection connection, XASession session) {
   private static final Logger LOG = LoggerFactory.getLogger(PhysicalConnection.class);
 
-  static PhysicalConnection open(Target target, BooleanSupplier transactionLost)
-      throws ResourceException {
+  static PhysicalConnection open(Target target) throws ResourceException {
     try {
       Client client = Client.connect(target.settings());
       XaConnection connection = new XaConnection(client, Domain.BOTH);
       try {
-        return new PhysicalConnection(
-            client, connection, connection.createXASession(transactionLost));
+        return new PhysicalConnection(client, connection, connection.createXASession());
       } catch (JMSException e) {
         connection.close();
         throw e;

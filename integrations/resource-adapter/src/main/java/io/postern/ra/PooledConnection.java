@@ -3,6 +3,7 @@ package io.postern.ra;
 import io.postern.jms.context.JmsContext;
 import io.postern.jms.session.JmsSession;
 import io.postern.jms.session.Unchecked;
+import io.postern.jms.xa.XaConnection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
 import jakarta.resource.ResourceException;
@@ -12,7 +13,6 @@ import jakarta.resource.spi.ConnectionRequestInfo;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.ManagedConnectionMetaData;
-import jakarta.transaction.Status;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Queue;
@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.security.auth.Subject;
 import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
@@ -39,28 +40,25 @@ final class PooledConnection implements ManagedConnection {
   /** Each deletes a temporary destination, which would otherwise last as long as the pool. */
   final Queue<Unchecked.Action> deletions = new ConcurrentLinkedQueue<>();
 
-  private final PosternManagedConnectionFactory factory;
   private final Target target;
   private final String clientId;
   private final LocalTransaction local;
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
   private @Nullable PrintWriter logWriter;
 
-  /** Whether its pool takes part in transactions. */
-  private volatile boolean transactional;
+  /** Whether it has gone back to the pool since it was last borrowed. */
+  private final AtomicBoolean idle = new AtomicBoolean();
 
-  private PooledConnection(PosternManagedConnectionFactory factory, Target target)
-      throws ResourceException {
-    this.factory = factory;
+  private PooledConnection(Target target) throws ResourceException {
+
     this.target = target;
     clientId = target.settings().clientId();
-    physical = PhysicalConnection.open(target.withoutClientId(), this::isTransactionLost);
+    physical = PhysicalConnection.open(target.withoutClientId());
     local = new LocalBranch(physical.session().getXAResource());
   }
 
-  static PooledConnection open(PosternManagedConnectionFactory factory, Target target)
-      throws ResourceException {
-    PooledConnection pooled = new PooledConnection(factory, target);
+  static PooledConnection open(Target target) throws ResourceException {
+    PooledConnection pooled = new PooledConnection(target);
     pooled.physical.client().exceptionListener(pooled::failed);
     return pooled;
   }
@@ -85,16 +83,10 @@ final class PooledConnection implements ManagedConnection {
     }
   }
 
-  /**
-   * After a timeout the session is out of its branch, and work on it would take effect at once.
-   * Liberty can roll the branch back while the transaction is only marked.
-   */
-  private boolean isTransactionLost() {
-    return switch (factory.transactionStatus()) {
-      case Status.STATUS_ROLLING_BACK, Status.STATUS_ROLLEDBACK -> true;
-      case Status.STATUS_MARKED_ROLLBACK -> transactional;
-      default -> false;
-    };
+  private void borrowed() {
+    if (idle.getAndSet(false)) {
+      XaConnection.recycle(physical.session());
+    }
   }
 
   /** A context on the session, which must never be closed. */
@@ -122,6 +114,7 @@ final class PooledConnection implements ManagedConnection {
 
   @Override
   public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
+    borrowed();
     Loan loan = new Loan(this);
     loans.add(loan);
     return loan.connection();
@@ -129,6 +122,7 @@ final class PooledConnection implements ManagedConnection {
 
   @Override
   public void associateConnection(Object connection) {
+    borrowed();
     Loan.of(connection).moveTo(this);
   }
 
@@ -136,6 +130,7 @@ final class PooledConnection implements ManagedConnection {
   public void cleanup() {
     loans.forEach(Loan::revoke);
     loans.clear();
+    idle.set(true);
     physical.client().stop();
     for (Unchecked.Action next = deletions.poll(); next != null; next = deletions.poll()) {
       try {
@@ -154,13 +149,13 @@ final class PooledConnection implements ManagedConnection {
 
   @Override
   public XAResource getXAResource() {
-    transactional = true;
+
     return physical.session().getXAResource();
   }
 
   @Override
   public LocalTransaction getLocalTransaction() {
-    transactional = true;
+
     return local;
   }
 

@@ -10,7 +10,6 @@ import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.ResourceAdapterAssociation;
 import jakarta.resource.spi.ValidatingManagedConnectionFactory;
 import jakarta.resource.spi.security.PasswordCredential;
-import jakarta.transaction.Status;
 import java.io.PrintWriter;
 import java.util.HashSet;
 import java.util.Objects;
@@ -50,10 +49,6 @@ public class PosternManagedConnectionFactory extends ConnectionProperties
         : target();
   }
 
-  final int transactionStatus() {
-    return adapter == null ? Status.STATUS_NO_TRANSACTION : adapter.transactionStatus();
-  }
-
   @Override
   public Object createConnectionFactory(ConnectionManager pool) {
     return new PooledConnectionFactory(this, pool);
@@ -67,7 +62,7 @@ public class PosternManagedConnectionFactory extends ConnectionProperties
   @Override
   public ManagedConnection createManagedConnection(
       @Nullable Subject subject, @Nullable ConnectionRequestInfo info) throws ResourceException {
-    return PooledConnection.open(this, target(subject, info));
+    return PooledConnection.open(target(subject, info));
   }
 
   @Override

@@ -6,8 +6,6 @@ import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.BootstrapContext;
 import jakarta.resource.spi.ResourceAdapter;
 import jakarta.resource.spi.endpoint.MessageEndpointFactory;
-import jakarta.transaction.Status;
-import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -26,8 +24,6 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
   /** Guarded by its own monitor. */
   private final transient Map<Target, PhysicalConnection> recovery = new HashMap<>();
 
-  private transient volatile @Nullable TransactionSynchronizationRegistry transactions;
-
   private record Key(MessageEndpointFactory endpoints, ActivationSpec spec) {}
 
   /** The server makes it by reflection. */
@@ -38,9 +34,7 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
   }
 
   @Override
-  public void start(BootstrapContext context) {
-    transactions = context.getTransactionSynchronizationRegistry();
-  }
+  public void start(BootstrapContext context) {}
 
   @Override
   public void stop() {
@@ -49,12 +43,6 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
       recovery.values().forEach(PhysicalConnection::close);
       recovery.clear();
     }
-  }
-
-  /** The {@link Status} of this thread's transaction. */
-  int transactionStatus() {
-    TransactionSynchronizationRegistry registry = transactions;
-    return registry == null ? Status.STATUS_NO_TRANSACTION : registry.getTransactionStatus();
   }
 
   @Override
@@ -117,7 +105,7 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
         if (connection != null) {
           connection.close();
         }
-        connection = PhysicalConnection.open(key, () -> false);
+        connection = PhysicalConnection.open(key);
         recovery.put(key, connection);
       }
       return connection.session().getXAResource();

@@ -7,8 +7,6 @@ import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import jakarta.resource.spi.BootstrapContext;
-import jakarta.transaction.Status;
-import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
@@ -17,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import javax.transaction.xa.Xid;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
@@ -34,7 +31,6 @@ abstract class AdapterFixture {
 
   @TempDir Path data;
   QueueManager manager;
-  volatile Callable<Integer> transactionStatus = () -> Status.STATUS_NO_TRANSACTION;
 
   record Id(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier)
       implements Xid {}
@@ -55,9 +51,7 @@ abstract class AdapterFixture {
   void start() throws IOException {
     manager = QueueManager.builder("QM1").data(data).listen(0).start();
     adapter.setUrl(manager.url());
-    Object registry =
-        fake(TransactionSynchronizationRegistry.class, (p, m, a) -> transactionStatus.call());
-    adapter.start(fake(BootstrapContext.class, (p, m, a) -> registry));
+    adapter.start(fake(BootstrapContext.class, (p, m, a) -> null));
   }
 
   @AfterEach

@@ -26,7 +26,6 @@ import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.LocalTransactionException;
 import jakarta.resource.spi.ManagedConnection;
 import jakarta.resource.spi.security.PasswordCredential;
-import jakarta.transaction.Status;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +33,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
 import javax.security.auth.Subject;
+import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -191,22 +192,56 @@ class OutboundTest extends AdapterFixture {
   }
 
   @Test
-  void refusesWorkOnceTheTransactionHasTimedOut() {
+  void refusesWorkAfterATimeoutUntilTheConnectionIsBorrowedAgain() throws Exception {
     JMSProducer producer = factory.createContext().createProducer();
-    transactionStatus = () -> Status.STATUS_ROLLEDBACK;
+    XAResource resource = pool.get(0).getXAResource();
+    Xid xid = newXid();
+    resource.start(xid, XAResource.TMNOFLAGS);
+    FutureTask<?> timer =
+        new FutureTask<>(
+            () -> {
+              resource.end(xid, XAResource.TMFAIL);
+              resource.rollback(xid);
+              return null;
+            });
+    new Thread(timer).start();
+    timer.get();
 
     assertAllThrow(TransactionRolledBackRuntimeException.class, () -> producer.send(OUT, "late"));
-    assertThat(drain(OUT)).isEmpty();
+    pool.get(0).cleanup();
+    Session next = ((Connection) pool.get(0).getConnection(null, null)).createSession();
+    next.createProducer(OUT).send(next.createTextMessage("next user"));
+    assertThat(drain(OUT)).containsExactly("next user");
   }
 
   @Test
-  void aTransactionThatIsOnlyMarkedTakesWorkUntilItsBranchHasEnded() throws Exception {
+  void finishesAPreparedBranchAfterItsConnectionIsDestroyed() throws Exception {
+    JMSProducer producer = factory.createContext().createProducer();
+    XAResource resource = pool.get(0).getXAResource();
+    Xid xid = newXid();
+    resource.start(xid, XAResource.TMNOFLAGS);
+    producer.send(OUT, "paid");
+    resource.end(xid, XAResource.TMSUCCESS);
+    resource.prepare(xid);
+    manager.close();
+    pool.get(0).destroy();
+
+    assertThatThrownBy(() -> resource.commit(xid, false))
+        .hasFieldOrPropertyWithValue("errorCode", XAException.XA_RETRY);
+    restartManager();
+    resource.commit(xid, false);
+
+    assertThat(drain(OUT)).containsExactly("paid");
+  }
+
+  @Test
+  void aRollbackWithNoEndIsTakenForATimeout() throws Exception {
     send(IN, "order");
     JMSContext context = factory.createContext();
     XAResource resource = pool.get(0).getXAResource();
     Xid xid = newXid();
     resource.start(xid, XAResource.TMNOFLAGS);
-    transactionStatus = () -> Status.STATUS_MARKED_ROLLBACK;
+
     context.createProducer().send(OUT, "dropped");
 
     resource.rollback(xid);
@@ -220,25 +255,15 @@ class OutboundTest extends AdapterFixture {
   }
 
   @Test
-  void aPoolOutsideTransactionsIgnoresTheMark() {
-    transactionStatus = () -> Status.STATUS_MARKED_ROLLBACK;
-
-    factory.createContext().createProducer().send(OUT, "audit");
-
-    assertThat(drain(OUT)).containsExactly("audit");
-  }
-
-  @Test
   void aSendThatIsUnderWayAtTheTimeoutHasNoEffect() throws Exception {
     JMSContext context = factory.createContext();
     XAResource resource = pool.get(0).getXAResource();
     Xid xid = newXid();
     resource.start(xid, XAResource.TMNOFLAGS);
-    transactionStatus = () -> Status.STATUS_ACTIVE;
+
     // A send asks another provider's queue for its name, which is when the timeout strikes.
     Queue slow =
         () -> {
-          transactionStatus = () -> Status.STATUS_ROLLING_BACK;
           assertThatCode(() -> resource.rollback(xid)).doesNotThrowAnyException();
           return "OUT";
         };
@@ -266,7 +291,6 @@ class OutboundTest extends AdapterFixture {
             });
     flowing.await();
 
-    transactionStatus = () -> Status.STATUS_ROLLING_BACK;
     resource.rollback(xid);
 
     assertThatThrownBy(stream::join)

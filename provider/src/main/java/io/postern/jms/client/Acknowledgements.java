@@ -42,7 +42,7 @@ final class Acknowledgements {
     client = session.client;
   }
 
-  /** Counts the lost links that took unacknowledged messages with them. */
+  /** Counts the times that unacknowledged messages went back without the application's word. */
   int era() {
     return era;
   }
@@ -65,12 +65,15 @@ final class Acknowledgements {
     if (inbox.owed == 0) {
       owing.add(inbox);
     }
-    inbox.owed = delivery.tag();
+    inbox.owed = Math.max(inbox.owed, delivery.tag());
   }
 
   /** Acknowledges a delivery that the application has consumed, as the session's mode asks. */
   void consumed(@Nullable Inbox inbox, Deliver delivery) {
     owe(inbox, delivery);
+    if (session.hand.barsAcknowledgement()) {
+      return; // It is settled along with the message that is still in hand.
+    }
     if (session.settlement == Settlement.LAZY) {
       if (++count >= LAZY_BATCH) {
         send(NO_REQUEST);
@@ -109,7 +112,7 @@ final class Acknowledgements {
 
   /** Sends the automatic acknowledgements that are being put off, if any. */
   void sendAutomatic() {
-    if (session.settlement.isAutomatic() && areOwed()) {
+    if (session.settlement.isAutomatic() && areOwed() && !session.hand.barsAcknowledgement()) {
       send(NO_REQUEST);
     }
   }
@@ -147,10 +150,15 @@ final class Acknowledgements {
     return request;
   }
 
-  void linkLost() {
+  /** All that is unacknowledged is going back, so the application can no longer acknowledge it. */
+  void invalidate() {
     if (areOwed() || unconfirmed > 0) {
       era++;
     }
+  }
+
+  void linkLost() {
+    invalidate();
     collect();
     unconfirmed = 0;
   }

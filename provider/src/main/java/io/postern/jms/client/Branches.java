@@ -32,18 +32,20 @@ public final class Branches {
 
   /** Makes the session's work, and a message that its listener has in hand, part of a branch. */
   public int enter(XaStep step, BranchId branch, int timeoutSeconds) throws JMSException {
+    Thread starter = Thread.currentThread();
     Consumer<Request> onAnswer =
         request -> {
           if (request.answer() instanceof XaResult result && result.code() == XAResource.XA_OK) {
             session.acknowledgements.sendAutomatic();
             session.settlement = Settlement.TRANSACTED;
-            session.branch = branch;
+            session.association.enter(branch, starter);
             session.hand.owe();
             session.doomed |= session.hand.isTakenBack();
           }
         };
     ManagerFrame answer =
         session.ask(
+            new CallTimeout(client),
             () -> {
               session.acknowledgements.sendAutomatic();
               return write(client.requests.open(onAnswer), step, branch, timeoutSeconds, List.of());
@@ -65,7 +67,7 @@ public final class Branches {
         List<Mark> taken = session.acknowledgements.collect();
         request = write(client.requests.open(), step, branch, 0, taken);
       }
-      session.branch = null;
+      session.association.leave();
       session.settlement = Settlement.EACH;
       session.intake.changed(); // A receive that waits in the branch ends with it.
     }
@@ -76,12 +78,14 @@ public final class Branches {
   /** Takes a step that moves none of the session's own work. It resolves one at a time. */
   public synchronized int step(XaStep step, BranchId branch) throws JMSException {
     UUID incarnation = client.welcome().incarnation();
-    ManagerFrame answer = session.ask(() -> begin(step, branch));
+    CallTimeout timeout = new CallTimeout(client);
+    ManagerFrame answer = session.ask(timeout, () -> begin(step, branch));
     if (answer != null || step == XaStep.PREPARE) {
       return code(answer);
     }
     while (answer == null) {
-      answer = session.ask(() -> begin(step, branch));
+      timeout.outcomeUnknown();
+      answer = session.ask(timeout, () -> begin(step, branch));
     }
     int code = code(answer);
     if (code != XAException.XAER_NOTA) {

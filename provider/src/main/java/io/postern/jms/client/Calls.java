@@ -4,7 +4,6 @@ import io.postern.transport.Reason;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.link.Parking;
 import jakarta.jms.JMSException;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -24,9 +23,10 @@ final class Calls {
   /** Waits for the answer, which a hook may see first, under the monitor. A refusal is thrown. */
   ManagerFrame call(IntFunction<Frame> question, @Nullable Consumer<Request> onAnswer)
       throws JMSException {
+    CallTimeout timeout = new CallTimeout(client);
     ManagerFrame answer = null;
     while (answer == null) {
-      answer = ask(question, onAnswer);
+      answer = ask(timeout, question, onAnswer);
     }
     if (answer instanceof Refused refused) {
       throw Errors.of(refused.refusal());
@@ -36,10 +36,12 @@ final class Calls {
 
   /** As {@link #call}, where a repeat may find that the first attempt removed the object. */
   void remove(IntFunction<Frame> question) throws JMSException {
-    ManagerFrame answer = ask(question, null);
+    CallTimeout timeout = new CallTimeout(client);
+    ManagerFrame answer = ask(timeout, question, null);
     boolean repeated = answer == null;
     while (answer == null) {
-      answer = ask(question, null);
+      timeout.outcomeUnknown();
+      answer = ask(timeout, question, null);
     }
     if (answer instanceof Refused refused
         && !(repeated && refused.reason().kind() == Reason.Kind.DESTINATION)) {
@@ -48,7 +50,8 @@ final class Calls {
   }
 
   private @Nullable ManagerFrame ask(
-      IntFunction<Frame> question, @Nullable Consumer<Request> onAnswer) throws JMSException {
+      CallTimeout timeout, IntFunction<Frame> question, @Nullable Consumer<Request> onAnswer)
+      throws JMSException {
     Request request = null;
     while (request == null) {
       synchronized (client.monitor) {
@@ -60,7 +63,7 @@ final class Calls {
         }
         client.changes.enlist();
       }
-      client.monitor.parkInterruptibly(Parking.FOREVER);
+      timeout.park(false);
     }
     return client.await(request);
   }

@@ -22,6 +22,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class Client {
   private static final Logger LOG = LoggerFactory.getLogger(Client.class);
+
+  /** The pause before something that the queue manager refused is asked for again. */
+  static final int RETRY_MS = 1000;
 
   final Monitor monitor = new Monitor();
   final Requests requests = new Requests(monitor);
@@ -50,6 +54,8 @@ public final class Client {
   private final Dialer dialer;
   private final Routes routes = new Routes(this);
   private final Temporaries temporaries = new Temporaries(this);
+  private final ManagerClock clock = new ManagerClock(this);
+  private volatile String lastObstacle = "";
   private volatile Dialer.@Nullable Greeted current;
   private volatile @Nullable Welcome welcome;
   private volatile @Nullable Refusal failure;
@@ -61,16 +67,21 @@ public final class Client {
   private boolean started;
   private boolean closing;
 
-  private Client(Settings settings) {
+  private Client(Settings settings, @Nullable UUID incarnation) {
     this.settings = settings;
     clientId = settings.clientId();
     sockets = SharedLoop.acquire();
-    dialer = new Dialer(this, settings, sockets);
+    dialer = new Dialer(this, settings, sockets, incarnation);
   }
 
   /** Connects, trying each host once. */
   public static Client connect(Settings settings) throws JMSException {
-    Client client = new Client(settings);
+    return connect(settings, null);
+  }
+
+  /** The same, to the queue manager of this incarnation alone, unless that is null. */
+  public static Client connect(Settings settings, @Nullable UUID incarnation) throws JMSException {
+    Client client = new Client(settings, incarnation);
     boolean connected = false;
     try {
       connected = client.attach(client.dialer.dial(client.clientId));
@@ -86,6 +97,10 @@ public final class Client {
 
   public Settings settings() {
     return settings;
+  }
+
+  public ManagerClock clock() {
+    return clock;
   }
 
   public Routes routes() {
@@ -128,7 +143,7 @@ public final class Client {
     return ((Prepared) calls.call(ListPrepared::new, null)).branches();
   }
 
-  /** Asks a question that changes nothing, and waits out any outage. */
+  /** Asks a question that changes nothing, and waits for a link if need be. */
   public ManagerFrame inquire(IntFunction<Frame> question) throws JMSException {
     return calls.call(question, null);
   }
@@ -159,7 +174,7 @@ public final class Client {
     synchronized (monitor) {
       started = false;
       all = List.copyOf(sessions);
-      all.forEach(session -> session.intake.changed());
+      all.forEach(session -> session.intake.stopped());
     }
     all.forEach(session -> session.hand.awaitEmpty(null));
   }
@@ -207,6 +222,15 @@ public final class Client {
 
   boolean isUp() {
     return current != null;
+  }
+
+  /** Notes why calls cannot get through, for those that give up. */
+  void obstructedBy(Refusal why) {
+    lastObstacle = why.text();
+  }
+
+  String lastObstacle() {
+    return lastObstacle;
   }
 
   boolean isClosing() {
@@ -323,6 +347,7 @@ public final class Client {
       }
       reconnection = null;
       welcome = greeted.welcome();
+      clock.set(greeted.clock());
       current = greeted;
       monitor.waitOn(greeted.link());
       temporaries.restore();
@@ -337,6 +362,10 @@ public final class Client {
     synchronized (monitor) {
       if (!isCurrent(wire)) {
         return;
+      }
+      obstructedBy(why);
+      if (why.reason().kind() != Reason.Kind.CONNECTION && Reconnection.canMend(why)) {
+        sessions.forEach(session -> session.outbox.cutOffBy(why));
       }
       if (closing || settings.reconnectMs() == 0 || !Reconnection.canMend(why)) {
         fail(why);
@@ -356,6 +385,7 @@ public final class Client {
       routes.forget();
       sessions.forEach(ClientSession::linkLost);
       requests.linkLost();
+      clock.linkLost();
     }
   }
 

@@ -4,7 +4,6 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
@@ -14,7 +13,6 @@ import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Settle;
-import io.postern.transport.link.Parking;
 import io.postern.transport.message.MessageId;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -22,35 +20,44 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A session as the protocol sees it: its units of work, and its way back after a lost link. Any
  * thread may call it; the connection's monitor guards it.
  */
 public final class ClientSession {
+  private static final Logger LOG = LoggerFactory.getLogger(ClientSession.class);
+
   final Client client;
   final int number;
   final Outbox outbox;
   final Acknowledgements acknowledgements;
   final Intake intake;
   final Hand hand;
+  final Association association = new Association();
   Settlement settlement;
 
   /** Whether a lost link took part of the current transaction with it. */
   boolean doomed;
-
-  /** The XA branch that the current transaction is, if it is one. */
-  volatile @Nullable BranchId branch;
 
   private final UUID key = UUID.randomUUID();
   private final AtomicLong messageCount = new AtomicLong();
   private @Nullable Welcome servedBy;
   private boolean ready;
   private boolean closed;
-  private volatile BooleanSupplier transactionLost = () -> false;
+
+  /** Whether the queue manager has refused to open it on the present link. */
+  private boolean refused;
+
+  /** Counts the lost links, so that a timer can tell whether it is still for the present one. */
+  private int losses;
+
+  /** Counts the times that it has resumed. */
+  private int resumptions;
 
   ClientSession(Client client, Settlement settlement) {
     this.client = client;
@@ -82,38 +89,8 @@ public final class ClientSession {
     return settlement == Settlement.TRANSACTED;
   }
 
-  /**
-   * Refuses a send or receive outside any branch while its thread's transaction is lost, which only
-   * an application server can tell.
-   */
-  public void refuseWhile(BooleanSupplier transactionLost) {
-    this.transactionLost = transactionLost;
-  }
-
-  /**
-   * Begins a send or receive, outside the monitor, and returns the branch for {@link
-   * #checkStillIn}. A transaction manager gives a transaction up before it ends its branch, so the
-   * two checks leave no gap.
-   */
-  public @Nullable BranchId beginCall() throws JMSException {
-    BranchId began = branch;
-    if (began == null && transactionLost.getAsBoolean()) {
-      throw timedOut();
-    }
-    return began;
-  }
-
-  /** A timeout ends a branch from another thread. A call of that branch must not outlive it. */
-  void checkStillIn(@Nullable BranchId began) throws JMSException {
-    if (began != null && !began.equals(branch)) {
-      throw timedOut();
-    }
-  }
-
-  private static JMSException timedOut() {
-    return Errors.of(
-        Reason.BACKED_OUT.because(
-            "The transaction has ended, perhaps at its timeout, so the call had no effect. Roll it back"));
+  public Association association() {
+    return association;
   }
 
   /** Commits, or throws to say that it did not or that nobody knows. */
@@ -178,7 +155,7 @@ public final class ClientSession {
       checkOpen();
       if (era != acknowledgements.era()) {
         throw new IllegalStateException(
-            "The connection was lost before this acknowledgement, so the messages will come again",
+            "The connection was lost or the session recovered before this acknowledgement, so the messages will come again",
             Integer.toString(Reason.CONNECTION_BROKEN.code()));
       }
       if (!acknowledgements.areOwed()) {
@@ -202,8 +179,9 @@ public final class ClientSession {
         return;
       }
       intake.detachAll();
-      if (client.isUp()) {
-        // Until the session has resumed, the answer says nothing of sends on an earlier link.
+      if (client.isUp()
+          && !refused) { // Until the session has resumed, the answer says nothing of sends on an
+        // earlier link.
         request = client.requests.open(ready ? asked -> outbox.confirmAll() : null);
         client.write(new CloseSession(number, request.number));
       }
@@ -245,8 +223,8 @@ public final class ClientSession {
     return false;
   }
 
-  /** Waits out any outage, runs an action under the monitor, and awaits the request it made. */
-  @Nullable ManagerFrame ask(Supplier<Request> action) throws JMSException {
+  /** Waits for a link, runs an action under the monitor, and awaits the request it made. */
+  @Nullable ManagerFrame ask(CallTimeout timeout, Supplier<Request> action) throws JMSException {
     Request request = null;
     while (request == null) {
       synchronized (client.monitor) {
@@ -255,7 +233,7 @@ public final class ClientSession {
           continue;
         }
       }
-      client.monitor.parkInterruptibly(Parking.FOREVER);
+      timeout.park(false);
     }
     return client.await(request);
   }
@@ -268,18 +246,20 @@ public final class ClientSession {
 
   /** Nothing else is written until the answer, so repeated sends keep their place in line. */
   void reopen() {
+    refused = false;
     if (!closed) {
       client.write(new OpenSession(number, client.requests.open(this::resume).number, key));
     }
   }
 
   private void resume(Request request) {
-    if (request.answer() instanceof Refused refused) {
-      client.fail(refused.refusal());
+    if (request.answer() instanceof Refused answer) {
+      refusedAtReopening(answer.refusal());
     } else if (request.answer() instanceof Resumed resumed && !closed) {
       Welcome now = client.welcome();
       outbox.resume(resumed, Objects.requireNonNullElse(servedBy, now), now);
       servedBy = now;
+      resumptions++;
       ready = true;
       intake.resume();
       client.changes.raise();
@@ -287,10 +267,53 @@ public final class ClientSession {
     }
   }
 
+  private void refusedAtReopening(Refusal why) {
+    if (why.reason().kind() != Reason.Kind.RESOURCE) {
+      client.fail(why);
+      return;
+    }
+    if (!why.text().equals(client.lastObstacle())) {
+      LOG.warn(
+          "A session on {} cannot resume, and will keep trying: {}",
+          client.settings(),
+          why.forLog());
+    }
+    client.obstructedBy(why);
+    refused = true;
+    int lossesThen = losses;
+    client.later(
+        () -> {
+          if (losses == lossesThen) {
+            reopen();
+          }
+        },
+        Client.RETRY_MS);
+  }
+
+  /** Ends the wait of the calls in flight, unless the session has resumed by then. */
+  private void limitOutcomeWait() {
+    int resumptionsThen = resumptions;
+    int limitMs = client.settings().outcomeTimeoutMs();
+    client.later(
+        () -> {
+          if (resumptions == resumptionsThen) {
+            outbox.abandon(
+                Reason.CONNECTION_BROKEN.because(
+                    "%s was not available for %s ms (four times the option callTimeoutMs)"
+                        .formatted(client.settings(), limitMs)));
+          }
+        },
+        limitMs);
+  }
+
   void linkLost() {
+    if (ready && client.isAlive() && outbox.hasInFlight()) {
+      limitOutcomeWait();
+    }
+    losses++;
     ready = false;
-    doomed |= branch != null || (isTransacted() && hasWork());
-    outbox.endTransaction();
+    doomed |= association.isInBranch() || (isTransacted() && hasWork());
+    outbox.linkLost();
     acknowledgements.linkLost();
     hand.linkLost();
     intake.linkLost();

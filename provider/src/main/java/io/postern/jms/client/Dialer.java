@@ -5,6 +5,7 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.link.ClockReading;
 import io.postern.transport.link.EmbeddedManagers;
 import io.postern.transport.link.Hosts;
 import io.postern.transport.link.Link;
@@ -15,19 +16,26 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ServiceLoader;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Opens and greets the links of one connection. One thread calls it at a time. */
 final class Dialer {
-  /** A link that the queue manager has welcomed. */
-  record Greeted(Link link, Wire wire, Welcome welcome) {}
+  /** A link that the queue manager has welcomed, with its time if it told that. */
+  record Greeted(Link link, Wire wire, Welcome welcome, @Nullable ClockReading clock) {}
 
   private final Client client;
   private final Settings settings;
   private final Sockets sockets;
+  private final boolean onlyHome;
   private final UUID identity = UUID.randomUUID();
   private final Hosts hosts;
 
-  Dialer(Client client, Settings settings, Sockets sockets) {
+  /** The queue manager that the connection was last on, or has to find. */
+  private @Nullable UUID home;
+
+  Dialer(Client client, Settings settings, Sockets sockets, @Nullable UUID home) {
+    this.home = home;
+    onlyHome = home != null;
     this.client = client;
     this.settings = settings;
     this.sockets = sockets;
@@ -38,15 +46,23 @@ final class Dialer {
   Greeted dial(String clientId) {
     if (settings.url().scheme() == Url.Scheme.VM) {
       Wire wire = new Wire(client);
-      return greet(embedded(wire), wire, clientId);
+      return greet(embedded(wire), wire, clientId, false);
     }
-    return hosts.reach(address -> dial(address, clientId));
+    return hosts.reach(
+        (address, elsewhere) ->
+            dial(address, clientId, onlyHome || (elsewhere && !settings.reconnectToAny())));
   }
 
-  private Greeted dial(InetSocketAddress address, String clientId) {
+  private Greeted dial(InetSocketAddress address, String clientId, boolean mustBeHome) {
     Wire wire = new Wire(client);
-    Tls.Caller tls = settings.protection().toward(address, settings.password());
-    return greet(sockets.dial(address, tls, settings.connectTimeoutMs(), wire), wire, clientId);
+    try {
+      Tls.Caller tls = settings.protection().toward(address, settings.password());
+      Link link = sockets.dial(address, tls, settings.connectTimeoutMs(), wire);
+      return greet(link, wire, clientId, mustBeHome);
+    } catch (Refusal refusal) {
+      // It may be another queue manager's refusal, which must not end the search for this one.
+      throw mustBeHome ? Reason.HOST_NOT_AVAILABLE.because(refusal.text()) : refusal;
+    }
   }
 
   private Link embedded(Wire wire) {
@@ -64,17 +80,25 @@ final class Dialer {
     }
   }
 
-  private Greeted greet(Link link, Wire wire, String clientId) {
+  private Greeted greet(Link link, Wire wire, String clientId, boolean mustBeHome) {
     int timeoutMs = settings.connectTimeoutMs();
+    long askedNs = System.nanoTime();
     try {
       if (!(wire.greet(link, this::hello, timeoutMs) instanceof Welcome welcome)) {
         throw Reason.PROTOCOL_ERROR.because(link.peer() + " did not answer as a queue manager.");
+      }
+      ClockReading clock = welcome.hasClock() ? new ClockReading(welcome.nowMs(), askedNs) : null;
+      if (mustBeHome && !welcome.incarnation().equals(home)) {
+        throw Reason.Q_MGR_NAME_ERROR.because(
+            "%s at %s is not the queue manager that the connection was on (option reconnectToAny)."
+                .formatted(welcome.manager(), link.peer()));
       }
       link.establish(settings.heartbeatMs());
       if (!clientId.isEmpty()) {
         wire.greet(link, request -> new ClaimClientId(request, clientId), timeoutMs);
       }
-      return new Greeted(link, wire, welcome);
+      home = welcome.incarnation();
+      return new Greeted(link, wire, welcome, clock);
     } catch (Refusal refusal) {
       link.close();
       throw refusal;

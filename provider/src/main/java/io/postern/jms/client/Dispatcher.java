@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Dispatcher implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
-  private static final int RETRY_MS = 1000;
+
   private static final long WARNING_INTERVAL_NS = 60_000_000_000L;
 
   private final ClientSession session;
@@ -133,7 +133,7 @@ final class Dispatcher implements Runnable {
     }
     if (!retryScheduled) {
       retryScheduled = true;
-      client.later(this::retry, RETRY_MS);
+      client.later(this::retry, Client.RETRY_MS);
     }
   }
 

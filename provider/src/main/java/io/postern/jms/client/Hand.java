@@ -28,9 +28,17 @@ public final class Hand {
   /** Whether a lost link took the message back, so that it will come again. */
   private boolean takenBack;
 
+  /** Whether the queue manager would count the undecided message into any acknowledgement. */
+  private boolean exposed;
+
+  /** A listener's own message, while the listener receives another tentatively. */
+  private @Nullable Outer outer;
+
   private @Nullable Deliver adopted;
   private @Nullable BooleanSupplier isAwaitedByHolder;
   private int era;
+
+  private record Outer(@Nullable Inbox from, @Nullable Deliver undecided) {}
 
   Hand(ClientSession session) {
     this.session = session;
@@ -56,6 +64,10 @@ public final class Hand {
    */
   void take(@Nullable Inbox inbox, Deliver delivery, boolean held) {
     era = acknowledgements.era();
+    if (isMine()) {
+      expose(from);
+      outer = held ? new Outer(from, undecided) : outer;
+    }
     if (held) {
       holder = Thread.currentThread();
       from = inbox;
@@ -72,10 +84,27 @@ public final class Hand {
     }
   }
 
+  /**
+   * A frame is about to name all that a consumer has handed over as taken, after which the queue
+   * manager cannot acknowledge the earlier messages without the one in hand. So those go first.
+   */
+  void expose(@Nullable Inbox inbox) {
+    if (undecided != null && inbox == from) {
+      acknowledgements.sendAutomatic();
+      exposed = true;
+    }
+  }
+
+  /** Whether an acknowledgement would also remove a message that has not been consumed yet. */
+  boolean barsAcknowledgement() {
+    return exposed || adopted != null;
+  }
+
   /** Ends the work on the message. If acknowledgement is automatic, a failure backs it out. */
   public void finish(boolean consumed) {
     Request rollback = null;
     synchronized (client.monitor) {
+      exposed &= outer != null || !consumed;
       if (undecided != null && consumed) {
         acknowledgements.consumed(from, undecided);
       } else if (undecided != null) {
@@ -89,7 +118,10 @@ public final class Hand {
   /** Ends a tentative receive as if it had not been, where acknowledgement is automatic. */
   public void putBack() {
     synchronized (client.monitor) {
-      if (undecided != null && from != null && from.isAttachedAs(undecided.consumer())) {
+      if (undecided != null
+          && !exposed
+          && from != null
+          && from.isAttachedAs(undecided.consumer())) {
         from.putBack(undecided);
         undecided = null;
       }
@@ -102,6 +134,13 @@ public final class Hand {
       from.asking = false;
       session.intake.watch(from);
     }
+    if (outer != null) {
+      from = outer.from();
+      undecided = outer.undecided();
+      outer = null;
+      return;
+    }
+    exposed = false;
     undecided = null;
     takenBack = false;
     from = null;
@@ -119,6 +158,11 @@ public final class Hand {
       acknowledgements.owe(from, undecided);
       undecided = null;
     }
+    if (outer != null && outer.undecided() != null) {
+      acknowledgements.owe(outer.from(), outer.undecided());
+      outer = new Outer(outer.from(), null);
+    }
+    exposed = false;
   }
 
   /** As {@link #owe}, for an adopted message that now will not be handed over. */
@@ -190,6 +234,7 @@ public final class Hand {
       adopted = null;
       if (delivery != null) {
         take(null, delivery, true);
+        exposed = undecided != null;
       }
       return delivery;
     }
@@ -197,6 +242,8 @@ public final class Hand {
 
   void linkLost() {
     takenBack |= undecided != null;
+    exposed = false;
+    outer = outer == null ? null : new Outer(outer.from(), null);
     undecided = null;
     adopted = null;
   }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * the queue manager it has a new number. The connection's monitor guards it.
  */
 public final class Inbox {
-  private static final int WINDOW_BYTES = 4 * 1024 * 1024;
+
   private static final int PAGE_MESSAGES = 256;
 
   /** A consumer gives back a buffer that would last it more than this many sweeps. */
@@ -131,6 +131,7 @@ public final class Inbox {
 
   /** Closes it at the queue manager, which takes back what the application has not had. */
   void detach(int request) {
+    session.hand.expose(this);
     session.acknowledgements.detaching(this);
     client.write(new CloseConsumer(session.number, request, new Mark(number, taken)));
     reset();
@@ -203,10 +204,14 @@ public final class Inbox {
       if (session.acknowledgements.holdBack()) {
         return null;
       }
+      long expiration = buffer.getFirst().message().expiration();
+      boolean expired = expiration != 0 && client.clock().hasReached(expiration);
+      if (expired && !client.clock().isFreshOrEnlists()) {
+        return null;
+      }
       Deliver delivery = buffer.removeFirst();
       bufferedBytes -= delivery.message().size();
-      long expiration = delivery.message().expiration();
-      if (expiration == 0 || expiration > System.currentTimeMillis()) {
+      if (!expired) {
         take(delivery);
         return delivery;
       }
@@ -228,7 +233,9 @@ public final class Inbox {
       notice(delivery, Event.SEEN);
     }
     prefetch.handedOver();
-    topUp(prefetch.window());
+    if (Prefetch.hasRoomFor(delivery.message().size())) {
+      topUp(prefetch.window());
+    }
   }
 
   /** Undoes the last take. */
@@ -250,9 +257,10 @@ public final class Inbox {
   private void topUp(int window) {
     int messages = messageCredit + buffer.size();
     long bytes = byteCredit + bufferedBytes;
-    if (window > 0 && canGrant() && (messages <= window / 2 || bytes <= WINDOW_BYTES / 2)) {
+    int windowBytes = Prefetch.windowBytes();
+    if (window > 0 && canGrant() && (messages <= window / 2 || bytes <= windowBytes / 2)) {
       int moreMessages = Math.max(0, window - messages);
-      int moreBytes = (int) (WINDOW_BYTES - bytes);
+      int moreBytes = (int) Math.max(0, windowBytes - bytes);
       messageCredit += moreMessages;
       byteCredit += moreBytes;
       client.write(new Credit(session.number, number, moreMessages, moreBytes));
@@ -297,6 +305,7 @@ public final class Inbox {
     if (!holdsAny()) {
       return;
     }
+    session.hand.expose(this);
     int recalling = number;
     recalls++;
     dropBuffer();
@@ -323,7 +332,7 @@ public final class Inbox {
 
   /** Whether it keeps messages, or may soon, that another consumer could be getting on with. */
   boolean mayHoard() {
-    if (asking || !holdsAny()) {
+    if ((asking && client.isStarted()) || !holdsAny()) {
       return false;
     }
     return switch (source.mode()) {

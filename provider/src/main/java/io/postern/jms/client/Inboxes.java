@@ -16,13 +16,17 @@ final class Inboxes {
 
   void add(Inbox inbox) {
     attached.put(inbox.number(), inbox);
+    Prefetch.countConsumers(1);
   }
 
   void remove(Inbox inbox) {
-    attached.remove(inbox.number());
+    if (attached.remove(inbox.number()) != null) {
+      Prefetch.countConsumers(-1);
+    }
   }
 
   void clear() {
+    Prefetch.countConsumers(-attached.size());
     attached.clear();
   }
 

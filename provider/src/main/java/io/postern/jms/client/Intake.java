@@ -2,6 +2,7 @@ package io.postern.jms.client;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
+import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -10,7 +11,9 @@ import io.postern.transport.frame.Source;
 import io.postern.transport.link.Parking;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Intake {
   private static final int SWEEP_MS = 200;
+  private static final int MAX_BROWSERS = 256;
 
   /** How long past its timeout a receive waits to hear that there is nothing for it. */
   private static final long DRAIN_GRACE_NS = 5_000_000_000L;
@@ -32,6 +36,7 @@ public final class Intake {
   private final Dispatcher dispatcher;
   private final List<Inbox> inboxes = new ArrayList<>();
 
+  private final Set<Inbox> browsers = new LinkedHashSet<>();
   private boolean sweeping;
   private boolean halted;
 
@@ -48,16 +53,34 @@ public final class Intake {
     client.temporaries().checkOwn(source.address(), "read");
     client.temporaries().checkNotDeleted(source.address());
     Inbox inbox = new Inbox(session, source);
+    CallTimeout timeout = new CallTimeout(client);
     while (true) {
-      if (session.ask(() -> attach(inbox)) instanceof Refused refused) {
+      if (session.ask(timeout, () -> attach(inbox)) instanceof Refused refused) {
         throw Errors.of(refused.refusal());
       }
       synchronized (client.monitor) {
         if (session.isReady() && client.inboxes.find(inbox.number()) == inbox) {
           inboxes.add(inbox);
+          limitBrowsers(inbox);
           return inbox;
         }
         inbox.reset(); // It is not listed yet, so a lost link or a close has passed it by.
+      }
+    }
+  }
+
+  /** JMS has no way to close an enumeration, so the oldest is taken to be abandoned. */
+  private void limitBrowsers(Inbox opened) {
+    if (opened.isBrowser() && browsers.add(opened) && browsers.size() > MAX_BROWSERS) {
+      Inbox oldest = browsers.iterator().next();
+      browsers.remove(oldest);
+      inboxes.remove(oldest);
+      oldest.fault =
+          Reason.HANDLE_NOT_AVAILABLE.because(
+              "A session keeps its last %s enumerations open, and this one of %s is older. Start again"
+                  .formatted(MAX_BROWSERS, oldest.source.address()));
+      if (!oldest.isDetached()) {
+        oldest.detach(NO_REQUEST);
       }
     }
   }
@@ -80,6 +103,7 @@ public final class Intake {
     Request request = null;
     synchronized (client.monitor) {
       inboxes.remove(inbox);
+      browsers.remove(inbox);
       if (!inbox.isDetached()) {
         request = client.requests.open();
         inbox.detach(request.number);
@@ -114,6 +138,7 @@ public final class Intake {
       }
     }
     inboxes.clear();
+    browsers.clear();
     acknowledgements.sendAutomatic();
     arrivals.raise();
   }
@@ -138,7 +163,7 @@ public final class Intake {
   public @Nullable Deliver receive(Inbox inbox, long timeoutNs, boolean tentative)
       throws JMSException {
     long startNs = timeoutNs == Parking.FOREVER ? 0 : System.nanoTime();
-    BranchId branch = session.beginCall();
+    BranchId branch = session.association.beginCall();
     Deliver delivery = null;
     try {
       for (boolean first = true; delivery == null; first = false) {
@@ -150,7 +175,7 @@ public final class Intake {
           if (inbox.closed || halted || client.isClosing() || inbox.foundNothing()) {
             return null;
           }
-          session.checkStillIn(branch);
+          session.association.checkStillIn(branch);
           delivery = ask(inbox, tentative);
           if (delivery == null) {
             waitNs = prepareToWait(inbox, timeoutNs, startNs);
@@ -255,6 +280,12 @@ public final class Intake {
     if (waiting) {
       arrivals.raise();
     }
+  }
+
+  /** The connection has stopped, so even a consumer that is waiting gives back what it holds. */
+  void stopped() {
+    inboxes.forEach(this::watch);
+    changed();
   }
 
   /** Something changed that decides whether messages flow. */

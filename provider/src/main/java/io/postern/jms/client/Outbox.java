@@ -11,7 +11,6 @@ import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Send;
-import io.postern.transport.link.Parking;
 import io.postern.transport.message.Envelope;
 import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
@@ -52,6 +51,13 @@ public final class Outbox {
   private final Deque<Send> unconfirmed = new ArrayDeque<>();
   private final Consumer<Request> confirm = this::confirm;
   private @Nullable Request commit;
+
+  /** The refusal that cut the link, until it is known whether it was of a send of this session. */
+  private @Nullable Refusal cutOffBy;
+
+  /** The loss of sends that had already returned, until the application has been told. */
+  private volatile @Nullable Refusal unreported;
+
   private long sequence;
   private long unconfirmedBytes;
   private int bytesSinceRequest;
@@ -69,7 +75,7 @@ public final class Outbox {
   /**
    * Sends a message, and waits for the answer if it needs one.
    *
-   * @param branch what {@link ClientSession#beginCall} gave as the send began
+   * @param branch what {@link Association#beginCall} gave as the send began
    * @param assured whether the destination is known to have a place for it
    */
   public void send(Envelope message, @Nullable BranchId branch, boolean assured)
@@ -108,17 +114,46 @@ public final class Outbox {
   private @Nullable Request enqueue(
       Envelope message, @Nullable BranchId branch, boolean wantsAnswer) throws JMSException {
 
+    CallTimeout timeout = null;
     while (true) {
+      boolean ready;
       synchronized (client.monitor) {
-        session.checkStillIn(branch);
-        if (session.isReadyOrEnlists() && unconfirmedBytes < WINDOW_BYTES) {
+        session.association.checkStillIn(branch);
+        reportRefusal();
+        ready = session.isReadyOrEnlists();
+        if (ready && unconfirmedBytes < WINDOW_BYTES) {
           return write(message, wantsAnswer);
         }
         room.enlist();
       }
       client.flush(true);
-      client.monitor.parkInterruptibly(Parking.FOREVER);
+      timeout = timeout == null ? new CallTimeout(client) : timeout;
+      timeout.park(ready);
     }
+  }
+
+  /** A send that waits for room must now wait for a link, which has a limit. */
+  void linkLost() {
+    endTransaction();
+    room.raise();
+  }
+
+  void cutOffBy(Refusal why) {
+    cutOffBy = why;
+  }
+
+  /** Throws, once, if the queue manager has refused sends that had already returned. */
+  public void reportRefusal() throws JMSException {
+    Refusal refusal = unreported;
+    if (refusal != null) {
+      unreported = null;
+      throw Errors.of(refusal);
+    }
+  }
+
+  /** Whether a send or a commit is waiting for the queue manager's word. */
+  boolean hasInFlight() {
+    return !unconfirmed.isEmpty() || (commit != null && commit.answer() == null);
   }
 
   private @Nullable Request write(Envelope message, boolean wantsAnswer) {
@@ -282,7 +317,16 @@ public final class Outbox {
     }
     if (unawaited > 0) {
       LOG.warn("Up to {} non-persistent messages may have been lost. {}", unawaited, cause);
+      if (cutOffBy != null) {
+        unreported =
+            cutOffBy
+                .reason()
+                .because(
+                    "Up to %s earlier non-persistent messages of this session were refused, and this call sent nothing. %s"
+                        .formatted(unawaited, cutOffBy.text()));
+      }
     }
+    cutOffBy = null;
   }
 
   private void succeed(int request) {

@@ -1,5 +1,7 @@
 package io.postern.jms.client;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 /**
  * How many messages a consumer should hold ahead of the application: as many as it gets through in
  * a moment. It starts with none. The connection's monitor guards it.
@@ -7,6 +9,14 @@ package io.postern.jms.client;
 final class Prefetch {
   private static final long HORIZON_NS = 50_000_000;
   private static final int SMOOTHING = 16;
+
+  private static final int MIN_WINDOW_BYTES = 1024;
+  private static final int MAX_WINDOW_BYTES = 4 * 1024 * 1024;
+
+  /** What the consumers of a JVM divide between them. */
+  private static final long TOTAL_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+  private static final AtomicInteger CONSUMERS = new AtomicInteger();
 
   private int cap;
   private int window;
@@ -16,6 +26,25 @@ final class Prefetch {
 
   Prefetch(int cap) {
     this.cap = cap;
+  }
+
+  /** Notes that consumers have been attached, or with a negative number detached. */
+  static void countConsumers(int change) {
+    CONSUMERS.addAndGet(change);
+  }
+
+  /** How many bytes each consumer may hold or be owed. */
+  static int windowBytes() {
+    return (int) Math.min(shareBytes(), MAX_WINDOW_BYTES);
+  }
+
+  /** Whether a consumer of messages of this size may fetch one before it is asked for. */
+  static boolean hasRoomFor(int messageBytes) {
+    return messageBytes <= shareBytes();
+  }
+
+  private static long shareBytes() {
+    return Math.max(MIN_WINDOW_BYTES, TOTAL_BYTES / Math.max(1, CONSUMERS.get()));
   }
 
   int window() {

@@ -11,6 +11,7 @@ import org.slf4j.LoggerFactory;
 final class Reconnection implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Reconnection.class);
   private static final long FIRST_DELAY_MS = 20;
+  private static final long WARNING_INTERVAL_MS = 60_000;
 
   private final Client client;
   private final Dialer dialer;
@@ -38,8 +39,7 @@ final class Reconnection implements Runnable {
 
   @Override
   public void run() {
-    LOG.warn(
-        "{}. Reconnecting to {} for up to {} ms", cause.text(), settings, settings.reconnectMs());
+    LOG.warn("{}. Reconnecting to {}", cause.forLog(), settings);
     try {
       retry();
     } catch (InterruptedException closed) {
@@ -51,7 +51,12 @@ final class Reconnection implements Runnable {
 
   private void retry() throws InterruptedException {
     long startNs = System.nanoTime();
-    long delayMs = FIRST_DELAY_MS;
+    long nextWarningMs = WARNING_INTERVAL_MS;
+    // A queue manager that is short of room is not helped by a client that comes straight back.
+    long delayMs =
+        cause.reason().kind() == Reason.Kind.RESOURCE
+            ? settings.reconnectMaxDelayMs()
+            : FIRST_DELAY_MS;
     for (int attempt = 1; ; attempt++) {
       // The random part keeps the clients of a restarted queue manager from coming all at once.
       Thread.sleep(ThreadLocalRandom.current().nextLong(delayMs / 2, delayMs + 1));
@@ -61,10 +66,18 @@ final class Reconnection implements Runnable {
         }
         return;
       } catch (Refusal refusal) {
-        long leftMs = settings.reconnectMs() - elapsedMs(startNs);
+        client.obstructedBy(refusal);
+        long leftMs =
+            settings.reconnectMs() == Settings.NO_LIMIT
+                ? Long.MAX_VALUE
+                : settings.reconnectMs() - elapsedMs(startNs);
         if (leftMs <= 0 || refusal.reason().kind() == Reason.Kind.SECURITY) {
           client.fail(givenUp(refusal, elapsedMs(startNs)));
           return;
+        }
+        if (elapsedMs(startNs) >= nextWarningMs) {
+          nextWarningMs += WARNING_INTERVAL_MS;
+          LOG.warn("Still reconnecting to {}: {}", settings, refusal.forLog());
         }
         LOG.info("Attempt {} to reconnect to {} failed: {}", attempt, settings, refusal.text());
         delayMs = Math.min(2 * delayMs, Math.min(settings.reconnectMaxDelayMs(), leftMs));
@@ -76,8 +89,14 @@ final class Reconnection implements Runnable {
     Reason reason =
         last.reason().kind() == Reason.Kind.CONNECTION ? Reason.CONNECTION_BROKEN : last.reason();
     return reason.because(
-        "Gave up reconnecting to %s after %s ms (option reconnectMs), so create a new connection. %s"
-            .formatted(settings, afterMs, last.text()));
+        "Gave up reconnecting to %s after %s ms %s, so create a new connection. %s"
+            .formatted(
+                settings,
+                afterMs,
+                reason.kind() == Reason.Kind.SECURITY
+                    ? "as the login was refused"
+                    : "(option reconnectMs)",
+                last.text()));
   }
 
   private static long elapsedMs(long startNs) {

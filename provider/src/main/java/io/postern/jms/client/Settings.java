@@ -14,7 +14,10 @@ import java.util.TreeSet;
 /**
  * The options of a connection, checked and with their defaults. Text that is not set is empty.
  *
- * @param reconnectMs how long an outage may last; zero if a lost link ends the connection
+ * @param reconnectMs how long an outage may last; zero if a lost link ends the connection, or
+ *     {@link #NO_LIMIT}
+ * @param reconnectToAny whether a lost link may be replaced by one to another queue manager
+ * @param callTimeoutMs how long a call that has not been sent waits for a link
  * @param prefetch the most messages that a consumer holds ahead of the application
  */
 public record Settings(
@@ -30,10 +33,17 @@ public record Settings(
     int connectTimeoutMs,
     int reconnectMs,
     int reconnectMaxDelayMs,
+    boolean reconnectToAny,
+    int callTimeoutMs,
     int prefetch,
     Protection protection) {
-  /** The queue manager remembers a session for a day, and an outage must end well within that. */
+  public static final int NO_LIMIT = Integer.MAX_VALUE;
+
+  /** The queue manager remembers a session for a day, and no call may wait nearly that long. */
   private static final int LONGEST_MS = 12 * 60 * 60 * 1000;
+
+  /** An unknown outcome costs its caller more than a failure, so a call in flight waits longer. */
+  private static final int IN_FLIGHT_FACTOR = 4;
 
   private static final int MAX_PREFETCH = 1_000_000;
   private static final int MAX_APPLICATION_LENGTH = 28;
@@ -48,7 +58,7 @@ public record Settings(
     Url url = Url.parse(address);
     Options options = new Options(url, overrides);
     boolean embedded = url.scheme() == Url.Scheme.VM;
-    int reconnectMs = options.number("reconnectMs", 120_000, 0, LONGEST_MS);
+    int reconnectMs = options.number("reconnectMs", NO_LIMIT, 0, LONGEST_MS);
     Settings settings =
         new Settings(
             url,
@@ -64,6 +74,8 @@ public record Settings(
             // An in-VM link ends only when its queue manager is closed, which must not restart it.
             embedded ? 0 : reconnectMs,
             options.number("reconnectMaxDelayMs", 2_000, 1, LONGEST_MS),
+            options.flag("reconnectToAny"),
+            options.number("callTimeoutMs", 30_000, 1, LONGEST_MS / IN_FLIGHT_FACTOR),
             options.number("prefetch", 2048, 0, MAX_PREFETCH),
             Protection.of(
                 url,
@@ -73,6 +85,32 @@ public record Settings(
                         : options.text(name, "")));
     options.refuseOthers(embedded ? List.of("data", "mqsc") : List.of());
     return settings;
+  }
+
+  /** How long into an outage a send or commit that has left waits to learn its outcome. */
+  int outcomeTimeoutMs() {
+    return IN_FLIGHT_FACTOR * callTimeoutMs;
+  }
+
+  /** The same, for a short connection that claims no client id and does not reconnect. */
+  public Settings forRecovery() {
+    return new Settings(
+        url,
+        user,
+        password,
+        "",
+        channel,
+        application,
+        temporaryModel,
+        allowedClasses,
+        heartbeatMs,
+        connectTimeoutMs,
+        0,
+        reconnectMaxDelayMs,
+        false,
+        callTimeoutMs,
+        prefetch,
+        protection);
   }
 
   private static String programName() {
@@ -122,8 +160,20 @@ public record Settings(
       }
     }
 
+    boolean flag(String name) {
+      String text = text(name, "false");
+      if (!text.matches("(?i)true|false")) {
+        throw new IllegalArgumentException(
+            "The option %s of %s is '%s'. Give true or false".formatted(name, url, text));
+      }
+      return Boolean.parseBoolean(text);
+    }
+
     int number(String name, int fallback, int min, int max) {
-      String text = text(name, Integer.toString(fallback));
+      String text = text(name, "");
+      if (!values.containsKey(name)) {
+        return fallback;
+      }
       int value = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
       if (value < min || value > max) {
         throw new IllegalArgumentException(

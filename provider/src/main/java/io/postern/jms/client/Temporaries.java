@@ -85,15 +85,22 @@ public final class Temporaries {
 
   /** Claims each one on a new link, or creates it again if it did not last. */
   void restore() {
-    for (Address address : live.values()) {
-      Request request =
-          client.requests.open(
-              asked -> {
-                if (asked.answer() instanceof Refused refused) {
-                  LOG.warn("Cannot restore {}: {}", address, refused.text());
-                }
-              });
-      client.write(creation(request.number, address));
+    live.values().forEach(this::restore);
+  }
+
+  private void restore(Address address) {
+    if (client.isUp() && live.containsKey(address.name())) {
+      client.write(
+          creation(client.requests.open(asked -> restored(address, asked)).number, address));
+    }
+  }
+
+  private void restored(Address address, Request request) {
+    if (request.answer() instanceof Refused refused) {
+      LOG.warn("Cannot restore {}: {}", address, refused.text());
+      if (refused.reason().kind() == Reason.Kind.RESOURCE) {
+        client.later(() -> restore(address), Client.RETRY_MS);
+      }
     }
   }
 }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * the client a batch at a time. The thread that is reading owns the batch.
  */
 final class Wire implements Link.Listener {
-  private static final int GREETING_REQUEST = 1;
+  /** The number of a greeting is the protocol version that it offers. */
+  private static final int GREETING_REQUEST = Frame.VERSION;
 
   private final Client client;
   private final List<ManagerFrame> batch = new ArrayList<>();

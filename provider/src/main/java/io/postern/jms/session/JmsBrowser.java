@@ -10,12 +10,13 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +27,11 @@ final class JmsBrowser implements QueueBrowser {
   private final Queue queue;
   private final Source source;
   private final Origin origin;
-  private final Set<Inbox> cursors = ConcurrentHashMap.newKeySet();
+
+  /** Weak, because the session ends the oldest enumerations by itself. */
+  private final Set<Inbox> cursors =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   private volatile boolean closed;
 
   JmsBrowser(JmsSession session, Queue queue, Source source) {
@@ -66,7 +71,7 @@ final class JmsBrowser implements QueueBrowser {
   @Override
   public void close() {
     closed = true;
-    cursors.forEach(this::end);
+    new ArrayList<>(cursors).forEach(this::end);
   }
 
   private void end(Inbox cursor) {

@@ -177,11 +177,19 @@ public class JmsConnection implements QueueConnection, TopicConnection {
       }
       client.stopReconnecting();
       client.stop();
+      JMSException failure = null;
       for (JmsSession session : sessions) {
-        session.close();
+        try {
+          session.close();
+        } catch (JMSException e) {
+          failure = e;
+        }
       }
       closed = true;
       client.close();
+      if (failure != null) {
+        throw failure;
+      }
     }
   }
 

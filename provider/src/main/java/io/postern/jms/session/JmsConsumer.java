@@ -78,13 +78,17 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
       return null;
     }
     T body = null;
+    boolean fits = true;
     try {
       body = message.getBody(type);
+    } catch (OutOfMemoryError e) {
+      fits = false; // Put back, it would block the queue for ever.
+      throw e;
     } finally {
-      if (body == null) {
+      if (body == null && fits) {
         session.hand.putBack();
       } else {
-        session.hand.finish(true);
+        session.hand.finish(fits);
       }
     }
     if (body == null) {

@@ -178,6 +178,7 @@ public class JmsSession extends SessionReaders {
       closed = true;
       release();
       connection.forget(this);
+      protocol.outbox().reportRefusal();
     }
   }
 

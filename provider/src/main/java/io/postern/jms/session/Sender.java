@@ -48,7 +48,7 @@ public final class Sender {
       @Nullable CompletionListener listener)
       throws JMSException {
     session.checkOpen();
-    BranchId branch = session.protocol.beginCall();
+    BranchId branch = session.protocol.association().beginCall();
     DestinationName name = Destinations.nameOf(destination);
     if (message == null) {
       throw new MessageFormatException("The message to send is null");
@@ -94,7 +94,8 @@ public final class Sender {
         };
     long timeToLive = name.expiryMs() >= 0 ? name.expiryMs() : options.timeToLive();
     Destination replyTo = message.getJMSReplyTo();
-    long now = System.currentTimeMillis();
+    boolean timed = timeToLive > 0 || options.deliveryDelay() > 0;
+    long now = timed ? client.clock().freshNowMs() : client.clock().nowMs();
     return new Descriptor(
         session.protocol.nextMessageId(),
         Messages.bodyType(message),

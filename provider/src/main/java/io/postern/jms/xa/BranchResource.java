@@ -1,10 +1,12 @@
 package io.postern.jms.xa;
 
+import io.postern.jms.client.Association;
 import io.postern.jms.client.Branches;
 import io.postern.jms.client.Client;
 import io.postern.jms.client.ClientSession;
 import io.postern.jms.session.Unchecked;
 import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.XaStep;
 import jakarta.jms.JMSException;
 import jakarta.jms.TransactionRolledBackException;
@@ -24,12 +26,18 @@ final class BranchResource implements XAResource {
   private final Client client;
   private final ClientSession protocol;
   private final Branches own;
+  private final Association association;
+  private final PreparedBranches prepared;
   private final Unchecked.Action awaitSends;
 
   /** Branches that lost work with a link, of which the queue manager may know nothing. */
   private final Set<BranchId> broken = ConcurrentHashMap.newKeySet();
 
   private @Nullable BranchId current;
+
+  /** The branch that was last rolled back, which a transaction manager may yet end. */
+  private volatile @Nullable BranchId rolledBack;
+
   private boolean sessionClosed;
   private volatile int timeoutSeconds;
 
@@ -40,6 +48,8 @@ final class BranchResource implements XAResource {
     this.protocol = protocol;
     this.awaitSends = awaitSends;
     own = new Branches(protocol);
+    association = protocol.association();
+    prepared = new PreparedBranches(client);
   }
 
   /** The protocol's session has to stay until the work that it holds is handed to its branch. */
@@ -57,9 +67,12 @@ final class BranchResource implements XAResource {
       throw error(XAException.XAER_INVAL, "Cannot start " + branch + " with the flags " + flags);
     } else if (current != null) {
       throw error(XAException.XAER_PROTO, "The session is still in the branch " + current);
-    } else if (broken.contains(branch)) {
+    }
+    association.lost(branch); // Until it has been entered, since some managers ignore a failure.
+    if (broken.contains(branch)) {
       throw lostWork(branch);
     }
+    rolledBack = null;
     XaStep step = flags == TMNOFLAGS ? XaStep.START : XaStep.JOIN;
     if (sessionClosed) {
       step(step, branch); // No work can follow, but a transaction manager may resume it to end it.
@@ -80,21 +93,29 @@ final class BranchResource implements XAResource {
     } catch (JMSException e) {
       throw error(XAException.XAER_PROTO, String.valueOf(e.getMessage()));
     }
-    leave(flags == TMFAIL ? XaStep.FAIL : XaStep.END, branch);
+    if (!branch.equals(rolledBack)) {
+      leave(branch, flags, false);
+    }
   }
 
-  private synchronized void leave(XaStep step, BranchId branch) throws XAException {
+  private synchronized void leave(BranchId branch, int flags, boolean abruptly) throws XAException {
+    XaStep step = flags == TMFAIL ? XaStep.FAIL : XaStep.END;
     if (!branch.equals(current)) {
       // It was suspended, and has its work already.
-      check(step, branch, () -> connection.spare().step(step, branch));
+      check(step, branch, () -> goneIsFailed(step, connection.spare().step(step, branch)));
       return;
+    }
+    if (flags != TMSUSPEND) {
+      association.ending(branch, abruptly);
     }
     current = null;
     try {
-      check(step, branch, () -> own.leave(step, branch));
+      check(step, branch, () -> goneIsFailed(step, own.leave(step, branch)));
     } catch (XAException e) {
       if (e.errorCode == XAException.XA_RBCOMMFAIL) {
         broken.add(branch);
+      } else if (e.errorCode == XAException.XA_RBTIMEOUT || e.errorCode == XAException.XAER_NOTA) {
+        association.lost(branch);
       }
       throw e;
     } finally {
@@ -104,14 +125,34 @@ final class BranchResource implements XAResource {
     }
   }
 
+  /** A branch that no longer exists cannot commit, which is all that failing it asks for. */
+  private static int goneIsFailed(XaStep step, int code) {
+    return step == XaStep.FAIL && code == XAException.XAER_NOTA ? XA_OK : code;
+  }
+
   @Override
   public int prepare(Xid xid) throws XAException {
-    return step(XaStep.PREPARE, intact(xid));
+    BranchId branch = intact(xid);
+    int vote = step(XaStep.PREPARE, branch);
+    association.completing(branch);
+    if (vote == XA_OK) {
+      prepared.add(branch, client.welcome().incarnation());
+    }
+    return vote;
   }
 
   @Override
   public void commit(Xid xid, boolean onePhase) throws XAException {
-    step(onePhase ? XaStep.COMMIT_ONE_PHASE : XaStep.COMMIT, intact(xid));
+    BranchId branch = intact(xid);
+    try {
+      step(onePhase ? XaStep.COMMIT_ONE_PHASE : XaStep.COMMIT, branch);
+    } catch (XAException e) {
+      if (!onePhase && e.errorCode == XAException.XAER_RMFAIL && e.getCause() != null) {
+        e.errorCode = XAException.XA_RETRY; // Its queue manager is out of reach, and keeps it.
+      }
+      throw e;
+    }
+    association.completing(branch);
   }
 
   /** A branch that lost part of its work must not commit the rest. */
@@ -136,13 +177,14 @@ final class BranchResource implements XAResource {
       }
     }
     broken.remove(branch);
+    rolledBack = branch;
   }
 
   /** Some transaction managers roll back at a timeout without ending the branch first. */
   private synchronized void leaveIfCurrent(BranchId branch) throws XAException {
     try {
       if (branch.equals(current)) {
-        leave(XaStep.FAIL, branch);
+        leave(branch, TMFAIL, true);
       }
     } catch (XAException e) {
       if (e.errorCode < XAException.XA_RBBASE) {
@@ -177,7 +219,7 @@ final class BranchResource implements XAResource {
 
   @Override
   public int getTransactionTimeout() {
-    return timeoutSeconds;
+    return timeoutSeconds == 0 ? Xa.DEFAULT_TIMEOUT_SECONDS : timeoutSeconds;
   }
 
   @Override
@@ -193,7 +235,10 @@ final class BranchResource implements XAResource {
     if (branch.equals(current)) {
       throw error(XAException.XAER_PROTO, "End the branch " + branch + " before its " + step);
     }
-    return check(step, branch, () -> (sessionClosed ? connection.spare() : own).step(step, branch));
+    Unchecked.Query<Integer> call =
+        () -> (sessionClosed ? connection.spare() : own).step(step, branch);
+    boolean completes = step == XaStep.COMMIT || step == XaStep.ROLLBACK;
+    return check(step, branch, completes ? () -> prepared.complete(step, branch, call) : call);
   }
 
   private static int check(XaStep step, BranchId branch, Unchecked.Query<Integer> call)

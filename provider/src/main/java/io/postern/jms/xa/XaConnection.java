@@ -12,7 +12,6 @@ import jakarta.jms.XAQueueSession;
 import jakarta.jms.XASession;
 import jakarta.jms.XATopicConnection;
 import jakarta.jms.XATopicSession;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection that also makes XA sessions. Any thread may call it. */
@@ -38,12 +37,10 @@ public final class XaConnection extends JmsConnection
   }
 
   /**
-   * A session that refuses work outside a branch while the calling thread's transaction is lost.
+   * Readies a session for another user of its pool, who is not refused for the last one's timeout.
    */
-  public XASession createXASession(BooleanSupplier transactionLost) throws JMSException {
-    ClientSession protocol = openSession(Settlement.EACH);
-    protocol.refuseWhile(transactionLost);
-    return register(new XaSession(this, client(), protocol, Domain.BOTH));
+  public static void recycle(XASession session) {
+    ((XaSession) session).recycle();
   }
 
   @Override

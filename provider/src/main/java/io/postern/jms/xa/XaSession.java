@@ -26,6 +26,10 @@ final class XaSession extends JmsSession implements XAQueueSession, XATopicSessi
         new BranchResource(connection, client, protocol, () -> awaitCompletions("end a branch"));
   }
 
+  void recycle() {
+    protocol.association().reset();
+  }
+
   @Override
   public XAResource getXAResource() {
     return resource;

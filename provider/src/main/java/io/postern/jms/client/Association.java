@@ -1,0 +1,100 @@
+package io.postern.jms.client;
+
+import io.postern.transport.Reason;
+import io.postern.transport.frame.BranchId;
+import jakarta.jms.JMSException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The XA branch that a session works in. Once a branch has been taken from the application, the
+ * session refuses work until its next branch, because that work would escape the transaction.
+ *
+ * <p>XA does not say why a branch ends. A timeout shows as an end on a thread other than the one
+ * that was working, or as a rollback with no end. Any thread may call it.
+ */
+public final class Association {
+  private volatile @Nullable BranchId branch;
+  private volatile @Nullable Thread worker;
+  private volatile @Nullable Loss loss;
+
+  /**
+   * A branch that was taken from the application.
+   *
+   * @param informed a thread that knows, since it did so, and is not refused
+   */
+  private record Loss(BranchId branch, @Nullable Thread informed) {}
+
+  /** Begins a send or receive, and returns the branch for {@link #checkStillIn}. */
+  public @Nullable BranchId beginCall() throws JMSException {
+    BranchId began = branch;
+    Thread current = Thread.currentThread();
+    if (began == null) {
+      Loss last = loss;
+      if (last != null && !current.equals(last.informed())) {
+        throw timedOut();
+      }
+    } else if (!current.equals(worker)) {
+      worker = current;
+    }
+    return began;
+  }
+
+  /** A call must not outlive the branch in which it began. */
+  void checkStillIn(@Nullable BranchId began) throws JMSException {
+    if (began != null && !began.equals(branch)) {
+      throw timedOut();
+    }
+  }
+
+  private static JMSException timedOut() {
+    return Errors.of(
+        Reason.BACKED_OUT.because(
+            "The transaction has ended, perhaps at its timeout, so the call had no effect. Roll it back, and begin another"));
+  }
+
+  boolean isInBranch() {
+    return branch != null;
+  }
+
+  void enter(BranchId entered, Thread starter) {
+    worker = starter;
+    branch = entered;
+    loss = null;
+  }
+
+  void leave() {
+    branch = null;
+  }
+
+  /**
+   * The calling thread is about to end the present branch, and not just to suspend it.
+   *
+   * @param abruptly whether by a rollback alone
+   */
+  public void ending(BranchId ended, boolean abruptly) {
+    Thread current = Thread.currentThread();
+    if (!current.equals(worker)) {
+      loss = new Loss(ended, current);
+    } else if (abruptly) {
+      lost(ended);
+    }
+  }
+
+  /** A branch has timed out at the queue manager, or could not be started or resumed. */
+  public void lost(BranchId lost) {
+    loss = new Loss(lost, null);
+  }
+
+  /** A branch is on its way to a commit, so whichever thread ended it, it did not time out. */
+  public void completing(BranchId intact) {
+    Loss last = loss;
+    if (last != null && last.branch().equals(intact)) {
+      loss = null;
+    }
+  }
+
+  /** The session passes to another user of its pool, who has lost nothing. */
+  public void reset() {
+    loss = null;
+  }
+}

@@ -1,0 +1,53 @@
+package io.postern.jms.client;
+
+import io.postern.transport.Reason;
+import io.postern.transport.link.Parking;
+import jakarta.jms.JMSException;
+import java.util.concurrent.TimeUnit;
+
+/** Limits how long one call waits for a link, from its first such wait. Its thread owns it. */
+final class CallTimeout {
+  private final Client client;
+  private boolean started;
+  private long startNs;
+  private boolean mayHaveActed;
+
+  CallTimeout(Client client) {
+    this.client = client;
+  }
+
+  /** An attempt has left, and its answer was lost. */
+  void outcomeUnknown() {
+    mayHaveActed = true;
+  }
+
+  /**
+   * Parks, outside the monitor, or throws if the time is up.
+   *
+   * @param linked whether the wait is for a queue manager that is there, which has no limit
+   */
+  void park(boolean linked) throws JMSException {
+    if (linked) {
+      client.monitor.parkInterruptibly(Parking.FOREVER);
+      return;
+    }
+    if (!started) {
+      started = true;
+      startNs = System.nanoTime();
+    }
+    int limitMs = client.settings().callTimeoutMs();
+    long leftNs = TimeUnit.MILLISECONDS.toNanos(limitMs) - (System.nanoTime() - startNs);
+    if (leftNs <= 0) {
+      Reason reason = mayHaveActed ? Reason.CALL_INTERRUPTED : Reason.CONNECTION_BROKEN;
+      throw Errors.of(
+          reason.because(
+              "%s was not available for %s ms (option callTimeoutMs), and the call %s. The connection keeps trying, so try again later. %s"
+                  .formatted(
+                      client.settings(),
+                      limitMs,
+                      mayHaveActed ? "may have taken effect" : "had no effect",
+                      client.lastObstacle())));
+    }
+    client.monitor.parkInterruptibly(leftNs);
+  }
+}

@@ -1,0 +1,104 @@
+package io.postern.jms.client;
+
+import io.postern.transport.frame.ConnectionFrame.InquireTime;
+import io.postern.transport.frame.ManagerFrame.Time;
+import io.postern.transport.link.ClockReading;
+import jakarta.jms.JMSException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queue manager's clock, as a connection knows it. It is read again when the time is needed and
+ * the last reading is stale, so an idle connection asks nothing. Any thread may call it.
+ */
+public final class ManagerClock {
+  private final Client client;
+  private final Signal updated;
+
+  /** Null if the queue manager speaks protocol version 1, and this machine's clock has to do. */
+  private volatile @Nullable ClockReading reading;
+
+  private volatile boolean asking;
+
+  ManagerClock(Client client) {
+    this.client = client;
+    updated = new Signal(client.monitor);
+  }
+
+  /** The time by the last reading, with no waiting. It suits a timestamp. */
+  public long nowMs() {
+    ClockReading last = reading;
+    if (last == null) {
+      return System.currentTimeMillis();
+    }
+    if (!asking && !last.isFresh()) {
+      synchronized (client.monitor) {
+        ask();
+      }
+    }
+    return last.nowMs();
+  }
+
+  /** The time by a fresh reading, for which it may wait. Deadlines are counted from this. */
+  public long freshNowMs() throws JMSException {
+    CallTimeout timeout = null;
+    for (ClockReading last = reading; last != null && !last.isFresh(); last = reading) {
+      timeout = timeout == null ? new CallTimeout(client) : timeout;
+      boolean up;
+      synchronized (client.monitor) {
+        client.checkAlive();
+        if (isFreshOrEnlists()) {
+          break;
+        }
+        up = client.isUp();
+        if (!up) {
+          client.changes.enlist();
+        }
+      }
+      client.flush(true);
+      timeout.park(up);
+    }
+    return nowMs();
+  }
+
+  /** Whether the last reading says that a time has come. */
+  boolean hasReached(long timeMs) {
+    ClockReading last = reading;
+    return timeMs <= (last == null ? System.currentTimeMillis() : last.earliestMs());
+  }
+
+  /** If the reading is stale, asks for another and enlists the thread. Call under the monitor. */
+  boolean isFreshOrEnlists() {
+    ClockReading last = reading;
+    if (last == null || last.isFresh()) {
+      return true;
+    }
+    ask();
+    updated.enlist();
+    return false;
+  }
+
+  private void ask() {
+    if (!asking && client.isUp() && reading != null) {
+      asking = true;
+      long askedNs = System.nanoTime();
+      Request request =
+          client.requests.open(
+              asked -> {
+                if (asked.answer() instanceof Time time) {
+                  set(new ClockReading(time.nowMs(), askedNs));
+                }
+              });
+      client.write(new InquireTime(request.number));
+    }
+  }
+
+  void set(@Nullable ClockReading latest) {
+    reading = latest;
+    asking = false;
+    updated.raise();
+  }
+
+  void linkLost() {
+    set(reading);
+  }
+}
