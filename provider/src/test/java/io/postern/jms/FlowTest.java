@@ -5,10 +5,13 @@ import static io.postern.jms.Fixture.next;
 import static io.postern.jms.Fixture.numbers;
 import static io.postern.jms.Fixture.text;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.SessionFrame.CloseConsumer;
+import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
@@ -195,5 +198,33 @@ class FlowTest {
     connection.close();
     assertThat(seen).hasSize(3000).doesNotHaveDuplicates();
     assertThat(qm.drain(qm.queue)).isEmpty();
+  }
+
+  @Test
+  void aReceiveThatWaitsOnAStoppedConnectionHoldsNothing() throws Exception {
+    Connection stopped = qm.connect();
+    MessageConsumer waiting = stopped.createSession().createConsumer(qm.queue);
+    Fixture.inBackground(waiting::receive);
+    stopped.stop();
+    qm.put(qm.queue, "a");
+    assertThat(Fixture.text(qm.session(Session.AUTO_ACKNOWLEDGE).createConsumer(qm.queue)))
+        .isEqualTo("a");
+  }
+
+  @Test
+  void abandonedEnumerationsDoNotPileUp() throws Exception {
+    qm.put(qm.queue, "a");
+    AtomicInteger open = new AtomicInteger();
+    qm.proxy.observe(
+        frame ->
+            open.addAndGet(
+                frame instanceof OpenConsumer ? 1 : frame instanceof CloseConsumer ? -1 : 0));
+    Session session = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE);
+    Enumeration<?> oldest = session.createBrowser(qm.queue).getEnumeration();
+    for (int i = 0; i < 400; i++) {
+      session.createBrowser(qm.queue).getEnumeration().nextElement();
+    }
+    assertThat(open).hasValue(256);
+    assertThatThrownBy(oldest::hasMoreElements).hasMessageContaining("Start again");
   }
 }

@@ -1,5 +1,6 @@
 package io.postern.jms;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.postern.transport.frame.ConnectionFrame;
 import io.postern.transport.frame.Frame;
@@ -13,7 +14,6 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,7 +21,9 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * Stands on loopback between clients and a queue manager, and loses the frames that it is told to.
@@ -37,6 +39,9 @@ public final class Proxy implements AutoCloseable {
   private volatile boolean down;
   private volatile boolean silent;
   private volatile Consumer<Frame> observer = frame -> {};
+
+  private volatile UnaryOperator<Frame> rewriter = frame -> frame;
+  private volatile Function<Frame, Frame> answerer = frame -> null;
 
   private record Fault(Predicate<Frame> request, boolean reaches, Runnable atCut) {}
 
@@ -64,6 +69,16 @@ public final class Proxy implements AutoCloseable {
   /** Shows each frame, in either direction, before it is passed on. */
   public void observe(Consumer<Frame> frames) {
     observer = frames;
+  }
+
+  /** Passes on each frame, in either direction, as this makes it. */
+  void rewrite(UnaryOperator<Frame> frames) {
+    rewriter = frames;
+  }
+
+  /** Answers a frame in place of passing it on, unless this gives null. */
+  void answer(Function<Frame, Frame> answers) {
+    answerer = answers;
   }
 
   /** Cuts the link in place of passing on the next such request. */
@@ -136,15 +151,26 @@ public final class Proxy implements AutoCloseable {
         if (!passes.test(frame)) {
           return;
         }
-        if (!silent) {
-          ByteBuffer out = ByteBuffer.allocate(8 + fields.length + message.length);
-          out.putInt(fields.length).putInt(message.length).put(fields).put(message);
-          to.getOutputStream().write(out.array());
+        Frame answer = answerer.apply(frame);
+        if (answer != null) {
+          write(answer, from);
+        } else if (!silent) {
+          write(rewriter.apply(frame), to);
         }
       }
     } finally {
       shut(from);
       shut(to);
+    }
+  }
+
+  private static void write(Frame frame, Socket to) throws IOException {
+    byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes();
+    ByteBuf out = Unpooled.buffer().writeInt(0).writeInt(message.length);
+    FrameType.write(out, frame);
+    out.setInt(0, out.writerIndex() - 8).writeBytes(message);
+    synchronized (to) {
+      out.readBytes(to.getOutputStream(), out.readableBytes());
     }
   }
 

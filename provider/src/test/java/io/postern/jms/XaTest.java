@@ -10,6 +10,7 @@ import static javax.transaction.xa.XAResource.TMSTARTRSCAN;
 import static javax.transaction.xa.XAResource.TMSUCCESS;
 import static javax.transaction.xa.XAResource.TMSUSPEND;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
@@ -31,7 +32,9 @@ import jakarta.jms.XASession;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 import javax.transaction.xa.XAException;
@@ -267,5 +270,100 @@ class XaTest {
     resource.end(xid, TMSUCCESS);
     assertFails(XAException.XAER_DUPID, () -> resource.start(xid, TMNOFLAGS));
     assertThat(resource.prepare(xid)).isEqualTo(XAResource.XA_RDONLY);
+  }
+
+  private void onAnotherThread(Callable<?> call) throws Exception {
+    FutureTask<?> task = new FutureTask<>(call);
+    new Thread(task).start();
+    task.get();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {TMFAIL, TMSUCCESS, TMNOFLAGS})
+  void afterATimeoutWorkIsRefusedUntilTheNextBranch(int endFlags) throws Exception {
+    qm.put(qm.queue, "request");
+    MessageConsumer consumer = session.createConsumer(qm.queue);
+    resource.start(xid, TMNOFLAGS);
+    send(session, "before");
+    onAnotherThread(
+        () -> {
+          if (endFlags != TMNOFLAGS) {
+            resource.end(xid, endFlags);
+          }
+          resource.rollback(xid);
+          return null;
+        });
+
+    assertThatThrownBy(() -> send(session, "after"))
+        .isInstanceOf(TransactionRolledBackException.class);
+    assertThatThrownBy(consumer::receiveNoWait).isInstanceOf(TransactionRolledBackException.class);
+    sendInBranch();
+    resource.commit(xid, true);
+    send(session, "outside");
+    assertThat(qm.drain(qm.queue)).containsExactly("request", "a", "outside");
+  }
+
+  @Test
+  void aBranchThatTimedOutWhileSuspendedRefusesWorkToo() throws Exception {
+    resource.start(xid, TMNOFLAGS);
+    resource.end(xid, TMSUSPEND);
+    resource.rollback(xid);
+    assertFails(XAException.XAER_NOTA, () -> resource.start(xid, TMRESUME));
+    assertThatThrownBy(() -> send(session, "after"))
+        .isInstanceOf(TransactionRolledBackException.class);
+  }
+
+  @Test
+  void aBranchThatAnotherThreadCommitsHasNotTimedOut() throws Exception {
+    resource.start(xid, TMNOFLAGS);
+    onAnotherThread(
+        () -> {
+          resource.end(xid, TMSUCCESS);
+          resource.commit(xid, true);
+          return null;
+        });
+    send(session, "outside");
+    assertThat(qm.drain(qm.queue)).containsExactly("outside");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {TMFAIL, TMSUCCESS})
+  void anEndThatFollowsTheRollbackIsQuiet(int flags) throws Exception {
+    resource.start(xid, TMNOFLAGS);
+    resource.rollback(xid);
+    assertThatCode(() -> resource.end(xid, flags)).doesNotThrowAnyException();
+  }
+
+  @Test
+  void theDefaultTimeoutIsFiveMinutes() throws Exception {
+    resource.setTransactionTimeout(7);
+    assertThat(resource.getTransactionTimeout()).isEqualTo(7);
+    resource.setTransactionTimeout(0);
+    assertThat(resource.getTransactionTimeout()).isEqualTo(300);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCommitWaitsForTheQueueManagerThatPreparedIt(boolean toAny) throws Exception {
+    QueueManager other =
+        qm.closing(QueueManager.builder("QM1").data(qm.newFolder()).listen(0).start());
+    String url =
+        qm.proxy.url()
+            + ","
+            + other.url()
+            + "?callTimeoutMs=300&reconnectMaxDelayMs=20&reconnectToAny="
+            + toAny;
+    session = newSession(new PosternXAConnectionFactory(url));
+    resource = session.getXAResource();
+    sendInBranch();
+    resource.prepare(xid);
+    qm.proxy.down();
+
+    assertFails(XAException.XA_RETRY, () -> resource.commit(xid, false));
+    qm.proxy.up();
+    await()
+        .untilAsserted(
+            () -> assertThatCode(() -> resource.commit(xid, false)).doesNotThrowAnyException());
+    assertThat(qm.drain(qm.queue)).containsExactly("a");
   }
 }

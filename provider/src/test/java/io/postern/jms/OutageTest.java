@@ -1,0 +1,198 @@
+package io.postern.jms;
+
+import static io.postern.jms.Fixture.inBackground;
+import static io.postern.jms.Fixture.listener;
+import static io.postern.jms.Fixture.next;
+import static io.postern.jms.Fixture.text;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.postern.jms.client.Settings;
+import io.postern.manager.QueueManager;
+import io.postern.transport.Reason;
+import io.postern.transport.frame.ConnectionFrame;
+import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Resumed;
+import io.postern.transport.frame.SessionFrame;
+import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.SessionFrame.OpenSession;
+import io.postern.transport.frame.SessionFrame.Send;
+import jakarta.jms.Connection;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.Session;
+import jakarta.jms.TemporaryQueue;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Outages that outlast a call, other queue managers in the URL, and refusals for lack of room. */
+class OutageTest {
+  @RegisterExtension static final Fixture qm = new Fixture();
+
+  private static final String IMPATIENT = "callTimeoutMs=100&reconnectMaxDelayMs=20";
+
+  private static void awaitOutage(Session session) {
+    qm.proxy.down();
+    await()
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(() -> session.createConsumer(qm.newQueue()))
+                    .hasMessageContainingAll("callTimeoutMs", "had no effect"));
+  }
+
+  @Test
+  void callsGiveUpAndAListenerResumes() throws Exception {
+    Connection connection = qm.connect(qm.proxied("callTimeoutMs=300"));
+    BlockingQueue<Object> events = new LinkedBlockingQueue<>();
+    connection.setExceptionListener(events::add);
+    connection
+        .createSession()
+        .createConsumer(qm.queue)
+        .setMessageListener(listener(message -> events.add(message.getBody(String.class))));
+    Session session = connection.createSession();
+    MessageProducer producer = session.createProducer(qm.queue);
+    awaitOutage(session);
+
+    assertThatThrownBy(() -> producer.send(session.createTextMessage("never")))
+        .hasFieldOrPropertyWithValue("errorCode", "2009");
+    assertThatThrownBy(session::createTemporaryQueue).hasMessageContaining("callTimeoutMs");
+    qm.proxy.up();
+    qm.put(qm.queue, "later");
+    assertThat(next(events)).isEqualTo("later");
+  }
+
+  @Test
+  void reconnectionHasNoLimitByDefault() {
+    Settings settings = Settings.of("tcp://host", Map.of());
+    assertThat(settings.reconnectMs()).isEqualTo(Settings.NO_LIMIT);
+    assertThat(settings.callTimeoutMs()).isEqualTo(30_000);
+  }
+
+  @Test
+  void aSendInFlightEndsAsUnknownAndIsNotRepeated() throws Exception {
+    Session session = qm.connect(qm.proxied(IMPATIENT)).createSession();
+    MessageProducer producer = session.createProducer(qm.queue);
+    qm.proxy.loseReply(Send.class::isInstance, qm.proxy::down);
+    assertThatThrownBy(() -> producer.send(session.createTextMessage("a")))
+        .isInstanceOf(UnknownOutcomeException.class);
+    qm.proxy.up();
+    await().ignoreExceptions().untilAsserted(() -> producer.send(session.createTextMessage("b")));
+    assertThat(qm.drain(qm.queue)).containsExactly("a", "b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "DEFINE USER(ann) PASSWORD('a long password')"})
+  void aConnectionWaitsForItsOwnQueueManager(String mqscOfOther) throws Exception {
+    Proxy second = qm.closing(new Proxy());
+    second.forwardTo(
+        qm.closing(
+                QueueManager.builder("QM1")
+                    .data(qm.newFolder())
+                    .mqsc(mqscOfOther)
+                    .listen(0)
+                    .start())
+            .port());
+    Session session =
+        qm.connect(new PosternConnectionFactory(qm.proxy.url() + "," + second.url()))
+            .createSession();
+    MessageConsumer consumer = session.createConsumer(qm.queue);
+    qm.proxy.down();
+    await().until(() -> second.links() > 1);
+    qm.proxy.up();
+    qm.put(qm.queue, "order");
+    assertThat(text(consumer)).isEqualTo("order");
+  }
+
+  @Test
+  void anOptionAllowsAnyQueueManager() throws Exception {
+    QueueManager other =
+        qm.closing(QueueManager.builder("QM2").data(qm.newFolder()).listen(0).start());
+    String url = qm.proxy.url() + "," + other.url() + "?reconnectToAny=true";
+    MessageConsumer consumer =
+        qm.connect(new PosternConnectionFactory(url)).createSession().createConsumer(qm.queue);
+    qm.proxy.down();
+    qm.closing(new PosternConnectionFactory(other.url()).createContext())
+        .createProducer()
+        .send(qm.queue, "there");
+    assertThat(text(consumer)).isEqualTo("there");
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {OpenSession.class, OpenConsumer.class, CreateTemporary.class})
+  void whatIsRefusedForLackOfRoomIsRestoredLater(Class<?> refused) throws Exception {
+    Session session = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE);
+    TemporaryQueue temporary = session.createTemporaryQueue();
+    BlockingQueue<Message> got = new LinkedBlockingQueue<>();
+    session.createConsumer(temporary).setMessageListener(got::add);
+    AtomicInteger asked = new AtomicInteger();
+    qm.proxy.answer(
+        frame -> {
+          if (!refused.isInstance(frame) || asked.incrementAndGet() > 1) {
+            return null;
+          }
+          int request =
+              frame instanceof SessionFrame own
+                  ? own.request()
+                  : ((ConnectionFrame) frame).request();
+          return new Refused(request, Reason.HANDLE_NOT_AVAILABLE, "No room");
+        });
+    qm.restart();
+
+    await().until(() -> asked.get() > 1);
+    await().ignoreExceptions().untilAsserted(() -> qm.put(temporary, "a"));
+    assertThat(next(got).getBody(String.class)).isEqualTo("a");
+  }
+
+  @Test
+  void aRefusalThatCutsTheLinkReachesTheSender() throws Exception {
+    Session session = qm.connect(qm.proxied("reconnectMaxDelayMs=20")).createSession();
+    MessageProducer producer = session.createProducer(qm.queue);
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    qm.proxy.answer(
+        frame ->
+            frame instanceof Send ? new Refused(0, Reason.Q_SPACE_NOT_AVAILABLE, "No room") : null);
+    qm.proxy.rewrite(
+        frame ->
+            frame instanceof Resumed answer ? new Resumed(answer.request(), 1, 1, true) : frame);
+    producer.send(session.createMessage());
+    session.createConsumer(qm.queue); // Its answer follows the refusal.
+    qm.proxy.cut();
+    session.createConsumer(qm.queue);
+
+    assertThatThrownBy(session::close)
+        .isInstanceOf(ResourceAllocationException.class)
+        .hasMessageContainingAll("Up to 1 earlier", "No room");
+  }
+
+  @Test
+  void unawaitedSendsInFlightAreBounded() throws Exception {
+    Session session = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE);
+    MessageProducer producer = session.createProducer(qm.queue);
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    qm.proxy.fallSilent();
+    AtomicInteger sent = new AtomicInteger();
+    Future<?> sender =
+        inBackground(
+            () -> {
+              while (sent.incrementAndGet() < 11_000) {
+                producer.send(session.createMessage());
+              }
+              return null;
+            });
+    assertThat(sender).isNotDone();
+    sender.cancel(true);
+    qm.proxy.down();
+  }
+}
