@@ -3,6 +3,7 @@ package io.postern.transport.frame;
 import io.netty.buffer.ByteBuf;
 import io.postern.transport.Fields;
 import io.postern.transport.message.Envelope;
+import java.nio.ByteBuffer;
 import java.util.UUID;
 
 /**
@@ -78,6 +79,8 @@ public sealed interface ChannelFrame extends Frame {
     /** A smaller difference between the two clocks is taken for time in transit. */
     private static final long TRANSIT_MS = 1000;
 
+    private static final int EXPIRATION_OFFSET = 36;
+
     public Transfer(long sequence, Envelope message) {
       this(sequence, message, 0);
     }
@@ -88,7 +91,15 @@ public sealed interface ChannelFrame extends Frame {
      */
     public void adoptClock(long nowMs) {
       if (sentAtMs != 0 && Math.abs(nowMs - sentAtMs) > TRANSIT_MS) {
-        message.shiftDeadlines(nowMs - sentAtMs);
+        shift(EXPIRATION_OFFSET, message.expiration(), nowMs - sentAtMs);
+        shift(EXPIRATION_OFFSET + Long.BYTES, message.deliveryTime(), nowMs - sentAtMs);
+      }
+    }
+
+    private void shift(int offset, long timeMs, long byMs) {
+      if (timeMs > 0) {
+        ByteBuffer.wrap(message.bytes())
+            .putLong(offset, Math.max(1, timeMs + Math.min(byMs, Long.MAX_VALUE - timeMs)));
       }
     }
 

@@ -192,22 +192,6 @@ public final class Envelope {
     return fixed().getLong(DELIVERY_TIME);
   }
 
-  /**
-   * Moves its expiration and delivery time, where it has them. This changes its bytes, so only
-   * whoever has just decoded it may call.
-   */
-  public void shiftDeadlines(long byMs) {
-    shift(EXPIRATION, byMs);
-    shift(DELIVERY_TIME, byMs);
-  }
-
-  private void shift(int offset, long byMs) {
-    long timeMs = fixed().getLong(offset);
-    if (timeMs > 0) {
-      fixed().putLong(offset, Math.max(1, timeMs + Math.min(byMs, Long.MAX_VALUE - timeMs)));
-    }
-  }
-
   /** The sum of its {@link PropertyNames#REPORTS}. */
   public int reportOptions() {
     return fixed().getInt(REPORT);
