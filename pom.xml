@@ -246,7 +246,8 @@
         <plugin>
           <groupId>org.moditect</groupId>
           <artifactId>moditect-maven-plugin</artifactId>
-          <version>1.2.2.Final</version>
+          <!-- 1.2.2 and 1.3.0 leave a jar that only its owner can read. -->
+          <version>1.1.0</version>
           <executions>
             <execution>
               <phase>package</phase>
