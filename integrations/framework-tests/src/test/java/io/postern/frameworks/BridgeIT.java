@@ -166,7 +166,8 @@ class BridgeIT {
   @Test
   @Tag("long")
   void readsNoClassThatIsNotNamed() throws Exception {
-    assertStopsAtObject("UNNAMED", "Telltale is outside", "--allow-classes", "java.lang.*");
+    assertStopsAtObject(
+        "UNNAMED", "Telltale at depth 1 is outside", "--allow-classes", "java.lang.*");
   }
 
   private static void assertStopsAtObject(String queue, String reason, String... options)

@@ -3,58 +3,86 @@ package io.postern.jms.message;
 import java.io.ObjectInputFilter;
 import org.jspecify.annotations.Nullable;
 
-/** What a received ObjectMessage may hold: the JDK's value types, and what the option adds. */
+/** What a received ObjectMessage may hold, and how long reading it may take. */
 public final class AllowedClasses {
   private static final String LIMITS = "maxdepth=24;maxrefs=10000000";
   private static final String VALUE_TYPES =
       "java.lang.*;java.math.*;java.time.**;java.util.*;"
-          + "java.sql.Date;java.sql.Time;java.sql.Timestamp;!*";
+          + "java.sql.Date;java.sql.Time;java.sql.Timestamp";
 
   /** A hash table is announced before its entries, and may have this many slots to a byte. */
   private static final int SLOTS_PER_BYTE = 4;
 
-  private final ObjectInputFilter patterns;
-
-  private AllowedClasses(ObjectInputFilter patterns) {
-    this.patterns = patterns;
-  }
-
   /**
-   * Reads the option: patterns and limits of {@link ObjectInputFilter.Config#createFilter}, with
-   * commas or semicolons between them.
-   *
-   * @throws IllegalArgumentException if one is malformed
+   * Sets that share nested sets take exponential time to hash, and a filter cannot see that shape.
+   * So reading has a time limit, which is far more than an ordinary body of that length needs.
    */
-  public static AllowedClasses of(String option) {
-    String added = option.replace(',', ';').replace(" ", "");
+  private static final long BASE_TIME_NS = 500_000_000;
+
+  private static final long TIME_PER_BYTE_NS = 2_000;
+
+  /** No step counts for more, so that a pause of the JVM does not use up the limit. */
+  private static final long LONGEST_STEP_NS = 20_000_000;
+
+  private final ObjectInputFilter patterns;
+  private final String option;
+
+  private AllowedClasses(String option, String listed, String implied) {
+    this.option = option;
+    String added = listed.replace(',', ';').replace(" ", "");
     try {
-      return new AllowedClasses(
-          ObjectInputFilter.Config.createFilter(String.join(";", LIMITS, added, VALUE_TYPES)));
+      patterns =
+          ObjectInputFilter.Config.createFilter(String.join(";", LIMITS, added, implied, "!*"));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "The option allowedClasses is '" + option + "'. Write it as com.example.**,org.x.Y", e);
+          "The option %s is '%s'. Write it as com.example.**,org.x.Y".formatted(option, listed), e);
     }
   }
 
-  Guard guard(int bodyBytes) {
+  /**
+   * The JDK's value types, and what the connection factory's option adds: patterns and limits of
+   * {@link ObjectInputFilter.Config#createFilter}, with commas or semicolons between them.
+   *
+   * @throws IllegalArgumentException if one is malformed
+   */
+  public static AllowedClasses of(String listed) {
+    return new AllowedClasses("allowedClasses", listed, VALUE_TYPES);
+  }
+
+  /** As {@link #of}, without the value types, for the option of this name. */
+  public static AllowedClasses only(String option, String listed) {
+    return new AllowedClasses(option, listed, "");
+  }
+
+  /** A filter for a body of at most this length. */
+  public Guard guard(int bodyBytes) {
     return new Guard(bodyBytes);
   }
 
   /** The filter for one reading of one body. It remembers what it turned down. */
-  final class Guard implements ObjectInputFilter {
+  public final class Guard implements ObjectInputFilter {
     private final int bodyBytes;
+    private long lastStepNs = System.nanoTime();
+    private long spentNs;
     private @Nullable String objection;
 
     private Guard(int bodyBytes) {
       this.bodyBytes = bodyBytes;
     }
 
-    @Nullable String objection() {
+    public @Nullable String objection() {
       return objection;
     }
 
     @Override
     public Status checkInput(FilterInfo info) {
+      long nowNs = System.nanoTime();
+      spentNs += Math.min(nowNs - lastStepNs, LONGEST_STEP_NS);
+      lastStepNs = nowNs;
+      if (spentNs > BASE_TIME_NS + info.streamBytes() * TIME_PER_BYTE_NS) {
+        objection = "it takes too long to read for its length. Send flatter data";
+        return Status.REJECTED;
+      }
       Class<?> type = info.serialClass();
       boolean primitives = type != null && type.isArray() && type.getComponentType().isPrimitive();
       if (info.arrayLength() > (long) bodyBytes * (primitives ? 1 : SLOTS_PER_BYTE)) {
@@ -64,8 +92,12 @@ public final class AllowedClasses {
       Status status = patterns.checkInput(info);
       if (status == Status.REJECTED && objection == null) {
         objection =
-            "%s at depth %s is outside the allowed classes or limits (%s). If you trust it, add it to the connection factory's option allowedClasses"
-                .formatted(type == null ? "a reference" : type.getTypeName(), info.depth(), LIMITS);
+            "%s at depth %s is outside the allowed classes or limits (%s). If you trust it, add it to the option %s"
+                .formatted(
+                    type == null ? "a reference" : type.getTypeName(),
+                    info.depth(),
+                    LIMITS,
+                    option);
       }
       return status;
     }

@@ -8,6 +8,7 @@ import jakarta.jms.ObjectMessage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InvalidObjectException;
 import java.io.ObjectInputFilter;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -73,7 +74,7 @@ final class JmsObjectMessage extends JmsMessage implements ObjectMessage {
   @SuppressWarnings("BanSerializableRead") // What came from elsewhere is read behind the filter.
   private Serializable read(ByteBuffer bytes, @Nullable ObjectInputFilter filter)
       throws MessageFormatException {
-    try (ObjectInputStream in = new ApplicationInput(bytes)) {
+    try (ObjectInputStream in = new ApplicationInput(bytes, filter != null)) {
       if (filter != null) {
         // A stream's own filter would otherwise take the place of the JVM's.
         in.setObjectInputFilter(ObjectInputFilter.merge(filter, in.getObjectInputFilter()));
@@ -81,14 +82,26 @@ final class JmsObjectMessage extends JmsMessage implements ObjectMessage {
       return (Serializable) in.readObject();
     } catch (IOException | ClassNotFoundException | RuntimeException e) {
       throw malformed(e);
+    } catch (StackOverflowError e) {
+      throw malformed(new InvalidObjectException("it holds itself, or is nested too deeply"));
     }
   }
 
   /** Finds classes as the application would, which in a server is not as this library would. */
   private static final class ApplicationInput extends ObjectInputStream {
+    private final HashCosts costs;
+
     @SuppressWarnings("ByteBufferBackingArray") // Both kinds of body are views of a whole array.
-    ApplicationInput(ByteBuffer bytes) throws IOException {
+    ApplicationInput(ByteBuffer bytes, boolean guarded) throws IOException {
       super(new ByteArrayInputStream(bytes.array(), bytes.position(), bytes.remaining()));
+      costs = new HashCosts(bytes.remaining());
+      enableResolveObject(guarded);
+    }
+
+    @Override
+    protected Object resolveObject(Object read) throws IOException {
+      costs.add(read);
+      return read;
     }
 
     @Override

@@ -1,10 +1,13 @@
 package io.postern.server.migration;
 
+import io.postern.jms.message.AllowedClasses;
+import io.postern.transport.message.Envelope;
 import jakarta.jms.JMSException;
 import jakarta.jms.JMSRuntimeException;
 import jakarta.jms.ObjectMessage;
 import java.io.ObjectInputFilter;
 import java.io.Serializable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +16,11 @@ import org.jspecify.annotations.Nullable;
  * applies only while a body is being read, since JNDI may need to deserialise too.
  */
 public final class ObjectPolicy {
-  private static final String LIMITS = "maxdepth=24;maxrefs=10000000;maxarray=104857600";
   private static final ThreadLocal<@Nullable ObjectInputFilter> READING = new ThreadLocal<>();
 
-  private final @Nullable ObjectInputFilter allowed;
+  private final @Nullable AllowedClasses allowed;
 
-  private ObjectPolicy(@Nullable ObjectInputFilter allowed) {
+  private ObjectPolicy(@Nullable AllowedClasses allowed) {
     this.allowed = allowed;
   }
 
@@ -27,9 +29,7 @@ public final class ObjectPolicy {
     if (patterns == null) {
       return new ObjectPolicy(null);
     }
-    String listed = patterns.replace(',', ';').replace(" ", "");
-    ObjectInputFilter allowed =
-        ObjectInputFilter.Config.createFilter(String.join(";", LIMITS, listed, "!*"));
+    AllowedClasses allowed = AllowedClasses.only("--allow-classes", patterns);
     ObjectInputFilter.Config.setSerialFilterFactory(
         (current, requested) -> {
           ObjectInputFilter reading = READING.get();
@@ -44,21 +44,14 @@ public final class ObjectPolicy {
       throw new UnfitMessageException(
           "message " + id + " is an ObjectMessage. Name its classes in --allow-classes");
     }
-    StringBuilder refused = new StringBuilder();
-    READING.set(
-        info -> {
-          ObjectInputFilter.Status status = allowed.checkInput(info);
-          if (status == ObjectInputFilter.Status.REJECTED && refused.isEmpty()) {
-            refused.append(info.serialClass()).append(" is outside --allow-classes or its limits");
-          }
-          return status;
-        });
+    AllowedClasses.Guard guard = allowed.guard(Envelope.MAX_LENGTH);
+    READING.set(guard);
     try {
       return message.getObject();
-    } catch (JMSException | JMSRuntimeException e) {
+    } catch (JMSException | JMSRuntimeException | StackOverflowError e) {
       throw new UnfitMessageException(
           "the object in message %s cannot be read: %s"
-              .formatted(id, refused.isEmpty() ? e : refused));
+              .formatted(id, Objects.requireNonNullElse(guard.objection(), e)));
     } finally {
       READING.remove();
     }
