@@ -1,9 +1,6 @@
 package io.postern.transport;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -52,13 +49,12 @@ public final class Fields {
   }
 
   public static void writeText(ByteBuf out, String text) {
-    int length = ByteBufUtil.utf8Bytes(text);
-    writeCount(out, length);
-    ByteBufUtil.reserveAndWriteUtf8(out, text, length);
+    writeBytes(out, Utf8.encode(text));
   }
 
   public static String readText(ByteBuf in) {
-    return in.readCharSequence(readLength(in), UTF_8).toString();
+    byte[] bytes = readBytes(in);
+    return Utf8.decode(bytes, 0, bytes.length);
   }
 
   public static void writeBytes(ByteBuf out, byte[] bytes) {

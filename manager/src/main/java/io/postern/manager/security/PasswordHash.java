@@ -1,5 +1,6 @@
 package io.postern.manager.security;
 
+import io.postern.transport.Utf8;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -45,9 +46,11 @@ public final class PasswordHash {
   }
 
   private static byte[] derive(String password, byte[] salt, int rounds) {
+    // The JDK would hash half of a surrogate pair as "?", and so let that other password in.
+    String exact = Utf8.isWellFormed(password) ? password : HEX.formatHex(Utf8.encode(password));
     try {
       return SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
-          .generateSecret(new PBEKeySpec(password.toCharArray(), salt, rounds, HASH_BITS))
+          .generateSecret(new PBEKeySpec(exact.toCharArray(), salt, rounds, HASH_BITS))
           .getEncoded();
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("This JDK lacks PBKDF2WithHmacSHA256", e);

@@ -1,7 +1,5 @@
 package io.postern.manager.security;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
@@ -9,6 +7,7 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
+import io.postern.transport.Utf8;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
@@ -133,7 +132,7 @@ final class Passwords {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       for (String text : texts) {
-        digest.update((text.length() + ":" + text).getBytes(UTF_8));
+        digest.update(Utf8.encode(text.length() + ":" + text));
       }
       return HexFormat.of().formatHex(digest.digest());
     } catch (NoSuchAlgorithmException e) {

@@ -1,7 +1,6 @@
 package io.postern.jms.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.postern.transport.Utf8;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,6 @@ public final class CorrelationIds {
             && id.chars().skip(PREFIX.length()).allMatch(HexFormat::isHexDigit);
     return hexadecimal
         ? HexFormat.of().parseHex(id, PREFIX.length(), id.length())
-        : id.getBytes(UTF_8);
+        : Utf8.encode(id);
   }
 }

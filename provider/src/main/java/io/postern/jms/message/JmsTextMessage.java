@@ -1,7 +1,6 @@
 package io.postern.jms.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.postern.transport.Utf8;
 import io.postern.transport.message.BodyType;
 import jakarta.jms.JMSException;
 import jakarta.jms.TextMessage;
@@ -19,7 +18,7 @@ final class JmsTextMessage extends JmsMessage implements TextMessage {
 
   @Override
   @Nullable ByteBuffer encodeBody() {
-    return text == null ? null : ByteBuffer.wrap(text.getBytes(UTF_8));
+    return text == null ? null : ByteBuffer.wrap(Utf8.encode(text));
   }
 
   @Override
@@ -31,8 +30,7 @@ final class JmsTextMessage extends JmsMessage implements TextMessage {
   @SuppressWarnings("ByteBufferBackingArray") // An envelope's body is a view of its whole array.
   public @Nullable String getText() {
     if (text == null && arrivedBody != null) {
-      text =
-          new String(arrivedBody.array(), arrivedBody.position(), arrivedBody.remaining(), UTF_8);
+      text = Utf8.decode(arrivedBody.array(), arrivedBody.position(), arrivedBody.remaining());
     }
     return text;
   }

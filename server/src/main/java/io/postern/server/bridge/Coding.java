@@ -56,6 +56,17 @@ record Coding(Charset charset, ByteOrder order) {
     };
   }
 
+  /** Refuses text that the charset cannot hold, which would otherwise turn into question marks. */
+  byte[] encode(String text) throws Failure {
+    if (!charset.newEncoder().canEncode(text)) {
+      throw Failure.bridge(
+          Failure.BAD_CHARSET,
+          "The request has a character that %s cannot hold. Remove it, or send bytes"
+              .formatted(charset));
+    }
+    return text.getBytes(charset);
+  }
+
   int encoding() {
     return order.equals(ByteOrder.BIG_ENDIAN) ? NORMAL : REVERSED;
   }

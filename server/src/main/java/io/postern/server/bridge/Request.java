@@ -43,7 +43,7 @@ final class Request {
     hasHeader = format().strip().equals(Header.FORMAT_NAME.strip());
     byte[] body;
     if (message instanceof TextMessage text && !hasHeader) {
-      body = Objects.requireNonNullElse(text.getText(), "").getBytes(coding.charset());
+      body = coding.encode(Objects.requireNonNullElse(text.getText(), ""));
     } else if (message instanceof BytesMessage bytes) {
       coding =
           Coding.of(

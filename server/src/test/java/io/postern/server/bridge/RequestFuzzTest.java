@@ -2,12 +2,14 @@ package io.postern.server.bridge;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.postern.jms.message.Messages;
 import io.postern.transport.message.BodyType;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
+import jakarta.jms.TextMessage;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.Charset;
@@ -42,6 +44,14 @@ class RequestFuzzTest {
     }
     assertThat(accepted).isGreaterThan(1000);
     assertThat(reasons).containsExactlyInAnyOrder(405, 406, 407, 408, 409, 410);
+  }
+
+  @Test
+  void textThatTheCharsetCannotHoldIsRefused() throws JMSException {
+    TextMessage message = (TextMessage) Messages.create(BodyType.TEXT);
+    message.setText("PROGRAM cut" + (char) 0xd83d);
+    assertThatThrownBy(new Request(message)::read)
+        .isInstanceOfSatisfying(Failure.class, why -> assertThat(why.reason).isEqualTo(405));
   }
 
   private static Message damaged(Random random) throws JMSException {

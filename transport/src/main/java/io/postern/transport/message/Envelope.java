@@ -1,11 +1,10 @@
 package io.postern.transport.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.postern.transport.Fields;
+import io.postern.transport.Utf8;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -214,7 +213,7 @@ public final class Envelope {
 
   /** A hash that is never zero. */
   public static int hashOf(String correlationId) {
-    return ByteBufUtil.hashCode(Unpooled.wrappedBuffer(correlationId.getBytes(UTF_8)));
+    return ByteBufUtil.hashCode(Unpooled.wrappedBuffer(Utf8.encode(correlationId)));
   }
 
   /** Whether another message has the same destination, user and reply-to, by their bytes alone. */

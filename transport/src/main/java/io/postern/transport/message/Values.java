@@ -1,9 +1,8 @@
 package io.postern.transport.message;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.netty.buffer.ByteBuf;
 import io.postern.transport.Fields;
+import io.postern.transport.Utf8;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -117,7 +116,7 @@ public final class Values {
 
   /** Finds one entry of a map in a buffer over a whole array, and decodes no other. */
   static @Nullable Object find(ByteBuf in, String name) {
-    byte[] wanted = name.getBytes(UTF_8);
+    byte[] wanted = Utf8.encode(name);
     for (int left = Fields.readLength(in); left > 0; left--) {
       int length = Fields.readLength(in);
       int from = in.readerIndex();
