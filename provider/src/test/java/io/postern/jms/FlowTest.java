@@ -12,9 +12,11 @@ import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.SessionFrame.Send;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
 import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -226,5 +228,29 @@ class FlowTest {
     }
     assertThat(open).hasValue(256);
     assertThatThrownBy(oldest::hasMoreElements).hasMessageContaining("Start again");
+  }
+
+  @Test
+  void aCommitThatIsRefusedKeepsTheOrder() throws Exception {
+    qm.put(qm.queue, Fixture.numbers(60));
+    Session session = qm.proxiedSession(Session.SESSION_TRANSACTED);
+    MessageConsumer consumer = session.createConsumer(qm.queue);
+    for (int i = 0; i < 30; i++) {
+      Fixture.next(consumer);
+    }
+    // An unawaited send that is refused dooms the transaction.
+    qm.proxy.rewrite(
+        frame ->
+            frame instanceof Send send
+                ? new Send(
+                    send.session(),
+                    send.request(),
+                    send.sequence(),
+                    true,
+                    send.message().with(send.message().descriptor().from("another")))
+                : frame);
+    session.createProducer(qm.newQueue()).send(session.createMessage());
+    assertThatThrownBy(session::commit).isInstanceOf(JMSException.class);
+    assertThat(Fixture.text(consumer)).isEqualTo("0");
   }
 }

@@ -29,6 +29,7 @@ import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -153,6 +154,90 @@ class OutageTest {
     await().until(() -> asked.get() > 1);
     await().ignoreExceptions().untilAsserted(() -> qm.put(temporary, "a"));
     assertThat(next(got).getBody(String.class)).isEqualTo("a");
+  }
+
+  /** Refuses so many of these frames for lack of memory, and counts all that come. */
+  private static AtomicInteger refuse(Class<? extends SessionFrame> type, int times) {
+    AtomicInteger asked = new AtomicInteger();
+    qm.proxy.answer(
+        frame ->
+            type.isInstance(frame) && asked.incrementAndGet() <= times
+                ? new Refused(type.cast(frame).request(), Reason.Q_SPACE_NOT_AVAILABLE, "No room")
+                : null);
+    return asked;
+  }
+
+  @Test
+  void aRefusedSessionOrConsumerIsAnExceptionOfThatCallAlone() throws Exception {
+    Connection connection = qm.connect(qm.proxied("reconnectMs=0"));
+    refuse(OpenSession.class, 1);
+    assertThatThrownBy(connection::createSession)
+        .isInstanceOf(ResourceAllocationException.class)
+        .hasMessageContaining("No room");
+    Session session = connection.createSession();
+    refuse(OpenConsumer.class, 1);
+    assertThatThrownBy(() -> session.createConsumer(qm.queue))
+        .isInstanceOf(ResourceAllocationException.class)
+        .hasMessageContaining("No room");
+    qm.put(qm.queue, "a");
+    assertThat(text(session.createConsumer(qm.queue))).isEqualTo("a");
+  }
+
+  @Test
+  void aReceiveWaitsWhileItsConsumerCannotBeRestored() throws Exception {
+    MessageConsumer consumer = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE).createConsumer(qm.queue);
+    AtomicInteger asked = refuse(OpenConsumer.class, 1);
+    qm.proxy.cut();
+    qm.put(qm.queue, "a");
+    assertThat(text(consumer)).isEqualTo("a");
+    assertThat(asked).hasValue(2);
+  }
+
+  @Test
+  void closingASessionThatCannotResumeLeavesTheConnectionAlive() throws Exception {
+    Connection connection = qm.connect(qm.proxied(""));
+    Session session = connection.createSession();
+    CompletableFuture<Void> asked = new CompletableFuture<>();
+    CompletableFuture<Void> closed = new CompletableFuture<>();
+    qm.proxy.answer(
+        frame -> {
+          if (frame instanceof OpenSession open && asked.complete(null)) {
+            closed.join();
+            return new Refused(open.request(), Reason.Q_SPACE_NOT_AVAILABLE, "No room");
+          }
+          return null;
+        });
+    qm.proxy.cut();
+    asked.join();
+    Future<?> closing =
+        inBackground(
+            () -> {
+              session.close();
+              return null;
+            });
+    closed.complete(null);
+    closing.get();
+    qm.put(qm.queue, "a");
+    assertThat(text(connection.createSession().createConsumer(qm.queue))).isEqualTo("a");
+  }
+
+  @Test
+  void aRefusalWhoseAnswerWasLostReachesTheSender() throws Exception {
+    Session session = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE);
+    MessageProducer producer = session.createProducer(qm.queue);
+    producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+    qm.proxy.loseRequest(Send.class::isInstance);
+    qm.proxy.rewrite(
+        frame ->
+            frame instanceof Resumed answer ? new Resumed(answer.request(), 1, 1, true) : frame);
+    producer.send(session.createMessage());
+    session.createConsumer(qm.queue);
+
+    assertThatThrownBy(() -> producer.send(session.createTextMessage("unsent")))
+        .hasMessageContainingAll("Up to 1 earlier", "sent nothing");
+    producer.send(session.createTextMessage("next"));
+    session.close();
+    assertThat(qm.drain(qm.queue)).containsExactly("next");
   }
 
   @Test

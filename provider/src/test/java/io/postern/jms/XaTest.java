@@ -366,4 +366,20 @@ class XaTest {
             () -> assertThatCode(() -> resource.commit(xid, false)).doesNotThrowAnyException());
     assertThat(qm.drain(qm.queue)).containsExactly("a");
   }
+
+  @Test
+  void aRollbackThroughAnotherSessionKeepsTheOrder() throws Exception {
+    qm.put(qm.queue, Fixture.numbers(60));
+    XAConnection connection = qm.closing(qm.factory("").createXAConnection());
+    connection.start();
+    XASession worker = connection.createXASession();
+    MessageConsumer consumer = worker.createConsumer(qm.queue);
+    worker.getXAResource().start(xid, TMNOFLAGS);
+    for (int i = 0; i < 30; i++) {
+      next(consumer);
+    }
+    worker.getXAResource().end(xid, TMSUCCESS);
+    connection.createXASession().getXAResource().rollback(xid);
+    assertThat(text(consumer)).isEqualTo("0");
+  }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Association {
   private volatile @Nullable BranchId branch;
+  private volatile @Nullable BranchId latest;
   private volatile @Nullable Thread worker;
   private volatile @Nullable Loss loss;
 
@@ -56,9 +57,15 @@ public final class Association {
     return branch != null;
   }
 
+  /** Whether this is the branch that the session is in, or was in last. */
+  boolean isLatest(BranchId other) {
+    return other.equals(latest);
+  }
+
   void enter(BranchId entered, Thread starter) {
     worker = starter;
     branch = entered;
+    latest = entered;
     loss = null;
   }
 

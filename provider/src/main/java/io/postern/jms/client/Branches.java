@@ -72,7 +72,7 @@ public final class Branches {
       session.intake.changed(); // A receive that waits in the branch ends with it.
     }
     ManagerFrame answer = client.await(request);
-    return answer == null ? XAException.XA_RBCOMMFAIL : code(answer);
+    return answer == null ? XAException.XA_RBCOMMFAIL : keepingOrder(branch, code(answer));
   }
 
   /** Takes a step that moves none of the session's own work. It resolves one at a time. */
@@ -81,7 +81,7 @@ public final class Branches {
     CallTimeout timeout = new CallTimeout(client);
     ManagerFrame answer = session.ask(timeout, () -> begin(step, branch));
     if (answer != null || step == XaStep.PREPARE) {
-      return code(answer);
+      return keepingOrder(branch, code(answer));
     }
     while (answer == null) {
       timeout.outcomeUnknown();
@@ -96,9 +96,29 @@ public final class Branches {
     return same ? XAResource.XA_OK : XAException.XAER_RMFAIL;
   }
 
+  /** Passes a code on, after a recall if it says that the queue manager has rolled back. */
+  private int keepingOrder(BranchId branch, int code) {
+    if (code >= XAException.XA_RBBASE || code == XAException.XAER_NOTA) {
+      synchronized (client.monitor) {
+        recallBehind(branch);
+      }
+      client.flush(true);
+    }
+    return code;
+  }
+
+  /** Gives back what a branch's sessions have prefetched, so that its own messages come first. */
+  private void recallBehind(BranchId branch) {
+    for (ClientSession each : client.sessions) {
+      if (each == session || each.association.isLatest(branch)) {
+        each.intake.recallAll();
+      }
+    }
+  }
+
   private Request begin(XaStep step, BranchId branch) {
-    if (step == XaStep.ROLLBACK) {
-      session.intake.recallAll(); // So that what comes back is ahead of what was prefetched.
+    if (step == XaStep.ROLLBACK || step == XaStep.FAIL) {
+      recallBehind(branch);
     }
     Request request =
         step == XaStep.COMMIT_ONE_PHASE ? session.outbox.openCommit() : client.requests.open();

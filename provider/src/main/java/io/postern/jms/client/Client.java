@@ -13,6 +13,7 @@ import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
+import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Stale;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.link.Sockets;
@@ -148,16 +149,20 @@ public final class Client {
     return calls.call(question, null);
   }
 
+  /** Opens a session, or throws if it is refused. During an outage it opens with the next link. */
   public ClientSession openSession(Settlement settlement) throws JMSException {
+    ClientSession session;
+    Request request;
     synchronized (monitor) {
       checkAlive();
-      ClientSession session = new ClientSession(this, settlement);
+      session = new ClientSession(this, settlement);
       sessions.add(session);
-      if (isUp()) {
-        session.open();
-      }
-      return session;
+      request = isUp() ? session.open() : null;
     }
+    if (await(request) instanceof Refused refused) {
+      throw Errors.of(refused.refusal());
+    }
+    return session;
   }
 
   /** Lets messages be handed to the application. */
@@ -227,6 +232,18 @@ public final class Client {
   /** Notes why calls cannot get through, for those that give up. */
   void obstructedBy(Refusal why) {
     lastObstacle = why.text();
+  }
+
+  /** Logs that something cannot be restored yet, once for each cause. */
+  void warnOfRetry(String what, Refusal why) {
+    if (!why.text().equals(lastObstacle)) {
+      LOG.warn(
+          "{} on {} cannot be restored yet, and will be tried again: {}",
+          what,
+          settings,
+          why.forLog());
+    }
+    obstructedBy(why);
   }
 
   String lastObstacle() {
@@ -364,7 +381,7 @@ public final class Client {
         return;
       }
       obstructedBy(why);
-      if (why.reason().kind() != Reason.Kind.CONNECTION && Reconnection.canMend(why)) {
+      if (why.reason().kind() != Reason.Kind.CONNECTION) {
         sessions.forEach(session -> session.outbox.cutOffBy(why));
       }
       if (closing || settings.reconnectMs() == 0 || !Reconnection.canMend(why)) {

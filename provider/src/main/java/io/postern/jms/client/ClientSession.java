@@ -20,17 +20,15 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A session as the protocol sees it: its units of work, and its way back after a lost link. Any
  * thread may call it; the connection's monitor guards it.
  */
 public final class ClientSession {
-  private static final Logger LOG = LoggerFactory.getLogger(ClientSession.class);
 
   final Client client;
   final int number;
@@ -49,9 +47,6 @@ public final class ClientSession {
   private @Nullable Welcome servedBy;
   private boolean ready;
   private boolean closed;
-
-  /** Whether the queue manager has refused to open it on the present link. */
-  private boolean refused;
 
   /** Counts the lost links, so that a timer can tell whether it is still for the present one. */
   private int losses;
@@ -114,8 +109,13 @@ public final class ClientSession {
       rollback();
       throw Errors.of(Outbox.rolledBack());
     }
-    client.flush(true);
-    request.awaitSuccess();
+    if (client.await(request) instanceof Refused refusal) {
+      synchronized (client.monitor) {
+        intake.recallAll(); // So that what has come back is ahead of what was prefetched.
+      }
+      client.flush(true);
+      throw Errors.of(refusal.refusal());
+    }
   }
 
   /** Drops transacted sends and has all that is unacknowledged delivered again, in order. */
@@ -179,10 +179,8 @@ public final class ClientSession {
         return;
       }
       intake.detachAll();
-      if (client.isUp()
-          && !refused) { // Until the session has resumed, the answer says nothing of sends on an
-        // earlier link.
-        request = client.requests.open(ready ? asked -> outbox.confirmAll() : null);
+      if (ready) {
+        request = client.requests.open(asked -> outbox.confirmAll());
         client.write(new CloseSession(number, request.number));
       }
       closed = true;
@@ -238,24 +236,37 @@ public final class ClientSession {
     return client.await(request);
   }
 
-  void open() {
-    client.writeQuietly(new OpenSession(number, NO_REQUEST, key));
-    servedBy = client.welcome();
-    ready = true;
+  /** Opens it for the first time. A refusal is the caller's to report, and ends the session. */
+  Request open() {
+    return writeOpen(why -> client.sessions.remove(this));
   }
 
   /** Nothing else is written until the answer, so repeated sends keep their place in line. */
   void reopen() {
-    refused = false;
     if (!closed) {
-      client.write(new OpenSession(number, client.requests.open(this::resume).number, key));
+      writeOpen(this::refusedAtReopening);
     }
   }
 
-  private void resume(Request request) {
-    if (request.answer() instanceof Refused answer) {
-      refusedAtReopening(answer.refusal());
-    } else if (request.answer() instanceof Resumed resumed && !closed) {
+  private Request writeOpen(Consumer<Refusal> onRefusal) {
+    Request request =
+        client.requests.open(
+            asked -> {
+              if (asked.answer() instanceof Refused refused) {
+                onRefusal.accept(refused.refusal());
+              } else if (asked.answer() instanceof Resumed resumed) {
+                resume(resumed);
+              }
+            });
+    client.write(new OpenSession(number, request.number, key));
+    return request;
+  }
+
+  private void resume(Resumed resumed) {
+    if (closed) {
+      // Only now is it known that the queue manager has a session to close.
+      client.write(new CloseSession(number, NO_REQUEST));
+    } else {
       Welcome now = client.welcome();
       outbox.resume(resumed, Objects.requireNonNullElse(servedBy, now), now);
       servedBy = now;
@@ -263,8 +274,8 @@ public final class ClientSession {
       ready = true;
       intake.resume();
       client.changes.raise();
-      client.flush(false);
     }
+    client.flush(false);
   }
 
   private void refusedAtReopening(Refusal why) {
@@ -272,14 +283,7 @@ public final class ClientSession {
       client.fail(why);
       return;
     }
-    if (!why.text().equals(client.lastObstacle())) {
-      LOG.warn(
-          "A session on {} cannot resume, and will keep trying: {}",
-          client.settings(),
-          why.forLog());
-    }
-    client.obstructedBy(why);
-    refused = true;
+    client.warnOfRetry("A session", why);
     int lossesThen = losses;
     client.later(
         () -> {

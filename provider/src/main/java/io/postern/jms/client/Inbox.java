@@ -19,6 +19,7 @@ import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +69,8 @@ public final class Inbox {
 
   private enum State {
     DETACHED,
+    /** Detached, since the queue manager had no room to restore it. A timer will try again. */
+    AWAITING_RETRY,
     ATTACHING,
     ATTACHED
   }
@@ -91,7 +94,11 @@ public final class Inbox {
   }
 
   boolean isDetached() {
-    return state == State.DETACHED;
+    return state == State.DETACHED || awaitsRetry();
+  }
+
+  boolean awaitsRetry() {
+    return state == State.AWAITING_RETRY;
   }
 
   boolean isAttachedAs(int consumer) {
@@ -107,22 +114,49 @@ public final class Inbox {
   }
 
   Request attach() {
+    return attach(why -> fault = why);
+  }
+
+  /** Attaches it on a new link. A lack of room is retried, and is not the application's error. */
+  void restore() {
+    fault = null;
+    attach(this::refusedAtRestoring);
+  }
+
+  private void refusedAtRestoring(Refusal why) {
+    if (why.reason().kind() != Reason.Kind.RESOURCE) {
+      fault = why;
+      return;
+    }
+    client.warnOfRetry("A consumer of " + source.address(), why);
+    state = State.AWAITING_RETRY;
+    int refused = number;
+    client.later(
+        () -> {
+          if (awaitsRetry() && number == refused && !closed) {
+            restore();
+          }
+        },
+        Client.RETRY_MS);
+  }
+
+  private Request attach(Consumer<Refusal> onRefusal) {
     int attaching = client.nextNumber();
     number = attaching;
     state = State.ATTACHING;
     client.inboxes.add(this);
-    Request request = client.requests.open(asked -> attached(attaching, asked));
+    Request request = client.requests.open(asked -> attached(attaching, asked, onRefusal));
     client.write(new OpenConsumer(session.number, request.number, number, source));
     return request;
   }
 
-  private void attached(int attaching, Request request) {
+  private void attached(int attaching, Request request, Consumer<Refusal> onRefusal) {
     if (state != State.ATTACHING || number != attaching) {
       return;
     }
     if (request.answer() instanceof Refused refused) {
-      fault = refused.refusal();
       reset();
+      onRefusal.accept(refused.refusal());
     } else {
       state = State.ATTACHED;
     }
@@ -217,7 +251,7 @@ public final class Inbox {
       }
       notice(delivery, Event.EXPIRED);
     }
-    if (isDetached()) {
+    if (state == State.DETACHED) {
       attach();
     }
     prefetch.starved();

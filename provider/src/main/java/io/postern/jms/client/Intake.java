@@ -221,7 +221,7 @@ public final class Intake {
       return Parking.FOREVER;
     }
     long leftNs = timeoutNs - (System.nanoTime() - startNs);
-    if (leftNs > 0 || !isFlowing()) {
+    if (leftNs > 0 || !isFlowing() || inbox.awaitsRetry()) {
       return leftNs;
     }
     inbox.drain();
@@ -302,8 +302,7 @@ public final class Intake {
   void resume() {
     for (Inbox inbox : inboxes) {
       if (!inbox.isBrowser() && !inbox.closed) {
-        inbox.fault = null;
-        inbox.attach();
+        inbox.restore();
       }
     }
     changed();

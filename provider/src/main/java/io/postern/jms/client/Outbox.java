@@ -250,18 +250,28 @@ public final class Outbox {
     boolean restarted = !before.run().equals(now.run());
     List<Send> repeats = new ArrayList<>();
     List<Send> doubtful = new ArrayList<>();
+    boolean refused = false;
     for (Send send : takeUnconfirmed()) {
+      boolean unawaited = send.request() == NO_REQUEST;
       if (send.transacted()) {
         succeed(send.request()); // It is the commit that fails.
       } else if (send.sequence() <= resumed.lastRefused()) {
         doubtful.add(send);
+        refused = unawaited && send.sequence() == resumed.lastRefused();
       } else if (send.sequence() <= resumed.reached()) {
         succeed(send.request());
+      } else if (refused && unawaited && cutOffBy != null) {
+        doubtful.add(send); // Each repeat would be refused too, and cost another link.
       } else if (restarted && !send.message().persistent()) {
         doubtful.add(send); // It may have been delivered, and must not come twice.
       } else {
         repeats.add(send);
       }
+    }
+    if (refused && cutOffBy == null) {
+      cutOffBy =
+          Reason.CONNECTION_BROKEN.because(
+              "The cause was lost with the connection. See the queue manager's log");
     }
     giveUp(doubtful, "The queue manager cannot tell");
     resolveCommit(resumed);
@@ -322,7 +332,7 @@ public final class Outbox {
             cutOffBy
                 .reason()
                 .because(
-                    "Up to %s earlier non-persistent messages of this session were refused, and this call sent nothing. %s"
+                    "Up to %s earlier non-persistent messages of this session may have been refused, and this call sent nothing. %s"
                         .formatted(unawaited, cutOffBy.text()));
       }
     }
