@@ -2,7 +2,11 @@ package io.postern.manager.selector;
 
 import io.postern.manager.selector.Expression.Comparison;
 import io.postern.manager.selector.Expression.Field;
+import io.postern.manager.selector.Expression.Junction;
 import io.postern.manager.selector.Expression.Literal;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +24,9 @@ public final class Selector {
 
   /** The most characters that follow a {@code %} in a LIKE pattern before the next one. */
   public static final int MAX_LIKE_RUN = 256;
+
+  /** A float holds every whole number below this. */
+  private static final int EXACT_FLOATS = 1 << 24;
 
   private final String text;
   private final Expression condition;
@@ -52,23 +59,45 @@ public final class Selector {
     return condition.evaluate(fields) instanceof Boolean truth && truth;
   }
 
-  /** The literal if the whole selector is {@code identifier = 'literal'}, either way round. */
-  public @Nullable String requiredValueOf(String identifier) {
-    if (condition instanceof Comparison test && test.relation() == Relation.EQUAL) {
-      String value = literalBeside(identifier, test.left(), test.right());
-      return value != null ? value : literalBeside(identifier, test.right(), test.left());
-    }
-    return null;
+  /**
+   * What a message must have if it is to match: for each term {@code identifier = literal} that the
+   * selector cannot be true without, the literal's {@link #keyOf key}.
+   */
+  public SortedMap<String, Object> requiredValues() {
+    SortedMap<String, Object> values = new TreeMap<>();
+    addRequiredValues(condition, values);
+    return values;
   }
 
-  private static @Nullable String literalBeside(
-      String identifier, Expression one, Expression other) {
-    return one instanceof Field field
-            && field.name().equals(identifier)
-            && other instanceof Literal literal
-            && literal.value() instanceof String value
-        ? value
-        : null;
+  private static void addRequiredValues(Expression term, Map<String, Object> values) {
+    if (term instanceof Junction and && !and.decisive()) {
+      and.terms().forEach(inner -> addRequiredValues(inner, values));
+    } else if (term instanceof Comparison test && test.relation() == Relation.EQUAL) {
+      addRequiredValue(test.left(), test.right(), values);
+      addRequiredValue(test.right(), test.left(), values);
+    }
+  }
+
+  private static void addRequiredValue(
+      Expression one, Expression other, Map<String, Object> values) {
+    if (one instanceof Field field && other instanceof Literal literal) {
+      Object key = keyOf(literal.value());
+      if (key != null) {
+        values.putIfAbsent(field.name(), key);
+      }
+    }
+  }
+
+  /**
+   * A hash key that is the same for all values that are equal in a selector. It is null for a
+   * number that a promotion to float could round, and so make equal to a different one.
+   */
+  public static @Nullable Object keyOf(@Nullable Object value) {
+    if (!(value instanceof Number number)) {
+      return value;
+    }
+    int whole = number.intValue();
+    return whole == number.doubleValue() && Math.abs((long) whole) < EXACT_FLOATS ? whole : null;
   }
 
   /** The text that was parsed. */

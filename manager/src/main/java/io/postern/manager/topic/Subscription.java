@@ -3,7 +3,6 @@ package io.postern.manager.topic;
 import io.postern.manager.queue.Filter;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.transport.frame.Source;
-import io.postern.transport.message.Envelope;
 
 /**
  * An interest in a topic, and the queue in which its messages collect.
@@ -12,8 +11,8 @@ import io.postern.transport.message.Envelope;
  */
 public record Subscription(
     String key, Source source, Party party, Filter filter, LocalQueue queue) {
-  boolean accepts(Envelope message, Party publisher) {
-    return !(source.noLocal() && isOwn(publisher)) && filter.accepts(message);
+  boolean ignores(Party publisher) {
+    return source.noLocal() && isOwn(publisher);
   }
 
   private boolean isOwn(Party publisher) {

@@ -11,18 +11,23 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.store.Journal;
 import io.postern.transport.Fields;
+import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.Source.Mode;
 import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +35,11 @@ import org.slf4j.LoggerFactory;
 /** Subscriptions of all four kinds, by the rules of section 8.3. Owned by the core's thread. */
 public final class Subscriptions {
   private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
+  private static final int SUBSCRIPTION_BYTES = 1000;
+
+  /** A name is kept in several forms, each with up to two bytes for a character. */
+  private static final int NAME_BYTES_A_CHARACTER = 8;
+
   private static final int LAGGING = 5000;
   private static final int LAG_CHECK_INTERVAL = 64;
   private static final long DISK_MARGIN_BYTES = 128L * 1024 * 1024;
@@ -43,6 +53,12 @@ public final class Subscriptions {
   private final Register<Stored> stored;
   private final Map<String, Subscription> named = new HashMap<>();
   private final TopicIndex index = new TopicIndex();
+
+  /** The queues that are not durable and were deep when they were last checked. */
+  private final Set<LocalQueue> lagging = new LinkedHashSet<>();
+
+  private int durableWithMaxDepth;
+  private long version;
 
   private record Stored(int queueId, String clientId, Source source, String user) {
     static void write(ByteBuf out, Stored stored) {
@@ -89,7 +105,6 @@ public final class Subscriptions {
 
   /** Finds or makes the subscription that a new consumer asks for. */
   public Subscription open(Source source, Party party) {
-    Filter filter = Filter.parse(source.selector());
     boolean durable = isDurable(source);
     String key = key(source, party);
     Subscription existing = named.get(key);
@@ -98,6 +113,19 @@ public final class Subscriptions {
       if (existing.source().equals(source)) {
         return existing;
       }
+    }
+    if (!budget.hasRoom(Use.STORED, Queues.QUEUE_BYTES + heapBytesOf(key, source))) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap of %s has no room for a subscription to %s. Consume messages, or enlarge it"
+              .formatted(catalog.name(), source.address()));
+    }
+    Filter filter = Filter.parse(source.selector());
+    if (existing != null) {
+      LOG.warn(
+          "Subscription {} is replaced, because its topic, selector or noLocal has changed."
+              + " Its {} messages are discarded",
+          Printable.of(source.subscription()),
+          existing.queue().depth());
       delete(existing);
     }
     Subscription made =
@@ -123,11 +151,40 @@ public final class Subscriptions {
     }
   }
 
+  /** The heap of a subscription, beside its queue. */
+  private static long heapBytesOf(String key, Source source) {
+    String topic = source.address().name();
+    return SUBSCRIPTION_BYTES
+        + NAME_BYTES_A_CHARACTER * ((long) key.length() + topic.length())
+        + TopicIndex.heapBytesOf(topic)
+        + Filter.heapBytesOf(source.selector());
+  }
+
   private void add(Subscription subscription) {
     index.add(subscription);
+    count(subscription, 1);
     if (!subscription.key().isEmpty()) {
       named.put(subscription.key(), subscription);
     }
+  }
+
+  private void count(Subscription subscription, int sign) {
+    version++;
+    budget.charge(Use.STORED, sign * heapBytesOf(subscription.key(), subscription.source()));
+    LocalQueue queue = subscription.queue();
+    if (queue.isDurable() && queue.settings().maxDepth() < Integer.MAX_VALUE) {
+      durableWithMaxDepth += sign;
+    }
+  }
+
+  /** Changes whenever a subscription is made or deleted. */
+  public long version() {
+    return version;
+  }
+
+  /** The most copies that a publication on a topic makes. It looks at no selector. */
+  public int copiesOf(String topic) {
+    return index.count(topic);
   }
 
   /** A consumer has left. A subscription that is not durable goes with its last. */
@@ -155,6 +212,8 @@ public final class Subscriptions {
           "Subscription " + subscription.queue().name() + " has a consumer. Close that first");
     }
     index.remove(subscription);
+    count(subscription, -1);
+    lagging.remove(subscription.queue());
     named.remove(subscription.key());
     stored.remove(subscription.key());
     queues.delete(subscription.queue());
@@ -170,10 +229,10 @@ public final class Subscriptions {
 
   /** The queues that a publication goes to. */
   public List<LocalQueue> queuesFor(String topic, Envelope message, Party publisher) {
-    List<Subscription> covering = index.covering(topic);
-    List<LocalQueue> targets = new ArrayList<>(covering.size());
-    for (Subscription subscription : covering) {
-      if (!subscription.accepts(message, publisher)) {
+    List<Subscription> selecting = index.selecting(topic, message);
+    List<LocalQueue> targets = new ArrayList<>(selecting.size());
+    for (Subscription subscription : selecting) {
+      if (subscription.ignores(publisher)) {
         continue;
       }
       if (hasFallenBehind(subscription.queue())) {
@@ -187,9 +246,12 @@ public final class Subscriptions {
 
   /** Refuses a publication that a durable subscription wants and has no room for. */
   public void checkRoom(String topic, Envelope message, Party publisher) {
-    for (Subscription subscription : index.covering(topic)) {
+    if (durableWithMaxDepth == 0) {
+      return;
+    }
+    for (Subscription subscription : index.selecting(topic, message)) {
       LocalQueue queue = subscription.queue();
-      if (queue.isDurable() && queue.isFull() && subscription.accepts(message, publisher)) {
+      if (queue.isDurable() && queue.isFull() && !subscription.ignores(publisher)) {
         throw Reason.Q_FULL.because(
             "Subscription %s is full at MAXDEPTH(%s)"
                 .formatted(queue.name(), queue.settings().maxDepth()));
@@ -202,13 +264,26 @@ public final class Subscriptions {
     if (queue.isDurable()) {
       return false;
     }
-    return queue.isFull()
-        || (queue.depth() >= LAGGING
-            && queue.puts() % LAG_CHECK_INTERVAL == 0
-            && isShortOfRoom()
-            && index.all().stream()
-                .map(Subscription::queue)
-                .allMatch(other -> other.isDurable() || other.depth() <= queue.depth()));
+    if (queue.isFull()) {
+      return true;
+    }
+    if (queue.depth() < LAGGING || queue.puts() % LAG_CHECK_INTERVAL != 0) {
+      return false;
+    }
+    lagging.add(queue);
+    return isShortOfRoom() && isFurthestBehind(queue);
+  }
+
+  private boolean isFurthestBehind(LocalQueue queue) {
+    for (Iterator<LocalQueue> others = lagging.iterator(); others.hasNext(); ) {
+      int depth = others.next().depth();
+      if (depth > queue.depth()) {
+        return false;
+      } else if (depth < LAGGING) {
+        others.remove();
+      }
+    }
+    return true;
   }
 
   private boolean isShortOfRoom() {

@@ -9,8 +9,8 @@ import java.util.List;
 public record TopicPattern(List<String> levels) {
   private static final int MAX_LENGTH = 10_240;
   private static final int MAX_LEVELS = 256;
-  private static final String ONE = "+";
-  private static final String MANY = "#";
+  static final String ONE = "+";
+  static final String MANY = "#";
 
   public static TopicPattern parse(String topic) {
     List<String> levels = List.of(topic.split("/", MAX_LEVELS + 1));
@@ -24,28 +24,5 @@ public record TopicPattern(List<String> levels) {
 
   public boolean hasWildcard() {
     return levels.contains(ONE) || levels.contains(MANY);
-  }
-
-  /** Goes back only to the last {@code #}, so the time is at worst the product of the lengths. */
-  boolean matches(TopicPattern topic) {
-    int at = 0;
-    int lastMany = -1;
-    int swallowed = 0;
-    for (int level = 0; level < topic.levels.size(); ) {
-      String wanted = at < levels.size() ? levels.get(at) : null;
-      if (MANY.equals(wanted)) {
-        lastMany = at++;
-        swallowed = level;
-      } else if (ONE.equals(wanted) || topic.levels.get(level).equals(wanted)) {
-        at++;
-        level++;
-      } else if (lastMany >= 0) {
-        at = lastMany + 1;
-        level = ++swallowed;
-      } else {
-        return false;
-      }
-    }
-    return levels.subList(at, levels.size()).stream().allMatch(MANY::equals);
   }
 }

@@ -55,6 +55,23 @@ class SelectorPropertiesTest {
     }
   }
 
+  @Property(tries = 2_000, seed = "3")
+  void aMessageThatMatchesHasEveryRequiredValue(@ForAll Random random) {
+    ReferenceSelectors reference = new ReferenceSelectors(random);
+    for (int i = 0; i < 20; i++) {
+      Selector selector = Selector.parse(reference.condition(i % 3).text());
+      if (selector.matches(reference.message::get)) {
+        selector
+            .requiredValues()
+            .forEach(
+                (name, key) ->
+                    assertThat(Selector.keyOf(reference.message.get(name)))
+                        .as("%s on %s", selector, reference.message)
+                        .isEqualTo(key));
+      }
+    }
+  }
+
   @Property(tries = 2_000, seed = "2")
   void damagedSelectorsAreRefusedOrEvaluate(@ForAll Random random) {
     ReferenceSelectors reference = new ReferenceSelectors(random);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -151,13 +152,16 @@ class SelectorTest {
       (('a''b') = (id)) | a'b
       ID = 'a' |
       id <> 'a' |
-      id = 1 |
+      id = 1.0 | 1
+      id = 1.5 |
+      id = 16777217 |
       NOT id = 'a' |
       id = 'a' OR yes |
-      id = 'a' AND yes |
+      yes AND (id = 'a' AND no) | a
       """)
-  void onlyALoneEqualityRequiresAValue(String text, String value) {
-    assertThat(Selector.parse(text).requiredValueOf("id")).isEqualTo(value);
+  void onlyAnEqualityThatMustHoldRequiresAValue(String text, String value) {
+    assertThat(Objects.toString(Selector.parse(text).requiredValues().get("id"), null))
+        .isEqualTo(value);
   }
 
   @ParameterizedTest

@@ -4,35 +4,45 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class TopicPatternTest {
+class WildcardTrieTest {
+  private final WildcardTrie<List<String>> trie = new WildcardTrie<>();
+
   @Test
-  void agreesWithAPlainRecursionOnEveryShortPatternAndTopic() {
-    for (List<String> pattern : words(List.of("a", "b", "+", "#"), 5)) {
-      TopicPattern parsed = TopicPattern.parse(String.join("/", pattern));
+  void agreesWithAPlainRecursionOnEveryShortPatternAndTopicAsPatternsLeave() {
+    List<List<String>> patterns = words(List.of("a", "b", "+", "#"), 5);
+    patterns.forEach(pattern -> trie.computeIfAbsent(new TopicPattern(pattern), () -> pattern));
+    Collections.shuffle(patterns, new Random(1));
+    while (!patterns.isEmpty()) {
       for (List<String> topic : words(List.of("a", "b"), 5)) {
-        assertThat(parsed.matches(new TopicPattern(topic)))
-            .as("%s on %s", pattern, topic)
-            .isEqualTo(covers(pattern, topic));
+        assertThat(trie.matching(new TopicPattern(topic)))
+            .as("on %s", topic)
+            .containsExactlyInAnyOrderElementsOf(
+                patterns.stream().filter(pattern -> covers(pattern, topic)).toList());
+      }
+      for (int keep = patterns.size() / 4; patterns.size() > keep; ) {
+        trie.remove(new TopicPattern(patterns.remove(patterns.size() - 1)));
       }
     }
+    assertThat(trie.isEmpty()).isTrue();
   }
 
   @Test
   void aWildcardIsAWholeLevel() {
     assertThat(TopicPattern.parse("c#/a+b").hasWildcard()).isFalse();
-    assertThat(TopicPattern.parse("a/+/b").matches(TopicPattern.parse("a//b"))).isTrue();
+    trie.computeIfAbsent(TopicPattern.parse("a/+/b"), List::of);
+    assertThat(trie.matching(TopicPattern.parse("a//b"))).hasSize(1);
   }
 
   @Test
   void theWorstPatternIsAnsweredAndAWorseOneRefused() {
-    assertThat(
-            TopicPattern.parse("#/a/".repeat(127) + "b")
-                .matches(TopicPattern.parse("a/".repeat(255) + "a")))
-        .isFalse();
+    trie.computeIfAbsent(TopicPattern.parse("#/a/".repeat(127) + "b"), List::of);
+    assertThat(trie.matching(TopicPattern.parse("a/".repeat(255) + "a"))).isEmpty();
     for (String topic : List.of("", "a/".repeat(256) + "a", "a".repeat(10_241))) {
       assertThatThrownBy(() -> TopicPattern.parse(topic))
           .hasMessageContaining("TOPIC_STRING_ERROR");

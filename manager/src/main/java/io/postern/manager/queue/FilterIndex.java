@@ -1,0 +1,103 @@
+package io.postern.manager.queue;
+
+import io.postern.transport.message.Envelope;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Finds, among many holders of filters, those that accept a message. Equal filters are tested once.
+ * One that requires a value, as {@code region = 'eu'} does, is tested only if the message has it.
+ *
+ * <p>Owned by the core's thread.
+ *
+ * @param <T> what holds a filter
+ */
+public final class FilterIndex<T> {
+  /** By required fields, then by their values, then by filter. */
+  private final Map<List<String>, Map<List<Object>, Map<Filter, Set<T>>>> byFields =
+      new LinkedHashMap<>(2);
+
+  /** The holders of {@link Filter#ALL}, which are the most and come and go the most often. */
+  private final Set<T> unfiltered = new LinkedHashSet<>(2);
+
+  private int size;
+
+  public int size() {
+    return size;
+  }
+
+  /** Adds a holder that is not in the index. */
+  public void add(Filter filter, T holder) {
+    size++;
+    if (filter.equals(Filter.ALL)) {
+      unfiltered.add(holder);
+      return;
+    }
+    byFields
+        .computeIfAbsent(filter.requiredFields(), fields -> new LinkedHashMap<>(2))
+        .computeIfAbsent(filter.requiredValues(), values -> new LinkedHashMap<>(2))
+        .computeIfAbsent(filter, same -> new LinkedHashSet<>(2))
+        .add(holder);
+  }
+
+  /** Removes a holder that is in the index. */
+  public void remove(Filter filter, T holder) {
+    size--;
+    if (filter.equals(Filter.ALL)) {
+      unfiltered.remove(holder);
+      return;
+    }
+    var byValues = Objects.requireNonNull(byFields.get(filter.requiredFields()));
+    var byFilter = Objects.requireNonNull(byValues.get(filter.requiredValues()));
+    Set<T> holders = Objects.requireNonNull(byFilter.get(filter));
+    holders.remove(holder);
+    if (holders.isEmpty()) {
+      byFilter.remove(filter);
+    }
+    if (byFilter.isEmpty()) {
+      byValues.remove(filter.requiredValues());
+    }
+    if (byValues.isEmpty()) {
+      byFields.remove(filter.requiredFields());
+    }
+  }
+
+  /**
+   * Gives the holders of each filter that accepts a message, in the order in which they were added.
+   *
+   * @return the work that it took, in the steps that a turn allows
+   */
+  public int match(Envelope message, Consumer<Set<T>> accepting) {
+    if (!unfiltered.isEmpty()) {
+      accepting.accept(unfiltered);
+    }
+    int steps = 0;
+    for (var fields : byFields.entrySet()) {
+      steps += fields.getKey().size();
+      var candidates =
+          fields.getValue().getOrDefault(Filter.valuesOf(message, fields.getKey()), Map.of());
+      for (var candidate : candidates.entrySet()) {
+        steps += candidate.getKey().steps();
+        if (candidate.getKey().accepts(message)) {
+          accepting.accept(candidate.getValue());
+        }
+      }
+    }
+    return steps;
+  }
+
+  /** Gives every holder. */
+  public void forEach(Consumer<T> action) {
+    unfiltered.forEach(action);
+    for (var byValues : byFields.values()) {
+      for (var byFilter : byValues.values()) {
+        byFilter.values().forEach(holders -> holders.forEach(action));
+      }
+    }
+  }
+}
