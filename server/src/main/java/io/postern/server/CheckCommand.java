@@ -94,7 +94,8 @@ final class CheckCommand implements Callable<Integer> {
           """
           Messages and definitions that were written in the lost records are gone.
           Messages that were removed in them may come again, so all are marked as redelivered.
-          A transaction at the edge of the damage may be there in part.""");
+          A transaction at the edge of the damage may be there in part.
+          Sender and receiver channels will wait for START CHANNEL.""");
     }
   }
 

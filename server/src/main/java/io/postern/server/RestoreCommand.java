@@ -34,7 +34,7 @@ final class RestoreCommand implements Callable<Integer> {
     System.out.printf(
         "Restored queue manager %s to %s.%n%s%n"
             + "Messages sent since the backup are missing, and those consumed since will come"
-            + " again.%n",
+            + " again, marked as redelivered.%nSender and receiver channels will wait for START CHANNEL.%n",
         report.manager(), target.path(), CheckCommand.contents(report));
     return ExitCode.OK;
   }

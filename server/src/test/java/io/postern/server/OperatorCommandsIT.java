@@ -104,7 +104,7 @@ class OperatorCommandsIT {
       }
       jms.rollback();
     }
-    manager.mqsc("DELETE QLOCAL(GONE)");
+    manager.mqsc("DELETE QLOCAL(GONE)\nALTER QMGR AUTODEFQ(ENABLED)");
 
     Program replay = postern("replay");
 
@@ -116,6 +116,21 @@ class OperatorCommandsIT {
       assertThat(again.propertyExists("JMS_Postern_DeadReason")).isFalse();
     }
     assertThat(manager.mqsc("DISPLAY QSTATUS(LETTERS)")).contains("CURDEPTH(1)");
+  }
+
+  @Test
+  void onlyPutCreatesAQueue() {
+    manager.mqsc("ALTER QMGR AUTODEFQ(ENABLED)");
+    postern("put", "NEW", "one").awaitSuccess();
+
+    for (String command :
+        List.of("browse TYPO", "get TYPO", "move TYPO OUT", "move NEW TYPO", "replay TYPO")) {
+      Program refused = postern(command.split(" "));
+      assertThat(refused.awaitExit()).as(command).isOne();
+      assertThat(refused.output()).contains("Queue TYPO is not defined", "2085");
+    }
+    assertThat(manager.mqsc("DISPLAY QSTATUS(*)")).doesNotContain("TYPO");
+    assertThat(manager.mqsc("DISPLAY QSTATUS(NEW)")).contains("CURDEPTH(1)");
   }
 
   @Test

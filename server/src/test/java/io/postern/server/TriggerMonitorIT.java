@@ -108,7 +108,9 @@ class TriggerMonitorIT {
   @Test
   void aProgramInheritsTheEnvironmentButNoCredentials() throws IOException {
     Path worker =
-        script("worker", "echo \"[$POSTERN_PASSWORD$POSTERN_KEY_STORE_PASSWORD$REGION]\"");
+        script(
+            "worker",
+            "echo \"[$POSTERN_PASSWORD$POSTERN_KEY_STORE_PASSWORD$POSTERN_TRUST_STORE_PASSWORD$POSTERN_OPTS$REGION]\"");
     QueueManager manager =
         embedded("QM1", QUEUES + "DEFINE PROCESS(WORKER) APPLICID('" + worker + "')");
     String data = "--data=" + manager.dataFolder().path();
@@ -117,12 +119,50 @@ class TriggerMonitorIT {
     command
         .environment()
         .putAll(Map.of("POSTERN_PASSWORD", "a", "POSTERN_KEY_STORE_PASSWORD", "b", "REGION", "eu"));
+    command.environment().putAll(Map.of("POSTERN_TRUST_STORE_PASSWORD", "c", "POSTERN_OPTS", "d"));
     Program monitor = keep(new Program(command));
 
     JMSContext context = connect(manager.url());
     context.createProducer().send(context.createQueue("WORK"), "work");
 
     assertThat(monitor.awaitOutput("eu]").output()).contains("[eu]");
+  }
+
+  @Test
+  void aProgramsUrlWorksWithoutTheTokenOnAPortThatTakesOnlyTls() throws Exception {
+    Path keys = folder.resolve("keys");
+    String keytool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+    ProcessBuilder generate = new ProcessBuilder(keytool, "-keystore", keys.toString());
+    generate
+        .command()
+        .addAll(
+            List.of(
+                "-genkeypair -keyalg EC -dname CN=qm -ext san=dns:localhost -storepass secret"
+                    .split(" ")));
+    keep(new Program(generate)).awaitSuccess();
+    Path worker = script("worker", "echo \"[$POSTERN_URL]\"");
+    QueueManager manager =
+        keep(
+            QueueManager.builder()
+                .data(folder.resolve("QM1"))
+                .listen(0)
+                .keyStore(keys, "secret")
+                .mqsc(
+                    QUEUES
+                        + "ALTER QLOCAL(WORK) TRIGTYPE(EVERY)\nDEFINE PROCESS(WORKER) APPLICID('"
+                        + worker
+                        + "')")
+                .start());
+    Program monitor = monitor(manager.dataFolder().path());
+    String url = "tls://localhost:" + manager.port();
+
+    JMSContext context = connect(url + "?trustStorePassword=secret&trustStore=" + keys);
+    context.createProducer().send(context.createQueue("WORK"), "work");
+    monitor.awaitOutput("[" + url + "]");
+
+    manager.mqsc("ALTER QMGR PLAINTXT(YES)");
+    context.createProducer().send(context.createQueue("WORK"), "work");
+    monitor.awaitOutput("[tcp://127.0.0.1:" + manager.port() + "]");
   }
 
   @Test

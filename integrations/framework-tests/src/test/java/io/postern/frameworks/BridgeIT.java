@@ -54,6 +54,7 @@ class BridgeIT {
         ALTER QMGR AUTODEFQ(ENABLED)
         DEFINE QLOCAL(DOWN) RDLVSEQ(STRICT) REPLACE
         DEFINE QLOCAL(NARROW) MAXDEPTH(3) REPLACE
+        DEFINE QLOCAL(SHORT) MAXMSGL(2000) REPLACE
         """);
     server.launch();
     artemis = new Artemis(folder.resolve("artemis")).start();
@@ -147,6 +148,32 @@ class BridgeIT {
     assertThat(plain.getJMSDeliveryMode()).isEqualTo(DeliveryMode.NON_PERSISTENT);
     assertThat(plain.getJMSReplyTo()).isNull();
     assertThat(plain.getStringProperty("PosternBridgeReplyTo")).isNotEmpty();
+  }
+
+  @Test
+  void noMessageHoldsUpThoseBehindIt() throws Exception {
+    String tooLong = "x".repeat(5000);
+    try (JMSContext there = artemis.factory().createContext();
+        Program bridge = bridge("", "--in", "dynamicQueues/SHORT=SHORT");
+        JMSContext here = postern.createContext()) {
+      Queue source = there.createQueue("SHORT");
+      there
+          .createProducer()
+          .setProperty("JMS_IBM_Report_COA", 256)
+          .setJMSReplyTo(there.createTemporaryQueue())
+          .send(source, "report");
+      there.createProducer().send(source, tooLong).send(source, "last");
+
+      JMSConsumer target = here.createConsumer(here.createQueue("SHORT"));
+      assertThat(target.receiveBody(String.class, 60_000)).as(bridge.output()).isEqualTo("report");
+      assertThat(target.receiveBody(String.class, 60_000)).as(bridge.output()).isEqualTo("last");
+      Message letter =
+          here.createConsumer(here.createQueue("SYSTEM.DEAD.LETTER.QUEUE")).receive(60_000);
+      assertThat(Texts.of(letter)).isEqualTo(tooLong);
+      assertThat(letter.getIntProperty("JMS_Postern_DeadReason")).isEqualTo(2030);
+      assertThat(letter.getStringProperty("JMS_Postern_DeadDestination")).isEqualTo("SHORT");
+      await().atMost(Duration.ofMinutes(1)).until(() -> artemis.depth("SHORT") == 0);
+    }
   }
 
   /** Says so if it is ever deserialised. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.carrotsearch.hppc.IntHashSet;
 import io.postern.manager.DataFolder;
+import io.postern.manager.restore.RestoreMarker;
 import io.postern.store.JournalSurvey;
 import io.postern.store.Progress;
 import java.io.IOException;
@@ -28,6 +29,7 @@ class EveryRegisterTest {
     DataFolder source = copy("source");
     DataFolder target = new DataFolder(temp.resolve("target"));
     assertThat(salvage(source, target)).isEmpty();
+    assertThat(RestoreMarker.isIn(target.journal())).isFalse();
     assertThat(report(source).inDoubt()).isPositive();
     assertThat(report(target))
         .usingRecursiveComparison()
@@ -50,6 +52,9 @@ class EveryRegisterTest {
         notes.addAll(salvage(source, target));
         assertThat(report(target).damage()).isEmpty();
         assertThat(report(target).strays()).isZero();
+        if (report(source).damage().stream().anyMatch(fault -> fault.lostBytes() != 0)) {
+          assertThat(RestoreMarker.isIn(target.journal())).as("%s", target).isTrue();
+        }
         assertHeldSlotsAreFull(target);
       }
     }

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
 import io.postern.manager.QueueManager;
+import io.postern.manager.status.Status;
 import io.postern.server.testing.Ports;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -27,18 +28,25 @@ final class Node implements AutoCloseable {
   final int port = Ports.reserve();
 
   private final String name;
+  private final long heapBytes;
   private Path data;
   private QueueManager manager;
   private JMSContext context;
 
   Node(String name, Path folder) throws IOException {
+    this(name, folder, Runtime.getRuntime().maxMemory());
+  }
+
+  Node(String name, Path folder, long heapBytes) throws IOException {
+    this.heapBytes = heapBytes;
     this.name = name;
     data = folder.resolve(name);
     start();
   }
 
   void start() throws IOException {
-    manager = QueueManager.builder(name).data(data).listen(port).mqsc("").start();
+    manager =
+        QueueManager.builder(name).heapBytes(heapBytes).data(data).listen(port).mqsc("").start();
     context = factory("").createContext();
   }
 
@@ -47,6 +55,10 @@ final class Node implements AutoCloseable {
     close();
     data = otherData;
     start();
+  }
+
+  Status status() {
+    return manager.status();
   }
 
   Path data() {
