@@ -160,7 +160,7 @@ public final class QueueManager implements AutoCloseable {
 
   /** Waits until it has stopped, and returns the fault that stopped it, if one did. */
   public Optional<Throwable> awaitStop() {
-    return Optional.ofNullable(loop.stopped().join());
+    return Optional.ofNullable(loop.awaitStop());
   }
 
   private void announce(InetSocketAddress where, String token) throws IOException {

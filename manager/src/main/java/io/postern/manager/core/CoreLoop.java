@@ -2,6 +2,7 @@ package io.postern.manager.core;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
 import io.postern.manager.state.Log;
@@ -23,8 +24,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -56,7 +59,7 @@ public final class CoreLoop implements AutoCloseable {
   private Runnable onDeparture = () -> {};
   private boolean turnRequested;
   private boolean quiescing;
-  private boolean halted;
+  private volatile boolean halted;
   private @Nullable Future<?> timer;
   private @Nullable Future<?> commitTimer;
   private long timerDueNs;
@@ -122,6 +125,29 @@ public final class CoreLoop implements AutoCloseable {
   /** Completes once the core has stopped: with null after a close, and otherwise with the fault. */
   public CompletableFuture<@Nullable Throwable> stopped() {
     return stopped;
+  }
+
+  /**
+   * Waits for {@link #stopped}. An error that Netty meets outside the core, such as an exhausted
+   * heap, can end the loop's thread without a word, so this looks at the thread now and then.
+   */
+  public @Nullable Throwable awaitStop() {
+    boolean interrupted = false;
+    while (!stopped.isDone()) {
+      try {
+        stopped.get(1, SECONDS);
+      } catch (InterruptedException e) {
+        interrupted = true;
+      } catch (ExecutionException | TimeoutException notYet) {
+        if (loop.isShuttingDown() && !halted) {
+          finish(new IllegalStateException("The queue manager's thread has ended"));
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    return stopped.join();
   }
 
   /** Runs a task on the loop each time that this long has passed since a link last closed. */
@@ -236,6 +262,15 @@ public final class CoreLoop implements AutoCloseable {
       return;
     }
     halted = true;
+    try {
+      closeLinksAndFinish(fault);
+    } catch (RuntimeException | Error failed) {
+      // Even stopping takes memory and a thread. Those who wait must hear all the same.
+      announceStop(fault != null ? fault : failed);
+    }
+  }
+
+  private void closeLinksAndFinish(@Nullable Throwable fault) {
     if (fault != null) {
       LOG.error("The queue manager stops, to keep what it has confirmed", fault);
     }
@@ -246,18 +281,30 @@ public final class CoreLoop implements AutoCloseable {
       link.write(Refused.of(Frame.NO_REQUEST, why));
       link.close();
     }
-    Thread closer = new Thread(() -> finish(fault), "postern-closer");
-    loop.execute(closer::start);
+    // The links' own tasks come first, so that the refusals leave before the sockets close.
+    loop.execute(
+        () -> {
+          try {
+            new Thread(() -> finish(fault), "postern-closer").start();
+          } catch (OutOfMemoryError noThread) {
+            announceStop(fault != null ? fault : noThread);
+          }
+        });
   }
 
   private void finish(@Nullable Throwable fault) {
     Throwable outcome = fault;
     try {
       release();
-    } catch (IOException | RuntimeException e) {
-      LOG.error("The journal did not close cleanly", e);
+    } catch (IOException | RuntimeException | Error e) {
       outcome = fault != null ? fault : e;
+      LOG.error("The journal did not close cleanly", e);
+    } finally {
+      announceStop(outcome);
     }
+  }
+
+  private void announceStop(@Nullable Throwable outcome) {
     stopped.complete(outcome);
     onStop.forEach(Runnable::run);
   }
