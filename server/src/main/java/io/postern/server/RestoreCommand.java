@@ -34,7 +34,8 @@ final class RestoreCommand implements Callable<Integer> {
     System.out.printf(
         "Restored queue manager %s to %s.%n%s%n"
             + "Messages sent since the backup are missing, and those consumed since will come"
-            + " again, marked as redelivered.%nSender and receiver channels will wait for START CHANNEL.%n",
+            + " again, marked as redelivered.%n"
+            + "Sender and receiver channels will wait for START CHANNEL.%n",
         report.manager(), target.path(), CheckCommand.contents(report));
     return ExitCode.OK;
   }

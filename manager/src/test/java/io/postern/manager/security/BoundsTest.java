@@ -49,6 +49,7 @@ class BoundsTest extends Guarded {
 
   @Test
   void onlySoManyRefusalsAreDelayed() {
+    mqsc("ALTER AUTHINFO(SYSTEM.DEFAULT.AUTHINFO.IDPWOS) AUTHTYPE(IDPWOS) FAILDLAY(60)");
     int refusedAtOnce =
         loop.ask(
             (core, done) -> {
