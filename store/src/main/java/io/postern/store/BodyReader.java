@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Reads bodies by position for any thread, keeping its place in the segments last used. */
 final class BodyReader implements Closeable {
@@ -35,15 +36,13 @@ final class BodyReader implements Closeable {
               + number
               + ".");
     }
-    RecordReader reader = readers.get(number);
-    if (reader == null) {
+    if (!readers.containsKey(number)) {
       if (readers.size() == OPEN_SEGMENTS) {
         forget(readers.keySet().iterator().next());
       }
-      reader = new RecordReader(segment);
-      readers.put(number, reader);
+      folder.retry.read(() -> readers.put(number, new RecordReader(segment)));
     }
-    return reader.bodyAt(offset);
+    return Objects.requireNonNull(readers.get(number)).bodyAt(offset);
   }
 
   /** Closes a segment's file, which would otherwise keep its space after being deleted. */

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +19,12 @@ public final class ChronicleJournal implements Journal {
   /** With the largest segment before it, a record's end still fits the lower half of a position. */
   private static final int MAX_RECORD_BYTES = 1 << 30;
 
-  private static final long ROOM_SAMPLE_NS = TimeUnit.MILLISECONDS.toNanos(100);
-  private static final int ROOM_SAMPLE_BYTES = 256 << 10;
+  /** The share of the disk that new messages leave for the records of their delivery. */
+  private static final int DRAIN_SHARE = 32;
 
   private final JournalFolder folder;
   private final Driver driver;
-  private final Reserve reserve;
+  private final FreeSpace free;
   private final BodyReader bodies;
   private final JournalWriter writer;
   private final Positions positions;
@@ -37,11 +36,7 @@ public final class ChronicleJournal implements Journal {
   private long groupBytes;
   private long lastPosition;
   private long appendedBytes;
-
-  private long sampledAtNs = System.nanoTime() - ROOM_SAMPLE_NS;
-  private long sampledAppendedBytes;
-  private long sampledSpareBytes;
-  private long sampledWrittenBytes;
+  private long setAsideBytes;
 
   private @Nullable Listener listener;
   private boolean followUpIsDue;
@@ -62,10 +57,10 @@ public final class ChronicleJournal implements Journal {
   private ChronicleJournal(JournalFolder folder, Sizes sizes, Driver driver) {
     this.folder = folder;
     this.driver = driver;
-    reserve = new Reserve(folder, sizes, driver::pause);
     bodies = new BodyReader(folder);
-    writer = new JournalWriter(folder, sizes, reserve, bodies, driver::runAside);
-    positions = new Positions(sizes, () -> room(0));
+    writer = new JournalWriter(folder, sizes, bodies, driver);
+    free = new FreeSpace(folder.reserve, writer, driver);
+    positions = new Positions(sizes, this::diskBytes);
   }
 
   /**
@@ -80,7 +75,8 @@ public final class ChronicleJournal implements Journal {
   static ChronicleJournal open(Path path, Disk disk, Sizes sizes, Driver driver)
       throws IOException {
     ChronicleSetup.apply();
-    return new ChronicleJournal(JournalFolder.open(path, disk), sizes, driver);
+    return new ChronicleJournal(
+        JournalFolder.open(path, disk, sizes, driver::pause), sizes, driver);
   }
 
   @Override
@@ -109,7 +105,7 @@ public final class ChronicleJournal implements Journal {
    * much as the sync. So a small group is then forced by the thread that commits it.
    */
   private boolean forceHere(Group small) {
-    if (!driver.isLive() || !writing.tryLock()) {
+    if (!driver.timesSyncs() || !writing.tryLock()) {
       return false;
     }
     try {
@@ -147,8 +143,14 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public long append(byte[] head, byte[] body) {
+    return append(head, body, 0, body.length);
+  }
+
+  @Override
+  public long append(byte[] head, byte[] body, int from, int length) {
+    Objects.checkFromIndexSize(from, length, body.length);
     require(State.RUNNING);
-    long bytes = (long) Entry.RECORD_PREFIX_BYTES + head.length + body.length;
+    long bytes = (long) Entry.RECORD_PREFIX_BYTES + head.length + length;
     if (bytes > MAX_RECORD_BYTES) {
       throw new IllegalArgumentException(
           "A record of "
@@ -160,7 +162,7 @@ public final class ChronicleJournal implements Journal {
     appendedBytes += bytes;
     groupBytes += bytes;
     lastPosition = positions.next((int) bytes);
-    group.add(new Appended(lastPosition, head, body));
+    group.add(new Appended(lastPosition, head, body, from, length));
     return lastPosition;
   }
 
@@ -187,10 +189,9 @@ public final class ChronicleJournal implements Journal {
     return writer.durable();
   }
 
-  /** A journal that is stepped by hand has no pace, which keeps a simulation repeatable. */
   @Override
   public long typicalSyncNs() {
-    return driver.isLive() ? writer.typicalSyncNs() : 0;
+    return driver.timesSyncs() ? writer.typicalSyncNs() : 0;
   }
 
   /** Any thread may ask. */
@@ -230,22 +231,38 @@ public final class ChronicleJournal implements Journal {
   }
 
   @Override
-  public boolean hasRoomFor(long bytes) {
-    return bytes <= room(bytes);
+  public boolean isDiscarding() {
+    return writer.deletedBefore() < positions.oldest();
   }
 
-  /** Asks the file system only after some time or traffic, and counts what is appended between. */
-  private long room(long wantedBytes) {
-    long nowNs = System.nanoTime();
-    if (nowNs - sampledAtNs >= ROOM_SAMPLE_NS
-        || wantedBytes >= ROOM_SAMPLE_BYTES - (appendedBytes - sampledAppendedBytes)) {
-      sampledAppendedBytes = appendedBytes;
-      sampledAtNs = nowNs;
-      sampledWrittenBytes = writer.writtenBytes();
-      sampledSpareBytes = reserve.spareBytes();
-    }
-    long lessReserve = sampledSpareBytes - sampledSpareBytes / (Reserve.SHARE + 1);
-    return lessReserve - (appendedBytes - sampledWrittenBytes);
+  @Override
+  public void setAside(long bytes) {
+    setAsideBytes = bytes;
+  }
+
+  @Override
+  public Space space() {
+    long freeBytes = free.bytes(appendedBytes);
+    long withheldBytes = folder.reserve.withheldBytes();
+    long totalBytes = freeBytes + positions.keptDiskBytes();
+    long forRecords = freeBytes - withheldBytes - positions.largestBytes() - setAsideBytes;
+    return new Space(
+        totalBytes,
+        positions.totalDiskBytes(),
+        positions.keptDiskBytes(),
+        freeBytes - Math.min(freeBytes, withheldBytes) / 2,
+        forRecords,
+        forRecords - totalBytes / DRAIN_SHARE);
+  }
+
+  @Override
+  public long indexBytes() {
+    return Landmarks.heapBytesFor(positions.keptDiskBytes());
+  }
+
+  /** How much of the disk the journal has or could have. */
+  private long diskBytes() {
+    return free.bytes(appendedBytes) + positions.keptDiskBytes();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.postern.store;
 
+import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -8,6 +9,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import net.openhft.chronicle.core.OS;
 
 /** The operations on which durability and space depend. A simulation overrides them. */
 class Disk {
@@ -16,7 +19,27 @@ class Disk {
 
   private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(BULK_WRITE_BYTES);
 
-  /** Forces a file's bytes and length, including what was written through a mapping. */
+  /** Linux file systems that overwrite in place. An overlay is nearly always on one of these. */
+  private static final Set<String> IN_PLACE =
+      Set.of("ext2", "ext3", "ext4", "xfs", "tmpfs", "overlay");
+
+  /**
+   * Whether entries may be written through a mapping. On a copy-on-write disk any store may need
+   * new space, and the lack of it can crash the JVM. Off Linux, neither reads, writes nor {@link
+   * #force} need agree with a mapping, and Windows locks the file whenever Chronicle extends it.
+   */
+  boolean isSafeToMap(Path folder) {
+    try {
+      return OS.isLinux() && IN_PLACE.contains(Files.getFileStore(folder).type());
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+
+  /**
+   * Forces a file's bytes and length: {@code fdatasync} on Linux, {@code F_FULLFSYNC} on macOS and
+   * {@code FlushFileBuffers} on Windows. Only the first covers what was written through a mapping.
+   */
   void force(Path file, FileChannel channel) throws IOException {
     channel.force(false);
   }
@@ -29,7 +52,7 @@ class Disk {
 
   /** Forces the names in a folder. */
   void forceFolder(Path folder) throws IOException {
-    // Windows cannot open a folder as a file.
+    // Java cannot open a folder on Windows. NTFS logs names in order, ahead of the next flush.
     if (File.separatorChar == '/') {
       try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
         channel.force(true);
@@ -56,6 +79,30 @@ class Disk {
     for (long next = at; bytes.hasRemaining(); ) {
       next += channel.write(bytes, next);
     }
+  }
+
+  /** Fills what remains in a buffer. */
+  void read(FileChannel channel, ByteBuffer bytes, long at) throws IOException {
+    for (long next = at; bytes.hasRemaining(); ) {
+      int count = channel.read(bytes, next);
+      if (count < 0) {
+        throw new EOFException("A segment ends early, at byte " + next);
+      }
+      next += count;
+    }
+  }
+
+  /** Writes a range over itself, so that the next {@link #force} is sure to cover it. */
+  void rewrite(FileChannel channel, long from, long to) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(BULK_WRITE_BYTES, to - from));
+    for (long at = from; at < to; at += bytes.capacity()) {
+      read(channel, bytes.clear().limit((int) Math.min(bytes.capacity(), to - at)), at);
+      write(channel, bytes.flip(), at);
+    }
+  }
+
+  void truncate(FileChannel channel, long bytes) throws IOException {
+    channel.truncate(bytes);
   }
 
   long usableBytes(Path folder) {

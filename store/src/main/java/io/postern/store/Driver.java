@@ -9,13 +9,21 @@ interface Driver {
 
   void wake();
 
-  /** Whether steps run in real time, so that the disk's pace may decide who syncs and when. */
-  boolean isLive();
+  /** The monotonic clock by which syncs are timed. */
+  long nowNs();
+
+  /** Whether the time that syncs take may decide who syncs, and when. */
+  boolean timesSyncs();
+
+  /** For how long a measurement of the free space may be used. */
+  long spaceSampleNs();
 
   /** Runs slow work that no commit should wait for. */
   void runAside(Runnable work);
 
-  /** Called within a step, to wait a moment for disk space. False means give up. */
+  /**
+   * Waits a moment, within a step or a read, for disk space or descriptors. False means give up.
+   */
   boolean pause();
 
   /** Returns when all work is done and no thread is left. */

@@ -1,5 +1,8 @@
 package io.postern.store;
 
+import static io.postern.store.Framing.WORD;
+import static io.postern.store.Framing.align;
+
 import io.postern.store.Segment.Place;
 import java.io.Closeable;
 import java.io.IOException;
@@ -14,10 +17,6 @@ import java.nio.file.Files;
  * header and turns a read error into a crash. It uses no channel, which an interrupt would close.
  */
 final class EntryReader implements Closeable {
-  /** Chronicle puts a word before each entry: its length, and a bit set on Chronicle's own. */
-  private static final int WORD = Integer.BYTES;
-
-  private static final int METADATA_BIT = 1 << 30;
   private static final int MAX_BYTES = Entry.HEADER_BYTES + Entry.MAX_PAYLOAD_BYTES;
 
   private final Segment segment;
@@ -61,8 +60,8 @@ final class EntryReader implements Closeable {
   boolean next() throws IOException {
     payloadBytes = 0;
     long at = align(fileOffset);
-    while (load(at, WORD) && (word(at) & -METADATA_BIT) == METADATA_BIT) {
-      at = align(at + WORD + (word(at) - METADATA_BIT));
+    while (load(at, WORD) && Framing.isMetadata(word(at))) {
+      at = Framing.afterMetadata(at, word(at));
     }
     if (!isEntry(at) || field(Entry.OFFSET) != offset) {
       return false;
@@ -86,7 +85,7 @@ final class EntryReader implements Closeable {
   /** Whether any later entry says that more was on disk than could be read. */
   boolean stoppedInForcedData() throws IOException {
     for (long at = align(fileOffset); at < fileLimit; at += WORD) {
-      if (isEntry(at) && field(Entry.FORCED) > offset) {
+      if (isEntry(at) && forcedOffset() > offset) {
         return true;
       }
     }
@@ -95,6 +94,11 @@ final class EntryReader implements Closeable {
 
   int kind() {
     return field(Entry.KIND);
+  }
+
+  /** The record bytes that were on disk before the current entry was written. */
+  int forcedOffset() {
+    return field(Entry.FORCED);
   }
 
   /** What the current entry, an opening one, says of the segment before. */
@@ -180,10 +184,6 @@ final class EntryReader implements Closeable {
 
   private int index(long at) {
     return (int) (at - windowOffset);
-  }
-
-  private static long align(long at) {
-    return (at + WORD - 1) & -WORD;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.postern.store;
 
+import static io.postern.store.Framing.WORD;
+
 import io.postern.store.Segment.Place;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds entries by their content, where damage has broken the chain of lengths. */
 final class EntrySearch {
-  private static final int WORD = Integer.BYTES;
   private static final int BLOCK_BYTES = 16 << 10;
   private static final int FRAMED_HEADER_BYTES = WORD + Entry.HEADER_BYTES;
 

@@ -2,6 +2,7 @@ package io.postern.store;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /**
  * An ordered log of records, made durable in atomic groups.
@@ -40,6 +41,11 @@ public interface Journal extends AutoCloseable {
    */
   long append(byte[] head, byte[] body);
 
+  /** As {@link #append(byte[], byte[])}, with a range of an array as the body. */
+  default long append(byte[] head, byte[] body, int from, int length) {
+    return append(head, Arrays.copyOfRange(body, from, from + length));
+  }
+
   /** Closes the open group, if it holds anything, and has it forced to disk as soon as may be. */
   void commit();
 
@@ -69,11 +75,29 @@ public interface Journal extends AutoCloseable {
    */
   void discardBefore(int segment);
 
+  /** Whether discarded segments have yet to give back their space. */
+  default boolean isDiscarding() {
+    return false;
+  }
+
+  /** Keeps this much of the disk for records that are sure to come, in place of the last figure. */
+  default void setAside(long bytes) {}
+
+  /** About how much heap the journal needs to find its records. */
+  default long indexBytes() {
+    return 0;
+  }
+
+  /** What is left of the disk, once all that has been appended is on it. */
+  Space space();
+
   /**
-   * Whether the disk has room for this many bytes of new messages, beyond a reserve that is kept so
-   * that a full store can still record acknowledgements and drain.
+   * Whether the disk has room for this many bytes of new messages, beyond what is kept so that a
+   * full store can still be drained and reclaimed.
    */
-  boolean hasRoomFor(long bytes);
+  default boolean hasRoomFor(long bytes) {
+    return bytes <= space().forMessages();
+  }
 
   /** Forces what is committed, drops the open group and gives up the folder. */
   @Override
@@ -85,9 +109,9 @@ public interface Journal extends AutoCloseable {
     void record(long position, byte[] head, ByteBuffer body);
   }
 
-  /** Hears from whichever thread did the sync, which may be the writer, inside a commit. */
+  /** Hears from whichever thread did the work, which may be the writer, inside a commit. */
   interface Listener {
-    /** {@link Journal#durable} has moved on. */
+    /** {@link Journal#durable} has moved on, or discarded segments have been deleted. */
     void advanced();
 
     /** A write or a sync failed. Nothing more will become durable. */

@@ -109,7 +109,7 @@ public final class JournalCopy implements Closeable {
       total += bytesOf(one);
     }
     Disk disk = new Disk();
-    try (JournalFolder folder = JournalFolder.open(target, disk)) {
+    try (JournalFolder folder = JournalFolder.open(target, disk, Sizes.STANDARD, () -> false)) {
       folder.save(manifest);
       long done = 0;
       for (Held one : held) {

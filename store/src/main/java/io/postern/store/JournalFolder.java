@@ -2,7 +2,6 @@ package io.postern.store;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
@@ -13,6 +12,7 @@ import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BooleanSupplier;
 
 /**
  * The locked folder: its manifest and its segments. The opening thread owns it and then the journal
@@ -21,15 +21,22 @@ import java.util.concurrent.ConcurrentSkipListMap;
 final class JournalFolder implements Closeable {
   final Path root;
   final Disk disk;
+  final boolean isSafeToMap;
+  final Reserve reserve;
+  final Retry retry;
 
   private final FolderLock lock;
   private final NavigableMap<Integer, Segment> segments = new ConcurrentSkipListMap<>();
   private Manifest manifest;
 
-  private JournalFolder(Path root, Disk disk, FolderLock lock) throws IOException {
+  private JournalFolder(Path root, Disk disk, Sizes sizes, BooleanSupplier pause, FolderLock lock)
+      throws IOException {
     this.root = root;
     this.disk = disk;
     this.lock = lock;
+    isSafeToMap = disk.isSafeToMap(root);
+    reserve = new Reserve(root, disk, sizes);
+    retry = new Retry(root, reserve, pause);
     Path file = root.resolve(Manifest.FILE);
     Manifest found = Manifest.read(file);
     if (found == null && !numbersOnDisk().isEmpty()) {
@@ -38,7 +45,9 @@ final class JournalFolder implements Closeable {
     manifest = found == null ? Manifest.fresh() : found;
   }
 
-  static JournalFolder open(Path path, Disk disk) throws IOException {
+  /** {@code pause} waits a moment for space or descriptors, and says whether to try again. */
+  static JournalFolder open(Path path, Disk disk, Sizes sizes, BooleanSupplier pause)
+      throws IOException {
     Path root = path.toAbsolutePath().normalize();
     FolderLock lock;
     try {
@@ -54,7 +63,7 @@ final class JournalFolder implements Closeable {
           e);
     }
     try {
-      return new JournalFolder(root, disk, lock);
+      return new JournalFolder(root, disk, sizes, pause, lock);
     } catch (IOException | RuntimeException e) {
       lock.close();
       throw e;
@@ -74,15 +83,22 @@ final class JournalFolder implements Closeable {
     return manifest;
   }
 
+  /** Each attempt writes the whole manifest, so none rests on a sync that failed. */
   void save(Manifest next) throws IOException {
     Path file = root.resolve(Manifest.FILE);
-    try (FileChannel channel = Disk.openForWriting(file)) {
-      for (ByteBuffer bytes = next.encode(); bytes.hasRemaining(); ) {
-        channel.write(bytes);
-      }
-      disk.force(file, channel);
-    }
+    retry.write(
+        () -> {
+          try (FileChannel channel = Disk.openForWriting(file)) {
+            disk.write(channel, next.encode(), 0);
+            disk.force(file, channel);
+          }
+        });
     manifest = next;
+  }
+
+  /** Forces the names in this folder or in a segment's. */
+  void forceNames(Path folder) throws IOException {
+    retry.write(() -> disk.forceFolder(folder));
   }
 
   /** The kept segments, by number. */
@@ -131,10 +147,13 @@ final class JournalFolder implements Closeable {
    * Gives back the space after a finished segment's last valid entry, and Chronicle's lock file.
    */
   void trim(Segment segment) throws IOException {
-    try (FileChannel channel = FileChannel.open(segment.file, StandardOpenOption.WRITE)) {
-      channel.truncate(segment.end().fileOffset());
-    }
-    disk.delete(segment.metadataFile);
+    retry.write(
+        () -> {
+          disk.delete(segment.metadataFile);
+          try (FileChannel channel = FileChannel.open(segment.file, StandardOpenOption.WRITE)) {
+            disk.truncate(channel, segment.end().fileOffset());
+          }
+        });
   }
 
   /** Deletes a segment that the manifest on disk does not list. */

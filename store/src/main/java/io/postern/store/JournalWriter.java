@@ -2,12 +2,12 @@ package io.postern.store;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 final class JournalWriter implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);
 
-  record Appended(long position, byte[] head, byte[] body) {}
+  record Appended(long position, byte[] head, byte[] body, int from, int length) {}
 
   record Group(List<Appended> records, long bytes) {}
 
@@ -29,35 +29,37 @@ final class JournalWriter implements Closeable {
 
   private final JournalFolder folder;
   private final Sizes sizes;
-  private final Reserve reserve;
   private final BodyReader bodies;
-  private final Executor deleter;
+  private final Driver driver;
   private final Queue<Group> groups = new ConcurrentLinkedQueue<>();
   private final Queue<Discard> discards = new ConcurrentLinkedQueue<>();
   private final List<Group> batch = new ArrayList<>();
   private final Pace pace = new Pace();
 
+  /** Segments that could not be deleted, as when Windows finds one open. The deleter owns it. */
+  private final List<Segment> undeleted = new ArrayList<>();
+
   private @Nullable SegmentWriter current;
   private long keptBytes;
   private volatile long durable;
+  private volatile int deletedBefore;
   private volatile Syncs syncs = new Syncs(0, 0);
   private final AtomicLong writtenBytes = new AtomicLong();
 
-  JournalWriter(
-      JournalFolder folder, Sizes sizes, Reserve reserve, BodyReader bodies, Executor deleter) {
+  JournalWriter(JournalFolder folder, Sizes sizes, BodyReader bodies, Driver driver) {
     this.folder = folder;
     this.sizes = sizes;
-    this.reserve = reserve;
     this.bodies = bodies;
-    this.deleter = deleter;
+    this.driver = driver;
   }
 
   /** Opens the segment after the recovered ones, none of which is ever written again. */
   void start(long lastRecovered) throws IOException {
     durable = lastRecovered;
+    deletedBefore = folder.manifest().oldest();
     keptBytes = folder.keptBytes();
     openNext(folder.manifest().newestLength());
-    reserve.fit(keptBytes);
+    folder.reserve.fit(keptBytes);
   }
 
   void submit(Group group) {
@@ -70,6 +72,11 @@ final class JournalWriter implements Closeable {
 
   long durable() {
     return durable;
+  }
+
+  /** The deletion of every segment before this one is over. */
+  int deletedBefore() {
+    return deletedBefore;
   }
 
   Syncs syncs() {
@@ -88,7 +95,7 @@ final class JournalWriter implements Closeable {
   /** Does what is waiting, with one sync for all groups, and says whether anything was. */
   boolean step(Journal.Listener listener) throws IOException {
     // Discards come first: on a full disk the groups may need their space.
-    boolean discarded = discardWhatIsDue();
+    boolean discarded = discardWhatIsDue(listener);
     long bytes = 0;
     for (Group group = groups.poll(); group != null; group = groups.poll()) {
       batch.add(group);
@@ -99,7 +106,7 @@ final class JournalWriter implements Closeable {
     }
     forceBatch(bytes, listener);
     followUp();
-    reserve.growFor(keptBytes);
+    folder.reserve.growFor(keptBytes);
     return true;
   }
 
@@ -124,9 +131,9 @@ final class JournalWriter implements Closeable {
 
   private void forceBatch(long bytes, Journal.Listener listener) throws IOException {
     long last = writeBatch();
-    long startNs = System.nanoTime();
+    long startNs = driver.nowNs();
     current().force(Entry.COMMIT);
-    long endNs = System.nanoTime();
+    long endNs = driver.nowNs();
     syncs = new Syncs(syncs.count() + 1, syncs.totalNs() + endNs - startNs);
     pace.synced(bytes, endNs - startNs);
     writtenBytes.addAndGet(bytes);
@@ -152,7 +159,7 @@ final class JournalWriter implements Closeable {
         if (Journal.segmentOf(last) != current().segment.number) {
           roll();
         }
-        current().write(record.head(), record.body());
+        current().write(record.head(), record.body(), record.from(), record.length());
       }
     }
     batch.clear();
@@ -174,16 +181,15 @@ final class JournalWriter implements Closeable {
   /** The manifest lists a segment only once it is on disk, and before it holds any record. */
   private void openNext(int previousLength) throws IOException {
     Segment segment = folder.newSegment(Math.incrementExact(folder.manifest().newest()));
-    current = new SegmentWriter(segment, folder.disk, reserve, sizes);
-    current.writeOpening(previousLength);
+    current = SegmentWriter.create(segment, folder, sizes, previousLength);
     current.force(Entry.PART);
-    folder.disk.forceFolder(segment.folder);
-    folder.disk.forceFolder(folder.root);
+    folder.forceNames(segment.folder);
+    folder.forceNames(folder.root);
     folder.save(folder.manifest().withNewest(segment.number, Manifest.UNSEALED));
     folder.segments().put(segment.number, segment);
   }
 
-  private boolean discardWhatIsDue() throws IOException {
+  private boolean discardWhatIsDue(Journal.Listener listener) throws IOException {
     int before = 0;
     while (!discards.isEmpty() && discards.element().oncePosition() <= durable) {
       before = discards.remove().before();
@@ -193,32 +199,45 @@ final class JournalWriter implements Closeable {
     }
     if (before > current().segment.number) {
       // On a full disk the roll needs the space of the older ones.
-      discardBefore(current().segment.number);
+      discardBefore(current().segment.number, listener);
       roll();
     }
-    discardBefore(before);
+    discardBefore(before, listener);
     return true;
   }
 
   /** One write drops them all, so the order in which the deletions reach the disk cannot matter. */
-  private void discardBefore(int before) throws IOException {
+  private void discardBefore(int before, Journal.Listener listener) throws IOException {
     if (before == folder.manifest().oldest()) {
       return;
     }
     folder.save(folder.manifest().withOldest(before));
+    List<Segment> dropped = new ArrayList<>();
     while (folder.segments().firstKey() < before) {
       Segment segment = folder.segments().pollFirstEntry().getValue();
       keptBytes -= segment.end().offset();
-      deleter.execute(() -> delete(segment));
+      dropped.add(segment);
     }
+    driver.runAside(
+        () -> {
+          undeleted.addAll(dropped);
+          undeleted.removeIf(this::delete);
+          deletedBefore = before;
+          listener.advanced();
+        });
   }
 
-  private void delete(Segment segment) {
+  private boolean delete(Segment segment) {
     try {
       bodies.forget(segment.number);
-      folder.delete(segment);
+      folder.retry.read(() -> folder.delete(segment));
+      return true;
     } catch (IOException e) {
-      LOG.warn("Cannot delete {}; the next start tries again: {}", segment.folder, e.toString());
+      if (Files.notExists(segment.folder)) {
+        return true;
+      }
+      LOG.warn("Cannot delete {}; the next discard tries again: {}", segment.folder, e.toString());
+      return false;
     }
   }
 

@@ -11,6 +11,11 @@ final class Landmarks {
   private long[] fileOffsets = new long[16];
   private int count;
 
+  /** About the heap that the places of so many bytes of segments take, with room to grow. */
+  static long heapBytesFor(long fileBytes) {
+    return fileBytes / SPACING_BYTES * 2 * Long.BYTES;
+  }
+
   /** Keeps a place, if it is far enough beyond the last. */
   synchronized void pass(Place place) {
     if (count > 0 && place.fileOffset() < fileOffsets[count - 1] + SPACING_BYTES) {

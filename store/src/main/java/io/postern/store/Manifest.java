@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Says which segments make up the journal, so that the loss of any is noticed. It lies within one
- * sector and is overwritten in place, which is atomic and needs no free space.
+ * sector and is overwritten in place, which is atomic.
  *
  * @param id random, and fixed for the life of the folder
  * @param newest one less than {@code oldest} when there is no segment

@@ -9,34 +9,38 @@ final class Positions {
   /** What a commit may add to the file: its entry and a witness, each framed and padded. */
   private static final int COMMIT_BYTES = 2 * (Entry.HEADER_BYTES + 8);
 
-  /** The open segment cannot be reclaimed, so it gets no more than this share of the free space. */
-  private static final int FREE_SPACE_SHARE = 8;
-
   private final Sizes sizes;
-  private final LongSupplier room;
+  private final LongSupplier diskSize;
 
-  /** For each kept segment, oldest first, the record bytes that came before it. */
-  private final List<Long> starts = new ArrayList<>();
+  /** What came before a segment: its records alone, and with the entries that commits added. */
+  private record Start(long recordBytes, long diskBytes) {}
+
+  /** One for each kept segment, oldest first. */
+  private final List<Start> starts = new ArrayList<>();
 
   private int oldest;
   private long totalBytes;
+  private long totalDiskBytes;
   private int offset;
   private long capacity;
   private long overheadBytes;
+  private long largestFinishedBytes;
 
-  Positions(Sizes sizes, LongSupplier room) {
+  Positions(Sizes sizes, LongSupplier diskSize) {
     this.sizes = sizes;
-    this.room = room;
+    this.diskSize = diskSize;
     capacity = sizes.firstSegmentBytes();
   }
 
   void resumeAfter(JournalFolder recovered) {
     oldest = recovered.manifest().oldest();
-    starts.add(0L);
+    starts.add(new Start(0, 0));
     for (Segment segment : recovered.segments().values()) {
       totalBytes += segment.end().offset();
-      starts.add(totalBytes);
+      totalDiskBytes += segment.end().fileOffset();
+      starts.add(new Start(totalBytes, totalDiskBytes));
     }
+    findLargest();
   }
 
   /** A record never spans segments: the one that fills a segment stretches it. */
@@ -44,18 +48,20 @@ final class Positions {
     long position = Segment.position(current(), offset);
     offset += recordBytes;
     totalBytes += recordBytes;
+    totalDiskBytes += recordBytes;
     if (offset + overheadBytes >= capacity) {
-      starts.add(totalBytes);
+      starts.add(new Start(totalBytes, totalDiskBytes));
+      largestFinishedBytes = Math.max(largestFinishedBytes, offset);
       offset = 0;
       overheadBytes = 0;
-      long most = Math.min(sizes.largestSegmentBytes(), room.getAsLong() / FREE_SPACE_SHARE);
-      capacity = Math.max(sizes.firstSegmentBytes(), Math.min(2 * capacity, most));
+      capacity = Math.min(2 * capacity, sizes.segmentBytesOn(diskSize.getAsLong()));
     }
     return position;
   }
 
   void countCommit() {
     overheadBytes += COMMIT_BYTES;
+    totalDiskBytes += COMMIT_BYTES;
   }
 
   int oldest() {
@@ -71,11 +77,35 @@ final class Positions {
   }
 
   private long bytesBefore(int segment) {
-    return segment > current() ? totalBytes : starts.get(Math.max(segment, oldest) - oldest);
+    return segment > current()
+        ? totalBytes
+        : starts.get(Math.max(segment, oldest) - oldest).recordBytes();
   }
 
   void dropBefore(int segment) {
     starts.subList(0, segment - oldest).clear();
     oldest = segment;
+    findLargest();
+  }
+
+  private void findLargest() {
+    largestFinishedBytes = 0;
+    for (int segment = oldest; segment < current(); segment++) {
+      largestFinishedBytes = Math.max(largestFinishedBytes, bytesIn(segment, segment + 1));
+    }
+  }
+
+  /** The record bytes in the largest kept segment, counting the open one as full. */
+  long largestBytes() {
+    return Math.max(largestFinishedBytes, capacity);
+  }
+
+  /** About how much of the disk all segments have taken, discarded ones included. */
+  long totalDiskBytes() {
+    return totalDiskBytes;
+  }
+
+  long keptDiskBytes() {
+    return totalDiskBytes - starts.get(0).diskBytes();
   }
 }

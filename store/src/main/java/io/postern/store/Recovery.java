@@ -1,5 +1,6 @@
 package io.postern.store;
 
+import io.postern.store.Segment.Place;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -12,6 +13,9 @@ import java.util.TreeMap;
 /** Finds the last commit in a folder and cuts off what follows it. The opening thread owns it. */
 final class Recovery {
   private final JournalFolder folder;
+
+  /** How much of the last commit's segment was on disk before that commit was written. */
+  private int forcedOffset;
 
   private Recovery(JournalFolder folder) {
     this.folder = folder;
@@ -63,11 +67,12 @@ final class Recovery {
   }
 
   /** The end of a segment's last commit, if it has one. */
-  private static OptionalInt lastCommit(EntryReader entries, int length) throws IOException {
+  private OptionalInt lastCommit(EntryReader entries, int length) throws IOException {
     OptionalInt committed = OptionalInt.empty();
     while (entries.endOffset() != length && entries.next()) {
       if (entries.kind() == Entry.COMMIT) {
         committed = OptionalInt.of(entries.endOffset());
+        forcedOffset = entries.forcedOffset();
       }
     }
     if (length == Manifest.UNSEALED
@@ -115,10 +120,9 @@ final class Recovery {
     if (folder.segments().isEmpty()) {
       folder.save(manifest.withNewest(manifest.oldest() - 1, 0));
     } else {
-      // The last process may have been killed between its write and its sync.
       Segment last = folder.segments().lastEntry().getValue();
-      try (FileChannel channel = Disk.openForWriting(last.file)) {
-        folder.disk.force(last.file, channel);
+      if (manifest.newestLength() == Manifest.UNSEALED) {
+        forceTail(last);
       }
       folder.save(manifest.withNewest(last.number, last.end().offset()));
       folder.trim(last);
@@ -129,6 +133,28 @@ final class Recovery {
       }
     }
     // A deleted segment's number is used again, so the old one must not come back.
-    folder.disk.forceFolder(folder.root);
+    folder.forceNames(folder.root);
+  }
+
+  /**
+   * The last sync may never have run, or may have failed. Linux then shows the new bytes but counts
+   * them as written, so they must be written again. They are checked once more afterwards, because
+   * the kernel may have dropped them since they were replayed.
+   */
+  private void forceTail(Segment last) throws IOException {
+    Place from = last.landmarkBefore(forcedOffset);
+    try (FileChannel channel = Disk.openForWriting(last.file)) {
+      folder.retry.write(
+          () -> folder.disk.rewrite(channel, from.fileOffset(), last.end().fileOffset()));
+      folder.disk.force(last.file, channel);
+    }
+    try (EntryReader entries = new EntryReader(last)) {
+      entries.moveTo(from);
+      while (entries.endOffset() < last.end().offset()) {
+        if (!entries.next()) {
+          throw entries.damage();
+        }
+      }
+    }
   }
 }

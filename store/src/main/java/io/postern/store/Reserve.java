@@ -1,90 +1,79 @@
 package io.postern.store;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file of zeros that is given up, a block at a time, when the disk fills, so that a full store
- * can still record acknowledgements. The writing thread owns it; any thread may ask {@link
- * #spareBytes}.
+ * A file that is given up, a block at a time, when another program fills the disk, so that queues
+ * can still be drained. The writing thread owns it; any thread may ask for its figures.
  */
 final class Reserve {
   static final String FILE = "reserve";
 
-  /** The reserve is this share of the kept records: enough to acknowledge small messages. */
-  static final int SHARE = 4;
-
   private static final Logger LOG = LoggerFactory.getLogger(Reserve.class);
+
+  /** The reserve is this share of the kept records: enough to acknowledge small messages. */
+  private static final int SHARE = 4;
+
   private static final int MOST_BLOCKS = 32;
 
-  /** Free space that new messages may not use: files grow by the block, and folders need some. */
+  /** On a small disk it holds the copy of one segment, and as much again in acknowledgements. */
+  private static final int MOST_SEGMENTS = 2;
+
+  /** Free space that is never counted on: files grow by the block, and folders need some. */
   private static final int MARGIN_BLOCKS = 4;
 
-  /** Takes disk space, and can be run again if it fails. */
-  interface Claim {
-    void run() throws IOException;
-  }
-
-  private final JournalFolder folder;
+  private final Path root;
+  private final Disk disk;
+  private final Sizes sizes;
   private final Path file;
   private final long blockBytes;
-  private final BooleanSupplier pause;
   private volatile long heldBytes;
   private volatile long wantedBytes;
 
-  /** {@code pause} waits a moment for space, and says whether to try again. */
-  Reserve(JournalFolder folder, Sizes sizes, BooleanSupplier pause) {
-    this.folder = folder;
-    this.pause = pause;
-    file = folder.root.resolve(FILE);
+  /** The size that the kept records called for, when the disk was last measured. */
+  private long calledForBytes;
+
+  Reserve(Path root, Disk disk, Sizes sizes) {
+    this.root = root;
+    this.disk = disk;
+    this.sizes = sizes;
+    file = root.resolve(FILE);
     blockBytes = sizes.blockBytes();
     heldBytes = file.toFile().length();
   }
 
-  /** The disk space that new messages may use. It makes a system call. */
-  long spareBytes() {
-    long owed = Math.max(0, wantedBytes - heldBytes);
-    return folder.disk.usableBytes(folder.root) - owed - MARGIN_BLOCKS * blockBytes;
+  /** The free space, if the reserve were given up. It makes a system call. */
+  long freeBytes() {
+    return disk.usableBytes(root) + heldBytes;
   }
 
-  /** Runs a claim, spending the reserve and then waiting for as long as the disk is full. */
-  void claim(Claim claim) throws IOException {
-    boolean hadRoom = false;
-    boolean warned = false;
-    while (true) {
-      try {
-        claim.run();
-        return;
-      } catch (IOException e) {
-        // Java does not tell a full disk from other faults. Failing twice with room is another
-        // fault.
-        boolean hasRoom = folder.disk.usableBytes(folder.root) > MARGIN_BLOCKS * blockBytes;
-        if (hasRoom && hadRoom) {
-          throw e;
-        }
-        hadRoom = hasRoom;
-        if (!hasRoom && heldBytes > 0) {
-          shrinkTo(Math.max(0, heldBytes - blockBytes));
-        } else if (!hasRoom) {
-          warned = awaitSpace(warned, e);
-        }
-      }
-    }
+  /** How much of {@link #freeBytes} is for emergencies. */
+  long withheldBytes() {
+    return Math.max(wantedBytes, heldBytes) + MARGIN_BLOCKS * blockBytes;
   }
 
-  private boolean awaitSpace(boolean warned, IOException cause) throws IOException {
-    String message = "The disk that holds " + folder.root + " is full. Free some space on it.";
-    if (!warned) {
-      LOG.warn(message);
+  boolean isDiskFull() {
+    return disk.usableBytes(root) <= MARGIN_BLOCKS * blockBytes;
+  }
+
+  /** Gives up a block, and says whether it could. */
+  boolean spend() {
+    if (heldBytes == 0) {
+      return false;
     }
-    if (!pause.getAsBoolean()) {
-      throw new IOException(message, cause);
+    try {
+      shrinkTo(Math.max(0, heldBytes - blockBytes));
+      return true;
+    } catch (IOException e) {
+      LOG.debug("Cannot shrink {}", file, e);
+      return false;
     }
-    return true;
   }
 
   /** Shrinks to suit the records. Only a start does so, because growing again costs writes. */
@@ -96,20 +85,40 @@ final class Reserve {
   }
 
   void growFor(long keptBytes) {
-    wantedBytes = Math.min(MOST_BLOCKS, 1 + keptBytes / SHARE / blockBytes) * blockBytes;
-    if (heldBytes < wantedBytes && spareBytes() > -blockBytes) {
-      try (FileChannel channel = Disk.openForWriting(file)) {
-        folder.disk.zero(channel, heldBytes, wantedBytes, Disk.BULK_WRITE_BYTES);
+    long calledFor = Math.min(MOST_BLOCKS, 1 + keptBytes / SHARE / blockBytes) * blockBytes;
+    if (calledFor != calledForBytes) {
+      calledForBytes = calledFor;
+      long segmentBytes = sizes.segmentBytesOn(freeBytes() + keptBytes);
+      long most = MOST_SEGMENTS * segmentBytes + SegmentFile.CREATION_BYTES;
+      wantedBytes = Math.min(calledFor, Math.max(1, most / blockBytes) * blockBytes);
+    }
+    if (heldBytes < wantedBytes && freeBytes() > withheldBytes() - blockBytes) {
+      try {
+        grow();
       } catch (IOException e) {
-        LOG.warn("Cannot grow {}: {}", file, e.toString());
+        LOG.debug("Cannot grow {}; the next sync tries again", file, e);
       }
       heldBytes = file.toFile().length();
     }
   }
 
+  /** Zeros would take no space on a file system that compresses. */
+  private void grow() throws IOException {
+    ByteBuffer noise = ByteBuffer.allocate((int) Math.min(blockBytes, Disk.BULK_WRITE_BYTES));
+    while (noise.hasRemaining()) {
+      noise.putLong(ThreadLocalRandom.current().nextLong());
+    }
+    try (FileChannel channel = Disk.openForWriting(file)) {
+      for (long at = heldBytes; at < wantedBytes; at += noise.capacity()) {
+        noise.clear().limit((int) Math.min(noise.capacity(), wantedBytes - at));
+        disk.write(channel, noise, at);
+      }
+    }
+  }
+
   private void shrinkTo(long bytes) throws IOException {
     try (FileChannel channel = Disk.openForWriting(file)) {
-      channel.truncate(bytes);
+      disk.truncate(channel, bytes);
     }
     heldBytes = bytes;
   }

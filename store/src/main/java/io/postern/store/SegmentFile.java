@@ -25,6 +25,12 @@ final class SegmentFile implements Closeable {
   /** Covers Chronicle's header, and a whole number of pages on every platform. */
   private static final int FIRST_CLAIM_BYTES = 64 << 10;
 
+  /** Space that is shown to be free, and left so, for Chronicle's first stores to copy pages to. */
+  private static final int HEADROOM_BYTES = 256 << 10;
+
+  /** What the two files of a new segment may take before it holds a record. */
+  static final int CREATION_BYTES = 2 * FIRST_CLAIM_BYTES + HEADROOM_BYTES;
+
   private final Path path;
   private final Disk disk;
   private final int blockBytes;
@@ -47,10 +53,15 @@ final class SegmentFile implements Closeable {
   }
 
   /** Creates a file, and its folder, with the first pages claimed. */
-  static void create(Path path, Disk disk) throws IOException {
+  static void create(Path path, Disk disk, boolean withHeadroom) throws IOException {
     Files.createDirectories(path.getParent());
     try (FileChannel created = Disk.openForWriting(path)) {
       disk.zero(created, 0, FIRST_CLAIM_BYTES, Disk.PAGE_BYTES);
+      if (withHeadroom) {
+        long end = FIRST_CLAIM_BYTES + HEADROOM_BYTES;
+        disk.zero(created, FIRST_CLAIM_BYTES, end, Disk.BULK_WRITE_BYTES);
+        disk.truncate(created, FIRST_CLAIM_BYTES);
+      }
     }
   }
 
@@ -96,13 +107,24 @@ final class SegmentFile implements Closeable {
     claimedBytes = Math.max(claimedBytes, end);
   }
 
+  void read(ByteBuffer bytes, long at) throws IOException {
+    disk.read(channel, bytes, at);
+  }
+
+  void rewriteUpTo(long bytes) throws IOException {
+    disk.rewrite(channel, 0, bytes);
+  }
+
+  void force() throws IOException {
+    disk.force(path, channel);
+  }
+
   /**
    * Each append also changes Chronicle's header page, which recovery has no use for. Forcing only
-   * the new range halves what a small commit writes. Linux gives a range the promise of fdatasync;
-   * other systems may leave it in the drive's cache.
+   * the new range halves what a small commit writes. Linux gives a range the promise of fdatasync.
    */
   void forceUpTo(long bytes) throws IOException {
-    if (hasForcedClaim(bytes) && OS.isLinux()) {
+    if (hasForcedClaim(bytes)) {
       if (tail == null) {
         tail =
             channel.map(
@@ -110,7 +132,7 @@ final class SegmentFile implements Closeable {
       }
       disk.forceRange(path, tail, forcedClaimBytes - tail.capacity(), forcedBytes, bytes);
     } else {
-      disk.force(path, channel);
+      force();
       forcedClaimBytes = claimedBytes;
       unmap();
     }

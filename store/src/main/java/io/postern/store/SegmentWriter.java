@@ -1,20 +1,26 @@
 package io.postern.store;
 
+import static io.postern.store.Framing.WORD;
+
 import io.postern.store.Segment.Place;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Objects;
 import net.openhft.chronicle.bytes.Bytes;
-import net.openhft.chronicle.bytes.SyncMode;
-import net.openhft.chronicle.queue.ChronicleQueue;
-import net.openhft.chronicle.queue.ExcerptAppender;
-import net.openhft.chronicle.queue.RollCycles;
-import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
-import net.openhft.chronicle.wire.DocumentContext;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Writes one new segment, as a Chronicle queue of its own. The writing thread owns it. */
+/**
+ * Writes one new segment, as a Chronicle queue of its own. Where a mapping is not {@linkplain
+ * Disk#isSafeToMap safe}, Chronicle writes the header and the opening entry, and the rest go in its
+ * framing by system calls. The writing thread owns it.
+ */
 final class SegmentWriter implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(SegmentWriter.class);
+
   /** Room for Chronicle's header or an index page, and for a witness, beyond the next entry. */
   private static final int SLACK_BYTES = Disk.PAGE_BYTES;
 
@@ -23,68 +29,80 @@ final class SegmentWriter implements Closeable {
 
   final Segment segment;
 
-  private final Reserve reserve;
+  private final Retry retry;
   private final byte[] entryBytes;
   private final ByteBuffer entry;
   private final byte[] prefixBytes = new byte[Entry.RECORD_PREFIX_BYTES];
   private final ByteBuffer prefix = Entry.wrap(prefixBytes);
-  private final SegmentFile file;
-  private final ChronicleQueue queue;
-  private final ExcerptAppender appender;
+
+  /** An entry as the file has it, with the framing before it. */
+  private final ByteBuffer framed;
+
+  private @Nullable SegmentFile file;
+  private @Nullable ChronicleAppender chronicle;
   private int forcedOffset;
 
-  SegmentWriter(Segment segment, Disk disk, Reserve reserve, Sizes sizes) throws IOException {
+  private SegmentWriter(Segment segment, Retry retry, Sizes sizes) {
     this.segment = segment;
-    this.reserve = reserve;
+    this.retry = retry;
     entryBytes = new byte[Entry.HEADER_BYTES + sizes.entryBytes()];
-    entry = Entry.wrap(entryBytes).position(Entry.HEADER_BYTES);
-    reserve.claim(() -> SegmentFile.create(segment.metadataFile, disk));
-    // Nothing reads Chronicle's index, so it is as sparse as still allows four million entries.
-    queue =
-        SingleChronicleQueueBuilder.binary(segment.folder)
-            .rollCycle(RollCycles.FAST_DAILY)
-            .epoch(0)
-            .timeProvider(() -> 0)
-            .syncMode(SyncMode.NONE)
-            .blockSize(sizes.blockBytes())
-            .indexCount(128)
-            .indexSpacing(256)
-            .build();
-    try {
-      appender = queue.createAppender();
-      appender.singleThreadedCheckDisabled(true);
-      // Only now: a new appender that finds a blank file waits 20 seconds for its header.
-      reserve.claim(() -> SegmentFile.create(segment.file, disk));
-      file = new SegmentFile(segment.file, disk, sizes);
-    } catch (IOException | RuntimeException e) {
-      queue.close();
-      throw e;
-    }
+    entry = Entry.wrap(entryBytes);
+    framed = Entry.wrap(new byte[2 * SLACK_BYTES + entryBytes.length]);
   }
 
-  void writeOpening(int previousLength) throws IOException {
-    entry.putInt(previousLength);
-    flush(Entry.OPENING);
+  /** Creates a segment that holds its opening entry, not yet forced. */
+  static SegmentWriter create(
+      Segment segment, JournalFolder folder, Sizes sizes, int previousLength) throws IOException {
+    SegmentWriter writer = new SegmentWriter(segment, folder.retry, sizes);
+    folder.retry.write(
+        () -> {
+          folder.retry.requireDescriptors();
+          try {
+            writer.open(folder, sizes, previousLength);
+          } catch (IOException | RuntimeException e) {
+            writer.close();
+            folder.disk.delete(segment.file);
+            folder.disk.delete(segment.metadataFile);
+            throw new IOException("Cannot create " + segment.file + ": " + e, e);
+          }
+        });
+    return writer;
+  }
+
+  private void open(JournalFolder folder, Sizes sizes, int previousLength) throws IOException {
+    SegmentFile.create(segment.metadataFile, folder.disk, !folder.isSafeToMap);
+    chronicle = new ChronicleAppender(segment, sizes);
+    // Only now: a new appender that finds a blank file waits 20 seconds for its header.
+    SegmentFile.create(segment.file, folder.disk, !folder.isSafeToMap);
+    file = new SegmentFile(segment.file, folder.disk, sizes);
+    entry.position(Entry.HEADER_BYTES).putInt(previousLength);
+    int length = fillHeader(Entry.OPENING);
+    long end = appendMapped(chronicle, 0, length);
+    if (!folder.isSafeToMap) {
+      unmap();
+      file.rewriteUpTo(end);
+    }
+    endEntry(0, end);
   }
 
   /** Whether so many bytes fit in space that is already claimed and on disk. */
   boolean isReadyFor(long bytes) {
-    return file.hasForcedClaim(segment.end().fileOffset() + bytes + 2L * SLACK_BYTES);
+    return file().hasForcedClaim(segment.end().fileOffset() + bytes + 2L * SLACK_BYTES);
   }
 
-  void write(byte[] head, byte[] body) throws IOException {
-    prefix.putInt(0, head.length).putInt(Integer.BYTES, body.length);
-    put(prefixBytes);
-    put(head);
-    put(body);
+  void write(byte[] head, byte[] body, int from, int length) throws IOException {
+    prefix.putInt(0, head.length).putInt(Integer.BYTES, length);
+    put(prefixBytes, 0, prefixBytes.length);
+    put(head, 0, head.length);
+    put(body, from, from + length);
   }
 
-  private void put(byte[] bytes) throws IOException {
-    for (int done = 0; done < bytes.length; ) {
+  private void put(byte[] bytes, int from, int to) throws IOException {
+    for (int done = from; done < to; ) {
       if (!entry.hasRemaining()) {
         flush(Entry.PART);
       }
-      int length = Math.min(bytes.length - done, entry.remaining());
+      int length = Math.min(to - done, entry.remaining());
       entry.put(bytes, done, length);
       done += length;
     }
@@ -95,72 +113,142 @@ final class SegmentWriter implements Closeable {
     if (entry.position() > Entry.HEADER_BYTES) {
       flush(kind);
     }
-    file.forceUpTo(segment.end().fileOffset());
+    if (chronicle == null) {
+      file().force();
+    } else {
+      file().forceUpTo(segment.end().fileOffset());
+    }
     forcedOffset = segment.end().offset();
   }
 
-  /** Notes the last sync in the file, without another. It fits in the slack. */
+  /** Notes the last sync in the file, without another. It never waits for space. */
   void writeWitness() throws IOException {
-    append(Entry.WITNESS);
+    if (chronicle != null) {
+      flushClaimed(chronicle, Entry.WITNESS);
+      return;
+    }
+    try {
+      flushUnmapped(Entry.WITNESS);
+    } catch (IOException diskFull) {
+      LOG.trace("The next entry takes this one's place, and meets the same fault", diskFull);
+    }
   }
 
   void claimAhead() {
-    file.claimAhead();
+    if (chronicle != null) {
+      file().claimAhead();
+    }
   }
 
   private void flush(int kind) throws IOException {
-    long needed = segment.end().fileOffset() + entry.position() + SLACK_BYTES;
-    if (!file.hasClaimed(needed) && !isLong()) {
-      reserve.claim(() -> file.claim(needed));
+    if (chronicle == null) {
+      retry.write(() -> flushUnmapped(kind));
+      return;
     }
-    append(kind);
+    long needed = segment.end().fileOffset() + entry.position() + SLACK_BYTES;
+    if (!file().hasClaimed(needed) && !isLong()) {
+      retry.write(() -> file().claim(needed));
+    }
+    flushClaimed(chronicle, kind);
   }
 
   private boolean isLong() {
     return entry.position() - Entry.HEADER_BYTES >= entry.capacity() / LONG_SHARE;
   }
 
-  private void append(int kind) throws IOException {
+  private void flushUnmapped(int kind) throws IOException {
+    int length = fillHeader(kind);
+    long at = Framing.align(segment.end().fileOffset());
+    file().write(framed.clear().putInt(length).put(entryBytes, 0, length).flip(), at);
+    endEntry(length - Entry.HEADER_BYTES, at + WORD + length);
+  }
+
+  private void flushClaimed(ChronicleAppender mapped, int kind) throws IOException {
+    int length = fillHeader(kind);
+    endEntry(length - Entry.HEADER_BYTES, appendMapped(mapped, segment.end().fileOffset(), length));
+  }
+
+  /** Returns the entry's length. */
+  private int fillHeader(int kind) {
     int length = entry.position();
-    int offset = segment.end().offset();
-    entry.putLong(Entry.STAMP, segment.stamp).putInt(Entry.OFFSET, offset);
+    entry.putLong(Entry.STAMP, segment.stamp).putInt(Entry.OFFSET, segment.end().offset());
     entry.putInt(Entry.FORCED, forcedOffset).putInt(Entry.KIND, kind);
     entry.putInt(Entry.CHECKSUM, Entry.checksum(entryBytes, 0, length));
-    long fileOffset;
-    try (DocumentContext document = appender.writingDocument()) {
-      try {
-        fileOffset = fill(Objects.requireNonNull(document.wire()).bytes(), length);
-      } catch (IOException | RuntimeException | Error e) {
-        document.rollbackOnClose();
-        throw e;
-      }
-    }
-    int recordBytes = kind == Entry.OPENING ? 0 : length - Entry.HEADER_BYTES;
-    segment.endAt(new Place(offset + recordBytes, fileOffset));
+    return length;
+  }
+
+  private void endEntry(int recordBytes, long fileOffset) {
+    segment.endAt(new Place(segment.end().offset() + recordBytes, fileOffset));
     entry.position(Entry.HEADER_BYTES);
   }
 
+  /** Returns where the entry ends in the file. */
+  private long appendMapped(ChronicleAppender mapped, long previousEnd, int length)
+      throws IOException {
+    long end = mapped.append(document -> fill(document, length));
+    if (!isInFile(Framing.align(previousEnd), end - length, length)) {
+      throw new IOException(
+          "A write to " + segment.file + " was lost. Its disk is full or has failed.");
+    }
+    return end;
+  }
+
   /**
-   * Puts the entry into Chronicle's document, and returns where it ends in the file. Through the
-   * mapping, each page costs a fault and later a TLB flush, so a long entry goes by a system call.
+   * Through the mapping, each page costs a fault and later a TLB flush, so a long entry goes by a
+   * system call.
    */
-  private long fill(Bytes<?> document, int length) throws IOException {
+  private void fill(Bytes<?> document, int length) throws IOException {
     if (!isLong()) {
-      return document.write(entryBytes, 0, length).writePosition();
+      document.write(entryBytes, 0, length);
+      return;
     }
     long at = document.writePosition();
-    reserve.claim(
+    retry.write(
         () -> {
-          file.write(ByteBuffer.wrap(entryBytes, 0, length), at);
-          file.claim(at + length + SLACK_BYTES);
+          file().write(ByteBuffer.wrap(entryBytes, 0, length), at);
+          file().claim(at + length + SLACK_BYTES);
         });
-    return document.writeSkip(length).writePosition();
+    document.writeSkip(length);
+  }
+
+  /**
+   * Reads back what went through the mapping. When the kernel refuses a store, the JVM skips it and
+   * reports that only later, so a sync would succeed without it.
+   */
+  private boolean isInFile(long from, long entryAt, int length) throws IOException {
+    int stored = isLong() ? 0 : length;
+    long start = entryAt - from;
+    if (start < WORD || start + stored > framed.capacity()) {
+      return false;
+    }
+    file().read(framed.clear().limit((int) start + stored), from);
+    long at = 0;
+    while (at < start - WORD && Framing.isMetadata(framed.getInt((int) at))) {
+      at = Framing.afterMetadata(at, framed.getInt((int) at));
+    }
+    return at == start - WORD
+        && framed.getInt((int) at) == length
+        && Arrays.equals(framed.array(), (int) start, framed.limit(), entryBytes, 0, stored);
+  }
+
+  private SegmentFile file() {
+    return Objects.requireNonNull(file);
+  }
+
+  private void unmap() {
+    ChronicleAppender mapped = chronicle;
+    chronicle = null;
+    if (mapped != null) {
+      mapped.close();
+    }
   }
 
   @Override
   public void close() throws IOException {
-    try (file) {
-      queue.close();
+    SegmentFile open = file;
+    file = null;
+    try (open) {
+      unmap();
     }
   }
 }

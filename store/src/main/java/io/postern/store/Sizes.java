@@ -9,4 +9,12 @@ package io.postern.store;
  */
 record Sizes(int firstSegmentBytes, int largestSegmentBytes, int entryBytes, int blockBytes) {
   static final Sizes STANDARD = new Sizes(1 << 20, 64 << 20, Entry.MAX_PAYLOAD_BYTES, 1 << 20);
+
+  /** Reclaiming needs room to copy a whole segment, so none may take more of the disk than this. */
+  private static final int DISK_SHARE = 64;
+
+  /** The size to which segments grow, where the journal can have so many bytes in all. */
+  long segmentBytesOn(long diskBytes) {
+    return Math.max(firstSegmentBytes, Math.min(largestSegmentBytes, diskBytes / DISK_SHARE));
+  }
 }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ThreadDriver implements Driver {
   private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long SPACE_SAMPLE_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final Queue<Runnable> aside = new ConcurrentLinkedQueue<>();
   private final Worker journal = new Worker("postern-journal");
@@ -30,8 +31,18 @@ final class ThreadDriver implements Driver {
   }
 
   @Override
-  public boolean isLive() {
+  public long nowNs() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public boolean timesSyncs() {
     return true;
+  }
+
+  @Override
+  public long spaceSampleNs() {
+    return SPACE_SAMPLE_NS;
   }
 
   @Override
@@ -50,7 +61,7 @@ final class ThreadDriver implements Driver {
 
   @Override
   public boolean pause() {
-    if (journal.thread == null || journal.stopping) {
+    if (journal.thread == null || journal.stopping || Thread.currentThread().isInterrupted()) {
       return false;
     }
     LockSupport.parkNanos(PAUSE_NS);

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +14,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.Logger;
 
 class OpeningTest {
   @TempDir Path temp;
@@ -25,6 +29,51 @@ class OpeningTest {
       assertThat(runOpener()).contains("lock is locked by another process");
     }
     ChronicleJournal.open(folder).close();
+  }
+
+  @Test
+  void theLockOutlastsAReadOfEveryFileInTheFolder() throws Exception {
+    Path folder = temp.resolve("data");
+    try (Journal journal = ChronicleJournal.open(folder)) {
+      new Recorder(journal);
+      for (Path path : Recorder.walk(folder)) {
+        if (Files.isRegularFile(path)) {
+          Files.readAllBytes(path);
+        }
+      }
+      assertThat(runOpener()).contains("lock is locked by another process");
+    }
+    assertThat(runOpener()).contains("planted=null");
+  }
+
+  @Test
+  void aSecondClassLoaderIsRefusedAndLeavesTheLockInPlace() throws Exception {
+    Path folder = temp.resolve("data");
+    URL[] classes = {
+      FolderLock.class.getProtectionDomain().getCodeSource().getLocation(),
+      Logger.class.getProtectionDomain().getCodeSource().getLocation()
+    };
+    try (Journal journal = ChronicleJournal.open(folder);
+        URLClassLoader other = new URLClassLoader(classes, ClassLoader.getPlatformClassLoader())) {
+      new Recorder(journal);
+      Method acquire =
+          other.loadClass(FolderLock.class.getName()).getDeclaredMethod("acquire", Path.class);
+      acquire.setAccessible(true);
+      assertThatThrownBy(() -> acquire.invoke(null, folder))
+          .cause()
+          .hasMessageContaining("in this process");
+      assertThat(runOpener()).contains("lock is locked by another process");
+    }
+  }
+
+  @Test
+  void aCopyOfAFolderInUseIsNotLocked() throws Exception {
+    try (Journal journal = ChronicleJournal.open(temp.resolve("original"))) {
+      new Recorder(journal);
+      Path copy = Files.createDirectory(temp.resolve("data"));
+      Files.copy(temp.resolve("original/lock"), copy.resolve("lock"));
+      assertThat(runOpener()).contains("planted=null");
+    }
   }
 
   @Test

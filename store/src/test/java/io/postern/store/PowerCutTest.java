@@ -28,6 +28,9 @@ class PowerCutTest {
     int discarded = 0;
     while (cuts < Integer.getInteger("cuts", 2000) || discarded == 0) {
       Run run = new Run(random, newFolder(), new History(), true);
+      if (random.nextBoolean()) {
+        run.disk.forbidMapping();
+      }
       run.live(3, 10);
       discarded += run.history.discardedBefore;
     }

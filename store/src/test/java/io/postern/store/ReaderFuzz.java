@@ -124,7 +124,7 @@ final class ReaderFuzz {
 
   private List<Item> recover() throws IOException {
     List<Item> items = new ArrayList<>();
-    try (JournalFolder opened = JournalFolder.open(folder, NO_SYNCS)) {
+    try (JournalFolder opened = JournalFolder.open(folder, NO_SYNCS, Sizes.STANDARD, () -> false)) {
       Recovery.run(opened, into(items));
       return items;
     } catch (DamagedJournalException refused) {

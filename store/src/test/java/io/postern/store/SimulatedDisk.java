@@ -8,12 +8,14 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.WeakHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
@@ -31,13 +33,23 @@ public final class SimulatedDisk {
   private boolean syncsFiles = true;
   private boolean syncsFolders = true;
   private boolean dead;
+  private boolean failsNextSync;
+  private boolean safeToMap = true;
   private long capacityBytes = Long.MAX_VALUE;
+  private long syncNs;
+  private long syncTimeNs;
+
+  /** The last result of {@link #usedBytes}, or -1 if the journal has changed a file since. */
+  private long knownUsedBytes = -1;
 
   /** What is on the platter for one file or folder. */
   private static final class Node {
     final boolean isFolder;
     byte[] bytes = new byte[0];
     Map<String, Node> children = Map.of();
+
+    /** The sectors that a failed sync left in the cache, and that no later sync will write. */
+    final BitSet abandoned = new BitSet();
 
     Node(boolean isFolder) {
       this.isFolder = isFolder;
@@ -55,7 +67,8 @@ public final class SimulatedDisk {
   /** Opens the journal, with segments of 2 to 8 KB and no threads. */
   public SteppedJournal open() throws IOException {
     dead = false;
-    return new SteppedJournal(folder, new Seam(), TINY, this::kill);
+    knownUsedBytes = -1;
+    return new SteppedJournal(folder, new Seam(), TINY, this);
   }
 
   /** Calls back before and after every sync and after every deletion: the moments to cut power. */
@@ -68,6 +81,11 @@ public final class SimulatedDisk {
     dead = true;
   }
 
+  /** Fails the next sync of a file as Linux does: its bytes stay readable, but count as written. */
+  public void failNextSync() {
+    failsNextSync = true;
+  }
+
   /** Takes the sync of files out, to show that a test can fail. */
   public void ignoreFileSyncs() {
     syncsFiles = false;
@@ -78,9 +96,35 @@ public final class SimulatedDisk {
     syncsFolders = false;
   }
 
-  /** Makes the disk full once the lengths of the files add up to this. */
+  /** From the next {@link #open}, has the journal write as it does on a copy-on-write disk. */
+  public void forbidMapping() {
+    safeToMap = false;
+  }
+
+  /**
+   * Makes the disk full once the lengths of the files add up to this. The journal keeps up to 650
+   * KB and a thirty-second of it back. It cannot wait here, so a write that finds no space is a
+   * failure.
+   */
   public void limitTo(long bytes) {
     capacityBytes = bytes;
+  }
+
+  /**
+   * Has the journal time its syncs, as it does in production, and find that each takes this long.
+   * After a few of under 200 microseconds, a commit forces a small group itself.
+   */
+  public void syncsTake(long ns) {
+    syncNs = ns;
+  }
+
+  boolean timesSyncs() {
+    return syncNs > 0;
+  }
+
+  /** The time that all syncs have taken, which is the journal's clock. */
+  long syncTimeNs() {
+    return syncTimeNs;
   }
 
   public long usedBytes() {
@@ -136,7 +180,27 @@ public final class SimulatedDisk {
     if (node.isFolder) {
       node.children = children(path);
     } else {
-      node.bytes = contents(path);
+      byte[] cached = contents(path);
+      byte[] old = Arrays.copyOf(node.bytes, cached.length);
+      for (int sector : node.abandoned.stream().toArray()) {
+        int at = Math.min(sector * SECTOR_BYTES, cached.length);
+        System.arraycopy(old, at, cached, at, Math.min(SECTOR_BYTES, cached.length - at));
+      }
+      node.bytes = cached;
+    }
+  }
+
+  private void failIfDue(Path file) throws IOException {
+    if (failsNextSync) {
+      failsNextSync = false;
+      byte[] cached = contents(file);
+      byte[] forced = Arrays.copyOf(node(file).bytes, cached.length);
+      for (int at = 0; at < cached.length; at++) {
+        if (cached[at] != forced[at]) {
+          node(file).abandoned.set(at / SECTOR_BYTES);
+        }
+      }
+      throw new IOException("Input/output error");
     }
   }
 
@@ -166,14 +230,33 @@ public final class SimulatedDisk {
   }
 
   private final class Seam extends Disk {
+    /** The sectors written through each channel since its last sync. */
+    private final Map<FileChannel, BitSet> written = new WeakHashMap<>();
+
+    @Override
+    boolean isSafeToMap(Path path) {
+      return safeToMap;
+    }
+
+    @Override
+    void truncate(FileChannel channel, long bytes) throws IOException {
+      super.truncate(channel, bytes);
+      knownUsedBytes = -1;
+    }
+
     @Override
     void force(Path file, FileChannel channel) throws IOException {
+      failIfDue(file);
+      node(file).abandoned.andNot(written.getOrDefault(channel, new BitSet()));
+      written.remove(channel);
       sync(file, syncsFiles);
     }
 
     @Override
     void forceRange(Path file, MappedByteBuffer mapping, long mappedFrom, long from, long to)
         throws IOException {
+      failIfDue(file);
+      syncTimeNs += syncNs;
       moment();
       if (syncsFiles) {
         mapping.get((int) (from - mappedFrom), node(file).bytes, (int) from, (int) (to - from));
@@ -187,6 +270,9 @@ public final class SimulatedDisk {
     }
 
     private void sync(Path path, boolean works) throws IOException {
+      // Chronicle sets the lengths of new files itself.
+      knownUsedBytes = -1;
+      syncTimeNs += syncNs;
       moment();
       if (works) {
         remember(path);
@@ -199,6 +285,7 @@ public final class SimulatedDisk {
       requireAlive();
       super.delete(path);
       live.remove(path);
+      knownUsedBytes = -1;
       moment();
     }
 
@@ -209,15 +296,27 @@ public final class SimulatedDisk {
 
     @Override
     void write(FileChannel channel, ByteBuffer bytes, long at) throws IOException {
-      if (at + bytes.remaining() - channel.size() > usableBytes(folder)) {
+      long growth = at + bytes.remaining() - channel.size();
+      if (growth > 0 && growth > usableBytes(folder)) {
         throw new IOException("No space left on device");
       }
+      int endSector = (int) ((at + bytes.remaining() + SECTOR_BYTES - 1) / SECTOR_BYTES);
+      written.computeIfAbsent(channel, c -> new BitSet()).set((int) (at / SECTOR_BYTES), endSector);
       super.write(channel, bytes, at);
+      if (growth > 0) {
+        knownUsedBytes = -1;
+      }
     }
 
     @Override
     long usableBytes(Path path) {
-      return capacityBytes == Long.MAX_VALUE ? 1L << 40 : Math.max(0, capacityBytes - usedBytes());
+      if (capacityBytes == Long.MAX_VALUE) {
+        return 1L << 40;
+      }
+      if (knownUsedBytes < 0) {
+        knownUsedBytes = usedBytes();
+      }
+      return Math.max(0, capacityBytes - knownUsedBytes);
     }
 
     private void moment() throws IOException {

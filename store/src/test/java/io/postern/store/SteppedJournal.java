@@ -4,14 +4,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 
-/** The real journal with no threads: it touches the disk only when told to {@link #step}. */
+/**
+ * The real journal with no threads. It touches the disk when told to {@link #step}, and in a commit
+ * only if its disk has {@linkplain SimulatedDisk#syncsTake quick syncs}.
+ */
 public final class SteppedJournal implements AutoCloseable {
   private final ChronicleJournal journal;
-  private final Runnable killDisk;
+  private final SimulatedDisk simulated;
   private BooleanSupplier step = () -> false;
 
-  SteppedJournal(Path folder, Disk disk, Sizes sizes, Runnable killDisk) throws IOException {
-    this.killDisk = killDisk;
+  SteppedJournal(Path folder, Disk disk, Sizes sizes, SimulatedDisk simulated) throws IOException {
+    this.simulated = simulated;
     journal = ChronicleJournal.open(folder, disk, sizes, new Stepper());
   }
 
@@ -39,7 +42,7 @@ public final class SteppedJournal implements AutoCloseable {
   /** Ends as a killed process does: nothing more is written, and what is unforced stays so. */
   public void kill() {
     step = () -> false;
-    killDisk.run();
+    simulated.kill();
     try {
       journal.close();
     } catch (IOException expected) {
@@ -62,8 +65,18 @@ public final class SteppedJournal implements AutoCloseable {
     public void wake() {}
 
     @Override
-    public boolean isLive() {
-      return false;
+    public long nowNs() {
+      return simulated.syncTimeNs();
+    }
+
+    @Override
+    public boolean timesSyncs() {
+      return simulated.timesSyncs();
+    }
+
+    @Override
+    public long spaceSampleNs() {
+      return 0;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.postern.manager.repair;
 import io.postern.manager.state.Log;
 import io.postern.store.Journal;
 import io.postern.store.JournalSurvey;
+import io.postern.store.Space;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -74,8 +75,8 @@ final class Workbench implements Journal, Journal.Listener {
   public void discardBefore(int segment) {}
 
   @Override
-  public boolean hasRoomFor(long bytes) {
-    return true;
+  public Space space() {
+    return Space.UNLIMITED;
   }
 
   @Override

@@ -1,0 +1,42 @@
+package io.postern.store;
+
+/**
+ * The disk's free space, less what is on its way there. It asks the file system only after some
+ * time, traffic or deletion, and counts what is appended between. The journal's writer owns it.
+ */
+final class FreeSpace {
+  private static final int SAMPLE_BYTES = 256 << 10;
+
+  private final Reserve reserve;
+  private final JournalWriter writer;
+  private final Driver driver;
+
+  private long sampledAtNs;
+  private long sampledAppendedBytes;
+  private int sampledDeletedBefore;
+
+  /** The free space there would be, had nothing been appended since the start. */
+  private long baseBytes;
+
+  FreeSpace(Reserve reserve, JournalWriter writer, Driver driver) {
+    this.reserve = reserve;
+    this.writer = writer;
+    this.driver = driver;
+    sampledAtNs = driver.nowNs() - driver.spaceSampleNs();
+  }
+
+  /** Includes the reserve. Takes the record bytes that have been appended since the start. */
+  long bytes(long appendedBytes) {
+    long nowNs = driver.nowNs();
+    int deletedBefore = writer.deletedBefore();
+    if (nowNs - sampledAtNs >= driver.spaceSampleNs()
+        || appendedBytes - sampledAppendedBytes >= SAMPLE_BYTES
+        || deletedBefore != sampledDeletedBefore) {
+      sampledAtNs = nowNs;
+      sampledAppendedBytes = appendedBytes;
+      sampledDeletedBefore = deletedBefore;
+      baseBytes = writer.writtenBytes() + reserve.freeBytes();
+    }
+    return baseBytes - appendedBytes;
+  }
+}
