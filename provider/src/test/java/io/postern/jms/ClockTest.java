@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
+import io.postern.jms.message.Messages;
 import io.postern.manager.QueueManager;
 import io.postern.transport.frame.ChannelFrame.Transfer;
 import io.postern.transport.frame.ConnectionFrame.Hello;
@@ -112,6 +113,13 @@ class ClockTest {
         });
     assertThat(next(consumer).getJMSRedelivered()).isFalse();
     assertThat(aheadMs).hasValue(0);
+  }
+
+  @Test
+  void theTimeLeftThatABridgePassesOnCountsFromTheQueueManagersClock() throws Exception {
+    sendWithLife(120_000);
+    Message message = next(skewedSession(-SKEW_MS).createConsumer(qm.queue));
+    assertThat(Messages.timeLeftMs(message)).isCloseTo(SKEW_MS + 120_000, within(30_000L));
   }
 
   @Test

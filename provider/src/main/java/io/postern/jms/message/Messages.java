@@ -48,6 +48,20 @@ public final class Messages {
     return message instanceof JmsMessage own ? own : ForeignMessages.copy(message);
   }
 
+  /**
+   * How long a received message has left to live: zero if it never expires, and else at least one.
+   * It goes by the queue manager's clock, or for another provider's message by this machine's.
+   */
+  public static long timeLeftMs(Message message) throws JMSException {
+    long expiration = message.getJMSExpiration();
+    if (expiration == 0) {
+      return 0;
+    }
+    Origin origin = message instanceof JmsMessage own ? own.origin : null;
+    long nowMs = origin == null ? System.currentTimeMillis() : origin.client().clock().nowMs();
+    return Math.max(1, expiration - nowMs);
+  }
+
   public static BodyType bodyType(JmsMessage message) {
     return message.bodyType();
   }

@@ -1,5 +1,6 @@
 package io.postern.server.bridge;
 
+import io.postern.jms.message.Messages;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
@@ -141,7 +142,6 @@ final class Request {
 
   /** The time to live of its reply; zero if that has no end. */
   long replyLifeMs() throws JMSException {
-    long expiration = header.passesExpiration() ? message.getJMSExpiration() : 0;
-    return expiration == 0 ? 0 : Math.max(1, expiration - System.currentTimeMillis());
+    return header.passesExpiration() ? Messages.timeLeftMs(message) : 0;
   }
 }

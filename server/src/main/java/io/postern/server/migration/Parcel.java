@@ -1,5 +1,6 @@
 package io.postern.server.migration;
 
+import io.postern.jms.message.Messages;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
@@ -19,6 +20,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +45,8 @@ final class Parcel {
   private final @Nullable Destination replyTo;
   private final int deliveryMode;
   private final int priority;
-  private final long expiration;
+  private final long timeLeftMs;
+  private final long readAtNs = System.nanoTime();
 
   Parcel(Message message, ObjectPolicy objects) throws JMSException {
     id = message.getJMSMessageID();
@@ -52,7 +55,7 @@ final class Parcel {
     type = message.getJMSType();
     deliveryMode = message.getJMSDeliveryMode();
     priority = message.getJMSPriority();
-    expiration = message.getJMSExpiration();
+    timeLeftMs = Messages.timeLeftMs(message);
     for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
       String name = (String) names.nextElement();
       if (!name.startsWith("JMSX") || SET_BY_SENDER.contains(name)) {
@@ -140,7 +143,8 @@ final class Parcel {
       setProperty(copy, property.getKey(), property.getValue());
     }
     // One that has just expired is sent all the same, for the target's own rules to deal with.
-    long timeToLive = expiration == 0 ? 0 : Math.max(1, expiration - System.currentTimeMillis());
+    long heldMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - readAtNs);
+    long timeToLive = timeLeftMs == 0 ? 0 : Math.max(1, timeLeftMs - heldMs);
     producer.send(copy, deliveryMode, priority, timeToLive);
   }
 

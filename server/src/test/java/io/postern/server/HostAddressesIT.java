@@ -1,0 +1,87 @@
+package io.postern.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.postern.jms.PosternConnectionFactory;
+import io.postern.manager.QueueManager;
+import io.postern.server.testing.Program;
+import io.postern.server.testing.ServerProcess;
+import jakarta.jms.JMSContext;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A host name has two addresses, and only the second has a queue manager. */
+class HostAddressesIT {
+  @TempDir Path folder;
+
+  private QueueManager manager;
+  private JMSContext context;
+  private String hostsOption;
+  private String url;
+
+  @BeforeEach
+  void start() throws IOException {
+    String hosts = "127.0.0.1 localhost\n127.0.0.2 mq.test\n127.0.0.1 mq.test\n";
+    hostsOption = "-Djdk.net.hosts.file=" + Files.writeString(folder.resolve("hosts"), hosts);
+    manager =
+        QueueManager.builder("QM1")
+            .data(folder.resolve("QM1"))
+            .mqsc("DEFINE QLOCAL(IN)\nDEFINE CHANNEL(QM2.QM1) CHLTYPE(RCVR)")
+            .listen(0)
+            .start();
+    context = new PosternConnectionFactory(manager.url()).createContext();
+    url = "tcp://mq.test:" + manager.port();
+  }
+
+  @AfterEach
+  void stop() {
+    context.close();
+    manager.close();
+  }
+
+  private String arrived() {
+    return context.createConsumer(context.createQueue("IN")).receiveBody(String.class, 60_000);
+  }
+
+  @Test
+  void aClientTriesBoth() {
+    context.createProducer().send(context.createQueue("IN"), "an order");
+    try (Program client = ReceivingProgram.start(hostsOption, url)) {
+      assertThat(client.awaitSuccess()).contains("an order");
+    }
+  }
+
+  @Test
+  void aCommandTriesBoth() {
+    List<String> command =
+        List.of(
+            hostsOption, "-jar", Program.jar().toString(), "put", "--url", url, "IN", "an order");
+    try (Program put = new Program(Program.java(command))) {
+      put.awaitSuccess();
+    }
+    assertThat(arrived()).isEqualTo("an order");
+  }
+
+  @Test
+  void aChannelTriesBoth() {
+    String script =
+        """
+        DEFINE QLOCAL(QM1) USAGE(XMITQ)
+        DEFINE CHANNEL(QM2.QM1) CHLTYPE(SDR) XMITQ(QM1) CONNAME('mq.test(%s)')
+        START CHANNEL(QM2.QM1)
+        """
+            .formatted(manager.port());
+    try (ServerProcess sender =
+            new ServerProcess("QM2", folder).jvmOptions(hostsOption).mqsc(script).start();
+        JMSContext remote = new PosternConnectionFactory(sender.url()).createContext()) {
+      remote.createProducer().send(remote.createQueue("queue://QM1/IN"), "an order");
+      assertThat(arrived()).isEqualTo("an order");
+    }
+  }
+}
