@@ -13,6 +13,7 @@ import io.postern.store.Syncs;
 import io.postern.transport.Refusal;
 import io.postern.transport.link.KeyStores;
 import io.postern.transport.link.Tls;
+import io.postern.transport.link.Undeployment;
 import io.postern.transport.memory.MemoryBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -266,6 +267,10 @@ public final class QueueManager implements AutoCloseable {
      * @throws MqscException if a command of the script failed
      */
     public QueueManager start() throws IOException {
+      return Undeployment.offCallingThread("postern-starter", this::recoverAndOpen);
+    }
+
+    private QueueManager recoverAndOpen() throws IOException {
       String token = UUID.randomUUID() + "-" + UUID.randomUUID();
       CoreSettings settings =
           new CoreSettings(

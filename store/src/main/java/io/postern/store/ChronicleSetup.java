@@ -7,6 +7,8 @@ import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import net.openhft.chronicle.core.Jvm;
+import net.openhft.chronicle.core.io.BackgroundResourceReleaser;
+import net.openhft.chronicle.core.shutdown.PriorityHook;
 
 /**
  * Readies this JVM for Chronicle, which needs parts of the JDK opened and its extras turned off.
@@ -29,8 +31,13 @@ final class ChronicleSetup {
   private ChronicleSetup() {}
 
   /** Call it before any Chronicle class is initialised. What the application has set stands. */
-  static void apply() throws IOException {
+  static synchronized void apply() throws IOException {
     PROPERTIES.forEach(System.getProperties()::putIfAbsent);
+    openPackages();
+    dropShutdownHook();
+  }
+
+  private static void openPackages() throws IOException {
     Module base = Object.class.getModule();
     Module chronicle = Jvm.class.getModule();
     try {
@@ -46,8 +53,20 @@ final class ChronicleSetup {
       StringBuilder message =
           new StringBuilder(
               "The journal cannot reach the parts of the JDK it needs. Start Java with");
-      PACKAGES.forEach(name -> message.append(" --add-opens java.base/" + name + "=ALL-UNNAMED"));
+      String target = chronicle.isNamed() ? chronicle.getName() : "ALL-UNNAMED";
+      PACKAGES.forEach(name -> message.append(" --add-opens java.base/" + name + "=" + target));
       throw new IOException(message.toString(), e);
+    }
+  }
+
+  /**
+   * Chronicle's releaser registers a hook even when it is turned off, and that would keep an
+   * undeployed application in memory. A hook that was there before is the application's, and stays.
+   */
+  private static void dropShutdownHook() {
+    if (PriorityHook.getRegisteredHook() == null && !Jvm.getBoolean("background.releaser")) {
+      BackgroundResourceReleaser.releasePendingResources();
+      PriorityHook.clear();
     }
   }
 

@@ -40,20 +40,12 @@ class InstalledClientIT {
         .allMatch(
             jar ->
                 jar.matches(
-                    "(postern-(provider|transport)|netty|slf4j-api|jakarta.jms-api|jspecify)-.*"));
+                    "(postern-(provider|transport)|slf4j-api|jakarta.jms-api|jspecify)-.*"));
     String classPath = "target/classes" + File.pathSeparator + "target/dependency/*";
     String modulePath = "target/classes" + File.pathSeparator + "target/dependency";
     try (ServerProcess server = new ServerProcess("QM1", folder).start()) {
       assertOrders(shop, "-cp", classPath, "shop.Shop", server.url());
-      assertOrders(
-          shop,
-          "-p",
-          modulePath,
-          "--add-modules",
-          "ALL-MODULE-PATH",
-          "-m",
-          "shop/shop.Shop",
-          server.url());
+      assertOrders(shop, "-p", modulePath, "-m", "shop/shop.Shop", server.url());
     }
     assertThat(entries("sources")).contains("io/postern/jms/PosternConnectionFactory.java");
     assertThat(entries("javadoc")).contains("io/postern/jms/PosternConnectionFactory.html");

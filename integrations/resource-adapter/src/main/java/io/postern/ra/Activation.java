@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -94,9 +96,18 @@ final class Activation {
       }
       if (renewEnding()) {
         warn(cause);
-        ending.completeOnTimeout(cause, delayMs, TimeUnit.MILLISECONDS).join();
+        pause();
         delayMs = Math.min(2 * delayMs, LONGEST_DELAY_MS);
       }
+    }
+  }
+
+  /** The JDK's timer thread is not used: it would keep an undeployed adapter in memory. */
+  private void pause() {
+    try {
+      ending.get(delayMs, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException | ExecutionException | TimeoutException over) {
+      LOG.trace("The bean {} tries again", name, over);
     }
   }
 

@@ -17,6 +17,7 @@ import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Stale;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Undeployment;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSException;
 import java.util.LinkedHashSet;
@@ -205,7 +206,25 @@ public final class Client {
     }
     await(goodbye);
     fail(closed());
+    if (Undeployment.isPossible()) {
+      awaitReconnectionEnd();
+    }
     SharedLoop.release(sockets);
+  }
+
+  /** The thread has been interrupted, but a dial that is under way can outlast this wait. */
+  private void awaitReconnectionEnd() {
+    Thread thread;
+    synchronized (monitor) {
+      thread = reconnection;
+    }
+    try {
+      if (thread != null) {
+        thread.join(RETRY_MS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private Refusal closed() {
@@ -298,6 +317,9 @@ public final class Client {
 
   /** Runs a task on the shared loop, under the monitor, and sends what it wrote. */
   void later(Runnable task, long delayMs) {
+    if (!isAlive()) {
+      return; // The loop may have stopped.
+    }
     Runnable guarded =
         () -> {
           synchronized (monitor) {

@@ -1,12 +1,14 @@
 package io.postern.jms.client;
 
 import io.postern.transport.link.Sockets;
+import io.postern.transport.link.Undeployment;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one I/O and timer thread of all the connections in a JVM. It stops soon after the last of
- * them closes. Any thread may call it; the class's monitor guards the count.
+ * them closes, or at once where the application can be undeployed. Any thread may call it; the
+ * class's monitor guards the count.
  */
 final class SharedLoop {
   private static final int LINGER_MS = 500;
@@ -25,17 +27,30 @@ final class SharedLoop {
     return sockets;
   }
 
-  static synchronized void release(Sockets acquired) {
-    long release = ++releases;
-    if (--users == 0) {
-      acquired.loop().schedule(() -> stopIfUnused(release), LINGER_MS, TimeUnit.MILLISECONDS);
+  static void release(Sockets acquired) {
+    long release;
+    synchronized (SharedLoop.class) {
+      release = ++releases;
+      if (--users > 0) {
+        return;
+      }
+      if (!Undeployment.isPossible()) {
+        acquired
+            .loop()
+            .schedule(() -> stopIfUnused(acquired, release), LINGER_MS, TimeUnit.MILLISECONDS);
+        return;
+      }
     }
+    stopIfUnused(acquired, release);
   }
 
-  private static synchronized void stopIfUnused(long release) {
-    if (users == 0 && release == releases && sockets != null) {
-      sockets.close();
+  private static void stopIfUnused(Sockets acquired, long release) {
+    synchronized (SharedLoop.class) {
+      if (users > 0 || release != releases) {
+        return;
+      }
       sockets = null;
     }
+    acquired.close();
   }
 }

@@ -21,8 +21,8 @@ final class LongBuffers {
       new ThreadPoolExecutor(
           0,
           1,
-          1,
-          TimeUnit.SECONDS,
+          100,
+          TimeUnit.MILLISECONDS,
           new LinkedBlockingQueue<>(),
           new DefaultThreadFactory("postern-allocator", true));
 

@@ -67,6 +67,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   @Override
   public void write(Frame frame) {
     writer.write(frame);
+    Undeployment.cleanCallingThread();
   }
 
   @Override

@@ -94,6 +94,9 @@ public final class Sockets implements AutoCloseable {
     if (address.isUnresolved()) {
       return CompletableFuture.failedFuture(unreachable(address, "the host name is unknown"));
     }
+    if (group.isShuttingDown()) {
+      return CompletableFuture.failedFuture(unreachable(address, "this end has been closed"));
+    }
     new Bootstrap()
         .group(group)
         .channelFactory(() -> epoll ? new EpollSocketChannel() : new SharedSocketChannel())
@@ -115,6 +118,7 @@ public final class Sockets implements AutoCloseable {
                     unreachable(address, String.valueOf(attempt.cause().getMessage())));
               }
             });
+    Undeployment.cleanCallingThread();
     return result;
   }
 

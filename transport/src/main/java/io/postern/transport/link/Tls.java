@@ -32,8 +32,8 @@ public final class Tls {
       new ThreadPoolExecutor(
           0,
           1,
-          10,
-          TimeUnit.SECONDS,
+          100,
+          TimeUnit.MILLISECONDS,
           new LinkedBlockingQueue<>(),
           new DefaultThreadFactory("postern-handshake", true));
 
