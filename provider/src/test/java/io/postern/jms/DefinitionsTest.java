@@ -79,8 +79,8 @@ class DefinitionsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"RELAXED, 9", "STRICT, 0"})
-  void goodMessagesPassADelayedOneUnlessOrderIsStrict(String order, int passing) throws Exception {
+  @CsvSource({"RELAXED, 9", "STRICT, 0", "AUTO, 0"})
+  void goodMessagesPassADelayedOneOnlyIfOrderIsRelaxed(String order, int passing) throws Exception {
     mqsc("DEFINE QLOCAL($Q) RDLVDLY(600000) RDLVMAX(600000) RDLVSEQ(" + order + ")");
     qm.put(qm.queue, Fixture.numbers(10));
     Session session = qm.session(Session.SESSION_TRANSACTED);

@@ -64,9 +64,9 @@ public enum Attribute {
   RDLVMAX(LOCAL, from(0), "60000", "Longest redelivery delay, in milliseconds"),
   RDLVSEQ(
       LOCAL,
-      choice("RELAXED", "STRICT"),
-      "RELAXED",
-      "Whether later messages wait behind a delayed redelivery"),
+      choice("AUTO", "RELAXED", "STRICT"),
+      "AUTO",
+      "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer"),
   DEFTYPE(
       Scope.of(QMODEL),
       choice("TEMPDYN", "PERMDYN"),

@@ -6,38 +6,39 @@ import io.postern.manager.state.Slots;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.Use;
 import io.postern.transport.message.Descriptor;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The messages of one queue that wait for a reader: a linked lane for each priority, each in the
- * order of sequence numbers.
+ * order of sequence numbers. No change to it takes time for each reader or each message.
  *
  * <p>Owned by the core's thread.
  */
 final class Backlog {
   static final int LANES = Descriptor.MAX_PRIORITY + 1;
 
+  final Cursors cursors;
+
   private final Slots slots;
+  private final MemoryBudget budget;
+  private final SparseIndex sparseIndex;
   private final int[] heads = noSlots();
   private final int[] tails = noSlots();
 
-  /** Only the cursors that have passed something, so that plain consumers cost nothing here. */
-  private final List<Cursor> cursors = new ArrayList<>();
+  /** Where each lane last changed, which is most likely where the next search ends. */
+  private final int[] hints = noSlots();
 
   private @Nullable IdIndex byMessageId;
   private @Nullable IdIndex byCorrelationId;
   private int busyLanes;
   private int size;
 
-  /** Messages come back in runs, so the next one to come back most likely belongs after this. */
-  private int lastInserted = NONE;
-
-  Backlog(Slots slots) {
+  Backlog(Slots slots, MemoryBudget budget) {
     this.slots = slots;
+    this.budget = budget;
+    sparseIndex = new SparseIndex(slots, budget.account(Use.STORED));
+    cursors = new Cursors(this, slots, budget);
   }
 
   static int[] noSlots() {
@@ -52,34 +53,48 @@ final class Backlog {
 
   /** Puts a message in its place, which for a new one is the back of its lane. */
   void insert(int slot, int lane) {
-    long sequence = slots.sequence(slot);
-    int before = tails[lane];
-    if (before != NONE && slots.sequence(before) > sequence) {
-      before = lastBefore(sequence, lane);
-      lastInserted = slot;
-      for (Cursor cursor : cursors) {
-        cursor.inserted(lane, before, sequence, slots);
-      }
-    }
-    link(slot, lane, before);
+    link(slot, lane, lastUpTo(lane, slots.sequence(slot), slot));
+    cursors.revisit(slot);
   }
 
-  /** Searches from both ends at once. The lane's last message is known to come later. */
-  private int lastBefore(long sequence, int lane) {
-    boolean hinted =
-        lastInserted != NONE
-            && slots.lane(lastInserted) == lane
-            && slots.sequence(lastInserted) < sequence;
-    int forwards = hinted ? lastInserted : heads[lane];
-    int backwards = tails[lane];
-    while (slots.sequence(forwards) < sequence) {
-      if (slots.sequence(backwards) < sequence) {
-        return backwards;
-      }
-      forwards = slots.next(forwards);
-      backwards = slots.previous(backwards);
+  /** The last message of a lane that is not after a place, or {@link Slots#NONE}. */
+  private int lastUpTo(int lane, long sequence, int slot) {
+    if (tails[lane] == NONE || !isAfter(tails[lane], sequence, slot)) {
+      return tails[lane];
     }
-    return slots.previous(forwards);
+    if (isAfter(heads[lane], sequence, slot)) {
+      return NONE;
+    }
+    int hint = hints[lane];
+    int found = hint != NONE && !isAfter(hint, sequence, slot) ? hint : heads[lane];
+    if (!isAfter(slots.next(found), sequence, slot)) {
+      int sampled = sparseIndex.floor(new OrderKey(lane, sequence, slot));
+      if (sampled != NONE && isAfter(sampled, slots.sequence(found), found)) {
+        found = sampled;
+      }
+      while (!isAfter(slots.next(found), sequence, slot)) {
+        found = slots.next(found);
+      }
+    }
+    return found;
+  }
+
+  private boolean isAfter(int waiting, long sequence, int slot) {
+    return OrderKey.compare(slots.sequence(waiting), waiting, sequence, slot) > 0;
+  }
+
+  /** Whether the message that had this place still waits in it. */
+  boolean isWaiting(int lane, long sequence, int slot) {
+    return slots.holdsMessage(slot)
+        && slots.isLinked(slot)
+        && slots.sequence(slot) == sequence
+        && slots.lane(slot) == lane;
+  }
+
+  /** The first message of a lane after a place, whether or not one still has that place. */
+  int firstAfter(int lane, long sequence, int slot) {
+    int before = isWaiting(lane, sequence, slot) ? slot : lastUpTo(lane, sequence, slot);
+    return before == NONE ? heads[lane] : slots.next(before);
   }
 
   /** Adds a message in any order, during recovery. {@link #sort} must follow. */
@@ -105,6 +120,10 @@ final class Backlog {
     join(lane, slot, after);
     busyLanes |= 1 << lane;
     size++;
+    if (after != NONE) {
+      hints[lane] = slot;
+    }
+    sparseIndex.add(slot);
     if (byMessageId != null) {
       byMessageId.add(slot);
     }
@@ -122,23 +141,25 @@ final class Backlog {
       busyLanes &= ~(1 << lane);
     }
     size--;
-    if (lastInserted == slot) {
-      lastInserted = NONE;
-    }
-    for (int i = 0; i < cursors.size(); i++) {
-      cursors.get(i).unlinked(lane, slot, before);
-    }
-    if (byMessageId != null) {
-      byMessageId.remove(slot);
-    }
-    if (byCorrelationId != null) {
-      byCorrelationId.remove(slot);
-    }
+    hints[lane] = before;
+    sparseIndex.remove(slot);
+    byMessageId = without(slot, byMessageId);
+    byCorrelationId = without(slot, byCorrelationId);
     if (size == 0) {
-      // Their tables never shrink, and cost nothing to build again now.
-      byMessageId = null;
-      byCorrelationId = null;
+      cursors.rewindAll();
     }
+  }
+
+  /** An index's tables never shrink, and cost nothing to build again once the queue is empty. */
+  private @Nullable IdIndex without(int slot, @Nullable IdIndex index) {
+    if (index != null && size == 0) {
+      index.discard();
+      return null;
+    }
+    if (index != null) {
+      index.remove(slot);
+    }
+    return index;
   }
 
   private void join(int lane, int before, int after) {
@@ -154,43 +175,22 @@ final class Backlog {
     }
   }
 
+  /** The highest lane below this one that has a message, or -1. */
+  int busyLaneBelow(int lane) {
+    return Integer.SIZE - 1 - Integer.numberOfLeadingZeros(busyLanes & ((1 << lane) - 1));
+  }
+
+  int head(int lane) {
+    return heads[lane];
+  }
+
+  int tail(int lane) {
+    return tails[lane];
+  }
+
   /** The most urgent message, or {@link Slots#NONE}. */
   int first() {
-    return busyLanes == 0 ? NONE : heads[highest(busyLanes)];
-  }
-
-  /** The most urgent message that a cursor has not passed, or {@link Slots#NONE}. */
-  int firstAfter(Cursor cursor) {
-    for (int lanes = busyLanes; lanes != 0; lanes ^= Integer.highestOneBit(lanes)) {
-      int lane = highest(lanes);
-      int passed = cursor.passed(lane);
-      int slot = passed == NONE ? heads[lane] : slots.next(passed);
-      while (slot != NONE && cursor.hasBeenBeyond(lane, slot, slots)) {
-        pass(cursor, slot);
-        slot = slots.next(slot);
-      }
-      if (slot != NONE) {
-        return slot;
-      }
-    }
-    return NONE;
-  }
-
-  private static int highest(int lanes) {
-    return Integer.SIZE - 1 - Integer.numberOfLeadingZeros(lanes);
-  }
-
-  void pass(Cursor cursor, int slot) {
-    if (cursor.pass(slots.lane(slot), slot, slots.sequence(slot))) {
-      cursors.add(cursor);
-    }
-  }
-
-  /** Takes a cursor back to the start, where it needs no upkeep. */
-  void rewind(Cursor cursor) {
-    if (cursor.rewind()) {
-      cursors.remove(cursor);
-    }
+    return busyLanes == 0 ? NONE : heads[busyLaneBelow(LANES)];
   }
 
   /** The sequence-first message of any lane, or {@link Slots#NONE}. */
@@ -205,31 +205,25 @@ final class Backlog {
   }
 
   /**
-   * An index is built when it is first asked for, so most queues never pay for one.
-   *
-   * @return null if the heap has no room for it
+   * An index is begun when it is first asked for, so most queues never pay for one. The backlog
+   * must not be empty.
    */
-  @Nullable IdIndex index(Filter.Id id, MemoryBudget memory) {
+  IdIndex index(Filter.Id id) {
     if (id == Filter.Id.MESSAGE) {
-      byMessageId = byMessageId != null ? byMessageId : build(slots::idHash, memory);
+      if (byMessageId == null || isWorthRetrying(byMessageId)) {
+        byMessageId = new IdIndex(slots, slots::idHash, cursors, budget.account(Use.INDEXES));
+      }
       return byMessageId;
     }
-    byCorrelationId =
-        byCorrelationId != null ? byCorrelationId : build(slots::correlationHash, memory);
+    if (byCorrelationId == null || isWorthRetrying(byCorrelationId)) {
+      byCorrelationId =
+          new IdIndex(slots, slots::correlationHash, cursors, budget.account(Use.INDEXES));
+    }
     return byCorrelationId;
   }
 
-  private @Nullable IdIndex build(IntUnaryOperator hash, MemoryBudget memory) {
-    IdIndex index = new IdIndex(slots, hash, memory.account(Use.INDEXES));
-    for (int head : heads) {
-      for (int slot = head; slot != NONE; slot = slots.next(slot)) {
-        if (!memory.hasRoom(Use.INDEXES, 1)) {
-          index.discard();
-          return null;
-        }
-        index.add(slot);
-      }
-    }
-    return index;
+  private boolean isWorthRetrying(IdIndex index) {
+    return index.isDiscarded()
+        && budget.roomBytes(Use.INDEXES) >= (long) size * IdIndex.MAX_BYTES_A_MESSAGE;
   }
 }

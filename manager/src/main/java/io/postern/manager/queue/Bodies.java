@@ -64,7 +64,6 @@ public final class Bodies {
   private boolean trimming;
   private long contentBytes;
   private long targetBytes;
-  private int readsUnderWay;
 
   /**
    * Makes an empty cache.
@@ -187,10 +186,6 @@ public final class Bodies {
     return slots.has(slot, Slots.REPORTED) && !slots.isLinked(slot);
   }
 
-  int readsUnderWay() {
-    return readsUnderWay;
-  }
-
   /** Brings a waiting message into memory, alone or with those behind it in its lane. */
   void readAhead(int first, boolean alone, Runnable then) {
     int limit = budget.longMessageBytes() / (fitsSlack(budget.longMessageBytes()) ? 1 : 16);
@@ -256,14 +251,12 @@ public final class Bodies {
     SegmentUsage usage = log.state().usage();
     long oldest = places.get(0).first();
     usage.retain(oldest, 0);
-    readsUnderWay++;
     Runnable granted =
         () ->
             host.read(
                 () -> readFromDisk(places),
                 found -> {
                   usage.release(oldest, 0);
-                  readsUnderWay--;
                   then.accept(found);
                   afterDispatch.add(() -> budget.charge(use, -bytes));
                 });

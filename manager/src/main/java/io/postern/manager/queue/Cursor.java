@@ -2,79 +2,66 @@ package io.postern.manager.queue;
 
 import static io.postern.manager.state.Slots.NONE;
 
-import io.postern.manager.state.Slots;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
 
-/** The last message of each lane that a reader has looked at and left. */
+/**
+ * How far a reader has looked: the place of the last message that it passed in each lane. That
+ * message may be gone since. {@link Cursors} moves it.
+ */
 final class Cursor {
-  private final boolean revisits;
-  private int @Nullable [] passed;
+  private static final int[] NO_SLOTS = Backlog.noSlots();
+  private static final long[] NO_SEQUENCES = new long[Backlog.LANES];
 
-  /** For a browser, the furthest message of each lane that it has passed, linked or not. */
-  private int @Nullable [] furthest;
+  /** Whether it looks again at a message that turns up behind it. A browser's does not. */
+  final boolean revisits;
 
-  private final long[] furthestSequence;
+  /** The messages behind it that it has yet to look at again. */
+  final TreeSet<OrderKey> toRevisit = new TreeSet<>();
 
-  /**
-   * A cursor at the start.
-   *
-   * @param revisits whether it looks again at a message that returns. A browser's does not.
-   */
+  /** How many entries of the queue's revisit log it has read. */
+  long logPosition;
+
+  private int[] slots = NO_SLOTS;
+  private long[] sequences = NO_SEQUENCES;
+
   Cursor(boolean revisits) {
     this.revisits = revisits;
-    furthestSequence = new long[revisits ? 0 : Backlog.LANES];
   }
 
-  int passed(int lane) {
-    return passed == null ? NONE : passed[lane];
+  boolean isAtStart() {
+    return slots == NO_SLOTS;
   }
 
-  /** Whether a browser has been beyond this message, which has since come back in front of it. */
-  boolean hasBeenBeyond(int lane, int slot, Slots slots) {
-    if (furthest == null || furthest[lane] == NONE) {
-      return false;
+  /** The slot of the last message passed in a lane, or {@code NONE}. */
+  int slot(int lane) {
+    return slots[lane];
+  }
+
+  long sequence(int lane) {
+    return sequences[lane];
+  }
+
+  boolean hasPassed(int lane, long sequence, int slot) {
+    return slots[lane] != NONE
+        && OrderKey.compare(sequence, slot, sequences[lane], slots[lane]) <= 0;
+  }
+
+  void moveTo(int lane, long sequence, int slot) {
+    if (isAtStart()) {
+      slots = NO_SLOTS.clone();
+      sequences = NO_SEQUENCES.clone();
     }
-    long sequence = slots.sequence(slot);
-    // Salvage can leave the copies of one publication, and so of one number, on one queue.
-    return sequence < furthestSequence[lane]
-        || (sequence == furthestSequence[lane] && slot == furthest[lane]);
+    slots[lane] = slot;
+    sequences[lane] = sequence;
   }
 
-  /** Moves on, and says whether this leaves the start. */
-  boolean pass(int lane, int slot, long sequence) {
-    boolean atStart = passed == null;
-    if (passed == null) {
-      passed = Backlog.noSlots();
-      furthest = revisits ? null : Backlog.noSlots();
-    }
-    passed[lane] = slot;
-    if (furthest != null && (furthest[lane] == NONE || sequence >= furthestSequence[lane])) {
-      furthest[lane] = slot;
-      furthestSequence[lane] = sequence;
-    }
-    return atStart;
+  void moveTo(Cursor other) {
+    slots = other.isAtStart() ? NO_SLOTS : other.slots.clone();
+    sequences = other.isAtStart() ? NO_SEQUENCES : other.sequences.clone();
   }
 
-  /** Goes back to the start, and says whether it had left it. */
-  boolean rewind() {
-    boolean moved = passed != null;
-    passed = null;
-    furthest = null;
-    return moved;
-  }
-
-  void inserted(int lane, int before, long sequence, Slots slots) {
-    if (revisits
-        && passed != null
-        && passed[lane] != NONE
-        && slots.sequence(passed[lane]) > sequence) {
-      passed[lane] = before;
-    }
-  }
-
-  void unlinked(int lane, int slot, int before) {
-    if (passed != null && passed[lane] == slot) {
-      passed[lane] = before;
-    }
+  void moveToStart() {
+    slots = NO_SLOTS;
+    sequences = NO_SEQUENCES;
   }
 }

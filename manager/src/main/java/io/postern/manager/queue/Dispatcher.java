@@ -5,157 +5,316 @@ import static io.postern.manager.state.Slots.NONE;
 import io.postern.manager.state.Slots;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Hands one queue's messages to its readers, in turns. Owned by the core's thread. */
+/**
+ * Hands one queue's messages to its readers, in turns. Only a ready reader costs any time. A reader
+ * is in one of these states, and {@link #add} makes it ready from any of them:
+ *
+ * <ul>
+ *   <li><b>Ready:</b> it is served in its turn, one message at a time.
+ *   <li><b>Idle:</b> it has found nothing, and waits for a message that it would take.
+ *   <li><b>Watching:</b> it does not take, has found nothing, and waits for any message.
+ *   <li><b>Held:</b> it waits for a redelivery delay to end, or for gets to be enabled.
+ *   <li><b>Blocked:</b> it waits a moment, for a read from disk or the end of a suspension.
+ *   <li><b>Full:</b> it has no room. The dispatcher forgets it until it is added again.
+ * </ul>
+ *
+ * <p>Owned by the core's thread.
+ */
 final class Dispatcher {
-  /** The most messages looked at before other queues and the sockets have their turn. */
-  private static final int STEPS = 4096;
-
-  /** An index is searched from its start each time, so an id that misses often needs a cursor. */
-  private static final int MAX_INDEX_MISSES = 32;
-
   private final LocalQueue queue;
   private final Queues queues;
   private final Slots slots;
+  private final Cursors cursors;
 
-  /** The readers with room, the one that has waited longest first. */
+  /** The one that has waited longest is first. A reader that has left is skipped. */
   private final ArrayDeque<Reader> ready = new ArrayDeque<>(2);
 
-  private final List<Reader> unserved = new ArrayList<>();
+  private final IdleReaders idle;
+  private final Set<Reader> watching = new LinkedHashSet<>();
+  private final Set<Reader> held = new LinkedHashSet<>();
+  private final Set<Reader> blocked = new LinkedHashSet<>();
   private boolean awake;
-  private boolean running;
   private boolean reading;
-  private int pauses;
+  private int suspensions;
   private int stepsLeft;
 
+  /** The state that a reader's turn leaves it in. */
   private enum Result {
-    DELIVERED,
-    NOTHING,
-    /** There may be a message, but it is on disk or beyond this turn's steps. */
-    NOT_YET
+    READY,
+    NOTHING_FOUND,
+    HELD,
+    BLOCKED,
+    NO_CREDIT,
+    NO_MEMORY
   }
 
   Dispatcher(LocalQueue queue, Queues queues) {
     this.queue = queue;
     this.queues = queues;
     slots = queues.slots();
+    cursors = queue.backlog.cursors;
+    idle = new IdleReaders(slots, cursors);
   }
 
   void add(Reader reader) {
     if (reader.attached && !reader.ready) {
+      remove(reader);
       reader.ready = true;
       ready.add(reader);
+      wake();
     }
-    wake();
   }
 
   void remove(Reader reader) {
-    if (reader.ready) {
-      reader.ready = false;
-      ready.remove(reader);
+    if (reader.isIdle()) {
+      idle.remove(reader);
+    } else if (reader.waitingWith != null) {
+      reader.waitingWith.remove(reader);
+      reader.waitingWith = null;
     }
   }
 
-  void wake() {
-    if (!awake && (running || !ready.isEmpty())) {
+  private void addAll(Set<Reader> waiting) {
+    while (!waiting.isEmpty()) {
+      add(waiting.iterator().next());
+    }
+  }
+
+  private void wake() {
+    if (!awake && !(ready.isEmpty() && idle.isEmpty())) {
       awake = true;
       queues.schedule(this);
     }
   }
 
-  /** Stops all taking, or lets it go on once every pause is over. */
-  void pause(boolean paused) {
-    pauses += paused ? 1 : -1;
+  /** There is a message that some reader has yet to look at. */
+  void messageAvailable() {
+    addAll(watching);
     wake();
   }
 
-  void run() {
-    awake = false;
-    running = true;
-    stepsLeft = STEPS;
-    while (stepsLeft > 0 && !ready.isEmpty()) {
-      Reader reader = ready.remove();
-      Result result = reader.wantsMore() ? serve(reader) : Result.NOTHING;
-      if (!reader.attached) {
-        continue;
-      }
-      if (result == Result.DELIVERED || (result == Result.NOT_YET && stepsLeft <= 0)) {
-        ready.add(reader);
-        continue;
-      }
-      if (result == Result.NOTHING) {
-        reader.caughtUp();
-      }
-      reader.ready = reader.attached && reader.wantsMore();
-      if (reader.ready) {
-        unserved.add(reader);
-      }
-    }
-    for (Reader reader : unserved) {
-      if (reader.attached) {
-        ready.add(reader);
-      }
-    }
-    unserved.clear();
-    running = false;
-    if (stepsLeft <= 0) {
-      queues.scheduler().soon(this::wake);
+  /** Lets the held readers go on, if what held them is over. */
+  void reviewHold() {
+    if (!isHeld(true)) {
+      addAll(held);
+      wake();
     }
   }
 
-  private Result serve(Reader reader) {
-    if (!queue.settings().getEnabled() || (pauses > 0 && reader.takes())) {
-      return Result.NOTHING;
+  /** The queue's attributes have changed, which may release browsers while takers stay held. */
+  void redefined() {
+    addAll(held);
+    wake();
+  }
+
+  private boolean isHeld(boolean takes) {
+    return !queue.settings().getEnabled() || (takes && queue.awaitsRedelivery());
+  }
+
+  /**
+   * Stops all dispatch while a message is on its way back to its place, so that none overtakes it.
+   * No reader is told meanwhile that it has caught up.
+   */
+  void suspend() {
+    suspensions++;
+  }
+
+  /** Ends one suspension. */
+  void resume() {
+    if (--suspensions == 0) {
+      addAll(blocked);
+      wake();
     }
-    int passed = NONE;
-    int misses = 0;
-    while (stepsLeft > 0) {
+  }
+
+  /** Works for about so many steps, and returns how many it took. */
+  int run(int steps) {
+    awake = false;
+    stepsLeft = steps;
+    boolean searching = true;
+    while (stepsLeft > 0 && (searching || !ready.isEmpty())) {
       stepsLeft--;
-      IdIndex index =
-          reader.indexed ? queue.backlog.index(reader.filter.id(), queues.budget()) : null;
-      boolean indexed = index != null;
-      reader.indexed = indexed;
-      int slot =
-          index != null
-              ? index.next(reader.filter.idHash(), passed)
-              : queue.backlog.firstAfter(reader.cursor);
-      if (slot == NONE) {
-        return Result.NOTHING;
-      }
-      if (queues.expiry().expireIfDue(slot)) {
-        passed = NONE;
-        continue;
-      }
-      if (!reader.hasRoomFor(slot)) {
-        return Result.NOT_YET;
-      }
-      Envelope message = slots.body(slot);
-      if (message == null) {
-        read(slot, indexed);
-        return Result.NOT_YET;
-      }
-      if (offer(reader, slot, message)) {
-        return Result.DELIVERED;
-      }
-      if (indexed) {
-        passed = slot;
-        reader.indexed = ++misses < MAX_INDEX_MISSES;
+      // The idle have waited longest, but a long search for them leaves the others half the steps.
+      if (searching && (stepsLeft > steps / 2 || ready.isEmpty())) {
+        searching = searchForIdle();
       } else {
-        pass(reader, slot);
+        Reader reader = ready.remove();
+        reader.ready = false;
+        if (reader.attached) {
+          serve(reader);
+        }
       }
     }
-    return Result.NOT_YET;
+    if (stepsLeft <= 0) {
+      wake();
+    }
+    return steps - stepsLeft;
+  }
+
+  /** Looks at one message for the idle readers. False means that there is none to look at now. */
+  private boolean searchForIdle() {
+    if (idle.isEmpty() || suspensions > 0 || isHeld(true)) {
+      return false;
+    }
+    stepsLeft -= cursors.stepsToNext(idle.cursor);
+    int slot = cursors.next(idle.cursor);
+    if (slot == NONE) {
+      return false;
+    }
+    if (!idle.mayWant(slot)) {
+      cursors.pass(idle.cursor, slot);
+      return true;
+    }
+    Envelope message = slots.body(slot);
+    if (message == null) {
+      read(slot, idle.allSelectById());
+      return false;
+    }
+    Reader reader = chooseIdle(slot, message);
+    if (reader == null) {
+      pass(idle.cursor, slot);
+    } else {
+      idle.remove(reader);
+      serve(reader);
+      if (reader.isIdle() && slots.holdsMessage(slot) && slots.isLinked(slot)) {
+        // The index missed it, as it does an id whose bytes are not well-formed text.
+        reader.idLookup.abandon();
+      }
+    }
+    return true;
+  }
+
+  private @Nullable Reader chooseIdle(int slot, Envelope message) {
+    Groups.Pin pin = message.grouped() ? queue.groups.pinOf(message) : null;
+    if (pin == null) {
+      IdleReaders.Choice choice = idle.choose(message);
+      stepsLeft -= choice.steps();
+      return choice.reader();
+    }
+    Reader owner = pin.taker();
+    if (owner != null && owner.isIdle() && accepts(owner, message)) {
+      return owner;
+    }
+    queue.groups.skip(pin, slot);
+    return null;
+  }
+
+  private void serve(Reader reader) {
+    Result result = deliverOne(reader);
+    // A reader may have left, or have woken itself, in the call that gave it a message.
+    if (!reader.attached || reader.ready) {
+      return;
+    }
+    switch (result) {
+      case READY -> {
+        reader.ready = true;
+        ready.add(reader);
+      }
+      case NOTHING_FOUND -> {
+        if (reader.takes()) {
+          idle.add(reader);
+        } else {
+          waitWith(watching, reader);
+        }
+        caughtUp(reader);
+      }
+      case HELD -> {
+        waitWith(held, reader);
+        caughtUp(reader);
+      }
+      case BLOCKED -> waitWith(blocked, reader);
+      case NO_CREDIT -> caughtUp(reader);
+      case NO_MEMORY -> {}
+    }
+  }
+
+  private static void waitWith(Set<Reader> others, Reader reader) {
+    others.add(reader);
+    reader.waitingWith = others;
+  }
+
+  private void caughtUp(Reader reader) {
+    reader.caughtUp();
+    if (!reader.wantsMore()) {
+      remove(reader);
+    }
+  }
+
+  private Result deliverOne(Reader reader) {
+    do {
+      if (!reader.wantsMore()) {
+        return Result.NO_CREDIT;
+      } else if (suspensions > 0) {
+        return Result.BLOCKED;
+      } else if (isHeld(reader.takes())) {
+        return Result.HELD;
+      } else if (queue.backlog.size() == 0) {
+        return Result.NOTHING_FOUND;
+      }
+      Result result = lookAtNext(reader);
+      if (result != null) {
+        return result;
+      }
+    } while (stepsLeft > 0 && reader.attached);
+    return Result.READY;
+  }
+
+  /** Null if the reader should look on. */
+  private @Nullable Result lookAtNext(Reader reader) {
+    stepsLeft -= cursors.stepsToNext(reader.cursor);
+    IdIndex index = reader.idLookup.isUsed() ? queue.backlog.index(reader.filter.id()) : null;
+    if (index != null && !index.isComplete()) {
+      if (index.isDiscarded()) {
+        reader.idLookup.abandon();
+      } else {
+        index.buildStep();
+      }
+      return null;
+    }
+    int slot = index != null ? reader.idLookup.next(index, slots) : cursors.next(reader.cursor);
+    if (slot == NONE) {
+      return Result.NOTHING_FOUND;
+    } else if (queues.expiry().expireIfDue(slot)) {
+      return null;
+    } else if (!reader.hasRoomFor(slot)) {
+      return Result.NO_MEMORY;
+    }
+    Envelope message = slots.body(slot);
+    if (message == null) {
+      read(slot, index != null);
+      return Result.BLOCKED;
+    }
+    return offer(reader, slot, message) ? Result.READY : null;
+  }
+
+  private boolean accepts(Reader reader, Envelope message) {
+    stepsLeft -= reader.filter.steps() - 1;
+    return reader.filter.accepts(message);
   }
 
   private boolean offer(Reader reader, int slot, Envelope message) {
-    if (!reader.filter.accepts(message)) {
+    if (!accepts(reader, message)) {
+      if (reader.idLookup.isUsed()) {
+        reader.idLookup.reject(slots.sequence(slot));
+      } else {
+        pass(reader.cursor, slot);
+      }
       return false;
     }
     if (!reader.takes()) {
-      pass(reader, slot);
+      queue.markFirstMatch(reader);
+      pass(reader.cursor, slot);
     } else if (message.grouped() && !queue.groups.claim(slot, message, reader)) {
+      // Only a cursor comes back to a message when its group is free.
+      if (reader.idLookup.isUsed()) {
+        reader.idLookup.abandon();
+      } else {
+        pass(reader.cursor, slot);
+      }
       return false;
     } else {
       queue.backlog.unlink(slot);
@@ -168,23 +327,23 @@ final class Dispatcher {
     return true;
   }
 
-  private void pass(Reader reader, int slot) {
-    queue.backlog.pass(reader.cursor, slot);
+  private void pass(Cursor cursor, int slot) {
+    cursors.pass(cursor, slot);
     queues.bodies().dropIfShort(slot);
   }
 
   private void read(int slot, boolean alone) {
     if (!reading) {
       reading = true;
-      queues
-          .bodies()
-          .readAhead(
-              slot,
-              alone,
-              () -> {
-                reading = false;
-                wake();
-              });
+      queues.bodies().readAhead(slot, alone, this::readDone);
     }
+  }
+
+  private void readDone() {
+    reading = false;
+    // It goes first, before a trim of the cache can drop what was read.
+    awake = true;
+    queues.scheduleFirst(this);
+    addAll(blocked);
   }
 }

@@ -3,28 +3,44 @@ package io.postern.manager.queue;
 import com.carrotsearch.hppc.LongArrayList;
 import io.postern.manager.state.Slots;
 import io.postern.manager.turn.Alarm;
+import io.postern.manager.turn.LongJobs;
 
 /**
  * Removes waiting messages whose time is up, whether or not anyone reads their queue. It remembers
  * only the earliest expiration in each chunk of slots, and sweeps a chunk when that has come.
+ * Expirations are times of the wall clock. The pause between sweeps is monotonic.
  *
  * <p>Owned by the core's thread.
  */
 final class Expiry {
-  private static final int SWEEP_INTERVAL_MS = 500;
-  private static final int MAX_READS_UNDER_WAY = 64;
+  private static final int SWEEP_PAUSE_MS = 500;
   private static final long NEVER = Long.MAX_VALUE;
 
   private final Queues queues;
   private final Slots slots;
+  private final LongJobs jobs;
+  private final Disposal disposal;
   private final Alarm alarm;
   private final LongArrayList earliest = new LongArrayList();
-  private long quietUntilMs;
 
-  Expiry(Queues queues) {
+  /** The expired messages whose senders may have asked for a report, which needs their content. */
+  private final SlotChain unreported;
+
+  private final PacedReads reports;
+
+  /** Whether a sweep, or the pause after it, is under way. */
+  private boolean sweeping;
+
+  private int nextSlot;
+
+  Expiry(Queues queues, LongJobs jobs, Disposal disposal) {
     this.queues = queues;
+    this.jobs = jobs;
+    this.disposal = disposal;
     slots = queues.slots();
-    alarm = new Alarm(queues.scheduler(), () -> sweepFrom(0));
+    alarm = new Alarm(queues.scheduler(), this::startSweep);
+    unreported = new SlotChain(slots);
+    reports = new PacedReads(jobs, queues.bodies(), this::reportNext);
   }
 
   /** Notes a message that has begun to wait. */
@@ -36,7 +52,9 @@ final class Expiry {
         earliest.add(NEVER);
       }
       earliest.set(chunk, Math.min(earliest.get(chunk), expiration));
-      alarm.ringBy(Math.max(expiration, quietUntilMs));
+      if (!sweeping) {
+        alarm.ringBy(expiration);
+      }
     }
   }
 
@@ -46,34 +64,70 @@ final class Expiry {
     if (expiration == 0 || expiration > queues.scheduler().nowMs()) {
       return false;
     }
-    queues.expire(slot);
+    LocalQueue queue = queues.of(slot);
+    if (queue == null) {
+      return false; // The purge of its deleted queue will come to it.
+    }
+    queue.backlog.unlink(slot);
+    expire(slot);
     return true;
   }
 
-  /** Sweeps one chunk in a turn. */
-  private void sweepFrom(int first) {
-    long nowMs = queues.scheduler().nowMs();
-    quietUntilMs = nowMs + SWEEP_INTERVAL_MS;
-    for (int chunk = first; chunk < earliest.size(); chunk++) {
-      if (earliest.get(chunk) <= nowMs) {
-        sweep(chunk);
-        int next = chunk + 1;
-        queues.scheduler().soon(() -> sweepFrom(next));
-        return;
-      }
-      alarm.ringBy(Math.max(earliest.get(chunk), quietUntilMs));
+  /** Removes a message that is in no lane, after its report if it has one. */
+  void expire(int slot) {
+    if (slots.has(slot, Slots.REPORTED)) {
+      unreported.add(slot);
+      reports.start();
+    } else {
+      queues.remove(slot);
     }
   }
 
-  private void sweep(int chunk) {
-    earliest.set(chunk, NEVER);
-    for (int slot = chunk * Slots.CHUNK; slot < (chunk + 1) * Slots.CHUNK; slot++) {
-      if (slots.holdsMessage(slot) && slots.isLinked(slot) && queues.of(slot) != null) {
-        boolean busy = queues.bodies().readsUnderWay() >= MAX_READS_UNDER_WAY;
-        if ((busy && slots.has(slot, Slots.REPORTED)) || !expireIfDue(slot)) {
-          watch(slot);
-        }
+  private boolean reportNext() {
+    if (unreported.isEmpty()) {
+      return false;
+    }
+    int slot = unreported.removeFirst();
+    reports.read(
+        slot,
+        message -> {
+          disposal.expired(message);
+          queues.remove(slot);
+        });
+    return true;
+  }
+
+  private void startSweep() {
+    sweeping = true;
+    nextSlot = 0;
+    jobs.start(this::sweepStep);
+  }
+
+  /** Looks at one slot, or skips a chunk in which nothing is due. */
+  private boolean sweepStep() {
+    int chunk = nextSlot / Slots.CHUNK;
+    if (chunk == earliest.size()) {
+      queues.scheduler().after(SWEEP_PAUSE_MS, this::endPause);
+      return false;
+    }
+    if (nextSlot % Slots.CHUNK == 0) {
+      if (earliest.get(chunk) > queues.scheduler().nowMs()) {
+        nextSlot += Slots.CHUNK;
+        return true;
       }
+      earliest.set(chunk, NEVER);
+    }
+    int slot = nextSlot++;
+    if (slots.holdsMessage(slot) && slots.isLinked(slot) && !expireIfDue(slot)) {
+      watch(slot);
+    }
+    return true;
+  }
+
+  private void endPause() {
+    sweeping = false;
+    for (int chunk = 0; chunk < earliest.size(); chunk++) {
+      alarm.ringBy(earliest.get(chunk));
     }
   }
 }

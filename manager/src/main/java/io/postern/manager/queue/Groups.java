@@ -1,103 +1,227 @@
 package io.postern.manager.queue;
 
-import com.carrotsearch.hppc.IntObjectHashMap;
+import com.carrotsearch.hppc.IntHashSet;
+import io.postern.manager.state.Slots;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.PropertyNames;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pins each message group of one queue to one reader. A group moves to another only when none of
- * its messages is out, so they are never worked on side by side or out of order.
+ * its messages is out, so they are never worked on side by side or out of order. The maps are trees
+ * because a hash table never gives memory back.
  *
  * <p>Owned by the core's thread.
  */
 final class Groups {
-  /** Past this many, the group that has been idle longest loses its pin. */
-  private static final int MAX_PINS = 100_000;
+  /** The heap of a pin with its entries in three collections, beside the text of its name. */
+  private static final int PIN_BYTES = 240;
 
-  private final Map<String, Pin> pins = new LinkedHashMap<>(16, 0.75f, true);
-  private final IntObjectHashMap<Pin> out = new IntObjectHashMap<>();
-  private final Runnable rescan;
+  private static final int OUT_BYTES = 56;
+  private static final int SKIPPED_SET_BYTES = 120;
+  private static final int SKIPPED_BYTES = 16;
 
-  private static final class Pin {
-    final String group;
-    final Reader owner;
-    int out;
-    int delayed;
-    boolean ended;
+  /** A pin that has been in the way of more messages has every reader start again. */
+  private static final int MAX_SKIPPED = 4096;
 
-    /** Whether some reader has passed over a message because of this pin. */
-    boolean inTheWay;
+  private final LocalQueue queue;
+  private final Slots slots;
+  private final IdlePins idlePins;
+  private final Account outMemory;
+  private final Account skippedMemory;
+  private final Map<String, Pin> pins = new TreeMap<>();
 
-    Pin(String group, Reader owner) {
+  /** The pin of each message that is out. */
+  private final Map<Integer, Pin> out = new TreeMap<>();
+
+  /** The tie between one group and its reader. */
+  final class Pin {
+    private final String group;
+
+    /** Null once that reader has left. */
+    private @Nullable Reader owner;
+
+    private int messagesOut;
+    private int messagesDelayed;
+    private boolean ended;
+
+    /** The waiting messages that some reader has passed over because of this pin. */
+    private @Nullable IntHashSet skipped;
+
+    private int mostSkipped;
+    private boolean skippedTooMany;
+
+    private Pin(String group) {
       this.group = group;
-      this.owner = owner;
+    }
+
+    /** The one reader that may take the group's messages now, if any may. */
+    @Nullable Reader taker() {
+      return messagesDelayed > 0 ? null : owner;
+    }
+
+    long bytes() {
+      return PIN_BYTES + 2L * group.length();
+    }
+
+    /** Frees a group that has no message out. */
+    void drop() {
+      pins.remove(group);
+      idlePins.remove(this);
+      if (owner != null) {
+        owner.pins.remove(group);
+      }
+      revisitSkipped(this);
     }
   }
 
-  /** Takes what to do when messages that readers passed over may have become theirs to take. */
-  Groups(Runnable rescan) {
-    this.rescan = rescan;
+  Groups(LocalQueue queue, Queues queues) {
+    this.queue = queue;
+    slots = queues.slots();
+    idlePins = queues.idlePins();
+    outMemory = queues.budget().account(Use.HELD);
+    skippedMemory = queues.budget().account(Use.INDEXES);
+  }
+
+  private static String groupOf(Envelope message) {
+    return String.valueOf(message.property(PropertyNames.GROUP_ID));
+  }
+
+  /** The pin of a grouped message's group, if it has one. */
+  @Nullable Pin pinOf(Envelope message) {
+    return pins.get(groupOf(message));
   }
 
   /** Whether a reader may have a grouped message. If so, the message counts as out from now. */
   boolean claim(int slot, Envelope message, Reader reader) {
-    String group = String.valueOf(message.property(PropertyNames.GROUP_ID));
-    Pin pin = pins.computeIfAbsent(group, name -> new Pin(name, reader));
-    if (pin.owner != reader || pin.delayed > 0) {
-      pin.inTheWay = true;
+    String group = groupOf(message);
+    Pin pin = pins.get(group);
+    if (pin == null) {
+      pin = new Pin(group);
+      pin.owner = reader;
+      pins.put(group, pin);
+      reader.pins.put(group, pin);
+    } else if (pin.taker() != reader) {
+      skip(pin, slot);
       return false;
     }
-    pin.out++;
     pin.ended =
         (message.property(PropertyNames.GROUP_SEQUENCE) instanceof Integer number && number < 0)
             || Boolean.TRUE.equals(message.property(PropertyNames.LAST_IN_GROUP));
-    out.put(slot, pin);
-    if (pins.size() > MAX_PINS) {
-      pins.values().stream().filter(idle -> idle.out == 0).findFirst().ifPresent(this::unpin);
-    }
+    countOut(pin, slot);
     return true;
+  }
+
+  /** Keeps a group from every reader until a message that was out before a restart is settled. */
+  void recoverOut(int slot, Envelope message) {
+    countOut(pins.computeIfAbsent(groupOf(message), Pin::new), slot);
+  }
+
+  private void countOut(Pin pin, int slot) {
+    if (pin.messagesOut++ == 0) {
+      idlePins.remove(pin);
+      outMemory.add(pin.bytes());
+    }
+    if (pin.skipped != null) {
+      pin.skipped.remove(slot);
+    }
+    out.put(slot, pin);
+    outMemory.add(OUT_BYTES);
+  }
+
+  /** Notes that a reader passes over a waiting message because of a pin. */
+  void skip(Pin pin, int slot) {
+    if (pin.skippedTooMany || (pin.skipped != null && pin.skipped.contains(slot))) {
+      return;
+    }
+    if (pin.skipped == null || pin.skipped.size() == pin.mostSkipped) {
+      long more = skippedBytes(pin.mostSkipped + 1) - skippedBytes(pin.mostSkipped);
+      if (pin.mostSkipped == MAX_SKIPPED || !skippedMemory.tryAdd(more)) {
+        forgetSkipped(pin);
+        pin.skippedTooMany = true;
+        return;
+      }
+      pin.mostSkipped++;
+    }
+    if (pin.skipped == null) {
+      pin.skipped = new IntHashSet();
+    }
+    pin.skipped.add(slot);
+  }
+
+  private static long skippedBytes(int messages) {
+    return messages == 0 ? 0 : SKIPPED_SET_BYTES + (long) messages * SKIPPED_BYTES;
+  }
+
+  private void forgetSkipped(Pin pin) {
+    skippedMemory.add(-skippedBytes(pin.mostSkipped));
+    pin.skipped = null;
+    pin.mostSkipped = 0;
+    pin.skippedTooMany = false;
+  }
+
+  /** Has readers look again at the messages that a pin kept from them. */
+  private void revisitSkipped(Pin pin) {
+    if (pin.skippedTooMany) {
+      queue.backlog.cursors.rewindAll();
+    } else if (pin.skipped != null) {
+      for (int slot : pin.skipped.toArray()) {
+        if (slots.holdsMessage(slot) && slots.queue(slot) == queue.id() && slots.isLinked(slot)) {
+          queue.backlog.cursors.revisit(slot);
+        }
+      }
+    } else {
+      return;
+    }
+    forgetSkipped(pin);
+    queue.dispatcher.messageAvailable();
   }
 
   /** A message was removed, or is back in its lane. */
   void settled(int slot) {
     Pin pin = out.isEmpty() ? null : out.remove(slot);
-    if (pin != null && --pin.out == 0 && (pin.ended || !pin.owner.attached)) {
-      unpin(pin);
+    if (pin == null) {
+      return;
+    }
+    outMemory.add(-OUT_BYTES);
+    if (--pin.messagesOut == 0) {
+      outMemory.add(-pin.bytes());
+      if (pin.ended || pin.owner == null) {
+        pin.drop();
+      } else {
+        idlePins.add(pin);
+      }
     }
   }
 
   /** Holds back the rest of a message's group while its redelivery is delayed, or lets it go. */
   void delayed(int slot, boolean delayed) {
     Pin pin = out.get(slot);
-    if (pin != null) {
-      pin.delayed += delayed ? 1 : -1;
-      if (pin.delayed == 0 && pin.inTheWay) {
-        rescan.run();
+    if (pin != null && pin.owner != null) {
+      pin.messagesDelayed += delayed ? 1 : -1;
+      if (pin.messagesDelayed == 0) {
+        revisitSkipped(pin);
       }
     }
   }
 
   void detached(Reader reader) {
-    boolean freed = false;
-    for (Iterator<Pin> all = pins.values().iterator(); all.hasNext(); ) {
-      Pin pin = all.next();
-      if (pin.owner == reader && pin.out == 0) {
-        all.remove();
-        freed |= pin.inTheWay;
+    for (Pin pin : reader.pins.values()) {
+      pin.owner = null;
+      if (pin.messagesOut == 0) {
+        pin.drop();
       }
     }
-    if (freed) {
-      rescan.run();
-    }
+    reader.pins.clear();
   }
 
-  private void unpin(Pin pin) {
-    pins.remove(pin.group);
-    if (pin.inTheWay) {
-      rescan.run();
-    }
+  /** The queue has been deleted and has no readers, so it hears of no more settlements. */
+  void clear() {
+    List.copyOf(out.keySet()).forEach(this::settled);
   }
 }

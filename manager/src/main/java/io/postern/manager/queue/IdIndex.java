@@ -10,79 +10,127 @@ import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
 
-/** Finds waiting messages by the hash of an id, in delivery order. Owned by the core's thread. */
+/**
+ * Finds waiting messages by the hash of an id, in delivery order. It follows every change from the
+ * start, and takes in the messages that were there before one step at a time. It discards itself
+ * when the memory budget has no room for it to grow.
+ *
+ * <p>Owned by the core's thread.
+ */
 final class IdIndex {
-  /** Heap for a message whose id is its own, with room for the table to double. */
-  private static final int LONE_BYTES = 32;
+  /** Heap for an id, with room for its table to double. The tables never shrink. */
+  private static final int ID_BYTES = 32;
 
   /** Heap for each message that shares an id, and again for their set. */
   private static final int SHARED_BYTES = 64;
 
+  /** Ids that come in pairs take the most. */
+  static final int MAX_BYTES_A_MESSAGE = ID_BYTES + 3 * SHARED_BYTES / 2;
+
   private final Slots slots;
   private final IntUnaryOperator hashOf;
+  private final Cursors cursors;
+  private final Account memory;
   private final Comparator<Integer> deliveryOrder;
+  private final Cursor built = new Cursor(false);
 
   /** Most ids are on one message, which then costs two ints. */
   private final IntIntHashMap lone = new IntIntHashMap();
 
   private final IntObjectHashMap<TreeSet<Integer>> shared = new IntObjectHashMap<>();
 
-  private final Account memory;
+  private int mostIds;
+  private boolean complete;
+  private boolean discarded;
 
-  IdIndex(Slots slots, IntUnaryOperator hashOf, Account memory) {
-    this.memory = memory;
+  IdIndex(Slots slots, IntUnaryOperator hashOf, Cursors cursors, Account memory) {
     this.slots = slots;
     this.hashOf = hashOf;
-    deliveryOrder =
-        Comparator.<Integer>comparingInt(slot -> -slots.lane(slot))
-            .thenComparingLong(slots::sequence);
+    this.cursors = cursors;
+    this.memory = memory;
+    deliveryOrder = Comparator.comparing(slot -> OrderKey.of(slots, slot));
   }
 
+  /** Whether it has every waiting message, so that {@link #next} can be trusted. */
+  boolean isComplete() {
+    return complete;
+  }
+
+  boolean isDiscarded() {
+    return discarded;
+  }
+
+  /** Takes in one more of the messages that waited before it was begun. */
+  void buildStep() {
+    int slot = cursors.next(built);
+    if (slot == NONE) {
+      complete = true;
+    } else {
+      cursors.pass(built, slot);
+      add(slot);
+    }
+  }
+
+  /** Adds a message, unless it is there. */
   void add(int slot) {
     int hash = hashOf.applyAsInt(slot);
-    if (hash == 0) {
+    if (hash == 0 || discarded) {
       return;
     }
     TreeSet<Integer> others = shared.get(hash);
-    if (others == null) {
-      if (lone.putIfAbsent(hash, slot)) {
-        count(LONE_BYTES);
+    if (others != null) {
+      if (!others.contains(slot) && reserve(SHARED_BYTES)) {
+        others.add(slot);
+      }
+    } else if (!lone.containsKey(hash)) {
+      addId(hash, slot);
+    } else if (lone.get(hash) != slot && reserve(3 * SHARED_BYTES)) {
+      TreeSet<Integer> both = new TreeSet<>(deliveryOrder);
+      both.add(lone.remove(hash));
+      both.add(slot);
+      shared.put(hash, both);
+    }
+  }
+
+  private void addId(int hash, int slot) {
+    if (lone.size() + shared.size() == mostIds) {
+      if (!reserve(ID_BYTES)) {
         return;
       }
-      others = new TreeSet<>(deliveryOrder);
-      others.add(lone.remove(hash));
-      shared.put(hash, others);
-      count(2 * SHARED_BYTES - LONE_BYTES);
+      mostIds++;
     }
-    others.add(slot);
-    count(SHARED_BYTES);
+    lone.put(hash, slot);
   }
 
+  private boolean reserve(int bytes) {
+    if (!memory.tryAdd(bytes)) {
+      discard();
+    }
+    return !discarded;
+  }
+
+  /** Removes a message, if it is there. */
   void remove(int slot) {
     int hash = hashOf.applyAsInt(slot);
-    if (hash == 0) {
-      return;
-    }
     TreeSet<Integer> others = shared.get(hash);
     if (others == null) {
-      lone.remove(hash);
-      count(-LONE_BYTES);
-      return;
-    }
-    others.remove(slot);
-    count(-SHARED_BYTES);
-    if (others.isEmpty()) {
-      shared.remove(hash);
-      count(-SHARED_BYTES);
+      if (lone.getOrDefault(hash, NONE) == slot) {
+        lone.remove(hash);
+      }
+    } else if (others.remove(slot)) {
+      memory.add(-SHARED_BYTES);
+      if (others.isEmpty()) {
+        shared.remove(hash);
+        memory.add(-SHARED_BYTES);
+      }
     }
   }
 
-  private void count(long change) {
-    memory.add(change);
-  }
-
-  /** Stops counting its heap, for an index that is given up while it has entries. */
   void discard() {
+    discarded = true;
+    complete = false;
+    lone.release();
+    shared.release();
     memory.set(0);
   }
 

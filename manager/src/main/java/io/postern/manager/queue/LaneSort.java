@@ -19,7 +19,7 @@ final class LaneSort {
     for (int rest = head; rest != NONE; ) {
       int run = rest;
       int end = run;
-      while (slots.next(end) != NONE && slots.sequence(slots.next(end)) > slots.sequence(end)) {
+      while (slots.next(end) != NONE && isBefore(slots, end, slots.next(end))) {
         end = slots.next(end);
       }
       rest = slots.next(end);
@@ -34,13 +34,17 @@ final class LaneSort {
     return Arrays.stream(merged).reduce(NONE, (one, other) -> merge(slots, one, other));
   }
 
+  private static boolean isBefore(Slots slots, int one, int other) {
+    return OrderKey.compare(slots.sequence(one), one, slots.sequence(other), other) < 0;
+  }
+
   private static int merge(Slots slots, int one, int other) {
     int head = NONE;
     int tail = NONE;
     int left = one;
     int right = other;
     while (left != NONE && right != NONE) {
-      int least = slots.sequence(left) < slots.sequence(right) ? left : right;
+      int least = isBefore(slots, left, right) ? left : right;
       if (least == left) {
         left = slots.next(left);
       } else {

@@ -17,7 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 public final class LocalQueue {
   final Backlog backlog;
-  final Groups groups = new Groups(this::rescan);
+  final Groups groups;
   final Dispatcher dispatcher;
 
   final Timetable delayed;
@@ -36,6 +36,7 @@ public final class LocalQueue {
   private int takers;
   private boolean takenAlone;
   private int uncommitted;
+  private int delayedRedeliveries;
   private long visibleAfter;
   private boolean deleted;
 
@@ -43,7 +44,8 @@ public final class LocalQueue {
     this.id = id;
     this.durable = durable;
     settings = QueueSettings.of(definition);
-    backlog = new Backlog(queues.slots());
+    backlog = new Backlog(queues.slots(), queues.budget());
+    groups = new Groups(this, queues);
     dispatcher = new Dispatcher(this, queues);
     delayed = new Timetable(queues.slots(), queues.scheduler(), queues::mature);
   }
@@ -126,7 +128,23 @@ public final class LocalQueue {
 
   public void redefine(Definition definition) {
     settings = QueueSettings.of(definition);
-    dispatcher.wake();
+    dispatcher.redefined();
+  }
+
+  /** A message begins, or ends, its wait for redelivery. */
+  void redeliveryDelayed(int slot, boolean waits) {
+    groups.delayed(slot, waits);
+    delayedRedeliveries += waits ? 1 : -1;
+    dispatcher.reviewHold();
+  }
+
+  /**
+   * Whether so many messages wait for redelivery that no other may be taken. That keeps a lone
+   * consumer's order, and keeps an outage from using up the backouts of a whole backlog.
+   */
+  boolean awaitsRedelivery() {
+    return delayedRedeliveries > 0
+        && delayedRedeliveries >= settings.maxDelayedRedeliveries(takers);
   }
 
   public void watch(Watcher watcher) {
@@ -159,21 +177,36 @@ public final class LocalQueue {
     dispatcher.add(reader);
   }
 
-  /** Has a reader look at every waiting message again. */
-  public void rewind(Reader reader) {
-    backlog.rewind(reader.cursor);
-    wake(reader);
+  /** Has a watcher be given every waiting message that its filter accepts again. */
+  public void rewind(Reader watcher) {
+    if (watcher.firstMatch != null) {
+      backlog.cursors.copy(watcher.firstMatch, watcher.cursor);
+      forgetFirstMatch(watcher);
+    }
+    wake(watcher);
   }
 
-  private void rescan() {
-    readers.stream().filter(Reader::takes).forEach(this::rewind);
+  /** Remembers where a watcher's filter first accepts, so that a rewind need go no further back. */
+  void markFirstMatch(Reader reader) {
+    if (reader.access == Reader.Access.WATCH && reader.firstMatch == null) {
+      reader.firstMatch = new Cursor(true);
+      backlog.cursors.copy(reader.cursor, reader.firstMatch);
+    }
+  }
+
+  private void forgetFirstMatch(Reader reader) {
+    if (reader.firstMatch != null) {
+      backlog.cursors.rewind(reader.firstMatch);
+      reader.firstMatch = null;
+    }
   }
 
   public void detach(Reader reader) {
     if (readers.remove(reader)) {
       reader.attached = false;
       dispatcher.remove(reader);
-      backlog.rewind(reader.cursor);
+      backlog.cursors.rewind(reader.cursor);
+      forgetFirstMatch(reader);
       groups.detached(reader);
       takers -= reader.takes() ? 1 : 0;
       takersChanged(reader);
@@ -182,6 +215,7 @@ public final class LocalQueue {
 
   private void takersChanged(Reader reader) {
     if (reader.takes()) {
+      dispatcher.reviewHold();
       watchers.forEach(Watcher::takersChanged);
     }
   }
@@ -192,6 +226,7 @@ public final class LocalQueue {
     if (!readers.isEmpty()) {
       dismissReaders(Reason.UNKNOWN_OBJECT_NAME.because("Queue " + name() + " has been deleted"));
     }
+    groups.clear();
   }
 
   /** Lets go of every reader, and tells each why. */

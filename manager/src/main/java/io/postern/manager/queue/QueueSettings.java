@@ -39,9 +39,13 @@ public record QueueSettings(
     return threshold > 0 && backouts >= threshold;
   }
 
-  /** Whether the whole queue waits while one message's redelivery is delayed. */
-  boolean keepsStrictOrder() {
-    return definition.is(RDLVSEQ, "STRICT");
+  /** How many messages may wait out a redelivery delay before the queue hands out no more. */
+  int maxDelayedRedeliveries(int takers) {
+    return switch (definition.text(RDLVSEQ)) {
+      case "RELAXED" -> Integer.MAX_VALUE;
+      case "STRICT" -> 1;
+      default -> Math.max(1, takers);
+    };
   }
 
   long redeliveryDelayMs(int backouts) {

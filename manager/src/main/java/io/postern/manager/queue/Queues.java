@@ -34,31 +34,41 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Queues {
   /** The heap of an empty queue, with its definition and its place in the catalog. */
-  public static final int QUEUE_BYTES = 2500;
+  public static final int QUEUE_BYTES = 3500;
 
-  private static final int MAX_READS_UNDER_WAY = 64;
+  /** A step of dispatch is about one look at one message. */
+  private static final int STEPS_A_DISPATCH = 16_384;
+
+  /** The most steps that one queue takes before the next has its turn. */
+  private static final int STEPS_A_QUEUE = 8192;
+
+  /** What each new message adds to the next dispatch, so that readers can keep up with senders. */
+  private static final int STEPS_A_MESSAGE = 8;
 
   private final Log log;
   private final Slots slots;
   private final Bodies bodies;
   private final Scheduler scheduler;
   private final LongJobs jobs;
-  private final Disposal disposal;
   private final Expiry expiry;
   private final Redelivery redelivery;
+  private final Returns returns;
+  private final IdlePins idlePins;
   private final IntObjectHashMap<LocalQueue> byId = new IntObjectHashMap<>();
   private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
   private int lastId;
+  private long admitted;
 
   public Queues(Log log, Bodies bodies, Scheduler scheduler, LongJobs jobs, Disposal disposal) {
     this.jobs = jobs;
     this.log = log;
     this.bodies = bodies;
     this.scheduler = scheduler;
-    this.disposal = disposal;
     slots = log.state().slots();
-    expiry = new Expiry(this);
-    redelivery = new Redelivery(this, log, disposal);
+    expiry = new Expiry(this, jobs, disposal);
+    redelivery = new Redelivery(this, log, jobs, disposal);
+    returns = new Returns(this, redelivery);
+    idlePins = new IdlePins(log.budget());
   }
 
   public Slots slots() {
@@ -79,6 +89,10 @@ public final class Queues {
 
   Expiry expiry() {
     return expiry;
+  }
+
+  IdlePins idlePins() {
+    return idlePins;
   }
 
   /** Makes an empty queue. Recovery must be over, or the id could be a stored message's. */
@@ -134,7 +148,8 @@ public final class Queues {
    * @param held the slots that prepared transactions and channels in doubt have claimed
    */
   public void recover(IntContainer held) {
-    SlotChain unplaced = new SlotChain(slots);
+    SlotChain orphans = new SlotChain(slots);
+    GroupRecovery groups = new GroupRecovery(slots, jobs, bodies);
     for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
       lastId = Math.max(lastId, slots.queue(slot));
       LocalQueue queue = of(slot);
@@ -142,17 +157,21 @@ public final class Queues {
         queue.depth++;
       }
       if (held.contains(slot)) {
+        if (queue != null && slots.has(slot, Slots.HANDED)) {
+          groups.add(slot, queue);
+        }
         continue;
       }
       if (slots.has(slot, Slots.HANDED)) {
         // The journal need not hear of this: another restart would come to the same result.
         log.write(new Returned(slot, slots.backouts(slot), true), false);
       }
-      if (queue != null && slots.has(slot, Slots.DELAYED)) {
+      if (queue == null) {
+        orphans.add(slot);
+      } else if (slots.has(slot, Slots.DELAYED)) {
         admit(slot);
-      } else if (queue == null
-          || (slots.backouts(slot) > 0 && queue.settings().isPoison(slots.backouts(slot)))) {
-        unplaced.add(slot);
+      } else if (slots.backouts(slot) > 0 && queue.settings().isPoison(slots.backouts(slot))) {
+        redelivery.addPoison(slot, queue);
       } else {
         queue.backlog.gather(slot, queue.laneFor(slots.priority(slot)));
         expiry.watch(slot);
@@ -162,27 +181,20 @@ public final class Queues {
       queue.value.backlog.sort();
     }
     // Recovery may run on another thread than the one that hears of reads, so it starts none.
-    scheduler.soon(() -> jobs.start(() -> placeNext(unplaced)));
+    scheduler.soon(
+        () -> {
+          groups.start();
+          redelivery.movePoison();
+          jobs.start(() -> removeNext(orphans));
+        });
   }
 
-  /** Disposes of one recovered message whose queue is gone, or that was about to be backed out. */
-  private boolean placeNext(SlotChain unplaced) {
-    if (unplaced.isEmpty()) {
+  private boolean removeNext(SlotChain orphans) {
+    if (orphans.isEmpty()) {
       return false;
     }
-    if (bodies.readsUnderWay() >= MAX_READS_UNDER_WAY) {
-      scheduler.after(1, () -> jobs.start(() -> placeNext(unplaced)));
-      return false;
-    }
-    moveOrRelink(unplaced.removeFirst());
+    remove(orphans.removeFirst());
     return true;
-  }
-
-  private void moveOrRelink(int slot) {
-    LocalQueue queue = of(slot);
-    if (queue == null || !redelivery.moveIfPoison(slot, queue)) {
-      relink(slot);
-    }
   }
 
   /**
@@ -226,6 +238,7 @@ public final class Queues {
       byId.get(slots.queue(slot)).delayed.add(slot);
       return;
     }
+    admitted++;
     LocalQueue queue = link(slot);
     if (queue != null && !queue.watchers.isEmpty()) {
       queue.watchers.forEach(watcher -> watcher.arrived(slot, slots.body(slot)));
@@ -263,7 +276,7 @@ public final class Queues {
     } else {
       queue.backlog.insert(slot, queue.laneFor(slots.priority(slot)));
       expiry.watch(slot);
-      queue.dispatcher.wake();
+      queue.dispatcher.messageAvailable();
     }
     return queue;
   }
@@ -278,13 +291,12 @@ public final class Queues {
     return slots.backouts(slot) + (slots.has(slot, Slots.DOUBTED) ? 2 : 1);
   }
 
+  /**
+   * Returns a message that was taken. Of many, the rest follow in later turns, and their queues
+   * deliver nothing until then.
+   */
   public void giveBack(int slot, Fate fate) {
-    LocalQueue queue = of(slot);
-    if (queue == null) {
-      remove(slot);
-    } else {
-      redelivery.giveBack(slot, queue, fate);
-    }
+    returns.add(slot, fate);
   }
 
   public void remove(int slot) {
@@ -301,36 +313,31 @@ public final class Queues {
     log.change(slot, new Removed(slot));
   }
 
-  /** Removes a message whose time is up, whether it is waiting or held. */
+  /** Removes a message that was taken, and whose time is up. */
   public void expire(int slot) {
-    if (slots.isLinked(slot)) {
-      byId.get(slots.queue(slot)).backlog.unlink(slot);
-    }
-    if (slots.has(slot, Slots.REPORTED)) {
-      bodies.withContent(
-          slot,
-          message -> {
-            disposal.expired(message);
-            remove(slot);
-          });
-    } else {
-      remove(slot);
-    }
+    expiry.expire(slot);
   }
 
   void schedule(Dispatcher dispatcher) {
     awake.add(dispatcher);
   }
 
-  public boolean hasNews() {
-    return !awake.isEmpty();
+  void scheduleFirst(Dispatcher dispatcher) {
+    awake.addFirst(dispatcher);
   }
 
-  /** Gives every queue that has news its turn with its readers. */
-  public void dispatch() {
+  /** Whether {@link #dispatch} has work. */
+  public boolean hasNews() {
+    return !awake.isEmpty() || !returns.isEmpty();
+  }
 
-    for (Dispatcher next = awake.poll(); next != null; next = awake.poll()) {
-      next.run();
+  /** Gives the queues that have news their turns with their readers, for a limited time. */
+  public void dispatch() {
+    returns.nextSlice();
+    long stepsLeft = STEPS_A_DISPATCH + admitted * STEPS_A_MESSAGE;
+    admitted = 0;
+    while (stepsLeft > 0 && !awake.isEmpty()) {
+      stepsLeft -= awake.remove().run(STEPS_A_QUEUE);
     }
   }
 }

@@ -2,6 +2,10 @@ package io.postern.manager.queue;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Whoever a queue hands messages to: a client's consumer or browser, a channel, a trigger.
@@ -12,11 +16,22 @@ public abstract class Reader {
   protected final Filter filter;
   final Access access;
   final Cursor cursor;
+  final IdLookup idLookup;
+
+  /** The groups that are pinned to it, by name. */
+  final Map<String, Groups.Pin> pins = new TreeMap<>();
+
   boolean attached;
   boolean ready;
 
-  /** Whether it finds its messages by their id, and not with its cursor. */
-  boolean indexed;
+  /** Orders the idle readers by how long they have waited. It is zero for any other. */
+  long idleSince;
+
+  /** The set that it is in while it is watching, held or blocked. See {@link Dispatcher}. */
+  @Nullable Set<Reader> waitingWith;
+
+  /** For a watcher, where its cursor was when it was first given a message since it rewound. */
+  @Nullable Cursor firstMatch;
 
   /** What a reader does to the messages that it is given. */
   public enum Access {
@@ -34,11 +49,15 @@ public abstract class Reader {
     this.filter = filter;
     this.access = access;
     cursor = new Cursor(access != Access.BROWSE);
-    indexed = takes() && filter.idHash() != 0;
+    idLookup = new IdLookup(takes() ? filter.idHash() : 0);
   }
 
   public final boolean takes() {
     return access == Access.TAKE || access == Access.TAKE_ALONE;
+  }
+
+  final boolean isIdle() {
+    return idleSince != 0;
   }
 
   /** Whether it has room for another message. When that turns true, it must wake its queue. */

@@ -3,6 +3,8 @@ package io.postern.manager.queue;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
+import io.postern.manager.turn.LongJobs;
+import io.postern.transport.message.Envelope;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -22,25 +24,35 @@ final class Redelivery {
   private final Disposal disposal;
   private final Map<Delay, DelayLine> lines = new HashMap<>();
 
-  private record Delay(LocalQueue queue, int ms, boolean strict) {}
+  /** The messages to be moved. Each suspends its queue, in case it has to stay after all. */
+  private final SlotChain poisoned;
 
-  Redelivery(Queues queues, Log log, Disposal disposal) {
+  private final PacedReads moves;
+
+  private record Delay(LocalQueue queue, int ms) {}
+
+  Redelivery(Queues queues, Log log, LongJobs jobs, Disposal disposal) {
     this.queues = queues;
     this.log = log;
     this.disposal = disposal;
     slots = queues.slots();
+    poisoned = new SlotChain(slots);
+    moves = new PacedReads(jobs, queues.bodies(), this::moveNext);
   }
 
   void giveBack(int slot, LocalQueue queue, Fate fate) {
     count(slot, fate);
     if (fate != Fate.BACKED_OUT) {
       queues.relink(slot);
-    } else if (!moveIfPoison(slot, queue)) {
+    } else if (queue.settings().isPoison(slots.backouts(slot))) {
+      addPoison(slot, queue);
+      movePoison();
+    } else {
       delay(slot, queue, queue.settings().redeliveryDelayMs(slots.backouts(slot)));
     }
   }
 
-  void count(int slot, Fate fate) {
+  private void count(int slot, Fate fate) {
     if (fate != Fate.UNSEEN || slots.has(slot, Slots.HANDED)) {
       int backouts = slots.backouts(slot) + (fate == Fate.BACKED_OUT ? 1 : 0);
       boolean doubted = fate == Fate.DOUBTED || slots.has(slot, Slots.DOUBTED);
@@ -48,29 +60,40 @@ final class Redelivery {
     }
   }
 
+  /** Takes charge of a message that has reached its queue's backout threshold. */
+  void addPoison(int slot, LocalQueue queue) {
+    queue.dispatcher.suspend();
+    poisoned.add(slot);
+  }
+
   /**
-   * Takes charge of a message that has reached its queue's backout threshold. With its content in
-   * memory, the move is in the same group as the rollback. Otherwise it follows a read, and
-   * recovery asks again if a crash comes between.
+   * Starts to move those messages. A few whose content is in memory are moved in the same group as
+   * their rollback. The rest follow, and recovery asks again if a crash comes between.
    */
-  boolean moveIfPoison(int slot, LocalQueue queue) {
-    int backouts = slots.backouts(slot);
-    if (backouts == 0 || !queue.settings().isPoison(backouts)) {
+  void movePoison() {
+    moves.start();
+  }
+
+  private boolean moveNext() {
+    if (poisoned.isEmpty()) {
       return false;
     }
-    queues
-        .bodies()
-        .withContent(
-            slot,
-            message -> {
-              if (disposal.backOut(message, queue)) {
-                queues.remove(slot);
-              } else {
-                long delayMs = queue.settings().redeliveryDelayMs(backouts);
-                delay(slot, queue, Math.max(STUCK_DELAY_MS, delayMs));
-              }
-            });
+    int slot = poisoned.removeFirst();
+    moves.read(slot, message -> move(slot, message));
     return true;
+  }
+
+  private void move(int slot, Envelope message) {
+    LocalQueue queue = queues.of(slot);
+    if (queue == null || disposal.backOut(message, queue)) {
+      queues.remove(slot);
+    } else {
+      long delayMs = queue.settings().redeliveryDelayMs(slots.backouts(slot));
+      delay(slot, queue, Math.max(STUCK_DELAY_MS, delayMs));
+    }
+    if (queue != null) {
+      queue.dispatcher.resume();
+    }
   }
 
   private void delay(int slot, LocalQueue queue, long delayMs) {
@@ -78,9 +101,8 @@ final class Redelivery {
       queues.relink(slot);
       return;
     }
-    Delay delay = new Delay(queue, (int) delayMs, queue.settings().keepsStrictOrder());
-    holdBackOthers(slot, delay, true);
-    lines.computeIfAbsent(delay, this::newLine).add(slot);
+    queue.redeliveryDelayed(slot, true);
+    lines.computeIfAbsent(new Delay(queue, (int) delayMs), this::newLine).add(slot);
   }
 
   private DelayLine newLine(Delay delay) {
@@ -89,14 +111,7 @@ final class Redelivery {
 
   private void release(int slot, Delay delay) {
     lines.computeIfPresent(delay, (same, line) -> line.isEmpty() ? null : line);
-    holdBackOthers(slot, delay, false);
+    delay.queue().redeliveryDelayed(slot, false);
     queues.relink(slot);
-  }
-
-  private static void holdBackOthers(int slot, Delay delay, boolean held) {
-    delay.queue().groups.delayed(slot, held);
-    if (delay.strict()) {
-      delay.queue().dispatcher.pause(held);
-    }
   }
 }

@@ -38,6 +38,10 @@ final class Initiation implements Watcher {
     triggers.remove(trigger);
   }
 
+  boolean isDeleted() {
+    return queue.isDeleted();
+  }
+
   boolean isMonitored() {
     return monitored;
   }

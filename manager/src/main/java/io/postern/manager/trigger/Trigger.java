@@ -45,13 +45,16 @@ final class Trigger extends Reader implements Watcher {
   /** Whether it has fired since the queue was last left with no consumer. */
   private boolean fired;
 
+  /** When it last fired: by the wall clock to show, and by the monotonic one to time TRIGINT. */
   private long firedAtMs;
+
+  private long firedAtMonotonicMs;
   private long timesFired;
   private long removalsWhenFired;
   private int failures;
 
   Trigger(TriggerSettings settings, Initiation initiation, Slots slots, Scheduler scheduler) {
-    super(Filter.parse(settings.selector()), Access.WATCH);
+    super(Filter.parse(settings.selector()).fromPriority(settings.minPriority()), Access.WATCH);
     this.settings = settings;
     this.initiation = initiation;
     this.slots = slots;
@@ -118,7 +121,7 @@ final class Trigger extends Reader implements Watcher {
 
   @Override
   protected void deliver(int slot, Envelope message) {
-    if (slots.priority(slot) >= settings.minPriority() && ++found >= settings.depth()) {
+    if (++found >= settings.depth()) {
       fire();
     }
   }
@@ -132,6 +135,7 @@ final class Trigger extends Reader implements Watcher {
     awaitingProgram = queue.takers() == 0;
     fired = true;
     firedAtMs = scheduler.nowMs();
+    firedAtMonotonicMs = scheduler.monotonicMs();
     removalsWhenFired = queue.removals();
     if (initiation.put(this)) {
       outstanding++;
@@ -155,10 +159,6 @@ final class Trigger extends Reader implements Watcher {
 
   @Override
   public void arrived(int slot, @Nullable Envelope message) {
-    if (slots.next(slot) != Slots.NONE) {
-      // It was stored before others and shown after them, as by XA, so the browse may be past it.
-      recount();
-    }
     if (settings.every()) {
       // A message that is only on disk is left to the browse, which strands nothing.
       if (initiation.isMonitored()
@@ -166,7 +166,8 @@ final class Trigger extends Reader implements Watcher {
           && (message != null ? filter.accepts(message) : settings.selector().isBlank())) {
         fire();
       }
-    } else if (awaitingProgram && scheduler.nowMs() - firedAtMs >= settings.intervalMs()) {
+    } else if (awaitingProgram
+        && scheduler.monotonicMs() - firedAtMonotonicMs >= settings.intervalMs()) {
       rearm();
     }
   }

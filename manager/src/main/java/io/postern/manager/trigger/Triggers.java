@@ -16,11 +16,14 @@ import io.postern.transport.message.Envelope;
 import io.postern.transport.message.TriggerMessage;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,8 +39,11 @@ public final class Triggers {
   /** The queues that have TRIGGER, whether or not the objects that they name exist yet. */
   private final Map<String, Definition> wanted = new LinkedHashMap<>();
 
+  /** Those queues, by each name that their INITQ or PROCESS gives. */
+  private final Map<String, Set<String>> dependants = new HashMap<>();
+
   private final Map<String, Trigger> running = new HashMap<>();
-  private final Map<LocalQueue, Initiation> initiations = new HashMap<>();
+  private final Map<String, Initiation> initiations = new HashMap<>();
 
   public Triggers(Catalog catalog, Queues queues, Poster poster, Scheduler scheduler) {
     this.catalog = catalog;
@@ -68,28 +74,41 @@ public final class Triggers {
   }
 
   private void changed(Definition object) {
-    initiations.keySet().removeIf(LocalQueue::isDeleted);
     if (object.type() == ObjectType.QLOCAL) {
+      initiations.computeIfPresent(object.name(), (name, old) -> old.isDeleted() ? null : old);
       refresh(object.name());
     }
-    List<Definition> affected =
-        wanted.values().stream()
-            .filter(
-                queue ->
-                    object.type() == ObjectType.QMGR
-                        || queue.is(Attribute.INITQ, object.name())
-                        || queue.is(Attribute.PROCESS, object.name()))
-            .toList();
-    affected.forEach(queue -> refresh(queue.name()));
+    Set<String> affected =
+        object.type() == ObjectType.QMGR
+            ? wanted.keySet()
+            : dependants.getOrDefault(object.name(), Set.of());
+    List.copyOf(affected).forEach(this::refresh);
+  }
+
+  /** The names of the objects that a queue's trigger needs. */
+  private static List<String> needs(Definition queue) {
+    return List.of(queue.text(Attribute.INITQ), queue.text(Attribute.PROCESS));
+  }
+
+  private void want(String name, @Nullable Definition triggered) {
+    Definition old = triggered == null ? wanted.remove(name) : wanted.put(name, triggered);
+    if (old != null) {
+      for (String needed : needs(old)) {
+        dependants.computeIfPresent(
+            needed, (same, names) -> names.remove(name) && names.isEmpty() ? null : names);
+      }
+    }
+    if (triggered != null) {
+      for (String needed : needs(triggered)) {
+        dependants.computeIfAbsent(needed, absent -> new LinkedHashSet<>()).add(name);
+      }
+    }
   }
 
   private void refresh(String name) {
     LocalQueue queue = catalog.localQueue(name);
-    if (queue != null && TriggerSettings.isTriggered(queue.settings().definition())) {
-      wanted.put(name, queue.settings().definition());
-    } else {
-      wanted.remove(name);
-    }
+    Definition defined = queue == null ? null : queue.settings().definition();
+    want(name, defined != null && TriggerSettings.isTriggered(defined) ? defined : null);
     TriggerSettings settings = queue == null ? null : TriggerSettings.of(queue, catalog);
     Trigger old = running.get(name);
     if (Objects.equals(settings, old == null ? null : old.settings())) {
@@ -100,7 +119,8 @@ public final class Triggers {
       old.stop();
     }
     if (settings != null) {
-      Initiation initiation = initiations.computeIfAbsent(settings.initiationQueue(), this::watch);
+      LocalQueue target = settings.initiationQueue();
+      Initiation initiation = initiations.computeIfAbsent(target.name(), absent -> watch(target));
       Trigger trigger = new Trigger(settings, initiation, queues.slots(), scheduler);
       running.put(name, trigger);
       trigger.start();

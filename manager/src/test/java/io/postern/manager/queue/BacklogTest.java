@@ -10,6 +10,7 @@ import io.postern.manager.state.Slots;
 import io.postern.store.ChronicleJournal;
 import io.postern.store.Journal;
 import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -40,6 +41,7 @@ class BacklogTest {
   private final Random random = new Random(SEED);
   private final List<Integer> waiting = new ArrayList<>();
   private final List<Integer> taken = new ArrayList<>();
+  private final MemoryBudget budget = MemoryBudget.unlimited();
   private ChronicleJournal journal;
   private Log log;
   private Slots slots;
@@ -61,7 +63,7 @@ class BacklogTest {
               public void failed(Throwable cause) {}
             });
     slots = log.state().slots();
-    backlog = new Backlog(slots);
+    backlog = new Backlog(slots, budget);
     deliveryOrder =
         Comparator.<Integer>comparingInt(slot -> -slots.priority(slot))
             .thenComparingLong(slots::sequence);
@@ -104,14 +106,47 @@ class BacklogTest {
       change();
       passed.retainAll(waiting);
       for (int looks = random.nextInt(3); looks > 0; looks--) {
-        int next = backlog.firstAfter(cursor);
+        int next = backlog.cursors.next(cursor);
         assertThat(passed)
             .containsAll(next == Slots.NONE ? waiting : waiting.subList(0, waiting.indexOf(next)));
         if (next != Slots.NONE) {
-          backlog.pass(cursor, next);
+          backlog.cursors.pass(cursor, next);
           passed.add(next);
         }
       }
+    }
+  }
+
+  @Test
+  void aConsumersCursorLooksAgainOnlyAtWhatReturns() {
+    IntStream.range(0, 5000).forEach(i -> waiting.add(store()));
+    waiting.forEach(slot -> backlog.insert(slot, slots.priority(slot)));
+    Cursor cursor = new Cursor(true);
+    assertThat(walk(cursor)).hasSize(5000);
+    for (int round = 0; round < 50; round++) {
+      Collections.shuffle(waiting, random);
+      List<Integer> returned = waiting.subList(0, 1 + random.nextInt(200));
+      returned.forEach(backlog::unlink);
+      returned.forEach(slot -> backlog.insert(slot, slots.priority(slot)));
+      assertThat(walk(cursor)).isEqualTo(returned.stream().sorted(deliveryOrder).toList());
+    }
+    assertThat(walk()).isEqualTo(waiting.stream().sorted(deliveryOrder).toList());
+    waiting.forEach(backlog::unlink);
+    assertThat(budget.usedBytes(Use.INDEXES) + budget.usedBytes(Use.STORED)).isZero();
+  }
+
+  @Test
+  void anIndexThatIsBuiltWhileMessagesComeAndGoHasThemAll() {
+    IntStream.range(0, 500).forEach(i -> insert(store()));
+    IdIndex index = backlog.index(Filter.Id.CORRELATION);
+    while (!index.isComplete()) {
+      index.buildStep();
+      change();
+    }
+    for (int id = 0; id < 12; id++) {
+      int hash = Envelope.hashOf("c" + id);
+      assertThat(lookUp(Filter.Id.CORRELATION, hash))
+          .isEqualTo(waiting.stream().filter(s -> slots.correlationHash(s) == hash).toList());
     }
   }
 
@@ -124,10 +159,10 @@ class BacklogTest {
       change();
       wereAway.retainAll(waiting);
       wereAway.addAll(taken);
-      int next = backlog.firstAfter(cursor);
+      int next = backlog.cursors.next(cursor);
       if (next != Slots.NONE) {
         assertThat(shown.add(slots.sequence(next))).isTrue();
-        backlog.pass(cursor, next);
+        backlog.cursors.pass(cursor, next);
       } else {
         assertThat(waiting)
             .allMatch(slot -> wereAway.contains(slot) || shown.contains(slots.sequence(slot)));
@@ -203,20 +238,28 @@ class BacklogTest {
   }
 
   private List<Integer> walk() {
+    return walk(new Cursor(false));
+  }
+
+  private List<Integer> walk(Cursor cursor) {
     List<Integer> found = new ArrayList<>();
-    Cursor cursor = new Cursor(false);
-    for (int slot = backlog.firstAfter(cursor);
+    for (int slot = backlog.cursors.next(cursor);
         slot != Slots.NONE;
-        slot = backlog.firstAfter(cursor)) {
+        slot = backlog.cursors.next(cursor)) {
       found.add(slot);
-      backlog.pass(cursor, slot);
+      backlog.cursors.pass(cursor, slot);
     }
-    backlog.rewind(cursor);
     return found;
   }
 
   private List<Integer> lookUp(Filter.Id kind, int hash) {
-    IdIndex index = backlog.index(kind, MemoryBudget.unlimited());
+    if (backlog.size() == 0) {
+      return List.of();
+    }
+    IdIndex index = backlog.index(kind);
+    while (!index.isComplete()) {
+      index.buildStep();
+    }
     return IntStream.iterate(
             index.next(hash, Slots.NONE),
             slot -> slot != Slots.NONE,

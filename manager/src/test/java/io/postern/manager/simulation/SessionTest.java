@@ -218,7 +218,7 @@ class SessionTest {
 
   @Test
   void eachRolledBackMessageWaitsOutItsOwnDelay() {
-    node.define(ObjectType.QLOCAL, "Q", "RDLVDLY=100", "BOTHRESH=0");
+    node.define(ObjectType.QLOCAL, "Q", "RDLVDLY=100", "BOTHRESH=0", "RDLVSEQ=RELAXED");
     Program program = new Program(node).open("Q");
     for (int number = 1; number <= 3; number++) {
       program.send(Draft.to("Q", number)).get(1);

@@ -1,0 +1,101 @@
+package io.postern.manager.queue;
+
+import com.carrotsearch.hppc.IntIntHashMap;
+import io.postern.manager.state.Slots;
+import io.postern.transport.message.Envelope;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The takers of one queue that have room and have found nothing. They share one cursor, so a new
+ * message is looked at once for them all, and only a reader that wants it is woken.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class IdleReaders {
+  /** Every one of them has passed what this has. */
+  final Cursor cursor = new Cursor(true);
+
+  private final Slots slots;
+  private final Cursors cursors;
+  private final FilterIndex<Reader> readers = new FilterIndex<>();
+
+  /** How many readers select each hash of an id. */
+  private final IntIntHashMap idHashes = new IntIntHashMap();
+
+  private final Consumer<Set<Reader>> compete = this::compete;
+  private int selectingById;
+  private long timesJoined;
+  private @Nullable Reader chosen;
+
+  /** The reader that gets a message, if any, and the steps that it took to find out. */
+  record Choice(@Nullable Reader reader, int steps) {}
+
+  IdleReaders(Slots slots, Cursors cursors) {
+    this.slots = slots;
+    this.cursors = cursors;
+  }
+
+  boolean isEmpty() {
+    return readers.size() == 0;
+  }
+
+  /** Adds a reader that has just found that no waiting message is for it. */
+  void add(Reader reader) {
+    if (isEmpty()) {
+      cursors.passAll(cursor);
+    }
+    cursors.rewind(reader.cursor);
+    reader.idleSince = ++timesJoined;
+    readers.add(reader.filter, reader);
+    countId(reader.filter.idHash(), 1);
+  }
+
+  /** Takes a reader out, with its own cursor where the shared one is. */
+  void remove(Reader reader) {
+    reader.idleSince = 0;
+    readers.remove(reader.filter, reader);
+    countId(reader.filter.idHash(), -1);
+    cursors.copy(cursor, reader.cursor);
+    if (isEmpty()) {
+      cursors.rewind(cursor);
+    }
+  }
+
+  private void countId(int hash, int change) {
+    if (hash != 0) {
+      selectingById += change;
+      if (idHashes.addTo(hash, change) == 0) {
+        idHashes.remove(hash);
+      }
+    }
+  }
+
+  /** Whether they all select by an id, so that most messages need not be read for them. */
+  boolean allSelectById() {
+    return selectingById == readers.size();
+  }
+
+  /** False if a message's slot shows that none of them wants it. */
+  boolean mayWant(int slot) {
+    return !allSelectById()
+        || idHashes.containsKey(slots.correlationHash(slot))
+        || idHashes.containsKey(slots.idHash(slot));
+  }
+
+  /** Of those whose filters accept a message, chooses the one that has waited longest. */
+  Choice choose(Envelope message) {
+    int steps = readers.match(message, compete);
+    Choice choice = new Choice(chosen, steps);
+    chosen = null;
+    return choice;
+  }
+
+  private void compete(Set<Reader> accepting) {
+    Reader first = accepting.iterator().next();
+    if (chosen == null || first.idleSince < chosen.idleSince) {
+      chosen = first;
+    }
+  }
+}

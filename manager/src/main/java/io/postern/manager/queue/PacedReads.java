@@ -1,0 +1,52 @@
+package io.postern.manager.queue;
+
+import io.postern.manager.turn.LongJobs;
+import io.postern.transport.message.Envelope;
+import java.util.function.Consumer;
+
+/**
+ * Runs a long job whose steps need the content of messages, and pauses it while many of its reads
+ * are under way.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class PacedReads {
+  private static final int MAX_UNDER_WAY = 64;
+
+  private final LongJobs jobs;
+  private final Bodies bodies;
+  private final LongJobs.Job job;
+  private boolean running;
+  private int underWay;
+
+  PacedReads(LongJobs jobs, Bodies bodies, LongJobs.Job job) {
+    this.jobs = jobs;
+    this.bodies = bodies;
+    this.job = job;
+  }
+
+  /** Starts the job, or starts it again because it has more to do. */
+  void start() {
+    if (!running) {
+      running = true;
+      jobs.start(this::step);
+    }
+  }
+
+  private boolean step() {
+    running = underWay < MAX_UNDER_WAY && job.step();
+    return running;
+  }
+
+  /** For the job's steps: gives a message's content, at once if it is in memory. */
+  void read(int slot, Consumer<Envelope> then) {
+    underWay++;
+    bodies.withContent(
+        slot,
+        message -> {
+          underWay--;
+          then.accept(message);
+          start();
+        });
+  }
+}
