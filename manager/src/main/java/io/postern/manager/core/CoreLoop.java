@@ -47,8 +47,8 @@ public final class CoreLoop implements AutoCloseable {
   private static final int MAX_LINKS = 10_000;
 
   private final Journal journal;
-  private final Sockets sockets = Sockets.preferNative("postern-core");
-  private final EventLoop loop = sockets.loop();
+  private final Sockets sockets;
+  private final EventLoop loop;
   private final Machine machine;
   private final Set<Link> links = new HashSet<>();
   private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
@@ -68,6 +68,8 @@ public final class CoreLoop implements AutoCloseable {
   public CoreLoop(Journal journal, CoreSettings settings, Tls tls) throws IOException {
     this.tls = tls;
     this.journal = journal;
+    sockets = Sockets.preferNative("postern-core", settings.budget());
+    loop = sockets.loop();
     machine = new Machine(this, sockets, tls);
     try {
       core =

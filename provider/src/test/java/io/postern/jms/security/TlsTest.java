@@ -19,6 +19,7 @@ import io.postern.transport.link.Protection;
 import io.postern.transport.link.Sockets;
 import io.postern.transport.link.Tls;
 import io.postern.transport.link.Url;
+import io.postern.transport.memory.MemoryBudget;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -178,7 +179,7 @@ class TlsTest extends Secured {
     AtomicInteger answered = new AtomicInteger();
     CompletableFuture<Refusal> end = new CompletableFuture<>();
     InetSocketAddress address =
-        closing(Sockets.preferNative("answering"))
+        closing(Sockets.preferNative("answering", MemoryBudget.unlimited()))
             .listen(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 stores,

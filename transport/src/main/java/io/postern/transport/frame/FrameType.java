@@ -86,6 +86,24 @@ public enum FrameType {
    * @throws IllegalArgumentException if either is malformed
    */
   public static Frame read(ByteBuf in, byte[] message) {
+    Frame frame = readFields(in, message);
+    Envelope carried = frame.message();
+    if (carried != null) {
+      carried.verify();
+    }
+    return frame;
+  }
+
+  /** Reads a frame whose message was skipped, and gives it an empty one. */
+  public static Frame readWithoutMessage(ByteBuf in) {
+    Frame frame = readFields(in, new byte[0]);
+    if (frame.message() == null) {
+      throw carriesNoMessage(frame);
+    }
+    return frame;
+  }
+
+  private static Frame readFields(ByteBuf in, byte[] message) {
     try {
       int code = in.readUnsignedByte();
       FrameType type = BY_CODE[code];
@@ -93,16 +111,16 @@ public enum FrameType {
         throw new IllegalArgumentException("unknown frame type " + code);
       }
       Frame frame = type.reader.apply(in, Envelope.wrap(message));
-      Envelope carried = frame.message();
-      if (carried == null && message.length > 0) {
-        throw new IllegalArgumentException("a " + type + " frame carries no message");
-      }
-      if (carried != null) {
-        carried.verify();
+      if (frame.message() == null && message.length > 0) {
+        throw carriesNoMessage(frame);
       }
       return frame;
     } catch (IndexOutOfBoundsException e) {
       throw new IllegalArgumentException("a frame is cut short or malformed", e);
     }
+  }
+
+  private static IllegalArgumentException carriesNoMessage(Frame frame) {
+    return new IllegalArgumentException("a " + frame.type() + " frame carries no message");
   }
 }

@@ -12,9 +12,11 @@ import io.netty.handler.stream.ChunkedInput;
 final class Chunks implements ChunkedInput<ByteBuf> {
   private final byte[] bytes;
   private final int chunkBytes;
+  private final Runnable onChunk;
   private int fed;
 
-  Chunks(byte[] bytes, int chunkBytes) {
+  Chunks(byte[] bytes, int chunkBytes, Runnable onChunk) {
+    this.onChunk = onChunk;
     this.bytes = bytes;
     this.chunkBytes = chunkBytes;
   }
@@ -29,6 +31,7 @@ final class Chunks implements ChunkedInput<ByteBuf> {
     int length = Math.min(chunkBytes, bytes.length - fed);
     ByteBuf chunk = allocator.directBuffer(length).writeBytes(bytes, fed, length);
     fed += length;
+    onChunk.run();
     return chunk;
   }
 

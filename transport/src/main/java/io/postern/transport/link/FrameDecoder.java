@@ -5,12 +5,11 @@ import io.netty.buffer.Unpooled;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
 import io.postern.transport.message.Envelope;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a byte stream into frames. Each is two lengths, the fields and the message. A message is
- * copied out as it arrives, so a large one never piles up in the socket's buffers.
+ * Cuts a byte stream into frames. Each is two lengths, the fields and the message. A frame is
+ * copied out as it arrives, so a long one never piles up in the socket's buffers.
  *
  * <p>Whichever thread is reading the link owns it.
  */
@@ -19,29 +18,44 @@ final class FrameDecoder {
   static final int MAX_GREETING_BYTES = 8 * 1024;
   static final int MAX_FIELD_BYTES = 16 * 1024 * 1024;
 
-  private static final int LONG_BYTES = 2 * 1024 * 1024;
+  /** A frame up to this length is part of what every connection is charged for. */
+  static final int SHORT_BYTES = MAX_GREETING_BYTES;
 
-  /**
-   * A length costs a peer nothing to state, so this much of a long message must come first. It is
-   * more than one read brings, so that the message before has been dealt with by then.
-   */
-  private static final int EARNEST_BYTES = 512 * 1024;
+  private static final byte[] EMPTY = {};
 
-  private static final byte[] NO_MESSAGE = {};
-
-  private final Consumer<Frame> sink;
+  private final Sink sink;
   private volatile boolean established;
   private boolean broken;
+  private State state = State.BETWEEN_FRAMES;
 
-  /** Bytes that are of no use until more come, or until a long message has its room. */
+  /** Bytes that are of no use until the rest of a header comes, or until a frame has memory. */
   private @Nullable ByteBuf leftOver;
 
-  private @Nullable ByteBuf fields;
-  private byte[] message = NO_MESSAGE;
-  private int expected;
-  private int filled;
+  private int fieldBytes;
+  private int messageBytes;
+  private byte[] fields = EMPTY;
+  private byte[] message = EMPTY;
+  private int arrivedBytes;
 
-  FrameDecoder(Consumer<Frame> sink) {
+  private enum State {
+    BETWEEN_FRAMES,
+    NEEDS_MEMORY,
+    COPYING,
+    SKIPPING_MESSAGE
+  }
+
+  /** Takes the frames, and says whether there is memory for one that has begun to arrive. */
+  interface Sink {
+    void decoded(Frame frame);
+
+    /** False stops the decoder until {@link #proceed} or {@link #skipMessage}. */
+    boolean mayAllocate(int fieldBytes, int messageBytes);
+
+    /** A frame has passed whose message was skipped. It carries an empty one. */
+    void skipped(Frame frame);
+  }
+
+  FrameDecoder(Sink sink) {
     this.sink = sink;
   }
 
@@ -59,9 +73,9 @@ final class FrameDecoder {
     }
     broken = true;
     ByteBuf in = leftOver == null ? bytes : leftOver.writeBytes(bytes);
-    boolean whole = true;
-    while (whole) {
-      whole = fields == null ? begin(in) : resume(fields, in);
+    boolean more = true;
+    while (more && state != State.NEEDS_MEMORY) {
+      more = state == State.BETWEEN_FRAMES ? begin(in) : resume(in);
     }
     if (!in.isReadable()) {
       leftOver = null;
@@ -75,64 +89,86 @@ final class FrameDecoder {
     if (in.readableBytes() < HEADER_BYTES) {
       return false;
     }
-    int fieldBytes = in.getInt(in.readerIndex());
-    int messageBytes = in.getInt(in.readerIndex() + Integer.BYTES);
-    checkLengths(fieldBytes, messageBytes);
-    if (in.readableBytes() < HEADER_BYTES + fieldBytes) {
-      return false;
+    fieldBytes = in.readInt();
+    messageBytes = in.readInt();
+    checkLengths();
+    int length = fieldBytes + messageBytes;
+    if (in.readableBytes() >= length) {
+      ByteBuf head = in.readSlice(fieldBytes);
+      byte[] whole = messageBytes == 0 ? EMPTY : new byte[messageBytes];
+      in.readBytes(whole);
+      sink.decoded(FrameType.read(head, whole));
+    } else if (length <= SHORT_BYTES || sink.mayAllocate(fieldBytes, messageBytes)) {
+      proceed(new byte[messageBytes]);
+    } else {
+      state = State.NEEDS_MEMORY;
     }
-    ByteBuf head = in.skipBytes(HEADER_BYTES).readSlice(fieldBytes);
-    expected = messageBytes;
-    int firstBytes = messageBytes > LONG_BYTES ? EARNEST_BYTES : messageBytes;
-    message = firstBytes == 0 ? NO_MESSAGE : new byte[firstBytes];
-    filled = 0;
-    if (resume(head, in)) {
-      return true;
-    }
-    fields = Unpooled.copiedBuffer(head);
-    return false;
-  }
-
-  private boolean resume(ByteBuf head, ByteBuf in) {
-    int count = Math.min(message.length - filled, in.readableBytes());
-    in.readBytes(message, filled, count);
-    filled += count;
-    if (filled < expected) {
-      return false;
-    }
-    Frame frame = FrameType.read(head, message);
-    fields = null;
-    message = NO_MESSAGE;
-    sink.accept(frame);
     return true;
   }
 
-  /** Whether it has had all that it trusts of a long message, and waits for {@link #extendTo}. */
-  boolean needsRoom() {
-    return !broken && fields != null && filled == message.length;
+  private boolean resume(ByteBuf in) {
+    if (arrivedBytes < fieldBytes) {
+      int count = Math.min(fieldBytes - arrivedBytes, in.readableBytes());
+      in.readBytes(fields, arrivedBytes, count);
+      arrivedBytes += count;
+    }
+    boolean skipping = state == State.SKIPPING_MESSAGE;
+    int count = Math.min(fieldBytes + messageBytes - arrivedBytes, in.readableBytes());
+    if (skipping) {
+      in.skipBytes(count);
+    } else if (count > 0) {
+      in.readBytes(message, arrivedBytes - fieldBytes, count);
+    }
+    arrivedBytes += count;
+    if (arrivedBytes < fieldBytes + messageBytes) {
+      return false;
+    }
+    ByteBuf head = Unpooled.wrappedBuffer(fields);
+    Frame frame = skipping ? FrameType.readWithoutMessage(head) : FrameType.read(head, message);
+    fields = EMPTY;
+    message = EMPTY;
+    state = State.BETWEEN_FRAMES;
+    if (skipping) {
+      sink.skipped(frame);
+    } else {
+      sink.decoded(frame);
+    }
+    return true;
   }
 
-  /** The start of the message that needs room. */
-  byte[] start() {
-    return message;
+  /** Whether it has stopped at a frame that its sink had no memory for. */
+  boolean needsMemory() {
+    return !broken && state == State.NEEDS_MEMORY;
   }
 
-  /** The stated length of the message that needs room. */
-  int length() {
-    return expected;
+  int fieldBytes() {
+    return fieldBytes;
   }
 
-  /** How much of the message has come. */
-  int arrivedBytes() {
-    return filled;
+  int messageBytes() {
+    return messageBytes;
   }
 
-  /** Goes on with a copy of {@link #start} that has the whole length. */
-  void extendTo(byte[] longer) {
-    message = longer;
+  /** The memory of what has been read and not yet decoded. */
+  int leftOverBytes() {
+    return leftOver == null ? 0 : leftOver.capacity();
   }
 
-  private void checkLengths(int fieldBytes, int messageBytes) {
+  /** Has the next {@link #decode} go on with the frame, copying its message into this array. */
+  void proceed(byte[] forMessage) {
+    fields = new byte[fieldBytes];
+    message = forMessage;
+    arrivedBytes = 0;
+    state = State.COPYING;
+  }
+
+  /** Has the next {@link #decode} go on with the frame, keeping only its fields. */
+  void skipMessage() {
+    proceed(EMPTY);
+    state = State.SKIPPING_MESSAGE;
+  }
+
+  private void checkLengths() {
     if (!established) {
       if (fieldBytes < 1 || fieldBytes > MAX_GREETING_BYTES || messageBytes != 0) {
         throw new IllegalArgumentException("the first bytes are not Postern's protocol");
@@ -142,11 +178,8 @@ final class FrameDecoder {
         || messageBytes < 0
         || messageBytes > Envelope.MAX_ENCODED_LENGTH) {
       throw new IllegalArgumentException(
-          "a frame of "
-              + fieldBytes
-              + " and "
-              + messageBytes
-              + " bytes is outside the frame limit");
+          "a frame of %s and %s bytes is outside the frame limit"
+              .formatted(fieldBytes, messageBytes));
     }
   }
 }

@@ -1,35 +1,91 @@
 package io.postern.transport.link;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.DecoderException;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
-import java.util.function.Consumer;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes what a channel reads, and stops its reading while a long message waits for memory. The
- * channel's event loop owns it, except that a {@link Loan} passes {@link #read} to its borrower.
+ * Decodes what a channel reads, within the memory budget. A frame that comes in parts is charged
+ * before it is allocated. The channel is not read while a frame waits for memory, and a message
+ * that cannot have any is skipped.
+ *
+ * <p>The channel's event loop owns it, except that a {@link Loan} passes {@link #read} to its
+ * borrower.
  */
-final class FrameReader {
+final class FrameReader implements FrameDecoder.Sink {
+  /** Clearing a longer array would stall the event loop, so another thread allocates it. */
+  private static final int ALLOCATED_IN_PLACE_BYTES = 2 * 1024 * 1024;
+
+  private static final Executor ALLOCATOR =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          1,
+          SECONDS,
+          new LinkedBlockingQueue<>(),
+          new DefaultThreadFactory("postern-allocator", true));
+
+  /** Fields become strings, beside their encoded form. */
+  private static final int HEAP_BYTES_FOR_A_FIELD_BYTE = 4;
+
+  /** How long the cache has to give way to a frame that waits for nothing else. */
+  private static final int PATIENCE_SECONDS = 2;
+
   private final Channel channel;
   private final Valve valve;
-  private final Consumer<Frame> sink;
-  private final FrameDecoder decoder = new FrameDecoder(this::decoded);
+  private final MemoryBudget budget;
+  private final Owner owner;
+  private final FrameDecoder decoder = new FrameDecoder(this);
+  private final Account leftOver;
   private final StallWatch stall;
-  private boolean extending;
+  private boolean seekingMemory;
   private boolean closed;
+  private MemoryBudget.@Nullable Request request;
+  private @Nullable Refusal whySkipping;
 
-  /** The length of the arriving message if it has a share of {@link LongBuffers}, or else zero. */
-  private int sharedBytes;
+  /** What the arriving frame needs, and whether that has been charged. */
+  private Use use = Use.INBOUND;
 
-  FrameReader(Channel channel, Valve valve, Consumer<Frame> sink) {
+  private long neededBytes;
+  private boolean charged;
+
+  /** The link that a reader works for. */
+  interface Owner {
+    void received(Frame frame);
+
+    void skipped(Frame frame, int messageBytes, Refusal why);
+
+    void caughtUp();
+
+    /** Whether a stall of the input would be this end's own doing. */
+    boolean isPausedByListener();
+  }
+
+  FrameReader(Channel channel, Valve valve, MemoryBudget budget, Owner owner) {
     this.channel = channel;
     this.valve = valve;
-    this.sink = sink;
+    this.budget = budget;
+    this.owner = owner;
+    leftOver = budget.account(Use.PAUSED_INPUT);
     stall =
         new StallWatch(
-            channel, decoder::arrivedBytes, () -> LongBuffers.isWanted() && !valve.isShut());
+            channel, () -> charged, () -> budget.isWanted(use) && !owner.isPausedByListener());
   }
 
   /** Lifts the limit that holds for strangers. Any thread may call it. */
@@ -39,71 +95,148 @@ final class FrameReader {
 
   /** Passes on the frames that these bytes complete. Bad input fails the channel. */
   void read(ByteBuf bytes) {
+    stall.moved(bytes.readableBytes());
     try {
       decoder.decode(bytes);
     } catch (RuntimeException e) {
-      refuse(e);
+      fail(e);
     }
   }
 
-  private void refuse(RuntimeException cause) {
+  private void fail(RuntimeException cause) {
     channel.pipeline().fireExceptionCaught(new DecoderException(cause));
   }
 
-  private void decoded(Frame frame) {
-    sink.accept(frame);
-    if (sharedBytes > 0) {
-      stall.stop();
-      // A listener that pauses is still working on the message.
-      int length = sharedBytes;
-      sharedBytes = 0;
-      valve.whenOpen(() -> LongBuffers.release(length));
+  @Override
+  public boolean mayAllocate(int fieldBytes, int messageBytes) {
+    neededBytes =
+        (long) HEAP_BYTES_FOR_A_FIELD_BYTE * fieldBytes + MemoryBudget.heapBytesOf(messageBytes);
+    use = budget.useFor(Use.INBOUND, neededBytes);
+    charged = messageBytes <= ALLOCATED_IN_PLACE_BYTES && budget.tryCharge(use, neededBytes);
+    return charged;
+  }
+
+  @Override
+  public void decoded(Frame frame) {
+    // A listener that keeps the frame charges for it, and must not find it counted twice.
+    release();
+    owner.received(frame);
+  }
+
+  @Override
+  public void skipped(Frame frame) {
+    owner.skipped(frame, decoder.messageBytes(), Objects.requireNonNull(whySkipping));
+  }
+
+  private void release() {
+    if (charged) {
+      charged = false;
+      stall.finished();
+      budget.charge(use, -neededBytes);
     }
   }
 
-  /** Whether a long message is arriving, which only the event loop can see to. */
-  boolean isInLongMessage() {
-    return sharedBytes > 0 || decoder.needsRoom();
+  /** Whether a frame waits for memory, which only the event loop can find. */
+  boolean needsMemory() {
+    return decoder.needsMemory();
   }
 
-  /** Finds room for a long message, if one needs it. */
-  void makeRoom() {
-    if (extending || closed || !decoder.needsRoom()) {
+  /** Follows each {@link #read}, on the event loop: finds memory for a frame that needs it. */
+  void afterRead() {
+    if (closed) {
       return;
     }
-    extending = true;
-    valve.shut(true);
-    int length = decoder.length();
-    LongBuffers.extend(decoder.start(), length)
-        .whenComplete(
-            (longer, error) -> {
-              if (!Sockets.runOn(channel, () -> extended(longer, length))) {
-                LongBuffers.release(length);
-              }
-            });
+    leftOver.set(decoder.leftOverBytes());
+    if (charged) {
+      stall.watch();
+    }
+    if (!seekingMemory && decoder.needsMemory()) {
+      seekingMemory = true;
+      valve.shut(true);
+      seekMemory();
+    }
   }
 
-  private void extended(byte @Nullable [] longer, int length) {
-    if (closed) {
-      LongBuffers.release(length);
-    } else if (longer == null) {
-      LongBuffers.release(length);
-      refuse(
-          new IllegalArgumentException(
-              "a message of " + length + " bytes does not fit in the heap; enlarge that"));
+  private void seekMemory() {
+    if (neededBytes > budget.longestMessageBytes()) {
+      skip(Reason.MSG_TOO_BIG_FOR_Q_MGR, "is too long for the heap. Enlarge that");
+    } else if (budget.tryCharge(use, neededBytes)) {
+      allocate();
     } else {
-      extending = false;
-      sharedBytes = length;
-      stall.start();
-      decoder.extendTo(longer);
-      valve.shut(false);
+      request = budget.request(use, neededBytes, false, this::allocate);
+      giveUpLater(request);
     }
+  }
+
+  /** Others of its use will finish or be closed, but queued messages may stay for ever. */
+  private void giveUpLater(MemoryBudget.Request waiting) {
+    Runnable check =
+        () -> {
+          if (waiting.equals(request) && budget.usedBytes(use) > 0) {
+            giveUpLater(waiting);
+          } else if (waiting.cancel()) {
+            request = null;
+            skipForNow();
+          }
+        };
+    channel.eventLoop().schedule(check, PATIENCE_SECONDS, SECONDS);
+  }
+
+  private void allocate() {
+    request = null;
+    charged = true;
+    int length = decoder.messageBytes();
+    CompletableFuture.supplyAsync(() -> new byte[length], ALLOCATOR)
+        .whenComplete((message, outOfMemory) -> Sockets.runOn(channel, () -> allocated(message)));
+  }
+
+  private void allocated(byte @Nullable [] message) {
+    if (closed) {
+      return;
+    }
+    if (message == null) {
+      release();
+      skipForNow();
+    } else {
+      decoder.proceed(message);
+      resume();
+    }
+  }
+
+  private void skipForNow() {
+    skip(
+        Reason.Q_SPACE_NOT_AVAILABLE, "does not fit in the heap. Enlarge that, or free some of it");
+  }
+
+  private void skip(Reason reason, String problem) {
+    if (decoder.fieldBytes() > FrameDecoder.SHORT_BYTES) {
+      // Only the fields say which request to refuse.
+      fail(
+          new IllegalArgumentException(
+              "a request of " + decoder.fieldBytes() + " bytes " + problem));
+      return;
+    }
+    whySkipping = reason.because("A message of " + decoder.messageBytes() + " bytes " + problem);
+    decoder.skipMessage();
+    resume();
+  }
+
+  private void resume() {
+    seekingMemory = false;
+    read(Unpooled.EMPTY_BUFFER);
+    owner.caughtUp();
+    afterRead();
+    valve.shut(false);
   }
 
   void close() {
     closed = true;
     stall.stop();
-    LongBuffers.release(sharedBytes);
-    sharedBytes = 0;
+    if (request != null) {
+      request.cancel();
+      request = null;
+    }
+    release();
+    leftOver.set(0);
   }
 }

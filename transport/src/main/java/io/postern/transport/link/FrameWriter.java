@@ -5,6 +5,9 @@ import io.netty.channel.Channel;
 import io.netty.util.ReferenceCountUtil;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -13,31 +16,48 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes frames, on the caller's thread, into one buffer that the next flush sends with one system
- * call. Any thread may call it; its monitor guards all of its state.
+ * call. What the socket has not taken is charged to the memory budget.
+ *
+ * <p>Any thread may call it; its monitor guards all of its state.
  */
 final class FrameWriter {
   /** A longer message is not copied here, but fed to the socket a chunk at a time. */
   private static final int CHUNK_BYTES = 128 * 1024;
 
   private static final int FIRST_BUFFER_BYTES = 2048;
+
+  /** A buffer up to this size is kept, and is part of what every connection is charged for. */
   private static final int KEPT_BUFFER_BYTES = 4096;
+
   private static final int CLOGGED_BYTES = 16 * 1024 * 1024;
 
   private final Channel channel;
   private final RawSocket socket;
-  private List<Object> sealed = new ArrayList<>();
+  private final MemoryBudget budget;
+  private final Account openMemory;
+  private final Account sealedMemory;
+  private final Account longMemory;
+  private final StallWatch stall;
+  private final List<Runnable> onDrained = new ArrayList<>(0);
+  private List<Part> sealed = new ArrayList<>();
   private @Nullable ByteBuf open;
   private int bufferBytes = FIRST_BUFFER_BYTES;
-  private int writesUnderWay;
-  private long bytesUnderWay;
+  private int partsUnderWay;
   private boolean movedOn;
-  private @Nullable Runnable onClear;
   private boolean flushScheduled;
   private boolean closed;
 
-  FrameWriter(Channel channel, RawSocket socket) {
+  /** A buffer or the chunks of a message, with what it has been charged. */
+  private record Part(Object content, Account account, long bytes) {}
+
+  FrameWriter(Channel channel, RawSocket socket, MemoryBudget budget) {
     this.channel = channel;
     this.socket = socket;
+    this.budget = budget;
+    openMemory = budget.account(Use.OUTBOUND);
+    sealedMemory = budget.account(Use.OUTBOUND);
+    longMemory = budget.account(Use.LONG_MESSAGES);
+    stall = new StallWatch(channel, () -> unsentBytes() > 0, this::isInOthersWay);
   }
 
   synchronized void write(Frame frame) {
@@ -45,7 +65,8 @@ final class FrameWriter {
       return;
     }
     if (open == null) {
-      open = channel.alloc().directBuffer(bufferBytes);
+      boolean room = budget.hasRoom(Use.OUTBOUND, bufferBytes);
+      open = channel.alloc().directBuffer(room ? bufferBytes : FIRST_BUFFER_BYTES);
     }
     ByteBuf out = open;
     Envelope message = frame.message();
@@ -55,7 +76,11 @@ final class FrameWriter {
     out.setInt(start, out.writerIndex() - start - FrameDecoder.HEADER_BYTES);
     if (message != null && message.size() > CHUNK_BYTES) {
       seal();
-      sealed.add(new Chunks(message.bytes(), CHUNK_BYTES));
+      long bytes = MemoryBudget.heapBytesOf(message.size());
+      addPart(
+          new Chunks(message.bytes(), CHUNK_BYTES, this::chunkTaken),
+          bytes > budget.longMessageBytes() ? longMemory : sealedMemory,
+          bytes);
       return;
     }
     if (message != null) {
@@ -63,19 +88,28 @@ final class FrameWriter {
     }
     if (out.readableBytes() > CHUNK_BYTES / 2) {
       seal();
+    } else if (out.capacity() > KEPT_BUFFER_BYTES) {
+      openMemory.set(out.capacity());
     }
   }
 
   private void seal() {
     if (open != null) {
-      sealed.add(giveUp(open));
+      ByteBuf buffer = giveUp(open);
+      addPart(buffer, sealedMemory, buffer.capacity());
     }
+  }
+
+  private void addPart(Object content, Account account, long bytes) {
+    account.add(bytes);
+    sealed.add(new Part(content, account, bytes));
   }
 
   private ByteBuf giveUp(ByteBuf buffer) {
     // The next batch is likely to be like this one, and growing a buffer copies it.
     bufferBytes = Math.max(FIRST_BUFFER_BYTES, Math.min(2 * buffer.writerIndex(), CHUNK_BYTES));
     open = null;
+    openMemory.set(0);
     return buffer;
   }
 
@@ -105,7 +139,7 @@ final class FrameWriter {
   }
 
   private synchronized boolean writeDirectly() {
-    if (writesUnderWay > 0 || !sealed.isEmpty()) {
+    if (partsUnderWay > 0 || !sealed.isEmpty()) {
       return false;
     }
     ByteBuf out = open;
@@ -126,12 +160,12 @@ final class FrameWriter {
     } else {
       out.clear();
     }
+    announceIfDrained();
     return true;
   }
 
   private void handOver() {
-    List<Object> parts;
-    long bytes = 0;
+    List<Part> parts;
     synchronized (this) {
       flushScheduled = false;
       if (open != null && open.isReadable()) {
@@ -142,44 +176,63 @@ final class FrameWriter {
       }
       parts = sealed;
       sealed = new ArrayList<>(2);
-      writesUnderWay++;
-      for (Object part : parts) {
-        bytes += part instanceof ByteBuf buffer ? buffer.capacity() : 0;
-      }
-      bytesUnderWay += bytes;
+      partsUnderWay += parts.size();
     }
-    int last = parts.size() - 1;
-    for (int i = 0; i < last; i++) {
-      channel.write(parts.get(i));
+    stall.watch();
+    for (Part part : parts) {
+      Account account = part.account();
+      long bytes = part.bytes();
+      long sentBytes = part.content() instanceof ByteBuf buffer ? buffer.readableBytes() : 0;
+      channel.write(part.content()).addListener(future -> written(account, bytes, sentBytes));
     }
-    long handed = bytes;
-    channel.writeAndFlush(parts.get(last)).addListener(future -> written(handed));
+    channel.flush();
   }
 
-  private void written(long bytes) {
-    Runnable task = null;
-    synchronized (this) {
-      writesUnderWay--;
-      bytesUnderWay -= bytes;
-      movedOn = true;
-      if (bytesUnderWay < CLOGGED_BYTES / 2) {
-        task = onClear;
-        onClear = null;
-      }
+  private synchronized void chunkTaken() {
+    movedOn = true;
+    stall.moved(CHUNK_BYTES);
+  }
+
+  private synchronized void written(Account account, long chargedBytes, long sentBytes) {
+    if (closed) {
+      return;
     }
-    if (task != null) {
-      task.run();
+    account.add(-chargedBytes);
+    movedOn = true;
+    stall.moved(sentBytes);
+    if (--partsUnderWay == 0) {
+      stall.finished();
+    }
+    announceIfDrained();
+  }
+
+  private void announceIfDrained() {
+    if (!onDrained.isEmpty() && unsentBytes() == 0) {
+      onDrained.forEach(task -> Sockets.runOn(channel, task));
+      onDrained.clear();
     }
   }
 
-  /** Whether far more is waiting for the peer than a peer that reads would leave. */
+  /** The memory of what the socket has not yet taken. */
+  synchronized long unsentBytes() {
+    return sealedMemory.bytes() + longMemory.bytes() + (open == null ? 0 : open.readableBytes());
+  }
+
+  /** Runs a task on the event loop once the socket has taken all that was written. */
+  synchronized void whenDrained(Runnable task) {
+    onDrained.add(task);
+    announceIfDrained();
+  }
+
+  /** Whether so much waits for the peer that it must not be answered further. */
   synchronized boolean isClogged() {
-    return bytesUnderWay > CLOGGED_BYTES;
+    long bytes = sealedMemory.bytes();
+    return bytes > CLOGGED_BYTES || (bytes > KEPT_BUFFER_BYTES && !budget.hasRoom(Use.OUTBOUND, 0));
   }
 
-  /** Runs a task on the event loop once a clogged writer has drained. */
-  synchronized void whenClear(Runnable task) {
-    onClear = task;
+  private synchronized boolean isInOthersWay() {
+    return (sealedMemory.bytes() > KEPT_BUFFER_BYTES && budget.isWanted(Use.OUTBOUND))
+        || (longMemory.bytes() > 0 && budget.isWanted(Use.LONG_MESSAGES));
   }
 
   /** Whether the socket has taken anything since this was last asked. */
@@ -192,7 +245,11 @@ final class FrameWriter {
   synchronized void close() {
     closed = true;
     seal();
-    sealed.forEach(ReferenceCountUtil::release);
+    sealed.forEach(part -> ReferenceCountUtil.release(part.content()));
     sealed.clear();
+    onDrained.clear();
+    sealedMemory.set(0);
+    longMemory.set(0);
+    stall.stop();
   }
 }

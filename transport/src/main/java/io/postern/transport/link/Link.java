@@ -34,6 +34,14 @@ public interface Link {
    */
   default void pauseReading(boolean paused) {}
 
+  /** The memory of the frames that have been written and have not yet left. */
+  default long unsentBytes() {
+    return 0;
+  }
+
+  /** Asks for one call of {@link Listener#drained}, once {@link #unsentBytes} is zero. */
+  default void notifyWhenDrained() {}
+
   /** Whether the peer is on this machine. */
   boolean isLocal();
 
@@ -56,6 +64,18 @@ public interface Link {
   /** Hears from a link, on one thread at a time, which it must not hold up. */
   interface Listener {
     void received(Frame frame);
+
+    /**
+     * A frame came whose message found no memory. Unless this is overridden, that ends the link.
+     *
+     * @param frame has all of its fields, and an empty message that must not be read
+     */
+    default void skipped(Frame frame, int messageBytes, Refusal why) {
+      throw why;
+    }
+
+    /** All that was written has left. It comes only after {@link Link#notifyWhenDrained}. */
+    default void drained() {}
 
     /** No more frames are at hand: the time to wake whoever waits for those received. */
     default void caughtUp() {}

@@ -109,7 +109,7 @@ final class Loan implements Parking {
 
   private synchronized void lend(Thread thread) {
     boolean alone = thread.equals(lastWaiter) && streak > STREAK;
-    if (term != null || !alone || !channel.isActive() || reader.isInLongMessage()) {
+    if (term != null || !alone || !channel.isActive() || reader.needsMemory()) {
       return;
     }
     Term lent;
@@ -164,7 +164,7 @@ final class Loan implements Parking {
     } catch (Throwable fault) {
       channel.pipeline().fireExceptionCaught(fault);
     }
-    if (count < 0 || reader.isInLongMessage()) {
+    if (count < 0 || reader.needsMemory()) {
       end();
     }
   }
@@ -186,7 +186,7 @@ final class Loan implements Parking {
     Sockets.runOn(
         channel,
         () -> {
-          reader.makeRoom();
+          reader.afterRead();
           valve.shut(false);
         });
   }

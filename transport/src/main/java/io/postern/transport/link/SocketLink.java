@@ -13,6 +13,7 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.memory.MemoryBudget;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.Future;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A link over TCP or TLS. Its channel's event loop owns its fields and calls its listener, except
  * during a {@link Loan}.
  */
-final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
+final class SocketLink extends ChannelInboundHandlerAdapter implements Link, FrameReader.Owner {
   private static final int GREETING_TIMEOUT_MS = 30_000;
   private static final int SILENT_INTERVALS = 3;
 
@@ -39,19 +40,25 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
   private int silentIntervals;
   private volatile boolean heard;
   private boolean clogged;
+  private int listenerPauses;
   private @Nullable Refusal fault;
 
   /** Kept, since a channel that closes loses its handlers before its listener hears. */
   private @Nullable TlsSession session;
 
   /** Readies a channel that has just connected, on its event loop, to end in this handler. */
-  SocketLink(Channel channel, @Nullable SocketChannel socket, Function<Link, Listener> listeners) {
+  SocketLink(
+      Channel channel,
+      @Nullable SocketChannel socket,
+      MemoryBudget budget,
+      Function<Link, Listener> listeners) {
     this.channel = channel;
     peer = (InetSocketAddress) channel.remoteAddress();
     writer =
-        new FrameWriter(channel, socket != null ? socket::write : Sockets.nativeSocketOf(channel));
+        new FrameWriter(
+            channel, socket != null ? socket::write : Sockets.nativeSocketOf(channel), budget);
     valve = new Valve(channel);
-    reader = new FrameReader(channel, valve, this::received);
+    reader = new FrameReader(channel, valve, budget, this);
     loan = socket == null ? null : new Loan(channel, socket, valve, reader, this::caughtUp);
     timer =
         channel
@@ -103,7 +110,28 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
 
   @Override
   public void pauseReading(boolean paused) {
+    listenerPauses += paused ? 1 : -1;
     valve.shut(paused);
+  }
+
+  @Override
+  public boolean isPausedByListener() {
+    return listenerPauses > 0;
+  }
+
+  @Override
+  public long unsentBytes() {
+    return writer.unsentBytes();
+  }
+
+  @Override
+  public void notifyWhenDrained() {
+    writer.whenDrained(
+        () -> {
+          if (channel.isActive()) {
+            listener.drained();
+          }
+        });
   }
 
   private void beat(int heartbeatMs) {
@@ -154,13 +182,20 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     }
   }
 
-  private void received(Frame frame) {
+  @Override
+  public void received(Frame frame) {
     if (!(frame instanceof Frame.Heartbeat)) {
       listener.received(frame);
     }
   }
 
-  private void caughtUp() {
+  @Override
+  public void skipped(Frame frame, int messageBytes, Refusal why) {
+    listener.skipped(frame, messageBytes, why);
+  }
+
+  @Override
+  public void caughtUp() {
     heard = true;
     listener.caughtUp();
   }
@@ -170,7 +205,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     ByteBuf bytes = (ByteBuf) message;
     try {
       reader.read(bytes);
-      reader.makeRoom();
+      reader.afterRead();
     } finally {
       bytes.release();
     }
@@ -183,7 +218,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
       // A peer that asks and does not read must not fill the memory with answers.
       clogged = true;
       valve.shut(true);
-      writer.whenClear(
+      writer.whenDrained(
           () -> {
             clogged = false;
             valve.shut(false);
@@ -221,7 +256,7 @@ final class SocketLink extends ChannelInboundHandlerAdapter implements Link {
     }
     reader.close();
     writer.close();
-    valve.close();
+
     listener.closed(fault != null ? fault : broken("it was closed"));
   }
 

@@ -3,7 +3,6 @@ package io.postern.transport.link;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.PooledByteBufAllocator;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
@@ -24,6 +23,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.memory.MemoryBudget;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
@@ -41,9 +41,11 @@ import org.jspecify.annotations.Nullable;
 public final class Sockets implements AutoCloseable {
   private final boolean epoll;
   private final EventLoopGroup group;
+  private final MemoryBudget budget;
 
-  private Sockets(String threadName, boolean epoll) {
+  private Sockets(String threadName, boolean epoll, MemoryBudget budget) {
     this.epoll = epoll;
+    this.budget = budget;
     ThreadFactory threads = new DefaultThreadFactory(threadName, true);
     // No conditional expression: javac may record its type, a superclass that Netty 4.1 lacks.
     if (epoll) {
@@ -53,9 +55,13 @@ public final class Sockets implements AutoCloseable {
     }
   }
 
-  /** A loop on the native transport, where there is one. */
-  public static Sockets preferNative(String threadName) {
-    return new Sockets(threadName, Epoll.isAvailable());
+  /**
+   * A loop on the native transport, where there is one.
+   *
+   * @param budget is charged for the buffers of its links. This loop must grant its requests.
+   */
+  public static Sockets preferNative(String threadName, MemoryBudget budget) {
+    return new Sockets(threadName, Epoll.isAvailable(), budget);
   }
 
   /**
@@ -63,7 +69,7 @@ public final class Sockets implements AutoCloseable {
    * can use those sockets itself, which saves a client more than the native transport does.
    */
   public static Sockets portable(String threadName) {
-    return new Sockets(threadName, false);
+    return new Sockets(threadName, false, MemoryBudget.unlimited());
   }
 
   public EventLoop loop() {
@@ -206,7 +212,7 @@ public final class Sockets implements AutoCloseable {
 
   /** Turns a channel into a link once it is connected. */
   @ChannelHandler.Sharable
-  private static final class Adopter extends ChannelInboundHandlerAdapter {
+  private final class Adopter extends ChannelInboundHandlerAdapter {
     private final Function<Link, Link.Listener> listeners;
 
     private final @Nullable Tls tls;
@@ -219,18 +225,18 @@ public final class Sockets implements AutoCloseable {
     @Override
     public void channelActive(ChannelHandlerContext context) {
       Channel channel = context.channel();
-      tune(channel);
+      tune(channel, tls != null);
       if (tls != null) {
         channel.pipeline().addFirst(tls.answerer());
       }
       @Nullable SocketChannel socket =
           channel instanceof SharedSocketChannel shared ? shared.socket() : null;
-      channel.pipeline().remove(this).addLast(new SocketLink(channel, socket, listeners));
+      channel.pipeline().remove(this).addLast(new SocketLink(channel, socket, budget, listeners));
     }
   }
 
   /** Turns a channel that this end opened into a link, once TLS has been agreed. */
-  private static final class Handshake extends ChannelInboundHandlerAdapter {
+  private final class Handshake extends ChannelInboundHandlerAdapter {
     private final SslHandler tls;
     private final Function<Link, Link.Listener> listeners;
     private final Consumer<Throwable> failed;
@@ -244,14 +250,17 @@ public final class Sockets implements AutoCloseable {
     @Override
     public void channelActive(ChannelHandlerContext context) {
       Channel channel = context.channel();
-      tune(channel);
+      tune(channel, true);
       channel.pipeline().addFirst(tls);
       tls.handshakeFuture()
           .addListener(
               handshake -> {
                 if (handshake.isSuccess()) {
                   // With no socket to write to, every byte has to pass through the cipher.
-                  channel.pipeline().remove(this).addLast(new SocketLink(channel, null, listeners));
+                  channel
+                      .pipeline()
+                      .remove(this)
+                      .addLast(new SocketLink(channel, null, budget, listeners));
                 } else {
                   failed.accept(handshake.cause());
                 }
@@ -265,12 +274,9 @@ public final class Sockets implements AutoCloseable {
     }
   }
 
-  private static void tune(Channel channel) {
+  private void tune(Channel channel, boolean tls) {
     channel.config().setOption(ChannelOption.TCP_NODELAY, true);
     channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
-    channel
-        .config()
-        .setRecvByteBufAllocator(
-            new AdaptiveRecvByteBufAllocator(4096, 4096, 256 * 1024).maxMessagesPerRead(4));
+    channel.config().setRecvByteBufAllocator(new ReadSizes(budget, tls));
   }
 }

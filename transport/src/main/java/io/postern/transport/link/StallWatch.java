@@ -5,37 +5,50 @@ import java.io.IOException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Fails a channel whose long message holds a share of {@link LongBuffers} and hardly moves, while
- * another waits for that memory. A slow link that is in nobody's way may take its time.
+ * Fails a channel that holds memory for its input or its output and hardly moves, while others wait
+ * for that memory. A slow link that is in nobody's way may take its time.
  *
  * <p>Owned by the channel's event loop.
  */
 final class StallWatch {
   private static final Logger LOG = LoggerFactory.getLogger(StallWatch.class);
-
-  private static final int PERIOD_SECONDS = 30;
-  private static final int LEAST_KILOBYTES = 512;
+  private static final int PERIOD_SECONDS = 10;
+  private static final int LEAST_KILOBYTES = 128;
 
   private final Channel channel;
-  private final IntSupplier arrivedBytes;
-  private final BooleanSupplier inTheWay;
+  private final BooleanSupplier holdsMemory;
+  private final BooleanSupplier othersWait;
   private @Nullable Future<?> timer;
+  private long movedBytes;
+  private boolean finished;
 
-  StallWatch(Channel channel, IntSupplier arrivedBytes, BooleanSupplier inTheWay) {
+  StallWatch(Channel channel, BooleanSupplier holdsMemory, BooleanSupplier othersWait) {
     this.channel = channel;
-    this.arrivedBytes = arrivedBytes;
-    this.inTheWay = inTheWay;
+    this.holdsMemory = holdsMemory;
+    this.othersWait = othersWait;
   }
 
-  void start() {
-    int before = arrivedBytes.getAsInt();
-    timer = channel.eventLoop().schedule(() -> check(before), PERIOD_SECONDS, TimeUnit.SECONDS);
+  /** Begins a period, unless one is running. Periods follow for as long as memory is held. */
+  void watch() {
+    if (timer == null) {
+      movedBytes = 0;
+      finished = false;
+      timer = channel.eventLoop().schedule(this::check, PERIOD_SECONDS, TimeUnit.SECONDS);
+    }
+  }
+
+  void moved(long bytes) {
+    movedBytes += bytes;
+  }
+
+  /** The channel has let go of all that it held, however little that was. */
+  void finished() {
+    finished = true;
   }
 
   void stop() {
@@ -45,13 +58,17 @@ final class StallWatch {
     }
   }
 
-  private void check(int before) {
-    if (arrivedBytes.getAsInt() - before >= LEAST_KILOBYTES * 1024 || !inTheWay.getAsBoolean()) {
-      start();
+  private void check() {
+    timer = null;
+    if (!holdsMemory.getAsBoolean()) {
+      return;
+    }
+    if (finished || movedBytes >= LEAST_KILOBYTES * 1024 || !othersWait.getAsBoolean()) {
+      watch();
       return;
     }
     String text =
-        "under %s KB of a long message came in %s seconds, while others waited for its memory"
+        "it moved under %s KB in %s seconds, while others waited for its memory"
             .formatted(LEAST_KILOBYTES, PERIOD_SECONDS);
     LOG.warn("Closing the connection with {}: {}", channel.remoteAddress(), text);
     // As a broken link, not as bad input, so that a client reconnects.

@@ -110,6 +110,11 @@ public final class MemoryBudget {
     return (int) Math.min(MEGABYTE / 2, totalBytes / 64);
   }
 
+  /** The longest message that is taken at all. It leaves a third of the pool to all the others. */
+  public long longestMessageBytes() {
+    return poolBytes / 3 * 2;
+  }
+
   /** The use for a buffer of this size: the given one, unless it is for a long message. */
   public Use useFor(Use usual, long bytes) {
     return bytes > longMessageBytes() ? Use.LONG_MESSAGES : usual;

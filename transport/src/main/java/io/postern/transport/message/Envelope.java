@@ -161,6 +161,11 @@ public final class Envelope {
     return bytes.length;
   }
 
+  /** The size of its descriptor and properties together. */
+  public int bodyOffset() {
+    return fixed().getInt(BODY_OFFSET);
+  }
+
   /** What counts against a length limit: the body, and the properties if there are any. */
   public int length() {
     return bytes.length - fixed().getInt(PROPERTIES_OFFSET) - 1;
@@ -276,7 +281,15 @@ public final class Envelope {
 
   /** The same properties and body under another descriptor. */
   public Envelope with(Descriptor descriptor) {
-    return encode(descriptor, properties(), body());
+    byte[] head = encode(descriptor, Map.of(), null).head();
+    int from = fixed().getInt(PROPERTIES_OFFSET);
+    byte[] copy = Arrays.copyOf(head, head.length + bytes.length - from);
+    System.arraycopy(bytes, from, copy, head.length, bytes.length - from);
+    copy[FLAGS] = (byte) (head[FLAGS] | (bytes[FLAGS] & (GROUPED | HAS_BODY)));
+    ByteBuffer.wrap(copy)
+        .putInt(REPORT, reportOptions())
+        .putInt(BODY_OFFSET, bodyOffset() - from + head.length);
+    return new Envelope(copy);
   }
 
   private ByteBuffer fixed() {

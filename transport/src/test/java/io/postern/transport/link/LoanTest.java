@@ -7,6 +7,7 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.Transfer;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Envelope;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -26,7 +27,7 @@ import org.junit.jupiter.api.Timeout;
 class LoanTest {
   private static final int PATIENT_MS = 600_000;
 
-  private final Sockets server = Sockets.preferNative("server");
+  private final Sockets server = Sockets.preferNative("server", MemoryBudget.unlimited());
   private final Sockets client = Sockets.portable("client");
   private final BlockingQueue<Frame> echoes = new LinkedBlockingQueue<>();
   private final Queue<Thread> waiters = new ConcurrentLinkedQueue<>();

@@ -55,6 +55,7 @@ import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -177,7 +178,7 @@ final class Samples {
   /** The bytes that a link sends for a frame. */
   static byte[] onTheWire(Frame frame) {
     EmbeddedChannel channel = new EmbeddedChannel();
-    FrameWriter writer = new FrameWriter(channel, bytes -> 0);
+    FrameWriter writer = new FrameWriter(channel, bytes -> 0, MemoryBudget.unlimited());
     writer.write(frame);
     writer.flush();
     ByteBuf sent = channel.readOutbound();

@@ -8,6 +8,7 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.Transfer;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -31,7 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SocketLinkTest {
   private static final int PATIENT_MS = 600_000;
 
-  private final Sockets server = Sockets.preferNative("server");
+  private final Sockets server = Sockets.preferNative("server", MemoryBudget.unlimited());
   private final Sockets client = Sockets.portable("client");
   private final Ear accepted = new Ear();
   private final Ear connected = new Ear();

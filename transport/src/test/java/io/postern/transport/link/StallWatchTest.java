@@ -10,45 +10,53 @@ import org.junit.jupiter.api.Test;
 
 class StallWatchTest {
   private final EmbeddedChannel channel = new EmbeddedChannel();
-  private int arrived = 2 << 20;
+  private boolean holdsMemory = true;
   private boolean inTheWay = true;
-  private final StallWatch watch = new StallWatch(channel, () -> arrived, () -> inTheWay);
+  private final StallWatch watch = new StallWatch(channel, () -> holdsMemory, () -> inTheWay);
 
   @BeforeEach
   void start() {
     channel.freezeTime();
-    watch.start();
+    watch.watch();
   }
 
-  private void passHalfAMinute(int kilobytes) {
-    arrived += kilobytes * 1024;
-    channel.advanceTimeBy(30, TimeUnit.SECONDS);
+  private void passTenSeconds(int kilobytes) {
+    watch.moved(kilobytes * 1024);
+    channel.advanceTimeBy(10, TimeUnit.SECONDS);
     channel.runPendingTasks();
     channel.checkException();
   }
 
   @Test
   void aMessageThatSlowsToATrickleFailsItsChannel() {
-    passHalfAMinute(512);
-    passHalfAMinute(512);
+    passTenSeconds(128);
+    passTenSeconds(128);
 
-    assertThatThrownBy(() -> passHalfAMinute(511)).hasMessageContaining("under 512 KB");
+    assertThatThrownBy(() -> passTenSeconds(127)).hasMessageContaining("under 128 KB");
   }
 
   @Test
   void aSlowOneIsLeftAloneUntilAnotherWaits() {
     inTheWay = false;
-    passHalfAMinute(0);
-    passHalfAMinute(1);
+    passTenSeconds(0);
+    passTenSeconds(1);
     inTheWay = true;
 
-    assertThatThrownBy(() -> passHalfAMinute(1)).hasMessageContaining("others waited");
+    assertThatThrownBy(() -> passTenSeconds(1)).hasMessageContaining("others waited");
+  }
+
+  @Test
+  void oneThatFinishesEachShortFrameIsNotStalled() {
+    watch.finished();
+    passTenSeconds(1);
+
+    assertThatThrownBy(() -> passTenSeconds(1)).hasMessageContaining("others waited");
   }
 
   @Test
   void oneThatHasArrivedIsNoLongerWatched() {
-    watch.stop();
+    holdsMemory = false;
 
-    assertThatCode(() -> passHalfAMinute(0)).doesNotThrowAnyException();
+    assertThatCode(() -> passTenSeconds(0)).doesNotThrowAnyException();
   }
 }

@@ -8,6 +8,7 @@ import io.postern.transport.frame.Event;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
 import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
@@ -33,14 +34,33 @@ class WireFormatTest {
 
   private final Random random = new Random(SEED);
   private final List<Frame> decoded = new ArrayList<>();
+  private final List<Frame> skipped = new ArrayList<>();
 
   @BeforeEach
   void printSeed() {
     System.out.println("wire format starts from -Dpostern.seed=" + SEED);
   }
 
+  /** Has memory for a frame of up to a megabyte. */
+  private final class Collector implements FrameDecoder.Sink {
+    @Override
+    public void decoded(Frame frame) {
+      decoded.add(frame);
+    }
+
+    @Override
+    public boolean mayAllocate(int fieldBytes, int messageBytes) {
+      return fieldBytes + messageBytes <= 1 << 20;
+    }
+
+    @Override
+    public void skipped(Frame frame) {
+      skipped.add(frame);
+    }
+  }
+
   private FrameDecoder decoder() {
-    FrameDecoder decoder = new FrameDecoder(decoded::add);
+    FrameDecoder decoder = new FrameDecoder(new Collector());
     decoder.establish();
     return decoder;
   }
@@ -145,11 +165,26 @@ class WireFormatTest {
   }
 
   @Test
-  void aStatedLengthAloneTakesLittleMemory() {
+  void aMessageWithoutMemoryIsSkippedAndTheNextFrameIsRead() {
     FrameDecoder decoder = decoder();
+    ByteBuf fields = Unpooled.buffer();
+    FrameType.write(fields, new SessionFrame.Send(3, 7, 1, false, Samples.message()));
+    ByteBuf piece = Unpooled.buffer().writeZero(1 << 20);
     long before = allocatedBytes();
-    decoder.decode(Unpooled.buffer().writeInt(1).writeInt(Envelope.MAX_LENGTH).writeZero(100));
+
+    decoder.decode(
+        Unpooled.buffer().writeInt(fields.readableBytes()).writeInt(100 << 20).writeBytes(fields));
+    assertThat(decoder.needsMemory()).isTrue();
+    decoder.skipMessage();
+    decoder.decode(Unpooled.EMPTY_BUFFER);
+    for (int megabytes = 0; megabytes < 100; megabytes++) {
+      decoder.decode(piece.duplicate());
+    }
+    decoder.decode(Unpooled.wrappedBuffer(Samples.onTheWire(new Frame.Heartbeat())));
+
     assertThat(allocatedBytes() - before).isLessThan(8 << 20);
+    assertThat(skipped).map(frame -> ((SessionFrame) frame).request()).containsExactly(7);
+    assertThat(decoded).containsExactly(new Frame.Heartbeat());
   }
 
   @Test
