@@ -31,7 +31,6 @@ final class Container {
     List<String> own = List.of(arguments).subList(2, arguments.length);
     List<WeakReference<?>> loaders =
         List.of(deploy(jars, arguments[1], own), deploy(jars, arguments[1], own));
-    displaceRecordCache();
     long beganNs = System.nanoTime();
     while (!loaders.stream().allMatch(loader -> loader.refersTo(null))) {
       if (System.nanoTime() - beganNs > PATIENCE_NS) {
@@ -43,13 +42,6 @@ final class Container {
     }
     System.out.println("Faults: " + FAULTS);
     System.exit(0);
-  }
-
-  /** JDK 17 remembers the last record class whose methods it made, whoever's that was. */
-  private static void displaceRecordCache() {
-    record Own(Path part) {}
-    Own own = new Own(Path.of("."));
-    System.out.println(own + " " + own.hashCode() + " " + own.equals(own));
   }
 
   @SuppressWarnings("unchecked")

@@ -177,6 +177,7 @@ public final class Sockets implements AutoCloseable {
     var stopped = group.shutdownGracefully(0, 10, TimeUnit.SECONDS);
     if (!loop().inEventLoop()) {
       stopped.awaitUninterruptibly();
+      Undeployment.cleanRecordCaches();
     }
   }
 

@@ -4,8 +4,14 @@ import io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap;
 import io.netty.util.concurrent.FastThreadLocal;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.runtime.ObjectMethods;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Lets a server unload an application that bundles Postern. The server's threads live on, so no
@@ -13,13 +19,14 @@ import java.util.concurrent.CompletionException;
  * undeployment, so all that the last {@code close} sets off must be over when that call returns.
  */
 public final class Undeployment {
+  private static final Logger LOG = LoggerFactory.getLogger(Undeployment.class);
   private static final boolean POSSIBLE =
       !ClassLoader.getSystemClassLoader().equals(Undeployment.class.getClassLoader());
 
   static {
     if (POSSIBLE) {
       // Loads the class that the finalizer of Netty's default allocator needs after undeployment.
-      new ConcurrentSkipListIntObjMultimap<>(-1).iterator();
+      new ConcurrentSkipListIntObjMultimap<>(-1).forEach(entry -> {});
     }
   }
 
@@ -41,6 +48,24 @@ public final class Undeployment {
   static void cleanCallingThread() {
     if (POSSIBLE && !(Thread.currentThread() instanceof FastThreadLocalThread)) {
       FastThreadLocal.removeAll();
+    }
+  }
+
+  /**
+   * JDK 17 keeps, in static method handles, the last classes for which it made a record's methods.
+   * Making those methods for a class of the JDK's own displaces Postern's.
+   */
+  static void cleanRecordCaches() {
+    if (POSSIBLE && Runtime.version().feature() == 17) {
+      MethodHandle component = MethodHandles.identity(String.class);
+      for (String method : List.of("equals", "hashCode", "toString")) {
+        try {
+          ObjectMethods.bootstrap(
+              MethodHandles.lookup(), method, MethodHandle.class, String.class, "value", component);
+        } catch (Throwable e) {
+          LOG.debug("The JDK may keep this application in memory until the next is deployed", e);
+        }
+      }
     }
   }
 
