@@ -20,7 +20,8 @@ public sealed interface Kind {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isISOControl(text.charAt(i))) {
         throw new IllegalArgumentException(
-            "the control character U+%04X is not allowed".formatted((int) text.charAt(i)));
+            String.format(
+                Locale.ROOT, "the control character U+%04X is not allowed", (int) text.charAt(i)));
       }
     }
   }

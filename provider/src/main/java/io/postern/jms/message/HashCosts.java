@@ -16,7 +16,7 @@ final class HashCosts {
   /** Without sharing, a collection has fewer elements than the body has bytes. */
   private static final int SHARED_ELEMENTS = 4_000_000;
 
-  private final Map<Object, Long> costs = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Long> costs = new IdentityHashMap<>();
   private final long limit;
 
   HashCosts(int bodyBytes) {
