@@ -182,6 +182,9 @@ public final class ChronicleJournal implements Journal {
     } else if (followUpIsDue) {
       followUpHere();
     }
+    if (state == State.RUNNING && !isDiscarding()) {
+      positions.fitToDisk();
+    }
   }
 
   @Override

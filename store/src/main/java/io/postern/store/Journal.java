@@ -19,6 +19,14 @@ public interface Journal extends AutoCloseable {
   /** Up to this size a sync's fixed cost outweighs its bytes, so it pays to share it. */
   int SMALL_GROUP_BYTES = 96 << 10;
 
+  /** About what a commit adds to the disk, beyond its records. */
+  int COMMIT_BYTES = 64;
+
+  /** The position of a segment's first record. */
+  static long startOf(int segment) {
+    return (long) segment << Integer.SIZE;
+  }
+
   /** The number of the segment in which the record at a position begins. */
   static int segmentOf(long position) {
     return (int) (position >>> Integer.SIZE);

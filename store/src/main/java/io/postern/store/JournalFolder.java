@@ -143,6 +143,11 @@ final class JournalFolder implements Closeable {
     return numbers;
   }
 
+  boolean needsTrimming(Segment segment) throws IOException {
+    return Files.size(segment.file) > segment.end().fileOffset()
+        || Files.exists(segment.metadataFile);
+  }
+
   /**
    * Gives back the space after a finished segment's last valid entry, and Chronicle's lock file.
    */

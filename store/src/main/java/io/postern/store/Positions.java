@@ -6,9 +6,6 @@ import java.util.function.LongSupplier;
 
 /** Gives out positions, and so decides where segments end. The journal's writer owns it. */
 final class Positions {
-  /** What a commit may add to the file: its entry and a witness, each framed and padded. */
-  private static final int COMMIT_BYTES = 2 * (Entry.HEADER_BYTES + 8);
-
   private final Sizes sizes;
   private final LongSupplier diskSize;
 
@@ -50,18 +47,30 @@ final class Positions {
     totalBytes += recordBytes;
     totalDiskBytes += recordBytes;
     if (offset + overheadBytes >= capacity) {
-      starts.add(new Start(totalBytes, totalDiskBytes));
-      largestFinishedBytes = Math.max(largestFinishedBytes, offset);
-      offset = 0;
-      overheadBytes = 0;
-      capacity = Math.min(2 * capacity, sizes.segmentBytesOn(diskSize.getAsLong()));
+      endSegment();
     }
     return position;
   }
 
+  private void endSegment() {
+    starts.add(new Start(totalBytes, totalDiskBytes));
+    largestFinishedBytes = Math.max(largestFinishedBytes, offset);
+    offset = 0;
+    overheadBytes = 0;
+    capacity = Math.min(2 * capacity, sizes.segmentBytesOn(diskSize.getAsLong()));
+  }
+
   void countCommit() {
-    overheadBytes += COMMIT_BYTES;
-    totalDiskBytes += COMMIT_BYTES;
+    overheadBytes += Journal.COMMIT_BYTES;
+    totalDiskBytes += Journal.COMMIT_BYTES;
+  }
+
+  /** Ends the open segment early if other programs have left too little of the disk to copy it. */
+  void fitToDisk() {
+    capacity = Math.min(capacity, 2 * sizes.segmentBytesOn(diskSize.getAsLong()));
+    if (offset >= capacity) {
+      endSegment();
+    }
   }
 
   int oldest() {

@@ -125,7 +125,12 @@ final class Recovery {
         forceTail(last);
       }
       folder.save(manifest.withNewest(last.number, last.end().offset()));
-      folder.trim(last);
+      // A power cut can also undo the trimming of an earlier one.
+      for (Segment segment : folder.segments().values()) {
+        if (folder.needsTrimming(segment)) {
+          folder.trim(segment);
+        }
+      }
     }
     for (int number : folder.numbersOnDisk()) {
       if (!folder.segments().containsKey(number)) {

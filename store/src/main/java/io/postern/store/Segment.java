@@ -34,7 +34,7 @@ final class Segment {
   }
 
   static long position(int segment, int offset) {
-    return (long) segment << Integer.SIZE | offset;
+    return Journal.startOf(segment) | offset;
   }
 
   /** The end of the valid entries. */

@@ -78,14 +78,13 @@ public final class Core {
             security);
     connections = new Connections(services, this::mqsc);
     mqsc = new Mqsc(services, connections, host);
-    reclaimer = new Reclaimer(log, bodies, scheduler, effects);
+    reclaimer = new Reclaimer(log, bodies.staging(), host, scheduler, effects);
 
     IntHashSet held = new IntHashSet();
     branches.claim(held);
     channels.claim(held);
     queues.recover(held);
     catalog.createIfNew(host.newId());
-    reclaimer.begin();
     channels.begin();
     Triggers triggers = new Triggers(catalog, queues, poster, scheduler);
     triggers.begin();
@@ -118,17 +117,23 @@ public final class Core {
   public long turn() {
     services.effects().release();
     // Content that has just been read goes to its readers before a trim of the cache can drop it.
-    services.queues().dispatch();
+    dispatch();
     jobs.run();
     services.scheduler().runDue();
-    services.queues().dispatch();
+    dispatch();
     services.queues().bodies().endTurn();
     reclaimer.check();
     services.log().budget().grantRequests();
     services.effects().flush();
     commitWaitNs = services.effects().commit();
-    boolean busy = services.queues().hasNews() || jobs.isReady();
+    boolean busy = (services.queues().hasNews() && !reclaimer.isShortOfRoom()) || jobs.isReady();
     return busy ? 0 : services.scheduler().sleepMs();
+  }
+
+  private void dispatch() {
+    if (!reclaimer.isShortOfRoom()) {
+      services.queues().dispatch();
+    }
   }
 
   /** How soon after the last turn its open group needs another, or {@link Long#MAX_VALUE}. */

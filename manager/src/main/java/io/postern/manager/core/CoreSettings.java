@@ -1,5 +1,6 @@
 package io.postern.manager.core;
 
+import io.postern.manager.state.Fragments;
 import io.postern.transport.memory.MemoryBudget;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +20,6 @@ public record CoreSettings(
     MemoryBudget budget,
     long cacheBytes,
     int fragmentBytes) {
-  private static final int FRAGMENT_BYTES = 256 * 1024;
-
   public CoreSettings(
       @Nullable String name,
       boolean definesByDefault,
@@ -33,7 +32,7 @@ public record CoreSettings(
         token,
         budget,
         cacheBytes,
-        (int) Math.min(FRAGMENT_BYTES, budget.totalBytes() / 256));
+        (int) Math.min(Fragments.MAX_BYTES, budget.totalBytes() / 256));
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.postern.manager.state.Slots;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
+import io.postern.store.Journal;
 import io.postern.transport.memory.Account;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.Use;
@@ -20,7 +21,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
@@ -89,9 +89,9 @@ public final class Bodies {
     return staging;
   }
 
-  /** Whether a message is bound for the disk, and long enough to hold others up on its way. */
+  /** Whether a message is bound for the disk, and is long or has to wait for room there. */
   public boolean needsStaging(Envelope message) {
-    return staging.isLong(message) && (message.persistent() || !hasRoomFor(message.size()));
+    return (message.persistent() || !hasRoomFor(message.size())) && staging.isNeededFor(message);
   }
 
   /** Whether memory has room for a message, whichever queue it is for. */
@@ -206,8 +206,11 @@ public final class Bodies {
         found -> {
           for (int i = 0; i < positions.length; i++) {
             int slot = wanted.get(i);
-            if (slots.holdsMessage(slot) && slots.position(slot) == positions[i]) {
-              keep(slot, Objects.requireNonNull(found.get(positions[i])));
+            Envelope message = found.get(positions[i]);
+            if (message != null
+                && slots.holdsMessage(slot)
+                && slots.position(slot) == positions[i]) {
+              keep(slot, message);
             }
           }
           afterDispatch.add(() -> dropBeyondSlack(wanted));
@@ -226,21 +229,27 @@ public final class Bodies {
     }
   }
 
-  /** Gives a message's content to its holder: at once if it is in memory, and otherwise later. */
-  public void withContent(int slot, Consumer<Envelope> then) {
+  /**
+   * Gives a message's content: at once if it is in memory, and otherwise later.
+   *
+   * @param missed runs instead if the message was moved or removed before it could be read
+   */
+  public void withContent(int slot, Consumer<Envelope> then, Runnable missed) {
     Envelope cached = slots.body(slot);
     if (cached != null) {
       then.accept(cached);
     } else {
-      read(new int[] {slot}, found -> found.values().forEach(then));
+      read(
+          new int[] {slot},
+          found -> found.values().stream().findAny().ifPresentOrElse(then, missed));
     }
   }
 
   /**
-   * Reads the messages of some slots once the budget has room, and gives each by its position.
-   * Their segments stay until then.
+   * Reads the messages of some slots once the budget has room, and gives each by its position. That
+   * wait can be long, so it holds no segment. If one goes meanwhile, nothing is found.
    */
-  public void read(int[] wanted, Consumer<Map<Long, Envelope>> then) {
+  private void read(int[] wanted, Consumer<Map<Long, Envelope>> then) {
     List<Fragments> places =
         Arrays.stream(wanted)
             .mapToObj(slots::fragments)
@@ -250,16 +259,25 @@ public final class Bodies {
     long bytes = places.stream().mapToLong(place -> weight(place.size()) + READ_OVERHEAD).sum();
     SegmentUsage usage = log.state().usage();
     long oldest = places.get(0).first();
-    usage.retain(oldest, 0);
+    Consumer<Map<Long, Envelope>> finish =
+        found -> {
+          then.accept(found);
+          afterDispatch.add(() -> budget.charge(use, -bytes));
+        };
     Runnable granted =
-        () ->
-            host.read(
-                () -> readFromDisk(places),
-                found -> {
-                  usage.release(oldest, 0);
-                  then.accept(found);
-                  afterDispatch.add(() -> budget.charge(use, -bytes));
-                });
+        () -> {
+          if (Journal.segmentOf(oldest) < log.journal().oldestSegment()) {
+            scheduler.soon(() -> finish.accept(Map.of()));
+            return;
+          }
+          usage.pin(oldest, 0);
+          host.read(
+              () -> readFromDisk(places),
+              found -> {
+                usage.unpin(oldest, 0);
+                finish.accept(found);
+              });
+        };
     Runnable start =
         () -> {
           if (budget.tryCharge(use, bytes)) {

@@ -47,7 +47,8 @@ final class GroupRecovery {
             taken.queue().groups.recoverOut(taken.slot(), message);
           }
           taken.queue().dispatcher.resume();
-        });
+        },
+        () -> unread.add(taken));
     return true;
   }
 

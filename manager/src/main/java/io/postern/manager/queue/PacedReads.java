@@ -38,15 +38,20 @@ final class PacedReads {
     return running;
   }
 
-  /** For the job's steps: gives a message's content, at once if it is in memory. */
+  /** For the job's steps: gives the content of a message that the job holds. */
   void read(int slot, Consumer<Envelope> then) {
+    read(slot, then, () -> read(slot, then));
+  }
+
+  /** As {@link Bodies#withContent}, for a message that can be removed meanwhile. */
+  void read(int slot, Consumer<Envelope> then, Runnable missed) {
     underWay++;
-    bodies.withContent(
-        slot,
-        message -> {
-          underWay--;
-          then.accept(message);
-          start();
-        });
+    bodies.withContent(slot, message -> finish(() -> then.accept(message)), () -> finish(missed));
+  }
+
+  private void finish(Runnable outcome) {
+    underWay--;
+    outcome.run();
+    start();
   }
 }

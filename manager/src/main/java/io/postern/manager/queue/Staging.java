@@ -1,19 +1,22 @@
 package io.postern.manager.queue;
 
 import io.postern.manager.state.Fragments;
-import io.postern.manager.state.JournalRecord.Fragment;
 import io.postern.manager.state.Log;
+import io.postern.manager.state.SegmentUsage;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Scheduler;
+import io.postern.store.Journal;
 import io.postern.transport.message.Envelope;
-import java.util.Arrays;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a long message to the journal a few fragments to a sync, before it is put. Other traffic
- * shares each of those syncs, and so never waits for the whole. Fragments that no put comes to name
- * are garbage like any other.
+ * Readies the disk for a message before it is put. It waits for room that is being reclaimed, and
+ * writes a long message a few fragments to a sync. Other traffic shares each of those syncs, and so
+ * never waits for the whole.
+ *
+ * <p>A put does not depend on those fragments: if they have been dropped, it writes its own.
+ * Fragments that no put comes to name are garbage like any other.
  *
  * <p>Owned by the core's thread.
  */
@@ -21,8 +24,10 @@ public final class Staging {
   private static final int FRAGMENTS_A_STEP = 4;
 
   private final Log log;
+  private final SegmentUsage usage;
   private final Scheduler scheduler;
   private final Effects effects;
+  private final RoomWaiters roomWaiters;
   private final int fragmentBytes;
   private final IdentityHashMap<Envelope, Staged> staged = new IdentityHashMap<>();
 
@@ -40,35 +45,48 @@ public final class Staging {
     this.log = log;
     this.effects = effects;
     this.fragmentBytes = fragmentBytes;
+    usage = log.state().usage();
+    roomWaiters = new RoomWaiters(log.journal(), scheduler);
   }
 
-  boolean isLong(Envelope message) {
+  public RoomWaiters roomWaiters() {
+    return roomWaiters;
+  }
+
+  /** Whether a message that is bound for the disk has to be {@linkplain #stage staged} first. */
+  boolean isNeededFor(Envelope message) {
+    return isLong(message) || roomWaiters.mustWait(message.size());
+  }
+
+  private boolean isLong(Envelope message) {
     return message.size() > 2 * fragmentBytes;
   }
 
-  /** Writes the fragments, and keeps them for a put that a task makes once they are on disk. */
+  /** Runs a task that puts a message, once the disk is as ready for it as it can be made. */
   public void stage(Envelope message, Runnable then) {
-    Job job = new Job(message, then);
-    job.step();
-    scheduler.soon(job::step);
+    roomWaiters.await(message.size(), isLong(message) ? new Job(message, then)::start : then);
   }
 
   /** Two steps are under way at a time, so that the next is ready when the disk is. */
   private final class Job {
     private final Envelope message;
     private final Runnable then;
-    private final Fragments fragments;
+    private final long[] positions;
     private int written;
     private boolean over;
 
     Job(Envelope message, Runnable then) {
       this.message = message;
       this.then = then;
-      int count = (message.size() + fragmentBytes - 1) / fragmentBytes;
-      fragments = new Fragments(message.size(), new long[count]);
+      positions = new long[(message.size() + fragmentBytes - 1) / fragmentBytes];
     }
 
-    void step() {
+    void start() {
+      step();
+      scheduler.soon(this::step);
+    }
+
+    private void step() {
       if (over || isWritten()) {
         return;
       }
@@ -77,39 +95,46 @@ public final class Staging {
         return;
       }
       for (int i = 0; i < FRAGMENTS_A_STEP && !isWritten(); i++) {
-        writeNext();
+        positions[written] =
+            log.writeFragment(message.bytes(), written * fragmentBytes, fragmentBytes);
+        if (written++ == 0) {
+          usage.pin(positions[0], message.size());
+        }
       }
       effects.whenDurable(isWritten() ? this::finish : this::step);
     }
 
     private boolean isWritten() {
-      return written == fragments.positions().length;
+      return written == positions.length;
     }
 
-    private void writeNext() {
-      int from = written * fragmentBytes;
-      int to = Math.min(message.size(), from + fragmentBytes);
-      log.write(new Fragment(Arrays.copyOfRange(message.bytes(), from, to)));
-      fragments.positions()[written] = log.last();
-      if (written++ == 0) {
-        log.state().usage().retain(fragments.first(), 0);
-      }
-    }
-
+    /** The put is checked for room like any other, since its fragments can still be dropped. */
     private void finish() {
-      staged.put(message, new Staged(fragments));
-      then.run();
-      release(message);
+      Staged earlier = staged.put(message, new Staged(new Fragments(message.size(), positions)));
+      if (earlier != null) {
+        unpin(earlier);
+      }
+      roomWaiters.await(
+          message.size(),
+          () -> {
+            then.run();
+            release(message);
+          });
     }
 
-    /** The put meets the same full disk, and is refused. */
+    /** Others have taken the room. Unless more is reclaimed, the put is refused. */
     private void giveUp() {
       over = true;
       if (written > 0) {
-        log.state().usage().release(fragments.first(), 0);
+        usage.unpin(positions[0], message.size());
       }
-      then.run();
+      roomWaiters.await(message.size(), then);
     }
+  }
+
+  /** Whether the journal has a message's fragments, so that a put in this turn takes no room. */
+  public boolean isStaged(Envelope message) {
+    return find(message) != null;
   }
 
   /** Keeps a message's fragments, if it has any, for a put that comes later. */
@@ -124,8 +149,23 @@ public final class Staging {
     Staged found = find(message);
     if (found != null && --found.holders == 0) {
       staged.remove(message);
-      log.state().usage().release(found.fragments.first(), 0);
+      unpin(found);
     }
+  }
+
+  /** Drops the fragments that hold a segment, so that no open transaction can stop reclaiming. */
+  public void dropFrom(int segment) {
+    for (var all = staged.values().iterator(); all.hasNext(); ) {
+      Staged one = all.next();
+      if (Journal.segmentOf(one.fragments.first()) == segment) {
+        all.remove();
+        unpin(one);
+      }
+    }
+  }
+
+  private void unpin(Staged dropped) {
+    usage.unpin(dropped.fragments.first(), dropped.fragments.size());
   }
 
   @Nullable Fragments fragmentsOf(Envelope message) {

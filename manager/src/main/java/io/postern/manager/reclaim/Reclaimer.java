@@ -1,160 +1,182 @@
 package io.postern.manager.reclaim;
 
-import static io.postern.manager.state.Slots.NONE;
-
-import io.postern.manager.queue.Bodies;
+import io.postern.manager.queue.RoomWaiters;
+import io.postern.manager.queue.Staging;
 import io.postern.manager.state.DurableState;
-import io.postern.manager.state.JournalRecord.Placement;
-import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.SegmentUsage;
-import io.postern.manager.state.Slots;
 import io.postern.manager.turn.Effects;
+import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
 import io.postern.store.Journal;
-import io.postern.transport.message.Envelope;
+import io.postern.store.Space;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Discards the journal's oldest segments, after copying forward whatever in them is still needed.
- * It never discards from the middle, where a lost removal would revive its message.
+ * Discards the journal's oldest segment, after copying forward whatever in it is still needed. It
+ * never discards from the middle, where a lost removal would revive its message. It copies one
+ * segment at a time, for which the journal keeps room, and a bounded step of that in each sync.
  *
  * <p>Owned by the core's thread.
  */
 public final class Reclaimer {
-  private static final int SLOTS_A_TURN = 32 * 1024;
-  private static final int BATCH_BYTES = 2 * 1024 * 1024;
-
-  /** A segment that is live for less than one part in this many is always worth copying. */
-  private static final int SPARSE = 16;
-
-  private static final int TRIFLE_BYTES = 64 * 1024;
-  private static final int MAX_TRIFLES = 64;
+  private static final long MAX_STEP_BYTES = 2 * 1024 * 1024;
 
   private final Log log;
   private final Journal journal;
-  private final Slots slots;
   private final SegmentUsage usage;
-  private final Bodies bodies;
+  private final MemoryBudget budget;
+  private final Staging staging;
+  private final Host host;
   private final Scheduler scheduler;
   private final Effects effects;
-  private boolean copying;
+  private final ReclaimPolicy policy;
+  private final long stepBytes;
+  private @Nullable SegmentScan scan;
 
-  /** Everything before this segment has been copied, and only a read under way can hold it. */
-  private int copiedBefore;
+  /** The segment of which some has been copied, or zero. */
+  private int begunSegment;
 
-  public Reclaimer(Log log, Bodies bodies, Scheduler scheduler, Effects effects) {
+  private boolean stepUnderWay;
+  private boolean shortOfRoom;
+
+  public Reclaimer(Log log, Staging staging, Host host, Scheduler scheduler, Effects effects) {
     this.log = log;
-    this.bodies = bodies;
+    this.staging = staging;
+    this.host = host;
     this.scheduler = scheduler;
     this.effects = effects;
     journal = log.journal();
-    slots = log.state().slots();
     usage = log.state().usage();
+    budget = log.budget();
+    policy = new ReclaimPolicy(journal, usage);
+    stepBytes = Math.min(MAX_STEP_BYTES, budget.totalBytes() / 64);
+  }
+
+  /**
+   * Whether deliveries must wait. Their records have eaten into the room for copies, and would
+   * otherwise take it all before copying reached the garbage.
+   */
+  public boolean isShortOfRoom() {
+    return shortOfRoom;
   }
 
   /** Runs in every turn, and costs a few comparisons when there is nothing to do. */
   public void check() {
-    int current = journal.currentSegment();
-    int oldest = journal.oldestSegment();
-    int needed = oldest;
-    while (needed < current && !usage.isNeeded(needed)) {
-      needed++;
-    }
-    if (needed > oldest) {
-      journal.discardBefore(needed);
-    }
-    if (!copying && needed < current && needed >= copiedBefore && isWorthCopying(needed, current)) {
-      copyBefore(needed + Math.max(1, (current - needed) / 4));
-    }
-  }
-
-  /**
-   * Copying starts on a ratio of garbage, so an idle backlog is copied once for each time that its
-   * size in other traffic goes by. Of the segment just filled only a trifle is copied, unless the
-   * disk is full: its messages are mostly about to be consumed.
-   */
-  private boolean isWorthCopying(int oldest, int current) {
-    boolean sparse = usage.liveBytes(oldest) * SPARSE < journal.bytesIn(oldest, oldest + 1);
-    if (oldest == current - 1) {
-      return sparse
-          && (usage.liveBytes(oldest) < TRIFLE_BYTES || !journal.hasRoomFor(TRIFLE_BYTES));
-    }
-    return sparse || journal.bytesIn(oldest, current - 1) > 2 * usage.liveBytes();
-  }
-
-  /** Each restart leaves a small segment. Too many of those are merged, even if all is live. */
-  public void begin() {
-    int current = journal.currentSegment();
-    long count = (long) current - journal.oldestSegment();
-    if (count > MAX_TRIFLES
-        && journal.bytesIn(journal.oldestSegment(), current) < count * TRIFLE_BYTES) {
-      copying = true;
-      scheduler.soon(() -> copyBefore(current));
-    }
-  }
-
-  private void copyBefore(int end) {
-    copying = true;
-    for (DurableState.Entry entry : log.state().entries()) {
-      if (Journal.segmentOf(entry.position()) < end) {
-        log.write(entry.record());
-      }
-    }
-    copyMessages(0, end);
-  }
-
-  /** One pass over the slots is enough, because no new record can be in an old segment. */
-  private void copyMessages(int from, int end) {
-    Map<Long, List<Integer>> batch = new TreeMap<>();
-    long bytes = 0;
-    int slot = slots.firstFrom(from);
-    for (int left = SLOTS_A_TURN; slot != NONE && left > 0 && bytes < BATCH_BYTES; left--) {
-      long position = slots.position(slot);
-      if (position != 0 && Journal.segmentOf(position) < end) {
-        bytes += batch.containsKey(position) ? 0 : slots.size(slot);
-        batch.computeIfAbsent(position, unused -> new ArrayList<>(1)).add(slot);
-      }
-      slot = slots.firstFrom(slot + 1);
-    }
-    int next = slot;
-    if (batch.isEmpty()) {
-      carryOn(next, end);
+    discardUnneeded();
+    RoomWaiters waiters = staging.roomWaiters();
+    boolean anyClosed = journal.oldestSegment() < journal.currentSegment();
+    boolean discarding = journal.isDiscarding();
+    if (!anyClosed && !discarding) {
+      scan = null;
+      shortOfRoom = false;
+      waiters.update(0);
       return;
     }
-    bodies.read(
-        batch.values().stream().mapToInt(sharers -> sharers.get(0)).toArray(),
-        found -> {
-          found.forEach(
-              (position, message) ->
-                  copy(position, batch.getOrDefault(position, List.of()), message));
-          effects.whenDurable(() -> carryOn(next, end));
-        });
+    Space space = journal.space();
+    boolean canCopy = anyClosed && hasRoomToCopy(space);
+    boolean copying = canCopy && policy.shouldCopy(space, waiters.wantedBytes());
+    if (!copying) {
+      scan = null;
+    } else if (!stepUnderWay) {
+      step(journal.oldestSegment());
+    }
+    shortOfRoom = (copying || discarding) && space.forRecords() < 0;
+    // What a discard frees is known only afterwards.
+    waiters.update(discarding ? Long.MAX_VALUE : canCopy ? policy.reclaimableBytes(space) : 0);
   }
 
-  private void copy(long position, List<Integer> sharers, Envelope message) {
-    List<Placement> still =
-        sharers.stream()
-            .filter(slot -> slots.holdsMessage(slot) && slots.position(slot) == position)
-            .map(slots::placement)
-            .toList();
-    if (!still.isEmpty()) {
-      log.write(new Stored(still, message));
+  private void discardUnneeded() {
+    int needed = journal.oldestSegment();
+    while (needed < journal.currentSegment() && !usage.isNeeded(needed)) {
+      needed++;
+    }
+    if (needed > journal.oldestSegment()) {
+      journal.discardBefore(needed);
     }
   }
 
-  private void carryOn(int next, int end) {
-    scheduler.soon(
-        () -> {
-          if (next != NONE) {
-            copyMessages(next, end);
-          } else {
-            copying = false;
-            copiedBefore = end;
-          }
-        });
+  /** Room can lack only if another program has filled the disk. Half a copy would free nothing. */
+  private boolean hasRoomToCopy(Space space) {
+    int oldest = journal.oldestSegment();
+    long bytes = Math.min(usage.liveBytes(oldest), journal.bytesIn(oldest, oldest + 1));
+    return (oldest == begunSegment ? Math.min(bytes, stepBytes) : bytes) <= space.forCopies();
+  }
+
+  /** Each step leads to a turn, and so does the end of whatever has pinned the segment. */
+  private void step(int segment) {
+    stepUnderWay = true;
+    begunSegment = segment;
+    staging.dropFrom(segment);
+    if (copyEntries(segment)) {
+      effects.whenDurable(this::endStep);
+    } else if (usage.isReferenced(segment)) {
+      copyMessages(segment);
+    } else if (usage.isNeeded(segment)) {
+      endStep();
+    } else {
+      scheduler.soon(this::endStep);
+    }
+  }
+
+  private void endStep() {
+    stepUnderWay = false;
+  }
+
+  /** Copies a step's worth of register entries, and says whether the segment had any. */
+  private boolean copyEntries(int segment) {
+    List<DurableState.Entry> entries = new ArrayList<>();
+    long bytes = 0;
+    for (DurableState.Entry entry : log.state().entriesOldestFirst()) {
+      if (Journal.segmentOf(entry.position()) > segment || bytes >= stepBytes) {
+        break;
+      }
+      entries.add(entry);
+      bytes += entry.weight();
+    }
+    if (!entries.isEmpty()) {
+      writeCopies(() -> entries.forEach(entry -> log.write(entry.record())));
+    }
+    return !entries.isEmpty();
+  }
+
+  private void copyMessages(int segment) {
+    if (scan == null || scan.segment() != segment) {
+      scan = new SegmentScan(segment, log.state().slots(), usage);
+    }
+    CopyBatch batch = new CopyBatch(log, segment, stepBytes);
+    if (scan.search()) {
+      scan.fill(batch);
+      scan = batch.isEmpty() ? null : scan;
+    }
+    if (batch.isEmpty()) {
+      scheduler.soon(this::endStep);
+      return;
+    }
+    long pinned = Journal.startOf(segment);
+    usage.pin(pinned, 0);
+    Use use = budget.useFor(Use.READS, batch.longestRecordBytes());
+    Runnable copy =
+        () ->
+            host.read(
+                () -> batch.read(journal),
+                bodies -> {
+                  writeCopies(() -> batch.write(bodies));
+                  usage.unpin(pinned, 0);
+                  budget.charge(use, -batch.bytes());
+                  endStep();
+                });
+    // The last step's copies have then left memory, and this step's records can be read.
+    effects.whenDurable(() -> budget.request(use, batch.bytes(), true, copy));
+  }
+
+  private void writeCopies(Runnable write) {
+    long before = journal.space().written();
+    write.run();
+    policy.copied(journal.space().written() - before);
   }
 }

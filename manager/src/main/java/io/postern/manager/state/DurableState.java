@@ -3,12 +3,16 @@ package io.postern.manager.state;
 import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Handed;
 import io.postern.manager.state.JournalRecord.Matured;
+import io.postern.manager.state.JournalRecord.Moved;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,18 +23,19 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class DurableState {
-  /** More than the journal spends on a record beyond its content, so that copies count as live. */
-  private static final int RECORD_OVERHEAD = 64;
-
   private final Slots slots = new Slots();
   private final SegmentUsage usage = new SegmentUsage();
   private final Map<String, Map<String, Entry>> registers = new HashMap<>();
+  private final Map<Long, Entry> entriesByPosition = new LinkedHashMap<>();
   private long lastSequence;
+  private long owedBytes;
 
   /** The latest record of a register's entry, and where the journal has it. */
   public record Entry(Registered record, long position) {
-    private int weight() {
-      return record.key().length() + record.value().length + RECORD_OVERHEAD;
+    /** About what the record takes in the journal, where each field has a length before it. */
+    public int weight() {
+      int textBytes = record.register().length() + record.key().length();
+      return RecordFormat.RECORD_BYTES + 3 + textBytes + record.value().length;
     }
   }
 
@@ -52,6 +57,16 @@ public final class DurableState {
     return registers.values().stream().flatMap(register -> register.values().stream()).toList();
   }
 
+  /** A view of the entries, in the order of their positions. */
+  public Collection<Entry> entriesOldestFirst() {
+    return Collections.unmodifiableCollection(entriesByPosition.values());
+  }
+
+  /** The bytes of the records that the stored messages are sure to need, up to their removal. */
+  long owedBytes() {
+    return owedBytes;
+  }
+
   Map<String, Entry> register(String name) {
     return registers.computeIfAbsent(name, unused -> new HashMap<>());
   }
@@ -69,12 +84,17 @@ public final class DurableState {
       slots.set(returned.slot(), Slots.DOUBTED, returned.doubted());
       slots.backouts(returned.slot(), returned.backouts());
     } else if (record instanceof Matured matured && slots.holdsMessage(matured.slot())) {
+      owedBytes -= owedFor(matured.slot());
       slots.set(matured.slot(), Slots.DELAYED, false);
+      owedBytes += owedFor(matured.slot());
       slots.sequence(matured.slot(), matured.sequence());
       lastSequence = Math.max(lastSequence, matured.sequence());
+    } else if (record instanceof Moved moved) {
+      move(moved);
     } else if (record instanceof Registered registered) {
       Entry entry = new Entry(registered, position);
       usage.retain(position, entry.weight());
+      entriesByPosition.put(position, entry);
       forget(register(registered.register()).put(registered.key(), entry));
     } else if (record instanceof Erased erased) {
       forget(register(erased.register()).remove(erased.key()));
@@ -82,6 +102,7 @@ public final class DurableState {
   }
 
   private void store(Stored stored, long position) {
+    Fragments fragments = stored.fragments() == null ? null : stored.fragments().storedAt(position);
     boolean first = true;
     for (Placement placement : stored.placements()) {
       int slot = placement.slot();
@@ -90,21 +111,47 @@ public final class DurableState {
       } else {
         slots.fill(placement, stored.message(), stored.size());
         lastSequence = Math.max(lastSequence, placement.sequence());
+        owedBytes += owedFor(slot);
       }
       if (position != 0) {
-        slots.locate(slot, position, stored.fragments());
-        slots.set(slot, Slots.WEIGHED, first);
-        usage.retain(slots.position(slot), weight(slot));
+        enterSegment(slot, position, fragments, first);
         first = false;
       }
     }
   }
 
+  /** In a damaged journal the slots may hold other messages, which are left alone. */
+  private void move(Moved moved) {
+    Fragments changed = null;
+    for (int slot : moved.slots()) {
+      if (holds(slot, moved.storedAt())) {
+        boolean first = changed == null;
+        if (first) {
+          changed = slots.fragments(slot).with(moved);
+        }
+        leaveSegment(slot);
+        enterSegment(slot, moved.storedAt(), changed, first);
+      }
+    }
+  }
+
+  /** Whether a slot holds the message whose latest {@link Stored} is at a position. */
+  public boolean holds(int slot, long storedAt) {
+    return slots.holdsMessage(slot) && slots.fragments(slot).storedAt() == storedAt;
+  }
+
   private void remove(int slot) {
     if (slots.holdsMessage(slot)) {
       leaveSegment(slot);
+      owedBytes -= owedFor(slot);
       slots.free(slot);
     }
+  }
+
+  private void enterSegment(int slot, long position, @Nullable Fragments fragments, boolean first) {
+    slots.locate(slot, position, fragments);
+    slots.set(slot, Slots.WEIGHED, first);
+    usage.retain(slots.position(slot), weight(slot), slot);
   }
 
   private void leaveSegment(int slot) {
@@ -113,13 +160,24 @@ public final class DurableState {
     }
   }
 
+  /** What a copy would take. It errs low, because an error the other way would hide garbage. */
   private int weight(int slot) {
-    return RECORD_OVERHEAD + (slots.has(slot, Slots.WEIGHED) ? slots.size(slot) : 0);
+    return (slots.has(slot, Slots.DURABLE) ? RecordFormat.PLACEMENT_BYTES : 0)
+        + (slots.has(slot, Slots.WEIGHED) ? RecordFormat.RECORD_BYTES + slots.size(slot) : 0);
+  }
+
+  private int owedFor(int slot) {
+    if (!slots.has(slot, Slots.DURABLE)) {
+      return 0;
+    }
+    return RecordFormat.REMOVED_BYTES
+        + (slots.has(slot, Slots.DELAYED) ? RecordFormat.MATURED_BYTES : 0);
   }
 
   private void forget(@Nullable Entry entry) {
     if (entry != null) {
       usage.release(entry.position(), entry.weight());
+      entriesByPosition.remove(entry.position());
     }
   }
 }

@@ -28,8 +28,20 @@ public sealed interface JournalRecord {
     }
   }
 
-  /** A part of a long message. It means nothing until a {@link Stored} names its position. */
-  record Fragment(byte[] bytes) implements JournalRecord {}
+  /**
+   * The record's body is a part of a long message, from {@link Log#writeFragment}. It means nothing
+   * until a {@link Stored} or a {@link Moved} names its position.
+   */
+  record Fragment() implements JournalRecord {}
+
+  /**
+   * Some of a long message's fragments have been copied, so that an older segment can go.
+   *
+   * @param storedAt the position of the message's {@link Stored}
+   * @param index that of the first fragment that was copied; the others follow it
+   * @param positions those of the copies
+   */
+  record Moved(long storedAt, int index, long[] positions, int[] slots) implements JournalRecord {}
 
   /** The message is gone: consumed, expired, moved or purged. */
   record Removed(int slot) implements JournalRecord {}

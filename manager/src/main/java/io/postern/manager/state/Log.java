@@ -1,5 +1,7 @@
 package io.postern.manager.state;
 
+import io.postern.manager.state.JournalRecord.Fragment;
+import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.store.Journal;
 import io.postern.transport.memory.Account;
 import io.postern.transport.memory.MemoryBudget;
@@ -22,12 +24,13 @@ public final class Log {
   /** How many full groups may wait for the disk. */
   private static final int MAX_UNSYNCED_GROUPS = 3;
 
-  /** Held deliveries are charged in steps, so that most cost the budget no work. */
-  private static final int HELD_STEP_BYTES = 4096;
+  /** Some memory is charged in steps, so that most changes cost the budget no work. */
+  private static final int CHARGE_STEP_BYTES = 4096;
 
   private final Journal journal;
   private final MemoryBudget budget;
   private final Account slotMemory;
+  private final Account indexMemory;
   private final Account heldMemory;
   private final Account unsyncedMemory;
   private final long groupLimitBytes;
@@ -39,6 +42,7 @@ public final class Log {
   private long committed;
   private long openBodyBytes;
   private long openBytes;
+  private long promisedBytes;
   private int longestSize;
 
   private record Group(long last, long bytes) {}
@@ -47,6 +51,7 @@ public final class Log {
     this.journal = journal;
     this.budget = budget;
     slotMemory = budget.account(Use.STORED);
+    indexMemory = budget.account(Use.STORED);
     heldMemory = budget.account(Use.HELD);
     unsyncedMemory = budget.account(Use.JOURNAL);
     groupLimitBytes = Math.min(MAX_GROUP_BYTES, budget.totalBytes() / 64);
@@ -88,24 +93,62 @@ public final class Log {
 
   /** Applies a record, which the journal takes only if it has to outlast this run or memory. */
   public void write(JournalRecord record, boolean toDisk) {
+    if (toDisk && record instanceof Stored stored && isTooLongForOneRecord(stored)) {
+      writeInFragments(stored);
+      return;
+    }
     if (toDisk) {
       byte[] body = RecordFormat.body(record);
-      byte[] head = format.head(record);
-      last = journal.append(head, body);
-      openBodyBytes += body.length;
-      openBytes += head.length + body.length + RECORD_OVERHEAD;
+      append(format.head(record), body, 0, body.length);
     }
     state.apply(record, toDisk ? last : 0);
     chargeState();
   }
 
+  private static boolean isTooLongForOneRecord(Stored stored) {
+    return stored.fragments() == null && stored.size() > 2 * Fragments.MAX_BYTES;
+  }
+
+  /** Short records are what keeps the steps of recovery and of reclaiming small. */
+  private void writeInFragments(Stored stored) {
+    byte[] bytes = stored.message().bytes();
+    long[] positions = new long[(bytes.length - 1) / Fragments.MAX_BYTES + 1];
+    for (int i = 0; i < positions.length; i++) {
+      positions[i] = writeFragment(bytes, i * Fragments.MAX_BYTES, Fragments.MAX_BYTES);
+    }
+    Fragments fragments = new Fragments(bytes.length, positions);
+    write(new Stored(stored.placements(), stored.message(), bytes.length, fragments));
+  }
+
+  /** Writes up to {@code maxLength} bytes of a long message, and returns their position. */
+  public long writeFragment(byte[] bytes, int from, int maxLength) {
+    append(format.head(new Fragment()), bytes, from, Math.min(maxLength, bytes.length - from));
+    return last;
+  }
+
+  private void append(byte[] head, byte[] body, int from, int length) {
+    last = journal.append(head, body, from, length);
+    openBodyBytes += length;
+    openBytes += head.length + length + RECORD_OVERHEAD;
+  }
+
+  /**
+   * Keeps room on disk for messages that have been admitted and are not yet written, as in an open
+   * transaction. A negative number gives it back.
+   */
+  public void promise(long bytes) {
+    promisedBytes += bytes;
+    journal.setAside(state.owedBytes() + promisedBytes);
+  }
+
   private void chargeState() {
+    journal.setAside(state.owedBytes() + promisedBytes);
     slotMemory.set(state.slots().bytes());
     if (longestSize != state.slots().longestSize()) {
       longestSize = state.slots().longestSize();
       budget.reserveForLongMessage(MemoryBudget.heapBytesOf(longestSize));
     }
-    heldMemory.set(state.slots().heldBytes() & -HELD_STEP_BYTES);
+    heldMemory.set(state.slots().heldBytes() & -CHARGE_STEP_BYTES);
   }
 
   /** Changes a message's slot, on disk too if the message is durable. */
@@ -169,5 +212,6 @@ public final class Log {
     while (!unsynced.isEmpty() && unsynced.element().last() <= position) {
       unsyncedMemory.add(-unsynced.remove().bytes());
     }
+    indexMemory.set(journal.indexBytes() & -CHARGE_STEP_BYTES);
   }
 }

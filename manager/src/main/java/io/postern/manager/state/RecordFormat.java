@@ -7,6 +7,7 @@ import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Fragment;
 import io.postern.manager.state.JournalRecord.Handed;
 import io.postern.manager.state.JournalRecord.Matured;
+import io.postern.manager.state.JournalRecord.Moved;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.JournalRecord.Removed;
@@ -21,6 +22,15 @@ import java.util.List;
 
 /** Records as bytes; see docs/records.md. Owned by the core's thread, for its scratch buffer. */
 final class RecordFormat {
+  /** What the journal takes for any record: the lengths of its head and body, and its type. */
+  static final int RECORD_BYTES = 2 * Integer.BYTES + 1;
+
+  /** What a durable placement with few backouts adds to a {@link Stored}. */
+  static final int PLACEMENT_BYTES = 2 * Integer.BYTES + Long.BYTES + 2;
+
+  static final int REMOVED_BYTES = RECORD_BYTES + Integer.BYTES;
+  static final int MATURED_BYTES = REMOVED_BYTES + Long.BYTES;
+
   private static final byte STORED = 1;
   private static final byte REMOVED = 2;
   private static final byte HANDED = 3;
@@ -30,6 +40,7 @@ final class RecordFormat {
   private static final byte ERASED = 7;
   private static final byte FRAGMENT = 8;
   private static final byte STORED_IN_FRAGMENTS = 9;
+  private static final byte MOVED = 10;
   private static final byte[] NO_BODY = {};
 
   private final ByteBuf out = Unpooled.buffer();
@@ -40,7 +51,8 @@ final class RecordFormat {
       if (stored.fragments() == null) {
         out.writeByte(STORED);
       } else {
-        write(stored.fragments());
+        out.writeByte(STORED_IN_FRAGMENTS).writeInt(stored.size());
+        writePositions(stored.fragments().positions());
       }
       stored.placements().forEach(this::write);
     } else if (record instanceof Removed removed) {
@@ -52,6 +64,10 @@ final class RecordFormat {
       Fields.writeCount(out, returned.backouts());
     } else if (record instanceof Fragment) {
       out.writeByte(FRAGMENT);
+    } else if (record instanceof Moved moved) {
+      out.writeByte(MOVED).writeLong(moved.storedAt()).writeInt(moved.index());
+      writePositions(moved.positions());
+      Arrays.stream(moved.slots()).forEach(out::writeInt);
     } else if (record instanceof Matured matured) {
       out.writeByte(MATURED).writeInt(matured.slot()).writeLong(matured.sequence());
     } else if (record instanceof Registered entry) {
@@ -65,10 +81,8 @@ final class RecordFormat {
     return ByteBufUtil.getBytes(out);
   }
 
-  private void write(Fragments fragments) {
-    out.writeByte(STORED_IN_FRAGMENTS).writeInt(fragments.size());
-    Fields.writeList(
-        out, Arrays.stream(fragments.positions()).boxed().toList(), ByteBuf::writeLong);
+  private void writePositions(long[] positions) {
+    Fields.writeList(out, Arrays.stream(positions).boxed().toList(), ByteBuf::writeLong);
   }
 
   /** A placement that is not durable only borrows the record's body, and is left out of replay. */
@@ -84,7 +98,7 @@ final class RecordFormat {
     if (record instanceof Stored stored) {
       return stored.fragments() == null ? stored.message().bytes() : stored.message().head();
     }
-    return record instanceof Fragment fragment ? fragment.bytes() : NO_BODY;
+    return NO_BODY;
   }
 
   /** Reads what replay needs, which of a message is only its descriptor. */
@@ -93,14 +107,14 @@ final class RecordFormat {
     byte type = in.readByte();
     return switch (type) {
       case STORED -> new Stored(placements(in), Envelope.headOf(body), body.remaining(), null);
-      case FRAGMENT -> new Fragment(NO_BODY);
+      case FRAGMENT -> new Fragment();
       case STORED_IN_FRAGMENTS -> {
         int size = in.readInt();
-        long[] positions =
-            Fields.readList(in, ByteBuf::readLong).stream().mapToLong(Long::longValue).toArray();
+        long[] positions = positions(in);
         yield new Stored(
             placements(in), Envelope.headOf(body), size, new Fragments(size, positions));
       }
+      case MOVED -> new Moved(in.readLong(), in.readInt(), positions(in), slots(in));
       case REMOVED -> new Removed(in.readInt());
       case HANDED -> new Handed(in.readInt());
       case RETURNED -> {
@@ -116,6 +130,16 @@ final class RecordFormat {
           throw new IllegalArgumentException(
               "the journal holds a record of type " + type + ", which a newer Postern wrote");
     };
+  }
+
+  private static long[] positions(ByteBuf in) {
+    return Fields.readList(in, ByteBuf::readLong).stream().mapToLong(Long::longValue).toArray();
+  }
+
+  private static int[] slots(ByteBuf in) {
+    int[] slots = new int[in.readableBytes() / Integer.BYTES];
+    Arrays.setAll(slots, unused -> in.readInt());
+    return slots;
   }
 
   private static List<Placement> placements(ByteBuf in) {

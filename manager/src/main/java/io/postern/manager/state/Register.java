@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class Register<T> {
-  /** The heap of an entry beside its bytes: its record, its decoded value, and two map nodes. */
-  private static final int ENTRY_OVERHEAD = 320;
+  /** The heap of an entry beside its bytes: its record, its decoded value, and three map nodes. */
+  private static final int ENTRY_OVERHEAD = 384;
 
   private final Log log;
   private final String name;

@@ -154,6 +154,11 @@ public final class Surveyor {
                 if (!inMemory) {
                   proceed();
                 }
+              },
+              () -> {
+                if (visit(queue)) {
+                  proceed();
+                }
               });
       return inMemory;
     }

@@ -47,7 +47,7 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
     Slots slots = core.queues().slots();
     for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
       String place = core.queues().of(slot).name();
-      String key = History.key(place, Draft.numberOf(body(core, slots.position(slot))));
+      String key = History.key(place, Draft.numberOf(body(core, slot)));
       // What a prepared branch has taken can only come back as a backout.
       int count = core.queues().deliveryCount(slot) + (taken.contains(slot) ? 1 : 0);
       Held held = new Held(place, count, slots.backouts(slot));
@@ -58,9 +58,9 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
     return found;
   }
 
-  private static Envelope body(Services core, long position) {
+  private static Envelope body(Services core, int slot) {
     try {
-      return Envelope.wrap(core.log().journal().read(position));
+      return core.queues().slots().fragments(slot).read(core.log().journal());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

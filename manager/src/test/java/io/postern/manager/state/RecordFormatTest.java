@@ -7,6 +7,7 @@ import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Fragment;
 import io.postern.manager.state.JournalRecord.Handed;
 import io.postern.manager.state.JournalRecord.Matured;
+import io.postern.manager.state.JournalRecord.Moved;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.JournalRecord.Removed;
@@ -50,8 +51,10 @@ class RecordFormatTest {
           "06 0172 02c3a9 020102",
           new Erased("r", "k"),
           "07 0172 016b",
-          new Fragment(new byte[] {1, 2}),
-          "08");
+          new Fragment(),
+          "08",
+          new Moved(3, 1, new long[] {5, 6}, new int[] {7, 8}),
+          "0a 0000000000000003 00000001 02 0000000000000005 0000000000000006 00000007 00000008");
 
   @Test
   void everyKindOfRecordKeepsItsBytes() {
@@ -62,7 +65,7 @@ class RecordFormatTest {
           assertThat(format.head(record)).isEqualTo(head);
           assertThat(read(head, record))
               .usingRecursiveComparison()
-              .ignoringFields("message", "bytes")
+              .ignoringFields("message")
               .isEqualTo(record);
         });
     assertThat(GOLDEN).hasSize(JournalRecord.class.getPermittedSubclasses().length);
