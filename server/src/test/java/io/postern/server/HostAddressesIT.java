@@ -52,7 +52,7 @@ class HostAddressesIT {
   @Test
   void aClientTriesBoth() {
     context.createProducer().send(context.createQueue("IN"), "an order");
-    try (Program client = ReceivingProgram.start(hostsOption, url)) {
+    try (Program client = Program.application(Receiver.class, hostsOption, url)) {
       assertThat(client.awaitSuccess()).contains("an order");
     }
   }
@@ -82,6 +82,18 @@ class HostAddressesIT {
         JMSContext remote = new PosternConnectionFactory(sender.url()).createContext()) {
       remote.createProducer().send(remote.createQueue("queue://QM1/IN"), "an order");
       assertThat(arrived()).isEqualTo("an order");
+    }
+  }
+
+  /** Prints the first text on the queue IN. */
+  static final class Receiver {
+    private Receiver() {}
+
+    public static void main(String[] arguments) {
+      try (JMSContext context = new PosternConnectionFactory(arguments[0]).createContext()) {
+        System.out.println(
+            context.createConsumer(context.createQueue("IN")).receiveBody(String.class));
+      }
     }
   }
 }

@@ -363,6 +363,14 @@ public final class Client {
     }
   }
 
+  void skipped(Wire wire, SkippedDelivery delivery) {
+    synchronized (monitor) {
+      if (isCurrent(wire)) {
+        inboxes.skipped(delivery);
+      }
+    }
+  }
+
   private boolean isCurrent(Wire wire) {
     Dialer.Greeted up = current;
     return up != null && up.wire() == wire;

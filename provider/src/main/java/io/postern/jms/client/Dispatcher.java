@@ -93,12 +93,10 @@ final class Dispatcher implements Runnable {
 
   private @Nullable Deliver ask(Inbox inbox) {
     inbox.asking = true;
+    Deliver delivery = inbox.fault == null && intake.isFlowing() ? inbox.poll() : null;
     if (inbox.fault != null) {
       retryLater(inbox, inbox.fault);
-      return null;
-    }
-    Deliver delivery = intake.isFlowing() ? inbox.poll() : null;
-    if (delivery != null) {
+    } else if (delivery != null) {
       stopAsking();
       session.hand.take(inbox, delivery, true);
     }
@@ -127,7 +125,7 @@ final class Dispatcher implements Runnable {
     if (System.nanoTime() - nextWarningNs >= 0) {
       nextWarningNs = System.nanoTime() + WARNING_INTERVAL_NS;
       LOG.warn(
-          "The listener on {} gets no messages, and will keep trying: {}",
+          "The listener on {} could not get a message, and will keep trying: {}",
           inbox.source.address(),
           fault.forLog());
     }

@@ -54,6 +54,10 @@ public final class Inbox {
   private final Deque<Deliver> buffer = new ArrayDeque<>();
   private State state = State.DETACHED;
   private @Nullable Refusal inhibition;
+
+  /** What follows the buffer, if that was too long to read. A consumer drops all after it. */
+  private @Nullable SkippedDelivery skipped;
+
   private int number;
   private long taken;
   private long takenBefore;
@@ -175,6 +179,7 @@ public final class Inbox {
     client.inboxes.remove(this);
     state = State.DETACHED;
     inhibition = null;
+    skipped = null;
     dropBuffer();
     taken = 0;
     messageCredit = 0;
@@ -205,7 +210,7 @@ public final class Inbox {
 
   void arrived(Deliver delivery) {
     quietSinceDrain = false;
-    if (recalls == 0) {
+    if (takesDeliveries()) {
       int size = delivery.message().size();
       messageCredit--;
       byteCredit -= size;
@@ -217,6 +222,18 @@ public final class Inbox {
     }
   }
 
+  void skipped(SkippedDelivery delivery) {
+    quietSinceDrain = false;
+    if (takesDeliveries()) {
+      skipped = delivery;
+      wakeAsker();
+    }
+  }
+
+  private boolean takesDeliveries() {
+    return recalls == 0 && (skipped == null || isBrowser());
+  }
+
   private void wakeAsker() {
     if (asking) {
       session.intake.arrivals.raise();
@@ -224,7 +241,8 @@ public final class Inbox {
   }
 
   /**
-   * The next message that has not expired, unless the session must wait. If none, asks for more.
+   * The next message that has not expired, unless the session must wait. If none, asks for more. If
+   * it was too long to read, backs it out and sets {@link #fault}.
    */
   @Nullable Deliver poll() {
     if (inhibition != null) {
@@ -250,6 +268,11 @@ public final class Inbox {
         return delivery;
       }
       notice(delivery, Event.EXPIRED);
+    }
+    if (skipped != null) {
+      fault = skipped.refusal(source.address(), "backed out");
+      skipped.backOut(session, this::recall);
+      return null;
     }
     if (state == State.DETACHED) {
       attach();
@@ -285,7 +308,7 @@ public final class Inbox {
 
   /** Credit that is granted while a drain or recall is unanswered could not be accounted for. */
   private boolean canGrant() {
-    return state == State.ATTACHED && drains == 0 && recalls == 0;
+    return state == State.ATTACHED && drains == 0 && recalls == 0 && skipped == null;
   }
 
   private void topUp(int window) {
@@ -342,6 +365,7 @@ public final class Inbox {
     session.hand.expose(this);
     int recalling = number;
     recalls++;
+    skipped = null;
     dropBuffer();
     Request request =
         client.requests.open(
@@ -355,7 +379,7 @@ public final class Inbox {
   }
 
   private boolean holdsAny() {
-    return recalls == 0 && (messageCredit > 0 || !buffer.isEmpty());
+    return recalls == 0 && (messageCredit > 0 || !buffer.isEmpty() || skipped != null);
   }
 
   private void creditCancelled() {
@@ -389,7 +413,7 @@ public final class Inbox {
   public List<Deliver> nextPage() throws JMSException {
     Request request = null;
     synchronized (client.monitor) {
-      if (state == State.ATTACHED) {
+      if (state == State.ATTACHED && skipped == null) {
         topUp(PAGE_MESSAGES);
         request = writeDrain();
       }
@@ -403,6 +427,11 @@ public final class Inbox {
       }
       if (inhibition != null) {
         throw Errors.of(inhibition);
+      }
+      if (skipped != null && buffer.isEmpty()) {
+        Refusal why = skipped.refusal(source.address(), "passed over");
+        skipped = null;
+        throw Errors.of(why);
       }
       List<Deliver> page = List.copyOf(buffer);
       dropBuffer();

@@ -41,6 +41,13 @@ final class Inboxes {
     }
   }
 
+  void skipped(SkippedDelivery delivery) {
+    Inbox inbox = find(delivery.mark().consumer());
+    if (inbox != null) {
+      inbox.skipped(delivery);
+    }
+  }
+
   void ended(ConsumerEnded ended) {
     Inbox inbox = find(ended.consumer());
     if (inbox != null) {

@@ -198,13 +198,13 @@ public final class Intake {
 
   private @Nullable Deliver ask(Inbox inbox, boolean tentative) throws JMSException {
     client.checkAlive();
+    inbox.asking = true;
+    Deliver delivery = inbox.fault == null && isFlowing() ? inbox.poll() : null;
     Refusal fault = inbox.fault;
     if (fault != null) {
       inbox.fault = null; // The next call attaches it again, in case the cause has gone.
       throw Errors.of(fault);
     }
-    inbox.asking = true;
-    Deliver delivery = isFlowing() ? inbox.poll() : null;
     if (delivery != null) {
       // A tentative taker goes on asking, so that nothing is recalled from behind its message.
       inbox.asking = tentative;
@@ -233,6 +233,7 @@ public final class Intake {
       inbox.asking = false;
       watch(inbox);
     }
+    client.flush(true);
   }
 
   boolean isWanted() {

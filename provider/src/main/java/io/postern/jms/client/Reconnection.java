@@ -79,7 +79,9 @@ final class Reconnection implements Runnable {
           nextWarningMs += WARNING_INTERVAL_MS;
           LOG.warn("Still reconnecting to {}: {}", settings, refusal.forLog());
         }
-        LOG.info("Attempt {} to reconnect to {} failed: {}", attempt, settings, refusal.text());
+        if (elapsedMs(startNs) < WARNING_INTERVAL_MS) {
+          LOG.info("Attempt {} to reconnect to {} failed: {}", attempt, settings, refusal.text());
+        }
         delayMs = Math.min(2 * delayMs, Math.min(settings.reconnectMaxDelayMs(), leftMs));
       }
     }

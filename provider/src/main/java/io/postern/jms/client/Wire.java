@@ -6,7 +6,9 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.Mark;
 import io.postern.transport.link.Link;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +87,16 @@ final class Wire implements Link.Listener {
     } else {
       batch.add(told);
     }
+  }
+
+  @Override
+  public void skipped(Frame frame, int messageBytes, Refusal why) {
+    if (!(frame instanceof Deliver delivery)) {
+      throw why;
+    }
+    caughtUp(); // What came before it goes first.
+    Mark mark = new Mark(delivery.consumer(), delivery.tag());
+    client.skipped(this, new SkippedDelivery(mark, messageBytes));
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -59,6 +60,14 @@ public final class Program implements AutoCloseable {
   /** Starts {@code postern} with these arguments. */
   public static Program postern(String... arguments) {
     ProcessBuilder builder = java(List.of("-jar", jar().toString()));
+    builder.command().addAll(List.of(arguments));
+    return new Program(builder);
+  }
+
+  /** Starts a main class of the server's tests, with {@code postern.jar} as its library. */
+  public static Program application(Class<?> main, String jvmOption, String... arguments) {
+    String path = jar() + File.pathSeparator + root().resolve("server/target/test-classes");
+    ProcessBuilder builder = java(List.of(jvmOption, "-cp", path, main.getName()));
     builder.command().addAll(List.of(arguments));
     return new Program(builder);
   }

@@ -1,0 +1,40 @@
+package io.postern.jms.client;
+
+import static io.postern.transport.frame.Frame.NO_REQUEST;
+
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Event;
+import io.postern.transport.frame.Mark;
+import io.postern.transport.frame.SessionFrame.CloseSession;
+import io.postern.transport.frame.SessionFrame.Notice;
+import io.postern.transport.frame.SessionFrame.OpenSession;
+import io.postern.transport.message.Address;
+import java.util.UUID;
+
+/** A delivery whose message the link did not read, because it does not fit in this JVM's heap. */
+record SkippedDelivery(Mark mark, int messageBytes) {
+  /**
+   * Backs out this delivery alone. A short-lived session takes it over and closes, so that no
+   * commit or acknowledgement of the consumer's own session can remove it. Call under the monitor.
+   *
+   * @param recall gives back what was delivered after it, which keeps the queue's order
+   */
+  void backOut(ClientSession session, Runnable recall) {
+    Client client = session.client;
+    int adopter = client.nextNumber();
+    // If the new session is refused, the link is cut. This makes that count as a backout too.
+    client.write(new Notice(session.number, mark, Event.SEEN));
+    client.write(new OpenSession(adopter, NO_REQUEST, UUID.randomUUID()));
+    client.write(new Notice(adopter, mark, Event.ADOPTED));
+    recall.run();
+    client.write(new CloseSession(adopter, NO_REQUEST));
+  }
+
+  /** The application's error, which says what has become of the message. */
+  Refusal refusal(Address source, String outcome) {
+    return Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
+        "A message of %s bytes on %s does not fit in this JVM's heap of %s MB, so it was %s. Raise -Xmx"
+            .formatted(messageBytes, source, Runtime.getRuntime().maxMemory() >> 20, outcome));
+  }
+}
