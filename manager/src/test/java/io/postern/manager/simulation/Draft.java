@@ -17,6 +17,7 @@ final class Draft {
   final Map<String, Object> properties = new LinkedHashMap<>();
   boolean persistent = true;
   int priority = Descriptor.DEFAULT_PRIORITY;
+  Address replyTo;
   long expiration;
   long deliveryTime;
   int bodyBytes = 20;
@@ -62,7 +63,7 @@ final class Draft {
             expiration,
             deliveryTime,
             to,
-            null,
+            replyTo,
             "c" + number % 2,
             null,
             "",

@@ -48,6 +48,7 @@ final class Node implements Host, Journal.Listener {
   private Path cutImage;
   private boolean diskBusy;
   private long nextTurnMs;
+  private long wallClockErrorMs;
 
   Node(World world, String name, long cacheBytes) {
     this.world = world;
@@ -214,7 +215,17 @@ final class Node implements Host, Journal.Listener {
 
   @Override
   public long nowMs() {
-    return world.nowMs;
+    return world.nowMs + wallClockErrorMs;
+  }
+
+  @Override
+  public long nowNs() {
+    return world.nowMs * 1_000_000;
+  }
+
+  /** Sets its wall clock forward or back. The monotonic clock runs on. */
+  void stepWallClock(long ms) {
+    wallClockErrorMs += ms;
   }
 
   @Override

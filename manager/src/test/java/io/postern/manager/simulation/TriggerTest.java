@@ -229,6 +229,33 @@ class TriggerTest {
   }
 
   @Test
+  void aStepOfTheWallClockNeitherEndsNorLengthensTheInterval() {
+    node.define(ObjectType.QMGR, "QM1", "TRIGINT=1000");
+    put(1);
+    node.stepWallClock(3_600_000);
+    put(1);
+    assertThat(fired()).isOne();
+    node.stepWallClock(-7_200_000);
+    world.pass(1000);
+    put(1);
+    assertThat(fired()).isOne();
+  }
+
+  @Test
+  void aConsumerThatLeavesDoesNotHaveTheMessagesThatCannotFireReadAgain() {
+    Node uncached = world.start("QM2", 0);
+    uncached.define(ObjectType.QLOCAL, "INIT");
+    uncached.define(ObjectType.PROCESS, "P");
+    uncached.define(ObjectType.QLOCAL, "Q", "TRIGGER=YES", "INITQ=INIT", "PROCESS=P", "TRIGMPRI=9");
+    Program program = new Program(uncached);
+    new Program(uncached).open("INIT");
+    IntStream.range(0, 10).forEach(i -> program.send(message()));
+    int reads = uncached.reads;
+    program.open("Q").closeConsumer();
+    assertThat(reads).isPositive().isEqualTo(uncached.reads);
+  }
+
+  @Test
   void aPutFiresAgainOnceTheIntervalHasPassed() {
     node.define(ObjectType.QMGR, "QM1", "TRIGINT=1000");
     put(2);

@@ -1,0 +1,107 @@
+package io.postern.manager.simulation;
+
+import io.postern.manager.queue.Fate;
+import io.postern.manager.queue.Filter;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.queue.Reader;
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Envelope;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A consumer that sits directly on a queue, and counts how often the queue attends to it. */
+final class Taker extends Reader {
+  /** The numbers of the messages that it has been given. */
+  final List<Integer> received = new ArrayList<>();
+
+  /** The slots that it has not settled. */
+  final List<Integer> held = new ArrayList<>();
+
+  Consumer<Envelope> onDelivery = message -> {};
+  int credit;
+  int timesAsked;
+  int timesCaughtUp;
+  boolean hasRoom = true;
+
+  private final Node node;
+  private final Queues queues;
+  private final LocalQueue queue;
+
+  Taker(Node node, String queue, String selector) {
+    super(Filter.parse(selector), Access.TAKE);
+    this.node = node;
+    queues = node.services().queues();
+    this.queue = node.services().catalog().localQueue(queue);
+    this.queue.attach(this);
+    node.stir();
+  }
+
+  /** Sets how many more messages it wants. */
+  Taker want(int messages) {
+    credit = messages;
+    queue.wake(this);
+    node.stir();
+    return this;
+  }
+
+  boolean accepts(Envelope message) {
+    return filter.accepts(message);
+  }
+
+  void acknowledge() {
+    held.forEach(queues::remove);
+    held.clear();
+    node.stir();
+  }
+
+  void giveBack(Fate fate) {
+    held.forEach(slot -> queues.giveBack(slot, fate));
+    held.clear();
+    node.stir();
+  }
+
+  void close() {
+    queue.detach(this);
+    node.stir();
+  }
+
+  @Override
+  protected boolean wantsMore() {
+    timesAsked++;
+    return credit > 0;
+  }
+
+  @Override
+  protected boolean hasRoomFor(int slot) {
+    return hasRoom;
+  }
+
+  @Override
+  protected void deliver(int slot, Envelope message) {
+    credit--;
+    onDelivery.accept(message);
+    queues.hand(slot);
+    held.add(slot);
+    received.add(Draft.numberOf(message));
+  }
+
+  @Override
+  protected void caughtUp() {
+    timesCaughtUp++;
+  }
+
+  @Override
+  protected void ended(Refusal why) {
+    credit = 0;
+  }
+
+  /** Puts a message straight on its queue, and lets nothing run. */
+  static void put(Node node, Draft draft) {
+    Queues queues = node.services().queues();
+    LocalQueue queue = node.services().catalog().localQueue(draft.to.name());
+    queues.store(draft.encode(), List.of(queue), queues::admit);
+    node.stir();
+  }
+}
