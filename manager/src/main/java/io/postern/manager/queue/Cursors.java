@@ -30,6 +30,7 @@ final class Cursors {
   private final Slots slots;
   private final Account logMemory;
   private final Account revisitMemory;
+  private final SavedCursors saved;
   private List<OrderKey> log = new ArrayList<>();
 
   /** The number of the log's first entry, counting all that have been dropped. */
@@ -43,6 +44,26 @@ final class Cursors {
     this.slots = slots;
     logMemory = budget.account(Use.INDEXES);
     revisitMemory = budget.account(Use.INDEXES);
+    saved = new SavedCursors(this, budget.account(Use.INDEXES));
+  }
+
+  /** Places the cursor of a reader that has just come. */
+  void open(Reader reader) {
+    if (isWorthSaving(reader)) {
+      saved.restore(reader.filter.text(), reader.cursor);
+    }
+  }
+
+  /** Lets go of the cursor of a reader that leaves. */
+  void close(Reader reader) {
+    if (isWorthSaving(reader) && readsLog(reader.cursor)) {
+      saved.save(reader.filter.text(), reader.cursor);
+    }
+    rewind(reader.cursor);
+  }
+
+  private static boolean isWorthSaving(Reader reader) {
+    return reader.takes() && !reader.idLookup.isUsed();
   }
 
   /** Has the cursors that have passed a waiting message look at it again. */
@@ -67,6 +88,7 @@ final class Cursors {
       furthestPassed = NOTHING_PASSED;
       dropFromLog(log.size());
       logStart++;
+      saved.clear();
     }
   }
 

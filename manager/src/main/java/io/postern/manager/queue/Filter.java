@@ -80,6 +80,10 @@ public final class Filter {
         && (selector == null || selector.matches(name -> field(message, name)));
   }
 
+  String text() {
+    return text;
+  }
+
   /** What testing one message counts for, in the steps that a turn allows. */
   int steps() {
     return 1 + text.length() / CHARACTERS_A_STEP;

@@ -168,6 +168,7 @@ public final class LocalQueue {
     }
     readers.add(reader);
     reader.attached = true;
+    backlog.cursors.open(reader);
     wake(reader);
     takersChanged(reader);
   }
@@ -205,7 +206,7 @@ public final class LocalQueue {
     if (readers.remove(reader)) {
       reader.attached = false;
       dispatcher.remove(reader);
-      backlog.cursors.rewind(reader.cursor);
+      backlog.cursors.close(reader);
       forgetFirstMatch(reader);
       groups.detached(reader);
       takers -= reader.takes() ? 1 : 0;

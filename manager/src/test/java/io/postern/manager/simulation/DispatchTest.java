@@ -128,6 +128,23 @@ class DispatchTest {
   }
 
   @Test
+  void aConsumerForEachMessageReadsTheParkedMessagesOnce() {
+    start("UNCACHED", 0);
+    put(3000, number -> Draft.to("Q", number));
+    put(3, number -> Draft.to("Q", number).with("work", true));
+    int readsAfterFirst = 0;
+    for (int number = 0; number < 3; number++) {
+      Taker taker = taker("work", 1);
+      world.settle();
+      assertThat(taker.received).containsExactly(number);
+      taker.acknowledge();
+      taker.close();
+      readsAfterFirst = number == 0 ? node.reads : readsAfterFirst;
+    }
+    assertThat(node.reads - readsAfterFirst).isLessThanOrEqualTo(2);
+  }
+
+  @Test
   void aConsumerWithNoRoomIsLeftAloneUntilItWakesItsQueue() {
     Taker full = taker("", ALL);
     world.settle();
