@@ -336,7 +336,7 @@ class OverloadIT {
   void rollingBackAFullHeapDoesNotOverfillIt() {
     start(48);
     int confirmed = sendUntilRefused(0);
-    server.administer("ALTER QLOCAL(DEEP) RDLVDLY(3600000)");
+    server.administer("ALTER QLOCAL(DEEP) RDLVDLY(3600000) RDLVSEQ(RELAXED)");
 
     try (JMSContext jms = context(JMSContext.SESSION_TRANSACTED)) {
       JMSConsumer consumer = jms.createConsumer(jms.createQueue("DEEP"));

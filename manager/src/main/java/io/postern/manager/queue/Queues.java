@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Queues {
   /** The heap of an empty queue, with its definition and its place in the catalog. */
-  public static final int QUEUE_BYTES = 3500;
+  public static final int QUEUE_BYTES = 2500;
 
   /** A step of dispatch is about one look at one message. */
   private static final int STEPS_A_DISPATCH = 16_384;
