@@ -3,6 +3,7 @@ open module io.postern.manager {
   requires com.carrotsearch.hppc;
   requires io.postern.store;
   requires io.postern.transport;
+  requires jdk.management;
   requires org.slf4j;
 
   // For Chronicle and Netty, in automatic modules that cannot ask for them.

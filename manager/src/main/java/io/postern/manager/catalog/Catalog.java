@@ -14,6 +14,7 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.transport.Fields;
 import io.postern.transport.Reason;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Address;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +36,7 @@ public final class Catalog {
 
   public static final String INCARNATION = "incarnation";
 
+  private final Log log;
   private final Queues queues;
   private final Register<Entry> entries;
   private final Register<UUID> identity;
@@ -51,6 +53,7 @@ public final class Catalog {
    * @param definesByDefault what AUTODEFQ is while nobody has set it
    */
   public Catalog(Log log, Queues queues, @Nullable String name, boolean definesByDefault) {
+    this.log = log;
     this.queues = queues;
     this.definesByDefault = definesByDefault;
     entries = new Register<>(log, "objects", Entry::write, Entry::read);
@@ -155,6 +158,21 @@ public final class Catalog {
   public Definition queueLike(String template, String name) {
     Definition like = find(QLOCAL, template);
     return new Definition(QLOCAL, name, like == null ? Map.of() : like.values());
+  }
+
+  /**
+   * Refuses an object that a client asks for, unless there is room for it.
+   *
+   * @param durable whether it goes to disk too
+   * @param what names it in the refusal
+   */
+  public void checkRoomFor(long bytes, boolean durable, String what) {
+    boolean heap = log.budget().hasRoom(Use.STORED, bytes);
+    if (!heap || (durable && !log.journal().hasRoomFor(bytes))) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The %s of %s has no room for %s. Consume messages, or enlarge it"
+              .formatted(heap ? "disk" : "heap", name(), what));
+    }
   }
 
   /** Creates an object or replaces it. A local queue keeps its messages. */

@@ -6,6 +6,9 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.transport.Reason;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Address;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -19,18 +22,24 @@ import org.jspecify.annotations.Nullable;
 /** The destinations that last as long as one client's connection. Owned by the core's thread. */
 public final class Temporaries {
   private static final int MAX_FOR_A_CLIENT = 100_000;
+
+  /** The heap of a temporary destination, beside its queue. */
+  private static final int ENTRY_BYTES = 400;
+
   private static final String DEFAULT_MODEL = "SYSTEM.DEFAULT.MODEL.QUEUE";
 
   private final Catalog catalog;
   private final Queues queues;
   private final Map<String, Temporary> byName = new HashMap<>();
   private final Map<UUID, Set<String>> byOwner = new HashMap<>();
+  private final Account memory;
   private long deletions;
 
   /** A temporary queue, or with no queue a temporary topic. */
   public record Temporary(UUID owner, @Nullable LocalQueue queue) {}
 
-  public Temporaries(Catalog catalog, Queues queues) {
+  public Temporaries(Catalog catalog, Queues queues, MemoryBudget budget) {
+    memory = budget.account(Use.STORED);
     this.catalog = catalog;
     this.queues = queues;
   }
@@ -68,16 +77,22 @@ public final class Temporaries {
     Definition definition = address.isTopic() ? null : fromModel(model, name);
     if (definition != null && definition.is(Attribute.DEFTYPE, "PERMDYN")) {
       if (catalog.find(ObjectType.QLOCAL, name) == null) {
+        catalog.checkRoomFor(Queues.QUEUE_BYTES, true, "queue " + name);
         catalog.define(permanent(definition, user));
       }
       return;
     }
+    catalog.checkRoomFor(
+        ENTRY_BYTES + (definition == null ? 0 : Queues.QUEUE_BYTES),
+        false,
+        "another temporary destination");
     Set<String> owned = byOwner.computeIfAbsent(owner, unused -> new LinkedHashSet<>());
     if (owned.size() >= MAX_FOR_A_CLIENT) {
       throw Reason.HANDLE_NOT_AVAILABLE.because(
           "A connection may have " + MAX_FOR_A_CLIENT + " temporary destinations. Delete some");
     }
     owned.add(name);
+    memory.add(ENTRY_BYTES);
     byName.put(
         name, new Temporary(owner, definition == null ? null : queues.create(definition, false)));
   }
@@ -129,6 +144,7 @@ public final class Temporaries {
 
   private void discard(String name) {
     deletions++;
+    memory.add(-ENTRY_BYTES);
     LocalQueue queue = Objects.requireNonNull(byName.remove(name)).queue();
     if (queue != null) {
       queues.delete(queue);

@@ -164,6 +164,18 @@ final class Call implements Link.Listener {
   }
 
   @Override
+  public void skipped(Frame frame, int messageBytes, Refusal why) {
+    closed(why);
+  }
+
+  @Override
+  public void drained() {
+    if (outbox != null) {
+      outbox.window().reopen();
+    }
+  }
+
+  @Override
   public void closed(Refusal why) {
     if (!over) {
       hangUp();
@@ -173,6 +185,9 @@ final class Call implements Link.Listener {
 
   void hangUp() {
     over = true;
+    if (outbox != null) {
+      outbox.window().close();
+    }
     if (link != null) {
       link.close();
     }

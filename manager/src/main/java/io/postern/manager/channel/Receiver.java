@@ -6,6 +6,7 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.routing.Poster;
+import io.postern.manager.routing.Posting;
 import io.postern.manager.routing.Route;
 import io.postern.manager.routing.RouteCache;
 import io.postern.manager.security.Identity;
@@ -126,8 +127,14 @@ public final class Receiver implements Instance {
   private boolean put(Envelope message) {
     Poster poster = core.poster();
     try {
-      poster.checkRoom(message, 0);
-      poster.post(poster.prepare(message, routes.routeOf(message), Party.NOBODY), stored::add);
+      // First for one copy, which even its dead letter would need.
+      poster.capacity().checkNew(message, 1, false);
+      Posting posting = poster.prepare(message, routes.routeOf(message), Party.NOBODY);
+      int copies = poster.copiesOf(posting);
+      if (copies > 1) {
+        poster.capacity().checkNew(message, copies, false);
+      }
+      poster.post(posting, stored::add);
       if (!hopeless.isEmpty()) {
         hopeless.remove(message.descriptor().destination());
       }

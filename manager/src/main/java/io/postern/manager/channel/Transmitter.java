@@ -46,6 +46,7 @@ final class Transmitter extends Reader {
   private long openBytes;
   private long bytesOut;
   private boolean sharesClock;
+  private final Runnable wake = this::wake;
 
   private record Sent(long last, long bytes) {}
 
@@ -78,6 +79,19 @@ final class Transmitter extends Reader {
   @Override
   protected boolean wantsMore() {
     return bytesOut < WINDOW_BYTES && ledger.inDoubt() + open.size() < WINDOW_BATCHES * batchSize;
+  }
+
+  @Override
+  protected boolean hasRoomFor(int slot) {
+    int size = core.queues().slots().size(slot);
+    if (!open.isEmpty() && openBytes + size > outbox.window().roomBytes()) {
+      sendBatch();
+    }
+    return outbox.window().hasRoomFor(size, wake);
+  }
+
+  private void wake() {
+    queue.wake(this);
   }
 
   @Override

@@ -50,7 +50,7 @@ public final class Core {
     jobs = new LongJobs(log);
     Queues queues = new Queues(log, bodies, scheduler, jobs, new ByPost());
     Catalog catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
-    Temporaries temporaries = new Temporaries(catalog, queues);
+    Temporaries temporaries = new Temporaries(catalog, queues, log.budget());
     Subscriptions subscriptions = new Subscriptions(log, catalog, queues);
     Resolver resolver = new Resolver(catalog, temporaries);
     Poster poster = new Poster(log, host, catalog, resolver, queues, subscriptions);
@@ -123,6 +123,7 @@ public final class Core {
     dispatch();
     services.queues().bodies().endTurn();
     reclaimer.check();
+    connections.endTurn();
     services.log().budget().grantRequests();
     services.effects().flush();
     commitWaitNs = services.effects().commit();

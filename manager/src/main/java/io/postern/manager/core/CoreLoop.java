@@ -44,12 +44,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class CoreLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CoreLoop.class);
-  private static final int MAX_LINKS = 10_000;
 
   private final Journal journal;
   private final Sockets sockets;
   private final EventLoop loop;
   private final Machine machine;
+  private final ConnectionLimit limit;
   private final Set<Link> links = new HashSet<>();
   private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
   private final Set<Runnable> onStop = ConcurrentHashMap.newKeySet();
@@ -70,6 +70,7 @@ public final class CoreLoop implements AutoCloseable {
     this.journal = journal;
     sockets = Sockets.preferNative("postern-core", settings.budget());
     loop = sockets.loop();
+    limit = new ConnectionLimit(settings.budget(), tls.serves());
     machine = new Machine(this, sockets, tls);
     try {
       core =
@@ -171,18 +172,20 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   private Link.Listener accept(Link link) {
-    if (links.size() >= MAX_LINKS) {
-      String text = "The queue manager has " + MAX_LINKS + " connections, which is its limit";
-      link.write(new Refused(Frame.NO_REQUEST, Reason.MAX_CONNS_LIMIT_REACHED, text));
+    try {
+      limit.admit(link);
+    } catch (Refusal refusal) {
+      link.write(Refused.of(Frame.NO_REQUEST, refusal));
       link.close();
+      return new TurnedAway();
     }
-    return new Guard(link, core.connections().accept(link));
+    return new Guard(link, core.connections().accept(link), () -> limit.release(link));
   }
 
   /** Takes on a link that the core asked for. Only the loop may call it. */
   Link.Listener dialled(Link link, Function<Link, Link.Listener> listeners) {
     requestTurn();
-    return new Guard(link, listeners.apply(link));
+    return new Guard(link, listeners.apply(link), () -> {});
   }
 
   void fail(Throwable fault) {
@@ -332,8 +335,10 @@ public final class CoreLoop implements AutoCloseable {
   private final class Guard implements Link.Listener {
     private final Link link;
     private final Link.Listener listener;
+    private final Runnable onClose;
 
-    Guard(Link link, Link.Listener listener) {
+    Guard(Link link, Link.Listener listener, Runnable onClose) {
+      this.onClose = onClose;
       this.link = link;
       this.listener = listener;
       links.add(link);
@@ -355,6 +360,18 @@ public final class CoreLoop implements AutoCloseable {
     }
 
     @Override
+    public void skipped(Frame frame, int messageBytes, Refusal why) {
+      if (!quiescing) {
+        run(() -> listener.skipped(frame, messageBytes, why));
+      }
+    }
+
+    @Override
+    public void drained() {
+      run(listener::drained);
+    }
+
+    @Override
     public void caughtUp() {
       run(listener::caughtUp);
     }
@@ -362,9 +379,19 @@ public final class CoreLoop implements AutoCloseable {
     @Override
     public void closed(Refusal why) {
       links.remove(link);
+      onClose.run();
       run(() -> listener.closed(why));
       run(onDeparture);
     }
+  }
+
+  /** Ignores a link that has been refused. */
+  private static final class TurnedAway implements Link.Listener {
+    @Override
+    public void received(Frame frame) {}
+
+    @Override
+    public void closed(Refusal why) {}
   }
 
   private final class JournalNews implements Journal.Listener {

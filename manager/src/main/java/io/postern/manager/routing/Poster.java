@@ -38,12 +38,12 @@ import org.slf4j.LoggerFactory;
 public final class Poster implements Disposal {
   private static final Logger LOG = LoggerFactory.getLogger(Poster.class);
 
-  private final Log log;
   private final Host host;
   private final Catalog catalog;
   private final Resolver resolver;
   private final Queues queues;
   private final Subscriptions subscriptions;
+  private final Capacity capacity;
   private final UUID idPrefix;
   private long idsMade;
 
@@ -54,13 +54,18 @@ public final class Poster implements Disposal {
       Resolver resolver,
       Queues queues,
       Subscriptions subscriptions) {
-    this.log = log;
+
     this.host = host;
     this.catalog = catalog;
     this.resolver = resolver;
     this.queues = queues;
     this.subscriptions = subscriptions;
+    capacity = new Capacity(log, catalog, queues.bodies(), subscriptions);
     idPrefix = host.newId();
+  }
+
+  public Capacity capacity() {
+    return capacity;
   }
 
   /** An id for a message that the queue manager makes. */
@@ -68,19 +73,10 @@ public final class Poster implements Disposal {
     return MessageId.of(idPrefix, ++idsMade);
   }
 
-  /** Refuses a new message that neither the disk nor, if it would do, memory has room for. */
-  public void checkRoom(Envelope message, long uncommittedBytes) {
-    if (log.budget().freeBytes() < 0) {
-      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
-          "The heap of %s can index no more messages. Consume some, or enlarge it"
-              .formatted(catalog.name()));
-    }
-    long bytes = message.size() + uncommittedBytes;
-    if ((message.persistent() || !queues.bodies().hasRoomFor(bytes))
-        && !log.journal().hasRoomFor(bytes)) {
-      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
-          "The disk of " + catalog.name() + " is full. Consume messages or free some space");
-    }
+  /** The most slots that posting a message takes: its copies, and its arrival report. */
+  public int copiesOf(Posting posting) {
+    return capacity.copiesOn(posting.route())
+        + (Report.ARRIVAL.isAskedBy(posting.message()) ? 1 : 0);
   }
 
   /** Checks a message against its route, and addresses it for the journey if that is remote. */
@@ -131,6 +127,7 @@ public final class Poster implements Disposal {
           "A message for %s has crossed %s channels, which is MAXHOPS. Look for a routing loop"
               .formatted(route.target(), descriptor.hops()));
     }
+    capacity.checkRewrite(message);
     Address replyTo = descriptor.replyTo();
     if (replyTo != null && replyTo.manager().isEmpty()) {
       replyTo = replyTo.at(catalog.name());
@@ -159,7 +156,32 @@ public final class Poster implements Disposal {
 
   /** Stores a message for the queue manager's own reasons, with no arrival report. */
   public void divert(Envelope message, Address to, IntConsumer holder) {
-    store(prepare(message, resolver.forForwarding(to), Party.NOBODY), holder);
+    storeReplacement(prepare(message, resolver.forForwarding(to), Party.NOBODY), holder);
+  }
+
+  private void storeReplacement(Posting posting, IntConsumer holder) {
+    capacity.checkReplacement(capacity.copiesOn(posting.route()));
+    store(posting, holder);
+  }
+
+  /** Stores a message that would stay where it is if this were refused. */
+  private void storeMoved(Posting posting, IntConsumer holder) {
+    if (posting.message().persistent()) {
+      capacity.checkDiskForAccepted(posting.message().size());
+    }
+    storeReplacement(posting, holder);
+  }
+
+  /** A report cannot wait for room, so without any it goes with only the start of the body. */
+  private boolean hasRoomToQuote(Envelope message) {
+    try {
+      capacity.checkReencoding(message);
+      capacity.checkDiskForAccepted(message.size());
+      return true;
+    } catch (Refusal noRoom) {
+      LOG.warn("The report on {} is cut short: {}", message.id(), noRoom.forLog());
+      return false;
+    }
   }
 
   /** Makes the delivery report, if any, of a message that a consumer holds. */
@@ -180,7 +202,8 @@ public final class Poster implements Disposal {
     if (to == null) {
       return;
     }
-    Envelope report = kind.about(message, to, feedback, newMessageId(), host.nowMs());
+    boolean whole = kind.quotesAllOf(message) && hasRoomToQuote(message);
+    Envelope report = kind.about(message, whole, to, feedback, newMessageId(), host.nowMs());
     try {
       divert(report, to, holder);
     } catch (Refusal refusal) {
@@ -197,7 +220,7 @@ public final class Poster implements Disposal {
     if (!backoutQueue.isEmpty()) {
       try {
         Route route = resolver.forSending(Address.queue(backoutQueue));
-        store(prepare(withoutForgedOrigin(message, from), route, Party.NOBODY), queues::admit);
+        storeMoved(prepare(withoutForgedOrigin(message, from), route, Party.NOBODY), queues::admit);
         return true;
       } catch (Refusal refusal) {
         text += ", and BOQNAME refused it: " + refusal.getMessage();
@@ -217,6 +240,7 @@ public final class Poster implements Disposal {
         || (takesDeadLetters(from) && !from.settings().transmits())) {
       return message;
     }
+    capacity.checkReencoding(message);
     Map<String, @Nullable Object> properties = message.properties();
     properties.remove(PropertyNames.DEAD_DESTINATION);
     return Envelope.encode(message.descriptor(), properties, message.body());
@@ -250,7 +274,7 @@ public final class Poster implements Disposal {
   public boolean deadLetter(Envelope message, Address origin, Refusal why, IntConsumer holder) {
     if (!Report.discards(message)) {
       try {
-        store(prepareDeadLetter(message, origin, why), holder);
+        storeMoved(prepareDeadLetter(message, origin, why), holder);
       } catch (Refusal unusable) {
         LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());
         return false;
@@ -262,6 +286,7 @@ public final class Poster implements Disposal {
   }
 
   private Posting prepareDeadLetter(Envelope message, Address origin, Refusal why) {
+    capacity.checkReencoding(message);
     Route route = deadLetterRoute();
     Descriptor own = message.descriptor();
     // It may have no hops left. They start again only once, so that a loop of DEADQs ends too.

@@ -54,10 +54,16 @@ enum Report {
     return feedback;
   }
 
-  Envelope about(Envelope message, Address to, int feedbackCode, MessageId newId, long nowMs) {
+  /** Whether this report was asked for with all of the message's properties and body. */
+  boolean quotesAllOf(Envelope message) {
+    return (message.reportOptions() & bit << 2) != 0;
+  }
+
+  Envelope about(
+      Envelope message, boolean whole, Address to, int feedbackCode, MessageId newId, long nowMs) {
     int options = message.reportOptions();
     Descriptor original = message.descriptor();
-    boolean whole = (options & bit << 2) != 0;
+
     ByteBuffer body = (options & bit << 1) != 0 ? message.body() : null;
     BodyType type = body == null ? BodyType.NONE : original.bodyType();
     if (body != null && !whole && body.remaining() > START_BYTES) {

@@ -25,6 +25,7 @@ import io.postern.manager.catalog.Temporaries.Temporary;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
 import io.postern.manager.topic.TopicPattern;
 import io.postern.manager.topic.TopicTree;
 import io.postern.transport.Reason;
@@ -128,6 +129,7 @@ public final class Resolver {
     if (catalog.createsOnFirstUse(address)) {
       try {
         String name = QLOCAL.checkName(address.name());
+        catalog.checkRoomFor(Queues.QUEUE_BYTES, true, "queue " + name);
         catalog.define(catalog.queueLike(Catalog.DEFAULT_LOCAL_QUEUE, name));
       } catch (IllegalArgumentException badName) {
         throw Reason.OBJECT_NAME_ERROR.because("Cannot create a queue: " + badName.getMessage());

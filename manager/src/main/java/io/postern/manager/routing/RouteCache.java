@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class RouteCache {
+  /** A longer route is not remembered, since no session is charged for that much. */
+  private static final int MAX_KEY_BYTES = 512;
+
   private final Resolver resolver;
   private final Function<Descriptor, Route> resolve;
   private byte[] key = {};
@@ -28,23 +31,27 @@ public final class RouteCache {
   }
 
   public Route routeOf(Envelope message) {
-    if (route == null || version != resolver.version() || !message.hasRoute(key)) {
-      Descriptor descriptor = message.descriptor();
-      route = resolve.apply(descriptor);
-      Address asked = descriptor.replyTo();
-      Address replyTo = asked == null ? null : resolver.replyTo(asked);
-      aliasedReplyTo = replyTo == null || replyTo.equals(asked) ? null : replyTo;
-      key = message.route();
-      version = resolver.version();
+    if (route != null && version == resolver.version() && message.hasRoute(key)) {
+      return route;
     }
-    return route;
+    Descriptor descriptor = message.descriptor();
+    Route found = resolve.apply(descriptor);
+    Address asked = descriptor.replyTo();
+    Address replyTo = asked == null ? null : resolver.replyTo(asked);
+    aliasedReplyTo = replyTo == null || replyTo.equals(asked) ? null : replyTo;
+    byte[] names = message.route();
+    route = names.length <= MAX_KEY_BYTES ? found : null;
+    key = route != null ? names : key;
+    version = resolver.version();
+    return found;
   }
 
   /** The message last asked about, after any reply-to alias. */
-  public Envelope withReplyTo(Envelope message) {
+  public Envelope withReplyTo(Envelope message, Capacity capacity) {
     if (aliasedReplyTo == null) {
       return message;
     }
+    capacity.checkRewrite(message);
     Descriptor descriptor = message.descriptor();
     return message.with(
         descriptor.routed(descriptor.destination(), aliasedReplyTo, descriptor.hops()));
@@ -54,7 +61,7 @@ public final class RouteCache {
   public boolean takesAsItIs(Envelope message) {
     try {
       Route found = routeOf(message);
-      return !found.isRemote() && message.length() <= found.maxLength();
+      return !found.isRemote() && aliasedReplyTo == null && message.length() <= found.maxLength();
     } catch (Refusal refusedLater) {
       return false;
     }

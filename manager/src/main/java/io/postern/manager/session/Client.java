@@ -68,9 +68,9 @@ final class Client {
 
   private final Outbox outbox;
   private final IntObjectHashMap<Session> sessions = new IntObjectHashMap<>();
+  private final HandleMemory handles;
   private final int maxLength;
   private Party party;
-  private boolean remembersChecks;
 
   Client(Connections connections, Connection connection, Hello hello, Identity identity) {
     this.connections = connections;
@@ -79,6 +79,7 @@ final class Client {
     this.identity = identity;
     services = connections.services();
     outbox = connection.outbox();
+    handles = new HandleMemory(services.log().budget());
     permits = services.security().permits(identity, hello.application());
     renamed = !identity.user().equals(hello.user());
     party = new Party(hello.client(), "", identity.user());
@@ -102,6 +103,10 @@ final class Client {
     for (var session : sessions.values()) {
       session.value.review();
     }
+  }
+
+  HandleMemory handles() {
+    return handles;
   }
 
   Party party() {
@@ -142,41 +147,61 @@ final class Client {
   }
 
   void handle(SessionFrame frame) {
-    if (frame instanceof OpenSession open) {
-      if (sessions.size() >= MAX_SESSIONS || sessions.containsKey(open.session())) {
-        throw Reason.HANDLE_NOT_AVAILABLE.because(
-            "A connection may have " + MAX_SESSIONS + " sessions, each with a number of its own");
-      }
-      Outbox own = services.effects().outbox(connection.link());
-      sessions.put(
-          open.session(),
-          new Session(
-              services, this, own, connections.receipts().open(party.connection(), open.key())));
+    if (frame instanceof OpenSession open && !open(open)) {
+      return;
     }
     Session session =
         frame instanceof CloseSession
             ? sessions.remove(frame.session())
             : sessions.get(frame.session());
     if (session != null) {
-      session.handle(renamed && frame instanceof Send send ? inOwnName(send) : frame);
+      session.handle(frame);
     } else if (!(frame instanceof Credit || frame instanceof Notice)) {
       throw Reason.PROTOCOL_ERROR.because(frame.type() + " came for a session that is not open");
     }
   }
 
-  boolean takesAsItIs(Send send) {
-    Session session = sessions.get(send.session());
-    return session != null && session.takesAsItIs(send.message());
+  /** Opens a session, or answers that it cannot. */
+  private boolean open(OpenSession open) {
+    try {
+      if (sessions.size() >= MAX_SESSIONS || sessions.containsKey(open.session())) {
+        throw Reason.HANDLE_NOT_AVAILABLE.because(
+            "A connection may have " + MAX_SESSIONS + " sessions, each with a number of its own");
+      }
+      handles.charge(HandleMemory.SESSION_BYTES, "another session");
+    } catch (Refusal refusal) {
+      if (open.request() == Frame.NO_REQUEST) {
+        throw refusal;
+      }
+      outbox.send(Refused.of(open.request(), refusal));
+      return false;
+    }
+    Receipts.Progress progress = connections.receipts().open(party.connection(), open.key());
+    sessions.put(open.session(), new Session(connections, this, outbox.sibling(), progress));
+    return true;
   }
 
-  private Send inOwnName(Send send) {
-    Envelope message = send.message();
-    return new Send(
-        send.session(),
-        send.request(),
-        send.sequence(),
-        send.transacted(),
-        message.with(message.descriptor().from(identity.user())));
+  boolean takesAsItIs(Send send) {
+    Session session = sessions.get(send.session());
+    return session != null && !renamed && session.takesAsItIs(send.message());
+  }
+
+  /** Refuses a send whose message found no memory, and says whether its session is open. */
+  boolean refuseSkipped(Send send, Refusal why) {
+    Session session = sessions.get(send.session());
+    if (session != null) {
+      session.refuseSkipped(send, why);
+    }
+    return session != null;
+  }
+
+  /** The message with the user that this client has been given. */
+  Envelope inOwnName(Envelope message) {
+    if (!renamed) {
+      return message;
+    }
+    services.poster().capacity().checkRewrite(message);
+    return message.with(message.descriptor().from(identity.user()));
   }
 
   /** Gives up a delivery of any of its sessions. */
@@ -226,8 +251,7 @@ final class Client {
     if (frame instanceof Check check) {
       permits.checkSend(check.destination(), null);
       Route route = services.resolver().forSending(check.destination());
-      remembersChecks = true;
-      int length = Math.min(maxLength, route.unawaitedLength());
+      int length = Math.min(maxLength, connections.checkedRoutes().promise(this, route));
       return new Checked(check.request(), length, route.persistent(), route.priority());
     } else if (frame instanceof InquireTime) {
       return new Time(frame.request(), services.scheduler().nowMs());
@@ -243,7 +267,15 @@ final class Client {
           queue == null ? "" : queue.text(Attribute.BOQNAME),
           services.catalog().manager().text(Attribute.DEADQ));
     } else if (frame instanceof ClaimClientId claim) {
-      connections.claim(claim.clientId(), this);
+      long bytes = HandleMemory.bytesOf(claim.clientId());
+      handles.charge(bytes, "a client id");
+      try {
+        connections.claim(claim.clientId(), this);
+      } catch (Refusal inUse) {
+        handles.release(bytes);
+        throw inUse;
+      }
+      handles.release(HandleMemory.bytesOf(party.clientId()));
       party = new Party(id, claim.clientId(), identity.user());
     } else if (frame instanceof CreateTemporary create) {
       permits.checkCreateTemporary(create.destination(), create.model());
@@ -293,14 +325,9 @@ final class Client {
                     new Transcript(frame.request(), result.text(), result.failures())));
   }
 
-  void definitionChanged(String name) {
-    for (var session : sessions.values()) {
-      session.value.definitionChanged(name);
-    }
-    if (remembersChecks) {
-      remembersChecks = false;
-      outbox.send(new Stale());
-    }
+  /** Has it forget all that it was told of destinations. */
+  void sendStale() {
+    outbox.send(new Stale());
   }
 
   /** Ends every session that is still open. */
@@ -310,5 +337,6 @@ final class Client {
     for (Session session : open) {
       session.lose();
     }
+    handles.releaseAll();
   }
 }

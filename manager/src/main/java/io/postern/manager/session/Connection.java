@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Owned by the core's thread.
  */
-final class Connection implements Link.Listener, Instance {
+final class Connection implements Link.Listener, Inflow.Handler, Instance {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
   private static final int MIN_HEARTBEAT_MS = 50;
   private static final int MAX_HEARTBEAT_MS = 600_000;
@@ -54,7 +54,7 @@ final class Connection implements Link.Listener, Instance {
     this.link = link;
     services = connections.services();
     outbox = services.effects().outbox(link);
-    inflow = new Inflow(services, link, this::takesAsItIs, this::handle);
+    inflow = new Inflow(services, link, this);
   }
 
   Link link() {
@@ -77,8 +77,30 @@ final class Connection implements Link.Listener, Instance {
     }
   }
 
-  /** Whether a frame's message is authorised, and will be stored as it came. */
-  private boolean takesAsItIs(Frame frame) {
+  @Override
+  public void skipped(Frame frame, int messageBytes, Refusal why) {
+    inflow.addSkipped(frame, why);
+  }
+
+  @Override
+  public void refuseSkipped(Frame frame, Refusal why) {
+    // A channel's sender still has the message, and tries again.
+    if (over
+        || isPartner
+        || client == null
+        || !(frame instanceof Send send)
+        || !client.refuseSkipped(send, why)) {
+      cutOff(why);
+    }
+  }
+
+  @Override
+  public void drained() {
+    outbox.window().reopen();
+  }
+
+  @Override
+  public boolean takesAsItIs(Frame frame) {
     if (frame instanceof Send send) {
       return !over && client != null && client.takesAsItIs(send);
     }
@@ -88,7 +110,8 @@ final class Connection implements Link.Listener, Instance {
         && receiver.takesAsItIs(transfer.message());
   }
 
-  private void handle(Frame frame) {
+  @Override
+  public void handle(Frame frame) {
     if (over) {
       return;
     }
@@ -118,7 +141,7 @@ final class Connection implements Link.Listener, Instance {
 
   @Override
   public void caughtUp() {
-    inflow.caughtUp();
+
     if (receiver != null) {
       receiver.confirm();
     }
@@ -218,6 +241,7 @@ final class Connection implements Link.Listener, Instance {
       return;
     }
     over = true;
+    outbox.window().close();
     if (receiver != null) {
       receiver.close();
     }

@@ -19,6 +19,8 @@ public final class Connections {
   private final Services services;
   private final Supplier<Administration> administration;
   private final Receipts receipts;
+  private final CheckedRoutes checkedRoutes;
+  private final ConsumerIndex consumers = new ConsumerIndex();
   private final UUID run = UUID.randomUUID();
   private final Map<UUID, Present> present = new LinkedHashMap<>();
   private final Map<String, Client> byClientId = new HashMap<>();
@@ -32,6 +34,7 @@ public final class Connections {
     this.services = services;
     this.administration = administration;
     receipts = new Receipts(services.log(), services.scheduler());
+    checkedRoutes = new CheckedRoutes(services.poster().capacity(), services.scheduler());
     services.catalog().onChange(changed -> definitionChanged(changed.name()));
     services.catalog().onChange(this::reviewSoon);
   }
@@ -55,6 +58,19 @@ public final class Connections {
     return one != null;
   }
 
+  /** Tells senders to wait for their answers, if this turn has left room short. */
+  public void endTurn() {
+    checkedRoutes.review();
+  }
+
+  CheckedRoutes checkedRoutes() {
+    return checkedRoutes;
+  }
+
+  ConsumerIndex consumers() {
+    return consumers;
+  }
+
   Services services() {
     return services;
   }
@@ -72,7 +88,8 @@ public final class Connections {
   }
 
   private void definitionChanged(String name) {
-    present.values().forEach(one -> one.client().definitionChanged(name));
+    consumers.definitionChanged(name);
+    checkedRoutes.invalidateAll();
   }
 
   /** One review serves all the commands of a turn, so a script is judged by where it ends. */
@@ -122,6 +139,7 @@ public final class Connections {
     UUID id = client.party().connection();
     present.remove(id);
     byClientId.remove(client.party().clientId(), client);
+    checkedRoutes.remove(client);
     client.loseSessions();
     if (!orderly) {
       services.branches().abandon(id);

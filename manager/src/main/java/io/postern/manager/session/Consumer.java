@@ -13,6 +13,7 @@ import io.postern.manager.state.Slots;
 import io.postern.manager.topic.Party;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.transaction.UnitOfWork;
+import io.postern.manager.turn.Alarm;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -23,8 +24,11 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.Source;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A client's consumer or browser: its credit, and what it has been sent. Owned by the core. */
@@ -35,7 +39,15 @@ final class Consumer extends Reader {
   /** How far ahead the clock of a client of protocol version 1 may be. */
   private static final int MAX_SKEW_MS = 1000;
 
+  /** So many unsettled deliveries a consumer may have however short memory is. */
+  private static final int ALWAYS_HELD = 16;
+
+  private static final int MEMORY_RETRY_MS = 250;
+
   private final Services services;
+  private final MemoryBudget budget;
+  private final UnitOfWork work;
+  private final Runnable wake = this::wake;
   private final Queues queues;
   private final Outbox outbox;
   private final int session;
@@ -48,6 +60,11 @@ final class Consumer extends Reader {
   private final IntArrayDeque out = new IntArrayDeque();
 
   private final Source source;
+  private @Nullable Alarm memoryRetry;
+
+  /** A long message that is being read for it, and that the output window had room for. */
+  private int admitted = NONE;
+
   private boolean revoked;
   private long lastTag;
   private long lastSeen;
@@ -61,6 +78,7 @@ final class Consumer extends Reader {
   Consumer(
       Services services,
       Outbox outbox,
+      UnitOfWork work,
       OpenConsumer open,
       Filter filter,
       LocalQueue queue,
@@ -70,6 +88,8 @@ final class Consumer extends Reader {
     this.outbox = outbox;
     this.queue = queue;
     this.subscription = subscription;
+    this.work = work;
+    budget = services.log().budget();
     queues = services.queues();
     session = open.session();
     id = open.consumer();
@@ -77,17 +97,36 @@ final class Consumer extends Reader {
     opened = open.source().address();
   }
 
-  /** Follows the GET attribute of its queue, and of the alias that it was opened through. */
-  void definitionChanged(String name) {
-    if (name.equals(opened.name()) || name.equals(queue.name())) {
-      Refusal why = services.resolver().readInhibition(opened, queue);
-      String text = why == null ? "" : why.text();
-      if (!text.equals(inhibition)) {
-        inhibition = text;
-        outbox.send(new Inhibited(session, id, text));
-        queue.wake(this);
-      }
+  static long heapBytesOf(Source source) {
+    return HandleMemory.CONSUMER_BYTES
+        + HandleMemory.bytesOf(source.address().name())
+        + HandleMemory.bytesOf(source.address().manager())
+        + HandleMemory.bytesOf(source.subscription())
+        + HandleMemory.bytesOf(source.selector())
+        + Filter.heapBytesOf(source.selector());
+  }
+
+  Source source() {
+    return source;
+  }
+
+  /** The names of the definitions whose GET attribute it follows: its queue's, and any alias's. */
+  List<String> names() {
+    return subscription != null ? List.of() : List.of(opened.name(), queue.name());
+  }
+
+  void definitionChanged() {
+    Refusal why = services.resolver().readInhibition(opened, queue);
+    String text = why == null ? "" : why.text();
+    if (!text.equals(inhibition)) {
+      inhibition = text;
+      outbox.send(new Inhibited(session, id, text));
+      wake();
     }
+  }
+
+  private void wake() {
+    queue.wake(this);
   }
 
   void grant(int messages, int bytes) {
@@ -112,7 +151,45 @@ final class Consumer extends Reader {
   }
 
   @Override
+  protected boolean hasRoomFor(int slot) {
+    if (takes() && !mayHold(slot)) {
+      // The room may be its own session's to make, so a receive must not wait for this message.
+      caughtUp();
+      memoryRetry = memoryRetry != null ? memoryRetry : new Alarm(services.scheduler(), wake);
+      memoryRetry.ringWithin(MEMORY_RETRY_MS);
+      return false;
+    }
+    int size = queues.slots().size(slot);
+    boolean room = slot == admitted || outbox.window().hasRoomFor(size, wake);
+    admitted = room && size > budget.longMessageBytes() ? slot : NONE;
+    return room;
+  }
+
+  /**
+   * Whether it may have one more unsettled delivery. It never gets all of the room that is left.
+   */
+  private boolean mayHold(int slot) {
+    long bytes = queues.slots().bytesWhileHeld(slot);
+    if (queues.slots().has(slot, Slots.REPORTED)) {
+      // Its content stays in memory. However long it is, one such message must be able to leave.
+      return budget.hasRoom(Use.HELD, bytes)
+          || budget.usedBytes(Use.HELD) <= budget.reserveBytes(Use.HELD);
+    }
+    long held = (long) out.size() + work.takenCount();
+    return held < ALWAYS_HELD || held * bytes <= 4 * budget.roomBytes(Use.HELD);
+  }
+
+  /** Its session is settling, which may make room for it. */
+  private void retryAtOnce() {
+    if (memoryRetry != null && memoryRetry.isSet()) {
+      memoryRetry.cancel();
+      wake();
+    }
+  }
+
+  @Override
   protected void deliver(int slot, Envelope message) {
+    admitted = NONE;
     creditMessages--;
     creditBytes -= message.size();
     lastTag++;
@@ -166,8 +243,9 @@ final class Consumer extends Reader {
     }
   }
 
-  /** Hands the deliveries up to a tag over to a unit of work. */
-  void moveTaken(long tag, UnitOfWork work) {
+  /** Hands the deliveries up to a tag over to its session's unit of work. */
+  void moveTaken(long tag) {
+    retryAtOnce();
     while (!out.isEmpty() && firstTag() <= tag) {
       int slot = out.removeFirst();
       if (slot != NONE) {
@@ -224,9 +302,9 @@ final class Consumer extends Reader {
   }
 
   /** Cancels its credit, and gives back all that it was sent after a tag. */
-  void recall(long tag, UnitOfWork work, Fate rest) {
+  void recall(long tag, Fate rest) {
     cancelCredit();
-    moveTaken(tag, work);
+    moveTaken(tag);
     while (!out.isEmpty()) {
       int slot = out.removeFirst();
       if (slot != NONE) {
@@ -236,8 +314,8 @@ final class Consumer extends Reader {
   }
 
   /** Closes it without its client's word on what the application saw. */
-  void abandon(UnitOfWork work) {
-    recall(lastSeen, work, Fate.DOUBTED);
+  void abandon() {
+    recall(lastSeen, Fate.DOUBTED);
     close();
   }
 

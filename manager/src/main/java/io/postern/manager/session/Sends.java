@@ -1,5 +1,6 @@
 package io.postern.manager.session;
 
+import io.postern.manager.routing.Capacity;
 import io.postern.manager.routing.Posting;
 import io.postern.manager.routing.Route;
 import io.postern.manager.routing.RouteCache;
@@ -17,10 +18,13 @@ import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.TriggerMessage;
+import org.jspecify.annotations.Nullable;
 
 /** The sending side of one session. Owned by the core's thread. */
 final class Sends {
   private final Services services;
+  private final CheckedRoutes checkedRoutes;
+  private final Capacity capacity;
   private final Client client;
   private final Outbox outbox;
   private final Progress progress;
@@ -30,8 +34,18 @@ final class Sends {
   /** The last of its unawaited sends that went to disk, which a barrier then has to wait for. */
   private long unawaitedPosition;
 
-  Sends(Services services, Client client, Outbox outbox, Progress progress, UnitOfWork work) {
+  private long unawaitedPeriod;
+
+  Sends(
+      Services services,
+      CheckedRoutes checkedRoutes,
+      Client client,
+      Outbox outbox,
+      Progress progress,
+      UnitOfWork work) {
     this.services = services;
+    this.checkedRoutes = checkedRoutes;
+    capacity = services.poster().capacity();
     this.client = client;
     this.outbox = outbox;
     this.progress = progress;
@@ -55,20 +69,23 @@ final class Sends {
   }
 
   boolean takesAsItIs(Envelope message) {
-    return routes.takesAsItIs(message);
+    return capacity.canDecodeHeaders(message) && routes.takesAsItIs(message);
   }
 
   void send(Send send) {
-    if (!send.transacted() && progress.isPast(send.sequence())) {
+    if (isRepeat(send)) {
       answerRepeat(send);
       return;
     }
     Log log = services.log();
     long before = log.last();
+    Envelope message = null;
     try {
-      accept(send);
+      capacity.checkHeaders(send.message());
+      message = client.inOwnName(send.message());
+      accept(send, message);
     } catch (Refusal refusal) {
-      refuse(send, refusal);
+      refuse(send, message, refusal);
       return;
     }
     long position = log.writtenSince(before);
@@ -82,15 +99,34 @@ final class Sends {
     }
   }
 
-  private void accept(Send send) {
-    Envelope message = send.message();
+  /** Refuses a send whose message found no memory, unless it has been made before. */
+  void refuseSkipped(Send send, Refusal why) {
+    if (isRepeat(send)) {
+      answerRepeat(send);
+    } else {
+      refuse(send, null, why);
+    }
+  }
+
+  private boolean isRepeat(Send send) {
+    return !send.transacted() && progress.isPast(send.sequence());
+  }
+
+  private void accept(Send send, Envelope message) {
     Route route = routes.routeOf(message);
     client.checkLength(message);
-    Posting posting = services.poster().prepare(routes.withReplyTo(message), route, client.party());
+    Posting posting =
+        services.poster().prepare(routes.withReplyTo(message, capacity), route, client.party());
     if (send.transacted()) {
       services.transactions().send(work, posting);
-    } else {
-      services.transactions().sendAlone(posting);
+      return;
+    }
+    boolean promised = send.request() == Frame.NO_REQUEST;
+    services
+        .transactions()
+        .sendAlone(posting, promised, () -> progress.reachDurably(send.sequence()));
+    if (promised) {
+      unawaitedPeriod = checkedRoutes.sentUnawaited(client, route, unawaitedPeriod);
     }
   }
 
@@ -106,7 +142,8 @@ final class Sends {
     }
   }
 
-  private void refuse(Send send, Refusal refusal) {
+  /** Refuses a send. Without its message, there can be no dead letter. */
+  private void refuse(Send send, @Nullable Envelope message, Refusal refusal) {
     if (!send.transacted()) {
       progress.refuse(send.sequence());
     }
@@ -117,8 +154,8 @@ final class Sends {
     outbox.send(new Stale());
     if (send.transacted()) {
       work.doom(refusal);
-    } else if (keepsAsDeadLetter(send.message(), refusal)) {
-      progress.reach(send.sequence(), send.message().persistent());
+    } else if (message != null && keepsAsDeadLetter(message, refusal)) {
+      progress.reach(send.sequence(), message.persistent());
       unawaitedPosition = services.log().last();
     } else {
       client.cutOff(refusal);
@@ -127,10 +164,16 @@ final class Sends {
 
   /** A dead letter is no way round a lack of authority or of space. */
   private boolean keepsAsDeadLetter(Envelope message, Refusal why) {
-    return why.reason() != Reason.NOT_AUTHORIZED
-        && why.reason() != Reason.Q_SPACE_NOT_AVAILABLE
-        && services
-            .poster()
-            .deadLetter(message, message.descriptor().destination(), why, services.queues()::admit);
+    if (why.reason() == Reason.NOT_AUTHORIZED || why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
+      return false;
+    }
+    try {
+      capacity.checkNew(message, 1, true);
+    } catch (Refusal noRoom) {
+      return false;
+    }
+    return services
+        .poster()
+        .deadLetter(message, message.descriptor().destination(), why, services.queues()::admit);
   }
 }

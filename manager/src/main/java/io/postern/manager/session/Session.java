@@ -17,6 +17,7 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.SessionFrame;
@@ -42,6 +43,7 @@ final class Session {
   private static final int MAX_CONSUMERS = 10_000;
 
   private final Services services;
+  private final ConsumerIndex index;
   private final Log log;
   private final Client client;
   private final Outbox outbox;
@@ -50,23 +52,18 @@ final class Session {
   private final Sends sends;
   private final IntObjectHashMap<Consumer> consumers = new IntObjectHashMap<>();
 
-  Session(Services services, Client client, Outbox outbox, Progress progress) {
-    this.services = services;
+  Session(Connections connections, Client client, Outbox outbox, Progress progress) {
+    services = connections.services();
+    index = connections.consumers();
     this.client = client;
     this.outbox = outbox;
     this.progress = progress;
     log = services.log();
-    sends = new Sends(services, client, outbox, progress, work);
+    sends = new Sends(services, connections.checkedRoutes(), client, outbox, progress, work);
   }
 
   int consumerCount() {
     return consumers.size();
-  }
-
-  void definitionChanged(String name) {
-    for (var consumer : consumers.values()) {
-      consumer.value.definitionChanged(name);
-    }
   }
 
   /** Ends the consumers that have lost their authority. */
@@ -78,6 +75,10 @@ final class Session {
 
   boolean takesAsItIs(Envelope message) {
     return sends.takesAsItIs(message);
+  }
+
+  void refuseSkipped(Send send, Refusal why) {
+    sends.refuseSkipped(send, why);
   }
 
   void handle(SessionFrame frame) {
@@ -95,7 +96,8 @@ final class Session {
       outbox.sendAfter(xa.step().isInMemory() ? 0 : log.last(), result);
     } else if (frame instanceof OpenSession open) {
       if (open.request() != Frame.NO_REQUEST) {
-        outbox.sendWhenDurable(progress.answer(open.request()));
+        Resumed resumed = progress.answer(open.request());
+        outbox.sendAfter(resumed.known() ? log.last() : 0, resumed);
       }
     } else {
       perform(frame);
@@ -133,6 +135,7 @@ final class Session {
       if (consumer != null) {
         recall(consumer, close.taken());
         consumer.close();
+        forget(consumer);
       }
     } else if (frame instanceof Notice notice) {
       notice(notice);
@@ -144,7 +147,7 @@ final class Session {
 
   private void recall(@Nullable Consumer consumer, Mark taken) {
     if (consumer != null) {
-      consumer.recall(taken.tag(), work, Fate.UNSEEN);
+      consumer.recall(taken.tag(), Fate.UNSEEN);
     }
   }
 
@@ -163,6 +166,28 @@ final class Session {
       throw Reason.HANDLE_NOT_AVAILABLE.because(
           "A session may have " + MAX_CONSUMERS + " consumers, each with a number of its own");
     }
+    long bytes = Consumer.heapBytesOf(open.source());
+    client
+        .handles()
+        .charge(
+            bytes,
+            open.source().selector().isEmpty()
+                ? "another consumer"
+                : "a consumer with this selector");
+    try {
+      attach(open);
+    } catch (Refusal refusal) {
+      client.handles().release(bytes);
+      throw refusal;
+    }
+  }
+
+  private void forget(Consumer consumer) {
+    index.remove(consumer);
+    client.handles().release(Consumer.heapBytesOf(consumer.source()));
+  }
+
+  private void attach(OpenConsumer open) {
     Source source = open.source();
     boolean browsing = source.mode() == Source.Mode.BROWSE;
     client.permits().checkRead(source, client.party().connection());
@@ -181,9 +206,10 @@ final class Session {
       queue = subscription.queue();
       filter = Filter.ALL;
     }
-    Consumer consumer = new Consumer(services, outbox, open, filter, queue, subscription);
+    Consumer consumer = new Consumer(services, outbox, work, open, filter, queue, subscription);
     queue.attach(consumer);
     consumers.put(open.consumer(), consumer);
+    index.add(consumer);
     outbox.serveConsumer();
   }
 
@@ -224,7 +250,7 @@ final class Session {
     for (Mark mark : taken) {
       Consumer consumer = consumers.get(mark.consumer());
       if (consumer != null) {
-        consumer.moveTaken(mark.tag(), work);
+        consumer.moveTaken(mark.tag());
       }
     }
   }
@@ -287,9 +313,11 @@ final class Session {
 
   private void end() {
     for (var consumer : consumers.values()) {
-      consumer.value.abandon(work);
+      consumer.value.abandon();
+      forget(consumer.value);
     }
     consumers.clear();
+    client.handles().release(HandleMemory.SESSION_BYTES);
     services.transactions().rollback(work);
   }
 }

@@ -114,11 +114,10 @@ public final class Subscriptions {
         return existing;
       }
     }
-    if (!budget.hasRoom(Use.STORED, Queues.QUEUE_BYTES + heapBytesOf(key, source))) {
-      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
-          "The heap of %s has no room for a subscription to %s. Consume messages, or enlarge it"
-              .formatted(catalog.name(), source.address()));
-    }
+    catalog.checkRoomFor(
+        Queues.QUEUE_BYTES + heapBytesOf(key, source),
+        durable,
+        "a subscription to " + source.address());
     Filter filter = Filter.parse(source.selector());
     if (existing != null) {
       LOG.warn(

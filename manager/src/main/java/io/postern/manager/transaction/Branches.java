@@ -24,11 +24,15 @@ import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Fields;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.Use;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -48,12 +52,18 @@ public final class Branches {
   private static final Logger LOG = LoggerFactory.getLogger(Branches.class);
 
   private static final int MAX_ACTIVE = 100_000;
+  private static final int BRANCH_BYTES = 1500;
+
+  /** So many branches may exist however short memory is, so that XA consumers can drain. */
+  private static final int ALWAYS_ALLOWED = 64;
 
   private final Log log;
   private final Queues queues;
   private final Scheduler scheduler;
   private final Transactions transactions;
   private final Map<BranchId, Active> active = new LinkedHashMap<>();
+  private final Map<UUID, Set<Active>> byOwner = new HashMap<>();
+  private final Account memory;
   private final Register<PreparedBranch> prepared;
 
   /** The user of each prepared branch, unless that was anonymous. */
@@ -81,7 +91,7 @@ public final class Branches {
     /** It is remembered a while longer, to tell its transaction manager what happened. */
     private void timedOut() {
       if (code == XA_RBTIMEOUT) {
-        active.remove(id);
+        finish();
       } else {
         if (code == XA_OK) {
           LOG.warn("XA branch {} timed out before it was prepared, and is rolled back", id);
@@ -95,6 +105,9 @@ public final class Branches {
     void finish() {
       timeout.cancel();
       active.remove(id);
+      byOwner.computeIfPresent(
+          owner.connection(), (connection, own) -> own.remove(this) && own.isEmpty() ? null : own);
+      chargeBranches();
     }
   }
 
@@ -110,6 +123,16 @@ public final class Branches {
             (out, branch) -> PreparedBranch.write(out, branch, queues.slots()),
             PreparedBranch::read);
     users = new Register<>(log, "branch-users", Fields::writeText, Fields::readText);
+    memory = log.budget().account(Use.HANDLES);
+    chargeBranches();
+  }
+
+  private int count() {
+    return active.size() + prepared.entries().size();
+  }
+
+  private void chargeBranches() {
+    memory.set((long) count() * BRANCH_BYTES);
   }
 
   /** Adds the slots that prepared branches hold. */
@@ -140,11 +163,14 @@ public final class Branches {
     if (active.containsKey(id) || prepared.get(id.toString()) != null) {
       return XAER_DUPID;
     }
-    if (active.size() >= MAX_ACTIVE) {
+    if (active.size() >= MAX_ACTIVE
+        || (count() >= ALWAYS_ALLOWED && !log.budget().hasRoom(Use.HANDLES, BRANCH_BYTES))) {
       return XAER_RMERR;
     }
     Active branch = new Active(id, owner);
     active.put(id, branch);
+    byOwner.computeIfAbsent(owner.connection(), unused -> new LinkedHashSet<>(2)).add(branch);
+    chargeBranches();
     branch.timeout.ringWithin(
         1000L * (timeoutSeconds > 0 ? timeoutSeconds : DEFAULT_TIMEOUT_SECONDS));
     return XA_OK;
@@ -186,6 +212,7 @@ public final class Branches {
           prepared.put(
               id.toString(),
               new PreparedBranch(id, State.PREPARED, scheduler.nowMs(), sent, branch.work.taken));
+          chargeBranches();
           return XA_OK;
         });
   }
@@ -243,6 +270,7 @@ public final class Branches {
     }
     prepared.remove(id.toString());
     users.remove(id.toString());
+    chargeBranches();
     if (commit) {
       transactions.removeAll(branch.taken());
       queues.admitAfter(log.last(), branch.sent());
@@ -275,16 +303,15 @@ public final class Branches {
     }
     prepared.remove(id.toString());
     users.remove(id.toString());
+    chargeBranches();
     return XA_OK;
   }
 
   /** Rolls back what a lost connection started and had not prepared. */
   public void abandon(UUID owner) {
-    for (Active branch : List.copyOf(active.values())) {
-      if (branch.owner.connection().equals(owner)) {
-        branch.rollBack(XA_RBROLLBACK);
-        branch.timeout.ringWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
-      }
+    for (Active branch : byOwner.getOrDefault(owner, Set.of())) {
+      branch.rollBack(XA_RBROLLBACK);
+      branch.timeout.ringWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
     }
   }
 }

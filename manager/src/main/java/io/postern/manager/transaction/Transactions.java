@@ -6,12 +6,17 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.queue.Fate;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.Capacity;
 import io.postern.manager.routing.Poster;
 import io.postern.manager.routing.Posting;
 import io.postern.manager.state.Log;
+import io.postern.manager.transaction.UnitOfWork.Send;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.Use;
+import io.postern.transport.message.Envelope;
 import java.util.function.IntConsumer;
 
 /**
@@ -21,57 +26,92 @@ import java.util.function.IntConsumer;
  * <p>Owned by the core's thread.
  */
 public final class Transactions {
-  private static final int POSTING_OVERHEAD = 80;
+  private static final int POSTING_OVERHEAD = 100;
 
   private final Log log;
   private final Queues queues;
   private final Poster poster;
+  private final Capacity capacity;
+  private final Account memory;
   private final IntConsumer admit;
   private int maxSends;
-  private long uncommittedBytes;
 
   public Transactions(Log log, Catalog catalog, Queues queues, Poster poster) {
     this.log = log;
     this.queues = queues;
     this.poster = poster;
+    capacity = poster.capacity();
+    memory = log.budget().account(Use.TRANSACTIONS);
     admit = queues::admit;
     maxSends = catalog.manager().number(Attribute.MAXUMSGS);
     catalog.onChange(changed -> maxSends = catalog.manager().number(Attribute.MAXUMSGS));
   }
 
-  /** Makes a send that is its own transaction. */
-  public void sendAlone(Posting posting) {
-    poster.checkRoom(posting.message(), 0);
-    if (posting.route().queue() != null && posting.message().reportOptions() == 0) {
+  /**
+   * Makes a send that is its own transaction.
+   *
+   * @param promised as for {@link Capacity#checkNew}
+   * @param receipt writes that the send has been made. A persistent send is repeated after a
+   *     restart unless something says so, even if all of its copies went to queues that are not
+   *     durable.
+   */
+  public void sendAlone(Posting posting, boolean promised, Runnable receipt) {
+    Envelope message = posting.message();
+    capacity.checkNew(message, poster.copiesOf(posting), promised);
+    LocalQueue queue = posting.route().queue();
+    if (queue != null
+        && message.reportOptions() == 0
+        && (queue.isDurable() || !message.persistent())) {
       poster.post(posting, admit);
-    } else {
-      // Its copies and reports may go to queues that keep nothing on disk, and must wait too.
-      long before = log.last();
-      IntArrayList stored = new IntArrayList();
-      poster.post(posting, stored::add);
-      queues.admitAfter(log.writtenSince(before), stored);
+      return;
     }
+    // Its copies and reports may go to queues that keep nothing on disk, and must wait too.
+    long before = log.last();
+    IntArrayList stored = new IntArrayList();
+    poster.post(posting, stored::add);
+    if (message.persistent() && !stored.isEmpty() && log.last() == before) {
+      receipt.run();
+    }
+    queues.admitAfter(log.writtenSince(before), stored);
   }
 
   public void send(UnitOfWork work, Posting posting) {
-    long bytes = (long) posting.message().size() + POSTING_OVERHEAD;
+    Envelope message = posting.message();
+    int copies = poster.copiesOf(posting);
+    // Each publication may have a route of its own, whose name is as long as the descriptor.
+    long bytes =
+        MemoryBudget.heapBytesOf(message.size())
+            + POSTING_OVERHEAD
+            + (long) copies * Capacity.COPY_BYTES
+            + (posting.route().queue() == null
+                ? POSTING_OVERHEAD + posting.route().target().name().length()
+                : 0);
     if (work.sends.size() >= maxSends) {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "A transaction may send MAXUMSGS(" + maxSends + ") messages. Commit more often");
     }
     long budgetBytes = log.budget().limitBytes(Use.TRANSACTIONS);
-    if (uncommittedBytes > 0 && uncommittedBytes + bytes > budgetBytes) {
+    if (memory.bytes() > 0 && memory.bytes() + bytes > budgetBytes) {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
               .formatted(budgetBytes >> 20));
     }
-    poster.checkRoom(posting.message(), uncommittedBytes);
-    work.sends.add(posting);
-    count(posting, 1);
+    capacity.checkUncommitted(message, copies);
+    Send send =
+        new Send(
+            posting,
+            copies,
+            capacity.version(),
+            Math.toIntExact(bytes),
+            Math.toIntExact(Capacity.diskBytesOf(message, copies)));
+    work.sends.add(send);
+    count(send, 1);
   }
 
-  private void count(Posting posting, int sign) {
-    uncommittedBytes += sign * ((long) posting.message().size() + POSTING_OVERHEAD);
+  private void count(Send send, int sign) {
+    Posting posting = send.posting();
+    memory.add((long) sign * send.heapBytes());
+    capacity.addUncommitted((long) sign * send.diskBytes());
     if (sign > 0) {
       queues.bodies().staging().retain(posting.message());
     } else {
@@ -106,11 +146,10 @@ public final class Transactions {
 
   /** Stores the sends and the delivery reports, out of sight. If it cannot, it rolls back. */
   IntArrayList stage(UnitOfWork work) {
-    for (Posting posting : work.sends) {
-      LocalQueue queue = posting.route().queue();
-      if (queue != null && queue.isDeleted()) {
-        work.doom(Reason.UNKNOWN_OBJECT_NAME.because("Queue " + queue.name() + " was deleted"));
-      }
+    try {
+      checkStillPossible(work);
+    } catch (Refusal refusal) {
+      work.doom(refusal);
     }
     Refusal doom = work.doom;
     if (doom != null) {
@@ -119,9 +158,9 @@ public final class Transactions {
     }
     IntArrayList stored = new IntArrayList(work.sends.size());
     IntConsumer holder = stored::add;
-    for (Posting posting : work.sends) {
-      poster.post(posting, holder);
-      count(posting, -1);
+    for (Send send : work.sends) {
+      poster.post(send.posting(), holder);
+      count(send, -1);
     }
     work.sends.clear();
     for (int i = 0; i < work.taken.size(); i++) {
@@ -130,8 +169,31 @@ public final class Transactions {
     return stored;
   }
 
+  /** Since the sends were taken, queues may have gone, subscriptions come, and the disk filled. */
+  private void checkStillPossible(UnitOfWork work) {
+    long newCopies = 0;
+    boolean writes = false;
+    for (Send send : work.sends) {
+      LocalQueue queue = send.posting().route().queue();
+      if (queue != null && queue.isDeleted()) {
+        throw Reason.UNKNOWN_OBJECT_NAME.because("Queue " + queue.name() + " was deleted");
+      }
+      if (send.version() != capacity.version()) {
+        newCopies += poster.copiesOf(send.posting()) - send.copies();
+      }
+      writes |= send.posting().message().persistent();
+    }
+    if (newCopies > 0) {
+      capacity.checkHeap(newCopies * Capacity.COPY_BYTES);
+    }
+    if (writes) {
+      // What it writes has been set aside, unless another program has taken that.
+      capacity.checkDiskForAccepted(0);
+    }
+  }
+
   public void rollback(UnitOfWork work) {
-    work.sends.forEach(posting -> count(posting, -1));
+    work.sends.forEach(send -> count(send, -1));
     work.sends.clear();
     work.doom = null;
     backOutAll(work.taken);

@@ -14,9 +14,20 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class UnitOfWork {
-  final List<Posting> sends = new ArrayList<>();
+  final List<Send> sends = new ArrayList<>();
   final IntArrayList taken = new IntArrayList();
   @Nullable Refusal doom;
+
+  /**
+   * A message that waits for the commit, with what is kept for it.
+   *
+   * @param version of the subscriptions under which its copies were counted
+   */
+  record Send(Posting posting, int copies, long version, int heapBytes, int diskBytes) {}
+
+  public int takenCount() {
+    return taken.size();
+  }
 
   /** Makes this the holder of a message that an application has seen. */
   public void take(int slot) {

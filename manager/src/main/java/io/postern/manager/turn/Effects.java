@@ -42,9 +42,9 @@ public final class Effects {
     released = log.journal().durable();
   }
 
-  /** A new stream of frames on a link, which keeps its own order and waits for no other. */
+  /** The first stream of frames on a new link. */
   public Outbox outbox(Link link) {
-    return new Outbox(this, log, link);
+    return new Outbox(this, log, link, new OutputWindow(this, log.budget(), link));
   }
 
   /** Runs a task once all that is written so far is durable: at once, if it is already. */

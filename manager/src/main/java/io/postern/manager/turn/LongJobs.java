@@ -12,9 +12,14 @@ import java.util.ArrayDeque;
 public final class LongJobs {
   private static final int STEPS_A_TURN = 8192;
 
+  /** So many steps follow each sync even if senders have filled the group, so jobs never starve. */
+  private static final int STEPS_A_SYNC = 64;
+
   private final Log log;
   private final ArrayDeque<Job> jobs = new ArrayDeque<>();
   private int stepsLeft;
+  private int stepsOwed;
+  private long lastDurable;
 
   /** Work that can be cut anywhere. */
   public interface Job {
@@ -30,6 +35,7 @@ public final class LongJobs {
   public void start(Job job) {
     while (mayStep()) {
       stepsLeft--;
+      stepsOwed = Math.max(0, stepsOwed - 1);
       if (!job.step()) {
         return;
       }
@@ -38,12 +44,15 @@ public final class LongJobs {
   }
 
   private boolean mayStep() {
-    return stepsLeft > 0 && !log.isGroupFull();
+    return stepsLeft > 0 && (stepsOwed > 0 || !log.isGroupFull());
   }
 
   /** Gives the jobs a turn, in rotation. */
   public void run() {
     stepsLeft = STEPS_A_TURN;
+    long durable = log.journal().durable();
+    stepsOwed = durable != lastDurable ? STEPS_A_SYNC : 0;
+    lastDurable = durable;
     while (!jobs.isEmpty() && mayStep()) {
       start(jobs.remove());
     }

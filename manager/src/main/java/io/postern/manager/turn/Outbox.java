@@ -13,16 +13,30 @@ public final class Outbox {
   private final Effects effects;
   private final Log log;
   private final Link link;
+  private final OutputWindow window;
   private final ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private final LongArrayDeque positions = new LongArrayDeque();
   private final Gathering.Guest guest = new Gathering.Guest();
   private int answers;
   private boolean consumes;
 
-  Outbox(Effects effects, Log log, Link link) {
+  Outbox(Effects effects, Log log, Link link, OutputWindow window) {
+    this.window = window;
     this.effects = effects;
     this.log = log;
     this.link = link;
+  }
+
+  /**
+   * Another stream of frames on the same link, which keeps its own order and waits for no other.
+   */
+  public Outbox sibling() {
+    return new Outbox(effects, log, link, window);
+  }
+
+  /** The window that all the streams of its link share. */
+  public OutputWindow window() {
+    return window;
   }
 
   /** Says that it serves a consumer. */
@@ -54,6 +68,7 @@ public final class Outbox {
       effects.await(this);
     }
     frames.add(frame);
+    window.hold(frame, 1);
     positions.addLast(position);
     if (isAnswer(frame) && answers++ == 0) {
       effects.asked(guest);
@@ -75,6 +90,7 @@ public final class Outbox {
     while (!frames.isEmpty() && positions.getFirst() <= durable) {
       positions.removeFirst();
       Frame frame = frames.remove();
+      window.hold(frame, -1);
       write(frame);
       if (isAnswer(frame) && --answers == 0) {
         effects.answered(guest);

@@ -40,8 +40,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Corners of a session that the random runs seldom reach. */
 class SessionTest {
@@ -157,16 +155,17 @@ class SessionTest {
     assertThat(program.heard).endsWith(new Done(4), new Done(5));
   }
 
-  @ParameterizedTest
-  @CsvSource({"100000, MAXMSGL", "400000, With its descriptor"})
-  void refusesAMessageThatRoutingWouldMakeTooLargeForItsChannel(int badBytes, String cause) {
-    node.define(ObjectType.QLOCAL, "QM2", "USAGE=XMITQ");
-    Draft draft = new Draft(1, Address.queue("Q").at("QM2")).with("text", "x".repeat(401_000));
-    draft.bodyBytes = Envelope.MAX_LENGTH - 402_000;
-    Envelope message = draft.encode();
-    // Each byte that is not UTF-8 takes three when the properties are written again.
-    Arrays.fill(message.bytes(), 1000, 1000 + badBytes, (byte) 0xff);
-    assertThat(refusalOf(message)).hasMessageContaining(cause);
+  @Test
+  void routingDoesNotLengthenPropertiesThatAreNotUtf8() {
+    node.define(ObjectType.QLOCAL, "QM2", "USAGE=XMITQ", "MAXMSGL=402000");
+    Envelope message =
+        new Draft(1, Address.queue("Q").at("QM2")).with("text", "x".repeat(401_000)).encode();
+    // Each of these bytes would take three if the properties were decoded and written again.
+    Arrays.fill(message.bytes(), 1000, 400_000, (byte) 0xff);
+    Program program = new Program(node);
+
+    assertThat(program.ask(new Send(1, program.next(), 1, false, message)))
+        .isInstanceOf(Done.class);
   }
 
   @Test

@@ -1,0 +1,201 @@
+package io.postern.manager.routing;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.queue.Bodies;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.Subscriptions;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
+import io.postern.transport.message.Envelope;
+
+/**
+ * Decides whether the heap and the disk have room for a message and its copies. Each check refuses
+ * with reason 2056.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Capacity {
+  /** What each copy of a message adds to its journal record. */
+  private static final int PLACEMENT_BYTES = 32;
+
+  /** The heap that a copy needs from the moment that it is stored until that is on disk. */
+  public static final int COPY_BYTES = Slots.MAX_BYTES + PLACEMENT_BYTES;
+
+  /** A map of short properties takes this many times the bytes of its encoding. */
+  private static final int DECODED_HEADER_FACTOR = 16;
+
+  private final Log log;
+  private final MemoryBudget budget;
+  private final Catalog catalog;
+  private final Bodies bodies;
+  private final Subscriptions subscriptions;
+
+  /** What the commits of open transactions will write. */
+  private long uncommittedBytes;
+
+  public Capacity(Log log, Catalog catalog, Bodies bodies, Subscriptions subscriptions) {
+    this.log = log;
+    this.catalog = catalog;
+    this.bodies = bodies;
+    this.subscriptions = subscriptions;
+    budget = log.budget();
+  }
+
+  /** The most copies that a message makes on a route. */
+  public int copiesOn(Route route) {
+    return route.queue() != null ? 1 : subscriptions.copiesOf(route.target().name());
+  }
+
+  /** Changes whenever {@link #copiesOn} may have. */
+  public long version() {
+    return subscriptions.version();
+  }
+
+  /** What storing a message writes. */
+  public static long diskBytesOf(Envelope message, int copies) {
+    return message.size() + (long) copies * PLACEMENT_BYTES;
+  }
+
+  /** Keeps disk for the commit of an open transaction, or with a negative number frees it. */
+  public void addUncommitted(long bytes) {
+    uncommittedBytes += bytes;
+    log.promise(bytes);
+  }
+
+  /**
+   * Refuses a new message that has no room.
+   *
+   * @param promised whether its sender was told that it would have room, and is not waiting to
+   *     hear. It may then use the budget's headroom.
+   */
+  public void checkNew(Envelope message, int copies, boolean promised) {
+    long headroom = promised ? budget.headroomBytes() : 0;
+    long bytes = (long) copies * COPY_BYTES;
+    if (message.size() > budget.longMessageBytes()) {
+      // From now on, room is kept to read it.
+      long readBytes = MemoryBudget.heapBytesOf(message.size());
+      bytes += Math.max(0, readBytes - budget.reserveBytes(Use.LONG_MESSAGES));
+    }
+    // Slots are let go a chunk at a time, so a partly drained heap has room that looks taken.
+    boolean fitsVacantSlots = log.state().slots().vacant() > Slots.CHUNK + copies;
+    checkHeap(bytes, Math.max(headroom, fitsVacantSlots ? budget.headroomBytes() / 2 : 0));
+    long diskBytes =
+        diskBytesOf(message, copies) - (bodies.staging().isStaged(message) ? message.size() : 0);
+    boolean staysInMemory =
+        !message.persistent()
+            && (bodies.hasRoomFor(message.size() + uncommittedBytes)
+                || (promised && message.size() <= budget.freeBytes() + headroom));
+    if (!staysInMemory && !log.journal().hasRoomFor(diskBytes)) {
+      throw diskFull();
+    }
+  }
+
+  /** As {@link #checkNew}, for a message that a transaction keeps in memory until its commit. */
+  public void checkUncommitted(Envelope message, int copies) {
+    checkNew(message, copies, false);
+    if (message.size() > budget.longMessageBytes()) {
+      checkHeap(MemoryBudget.heapBytesOf(message.size()));
+    }
+    // Its staged fragments may be reclaimed before the commit, which then writes it again.
+    if (bodies.staging().isStaged(message) && !log.journal().hasRoomFor(message.size())) {
+      throw diskFull();
+    }
+  }
+
+  /** Refuses unless the heap has room for this much more. */
+  public void checkHeap(long bytes) {
+    checkHeap(bytes, 0);
+  }
+
+  private void checkHeap(long bytes, long headroom) {
+    // The cache gives way over the next turns, which is soon enough for a little.
+    long free = bytes <= budget.headroomBytes() / 4 ? spareHeapBytes() : budget.freeBytes();
+    if (bytes > free + headroom) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap of %s can index no more messages. Consume some, or enlarge it"
+              .formatted(catalog.name()));
+    }
+  }
+
+  private long spareHeapBytes() {
+    return budget.freeBytes()
+        + Math.max(0, budget.usedBytes(Use.CACHE) - budget.reserveBytes(Use.CACHE));
+  }
+
+  /**
+   * Refuses unless the disk can take what has been accepted already: a commit, or a message that
+   * moves from one queue to another. That may use room that new messages may not.
+   */
+  public void checkDiskForAccepted(long bytes) {
+    if (bytes > log.journal().space().forRecords()) {
+      throw diskFull();
+    }
+  }
+
+  private Refusal diskFull() {
+    return Reason.Q_SPACE_NOT_AVAILABLE.because(
+        "The disk of " + catalog.name() + " is full. Consume messages or free some space");
+  }
+
+  /** Refuses a message that the queue manager makes in the place of one that it removes. */
+  void checkReplacement(int copies) {
+    if (copies > 1) {
+      checkHeap((long) copies * COPY_BYTES, budget.headroomBytes() / 2);
+    }
+  }
+
+  /** Whether so many more messages, with so many bytes between them, are sure of a place. */
+  public boolean hasRoomFor(long copies, long bytes) {
+    return copies * COPY_BYTES + longestPromisedBytes() <= spareHeapBytes()
+        && (bodies.hasRoomFor(bytes) || log.journal().hasRoomFor(bytes));
+  }
+
+  /** The longest message that a sender may be promised room for. */
+  public int longestPromisedBytes() {
+    long bytes = Math.max(budget.longMessageBytes(), budget.poolBytes() / 64);
+    return (int) Math.min(Envelope.MAX_LENGTH, bytes);
+  }
+
+  /** Whether a message's descriptor and properties could be decoded in this heap. */
+  public boolean canDecodeHeaders(Envelope message) {
+    return message.bodyOffset() <= maxHeaderBytes();
+  }
+
+  private long maxHeaderBytes() {
+    return budget.poolBytes() / 2 / DECODED_HEADER_FACTOR;
+  }
+
+  public void checkHeaders(Envelope message) {
+    if (!canDecodeHeaders(message)) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The headers and properties of a message take %s bytes, and the heap of %s allows %s. Move data to the body, or enlarge the heap"
+              .formatted(message.bodyOffset(), catalog.name(), maxHeaderBytes()));
+    }
+  }
+
+  /** Refuses unless the heap can hold a message that has just arrived beside a rewritten copy. */
+  public void checkRewrite(Envelope message) {
+    checkTransient(message, 2 * MemoryBudget.heapBytesOf(message.size()));
+  }
+
+  /** Refuses unless the heap can hold a copy of a message with its properties decoded. */
+  void checkReencoding(Envelope message) {
+    checkTransient(
+        message,
+        MemoryBudget.heapBytesOf(message.size())
+            + (long) DECODED_HEADER_FACTOR * message.bodyOffset());
+  }
+
+  private void checkTransient(Envelope message, long bytes) {
+    long idleReserve =
+        Math.max(0, budget.reserveBytes(Use.LONG_MESSAGES) - budget.usedBytes(Use.LONG_MESSAGES));
+    if (bytes > budget.headroomBytes() && bytes > budget.freeBytes() + idleReserve) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap of %s has no room to copy a message of %s bytes. Consume messages, or enlarge it"
+              .formatted(catalog.name(), message.size()));
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.postern.manager.session;
+
+import io.postern.transport.Reason;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
+
+/**
+ * Charges one client's sessions, consumers and names to the memory budget. The first few come with
+ * its connection, so whoever can connect can drain a queue. Owned by the core's thread.
+ */
+final class HandleMemory {
+  static final int SESSION_BYTES = 2000;
+
+  /** It covers the deliveries that a consumer may always hold. */
+  static final int CONSUMER_BYTES = 2400;
+
+  private static final int INCLUDED_BYTES = 12 * 1024;
+
+  private final Account account;
+  private long bytes;
+
+  HandleMemory(MemoryBudget budget) {
+    account = budget.account(Use.HANDLES);
+  }
+
+  /** The most heap that a name takes, in the few forms in which it is kept. */
+  static long bytesOf(String name) {
+    return 4L * name.length();
+  }
+
+  /** Charges, or refuses with the name of what did not fit. */
+  void charge(long more, String what) {
+    long beyond = Math.max(0, bytes + more - INCLUDED_BYTES) - account.bytes();
+    if (beyond > 0 && !account.tryAdd(beyond)) {
+      throw Reason.HANDLE_NOT_AVAILABLE.because(
+          "The queue manager's heap has no room for %s. Close some, consume messages, or enlarge it"
+              .formatted(what));
+    }
+    bytes += more;
+  }
+
+  void release(long less) {
+    bytes -= less;
+    account.set(Math.max(0, bytes - INCLUDED_BYTES));
+  }
+
+  void releaseAll() {
+    release(bytes);
+  }
+}

@@ -1,0 +1,143 @@
+package io.postern.manager.turn;
+
+import io.postern.transport.frame.Frame;
+import io.postern.transport.link.Link;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
+import io.postern.transport.message.Envelope;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds the messages that are on their way out on one link, whatever credit its peer has granted.
+ * It counts the frames that wait for the journal and those that the socket has not taken. A link
+ * may have a quarter of what the budget has left for output, so one that stalls leaves room for the
+ * others.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class OutputWindow {
+  /** This much is part of what every connection is charged for. */
+  private static final int INCLUDED_BYTES = 4096;
+
+  private static final int MAX_BYTES = 8 * 1024 * 1024;
+  private static final int FRAME_OVERHEAD = 64;
+
+  private final Effects effects;
+  private final MemoryBudget budget;
+  private final Link link;
+  private final Account heldMemory;
+
+  /** What to run when there may be room again. While there is any, nobody else may send. */
+  private final Set<Runnable> blocked = new LinkedHashSet<>(2);
+
+  private MemoryBudget.@Nullable Request request;
+  private long heldBytes;
+  private long heldLongBytes;
+
+  OutputWindow(Effects effects, MemoryBudget budget, Link link) {
+    this.effects = effects;
+    this.budget = budget;
+    this.link = link;
+    heldMemory = budget.account(Use.OUTBOUND);
+  }
+
+  /** Counts a frame that waits for the journal, or with a sign of -1 one that no longer does. */
+  void hold(Frame frame, int sign) {
+    Envelope message = frame.message();
+    long bytes = FRAME_OVERHEAD + (message == null ? 0 : MemoryBudget.heapBytesOf(message.size()));
+    if (bytes > budget.longMessageBytes()) {
+      heldLongBytes += sign * bytes;
+      budget.charge(Use.LONG_MESSAGES, sign * bytes);
+    } else {
+      heldBytes += sign * bytes;
+      heldMemory.set(heldBytes & -INCLUDED_BYTES);
+    }
+  }
+
+  /**
+   * Whether a message may be sent now.
+   *
+   * @param retry is run once, in a later turn, if the answer is no
+   */
+  public boolean hasRoomFor(int size, Runnable retry) {
+    boolean first = blocked.isEmpty();
+    if (first && fits(size)) {
+      return true;
+    }
+    blocked.add(retry);
+    if (first) {
+      awaitRoom(size);
+    }
+    return false;
+  }
+
+  /** How many more bytes of short messages fit. */
+  public long roomBytes() {
+    return limitBytes(Use.OUTBOUND) - pendingBytes();
+  }
+
+  private long pendingBytes() {
+    return heldBytes + heldLongBytes + link.unsentBytes();
+  }
+
+  private long limitBytes(Use use) {
+    return budget.isWanted(use) ? 0 : Math.min(MAX_BYTES, budget.roomBytes(use) / 4);
+  }
+
+  private boolean fits(int size) {
+    long pending = pendingBytes();
+    Use use = budget.useFor(Use.OUTBOUND, size);
+    if (pending > INCLUDED_BYTES) {
+      return pending + size <= limitBytes(use);
+    }
+    // A long message is not copied, and the read that brings it into memory asks for its room.
+    return size <= INCLUDED_BYTES || use == Use.LONG_MESSAGES || budget.hasRoom(use, size);
+  }
+
+  private void awaitRoom(int size) {
+    if (pendingBytes() > INCLUDED_BYTES) {
+      effects.whenDurable(this::awaitSocket);
+      return;
+    }
+    request =
+        budget.request(
+            Use.OUTBOUND,
+            size,
+            true,
+            () -> {
+              request = null;
+              budget.charge(Use.OUTBOUND, -size);
+              reopen();
+            });
+  }
+
+  private void awaitSocket() {
+    if (link.unsentBytes() > 0) {
+      link.notifyWhenDrained();
+    } else {
+      reopen();
+    }
+  }
+
+  /** Lets the blocked try again. The first is likely to have filled the window, so it goes last. */
+  public void reopen() {
+    List<Runnable> retries = new ArrayList<>(blocked);
+    blocked.clear();
+    Collections.rotate(retries, -1);
+    retries.forEach(Runnable::run);
+  }
+
+  /** The link has ended. */
+  public void close() {
+    blocked.clear();
+    if (request != null) {
+      request.cancel();
+    }
+  }
+}
