@@ -108,14 +108,14 @@ public final class Staging {
       return written == positions.length;
     }
 
-    /** The put is checked for room like any other, since its fragments can still be dropped. */
+    /** The put writes little more, but others may have taken even the room for that. */
     private void finish() {
       Staged earlier = staged.put(message, new Staged(new Fragments(message.size(), positions)));
       if (earlier != null) {
         unpin(earlier);
       }
       roomWaiters.await(
-          message.size(),
+          0,
           () -> {
             then.run();
             release(message);

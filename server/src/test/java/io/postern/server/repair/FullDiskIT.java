@@ -12,27 +12,33 @@ import io.postern.server.testing.ServerProcess;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationRuntimeException;
+import jakarta.jms.TransactionRolledBackRuntimeException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A real process on a real file system of 32 MB. */
+/** A real process on a small file system. */
 @Tag("long")
 @EnabledOnOs(OS.LINUX)
 class FullDiskIT {
   private static final Queue ORDERS = new PosternQueue("ORDERS");
+  private static final Queue PARKED = new PosternQueue("PARKED");
   private static final int BODY_BYTES = 10_000;
 
   @TempDir private Path disk;
@@ -40,9 +46,9 @@ class FullDiskIT {
   private int sent;
   private int received;
 
-  @BeforeEach
-  void mount() {
-    try (Program mount = run("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", disk.toString())) {
+  private void mount(int megabytes) {
+    String size = "size=" + megabytes + "m";
+    try (Program mount = run("mount", "-t", "tmpfs", "-o", size, "tmpfs", disk.toString())) {
       mounted = mount.awaitExit() == 0;
       boolean forbidden = mount.output().matches("(?si).*(permission denied|superuser|root).*");
       assumeTrue(mounted || !forbidden, "Mounting is not permitted here: " + mount.output());
@@ -67,6 +73,7 @@ class FullDiskIT {
 
   @Test
   void aDiskThatMessagesFillRefusesSendsDrainsAndTakesThemAgain() throws Exception {
+    mount(32);
     try (ServerProcess server = new ServerProcess("QM1", disk).start();
         JMSContext context = connect(server)) {
       for (int round = 0; round < 3; round++) {
@@ -81,6 +88,7 @@ class FullDiskIT {
 
   @Test
   void aDiskThatAnotherProgramFillsToTheLastByteStillDrains() throws Exception {
+    mount(32);
     try (ServerProcess server = new ServerProcess("QM1", disk).start();
         JMSContext context = connect(server)) {
       while (sent < 500) {
@@ -96,6 +104,89 @@ class FullDiskIT {
       drain(context);
       assertThat(server.log()).doesNotContain("ERROR");
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1000, 50_000, 3_000_000})
+  void threeQuartersOfADiskHoldABacklogWhileOtherTrafficPasses(int parkedBodyBytes)
+      throws Exception {
+    mount(200);
+    long diskBytes = disk.toFile().getTotalSpace();
+    try (ServerProcess server = new ServerProcess("QM1", disk).heapMegabytes(64).start()) {
+      int parked;
+      try (JMSContext context = connectTransacted(server)) {
+        int wanted = (int) (diskBytes * 3 / 4 / parkedBodyBytes) + 1;
+        parked = park(context, parkedBodyBytes, 0, wanted);
+        assertThat(parked).isEqualTo(wanted);
+        pass(context, diskBytes);
+        parked = park(context, parkedBodyBytes, parked, Integer.MAX_VALUE);
+        System.out.println(
+            "Bodies of %s bytes fill %s%% of the disk"
+                .formatted(parkedBodyBytes, 100L * parked * parkedBodyBytes / diskBytes));
+      }
+      server.kill();
+      server.start();
+      try (JMSContext context = connectTransacted(server);
+          JMSConsumer consumer = context.createConsumer(PARKED)) {
+        for (int number = 0; number < parked; number++) {
+          byte[] body = consumer.receiveBody(byte[].class, 60_000);
+          assertThat(Arrays.equals(body, bodyOf(number, parkedBodyBytes))).isTrue();
+          if (endsTransaction(number, parkedBodyBytes)) {
+            context.commit();
+          }
+        }
+        assertThat(consumer.receiveNoWait()).isNull();
+        context.commit();
+        pass(context, diskBytes / 10);
+      }
+      assertThat(server.log()).doesNotContain("ERROR", "is full");
+    }
+  }
+
+  /** Sends until so many are parked or it is refused, and returns how many are. */
+  private static int park(JMSContext context, int bodyBytes, int already, int wanted) {
+    JMSProducer producer = context.createProducer();
+    int committed = already;
+    try {
+      for (int number = already; number < wanted; number++) {
+        producer.send(PARKED, bodyOf(number, bodyBytes));
+        if (endsTransaction(number, bodyBytes) || number == wanted - 1) {
+          context.commit();
+          committed = number + 1;
+        }
+      }
+    } catch (ResourceAllocationRuntimeException | TransactionRolledBackRuntimeException full) {
+      assertThat(full).hasMessageContaining("disk");
+      context.rollback();
+    }
+    return committed;
+  }
+
+  private static boolean endsTransaction(int number, int bodyBytes) {
+    return (number + 1) % (1 + 200_000 / bodyBytes) == 0;
+  }
+
+  private static byte[] bodyOf(int number, int length) {
+    byte[] body = new byte[length];
+    new SplittableRandom(number).nextBytes(body);
+    return body;
+  }
+
+  /** Sends and consumes so many bytes. No send may be refused. */
+  private static void pass(JMSContext context, long bytes) {
+    byte[] body = new byte[100_000];
+    try (JMSConsumer consumer = context.createConsumer(ORDERS)) {
+      for (long passed = 0; passed < bytes; passed += body.length) {
+        context.createProducer().send(ORDERS, body);
+        context.commit();
+        assertThat(consumer.receiveBody(byte[].class, 60_000)).hasSize(body.length);
+      }
+      context.commit();
+    }
+  }
+
+  private static JMSContext connectTransacted(ServerProcess server) {
+    return factoryOf(server).createContext(JMSContext.SESSION_TRANSACTED);
   }
 
   private static void fill(Path file) throws IOException {
@@ -144,8 +235,12 @@ class FullDiskIT {
     }
   }
 
-  /** With no reconnection, a server that stopped would fail the test. */
   private static JMSContext connect(ServerProcess server) {
-    return new PosternConnectionFactory(server.url() + "?reconnectMs=0").createContext();
+    return factoryOf(server).createContext();
+  }
+
+  /** With no reconnection, a server that stopped would fail the test. */
+  private static PosternConnectionFactory factoryOf(ServerProcess server) {
+    return new PosternConnectionFactory(server.url() + "?reconnectMs=0");
   }
 }
