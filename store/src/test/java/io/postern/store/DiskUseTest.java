@@ -124,6 +124,29 @@ class DiskUseTest {
   }
 
   @Test
+  void theOpenSegmentEndsEarlyWhenOthersTakeTheRoomToCopyIt() throws Exception {
+    FillableDisk disk = new FillableDisk();
+    try (Journal journal =
+        ChronicleJournal.open(folder, disk, Sizes.STANDARD, new ThreadDriver())) {
+      Recorder recorder = new Recorder(journal);
+      while (journal.bytesIn(4, 5) < 5 << 20) {
+        recorder.commitAndAwait(Item.append(journal, random, 100_000));
+      }
+      disk.mostUsableBytes = 8 << 20;
+      await()
+          .pollInSameThread()
+          .until(
+              () -> {
+                journal.commit();
+                return journal.currentSegment() == 5;
+              });
+      assertThat(journal.hasRoomFor(100_000)).isFalse();
+      journal.discardBefore(5);
+      await().pollInSameThread().until(() -> journal.hasRoomFor(100_000));
+    }
+  }
+
+  @Test
   void withItsReserveSpentTheJournalWaitsForSpace() throws Exception {
     FillableDisk disk = new FillableDisk();
     try (Journal journal =
@@ -147,6 +170,7 @@ class DiskUseTest {
   private static final class FillableDisk extends Disk {
     final AtomicInteger refusals = new AtomicInteger();
     volatile boolean full;
+    volatile long mostUsableBytes = Long.MAX_VALUE;
 
     @Override
     void write(FileChannel channel, ByteBuffer bytes, long at) throws IOException {
@@ -159,7 +183,7 @@ class DiskUseTest {
 
     @Override
     long usableBytes(Path path) {
-      return full ? 0 : super.usableBytes(path);
+      return full ? 0 : Math.min(mostUsableBytes, super.usableBytes(path));
     }
   }
 }

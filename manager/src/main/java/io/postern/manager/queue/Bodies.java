@@ -91,7 +91,8 @@ public final class Bodies {
 
   /** Whether a message is bound for the disk, and is long or has to wait for room there. */
   public boolean needsStaging(Envelope message) {
-    return (message.persistent() || !hasRoomFor(message.size())) && staging.isNeededFor(message);
+    boolean forDisk = message.persistent() || !hasRoomFor(message.size());
+    return forDisk ? staging.isNeededFor(message) : staging.roomWaiters().isHoldingAll();
   }
 
   /** Whether memory has room for a message, whichever queue it is for. */

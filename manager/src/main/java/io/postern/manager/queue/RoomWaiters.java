@@ -24,6 +24,9 @@ public final class RoomWaiters {
   private Scheduler.@Nullable Timer timeout;
   private long reclaimableBytes;
 
+  /** Set while even a send that stores nothing must wait, since its commit writes a record. */
+  private boolean holdingAll;
+
   /** Set from a timeout until there is room again. Meanwhile nobody waits. */
   private boolean timedOut;
 
@@ -34,10 +37,14 @@ public final class RoomWaiters {
     this.scheduler = scheduler;
   }
 
+  boolean isHoldingAll() {
+    return holdingAll;
+  }
+
   /** Whether a message lacks room that reclaiming can give it. */
   boolean mustWait(int bytes) {
-    if (reclaimableBytes == 0) {
-      return false;
+    if (holdingAll || reclaimableBytes == 0) {
+      return holdingAll;
     }
     long lackingBytes = (long) bytes + MARGIN_BYTES - journal.space().forMessages();
     timedOut &= lackingBytes > 0;
@@ -58,8 +65,13 @@ public final class RoomWaiters {
     return waiters.isEmpty() ? 0 : (long) waiters.element().bytes() + MARGIN_BYTES;
   }
 
-  /** Takes the reclaimer's latest estimate, in every turn, and lets go of those that can go on. */
-  public void update(long reclaimableBytes) {
+  /**
+   * Takes the reclaimer's latest figures, in every turn, and lets go of those that can go on.
+   *
+   * @param shortOfRoom whether the reclaimer needs all the room that is left
+   */
+  public void update(long reclaimableBytes, boolean shortOfRoom) {
+    holdingAll = shortOfRoom;
     this.reclaimableBytes = reclaimableBytes;
     timedOut &= reclaimableBytes > 0;
     while (!waiters.isEmpty() && !mustWait(waiters.element().bytes())) {

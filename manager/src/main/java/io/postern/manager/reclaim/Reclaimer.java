@@ -15,6 +15,8 @@ import io.postern.transport.memory.Use;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Discards the journal's oldest segment, after copying forward whatever in it is still needed. It
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class Reclaimer {
+  private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
   private static final long MAX_STEP_BYTES = 2 * 1024 * 1024;
 
   private final Log log;
@@ -43,6 +46,7 @@ public final class Reclaimer {
 
   private boolean stepUnderWay;
   private boolean shortOfRoom;
+  private boolean warned;
 
   public Reclaimer(Log log, Staging staging, Host host, Scheduler scheduler, Effects effects) {
     this.log = log;
@@ -58,8 +62,8 @@ public final class Reclaimer {
   }
 
   /**
-   * Whether deliveries must wait. Their records have eaten into the room for copies, and would
-   * otherwise take it all before copying reached the garbage.
+   * Whether deliveries and sends must wait. Their records have eaten into the room for copies, and
+   * would otherwise take it all before copying reached the garbage.
    */
   public boolean isShortOfRoom() {
     return shortOfRoom;
@@ -74,7 +78,7 @@ public final class Reclaimer {
     if (!anyClosed && !discarding) {
       scan = null;
       shortOfRoom = false;
-      waiters.update(0);
+      waiters.update(0, false);
       return;
     }
     Space space = journal.space();
@@ -86,8 +90,22 @@ public final class Reclaimer {
       step(journal.oldestSegment());
     }
     shortOfRoom = (copying || discarding) && space.forRecords() < 0;
+    warnOnce(space);
+    long reclaimableBytes = canCopy ? policy.reclaimableBytes(space) : 0;
+    long wantedBytes = waiters.wantedBytes();
     // What a discard frees is known only afterwards.
-    waiters.update(discarding ? Long.MAX_VALUE : canCopy ? policy.reclaimableBytes(space) : 0);
+    waiters.update(discarding ? Long.MAX_VALUE : reclaimableBytes, shortOfRoom);
+    if (waiters.wantedBytes() > wantedBytes && !copying) {
+      scheduler.soon(this::check);
+    }
+  }
+
+  private void warnOnce(Space space) {
+    if (shortOfRoom && stepUnderWay && !warned) {
+      LOG.warn("The disk is full. Deliveries and sends wait while space is being reclaimed");
+      warned = true;
+    }
+    warned &= space.forMessages() < 0;
   }
 
   private void discardUnneeded() {

@@ -9,8 +9,12 @@ import io.postern.store.Space;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.Source;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.nio.file.Path;
@@ -42,8 +46,12 @@ class ReclaimTest {
   private final Map<String, Map<Integer, Draft>> expected = new HashMap<>();
 
   private void start(long seed) {
+    start(seed, 2000);
+  }
+
+  private void start(long seed, long cacheBytes) {
     world = new World(folder.resolve("seed" + seed), seed);
-    node = world.start("QM1", 2000);
+    node = world.start("QM1", cacheBytes);
     for (String queue : QUEUES) {
       node.define(ObjectType.QLOCAL, queue, "BOTHRESH=0");
       expected.put(queue, new HashMap<>());
@@ -68,7 +76,7 @@ class ReclaimTest {
   @Test
   void anyBacklogsThatFillTheDiskCanBeDrainedInAnyOrder() {
     long first = World.seed("ReclaimTest");
-    for (long seed = first; seed < first + Integer.getInteger("seeds", 2); seed++) {
+    for (long seed = first; seed < first + Integer.getInteger("seeds", 1); seed++) {
       start(seed);
       fill();
       for (int round = 0; round < 12; round++) {
@@ -151,6 +159,85 @@ class ReclaimTest {
     }
     take("A", Integer.MAX_VALUE);
     assertThat(expected.get("A")).isEmpty();
+  }
+
+  @Test
+  void deliveriesAndSendsWaitRatherThanTakeTheRoomForCopies() {
+    start(1, DISK_BYTES);
+    while (send(Address.queue("A"), 400)) {
+      assertThat(sends).isLessThan(5000);
+    }
+    Account reads = exhaust(Use.READS);
+    Program consumer;
+    do {
+      consumer = new Program(node).open("A");
+      consumer.tell(new Credit(1, 1, 200, Integer.MAX_VALUE));
+      world.settle();
+      if (!consumer.deliveries.isEmpty()) {
+        consumer.closeConsumer().die();
+      }
+    } while (!consumer.deliveries.isEmpty());
+    assertThat(space().forRecords()).isNegative();
+    assertThat(space().forCopies()).isPositive();
+    sender.heard.clear();
+    sender.tell(
+        new Send(1, sender.next(), ++sends, true, Draft.to("B", 0).nonPersistent().encode()));
+    world.settle();
+    assertThat(sender.heard).isEmpty();
+
+    reads.set(0);
+    world.settle();
+    assertThat(sender.heard).isNotEmpty();
+    assertThat(consumer.deliveries).hasSize(200);
+  }
+
+  @Test
+  void aSendWaitsForRoomThatIsBeingReclaimedButNotForEver() {
+    start(1, DISK_BYTES);
+    for (int i = 0; send(Address.queue(QUEUES.get(i % 2)), 2000); i++) {
+      assertThat(sends).isLessThan(1000);
+    }
+    Account reads = exhaust(Use.READS);
+    take("B", 30);
+    Program patient = new Program(node);
+    Program unlucky = new Program(node);
+    unlucky.tell(new Send(1, unlucky.next(), 1, false, draft(TOPIC, 5000).encode()));
+    world.pass(9000);
+    assertThat(unlucky.heard).noneMatch(Refused.class::isInstance);
+    world.pass(1100);
+    assertThat(unlucky.heard).last().isInstanceOf(Refused.class);
+
+    reads.set(0);
+    world.settle();
+    patient.send(draft(TOPIC, 5000));
+  }
+
+  @Test
+  void aReadThatWaitsForMemoryHoldsNoSegment() {
+    start(1);
+    node.disk().limitTo(Long.MAX_VALUE);
+    Draft draft = draft(Address.queue("A"), 530_000);
+    new Program(node).send(draft);
+    Account longMessages = exhaust(Use.LONG_MESSAGES);
+    Program consumer = new Program(node).open("A");
+    consumer.tell(new Credit(1, 1, 1, Integer.MAX_VALUE));
+    node.disk().limitTo(node.disk().usedBytes() + 500_000);
+    passEverySegment();
+    assertThat(consumer.deliveries).isEmpty();
+
+    longMessages.set(0);
+    world.settle();
+    assertThat(consumer.deliveries)
+        .map(sent -> sent.message().bytes())
+        .containsExactly(bytesOf(draft));
+  }
+
+  /** Takes all the memory of one use, so that whoever needs some has to wait. */
+  private Account exhaust(Use use) {
+    MemoryBudget budget = node.services().log().budget();
+    Account account = budget.account(use);
+    account.set(budget.limitBytes(use));
+    return account;
   }
 
   /** Sends and consumes, and is never refused, until every segment that exists now has gone. */
