@@ -41,6 +41,7 @@ public final class Catalog {
   private final Register<Entry> entries;
   private final Register<UUID> identity;
   private final Map<String, LocalQueue> localQueues = new HashMap<>();
+  private final TopicObjects topics = new TopicObjects();
   private final List<Consumer<Definition>> listeners = new ArrayList<>();
   private final boolean definesByDefault;
   private Definition manager;
@@ -69,6 +70,7 @@ public final class Catalog {
               .formatted(manager.name(), name));
     }
     for (Entry entry : entries.entries().values()) {
+      topics.add(entry.definition());
       if (entry.definition().type() == QLOCAL) {
         localQueues.put(
             entry.definition().name(), queues.reopen(entry.queueId(), entry.definition()));
@@ -145,6 +147,10 @@ public final class Catalog {
         .toList();
   }
 
+  public TopicObjects topics() {
+    return topics;
+  }
+
   /** The defined local queues, in no order. */
   public List<LocalQueue> localQueues() {
     return List.copyOf(localQueues.values());
@@ -195,6 +201,10 @@ public final class Catalog {
     } else if (definition.type() == QMGR) {
       manager = definition;
     }
+    if (old != null) {
+      topics.remove(old);
+    }
+    topics.add(definition);
     entries.put(key(definition), new Entry(definition, queueId));
     changed(definition);
   }
@@ -208,6 +218,7 @@ public final class Catalog {
     if (definition.type() == QLOCAL) {
       discardQueue(definition.name(), purge);
     }
+    topics.remove(definition);
     entries.remove(key(definition));
     changed(definition);
   }

@@ -3,28 +3,34 @@ package io.postern.manager.topic;
 import static io.postern.manager.definition.Attribute.TOPICSTR;
 
 import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.TopicObjects;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.definition.ObjectType;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the topic objects from which a topic string gets its attributes and its authority. */
 public final class TopicTree {
   private static final String BASE = "SYSTEM.BASE.TOPIC";
 
-  private final List<Definition> topics;
+  private final TopicObjects topics;
 
   public TopicTree(Catalog catalog) {
-    topics =
-        catalog.all(ObjectType.TOPIC).stream().filter(topic -> !topic.is(TOPICSTR, "")).toList();
+    topics = catalog.topics();
   }
 
   /** The objects at or above a topic, nearest first. */
   public Stream<Definition> objectsAbove(String topic) {
-    return topics.stream()
-        .filter(defined -> (topic + "/").startsWith(stem(defined)))
-        .sorted(Comparator.comparingInt(defined -> -defined.text(TOPICSTR).length()));
+    List<Definition> found = new ArrayList<>();
+    String path = topic + "/";
+    for (int slash = topic.length(); slash >= 0; slash = path.lastIndexOf('/', slash - 1)) {
+      found.addAll(topics.at(path.substring(0, slash + 1)));
+      if (slash > 0 && path.charAt(slash - 1) != '/') {
+        found.addAll(topics.at(path.substring(0, slash)));
+      }
+    }
+    return found.stream();
   }
 
   /** Their names, and then that of the base of them all. */
@@ -34,8 +40,17 @@ public final class TopicTree {
 
   /** The topic strings of the objects at or below which a wildcard can match something. */
   public List<String> reachedBy(String pattern) {
-    List<String> levels = TopicPattern.parse(pattern).levels();
-    return topics.stream()
+    TopicPattern parsed = TopicPattern.parse(pattern);
+    if (!parsed.hasWildcard()) {
+      return List.of();
+    }
+    List<String> levels = parsed.levels();
+    String fixed =
+        levels.stream()
+            .takeWhile(level -> !level.equals(TopicPattern.ONE) && !level.equals(TopicPattern.MANY))
+            .map(level -> level + "/")
+            .collect(Collectors.joining());
+    return topics.startingWith(fixed).stream()
         .filter(defined -> leadsInto(levels, stem(defined).split("/", -1)))
         .map(defined -> defined.text(TOPICSTR))
         .toList();
