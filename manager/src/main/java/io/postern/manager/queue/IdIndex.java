@@ -27,7 +27,6 @@ final class IdIndex {
   /** Ids that come in pairs take the most. */
   static final int MAX_BYTES_A_MESSAGE = ID_BYTES + 3 * SHARED_BYTES / 2;
 
-  private final Slots slots;
   private final IntUnaryOperator hashOf;
   private final Cursors cursors;
   private final Account memory;
@@ -44,7 +43,6 @@ final class IdIndex {
   private boolean discarded;
 
   IdIndex(Slots slots, IntUnaryOperator hashOf, Cursors cursors, Account memory) {
-    this.slots = slots;
     this.hashOf = hashOf;
     this.cursors = cursors;
     this.memory = memory;

@@ -2,6 +2,7 @@ package io.postern.manager.turn;
 
 import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
@@ -22,8 +23,8 @@ public final class Scheduler {
 
   private final Host host;
   private final ArrayDeque<Runnable> chores = new ArrayDeque<>();
-  private final TreeSet<Timer> monotonicTimers = new TreeSet<>(DUE_FIRST);
-  private final TreeSet<Timer> wallTimers = new TreeSet<>(DUE_FIRST);
+  private final NavigableSet<Timer> monotonicTimers = new TreeSet<>(DUE_FIRST);
+  private final NavigableSet<Timer> wallTimers = new TreeSet<>(DUE_FIRST);
   private long timersMade;
 
   public Scheduler(Host host) {
@@ -67,7 +68,7 @@ public final class Scheduler {
     }
   }
 
-  private static void runDue(TreeSet<Timer> timers, long nowMs) {
+  private static void runDue(NavigableSet<Timer> timers, long nowMs) {
     for (int left = TIMERS_A_TURN;
         left > 0 && !timers.isEmpty() && timers.first().atMs <= nowMs;
         left--) {
@@ -97,12 +98,12 @@ public final class Scheduler {
 
   /** A task that runs once, unless it is cancelled first. */
   public final class Timer {
-    private final TreeSet<Timer> timers;
+    private final NavigableSet<Timer> timers;
     private final long atMs;
     private final long number = timersMade++;
     private final Runnable task;
 
-    private Timer(TreeSet<Timer> timers, long atMs, Runnable task) {
+    private Timer(NavigableSet<Timer> timers, long atMs, Runnable task) {
       this.timers = timers;
       this.atMs = atMs;
       this.task = task;
