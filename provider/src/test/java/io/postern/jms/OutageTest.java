@@ -170,6 +170,9 @@ class OutageTest {
   @Test
   void aRefusedSessionOrConsumerIsAnExceptionOfThatCallAlone() throws Exception {
     Connection connection = qm.connect(qm.proxied("reconnectMs=0"));
+    for (int i = 0; i < OpenSession.NEVER_REFUSED; i++) {
+      connection.createSession().createConsumer(qm.newQueue());
+    }
     refuse(OpenSession.class, 1);
     assertThatThrownBy(connection::createSession)
         .isInstanceOf(ResourceAllocationException.class)

@@ -236,9 +236,19 @@ public final class ClientSession {
     return client.await(request);
   }
 
-  /** Opens it for the first time. A refusal is the caller's to report, and ends the session. */
-  Request open() {
-    return writeOpen(why -> client.sessions.remove(this));
+  /**
+   * Opens it for the first time. A refusal is the caller's to report, and ends the session.
+   *
+   * @return null if it cannot be refused, which spares a round trip
+   */
+  @Nullable Request open() {
+    if (client.sessions.size() > OpenSession.NEVER_REFUSED) {
+      return writeOpen(why -> client.sessions.remove(this));
+    }
+    client.writeQuietly(new OpenSession(number, NO_REQUEST, key));
+    servedBy = client.welcome();
+    ready = true;
+    return null;
   }
 
   /** Nothing else is written until the answer, so repeated sends keep their place in line. */

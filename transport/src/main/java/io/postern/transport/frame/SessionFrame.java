@@ -23,6 +23,9 @@ public sealed interface SessionFrame extends Frame {
    * @param key names the session across reconnections
    */
   record OpenSession(int session, int request, UUID key) implements SessionFrame {
+    /** A connection can always have this many open, so it need not ask for an answer until then. */
+    public static final int NEVER_REFUSED = 4;
+
     static OpenSession read(ByteBuf in) {
       return new OpenSession(in.readInt(), in.readInt(), Fields.readUuid(in));
     }
