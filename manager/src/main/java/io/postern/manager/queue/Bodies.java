@@ -89,10 +89,19 @@ public final class Bodies {
     return staging;
   }
 
-  /** Whether a message is bound for the disk, and is long or has to wait for room there. */
+  /** Whether a message is bound for the disk, and long enough to hold others up on its way. */
   public boolean needsStaging(Envelope message) {
-    boolean forDisk = message.persistent() || !hasRoomFor(message.size());
-    return forDisk ? staging.isNeededFor(message) : staging.roomWaiters().isHoldingAll();
+    return staging.isLong(message) && isForDisk(message);
+  }
+
+  /** Whether a message has to {@linkplain RoomWaiters#await wait} for disk to be reclaimed. */
+  public boolean mustWaitForDisk(Envelope message) {
+    RoomWaiters waiters = staging.roomWaiters();
+    return isForDisk(message) ? waiters.mustWait(message.size()) : waiters.isHoldingAll();
+  }
+
+  private boolean isForDisk(Envelope message) {
+    return message.persistent() || !hasRoomFor(message.size());
   }
 
   /** Whether memory has room for a message, whichever queue it is for. */

@@ -52,7 +52,7 @@ public final class RoomWaiters {
   }
 
   /** Runs a task once a message has room, or waiting is no use: at once, if that is so already. */
-  void await(int bytes, Runnable then) {
+  public void await(int bytes, Runnable then) {
     if (mustWait(bytes)) {
       waiters.add(new Waiter(bytes, then));
     } else {

@@ -11,9 +11,8 @@ import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Readies the disk for a message before it is put. It waits for room that is being reclaimed, and
- * writes a long message a few fragments to a sync. Other traffic shares each of those syncs, and so
- * never waits for the whole.
+ * Writes a long message to the journal a few fragments to a sync, before it is put. Other traffic
+ * shares each of those syncs, and so never waits for the whole.
  *
  * <p>A put does not depend on those fragments: if they have been dropped, it writes its own.
  * Fragments that no put comes to name are garbage like any other.
@@ -53,18 +52,13 @@ public final class Staging {
     return roomWaiters;
   }
 
-  /** Whether a message that is bound for the disk has to be {@linkplain #stage staged} first. */
-  boolean isNeededFor(Envelope message) {
-    return isLong(message) || roomWaiters.mustWait(message.size());
-  }
-
-  private boolean isLong(Envelope message) {
+  boolean isLong(Envelope message) {
     return message.size() > 2 * fragmentBytes;
   }
 
-  /** Runs a task that puts a message, once the disk is as ready for it as it can be made. */
+  /** Writes the fragments, and keeps them for a put that a task makes once they are on disk. */
   public void stage(Envelope message, Runnable then) {
-    roomWaiters.await(message.size(), isLong(message) ? new Job(message, then)::start : then);
+    roomWaiters.await(message.size(), new Job(message, then)::start);
   }
 
   /** Two steps are under way at a time, so that the next is ready when the disk is. */
@@ -108,14 +102,14 @@ public final class Staging {
       return written == positions.length;
     }
 
-    /** The put writes little more, but others may have taken even the room for that. */
+    /** A transaction needs the room again, in case the fragments are dropped before its commit. */
     private void finish() {
       Staged earlier = staged.put(message, new Staged(new Fragments(message.size(), positions)));
       if (earlier != null) {
         unpin(earlier);
       }
       roomWaiters.await(
-          0,
+          message.size(),
           () -> {
             then.run();
             release(message);

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Paces one link's frames by the disk. A message waits, with all that follows it, while the journal
- * is behind; a long one also waits until it has been staged. The link is not read meanwhile.
+ * is behind or room is being reclaimed; a long one also waits until it has been staged. The link is
+ * not read meanwhile.
  *
  * <p>Owned by the core's thread.
  */
@@ -55,7 +56,7 @@ final class Inflow {
   void add(Frame frame) {
     if (!held.isEmpty()) {
       hold(new Held(frame, null));
-    } else if (isHeldUp(frame) || needsStaging(frame)) {
+    } else if (mustWait(frame)) {
       hold(new Held(frame, null));
       link.pauseReading(true);
       awaitFirst();
@@ -72,8 +73,10 @@ final class Inflow {
     }
   }
 
-  private boolean isHeldUp(Frame frame) {
-    return frame.message() != null && log.isGroupFull();
+  private boolean mustWait(Frame frame) {
+    Envelope message = frame.message();
+    return message != null
+        && (log.isGroupFull() || bodies.mustWaitForDisk(message) || needsStaging(frame));
   }
 
   private boolean needsStaging(Frame frame) {
@@ -103,8 +106,11 @@ final class Inflow {
   /** It goes even if other links have filled the group again, so that none of them starves. */
   private void admitFirst() {
     Frame first = held.element().frame();
+    Envelope message = Objects.requireNonNull(first.message());
     if (needsStaging(first)) {
-      bodies.staging().stage(Objects.requireNonNull(first.message()), this::resume);
+      bodies.staging().stage(message, this::resume);
+    } else if (bodies.mustWaitForDisk(message)) {
+      bodies.staging().roomWaiters().await(message.size(), this::resume);
     } else {
       resume();
     }
@@ -128,6 +134,6 @@ final class Inflow {
   }
 
   private boolean mustWait(Held input) {
-    return input.whySkipped() == null && (isHeldUp(input.frame()) || needsStaging(input.frame()));
+    return input.whySkipped() == null && mustWait(input.frame());
   }
 }
