@@ -38,6 +38,33 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReconnectionTest {
   @RegisterExtension static final Fixture qm = new Fixture();
 
+  @Test
+  void aPersistentPublicationThatOnlyMemoryKeptIsNotRepeatedAfterARestart() throws Exception {
+    Session subscriber = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE);
+    MessageConsumer consumer = subscriber.createConsumer(qm.topic);
+    Proxy own = qm.closing(new Proxy());
+    own.forwardTo(qm.manager.port());
+    Session session = qm.connect(new PosternConnectionFactory(own.url())).createSession();
+    MessageProducer producer = session.createProducer(qm.topic);
+    own.loseReply(Send.class::isInstance, own::down);
+    Future<Object> sent =
+        Fixture.inBackground(
+            () -> {
+              producer.send(session.createTextMessage("once"));
+              producer.send(session.createTextMessage("next"));
+              return null;
+            });
+    assertThat(text(consumer)).isEqualTo("once");
+
+    qm.restart();
+    subscriber.createProducer(qm.queue); // Returns once it has subscribed again.
+    own.forwardTo(qm.manager.port());
+    own.up();
+
+    sent.get();
+    assertThat(text(consumer)).isEqualTo("next");
+  }
+
   private static boolean isCommit(Frame frame) {
     return frame instanceof Settle settle && settle.outcome() == Outcome.COMMIT;
   }

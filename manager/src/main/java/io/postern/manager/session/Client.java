@@ -168,7 +168,7 @@ final class Client {
         throw Reason.HANDLE_NOT_AVAILABLE.because(
             "A connection may have " + MAX_SESSIONS + " sessions, each with a number of its own");
       }
-      handles.charge(HandleMemory.SESSION_BYTES, "another session");
+      handles.chargeSession(sessions.size());
     } catch (Refusal refusal) {
       if (open.request() == Frame.NO_REQUEST) {
         throw refusal;

@@ -15,6 +15,7 @@ final class HandleMemory {
   /** It covers the deliveries that a consumer may always hold. */
   static final int CONSUMER_BYTES = 2400;
 
+  private static final int SESSIONS_NEVER_REFUSED = 4;
   private static final int INCLUDED_BYTES = 12 * 1024;
 
   private final Account account;
@@ -40,8 +41,21 @@ final class HandleMemory {
     bytes += more;
   }
 
+  /** Charges for a session. A client does not wait to hear that its first few are open. */
+  void chargeSession(int alreadyOpen) {
+    if (alreadyOpen < SESSIONS_NEVER_REFUSED) {
+      add(SESSION_BYTES);
+    } else {
+      charge(SESSION_BYTES, "another session");
+    }
+  }
+
   void release(long less) {
-    bytes -= less;
+    add(-less);
+  }
+
+  private void add(long change) {
+    bytes += change;
     account.set(Math.max(0, bytes - INCLUDED_BYTES));
   }
 

@@ -1,0 +1,12 @@
+package io.postern.manager;
+
+import io.postern.transport.memory.MemoryBudget;
+
+/** Shows tests the memory budget, which the public API does not. */
+public final class Budgets {
+  private Budgets() {}
+
+  public static MemoryBudget of(QueueManager manager) {
+    return manager.loop().ask((core, answer) -> answer.accept(core.services().log().budget()));
+  }
+}
