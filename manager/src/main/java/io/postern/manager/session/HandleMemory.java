@@ -1,6 +1,7 @@
 package io.postern.manager.session;
 
 import io.postern.transport.Reason;
+import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.memory.Account;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.Use;
@@ -15,7 +16,6 @@ final class HandleMemory {
   /** It covers the deliveries that a consumer may always hold. */
   static final int CONSUMER_BYTES = 2400;
 
-  private static final int SESSIONS_NEVER_REFUSED = 4;
   private static final int INCLUDED_BYTES = 12 * 1024;
 
   private final Account account;
@@ -43,7 +43,7 @@ final class HandleMemory {
 
   /** Charges for a session. A client does not wait to hear that its first few are open. */
   void chargeSession(int alreadyOpen) {
-    if (alreadyOpen < SESSIONS_NEVER_REFUSED) {
+    if (alreadyOpen < OpenSession.NEVER_REFUSED) {
       add(SESSION_BYTES);
     } else {
       charge(SESSION_BYTES, "another session");
