@@ -209,8 +209,8 @@ class OverloadIT {
       beginFrame(stalled, new Hello(1, UUID.randomUUID(), "", "", "", "test", 600_000, 0), 0);
       assertThat(stalled.getInputStream().read()).as("the start of its welcome").isZero();
       // All the room for arrivals. Writing more than sockets hold shows that it has been given.
-      beginFrame(stalled, new Frame.Heartbeat(), 14 << 20);
-      stalled.getOutputStream().write(new byte[13 << 20]);
+      beginFrame(stalled, new Frame.Heartbeat(), 12 << 20);
+      stalled.getOutputStream().write(new byte[11 << 20]);
 
       jms.createProducer().send(jms.createQueue("LONG"), new byte[3 << 20]);
 
