@@ -21,6 +21,7 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Send;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
@@ -241,6 +242,21 @@ class OutageTest {
     producer.send(session.createTextMessage("next"));
     session.close();
     assertThat(qm.drain(qm.queue)).containsExactly("next");
+  }
+
+  @Test
+  void aContextThatReportsARefusalAsItClosesStillLeavesItsConnection() {
+    JMSContext context = qm.proxied("clientId=sole").createContext();
+    qm.proxy.loseRequest(Send.class::isInstance);
+    qm.proxy.rewrite(
+        frame ->
+            frame instanceof Resumed answer ? new Resumed(answer.request(), 1, 1, true) : frame);
+    context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT).send(qm.queue, "a");
+    context.createConsumer(qm.queue);
+
+    assertThatThrownBy(context::close).hasMessageContaining("Up to 1 earlier");
+    assertThat(qm.closing(qm.factory("clientId=sole").createContext()).getClientID())
+        .isEqualTo("sole");
   }
 
   @Test

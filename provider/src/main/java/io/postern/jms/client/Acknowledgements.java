@@ -42,7 +42,7 @@ final class Acknowledgements {
     client = session.client;
   }
 
-  /** Counts the times that unacknowledged messages went back without the application's word. */
+  /** Counts the lost links that took unacknowledged messages with them. */
   int era() {
     return era;
   }
@@ -150,15 +150,10 @@ final class Acknowledgements {
     return request;
   }
 
-  /** All that is unacknowledged is going back, so the application can no longer acknowledge it. */
-  void invalidate() {
+  void linkLost() {
     if (areOwed() || unconfirmed > 0) {
       era++;
     }
-  }
-
-  void linkLost() {
-    invalidate();
     collect();
     unconfirmed = 0;
   }

@@ -155,7 +155,7 @@ public final class ClientSession {
       checkOpen();
       if (era != acknowledgements.era()) {
         throw new IllegalStateException(
-            "The connection was lost or the session recovered before this acknowledgement, so the messages will come again",
+            "The connection was lost before this acknowledgement, so the messages will come again",
             Integer.toString(Reason.CONNECTION_BROKEN.code()));
       }
       if (!acknowledgements.areOwed()) {

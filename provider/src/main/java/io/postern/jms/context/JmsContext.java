@@ -111,9 +111,19 @@ public class JmsContext implements JMSContext {
   @Override
   public void close() {
     JmsSession open = session;
-    if (open != null) {
-      run(open::close);
+    if (open == null) {
+      leaveConnection();
+      return;
     }
+    run(() -> open.checkNotInCallback("close its own context"));
+    try {
+      run(open::close); // It may report refused sends, and is closed all the same.
+    } finally {
+      leaveConnection();
+    }
+  }
+
+  private void leaveConnection() {
     synchronized (this) {
       if (closed) {
         return;
