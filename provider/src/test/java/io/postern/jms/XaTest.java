@@ -368,6 +368,18 @@ class XaTest {
   }
 
   @Test
+  void aRecoveredBranchIsCommittedAfterTheRecoverersConnectionHasEnded() throws Exception {
+    sendInBranch();
+    resource.prepare(xid);
+    XAConnection connection = qm.factory("").createXAConnection();
+    XAResource recovery = connection.createXASession().getXAResource();
+    assertThat(recovery.recover(TMSTARTRSCAN)).contains(xid);
+    connection.close();
+    recovery.commit(xid, false);
+    assertThat(qm.drain(qm.queue)).containsExactly("a");
+  }
+
+  @Test
   void aRollbackThroughAnotherSessionKeepsTheOrder() throws Exception {
     qm.put(qm.queue, Fixture.numbers(60));
     XAConnection connection = qm.closing(qm.factory("").createXAConnection());

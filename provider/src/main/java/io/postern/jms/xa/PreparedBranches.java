@@ -15,8 +15,8 @@ import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 
 /**
- * The branches that one resource has prepared. Each is completed on the queue manager that holds
- * it, through a new connection if the resource's own has ended or moved. Any thread may call it.
+ * The prepared branches of one resource. Each is completed on the queue manager that holds it,
+ * through a new connection if the resource's own has ended or moved. Any thread may call it.
  */
 final class PreparedBranches {
   private final Client client;
@@ -44,6 +44,9 @@ final class PreparedBranches {
    * @throws JMSException if the queue manager is out of reach, and the step can be repeated
    */
   int complete(XaStep step, BranchId branch, Unchecked.Query<Integer> own) throws JMSException {
+    if (step == XaStep.COMMIT) {
+      add(branch, client.welcome().incarnation()); // It may have been found by recovery.
+    }
     Holder holder = holders.get(branch);
     if (holder == null) {
       return own.get();
