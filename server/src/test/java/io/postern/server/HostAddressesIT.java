@@ -6,10 +6,13 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import io.postern.server.testing.Program;
 import io.postern.server.testing.ServerProcess;
+import io.postern.transport.link.Hosts;
+import io.postern.transport.link.Url;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -82,6 +85,33 @@ class HostAddressesIT {
         JMSContext remote = new PosternConnectionFactory(sender.url()).createContext()) {
       remote.createProducer().send(remote.createQueue("queue://QM1/IN"), "an order");
       assertThat(arrived()).isEqualTo("an order");
+    }
+  }
+
+  @Test
+  void anAddressThatLeavesTheNameIsNotReplacedByAnotherThatWasListed() {
+    try (Program client =
+        Program.application(Shrinking.class, hostsOption, folder.resolve("hosts").toString())) {
+      assertThat(client.awaitSuccess().lines())
+          .containsSubsequence("127.0.0.2 same", "127.0.0.1 elsewhere", "127.0.0.3 same");
+    }
+  }
+
+  /** Prints how each address counts as a name's list changes. It connects to none of them. */
+  static final class Shrinking {
+    private Shrinking() {}
+
+    public static void main(String[] arguments) throws IOException {
+      Security.setProperty("networkaddress.cache.ttl", "0");
+      Hosts hosts = new Hosts(Url.parse("tcp://mq.test"));
+      for (String next : List.of("127.0.0.1", "127.0.0.3", "")) {
+        String reached =
+            hosts.reach(
+                (address, elsewhere) ->
+                    address.getAddress().getHostAddress() + (elsewhere ? " elsewhere" : " same"));
+        System.out.println(reached);
+        Files.writeString(Path.of(arguments[0]), next + " mq.test\n");
+      }
     }
   }
 

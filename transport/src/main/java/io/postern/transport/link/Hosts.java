@@ -19,13 +19,16 @@ public final class Hosts {
   private int preferred;
   private @Nullable InetSocketAddress last;
 
+  /** The addresses that its host had when the last one answered. */
+  private List<InetSocketAddress> listedWithLast = List.of();
+
   /** One try at one address. It throws a {@link Refusal} if it fails. */
   public interface Attempt<T> {
     /**
      * Tries an address.
      *
-     * @param elsewhere whether another address answered last. One that has replaced it under the
-     *     same host name counts as the same.
+     * @param elsewhere whether another address answered last. A new one that has replaced it under
+     *     the same host name counts as the same.
      */
     T at(InetSocketAddress address, boolean elsewhere);
   }
@@ -71,11 +74,14 @@ public final class Hosts {
         addresses.add(0, last);
       }
       for (InetSocketAddress address : addresses) {
-        boolean same = last == null || (listsLast ? address.equals(last) : index == preferred);
+        boolean replacesLast =
+            !listsLast && index == preferred && !listedWithLast.contains(address);
+        boolean same = last == null || address.equals(last) || replacesLast;
         try {
           T reached = attempt.at(address, !same);
           preferred = index;
           last = address;
+          listedWithLast = addresses;
           return reached;
         } catch (Refusal refusal) {
           if (refusal.reason().kind() != Reason.Kind.CONNECTION) {
