@@ -54,6 +54,8 @@ class BridgeIT {
         ALTER QMGR AUTODEFQ(ENABLED)
         DEFINE QLOCAL(DOWN) RDLVSEQ(STRICT) REPLACE
         DEFINE QLOCAL(NARROW) MAXDEPTH(3) REPLACE
+        DEFINE QLOCAL(HUGE.BAD) REPLACE
+        DEFINE QLOCAL(HUGE) BOTHRESH(1) BOQNAME(HUGE.BAD) REPLACE
         DEFINE QLOCAL(SHORT) MAXMSGL(2000) REPLACE
         """);
     server.launch();
@@ -173,6 +175,25 @@ class BridgeIT {
       assertThat(letter.getIntProperty("JMS_Postern_DeadReason")).isEqualTo(2030);
       assertThat(letter.getStringProperty("JMS_Postern_DeadDestination")).isEqualTo("SHORT");
       await().atMost(Duration.ofMinutes(1)).until(() -> artemis.depth("SHORT") == 0);
+    }
+  }
+
+  @Test
+  void aMessageTooLongForTheBridgesHeapIsBackedOutAlone() throws Exception {
+    try (JMSContext here = postern.createContext();
+        JMSContext there = artemis.factory().createContext()) {
+      Queue source = here.createQueue("HUGE");
+      here.createProducer()
+          .send(source, "first")
+          .send(source, new byte[32 << 20])
+          .send(source, "last");
+      JMSConsumer target = there.createConsumer(there.createQueue("HUGE"));
+      try (Program bridge = bridgeInHeap("32m", "", "--out", "HUGE=dynamicQueues/HUGE")) {
+        assertThat(target.receiveBody(String.class, 60_000)).as(bridge.output()).isEqualTo("first");
+        assertThat(target.receiveBody(String.class, 60_000)).as(bridge.output()).isEqualTo("last");
+      }
+      JMSConsumer setAside = here.createConsumer(here.createQueue("HUGE.BAD"));
+      assertThat(setAside.receiveBody(byte[].class, 60_000).length).isEqualTo(32 << 20);
     }
   }
 
@@ -305,7 +326,12 @@ class BridgeIT {
   }
 
   private static Program bridge(String firstJars, String... more) {
-    List<String> arguments = new ArrayList<>(List.of("bridge", "--batch", BATCH + ""));
+    return bridgeInHeap("256m", firstJars, more);
+  }
+
+  private static Program bridgeInHeap(String heap, String firstJars, String... more) {
+    List<String> arguments = new ArrayList<>(List.of("-Xmx" + heap, "-jar", Program.jar() + ""));
+    arguments.addAll(List.of("bridge", "--batch", BATCH + ""));
     arguments.addAll(List.of("--data", server.data().toString()));
     arguments.addAll(List.of("--jndi", folder.resolve("jndi.properties").toString()));
     String jars =
@@ -315,6 +341,6 @@ class BridgeIT {
             .collect(Collectors.joining(File.pathSeparator));
     arguments.addAll(List.of("--class-path", firstJars + jars));
     arguments.addAll(List.of(more));
-    return Program.postern(arguments.toArray(String[]::new));
+    return new Program(Program.java(arguments));
   }
 }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -130,9 +131,25 @@ final class Route {
       batch.add(parcel);
       bytes += parcel.bodyBytes();
       boolean full = batch.size() >= limit || bytes >= BATCH_BYTES;
-      message = full ? null : source.consumer().receiveNoWait();
+      message = full ? null : nextOfBatch();
     }
     return batch;
+  }
+
+  /**
+   * A message that does not fit in the heap ends the batch. Postern has backed it out alone, and a
+   * rollback would take those before it to the dead-letter queue as well.
+   */
+  private @Nullable Message nextOfBatch() throws Exception {
+    try {
+      return source.consumer().receiveNoWait();
+    } catch (ResourceAllocationException e) {
+      if (!source.isPostern()) {
+        throw e;
+      }
+      LOG.warn("{} cannot read a message: {}", this, e.getMessage());
+      return null;
+    }
   }
 
   /**
