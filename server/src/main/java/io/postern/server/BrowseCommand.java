@@ -38,21 +38,26 @@ final class BrowseCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     long most = selection.count();
+    long passedOver;
     try (ManagerLink link = manager.linkToDefinedQueues()) {
-      new OperatorSession(link)
-          .browse(
-              Addresses.parse(queue),
-              selection.selector(),
-              delivery -> {
-                show(delivery);
-                return ++shown < most && !System.out.checkError();
-              });
+      passedOver =
+          new OperatorSession(link)
+              .browse(
+                  Addresses.parse(queue),
+                  selection.selector(),
+                  delivery -> {
+                    show(delivery);
+                    return ++shown < most && !System.out.checkError();
+                  });
     }
     if (!output.isJson()) {
       printRows();
       System.out.println(Output.count(shown) + " shown");
     }
     Output.checkWritten();
+    if (passedOver > 0) {
+      throw ManagerLink.tooLong(Output.count(passedOver) + " more");
+    }
     return ExitCode.OK;
   }
 

@@ -1,11 +1,11 @@
 package io.postern.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.server.messages.Addresses;
 import io.postern.server.messages.ManagerLink;
 import io.postern.server.messages.MessageView;
 import io.postern.server.messages.OperatorSession;
+import io.postern.transport.Utf8;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.Source;
@@ -50,9 +50,15 @@ final class GetCommand implements Callable<Integer> {
         if (page.isEmpty()) {
           break;
         }
-        page.forEach(this::print);
-        Output.checkWritten();
-        session.commit(new Mark(consumer, page.get(page.size() - 1).tag()));
+        List<Deliver> whole = page.stream().takeWhile(ManagerLink::isWhole).toList();
+        if (!whole.isEmpty()) {
+          whole.forEach(this::print);
+          Output.checkWritten();
+          session.commit(new Mark(consumer, whole.get(whole.size() - 1).tag()));
+        }
+        if (whole.size() < page.size()) {
+          throw ManagerLink.tooLong("The next message");
+        }
         left -= page.size();
       }
     }
@@ -76,7 +82,7 @@ final class GetCommand implements Callable<Integer> {
     if (Output.terminal() != null) {
       body.lines().map(Output::plain).forEach(System.out::println);
     } else {
-      System.out.writeBytes((body + "\n").getBytes(UTF_8));
+      System.out.writeBytes(Utf8.encode(body + "\n"));
     }
   }
 }

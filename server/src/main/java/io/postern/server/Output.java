@@ -16,6 +16,10 @@ import picocli.CommandLine.Option;
 /** How a command prints: tables for people, or JSON for scripts. */
 final class Output {
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+  /** UTF-8 cannot hold half of a surrogate pair, but a JSON escape can. */
+  private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
+
   private static final Pattern NUMBER = Pattern.compile("[\\d,.]*");
 
   @Option(names = "--json", description = "Print JSON, one value to a line.")
@@ -44,7 +48,11 @@ final class Output {
 
   /** Prints a value as one line of UTF-8, whatever the locale. */
   static void json(Object value) {
-    System.out.writeBytes((Json.GSON.toJson(value) + "\n").getBytes(UTF_8));
+    String line =
+        LONE_SURROGATE
+            .matcher(Json.GSON.toJson(value))
+            .replaceAll(half -> "\\\\u" + Integer.toHexString(half.group().charAt(0)));
+    System.out.writeBytes((line + "\n").getBytes(UTF_8));
   }
 
   static String compact(Object value) {

@@ -68,6 +68,16 @@ class AsciiLocaleIT {
   }
 
   @Test
+  void jsonKeepsHalfOfASurrogatePair() {
+    try (JMSContext client = new PosternConnectionFactory(manager.url()).createContext()) {
+      String cut = "a😀".substring(0, 2);
+      client.createProducer().setProperty("p", cut).send(client.createQueue("Q"), cut + "😀");
+    }
+    assertThat(shell("postern get --json --data . Q").awaitSuccess())
+        .contains("\"p\":\"a\\ud83d\"", "\"body\":\"a\\ud83d😀\"");
+  }
+
+  @Test
   void aProgramIsNotStartedWithDamagedData() {
     manager.mqsc(
         "DEFINE PROCESS(P) APPLICID('/bin/true') USERDATA('"

@@ -5,15 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import io.postern.server.testing.Program;
+import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationRuntimeException;
 import java.nio.file.Path;
 import java.util.Enumeration;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,6 +57,39 @@ class SmallConsumerIT {
                   .receiveBody(byte[].class, 60_000)
                   .length)
           .isEqualTo(HEAP_MB << 20);
+    }
+  }
+
+  @Test
+  void commandsLeaveTheLongOneAndDealWithTheRest(@TempDir Path data) throws Exception {
+    String script = "DEFINE QLOCAL(IN)\nDEFINE QLOCAL(OUT)";
+    try (QueueManager manager =
+            QueueManager.builder("QM1").data(data).mqsc(script).listen(0).start();
+        JMSContext context = new PosternConnectionFactory(manager.url()).createContext()) {
+      Queue in = context.createQueue("IN");
+      context.createProducer().send(in, "first").send(in, new byte[HEAP_MB << 20]).send(in, "last");
+
+      assertThat(failing(data, "browse", "IN")).contains("first", "last", "1 more did not fit");
+      assertThat(failing(data, "get", "IN")).contains("first", "next message did not fit");
+      assertThat(failing(data, "move", "IN", "OUT")).contains("Moved 1", "Left 1: They did not");
+
+      assertThat(context.createConsumer(context.createQueue("OUT")).receiveBodyNoWait(String.class))
+          .isEqualTo("last");
+      JMSConsumer rest = context.createConsumer(in);
+      assertThat(rest.receiveBody(byte[].class, 60_000).length).isEqualTo(HEAP_MB << 20);
+      assertThat(rest.receiveNoWait()).isNull();
+    }
+  }
+
+  /** Runs a command in the small heap, and gives what it printed as it failed. */
+  private static String failing(Path data, String... arguments) {
+    ProcessBuilder builder =
+        Program.java(List.of("-Xmx" + HEAP_MB + "m", "-jar", Program.jar().toString()));
+    builder.command().addAll(List.of(arguments));
+    builder.command().add("--data=" + data);
+    try (Program command = new Program(builder)) {
+      assertThat(command.awaitExit()).as(command.output()).isOne();
+      return command.output();
     }
   }
 

@@ -144,6 +144,20 @@ public final class ManagerLink implements AutoCloseable {
     return taken;
   }
 
+  /** False if the delivery came without its message, which does not fit in this JVM's heap. */
+  public static boolean isWhole(Deliver delivery) {
+    return delivery.message().size() > 0;
+  }
+
+  /**
+   * The error for messages that are not {@linkplain #isWhole whole}, and so stay on their queue.
+   */
+  public static Refusal tooLong(String what) {
+    return Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
+        "%s did not fit in this command's heap of %s MB, and stayed on the queue. Raise -Xmx in POSTERN_OPTS"
+            .formatted(what, Runtime.getRuntime().maxMemory() >> 20));
+  }
+
   private @Nullable Frame next(long timeoutMs) {
     Frame frame;
     try {
@@ -176,6 +190,14 @@ public final class ManagerLink implements AutoCloseable {
   private final class Arrivals implements Link.Listener {
     @Override
     public void received(Frame frame) {
+      arrived.add(frame);
+    }
+
+    @Override
+    public void skipped(Frame frame, int messageBytes, Refusal why) {
+      if (!(frame instanceof Deliver)) {
+        throw why;
+      }
       arrived.add(frame);
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.postern.transport.Utf8;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -62,7 +63,7 @@ public final class MessageView {
     ByteBuf body = whole.slice(0, Math.min(maxBytes, whole.readableBytes()));
     Object values = cut ? null : values(type, body.duplicate());
     if (type == BodyType.TEXT) {
-      view.put("body", body.toString(UTF_8));
+      view.put("body", Utf8.decode(body.array(), body.arrayOffset(), body.readableBytes()));
     } else if (values != null) {
       view.put("body", values);
     } else {

@@ -85,12 +85,15 @@ public final class Mover {
 
   /** Moves at most so many of the selected messages that are there now, and none that come back. */
   public Result run(String selector, long most, Progress progress) {
-    session.browse(from, selector, delivery -> ++total < most);
+    long passedOver = session.browse(from, selector, delivery -> ++total < most);
+    if (passedOver > 0) {
+      left.put(ManagerLink.tooLong("They").text(), passedOver);
+    }
     session.browsePages(
         from,
         selector,
         page -> {
-          move(page.subList(0, (int) Math.min(page.size(), total - seen)));
+          move(page.stream().filter(ManagerLink::isWhole).limit(total - seen).toList());
           progress.reached(seen, total);
           return seen < total;
         });

@@ -27,6 +27,7 @@ import io.postern.transport.message.MessageId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 
 /**
@@ -48,12 +49,12 @@ public final class OperatorSession {
     link.write(new OpenSession(SESSION, NO_REQUEST, UUID.randomUUID()));
   }
 
-  /** Who the messages that it makes are from. */
   /** The queue manager's time. */
   public long nowMs() {
     return link.nowMs();
   }
 
+  /** Who the messages that it makes are from. */
   public String user() {
     return link.user();
   }
@@ -77,9 +78,23 @@ public final class OperatorSession {
     return Address.queue(name);
   }
 
-  /** Shows the waiting messages of a queue to a visitor, in order, while that returns true. */
-  public void browse(Address queue, String selector, Predicate<Deliver> visitor) {
-    browsePages(queue, selector, page -> page.stream().allMatch(visitor));
+  /**
+   * Shows the waiting messages of a queue to a visitor, in order, while that returns true.
+   *
+   * @return how many it passed over, because they do not fit in the heap
+   */
+  public long browse(Address queue, String selector, Predicate<Deliver> visitor) {
+    AtomicLong passedOver = new AtomicLong();
+    Predicate<Deliver> step =
+        delivery -> {
+          if (ManagerLink.isWhole(delivery)) {
+            return visitor.test(delivery);
+          }
+          passedOver.incrementAndGet();
+          return true;
+        };
+    browsePages(queue, selector, page -> page.stream().allMatch(step));
+    return passedOver.get();
   }
 
   void browsePages(Address queue, String selector, Predicate<List<Deliver>> visitor) {
@@ -119,7 +134,12 @@ public final class OperatorSession {
       link.write(new CloseConsumer(SESSION, NO_REQUEST, new Mark(consumer, 1)));
     }
     List<Envelope> taken = new ArrayList<>();
-    link.takeDeliveries().forEach(delivery -> taken.add(delivery.message()));
+    for (Deliver delivery : link.takeDeliveries()) {
+      if (!ManagerLink.isWhole(delivery)) {
+        throw ManagerLink.tooLong("A second copy of a message");
+      }
+      taken.add(delivery.message());
+    }
     return taken;
   }
 
