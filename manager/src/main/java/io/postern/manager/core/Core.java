@@ -138,7 +138,7 @@ public final class Core {
   }
 
   /** How soon after the last turn its open group needs another, or {@link Long#MAX_VALUE}. */
-  long commitWaitNs() {
+  public long commitWaitNs() {
     return commitWaitNs;
   }
 

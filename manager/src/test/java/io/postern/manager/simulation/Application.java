@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.postern.manager.simulation.History.Copy;
 import io.postern.manager.simulation.History.State;
 import io.postern.manager.simulation.History.Unit;
+import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ConnectionFrame.Hello;
@@ -13,11 +14,14 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
+import io.postern.transport.frame.ManagerFrame.Stale;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
@@ -48,6 +52,9 @@ final class Application implements Link.Listener {
   Unit unit;
   long sequence;
   long lastingSequence;
+
+  /** While this is set it sends, and takes nothing. */
+  boolean neglectsQueue;
 
   private final History history;
   private final Random random;
@@ -80,8 +87,9 @@ final class Application implements Link.Listener {
     } else if (unit != null && unit.state != State.OPEN) {
       decide();
     } else if (credit + prefetched.size() < 2) {
-      credit += 4;
-      tell(new Credit(1, 1, 4, 1 << 20));
+      int more = node.hardware.isCramped() ? 2 + random.nextInt(30) : 4;
+      credit += more;
+      tell(new Credit(1, 1, more, 1 << 20));
     } else if (draining) {
       drain();
     } else {
@@ -102,8 +110,11 @@ final class Application implements Link.Listener {
     if (unit == null && choice < 15) {
       sendAlone();
     } else if (choice < 25) {
-      tell(new Send(1, 0, ++sequence, true, compose(open()).encode()));
-    } else if (choice < 70 && !prefetched.isEmpty()) {
+      boolean burst = node.hardware.isCramped() && random.nextInt(20) == 0;
+      for (int left = burst ? 15 : 1; left > 0; left--) {
+        tell(new Send(1, 0, ++sequence, true, compose(open()).encode()));
+      }
+    } else if (choice < 70 && !prefetched.isEmpty() && !neglectsQueue) {
       take();
     } else if (choice < 74) {
       recall(() -> {});
@@ -130,7 +141,7 @@ final class Application implements Link.Listener {
   }
 
   private Draft compose(Unit sender) {
-    Draft draft = Workload.draft(++history.messages, random, node.nowMs());
+    Draft draft = Workload.draft(++history.messages, node);
     history.sent(draft, sender, node.restarts);
     return draft;
   }
@@ -144,26 +155,42 @@ final class Application implements Link.Listener {
   private void send() {
     ask(
         unanswered,
-        Done.class,
-        done -> {
-          lastingSequence = unanswered.message().persistent() ? sequence : lastingSequence;
+        ManagerFrame.class,
+        answer -> {
+          boolean sent = isDone(answer);
+          lastingSequence = sent && unanswered.message().persistent() ? sequence : lastingSequence;
           unanswered = null;
-          close(State.COMMITTED);
+          close(sent ? State.COMMITTED : State.ROLLED_BACK);
         });
+  }
+
+  /** Whether a send or a commit took effect. Only a lack of room may refuse one. */
+  private boolean isDone(ManagerFrame answer) {
+    if (answer instanceof Refused refused && node.hardware.isCramped() && !unit.sent.isEmpty()) {
+      assertThat(refused.reason())
+          .isIn(Reason.Q_SPACE_NOT_AVAILABLE, Reason.BACKED_OUT, Reason.CALL_INTERRUPTED);
+      String lack = refused.text().contains("The disk") ? "disk" : "heap";
+      node.world.count(
+          refused.reason() == Reason.CALL_INTERRUPTED ? "refusal repeated" : "refused for " + lack);
+      return false;
+    }
+    assertThat(answer).as("the answer to the %s", unit).isInstanceOf(Done.class);
+    return true;
   }
 
   private void take() {
     Deliver delivery = prefetched.remove();
     Copy copy = copyOf(delivery);
+    open();
     history.invariants.forEach(invariant -> invariant.taking(history, copy, this));
     takenTag = delivery.tag();
-    copy.taker = open();
+    copy.taker = unit;
     copy.timesTaken++;
     copy.timesTakenAtHome += place.equals(copy.home) ? 1 : 0;
     unit.taken.add(copy);
-    history.count("taken from " + place);
+    node.world.count("taken from " + place);
     if (delivery.count() > 1) {
-      history.count("redelivered");
+      node.world.count("redelivered");
       tell(new Notice(1, mark(), Event.SEEN));
     }
   }
@@ -198,11 +225,21 @@ final class Application implements Link.Listener {
     sequence++;
     ask(
         settle(Outcome.COMMIT),
-        Done.class,
-        done -> {
-          lastingSequence = sequence;
-          close(State.COMMITTED);
+        ManagerFrame.class,
+        answer -> {
+          if (isDone(answer)) {
+            lastingSequence = sequence;
+            close(State.COMMITTED);
+          } else {
+            backedOut();
+          }
         });
+  }
+
+  /** What it had taken is back on the queue, and what it has prefetched must not overtake that. */
+  private void backedOut() {
+    close(State.ROLLED_BACK);
+    recall(() -> {});
   }
 
   private Settle settle(Outcome outcome) {
@@ -211,14 +248,24 @@ final class Application implements Link.Listener {
 
   private void prepare() {
     unit.branch = new BranchId(number, HexFormat.of().toHexDigits(++sequence), "");
-    xa(
-        XaStep.START,
-        false,
-        () ->
-            xa(
-                XaStep.END,
-                false,
-                () -> xa(XaStep.PREPARE, false, () -> unit.state = State.PREPARED)));
+    xa(XaStep.START, false, () -> xa(XaStep.END, false, this::askForVote));
+  }
+
+  private void askForVote() {
+    ask(
+        xaFrame(XaStep.PREPARE),
+        XaResult.class,
+        vote -> {
+          if (vote.code() == XAException.XA_RBROLLBACK
+              && node.hardware.isCramped()
+              && !unit.sent.isEmpty()) {
+            node.world.count("prepare refused");
+            backedOut();
+          } else {
+            assertThat(vote.code()).as("the vote on %s", unit).isEqualTo(XAResource.XA_OK);
+            unit.state = State.PREPARED;
+          }
+        });
   }
 
   /** Decides a branch, or repeats the decision after a reconnection. */
@@ -228,16 +275,21 @@ final class Application implements Link.Listener {
       unit.state = random.nextInt(4) == 0 ? State.ROLLED_BACK : State.IN_DOUBT;
     }
     boolean commit = unit.state == State.IN_DOUBT;
-    history.count(repeated ? "branch decided again" : "branch decided");
-    xa(
-        commit ? XaStep.COMMIT : XaStep.ROLLBACK,
-        repeated,
-        () -> close(commit ? State.COMMITTED : State.ROLLED_BACK));
+    node.world.count(repeated ? "branch decided again" : "branch decided");
+    if (commit) {
+      xa(XaStep.COMMIT, repeated, () -> close(State.COMMITTED));
+    } else {
+      xa(XaStep.ROLLBACK, repeated, this::backedOut);
+    }
+  }
+
+  private Xa xaFrame(XaStep step) {
+    return new Xa(1, 1, sequence, step, unit.branch, 0, List.of(mark()));
   }
 
   private void xa(XaStep step, boolean mayBeOver, Runnable then) {
     ask(
-        new Xa(1, 1, sequence, step, unit.branch, 0, List.of(mark())),
+        xaFrame(step),
         XaResult.class,
         result -> {
           assertThat(result.code())
@@ -272,8 +324,8 @@ final class Application implements Link.Listener {
     }
     history.invariants.forEach(invariant -> invariant.resumed(answer, this));
     if (unit != null && unit.branch == null) {
-      boolean done = answer.reached() == sequence;
-      history.count(
+      boolean done = tookEffect(answer);
+      node.world.count(
           (unanswered != null ? "send" : "commit")
               + (done ? " had" : " had not")
               + " taken effect");
@@ -293,6 +345,26 @@ final class Application implements Link.Listener {
             send();
           }
         });
+  }
+
+  /** Whether its last send or commit took effect. */
+  boolean tookEffect(Resumed answer) {
+    return answer.reached() == sequence && answer.lastRefused() < sequence;
+  }
+
+  boolean isIdle() {
+    return welcomed && onAnswer == null && unit == null;
+  }
+
+  /** Stops reading its socket, or starts again. */
+  void stall(boolean stalled) {
+    if (wire != null) {
+      wire.near.stalled = stalled;
+    }
+  }
+
+  void leave() {
+    ask(new CloseSession(1, 1), Done.class, done -> wire.near.close());
   }
 
   /** Gives its link up. Some of what it wrote may still arrive, even after it has reconnected. */
@@ -332,15 +404,18 @@ final class Application implements Link.Listener {
   public void received(Frame frame) {
     if (frame instanceof Deliver delivery) {
       Copy copy = copyOf(delivery);
-      history.invariants.forEach(invariant -> invariant.delivered(history, copy, delivery, this));
-      copy.sender.shown = true;
-      if (copy.taker != null) {
-        copy.taker.undone = true;
-      }
-      credit--;
+      // What is being recalled may have gone to another consumer since it was sent.
       if (!recalling) {
+        history.invariants.forEach(invariant -> invariant.delivered(history, copy, delivery, this));
+        if (copy.taker != null) {
+          copy.taker.undone = true;
+        }
         prefetched.add(delivery);
       }
+      copy.sender.shown = true;
+      credit--;
+    } else if (frame instanceof Stale) {
+      node.world.count("transaction doomed");
     } else {
       Consumer<ManagerFrame> waiting = onAnswer;
       assertThat(waiting).as("a request for %s", frame).isNotNull();

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.LongSupplier;
 
 /** What clients did and were told. It is the oracle, and knows nothing of the queue manager. */
 final class History {
@@ -13,11 +13,14 @@ final class History {
   final List<Unit> units = new ArrayList<>();
   final List<Invariant> invariants = Invariant.all();
 
-  /** How many kinds of thing happened how often, to show that a run was worth something. */
-  final Map<String, Integer> tally = new TreeMap<>();
-
   int messages;
   int lostLinks;
+
+  private final LongSupplier wallClock;
+
+  History(LongSupplier wallClock) {
+    this.wallClock = wallClock;
+  }
 
   /** What a client knows of a unit of work. */
   enum State {
@@ -46,6 +49,11 @@ final class History {
       this.client = client;
     }
 
+    /** Whether what it took cannot be back on a queue. A prepare with sends may be refused. */
+    boolean holdsWhatItTook() {
+      return state == State.PREPARED || (state == State.OPEN && (branch == null || sent.isEmpty()));
+    }
+
     @Override
     public String toString() {
       return state + " unit that sent " + sent + " and took " + taken;
@@ -53,7 +61,7 @@ final class History {
   }
 
   /** One message on one queue or subscription. */
-  static final class Copy {
+  final class Copy {
     final Draft draft;
     final String home;
     final Unit sender;
@@ -62,6 +70,9 @@ final class History {
     Unit taker;
     int timesTaken;
     int timesTakenAtHome;
+
+    /** The latest time from which the wall clock has been set back since it was sent. */
+    private long peakMs;
 
     Copy(Draft draft, String home, Unit sender, int restartsBefore, int lostLinksBefore) {
       this.draft = draft;
@@ -73,7 +84,24 @@ final class History {
 
     /** Whether only a fault in the queue manager could have removed it. */
     boolean mustStay() {
-      return draft.persistent && draft.expiration == 0 && !mayBeConsumed();
+      return draft.persistent && !mayHaveExpired() && !mayBeConsumed();
+    }
+
+    /** Whether a consumer has yet to get it. */
+    boolean isOwed(Node node) {
+      return sender.state == State.COMMITTED
+          && (draft.persistent || restartsBefore == node.restarts)
+          && !mayHaveExpired()
+          && !mayBeConsumed()
+          && !home.equals(Workload.IDLE);
+    }
+
+    boolean mayHaveExpired() {
+      return draft.expiration != 0 && clockHasReached(draft.expiration);
+    }
+
+    boolean clockHasReached(long timeMs) {
+      return timeMs <= Math.max(peakMs, wallClock.getAsLong());
     }
 
     int takingsAt(String place) {
@@ -109,7 +137,8 @@ final class History {
     }
   }
 
-  void count(String event) {
-    tally.merge(event, 1, Integer::sum);
+  /** The wall clock is about to step. */
+  void noteWallClock() {
+    copies.values().forEach(copy -> copy.peakMs = Math.max(copy.peakMs, wallClock.getAsLong()));
   }
 }

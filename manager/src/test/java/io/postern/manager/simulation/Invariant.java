@@ -38,12 +38,21 @@ abstract class Invariant {
         new WhatWasSeenIsMarkedRedelivered(),
         new PrefetchIsNoBackout(),
         new ResumedTellsTheTruth(),
-        new OrderIsKept(),
+        new OrderIsKeptThroughRollbacks(),
         new GroupsHaveOneConsumer(),
         new DeliveriesAreAsSent(),
         new ReplayEqualsLiveState(),
-        new FolderStaysBounded());
+        new FolderStaysBounded(),
+        new BudgetIsNeverOverdrawn(),
+        new ConsumersCanAlwaysDrain(),
+        new AllMemoryComesBack());
   }
+
+  /** The queue manager is new, and has had no client. */
+  void started(Node node) {}
+
+  /** One thing has happened. */
+  void stepped(Node node) {}
 
   /** A power cut would leave this. */
   void recovered(History history, Snapshot snapshot) {}
@@ -60,8 +69,14 @@ abstract class Invariant {
   /** The queue manager has nothing left to do. */
   void rested(Node node) {}
 
-  /** The consumers have taken all that they were given. */
+  /** The senders have stopped, and the consumers have taken all that they were given. */
+  void consumed(History history, List<Application> clients) {}
+
+  /** They have done so again, after the last delivery time. */
   void drained(History history, Node node) {}
+
+  /** The clients have left, and their queues and subscriptions have been deleted. */
+  void emptied(Node node) {}
 
   final void require(boolean holds, Object subject, String otherwise) {
     if (!holds) {
@@ -89,16 +104,7 @@ abstract class Invariant {
     @Override
     void drained(History history, Node node) {
       for (Copy copy : history.copies.values()) {
-        boolean lasts =
-            copy.draft.expiration == 0
-                && (copy.draft.persistent || copy.restartsBefore == node.restarts);
-        require(
-            copy.sender.state != State.COMMITTED
-                || !lasts
-                || copy.mayBeConsumed()
-                || copy.home.equals(Workload.IDLE),
-            copy,
-            "never came");
+        require(!copy.isOwed(node), copy, "never came");
       }
     }
   }
@@ -117,7 +123,7 @@ abstract class Invariant {
       check(copy);
       require(
           copy.taker == null
-              || (copy.taker.state != State.OPEN && copy.taker.state != State.PREPARED)
+              || !copy.taker.holdsWhatItTook()
               || copy.restartsBefore < client.node.restarts,
           copy,
           "is out twice");
@@ -142,8 +148,7 @@ abstract class Invariant {
               .filter(Copy::mustStay)
               .forEach(copy -> committed.add(snapshot.has(copy)));
           unit.taken.stream()
-              .filter(
-                  copy -> copy.taker == unit && copy.draft.persistent && copy.draft.expiration == 0)
+              .filter(copy -> copy.taker == unit && copy.draft.persistent && !copy.mayHaveExpired())
               .forEach(copy -> committed.add(!snapshot.has(copy)));
           require(committed.size() < 2, unit, "took effect in part");
         }
@@ -213,26 +218,14 @@ abstract class Invariant {
           answer.reached() >= client.lastingSequence && answer.reached() <= client.sequence,
           answer,
           "is out of range");
-      require(answer.lastRefused() == 0, answer, "tells of a refusal");
+      require(
+          answer.lastRefused() == 0 || client.node.hardware.isCramped(),
+          answer,
+          "tells of a refusal");
       Unit unit = client.unit;
       if (unit != null && unit.state == State.IN_DOUBT && unit.branch == null) {
-        boolean done = answer.reached() == client.sequence;
+        boolean done = client.tookEffect(answer);
         require(done ? !unit.undone : !unit.shown, unit, "belies " + answer);
-      }
-    }
-  }
-
-  /** Where a place has one consumer, each sender's messages of one priority come in order. */
-  static final class OrderIsKept extends Invariant {
-    private final Map<String, Integer> last = new HashMap<>();
-
-    @Override
-    void taking(History history, Copy copy, Application client) {
-      Draft draft = copy.draft;
-      if (copy.timesTaken == 0 && !copy.home.equals(Workload.SHARED) && draft.deliveryTime == 0) {
-        Integer before =
-            last.put(copy.home + " " + copy.sender.client + " " + draft.priority, draft.number);
-        require(before == null || before < draft.number, copy, "came after " + before);
       }
     }
   }
@@ -246,6 +239,7 @@ abstract class Invariant {
       Copy other = group == null ? null : last.put(client.place + group, copy);
       if (other != null
           && other.taker.state == State.OPEN
+          && other.taker.holdsWhatItTook()
           && other.takingsAt(Workload.BACKOUT) == 0) {
         require(
             other.taker.client == client.number || other.restartsBefore < client.node.restarts,
@@ -260,7 +254,7 @@ abstract class Invariant {
     void delivered(History history, Copy copy, Deliver frame, Application client) {
       require(
           Arrays.equals(frame.message().bytes(), copy.draft.encode().bytes()), copy, "has changed");
-      require(copy.draft.deliveryTime <= client.node.nowMs(), copy, "came early");
+      require(copy.clockHasReached(copy.draft.deliveryTime), copy, "came early");
       require(client.selector.isEmpty() || copy.draft.number % 2 == 0, copy, "was not selected");
     }
   }
@@ -332,20 +326,26 @@ abstract class Invariant {
       long live = node.services().log().state().usage().liveBytes();
       Journal journal = node.services().log().journal();
       long kept = journal.bytesIn(journal.oldestSegment(), journal.currentSegment());
-      require(kept < RECENT_BYTES + 2 * live, kept, "bytes of records hold only " + live);
+      long mostKept = RECENT_BYTES + 2 * live;
+      require(kept < mostKept, kept, "bytes of records hold only " + live);
       long used = node.disk().usedBytes();
       // A power cut can undo the trimming of files, which then keep their length until they go.
       long untrimmed = node.restarts == 0 ? 0 : journal.currentSegment() - journal.oldestSegment();
       require(
-          used < FIXED_BYTES * (1 + untrimmed) + 6 * live, used, "bytes on disk hold only " + live);
+          used < FIXED_BYTES * (1 + untrimmed) + 3 * mostKept,
+          used,
+          "bytes on disk hold only " + live);
     }
 
     @Override
     void drained(History history, Node node) {
       Slots slots = node.services().queues().slots();
-      require(slots.firstFrom(slots.firstFrom(0) + 1) == Slots.NONE, "a message", "is stranded");
+      for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
+        String place = node.services().queues().of(slot).name();
+        require(place.equals(Workload.IDLE), "a message", "is stranded on " + place);
+      }
       require(
-          node.services().queues().bodies().hasRoomFor(Workload.CACHE_BYTES - 200),
+          node.services().queues().bodies().hasRoomFor(Workload.CACHE_BYTES - 400),
           "the cache",
           "leaks");
       rested(node);

@@ -17,12 +17,15 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.link.Link;
 import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -30,8 +33,14 @@ import java.util.function.Function;
 
 /** A queue manager's core on the real journal, and the machine that it runs on. */
 final class Node implements Host, Journal.Listener {
+  /** Two parts of guarantee 9, which hold in every test. */
+  private static final String THE_CORE_NEVER_THROWS = "TheCoreNeverThrows";
+
+  private static final String STARTS_AGAIN_IN_THE_SAME_LIMITS = "StartsAgainInTheSameLimits";
+
   final World world;
   final String name;
+  final Hardware hardware;
   int reads;
   int restarts;
 
@@ -47,11 +56,13 @@ final class Node implements Host, Journal.Listener {
   private Core core;
   private Path cutImage;
   private boolean diskBusy;
+  private boolean inTurn;
   private long nextTurnMs;
   private long wallClockErrorMs;
 
-  Node(World world, String name, long cacheBytes) {
+  Node(World world, String name, long cacheBytes, Hardware hardware) {
     this.world = world;
+    this.hardware = hardware;
     this.name = name;
     this.cacheBytes = cacheBytes;
   }
@@ -62,6 +73,18 @@ final class Node implements Host, Journal.Listener {
 
   Services services() {
     return core.services();
+  }
+
+  MemoryBudget budget() {
+    return services().log().budget();
+  }
+
+  Map<Use, Long> memoryInUse() {
+    Map<Use, Long> bytes = new EnumMap<>(Use.class);
+    for (Use use : Use.values()) {
+      bytes.put(use, budget().usedBytes(use));
+    }
+    return bytes;
   }
 
   SimulatedDisk disk() {
@@ -116,23 +139,56 @@ final class Node implements Host, Journal.Listener {
       choices.add(this::work);
     }
     if (!callbacks.isEmpty()) {
-      choices.add(
-          () -> {
-            callbacks.remove(0).run();
-            stir();
-          });
+      choices.add(() -> runInCore(callbacks.remove(0)));
+    }
+  }
+
+  /** Gives the core some input, which a turn then follows. */
+  void runInCore(Runnable input) {
+    stir();
+    check(THE_CORE_NEVER_THROWS, input);
+  }
+
+  private static void check(String invariant, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      throw new AssertionError(invariant + ": " + e, e);
     }
   }
 
   void turn() {
-    long sleepMs = core.turn();
-    nextTurnMs = sleepMs == Long.MAX_VALUE ? sleepMs : world.nowMs + sleepMs;
+    check(THE_CORE_NEVER_THROWS, this::turnCore);
     diskBusy = true;
+    restartIfCut();
+  }
+
+  private void turnCore() {
+    nextTurnMs = Long.MAX_VALUE;
+    inTurn = true;
+    long sleepMs = core.turn();
+    inTurn = false;
+    if (keepsGroupOpen()) {
+      world.count("group kept open");
+      sleepMs = Math.min(sleepMs, (core.commitWaitNs() + 999_999) / 1_000_000);
+    }
+    if (sleepMs != Long.MAX_VALUE) {
+      nextTurnMs = Math.min(nextTurnMs, world.nowMs + sleepMs);
+    }
+  }
+
+  /** Whether the core is putting off a commit, so that more sessions can share its sync. */
+  boolean keepsGroupOpen() {
+    return core != null && core.commitWaitNs() != Long.MAX_VALUE;
   }
 
   /** Gives the journal's thread one step. */
   void work() {
-    diskBusy = journal.step();
+    check(THE_CORE_NEVER_THROWS, () -> diskBusy = journal.step());
+    restartIfCut();
+  }
+
+  private void restartIfCut() {
     if (cutImage != null) {
       restartFrom(cutImage);
     }
@@ -149,7 +205,7 @@ final class Node implements Host, Journal.Listener {
     restartFrom(image());
   }
 
-  /** Cuts the power in the middle of the journal's step. The restart follows that step. */
+  /** Cuts the power at a moment of the disk. The restart follows the step or turn that it is in. */
   void cutPowerMidStep() {
     cutImage = image();
     disk.kill();
@@ -176,10 +232,15 @@ final class Node implements Host, Journal.Listener {
     kill();
     cutImage = null;
     folder = image;
+    check(STARTS_AGAIN_IN_THE_SAME_LIMITS, this::boot);
+  }
+
+  private void boot() {
     try {
-      disk = new SimulatedDisk(image);
+      disk = new SimulatedDisk(folder);
+      hardware.applyTo(disk);
       journal = disk.open();
-      MemoryBudget budget = new MemoryBudget(1 << 30);
+      MemoryBudget budget = new MemoryBudget(hardware.budgetBytes());
       budget.onChange(this::stir);
       Log log = Log.recover(journal.journal(), this, budget);
       core =
@@ -201,6 +262,9 @@ final class Node implements Host, Journal.Listener {
 
   @Override
   public void advanced() {
+    if (inTurn) {
+      world.count("group forced by the core");
+    }
     stir();
   }
 

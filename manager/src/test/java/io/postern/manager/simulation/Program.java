@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -13,6 +15,7 @@ import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
+import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
@@ -131,6 +134,15 @@ final class Program implements Link.Listener {
 
   Program closeConsumer() {
     return done(new CloseConsumer(1, next(), new Mark(1, deliveries.size())));
+  }
+
+  /** Closes its session and its connection, so that the queue manager keeps nothing of them. */
+  void leave() {
+    done(new CloseSession(1, next())).done(new Goodbye(next())).die();
+  }
+
+  Program unsubscribe(String name) {
+    return done(new Unsubscribe(next(), name));
   }
 
   void die() {

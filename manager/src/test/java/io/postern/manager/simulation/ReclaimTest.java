@@ -76,7 +76,7 @@ class ReclaimTest {
   @Test
   void anyBacklogsThatFillTheDiskCanBeDrainedInAnyOrder() {
     long first = World.seed("ReclaimTest");
-    for (long seed = first; seed < first + Integer.getInteger("seeds", 1); seed++) {
+    for (long seed = first; seed < first + Integer.getInteger("postern.runs", 1); seed++) {
       start(seed);
       fill();
       for (int round = 0; round < 12; round++) {

@@ -25,10 +25,12 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
   /** A message, and what is known of its deliveries. */
   record Held(String place, int deliveryCount, int backouts) {}
 
-  static Snapshot recover(Path image, String name, long nowMs) {
+  /** Starts a second queue manager, on the same hardware, from what a power cut would leave. */
+  static Snapshot recover(Node original) {
+    Path image = original.image();
     try (World aside = new World(image, 0)) {
-      aside.nowMs = nowMs;
-      Node node = new Node(aside, name, 1 << 20);
+      aside.nowMs = original.nowMs();
+      Node node = new Node(aside, original.name, 1 << 20, original.hardware);
       aside.nodes.add(node);
       node.restartFrom(image);
       return of(node.services());

@@ -12,10 +12,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
 
-/** A connection whose frames are encoded, and wait until the simulation moves them. */
+/**
+ * A connection whose frames are encoded, and wait until the simulation moves them. On cramped
+ * hardware, a queue manager's end charges what its socket has no room for, as a real link does.
+ */
 final class Wire {
-  final End near = new End();
-  final End far = new End();
+  final End near;
+  final End far;
 
   /** The queue manager that called, or null for a client, and the one that answered. */
   private final Node caller;
@@ -25,8 +28,8 @@ final class Wire {
   Wire(Node caller, Node callee, Function<Link, Link.Listener> listeners) {
     this.caller = caller;
     this.callee = callee;
-    near.node = caller;
-    far.node = callee;
+    near = new End(caller);
+    far = new End(callee);
     far.listener = callee.core().connections().accept(far);
     near.listener = listeners.apply(near);
   }
@@ -43,6 +46,9 @@ final class Wire {
     for (End end : List.of(near, far)) {
       if (end.hasNews()) {
         choices.add(end::hear);
+      }
+      if (end.awaitsDrain && end.listener != null && end.unsentBytes() == 0) {
+        choices.add(end::hearOfDrain);
       }
     }
   }
@@ -65,6 +71,12 @@ final class Wire {
     }
   }
 
+  private static ByteBuf fieldsOf(Frame frame) {
+    ByteBuf fields = Unpooled.buffer();
+    FrameType.write(fields, frame);
+    return fields;
+  }
+
   /** One end. */
   final class End implements Link {
     /** While this is set, nothing reaches it. */
@@ -72,48 +84,109 @@ final class Wire {
 
     private final ArrayDeque<Frame> inbound = new ArrayDeque<>();
     private final List<Frame> unflushed = new ArrayList<>();
+    private final Node node;
+
+    /** Null at a client's end, and where the socket takes everything. */
+    private final SocketMemory memory;
+
     private Link.Listener listener;
-    private Node node;
     private boolean broken;
+    private boolean awaitsDrain;
+    private int pauses;
+
+    private End(Node node) {
+      this.node = node;
+      memory = node != null && node.hardware.isCramped() ? new SocketMemory(node) : null;
+    }
 
     private End other() {
       return this == near ? far : near;
     }
 
     boolean hasNews() {
-      return listener != null && !stalled && (broken || !inbound.isEmpty());
+      return listener != null && !stalled && (inbound.isEmpty() ? broken : pauses == 0);
     }
 
     List<Frame> onItsWay() {
       return List.copyOf(inbound);
     }
 
-    /** Takes the next frame, or all of a long run of them, as a socket's read would. */
     void hear() {
+      if (node == null) {
+        read();
+      } else {
+        node.runInCore(this::read);
+      }
+      charge();
+      other().charge();
+    }
+
+    /** Takes the next few frames, or all of a long run of them, as a socket's read would. */
+    private void read() {
       if (inbound.isEmpty()) {
         Link.Listener last = listener;
         listener = null;
         last.closed(Reason.CONNECTION_BROKEN.because("The wire was cut"));
-      } else {
-        for (int left = inbound.size() > 100 ? inbound.size() : 1;
-            left > 0 && !inbound.isEmpty();
-            left--) {
-          listener.received(inbound.remove());
-        }
-        listener.caughtUp();
+        return;
       }
-      if (node != null) {
-        node.stir();
+      int few = memory == null ? 1 : 1 + node.world.random.nextInt(8);
+      for (int left = inbound.size() > 100 ? inbound.size() : few;
+          left > 0 && !inbound.isEmpty();
+          left--) {
+        receive(inbound.remove());
+      }
+      listener.caughtUp();
+    }
+
+    private void receive(Frame frame) {
+      if (memory == null || memory.hasRoomToRead(frame)) {
+        listener.received(frame);
+        return;
+      }
+      node.world.count("message skipped");
+      listener.skipped(
+          FrameType.readWithoutMessage(fieldsOf(frame)),
+          frame.message().size(),
+          Reason.Q_SPACE_NOT_AVAILABLE.because("The link has no memory for the message"));
+    }
+
+    private void hearOfDrain() {
+      awaitsDrain = false;
+      node.runInCore(listener::drained);
+    }
+
+    private void charge() {
+      if (memory != null) {
+        memory.chargeUnsent(broken ? List.of() : other().inbound, unflushed);
       }
     }
 
     @Override
+    public void pauseReading(boolean paused) {
+      pauses += paused ? 1 : -1;
+      if (paused) {
+        node.world.count("reading paused");
+      }
+    }
+
+    @Override
+    public long unsentBytes() {
+      return memory == null ? 0 : memory.unsentBytes();
+    }
+
+    @Override
+    public void notifyWhenDrained() {
+      node.world.count("deliveries waited for the socket");
+      awaitsDrain = true;
+    }
+
+    @Override
     public void write(Frame frame) {
-      ByteBuf fields = Unpooled.buffer();
-      FrameType.write(fields, frame);
-      unflushed.add(
-          FrameType.read(
-              fields, frame.message() == null ? new byte[0] : frame.message().bytes().clone()));
+      byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes().clone();
+      if (!broken) {
+        unflushed.add(FrameType.read(fieldsOf(frame), message));
+      }
+      charge();
     }
 
     @Override
@@ -122,6 +195,7 @@ final class Wire {
         other().inbound.addAll(unflushed);
       }
       unflushed.clear();
+      charge();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.postern.manager.simulation;
 
+import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.PropertyNames;
@@ -18,14 +19,20 @@ final class Workload implements AutoCloseable {
   static final List<String> SUBSCRIPTIONS = List.of("S1", "S2");
   static final int THRESHOLD = 2;
   static final int CACHE_BYTES = 1500;
+  static final int LONGEST_BODY_BYTES = 30_000;
+  private static final long DAY_MS = 86_400_000;
 
-  final History history = new History();
+  /** How long consumers may take to drain, which is several times any timeout that they meet. */
+  private static final int DRAIN_MS = 60_000;
+
+  final World world;
   final Node node;
-  private final World world;
+  private final History history;
   private final Random random;
   private final List<Application> clients = new ArrayList<>();
-  private Faults faults = new Faults(0, 0, 0);
+  private Faults faults = Faults.NONE;
   private List<String> segmentsAtLastSync = List.of();
+  private int restartsHeardOf;
 
   /**
    * How often things go wrong, each as one time in so many, or zero for never.
@@ -33,17 +40,23 @@ final class Workload implements AutoCloseable {
    * @param inspection of the disk's moments, at which a power cut's image is recovered aside
    * @param powerCut of the disk's moments, and of ten times as many other steps
    * @param lostLink of the steps
+   * @param clockStep of the steps, at which the wall clock is set forward or back
+   * @param slowClient of the steps, at which a client stops reading or consuming, or goes on again
    */
-  record Faults(int inspection, int powerCut, int lostLink) {}
+  record Faults(int inspection, int powerCut, int lostLink, int clockStep, int slowClient) {
+    static final Faults NONE = new Faults(0, 0, 0, 0, 0);
+  }
 
-  Workload(Path folder, long seed) {
+  Workload(Path folder, long seed, Hardware hardware) {
     world = new World(folder, seed);
     random = world.random;
-    node = world.start("QM1", CACHE_BYTES);
-    node.define(ObjectType.QLOCAL, SHARED, "BOTHRESH=" + THRESHOLD, "BOQNAME=" + BACKOUT);
-    node.define(ObjectType.QLOCAL, SOLE, "BOTHRESH=0", "RDLVDLY=10", "RDLVMAX=50");
-    node.define(ObjectType.QLOCAL, BACKOUT, "BOTHRESH=0", "RDLVDLY=0");
-    node.define(ObjectType.QLOCAL, IDLE);
+    if (hardware.isCramped()) {
+      // As in production, the budget alone decides these two.
+      world.fragmentBytes = (int) (hardware.budgetBytes() / 256);
+    }
+    node =
+        world.start("QM1", hardware.isCramped() ? hardware.budgetBytes() : CACHE_BYTES, hardware);
+    history = new History(node::nowMs);
     node.define(
         ObjectType.QMODEL,
         "SYSTEM.DURABLE.MODEL.QUEUE",
@@ -51,25 +64,39 @@ final class Workload implements AutoCloseable {
         "RDLVDLY=5",
         "RDLVMAX=20",
         "RDLVSEQ=STRICT");
+    world.settle();
+    history.invariants.forEach(invariant -> invariant.started(node));
+    node.define(ObjectType.QLOCAL, SHARED, "BOTHRESH=" + THRESHOLD, "BOQNAME=" + BACKOUT);
+    node.define(ObjectType.QLOCAL, SOLE, "BOTHRESH=0", "RDLVDLY=10", "RDLVMAX=50");
+    node.define(ObjectType.QLOCAL, BACKOUT, "BOTHRESH=0", "RDLVDLY=0");
+    node.define(ObjectType.QLOCAL, IDLE);
     add(SHARED, "");
     add(SHARED, seed % 2 == 0 ? "even" : "JMSCorrelationID = 'c0'");
     add(SOLE, "");
     add(BACKOUT, "");
     SUBSCRIPTIONS.forEach(name -> add(name, ""));
+    // Subscriptions are made first, or they would miss what is published meanwhile.
     clients.forEach(client -> client.act(true));
-    History.Unit idle = history.begin(-1);
-    Draft draft = Draft.to(IDLE, 0);
-    history.sent(draft, idle, 0);
-    new Program(node).send(draft);
-    idle.state = History.State.COMMITTED;
+    world.settle();
+    // Its times keep the optional columns of the slots in memory, so no restart frees their room.
+    Draft parked = Draft.to(IDLE, 0);
+    parked.deliveryTime = node.nowMs();
+    parked.expiration = Long.MAX_VALUE;
+    History.Unit unit = history.begin(-1);
+    history.sent(parked, unit, 0);
+    new Program(node).send(parked).leave();
+    unit.state = History.State.COMMITTED;
     node.atDiskMoment = this::atDiskMoment;
+    world.afterStep = this::afterStep;
   }
 
   private void add(String place, String selector) {
     clients.add(new Application(clients.size(), node, history, place, selector));
   }
 
-  static Draft draft(int number, Random random, long nowMs) {
+  static Draft draft(int number, Node node) {
+    Random random = node.world.random;
+    long nowMs = node.nowMs();
     Address to =
         switch (random.nextInt(5)) {
           case 0 -> Address.topic("news/today");
@@ -82,7 +109,10 @@ final class Workload implements AutoCloseable {
             .priority(random.nextInt(4) == 0 ? 7 : 4);
     draft.persistent = random.nextInt(4) > 0;
     draft.bodyBytes = random.nextInt(20) == 0 ? 2000 : random.nextInt(200);
-    draft.expiration = random.nextInt(10) == 0 ? nowMs + random.nextInt(100) : 0;
+    if (node.hardware.isCramped() && random.nextInt(4) == 0) {
+      draft.bodyBytes = random.nextInt(random.nextInt(3) == 0 ? LONGEST_BODY_BYTES : 5000);
+    }
+    draft.expiration = random.nextInt(10) == 0 ? nowMs + spanMs(random) : 0;
     draft.deliveryTime = random.nextInt(10) == 0 ? nowMs + random.nextInt(200) : 0;
     // A group that is pinned to the consumer with a selector must hold only what that selects.
     return to.name().equals(SHARED) && random.nextInt(3) == 0
@@ -90,37 +120,111 @@ final class Workload implements AutoCloseable {
         : draft;
   }
 
+  /** A moment, or up to two days. */
+  private static long spanMs(Random random) {
+    return random.nextBoolean() ? random.nextInt(100) : random.nextLong(2 * DAY_MS);
+  }
+
   void run(int steps, Faults wanted) {
     faults = wanted;
     for (int step = 1; step <= steps; step++) {
-      if (oneIn(faults.lostLink())) {
-        anyClient().loseLink();
-      } else if (oneIn(10 * faults.powerCut())) {
-        history.count("cut between syncs");
-        node.cutPower();
-      } else if (oneIn(4) || !world.step()) {
-        anyClient().act(false);
-      }
+      step();
       world.nowMs += oneIn(20) ? random.nextInt(10) : 0;
       if (step % 1000 == 0) {
+        clients.forEach(client -> client.stall(false));
         world.settle();
         history.invariants.forEach(invariant -> invariant.rested(node));
       }
     }
+    faults = Faults.NONE;
     drain();
+    empty();
   }
 
-  private void drain() {
-    faults = new Faults(0, 0, 0);
-    for (int quiet = 0; quiet < 8; quiet++) {
-      int before = history.units.size();
-      clients.forEach(client -> client.act(true));
-      world.pass(200);
-      quiet = history.units.size() == before ? quiet : 0;
+  private void step() {
+    if (oneIn(faults.lostLink())) {
+      anyClient().loseLink();
+    } else if (oneIn(10 * faults.powerCut())) {
+      world.count("cut between syncs");
+      node.cutPower();
+      afterStep();
+    } else if (oneIn(faults.clockStep())) {
+      stepWallClock(random.nextBoolean() ? spanMs(random) : -spanMs(random));
+    } else if (oneIn(faults.slowClient())) {
+      Application client = anyClient();
+      client.stall(oneIn(4));
+      client.neglectsQueue = oneIn(2);
+    } else if (oneIn(4) || !world.step()) {
+      anyClient().act(false);
     }
+  }
+
+  private void afterStep() {
+    if (node.restarts > restartsHeardOf) {
+      // The history could not place a delivery that was read after the next run had repeated it.
+      restartsHeardOf = node.restarts;
+      clients.forEach(client -> client.stall(false));
+      clients.forEach(Application::catchUp);
+      if (!node.services().log().journal().hasRoomFor(LONGEST_BODY_BYTES)) {
+        world.count("restarted on a full disk");
+      }
+    }
+    history.invariants.forEach(invariant -> invariant.stepped(node));
+  }
+
+  private void stepWallClock(long ms) {
+    world.count(ms < 0 ? "clock set back" : "clock set forward");
+    history.noteWallClock();
+    node.stepWallClock(ms);
+  }
+
+  /** First with the clock set back, which must hold up nothing but messages that are not due. */
+  private void drain() {
+    clients.forEach(client -> client.stall(false));
+    stepWallClock(-DAY_MS);
+    consumeAll();
+    history.invariants.forEach(invariant -> invariant.consumed(history, clients));
+    long lastDueMs =
+        history.copies.values().stream()
+            .mapToLong(copy -> copy.draft.deliveryTime)
+            .max()
+            .orElseThrow();
+    stepWallClock(Math.max(0, lastDueMs - node.nowMs()));
+    consumeAll();
     history.invariants.forEach(invariant -> invariant.drained(history, node));
     inspect();
-    history.tally.put("bodies read back", node.reads);
+    world.tally.put("bodies read back", node.reads);
+  }
+
+  private void consumeAll() {
+    long endMs = world.nowMs + DRAIN_MS;
+    for (int quiet = 0; quiet < 8 && world.nowMs < endMs; ) {
+      int before = history.units.size();
+      clients.forEach(client -> client.act(true));
+      boolean idle = clients.stream().allMatch(Application::isIdle);
+      world.pass(200);
+      quiet = idle && history.units.size() == before ? quiet + 1 : 0;
+    }
+  }
+
+  /** Shows that the room is back, and then takes away all that the run has made. */
+  private void empty() {
+    Draft longest = Draft.to(IDLE, ++history.messages);
+    longest.bodyBytes = LONGEST_BODY_BYTES;
+    clients.forEach(Application::leave);
+    world.settle();
+    Program program = new Program(node);
+    SUBSCRIPTIONS.forEach(program::unsubscribe);
+    Stream.of(SHARED, SOLE, BACKOUT).forEach(this::delete);
+    program.send(longest).leave();
+    delete(IDLE);
+    world.pass(1000);
+    history.invariants.forEach(invariant -> invariant.emptied(node));
+  }
+
+  private void delete(String queue) {
+    Catalog catalog = node.services().catalog();
+    node.runInCore(() -> catalog.delete(catalog.find(ObjectType.QLOCAL, queue), true));
   }
 
   private void atDiskMoment() {
@@ -132,11 +236,11 @@ final class Workload implements AutoCloseable {
     segmentsAtLastSync = segments;
     boolean rare = !during.equals("in a sync");
     if (oneIn(faults.inspection())) {
-      history.count("inspected " + during);
+      world.count("inspected " + during);
       inspect();
     }
     if (oneIn(rare ? faults.powerCut() / 8 : faults.powerCut())) {
-      history.count("cut " + during);
+      world.count("cut " + during);
       segmentsAtLastSync = List.of();
       node.cutPowerMidStep();
     }
@@ -151,7 +255,7 @@ final class Workload implements AutoCloseable {
 
   private void inspect() {
     clients.forEach(Application::catchUp);
-    Snapshot snapshot = Snapshot.recover(node.image(), node.name, world.nowMs);
+    Snapshot snapshot = Snapshot.recover(node);
     history.invariants.forEach(invariant -> invariant.recovered(history, snapshot));
   }
 

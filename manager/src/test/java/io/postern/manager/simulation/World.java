@@ -7,7 +7,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -16,7 +18,12 @@ final class World implements AutoCloseable {
   final Random random;
   final List<Node> nodes = new ArrayList<>();
   final List<Wire> wires = new ArrayList<>();
+
+  /** How many kinds of thing happened how often, to show that a run was worth something. */
+  final Map<String, Integer> tally = new TreeMap<>();
+
   long nowMs = 1_700_000_000_000L;
+  Runnable afterStep = () -> {};
   private final Path root;
   private int folders;
 
@@ -37,7 +44,11 @@ final class World implements AutoCloseable {
 
   /** Starts a queue manager, which others reach with its name as the host. */
   Node start(String name, long cacheBytes) {
-    Node node = new Node(this, name, cacheBytes);
+    return start(name, cacheBytes, Hardware.AMPLE);
+  }
+
+  Node start(String name, long cacheBytes, Hardware hardware) {
+    Node node = new Node(this, name, cacheBytes, hardware);
     nodes.add(node);
     node.restartFrom(newFolder());
     return node;
@@ -45,6 +56,10 @@ final class World implements AutoCloseable {
 
   Path newFolder() {
     return root.resolve("folder" + folders++);
+  }
+
+  void count(String event) {
+    tally.merge(event, 1, Integer::sum);
   }
 
   UUID newId() {
@@ -65,17 +80,27 @@ final class World implements AutoCloseable {
     List<Runnable> choices = choices();
     if (!choices.isEmpty()) {
       choices.get(random.nextInt(choices.size())).run();
+      afterStep.run();
     }
     return !choices.isEmpty();
   }
 
-  /** Runs until only time can change anything. A core that never rests fails the test. */
+  /**
+   * Runs until only a timer can change anything. No time passes, unless a group is being kept open.
+   * A core that never rests fails the test.
+   */
   void settle() {
-    for (int steps = 0; step(); steps++) {
+    for (int steps = 0; step() || tickForOpenGroup(); steps++) {
       if (steps > 200_000) {
         throw new AssertionError("The queue managers never come to rest");
       }
     }
+  }
+
+  private boolean tickForOpenGroup() {
+    boolean open = nodes.stream().anyMatch(Node::keepsGroupOpen);
+    nowMs += open ? 1 : 0;
+    return open;
   }
 
   /** Lets time pass, and stops for each timer on the way. */

@@ -1,0 +1,41 @@
+package io.postern.manager.simulation;
+
+import io.postern.manager.simulation.History.Copy;
+import io.postern.manager.simulation.History.Unit;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Guarantee 8. A lone consumer takes each sender's messages of one priority in order. When a
+ * message comes again, only its own unit of work has taken any later one since it last came.
+ */
+final class OrderIsKeptThroughRollbacks extends Invariant {
+  /** For each place, sender and priority, the last taking of each message, by its number. */
+  private final Map<String, NavigableMap<Integer, Taking>> streams = new HashMap<>();
+
+  private int takings;
+
+  private record Taking(int ordinal, Unit unit) {}
+
+  @Override
+  void taking(History history, Copy copy, Application client) {
+    Draft draft = copy.draft;
+    if (copy.home.equals(Workload.SHARED) || draft.deliveryTime != 0) {
+      return;
+    }
+    NavigableMap<Integer, Taking> stream =
+        streams.computeIfAbsent(
+            copy.home + " " + copy.sender.client + " " + draft.priority, key -> new TreeMap<>());
+    Taking last = stream.put(draft.number, new Taking(++takings, client.unit));
+    stream
+        .tailMap(draft.number, false)
+        .forEach(
+            (number, later) ->
+                require(
+                    last != null && (later.ordinal < last.ordinal || later.unit == last.unit),
+                    copy,
+                    "was overtaken by " + number));
+  }
+}

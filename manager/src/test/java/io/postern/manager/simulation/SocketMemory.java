@@ -1,0 +1,66 @@
+package io.postern.manager.simulation;
+
+import io.postern.transport.frame.Frame;
+import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.Use;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** What a queue manager's end of a bounded socket needs of the budget, by a real link's rules. */
+final class SocketMemory {
+  /** What a frame takes beside its message. */
+  private static final int FRAME_BYTES = 40;
+
+  /** A frame up to this length is read without asking for memory. */
+  private static final int SHORT_BYTES = 8192;
+
+  private final MemoryBudget budget;
+  private final int socketBytes;
+  private final Account shortFrames;
+  private final Account longFrames;
+
+  SocketMemory(Node node) {
+    budget = node.budget();
+    socketBytes = node.hardware.socketBytes();
+    shortFrames = budget.account(Use.OUTBOUND);
+    longFrames = budget.account(Use.LONG_MESSAGES);
+  }
+
+  private static long bytesOf(Frame frame) {
+    return FRAME_BYTES + (frame.message() == null ? 0 : frame.message().size());
+  }
+
+  boolean hasRoomToRead(Frame frame) {
+    long bytes = bytesOf(frame);
+    return bytes <= SHORT_BYTES || budget.hasRoom(budget.useFor(Use.INBOUND, bytes), bytes);
+  }
+
+  /**
+   * Charges for the frames that the peer has not read and the socket cannot hold, and no others.
+   */
+  void chargeUnsent(Collection<Frame> unread, Collection<Frame> unflushed) {
+    long roomBytes = socketBytes;
+    List<Frame> unsent = new ArrayList<>(unflushed);
+    for (Frame frame : unread) {
+      roomBytes -= bytesOf(frame);
+      if (roomBytes < 0) {
+        unsent.add(frame);
+      }
+    }
+    shortFrames.set(bytesFor(Use.OUTBOUND, unsent));
+    longFrames.set(bytesFor(Use.LONG_MESSAGES, unsent));
+  }
+
+  private long bytesFor(Use use, List<Frame> frames) {
+    return frames.stream()
+        .mapToLong(SocketMemory::bytesOf)
+        .filter(bytes -> budget.useFor(Use.OUTBOUND, bytes) == use)
+        .sum();
+  }
+
+  long unsentBytes() {
+    return shortFrames.bytes() + longFrames.bytes();
+  }
+}
