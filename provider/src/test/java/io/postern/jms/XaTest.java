@@ -20,6 +20,7 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.XaStep;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
@@ -301,6 +302,55 @@ class XaTest {
     resource.commit(xid, true);
     send(session, "outside");
     assertThat(qm.drain(qm.queue)).containsExactly("request", "a", "outside");
+  }
+
+  @Test
+  void afterATimeoutAListenerThatIsGivenItsBranchesGetsNothingUntilTheNext() throws Exception {
+    BlockingQueue<Message> got = new LinkedBlockingQueue<>();
+    resource.start(xid, TMNOFLAGS);
+    session.createConsumer(qm.queue).setMessageListener(got::add);
+    onAnotherThread(
+        () -> {
+          resource.end(xid, TMFAIL);
+          resource.rollback(xid);
+          return null;
+        });
+    qm.put(qm.queue, "a");
+    MessageConsumer other = qm.session(Session.AUTO_ACKNOWLEDGE).createConsumer(qm.queue);
+    assertThat(text(other)).isEqualTo("a");
+    other.close();
+    assertThat(got).isEmpty();
+
+    qm.put(qm.queue, "b");
+    resource.start(xid, TMNOFLAGS);
+    assertThat(next(got).getBody(String.class)).isEqualTo("b");
+    onAnotherThread(
+        () -> {
+          resource.end(xid, TMSUCCESS);
+          resource.commit(xid, true);
+          return null;
+        });
+    qm.put(qm.queue, "c");
+    assertThat(next(got).getBody(String.class)).isEqualTo("c");
+  }
+
+  @Test
+  void afterATimeoutAListenerThatStartsItsOwnBranchesGoesOn() throws Exception {
+    qm.put(qm.queue, "a");
+    BlockingQueue<Message> got = new LinkedBlockingQueue<>();
+    session
+        .createConsumer(qm.queue)
+        .setMessageListener(
+            Fixture.listener(
+                message -> {
+                  if (message.getJMSRedelivered()) {
+                    got.add(message);
+                  } else {
+                    resource.start(xid, TMNOFLAGS);
+                    resource.rollback(xid);
+                  }
+                }));
+    assertThat(next(got).getBody(String.class)).isEqualTo("a");
   }
 
   @Test

@@ -13,10 +13,12 @@ import org.jspecify.annotations.Nullable;
  * that was working, or as a rollback with no end. Any thread may call it.
  */
 public final class Association {
+  private final ClientSession session;
   private volatile @Nullable BranchId branch;
   private volatile @Nullable BranchId latest;
   private volatile @Nullable Thread worker;
   private volatile @Nullable Loss loss;
+  private volatile boolean startedByListener;
 
   /**
    * A branch that was taken from the application.
@@ -24,6 +26,10 @@ public final class Association {
    * @param informed a thread that knows, since it did so, and is not refused
    */
   private record Loss(BranchId branch, @Nullable Thread informed) {}
+
+  Association(ClientSession session) {
+    this.session = session;
+  }
 
   /** Begins a send or receive, and returns the branch for {@link #checkStillIn}. */
   public @Nullable BranchId beginCall() throws JMSException {
@@ -53,6 +59,11 @@ public final class Association {
             "The transaction has ended, perhaps at its timeout, so the call had no effect. Roll it back, and begin another"));
   }
 
+  /** A listener that starts its own branches needs a message to start the next, so it goes on. */
+  boolean holdsListenersBack() {
+    return loss != null && !startedByListener;
+  }
+
   boolean isInBranch() {
     return branch != null;
   }
@@ -62,11 +73,19 @@ public final class Association {
     return other.equals(latest);
   }
 
+  /** A branch counts as lost until it has been entered, since some managers ignore a failure. */
+  public void starting(BranchId started) {
+    if (session.hand.isHeld()) {
+      startedByListener = true;
+    }
+    lost(started);
+  }
+
   void enter(BranchId entered, Thread starter) {
     worker = starter;
     branch = entered;
     latest = entered;
-    loss = null;
+    reset();
   }
 
   void leave() {
@@ -87,7 +106,7 @@ public final class Association {
     }
   }
 
-  /** A branch has timed out at the queue manager, or could not be started or resumed. */
+  /** A branch has timed out at the queue manager. */
   public void lost(BranchId lost) {
     loss = new Loss(lost, null);
   }
@@ -96,12 +115,15 @@ public final class Association {
   public void completing(BranchId intact) {
     Loss last = loss;
     if (last != null && last.branch().equals(intact)) {
-      loss = null;
+      reset();
     }
   }
 
-  /** The session passes to another user of its pool, who has lost nothing. */
+  /** Forgets a lost branch, as when the session passes to another user of its pool. */
   public void reset() {
-    loss = null;
+    synchronized (session.client.monitor) {
+      loss = null;
+      session.intake.releaseListeners();
+    }
   }
 }

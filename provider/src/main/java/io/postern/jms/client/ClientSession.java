@@ -36,7 +36,7 @@ public final class ClientSession {
   final Acknowledgements acknowledgements;
   final Intake intake;
   final Hand hand;
-  final Association association = new Association();
+  final Association association = new Association(this);
   Settlement settlement;
 
   /** Whether a lost link took part of the current transaction with it. */

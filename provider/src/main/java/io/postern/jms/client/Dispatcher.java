@@ -25,6 +25,7 @@ final class Dispatcher implements Runnable {
   private final List<Inbox> listening = new ArrayList<>();
   private int turn;
   private boolean running;
+  private boolean heldBack;
   private boolean retryScheduled;
   private long nextWarningNs = System.nanoTime();
 
@@ -55,6 +56,10 @@ final class Dispatcher implements Runnable {
     }
   }
 
+  boolean isHeldBack() {
+    return heldBack;
+  }
+
   private boolean isNeeded() {
     return intake.isWanted() && !listening.isEmpty();
   }
@@ -70,7 +75,11 @@ final class Dispatcher implements Runnable {
           running = false;
           return;
         }
-        for (int left = listening.size(); left > 0 && delivery == null; left--) {
+        heldBack = session.association.holdsListenersBack();
+        if (heldBack) {
+          stopAsking();
+        }
+        for (int left = listening.size(); left > 0 && delivery == null && !heldBack; left--) {
           turn = (turn + 1) % listening.size();
           Inbox inbox = listening.get(turn);
           listener = inbox.listener;

@@ -52,6 +52,11 @@ public final class Hand {
     return Thread.currentThread().equals(holder);
   }
 
+  /** Whether any thread is working on a message. */
+  boolean isHeld() {
+    return holder != null;
+  }
+
   /** Tells the messages handed over last from those that a lost link has since taken back. */
   public int era() {
     return era;

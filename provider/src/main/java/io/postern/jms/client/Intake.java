@@ -295,6 +295,13 @@ public final class Intake {
     dispatcher.startIfNeeded();
   }
 
+  /** Listeners that a lost XA branch has held back may go on. */
+  void releaseListeners() {
+    if (dispatcher.isHeldBack()) {
+      arrivals.raise();
+    }
+  }
+
   void linkLost() {
     inboxes.forEach(Inbox::reset);
     arrivals.raise();

@@ -68,7 +68,7 @@ final class BranchResource implements XAResource {
     } else if (current != null) {
       throw error(XAException.XAER_PROTO, "The session is still in the branch " + current);
     }
-    association.lost(branch); // Until it has been entered, since some managers ignore a failure.
+    association.starting(branch);
     if (broken.contains(branch)) {
       throw lostWork(branch);
     }
