@@ -118,7 +118,7 @@ class FullDiskIT {
         int wanted = (int) (diskBytes * 3 / 4 / parkedBodyBytes) + 1;
         parked = park(context, parkedBodyBytes, 0, wanted);
         assertThat(parked).isEqualTo(wanted);
-        pass(context, diskBytes);
+        pass(context, diskBytes / 2);
         parked = park(context, parkedBodyBytes, parked, Integer.MAX_VALUE);
         System.out.println(
             "Bodies of %s bytes fill %s%% of the disk"
