@@ -36,6 +36,8 @@ final class SegmentWriter implements Closeable {
   private final ByteBuffer prefix = Entry.wrap(prefixBytes);
 
   /** An entry as the file has it, with the framing before it. */
+  private final byte[] framedBytes;
+
   private final ByteBuffer framed;
 
   private @Nullable SegmentFile file;
@@ -47,7 +49,8 @@ final class SegmentWriter implements Closeable {
     this.retry = retry;
     entryBytes = new byte[Entry.HEADER_BYTES + sizes.entryBytes()];
     entry = Entry.wrap(entryBytes);
-    framed = Entry.wrap(new byte[2 * SLACK_BYTES + entryBytes.length]);
+    framedBytes = new byte[2 * SLACK_BYTES + entryBytes.length];
+    framed = Entry.wrap(framedBytes);
   }
 
   /** Creates a segment that holds its opening entry, not yet forced. */
@@ -228,7 +231,7 @@ final class SegmentWriter implements Closeable {
     }
     return at == start - WORD
         && framed.getInt((int) at) == length
-        && Arrays.equals(framed.array(), (int) start, framed.limit(), entryBytes, 0, stored);
+        && Arrays.equals(framedBytes, (int) start, framed.limit(), entryBytes, 0, stored);
   }
 
   private SegmentFile file() {
