@@ -1,6 +1,5 @@
 package io.postern.server;
 
-
 import io.postern.server.messages.Addresses;
 import io.postern.server.messages.ManagerLink;
 import io.postern.server.messages.MessageView;
