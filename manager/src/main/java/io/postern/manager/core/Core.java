@@ -54,7 +54,7 @@ public final class Core {
     Subscriptions subscriptions = new Subscriptions(log, catalog, queues);
     Resolver resolver = new Resolver(catalog, temporaries);
     Poster poster = new Poster(log, host, catalog, resolver, queues, subscriptions);
-    Transactions transactions = new Transactions(log, catalog, queues, poster);
+    Transactions transactions = new Transactions(log, scheduler, catalog, queues, poster);
     Branches branches = new Branches(log, queues, scheduler, transactions);
     Security security = new Security(log, host, scheduler, catalog, temporaries, settings.token());
     Channels channels =

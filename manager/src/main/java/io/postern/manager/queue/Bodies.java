@@ -2,6 +2,7 @@ package io.postern.manager.queue;
 
 import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.state.Fragments;
+import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.SegmentUsage;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,9 @@ public final class Bodies {
   /** A queue this shallow is keeping up, and should not go to disk for another's backlog. */
   private static final int SHALLOW = 1024;
 
+  /** Copies that would count for less than this are charged one by one, which is quicker. */
+  private static final int SHARED_FROM_BYTES = 64 * 1024;
+
   private final Log log;
   private final Slots slots;
   private final Host host;
@@ -61,9 +66,26 @@ public final class Bodies {
   /** What to do for the reads that came back in this turn, once readers have had their chance. */
   private final List<Runnable> afterDispatch = new ArrayList<>();
 
+  /** The publications that are charged once, although many slots hold them. */
+  private final IdentityHashMap<Envelope, Shared> shared = new IdentityHashMap<>();
+
   private boolean trimming;
   private long contentBytes;
   private long targetBytes;
+
+  private static final class Shared {
+    /** The slots that held it at first. Some may hold other messages by now. */
+    final int[] slots;
+
+    final long weight;
+    int holders;
+
+    Shared(int[] slots, int size) {
+      this.slots = slots;
+      weight = weight(size) + OBJECT_OVERHEAD + (long) Integer.BYTES * slots.length;
+      holders = slots.length;
+    }
+  }
 
   /**
    * Makes an empty cache.
@@ -122,17 +144,46 @@ public final class Bodies {
     return MemoryBudget.heapBytesOf(size) + OBJECT_OVERHEAD;
   }
 
-  void keep(int slot, Envelope message) {
+  private void keep(int slot, Envelope message) {
     if (slots.body(slot) == null) {
-      slots.body(slot, message);
+      // A publication that is backed out is stored again, and that copy has a charge of its own.
+      slots.body(slot, isShared(message) ? Envelope.wrap(message.bytes()) : message);
       contentBytes += weight(slots.size(slot));
     }
   }
 
+  /** Keeps a message that has just been stored, for some of its copies. */
+  void keep(List<Placement> copies, Envelope message) {
+    if (copies.size() > 1 && (long) copies.size() * message.size() >= SHARED_FROM_BYTES) {
+      Shared once = new Shared(copies.stream().mapToInt(Placement::slot).toArray(), message.size());
+      // Their own wrapper tells these slots from any others that hold the same message.
+      Envelope own = Envelope.wrap(message.bytes());
+      shared.put(own, once);
+      contentBytes += once.weight;
+      copies.forEach(copy -> slots.body(copy.slot(), own));
+    } else {
+      for (Placement copy : copies) {
+        keep(copy.slot(), message);
+      }
+    }
+  }
+
+  private boolean isShared(Envelope message) {
+    return !shared.isEmpty() && shared.containsKey(message);
+  }
+
   void drop(int slot) {
-    if (slots.body(slot) != null) {
-      slots.body(slot, null);
+    Envelope message = slots.body(slot);
+    if (message == null) {
+      return;
+    }
+    slots.body(slot, null);
+    Shared once = isShared(message) ? shared.get(message) : null;
+    if (once == null) {
       contentBytes -= weight(slots.size(slot));
+    } else if (--once.holders == 0) {
+      shared.remove(message);
+      contentBytes -= once.weight;
     }
   }
 
@@ -177,7 +228,7 @@ public final class Bodies {
           break;
         }
         if (slots.position(slot) == 0 && log.journal().hasRoomFor(message.size())) {
-          log.write(new Stored(List.of(slots.placement(slot)), message));
+          spill(slot, message);
         }
         dropIfShort(slot);
       }
@@ -189,6 +240,17 @@ public final class Bodies {
     } else {
       scheduler.after(TRIM_PAUSE_MS, () -> trimming = false);
     }
+  }
+
+  /** Writes a message that only memory has, as one record for all the slots that share it. */
+  private void spill(int slot, Envelope message) {
+    Shared once = shared.get(message);
+    List<Placement> copies =
+        Arrays.stream(once == null ? new int[] {slot} : once.slots)
+            .filter(copy -> slots.holdsMessage(copy) && message.equals(slots.body(copy)))
+            .mapToObj(slots::placement)
+            .toList();
+    log.write(new Stored(copies, message));
   }
 
   /** A delivery report is made from the content, in the turn that consumes the message. */

@@ -220,16 +220,21 @@ public final class Queues {
     log.write(
         new Stored(placements, message, message.size(), bodies.staging().fragmentsOf(message)),
         anyDurable || !keep);
+    bodies.keep(keep ? placements : worthKeeping(message, placements), message);
     for (int i = 0; i < targets.size(); i++) {
       LocalQueue queue = targets.get(i);
       int slot = placements.get(i).slot();
       queue.depth++;
       queue.puts++;
-      if (keep || bodies.shouldKeep(message, queue)) {
-        bodies.keep(slot, message);
-      }
+
       holder.accept(slot);
     }
+  }
+
+  private List<Placement> worthKeeping(Envelope message, List<Placement> copies) {
+    return copies.stream()
+        .filter(copy -> bodies.shouldKeep(message, byId.get(copy.queue())))
+        .toList();
   }
 
   /** Lets readers have a stored message, now or at its delivery time. */

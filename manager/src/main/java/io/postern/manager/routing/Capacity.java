@@ -2,6 +2,7 @@ package io.postern.manager.routing;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.queue.Bodies;
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
 import io.postern.manager.topic.Subscriptions;
@@ -9,7 +10,9 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.Use;
+import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
+import java.util.function.Supplier;
 
 /**
  * Decides whether the heap and the disk have room for a message and its copies. Each check refuses
@@ -49,14 +52,16 @@ public final class Capacity {
     return route.queue() != null ? 1 : subscriptions.copiesOf(route.target().name());
   }
 
-  /** Changes whenever {@link #copiesOn} may have. */
+  /** Grows at least as much as {@link #copiesOn} changes for any route. */
   public long version() {
     return subscriptions.version();
   }
 
-  /** What storing a message writes. */
+  /** What storing a message writes, and sets aside for the reports on its copies. */
   public static long diskBytesOf(Envelope message, int copies) {
-    return message.size() + (long) copies * PLACEMENT_BYTES;
+    boolean reports = message.persistent() && message.reportOptions() != 0;
+    return message.size()
+        + (long) copies * (PLACEMENT_BYTES + (reports ? DurableState.REPORT_BYTES : 0));
   }
 
   /** Keeps disk for the commit of an open transaction, or with a negative number frees it. */
@@ -96,13 +101,19 @@ public final class Capacity {
   /** As {@link #checkNew}, for a message that a transaction keeps in memory until its commit. */
   public void checkUncommitted(Envelope message, int copies) {
     checkNew(message, copies, false);
-    if (message.size() > budget.longMessageBytes()) {
-      checkHeap(MemoryBudget.heapBytesOf(message.size()));
-    }
+
     // Its staged fragments may be reclaimed before the commit, which then writes it again.
     if (bodies.staging().isStaged(message) && !log.journal().hasRoomFor(message.size())) {
       throw diskFull();
     }
+  }
+
+  /**
+   * Whether the shared pool can hold a message that has arrived for as long as its sender likes.
+   */
+  public boolean hasRoomToKeep(Envelope message) {
+    return message.size() <= budget.longMessageBytes()
+        || hasHeapFor(MemoryBudget.heapBytesOf(message.size()), 0);
   }
 
   /** Refuses unless the heap has room for this much more. */
@@ -111,13 +122,17 @@ public final class Capacity {
   }
 
   private void checkHeap(long bytes, long headroom) {
-    // The cache gives way over the next turns, which is soon enough for a little.
-    long free = bytes <= budget.headroomBytes() / 4 ? spareHeapBytes() : budget.freeBytes();
-    if (bytes > free + headroom) {
+    if (!hasHeapFor(bytes, headroom)) {
       throw Reason.Q_SPACE_NOT_AVAILABLE.because(
           "The heap of %s can index no more messages. Consume some, or enlarge it"
               .formatted(catalog.name()));
     }
+  }
+
+  private boolean hasHeapFor(long bytes, long headroom) {
+    // The cache gives way over the next turns, which is soon enough for a little.
+    long free = bytes <= budget.headroomBytes() / 4 ? spareHeapBytes() : budget.freeBytes();
+    return bytes <= free + headroom;
   }
 
   private long spareHeapBytes() {
@@ -132,6 +147,15 @@ public final class Capacity {
   public void checkDiskForAccepted(long bytes) {
     if (bytes > log.journal().space().forRecords()) {
       throw diskFull();
+    }
+  }
+
+  /** Refuses a report that needs more disk than was set aside for it, unless there is more. */
+  void checkReport(Envelope report, int copies) {
+    // One more placement stands for the rest of its record, and another for its removal.
+    long excessBytes = diskBytesOf(report, copies + 2) - DurableState.REPORT_BYTES;
+    if (report.persistent() && excessBytes > 0) {
+      checkDiskForAccepted(excessBytes);
     }
   }
 
@@ -176,26 +200,36 @@ public final class Capacity {
     }
   }
 
-  /** Refuses unless the heap can hold a message that has just arrived beside a rewritten copy. */
-  public void checkRewrite(Envelope message) {
-    checkTransient(message, 2 * MemoryBudget.heapBytesOf(message.size()));
+  /** Gives a message that has just arrived another descriptor, if the heap can hold both. */
+  public Envelope rewrite(Envelope message, Descriptor descriptor) {
+    return copy(
+        message, 2 * MemoryBudget.heapBytesOf(message.size()), () -> message.with(descriptor));
   }
 
-  /** Refuses unless the heap can hold a copy of a message with its properties decoded. */
-  void checkReencoding(Envelope message) {
-    checkTransient(
-        message,
-        MemoryBudget.heapBytesOf(message.size())
-            + (long) DECODED_HEADER_FACTOR * message.bodyOffset());
+  /** Encodes a message anew, if the heap can hold the copy and the decoded properties. */
+  Envelope reencode(Envelope message, Supplier<Envelope> encoder) {
+    long decodedBytes = (long) DECODED_HEADER_FACTOR * message.bodyOffset();
+    return copy(message, MemoryBudget.heapBytesOf(message.size()) + decodedBytes, encoder);
   }
 
-  private void checkTransient(Envelope message, long bytes) {
-    long idleReserve =
-        Math.max(0, budget.reserveBytes(Use.LONG_MESSAGES) - budget.usedBytes(Use.LONG_MESSAGES));
-    if (bytes > budget.headroomBytes() && bytes > budget.freeBytes() + idleReserve) {
-      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
-          "The heap of %s has no room to copy a message of %s bytes. Consume messages, or enlarge it"
-              .formatted(catalog.name(), message.size()));
+  /** The original is soon garbage, so the two may take reserves that are not in use. */
+  private Envelope copy(Envelope message, long bytes, Supplier<Envelope> copier) {
+    if (bytes <= budget.headroomBytes()) {
+      return copier.get();
     }
+    if (bytes > budget.unusedBytes()) {
+      throw noRoomToCopy(message);
+    }
+    try {
+      return copier.get();
+    } catch (OutOfMemoryError noFreeRangeThatLong) {
+      throw noRoomToCopy(message);
+    }
+  }
+
+  private Refusal noRoomToCopy(Envelope message) {
+    return Reason.Q_SPACE_NOT_AVAILABLE.because(
+        "The heap of %s has no room to copy a message of %s bytes. Consume messages, or enlarge it"
+            .formatted(catalog.name(), message.size()));
   }
 }

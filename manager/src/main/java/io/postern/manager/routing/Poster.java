@@ -127,12 +127,13 @@ public final class Poster implements Disposal {
           "A message for %s has crossed %s channels, which is MAXHOPS. Look for a routing loop"
               .formatted(route.target(), descriptor.hops()));
     }
-    capacity.checkRewrite(message);
+
     Address replyTo = descriptor.replyTo();
     if (replyTo != null && replyTo.manager().isEmpty()) {
       replyTo = replyTo.at(catalog.name());
     }
-    return message.with(descriptor.routed(route.target(), replyTo, descriptor.hops() + 1));
+    return capacity.rewrite(
+        message, descriptor.routed(route.target(), replyTo, descriptor.hops() + 1));
   }
 
   public void post(Posting posting, IntConsumer holder) {
@@ -173,15 +174,18 @@ public final class Poster implements Disposal {
   }
 
   /** A report cannot wait for room, so without any it goes with only the start of the body. */
-  private boolean hasRoomToQuote(Envelope message) {
-    try {
-      capacity.checkReencoding(message);
-      capacity.checkDiskForAccepted(message.size());
-      return true;
-    } catch (Refusal noRoom) {
-      LOG.warn("The report on {} is cut short: {}", message.id(), noRoom.forLog());
-      return false;
+  private Envelope reportOn(Envelope message, Report kind, Address to, int feedback) {
+    MessageId id = newMessageId();
+    if (kind.quotesAllOf(message)) {
+      try {
+        capacity.checkDiskForAccepted(message.size());
+        return capacity.reencode(
+            message, () -> kind.about(message, true, to, feedback, id, host.nowMs()));
+      } catch (Refusal noRoom) {
+        LOG.warn("The report on {} is cut short: {}", message.id(), noRoom.forLog());
+      }
     }
+    return kind.about(message, false, to, feedback, id, host.nowMs());
   }
 
   /** Makes the delivery report, if any, of a message that a consumer holds. */
@@ -202,10 +206,11 @@ public final class Poster implements Disposal {
     if (to == null) {
       return;
     }
-    boolean whole = kind.quotesAllOf(message) && hasRoomToQuote(message);
-    Envelope report = kind.about(message, whole, to, feedback, newMessageId(), host.nowMs());
+    Envelope report = reportOn(message, kind, to, feedback);
     try {
-      divert(report, to, holder);
+      Posting posting = prepare(report, resolver.forForwarding(to), Party.NOBODY);
+      capacity.checkReport(posting.message(), copiesOf(posting));
+      storeReplacement(posting, holder);
     } catch (Refusal refusal) {
       if (!deadLetter(report, to, refusal, holder)) {
         LOG.error("The {} report on {} is lost: {}", kind, message.id(), refusal.reason());
@@ -240,10 +245,13 @@ public final class Poster implements Disposal {
         || (takesDeadLetters(from) && !from.settings().transmits())) {
       return message;
     }
-    capacity.checkReencoding(message);
-    Map<String, @Nullable Object> properties = message.properties();
-    properties.remove(PropertyNames.DEAD_DESTINATION);
-    return Envelope.encode(message.descriptor(), properties, message.body());
+    return capacity.reencode(
+        message,
+        () -> {
+          Map<String, @Nullable Object> properties = message.properties();
+          properties.remove(PropertyNames.DEAD_DESTINATION);
+          return Envelope.encode(message.descriptor(), properties, message.body());
+        });
   }
 
   /** As {@link #deadLetter}, for a message on a queue. It is never put back on that same queue. */
@@ -286,17 +294,21 @@ public final class Poster implements Disposal {
   }
 
   private Posting prepareDeadLetter(Envelope message, Address origin, Refusal why) {
-    capacity.checkReencoding(message);
+
     Route route = deadLetterRoute();
     Descriptor own = message.descriptor();
     // It may have no hops left. They start again only once, so that a loop of DEADQs ends too.
     Envelope leaving =
         route.isRemote() && !DeadLetter.is(message)
-            ? message.with(own.routed(own.destination(), own.replyTo(), 0))
+            ? capacity.rewrite(message, own.routed(own.destination(), own.replyTo(), 0))
             : message;
     Descriptor routed = prepare(leaving, route, Party.NOBODY).message().descriptor();
     Envelope letter =
-        Envelope.encode(routed, DeadLetter.properties(message, origin, why), message.body());
+        capacity.reencode(
+            message,
+            () ->
+                Envelope.encode(
+                    routed, DeadLetter.properties(message, origin, why), message.body()));
     return new Posting(checkSize(letter), route, Party.NOBODY);
   }
 }

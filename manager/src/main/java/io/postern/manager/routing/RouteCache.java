@@ -51,10 +51,10 @@ public final class RouteCache {
     if (aliasedReplyTo == null) {
       return message;
     }
-    capacity.checkRewrite(message);
+
     Descriptor descriptor = message.descriptor();
-    return message.with(
-        descriptor.routed(descriptor.destination(), aliasedReplyTo, descriptor.hops()));
+    return capacity.rewrite(
+        message, descriptor.routed(descriptor.destination(), aliasedReplyTo, descriptor.hops()));
   }
 
   /** Whether a message may go where it says, and would be stored here without being rewritten. */

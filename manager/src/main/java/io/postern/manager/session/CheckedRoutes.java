@@ -5,6 +5,7 @@ import io.postern.manager.routing.Route;
 import io.postern.manager.turn.Alarm;
 import io.postern.manager.turn.Scheduler;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -30,6 +31,13 @@ final class CheckedRoutes {
   /** Those that were promised nothing, only because room was short. */
   private final Set<Client> awaitingRoom = new LinkedHashSet<>();
 
+  /** Those that were promised room on a topic, where each message makes many copies. */
+  private final Set<Client> publishing = new LinkedHashSet<>();
+
+  /** The most copies on any of those topics, if each new subscription since is for that topic. */
+  private long mostCopies;
+
+  private long subscriptionsVersion;
   private boolean anyPromised;
   private long period = 1;
   private int senders;
@@ -43,12 +51,18 @@ final class CheckedRoutes {
   /** Notes that a client is told of a route, and gives the longest message that it is promised. */
   int promise(Client client, Route route) {
     remembering.add(client);
-    if (route.unawaitedLength() >= 0 && !hasRoomForWindows(capacity.copiesOn(route))) {
+    int copies = capacity.copiesOn(route);
+    if (route.unawaitedLength() >= 0 && !hasRoomForWindows(copies)) {
       awaitingRoom.add(client);
       nextPeriod.ringWithin(PERIOD_MS);
       return -1;
     }
     anyPromised = true;
+    if (route.queue() == null && route.unawaitedLength() >= 0) {
+      countNewSubscriptions();
+      mostCopies = publishing.isEmpty() ? copies : Math.max(mostCopies, copies);
+      publishing.add(client);
+    }
     return Math.min(route.unawaitedLength(), capacity.longestPromisedBytes());
   }
 
@@ -57,14 +71,12 @@ final class CheckedRoutes {
    *
    * @param lastPeriod what this returned for the session's previous one, or zero
    */
-  long sentUnawaited(Client client, Route route, long lastPeriod) {
+  long sentUnawaited(long lastPeriod) {
     if (lastPeriod != period) {
       senders++;
       nextPeriod.ringWithin(PERIOD_MS);
     }
-    if (route.queue() == null && !hasRoomForWindows(capacity.copiesOn(route))) {
-      invalidate(client);
-    }
+
     return period;
   }
 
@@ -75,11 +87,21 @@ final class CheckedRoutes {
         windows * WINDOW_BYTES + capacity.longestPromisedBytes());
   }
 
-  /** Withdraws every promise if room has run short. */
+  /** Withdraws the promises for which room has run short. */
   void review() {
     if (anyPromised && !hasRoomForWindows(1)) {
       invalidateAll();
+    } else if (!publishing.isEmpty()) {
+      countNewSubscriptions();
+      if (!hasRoomForWindows(mostCopies)) {
+        List.copyOf(publishing).forEach(this::invalidate);
+      }
     }
+  }
+
+  private void countNewSubscriptions() {
+    mostCopies += capacity.version() - subscriptionsVersion;
+    subscriptionsVersion = capacity.version();
   }
 
   private void endPeriod() {
@@ -96,6 +118,7 @@ final class CheckedRoutes {
   }
 
   private void invalidate(Client client) {
+    publishing.remove(client);
     if (remembering.remove(client)) {
       client.sendStale();
     }
@@ -105,11 +128,13 @@ final class CheckedRoutes {
     anyPromised = false;
     remembering.forEach(Client::sendStale);
     remembering.clear();
+    publishing.clear();
     awaitingRoom.clear();
   }
 
   void remove(Client client) {
     remembering.remove(client);
+    publishing.remove(client);
     awaitingRoom.remove(client);
   }
 }

@@ -200,8 +200,10 @@ final class Client {
     if (!renamed) {
       return message;
     }
-    services.poster().capacity().checkRewrite(message);
-    return message.with(message.descriptor().from(identity.user()));
+    return services
+        .poster()
+        .capacity()
+        .rewrite(message, message.descriptor().from(identity.user()));
   }
 
   /** Gives up a delivery of any of its sessions. */

@@ -42,6 +42,12 @@ final class Consumer extends Reader {
   /** So many unsettled deliveries a consumer may have however short memory is. */
   private static final int ALWAYS_HELD = 16;
 
+  /** What those take. It may have one message that asks for reports in their place. */
+  private static final int ALWAYS_HELD_BYTES = 1600;
+
+  /** It is charged for a list of this many deliveries. A longer one shrinks as it empties. */
+  private static final int KEPT_ENTRIES = 256;
+
   private static final int MEMORY_RETRY_MS = 250;
 
   private final Services services;
@@ -57,7 +63,7 @@ final class Consumer extends Reader {
   private final @Nullable Subscription subscription;
 
   /** The deliveries that the session has not taken over, with a gap for each that left early. */
-  private final IntArrayDeque out = new IntArrayDeque();
+  private IntArrayDeque out = new IntArrayDeque();
 
   private final Source source;
   private @Nullable Alarm memoryRetry;
@@ -170,13 +176,19 @@ final class Consumer extends Reader {
    */
   private boolean mayHold(int slot) {
     long bytes = queues.slots().bytesWhileHeld(slot);
-    if (queues.slots().has(slot, Slots.REPORTED)) {
-      // Its content stays in memory. However long it is, one such message must be able to leave.
-      return budget.hasRoom(Use.HELD, bytes)
-          || budget.usedBytes(Use.HELD) <= budget.reserveBytes(Use.HELD);
-    }
     long held = (long) out.size() + work.takenCount();
-    return held < ALWAYS_HELD || held * bytes <= 4 * budget.roomBytes(Use.HELD);
+    if (!queues.slots().has(slot, Slots.REPORTED)) {
+      return held < ALWAYS_HELD || leavesRoom(held * bytes);
+    }
+    // Its content stays in memory. However long it is, one such message must be able to leave.
+    boolean room =
+        budget.hasRoom(Use.HELD, bytes)
+            || budget.usedBytes(Use.HELD) <= budget.reserveBytes(Use.HELD);
+    return held == 0 ? room || bytes <= ALWAYS_HELD_BYTES : room && leavesRoom(held * bytes);
+  }
+
+  private boolean leavesRoom(long heldBytes) {
+    return heldBytes <= 4 * budget.roomBytes(Use.HELD);
   }
 
   /** Its session is settling, which may make room for it. */
@@ -252,6 +264,13 @@ final class Consumer extends Reader {
         work.take(slot);
       }
     }
+    shrinkOut();
+  }
+
+  private void shrinkOut() {
+    if (out.buffer.length > KEPT_ENTRIES && out.size() < out.buffer.length / 8) {
+      out = new IntArrayDeque(out);
+    }
   }
 
   private long firstTag() {
@@ -311,6 +330,7 @@ final class Consumer extends Reader {
         queues.giveBack(slot, rest);
       }
     }
+    shrinkOut();
   }
 
   /** Closes it without its client's word on what the application saw. */

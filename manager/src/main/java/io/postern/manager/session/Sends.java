@@ -126,7 +126,7 @@ final class Sends {
         .transactions()
         .sendAlone(posting, promised, () -> progress.reachDurably(send.sequence()));
     if (promised) {
-      unawaitedPeriod = checkedRoutes.sentUnawaited(client, route, unawaitedPeriod);
+      unawaitedPeriod = checkedRoutes.sentUnawaited(unawaitedPeriod);
     }
   }
 

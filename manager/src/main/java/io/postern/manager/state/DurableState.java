@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class DurableState {
+  /** The disk that is set aside for the report that a message may make as it leaves. */
+  public static final int REPORT_BYTES = 512;
+
   private final Slots slots = new Slots();
   private final SegmentUsage usage = new SegmentUsage();
   private final Map<String, Map<String, Entry>> registers = new HashMap<>();
@@ -167,10 +170,12 @@ public final class DurableState {
   }
 
   private int owedFor(int slot) {
+    int reportBytes = slots.has(slot, Slots.REPORT_OWED) ? REPORT_BYTES : 0;
     if (!slots.has(slot, Slots.DURABLE)) {
-      return 0;
+      return reportBytes;
     }
-    return RecordFormat.REMOVED_BYTES
+    return reportBytes
+        + RecordFormat.REMOVED_BYTES
         + (slots.has(slot, Slots.DELAYED) ? RecordFormat.MATURED_BYTES : 0);
   }
 

@@ -52,6 +52,9 @@ public final class Slots {
   /** Of the slots that share a record, this one counts the record's bytes as live. */
   static final int WEIGHED = 32;
 
+  /** It is persistent and asks for reports, so disk is set aside for one. */
+  static final int REPORT_OWED = 128;
+
   private static final int KEPT_ON_DISK = DURABLE | HANDED | DOUBTED | DELAYED;
   private static final int LINKED = 64;
   private static final int PRIORITY_SHIFT = 8;
@@ -114,7 +117,10 @@ public final class Slots {
   void fill(Placement placement, Envelope message, int size) {
     SlotChunk chunk = take(placement.slot());
     int at = placement.slot() & INDEX;
-    int flags = placement.flags() | (message.reportOptions() != 0 ? REPORTED : 0);
+    int flags = placement.flags();
+    if (message.reportOptions() != 0) {
+      flags |= message.persistent() ? REPORTED | REPORT_OWED : REPORTED;
+    }
     chunk.queue[at] = placement.queue();
     chunk.sequence[at] = placement.sequence();
     chunk.position[at] = 0;

@@ -176,7 +176,7 @@ public final class Subscriptions {
     }
   }
 
-  /** Changes whenever a subscription is made or deleted. */
+  /** Grows by one whenever a subscription is made or deleted. */
   public long version() {
     return version;
   }

@@ -193,7 +193,7 @@ public final class Branches {
       return notActive(id);
     }
     int code = branch.code;
-    work.moveTo(branch.work);
+    transactions.move(work, branch.work);
     if (failed || code != XA_OK) {
       branch.rollBack(XA_RBROLLBACK);
     }

@@ -11,6 +11,7 @@ import io.postern.manager.routing.Poster;
 import io.postern.manager.routing.Posting;
 import io.postern.manager.state.Log;
 import io.postern.manager.transaction.UnitOfWork.Send;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.Account;
@@ -33,15 +34,17 @@ public final class Transactions {
   private final Poster poster;
   private final Capacity capacity;
   private final Account memory;
+  private final ReserveLoan loan;
   private final IntConsumer admit;
   private int maxSends;
 
-  public Transactions(Log log, Catalog catalog, Queues queues, Poster poster) {
+  public Transactions(Log log, Scheduler scheduler, Catalog catalog, Queues queues, Poster poster) {
     this.log = log;
     this.queues = queues;
     this.poster = poster;
     capacity = poster.capacity();
     memory = log.budget().account(Use.TRANSACTIONS);
+    loan = new ReserveLoan(log.budget(), scheduler, this::doom);
     admit = queues::admit;
     maxSends = catalog.manager().number(Attribute.MAXUMSGS);
     catalog.onChange(changed -> maxSends = catalog.manager().number(Attribute.MAXUMSGS));
@@ -78,9 +81,10 @@ public final class Transactions {
   public void send(UnitOfWork work, Posting posting) {
     Envelope message = posting.message();
     int copies = poster.copiesOf(posting);
+    long messageBytes = MemoryBudget.heapBytesOf(message.size());
     // Each publication may have a route of its own, whose name is as long as the descriptor.
     long bytes =
-        MemoryBudget.heapBytesOf(message.size())
+        messageBytes
             + POSTING_OVERHEAD
             + (long) copies * Capacity.COPY_BYTES
             + (posting.route().queue() == null
@@ -97,6 +101,10 @@ public final class Transactions {
               .formatted(budgetBytes >> 20));
     }
     capacity.checkUncommitted(message, copies);
+    if (!capacity.hasRoomToKeep(message)) {
+      borrow(work, messageBytes);
+      bytes -= messageBytes;
+    }
     Send send =
         new Send(
             posting,
@@ -106,6 +114,34 @@ public final class Transactions {
             Math.toIntExact(Capacity.diskBytesOf(message, copies)));
     work.sends.add(send);
     count(send, 1);
+  }
+
+  private void borrow(UnitOfWork work, long bytes) {
+    if (!loan.tryLend(work, bytes)) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap has no room for another long message in an open transaction. Commit more often, or enlarge it");
+    }
+  }
+
+  /** Hands all that one unit of work has over to another. */
+  void move(UnitOfWork from, UnitOfWork to) {
+    from.moveTo(to);
+    loan.move(from, to);
+  }
+
+  private void doom(UnitOfWork work, Refusal why) {
+    dropSends(work);
+    work.doom(why);
+  }
+
+  private void dropSends(UnitOfWork work) {
+    work.sends.forEach(send -> count(send, -1));
+    clearSends(work);
+  }
+
+  private void clearSends(UnitOfWork work) {
+    work.clearSends();
+    loan.repay(work);
   }
 
   private void count(Send send, int sign) {
@@ -129,7 +165,7 @@ public final class Transactions {
       poster.reportDelivery(work.taken.get(i), admit);
       queues.remove(work.taken.get(i));
     }
-    work.taken.clear();
+    UnitOfWork.clear(work.taken);
   }
 
   /**
@@ -162,7 +198,7 @@ public final class Transactions {
       poster.post(send.posting(), holder);
       count(send, -1);
     }
-    work.sends.clear();
+    clearSends(work);
     for (int i = 0; i < work.taken.size(); i++) {
       poster.reportDelivery(work.taken.get(i), holder);
     }
@@ -193,8 +229,7 @@ public final class Transactions {
   }
 
   public void rollback(UnitOfWork work) {
-    work.sends.forEach(send -> count(send, -1));
-    work.sends.clear();
+    dropSends(work);
     work.doom = null;
     backOutAll(work.taken);
   }
@@ -203,13 +238,13 @@ public final class Transactions {
     for (int i = 0; i < held.size(); i++) {
       queues.remove(held.get(i));
     }
-    held.clear();
+    UnitOfWork.clear(held);
   }
 
   void backOutAll(IntArrayList held) {
     for (int i = 0; i < held.size(); i++) {
       queues.giveBack(held.get(i), Fate.BACKED_OUT);
     }
-    held.clear();
+    UnitOfWork.clear(held);
   }
 }

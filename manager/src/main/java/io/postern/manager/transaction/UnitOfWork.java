@@ -4,7 +4,6 @@ import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.routing.Posting;
 import io.postern.transport.Refusal;
 import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class UnitOfWork {
-  final List<Send> sends = new ArrayList<>();
+  /** A session is charged for lists of this length. Longer ones are freed when they empty. */
+  private static final int KEPT_ENTRIES = 256;
+
+  final ArrayList<Send> sends = new ArrayList<>();
   final IntArrayList taken = new IntArrayList();
   @Nullable Refusal doom;
 
@@ -51,8 +53,24 @@ public final class UnitOfWork {
     if (doom != null) {
       other.doom(doom);
     }
-    sends.clear();
-    taken.clear();
+    clearSends();
+    clear(taken);
     doom = null;
+  }
+
+  void clearSends() {
+    boolean many = sends.size() > KEPT_ENTRIES;
+    sends.clear();
+    if (many) {
+      sends.trimToSize();
+    }
+  }
+
+  static void clear(IntArrayList slots) {
+    if (slots.size() > KEPT_ENTRIES) {
+      slots.release();
+    } else {
+      slots.clear();
+    }
   }
 }

@@ -10,11 +10,14 @@ import java.util.ArrayDeque;
 
 /** Frames that leave in order, each once its position is durable. Owned by the core's thread. */
 public final class Outbox {
+  /** A session is charged for a list of this many frames. A longer one is freed when it empties. */
+  private static final int KEPT_ENTRIES = 256;
+
   private final Effects effects;
   private final Log log;
   private final Link link;
   private final OutputWindow window;
-  private final ArrayDeque<Frame> frames = new ArrayDeque<>(4);
+  private ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private final LongArrayDeque positions = new LongArrayDeque();
   private final Gathering.Guest guest = new Gathering.Guest();
   private int answers;
@@ -95,6 +98,10 @@ public final class Outbox {
       if (isAnswer(frame) && --answers == 0) {
         effects.answered(guest);
       }
+    }
+    if (frames.isEmpty() && positions.buffer.length > KEPT_ENTRIES) {
+      frames = new ArrayDeque<>(4);
+      positions.release();
     }
     return frames.isEmpty();
   }

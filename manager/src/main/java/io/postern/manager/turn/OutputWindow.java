@@ -51,9 +51,13 @@ public final class OutputWindow {
   void hold(Frame frame, int sign) {
     Envelope message = frame.message();
     long bytes = FRAME_OVERHEAD + (message == null ? 0 : MemoryBudget.heapBytesOf(message.size()));
-    if (bytes > budget.longMessageBytes()) {
+    if (message != null && bytes > budget.longMessageBytes()) {
       heldLongBytes += sign * bytes;
-      budget.charge(Use.LONG_MESSAGES, sign * bytes);
+      if (sign > 0) {
+        budget.outgoing().hold(message.bytes());
+      } else {
+        budget.outgoing().release(message.bytes());
+      }
     } else {
       heldBytes += sign * bytes;
       heldMemory.set(heldBytes & -INCLUDED_BYTES);

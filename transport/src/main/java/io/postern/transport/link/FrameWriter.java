@@ -36,9 +36,14 @@ final class FrameWriter {
   private final MemoryBudget budget;
   private final Account openMemory;
   private final Account sealedMemory;
-  private final Account longMemory;
+
   private final StallWatch stall;
   private final List<Runnable> onDrained = new ArrayList<>(0);
+
+  /** The long messages that the socket has not taken, and the sum of their memory. */
+  private final List<byte[]> longMessages = new ArrayList<>(0);
+
+  private long longBytes;
   private List<Part> sealed = new ArrayList<>();
   private @Nullable ByteBuf open;
   private int bufferBytes = FIRST_BUFFER_BYTES;
@@ -47,8 +52,8 @@ final class FrameWriter {
   private boolean flushScheduled;
   private boolean closed;
 
-  /** A buffer or the chunks of a message, with what it has been charged. */
-  private record Part(Object content, Account account, long bytes) {}
+  /** A buffer or the chunks of a message, with what releases its memory. */
+  private record Part(Object content, Runnable release) {}
 
   FrameWriter(Channel channel, RawSocket socket, MemoryBudget budget) {
     this.channel = channel;
@@ -56,7 +61,7 @@ final class FrameWriter {
     this.budget = budget;
     openMemory = budget.account(Use.OUTBOUND);
     sealedMemory = budget.account(Use.OUTBOUND);
-    longMemory = budget.account(Use.LONG_MESSAGES);
+
     stall = new StallWatch(channel, () -> unsentBytes() > 0, this::isInOthersWay);
   }
 
@@ -76,11 +81,7 @@ final class FrameWriter {
     out.setInt(start, out.writerIndex() - start - FrameDecoder.HEADER_BYTES);
     if (message != null && message.size() > CHUNK_BYTES) {
       seal();
-      long bytes = MemoryBudget.heapBytesOf(message.size());
-      addPart(
-          new Chunks(message.bytes(), CHUNK_BYTES, this::chunkTaken),
-          bytes > budget.longMessageBytes() ? longMemory : sealedMemory,
-          bytes);
+      addChunks(message.bytes());
       return;
     }
     if (message != null) {
@@ -96,13 +97,32 @@ final class FrameWriter {
   private void seal() {
     if (open != null) {
       ByteBuf buffer = giveUp(open);
-      addPart(buffer, sealedMemory, buffer.capacity());
+      addPart(buffer, buffer.capacity());
     }
   }
 
-  private void addPart(Object content, Account account, long bytes) {
-    account.add(bytes);
-    sealed.add(new Part(content, account, bytes));
+  private void addPart(Object content, long bytes) {
+    sealedMemory.add(bytes);
+    sealed.add(new Part(content, () -> sealedMemory.add(-bytes)));
+  }
+
+  private void addChunks(byte[] message) {
+    Chunks chunks = new Chunks(message, CHUNK_BYTES, this::chunkTaken);
+    long bytes = MemoryBudget.heapBytesOf(message.length);
+    if (bytes <= budget.longMessageBytes()) {
+      addPart(chunks, bytes);
+      return;
+    }
+    longMessages.add(message);
+    longBytes += bytes;
+    budget.outgoing().hold(message);
+    sealed.add(new Part(chunks, () -> releaseLong(message)));
+  }
+
+  private void releaseLong(byte[] message) {
+    longMessages.remove(message);
+    longBytes -= MemoryBudget.heapBytesOf(message.length);
+    budget.outgoing().release(message);
   }
 
   private ByteBuf giveUp(ByteBuf buffer) {
@@ -180,10 +200,9 @@ final class FrameWriter {
     }
     stall.watch();
     for (Part part : parts) {
-      Account account = part.account();
-      long bytes = part.bytes();
+      Runnable release = part.release();
       long sentBytes = part.content() instanceof ByteBuf buffer ? buffer.readableBytes() : 0;
-      channel.write(part.content()).addListener(future -> written(account, bytes, sentBytes));
+      channel.write(part.content()).addListener(future -> written(release, sentBytes));
     }
     channel.flush();
   }
@@ -193,11 +212,11 @@ final class FrameWriter {
     stall.moved(CHUNK_BYTES);
   }
 
-  private synchronized void written(Account account, long chargedBytes, long sentBytes) {
+  private synchronized void written(Runnable release, long sentBytes) {
     if (closed) {
       return;
     }
-    account.add(-chargedBytes);
+    release.run();
     movedOn = true;
     stall.moved(sentBytes);
     if (--partsUnderWay == 0) {
@@ -215,7 +234,7 @@ final class FrameWriter {
 
   /** The memory of what the socket has not yet taken. */
   synchronized long unsentBytes() {
-    return sealedMemory.bytes() + longMemory.bytes() + (open == null ? 0 : open.readableBytes());
+    return sealedMemory.bytes() + longBytes + (open == null ? 0 : open.readableBytes());
   }
 
   /** Runs a task on the event loop once the socket has taken all that was written. */
@@ -232,7 +251,7 @@ final class FrameWriter {
 
   private synchronized boolean isInOthersWay() {
     return (sealedMemory.bytes() > KEPT_BUFFER_BYTES && budget.isWanted(Use.OUTBOUND))
-        || (longMemory.bytes() > 0 && budget.isWanted(Use.LONG_MESSAGES));
+        || (longBytes > 0 && budget.isWanted(Use.LONG_MESSAGES));
   }
 
   /** Whether the socket has taken anything since this was last asked. */
@@ -249,7 +268,7 @@ final class FrameWriter {
     sealed.clear();
     onDrained.clear();
     sealedMemory.set(0);
-    longMemory.set(0);
+    List.copyOf(longMessages).forEach(this::releaseLong);
     stall.stop();
   }
 }

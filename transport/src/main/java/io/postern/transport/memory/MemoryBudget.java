@@ -33,6 +33,7 @@ public final class MemoryBudget {
   private final long poolBytes;
   private final long headroomBytes;
   private final Map<Use, Share> shares = new EnumMap<>(Use.class);
+  private final OutgoingMessages outgoing = new OutgoingMessages(this);
 
   /** The sum of what the uses have taken beyond their reserves. */
   private final AtomicLong pooled = new AtomicLong();
@@ -110,14 +111,20 @@ public final class MemoryBudget {
     return (int) Math.min(MEGABYTE / 2, totalBytes / 64);
   }
 
-  /** The longest message that is taken at all. It leaves a third of the pool to all the others. */
+  /**
+   * The longest message that is taken at all. It leaves a quarter of the pool to all the others.
+   */
   public long longestMessageBytes() {
-    return poolBytes / 3 * 2;
+    return poolBytes / 4 * 3;
   }
 
   /** The use for a buffer of this size: the given one, unless it is for a long message. */
   public Use useFor(Use usual, long bytes) {
     return bytes > longMessageBytes() ? Use.LONG_MESSAGES : usual;
+  }
+
+  public OutgoingMessages outgoing() {
+    return outgoing;
   }
 
   public Account account(Use use) {
@@ -139,6 +146,11 @@ public final class MemoryBudget {
 
   public long limitBytes(Use use) {
     return share(use).limit;
+  }
+
+  /** All that is not in use at this moment, reserves included. Only a passing copy may take it. */
+  public long unusedBytes() {
+    return totalBytes - shares.values().stream().mapToLong(share -> share.used.get()).sum();
   }
 
   /** What is left of the shared pool. It is negative while the headroom is in use. */
