@@ -40,6 +40,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 
@@ -110,9 +111,10 @@ final class Application implements Link.Listener {
     if (unit == null && choice < 15) {
       sendAlone();
     } else if (choice < 25) {
-      boolean burst = node.hardware.isCramped() && random.nextInt(20) == 0;
-      for (int left = burst ? 15 : 1; left > 0; left--) {
-        tell(new Send(1, 0, ++sequence, true, compose(open()).encode()));
+      if (node.hardware.isCramped() && random.nextInt(15) == 0) {
+        sendBurst();
+      } else {
+        sendInTransaction(compose(open()));
       }
     } else if (choice < 70 && !prefetched.isEmpty() && !neglectsQueue) {
       take();
@@ -146,6 +148,19 @@ final class Application implements Link.Listener {
     return draft;
   }
 
+  private void sendInTransaction(Draft draft) {
+    tell(new Send(1, 0, ++sequence, true, draft.encode()));
+  }
+
+  private void sendBurst() {
+    int mostBytes = random.nextBoolean() ? 100 : 6000;
+    for (int left = random.nextInt(60); left >= 0; left--) {
+      Draft draft = compose(open());
+      draft.bodyBytes = random.nextInt(mostBytes);
+      sendInTransaction(draft);
+    }
+  }
+
   private void sendAlone() {
     unanswered = new Send(1, 1, ++sequence, false, compose(open()).encode());
     unit.state = State.IN_DOUBT;
@@ -169,9 +184,9 @@ final class Application implements Link.Listener {
     if (answer instanceof Refused refused && node.hardware.isCramped() && !unit.sent.isEmpty()) {
       assertThat(refused.reason())
           .isIn(Reason.Q_SPACE_NOT_AVAILABLE, Reason.BACKED_OUT, Reason.CALL_INTERRUPTED);
-      String lack = refused.text().contains("The disk") ? "disk" : "heap";
-      node.world.count(
-          refused.reason() == Reason.CALL_INTERRUPTED ? "refusal repeated" : "refused for " + lack);
+      Stream.of("heap", "disk")
+          .filter(lack -> refused.text().contains("The " + lack))
+          .forEach(lack -> node.world.count("refused for " + lack));
       return false;
     }
     assertThat(answer).as("the answer to the %s", unit).isInstanceOf(Done.class);

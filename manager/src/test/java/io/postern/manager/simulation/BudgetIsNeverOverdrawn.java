@@ -4,21 +4,49 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.Use;
 
 /**
- * Part of guarantee 9. The shared pool can be overdrawn, by work that cannot be refused, but only
- * into the headroom and idle reserves: all the uses together stay within the budget. The one slack
- * beyond that is a long message, which is read even with no room, so that it can be consumed.
+ * Part of guarantee 9. What clients put in can overdraw the shared pool only by the headroom, so
+ * the reserves stay free for draining. No link takes more than its window. All the uses together
+ * stay within the budget and a stated slack.
  */
 final class BudgetIsNeverOverdrawn extends Invariant {
+  /**
+   * So that consumers can drain, one long message is read even with no room, and one that asks for
+   * a report is delivered. That one stays in the cache, and is charged twice more for its report.
+   */
+  private static final int SLACK_BYTES = 4 * Workload.LONGEST_BODY_BYTES;
+
+  /** For the short frames that are written whatever the window. */
+  private static final int ANSWER_BYTES = 16 * 1024;
+
   @Override
   void stepped(Node node) {
-    MemoryBudget budget = node.budget();
-    long usedBytes = 0;
+    checkAdmitted(node.budget());
+    checkWindows(node);
+    checkTotal(node.budget());
+  }
+
+  private void checkAdmitted(MemoryBudget budget) {
+    long bytes = budget.usedBytes(Use.STORED) + budget.usedBytes(Use.TRANSACTIONS);
+    long mostBytes =
+        budget.poolBytes() + budget.headroomBytes() + budget.reserveBytes(Use.TRANSACTIONS);
+    require(bytes <= mostBytes, bytes, "bytes have been admitted");
+  }
+
+  /** A link gets a quarter of the room for output, or else one message, whatever its credit. */
+  private void checkWindows(Node node) {
+    long mostBytes = node.budget().limitBytes(Use.LONG_MESSAGES) / 4 + ANSWER_BYTES;
+    for (Wire wire : node.world.wires) {
+      long bytes = wire.far.unsentBytes();
+      require(bytes <= mostBytes, bytes, "bytes wait for one socket");
+    }
+  }
+
+  private void checkTotal(MemoryBudget budget) {
+    long bytes = 0;
     for (Use use : Use.values()) {
       require(budget.usedBytes(use) >= 0, use, "has released more than it charged");
-      usedBytes += budget.usedBytes(use);
+      bytes += budget.usedBytes(use);
     }
-    if (usedBytes > budget.totalBytes() + Workload.LONGEST_BODY_BYTES) {
-      require(false, node.memoryInUse(), "is more than " + budget.totalBytes());
-    }
+    require(bytes <= budget.totalBytes() + SLACK_BYTES, bytes, "bytes are in use");
   }
 }

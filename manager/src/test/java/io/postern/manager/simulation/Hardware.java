@@ -25,7 +25,7 @@ record Hardware(long budgetBytes, long diskBytes, long syncNs, boolean mapsFiles
   static Hardware cramped(long seed) {
     Random random = new Random(seed);
     return new Hardware(
-        445_000 + random.nextInt(80_000),
+        435_000 + random.nextInt(70_000),
         760_000 + random.nextInt(120_000),
         SYNC_NS[Math.floorMod(seed, SYNC_NS.length)],
         seed % 2 == 0,

@@ -24,7 +24,8 @@ class SimulationTest {
 
   /** The limits that runs on cramped hardware must reach, and the paths that they must take. */
   private static final String[] LIMITS = {
-    "refused for heap",
+    "browsed",
+    "reports cleared",
     "transaction doomed",
     "message skipped",
     "reading paused",
@@ -81,7 +82,7 @@ class SimulationTest {
   void givesBackAllItsMemoryAfterAnOverload() {
     assertThat(run(World.seed("leaks") + 3, 3, 8000, OVERLOAD_WITHOUT_CUTS, Hardware::cramped))
         .containsKeys(LIMITS)
-        .containsKey("refused for disk");
+        .containsKeys("refused for heap", "refused for disk");
   }
 
   @Test
@@ -91,7 +92,7 @@ class SimulationTest {
     assertThat(
             run(seed, Integer.getInteger("postern.runs", 12), 10_000, OVERLOAD, Hardware::cramped))
         .containsKeys(LIMITS)
-        .containsKeys("refused for disk", "prepare refused");
+        .containsKeys("refused for heap", "refused for disk", "prepare refused");
   }
 
   /** One seed need not reach every limit, so only the invariants can fail this. */

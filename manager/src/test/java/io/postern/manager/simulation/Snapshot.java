@@ -1,5 +1,6 @@
 package io.postern.manager.simulation;
 
+import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Slots;
 import io.postern.manager.transaction.PreparedBranch;
@@ -48,7 +49,11 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
     }
     Slots slots = core.queues().slots();
     for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
-      String place = core.queues().of(slot).name();
+      LocalQueue queue = core.queues().of(slot);
+      if (queue == null || queue.name().equals(Workload.REPORTS)) {
+        continue;
+      }
+      String place = queue.name();
       String key = History.key(place, Draft.numberOf(body(core, slot)));
       // What a prepared branch has taken can only come back as a backout.
       int count = core.queues().deliveryCount(slot) + (taken.contains(slot) ? 1 : 0);

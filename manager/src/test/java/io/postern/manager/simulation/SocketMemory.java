@@ -32,6 +32,16 @@ final class SocketMemory {
     return FRAME_BYTES + (frame.message() == null ? 0 : frame.message().size());
   }
 
+  /** A read ends with the frame that fills it. The rest of it comes even if reading is paused. */
+  int framesInOneRead(Collection<Frame> unread) {
+    int count = 0;
+    long roomBytes = socketBytes;
+    for (var frames = unread.iterator(); roomBytes > 0 && frames.hasNext(); count++) {
+      roomBytes -= bytesOf(frames.next());
+    }
+    return count;
+  }
+
   boolean hasRoomToRead(Frame frame) {
     long bytes = bytesOf(frame);
     return bytes <= SHORT_BYTES || budget.hasRoom(budget.useFor(Use.INBOUND, bytes), bytes);

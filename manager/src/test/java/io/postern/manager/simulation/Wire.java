@@ -129,8 +129,8 @@ final class Wire {
         last.closed(Reason.CONNECTION_BROKEN.because("The wire was cut"));
         return;
       }
-      int few = memory == null ? 1 : 1 + node.world.random.nextInt(8);
-      for (int left = inbound.size() > 100 ? inbound.size() : few;
+      int all = inbound.size() > 100 ? inbound.size() : 1;
+      for (int left = memory == null ? all : memory.framesInOneRead(inbound);
           left > 0 && !inbound.isEmpty();
           left--) {
         receive(inbound.remove());

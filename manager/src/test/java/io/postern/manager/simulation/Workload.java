@@ -16,6 +16,10 @@ final class Workload implements AutoCloseable {
   static final String SOLE = "SOLE";
   static final String BACKOUT = "BACKOUT";
   static final String IDLE = "IDLE";
+
+  /** Where reports go. Nobody reads it, and it is cleared now and then. */
+  static final String REPORTS = "REPORTS";
+
   static final List<String> SUBSCRIPTIONS = List.of("S1", "S2");
   static final int THRESHOLD = 2;
   static final int CACHE_BYTES = 1500;
@@ -33,6 +37,7 @@ final class Workload implements AutoCloseable {
   private Faults faults = Faults.NONE;
   private List<String> segmentsAtLastSync = List.of();
   private int restartsHeardOf;
+  private Browser browser;
 
   /**
    * How often things go wrong, each as one time in so many, or zero for never.
@@ -70,6 +75,7 @@ final class Workload implements AutoCloseable {
     node.define(ObjectType.QLOCAL, SOLE, "BOTHRESH=0", "RDLVDLY=10", "RDLVMAX=50");
     node.define(ObjectType.QLOCAL, BACKOUT, "BOTHRESH=0", "RDLVDLY=0");
     node.define(ObjectType.QLOCAL, IDLE);
+    node.define(ObjectType.QLOCAL, REPORTS);
     add(SHARED, "");
     add(SHARED, seed % 2 == 0 ? "even" : "JMSCorrelationID = 'c0'");
     add(SOLE, "");
@@ -114,6 +120,11 @@ final class Workload implements AutoCloseable {
     }
     draft.expiration = random.nextInt(10) == 0 ? nowMs + spanMs(random) : 0;
     draft.deliveryTime = random.nextInt(10) == 0 ? nowMs + random.nextInt(200) : 0;
+    if (node.hardware.isCramped() && random.nextInt(8) == 0) {
+      // Each quotes the whole message.
+      draft.with("JMS_IBM_Report_COD", 7 << 11).with("JMS_IBM_Report_Expiration", 7 << 21);
+      draft.replyTo = Address.queue(REPORTS);
+    }
     // A group that is pinned to the consumer with a selector must hold only what that selects.
     return to.name().equals(SHARED) && random.nextInt(3) == 0
         ? draft.with(PropertyNames.GROUP_ID, "g" + number % 4)
@@ -131,7 +142,8 @@ final class Workload implements AutoCloseable {
       step();
       world.nowMs += oneIn(20) ? random.nextInt(10) : 0;
       if (step % 1000 == 0) {
-        clients.forEach(client -> client.stall(false));
+        endStalls();
+        clearReports();
         world.settle();
         history.invariants.forEach(invariant -> invariant.rested(node));
       }
@@ -154,6 +166,9 @@ final class Workload implements AutoCloseable {
       Application client = anyClient();
       client.stall(oneIn(4));
       client.neglectsQueue = oneIn(2);
+    } else if (oneIn(3 * faults.slowClient())) {
+      endBrowsing();
+      browser = new Browser(node, history, oneIn(2));
     } else if (oneIn(4) || !world.step()) {
       anyClient().act(false);
     }
@@ -163,13 +178,34 @@ final class Workload implements AutoCloseable {
     if (node.restarts > restartsHeardOf) {
       // The history could not place a delivery that was read after the next run had repeated it.
       restartsHeardOf = node.restarts;
-      clients.forEach(client -> client.stall(false));
+      endStalls();
       clients.forEach(Application::catchUp);
       if (!node.services().log().journal().hasRoomFor(LONGEST_BODY_BYTES)) {
         world.count("restarted on a full disk");
       }
     }
     history.invariants.forEach(invariant -> invariant.stepped(node));
+  }
+
+  /** A real link closes a stalled socket that holds memory for which others wait. */
+  private void endStalls() {
+    clients.forEach(client -> client.stall(false));
+    endBrowsing();
+  }
+
+  private void endBrowsing() {
+    if (browser != null) {
+      browser.die();
+      browser = null;
+    }
+  }
+
+  private void clearReports() {
+    Catalog catalog = node.services().catalog();
+    if (node.depth(REPORTS) > 0) {
+      world.count("reports cleared");
+      node.runInCore(() -> catalog.clear(catalog.find(ObjectType.QLOCAL, REPORTS)));
+    }
   }
 
   private void stepWallClock(long ms) {
@@ -180,7 +216,7 @@ final class Workload implements AutoCloseable {
 
   /** First with the clock set back, which must hold up nothing but messages that are not due. */
   private void drain() {
-    clients.forEach(client -> client.stall(false));
+    endStalls();
     stepWallClock(-DAY_MS);
     consumeAll();
     history.invariants.forEach(invariant -> invariant.consumed(history, clients));
@@ -191,6 +227,8 @@ final class Workload implements AutoCloseable {
             .orElseThrow();
     stepWallClock(Math.max(0, lastDueMs - node.nowMs()));
     consumeAll();
+    clearReports();
+    world.settle();
     history.invariants.forEach(invariant -> invariant.drained(history, node));
     inspect();
     world.tally.put("bodies read back", node.reads);
@@ -215,7 +253,7 @@ final class Workload implements AutoCloseable {
     world.settle();
     Program program = new Program(node);
     SUBSCRIPTIONS.forEach(program::unsubscribe);
-    Stream.of(SHARED, SOLE, BACKOUT).forEach(this::delete);
+    Stream.of(SHARED, SOLE, BACKOUT, REPORTS).forEach(this::delete);
     program.send(longest).leave();
     delete(IDLE);
     world.pass(1000);
