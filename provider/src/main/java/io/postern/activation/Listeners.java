@@ -15,8 +15,8 @@ public final class Listeners implements TriggerMonitor.Starter {
   private final Source source;
   private final Limits limits;
   private final String selector;
-  private final Map<String, Activation> byQueue = new ConcurrentHashMap<>();
-  private final Set<Activation> running = ConcurrentHashMap.newKeySet();
+  private final Map<String, ListenerPool> byQueue = new ConcurrentHashMap<>();
+  private final Set<ListenerPool> running = ConcurrentHashMap.newKeySet();
   private volatile boolean stopped;
 
   /** Finds what makes the listeners of a trigger. */
@@ -68,7 +68,7 @@ public final class Listeners implements TriggerMonitor.Starter {
 
   @Override
   public void run(Trigger trigger, Executor threads) throws Exception {
-    Activation fresh = new Activation(trigger, source.find(trigger), limits, selector, threads);
+    ListenerPool fresh = new ListenerPool(trigger, source.find(trigger), limits, selector, threads);
     // With TRIGTYPE(EVERY) more triggers come, for messages that the same listeners will take.
     if (byQueue.merge(trigger.queue(), fresh, (old, next) -> old.isLive() ? old : next) != fresh) {
       return;
@@ -88,6 +88,6 @@ public final class Listeners implements TriggerMonitor.Starter {
   @Override
   public void stop() {
     stopped = true;
-    running.forEach(Activation::stop);
+    running.forEach(ListenerPool::stop);
   }
 }

@@ -36,7 +36,7 @@ public final class Rejects {
   /** Moves a received message to its queue's BOQNAME, or failing that to the dead-letter queue. */
   public void backOut(Message message, int reason, String text) throws JMSException {
     DisposalQueues queues = inquire();
-    mark(message, reason, text, Address.queue(queue).toString());
+    addDeadLetterProperties(message, reason, text, Address.queue(queue).toString());
     if (!queues.backoutQueue().isEmpty()) {
       try {
         send(message, queues.backoutQueue());
@@ -51,7 +51,7 @@ public final class Rejects {
   /** Moves a message that is of no use at a destination to the dead-letter queue. */
   public void deadLetter(Message message, int reason, String text, String destination)
       throws JMSException {
-    mark(message, reason, text, destination);
+    addDeadLetterProperties(message, reason, text, destination);
     sendDeadLetter(message, inquire());
   }
 
@@ -76,8 +76,8 @@ public final class Rejects {
     }
   }
 
-  private static void mark(Message message, int reason, String text, String destination)
-      throws JMSException {
+  private static void addDeadLetterProperties(
+      Message message, int reason, String text, String destination) throws JMSException {
     Map<String, @Nullable Object> properties = new LinkedHashMap<>();
     for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
       String name = (String) names.nextElement();

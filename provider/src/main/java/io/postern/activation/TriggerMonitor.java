@@ -53,12 +53,12 @@ public final class TriggerMonitor implements AutoCloseable {
   private final Queue queue;
   private final String selector;
   private final Starter starter;
-  private final Semaphore places;
+  private final Semaphore permits;
   private final ExecutorService threads;
   private final Thread reader = new Thread(this::read, "postern-trigger-monitor");
   private final CountDownLatch closing = new CountDownLatch(1);
   private volatile JmsConnection connection;
-  private volatile @Nullable Session anchor;
+  private volatile @Nullable Session keepOpenSession;
   private volatile @Nullable MessageConsumer waiting;
   private volatile @Nullable JMSException failure;
 
@@ -83,7 +83,7 @@ public final class TriggerMonitor implements AutoCloseable {
     this.queue = new PosternQueue(queue);
     this.selector = selector + " OR " + FORGED;
     this.starter = starter;
-    places = new Semaphore(limit);
+    permits = new Semaphore(limit);
     threads =
         new ThreadPoolExecutor(
             0,
@@ -109,7 +109,7 @@ public final class TriggerMonitor implements AutoCloseable {
     }
     TriggerMonitor monitor = new TriggerMonitor(factory, queue, selector, limit, starter);
     try {
-      monitor.anchor = monitor.openAnchor();
+      monitor.keepOpenSession = monitor.openKeepOpenSession();
     } catch (JMSException e) {
       monitor.connection.close();
       throw e;
@@ -144,7 +144,7 @@ public final class TriggerMonitor implements AutoCloseable {
    * Holds the queue open between triggers. Otherwise the queue manager would take each new reader
    * for a new monitor, and cut short its back-off.
    */
-  private Session openAnchor() throws JMSException {
+  private Session openKeepOpenSession() throws JMSException {
     connection.start();
     Session session = connection.createSession();
     try {
@@ -157,30 +157,30 @@ public final class TriggerMonitor implements AutoCloseable {
   }
 
   private void read() {
-    String lastTrouble = "";
+    String lastError = "";
     while (!isClosing()) {
       try {
-        if (!lastTrouble.isEmpty()) {
+        if (!lastError.isEmpty()) {
           recover();
-          lastTrouble = "";
+          lastError = "";
         }
         takeNext();
       } catch (JMSException e) {
-        if (isClosing() || endsWith(e)) {
+        if (isClosing() || stopIfFatal(e)) {
           return;
         }
-        String trouble = String.valueOf(e.getMessage());
-        if (!trouble.equals(lastTrouble)) {
-          LOG.warn("Cannot read triggers from {}, and will keep trying: {}", queue, trouble);
+        String error = String.valueOf(e.getMessage());
+        if (!error.equals(lastError)) {
+          LOG.warn("Cannot read triggers from {}, and will keep trying: {}", queue, error);
         }
-        lastTrouble = trouble;
+        lastError = error;
         pause();
       }
     }
   }
 
   /** A connection that may not reconnect, such as an in-VM one, takes the monitor with it. */
-  private boolean endsWith(JMSException error) {
+  private boolean stopIfFatal(JMSException error) {
     if (connection.client().isAlive() || connection.client().settings().reconnectMs() > 0) {
       return false;
     }
@@ -199,33 +199,33 @@ public final class TriggerMonitor implements AutoCloseable {
         connection.close();
       }
     }
-    Session old = anchor;
-    anchor = openAnchor();
+    Session old = keepOpenSession;
+    keepOpenSession = openKeepOpenSession();
     if (old != null) {
       old.close();
     }
   }
 
   private void takeNext() throws JMSException {
-    JmsConnection through = connection;
-    places.acquireUninterruptibly();
+    JmsConnection current = connection;
+    permits.acquireUninterruptibly();
     Session session = null;
     boolean handedOver = false;
     try {
-      Session own = through.createSession(Session.SESSION_TRANSACTED);
+      Session own = current.createSession(Session.SESSION_TRANSACTED);
       session = own;
       MessageConsumer consumer = own.createConsumer(queue, selector);
       waiting = consumer;
       Message message = isClosing() ? null : consumer.receive();
       if (message != null) {
-        threads.execute(() -> serve(through, own, message));
+        threads.execute(() -> serve(current, own, message));
         handedOver = true;
       }
     } catch (RejectedExecutionException closed) {
       LOG.debug("A trigger goes back to {}, whose monitor has closed", queue, closed);
     } finally {
       if (!handedOver) {
-        places.release();
+        permits.release();
         if (session != null) {
           session.close();
         }
@@ -233,15 +233,15 @@ public final class TriggerMonitor implements AutoCloseable {
     }
   }
 
-  private void serve(JmsConnection through, Session session, Message message) {
+  private void serve(JmsConnection current, Session session, Message message) {
     try (session) {
       // The provider reads this property from the descriptor, whatever the sender set.
       if (TriggerMessage.MANAGER_USER.equals(message.getStringProperty(USER))) {
-        run(new Trigger(through, message));
+        run(new Trigger(current, message));
       } else {
         String text = "It is not a trigger message from the queue manager, so it started nothing";
         LOG.warn("The {} on {} is forged, and starts nothing", message, queue);
-        new Rejects(through, session, queue.getQueueName())
+        new Rejects(current, session, queue.getQueueName())
             .deadLetter(message, BAD_TRIGGER_MESSAGE, text, queue.toString());
       }
       session.commit();
@@ -250,7 +250,7 @@ public final class TriggerMonitor implements AutoCloseable {
         LOG.warn("The {} on {} may come again: {}", message, queue, e.getMessage());
       }
     } finally {
-      places.release();
+      permits.release();
     }
   }
 
@@ -289,7 +289,7 @@ public final class TriggerMonitor implements AutoCloseable {
   @Override
   public void close() {
     closing.countDown();
-    places.release();
+    permits.release();
     try (Connection last = connection) {
       MessageConsumer consumer = waiting;
       if (consumer != null) {

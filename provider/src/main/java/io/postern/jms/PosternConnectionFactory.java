@@ -1,12 +1,12 @@
 package io.postern.jms;
 
-import io.postern.jms.client.Client;
-import io.postern.jms.client.Settings;
+import io.postern.jms.client.ClientConnection;
+import io.postern.jms.client.ConnectionSettings;
 import io.postern.jms.context.JmsContext;
 import io.postern.jms.message.AllowedClasses;
-import io.postern.jms.session.Domain;
 import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.JmsSession;
+import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.session.Unchecked;
 import io.postern.transport.link.Url;
 import jakarta.jms.Connection;
@@ -53,7 +53,7 @@ public class PosternConnectionFactory
   }
 
   private static String checked(String url) {
-    AllowedClasses.of(Settings.of(url, Map.of()).allowedClasses());
+    AllowedClasses.of(ConnectionSettings.of(url, Map.of()).allowedClasses());
     return url;
   }
 
@@ -124,13 +124,14 @@ public class PosternConnectionFactory
   }
 
   /** Connects as a user, or with null as the factory's own. */
-  final Client connect(@Nullable String user, @Nullable String password) throws JMSException {
+  final ClientConnection connect(@Nullable String user, @Nullable String password)
+      throws JMSException {
     Map<String, String> overrides = new HashMap<>(properties);
     if (user != null) {
       overrides.put("user", user);
       overrides.put("password", Objects.requireNonNullElse(password, ""));
     }
-    return Client.connect(Settings.of(url, overrides));
+    return ClientConnection.connect(ConnectionSettings.of(url, overrides));
   }
 
   @Override
@@ -141,7 +142,7 @@ public class PosternConnectionFactory
   @Override
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return new JmsConnection(connect(user, password), Domain.BOTH);
+    return new JmsConnection(connect(user, password), MessagingDomain.BOTH);
   }
 
   @Override
@@ -152,7 +153,7 @@ public class PosternConnectionFactory
   @Override
   public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return new JmsConnection(connect(user, password), Domain.QUEUES);
+    return new JmsConnection(connect(user, password), MessagingDomain.QUEUES);
   }
 
   @Override
@@ -163,7 +164,7 @@ public class PosternConnectionFactory
   @Override
   public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return new JmsConnection(connect(user, password), Domain.TOPICS);
+    return new JmsConnection(connect(user, password), MessagingDomain.TOPICS);
   }
 
   @Override
@@ -184,9 +185,10 @@ public class PosternConnectionFactory
   @Override
   public JMSContext createContext(
       @Nullable String user, @Nullable String password, int sessionMode) {
-    Unchecked.run(() -> JmsSession.settlementOf(sessionMode));
+    Unchecked.run(() -> JmsSession.ackModeOf(sessionMode));
     return new JmsContext(
-        Unchecked.get(() -> new JmsConnection(connect(user, password), Domain.BOTH)), sessionMode);
+        Unchecked.get(() -> new JmsConnection(connect(user, password), MessagingDomain.BOTH)),
+        sessionMode);
   }
 
   /**

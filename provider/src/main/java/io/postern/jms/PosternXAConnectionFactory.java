@@ -1,6 +1,6 @@
 package io.postern.jms;
 
-import io.postern.jms.session.Domain;
+import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.session.Unchecked;
 import io.postern.jms.xa.XaConnection;
 import io.postern.jms.xa.XaContext;
@@ -38,7 +38,7 @@ public class PosternXAConnectionFactory extends PosternConnectionFactory
   @Override
   public XAConnection createXAConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return new XaConnection(connect(user, password), Domain.BOTH);
+    return new XaConnection(connect(user, password), MessagingDomain.BOTH);
   }
 
   @Override
@@ -49,7 +49,7 @@ public class PosternXAConnectionFactory extends PosternConnectionFactory
   @Override
   public XAQueueConnection createXAQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return new XaConnection(connect(user, password), Domain.QUEUES);
+    return new XaConnection(connect(user, password), MessagingDomain.QUEUES);
   }
 
   @Override
@@ -60,7 +60,7 @@ public class PosternXAConnectionFactory extends PosternConnectionFactory
   @Override
   public XATopicConnection createXATopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return new XaConnection(connect(user, password), Domain.TOPICS);
+    return new XaConnection(connect(user, password), MessagingDomain.TOPICS);
   }
 
   @Override
@@ -71,6 +71,6 @@ public class PosternXAConnectionFactory extends PosternConnectionFactory
   @Override
   public XAJMSContext createXAContext(@Nullable String user, @Nullable String password) {
     return new XaContext(
-        Unchecked.get(() -> new XaConnection(connect(user, password), Domain.BOTH)));
+        Unchecked.get(() -> new XaConnection(connect(user, password), MessagingDomain.BOTH)));
   }
 }

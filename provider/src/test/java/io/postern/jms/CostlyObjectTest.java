@@ -59,11 +59,11 @@ class CostlyObjectTest {
     try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
       out.writeObject(nested(22, HashSet::new));
     }
-    AllowedClasses.Guard guard = AllowedClasses.only("x", "java.**").guard(bytes.size());
+    AllowedClasses.BodyFilter guard = AllowedClasses.only("x", "java.**").newFilter(bytes.size());
     ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray()));
     in.setObjectInputFilter(guard);
     assertThatThrownBy(in::readObject).isInstanceOf(InvalidClassException.class);
-    assertThat(guard.objection()).contains("too long");
+    assertThat(guard.rejection()).contains("too long");
   }
 
   @Test

@@ -4,10 +4,10 @@ import static io.postern.jms.Fixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.postern.jms.client.Client;
+import io.postern.jms.client.AckMode;
+import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.client.Settings;
-import io.postern.jms.client.Settlement;
+import io.postern.jms.client.ConnectionSettings;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -274,8 +274,9 @@ class MessagesTest {
   void aDamagedBodyIsAFormatError() throws JMSException {
     Random random = new Random(7);
     Connection connection = qm.connect();
-    Client client = Client.connect(Settings.of(qm.manager.url(), Map.of()));
-    ClientSession raw = client.openSession(Settlement.EACH);
+    ClientConnection client =
+        ClientConnection.connect(ConnectionSettings.of(qm.manager.url(), Map.of()));
+    ClientSession raw = client.openSession(AckMode.AUTO);
     MessageConsumer consumer = connection.createSession().createConsumer(qm.queue);
     Address address = Address.queue(qm.queue.getQueueName());
     int refused = 0;
@@ -286,7 +287,8 @@ class MessagesTest {
         body[at] = (byte) (random.nextInt(14) - 1);
       }
       Descriptor descriptor = Descriptor.of(raw.nextMessageId(), type, false, 0, address);
-      raw.outbox().send(Envelope.encode(descriptor, Map.of(), ByteBuffer.wrap(body)), null, true);
+      raw.sendWindow()
+          .send(Envelope.encode(descriptor, Map.of(), ByteBuffer.wrap(body)), null, true);
       Message got = next(consumer);
       try {
         if (got instanceof StreamMessage stream) {

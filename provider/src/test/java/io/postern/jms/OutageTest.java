@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.postern.jms.client.Settings;
+import io.postern.jms.client.ConnectionSettings;
 import io.postern.manager.QueueManager;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame;
@@ -77,8 +77,8 @@ class OutageTest {
 
   @Test
   void reconnectionHasNoLimitByDefault() {
-    Settings settings = Settings.of("tcp://host", Map.of());
-    assertThat(settings.reconnectMs()).isEqualTo(Settings.NO_LIMIT);
+    ConnectionSettings settings = ConnectionSettings.of("tcp://host", Map.of());
+    assertThat(settings.reconnectMs()).isEqualTo(ConnectionSettings.NO_LIMIT);
     assertThat(settings.callTimeoutMs()).isEqualTo(30_000);
   }
 

@@ -1,7 +1,7 @@
 package io.postern.ra;
 
-import io.postern.jms.client.Client;
-import io.postern.jms.session.Domain;
+import io.postern.jms.client.ClientConnection;
+import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.xa.XaConnection;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -132,7 +132,8 @@ final class Activation {
     String subscription = subscriptionName();
     List<MessageEndpoint> created = new ArrayList<>();
     try (XaConnection connection =
-        new XaConnection(Client.connect(spec.target(defaults).settings()), Domain.BOTH)) {
+        new XaConnection(
+            ClientConnection.connect(spec.target(defaults).settings()), MessagingDomain.BOTH)) {
       connection.setExceptionListener(end::complete);
       for (int i = 0; i < spec.getConcurrency(); i++) {
         Session session =

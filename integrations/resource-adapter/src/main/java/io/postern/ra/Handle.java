@@ -103,7 +103,7 @@ final class Handle implements InvocationHandler {
     } catch (JMSException e) {
       throw List.of(method.getExceptionTypes()).contains(JMSException.class)
           ? e
-          : Unchecked.twin(e);
+          : Unchecked.toRuntime(e);
     } catch (InvocationTargetException e) {
       throw e.getCause();
     }
@@ -206,7 +206,7 @@ final class Handle implements InvocationHandler {
 
   private Object stillOn(PooledConnection maker, Object producer) {
     if (loan.lender() != maker) {
-      throw Unchecked.twin(
+      throw Unchecked.toRuntime(
           new IllegalStateException("The server has moved this context. Make a new producer"));
     }
     return producer;

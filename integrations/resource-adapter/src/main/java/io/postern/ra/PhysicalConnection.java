@@ -1,7 +1,7 @@
 package io.postern.ra;
 
-import io.postern.jms.client.Client;
-import io.postern.jms.session.Domain;
+import io.postern.jms.client.ClientConnection;
+import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.xa.XaConnection;
 import jakarta.jms.JMSException;
 import jakarta.jms.XASession;
@@ -11,13 +11,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A connection to the queue manager with one XA session. */
-record PhysicalConnection(Client client, XaConnection connection, XASession session) {
+record PhysicalConnection(ClientConnection client, XaConnection connection, XASession session) {
   private static final Logger LOG = LoggerFactory.getLogger(PhysicalConnection.class);
 
   static PhysicalConnection open(Target target) throws ResourceException {
     try {
-      Client client = Client.connect(target.settings());
-      XaConnection connection = new XaConnection(client, Domain.BOTH);
+      ClientConnection client = ClientConnection.connect(target.settings());
+      XaConnection connection = new XaConnection(client, MessagingDomain.BOTH);
       try {
         return new PhysicalConnection(client, connection, connection.createXASession());
       } catch (JMSException e) {

@@ -102,7 +102,7 @@ public final class PooledConnectionFactory
   @Override
   public JMSContext createContext(
       @Nullable String user, @Nullable String password, int sessionMode) {
-    Unchecked.run(() -> JmsSession.settlementOf(sessionMode));
+    Unchecked.run(() -> JmsSession.ackModeOf(sessionMode));
     return Unchecked.get(() -> Loan.of(allocate(user, password)).context());
   }
 

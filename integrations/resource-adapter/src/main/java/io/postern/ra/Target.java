@@ -1,6 +1,6 @@
 package io.postern.ra;
 
-import io.postern.jms.client.Settings;
+import io.postern.jms.client.ConnectionSettings;
 import jakarta.resource.spi.InvalidPropertyException;
 import java.util.HashMap;
 import java.util.Map;
@@ -39,7 +39,7 @@ record Target(Map<String, String> values) {
     return with(Map.of(CLIENT_ID, ""));
   }
 
-  Settings settings() throws InvalidPropertyException {
+  ConnectionSettings settings() throws InvalidPropertyException {
     Map<String, String> options = new HashMap<>(values);
     String url = options.remove(URL);
     if (url == null) {
@@ -47,7 +47,7 @@ record Target(Map<String, String> values) {
           "Postern has no URL. Set the property url, or the system property " + URL_PROPERTY);
     }
     try {
-      return Settings.of(url, options);
+      return ConnectionSettings.of(url, options);
     } catch (IllegalArgumentException e) {
       throw new InvalidPropertyException(e.getMessage(), e);
     }

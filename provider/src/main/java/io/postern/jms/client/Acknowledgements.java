@@ -20,22 +20,22 @@ import org.slf4j.LoggerFactory;
  */
 final class Acknowledgements {
   private static final Logger LOG = LoggerFactory.getLogger(Acknowledgements.class);
-  private static final int LAZY_BATCH = 256;
-  private static final int LAZY_DELAY_MS = 20;
+  private static final int DUPS_OK_BATCH = 256;
+  private static final int DUPS_OK_DELAY_MS = 20;
 
   private final ClientSession session;
-  private final Client client;
-  private final List<Inbox> owing = new ArrayList<>();
-  private final Consumer<Request> onConfirmed = this::confirmed;
+  private final ClientConnection client;
+  private final List<ClientConsumer> unackedConsumers = new ArrayList<>();
+  private final Consumer<PendingRequest> onConfirmed = this::confirmed;
   private final Runnable sendScheduled = this::sendScheduled;
 
   /** Whether something is owed that no mark names: left by a closed consumer, or adopted. */
-  private boolean unmarked;
+  private boolean hasDetachedUnacked;
 
   private int count;
   private int unconfirmed;
   private boolean scheduled;
-  private int era;
+  private int epoch;
 
   Acknowledgements(ClientSession session) {
     this.session = session;
@@ -43,46 +43,46 @@ final class Acknowledgements {
   }
 
   /** Counts the lost links that took unacknowledged messages with them. */
-  int era() {
-    return era;
+  int epoch() {
+    return epoch;
   }
 
-  boolean areOwed() {
-    return unmarked || !owing.isEmpty();
+  boolean hasUnacked() {
+    return hasDetachedUnacked || !unackedConsumers.isEmpty();
   }
 
   /** Whether the next message must wait for an acknowledgement to reach the disk. */
-  boolean holdBack() {
+  boolean isAwaitingConfirm() {
     return unconfirmed > 0;
   }
 
   /** Notes a delivery as one to settle. Without an open consumer, it is the session's own. */
-  void owe(@Nullable Inbox inbox, Deliver delivery) {
-    if (inbox == null || !inbox.isAttachedAs(delivery.consumer())) {
-      unmarked = true;
+  void markUnacked(@Nullable ClientConsumer consumer, Deliver delivery) {
+    if (consumer == null || !consumer.isAttachedAs(delivery.consumer())) {
+      hasDetachedUnacked = true;
       return;
     }
-    if (inbox.owed == 0) {
-      owing.add(inbox);
+    if (consumer.lastUnackedTag == 0) {
+      unackedConsumers.add(consumer);
     }
-    inbox.owed = Math.max(inbox.owed, delivery.tag());
+    consumer.lastUnackedTag = Math.max(consumer.lastUnackedTag, delivery.tag());
   }
 
   /** Acknowledges a delivery that the application has consumed, as the session's mode asks. */
-  void consumed(@Nullable Inbox inbox, Deliver delivery) {
-    owe(inbox, delivery);
-    if (session.hand.barsAcknowledgement()) {
+  void consumed(@Nullable ClientConsumer consumer, Deliver delivery) {
+    markUnacked(consumer, delivery);
+    if (session.currentDelivery.blocksAck()) {
       return; // It is settled along with the message that is still in hand.
     }
-    if (session.settlement == Settlement.LAZY) {
-      if (++count >= LAZY_BATCH) {
+    if (session.ackMode == AckMode.DUPS_OK) {
+      if (++count >= DUPS_OK_BATCH) {
         send(NO_REQUEST);
       } else {
-        schedule(LAZY_DELAY_MS);
+        schedule(DUPS_OK_DELAY_MS);
       }
     } else if (delivery.durable()) {
       sendAwaited();
-    } else if (inbox == null || inbox.isEmpty()) {
+    } else if (consumer == null || consumer.isEmpty()) {
       send(NO_REQUEST);
     } else {
       // The loop sends it as soon as it would flush a frame, and with it those that follow.
@@ -93,7 +93,7 @@ final class Acknowledgements {
   private void schedule(int delayMs) {
     if (!scheduled) {
       scheduled = true;
-      client.later(sendScheduled, delayMs);
+      client.schedule(sendScheduled, delayMs);
     }
   }
 
@@ -102,59 +102,59 @@ final class Acknowledgements {
     sendAutomatic();
   }
 
-  private void confirmed(Request request) {
+  private void confirmed(PendingRequest request) {
     if (request.answer() instanceof Refused refused) {
       LOG.warn("An acknowledgement was refused, so a message may come again: {}", refused.text());
     }
     unconfirmed--;
-    session.intake.released();
+    session.consumers.ackConfirmed();
   }
 
   /** Sends the automatic acknowledgements that are being put off, if any. */
   void sendAutomatic() {
-    if (session.settlement.isAutomatic() && areOwed() && !session.hand.barsAcknowledgement()) {
+    if (session.ackMode.isAutomatic() && hasUnacked() && !session.currentDelivery.blocksAck()) {
       send(NO_REQUEST);
     }
   }
 
   private void send(int request) {
-    client.write(new Settle(session.number, request, 0, Outcome.ACKNOWLEDGE, collect()));
+    client.write(new Settle(session.number, request, 0, Outcome.ACKNOWLEDGE, takeAckPositions()));
   }
 
   /** The marks for a frame that settles all that is owed. */
-  List<Mark> collect() {
-    Mark[] marks = new Mark[owing.size()];
-    for (int i = 0; i < marks.length; i++) {
-      Inbox inbox = owing.get(i);
-      marks[i] = new Mark(inbox.number(), inbox.owed);
-      inbox.owed = 0;
+  List<Mark> takeAckPositions() {
+    Mark[] positions = new Mark[unackedConsumers.size()];
+    for (int i = 0; i < positions.length; i++) {
+      ClientConsumer consumer = unackedConsumers.get(i);
+      positions[i] = new Mark(consumer.number(), consumer.lastUnackedTag);
+      consumer.lastUnackedTag = 0;
     }
-    owing.clear();
-    unmarked = false;
+    unackedConsumers.clear();
+    hasDetachedUnacked = false;
     count = 0;
-    return List.of(marks);
+    return List.of(positions);
   }
 
   /** A consumer is about to close, and to leave what it took with the session. */
-  void detaching(Inbox inbox) {
+  void detaching(ClientConsumer consumer) {
     sendAutomatic();
-    unmarked |= owing.remove(inbox);
-    inbox.owed = 0;
+    hasDetachedUnacked |= unackedConsumers.remove(consumer);
+    consumer.lastUnackedTag = 0;
   }
 
   /** Acknowledges all that is owed, and holds the next message back until that is on disk. */
-  Request sendAwaited() {
-    Request request = client.requests.open(onConfirmed);
+  PendingRequest sendAwaited() {
+    PendingRequest request = client.requests.open(onConfirmed);
     unconfirmed++;
     send(request.number);
     return request;
   }
 
-  void linkLost() {
-    if (areOwed() || unconfirmed > 0) {
-      era++;
+  void transportLost() {
+    if (hasUnacked() || unconfirmed > 0) {
+      epoch++;
     }
-    collect();
+    takeAckPositions();
     unconfirmed = 0;
   }
 }

@@ -7,28 +7,28 @@ import java.util.concurrent.TimeUnit;
 
 /** Limits how long one call waits for a link, from its first such wait. Its thread owns it. */
 final class CallTimeout {
-  private final Client client;
+  private final ClientConnection client;
   private boolean started;
   private long startNs;
-  private boolean mayHaveActed;
+  private boolean outcomeUnknown;
 
-  CallTimeout(Client client) {
+  CallTimeout(ClientConnection client) {
     this.client = client;
   }
 
   /** An attempt has left, and its answer was lost. */
   void outcomeUnknown() {
-    mayHaveActed = true;
+    outcomeUnknown = true;
   }
 
   /**
    * Parks, outside the monitor, or throws if the time is up.
    *
-   * @param linked whether the wait is for a queue manager that is there, which has no limit
+   * @param connected whether the wait is for a queue manager that is there, which has no limit
    */
-  void park(boolean linked) throws JMSException {
-    if (linked) {
-      client.monitor.parkInterruptibly(Parking.FOREVER);
+  void park(boolean connected) throws JMSException {
+    if (connected) {
+      client.lock.parkInterruptibly(Parking.FOREVER);
       return;
     }
     if (!started) {
@@ -38,16 +38,16 @@ final class CallTimeout {
     int limitMs = client.settings().callTimeoutMs();
     long leftNs = TimeUnit.MILLISECONDS.toNanos(limitMs) - (System.nanoTime() - startNs);
     if (leftNs <= 0) {
-      Reason reason = mayHaveActed ? Reason.CALL_INTERRUPTED : Reason.CONNECTION_BROKEN;
+      Reason reason = outcomeUnknown ? Reason.CALL_INTERRUPTED : Reason.CONNECTION_BROKEN;
       throw Errors.of(
           reason.because(
               "%s was not available for %s ms (option callTimeoutMs), and the call %s. The connection keeps trying, so try again later. %s"
                   .formatted(
                       client.settings(),
                       limitMs,
-                      mayHaveActed ? "may have taken effect" : "had no effect",
-                      client.lastObstacle())));
+                      outcomeUnknown ? "may have taken effect" : "had no effect",
+                      client.lastFailureText())));
     }
-    client.monitor.parkInterruptibly(leftNs);
+    client.lock.parkInterruptibly(leftNs);
   }
 }

@@ -30,50 +30,50 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClientSession {
 
-  final Client client;
+  final ClientConnection client;
   final int number;
-  final Outbox outbox;
+  final SendWindow sendWindow;
   final Acknowledgements acknowledgements;
-  final Intake intake;
-  final Hand hand;
-  final Association association = new Association(this);
-  Settlement settlement;
+  final SessionConsumers consumers;
+  final CurrentDelivery currentDelivery;
+  final XaAssociation association = new XaAssociation(this);
+  AckMode ackMode;
 
   /** Whether a lost link took part of the current transaction with it. */
-  boolean doomed;
+  boolean rollbackOnly;
 
   private final UUID key = UUID.randomUUID();
   private final AtomicLong messageCount = new AtomicLong();
-  private @Nullable Welcome servedBy;
+  private @Nullable Welcome lastWelcome;
   private boolean ready;
   private boolean closed;
 
   /** Counts the lost links, so that a timer can tell whether it is still for the present one. */
-  private int losses;
+  private int disconnects;
 
   /** Counts the times that it has resumed. */
   private int resumptions;
 
-  ClientSession(Client client, Settlement settlement) {
+  ClientSession(ClientConnection client, AckMode ackMode) {
     this.client = client;
-    this.settlement = settlement;
+    this.ackMode = ackMode;
     number = client.nextNumber();
-    outbox = new Outbox(this);
+    sendWindow = new SendWindow(this);
     acknowledgements = new Acknowledgements(this);
-    hand = new Hand(this);
-    intake = new Intake(this);
+    currentDelivery = new CurrentDelivery(this);
+    consumers = new SessionConsumers(this);
   }
 
-  public Outbox outbox() {
-    return outbox;
+  public SendWindow sendWindow() {
+    return sendWindow;
   }
 
-  public Intake intake() {
-    return intake;
+  public SessionConsumers consumers() {
+    return consumers;
   }
 
-  public Hand hand() {
-    return hand;
+  public CurrentDelivery currentDelivery() {
+    return currentDelivery;
   }
 
   public MessageId nextMessageId() {
@@ -81,37 +81,37 @@ public final class ClientSession {
   }
 
   public boolean isTransacted() {
-    return settlement == Settlement.TRANSACTED;
+    return ackMode == AckMode.TRANSACTED;
   }
 
-  public Association association() {
+  public XaAssociation association() {
     return association;
   }
 
   /** Commits, or throws to say that it did not or that nobody knows. */
   public void commit() throws JMSException {
-    Request request = null;
+    PendingRequest request = null;
 
-    synchronized (client.monitor) {
+    synchronized (client.lock) {
       checkOpen();
-      if (!doomed) {
+      if (!rollbackOnly) {
         if (!hasWork()) {
           client.checkAlive();
           return;
         }
-        List<Mark> taken = acknowledgements.collect();
-        outbox.endTransaction();
-        request = outbox.openCommit();
+        List<Mark> taken = acknowledgements.takeAckPositions();
+        sendWindow.endTransaction();
+        request = sendWindow.openCommit();
         client.write(new Settle(number, request.number, request.sequence, Outcome.COMMIT, taken));
       }
     }
     if (request == null) {
       rollback();
-      throw Errors.of(Outbox.rolledBack());
+      throw Errors.of(SendWindow.rolledBack());
     }
     if (client.await(request) instanceof Refused refusal) {
-      synchronized (client.monitor) {
-        intake.recallAll(); // So that what has come back is ahead of what was prefetched.
+      synchronized (client.lock) {
+        consumers.releaseAll(); // So that what has come back is ahead of what was prefetched.
       }
       client.flush(true);
       throw Errors.of(refusal.refusal());
@@ -120,26 +120,26 @@ public final class ClientSession {
 
   /** Drops transacted sends and has all that is unacknowledged delivered again, in order. */
   public void rollback() {
-    Request request;
-    synchronized (client.monitor) {
+    PendingRequest request;
+    synchronized (client.lock) {
       request = beginRollback();
     }
     client.await(request);
   }
 
   /** Null if there is nothing to roll back, as after a lost link, which has done so already. */
-  @Nullable Request beginRollback() {
-    doomed = false;
+  @Nullable PendingRequest beginRollback() {
+    rollbackOnly = false;
     acknowledgements.sendAutomatic();
-    hand.owe();
-    hand.oweAdopted();
+    currentDelivery.markUnacked();
+    currentDelivery.markAdoptedUnacked();
     if (closed || !hasWork()) {
       return null;
     }
-    List<Mark> taken = acknowledgements.collect();
-    intake.recallAll();
-    outbox.endTransaction();
-    Request request = client.requests.open();
+    List<Mark> taken = acknowledgements.takeAckPositions();
+    consumers.releaseAll();
+    sendWindow.endTransaction();
+    PendingRequest request = client.requests.open();
     client.write(new Settle(number, request.number, 0, Outcome.ROLLBACK, taken));
     return request;
   }
@@ -147,18 +147,18 @@ public final class ClientSession {
   /**
    * Acknowledges all that was handed over, and waits until that is on disk.
    *
-   * @param era what {@link Hand#era} was for the message that the application names
+   * @param epoch what {@link CurrentDelivery#epoch} was for the message that the application names
    */
-  public void acknowledge(int era) throws JMSException {
-    Request request;
-    synchronized (client.monitor) {
+  public void acknowledge(int epoch) throws JMSException {
+    PendingRequest request;
+    synchronized (client.lock) {
       checkOpen();
-      if (era != acknowledgements.era()) {
+      if (epoch != acknowledgements.epoch()) {
         throw new IllegalStateException(
             "The connection was lost before this acknowledgement, so the messages will come again",
             Integer.toString(Reason.CONNECTION_BROKEN.code()));
       }
-      if (!acknowledgements.areOwed()) {
+      if (!acknowledgements.hasUnacked()) {
         return;
       }
       request = acknowledgements.sendAwaited();
@@ -173,24 +173,25 @@ public final class ClientSession {
 
   /** Rolls back what is unsettled, and waits until the queue manager has dealt with every send. */
   public void close() {
-    Request request = null;
-    synchronized (client.monitor) {
+    PendingRequest request = null;
+    synchronized (client.lock) {
       if (closed) {
         return;
       }
-      intake.detachAll();
+      consumers.detachAll();
       if (ready) {
-        request = client.requests.open(asked -> outbox.confirmAll());
+        request = client.requests.open(answered -> sendWindow.confirmAll());
         client.write(new CloseSession(number, request.number));
       }
       closed = true;
       ready = false;
-      client.changes.raise();
+      client.changes.wakeAll();
     }
     client.await(request);
-    synchronized (client.monitor) {
+    synchronized (client.lock) {
       client.sessions.remove(this);
-      outbox.abandon(Reason.CONNECTION_BROKEN.because("The session was closed during an outage"));
+      sendWindow.abandon(
+          Reason.CONNECTION_BROKEN.because("The session was closed during an outage"));
     }
   }
 
@@ -202,7 +203,7 @@ public final class ClientSession {
   }
 
   private boolean hasWork() {
-    return outbox.hasTransactedSends() || acknowledgements.areOwed();
+    return sendWindow.hasTransactedSends() || acknowledgements.hasUnacked();
   }
 
   /** Whether frames may be written for it. */
@@ -211,22 +212,23 @@ public final class ClientSession {
   }
 
   /** Says whether it is ready; if it is not, enlists the thread to hear when it may be. */
-  boolean isReadyOrEnlists() throws JMSException {
+  boolean isReadyOrAddWaiter() throws JMSException {
     if (ready) {
       return true;
     }
     checkOpen();
     client.checkAlive();
-    client.changes.enlist();
+    client.changes.addWaiter();
     return false;
   }
 
   /** Waits for a link, runs an action under the monitor, and awaits the request it made. */
-  @Nullable ManagerFrame ask(CallTimeout timeout, Supplier<Request> action) throws JMSException {
-    Request request = null;
+  @Nullable ManagerFrame call(CallTimeout timeout, Supplier<PendingRequest> action)
+      throws JMSException {
+    PendingRequest request = null;
     while (request == null) {
-      synchronized (client.monitor) {
-        if (isReadyOrEnlists()) {
+      synchronized (client.lock) {
+        if (isReadyOrAddWaiter()) {
           request = action.get();
           continue;
         }
@@ -241,12 +243,12 @@ public final class ClientSession {
    *
    * @return null if it cannot be refused, which spares a round trip
    */
-  @Nullable Request open() {
+  @Nullable PendingRequest open() {
     if (client.sessions.size() > OpenSession.NEVER_REFUSED) {
       return writeOpen(why -> client.sessions.remove(this));
     }
-    client.writeQuietly(new OpenSession(number, NO_REQUEST, key));
-    servedBy = client.welcome();
+    client.writeUnflushed(new OpenSession(number, NO_REQUEST, key));
+    lastWelcome = client.welcome();
     ready = true;
     return null;
   }
@@ -258,13 +260,13 @@ public final class ClientSession {
     }
   }
 
-  private Request writeOpen(Consumer<Refusal> onRefusal) {
-    Request request =
+  private PendingRequest writeOpen(Consumer<Refusal> onRefusal) {
+    PendingRequest request =
         client.requests.open(
-            asked -> {
-              if (asked.answer() instanceof Refused refused) {
+            answered -> {
+              if (answered.answer() instanceof Refused refused) {
                 onRefusal.accept(refused.refusal());
-              } else if (asked.answer() instanceof Resumed resumed) {
+              } else if (answered.answer() instanceof Resumed resumed) {
                 resume(resumed);
               }
             });
@@ -278,12 +280,12 @@ public final class ClientSession {
       client.write(new CloseSession(number, NO_REQUEST));
     } else {
       Welcome now = client.welcome();
-      outbox.resume(resumed, Objects.requireNonNullElse(servedBy, now), now);
-      servedBy = now;
+      sendWindow.resume(resumed, Objects.requireNonNullElse(lastWelcome, now), now);
+      lastWelcome = now;
       resumptions++;
       ready = true;
-      intake.resume();
-      client.changes.raise();
+      consumers.resume();
+      client.changes.wakeAll();
     }
     client.flush(false);
   }
@@ -294,24 +296,24 @@ public final class ClientSession {
       return;
     }
     client.warnOfRetry("A session", why);
-    int lossesThen = losses;
-    client.later(
+    int disconnectsThen = disconnects;
+    client.schedule(
         () -> {
-          if (losses == lossesThen) {
+          if (disconnects == disconnectsThen) {
             reopen();
           }
         },
-        Client.RETRY_MS);
+        ClientConnection.RETRY_MS);
   }
 
   /** Ends the wait of the calls in flight, unless the session has resumed by then. */
   private void limitOutcomeWait() {
     int resumptionsThen = resumptions;
     int limitMs = client.settings().outcomeTimeoutMs();
-    client.later(
+    client.schedule(
         () -> {
           if (resumptions == resumptionsThen) {
-            outbox.abandon(
+            sendWindow.abandon(
                 Reason.CONNECTION_BROKEN.because(
                     "%s was not available for %s ms (four times the option callTimeoutMs)"
                         .formatted(client.settings(), limitMs)));
@@ -320,22 +322,22 @@ public final class ClientSession {
         limitMs);
   }
 
-  void linkLost() {
-    if (ready && client.isAlive() && outbox.hasInFlight()) {
+  void transportLost() {
+    if (ready && client.isAlive() && sendWindow.hasInFlight()) {
       limitOutcomeWait();
     }
-    losses++;
+    disconnects++;
     ready = false;
-    doomed |= association.isInBranch() || (isTransacted() && hasWork());
-    outbox.linkLost();
-    acknowledgements.linkLost();
-    hand.linkLost();
-    intake.linkLost();
+    rollbackOnly |= association.isInBranch() || (isTransacted() && hasWork());
+    sendWindow.transportLost();
+    acknowledgements.transportLost();
+    currentDelivery.transportLost();
+    consumers.transportLost();
   }
 
   /** No link will come. */
   void abandon(Refusal why) {
-    outbox.abandon(why);
-    intake.changed();
+    sendWindow.abandon(why);
+    consumers.stateChanged();
   }
 }

@@ -11,17 +11,17 @@ import org.jspecify.annotations.Nullable;
  * the last reading is stale, so an idle connection asks nothing. Any thread may call it.
  */
 public final class ManagerClock {
-  private final Client client;
+  private final ClientConnection client;
   private final Signal updated;
 
   /** Null if the queue manager speaks protocol version 1, and this machine's clock has to do. */
   private volatile @Nullable ClockReading reading;
 
-  private volatile boolean asking;
+  private volatile boolean refreshing;
 
-  ManagerClock(Client client) {
+  ManagerClock(ClientConnection client) {
     this.client = client;
-    updated = new Signal(client.monitor);
+    updated = new Signal(client.lock);
   }
 
   /** The time by the last reading, with no waiting. It suits a timestamp. */
@@ -30,9 +30,9 @@ public final class ManagerClock {
     if (last == null) {
       return System.currentTimeMillis();
     }
-    if (!asking && !last.isFresh()) {
-      synchronized (client.monitor) {
-        ask();
+    if (!refreshing && !last.isFresh()) {
+      synchronized (client.lock) {
+        refresh();
       }
     }
     return last.nowMs();
@@ -44,14 +44,14 @@ public final class ManagerClock {
     for (ClockReading last = reading; last != null && !last.isFresh(); last = reading) {
       timeout = timeout == null ? new CallTimeout(client) : timeout;
       boolean up;
-      synchronized (client.monitor) {
+      synchronized (client.lock) {
         client.checkAlive();
-        if (isFreshOrEnlists()) {
+        if (isFreshOrAddWaiter()) {
           break;
         }
-        up = client.isUp();
+        up = client.isConnected();
         if (!up) {
-          client.changes.enlist();
+          client.changes.addWaiter();
         }
       }
       client.flush(true);
@@ -67,24 +67,24 @@ public final class ManagerClock {
   }
 
   /** If the reading is stale, asks for another and enlists the thread. Call under the monitor. */
-  boolean isFreshOrEnlists() {
+  boolean isFreshOrAddWaiter() {
     ClockReading last = reading;
     if (last == null || last.isFresh()) {
       return true;
     }
-    ask();
-    updated.enlist();
+    refresh();
+    updated.addWaiter();
     return false;
   }
 
-  private void ask() {
-    if (!asking && client.isUp() && reading != null) {
-      asking = true;
+  private void refresh() {
+    if (!refreshing && client.isConnected() && reading != null) {
+      refreshing = true;
       long askedNs = System.nanoTime();
-      Request request =
+      PendingRequest request =
           client.requests.open(
-              asked -> {
-                if (asked.answer() instanceof Time time) {
+              answered -> {
+                if (answered.answer() instanceof Time time) {
                   set(new ClockReading(time.nowMs(), askedNs));
                 }
               });
@@ -94,11 +94,11 @@ public final class ManagerClock {
 
   void set(@Nullable ClockReading latest) {
     reading = latest;
-    asking = false;
-    updated.raise();
+    refreshing = false;
+    updated.wakeAll();
   }
 
-  void linkLost() {
+  void transportLost() {
     set(reading);
   }
 }

@@ -13,25 +13,25 @@ final class Reconnection implements Runnable {
   private static final long FIRST_DELAY_MS = 20;
   private static final long WARNING_INTERVAL_MS = 60_000;
 
-  private final Client client;
-  private final Dialer dialer;
-  private final Settings settings;
+  private final ClientConnection client;
+  private final Connector connector;
+  private final ConnectionSettings settings;
   private final Refusal cause;
 
-  private Reconnection(Client client, Dialer dialer, Refusal cause) {
+  private Reconnection(ClientConnection client, Connector connector, Refusal cause) {
     this.client = client;
-    this.dialer = dialer;
+    this.connector = connector;
     this.cause = cause;
     settings = client.settings();
   }
 
   /** Whether another link could fare better than one that ended for this cause. */
-  static boolean canMend(Refusal cause) {
+  static boolean isRetriable(Refusal cause) {
     return cause.reason() != Reason.PROTOCOL_ERROR && cause.reason().kind() != Reason.Kind.SECURITY;
   }
 
-  static Thread start(Client client, Dialer dialer, Refusal cause) {
-    Thread thread = new Thread(new Reconnection(client, dialer, cause), "postern-reconnection");
+  static Thread start(ClientConnection client, Connector connector, Refusal cause) {
+    Thread thread = new Thread(new Reconnection(client, connector, cause), "postern-reconnection");
     thread.setDaemon(true);
     thread.start();
     return thread;
@@ -61,14 +61,14 @@ final class Reconnection implements Runnable {
       // The random part keeps the clients of a restarted queue manager from coming all at once.
       Thread.sleep(ThreadLocalRandom.current().nextLong(delayMs / 2, delayMs + 1));
       try {
-        if (client.attach(dialer.dial(client.clientId()))) {
+        if (client.attach(connector.connect(client.clientId()))) {
           LOG.warn("Reconnected to {} after {} ms", settings, elapsedMs(startNs));
         }
         return;
       } catch (Refusal refusal) {
-        client.obstructedBy(refusal);
+        client.recordFailure(refusal);
         long leftMs =
-            settings.reconnectMs() == Settings.NO_LIMIT
+            settings.reconnectMs() == ConnectionSettings.NO_LIMIT
                 ? Long.MAX_VALUE
                 : settings.reconnectMs() - elapsedMs(startNs);
         if (leftMs <= 0 || refusal.reason().kind() == Reason.Kind.SECURITY) {

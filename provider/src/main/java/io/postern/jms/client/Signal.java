@@ -4,41 +4,41 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** The threads that wait for some change. The connection's {@link Monitor} guards it. */
+/** The threads that wait for some change. The connection's {@link ConnectionLock} guards it. */
 final class Signal {
-  private final Monitor monitor;
+  private final ConnectionLock lock;
   private final List<Thread> waiting = new ArrayList<>(2);
 
-  Signal(Monitor monitor) {
-    this.monitor = monitor;
+  Signal(ConnectionLock lock) {
+    this.lock = lock;
   }
 
-  /** Has the next {@link #raise} end this thread's next park. */
-  void enlist() {
+  /** Has the next {@link #wakeAll} end this thread's next park. */
+  void addWaiter() {
     Thread thread = Thread.currentThread();
     if (!waiting.contains(thread)) {
       waiting.add(thread);
     }
-    monitor.enlist();
+    lock.addWaiter();
   }
 
-  void raise() {
+  void wakeAll() {
     while (!waiting.isEmpty()) {
-      monitor.wake(waiting.remove(waiting.size() - 1));
+      lock.wake(waiting.remove(waiting.size() - 1));
     }
   }
 
   /** Waits, through any interrupt, for a condition that is tested under the monitor. */
   void await(BooleanSupplier condition) {
-    monitor.parkUntil(() -> holdsOrEnlists(condition));
+    lock.parkUntil(() -> testOrAddWaiter(condition));
   }
 
-  private boolean holdsOrEnlists(BooleanSupplier condition) {
-    synchronized (monitor) {
+  private boolean testOrAddWaiter(BooleanSupplier condition) {
+    synchronized (lock) {
       if (condition.getAsBoolean()) {
         return true;
       }
-      enlist();
+      addWaiter();
       return false;
     }
   }

@@ -13,21 +13,21 @@ import io.postern.transport.message.Address;
 import java.util.UUID;
 
 /** A delivery whose message the link did not read, because it does not fit in this JVM's heap. */
-record SkippedDelivery(Mark mark, int messageBytes) {
+record SkippedDelivery(Mark position, int messageBytes) {
   /**
    * Backs out this delivery alone. A short-lived session takes it over and closes, so that no
    * commit or acknowledgement of the consumer's own session can remove it. Call under the monitor.
    *
-   * @param recall gives back what was delivered after it, which keeps the queue's order
+   * @param release gives back what was delivered after it, which keeps the queue's order
    */
-  void backOut(ClientSession session, Runnable recall) {
-    Client client = session.client;
+  void backOut(ClientSession session, Runnable release) {
+    ClientConnection client = session.client;
     int adopter = client.nextNumber();
     // If the new session is refused, the link is cut. This makes that count as a backout too.
-    client.write(new Notice(session.number, mark, Event.SEEN));
+    client.write(new Notice(session.number, position, Event.SEEN));
     client.write(new OpenSession(adopter, NO_REQUEST, UUID.randomUUID()));
-    client.write(new Notice(adopter, mark, Event.ADOPTED));
-    recall.run();
+    client.write(new Notice(adopter, position, Event.ADOPTED));
+    release.run();
     client.write(new CloseSession(adopter, NO_REQUEST));
   }
 

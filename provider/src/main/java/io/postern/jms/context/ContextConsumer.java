@@ -24,7 +24,7 @@ final class ContextConsumer implements JMSConsumer {
     try {
       return consumer.getMessageSelector();
     } catch (JMSException e) {
-      throw Unchecked.twin(e);
+      throw Unchecked.toRuntime(e);
     }
   }
 
@@ -33,7 +33,7 @@ final class ContextConsumer implements JMSConsumer {
     try {
       return consumer.getMessageListener();
     } catch (JMSException e) {
-      throw Unchecked.twin(e);
+      throw Unchecked.toRuntime(e);
     }
   }
 
@@ -52,7 +52,7 @@ final class ContextConsumer implements JMSConsumer {
     try {
       return consumer.receive(timeoutMs);
     } catch (JMSException e) {
-      throw Unchecked.twin(e);
+      throw Unchecked.toRuntime(e);
     }
   }
 
@@ -71,7 +71,7 @@ final class ContextConsumer implements JMSConsumer {
     try {
       return consumer.receiveBody(type, timeoutMs);
     } catch (JMSException e) {
-      throw Unchecked.twin(e);
+      throw Unchecked.toRuntime(e);
     }
   }
 

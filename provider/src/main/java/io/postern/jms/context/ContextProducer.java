@@ -3,8 +3,8 @@ package io.postern.jms.context;
 import io.postern.jms.message.CorrelationIds;
 import io.postern.jms.message.Messages;
 import io.postern.jms.session.JmsSession;
+import io.postern.jms.session.MessageSender;
 import io.postern.jms.session.SendOptions;
-import io.postern.jms.session.Sender;
 import io.postern.jms.session.Unchecked;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A producer of the simplified API: a set of options, which its session's thread owns. */
 final class ContextProducer extends ProducerProperties {
   private final JmsSession session;
-  private final Sender sender;
+  private final MessageSender sender;
   private SendOptions options = SendOptions.DEFAULT;
   private @Nullable CompletionListener async;
   private @Nullable String correlationId;
@@ -28,7 +28,7 @@ final class ContextProducer extends ProducerProperties {
   private boolean disableMessageId;
   private boolean disableTimestamp;
 
-  ContextProducer(JmsSession session, Sender sender) {
+  ContextProducer(JmsSession session, MessageSender sender) {
     this.session = session;
     this.sender = sender;
   }
@@ -43,7 +43,7 @@ final class ContextProducer extends ProducerProperties {
       sender.send(destination, message, options, async);
       return this;
     } catch (JMSException e) {
-      throw Unchecked.twin(e);
+      throw Unchecked.toRuntime(e);
     }
   }
 
@@ -79,7 +79,7 @@ final class ContextProducer extends ProducerProperties {
     byte[] bytes = body == null ? new byte[0] : body;
     // Only a completion listener can see the message after this call, when the array may have
     // changed.
-    return send(destination, Messages.holding(async == null ? bytes : bytes.clone()));
+    return send(destination, Messages.wrapping(async == null ? bytes : bytes.clone()));
   }
 
   @Override

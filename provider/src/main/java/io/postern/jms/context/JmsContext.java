@@ -7,7 +7,7 @@ import io.postern.jms.client.Errors;
 import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.JmsConsumer;
 import io.postern.jms.session.JmsSession;
-import io.postern.jms.session.Sender;
+import io.postern.jms.session.MessageSender;
 import io.postern.jms.session.Unchecked;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.ConnectionMetaData;
@@ -37,24 +37,24 @@ import org.jspecify.annotations.Nullable;
  */
 public class JmsContext implements JMSContext {
   private final JmsConnection connection;
-  private final AtomicInteger sharers;
+  private final AtomicInteger connectionRefCount;
   private final int mode;
   private volatile @Nullable JmsSession session;
   private volatile boolean closed;
   private boolean autoStart = true;
 
   /** Producers are often made for one message, so they share what is known of the last route. */
-  private @Nullable Sender sender;
+  private @Nullable MessageSender sender;
 
   public JmsContext(JmsConnection connection, int mode) {
     this(connection, new AtomicInteger(), mode);
   }
 
-  private JmsContext(JmsConnection connection, AtomicInteger sharers, int mode) {
+  private JmsContext(JmsConnection connection, AtomicInteger connectionRefCount, int mode) {
     this.connection = connection;
-    this.sharers = sharers;
+    this.connectionRefCount = connectionRefCount;
     this.mode = mode;
-    sharers.incrementAndGet();
+    connectionRefCount.incrementAndGet();
   }
 
   /** Opens the session, on first use. */
@@ -94,16 +94,16 @@ public class JmsContext implements JMSContext {
 
   @Override
   public JMSContext createContext(int sessionMode) {
-    run(() -> connection().use());
-    run(() -> JmsSession.settlementOf(sessionMode));
-    return new JmsContext(connection, sharers, sessionMode);
+    run(() -> connection().markUsed());
+    run(() -> JmsSession.ackModeOf(sessionMode));
+    return new JmsContext(connection, connectionRefCount, sessionMode);
   }
 
   @Override
   public JMSProducer createProducer() {
     JmsSession open = get(this::session);
     if (sender == null) {
-      sender = new Sender(open);
+      sender = new MessageSender(open);
     }
     return new ContextProducer(open, sender);
   }
@@ -130,7 +130,7 @@ public class JmsContext implements JMSContext {
       }
       closed = true;
     }
-    if (sharers.decrementAndGet() == 0) {
+    if (connectionRefCount.decrementAndGet() == 0) {
       run(connection::close);
     }
   }
@@ -163,7 +163,7 @@ public class JmsContext implements JMSContext {
     try {
       return connection().getClientID();
     } catch (JMSException e) {
-      throw Unchecked.twin(e);
+      throw Unchecked.toRuntime(e);
     }
   }
 
@@ -182,7 +182,7 @@ public class JmsContext implements JMSContext {
     try {
       return connection().getExceptionListener();
     } catch (JMSException e) {
-      throw Unchecked.twin(e);
+      throw Unchecked.toRuntime(e);
     }
   }
 

@@ -3,7 +3,7 @@ package io.postern.jms.destination;
 import io.postern.jms.PosternDestination;
 import io.postern.jms.PosternQueue;
 import io.postern.jms.PosternTopic;
-import io.postern.jms.client.Client;
+import io.postern.jms.client.ClientConnection;
 import io.postern.transport.message.Address;
 import jakarta.jms.Destination;
 import jakarta.jms.IllegalStateException;
@@ -58,7 +58,7 @@ public final class Destinations {
   }
 
   /** The destination at an address, as a connection sees it: its own queue manager goes unnamed. */
-  public static Destination at(Address address, Client client) {
+  public static Destination at(Address address, ClientConnection client) {
     boolean local = address.manager().equals(client.welcome().manager());
     DestinationName name = DestinationName.of(local ? address.at("") : address);
     return switch (address.kind()) {
@@ -69,8 +69,8 @@ public final class Destinations {
     };
   }
 
-  private static void deleteThrough(@Nullable Client client, PosternDestination destination)
-      throws JMSException {
+  private static void deleteThrough(
+      @Nullable ClientConnection client, PosternDestination destination) throws JMSException {
     if (client == null) {
       throw new IllegalStateException(
           "This copy of " + destination + " has no connection. Delete the original");
@@ -81,9 +81,9 @@ public final class Destinations {
   private static final class ConnectionQueue extends PosternQueue implements TemporaryQueue {
     private static final long serialVersionUID = 1;
 
-    private final transient @Nullable Client client;
+    private final transient @Nullable ClientConnection client;
 
-    ConnectionQueue(DestinationName name, Client client) {
+    ConnectionQueue(DestinationName name, ClientConnection client) {
       super(name);
       this.client = client;
     }
@@ -97,9 +97,9 @@ public final class Destinations {
   private static final class ConnectionTopic extends PosternTopic implements TemporaryTopic {
     private static final long serialVersionUID = 1;
 
-    private final transient @Nullable Client client;
+    private final transient @Nullable ClientConnection client;
 
-    ConnectionTopic(DestinationName name, Client client) {
+    ConnectionTopic(DestinationName name, ClientConnection client) {
       super(name);
       this.client = client;
     }

@@ -55,23 +55,23 @@ public final class AllowedClasses {
   }
 
   /** A filter for a body of at most this length. */
-  public Guard guard(int bodyBytes) {
-    return new Guard(bodyBytes);
+  public BodyFilter newFilter(int bodyBytes) {
+    return new BodyFilter(bodyBytes);
   }
 
   /** The filter for one reading of one body. It remembers what it turned down. */
-  public final class Guard implements ObjectInputFilter {
+  public final class BodyFilter implements ObjectInputFilter {
     private final int bodyBytes;
     private long lastStepNs = System.nanoTime();
     private long spentNs;
-    private @Nullable String objection;
+    private @Nullable String rejection;
 
-    private Guard(int bodyBytes) {
+    private BodyFilter(int bodyBytes) {
       this.bodyBytes = bodyBytes;
     }
 
-    public @Nullable String objection() {
-      return objection;
+    public @Nullable String rejection() {
+      return rejection;
     }
 
     @Override
@@ -80,18 +80,18 @@ public final class AllowedClasses {
       spentNs += Math.min(nowNs - lastStepNs, LONGEST_STEP_NS);
       lastStepNs = nowNs;
       if (spentNs > BASE_TIME_NS + info.streamBytes() * TIME_PER_BYTE_NS) {
-        objection = "it takes too long to read for its length. Send flatter data";
+        rejection = "it takes too long to read for its length. Send flatter data";
         return Status.REJECTED;
       }
       Class<?> type = info.serialClass();
       boolean primitives = type != null && type.isArray() && type.getComponentType().isPrimitive();
       if (info.arrayLength() > (long) bodyBytes * (primitives ? 1 : SLOTS_PER_BYTE)) {
-        objection = "it claims an array of " + info.arrayLength() + " in " + bodyBytes + " bytes";
+        rejection = "it claims an array of " + info.arrayLength() + " in " + bodyBytes + " bytes";
         return Status.REJECTED;
       }
       Status status = patterns.checkInput(info);
-      if (status == Status.REJECTED && objection == null) {
-        objection =
+      if (status == Status.REJECTED && rejection == null) {
+        rejection =
             "%s at depth %s is outside the allowed classes or limits (%s). If you trust it, add it to the option %s"
                 .formatted(
                     type == null ? "a reference" : type.getTypeName(),

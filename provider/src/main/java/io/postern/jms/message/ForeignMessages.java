@@ -28,7 +28,7 @@ final class ForeignMessages {
     copy.setJMSType(foreign.getJMSType());
     for (Enumeration<?> names = foreign.getPropertyNames(); names.hasMoreElements(); ) {
       String name = (String) names.nextElement();
-      if (!MessageProperties.PROVIDED.contains(name)) {
+      if (!MessageProperties.SET_BY_PROVIDER.contains(name)) {
         copy.setObjectProperty(name, foreign.getObjectProperty(name));
       }
     }

@@ -24,7 +24,7 @@ final class JmsBytesMessage extends JmsMessage implements BytesMessage {
   private @Nullable ByteBuffer buffer;
 
   /** Makes an array the body so far, with no copy. */
-  JmsBytesMessage holding(byte[] bytes) {
+  JmsBytesMessage wrapping(byte[] bytes) {
     buffer = ByteBuffer.wrap(bytes).position(bytes.length);
     return this;
   }
@@ -62,7 +62,7 @@ final class JmsBytesMessage extends JmsMessage implements BytesMessage {
 
   private ByteBuffer content() {
     if (buffer == null) {
-      buffer = (arrivedBody != null ? arrivedBody : EMPTY).slice();
+      buffer = (receivedBody != null ? receivedBody : EMPTY).slice();
     }
     return buffer;
   }
@@ -246,7 +246,7 @@ final class JmsBytesMessage extends JmsMessage implements BytesMessage {
   public void writeBytes(byte[] value, int offset, int length) throws JMSException {
     checkWritable();
     if (buffer == null) {
-      holding(Conversions.slice(value, offset, length)); // Most bodies are one array.
+      wrapping(Conversions.slice(value, offset, length)); // Most bodies are one array.
     } else {
       Objects.checkFromIndexSize(offset, length, value.length);
       writing(length).put(value, offset, length);

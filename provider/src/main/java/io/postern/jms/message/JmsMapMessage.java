@@ -41,9 +41,9 @@ final class JmsMapMessage extends JmsMessage implements MapMessage {
     if (entries == null) {
       try {
         entries =
-            arrivedBody == null
+            receivedBody == null
                 ? new LinkedHashMap<>()
-                : Values.readMap(Unpooled.wrappedBuffer(arrivedBody));
+                : Values.readMap(Unpooled.wrappedBuffer(receivedBody));
       } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
         throw malformed(e);
       }

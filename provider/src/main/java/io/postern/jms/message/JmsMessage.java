@@ -16,7 +16,7 @@ public class JmsMessage extends MessageProperties {
   boolean readOnly;
 
   /** The body as it arrived, until it is cleared. Sending it on needs no decoding. */
-  @Nullable ByteBuffer arrivedBody;
+  @Nullable ByteBuffer receivedBody;
 
   JmsMessage() {}
 
@@ -54,7 +54,7 @@ public class JmsMessage extends MessageProperties {
   @Override
   public void clearBody() {
     readOnly = false;
-    arrivedBody = null;
+    receivedBody = null;
   }
 
   @Override

@@ -57,17 +57,18 @@ final class JmsObjectMessage extends JmsMessage implements ObjectMessage {
 
   @Override
   public @Nullable Serializable getObject() throws JMSException {
-    if (arrivedBody == null || origin == null) {
+    if (receivedBody == null || receiveContext == null) {
       return snapshot == null ? null : read(snapshot, null);
     }
-    AllowedClasses.Guard guard = origin.allowedClasses().guard(arrivedBody.remaining());
+    AllowedClasses.BodyFilter filter =
+        receiveContext.allowedClasses().newFilter(receivedBody.remaining());
     try {
-      return read(arrivedBody, guard);
+      return read(receivedBody, filter);
     } catch (MessageFormatException e) {
-      String objection = guard.objection();
-      throw objection == null
+      String rejection = filter.rejection();
+      throw rejection == null
           ? e
-          : new MessageFormatException("The body of " + this + " was not read: " + objection);
+          : new MessageFormatException("The body of " + this + " was not read: " + rejection);
     }
   }
 

@@ -48,7 +48,7 @@ final class JmsStreamMessage extends JmsMessage implements StreamMessage {
     if (values == null) {
       List<@Nullable Object> decoded = new ArrayList<>();
       ByteBuf in =
-          arrivedBody == null ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(arrivedBody);
+          receivedBody == null ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(receivedBody);
       try {
         while (in.isReadable()) {
           decoded.add(Values.read(in));

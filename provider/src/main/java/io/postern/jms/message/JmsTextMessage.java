@@ -29,8 +29,8 @@ final class JmsTextMessage extends JmsMessage implements TextMessage {
   @Override
   @SuppressWarnings("ByteBufferBackingArray") // An envelope's body is a view of its whole array.
   public @Nullable String getText() {
-    if (text == null && arrivedBody != null) {
-      text = Utf8.decode(arrivedBody.array(), arrivedBody.position(), arrivedBody.remaining());
+    if (text == null && receivedBody != null) {
+      text = Utf8.decode(receivedBody.array(), receivedBody.position(), receivedBody.remaining());
     }
     return text;
   }

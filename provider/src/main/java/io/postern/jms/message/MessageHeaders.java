@@ -14,9 +14,9 @@ abstract class MessageHeaders implements Message {
   /** What arrived, if the message was received. */
   @Nullable Deliver delivery;
 
-  @Nullable Origin origin;
+  @Nullable ReceiveContext receiveContext;
 
-  private @Nullable Descriptor arrivedAs;
+  private @Nullable Descriptor receivedDescriptor;
 
   /** A string, or a {@link MessageId} that nobody has yet asked to see. */
   private @Nullable Object id;
@@ -34,17 +34,17 @@ abstract class MessageHeaders implements Message {
 
   /** Fills the fields of a received message, once, and returns its descriptor. */
   final @Nullable Descriptor decode() {
-    if (arrivedAs == null && delivery != null && origin != null) {
+    if (receivedDescriptor == null && delivery != null && receiveContext != null) {
       Descriptor descriptor = delivery.message().descriptor();
       Address reply = descriptor.replyTo();
-      stamp(descriptor, Destinations.at(descriptor.destination(), origin.client()));
-      replyTo = reply == null ? null : Destinations.at(reply, origin.client());
+      stamp(descriptor, Destinations.at(descriptor.destination(), receiveContext.client()));
+      replyTo = reply == null ? null : Destinations.at(reply, receiveContext.client());
       correlationId = descriptor.correlationId();
       type = descriptor.type();
       redelivered = delivery.count() > 1;
-      arrivedAs = descriptor;
+      receivedDescriptor = descriptor;
     }
-    return arrivedAs;
+    return receivedDescriptor;
   }
 
   /** Sets the fields that a send decides. */
@@ -204,8 +204,8 @@ abstract class MessageHeaders implements Message {
 
   @Override
   public void acknowledge() throws JMSException {
-    if (origin != null) {
-      origin.acknowledger().acknowledge();
+    if (receiveContext != null) {
+      receiveContext.acknowledger().acknowledge();
     }
   }
 }

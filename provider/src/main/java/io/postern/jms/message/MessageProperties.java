@@ -17,7 +17,7 @@ abstract class MessageProperties extends MessageHeaders {
   private static final String DELIVERY_COUNT = "JMSXDeliveryCount";
 
   /** Set by the provider, whatever the sender says. */
-  static final List<String> PROVIDED = List.of(DELIVERY_COUNT, "JMSXUserID", "JMSXAppID");
+  static final List<String> SET_BY_PROVIDER = List.of(DELIVERY_COUNT, "JMSXUserID", "JMSXAppID");
 
   private @Nullable Map<String, @Nullable Object> properties;
   private boolean cleared;
@@ -58,7 +58,7 @@ abstract class MessageProperties extends MessageHeaders {
     } else if (name.equals(DELIVERY_COUNT)) {
       return delivery.count();
     }
-    return value == null || PROVIDED.contains(name)
+    return value == null || SET_BY_PROVIDER.contains(name)
         ? ImpliedProperties.of(Objects.requireNonNull(decode()), name)
         : value;
   }
@@ -66,7 +66,7 @@ abstract class MessageProperties extends MessageHeaders {
   @Override
   public Enumeration<String> getPropertyNames() {
     List<String> names = new ArrayList<>(properties().keySet());
-    for (String name : PROVIDED) {
+    for (String name : SET_BY_PROVIDER) {
       if (!properties().containsKey(name) && getObjectProperty(name) != null) {
         names.add(name);
       }

@@ -30,21 +30,21 @@ public final class Messages {
   }
 
   /** A bytes message that takes over an array, which nobody may then change while it is in use. */
-  public static JmsMessage holding(byte[] bytes) {
-    return new JmsBytesMessage().holding(bytes);
+  public static JmsMessage wrapping(byte[] bytes) {
+    return new JmsBytesMessage().wrapping(bytes);
   }
 
-  public static JmsMessage received(Deliver delivery, Origin origin) {
+  public static JmsMessage received(Deliver delivery, ReceiveContext context) {
     JmsMessage message = create(delivery.message().bodyType());
     message.delivery = delivery;
-    message.origin = origin;
-    message.arrivedBody = delivery.message().body();
+    message.receiveContext = context;
+    message.receivedBody = delivery.message().body();
     message.readOnly = true;
     return message;
   }
 
   /** The message itself, or a copy of one that another provider made. */
-  public static JmsMessage own(Message message) throws JMSException {
+  public static JmsMessage toPostern(Message message) throws JMSException {
     return message instanceof JmsMessage own ? own : ForeignMessages.copy(message);
   }
 
@@ -57,8 +57,8 @@ public final class Messages {
     if (expiration == 0) {
       return 0;
     }
-    Origin origin = message instanceof JmsMessage own ? own.origin : null;
-    long nowMs = origin == null ? System.currentTimeMillis() : origin.client().clock().nowMs();
+    ReceiveContext context = message instanceof JmsMessage own ? own.receiveContext : null;
+    long nowMs = context == null ? System.currentTimeMillis() : context.client().clock().nowMs();
     return Math.max(1, expiration - nowMs);
   }
 
@@ -77,7 +77,7 @@ public final class Messages {
       properties = new LinkedHashMap<>(properties);
       properties.keySet().removeIf(name -> !name.startsWith("JMS"));
     }
-    ByteBuffer body = message.arrivedBody != null ? message.arrivedBody : message.encodeBody();
+    ByteBuffer body = message.receivedBody != null ? message.receivedBody : message.encodeBody();
     return Envelope.encode(descriptor, properties, body);
   }
 

@@ -1,6 +1,6 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.Request;
+import io.postern.jms.client.PendingRequest;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -24,9 +24,9 @@ final class Completions {
 
   private final AtomicInteger outstanding = new AtomicInteger();
   private @Nullable ThreadPoolExecutor executor;
-  private volatile @Nullable Thread caller;
+  private volatile @Nullable Thread listenerThread;
 
-  void add(Request send, Message message, CompletionListener listener) {
+  void add(PendingRequest send, Message message, CompletionListener listener) {
     outstanding.incrementAndGet();
     executor().execute(() -> complete(send, message, listener));
   }
@@ -42,7 +42,7 @@ final class Completions {
               new LinkedBlockingQueue<>(),
               task -> {
                 Thread thread = new Thread(task, "postern-completions");
-                caller = thread;
+                listenerThread = thread;
                 return thread;
               });
       executor.allowCoreThreadTimeOut(true);
@@ -50,7 +50,7 @@ final class Completions {
     return executor;
   }
 
-  private void complete(Request send, Message message, CompletionListener listener) {
+  private void complete(PendingRequest send, Message message, CompletionListener listener) {
     try {
       send.awaitSuccess();
       call(() -> listener.onCompletion(message), message);
@@ -70,16 +70,16 @@ final class Completions {
   }
 
   /** Whether this thread is inside one of the listeners. */
-  boolean isInside() {
-    return Thread.currentThread().equals(caller);
+  boolean isOnListenerThread() {
+    return Thread.currentThread().equals(listenerThread);
   }
 
   boolean areOutstanding() {
     return outstanding.get() > 0;
   }
 
-  void checkNotInside(String action) throws JMSException {
-    if (isInside()) {
+  void checkNotInListener(String action) throws JMSException {
+    if (isOnListenerThread()) {
       throw new IllegalStateException("A CompletionListener cannot " + action);
     }
   }

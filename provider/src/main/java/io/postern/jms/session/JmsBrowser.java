@@ -1,9 +1,9 @@
 package io.postern.jms.session;
 
+import io.postern.jms.client.ClientConsumer;
 import io.postern.jms.client.Errors;
-import io.postern.jms.client.Inbox;
 import io.postern.jms.message.Messages;
-import io.postern.jms.message.Origin;
+import io.postern.jms.message.ReceiveContext;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Source;
 import jakarta.jms.JMSException;
@@ -26,10 +26,10 @@ final class JmsBrowser implements QueueBrowser {
   private final JmsSession session;
   private final Queue queue;
   private final Source source;
-  private final Origin origin;
+  private final ReceiveContext receiveContext;
 
   /** Weak, because the session ends the oldest enumerations by itself. */
-  private final Set<Inbox> cursors =
+  private final Set<ClientConsumer> cursors =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   private volatile boolean closed;
@@ -38,7 +38,8 @@ final class JmsBrowser implements QueueBrowser {
     this.session = session;
     this.queue = queue;
     this.source = source;
-    origin = new Origin(session.connection.client, session.connection.allowedClasses, () -> {});
+    receiveContext =
+        new ReceiveContext(session.connection.client, session.connection.allowedClasses, () -> {});
   }
 
   private void checkOpen() throws JMSException {
@@ -63,9 +64,9 @@ final class JmsBrowser implements QueueBrowser {
   @Override
   public Enumeration<Message> getEnumeration() throws JMSException {
     checkOpen();
-    Inbox cursor = session.intake.open(source);
+    ClientConsumer cursor = session.consumers.open(source);
     cursors.add(cursor);
-    return new Walk(cursor);
+    return new MessageEnumeration(cursor);
   }
 
   @Override
@@ -74,17 +75,17 @@ final class JmsBrowser implements QueueBrowser {
     new ArrayList<>(cursors).forEach(this::end);
   }
 
-  private void end(Inbox cursor) {
+  private void end(ClientConsumer cursor) {
     cursors.remove(cursor);
-    session.intake.close(cursor);
+    session.consumers.close(cursor);
   }
 
   @SuppressWarnings("JdkObsolete") // The JMS interface asks for an Enumeration.
-  private final class Walk implements Enumeration<Message> {
-    private final Inbox cursor;
+  private final class MessageEnumeration implements Enumeration<Message> {
+    private final ClientConsumer cursor;
     private Iterator<Deliver> page = Collections.emptyIterator();
 
-    Walk(Inbox cursor) {
+    MessageEnumeration(ClientConsumer cursor) {
       this.cursor = cursor;
     }
 
@@ -104,7 +105,7 @@ final class JmsBrowser implements QueueBrowser {
       if (!hasMoreElements()) {
         throw new NoSuchElementException("The browser has seen every message on " + queue);
       }
-      return Messages.received(page.next(), origin);
+      return Messages.received(page.next(), receiveContext);
     }
   }
 }

@@ -1,9 +1,9 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.Client;
+import io.postern.jms.client.AckMode;
+import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
 import io.postern.jms.client.Errors;
-import io.postern.jms.client.Settlement;
 import io.postern.jms.message.AllowedClasses;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
@@ -26,22 +26,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection. Any thread may call it. */
 public class JmsConnection implements QueueConnection, TopicConnection {
-  final Client client;
+  final ClientConnection client;
   final AllowedClasses allowedClasses;
 
-  private final Domain domain;
+  private final MessagingDomain domain;
   private final Set<JmsSession> sessions = ConcurrentHashMap.newKeySet();
   private final Object closing = new Object();
   private volatile boolean used;
   private volatile boolean closed;
 
-  public JmsConnection(Client client, Domain domain) {
+  public JmsConnection(ClientConnection client, MessagingDomain domain) {
     this.client = client;
     this.domain = domain;
     allowedClasses = AllowedClasses.of(client.settings().allowedClasses());
   }
 
-  public final Client client() {
+  public final ClientConnection client() {
     return client;
   }
 
@@ -52,15 +52,15 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   }
 
   /** Checks that it is open, and ends the time in which a client id may be set. */
-  public final void use() throws JMSException {
+  public final void markUsed() throws JMSException {
     checkOpen();
     used = true;
   }
 
   /** Opens the protocol's side of a session, for {@link #register}. */
-  protected final ClientSession openSession(Settlement settlement) throws JMSException {
-    use();
-    return client.openSession(settlement);
+  protected final ClientSession openSession(AckMode ackMode) throws JMSException {
+    markUsed();
+    return client.openSession(ackMode);
   }
 
   /** Has a new session closed along with the connection. */
@@ -74,9 +74,9 @@ public class JmsConnection implements QueueConnection, TopicConnection {
     sessions.remove(session);
   }
 
-  private JmsSession newSession(int mode, Domain of) throws JMSException {
+  private JmsSession newSession(int mode, MessagingDomain of) throws JMSException {
     checkOpen();
-    return register(new JmsSession(this, openSession(JmsSession.settlementOf(mode)), mode, of));
+    return register(new JmsSession(this, openSession(JmsSession.ackModeOf(mode)), mode, of));
   }
 
   private static int mode(boolean transacted, int acknowledgeMode) throws JMSException {
@@ -93,7 +93,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
 
   @Override
   public JmsSession createSession(int sessionMode) throws JMSException {
-    return newSession(sessionMode, Domain.BOTH);
+    return newSession(sessionMode, MessagingDomain.BOTH);
   }
 
   @Override
@@ -104,13 +104,13 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   @Override
   public QueueSession createQueueSession(boolean transacted, int acknowledgeMode)
       throws JMSException {
-    return newSession(mode(transacted, acknowledgeMode), Domain.QUEUES);
+    return newSession(mode(transacted, acknowledgeMode), MessagingDomain.QUEUES);
   }
 
   @Override
   public TopicSession createTopicSession(boolean transacted, int acknowledgeMode)
       throws JMSException {
-    return newSession(mode(transacted, acknowledgeMode), Domain.TOPICS);
+    return newSession(mode(transacted, acknowledgeMode), MessagingDomain.TOPICS);
   }
 
   @Override
@@ -135,7 +135,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   @Override
   public ConnectionMetaData getMetaData() throws JMSException {
     checkOpen();
-    return new MetaData();
+    return new JmsConnectionMetaData();
   }
 
   @Override
@@ -146,20 +146,20 @@ public class JmsConnection implements QueueConnection, TopicConnection {
 
   @Override
   public void setExceptionListener(@Nullable ExceptionListener listener) throws JMSException {
-    use();
+    markUsed();
     client.exceptionListener(listener);
   }
 
   @Override
   public void start() throws JMSException {
-    use();
+    markUsed();
     client.checkAlive();
     client.start();
   }
 
   @Override
   public void stop() throws JMSException {
-    use();
+    markUsed();
     for (JmsSession session : sessions) {
       session.checkNotInListener("stop its own connection");
     }
@@ -197,7 +197,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   public ConnectionConsumer createConnectionConsumer(
       Destination destination, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    return feed(pool, session -> session.createConsumer(destination, selector));
+    return startConnectionConsumer(pool, session -> session.createConsumer(destination, selector));
   }
 
   @Override
@@ -218,29 +218,32 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   public ConnectionConsumer createSharedConnectionConsumer(
       Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    domain.require(Domain.TOPICS);
-    return feed(pool, session -> session.createSharedConsumer(topic, name, selector));
+    domain.require(MessagingDomain.TOPICS);
+    return startConnectionConsumer(
+        pool, session -> session.createSharedConsumer(topic, name, selector));
   }
 
   @Override
   public ConnectionConsumer createDurableConnectionConsumer(
       Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    domain.require(Domain.TOPICS);
-    return feed(pool, session -> session.createDurableConsumer(topic, name, selector, false));
+    domain.require(MessagingDomain.TOPICS);
+    return startConnectionConsumer(
+        pool, session -> session.createDurableConsumer(topic, name, selector, false));
   }
 
   @Override
   public ConnectionConsumer createSharedDurableConnectionConsumer(
       Topic topic, String name, @Nullable String selector, ServerSessionPool pool, int maxMessages)
       throws JMSException {
-    domain.require(Domain.TOPICS);
-    return feed(pool, session -> session.createSharedDurableConsumer(topic, name, selector));
+    domain.require(MessagingDomain.TOPICS);
+    return startConnectionConsumer(
+        pool, session -> session.createSharedDurableConsumer(topic, name, selector));
   }
 
-  private ConnectionConsumer feed(ServerSessionPool pool, PoolFeeder.Opener opener)
-      throws JMSException {
-    return PoolFeeder.start(createSession(Session.CLIENT_ACKNOWLEDGE), opener, pool);
+  private ConnectionConsumer startConnectionConsumer(
+      ServerSessionPool pool, JmsConnectionConsumer.Opener opener) throws JMSException {
+    return JmsConnectionConsumer.start(createSession(Session.CLIENT_ACKNOWLEDGE), opener, pool);
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.postern.jms.session;
 
+import io.postern.jms.client.ClientConsumer;
 import io.postern.jms.client.Errors;
-import io.postern.jms.client.Inbox;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Source;
 import jakarta.jms.Destination;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer. Its session's thread owns it, but any may close it. */
 public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
-  final Inbox inbox;
+  final ClientConsumer consumer;
 
   private final JmsSession session;
   private final Destination destination;
@@ -27,11 +27,11 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
   private volatile @Nullable MessageListener listener;
   private volatile boolean closed;
 
-  JmsConsumer(JmsSession session, Destination destination, Source source, Inbox inbox) {
+  JmsConsumer(JmsSession session, Destination destination, Source source, ClientConsumer consumer) {
     this.session = session;
     this.destination = destination;
     this.source = source;
-    this.inbox = inbox;
+    this.consumer = consumer;
   }
 
   private void checkOpen() throws JMSException {
@@ -63,7 +63,7 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     }
     long timeoutNs =
         timeoutMs == 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeoutMs));
-    Deliver delivery = session.intake.receive(inbox, timeoutNs, tentative);
+    Deliver delivery = session.consumers.receive(consumer, timeoutNs, tentative);
     return delivery == null ? null : session.received(delivery);
   }
 
@@ -86,9 +86,9 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
       throw e;
     } finally {
       if (body == null && fits) {
-        session.hand.putBack();
+        session.currentDelivery.putBack();
       } else {
-        session.hand.finish(fits);
+        session.currentDelivery.finish(fits);
       }
     }
     if (body == null) {
@@ -108,13 +108,13 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     checkOpen();
     this.listener = listener;
     if (listener == null) {
-      session.intake.listen(inbox, null);
+      session.consumers.listen(consumer, null);
       return;
     }
     // The session's thread may have been started by any other, with any class loader.
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    session.intake.listen(
-        inbox,
+    session.consumers.listen(
+        consumer,
         delivery -> {
           Thread.currentThread().setContextClassLoader(loader);
           return session.deliver(listener, delivery);
@@ -123,7 +123,7 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
 
   @Override
   public void close() {
-    session.intake.close(inbox);
+    session.consumers.close(consumer);
     closed = true;
   }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A producer. Its session's thread owns it, but any may close it. */
 public final class JmsProducer implements QueueSender, TopicPublisher {
   private final JmsSession session;
-  private final Sender sender;
+  private final MessageSender sender;
   private final @Nullable Destination destination;
   private SendOptions options = SendOptions.DEFAULT;
   private boolean disableMessageId;
@@ -25,7 +25,7 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
   JmsProducer(JmsSession session, @Nullable Destination destination) throws JMSException {
     this.session = session;
     this.destination = destination;
-    sender = new Sender(session);
+    sender = new MessageSender(session);
     if (destination != null) {
       sender.check(Destinations.nameOf(destination));
     }
@@ -43,7 +43,7 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
     return options;
   }
 
-  private Destination own() throws JMSException {
+  private Destination fixedDestination() throws JMSException {
     checkOpen();
     if (destination == null) {
       throw new UnsupportedOperationException("This producer has no destination. Name one in send");
@@ -51,7 +51,7 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
     return destination;
   }
 
-  private Destination named(Destination to) throws JMSException {
+  private Destination explicitDestination(Destination to) throws JMSException {
     checkOpen();
     if (destination != null) {
       throw new UnsupportedOperationException("This producer sends only to " + destination);
@@ -74,29 +74,29 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
 
   @Override
   public void send(Message message) throws JMSException {
-    sender.send(own(), message, options, null);
+    sender.send(fixedDestination(), message, options, null);
   }
 
   @Override
   public void send(Message message, int mode, int priority, long timeToLive) throws JMSException {
-    sender.send(own(), message, options.with(mode, priority, timeToLive), null);
+    sender.send(fixedDestination(), message, options.with(mode, priority, timeToLive), null);
   }
 
   @Override
   public void send(Destination to, Message message) throws JMSException {
-    sender.send(named(to), message, options, null);
+    sender.send(explicitDestination(to), message, options, null);
   }
 
   @Override
   public void send(Destination to, Message message, int mode, int priority, long timeToLive)
       throws JMSException {
-    sender.send(named(to), message, options.with(mode, priority, timeToLive), null);
+    sender.send(explicitDestination(to), message, options.with(mode, priority, timeToLive), null);
   }
 
   @Override
   public void send(Message message, CompletionListener listener) throws JMSException {
     required(listener);
-    sender.send(own(), message, options, listener);
+    sender.send(fixedDestination(), message, options, listener);
   }
 
   @Override
@@ -104,14 +104,14 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
       Message message, int mode, int priority, long timeToLive, CompletionListener listener)
       throws JMSException {
     required(listener);
-    sender.send(own(), message, options.with(mode, priority, timeToLive), listener);
+    sender.send(fixedDestination(), message, options.with(mode, priority, timeToLive), listener);
   }
 
   @Override
   public void send(Destination to, Message message, CompletionListener listener)
       throws JMSException {
     required(listener);
-    sender.send(named(to), message, options, listener);
+    sender.send(explicitDestination(to), message, options, listener);
   }
 
   @Override
@@ -124,7 +124,8 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
       CompletionListener listener)
       throws JMSException {
     required(listener);
-    sender.send(named(to), message, options.with(mode, priority, timeToLive), listener);
+    sender.send(
+        explicitDestination(to), message, options.with(mode, priority, timeToLive), listener);
   }
 
   @Override

@@ -1,14 +1,14 @@
 package io.postern.jms.session;
 
+import io.postern.jms.client.AckMode;
 import io.postern.jms.client.ClientSession;
+import io.postern.jms.client.CurrentDelivery;
 import io.postern.jms.client.Errors;
-import io.postern.jms.client.Hand;
-import io.postern.jms.client.Intake;
-import io.postern.jms.client.Settlement;
+import io.postern.jms.client.SessionConsumers;
 import io.postern.jms.destination.Destinations;
 import io.postern.jms.message.JmsMessage;
 import io.postern.jms.message.Messages;
-import io.postern.jms.message.Origin;
+import io.postern.jms.message.ReceiveContext;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
@@ -29,38 +29,39 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A session. One thread uses it at a time, but any may close it. */
-public class JmsSession extends SessionReaders {
+public class JmsSession extends SessionConsumerFactory {
   private static final Logger LOG = LoggerFactory.getLogger(JmsSession.class);
 
   final JmsConnection connection;
-  final ClientSession protocol;
-  final Intake intake;
-  final Hand hand;
+  final ClientSession clientSession;
+  final SessionConsumers consumers;
+  final CurrentDelivery currentDelivery;
   final Completions completions = new Completions();
 
   private final int mode;
   private final Object closing = new Object();
   private volatile @Nullable MessageListener listener;
   private volatile boolean closed;
-  private @Nullable Origin origin;
-  private int originEra;
+  private @Nullable ReceiveContext receiveContext;
+  private int receiveEpoch;
 
-  protected JmsSession(JmsConnection connection, ClientSession protocol, int mode, Domain domain) {
+  protected JmsSession(
+      JmsConnection connection, ClientSession clientSession, int mode, MessagingDomain domain) {
     super(domain);
     this.connection = connection;
-    this.protocol = protocol;
+    this.clientSession = clientSession;
     this.mode = mode;
-    intake = protocol.intake();
-    hand = protocol.hand();
+    consumers = clientSession.consumers();
+    currentDelivery = clientSession.currentDelivery();
   }
 
   /** What a session mode means, if it is one. */
-  public static Settlement settlementOf(int mode) throws JMSException {
+  public static AckMode ackModeOf(int mode) throws JMSException {
     return switch (mode) {
-      case AUTO_ACKNOWLEDGE -> Settlement.EACH;
-      case DUPS_OK_ACKNOWLEDGE -> Settlement.LAZY;
-      case CLIENT_ACKNOWLEDGE -> Settlement.MANUAL;
-      case SESSION_TRANSACTED -> Settlement.TRANSACTED;
+      case AUTO_ACKNOWLEDGE -> AckMode.AUTO;
+      case DUPS_OK_ACKNOWLEDGE -> AckMode.DUPS_OK;
+      case CLIENT_ACKNOWLEDGE -> AckMode.CLIENT;
+      case SESSION_TRANSACTED -> AckMode.TRANSACTED;
       default -> throw new JMSException(mode + " is not a session mode. Use a constant of Session");
     };
   }
@@ -73,7 +74,7 @@ public class JmsSession extends SessionReaders {
   }
 
   final void checkNotInListener(String action) throws JMSException {
-    if (hand.isMine()) {
+    if (currentDelivery.isOnThisThread()) {
       throw new IllegalStateException("A MessageListener cannot " + action);
     }
   }
@@ -81,14 +82,14 @@ public class JmsSession extends SessionReaders {
   /** Throws if this thread is in one of its callbacks, which the action would wait for. */
   public final void checkNotInCallback(String action) throws JMSException {
     checkNotInListener(action);
-    completions.checkNotInside(action);
+    completions.checkNotInListener(action);
   }
 
   /** Waits until every asynchronous send has ended and its listener has returned. */
   protected final void awaitCompletions(String action) throws JMSException {
-    completions.checkNotInside(action);
-    if (hand.isMine() && completions.areOutstanding()) {
-      hand.waitFor(completions::isInside, completions::awaitAll);
+    completions.checkNotInListener(action);
+    if (currentDelivery.isOnThisThread() && completions.areOutstanding()) {
+      currentDelivery.waitFor(completions::isOnListenerThread, completions::awaitAll);
     } else {
       completions.awaitAll();
     }
@@ -96,12 +97,14 @@ public class JmsSession extends SessionReaders {
 
   /** Wraps the delivery that was handed over last. */
   final JmsMessage received(Deliver delivery) {
-    int era = hand.era();
-    if (origin == null || originEra != era) {
-      origin = new Origin(connection.client, connection.allowedClasses, () -> acknowledge(era));
-      originEra = era;
+    int epoch = currentDelivery.epoch();
+    if (receiveContext == null || receiveEpoch != epoch) {
+      receiveContext =
+          new ReceiveContext(
+              connection.client, connection.allowedClasses, () -> acknowledge(epoch));
+      receiveEpoch = epoch;
     }
-    return Messages.received(delivery, origin);
+    return Messages.received(delivery, receiveContext);
   }
 
   /** Calls a listener, and says whether it returned normally. */
@@ -118,13 +121,13 @@ public class JmsSession extends SessionReaders {
 
   /** Acknowledges all that the session has delivered, if that is left to the application. */
   public final void acknowledge() throws JMSException {
-    acknowledge(hand.era());
+    acknowledge(currentDelivery.epoch());
   }
 
-  private void acknowledge(int era) throws JMSException {
+  private void acknowledge(int epoch) throws JMSException {
     checkOpen();
     if (mode == CLIENT_ACKNOWLEDGE) {
-      protocol.acknowledge(era);
+      clientSession.acknowledge(epoch);
     }
   }
 
@@ -142,13 +145,13 @@ public class JmsSession extends SessionReaders {
   @Override
   public void commit() throws JMSException {
     endTransaction("commit");
-    protocol.commit();
+    clientSession.commit();
   }
 
   @Override
   public void rollback() throws JMSException {
     endTransaction("roll back");
-    protocol.rollback();
+    clientSession.rollback();
   }
 
   private void endTransaction(String action) throws JMSException {
@@ -163,7 +166,7 @@ public class JmsSession extends SessionReaders {
     if (getTransacted()) {
       throw new IllegalStateException("A transacted session cannot recover. Roll it back");
     }
-    protocol.rollback();
+    clientSession.rollback();
   }
 
   @Override
@@ -173,18 +176,18 @@ public class JmsSession extends SessionReaders {
       if (closed) {
         return;
       }
-      intake.halt();
+      consumers.halt();
       completions.close();
       closed = true;
-      release();
+      closeClientSession();
       connection.forget(this);
-      protocol.outbox().reportRefusal();
+      clientSession.sendWindow().reportRefusal();
     }
   }
 
   /** The last step of closing, which ends the protocol's session. */
-  protected void release() {
-    protocol.close();
+  protected void closeClientSession() {
+    clientSession.close();
   }
 
   @Override
@@ -202,10 +205,10 @@ public class JmsSession extends SessionReaders {
   /** Gives the session's listener the message that a connection consumer left for it. */
   @Override
   public void run() {
-    Deliver delivery = hand.takeAdopted();
+    Deliver delivery = currentDelivery.takeAdopted();
     if (delivery != null) {
       MessageListener to = listener;
-      hand.finish(to != null && deliver(to, delivery));
+      currentDelivery.finish(to != null && deliver(to, delivery));
     }
   }
 
@@ -232,24 +235,24 @@ public class JmsSession extends SessionReaders {
           "The durable subscription %s needs a client id. Set one, or share the subscription"
               .formatted(source.subscription()));
     }
-    return new JmsConsumer(this, destination, source, intake.open(source));
+    return new JmsConsumer(this, destination, source, consumers.open(source));
   }
 
   @Override
   final QueueBrowser browse(Queue queue, Source source) throws JMSException {
-    intake.close(intake.open(source)); // A bad queue or selector must show now.
+    consumers.close(consumers.open(source)); // A bad queue or selector must show now.
     return new JmsBrowser(this, queue, source);
   }
 
   @Override
   public TemporaryQueue createTemporaryQueue() throws JMSException {
-    checkOpenFor(Domain.QUEUES);
+    checkOpenFor(MessagingDomain.QUEUES);
     return (TemporaryQueue) createTemporary(Address.Kind.TEMPORARY_QUEUE);
   }
 
   @Override
   public TemporaryTopic createTemporaryTopic() throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+    checkOpenFor(MessagingDomain.TOPICS);
     return (TemporaryTopic) createTemporary(Address.Kind.TEMPORARY_TOPIC);
   }
 
@@ -259,7 +262,7 @@ public class JmsSession extends SessionReaders {
 
   @Override
   public void unsubscribe(String name) throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+    checkOpenFor(MessagingDomain.TOPICS);
     connection.client.unsubscribe(subscriptionName(name));
   }
 }

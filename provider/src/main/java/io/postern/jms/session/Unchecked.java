@@ -44,7 +44,7 @@ public final class Unchecked {
     try {
       return query.get();
     } catch (JMSException e) {
-      throw twin(e);
+      throw toRuntime(e);
     }
   }
 
@@ -52,11 +52,11 @@ public final class Unchecked {
     try {
       action.run();
     } catch (JMSException e) {
-      throw twin(e);
+      throw toRuntime(e);
     }
   }
 
-  public static JMSRuntimeException twin(JMSException e) {
+  public static JMSRuntimeException toRuntime(JMSException e) {
     String text = String.valueOf(e.getMessage());
     String code = e.getErrorCode();
     if (e instanceof IllegalStateException) {

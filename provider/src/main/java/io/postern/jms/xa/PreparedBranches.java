@@ -1,8 +1,8 @@
 package io.postern.jms.xa;
 
-import io.postern.jms.client.Branches;
-import io.postern.jms.client.Client;
-import io.postern.jms.client.Settlement;
+import io.postern.jms.client.AckMode;
+import io.postern.jms.client.ClientConnection;
+import io.postern.jms.client.XaOperations;
 import io.postern.jms.session.Unchecked;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.XaStep;
@@ -19,22 +19,22 @@ import javax.transaction.xa.XAResource;
  * through a new connection if the resource's own has ended or moved. Any thread may call it.
  */
 final class PreparedBranches {
-  private final Client client;
-  private final Map<BranchId, Holder> holders = new ConcurrentHashMap<>();
+  private final ClientConnection client;
+  private final Map<BranchId, Location> locations = new ConcurrentHashMap<>();
 
   /**
    * The queue manager that has a branch.
    *
    * @param attempted whether an attempt to complete the branch has ended with no answer
    */
-  private record Holder(UUID incarnation, boolean attempted) {}
+  private record Location(UUID incarnation, boolean attempted) {}
 
-  PreparedBranches(Client client) {
+  PreparedBranches(ClientConnection client) {
     this.client = client;
   }
 
   void add(BranchId branch, UUID incarnation) {
-    holders.putIfAbsent(branch, new Holder(incarnation, false));
+    locations.putIfAbsent(branch, new Location(incarnation, false));
   }
 
   /**
@@ -47,36 +47,39 @@ final class PreparedBranches {
     if (step == XaStep.COMMIT) {
       add(branch, client.welcome().incarnation()); // It may have been found by recovery.
     }
-    Holder holder = holders.get(branch);
-    if (holder == null) {
+    Location location = locations.get(branch);
+    if (location == null) {
       return own.get();
     }
     int code;
     try {
-      code = isOn(holder) ? own.get() : XAException.XAER_RMFAIL;
+      code = isConnectedTo(location) ? own.get() : XAException.XAER_RMFAIL;
       boolean unanswered = code == XAException.XAER_RMFAIL || code == XAException.XAER_NOTA;
-      if (unanswered && !isOn(holder) && client.settings().url().scheme() != Url.Scheme.VM) {
-        code = throughNewConnection(step, branch, holder);
+      if (unanswered
+          && !isConnectedTo(location)
+          && client.settings().url().scheme() != Url.Scheme.VM) {
+        code = throughNewConnection(step, branch, location);
       }
     } catch (JMSException e) {
-      holders.put(branch, new Holder(holder.incarnation(), true));
+      locations.put(branch, new Location(location.incarnation(), true));
       throw e;
     }
     if (code != XAException.XAER_RMFAIL) {
-      holders.remove(branch);
+      locations.remove(branch);
     }
-    return code == XAException.XAER_NOTA && holder.attempted() ? XAResource.XA_OK : code;
+    return code == XAException.XAER_NOTA && location.attempted() ? XAResource.XA_OK : code;
   }
 
-  private boolean isOn(Holder holder) {
-    return client.isAlive() && client.welcome().incarnation().equals(holder.incarnation());
+  private boolean isConnectedTo(Location location) {
+    return client.isAlive() && client.welcome().incarnation().equals(location.incarnation());
   }
 
-  private int throughNewConnection(XaStep step, BranchId branch, Holder holder)
+  private int throughNewConnection(XaStep step, BranchId branch, Location location)
       throws JMSException {
-    Client other = Client.connect(client.settings().forRecovery(), holder.incarnation());
+    ClientConnection other =
+        ClientConnection.connect(client.settings().forRecovery(), location.incarnation());
     try {
-      return new Branches(other.openSession(Settlement.EACH)).step(step, branch);
+      return new XaOperations(other.openSession(AckMode.AUTO)).step(step, branch);
     } finally {
       other.stopReconnecting();
       other.close();

@@ -1,11 +1,11 @@
 package io.postern.jms.xa;
 
-import io.postern.jms.client.Branches;
-import io.postern.jms.client.Client;
+import io.postern.jms.client.AckMode;
+import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.client.Settlement;
-import io.postern.jms.session.Domain;
+import io.postern.jms.client.XaOperations;
 import io.postern.jms.session.JmsConnection;
+import io.postern.jms.session.MessagingDomain;
 import jakarta.jms.JMSException;
 import jakarta.jms.XAQueueConnection;
 import jakarta.jms.XAQueueSession;
@@ -17,23 +17,23 @@ import org.jspecify.annotations.Nullable;
 /** A connection that also makes XA sessions. Any thread may call it. */
 public final class XaConnection extends JmsConnection
     implements XAQueueConnection, XATopicConnection {
-  private @Nullable Branches spare;
+  private @Nullable XaOperations fallbackOperations;
 
-  public XaConnection(Client client, Domain domain) {
+  public XaConnection(ClientConnection client, MessagingDomain domain) {
     super(client, domain);
   }
 
   /** Takes the steps that no application's session can, as that one is closed or otherwise busy. */
-  synchronized Branches spare() throws JMSException {
-    if (spare == null) {
-      spare = new Branches(openSession(Settlement.EACH));
+  synchronized XaOperations fallbackOperations() throws JMSException {
+    if (fallbackOperations == null) {
+      fallbackOperations = new XaOperations(openSession(AckMode.AUTO));
     }
-    return spare;
+    return fallbackOperations;
   }
 
-  XaSession newXaSession(Domain domain) throws JMSException {
-    ClientSession protocol = openSession(Settlement.EACH);
-    return register(new XaSession(this, client(), protocol, domain));
+  XaSession newXaSession(MessagingDomain domain) throws JMSException {
+    ClientSession clientSession = openSession(AckMode.AUTO);
+    return register(new XaSession(this, client(), clientSession, domain));
   }
 
   /**
@@ -45,16 +45,16 @@ public final class XaConnection extends JmsConnection
 
   @Override
   public XASession createXASession() throws JMSException {
-    return newXaSession(Domain.BOTH);
+    return newXaSession(MessagingDomain.BOTH);
   }
 
   @Override
   public XAQueueSession createXAQueueSession() throws JMSException {
-    return newXaSession(Domain.QUEUES);
+    return newXaSession(MessagingDomain.QUEUES);
   }
 
   @Override
   public XATopicSession createXATopicSession() throws JMSException {
-    return newXaSession(Domain.TOPICS);
+    return newXaSession(MessagingDomain.TOPICS);
   }
 }

@@ -1,8 +1,8 @@
 package io.postern.jms.xa;
 
 import io.postern.jms.context.JmsContext;
-import io.postern.jms.session.Domain;
 import io.postern.jms.session.JmsSession;
+import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.session.Unchecked;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -20,7 +20,7 @@ public final class XaContext extends JmsContext implements XAJMSContext {
 
   @Override
   protected JmsSession openSession() throws JMSException {
-    return connection.newXaSession(Domain.BOTH);
+    return connection.newXaSession(MessagingDomain.BOTH);
   }
 
   @Override

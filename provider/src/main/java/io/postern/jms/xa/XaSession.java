@@ -1,9 +1,9 @@
 package io.postern.jms.xa;
 
-import io.postern.jms.client.Client;
+import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.session.Domain;
 import io.postern.jms.session.JmsSession;
+import io.postern.jms.session.MessagingDomain;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
 import jakarta.jms.QueueSession;
@@ -16,18 +16,23 @@ import javax.transaction.xa.XAResource;
 
 /** A session whose work belongs to an XA branch while in one, and otherwise settles by itself. */
 final class XaSession extends JmsSession implements XAQueueSession, XATopicSession {
-  private final ClientSession protocol;
-  private final BranchResource resource;
+  private final ClientSession clientSession;
+  private final JmsXaResource resource;
 
-  XaSession(XaConnection connection, Client client, ClientSession protocol, Domain domain) {
-    super(connection, protocol, SESSION_TRANSACTED, domain);
-    this.protocol = protocol;
+  XaSession(
+      XaConnection connection,
+      ClientConnection client,
+      ClientSession clientSession,
+      MessagingDomain domain) {
+    super(connection, clientSession, SESSION_TRANSACTED, domain);
+    this.clientSession = clientSession;
     resource =
-        new BranchResource(connection, client, protocol, () -> awaitCompletions("end a branch"));
+        new JmsXaResource(
+            connection, client, clientSession, () -> awaitCompletions("end a branch"));
   }
 
   void recycle() {
-    protocol.association().reset();
+    clientSession.association().reset();
   }
 
   @Override
@@ -72,15 +77,15 @@ final class XaSession extends JmsSession implements XAQueueSession, XATopicSessi
   @Override
   public void recover() throws JMSException {
     checkOpen();
-    if (protocol.isTransacted()) {
+    if (clientSession.isTransacted()) {
       throw new IllegalStateException("A session in an XA branch cannot recover. Roll it back");
     }
-    protocol.rollback();
+    clientSession.rollback();
   }
 
   @Override
-  protected void release() {
-    protocol.intake().closeAll();
+  protected void closeClientSession() {
+    clientSession.consumers().closeAll();
     resource.sessionClosed();
   }
 }

@@ -44,14 +44,14 @@ public final class ObjectPolicy {
       throw new UnfitMessageException(
           "message " + id + " is an ObjectMessage. Name its classes in --allow-classes");
     }
-    AllowedClasses.Guard guard = allowed.guard(Envelope.MAX_LENGTH);
+    AllowedClasses.BodyFilter guard = allowed.newFilter(Envelope.MAX_LENGTH);
     READING.set(guard);
     try {
       return message.getObject();
     } catch (JMSException | JMSRuntimeException | StackOverflowError e) {
       throw new UnfitMessageException(
           "the object in message %s cannot be read: %s"
-              .formatted(id, Objects.requireNonNullElse(guard.objection(), e)));
+              .formatted(id, Objects.requireNonNullElse(guard.rejection(), e)));
     } finally {
       READING.remove();
     }

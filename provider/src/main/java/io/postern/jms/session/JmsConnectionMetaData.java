@@ -7,7 +7,7 @@ import java.util.Enumeration;
 import java.util.List;
 
 /** What the provider says of itself. */
-final class MetaData implements ConnectionMetaData {
+final class JmsConnectionMetaData implements ConnectionMetaData {
   /** The one source serves Jakarta Messaging 3.1 and, with its packages renamed, JMS 2.0. */
   private static final boolean JAKARTA = Message.class.getName().startsWith("jakarta");
 

@@ -15,12 +15,12 @@ import java.util.TreeSet;
  * The options of a connection, checked and with their defaults. Text that is not set is empty.
  *
  * @param reconnectMs how long an outage may last; zero if a lost link ends the connection, or
- *     {@link #NO_LIMIT}
+ *     {@link ConnectionSettings#NO_LIMIT}
  * @param reconnectToAny whether a lost link may be replaced by one to another queue manager
  * @param callTimeoutMs how long a call that has not been sent waits for a link
  * @param prefetch the most messages that a consumer holds ahead of the application
  */
-public record Settings(
+public record ConnectionSettings(
     Url url,
     String user,
     String password,
@@ -54,13 +54,13 @@ public record Settings(
    * @param overrides options that take the place of the URL's own
    * @throws IllegalArgumentException naming what is wrong
    */
-  public static Settings of(String address, Map<String, String> overrides) {
+  public static ConnectionSettings of(String address, Map<String, String> overrides) {
     Url url = Url.parse(address);
     Options options = new Options(url, overrides);
     boolean embedded = url.scheme() == Url.Scheme.VM;
     int reconnectMs = options.number("reconnectMs", NO_LIMIT, 0, LONGEST_MS);
-    Settings settings =
-        new Settings(
+    ConnectionSettings settings =
+        new ConnectionSettings(
             url,
             options.text("user", ""),
             options.secret("password"),
@@ -93,8 +93,8 @@ public record Settings(
   }
 
   /** The same, for a short connection that claims no client id and does not reconnect. */
-  public Settings forRecovery() {
-    return new Settings(
+  public ConnectionSettings forRecovery() {
+    return new ConnectionSettings(
         url,
         user,
         password,

@@ -1,9 +1,9 @@
 package io.postern.jms.xa;
 
-import io.postern.jms.client.Association;
-import io.postern.jms.client.Branches;
-import io.postern.jms.client.Client;
+import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
+import io.postern.jms.client.XaAssociation;
+import io.postern.jms.client.XaOperations;
 import io.postern.jms.session.Unchecked;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.SessionFrame.Xa;
@@ -21,17 +21,17 @@ import org.jspecify.annotations.Nullable;
  * The XA resource of one session. It outlives the session for as long as the connection is open. A
  * transaction manager may call it on any thread; its monitor guards the association.
  */
-final class BranchResource implements XAResource {
+final class JmsXaResource implements XAResource {
   private final XaConnection connection;
-  private final Client client;
-  private final ClientSession protocol;
-  private final Branches own;
-  private final Association association;
+  private final ClientConnection client;
+  private final ClientSession clientSession;
+  private final XaOperations operations;
+  private final XaAssociation association;
   private final PreparedBranches prepared;
   private final Unchecked.Action awaitSends;
 
   /** Branches that lost work with a link, of which the queue manager may know nothing. */
-  private final Set<BranchId> broken = ConcurrentHashMap.newKeySet();
+  private final Set<BranchId> rollbackOnly = ConcurrentHashMap.newKeySet();
 
   private @Nullable BranchId current;
 
@@ -41,14 +41,17 @@ final class BranchResource implements XAResource {
   private boolean sessionClosed;
   private volatile int timeoutSeconds;
 
-  BranchResource(
-      XaConnection connection, Client client, ClientSession protocol, Unchecked.Action awaitSends) {
+  JmsXaResource(
+      XaConnection connection,
+      ClientConnection client,
+      ClientSession clientSession,
+      Unchecked.Action awaitSends) {
     this.connection = connection;
     this.client = client;
-    this.protocol = protocol;
+    this.clientSession = clientSession;
     this.awaitSends = awaitSends;
-    own = new Branches(protocol);
-    association = protocol.association();
+    operations = new XaOperations(clientSession);
+    association = clientSession.association();
     prepared = new PreparedBranches(client);
   }
 
@@ -56,7 +59,7 @@ final class BranchResource implements XAResource {
   synchronized void sessionClosed() {
     sessionClosed = true;
     if (current == null) {
-      protocol.close();
+      clientSession.close();
     }
   }
 
@@ -69,7 +72,7 @@ final class BranchResource implements XAResource {
       throw error(XAException.XAER_PROTO, "The session is still in the branch " + current);
     }
     association.starting(branch);
-    if (broken.contains(branch)) {
+    if (rollbackOnly.contains(branch)) {
       throw lostWork(branch);
     }
     rolledBack = null;
@@ -77,7 +80,7 @@ final class BranchResource implements XAResource {
     if (sessionClosed) {
       step(step, branch); // No work can follow, but a transaction manager may resume it to end it.
     } else {
-      check(step, branch, () -> own.enter(step, branch, timeoutSeconds));
+      check(step, branch, () -> operations.enter(step, branch, timeoutSeconds));
       current = branch;
     }
   }
@@ -102,7 +105,10 @@ final class BranchResource implements XAResource {
     XaStep step = flags == TMFAIL ? XaStep.FAIL : XaStep.END;
     if (!branch.equals(current)) {
       // It was suspended, and has its work already.
-      check(step, branch, () -> goneIsFailed(step, connection.spare().step(step, branch)));
+      check(
+          step,
+          branch,
+          () -> ignoreUnknownOnFail(step, connection.fallbackOperations().step(step, branch)));
       return;
     }
     if (flags != TMSUSPEND) {
@@ -110,29 +116,29 @@ final class BranchResource implements XAResource {
     }
     current = null;
     try {
-      check(step, branch, () -> goneIsFailed(step, own.leave(step, branch)));
+      check(step, branch, () -> ignoreUnknownOnFail(step, operations.leave(step, branch)));
     } catch (XAException e) {
       if (e.errorCode == XAException.XA_RBCOMMFAIL) {
-        broken.add(branch);
+        rollbackOnly.add(branch);
       } else if (e.errorCode == XAException.XA_RBTIMEOUT || e.errorCode == XAException.XAER_NOTA) {
         association.lost(branch);
       }
       throw e;
     } finally {
       if (sessionClosed) {
-        protocol.close();
+        clientSession.close();
       }
     }
   }
 
   /** A branch that no longer exists cannot commit, which is all that failing it asks for. */
-  private static int goneIsFailed(XaStep step, int code) {
+  private static int ignoreUnknownOnFail(XaStep step, int code) {
     return step == XaStep.FAIL && code == XAException.XAER_NOTA ? XA_OK : code;
   }
 
   @Override
   public int prepare(Xid xid) throws XAException {
-    BranchId branch = intact(xid);
+    BranchId branch = requireCommittable(xid);
     int vote = step(XaStep.PREPARE, branch);
     association.completing(branch);
     if (vote == XA_OK) {
@@ -143,7 +149,7 @@ final class BranchResource implements XAResource {
 
   @Override
   public void commit(Xid xid, boolean onePhase) throws XAException {
-    BranchId branch = intact(xid);
+    BranchId branch = requireCommittable(xid);
     try {
       step(onePhase ? XaStep.COMMIT_ONE_PHASE : XaStep.COMMIT, branch);
     } catch (XAException e) {
@@ -156,9 +162,9 @@ final class BranchResource implements XAResource {
   }
 
   /** A branch that lost part of its work must not commit the rest. */
-  private BranchId intact(Xid xid) throws XAException {
+  private BranchId requireCommittable(Xid xid) throws XAException {
     BranchId branch = branch(xid);
-    if (broken.contains(branch)) {
+    if (rollbackOnly.contains(branch)) {
       rollback(branch);
       throw lostWork(branch);
     }
@@ -172,11 +178,11 @@ final class BranchResource implements XAResource {
       leaveIfCurrent(branch);
       step(XaStep.ROLLBACK, branch);
     } catch (XAException e) {
-      if (e.errorCode != XAException.XAER_NOTA || !broken.contains(branch)) {
+      if (e.errorCode != XAException.XAER_NOTA || !rollbackOnly.contains(branch)) {
         throw e;
       }
     }
-    broken.remove(branch);
+    rollbackOnly.remove(branch);
     rolledBack = branch;
   }
 
@@ -212,7 +218,7 @@ final class BranchResource implements XAResource {
 
   @Override
   public boolean isSameRM(XAResource other) {
-    return other instanceof BranchResource that
+    return other instanceof JmsXaResource that
         && client.welcome().incarnation().equals(that.client.welcome().incarnation())
         && client.settings().user().equals(that.client.settings().user());
   }
@@ -236,7 +242,7 @@ final class BranchResource implements XAResource {
       throw error(XAException.XAER_PROTO, "End the branch " + branch + " before its " + step);
     }
     Unchecked.Query<Integer> call =
-        () -> (sessionClosed ? connection.spare() : own).step(step, branch);
+        () -> (sessionClosed ? connection.fallbackOperations() : operations).step(step, branch);
     boolean completes = step == XaStep.COMMIT || step == XaStep.ROLLBACK;
     return check(step, branch, completes ? () -> prepared.complete(step, branch, call) : call);
   }

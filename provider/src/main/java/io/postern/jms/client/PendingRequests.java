@@ -7,37 +7,37 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The unanswered requests of a connection, numbered across its links. The monitor guards it. */
-final class Requests {
-  private final Monitor monitor;
-  private final IntObjectHashMap<Request> open = new IntObjectHashMap<>();
+final class PendingRequests {
+  private final ConnectionLock lock;
+  private final IntObjectHashMap<PendingRequest> open = new IntObjectHashMap<>();
   private int lastNumber;
 
-  Requests(Monitor monitor) {
-    this.monitor = monitor;
+  PendingRequests(ConnectionLock lock) {
+    this.lock = lock;
   }
 
-  Request open() {
+  PendingRequest open() {
     return open(null);
   }
 
   /** Opens a request whose answer is first shown to a hook, under the monitor. */
-  Request open(@Nullable Consumer<Request> onAnswer) {
+  PendingRequest open(@Nullable Consumer<PendingRequest> onAnswer) {
     lastNumber = lastNumber % Integer.MAX_VALUE + 1;
-    Request request = new Request(monitor, lastNumber, onAnswer);
+    PendingRequest request = new PendingRequest(lock, lastNumber, onAnswer);
     open.put(request.number, request);
     return request;
   }
 
   void answer(ManagerFrame frame) {
-    Request request = open.remove(frame.request());
+    PendingRequest request = open.remove(frame.request());
     if (request != null) {
       request.complete(frame);
     }
   }
 
-  void linkLost() {
-    for (Request request : new ArrayList<>(open.values())) {
-      if (!request.outlivesLink) {
+  void transportLost() {
+    for (PendingRequest request : new ArrayList<>(open.values())) {
+      if (!request.survivesReconnect) {
         open.remove(request.number);
         request.complete(null);
       }

@@ -1,19 +1,19 @@
 package io.postern.jms.client;
 
 /** When a session acknowledges the messages that it hands over. */
-public enum Settlement {
+public enum AckMode {
   /**
    * Each as it is consumed. That of a durable message is confirmed before the next is handed over.
    */
-  EACH,
+  AUTO,
   /** In batches, with no waiting. */
-  LAZY,
+  DUPS_OK,
   /** When the application says so. */
-  MANUAL,
+  CLIENT,
   /** Together with its sends, in a transaction. */
   TRANSACTED;
 
   boolean isAutomatic() {
-    return this == EACH || this == LAZY;
+    return this == AUTO || this == DUPS_OK;
   }
 }

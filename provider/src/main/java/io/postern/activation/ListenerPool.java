@@ -21,8 +21,8 @@ import org.slf4j.LoggerFactory;
  * gone. Whenever all are busy it adds one to wait for the next message, so it grows only as far as
  * a backlog takes it. Its own lock guards the counts.
  */
-final class Activation {
-  private static final Logger LOG = LoggerFactory.getLogger(Activation.class);
+final class ListenerPool {
+  private static final Logger LOG = LoggerFactory.getLogger(ListenerPool.class);
 
   private final Trigger trigger;
   private final ListenerFactory factory;
@@ -40,7 +40,7 @@ final class Activation {
 
   private int busy;
 
-  Activation(
+  ListenerPool(
       Trigger trigger,
       ListenerFactory factory,
       Listeners.Limits limits,
@@ -131,13 +131,13 @@ final class Activation {
           }
           consume(session);
         } finally {
-          leave(true);
+          retire(true);
           if (listener instanceof AutoCloseable closeable) {
             closeable.close();
           }
         }
       } finally {
-        leave(true);
+        retire(true);
       }
     }
 
@@ -149,7 +149,7 @@ final class Activation {
           Message message = consumer.receive(idleMs);
           if (message != null) {
             deliver(session, message, true);
-          } else if (leave(selector.isEmpty()) || !takeLeftovers(session)) {
+          } else if (retire(selector.isEmpty()) || !consumeUnselected(session)) {
             return;
           }
         }
@@ -163,8 +163,8 @@ final class Activation {
     }
 
     /** Stops counting as live, unless it is the last and that has more to do. */
-    private boolean leave(boolean evenIfLast) {
-      synchronized (Activation.this) {
+    private boolean retire(boolean evenIfLast) {
+      synchronized (ListenerPool.this) {
         if (counted && (evenIfLast || live > 1)) {
           counted = false;
           live--;
@@ -174,7 +174,7 @@ final class Activation {
     }
 
     /** Takes what the selector passes over, and says whether there was any. */
-    private boolean takeLeftovers(Session session) throws Exception {
+    private boolean consumeUnselected(Session session) throws Exception {
       boolean found = false;
       for (Message message = oldest(session, ""); message != null; message = oldest(session, "")) {
         found = true;

@@ -27,20 +27,20 @@ import org.jspecify.annotations.Nullable;
  * One consumer or browser: its prefetched messages and its credit. Each time that it is attached to
  * the queue manager it has a new number. The connection's monitor guards it.
  */
-public final class Inbox {
+public final class ClientConsumer {
 
   private static final int PAGE_MESSAGES = 256;
 
   /** A consumer gives back a buffer that would last it more than this many sweeps. */
-  private static final int HOARD_SWEEPS = 4;
+  private static final int MAX_BUFFERED_SWEEPS = 4;
 
   final Source source;
 
   /** The last tag that the session has yet to settle; zero if none. */
-  long owed;
+  long lastUnackedTag;
 
   /** Whether a thread is waiting for one of its messages. */
-  boolean asking;
+  boolean waiting;
 
   /** Why it was detached or may not get, until the application has been told. */
   @Nullable Refusal fault;
@@ -49,8 +49,8 @@ public final class Inbox {
   boolean closed;
 
   private final ClientSession session;
-  private final Client client;
-  private final Prefetch prefetch;
+  private final ClientConnection client;
+  private final PrefetchWindow prefetch;
   private final Deque<Deliver> buffer = new ArrayDeque<>();
   private State state = State.DETACHED;
   private @Nullable Refusal inhibition;
@@ -59,17 +59,17 @@ public final class Inbox {
   private @Nullable SkippedDelivery skipped;
 
   private int number;
-  private long taken;
-  private long takenBefore;
+  private long lastTakenTag;
+  private long previousTakenTag;
   private long bufferedBytes;
   private int messageCredit;
   private long byteCredit;
-  private int drains;
-  private int recalls;
+  private int pendingDrains;
+  private int pendingReleases;
   private int takenSinceSweep;
 
   /** Whether the present receive has sent a drain, and nothing has arrived since. */
-  private boolean quietSinceDrain;
+  private boolean emptySinceDrain;
 
   private enum State {
     DETACHED,
@@ -79,16 +79,16 @@ public final class Inbox {
     ATTACHED
   }
 
-  Inbox(ClientSession session, Source source) {
+  ClientConsumer(ClientSession session, Source source) {
     this.session = session;
     this.source = source;
     client = session.client;
-    prefetch = new Prefetch(client.settings().prefetch());
+    prefetch = new PrefetchWindow(client.settings().prefetch());
   }
 
   /** Has it take one message at a time, so that it never has any to give back. */
   public void disablePrefetch() {
-    synchronized (client.monitor) {
+    synchronized (client.lock) {
       prefetch.disable();
     }
   }
@@ -105,8 +105,8 @@ public final class Inbox {
     return state == State.AWAITING_RETRY;
   }
 
-  boolean isAttachedAs(int consumer) {
-    return state == State.ATTACHED && number == consumer;
+  boolean isAttachedAs(int consumerId) {
+    return state == State.ATTACHED && number == consumerId;
   }
 
   boolean isEmpty() {
@@ -117,7 +117,7 @@ public final class Inbox {
     return source.mode() == Source.Mode.BROWSE;
   }
 
-  Request attach() {
+  PendingRequest attach() {
     return attach(why -> fault = why);
   }
 
@@ -135,26 +135,27 @@ public final class Inbox {
     client.warnOfRetry("A consumer of " + source.address(), why);
     state = State.AWAITING_RETRY;
     int refused = number;
-    client.later(
+    client.schedule(
         () -> {
           if (awaitsRetry() && number == refused && !closed) {
             restore();
           }
         },
-        Client.RETRY_MS);
+        ClientConnection.RETRY_MS);
   }
 
-  private Request attach(Consumer<Refusal> onRefusal) {
+  private PendingRequest attach(Consumer<Refusal> onRefusal) {
     int attaching = client.nextNumber();
     number = attaching;
     state = State.ATTACHING;
-    client.inboxes.add(this);
-    Request request = client.requests.open(asked -> attached(attaching, asked, onRefusal));
+    client.attachedConsumers.add(this);
+    PendingRequest request =
+        client.requests.open(answered -> attached(attaching, answered, onRefusal));
     client.write(new OpenConsumer(session.number, request.number, number, source));
     return request;
   }
 
-  private void attached(int attaching, Request request, Consumer<Refusal> onRefusal) {
+  private void attached(int attaching, PendingRequest request, Consumer<Refusal> onRefusal) {
     if (state != State.ATTACHING || number != attaching) {
       return;
     }
@@ -164,29 +165,29 @@ public final class Inbox {
     } else {
       state = State.ATTACHED;
     }
-    wakeAsker();
+    wakeWaiter();
   }
 
   /** Closes it at the queue manager, which takes back what the application has not had. */
   void detach(int request) {
-    session.hand.expose(this);
+    session.currentDelivery.coverByAck(this);
     session.acknowledgements.detaching(this);
-    client.write(new CloseConsumer(session.number, request, new Mark(number, taken)));
+    client.write(new CloseConsumer(session.number, request, new Mark(number, lastTakenTag)));
     reset();
   }
 
   void reset() {
-    client.inboxes.remove(this);
+    client.attachedConsumers.remove(this);
     state = State.DETACHED;
     inhibition = null;
     skipped = null;
     dropBuffer();
-    taken = 0;
+    lastTakenTag = 0;
     messageCredit = 0;
     byteCredit = 0;
-    quietSinceDrain = false;
-    drains = 0;
-    recalls = 0;
+    emptySinceDrain = false;
+    pendingDrains = 0;
+    pendingReleases = 0;
   }
 
   private void dropBuffer() {
@@ -197,68 +198,68 @@ public final class Inbox {
   void ended(Refusal why) {
     detach(NO_REQUEST);
     fault = why;
-    wakeAsker();
+    wakeWaiter();
   }
 
   /** Gets are disabled for this cause, or with an empty one are enabled again. */
   void inhibit(String cause) {
     inhibition = cause.isEmpty() ? null : Reason.GET_INHIBITED.because(cause);
     fault = null;
-    quietSinceDrain = false;
-    wakeAsker();
+    emptySinceDrain = false;
+    wakeWaiter();
   }
 
   void arrived(Deliver delivery) {
-    quietSinceDrain = false;
+    emptySinceDrain = false;
     if (takesDeliveries()) {
       int size = delivery.message().size();
       messageCredit--;
       byteCredit -= size;
       bufferedBytes += size;
       buffer.add(delivery);
-      if (!session.acknowledgements.holdBack()) {
-        wakeAsker();
+      if (!session.acknowledgements.isAwaitingConfirm()) {
+        wakeWaiter();
       }
     }
   }
 
   void skipped(SkippedDelivery delivery) {
-    quietSinceDrain = false;
+    emptySinceDrain = false;
     if (takesDeliveries()) {
       skipped = delivery;
-      wakeAsker();
+      wakeWaiter();
     }
   }
 
   private boolean takesDeliveries() {
-    return recalls == 0 && (skipped == null || isBrowser());
+    return pendingReleases == 0 && (skipped == null || isBrowser());
   }
 
-  private void wakeAsker() {
-    if (asking) {
-      session.intake.arrivals.raise();
+  private void wakeWaiter() {
+    if (waiting) {
+      session.consumers.arrivals.wakeAll();
     }
   }
 
   /**
    * The next message that has not expired, unless the session must wait. If none, asks for more. If
-   * it was too long to read, backs it out and sets {@link #fault}.
+   * it was too long to read, backs it out and sets {@link ClientConsumer#fault}.
    */
   @Nullable Deliver poll() {
     if (inhibition != null) {
-      recall();
+      release();
       if (listener == null) {
         drain(); // Word that gets are enabled again may be on its way, so ask before failing.
       }
       return null;
     }
     while (!buffer.isEmpty()) {
-      if (session.acknowledgements.holdBack()) {
+      if (session.acknowledgements.isAwaitingConfirm()) {
         return null;
       }
       long expiration = buffer.getFirst().message().expiration();
       boolean expired = expiration != 0 && client.clock().hasReached(expiration);
-      if (expired && !client.clock().isFreshOrEnlists()) {
+      if (expired && !client.clock().isFreshOrAddWaiter()) {
         return null;
       }
       Deliver delivery = buffer.removeFirst();
@@ -267,54 +268,54 @@ public final class Inbox {
         take(delivery);
         return delivery;
       }
-      notice(delivery, Event.EXPIRED);
+      writeNotice(delivery, Event.EXPIRED);
     }
     if (skipped != null) {
       fault = skipped.refusal(source.address(), "backed out");
-      skipped.backOut(session, this::recall);
+      skipped.backOut(session, this::release);
       return null;
     }
     if (state == State.DETACHED) {
       attach();
     }
     prefetch.starved();
-    topUp(Math.max(1, prefetch.window()));
+    replenishCredit(Math.max(1, prefetch.window()));
     return null;
   }
 
   private void take(Deliver delivery) {
-    takenBefore = taken;
-    taken = delivery.tag();
+    previousTakenTag = lastTakenTag;
+    lastTakenTag = delivery.tag();
     takenSinceSweep++;
     if (delivery.count() > 1) {
-      notice(delivery, Event.SEEN);
+      writeNotice(delivery, Event.SEEN);
     }
-    prefetch.handedOver();
-    if (Prefetch.hasRoomFor(delivery.message().size())) {
-      topUp(prefetch.window());
+    prefetch.delivered();
+    if (PrefetchWindow.hasRoomFor(delivery.message().size())) {
+      replenishCredit(prefetch.window());
     }
   }
 
   /** Undoes the last take. */
   void putBack(Deliver delivery) {
-    taken = takenBefore;
+    lastTakenTag = previousTakenTag;
     buffer.addFirst(delivery);
     bufferedBytes += delivery.message().size();
   }
 
-  private void notice(Deliver delivery, Event event) {
+  private void writeNotice(Deliver delivery, Event event) {
     client.write(new Notice(session.number, new Mark(number, delivery.tag()), event));
   }
 
   /** Credit that is granted while a drain or recall is unanswered could not be accounted for. */
   private boolean canGrant() {
-    return state == State.ATTACHED && drains == 0 && recalls == 0 && skipped == null;
+    return state == State.ATTACHED && pendingDrains == 0 && pendingReleases == 0 && skipped == null;
   }
 
-  private void topUp(int window) {
+  private void replenishCredit(int window) {
     int messages = messageCredit + buffer.size();
     long bytes = byteCredit + bufferedBytes;
-    int windowBytes = Prefetch.windowBytes();
+    int windowBytes = PrefetchWindow.windowBytes();
     if (window > 0 && canGrant() && (messages <= window / 2 || bytes <= windowBytes / 2)) {
       int moreMessages = Math.max(0, window - messages);
       int moreBytes = (int) Math.max(0, windowBytes - bytes);
@@ -327,29 +328,29 @@ public final class Inbox {
   /** Has the queue manager deliver what it has now and say so, unless that is under way. */
   void drain() {
     if (canGrant() && buffer.isEmpty()) {
-      quietSinceDrain = inhibition == null;
+      emptySinceDrain = inhibition == null;
       writeDrain();
     }
   }
 
   /** A drain of an earlier receive says nothing of what is there now. */
   void beginReceive() {
-    quietSinceDrain = false;
+    emptySinceDrain = false;
   }
 
   boolean foundNothing() {
-    return quietSinceDrain && drains == 0;
+    return emptySinceDrain && pendingDrains == 0;
   }
 
-  private Request writeDrain() {
+  private PendingRequest writeDrain() {
     int draining = number;
-    drains++;
-    Request request =
+    pendingDrains++;
+    PendingRequest request =
         client.requests.open(
-            asked -> {
+            answered -> {
               if (isAttachedAs(draining)) {
-                drains--;
-                fault = asking && listener == null ? inhibition : null;
+                pendingDrains--;
+                fault = waiting && listener == null ? inhibition : null;
                 creditCancelled();
               }
             });
@@ -358,39 +359,39 @@ public final class Inbox {
   }
 
   /** Gives back what the application has not taken, if it holds or may be sent any. */
-  void recall() {
+  void release() {
     if (!holdsAny()) {
       return;
     }
-    session.hand.expose(this);
-    int recalling = number;
-    recalls++;
+    session.currentDelivery.coverByAck(this);
+    int releasing = number;
+    pendingReleases++;
     skipped = null;
     dropBuffer();
-    Request request =
+    PendingRequest request =
         client.requests.open(
-            asked -> {
-              if (isAttachedAs(recalling)) {
-                recalls--;
+            answered -> {
+              if (isAttachedAs(releasing)) {
+                pendingReleases--;
                 creditCancelled();
               }
             });
-    client.write(new Recall(session.number, request.number, new Mark(number, taken)));
+    client.write(new Recall(session.number, request.number, new Mark(number, lastTakenTag)));
   }
 
   private boolean holdsAny() {
-    return recalls == 0 && (messageCredit > 0 || !buffer.isEmpty() || skipped != null);
+    return pendingReleases == 0 && (messageCredit > 0 || !buffer.isEmpty() || skipped != null);
   }
 
   private void creditCancelled() {
     messageCredit = 0;
     byteCredit = 0;
-    wakeAsker();
+    wakeWaiter();
   }
 
   /** Whether it keeps messages, or may soon, that another consumer could be getting on with. */
-  boolean mayHoard() {
-    if ((asking && client.isStarted()) || !holdsAny()) {
+  boolean mayStarveOthers() {
+    if ((waiting && client.isStarted()) || !holdsAny()) {
       return false;
     }
     return switch (source.mode()) {
@@ -402,24 +403,25 @@ public final class Inbox {
 
   /** Gives its messages back if it took few or none since the last sweep. */
   void sweep() {
-    if (mayHoard() && (takenSinceSweep == 0 || buffer.size() > HOARD_SWEEPS * takenSinceSweep)) {
+    if (mayStarveOthers()
+        && (takenSinceSweep == 0 || buffer.size() > MAX_BUFFERED_SWEEPS * takenSinceSweep)) {
       prefetch.reset();
-      recall();
+      release();
     }
     takenSinceSweep = 0;
   }
 
   /** The next messages of a browser; none once it has seen them all. */
   public List<Deliver> nextPage() throws JMSException {
-    Request request = null;
-    synchronized (client.monitor) {
+    PendingRequest request = null;
+    synchronized (client.lock) {
       if (state == State.ATTACHED && skipped == null) {
-        topUp(PAGE_MESSAGES);
+        replenishCredit(PAGE_MESSAGES);
         request = writeDrain();
       }
     }
     client.await(request);
-    synchronized (client.monitor) {
+    synchronized (client.lock) {
       if (isDetached() && !closed) {
         String text =
             "The connection was lost while browsing " + source.address() + ". Start again";

@@ -7,17 +7,17 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
-class MonitorTest {
+class ConnectionLockTest {
   @Test
   void aWakeUpCountsEvenIfALockHasUsedUpItsPermit() {
-    Monitor monitor = new Monitor();
+    ConnectionLock monitor = new ConnectionLock();
     Signal signal = new Signal(monitor);
     assertTimeoutPreemptively(
         Duration.ofMinutes(1),
         () -> {
           synchronized (monitor) {
-            signal.enlist();
-            signal.raise();
+            signal.addWaiter();
+            signal.wakeAll();
           }
           LockSupport.park();
           monitor.park(Parking.FOREVER);

@@ -14,36 +14,36 @@ import org.slf4j.LoggerFactory;
  * The thread that runs the listeners of one session, in turn. It exists only while there are some
  * and the connection is started, and keeps the JVM alive meanwhile. The monitor guards its state.
  */
-final class Dispatcher implements Runnable {
-  private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+final class ListenerDispatcher implements Runnable {
+  private static final Logger LOG = LoggerFactory.getLogger(ListenerDispatcher.class);
 
   private static final long WARNING_INTERVAL_NS = 60_000_000_000L;
 
   private final ClientSession session;
-  private final Client client;
-  private final Intake intake;
-  private final List<Inbox> listening = new ArrayList<>();
-  private int turn;
+  private final ClientConnection client;
+  private final SessionConsumers consumers;
+  private final List<ClientConsumer> listening = new ArrayList<>();
+  private int cursor;
   private boolean running;
-  private boolean heldBack;
+  private boolean suspended;
   private boolean retryScheduled;
   private long nextWarningNs = System.nanoTime();
 
-  Dispatcher(ClientSession session, Intake intake) {
+  ListenerDispatcher(ClientSession session, SessionConsumers consumers) {
     this.session = session;
-    this.intake = intake;
+    this.consumers = consumers;
     client = session.client;
   }
 
-  void listen(Inbox inbox, @Nullable Predicate<Deliver> listener) {
-    if (inbox.listener != null) {
-      listening.remove(inbox);
-      inbox.asking = false;
-      intake.watch(inbox);
+  void listen(ClientConsumer consumer, @Nullable Predicate<Deliver> listener) {
+    if (consumer.listener != null) {
+      listening.remove(consumer);
+      consumer.waiting = false;
+      consumers.scheduleSweep(consumer);
     }
-    inbox.listener = inbox.closed ? null : listener;
-    if (inbox.listener != null) {
-      listening.add(inbox);
+    consumer.listener = consumer.closed ? null : listener;
+    if (consumer.listener != null) {
+      listening.add(consumer);
     }
   }
 
@@ -56,12 +56,12 @@ final class Dispatcher implements Runnable {
     }
   }
 
-  boolean isHeldBack() {
-    return heldBack;
+  boolean isSuspended() {
+    return suspended;
   }
 
   private boolean isNeeded() {
-    return intake.isWanted() && !listening.isEmpty();
+    return consumers.isStarted() && !listening.isEmpty();
   }
 
   @Override
@@ -69,54 +69,54 @@ final class Dispatcher implements Runnable {
     while (true) {
       Deliver delivery = null;
       Predicate<Deliver> listener = null;
-      synchronized (client.monitor) {
+      synchronized (client.lock) {
         if (!isNeeded()) {
-          stopAsking();
+          stopWaiting();
           running = false;
           return;
         }
-        heldBack = session.association.holdsListenersBack();
-        if (heldBack) {
-          stopAsking();
+        suspended = session.association.suspendsListeners();
+        if (suspended) {
+          stopWaiting();
         }
-        for (int left = listening.size(); left > 0 && delivery == null && !heldBack; left--) {
-          turn = (turn + 1) % listening.size();
-          Inbox inbox = listening.get(turn);
-          listener = inbox.listener;
-          delivery = ask(inbox);
+        for (int left = listening.size(); left > 0 && delivery == null && !suspended; left--) {
+          cursor = (cursor + 1) % listening.size();
+          ClientConsumer consumer = listening.get(cursor);
+          listener = consumer.listener;
+          delivery = poll(consumer);
         }
         if (delivery == null) {
-          intake.arrivals.enlist();
-          session.outbox.waited();
+          consumers.arrivals.addWaiter();
+          session.sendWindow.sessionWaited();
         }
       }
       client.flush(true);
       if (delivery != null && listener != null) {
         deliver(listener, delivery);
       } else {
-        client.monitor.park(Parking.FOREVER);
+        client.lock.park(Parking.FOREVER);
       }
       Thread.interrupted(); // A flag that a listener left would make every park return at once.
     }
   }
 
-  private @Nullable Deliver ask(Inbox inbox) {
-    inbox.asking = true;
-    Deliver delivery = inbox.fault == null && intake.isFlowing() ? inbox.poll() : null;
-    if (inbox.fault != null) {
-      retryLater(inbox, inbox.fault);
+  private @Nullable Deliver poll(ClientConsumer consumer) {
+    consumer.waiting = true;
+    Deliver delivery = consumer.fault == null && consumers.canDeliver() ? consumer.poll() : null;
+    if (consumer.fault != null) {
+      retryLater(consumer, consumer.fault);
     } else if (delivery != null) {
-      stopAsking();
-      session.hand.take(inbox, delivery, true);
+      stopWaiting();
+      session.currentDelivery.begin(consumer, delivery, true);
     }
     return delivery;
   }
 
-  private void stopAsking() {
+  private void stopWaiting() {
     for (int i = 0; i < listening.size(); i++) {
-      Inbox inbox = listening.get(i);
-      inbox.asking = false;
-      intake.watch(inbox);
+      ClientConsumer consumer = listening.get(i);
+      consumer.waiting = false;
+      consumers.scheduleSweep(consumer);
     }
   }
 
@@ -125,28 +125,28 @@ final class Dispatcher implements Runnable {
     try {
       consumed = listener.test(delivery);
     } finally {
-      session.hand.finish(consumed);
+      session.currentDelivery.finish(consumed);
     }
   }
 
   /** A listener has no caller to throw to, so it says why it is idle and keeps trying. */
-  private void retryLater(Inbox inbox, Refusal fault) {
+  private void retryLater(ClientConsumer consumer, Refusal fault) {
     if (System.nanoTime() - nextWarningNs >= 0) {
       nextWarningNs = System.nanoTime() + WARNING_INTERVAL_NS;
       LOG.warn(
           "The listener on {} could not get a message, and will keep trying: {}",
-          inbox.source.address(),
+          consumer.source.address(),
           fault.forLog());
     }
     if (!retryScheduled) {
       retryScheduled = true;
-      client.later(this::retry, Client.RETRY_MS);
+      client.schedule(this::retry, ClientConnection.RETRY_MS);
     }
   }
 
   private void retry() {
     retryScheduled = false;
-    listening.forEach(inbox -> inbox.fault = null);
-    intake.arrivals.raise();
+    listening.forEach(consumer -> consumer.fault = null);
+    consumers.arrivals.wakeAll();
   }
 }

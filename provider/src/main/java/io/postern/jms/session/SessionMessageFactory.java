@@ -18,17 +18,17 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of a session that make messages and name destinations, and need no queue manager. */
-abstract class SessionObjects implements QueueSession, TopicSession {
-  private final Domain domain;
+abstract class SessionMessageFactory implements QueueSession, TopicSession {
+  private final MessagingDomain domain;
 
-  SessionObjects(Domain domain) {
+  SessionMessageFactory(MessagingDomain domain) {
     this.domain = domain;
   }
 
   /** Throws if the session is closed. */
   public abstract void checkOpen() throws JMSException;
 
-  final void checkOpenFor(Domain needed) throws JMSException {
+  final void checkOpenFor(MessagingDomain needed) throws JMSException {
     checkOpen();
     domain.require(needed);
   }
@@ -84,13 +84,13 @@ abstract class SessionObjects implements QueueSession, TopicSession {
 
   @Override
   public Queue createQueue(String name) throws JMSException {
-    checkOpenFor(Domain.QUEUES);
+    checkOpenFor(MessagingDomain.QUEUES);
     return Destinations.queue(name);
   }
 
   @Override
   public Topic createTopic(String name) throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+    checkOpenFor(MessagingDomain.TOPICS);
     return Destinations.topic(name);
   }
 }

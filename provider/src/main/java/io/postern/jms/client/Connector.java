@@ -19,23 +19,28 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Opens and greets the links of one connection. One thread calls it at a time. */
-final class Dialer {
+final class Connector {
   /** A link that the queue manager has welcomed, with its time if it told that. */
-  record Greeted(Link link, Wire wire, Welcome welcome, @Nullable ClockReading clock) {}
+  record Established(
+      Link transport, TransportListener listener, Welcome welcome, @Nullable ClockReading clock) {}
 
-  private final Client client;
-  private final Settings settings;
+  private final ClientConnection client;
+  private final ConnectionSettings settings;
   private final Sockets sockets;
-  private final boolean onlyHome;
+  private final boolean pinned;
   private final UUID identity = UUID.randomUUID();
   private final Hosts hosts;
 
   /** The queue manager that the connection was last on, or has to find. */
-  private @Nullable UUID home;
+  private @Nullable UUID incarnation;
 
-  Dialer(Client client, Settings settings, Sockets sockets, @Nullable UUID home) {
-    this.home = home;
-    onlyHome = home != null;
+  Connector(
+      ClientConnection client,
+      ConnectionSettings settings,
+      Sockets sockets,
+      @Nullable UUID incarnation) {
+    this.incarnation = incarnation;
+    pinned = incarnation != null;
     this.client = client;
     this.settings = settings;
     this.sockets = sockets;
@@ -43,64 +48,67 @@ final class Dialer {
   }
 
   /** Tries each host once, and throws a {@link Refusal} if none will do. */
-  Greeted dial(String clientId) {
+  Established connect(String clientId) {
     if (settings.url().scheme() == Url.Scheme.VM) {
-      Wire wire = new Wire(client);
-      return greet(embedded(wire), wire, clientId, false);
+      TransportListener listener = new TransportListener(client);
+      return handshake(embedded(listener), listener, clientId, false);
     }
     return hosts.reach(
         (address, elsewhere) ->
-            dial(address, clientId, onlyHome || (elsewhere && !settings.reconnectToAny())));
+            connect(address, clientId, pinned || (elsewhere && !settings.reconnectToAny())));
   }
 
-  private Greeted dial(InetSocketAddress address, String clientId, boolean mustBeHome) {
-    Wire wire = new Wire(client);
+  private Established connect(
+      InetSocketAddress address, String clientId, boolean mustMatchIncarnation) {
+    TransportListener listener = new TransportListener(client);
     try {
       Tls.Caller tls = settings.protection().toward(address, settings.password());
-      Link link = sockets.dial(address, tls, settings.connectTimeoutMs(), wire);
-      return greet(link, wire, clientId, mustBeHome);
+      Link transport = sockets.dial(address, tls, settings.connectTimeoutMs(), listener);
+      return handshake(transport, listener, clientId, mustMatchIncarnation);
     } catch (Refusal refusal) {
       // It may be another queue manager's refusal, which must not end the search for this one.
-      throw mustBeHome ? Reason.HOST_NOT_AVAILABLE.because(refusal.text()) : refusal;
+      throw mustMatchIncarnation ? Reason.HOST_NOT_AVAILABLE.because(refusal.text()) : refusal;
     }
   }
 
-  private Link embedded(Wire wire) {
+  private Link embedded(TransportListener listener) {
     EmbeddedManagers managers =
-        ServiceLoader.load(EmbeddedManagers.class, Dialer.class.getClassLoader())
+        ServiceLoader.load(EmbeddedManagers.class, Connector.class.getClassLoader())
             .findFirst()
             .orElseThrow(
                 () ->
                     Reason.Q_MGR_NOT_AVAILABLE.because(
                         settings + " needs io.postern:postern-manager on the class path"));
     try {
-      return managers.connect(settings.url(), link -> wire);
+      return managers.connect(settings.url(), transport -> listener);
     } catch (IOException | IllegalArgumentException e) {
       throw Reason.Q_MGR_NOT_AVAILABLE.because("Cannot open " + settings + ": " + e.getMessage());
     }
   }
 
-  private Greeted greet(Link link, Wire wire, String clientId, boolean mustBeHome) {
+  private Established handshake(
+      Link transport, TransportListener listener, String clientId, boolean mustMatchIncarnation) {
     int timeoutMs = settings.connectTimeoutMs();
     long askedNs = System.nanoTime();
     try {
-      if (!(wire.greet(link, this::hello, timeoutMs) instanceof Welcome welcome)) {
-        throw Reason.PROTOCOL_ERROR.because(link.peer() + " did not answer as a queue manager.");
+      if (!(listener.handshake(transport, this::hello, timeoutMs) instanceof Welcome welcome)) {
+        throw Reason.PROTOCOL_ERROR.because(
+            transport.peer() + " did not answer as a queue manager.");
       }
       ClockReading clock = welcome.hasClock() ? new ClockReading(welcome.nowMs(), askedNs) : null;
-      if (mustBeHome && !welcome.incarnation().equals(home)) {
+      if (mustMatchIncarnation && !welcome.incarnation().equals(incarnation)) {
         throw Reason.Q_MGR_NAME_ERROR.because(
             "%s at %s is not the queue manager that the connection was on (option reconnectToAny)."
-                .formatted(welcome.manager(), link.peer()));
+                .formatted(welcome.manager(), transport.peer()));
       }
-      link.establish(settings.heartbeatMs());
+      transport.establish(settings.heartbeatMs());
       if (!clientId.isEmpty()) {
-        wire.greet(link, request -> new ClaimClientId(request, clientId), timeoutMs);
+        listener.handshake(transport, request -> new ClaimClientId(request, clientId), timeoutMs);
       }
-      home = welcome.incarnation();
-      return new Greeted(link, wire, welcome, clock);
+      incarnation = welcome.incarnation();
+      return new Established(transport, listener, welcome, clock);
     } catch (Refusal refusal) {
-      link.close();
+      transport.close();
       throw refusal;
     }
   }

@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * is true even if the link was lost, and throws if the queue manager stays out of reach. Any thread
  * may call it.
  */
-public final class Branches {
+public final class XaOperations {
   private final ClientSession session;
-  private final Client client;
+  private final ClientConnection client;
 
-  public Branches(ClientSession session) {
+  public XaOperations(ClientSession session) {
     this.session = session;
     client = session.client;
   }
@@ -33,18 +33,18 @@ public final class Branches {
   /** Makes the session's work, and a message that its listener has in hand, part of a branch. */
   public int enter(XaStep step, BranchId branch, int timeoutSeconds) throws JMSException {
     Thread starter = Thread.currentThread();
-    Consumer<Request> onAnswer =
+    Consumer<PendingRequest> onAnswer =
         request -> {
           if (request.answer() instanceof XaResult result && result.code() == XAResource.XA_OK) {
             session.acknowledgements.sendAutomatic();
-            session.settlement = Settlement.TRANSACTED;
+            session.ackMode = AckMode.TRANSACTED;
             session.association.enter(branch, starter);
-            session.hand.owe();
-            session.doomed |= session.hand.isTakenBack();
+            session.currentDelivery.markUnacked();
+            session.rollbackOnly |= session.currentDelivery.isRequeued();
           }
         };
     ManagerFrame answer =
-        session.ask(
+        session.call(
             new CallTimeout(client),
             () -> {
               session.acknowledgements.sendAutomatic();
@@ -55,37 +55,37 @@ public final class Branches {
 
   /** Hands the session's work to the branch, and returns to automatic acknowledgement. */
   public int leave(XaStep step, BranchId branch) throws JMSException {
-    Request request = null;
-    synchronized (client.monitor) {
-      if (session.doomed) {
+    PendingRequest request = null;
+    synchronized (client.lock) {
+      if (session.rollbackOnly) {
         session.beginRollback();
       } else {
         if (step == XaStep.FAIL) {
-          session.intake.recallAll();
+          session.consumers.releaseAll();
         }
-        session.outbox.endTransaction();
-        List<Mark> taken = session.acknowledgements.collect();
+        session.sendWindow.endTransaction();
+        List<Mark> taken = session.acknowledgements.takeAckPositions();
         request = write(client.requests.open(), step, branch, 0, taken);
       }
       session.association.leave();
-      session.settlement = Settlement.EACH;
-      session.intake.changed(); // A receive that waits in the branch ends with it.
+      session.ackMode = AckMode.AUTO;
+      session.consumers.stateChanged(); // A receive that waits in the branch ends with it.
     }
     ManagerFrame answer = client.await(request);
-    return answer == null ? XAException.XA_RBCOMMFAIL : keepingOrder(branch, code(answer));
+    return answer == null ? XAException.XA_RBCOMMFAIL : releaseIfRolledBack(branch, code(answer));
   }
 
   /** Takes a step that moves none of the session's own work. It resolves one at a time. */
   public synchronized int step(XaStep step, BranchId branch) throws JMSException {
     UUID incarnation = client.welcome().incarnation();
     CallTimeout timeout = new CallTimeout(client);
-    ManagerFrame answer = session.ask(timeout, () -> begin(step, branch));
+    ManagerFrame answer = session.call(timeout, () -> begin(step, branch));
     if (answer != null || step == XaStep.PREPARE) {
-      return keepingOrder(branch, code(answer));
+      return releaseIfRolledBack(branch, code(answer));
     }
     while (answer == null) {
       timeout.outcomeUnknown();
-      answer = session.ask(timeout, () -> begin(step, branch));
+      answer = session.call(timeout, () -> begin(step, branch));
     }
     int code = code(answer);
     if (code != XAException.XAER_NOTA) {
@@ -97,10 +97,10 @@ public final class Branches {
   }
 
   /** Passes a code on, after a recall if it says that the queue manager has rolled back. */
-  private int keepingOrder(BranchId branch, int code) {
+  private int releaseIfRolledBack(BranchId branch, int code) {
     if (code >= XAException.XA_RBBASE || code == XAException.XAER_NOTA) {
-      synchronized (client.monitor) {
-        recallBehind(branch);
+      synchronized (client.lock) {
+        releasePrefetched(branch);
       }
       client.flush(true);
     }
@@ -108,25 +108,25 @@ public final class Branches {
   }
 
   /** Gives back what a branch's sessions have prefetched, so that its own messages come first. */
-  private void recallBehind(BranchId branch) {
+  private void releasePrefetched(BranchId branch) {
     for (ClientSession each : client.sessions) {
       if (each == session || each.association.isLatest(branch)) {
-        each.intake.recallAll();
+        each.consumers.releaseAll();
       }
     }
   }
 
-  private Request begin(XaStep step, BranchId branch) {
+  private PendingRequest begin(XaStep step, BranchId branch) {
     if (step == XaStep.ROLLBACK || step == XaStep.FAIL) {
-      recallBehind(branch);
+      releasePrefetched(branch);
     }
-    Request request =
-        step == XaStep.COMMIT_ONE_PHASE ? session.outbox.openCommit() : client.requests.open();
+    PendingRequest request =
+        step == XaStep.COMMIT_ONE_PHASE ? session.sendWindow.openCommit() : client.requests.open();
     return write(request, step, branch, 0, List.of());
   }
 
-  private Request write(
-      Request request, XaStep step, BranchId branch, int timeoutSeconds, List<Mark> taken) {
+  private PendingRequest write(
+      PendingRequest request, XaStep step, BranchId branch, int timeoutSeconds, List<Mark> taken) {
     client.write(
         new Xa(
             session.number, request.number, request.sequence, step, branch, timeoutSeconds, taken));

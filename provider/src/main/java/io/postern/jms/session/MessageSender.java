@@ -1,9 +1,9 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.Client;
+import io.postern.jms.client.ClientConnection;
+import io.postern.jms.client.DestinationCache;
 import io.postern.jms.client.Errors;
-import io.postern.jms.client.Outbox;
-import io.postern.jms.client.Routes;
+import io.postern.jms.client.SendWindow;
 import io.postern.jms.destination.DestinationName;
 import io.postern.jms.destination.Destinations;
 import io.postern.jms.message.JmsMessage;
@@ -24,20 +24,20 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a message and its options into one send, for both APIs. Its session's thread owns it. */
-public final class Sender {
+public final class MessageSender {
   private final JmsSession session;
-  private final Client client;
-  private Routes.@Nullable Route route;
+  private final ClientConnection client;
+  private DestinationCache.@Nullable CachedDestination lastDestination;
 
-  public Sender(JmsSession session) {
+  public MessageSender(JmsSession session) {
     this.session = session;
     client = session.connection.client;
   }
 
   /** What the queue manager says of a destination. It throws if nothing can be sent there. */
   Checked check(DestinationName name) throws JMSException {
-    route = client.routes().to(name.address(), route);
-    return route.checked();
+    lastDestination = client.destinations().lookUp(name.address(), lastDestination);
+    return lastDestination.checked();
   }
 
   /** Sends a message; with a listener, asynchronously. */
@@ -48,12 +48,12 @@ public final class Sender {
       @Nullable CompletionListener listener)
       throws JMSException {
     session.checkOpen();
-    BranchId branch = session.protocol.association().beginCall();
+    BranchId branch = session.clientSession.association().beginCall();
     DestinationName name = Destinations.nameOf(destination);
     if (message == null) {
       throw new MessageFormatException("The message to send is null");
     }
-    JmsMessage own = Messages.own(message);
+    JmsMessage own = Messages.toPostern(message);
     Descriptor descriptor = describe(own, name, options);
     Envelope envelope = Messages.encode(own, descriptor, name.descriptorOnly());
     if (envelope.length() > Envelope.MAX_LENGTH || envelope.size() > Envelope.MAX_ENCODED_LENGTH) {
@@ -64,18 +64,19 @@ public final class Sender {
     }
     // Before it leaves, since a reply may reach another thread before the send returns.
     Messages.stamp(message, descriptor, Objects.requireNonNull(destination));
-    Outbox outbox = session.protocol.outbox();
+    SendWindow sendWindow = session.clientSession.sendWindow();
     Address replyTo = descriptor.replyTo();
     if (listener != null) {
       check(name);
-      session.completions.add(outbox.sendAsynchronously(envelope, branch), message, listener);
-    } else if (replyTo != null && client.routes().doubts(replyTo)) {
+      session.completions.add(sendWindow.sendAsynchronously(envelope, branch), message, listener);
+    } else if (replyTo != null && client.destinations().needsAuthorityCheck(replyTo)) {
       // Awaited once, so that a lack of authority is this call's exception.
-      outbox.send(envelope, branch, false);
-      client.routes().accepted(replyTo);
+      sendWindow.send(envelope, branch, false);
+      client.destinations().accepted(replyTo);
     } else {
-      boolean awaited = descriptor.persistent() && !session.protocol.isTransacted();
-      outbox.send(envelope, branch, !awaited && envelope.length() <= check(name).unawaitedLength());
+      boolean awaited = descriptor.persistent() && !session.clientSession.isTransacted();
+      sendWindow.send(
+          envelope, branch, !awaited && envelope.length() <= check(name).unawaitedLength());
     }
   }
 
@@ -97,7 +98,7 @@ public final class Sender {
     boolean timed = timeToLive > 0 || options.deliveryDelay() > 0;
     long now = timed ? client.clock().freshNowMs() : client.clock().nowMs();
     return new Descriptor(
-        session.protocol.nextMessageId(),
+        session.clientSession.nextMessageId(),
         Messages.bodyType(message),
         persistent,
         priority,

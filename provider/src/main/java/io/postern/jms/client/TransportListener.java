@@ -24,43 +24,44 @@ import org.jspecify.annotations.Nullable;
  * One link of a connection, from its greeting to its end. It gathers what arrives and hands it to
  * the client a batch at a time. The thread that is reading owns the batch.
  */
-final class Wire implements Link.Listener {
+final class TransportListener implements Link.Listener {
   /** The number of a greeting is the protocol version that it offers. */
-  private static final int GREETING_REQUEST = Frame.VERSION;
+  private static final int HANDSHAKE_REQUEST = Frame.VERSION;
 
-  private final Client client;
+  private final ClientConnection client;
   private final List<ManagerFrame> batch = new ArrayList<>();
   private final List<Thread> toWake = new ArrayList<>();
   private volatile @Nullable CompletableFuture<ManagerFrame> expected;
-  private volatile @Nullable Refusal end;
+  private volatile @Nullable Refusal closeCause;
 
-  Wire(Client client) {
+  TransportListener(ClientConnection client) {
     this.client = client;
   }
 
   /** Asks and waits, before the client has taken this link on. It throws a {@link Refusal}. */
-  ManagerFrame greet(Link link, IntFunction<Frame> question, int timeoutMs) {
+  ManagerFrame handshake(Link transport, IntFunction<Frame> request, int timeoutMs) {
     CompletableFuture<ManagerFrame> reply = new CompletableFuture<>();
     expected = reply;
-    link.write(question.apply(GREETING_REQUEST));
-    link.flushNow();
-    Refusal early = end;
+    transport.write(request.apply(HANDSHAKE_REQUEST));
+    transport.flushNow();
+    Refusal early = closeCause;
     // A refusal closes the link too, and says more than that closing does.
     if (early != null && !reply.isDone()) {
       throw early;
     }
-    Refusal silence =
+    Refusal timeout =
         Reason.Q_MGR_NOT_AVAILABLE.because(
             "%s did not answer within %s ms. Is it a Postern queue manager?"
-                .formatted(link.peer(), timeoutMs));
+                .formatted(transport.peer(), timeoutMs));
     ManagerFrame answer;
     try {
       answer = reply.get(timeoutMs, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw Reason.CONNECTION_BROKEN.because("Connecting to " + link.peer() + " was interrupted");
+      throw Reason.CONNECTION_BROKEN.because(
+          "Connecting to " + transport.peer() + " was interrupted");
     } catch (ExecutionException | TimeoutException e) {
-      throw silence;
+      throw timeout;
     }
     if (answer instanceof Refused refused) {
       throw refused.refusal();
@@ -69,23 +70,23 @@ final class Wire implements Link.Listener {
   }
 
   /** Why the link ended, or null while it lives. */
-  @Nullable Refusal end() {
-    return end;
+  @Nullable Refusal closeCause() {
+    return closeCause;
   }
 
   @Override
   public void received(Frame frame) {
-    if (!(frame instanceof ManagerFrame told)) {
+    if (!(frame instanceof ManagerFrame managerFrame)) {
       return;
     }
     CompletableFuture<ManagerFrame> reply = expected;
-    if (told instanceof Refused last && last.request() == NO_REQUEST) {
-      end = last.refusal();
-    } else if (reply != null && told.request() == GREETING_REQUEST) {
+    if (managerFrame instanceof Refused last && last.request() == NO_REQUEST) {
+      closeCause = last.refusal();
+    } else if (reply != null && managerFrame.request() == HANDSHAKE_REQUEST) {
       expected = null;
-      reply.complete(told);
+      reply.complete(managerFrame);
     } else {
-      batch.add(told);
+      batch.add(managerFrame);
     }
   }
 
@@ -95,8 +96,8 @@ final class Wire implements Link.Listener {
       throw why;
     }
     caughtUp(); // What came before it goes first.
-    Mark mark = new Mark(delivery.consumer(), delivery.tag());
-    client.skipped(this, new SkippedDelivery(mark, messageBytes));
+    Mark position = new Mark(delivery.consumer(), delivery.tag());
+    client.skipped(this, new SkippedDelivery(position, messageBytes));
   }
 
   @Override
@@ -109,7 +110,7 @@ final class Wire implements Link.Listener {
     for (Thread thread : toWake) {
       // One that reads for itself is awake, and will look again.
       if (!thread.equals(Thread.currentThread())) {
-        client.monitor.unpark(thread);
+        client.lock.unpark(thread);
       }
     }
     toWake.clear();
@@ -118,8 +119,8 @@ final class Wire implements Link.Listener {
   @Override
   public void closed(Refusal why) {
     caughtUp();
-    Refusal cause = Objects.requireNonNullElse(end, why);
-    end = cause;
+    Refusal cause = Objects.requireNonNullElse(closeCause, why);
+    closeCause = cause;
     CompletableFuture<ManagerFrame> reply = expected;
     if (reply != null) {
       reply.complete(Refused.of(NO_REQUEST, cause));

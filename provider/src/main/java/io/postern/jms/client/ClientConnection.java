@@ -33,32 +33,32 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A connection to a queue manager, across all the links that carry it. Any thread may call it. Its
- * {@link Monitor} guards its state and that of its sessions.
+ * {@link ConnectionLock} guards its state and that of its sessions.
  */
-public final class Client {
-  private static final Logger LOG = LoggerFactory.getLogger(Client.class);
+public final class ClientConnection {
+  private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
 
   /** The pause before something that the queue manager refused is asked for again. */
   static final int RETRY_MS = 1000;
 
-  final Monitor monitor = new Monitor();
-  final Requests requests = new Requests(monitor);
+  final ConnectionLock lock = new ConnectionLock();
+  final PendingRequests requests = new PendingRequests(lock);
 
   /** Raised when the link comes or goes, and when a session resumes or closes. */
-  final Signal changes = new Signal(monitor);
+  final Signal changes = new Signal(lock);
 
   final Set<ClientSession> sessions = new LinkedHashSet<>();
-  final Inboxes inboxes = new Inboxes();
-  final Calls calls = new Calls(this);
+  final AttachedConsumers attachedConsumers = new AttachedConsumers();
+  final IdempotentCalls calls = new IdempotentCalls(this);
 
-  private final Settings settings;
+  private final ConnectionSettings settings;
   private final Sockets sockets;
-  private final Dialer dialer;
-  private final Routes routes = new Routes(this);
-  private final Temporaries temporaries = new Temporaries(this);
+  private final Connector connector;
+  private final DestinationCache destinations = new DestinationCache(this);
+  private final TemporaryDestinations temporaries = new TemporaryDestinations(this);
   private final ManagerClock clock = new ManagerClock(this);
-  private volatile String lastObstacle = "";
-  private volatile Dialer.@Nullable Greeted current;
+  private volatile String lastFailureText = "";
+  private volatile Connector.@Nullable Established current;
   private volatile @Nullable Welcome welcome;
   private volatile @Nullable Refusal failure;
   private volatile @Nullable ExceptionListener exceptionListener;
@@ -69,35 +69,36 @@ public final class Client {
   private boolean started;
   private boolean closing;
 
-  private Client(Settings settings, @Nullable UUID incarnation) {
+  private ClientConnection(ConnectionSettings settings, @Nullable UUID incarnation) {
     this.settings = settings;
     clientId = settings.clientId();
-    sockets = SharedLoop.acquire();
-    dialer = new Dialer(this, settings, sockets, incarnation);
+    sockets = SharedEventLoop.acquire();
+    connector = new Connector(this, settings, sockets, incarnation);
   }
 
   /** Connects, trying each host once. */
-  public static Client connect(Settings settings) throws JMSException {
+  public static ClientConnection connect(ConnectionSettings settings) throws JMSException {
     return connect(settings, null);
   }
 
   /** The same, to the queue manager of this incarnation alone, unless that is null. */
-  public static Client connect(Settings settings, @Nullable UUID incarnation) throws JMSException {
-    Client client = new Client(settings, incarnation);
+  public static ClientConnection connect(ConnectionSettings settings, @Nullable UUID incarnation)
+      throws JMSException {
+    ClientConnection client = new ClientConnection(settings, incarnation);
     boolean connected = false;
     try {
-      connected = client.attach(client.dialer.dial(client.clientId));
+      connected = client.attach(client.connector.connect(client.clientId));
       return client;
     } catch (Refusal refusal) {
       throw Errors.of(refusal);
     } finally {
       if (!connected) {
-        SharedLoop.release(client.sockets);
+        SharedEventLoop.release(client.sockets);
       }
     }
   }
 
-  public Settings settings() {
+  public ConnectionSettings settings() {
     return settings;
   }
 
@@ -105,11 +106,11 @@ public final class Client {
     return clock;
   }
 
-  public Routes routes() {
-    return routes;
+  public DestinationCache destinations() {
+    return destinations;
   }
 
-  public Temporaries temporaries() {
+  public TemporaryDestinations temporaries() {
     return temporaries;
   }
 
@@ -146,19 +147,19 @@ public final class Client {
   }
 
   /** Asks a question that changes nothing, and waits for a link if need be. */
-  public ManagerFrame inquire(IntFunction<Frame> question) throws JMSException {
-    return calls.call(question, null);
+  public ManagerFrame inquire(IntFunction<Frame> frame) throws JMSException {
+    return calls.call(frame, null);
   }
 
   /** Opens a session, or throws if it is refused. During an outage it opens with the next link. */
-  public ClientSession openSession(Settlement settlement) throws JMSException {
+  public ClientSession openSession(AckMode ackMode) throws JMSException {
     ClientSession session;
-    Request request;
-    synchronized (monitor) {
+    PendingRequest request;
+    synchronized (lock) {
       checkAlive();
-      session = new ClientSession(this, settlement);
+      session = new ClientSession(this, ackMode);
       sessions.add(session);
-      request = isUp() ? session.open() : null;
+      request = isConnected() ? session.open() : null;
     }
     if (await(request) instanceof Refused refused) {
       throw Errors.of(refused.refusal());
@@ -168,28 +169,28 @@ public final class Client {
 
   /** Lets messages be handed to the application. */
   public void start() {
-    synchronized (monitor) {
+    synchronized (lock) {
       started = true;
-      sessions.forEach(session -> session.intake.changed());
+      sessions.forEach(session -> session.consumers.stateChanged());
     }
   }
 
   /** Hands over no more messages, and waits for the listeners that are running. */
   public void stop() {
     List<ClientSession> all;
-    synchronized (monitor) {
+    synchronized (lock) {
       started = false;
       all = List.copyOf(sessions);
-      all.forEach(session -> session.intake.stopped());
+      all.forEach(session -> session.consumers.stopped());
     }
-    all.forEach(session -> session.hand.awaitEmpty(null));
+    all.forEach(session -> session.currentDelivery.awaitFinished(null));
   }
 
   /** The first step of closing: from now on, nobody waits for a lost link to come back. */
   public void stopReconnecting() {
-    synchronized (monitor) {
+    synchronized (lock) {
       closing = true;
-      if (!isUp()) {
+      if (!isConnected()) {
         fail(closed());
       }
     }
@@ -197,9 +198,9 @@ public final class Client {
 
   /** Takes leave of the queue manager. Call it once, after closing the sessions. */
   public void close() {
-    Request goodbye = null;
-    synchronized (monitor) {
-      if (isUp()) {
+    PendingRequest goodbye = null;
+    synchronized (lock) {
+      if (isConnected()) {
         goodbye = requests.open();
         write(new Goodbye(goodbye.number));
       }
@@ -209,13 +210,13 @@ public final class Client {
     if (Undeployment.isPossible()) {
       awaitReconnectionEnd();
     }
-    SharedLoop.release(sockets);
+    SharedEventLoop.release(sockets);
   }
 
   /** The thread has been interrupted, but a dial that is under way can outlast this wait. */
   private void awaitReconnectionEnd() {
     Thread thread;
-    synchronized (monitor) {
+    synchronized (lock) {
       thread = reconnection;
     }
     try {
@@ -244,29 +245,29 @@ public final class Client {
     return failure == null;
   }
 
-  boolean isUp() {
+  boolean isConnected() {
     return current != null;
   }
 
   /** Notes why calls cannot get through, for those that give up. */
-  void obstructedBy(Refusal why) {
-    lastObstacle = why.text();
+  void recordFailure(Refusal why) {
+    lastFailureText = why.text();
   }
 
   /** Logs that something cannot be restored yet, once for each cause. */
   void warnOfRetry(String what, Refusal why) {
-    if (!why.text().equals(lastObstacle)) {
+    if (!why.text().equals(lastFailureText)) {
       LOG.warn(
           "{} on {} cannot be restored yet, and will be tried again: {}",
           what,
           settings,
           why.forLog());
     }
-    obstructedBy(why);
+    recordFailure(why);
   }
 
-  String lastObstacle() {
-    return lastObstacle;
+  String lastFailureText() {
+    return lastFailureText;
   }
 
   boolean isClosing() {
@@ -284,45 +285,45 @@ public final class Client {
   }
 
   /** Queues a frame, which leaves with the next frame that is flushed. */
-  void writeQuietly(Frame frame) {
-    Dialer.Greeted up = current;
-    if (up != null) {
-      up.link().write(frame);
+  void writeUnflushed(Frame frame) {
+    Connector.Established established = current;
+    if (established != null) {
+      established.transport().write(frame);
     }
   }
 
   /** Queues a frame. The caller flushes after it leaves the monitor. */
   void write(Frame frame) {
-    writeQuietly(frame);
+    writeUnflushed(frame);
     unflushed = true;
   }
 
   void flush(boolean now) {
-    Dialer.Greeted up = current;
-    if (unflushed && up != null) {
+    Connector.Established established = current;
+    if (unflushed && established != null) {
       unflushed = false;
       if (now) {
-        up.link().flushNow();
+        established.transport().flushNow();
       } else {
-        up.link().flush();
+        established.transport().flush();
       }
     }
   }
 
   /** Flushes, and waits for a request if there is one. Null means that no answer came. */
-  @Nullable ManagerFrame await(@Nullable Request request) {
+  @Nullable ManagerFrame await(@Nullable PendingRequest request) {
     flush(true);
     return request == null ? null : request.await();
   }
 
   /** Runs a task on the shared loop, under the monitor, and sends what it wrote. */
-  void later(Runnable task, long delayMs) {
+  void schedule(Runnable task, long delayMs) {
     if (!isAlive()) {
       return; // The loop may have stopped.
     }
     Runnable guarded =
         () -> {
-          synchronized (monitor) {
+          synchronized (lock) {
             task.run();
           }
           flush(true);
@@ -335,14 +336,14 @@ public final class Client {
   }
 
   /** Takes in a batch of frames, on the thread that read them, and lists the threads to wake. */
-  void process(Wire wire, List<ManagerFrame> frames, List<Thread> toWake) {
-    synchronized (monitor) {
-      if (isCurrent(wire)) {
-        monitor.postponeInto(toWake);
+  void process(TransportListener listener, List<ManagerFrame> frames, List<Thread> toWake) {
+    synchronized (lock) {
+      if (isCurrent(listener)) {
+        lock.deferWakeupsTo(toWake);
         try {
           frames.forEach(this::process);
         } finally {
-          monitor.postponeInto(null);
+          lock.deferWakeupsTo(null);
         }
       }
     }
@@ -350,30 +351,30 @@ public final class Client {
 
   private void process(ManagerFrame frame) {
     if (frame instanceof Deliver delivery) {
-      inboxes.arrived(delivery);
+      attachedConsumers.arrived(delivery);
     } else if (frame instanceof ConsumerEnded ended) {
-      inboxes.ended(ended);
+      attachedConsumers.ended(ended);
       flush(false);
     } else if (frame instanceof Inhibited inhibited) {
-      inboxes.inhibited(inhibited);
+      attachedConsumers.inhibited(inhibited);
     } else if (frame instanceof Stale) {
-      routes.forget();
+      destinations.invalidate();
     } else {
       requests.answer(frame);
     }
   }
 
-  void skipped(Wire wire, SkippedDelivery delivery) {
-    synchronized (monitor) {
-      if (isCurrent(wire)) {
-        inboxes.skipped(delivery);
+  void skipped(TransportListener listener, SkippedDelivery delivery) {
+    synchronized (lock) {
+      if (isCurrent(listener)) {
+        attachedConsumers.skipped(delivery);
       }
     }
   }
 
-  private boolean isCurrent(Wire wire) {
-    Dialer.Greeted up = current;
-    return up != null && up.wire() == wire;
+  private boolean isCurrent(TransportListener listener) {
+    Connector.Established established = current;
+    return established != null && established.listener() == listener;
   }
 
   /**
@@ -382,70 +383,70 @@ public final class Client {
    * @return false if the connection was closed meanwhile
    * @throws Refusal if the link has ended already
    */
-  boolean attach(Dialer.Greeted greeted) {
-    synchronized (monitor) {
+  boolean attach(Connector.Established established) {
+    synchronized (lock) {
       if (!isAlive()) {
-        greeted.link().close();
+        established.transport().close();
         return false;
       }
-      Refusal end = greeted.wire().end();
+      Refusal end = established.listener().closeCause();
       if (end != null) {
         throw end;
       }
       reconnection = null;
-      welcome = greeted.welcome();
-      clock.set(greeted.clock());
-      current = greeted;
-      monitor.waitOn(greeted.link());
+      welcome = established.welcome();
+      clock.set(established.clock());
+      current = established;
+      lock.waitOn(established.transport());
       temporaries.restore();
       sessions.forEach(ClientSession::reopen);
-      changes.raise();
+      changes.wakeAll();
     }
     flush(true);
     return true;
   }
 
-  void lost(Wire wire, Refusal why) {
-    synchronized (monitor) {
-      if (!isCurrent(wire)) {
+  void lost(TransportListener listener, Refusal why) {
+    synchronized (lock) {
+      if (!isCurrent(listener)) {
         return;
       }
-      obstructedBy(why);
+      recordFailure(why);
       if (why.reason().kind() != Reason.Kind.CONNECTION) {
-        sessions.forEach(session -> session.outbox.cutOffBy(why));
+        sessions.forEach(session -> session.sendWindow.disconnectCause(why));
       }
-      if (closing || settings.reconnectMs() == 0 || !Reconnection.canMend(why)) {
+      if (closing || settings.reconnectMs() == 0 || !Reconnection.isRetriable(why)) {
         fail(why);
       } else {
         detach();
-        reconnection = Reconnection.start(this, dialer, why);
+        reconnection = Reconnection.start(this, connector, why);
       }
     }
   }
 
   private void detach() {
-    Dialer.Greeted up = current;
-    if (up != null) {
+    Connector.Established established = current;
+    if (established != null) {
       current = null;
-      up.link().close();
-      inboxes.clear();
-      routes.forget();
-      sessions.forEach(ClientSession::linkLost);
-      requests.linkLost();
-      clock.linkLost();
+      established.transport().close();
+      attachedConsumers.clear();
+      destinations.invalidate();
+      sessions.forEach(ClientSession::transportLost);
+      requests.transportLost();
+      clock.transportLost();
     }
   }
 
   /** Ends the connection for good. */
   void fail(Refusal why) {
-    synchronized (monitor) {
+    synchronized (lock) {
       if (!isAlive()) {
         return;
       }
       failure = why;
       detach();
       sessions.forEach(session -> session.abandon(why));
-      changes.raise();
+      changes.wakeAll();
       if (reconnection != null) {
         reconnection.interrupt();
       }

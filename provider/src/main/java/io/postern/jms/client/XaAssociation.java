@@ -12,32 +12,32 @@ import org.jspecify.annotations.Nullable;
  * <p>XA does not say why a branch ends. A timeout shows as an end on a thread other than the one
  * that was working, or as a rollback with no end. Any thread may call it.
  */
-public final class Association {
+public final class XaAssociation {
   private final ClientSession session;
   private volatile @Nullable BranchId branch;
   private volatile @Nullable BranchId latest;
   private volatile @Nullable Thread worker;
-  private volatile @Nullable Loss loss;
+  private volatile @Nullable LostBranch lostBranch;
   private volatile boolean startedByListener;
 
   /**
    * A branch that was taken from the application.
    *
-   * @param informed a thread that knows, since it did so, and is not refused
+   * @param endingThread a thread that knows, since it did so, and is not refused
    */
-  private record Loss(BranchId branch, @Nullable Thread informed) {}
+  private record LostBranch(BranchId branch, @Nullable Thread endingThread) {}
 
-  Association(ClientSession session) {
+  XaAssociation(ClientSession session) {
     this.session = session;
   }
 
-  /** Begins a send or receive, and returns the branch for {@link #checkStillIn}. */
+  /** Begins a send or receive, and returns the branch for {@link XaAssociation#checkStillIn}. */
   public @Nullable BranchId beginCall() throws JMSException {
     BranchId began = branch;
     Thread current = Thread.currentThread();
     if (began == null) {
-      Loss last = loss;
-      if (last != null && !current.equals(last.informed())) {
+      LostBranch last = lostBranch;
+      if (last != null && !current.equals(last.endingThread())) {
         throw timedOut();
       }
     } else if (!current.equals(worker)) {
@@ -60,8 +60,8 @@ public final class Association {
   }
 
   /** A listener that starts its own branches needs a message to start the next, so it goes on. */
-  boolean holdsListenersBack() {
-    return loss != null && !startedByListener;
+  boolean suspendsListeners() {
+    return lostBranch != null && !startedByListener;
   }
 
   boolean isInBranch() {
@@ -75,7 +75,7 @@ public final class Association {
 
   /** A branch counts as lost until it has been entered, since some managers ignore a failure. */
   public void starting(BranchId started) {
-    if (session.hand.isHeld()) {
+    if (session.currentDelivery.isInProgress()) {
       startedByListener = true;
     }
     lost(started);
@@ -100,7 +100,7 @@ public final class Association {
   public void ending(BranchId ended, boolean abruptly) {
     Thread current = Thread.currentThread();
     if (!current.equals(worker)) {
-      loss = new Loss(ended, current);
+      lostBranch = new LostBranch(ended, current);
     } else if (abruptly) {
       lost(ended);
     }
@@ -108,12 +108,12 @@ public final class Association {
 
   /** A branch has timed out at the queue manager. */
   public void lost(BranchId lost) {
-    loss = new Loss(lost, null);
+    lostBranch = new LostBranch(lost, null);
   }
 
   /** A branch is on its way to a commit, so whichever thread ended it, it did not time out. */
   public void completing(BranchId intact) {
-    Loss last = loss;
+    LostBranch last = lostBranch;
     if (last != null && last.branch().equals(intact)) {
       reset();
     }
@@ -121,9 +121,9 @@ public final class Association {
 
   /** Forgets a lost branch, as when the session passes to another user of its pool. */
   public void reset() {
-    synchronized (session.client.monitor) {
-      loss = null;
-      session.intake.releaseListeners();
+    synchronized (session.client.lock) {
+      lostBranch = null;
+      session.consumers.resumeListeners();
     }
   }
 }

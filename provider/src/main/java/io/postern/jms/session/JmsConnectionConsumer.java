@@ -1,6 +1,6 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.Inbox;
+import io.postern.jms.client.ClientConsumer;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.IllegalStateException;
@@ -14,8 +14,8 @@ import org.slf4j.LoggerFactory;
  * A connection consumer. A session of its own receives each message, and a session from the
  * application server's pool takes it over. The former's listener thread does the work.
  */
-final class PoolFeeder implements ConnectionConsumer {
-  private static final Logger LOG = LoggerFactory.getLogger(PoolFeeder.class);
+final class JmsConnectionConsumer implements ConnectionConsumer {
+  private static final Logger LOG = LoggerFactory.getLogger(JmsConnectionConsumer.class);
 
   private final JmsSession session;
   private final ServerSessionPool pool;
@@ -25,27 +25,27 @@ final class PoolFeeder implements ConnectionConsumer {
     JmsConsumer open(JmsSession session) throws JMSException;
   }
 
-  private PoolFeeder(JmsSession session, ServerSessionPool pool) {
+  private JmsConnectionConsumer(JmsSession session, ServerSessionPool pool) {
     this.session = session;
     this.pool = pool;
   }
 
-  static PoolFeeder start(JmsSession session, Opener opener, ServerSessionPool pool)
+  static JmsConnectionConsumer start(JmsSession session, Opener opener, ServerSessionPool pool)
       throws JMSException {
-    PoolFeeder feeder = new PoolFeeder(session, pool);
+    JmsConnectionConsumer connectionConsumer = new JmsConnectionConsumer(session, pool);
     try {
-      Inbox inbox = opener.open(session).inbox;
+      ClientConsumer consumer = opener.open(session).consumer;
       // A recall would tie the message in hand to this session, and no other could take it over.
-      inbox.disablePrefetch();
-      session.intake.listen(inbox, feeder::pass);
-      return feeder;
+      consumer.disablePrefetch();
+      session.consumers.listen(consumer, connectionConsumer::dispatch);
+      return connectionConsumer;
     } catch (JMSException e) {
       session.close();
       throw e;
     }
   }
 
-  private boolean pass(Deliver delivery) {
+  private boolean dispatch(Deliver delivery) {
     JmsSession holder = session;
     try {
       ServerSession worker = pool.getServerSession();
@@ -53,15 +53,15 @@ final class PoolFeeder implements ConnectionConsumer {
           || target.connection != session.connection) {
         throw new IllegalStateException("The pool's sessions must be of the consumer's connection");
       }
-      if (target.hand.adopt(delivery)) {
+      if (target.currentDelivery.adopt(delivery)) {
         holder = target;
       } else {
-        session.protocol.rollback();
+        session.clientSession.rollback();
       }
       worker.start(); // With or without a message, since that is how it returns to the pool.
     } catch (JMSException | RuntimeException e) {
       LOG.warn("A server session pool failed, so a message is backed out", e);
-      holder.protocol.rollback();
+      holder.clientSession.rollback();
     }
     return true;
   }

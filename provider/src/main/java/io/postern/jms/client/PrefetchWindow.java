@@ -6,8 +6,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  * How many messages a consumer should hold ahead of the application: as many as it gets through in
  * a moment. It starts with none. The connection's monitor guards it.
  */
-final class Prefetch {
-  private static final long HORIZON_NS = 50_000_000;
+final class PrefetchWindow {
+  private static final long TARGET_BUFFER_NS = 50_000_000;
   private static final int SMOOTHING = 16;
 
   private static final int MIN_WINDOW_BYTES = 1024;
@@ -21,10 +21,10 @@ final class Prefetch {
   private int cap;
   private int window;
   private long averageNs;
-  private long handedAtNs;
-  private boolean working;
+  private long deliveredAtNs;
+  private boolean processing;
 
-  Prefetch(int cap) {
+  PrefetchWindow(int cap) {
     this.cap = cap;
   }
 
@@ -51,16 +51,16 @@ final class Prefetch {
     return window;
   }
 
-  void handedOver() {
+  void delivered() {
     long nowNs = System.nanoTime();
     finished(nowNs);
-    handedAtNs = nowNs;
-    working = true;
+    deliveredAtNs = nowNs;
+    processing = true;
   }
 
   /** The application wants a message and there is none. Its wait does not count as work. */
   void starved() {
-    if (working) {
+    if (processing) {
       finished(System.nanoTime());
     }
   }
@@ -74,11 +74,11 @@ final class Prefetch {
   }
 
   private void finished(long nowNs) {
-    if (working) {
-      working = false;
-      long spentNs = Math.min(nowNs - handedAtNs, 2 * HORIZON_NS);
+    if (processing) {
+      processing = false;
+      long spentNs = Math.min(nowNs - deliveredAtNs, 2 * TARGET_BUFFER_NS);
       averageNs = averageNs == 0 ? spentNs : averageNs + (spentNs - averageNs) / SMOOTHING;
-      long wanted = HORIZON_NS / Math.max(1, averageNs);
+      long wanted = TARGET_BUFFER_NS / Math.max(1, averageNs);
       window = (int) Math.min(wanted, Math.min(cap, 2L * window + 1));
     }
   }

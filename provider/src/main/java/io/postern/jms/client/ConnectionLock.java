@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * The one lock of a connection. Nobody blocks or runs application code while holding it: a thread
  * enlists with a {@link Signal}, leaves the lock and parks.
  */
-final class Monitor {
-  private final Set<Thread> enlisted = new HashSet<>();
+final class ConnectionLock {
+  private final Set<Thread> waiters = new HashSet<>();
   private final BooleanSupplier isWoken = this::isWoken;
   private volatile Parking parking = Parking.PLAIN;
-  private @Nullable List<Thread> postponed;
+  private @Nullable List<Thread> deferredWakeups;
 
   /** Has threads wait through this link from now on. */
   void waitOn(Link latest) {
@@ -25,12 +25,12 @@ final class Monitor {
   }
 
   /** Notes, under the lock, that this thread is about to park. */
-  void enlist() {
-    enlisted.add(Thread.currentThread());
+  void addWaiter() {
+    waiters.add(Thread.currentThread());
   }
 
   private synchronized boolean isWoken() {
-    return !enlisted.contains(Thread.currentThread());
+    return !waiters.contains(Thread.currentThread());
   }
 
   /** Parks, outside the lock. It may return early, so the caller looks again. */
@@ -38,7 +38,7 @@ final class Monitor {
     parking.park(nanos, isWoken);
   }
 
-  /** As {@link #park}, for a call that an interrupt can still undo. */
+  /** As {@link ConnectionLock#park}, for a call that an interrupt can still undo. */
   void parkInterruptibly(long nanos) throws JMSException {
     if (Thread.currentThread().isInterrupted()) {
       throw Errors.caused(
@@ -64,14 +64,14 @@ final class Monitor {
    * Collects wake-ups in a list, or with null stops doing so. The link's thread makes them after it
    * leaves the lock, so that a woken thread finds the whole batch, and the lock free.
    */
-  void postponeInto(@Nullable List<Thread> threads) {
-    postponed = threads;
+  void deferWakeupsTo(@Nullable List<Thread> threads) {
+    deferredWakeups = threads;
   }
 
   void wake(Thread thread) {
-    enlisted.remove(thread);
-    if (postponed != null) {
-      postponed.add(thread);
+    waiters.remove(thread);
+    if (deferredWakeups != null) {
+      deferredWakeups.add(thread);
     } else {
       unpark(thread);
     }

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * them closes, or at once where the application can be undeployed. Any thread may call it; the
  * class's monitor guards the count.
  */
-final class SharedLoop {
+final class SharedEventLoop {
   private static final int LINGER_MS = 500;
 
   private static @Nullable Sockets sockets;
   private static int users;
   private static long releases;
 
-  private SharedLoop() {}
+  private SharedEventLoop() {}
 
   static synchronized Sockets acquire() {
     if (sockets == null) {
@@ -29,7 +29,7 @@ final class SharedLoop {
 
   static void release(Sockets acquired) {
     long release;
-    synchronized (SharedLoop.class) {
+    synchronized (SharedEventLoop.class) {
       release = ++releases;
       if (--users > 0) {
         return;
@@ -45,7 +45,7 @@ final class SharedLoop {
   }
 
   private static void stopIfUnused(Sockets acquired, long release) {
-    synchronized (SharedLoop.class) {
+    synchronized (SharedEventLoop.class) {
       if (users > 0 || release != releases) {
         return;
       }

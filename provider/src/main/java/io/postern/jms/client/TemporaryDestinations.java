@@ -17,18 +17,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The temporary destinations of a connection. Any thread may call it. */
-public final class Temporaries {
-  private static final Logger LOG = LoggerFactory.getLogger(Temporaries.class);
+public final class TemporaryDestinations {
+  private static final Logger LOG = LoggerFactory.getLogger(TemporaryDestinations.class);
 
   /** Leaves room for a count within the 48 characters of a queue's name. */
   private static final int RANDOM_DIGITS = 24;
 
-  private final Client client;
+  private final ClientConnection client;
   private final String ownPrefix = newPrefix();
   private final AtomicLong count = new AtomicLong();
   private final Map<String, Address> live = new ConcurrentHashMap<>();
 
-  Temporaries(Client client) {
+  TemporaryDestinations(ClientConnection client) {
     this.client = client;
   }
 
@@ -41,8 +41,8 @@ public final class Temporaries {
     Address address = new Address(kind, ownPrefix + count.incrementAndGet(), "");
     client.calls.call(
         request -> creation(request, address),
-        asked -> {
-          if (asked.answer() instanceof Done) {
+        answered -> {
+          if (answered.answer() instanceof Done) {
             live.put(address.name(), address);
           }
         });
@@ -61,9 +61,9 @@ public final class Temporaries {
       return;
     }
     client.calls.remove(request -> new DeleteTemporary(request, own));
-    synchronized (client.monitor) {
+    synchronized (client.lock) {
       live.remove(own.name());
-      client.routes().forget();
+      client.destinations().invalidate();
     }
   }
 
@@ -89,17 +89,17 @@ public final class Temporaries {
   }
 
   private void restore(Address address) {
-    if (client.isUp() && live.containsKey(address.name())) {
+    if (client.isConnected() && live.containsKey(address.name())) {
       client.write(
-          creation(client.requests.open(asked -> restored(address, asked)).number, address));
+          creation(client.requests.open(answered -> restored(address, answered)).number, address));
     }
   }
 
-  private void restored(Address address, Request request) {
+  private void restored(Address address, PendingRequest request) {
     if (request.answer() instanceof Refused refused) {
       LOG.warn("Cannot restore {}: {}", address, refused.text());
       if (refused.reason().kind() == Reason.Kind.RESOURCE) {
-        client.later(() -> restore(address), Client.RETRY_MS);
+        client.schedule(() -> restore(address), ClientConnection.RETRY_MS);
       }
     }
   }

@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The methods of a session that open consumers and browsers. Each comes down to a {@link Source}.
  */
-abstract class SessionReaders extends SessionObjects {
-  SessionReaders(Domain domain) {
+abstract class SessionConsumerFactory extends SessionMessageFactory {
+  SessionConsumerFactory(MessagingDomain domain) {
     super(domain);
   }
 
@@ -47,7 +47,7 @@ abstract class SessionReaders extends SessionObjects {
   private JmsConsumer subscribe(
       Topic topic, Source.Mode mode, String name, @Nullable String selector, boolean noLocal)
       throws JMSException {
-    checkOpenFor(Domain.TOPICS);
+    checkOpenFor(MessagingDomain.TOPICS);
     return consume(topic, source(topic, mode, selector, subscriptionName(name), noLocal));
   }
 
@@ -141,7 +141,7 @@ abstract class SessionReaders extends SessionObjects {
 
   @Override
   public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
-    checkOpenFor(Domain.QUEUES);
+    checkOpenFor(MessagingDomain.QUEUES);
     return browse(queue, source(queue, Source.Mode.BROWSE, selector, "", false));
   }
 }

@@ -27,8 +27,8 @@ import org.slf4j.LoggerFactory;
  * The sends of a session that the queue manager has not yet vouched for. It bounds them, and
  * resolves them after a lost link. The connection's monitor guards it.
  */
-public final class Outbox {
-  private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+public final class SendWindow {
+  private static final Logger LOG = LoggerFactory.getLogger(SendWindow.class);
 
   private static final int WINDOW_BYTES = 2 * 1024 * 1024;
   private static final int CHECKPOINT_BYTES = WINDOW_BYTES / 8;
@@ -46,14 +46,14 @@ public final class Outbox {
   private static final int BARRIER = 0;
 
   private final ClientSession session;
-  private final Client client;
-  private final Signal room;
+  private final ClientConnection client;
+  private final Signal spaceAvailable;
   private final Deque<Send> unconfirmed = new ArrayDeque<>();
-  private final Consumer<Request> confirm = this::confirm;
-  private @Nullable Request commit;
+  private final Consumer<PendingRequest> confirm = this::confirm;
+  private @Nullable PendingRequest commit;
 
   /** The refusal that cut the link, until it is known whether it was of a send of this session. */
-  private @Nullable Refusal cutOffBy;
+  private @Nullable Refusal disconnectCause;
 
   /** The loss of sends that had already returned, until the application has been told. */
   private volatile @Nullable Refusal unreported;
@@ -66,21 +66,21 @@ public final class Outbox {
   private long lastSendNs;
   private boolean waitedSinceSend = true;
 
-  Outbox(ClientSession session) {
+  SendWindow(ClientSession session) {
     this.session = session;
     client = session.client;
-    room = new Signal(client.monitor);
+    spaceAvailable = new Signal(client.lock);
   }
 
   /**
    * Sends a message, and waits for the answer if it needs one.
    *
-   * @param branch what {@link Association#beginCall} gave as the send began
-   * @param assured whether the destination is known to have a place for it
+   * @param branch what {@link XaAssociation#beginCall} gave as the send began
+   * @param prevalidated whether the destination is known to have a place for it
    */
-  public void send(Envelope message, @Nullable BranchId branch, boolean assured)
+  public void send(Envelope message, @Nullable BranchId branch, boolean prevalidated)
       throws JMSException {
-    Request request = enqueue(message, branch, !assured);
+    PendingRequest request = enqueue(message, branch, !prevalidated);
     if (request != null) {
       client.flush(true);
       request.awaitSuccess();
@@ -90,9 +90,9 @@ public final class Outbox {
   }
 
   /** Sends a message, and leaves the waiting to the caller. */
-  public Request sendAsynchronously(Envelope message, @Nullable BranchId branch)
+  public PendingRequest sendAsynchronously(Envelope message, @Nullable BranchId branch)
       throws JMSException {
-    Request request = Objects.requireNonNull(enqueue(message, branch, true));
+    PendingRequest request = Objects.requireNonNull(enqueue(message, branch, true));
     flushUnawaited();
     return request;
   }
@@ -100,31 +100,31 @@ public final class Outbox {
   /** A lone send goes straight to the socket; those of a stream share a system call. */
   private void flushUnawaited() {
     long nowNs = System.nanoTime();
-    boolean lone = waitedSinceSend || nowNs - lastSendNs > STREAM_GAP_NS;
+    boolean isolated = waitedSinceSend || nowNs - lastSendNs > STREAM_GAP_NS;
     waitedSinceSend = false;
-    client.flush(lone || session.isTransacted());
-    lastSendNs = lone ? System.nanoTime() : nowNs;
+    client.flush(isolated || session.isTransacted());
+    lastSendNs = isolated ? System.nanoTime() : nowNs;
   }
 
   /** The session has waited for a message, so its next send is likely to be waited for too. */
-  void waited() {
+  void sessionWaited() {
     waitedSinceSend = true;
   }
 
-  private @Nullable Request enqueue(
+  private @Nullable PendingRequest enqueue(
       Envelope message, @Nullable BranchId branch, boolean wantsAnswer) throws JMSException {
 
     CallTimeout timeout = null;
     while (true) {
       boolean ready;
-      synchronized (client.monitor) {
+      synchronized (client.lock) {
         session.association.checkStillIn(branch);
         reportRefusal();
-        ready = session.isReadyOrEnlists();
+        ready = session.isReadyOrAddWaiter();
         if (ready && unconfirmedBytes < WINDOW_BYTES) {
           return write(message, wantsAnswer);
         }
-        room.enlist();
+        spaceAvailable.addWaiter();
       }
       client.flush(true);
       timeout = timeout == null ? new CallTimeout(client) : timeout;
@@ -133,13 +133,13 @@ public final class Outbox {
   }
 
   /** A send that waits for room must now wait for a link, which has a limit. */
-  void linkLost() {
+  void transportLost() {
     endTransaction();
-    room.raise();
+    spaceAvailable.wakeAll();
   }
 
-  void cutOffBy(Refusal why) {
-    cutOffBy = why;
+  void disconnectCause(Refusal why) {
+    disconnectCause = why;
   }
 
   /** Throws, once, if the queue manager has refused sends that had already returned. */
@@ -156,13 +156,13 @@ public final class Outbox {
     return !unconfirmed.isEmpty() || (commit != null && commit.answer() == null);
   }
 
-  private @Nullable Request write(Envelope message, boolean wantsAnswer) {
+  private @Nullable PendingRequest write(Envelope message, boolean wantsAnswer) {
     boolean transacted = session.isTransacted();
     sequence++;
-    Request request = null;
+    PendingRequest request = null;
     if (wantsAnswer || (message.persistent() && !transacted)) {
       request = openRequest();
-      request.outlivesLink = true;
+      request.survivesReconnect = true;
     }
     int number = request == null ? NO_REQUEST : request.number;
     Send send = new Send(session.number, number, sequence, transacted, message);
@@ -172,7 +172,7 @@ public final class Outbox {
     transactedSends |= transacted;
     if (transacted && request == null && bytesSinceFlush + cost < TRANSACTED_BATCH_BYTES) {
       bytesSinceFlush += cost;
-      client.writeQuietly(send);
+      client.writeUnflushed(send);
     } else {
       bytesSinceFlush = 0;
       client.write(send);
@@ -195,18 +195,18 @@ public final class Outbox {
   }
 
   /** A session's answers come in order, so this one vouches for every send so far. */
-  private Request openRequest() {
-    Request request = client.requests.open(confirm);
+  private PendingRequest openRequest() {
+    PendingRequest request = client.requests.open(confirm);
     request.sequence = sequence;
     bytesSinceRequest = 0;
     return request;
   }
 
   /** The request for a commit, which has the next sequence and is resolved after a lost link. */
-  Request openCommit() {
+  PendingRequest openCommit() {
     sequence++;
     commit = openRequest();
-    commit.outlivesLink = true;
+    commit.survivesReconnect = true;
     return commit;
   }
 
@@ -218,7 +218,7 @@ public final class Outbox {
     transactedSends = false;
   }
 
-  private void confirm(Request answered) {
+  private void confirm(PendingRequest answered) {
     confirmThrough(answered.sequence);
   }
 
@@ -231,7 +231,7 @@ public final class Outbox {
       unconfirmedBytes -= cost(unconfirmed.removeFirst());
     }
     if (unconfirmedBytes < WINDOW_BYTES) {
-      room.raise();
+      spaceAvailable.wakeAll();
     }
   }
 
@@ -248,39 +248,39 @@ public final class Outbox {
       return;
     }
     boolean restarted = !before.run().equals(now.run());
-    List<Send> repeats = new ArrayList<>();
-    List<Send> doubtful = new ArrayList<>();
+    List<Send> resends = new ArrayList<>();
+    List<Send> inDoubt = new ArrayList<>();
     boolean refused = false;
     for (Send send : takeUnconfirmed()) {
       boolean unawaited = send.request() == NO_REQUEST;
       if (send.transacted()) {
         succeed(send.request()); // It is the commit that fails.
       } else if (send.sequence() <= resumed.lastRefused()) {
-        doubtful.add(send);
+        inDoubt.add(send);
         refused = unawaited && send.sequence() == resumed.lastRefused();
       } else if (send.sequence() <= resumed.reached()) {
         succeed(send.request());
-      } else if (refused && unawaited && cutOffBy != null) {
-        doubtful.add(send); // Each repeat would be refused too, and cost another link.
+      } else if (refused && unawaited && disconnectCause != null) {
+        inDoubt.add(send); // Each repeat would be refused too, and cost another link.
       } else if (restarted && !send.message().persistent()) {
-        doubtful.add(send); // It may have been delivered, and must not come twice.
+        inDoubt.add(send); // It may have been delivered, and must not come twice.
       } else {
-        repeats.add(send);
+        resends.add(send);
       }
     }
-    if (refused && cutOffBy == null) {
-      cutOffBy =
+    if (refused && disconnectCause == null) {
+      disconnectCause =
           Reason.CONNECTION_BROKEN.because(
               "The cause was lost with the connection. See the queue manager's log");
     }
-    giveUp(doubtful, "The queue manager cannot tell");
+    failSends(inDoubt, "The queue manager cannot tell");
     resolveCommit(resumed);
-    for (Send send : repeats) {
+    for (Send send : resends) {
       unconfirmed.add(send);
       unconfirmedBytes += cost(send);
       client.write(send);
     }
-    if (!repeats.isEmpty()) {
+    if (!resends.isEmpty()) {
       checkpoint();
     }
   }
@@ -295,7 +295,7 @@ public final class Outbox {
     } else if (commit.sequence > resumed.lastRefused()) {
       succeed(commit.number);
     } else {
-      unknown(commit.number, "the transaction committed", "The queue manager cannot tell");
+      failAsUnknown(commit.number, "the transaction committed", "The queue manager cannot tell");
     }
     commit = null;
   }
@@ -307,14 +307,14 @@ public final class Outbox {
 
   /** Tells whoever waits that the outcome cannot be learnt. */
   void abandon(Refusal why) {
-    giveUp(takeUnconfirmed(), why.text());
+    failSends(takeUnconfirmed(), why.text());
     if (commit != null) {
-      unknown(commit.number, "the transaction committed", why.text());
+      failAsUnknown(commit.number, "the transaction committed", why.text());
       commit = null;
     }
   }
 
-  private void giveUp(List<Send> sends, String cause) {
+  private void failSends(List<Send> sends, String cause) {
     int unawaited = 0;
     for (Send send : sends) {
       if (send.transacted()) {
@@ -322,28 +322,28 @@ public final class Outbox {
       } else if (send.request() == NO_REQUEST) {
         unawaited++;
       } else {
-        unknown(send.request(), "the message " + send.message().id() + " was sent", cause);
+        failAsUnknown(send.request(), "the message " + send.message().id() + " was sent", cause);
       }
     }
     if (unawaited > 0) {
       LOG.warn("Up to {} non-persistent messages may have been lost. {}", unawaited, cause);
-      if (cutOffBy != null) {
+      if (disconnectCause != null) {
         unreported =
-            cutOffBy
+            disconnectCause
                 .reason()
                 .because(
                     "Up to %s earlier non-persistent messages of this session may have been refused, and this call sent nothing. %s"
-                        .formatted(unawaited, cutOffBy.text()));
+                        .formatted(unawaited, disconnectCause.text()));
       }
     }
-    cutOffBy = null;
+    disconnectCause = null;
   }
 
   private void succeed(int request) {
     client.requests.answer(new Done(request));
   }
 
-  private void unknown(int request, String question, String cause) {
+  private void failAsUnknown(int request, String question, String cause) {
     String text =
         "The connection was lost, and it is unknown whether %s; find out before repeating it. %s"
             .formatted(question, cause);

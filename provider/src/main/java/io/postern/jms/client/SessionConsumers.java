@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The consumers of a session, and the hand-over of their messages to the application. The
  * connection's monitor guards it.
  */
-public final class Intake {
+public final class SessionConsumers {
   private static final int SWEEP_MS = 200;
   private static final int MAX_BROWSERS = 256;
 
@@ -31,50 +31,50 @@ public final class Intake {
   final Signal arrivals;
 
   private final ClientSession session;
-  private final Client client;
+  private final ClientConnection client;
   private final Acknowledgements acknowledgements;
-  private final Dispatcher dispatcher;
-  private final List<Inbox> inboxes = new ArrayList<>();
+  private final ListenerDispatcher dispatcher;
+  private final List<ClientConsumer> consumers = new ArrayList<>();
 
-  private final Set<Inbox> browsers = new LinkedHashSet<>();
-  private boolean sweeping;
+  private final Set<ClientConsumer> browsers = new LinkedHashSet<>();
+  private boolean sweepScheduled;
   private boolean halted;
 
-  Intake(ClientSession session) {
+  SessionConsumers(ClientSession session) {
     this.session = session;
     client = session.client;
     acknowledgements = session.acknowledgements;
-    arrivals = new Signal(client.monitor);
-    dispatcher = new Dispatcher(session, this);
+    arrivals = new Signal(client.lock);
+    dispatcher = new ListenerDispatcher(session, this);
   }
 
   /** Opens a consumer or a browser. It gets no message until it asks. */
-  public Inbox open(Source source) throws JMSException {
+  public ClientConsumer open(Source source) throws JMSException {
     client.temporaries().checkOwn(source.address(), "read");
     client.temporaries().checkNotDeleted(source.address());
-    Inbox inbox = new Inbox(session, source);
+    ClientConsumer consumer = new ClientConsumer(session, source);
     CallTimeout timeout = new CallTimeout(client);
     while (true) {
-      if (session.ask(timeout, () -> attach(inbox)) instanceof Refused refused) {
+      if (session.call(timeout, () -> attach(consumer)) instanceof Refused refused) {
         throw Errors.of(refused.refusal());
       }
-      synchronized (client.monitor) {
-        if (session.isReady() && client.inboxes.find(inbox.number()) == inbox) {
-          inboxes.add(inbox);
-          limitBrowsers(inbox);
-          return inbox;
+      synchronized (client.lock) {
+        if (session.isReady() && client.attachedConsumers.find(consumer.number()) == consumer) {
+          consumers.add(consumer);
+          limitBrowsers(consumer);
+          return consumer;
         }
-        inbox.reset(); // It is not listed yet, so a lost link or a close has passed it by.
+        consumer.reset(); // It is not listed yet, so a lost link or a close has passed it by.
       }
     }
   }
 
   /** JMS has no way to close an enumeration, so the oldest is taken to be abandoned. */
-  private void limitBrowsers(Inbox opened) {
+  private void limitBrowsers(ClientConsumer opened) {
     if (opened.isBrowser() && browsers.add(opened) && browsers.size() > MAX_BROWSERS) {
-      Inbox oldest = browsers.iterator().next();
+      ClientConsumer oldest = browsers.iterator().next();
       browsers.remove(oldest);
-      inboxes.remove(oldest);
+      consumers.remove(oldest);
       oldest.fault =
           Reason.HANDLE_NOT_AVAILABLE.because(
               "A session keeps its last %s enumerations open, and this one of %s is older. Start again"
@@ -85,28 +85,28 @@ public final class Intake {
     }
   }
 
-  private Request attach(Inbox inbox) {
-    if (inbox.isBrowser()) {
-      client.inboxes.recallFrom(inbox.source.address());
+  private PendingRequest attach(ClientConsumer consumer) {
+    if (consumer.isBrowser()) {
+      client.attachedConsumers.releaseFrom(consumer.source.address());
     }
-    return inbox.attach();
+    return consumer.attach();
   }
 
   /** Closes a consumer, after any other thread has finished with a message of it. */
-  public void close(Inbox inbox) {
-    synchronized (client.monitor) {
-      inbox.closed = true;
-      dispatcher.listen(inbox, null);
-      arrivals.raise();
+  public void close(ClientConsumer consumer) {
+    synchronized (client.lock) {
+      consumer.closed = true;
+      dispatcher.listen(consumer, null);
+      arrivals.wakeAll();
     }
-    session.hand.awaitEmpty(inbox);
-    Request request = null;
-    synchronized (client.monitor) {
-      inboxes.remove(inbox);
-      browsers.remove(inbox);
-      if (!inbox.isDetached()) {
+    session.currentDelivery.awaitFinished(consumer);
+    PendingRequest request = null;
+    synchronized (client.lock) {
+      consumers.remove(consumer);
+      browsers.remove(consumer);
+      if (!consumer.isDetached()) {
         request = client.requests.open();
-        inbox.detach(request.number);
+        consumer.detach(request.number);
       }
     }
     client.await(request);
@@ -114,43 +114,43 @@ public final class Intake {
 
   /** Hands over no more, and waits for a listener that is running. */
   public void halt() {
-    synchronized (client.monitor) {
+    synchronized (client.lock) {
       halted = true;
-      changed();
+      stateChanged();
     }
-    session.hand.awaitEmpty(null);
+    session.currentDelivery.awaitFinished(null);
   }
 
   /** Closes every consumer, with no waiting. What they took stays with the session. */
   public void closeAll() {
-    synchronized (client.monitor) {
+    synchronized (client.lock) {
       detachAll();
     }
     client.flush(true);
   }
 
   void detachAll() {
-    for (Inbox inbox : inboxes) {
-      inbox.closed = true;
-      dispatcher.listen(inbox, null);
-      if (!inbox.isDetached()) {
-        inbox.detach(NO_REQUEST);
+    for (ClientConsumer consumer : consumers) {
+      consumer.closed = true;
+      dispatcher.listen(consumer, null);
+      if (!consumer.isDetached()) {
+        consumer.detach(NO_REQUEST);
       }
     }
-    inboxes.clear();
+    consumers.clear();
     browsers.clear();
     acknowledgements.sendAutomatic();
-    arrivals.raise();
+    arrivals.wakeAll();
   }
 
   /**
    * Has the session's own thread pass a consumer's messages to a listener, or with null stops that.
    * The listener says whether it consumed the message.
    */
-  public void listen(Inbox inbox, @Nullable Predicate<Deliver> listener) {
-    synchronized (client.monitor) {
-      dispatcher.listen(inbox, listener);
-      changed();
+  public void listen(ClientConsumer consumer, @Nullable Predicate<Deliver> listener) {
+    synchronized (client.lock) {
+      dispatcher.listen(consumer, listener);
+      stateChanged();
     }
   }
 
@@ -158,9 +158,10 @@ public final class Intake {
    * Waits for a message. Null means that there was none, or that the consumer was closed.
    *
    * @param timeoutNs zero not to wait for one to arrive, or {@link Long#MAX_VALUE} for no limit
-   * @param tentative whether the caller will end with {@link Hand#finish} or {@link Hand#putBack}
+   * @param tentative whether the caller will end with {@link CurrentDelivery#finish} or {@link
+   *     CurrentDelivery#putBack}
    */
-  public @Nullable Deliver receive(Inbox inbox, long timeoutNs, boolean tentative)
+  public @Nullable Deliver receive(ClientConsumer consumer, long timeoutNs, boolean tentative)
       throws JMSException {
     long startNs = timeoutNs == Parking.FOREVER ? 0 : System.nanoTime();
     BranchId branch = session.association.beginCall();
@@ -168,80 +169,81 @@ public final class Intake {
     try {
       for (boolean first = true; delivery == null; first = false) {
         long waitNs = 0;
-        synchronized (client.monitor) {
+        synchronized (client.lock) {
           if (first) {
-            inbox.beginReceive();
+            consumer.beginReceive();
           }
-          if (inbox.closed || halted || client.isClosing() || inbox.foundNothing()) {
+          if (consumer.closed || halted || client.isClosing() || consumer.foundNothing()) {
             return null;
           }
           session.association.checkStillIn(branch);
-          delivery = ask(inbox, tentative);
+          delivery = tryReceive(consumer, tentative);
           if (delivery == null) {
-            waitNs = prepareToWait(inbox, timeoutNs, startNs);
+            waitNs = prepareToWait(consumer, timeoutNs, startNs);
           }
         }
         client.flush(true);
         if (delivery == null && waitNs <= 0) {
           return null;
         } else if (delivery == null) {
-          client.monitor.parkInterruptibly(waitNs);
+          client.lock.parkInterruptibly(waitNs);
         }
       }
       return delivery;
     } finally {
       if (delivery == null) {
-        stopAsking(inbox);
+        stopWaiting(consumer);
       }
     }
   }
 
-  private @Nullable Deliver ask(Inbox inbox, boolean tentative) throws JMSException {
+  private @Nullable Deliver tryReceive(ClientConsumer consumer, boolean tentative)
+      throws JMSException {
     client.checkAlive();
-    inbox.asking = true;
-    Deliver delivery = inbox.fault == null && isFlowing() ? inbox.poll() : null;
-    Refusal fault = inbox.fault;
+    consumer.waiting = true;
+    Deliver delivery = consumer.fault == null && canDeliver() ? consumer.poll() : null;
+    Refusal fault = consumer.fault;
     if (fault != null) {
-      inbox.fault = null; // The next call attaches it again, in case the cause has gone.
+      consumer.fault = null; // The next call attaches it again, in case the cause has gone.
       throw Errors.of(fault);
     }
     if (delivery != null) {
       // A tentative taker goes on asking, so that nothing is recalled from behind its message.
-      inbox.asking = tentative;
-      session.hand.take(inbox, delivery, tentative);
+      consumer.waiting = tentative;
+      session.currentDelivery.begin(consumer, delivery, tentative);
     }
     return delivery;
   }
 
   /** How long to park. Once time is up, a drain makes sure that nothing is there already. */
-  private long prepareToWait(Inbox inbox, long timeoutNs, long startNs) {
-    arrivals.enlist();
-    session.outbox.waited();
+  private long prepareToWait(ClientConsumer consumer, long timeoutNs, long startNs) {
+    arrivals.addWaiter();
+    session.sendWindow.sessionWaited();
     if (timeoutNs == Parking.FOREVER) {
       return Parking.FOREVER;
     }
     long leftNs = timeoutNs - (System.nanoTime() - startNs);
-    if (leftNs > 0 || !isFlowing() || inbox.awaitsRetry()) {
+    if (leftNs > 0 || !canDeliver() || consumer.awaitsRetry()) {
       return leftNs;
     }
-    inbox.drain();
+    consumer.drain();
     return leftNs + DRAIN_GRACE_NS;
   }
 
-  private void stopAsking(Inbox inbox) {
-    synchronized (client.monitor) {
-      inbox.asking = false;
-      watch(inbox);
+  private void stopWaiting(ClientConsumer consumer) {
+    synchronized (client.lock) {
+      consumer.waiting = false;
+      scheduleSweep(consumer);
     }
     client.flush(true);
   }
 
-  boolean isWanted() {
+  boolean isStarted() {
     return client.isStarted() && client.isAlive() && !halted;
   }
 
-  boolean isFlowing() {
-    return isWanted() && session.isReady();
+  boolean canDeliver() {
+    return isStarted() && session.isReady();
   }
 
   boolean isHalted() {
@@ -249,70 +251,70 @@ public final class Intake {
   }
 
   /** Starts the sweeps that keep messages from being stranded in an idle consumer. */
-  void watch(Inbox inbox) {
-    if (!sweeping && inbox.mayHoard()) {
-      sweeping = true;
-      client.later(this::sweep, SWEEP_MS);
+  void scheduleSweep(ClientConsumer consumer) {
+    if (!sweepScheduled && consumer.mayStarveOthers()) {
+      sweepScheduled = true;
+      client.schedule(this::sweep, SWEEP_MS);
     }
   }
 
   private void sweep() {
-    sweeping = false;
-    for (Inbox inbox : inboxes) {
-      inbox.sweep();
-      watch(inbox);
+    sweepScheduled = false;
+    for (ClientConsumer consumer : consumers) {
+      consumer.sweep();
+      scheduleSweep(consumer);
     }
   }
 
-  void recallAll() {
-    for (Inbox inbox : inboxes) {
-      if (!inbox.isBrowser()) {
-        inbox.recall();
+  void releaseAll() {
+    for (ClientConsumer consumer : consumers) {
+      if (!consumer.isBrowser()) {
+        consumer.release();
       }
     }
   }
 
   /** An acknowledgement is confirmed. With nothing to hand over, the waiting thread sleeps on. */
-  void released() {
-    boolean waiting = session.hand.hasAdopted();
-    for (int i = 0; i < inboxes.size() && !waiting; i++) {
-      waiting = !inboxes.get(i).isEmpty();
+  void ackConfirmed() {
+    boolean waiting = session.currentDelivery.hasAdopted();
+    for (int i = 0; i < consumers.size() && !waiting; i++) {
+      waiting = !consumers.get(i).isEmpty();
     }
     if (waiting) {
-      arrivals.raise();
+      arrivals.wakeAll();
     }
   }
 
   /** The connection has stopped, so even a consumer that is waiting gives back what it holds. */
   void stopped() {
-    inboxes.forEach(this::watch);
-    changed();
+    consumers.forEach(this::scheduleSweep);
+    stateChanged();
   }
 
   /** Something changed that decides whether messages flow. */
-  void changed() {
-    arrivals.raise();
+  void stateChanged() {
+    arrivals.wakeAll();
     dispatcher.startIfNeeded();
   }
 
   /** Listeners that a lost XA branch has held back may go on. */
-  void releaseListeners() {
-    if (dispatcher.isHeldBack()) {
-      arrivals.raise();
+  void resumeListeners() {
+    if (dispatcher.isSuspended()) {
+      arrivals.wakeAll();
     }
   }
 
-  void linkLost() {
-    inboxes.forEach(Inbox::reset);
-    arrivals.raise();
+  void transportLost() {
+    consumers.forEach(ClientConsumer::reset);
+    arrivals.wakeAll();
   }
 
   void resume() {
-    for (Inbox inbox : inboxes) {
-      if (!inbox.isBrowser() && !inbox.closed) {
-        inbox.restore();
+    for (ClientConsumer consumer : consumers) {
+      if (!consumer.isBrowser() && !consumer.closed) {
+        consumer.restore();
       }
     }
-    changed();
+    stateChanged();
   }
 }

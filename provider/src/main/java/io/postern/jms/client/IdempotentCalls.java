@@ -13,20 +13,20 @@ import org.jspecify.annotations.Nullable;
  * Requests of a connection that are safe to repeat, and so are made on as many links as it takes.
  * Any thread may call it.
  */
-final class Calls {
-  private final Client client;
+final class IdempotentCalls {
+  private final ClientConnection client;
 
-  Calls(Client client) {
+  IdempotentCalls(ClientConnection client) {
     this.client = client;
   }
 
   /** Waits for the answer, which a hook may see first, under the monitor. A refusal is thrown. */
-  ManagerFrame call(IntFunction<Frame> question, @Nullable Consumer<Request> onAnswer)
+  ManagerFrame call(IntFunction<Frame> frame, @Nullable Consumer<PendingRequest> onAnswer)
       throws JMSException {
     CallTimeout timeout = new CallTimeout(client);
     ManagerFrame answer = null;
     while (answer == null) {
-      answer = ask(timeout, question, onAnswer);
+      answer = attempt(timeout, frame, onAnswer);
     }
     if (answer instanceof Refused refused) {
       throw Errors.of(refused.refusal());
@@ -34,14 +34,17 @@ final class Calls {
     return answer;
   }
 
-  /** As {@link #call}, where a repeat may find that the first attempt removed the object. */
-  void remove(IntFunction<Frame> question) throws JMSException {
+  /**
+   * As {@link IdempotentCalls#call}, where a repeat may find that the first attempt removed the
+   * object.
+   */
+  void remove(IntFunction<Frame> frame) throws JMSException {
     CallTimeout timeout = new CallTimeout(client);
-    ManagerFrame answer = ask(timeout, question, null);
+    ManagerFrame answer = attempt(timeout, frame, null);
     boolean repeated = answer == null;
     while (answer == null) {
       timeout.outcomeUnknown();
-      answer = ask(timeout, question, null);
+      answer = attempt(timeout, frame, null);
     }
     if (answer instanceof Refused refused
         && !(repeated && refused.reason().kind() == Reason.Kind.DESTINATION)) {
@@ -49,19 +52,19 @@ final class Calls {
     }
   }
 
-  private @Nullable ManagerFrame ask(
-      CallTimeout timeout, IntFunction<Frame> question, @Nullable Consumer<Request> onAnswer)
+  private @Nullable ManagerFrame attempt(
+      CallTimeout timeout, IntFunction<Frame> frame, @Nullable Consumer<PendingRequest> onAnswer)
       throws JMSException {
-    Request request = null;
+    PendingRequest request = null;
     while (request == null) {
-      synchronized (client.monitor) {
+      synchronized (client.lock) {
         client.checkAlive();
-        if (client.isUp()) {
+        if (client.isConnected()) {
           request = client.requests.open(onAnswer);
-          client.write(question.apply(request.number));
+          client.write(frame.apply(request.number));
           continue;
         }
-        client.changes.enlist();
+        client.changes.addWaiter();
       }
       timeout.park(false);
     }

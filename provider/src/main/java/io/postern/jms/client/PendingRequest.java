@@ -7,23 +7,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A request and, in time, its answer. It is completed under the monitor; one thread awaits it. */
-public final class Request {
+public final class PendingRequest {
   final int number;
 
   /** The last send or commit of its session that the answer vouches for. */
   long sequence;
 
   /** Whether it stays open when the link is lost, for its session to resolve on the next one. */
-  boolean outlivesLink;
+  boolean survivesReconnect;
 
-  private final Monitor monitor;
-  private final @Nullable Consumer<Request> onAnswer;
+  private final ConnectionLock lock;
+  private final @Nullable Consumer<PendingRequest> onAnswer;
   private @Nullable ManagerFrame answer;
   private volatile boolean done;
   private volatile @Nullable Thread waiter;
 
-  Request(Monitor monitor, int number, @Nullable Consumer<Request> onAnswer) {
-    this.monitor = monitor;
+  PendingRequest(ConnectionLock lock, int number, @Nullable Consumer<PendingRequest> onAnswer) {
+    this.lock = lock;
     this.number = number;
     this.onAnswer = onAnswer;
   }
@@ -37,7 +37,7 @@ public final class Request {
     done = true;
     Thread thread = waiter;
     if (thread != null) {
-      monitor.wake(thread);
+      lock.wake(thread);
     }
   }
 
@@ -53,7 +53,7 @@ public final class Request {
    */
   @Nullable ManagerFrame await() {
     waiter = Thread.currentThread();
-    monitor.parkUntil(() -> done);
+    lock.parkUntil(() -> done);
     return answer;
   }
 
