@@ -1,8 +1,8 @@
 package io.postern.server;
 
-import static io.postern.server.messages.ManagerLink.REQUEST;
+import static io.postern.server.messages.OperatorConnection.REQUEST;
 
-import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ManagerFrame.Status;
@@ -13,25 +13,25 @@ import java.util.List;
 import java.util.Map;
 
 /** An administrator's questions, one at a time, on a link that it then owns. */
-record AdminConnection(ManagerLink link) implements AutoCloseable {
+record AdminConnection(OperatorConnection connection) implements AutoCloseable {
   /** What a script printed, apart from its last line, which has the counts. */
-  record Printed(String body, String counts, int failures) {}
+  record ScriptOutput(String body, String counts, int failures) {}
 
   String manager() {
-    return link.manager();
+    return connection.manager();
   }
 
-  Printed run(String script) {
-    Transcript transcript = link.ask(new Administer(REQUEST, script), Transcript.class);
+  ScriptOutput run(String script) {
+    Transcript transcript = connection.call(new Administer(REQUEST, script), Transcript.class);
     String text = transcript.text();
     int lastLine = text.lastIndexOf('\n', text.length() - 2) + 1;
-    return new Printed(
+    return new ScriptOutput(
         text.substring(0, lastLine), text.substring(lastLine), transcript.failures());
   }
 
   /** The rows of QSTATUS, CHSTATUS or CONN, each by MQSC's keywords. */
   List<Map<String, String>> status(String subject) {
-    Status table = link.ask(new InquireStatus(REQUEST, subject), Status.class);
+    Status table = connection.call(new InquireStatus(REQUEST, subject), Status.class);
     List<Map<String, String>> rows = new ArrayList<>();
     for (var cells = table.cells().iterator(); cells.hasNext(); ) {
       Map<String, String> row = new LinkedHashMap<>();
@@ -43,6 +43,6 @@ record AdminConnection(ManagerLink link) implements AutoCloseable {
 
   @Override
   public void close() {
-    link.close();
+    connection.close();
   }
 }

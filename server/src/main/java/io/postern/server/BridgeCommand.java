@@ -1,11 +1,11 @@
 package io.postern.server;
 
 import io.postern.jms.PosternConnectionFactory;
-import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
-import io.postern.server.migration.Bridge;
 import io.postern.server.migration.ForeignProvider;
-import io.postern.server.migration.ObjectPolicy;
+import io.postern.server.migration.JmsBridge;
+import io.postern.server.migration.ObjectMessagePolicy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,11 +78,11 @@ final class BridgeCommand implements Callable<Integer> {
     if (batch < 1 || batch > MAX_BATCH) {
       throw new IllegalArgumentException("--batch is " + batch + ". Give 1 to " + MAX_BATCH);
     }
-    ObjectPolicy objects = ObjectPolicy.install(allowedClasses);
+    ObjectMessagePolicy objects = ObjectMessagePolicy.install(allowedClasses);
     // A mistake in the login is told now, and a password asked for, before any route opens.
     manager.login();
-    Bridge bridge =
-        new Bridge(
+    JmsBridge bridge =
+        new JmsBridge(
             this::postern,
             this::deadLetterQueue,
             ForeignProvider.load(jndi, classPath, factoryName),
@@ -112,8 +112,8 @@ final class BridgeCommand implements Callable<Integer> {
   }
 
   private String deadLetterQueue() throws IOException {
-    try (ManagerLink link = manager.link()) {
-      return new OperatorSession(link).deadLetterQueue().name();
+    try (OperatorConnection connection = manager.openConnection()) {
+      return new OperatorSession(connection).deadLetterQueue().name();
     }
   }
 

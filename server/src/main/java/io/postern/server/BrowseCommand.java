@@ -1,8 +1,8 @@
 package io.postern.server;
 
 import io.postern.server.messages.Addresses;
-import io.postern.server.messages.ManagerLink;
 import io.postern.server.messages.MessageView;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.PropertyNames;
@@ -39,9 +39,9 @@ final class BrowseCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     long most = selection.count();
     long passedOver;
-    try (ManagerLink link = manager.linkToDefinedQueues()) {
+    try (OperatorConnection connection = manager.openWithoutAutoDefine()) {
       passedOver =
-          new OperatorSession(link)
+          new OperatorSession(connection)
               .browse(
                   Addresses.parse(queue),
                   selection.selector(),
@@ -56,7 +56,7 @@ final class BrowseCommand implements Callable<Integer> {
     }
     Output.checkWritten();
     if (passedOver > 0) {
-      throw ManagerLink.tooLong(Output.count(passedOver) + " more");
+      throw OperatorConnection.tooLong(Output.count(passedOver) + " more");
     }
     return ExitCode.OK;
   }

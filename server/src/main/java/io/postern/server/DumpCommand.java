@@ -16,7 +16,7 @@ final class DumpCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (AdminConnection connection = manager.connect()) {
-      AdminConnection.Printed printed = connection.run("DISPLAY DEFINITIONS");
+      AdminConnection.ScriptOutput printed = connection.run("DISPLAY DEFINITIONS");
       if (printed.failures() > 0) {
         throw new IOException(printed.body().lines().reduce("", (earlier, last) -> last));
       }

@@ -1,8 +1,8 @@
 package io.postern.server;
 
 import io.postern.server.messages.Addresses;
-import io.postern.server.messages.ManagerLink;
 import io.postern.server.messages.MessageView;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
 import io.postern.transport.Utf8;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -40,8 +40,8 @@ final class GetCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Source source = Source.consuming(Addresses.parse(destination), selection.selector());
-    try (ManagerLink link = manager.linkToDefinedQueues()) {
-      OperatorSession session = new OperatorSession(link);
+    try (OperatorConnection connection = manager.openWithoutAutoDefine()) {
+      OperatorSession session = new OperatorSession(connection);
       int consumer = session.open(source);
       for (long left = selection.count(); left > 0; ) {
         int most = (int) Math.min(left, Integer.MAX_VALUE);
@@ -49,14 +49,14 @@ final class GetCommand implements Callable<Integer> {
         if (page.isEmpty()) {
           break;
         }
-        List<Deliver> whole = page.stream().takeWhile(ManagerLink::isWhole).toList();
+        List<Deliver> whole = page.stream().takeWhile(OperatorConnection::hasMessage).toList();
         if (!whole.isEmpty()) {
           whole.forEach(this::print);
           Output.checkWritten();
           session.commit(new Mark(consumer, whole.get(whole.size() - 1).tag()));
         }
         if (whole.size() < page.size()) {
-          throw ManagerLink.tooLong("The next message");
+          throw OperatorConnection.tooLong("The next message");
         }
         left -= page.size();
       }

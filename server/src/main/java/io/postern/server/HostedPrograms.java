@@ -32,7 +32,7 @@ final class HostedPrograms {
   private @Nullable Path plugins;
 
   @Option(names = "--program-bridge", description = "Run the program bridge without plug-ins.")
-  private boolean bridge;
+  private boolean programBridge;
 
   @Option(
       names = "--queue",
@@ -61,7 +61,7 @@ final class HostedPrograms {
 
   /** Starts what the options ask for beside a queue manager, with the authority of its owner. */
   void startIn(QueueManager manager) throws IOException, JMSException {
-    if (plugins == null && !bridge && !queues.isEmpty()) {
+    if (plugins == null && !programBridge && !queues.isEmpty()) {
       throw new IllegalArgumentException("--queue goes with --plugins or --program-bridge");
     }
     PosternConnectionFactory factory = new PosternConnectionFactory("vm://" + manager.name());
@@ -73,7 +73,7 @@ final class HostedPrograms {
   /** Starts what the options ask for. */
   void start(PosternConnectionFactory factory, ProgramUrl url) throws IOException, JMSException {
     ClassLoader loader = plugins == null ? null : load(plugins);
-    if (loader == null && !bridge) {
+    if (loader == null && !programBridge) {
       return;
     }
     Activator listeners = new Activator(factory);

@@ -4,7 +4,7 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.security.Identity;
-import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.text.NativeText;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -119,22 +119,22 @@ final class ManagerOptions {
   }
 
   AdminConnection connect() throws IOException {
-    return new AdminConnection(link());
+    return new AdminConnection(openConnection());
   }
 
-  ManagerLink link() throws IOException {
-    return link(ManagerLink.APPLICATION);
+  OperatorConnection openConnection() throws IOException {
+    return openConnection(OperatorConnection.APPLICATION);
   }
 
   /** A link on which a queue that is not defined is refused, whatever AUTODEFQ says. */
-  ManagerLink linkToDefinedQueues() throws IOException {
-    return link(Hello.MESSAGE_TOOL);
+  OperatorConnection openWithoutAutoDefine() throws IOException {
+    return openConnection(Hello.MESSAGE_TOOL);
   }
 
-  private ManagerLink link(String application) throws IOException {
+  private OperatorConnection openConnection(String application) throws IOException {
     try {
       Login login = login();
-      return new ManagerLink(login.url(), login.user(), login.password(), application);
+      return new OperatorConnection(login.url(), login.user(), login.password(), application);
     } catch (Refusal refusal) {
       // A queue manager that was killed leaves its address and its token behind.
       throw url == null ? notRunning(" Its last address gave: " + refusal.text()) : refusal;

@@ -1,8 +1,8 @@
 package io.postern.server;
 
 import io.postern.server.messages.Addresses;
-import io.postern.server.messages.ManagerLink;
-import io.postern.server.messages.Mover;
+import io.postern.server.messages.MessageMover;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
 import java.io.IOException;
 import java.util.Map;
@@ -19,15 +19,15 @@ abstract class MovingCommand implements Callable<Integer> {
   @Mixin private Selection selection = new Selection();
   @Mixin private Output output = new Output();
 
-  abstract Mover mover(OperatorSession session);
+  abstract MessageMover mover(OperatorSession session);
 
   @Override
   public Integer call() throws IOException {
-    Mover.Result result;
-    try (ManagerLink link = manager.linkToDefinedQueues();
+    MessageMover.Result result;
+    try (OperatorConnection connection = manager.openWithoutAutoDefine();
         ProgressLine progress = new ProgressLine("messages")) {
       result =
-          mover(new OperatorSession(link))
+          mover(new OperatorSession(connection))
               .run(selection.selector(), selection.count(), progress::reached);
     }
     if (output.isJson()) {
@@ -52,8 +52,8 @@ abstract class MovingCommand implements Callable<Integer> {
     private String to = "";
 
     @Override
-    Mover mover(OperatorSession session) {
-      return Mover.to(session, Addresses.parse(from), Addresses.parse(to));
+    MessageMover mover(OperatorSession session) {
+      return MessageMover.to(session, Addresses.parse(from), Addresses.parse(to));
     }
   }
 
@@ -65,8 +65,8 @@ abstract class MovingCommand implements Callable<Integer> {
     private @Nullable String from;
 
     @Override
-    Mover mover(OperatorSession session) {
-      return Mover.replaying(
+    MessageMover mover(OperatorSession session) {
+      return MessageMover.replaying(
           session, from == null ? session.deadLetterQueue() : Addresses.parse(from));
     }
   }

@@ -48,7 +48,7 @@ final class MqscCommand implements Callable<Integer> {
     if (script.length > MAX_SCRIPT_BYTES) {
       throw new IOException("a script may have " + MAX_SCRIPT_BYTES + " bytes. Split it up");
     }
-    AdminConnection.Printed printed =
+    AdminConnection.ScriptOutput printed =
         connection.run(UTF_8.newDecoder().decode(ByteBuffer.wrap(script)).toString());
     System.out.writeBytes((printed.body() + printed.counts()).getBytes(UTF_8));
     System.out.flush();
@@ -67,7 +67,7 @@ final class MqscCommand implements Callable<Integer> {
                 .iterator());
     int failures = 0;
     while (script.next() != null) {
-      AdminConnection.Printed printed = connection.run(typed.toString());
+      AdminConnection.ScriptOutput printed = connection.run(typed.toString());
       typed.setLength(0);
       console.printf("%s", printed.body());
       failures += printed.failures();

@@ -1,6 +1,6 @@
 package io.postern.server;
 
-import io.postern.server.perf.Trial;
+import io.postern.server.perf.PerfRun;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.List;
@@ -42,18 +42,19 @@ final class PerfCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, JMSException, InterruptedException {
-    Trial.Plan plan = new Trial.Plan(producers, consumers, bytes, batch, !nonPersistent, seconds);
+    PerfRun.Plan plan =
+        new PerfRun.Plan(producers, consumers, bytes, batch, !nonPersistent, seconds);
     String queue = "SYSTEM.PERF." + Long.toHexString(System.nanoTime());
-    Trial.Result result;
+    PerfRun.Result result;
     try (AdminConnection admin = manager.connect();
         ProgressLine progress = new ProgressLine("messages")) {
-      AdminConnection.Printed defined = admin.run("DEFINE QLOCAL('" + queue + "')");
+      AdminConnection.ScriptOutput defined = admin.run("DEFINE QLOCAL('" + queue + "')");
       if (defined.failures() > 0) {
         throw new IOException(defined.body());
       }
       try {
         result =
-            new Trial(manager.login().factory(""), queue, plan)
+            new PerfRun(manager.login().factory(""), queue, plan)
                 .run(done -> progress.reached(done, 0));
       } finally {
         admin.run("DELETE QLOCAL('" + queue + "') PURGE");

@@ -3,7 +3,7 @@ package io.postern.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.server.messages.Addresses;
-import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
@@ -79,8 +79,8 @@ final class PutCommand implements Callable<Integer> {
       throw new IllegalArgumentException(file + " is over the 100 MB that a message may hold");
     }
     Address to = Addresses.parse(destination);
-    try (ManagerLink link = manager.link()) {
-      OperatorSession session = new OperatorSession(link);
+    try (OperatorConnection connection = manager.openConnection()) {
+      OperatorSession session = new OperatorSession(connection);
       session.check(to);
       try {
         putAll(session, to);

@@ -17,9 +17,9 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Snapshot now;
+    StatusSnapshot now;
     try (AdminConnection admin = manager.connect()) {
-      now = Snapshot.take(admin);
+      now = StatusSnapshot.take(admin);
     }
     if (output.isJson()) {
       Output.json(now);

@@ -36,11 +36,11 @@ final class TopCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     try (AdminConnection admin = manager.connect()) {
-      Snapshot before = Snapshot.take(admin);
+      StatusSnapshot before = StatusSnapshot.take(admin);
       long beforeNs = System.nanoTime();
       for (long screen = 0; screen < times; screen++) {
         Thread.sleep(Math.max(100, Math.round(intervalSeconds * 1000)));
-        Snapshot now = Snapshot.take(admin);
+        StatusSnapshot now = StatusSnapshot.take(admin);
         long nowNs = System.nanoTime();
         show(now, busiest(before, now, (double) (nowNs - beforeNs) / 1e9));
         Output.checkWritten();
@@ -51,8 +51,8 @@ final class TopCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private List<Activity> busiest(Snapshot before, Snapshot now, double seconds) {
-    Map<String, Snapshot.Queue> earlier = new HashMap<>();
+  private List<Activity> busiest(StatusSnapshot before, StatusSnapshot now, double seconds) {
+    Map<String, StatusSnapshot.Queue> earlier = new HashMap<>();
     before.queues().forEach(queue -> earlier.put(queue.name(), queue));
     return now.queues().stream()
         .map(queue -> activity(earlier.getOrDefault(queue.name(), queue), queue, seconds))
@@ -65,7 +65,8 @@ final class TopCommand implements Callable<Integer> {
   }
 
   /** A queue that was cleared counts from zero again, which is no negative rate. */
-  private static Activity activity(Snapshot.Queue before, Snapshot.Queue now, double seconds) {
+  private static Activity activity(
+      StatusSnapshot.Queue before, StatusSnapshot.Queue now, double seconds) {
     return new Activity(
         now.name(),
         now.depth(),
@@ -74,7 +75,7 @@ final class TopCommand implements Callable<Integer> {
         Math.round((double) Math.max(0, now.gets() - before.gets()) / seconds));
   }
 
-  private void show(Snapshot now, List<Activity> busiest) {
+  private void show(StatusSnapshot now, List<Activity> busiest) {
     if (output.isJson()) {
       Output.json(Map.of("queues", busiest, "channels", now.channels()));
       return;

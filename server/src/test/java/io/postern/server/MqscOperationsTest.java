@@ -10,7 +10,7 @@ import io.postern.manager.MqscException;
 import io.postern.manager.QueueManager;
 import io.postern.manager.security.Identity;
 import io.postern.manager.security.PasswordHash;
-import io.postern.server.messages.ManagerLink;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.link.Url;
 import jakarta.jms.JMSContext;
@@ -196,7 +196,7 @@ class MqscOperationsTest {
   }
 
   private AdminConnection login(String user, String password) throws IOException {
-    return new AdminConnection(new ManagerLink(Url.parse(manager.url()), user, password));
+    return new AdminConnection(new OperatorConnection(Url.parse(manager.url()), user, password));
   }
 
   private String token() throws IOException {

@@ -38,34 +38,35 @@ public final class TckRunner {
     Pattern filter = Pattern.compile(args[1]);
     int threads = Integer.parseInt(args[2]);
     console.println("Running " + tck + ". Its output goes to " + args[3]);
-    Tally tally = new Tally(console);
+    ResultCounter results = new ResultCounter(console);
     try (PrintStream log = new PrintStream(args[3], UTF_8);
         URLClassLoader loader = new URLClassLoader(new URL[] {tck.toUri().toURL()})) {
       System.setOut(log);
       System.setErr(log);
       Thread.currentThread().setContextClassLoader(loader);
       try {
-        run(STANDALONE, filter, threads, tally);
+        run(STANDALONE, filter, threads, results);
       } catch (RuntimeException e) {
         e.printStackTrace(console);
         System.exit(2);
       }
     }
     // The tests leave connections open, whose threads would keep the JVM alive.
-    System.exit(tally.allPassed() ? 0 : 1);
+    System.exit(results.allPassed() ? 0 : 1);
   }
 
-  static void run(List<String> packages, Pattern filter, int threads, Tally tally) {
+  static void run(List<String> packages, Pattern filter, int threads, ResultCounter results) {
     TckFixture.configureTck();
     PostDiscoveryFilter chosen =
-        test -> FilterResult.includedIf(filter.matcher(Tally.name(test.getSource())).find());
+        test ->
+            FilterResult.includedIf(filter.matcher(ResultCounter.name(test.getSource())).find());
     LauncherDiscoveryRequest request =
         LauncherDiscoveryRequestBuilder.request()
             .selectors(packages.stream().map(DiscoverySelectors::selectPackage).toList())
             .filters(EngineFilter.includeEngines("junit-jupiter"), chosen)
             .configurationParameters(settings(threads))
             .build();
-    LauncherFactory.create().execute(request, tally);
+    LauncherFactory.create().execute(request, results);
   }
 
   /** The tests mostly sleep, so classes run side by side. Those of one class share its statics. */

@@ -13,7 +13,7 @@ class TckRunnerTest {
   private final ByteArrayOutputStream console = new ByteArrayOutputStream();
 
   private boolean passes(String filter) {
-    Tally tally = new Tally(new PrintStream(console, true, UTF_8));
+    ResultCounter tally = new ResultCounter(new PrintStream(console, true, UTF_8));
     TckRunner.run(List.of("io.postern.tck.standin"), Pattern.compile(filter), 2, tally);
     return tally.allPassed();
   }

@@ -96,7 +96,7 @@ class BridgeIT {
       assertCarried(there, here, name + ".IN");
       assertCarried(here, there, name + ".OUT");
       bridge.stop();
-      assertThat(bridge.output()).doesNotContain("WARN Route");
+      assertThat(bridge.output()).doesNotContain("WARN JmsBridgeRoute");
     }
     assertThat(Texts.on(postern, name + ".OUT")).isEmpty();
     assertThat(Texts.on(artemis.factory(), name + ".IN")).isEmpty();

@@ -17,7 +17,7 @@ public abstract class ConnectionProperties implements Serializable {
   ConnectionProperties() {}
 
   /** These properties, with those that are not set taken from others. */
-  final Target over(Target defaults) {
+  final ConnectionTarget over(ConnectionTarget defaults) {
     return defaults.with(values);
   }
 
@@ -35,19 +35,19 @@ public abstract class ConnectionProperties implements Serializable {
   }
 
   public @Nullable String getUrl() {
-    return values.get(Target.URL);
+    return values.get(ConnectionTarget.URL);
   }
 
   public void setUrl(@Nullable String url) {
-    set(Target.URL, given(url));
+    set(ConnectionTarget.URL, given(url));
   }
 
   public @Nullable String getUserName() {
-    return values.get(Target.USER);
+    return values.get(ConnectionTarget.USER);
   }
 
   public void setUserName(@Nullable String user) {
-    set(Target.USER, given(user));
+    set(ConnectionTarget.USER, given(user));
   }
 
   /** The same as {@code userName}: WildFly passes a factory definition's user under this name. */
@@ -62,19 +62,19 @@ public abstract class ConnectionProperties implements Serializable {
   }
 
   public @Nullable String getPassword() {
-    return values.get(Target.PASSWORD);
+    return values.get(ConnectionTarget.PASSWORD);
   }
 
   public void setPassword(@Nullable String password) {
-    set(Target.PASSWORD, password);
+    set(ConnectionTarget.PASSWORD, password);
   }
 
   public @Nullable String getClientId() {
-    return values.get(Target.CLIENT_ID);
+    return values.get(ConnectionTarget.CLIENT_ID);
   }
 
   public void setClientId(@Nullable String clientId) {
-    set(Target.CLIENT_ID, given(clientId));
+    set(ConnectionTarget.CLIENT_ID, given(clientId));
   }
 
   final Map<String, String> values() {

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 record PhysicalConnection(ClientConnection client, XaConnection connection, XASession session) {
   private static final Logger LOG = LoggerFactory.getLogger(PhysicalConnection.class);
 
-  static PhysicalConnection open(Target target) throws ResourceException {
+  static PhysicalConnection open(ConnectionTarget target) throws ResourceException {
     try {
       ClientConnection client = ClientConnection.connect(target.settings());
       XaConnection connection = new XaConnection(client, MessagingDomain.BOTH);

@@ -35,12 +35,12 @@ final class PooledConnection implements ManagedConnection {
   private static final Logger LOG = LoggerFactory.getLogger(PooledConnection.class);
 
   final PhysicalConnection physical;
-  final Set<Loan> loans = ConcurrentHashMap.newKeySet();
+  final Set<ConnectionLease> leases = ConcurrentHashMap.newKeySet();
 
   /** Each deletes a temporary destination, which would otherwise last as long as the pool. */
   final Queue<Unchecked.Action> deletions = new ConcurrentLinkedQueue<>();
 
-  private final Target target;
+  private final ConnectionTarget target;
   private final String clientId;
   private final LocalTransaction local;
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
@@ -49,21 +49,21 @@ final class PooledConnection implements ManagedConnection {
   /** Whether it has gone back to the pool since it was last borrowed. */
   private final AtomicBoolean idle = new AtomicBoolean();
 
-  private PooledConnection(Target target) throws ResourceException {
+  private PooledConnection(ConnectionTarget target) throws ResourceException {
 
     this.target = target;
     clientId = target.settings().clientId();
     physical = PhysicalConnection.open(target.withoutClientId());
-    local = new LocalBranch(physical.session().getXAResource());
+    local = new XaLocalTransaction(physical.session().getXAResource());
   }
 
-  static PooledConnection open(Target target) throws ResourceException {
+  static PooledConnection open(ConnectionTarget target) throws ResourceException {
     PooledConnection pooled = new PooledConnection(target);
     pooled.physical.client().exceptionListener(pooled::failed);
     return pooled;
   }
 
-  boolean serves(Target wanted) {
+  boolean serves(ConnectionTarget wanted) {
     return target.equals(wanted);
   }
 
@@ -99,10 +99,10 @@ final class PooledConnection implements ManagedConnection {
     };
   }
 
-  void returned(Loan loan) {
-    loans.remove(loan);
+  void returned(ConnectionLease lease) {
+    leases.remove(lease);
     ConnectionEvent event = new ConnectionEvent(this, ConnectionEvent.CONNECTION_CLOSED);
-    event.setConnectionHandle(loan.connection());
+    event.setConnectionHandle(lease.connection());
     listeners.forEach(listener -> listener.connectionClosed(event));
   }
 
@@ -115,21 +115,21 @@ final class PooledConnection implements ManagedConnection {
   @Override
   public Object getConnection(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
     borrowed();
-    Loan loan = new Loan(this);
-    loans.add(loan);
-    return loan.connection();
+    ConnectionLease lease = new ConnectionLease(this);
+    leases.add(lease);
+    return lease.connection();
   }
 
   @Override
   public void associateConnection(Object connection) {
     borrowed();
-    Loan.of(connection).moveTo(this);
+    ConnectionLease.of(connection).moveTo(this);
   }
 
   @Override
   public void cleanup() {
-    loans.forEach(Loan::revoke);
-    loans.clear();
+    leases.forEach(ConnectionLease::revoke);
+    leases.clear();
     idle.set(true);
     physical.client().stop();
     for (Unchecked.Action next = deletions.poll(); next != null; next = deletions.poll()) {
@@ -144,7 +144,7 @@ final class PooledConnection implements ManagedConnection {
   @Override
   public void destroy() {
     physical.close();
-    loans.forEach(Loan::revoke);
+    leases.forEach(ConnectionLease::revoke);
   }
 
   @Override

@@ -30,7 +30,7 @@ public final class PooledConnectionFactory
     this.pool = pool;
   }
 
-  Target target() {
+  ConnectionTarget target() {
     return factory.target();
   }
 
@@ -103,7 +103,7 @@ public final class PooledConnectionFactory
   public JMSContext createContext(
       @Nullable String user, @Nullable String password, int sessionMode) {
     Unchecked.run(() -> JmsSession.ackModeOf(sessionMode));
-    return Unchecked.get(() -> Loan.of(allocate(user, password)).context());
+    return Unchecked.get(() -> ConnectionLease.of(allocate(user, password)).context());
   }
 
   @Override

@@ -107,7 +107,7 @@ public final class PosternActivationSpec extends ConnectionProperties implements
   }
 
   /** The bean's own properties come first, then its connection factory's, then the adapter's. */
-  Target target(Target adapterDefaults) throws ResourceException {
+  ConnectionTarget target(ConnectionTarget adapterDefaults) throws ResourceException {
     if (connectionFactoryLookup == null) {
       return over(adapterDefaults);
     }

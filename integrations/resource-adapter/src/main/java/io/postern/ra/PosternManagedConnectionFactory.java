@@ -31,12 +31,12 @@ public class PosternManagedConnectionFactory extends ConnectionProperties
   /** The server makes it by reflection. */
   public PosternManagedConnectionFactory() {}
 
-  final Target target() {
+  final ConnectionTarget target() {
     return over(PosternResourceAdapter.defaultsOf(adapter));
   }
 
   /** The server's credentials come first, then the application's, then the configured ones. */
-  private Target target(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
+  private ConnectionTarget target(@Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
     if (subject != null) {
       for (PasswordCredential each : subject.getPrivateCredentials(PasswordCredential.class)) {
         if (equals(each.getManagedConnectionFactory())) {
@@ -68,7 +68,7 @@ public class PosternManagedConnectionFactory extends ConnectionProperties
   @Override
   public @Nullable ManagedConnection matchManagedConnections(
       Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
-    Target wanted = target(subject, info);
+    ConnectionTarget wanted = target(subject, info);
     for (Object candidate : candidates) {
       if (candidate instanceof PooledConnection own && own.serves(wanted) && own.isAlive()) {
         return own;

@@ -19,18 +19,20 @@ import org.jspecify.annotations.Nullable;
 public final class PosternResourceAdapter extends ConnectionProperties implements ResourceAdapter {
   private static final long serialVersionUID = 1;
 
-  private final transient Map<Key, Activation> activations = new ConcurrentHashMap<>();
+  private final transient Map<Key, EndpointActivation> activations = new ConcurrentHashMap<>();
 
   /** Guarded by its own monitor. */
-  private final transient Map<Target, PhysicalConnection> recovery = new HashMap<>();
+  private final transient Map<ConnectionTarget, PhysicalConnection> recovery = new HashMap<>();
 
   private record Key(MessageEndpointFactory endpoints, ActivationSpec spec) {}
 
   /** The server makes it by reflection. */
   public PosternResourceAdapter() {}
 
-  static Target defaultsOf(@Nullable PosternResourceAdapter adapter) {
-    return adapter == null ? Target.ofSystem() : adapter.over(Target.ofSystem());
+  static ConnectionTarget defaultsOf(@Nullable PosternResourceAdapter adapter) {
+    return adapter == null
+        ? ConnectionTarget.ofSystem()
+        : adapter.over(ConnectionTarget.ofSystem());
   }
 
   @Override
@@ -52,12 +54,13 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
       throw new NotSupportedException(spec + " belongs to another resource adapter");
     }
     own.validate();
-    activations.put(new Key(endpoints, spec), Activation.start(endpoints, own, defaultsOf(this)));
+    activations.put(
+        new Key(endpoints, spec), EndpointActivation.start(endpoints, own, defaultsOf(this)));
   }
 
   @Override
   public void endpointDeactivation(MessageEndpointFactory endpoints, ActivationSpec spec) {
-    Activation activation = activations.remove(new Key(endpoints, spec));
+    EndpointActivation activation = activations.remove(new Key(endpoints, spec));
     if (activation != null) {
       activation.stop();
     }
@@ -79,11 +82,11 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
    * Liberty recovers with a copy of the spec, on a thread that cannot see the application's names,
    * and completes no transaction until every copy has given a resource. The running bean knows.
    */
-  private Target recoveryTarget(PosternActivationSpec spec) throws ResourceException {
+  private ConnectionTarget recoveryTarget(PosternActivationSpec spec) throws ResourceException {
     try {
       return spec.target(defaultsOf(this));
     } catch (ResourceException notVisible) {
-      Set<Target> targets = new HashSet<>();
+      Set<ConnectionTarget> targets = new HashSet<>();
       for (Key key : activations.keySet()) {
         if (key.spec() instanceof PosternActivationSpec running && running.isCopyOf(spec)) {
           targets.add(running.target(defaultsOf(this)));
@@ -96,9 +99,9 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
     }
   }
 
-  private XAResource recoveryResource(Target target) throws ResourceException {
+  private XAResource recoveryResource(ConnectionTarget target) throws ResourceException {
     // The server asks again at its next scan, which an outage must not hold up.
-    Target key = target.withoutClientId().with(Map.of("reconnectMs", "0"));
+    ConnectionTarget key = target.withoutClientId().with(Map.of("reconnectMs", "0"));
     synchronized (recovery) {
       PhysicalConnection connection = recovery.get(key);
       if (connection == null || !connection.client().isAlive()) {

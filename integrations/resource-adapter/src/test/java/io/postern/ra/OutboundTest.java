@@ -303,7 +303,7 @@ class OutboundTest extends AdapterFixture {
     JMSContext context = factory.createContext();
     JMSProducer stale = context.createProducer();
     factory.createConnection("other", "").close();
-    Object handle = ((PooledConnection) pool.get(0)).loans.iterator().next().connection();
+    Object handle = ((PooledConnection) pool.get(0)).leases.iterator().next().connection();
 
     pool.get(1).associateConnection(handle);
 

@@ -28,8 +28,8 @@ record ExecutableProgram(Executable executable, Trigger trigger) implements Prog
     try {
       // A pipe ignores interruption, so other threads wait on the two and this one on them.
       byte[] input = commarea.clone();
-      Linker.THREADS.execute(() -> feed(process, input));
-      byte[] output = Linker.THREADS.submit(() -> drain(process, commarea.length + 1)).get();
+      ProgramRunner.THREADS.execute(() -> feed(process, input));
+      byte[] output = ProgramRunner.THREADS.submit(() -> drain(process, commarea.length + 1)).get();
       if (output.length > commarea.length) {
         throw new Abend(
             "OVFL",

@@ -59,7 +59,7 @@ public final class ProgramBridge {
 
   /** Registers a program, which several threads may run at once. */
   public ProgramBridge program(String name, Program program) {
-    if (!Request.isProgramName(name)) {
+    if (!ProgramRequest.isProgramName(name)) {
       throw new IllegalArgumentException(
           "'" + name + "' cannot name a program. Use 1 to 8 letters, digits or $@#._");
     }
@@ -96,7 +96,8 @@ public final class ProgramBridge {
         trigger -> {
           List<ProgramLink> all = new ArrayList<>(added);
           all.add(0, new DefinedPrograms(trigger, classes, programUrl));
-          Task task = new Task(trigger, new Linker(all, longest, classes), longest);
+          ProgramBridgeTask task =
+              new ProgramBridgeTask(trigger, new ProgramRunner(all, longest, classes), longest);
           return (session, same) -> Listeners.of(task, session);
         };
     return TriggerMonitor.start(
@@ -104,6 +105,6 @@ public final class ProgramBridge {
         initiationQueue,
         TriggerMonitor.ofTypes(List.of("CICS")),
         MAX_ACTIVE_QUEUES,
-        new Listeners(tasks, limits, Task.FIRST_REQUESTS));
+        new Listeners(tasks, limits, ProgramBridgeTask.FIRST_REQUESTS));
   }
 }

@@ -9,11 +9,11 @@ public final class Demo {
   private Demo() {}
 
   public static void run(PrintStream out) throws IOException, JMSException, InterruptedException {
-    try (Stage stage = new Stage(out)) {
-      Runtime.getRuntime().addShutdownHook(new Thread(stage::close, "postern-shutdown"));
-      new Basics(stage).play();
-      new Channels(stage).play();
-      new Triggering(stage).play();
+    try (DemoRun demo = new DemoRun(out)) {
+      Runtime.getRuntime().addShutdownHook(new Thread(demo::close, "postern-shutdown"));
+      new BasicsDemo(demo).run();
+      new ChannelsDemo(demo).run();
+      new TriggeringDemo(demo).run();
     }
     out.println();
     out.println("Every step was checked, and the temporary folder is gone.");

@@ -17,7 +17,7 @@ final class Assets {
 
   private Assets() {}
 
-  static Response find(String path) throws IOException {
+  static WebResponse find(String path) throws IOException {
     Matcher name = PATH.matcher(path.equals("/") ? "/index.html" : path);
     String type = name.matches() ? TYPES.get(name.group(1)) : null;
     try (InputStream file =
@@ -25,7 +25,7 @@ final class Assets {
       if (file == null) {
         throw new HttpError(HTTP_NOT_FOUND, "There is no such page.");
       }
-      return Response.of(type + "; charset=utf-8", file.readAllBytes());
+      return WebResponse.of(type + "; charset=utf-8", file.readAllBytes());
     }
   }
 }

@@ -41,13 +41,13 @@ public final class WebServer implements AutoCloseable {
       Executors.newCachedThreadPool(task -> new Thread(task, "postern-http"));
 
   private final HttpServer server;
-  private final Site site;
+  private final WebRoutes routes;
 
   /** Starts to serve, over TLS if the queue manager has a key. Port zero picks a free one. */
   public WebServer(QueueManager manager, InetSocketAddress address) throws IOException {
     LIMITS.forEach(System.getProperties()::putIfAbsent);
     server = bind(address, manager.tls());
-    site = new Site(manager, server.getAddress().getPort());
+    routes = new WebRoutes(manager, server.getAddress().getPort());
     server.createContext("/", this::serve);
     server.setExecutor(threads);
     server.start();
@@ -60,7 +60,7 @@ public final class WebServer implements AutoCloseable {
       }
       HttpsServer secure = HttpsServer.create(address, 0);
       secure.setHttpsConfigurator(
-          new HttpsConfigurator(RenewedContext.of(tls)) {
+          new HttpsConfigurator(ReloadingSslContext.of(tls)) {
             @Override
             public void configure(HttpsParameters parameters) {
               parameters.setSSLParameters(getSSLContext().createSSLEngine().getSSLParameters());
@@ -86,21 +86,21 @@ public final class WebServer implements AutoCloseable {
         + NetUtil.toSocketAddressString(host.getHostAddress(), bound.getPort());
   }
 
-  Site site() {
-    return site;
+  WebRoutes routes() {
+    return routes;
   }
 
   private void serve(HttpExchange exchange) throws IOException {
     try (exchange) {
-      Request request =
-          new Request(
+      WebRequest request =
+          new WebRequest(
               exchange.getRequestMethod(),
               exchange.getRequestURI(),
               exchange.getRequestHeaders(),
               exchange.getRequestBody(),
               exchange.getRemoteAddress().getAddress(),
               exchange instanceof HttpsExchange);
-      Response response = answer(request);
+      WebResponse response = answer(request);
       response.headers().forEach(exchange.getResponseHeaders()::set);
       if (request.method().equals("HEAD")) {
         exchange.sendResponseHeaders(response.status(), -1);
@@ -111,12 +111,13 @@ public final class WebServer implements AutoCloseable {
     }
   }
 
-  private Response answer(Request request) throws IOException {
+  private WebResponse answer(WebRequest request) throws IOException {
     try {
-      return site.answer(request);
+      return routes.answer(request);
     } catch (RuntimeException e) {
       LOG.error("Cannot answer {}", request, e);
-      return Response.error(HTTP_INTERNAL_ERROR, "That failed. The queue manager's log says why.");
+      return WebResponse.error(
+          HTTP_INTERNAL_ERROR, "That failed. The queue manager's log says why.");
     }
   }
 
@@ -129,6 +130,6 @@ public final class WebServer implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
-    site.close();
+    routes.close();
   }
 }

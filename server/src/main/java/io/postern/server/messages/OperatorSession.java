@@ -1,6 +1,6 @@
 package io.postern.server.messages;
 
-import static io.postern.server.messages.ManagerLink.REQUEST;
+import static io.postern.server.messages.OperatorConnection.REQUEST;
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.manager.definition.Attribute;
@@ -39,24 +39,24 @@ public final class OperatorSession {
   private static final int PAGE_MESSAGES = 256;
   private static final int PAGE_BYTES = 4 * 1024 * 1024;
 
-  private final ManagerLink link;
+  private final OperatorConnection connection;
   private final UUID sender = UUID.randomUUID();
   private long sequence;
   private int consumers;
 
-  public OperatorSession(ManagerLink link) {
-    this.link = link;
-    link.write(new OpenSession(SESSION, NO_REQUEST, UUID.randomUUID()));
+  public OperatorSession(OperatorConnection connection) {
+    this.connection = connection;
+    connection.write(new OpenSession(SESSION, NO_REQUEST, UUID.randomUUID()));
   }
 
   /** The queue manager's time. */
   public long nowMs() {
-    return link.nowMs();
+    return connection.nowMs();
   }
 
   /** Who the messages that it makes are from. */
   public String user() {
-    return link.user();
+    return connection.user();
   }
 
   public MessageId newMessageId() {
@@ -65,15 +65,16 @@ public final class OperatorSession {
 
   /** Refuses a destination that is unknown or closed to this user. */
   public void check(Address destination) {
-    link.ask(new Check(REQUEST, destination), Checked.class);
+    connection.call(new Check(REQUEST, destination), Checked.class);
   }
 
   /** The queue that the queue manager's DEADQ names. */
   public Address deadLetterQueue() {
     InquireDisposal inquiry = new InquireDisposal(REQUEST, Attribute.DEADQ.defaultValue());
-    String name = link.ask(inquiry, DisposalQueues.class).deadLetterQueue();
+    String name = connection.call(inquiry, DisposalQueues.class).deadLetterQueue();
     if (name.isEmpty()) {
-      throw Reason.UNKNOWN_OBJECT_NAME.because(link.manager() + " has no DEADQ. Name a queue");
+      throw Reason.UNKNOWN_OBJECT_NAME.because(
+          connection.manager() + " has no DEADQ. Name a queue");
     }
     return Address.queue(name);
   }
@@ -84,17 +85,17 @@ public final class OperatorSession {
    * @return how many it passed over, because they do not fit in the heap
    */
   public long browse(Address queue, String selector, Predicate<Deliver> visitor) {
-    AtomicLong passedOver = new AtomicLong();
+    AtomicLong skipped = new AtomicLong();
     Predicate<Deliver> step =
         delivery -> {
-          if (ManagerLink.isWhole(delivery)) {
+          if (OperatorConnection.hasMessage(delivery)) {
             return visitor.test(delivery);
           }
-          passedOver.incrementAndGet();
+          skipped.incrementAndGet();
           return true;
         };
     browsePages(queue, selector, page -> page.stream().allMatch(step));
-    return passedOver.get();
+    return skipped.get();
   }
 
   void browsePages(Address queue, String selector, Predicate<List<Deliver>> visitor) {
@@ -103,21 +104,21 @@ public final class OperatorSession {
     while (!page.isEmpty() && visitor.test(page)) {
       page = fetch(browser, PAGE_MESSAGES, 0);
     }
-    link.ask(new CloseConsumer(SESSION, REQUEST, new Mark(browser, 0)), Done.class);
+    connection.call(new CloseConsumer(SESSION, REQUEST, new Mark(browser, 0)), Done.class);
   }
 
   /** Opens a consumer or a browser, and returns its number. */
   public int open(Source source) {
-    link.ask(new OpenConsumer(SESSION, REQUEST, ++consumers, source), Done.class);
+    connection.call(new OpenConsumer(SESSION, REQUEST, ++consumers, source), Done.class);
     return consumers;
   }
 
   /** Up to so many messages: those that are there now, or else the first to come in time. */
-  public List<Deliver> fetch(int consumer, int most, long waitMs) {
-    link.write(new Credit(SESSION, consumer, Math.min(most, PAGE_MESSAGES), PAGE_BYTES));
-    link.awaitDelivery(waitMs);
-    link.ask(new Drain(SESSION, REQUEST, consumer), Done.class);
-    return link.takeDeliveries();
+  public List<Deliver> fetch(int consumer, int limit, long waitMs) {
+    connection.write(new Credit(SESSION, consumer, Math.min(limit, PAGE_MESSAGES), PAGE_BYTES));
+    connection.awaitDelivery(waitMs);
+    connection.call(new Drain(SESSION, REQUEST, consumer), Done.class);
+    return connection.takeDeliveries();
   }
 
   /** Takes those of some messages that still wait on a queue, into the open transaction. */
@@ -125,18 +126,18 @@ public final class OperatorSession {
     int first = consumers + 1;
     for (MessageId id : ids) {
       Source source = Source.consuming(queue, "JMSMessageID = '" + id + "'");
-      link.write(new OpenConsumer(SESSION, NO_REQUEST, ++consumers, source));
-      link.write(new Credit(SESSION, consumers, 1, 1));
-      link.write(new Drain(SESSION, REQUEST, consumers));
+      connection.write(new OpenConsumer(SESSION, NO_REQUEST, ++consumers, source));
+      connection.write(new Credit(SESSION, consumers, 1, 1));
+      connection.write(new Drain(SESSION, REQUEST, consumers));
     }
-    ids.forEach(id -> link.answer(Done.class));
+    ids.forEach(id -> connection.answer(Done.class));
     for (int consumer = first; consumer <= consumers; consumer++) {
-      link.write(new CloseConsumer(SESSION, NO_REQUEST, new Mark(consumer, 1)));
+      connection.write(new CloseConsumer(SESSION, NO_REQUEST, new Mark(consumer, 1)));
     }
     List<Envelope> taken = new ArrayList<>();
-    for (Deliver delivery : link.takeDeliveries()) {
-      if (!ManagerLink.isWhole(delivery)) {
-        throw ManagerLink.tooLong("A second copy of a message");
+    for (Deliver delivery : connection.takeDeliveries()) {
+      if (!OperatorConnection.hasMessage(delivery)) {
+        throw OperatorConnection.tooLong("A second copy of a message");
       }
       taken.add(delivery.message());
     }
@@ -145,11 +146,12 @@ public final class OperatorSession {
 
   /** Sends in the open transaction. If the message is refused, the commit says so. */
   public void send(Envelope message) {
-    link.write(new Send(SESSION, NO_REQUEST, ++sequence, true, message));
+    connection.write(new Send(SESSION, NO_REQUEST, ++sequence, true, message));
   }
 
   /** Commits the sends, what was taken by id, and each consumer's deliveries up to its mark. */
   public void commit(Mark... taken) {
-    link.ask(new Settle(SESSION, REQUEST, ++sequence, Outcome.COMMIT, List.of(taken)), Done.class);
+    connection.call(
+        new Settle(SESSION, REQUEST, ++sequence, Outcome.COMMIT, List.of(taken)), Done.class);
   }
 }

@@ -33,7 +33,7 @@ public final class ForeignProvider {
       throw new IllegalArgumentException(
           jndi + " does not name a provider. Set " + Context.INITIAL_CONTEXT_FACTORY + " in it");
     }
-    return new ForeignProvider(environment, ProviderClasses.of(classPath), factoryName);
+    return new ForeignProvider(environment, ProviderClassLoader.of(classPath), factoryName);
   }
 
   ClassLoader classes() {
@@ -58,7 +58,7 @@ public final class ForeignProvider {
     Context context = new InitialContext(environment);
     try {
       Object found = context.lookup(name);
-      Object adapted = Flavours.toJakarta(found);
+      Object adapted = JavaxAdapter.toJakarta(found);
       if (!type.isInstance(adapted)) {
         throw new NamingException(
             "%s is a %s, not a %s"

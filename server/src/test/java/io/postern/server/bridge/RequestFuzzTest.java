@@ -30,7 +30,7 @@ class RequestFuzzTest {
     Set<Integer> reasons = new HashSet<>();
     int accepted = 0;
     for (int round = 0; round < 20_000; round++) {
-      Request request = new Request(damaged(random));
+      ProgramRequest request = new ProgramRequest(damaged(random));
       try {
         request.read();
         assertThat(request.call(new UnitOfWork()).commarea().capacity()).isBetween(0, 32_767);
@@ -50,7 +50,7 @@ class RequestFuzzTest {
   void textThatTheCharsetCannotHoldIsRefused() throws JMSException {
     TextMessage message = (TextMessage) Messages.create(BodyType.TEXT);
     message.setText("PROGRAM cut" + (char) 0xd83d);
-    assertThatThrownBy(new Request(message)::read)
+    assertThatThrownBy(new ProgramRequest(message)::read)
         .isInstanceOfSatisfying(Failure.class, why -> assertThat(why.reason).isEqualTo(405));
   }
 

@@ -61,7 +61,7 @@ class AccessTest {
   }
 
   static Stream<String> allButHealth() {
-    return served.web.site().routes().stream().filter(route -> !route.equals("GET /health"));
+    return served.web.routes().routes().stream().filter(route -> !route.equals("GET /health"));
   }
 
   static Stream<String> behindLogin() {
@@ -92,7 +92,7 @@ class AccessTest {
   }
 
   /** A request with all the credentials there are, so that only its provenance can refuse it. */
-  private static Response handOver(String route, String peer, boolean secure, String... more)
+  private static WebResponse handOver(String route, String peer, boolean secure, String... more)
       throws IOException {
     String[] session = served.logIn("ada", "right");
     Headers headers = new Headers();
@@ -107,9 +107,9 @@ class AccessTest {
     String[] parts = route.split(" ");
     return served
         .web
-        .site()
+        .routes()
         .answer(
-            new Request(
+            new WebRequest(
                 parts[0],
                 URI.create(parts[1] + QUERY),
                 headers,
@@ -196,15 +196,15 @@ class AccessTest {
   void withoutUsersMetricsAreOpenOnlyToThisMachine(@TempDir Path data) throws IOException {
     try (Served open = new Served("OPEN", data)) {
       assertThat(open.send("GET /metrics", "").statusCode()).isEqualTo(200);
-      Request fromAfar =
-          new Request(
+      WebRequest fromAfar =
+          new WebRequest(
               "GET",
               URI.create("/metrics"),
               new Headers(),
               InputStream.nullInputStream(),
               InetAddress.getByName(OTHER_MACHINE),
               true);
-      assertThat(open.web.site().answer(fromAfar).status()).isEqualTo(401);
+      assertThat(open.web.routes().answer(fromAfar).status()).isEqualTo(401);
       assertThat(open.tryLogin("anyone", "").statusCode()).isEqualTo(401);
     }
   }
@@ -212,14 +212,14 @@ class AccessTest {
   @Test
   void sessionsAreBoundedInTimeAndNumber() {
     AtomicLong now = new AtomicLong(Long.MAX_VALUE); // A monotonic clock may wrap round.
-    Sessions sessions = new Sessions(now::get);
-    List<Sessions.Session> opened =
+    ConsoleSessions sessions = new ConsoleSessions(now::get);
+    List<ConsoleSessions.Session> opened =
         Stream.generate(() -> sessions.open(new Credentials("a", "b")))
-            .limit(Sessions.MOST + 1)
+            .limit(ConsoleSessions.MAX_SESSIONS + 1)
             .toList();
     assertThat(opened.stream().filter(one -> sessions.find(one.key(), one.cookie()).isPresent()))
         .containsExactlyElementsOf(opened.subList(1, opened.size()));
-    now.addAndGet(Sessions.LIFETIME.toNanos());
+    now.addAndGet(ConsoleSessions.LIFETIME.toNanos());
     assertThat(opened).noneMatch(one -> sessions.find(one.key(), one.cookie()).isPresent());
   }
 
@@ -236,7 +236,13 @@ class AccessTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"/../Site.class", "/%2e%2e/Site.class", "/x/../app.js", "/none.js", "/a.txt"})
+      strings = {
+        "/../WebRoutes.class",
+        "/%2e%2e/WebRoutes.class",
+        "/x/../app.js",
+        "/none.js",
+        "/a.txt"
+      })
   void onlyTheConsolesOwnFilesAreServed(String path) {
     assertThat(served.send("GET " + path, "").statusCode()).isEqualTo(404);
   }
@@ -244,10 +250,13 @@ class AccessTest {
   @Test
   void aBodyMustBeSmallJson() {
     String[] session = served.logIn("ada", "right");
-    String longest = BODY + " ".repeat(Operations.MAX_REQUEST_BYTES - BODY.length());
+    String longest = BODY + " ".repeat(ConsoleOperations.MAX_REQUEST_BYTES - BODY.length());
     assertThat(served.send("POST /api/mqsc", longest, session).statusCode()).isEqualTo(200);
     assertThat(served.send("POST /api/mqsc", longest + " ", session).statusCode()).isEqualTo(413);
-    assertThat(served.send(LOGIN, BODY + " ".repeat(Gate.MAX_LOGIN_BYTES)).statusCode())
+    assertThat(
+            served
+                .send(LOGIN, BODY + " ".repeat(ConsoleAuthenticator.MAX_LOGIN_BYTES))
+                .statusCode())
         .isEqualTo(413);
     assertThat(status(LOGIN, "Content-Type", "text/plain")).isEqualTo(415);
     assertThat(status("GET /api/mqsc", session)).isEqualTo(405);

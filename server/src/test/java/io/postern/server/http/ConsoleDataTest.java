@@ -139,7 +139,7 @@ class ConsoleDataTest {
       }
       batch.commit();
     }
-    assertThat(bodies("LONG", "")).hasSize(Operations.MOST_MESSAGES);
+    assertThat(bodies("LONG", "")).hasSize(ConsoleOperations.MAX_MESSAGES);
     assertThat(json(browse("LONG", "")).get("more").getAsBoolean()).isTrue();
     assertThat(bodies("LONG", "n > 147")).containsExactly("m148", "m149");
     assertThat(browse("LONG", "n >").statusCode()).isEqualTo(400);
@@ -182,17 +182,20 @@ class ConsoleDataTest {
     JsonObject page =
         json(served.send("GET /api/queues?filter=many.", "", session)).getAsJsonObject("queues");
     assertThat(page.get("total").getAsInt()).isEqualTo(250);
-    assertThat(page.getAsJsonArray("rows")).hasSize(Reports.MOST_ROWS);
+    assertThat(page.getAsJsonArray("rows")).hasSize(ConsoleViews.MAX_ROWS);
   }
 
   @Test
   void aTrendKeepsItsNewestSamples() {
-    Trend trend = Trend.NONE;
-    for (int n = 0; n < 2 * Trend.SAMPLES; n++) {
-      trend = trend.plus(n, 0, n < Trend.SAMPLES ? 1 : 0);
+    TimeSeries trend = TimeSeries.NONE;
+    for (int n = 0; n < 2 * TimeSeries.SAMPLES; n++) {
+      trend = trend.plus(n, 0, n < TimeSeries.SAMPLES ? 1 : 0);
     }
-    assertThat(trend.depths()).hasSize(Trend.SAMPLES).startsWith(Trend.SAMPLES).isSorted();
-    assertThat(trend.removals()).hasSize(Trend.SAMPLES).containsOnly(0);
+    assertThat(trend.depths())
+        .hasSize(TimeSeries.SAMPLES)
+        .startsWith(TimeSeries.SAMPLES)
+        .isSorted();
+    assertThat(trend.removals()).hasSize(TimeSeries.SAMPLES).containsOnly(0);
   }
 
   @Test

@@ -81,7 +81,7 @@ final class Served implements AutoCloseable {
     HttpResponse<String> answer = tryLogin(user, password);
     String key = json(answer).get("key").getAsString();
     String cookie = answer.headers().firstValue("Set-Cookie").orElseThrow().split(";")[0];
-    return new String[] {"Cookie", cookie, Gate.KEY_HEADER, key};
+    return new String[] {"Cookie", cookie, ConsoleAuthenticator.KEY_HEADER, key};
   }
 
   static JsonObject json(HttpResponse<String> answer) {

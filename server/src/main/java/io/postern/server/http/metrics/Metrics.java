@@ -32,15 +32,16 @@ public final class Metrics implements AutoCloseable {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final JvmGcMetrics garbage = new JvmGcMetrics();
   private final QueueManager manager;
-  private final Family<Status> whole = new Family<>(registry, status -> Tags.empty());
-  private final Family<QueueStatus> queues =
-      new Family<>(registry, queue -> Tags.of("queue", queue.name()));
-  private final Family<SubscriptionStatus> subscriptions =
-      new Family<>(registry, one -> Tags.of("subscription", one.name(), "client", one.clientId()));
-  private final Family<ChannelSummary> channels =
-      new Family<>(registry, summary -> Tags.of("channel", summary.channel().name()));
-  private final Family<TriggerStatus> triggers =
-      new Family<>(registry, trigger -> Tags.of("queue", trigger.queue()));
+  private final MeterFamily<Status> whole = new MeterFamily<>(registry, status -> Tags.empty());
+  private final MeterFamily<QueueStatus> queues =
+      new MeterFamily<>(registry, queue -> Tags.of("queue", queue.name()));
+  private final MeterFamily<SubscriptionStatus> subscriptions =
+      new MeterFamily<>(
+          registry, one -> Tags.of("subscription", one.name(), "client", one.clientId()));
+  private final MeterFamily<ChannelSummary> channels =
+      new MeterFamily<>(registry, summary -> Tags.of("channel", summary.channel().name()));
+  private final MeterFamily<TriggerStatus> triggers =
+      new MeterFamily<>(registry, trigger -> Tags.of("queue", trigger.queue()));
 
   public Metrics(QueueManager manager) {
     this.manager = manager;
@@ -89,7 +90,7 @@ public final class Metrics implements AutoCloseable {
   }
 
   private static <T> void states(
-      Family<T> family, String noun, Enum<?>[] states, Function<T, Enum<?>> current) {
+      MeterFamily<T> family, String noun, Enum<?>[] states, Function<T, Enum<?>> current) {
     for (Enum<?> state : states) {
       family.gauge(
           "postern." + noun + ".state",
@@ -103,12 +104,12 @@ public final class Metrics implements AutoCloseable {
   /** What is temporary is left out: each new name would be a new series to store. */
   public synchronized String scrape() {
     Status status = manager.status();
-    whole.show(Stream.of(status));
-    queues.show(
+    whole.update(Stream.of(status));
+    queues.update(
         status.queues().stream().filter(queue -> queue.role() != QueueStatus.Role.TEMPORARY));
-    subscriptions.show(status.subscriptions().stream().filter(SubscriptionStatus::durable));
-    channels.show(status.channels().stream());
-    triggers.show(status.triggers().stream());
+    subscriptions.update(status.subscriptions().stream().filter(SubscriptionStatus::durable));
+    channels.update(status.channels().stream());
+    triggers.update(status.triggers().stream());
     return registry.scrape();
   }
 

@@ -1,0 +1,76 @@
+package io.postern.server.demo;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The temporary folder, all that runs in it, and the narration. The demo's thread owns it, but the
+ * shutdown hook may close it.
+ */
+final class DemoRun implements AutoCloseable {
+  /** How long a step may take before the demo fails. */
+  static final long TIMEOUT_MS = 60_000;
+
+  private final PrintStream out;
+  private final Path folder;
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+  private int headings;
+  private boolean closed;
+
+  DemoRun(PrintStream out) throws IOException {
+    this.out = out;
+    folder = Files.createTempDirectory("postern-demo");
+    out.println("Queue managers run in " + folder + ", and talk over loopback TCP.");
+  }
+
+  /** Starts a queue manager that has these definitions. */
+  DemoNode open(String name, String mqsc) throws IOException {
+    DemoNode node = new DemoNode(this, name, folder.resolve(name), mqsc);
+    atEnd(node::stop);
+    node.start();
+    return node;
+  }
+
+  /** Has something stopped at the end, before all that was started earlier. */
+  synchronized void atEnd(Runnable closer) {
+    closers.push(closer);
+  }
+
+  void heading(String title) {
+    out.printf("%n%s. %s%n", ++headings, title);
+  }
+
+  void say(String where, String what) {
+    out.printf("   %-16s %s%n", where, what);
+  }
+
+  static void check(@Nullable Object found, Object wanted) {
+    if (!wanted.equals(found)) {
+      throw new IllegalStateException("The demo expected " + wanted + ", but found " + found);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    closers.forEach(Runnable::run);
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.postern.server.http;
+
+import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
+
+import io.postern.manager.QueueManager;
+import io.postern.server.http.ConsoleSessions.Session;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides who gets in. The queue manager checks the credentials. Any thread may call it. */
+final class ConsoleAuthenticator {
+  static final String KEY_HEADER = "X-Postern-Key";
+  static final int MAX_LOGIN_BYTES = 8 * 1024;
+  private static final Logger LOG = LoggerFactory.getLogger(ConsoleAuthenticator.class);
+
+  private final ConsoleSessions sessions = new ConsoleSessions(System::nanoTime);
+  private final QueueManager manager;
+
+  /** It has the port in it, so that consoles on one host do not log each other out. */
+  private final String cookiePrefix;
+
+  ConsoleAuthenticator(QueueManager manager, int port) {
+    this.manager = manager;
+    cookiePrefix = "postern-" + port + "=";
+  }
+
+  WebResponse logIn(WebRequest request) throws IOException {
+    Map<String, String> fields = request.fields(MAX_LOGIN_BYTES);
+    String user = fields.getOrDefault("user", "");
+    String password = fields.getOrDefault("password", "");
+    Credentials credentials =
+        user.isEmpty() ? Credentials.ofToken(password) : new Credentials(user, password);
+    requireAdministrator(credentials, request);
+    LOG.info(
+        "Logged in to the console: {} from {}",
+        credentials.user(),
+        request.peer().getHostAddress());
+    Session session = sessions.open(credentials);
+    return WebResponse.json(Map.of("key", session.key()))
+        .with("Set-Cookie", cookie(session.cookie(), request));
+  }
+
+  WebResponse logOut(WebRequest request) {
+    sessions.close(request.header(KEY_HEADER));
+    return WebResponse.json(Map.of()).with("Set-Cookie", cookie("; Max-Age=0", request));
+  }
+
+  private String cookie(String value, WebRequest request) {
+    return cookiePrefix
+        + value
+        + "; Path=/api; HttpOnly; SameSite=Strict"
+        + (request.secure() ? "; Secure" : "");
+  }
+
+  /** Checks the credentials anew, so that a session ends with its user's password or authority. */
+  Credentials authenticateSession(WebRequest request) {
+    String cookie =
+        Arrays.stream(request.header("Cookie").split(";", -1))
+            .map(String::strip)
+            .filter(pair -> pair.startsWith(cookiePrefix))
+            .findFirst()
+            .map(pair -> pair.substring(cookiePrefix.length()))
+            .orElse("");
+    Session session =
+        sessions
+            .find(request.header(KEY_HEADER), cookie)
+            .orElseThrow(() -> new HttpError(HTTP_UNAUTHORIZED, "Log in first."));
+    try {
+      requireAdministrator(session.credentials(), request);
+      return session.credentials();
+    } catch (HttpError noLonger) {
+      sessions.close(session.key());
+      throw new HttpError(HTTP_UNAUTHORIZED, "Log in again.");
+    }
+  }
+
+  /** A scraper needs no credentials exactly where a client needs none. */
+  void authenticateScraper(WebRequest request) {
+    String header = request.header("Authorization");
+    if (!header.isEmpty()) {
+      requireAdministrator(Credentials.ofHeader(header), request);
+    } else if (!request.isLocal() || manager.hasUsers()) {
+      throw new HttpError(HTTP_UNAUTHORIZED, "This needs the token, or a USER with ADMIN(YES).");
+    }
+  }
+
+  private void requireAdministrator(Credentials credentials, WebRequest request) {
+    try {
+      manager.logInToAdminister(credentials.user(), credentials.password(), request.peer());
+    } catch (Refusal refusal) {
+      throw refusal.reason() == Reason.NOT_AUTHORIZED
+          ? new HttpError(HTTP_UNAUTHORIZED, refusal.text())
+          : refusal;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.postern.server.http;
+
+import io.postern.manager.QueueManager;
+import io.postern.server.messages.MessageMover;
+import io.postern.server.messages.OperatorConnection;
+import io.postern.server.messages.OperatorSession;
+import io.postern.transport.frame.ConnectionFrame.Administer;
+import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ManagerFrame.Transcript;
+import io.postern.transport.link.Url;
+import io.postern.transport.message.Address;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What an operator does from the console. Each call is a connection of that operator's own, so the
+ * queue manager applies their authority and logs their name. Any thread may call it.
+ */
+final class ConsoleOperations {
+  static final int MAX_REQUEST_BYTES = 1024 * 1024;
+  static final int MAX_MESSAGES = 100;
+  private static final Logger LOG = LoggerFactory.getLogger(ConsoleOperations.class);
+
+  private final QueueManager manager;
+  private final Url url;
+
+  ConsoleOperations(QueueManager manager) {
+    this.manager = manager;
+    url =
+        new Url(
+            Url.Scheme.VM, manager.name(), Map.of("data", manager.dataFolder().path().toString()));
+  }
+
+  private OperatorConnection connect(Credentials caller) throws IOException {
+    return new OperatorConnection(url, caller.user(), caller.password(), Hello.MESSAGE_TOOL);
+  }
+
+  private Address existing(String name) {
+    return Address.queue(ConsoleViews.find(manager.status(), name).name());
+  }
+
+  Object browse(WebRequest request, Credentials caller) throws IOException {
+    Address queue = existing(request.parameter("queue"));
+    List<ConsoleMessage> found = new ArrayList<>();
+    try (OperatorConnection connection = connect(caller)) {
+      new OperatorSession(connection)
+          .browse(
+              queue,
+              request.parameter("selector"),
+              delivery -> found.add(ConsoleMessage.of(delivery)) && found.size() <= MAX_MESSAGES);
+    }
+    return Map.of(
+        "messages",
+        found.subList(0, Math.min(MAX_MESSAGES, found.size())),
+        "more",
+        found.size() > MAX_MESSAGES);
+  }
+
+  Object replay(WebRequest request, Credentials caller) throws IOException {
+    Map<String, String> fields = request.fields(MAX_REQUEST_BYTES);
+    Address queue = existing(fields.getOrDefault("queue", ""));
+    try (OperatorConnection connection = connect(caller)) {
+      MessageMover.Result result =
+          MessageMover.replaying(new OperatorSession(connection), queue)
+              .run(fields.getOrDefault("selector", ""), Long.MAX_VALUE, (done, total) -> {});
+      LOG.info("By {}: replayed {} from {}", caller.user(), result.moved(), queue);
+      return result;
+    }
+  }
+
+  Object mqsc(WebRequest request, Credentials caller) throws IOException {
+    String script = request.fields(MAX_REQUEST_BYTES).getOrDefault("script", "");
+    try (OperatorConnection connection = connect(caller)) {
+      Transcript printed =
+          connection.call(new Administer(OperatorConnection.REQUEST, script), Transcript.class);
+      return Map.of("text", printed.text(), "failures", printed.failures());
+    }
+  }
+}

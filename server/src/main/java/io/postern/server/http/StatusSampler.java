@@ -1,0 +1,96 @@
+package io.postern.server.http;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.postern.manager.QueueManager;
+import io.postern.manager.status.QueueStatus;
+import io.postern.manager.status.Status;
+import io.postern.store.Syncs;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+
+/**
+ * Looks at the queue manager every two seconds, so that a chart has a past when its page opens. Its
+ * own thread samples, and any thread may read.
+ */
+final class StatusSampler implements AutoCloseable {
+  static final int INTERVAL_MS = 2000;
+  private static final long STALE_AFTER_NS = SECONDS.toNanos(30);
+
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "postern-sampler"));
+  private final QueueManager manager;
+  private final ScheduledFuture<?> sampling;
+  private volatile Sample latest;
+
+  /** The queue manager at one moment, with what led up to it. */
+  record Sample(
+      long atNs,
+      Status status,
+      Syncs syncs,
+      double syncMs,
+      TimeSeries total,
+      Map<String, Row> queues) {
+
+    TimeSeries of(QueueStatus queue) {
+      Row row = queues.get(queue.name());
+      return row == null ? TimeSeries.NONE.plus(queue.depth(), 0, 0) : row.trend();
+    }
+  }
+
+  record Row(QueueStatus queue, TimeSeries trend) {}
+
+  StatusSampler(QueueManager manager) {
+    this.manager = manager;
+    Status status = manager.status();
+    latest = after(new Sample(0, status, manager.syncs(), 0, TimeSeries.NONE, Map.of()), status);
+    sampling =
+        thread.scheduleWithFixedDelay(
+            () -> latest = after(latest, manager.status()), INTERVAL_MS, INTERVAL_MS, MILLISECONDS);
+  }
+
+  Sample latest() {
+    return latest;
+  }
+
+  /** An answer shows that the core takes turns and that the journal keeps up with it. */
+  boolean isHealthy() {
+    return !sampling.isDone() && System.nanoTime() - latest.atNs() < STALE_AFTER_NS;
+  }
+
+  private Sample after(Sample last, Status status) {
+    long nowNs = System.nanoTime();
+    float seconds = (nowNs - last.atNs()) / 1e9f;
+    Map<String, Row> queues = new HashMap<>();
+    double depth = 0;
+    double puts = 0;
+    double removals = 0;
+    for (QueueStatus queue : status.queues()) {
+      Row before = last.queues().getOrDefault(queue.name(), new Row(queue, TimeSeries.NONE));
+      // A queue that was cleared counts from zero again.
+      float putRate = Math.max(0, queue.puts() - before.queue().puts()) / seconds;
+      float removalRate = Math.max(0, queue.removals() - before.queue().removals()) / seconds;
+      queues.put(
+          queue.name(), new Row(queue, before.trend().plus(queue.depth(), putRate, removalRate)));
+      depth += queue.depth();
+      puts += putRate;
+      removals += removalRate;
+    }
+    Syncs syncs = manager.syncs();
+    double syncMs =
+        (syncs.totalNs() - last.syncs().totalNs())
+            / 1e6
+            / Math.max(1, syncs.count() - last.syncs().count());
+    TimeSeries total = last.total().plus((float) depth, (float) puts, (float) removals);
+    return new Sample(nowNs, status, syncs, syncMs, total, queues);
+  }
+
+  @Override
+  public void close() {
+    thread.shutdown();
+  }
+}

@@ -1,0 +1,165 @@
+package io.postern.server.messages;
+
+import io.postern.manager.routing.DeadLetter;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
+import io.postern.transport.message.PropertyNames;
+import io.postern.transport.message.TriggerMessage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves messages from one queue, a page to a transaction, so each is in exactly one place whenever
+ * the work is cut short. A message keeps its id and starts its count of backouts afresh.
+ *
+ * <p>One instance does one move, on the session's thread.
+ */
+public final class MessageMover {
+  /** Senders choose the destinations of dead letters, so there can be one for each message. */
+  private static final int MAX_SKIP_REASONS = 1000;
+
+  private final OperatorSession session;
+  private final Address from;
+  private final Function<Envelope, Address> targetOf;
+  private final boolean replaying;
+  private final Map<Address, String> skipReasons = new HashMap<>();
+  private final Map<String, Long> left = new TreeMap<>();
+  private long total;
+  private long seen;
+  private long moved;
+
+  /** Hears how a move is getting on. */
+  public interface Progress {
+    void reached(long done, long total);
+  }
+
+  /**
+   * How a move ended.
+   *
+   * @param left how many messages stayed where they were, by the cause
+   */
+  public record Result(long moved, Map<String, Long> left) {}
+
+  private MessageMover(
+      OperatorSession session,
+      Address from,
+      Function<Envelope, Address> targetOf,
+      boolean replaying) {
+    this.session = session;
+    this.from = from;
+    this.targetOf = targetOf;
+    this.replaying = replaying;
+  }
+
+  /** Moves messages to one destination. */
+  public static MessageMover to(OperatorSession session, Address from, Address to) {
+    session.check(to);
+    return new MessageMover(session, from, message -> to, false);
+  }
+
+  /** Sends dead letters, or the messages of a backout queue, back to where each was going. */
+  public static MessageMover replaying(OperatorSession session, Address from) {
+    return new MessageMover(session, from, MessageMover::origin, true);
+  }
+
+  private static Address origin(Envelope message) {
+    if (message.property(PropertyNames.DEAD_DESTINATION) instanceof String uri) {
+      try {
+        return Addresses.parse(uri);
+      } catch (IllegalArgumentException notOurs) {
+        return message.descriptor().destination();
+      }
+    }
+    return message.descriptor().destination();
+  }
+
+  /** Moves at most so many of the selected messages that are there now, and none that come back. */
+  public Result run(String selector, long limit, Progress progress) {
+    long skipped = session.browse(from, selector, delivery -> ++total < limit);
+    if (skipped > 0) {
+      left.put(OperatorConnection.tooLong("They").text(), skipped);
+    }
+    session.browsePages(
+        from,
+        selector,
+        page -> {
+          move(page.stream().filter(OperatorConnection::hasMessage).limit(total - seen).toList());
+          progress.reached(seen, total);
+          return seen < total;
+        });
+    return new Result(moved, left);
+  }
+
+  private void move(List<Deliver> page) {
+    List<MessageId> ids = new ArrayList<>();
+    for (Deliver delivery : page) {
+      String skipReason = skipReason(delivery.message());
+      if (skipReason.isEmpty()) {
+        ids.add(delivery.message().id());
+      } else {
+        boolean listed = left.size() < MAX_SKIP_REASONS || left.containsKey(skipReason);
+        left.merge(listed ? skipReason : "For other causes than those listed", 1L, Long::sum);
+      }
+    }
+    List<Envelope> taken = session.takeById(from, ids);
+    taken.forEach(message -> session.send(readdressed(message)));
+    try {
+      session.commit();
+    } catch (Refusal refusal) {
+      throw refusal.reason().because("After " + moved + " were moved: " + refusal.text());
+    }
+    seen += page.size();
+    moved += taken.size();
+  }
+
+  /** Why a message has to stay, or nothing. */
+  private String skipReason(Envelope message) {
+    if (message.descriptor().user().equals(TriggerMessage.MANAGER_USER)) {
+      return "Only the queue manager can send a trigger message";
+    }
+    if (replaying
+        && Integer.valueOf(Reason.NOT_AUTHORIZED.code())
+            .equals(message.property(PropertyNames.DEAD_REASON))) {
+      return "Their sender lacked authority. Use move if they should go there all the same";
+    }
+    if (skipReasons.size() > MAX_SKIP_REASONS) {
+      skipReasons.clear();
+    }
+    return skipReasons.computeIfAbsent(targetOf.apply(message), this::skipReasonFor);
+  }
+
+  private String skipReasonFor(Address target) {
+    if (target.name().equals(from.name()) && target.manager().isEmpty() && !target.isTopic()) {
+      return "They are on " + target + " already";
+    }
+    if (replaying && target.isTopic()) {
+      return "Every subscriber of " + target + " would get them again. Use move if that is meant";
+    }
+    try {
+      session.check(target);
+      return "";
+    } catch (Refusal refusal) {
+      return refusal.getMessage();
+    }
+  }
+
+  private Envelope readdressed(Envelope message) {
+    Descriptor descriptor = message.descriptor();
+    Map<String, @Nullable Object> properties = message.properties();
+    if (replaying) {
+      DeadLetter.PROPERTIES.forEach(properties::remove);
+    }
+    Descriptor routed = descriptor.routed(targetOf.apply(message), descriptor.replyTo(), 0);
+    return Envelope.encode(routed, properties, message.body());
+  }
+}

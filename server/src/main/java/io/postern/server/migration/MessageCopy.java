@@ -1,0 +1,169 @@
+package io.postern.server.migration;
+
+import io.postern.jms.message.Messages;
+import io.postern.transport.message.PropertyNames;
+import jakarta.jms.Destination;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
+import jakarta.jms.Topic;
+import java.util.Enumeration;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All that a received message says, read out once, so that it can be sent any number of times
+ * whatever becomes of its source. It never prints a message, since some providers deserialise the
+ * body for that.
+ */
+final class MessageCopy {
+  private static final Logger LOG = LoggerFactory.getLogger(MessageCopy.class);
+
+  /** Providers set the other JMSX properties themselves. */
+  private static final Set<String> SET_BY_SENDER =
+      Set.of(PropertyNames.GROUP_ID, PropertyNames.GROUP_SEQUENCE);
+
+  private final @Nullable String id;
+  private final BodyCopy body;
+  private final Map<String, @Nullable Object> properties = new LinkedHashMap<>();
+  private final @Nullable String correlationId;
+  private final @Nullable String type;
+  private final @Nullable Destination replyTo;
+  private final int deliveryMode;
+  private final int priority;
+  private final long timeLeftMs;
+  private final long readAtNs = System.nanoTime();
+
+  MessageCopy(Message message, ObjectMessagePolicy objects) throws JMSException {
+    id = message.getJMSMessageID();
+    body = BodyCopy.of(message, objects);
+    correlationId = message.getJMSCorrelationID();
+    type = message.getJMSType();
+    deliveryMode = message.getJMSDeliveryMode();
+    priority = message.getJMSPriority();
+    timeLeftMs = Messages.timeLeftMs(message);
+    for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
+      String name = (String) names.nextElement();
+      if (!name.startsWith("JMSX") || SET_BY_SENDER.contains(name)) {
+        properties.put(name, portable(message.getObjectProperty(name)));
+      }
+    }
+    properties.put("PosternBridgeMessageID", id);
+    properties.put("PosternBridgeTimestamp", message.getJMSTimestamp());
+    Destination reply = message.getJMSReplyTo();
+    boolean temporary = reply instanceof TemporaryQueue || reply instanceof TemporaryTopic;
+    if (temporary) {
+      properties.put("PosternBridgeReplyTo", nameOf(reply));
+    }
+    replyTo = temporary ? null : reply;
+    if (replyTo == null) {
+      // Reports would have nowhere to go, and Postern refuses a message that asks for them then.
+      PropertyNames.REPORTS.forEach(properties::remove);
+    }
+  }
+
+  /** Providers with other protocols hand over values that JMS has no property type for. */
+  private static @Nullable Object portable(@Nullable Object value) {
+    if (value instanceof byte[] bytes) {
+      return HexFormat.of().formatHex(bytes);
+    }
+    boolean standard =
+        value == null
+            || value instanceof Boolean
+            || (value instanceof Number && value.getClass().getPackageName().equals("java.lang"));
+    return standard ? value : String.valueOf(value);
+  }
+
+  private static String nameOf(@Nullable Destination destination) throws JMSException {
+    if (destination instanceof Queue queue) {
+      return queue.getQueueName().replaceFirst("^queue:///", "");
+    }
+    return destination instanceof Topic topic ? topic.getTopicName() : String.valueOf(destination);
+  }
+
+  @Nullable String id() {
+    return id;
+  }
+
+  /** Sends it as a dead letter, which never expires and asks for nothing that could be refused. */
+  void sendAsDeadLetter(Session session, MessageProducer producer, Map<String, Object> explanation)
+      throws JMSException {
+    Message copy = copy(session);
+    Map<String, @Nullable Object> kept = new LinkedHashMap<>(properties);
+    PropertyNames.REPORTS.forEach(kept::remove);
+    if (replyTo != null) {
+      kept.put("PosternBridgeReplyTo", nameOf(replyTo));
+    }
+    kept.putAll(explanation);
+    Map<String, @Nullable Object> refused = new LinkedHashMap<>();
+    kept.forEach(
+        (name, value) -> {
+          try {
+            setProperty(copy, name, value);
+          } catch (MessageFormatException e) {
+            refused.put(name, value);
+          }
+        });
+    if (!refused.isEmpty()) {
+      copy.setStringProperty("PosternBridgeRefusedProperties", refused.toString());
+    }
+    producer.send(copy, deliveryMode, priority, 0);
+  }
+
+  long bodyBytes() {
+    return body.bytes();
+  }
+
+  void send(Session session, MessageProducer producer) throws JMSException {
+    Message copy = copy(session);
+    if (replyTo != null) {
+      String name = nameOf(replyTo);
+      try {
+        copy.setJMSReplyTo(
+            replyTo instanceof Queue ? session.createQueue(name) : session.createTopic(name));
+      } catch (InvalidDestinationException | InvalidDestinationRuntimeException e) {
+        throw new MessageFormatException("its reply-to " + name + " is refused: " + e.getMessage());
+      }
+    }
+    for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
+      setProperty(copy, property.getKey(), property.getValue());
+    }
+    // One that has just expired is sent all the same, for the target's own rules to deal with.
+    long heldMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - readAtNs);
+    long timeToLive = timeLeftMs == 0 ? 0 : Math.max(1, timeLeftMs - heldMs);
+    producer.send(copy, deliveryMode, priority, timeToLive);
+  }
+
+  private Message copy(Session session) throws JMSException {
+    Message copy = body.factory().create(session);
+    copy.setJMSCorrelationID(correlationId);
+    copy.setJMSType(type);
+    return copy;
+  }
+
+  private static void setProperty(Message copy, String name, @Nullable Object value)
+      throws MessageFormatException {
+    try {
+      copy.setObjectProperty(name, value);
+    } catch (JMSException | JMSRuntimeException | IllegalArgumentException e) {
+      if (!name.startsWith("JMS_")) {
+        throw new MessageFormatException("its property " + name + " is refused: " + e.getMessage());
+      }
+      LOG.debug("The target takes no {}, which is one provider's own property", name, e);
+    }
+  }
+}
