@@ -38,7 +38,7 @@ final class ActivationBenchmark implements Callable<Integer> {
                 "DEFINE QLOCAL(Q%d) TRIGGER PROCESS(WORK) INITQ(SYSTEM.DEFAULT.INITIATION.QUEUE)\n"
                     ::formatted)
             .collect(Collectors.joining("", "DEFINE PROCESS(WORK)\n", ""));
-    try (Scratch folder = Scratch.create();
+    try (ScratchFolder folder = ScratchFolder.create();
         QueueManager manager =
             QueueManager.builder("QM1").data(folder.path()).mqsc(script).listen(0).start()) {
       boolean embedded = measure("vm://QM1");

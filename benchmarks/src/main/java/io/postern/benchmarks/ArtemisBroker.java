@@ -12,22 +12,23 @@ record ArtemisBroker(String journal, int bufferTimeoutNs) implements Broker {
   }
 
   @Override
-  public List<String> server(Site site) {
-    String keys = "&keyStorePath=" + site.keyStore() + "&keyStorePassword=" + Site.KEY_PASSWORD;
-    String acceptor = url(site, false) + (site.setup() == Setup.TLS ? keys : "");
+  public List<String> server(ServerConfig config) {
+    String keys =
+        "&keyStorePath=" + config.keyStore() + "&keyStorePassword=" + ServerConfig.KEY_PASSWORD;
+    String acceptor = url(config, false) + (config.setup() == Setup.TLS ? keys : "");
     return List.of(
         "io.postern.benchmarks.peer.ArtemisServer",
-        site.data().toString(),
+        config.data().toString(),
         acceptor,
         journal,
         "" + bufferTimeoutNs);
   }
 
   @Override
-  public List<String> channelEnd(Site site, int forwardTo) {
-    List<String> command = new ArrayList<>(server(site));
+  public List<String> channelEnd(ServerConfig config, int forwardTo) {
+    List<String> command = new ArrayList<>(server(config));
     if (forwardTo != 0) {
-      command.add(Site.tcp(forwardTo));
+      command.add(ServerConfig.tcp(forwardTo));
     }
     return command;
   }
@@ -39,11 +40,11 @@ record ArtemisBroker(String journal, int bufferTimeoutNs) implements Broker {
 
   /** The server answers a blocking acknowledgement once its journal has synced it. */
   @Override
-  public String url(Site site, boolean confirmed) {
-    return switch (site.setup()) {
+  public String url(ServerConfig config, boolean confirmed) {
+    return switch (config.setup()) {
       case IN_VM -> "vm://0";
-      case TLS -> Site.tcp(site.port()) + "?sslEnabled=true";
-      default -> Site.tcp(site.port()) + (confirmed ? "?blockOnAcknowledge=true" : "");
+      case TLS -> ServerConfig.tcp(config.port()) + "?sslEnabled=true";
+      default -> ServerConfig.tcp(config.port()) + (confirmed ? "?blockOnAcknowledge=true" : "");
     };
   }
 }

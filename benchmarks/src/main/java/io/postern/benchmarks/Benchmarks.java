@@ -14,7 +14,7 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     subcommands = {
       Comparison.class,
-      Report.class,
+      ReportCommand.class,
       Micro.class,
       ChannelBenchmark.class,
       ActivationBenchmark.class

@@ -11,20 +11,20 @@ interface Broker {
   String classPath();
 
   /** The server's main class, and then its arguments. */
-  List<String> server(Site site);
+  List<String> server(ServerConfig config);
 
   /**
    * The same for a server at one end of a channel: it forwards to a port, or with zero receives.
    */
-  List<String> channelEnd(Site site, int forwardTo) throws IOException;
+  List<String> channelEnd(ServerConfig config, int forwardTo) throws IOException;
 
   /** The driver's arguments that start the server in its JVM. */
-  default List<String> embedded(Site site) {
-    return server(site);
+  default List<String> embedded(ServerConfig config) {
+    return server(config);
   }
 
   String factory(boolean xa);
 
   /** With {@code confirmed}, a consumer waits until each acknowledgement is on disk. */
-  String url(Site site, boolean confirmed);
+  String url(ServerConfig config, boolean confirmed);
 }

@@ -1,7 +1,7 @@
 package io.postern.benchmarks;
 
-import io.postern.benchmarks.load.Driver;
-import io.postern.benchmarks.load.Order;
+import io.postern.benchmarks.load.DriverCommand;
+import io.postern.benchmarks.load.LoadDriver;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.report.Spread;
 import java.io.IOException;
@@ -62,19 +62,21 @@ final class ChannelBenchmark implements Callable<Integer> {
   @SuppressWarnings("try") // The link only has to be there.
   private double measure(Product product, int roundTripMs)
       throws IOException, InterruptedException {
-    try (Scratch folder = Scratch.create()) {
-      Site near = new Site(Setup.PLAIN, folder.path().resolve("near"), Jvm.freePort());
-      Site far = new Site(Setup.PLAIN, folder.path().resolve("far"), Jvm.freePort());
+    try (ScratchFolder folder = ScratchFolder.create()) {
+      ServerConfig near =
+          new ServerConfig(Setup.PLAIN, folder.path().resolve("near"), Jvm.freePort());
+      ServerConfig far =
+          new ServerConfig(Setup.PLAIN, folder.path().resolve("far"), Jvm.freePort());
       int dialled = roundTripMs == 0 ? far.port() : Jvm.freePort();
       try (Jvm sending = start(product, near, dialled)) {
         sending.awaitPort(near.port());
-        drive(product, near, Driver.FILL);
+        drive(product, near, LoadDriver.FILL);
         try (Jvm receiving = start(product, far, 0)) {
           receiving.awaitPort(far.port());
-          try (SlowLink link =
-              roundTripMs == 0 ? null : new SlowLink(dialled, far.port(), roundTripMs)) {
+          try (LatencyProxy proxy =
+              roundTripMs == 0 ? null : new LatencyProxy(dialled, far.port(), roundTripMs)) {
             long fromNs = System.nanoTime();
-            drive(product, far, Driver.DRAIN);
+            drive(product, far, LoadDriver.DRAIN);
             return messages * 1e9 / (double) (System.nanoTime() - fromNs);
           }
         }
@@ -82,18 +84,25 @@ final class ChannelBenchmark implements Callable<Integer> {
     }
   }
 
-  private static Jvm start(Product product, Site site, int forwardTo) throws IOException {
+  private static Jvm start(Product product, ServerConfig config, int forwardTo) throws IOException {
     return new Jvm(
-        Jvm.command(product, "server", HEAP, product.broker().channelEnd(site, forwardTo)));
+        Jvm.command(product, "server", HEAP, product.broker().channelEnd(config, forwardTo)));
   }
 
-  private void drive(Product product, Site site, String task)
+  private void drive(Product product, ServerConfig config, String task)
       throws IOException, InterruptedException {
     Broker broker = product.broker();
     try (DriverJvm driver = new DriverJvm(product, HEAP, List.of())) {
-      driver.carryOut(
-          new Order(
-              task, broker.factory(false), broker.url(site, false), 0, 0, 0, BODY_BYTES, messages),
+      driver.execute(
+          new DriverCommand(
+              task,
+              broker.factory(false),
+              broker.url(config, false),
+              0,
+              0,
+              0,
+              BODY_BYTES,
+              messages),
           LIMIT);
     }
   }

@@ -17,17 +17,17 @@ record ClassicBroker() implements Broker {
   }
 
   @Override
-  public List<String> server(Site site) {
-    boolean deep = site.setup() == Setup.SMALL_HEAP || site.setup() == Setup.RESTARTED;
+  public List<String> server(ServerConfig config) {
+    boolean deep = config.setup() == Setup.SMALL_HEAP || config.setup() == Setup.RESTARTED;
     return List.of(
         "io.postern.benchmarks.peer.ClassicServer",
-        site.data().toString(),
-        address(site),
+        config.data().toString(),
+        address(config),
         "" + (deep ? PAGE_FOR_BACKLOGS : PAGE_FOR_SELECTORS));
   }
 
   @Override
-  public List<String> channelEnd(Site site, int forwardTo) {
+  public List<String> channelEnd(ServerConfig config, int forwardTo) {
     throw new IllegalArgumentException("Channels are measured beside Artemis only");
   }
 
@@ -40,17 +40,17 @@ record ClassicBroker() implements Broker {
 
   /** KahaDB syncs an acknowledgement only if the client waits for the answer to it. */
   @Override
-  public String url(Site site, boolean confirmed) {
-    return address(site)
+  public String url(ServerConfig config, boolean confirmed) {
+    return address(config)
         + "?jms.watchTopicAdvisories=false"
         + (confirmed ? "&jms.sendAcksAsync=false" : "");
   }
 
-  private static String address(Site site) {
-    return switch (site.setup()) {
+  private static String address(ServerConfig config) {
+    return switch (config.setup()) {
       case IN_VM -> "vm://localhost";
-      case TLS -> "ssl://127.0.0.1:" + site.port();
-      default -> Site.tcp(site.port());
+      case TLS -> "ssl://127.0.0.1:" + config.port();
+      default -> ServerConfig.tcp(config.port());
     };
   }
 }

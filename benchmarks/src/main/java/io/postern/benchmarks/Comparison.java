@@ -1,10 +1,10 @@
 package io.postern.benchmarks;
 
-import io.postern.benchmarks.load.Group;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.WorkloadCategory;
 import io.postern.benchmarks.report.Results;
-import io.postern.benchmarks.report.Standing;
+import io.postern.benchmarks.report.ServerResult;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,7 +36,7 @@ final class Comparison implements Callable<Integer> {
       split = ",",
       paramLabel = "NAME",
       description = "Of ${COMPLETION-CANDIDATES}. Default: all, unless workloads are named.")
-  private List<Group> groups = new ArrayList<>();
+  private List<WorkloadCategory> groups = new ArrayList<>();
 
   @Option(
       names = "--servers",
@@ -51,21 +51,21 @@ final class Comparison implements Callable<Integer> {
   @Option(names = "--again", description = "Measure only Postern and the file's best peer.")
   private boolean again;
 
-  @Mixin private Conditions conditions = new Conditions();
-  @Mixin private Publication publication = new Publication();
+  @Mixin private RunOptions conditions = new RunOptions();
+  @Mixin private ReportOptions reportOptions = new ReportOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Results results = publication.results(conditions.bytes);
+    Results results = reportOptions.results(conditions.bytes);
     List<Workload> chosen = Arrays.stream(Workload.values()).filter(this::isChosen).toList();
-    Predicate<Workload> paced = workload -> workload.group() == Group.LATENCY;
+    Predicate<Workload> paced = workload -> workload.category() == WorkloadCategory.LATENCY;
     Predicate<Workload> restarted = Restarts.WORKLOADS::contains;
     runRounds(chosen.stream().filter(paced.or(restarted).negate()).toList(), results);
     runRounds(chosen.stream().filter(paced).toList(), results);
     if (chosen.stream().anyMatch(restarted)) {
       runRestarts(results);
     }
-    publication.publish(results, chosen);
+    reportOptions.publish(results, chosen);
     boolean failed =
         results.failures().stream()
             .anyMatch(sample -> sample.isOurs() && chosen.contains(sample.workload()));
@@ -75,34 +75,35 @@ final class Comparison implements Callable<Integer> {
   private boolean isChosen(Workload workload) {
     return (named.isEmpty() && groups.isEmpty())
         || named.contains(workload)
-        || groups.contains(workload.group());
+        || groups.contains(workload.category());
   }
 
   private void runRounds(List<Workload> workloads, Results results)
       throws IOException, InterruptedException {
-    Map<Workload, List<Product>> field = new EnumMap<>(Workload.class);
+    Map<Workload, List<Product>> candidatesByWorkload = new EnumMap<>(Workload.class);
     for (Workload workload : workloads) {
-      field.put(workload, entrants(workload, results));
-      forgetEarlier(workload, field.get(workload), results);
+      candidatesByWorkload.put(workload, candidates(workload, results));
+      forgetEarlier(workload, candidatesByWorkload.get(workload), results);
     }
     for (int round = 1; round <= conditions.rounds; round++) {
       for (Setup setup : Setup.values()) {
         for (Product product : products) {
-          new Heat(product, round, conditions, results)
-              .run(due(field, setup, product, round, results));
+          new ProductRound(product, round, conditions, results)
+              .run(due(candidatesByWorkload, setup, product, round, results));
         }
       }
-      field.replaceAll((workload, entrants) -> finalists(workload, entrants, results));
+      candidatesByWorkload.replaceAll(
+          (workload, candidates) -> posternAndBestPeer(workload, candidates, results));
     }
   }
 
   private static List<Workload> due(
-      Map<Workload, List<Product>> field,
+      Map<Workload, List<Product>> candidatesByWorkload,
       Setup setup,
       Product product,
       int round,
       Results results) {
-    return field.entrySet().stream()
+    return candidatesByWorkload.entrySet().stream()
         .filter(entry -> entry.getValue().contains(product))
         .map(Map.Entry::getKey)
         .filter(
@@ -112,46 +113,50 @@ final class Comparison implements Callable<Integer> {
   }
 
   private void runRestarts(Results results) throws IOException, InterruptedException {
-    List<Product> entrants =
+    List<Product> candidates =
         Restarts.WORKLOADS.stream()
-            .flatMap(workload -> entrants(workload, results).stream())
+            .flatMap(workload -> candidates(workload, results).stream())
             .distinct()
             .toList();
     for (Workload workload : Restarts.WORKLOADS) {
-      forgetEarlier(workload, entrants, results);
+      forgetEarlier(workload, candidates, results);
     }
-    for (Product product : entrants) {
+    for (Product product : candidates) {
       if (!results.has(Workload.RESTART, product.toString(), 1)) {
         new Restarts(product, conditions, results).run();
       }
     }
   }
 
-  private List<Product> entrants(Workload workload, Results results) {
-    if (workload.group() != Group.LATENCY) {
-      return again ? finalists(workload, products, results) : Product.entrants(workload, products);
+  private List<Product> candidates(Workload workload, Results results) {
+    if (workload.category() != WorkloadCategory.LATENCY) {
+      return again
+          ? posternAndBestPeer(workload, products, results)
+          : Product.candidates(workload, products);
     }
-    if (results.bestPeer(workload.flatOut()).isEmpty()) {
+    if (results.bestPeer(workload.unthrottled()).isEmpty()) {
       System.err.printf(
-          "%s is left out: measure a peer on %s first%n", workload, workload.flatOut());
+          "%s is left out: measure a peer on %s first%n", workload, workload.unthrottled());
       return List.of();
     }
-    return finalists(workload.flatOut(), products, results);
+    return posternAndBestPeer(workload.unthrottled(), products, results);
   }
 
   /** Postern, and the peer that has done best so far. */
-  private static List<Product> finalists(Workload workload, List<Product> among, Results results) {
+  private static List<Product> posternAndBestPeer(
+      Workload workload, List<Product> among, Results results) {
     List<String> names = among.stream().map(Product::toString).toList();
-    String best = results.bestPeer(workload, names::contains).map(Standing::server).orElse("");
+    String best = results.bestPeer(workload, names::contains).map(ServerResult::server).orElse("");
     return among.stream()
         .filter(product -> product == Product.POSTERN || product.toString().equals(best))
         .toList();
   }
 
-  private void forgetEarlier(Workload workload, List<Product> entrants, Results results)
+  private void forgetEarlier(Workload workload, List<Product> candidates, Results results)
       throws IOException {
     if (!resume) {
-      List<Product> replaced = again && workload.group() != Group.LATENCY ? entrants : products;
+      List<Product> replaced =
+          again && workload.category() != WorkloadCategory.LATENCY ? candidates : products;
       results.forget(workload, replaced.stream().map(Product::toString).toList());
     }
   }

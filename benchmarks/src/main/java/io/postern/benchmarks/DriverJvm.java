@@ -2,9 +2,9 @@ package io.postern.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.postern.benchmarks.load.Driver;
-import io.postern.benchmarks.load.Order;
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.DriverCommand;
+import io.postern.benchmarks.load.LoadDriver;
+import io.postern.benchmarks.load.Measurement;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -17,17 +17,17 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A {@link Driver} in a process of its own, which takes orders from one thread. */
+/** A {@link LoadDriver} in a process of its own, which takes orders from one thread. */
 final class DriverJvm implements AutoCloseable {
   private final Jvm jvm;
-  private final PrintStream orders;
+  private final PrintStream commands;
   private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
 
   DriverJvm(Product product, List<String> options, List<String> arguments) throws IOException {
     List<String> main =
-        Stream.concat(Stream.of(Driver.class.getName()), arguments.stream()).toList();
+        Stream.concat(Stream.of(LoadDriver.class.getName()), arguments.stream()).toList();
     jvm = new Jvm(Jvm.command(product, "driver", options, main).redirectOutput(Redirect.PIPE));
-    orders = new PrintStream(jvm.process().getOutputStream(), true, UTF_8);
+    commands = new PrintStream(jvm.process().getOutputStream(), true, UTF_8);
     Thread reader = new Thread(this::readAnswers);
     reader.setDaemon(true);
     reader.start();
@@ -38,11 +38,11 @@ final class DriverJvm implements AutoCloseable {
     try (BufferedReader output = jvm.process().inputReader(UTF_8)) {
       output
           .lines()
-          .filter(line -> line.startsWith(Driver.DONE) || line.startsWith(Driver.FAILED))
+          .filter(line -> line.startsWith(LoadDriver.DONE) || line.startsWith(LoadDriver.FAILED))
           .forEach(answers::add);
-      answers.add(Driver.FAILED + "The driver ended. See " + Jvm.LOGS);
+      answers.add(LoadDriver.FAILED + "The driver ended. See " + Jvm.LOGS);
     } catch (IOException | UncheckedIOException closed) {
-      answers.add(Driver.FAILED + closed);
+      answers.add(LoadDriver.FAILED + closed);
     }
   }
 
@@ -51,17 +51,18 @@ final class DriverJvm implements AutoCloseable {
    *
    * @throws IOException if the driver fails or hangs; then it is of no further use
    */
-  Reading carryOut(Order order, Duration limit) throws IOException, InterruptedException {
-    orders.println(order.line());
-    long limitMs = order.warmUpMs() + order.measuredMs() + limit.toMillis();
+  Measurement execute(DriverCommand command, Duration limit)
+      throws IOException, InterruptedException {
+    commands.println(command.line());
+    long limitMs = command.warmUpMs() + command.measuredMs() + limit.toMillis();
     String answer = answers.poll(limitMs, TimeUnit.MILLISECONDS);
     if (answer == null) {
       throw new IOException("No answer in " + limitMs / 1000 + " s");
     }
-    if (answer.startsWith(Driver.FAILED)) {
-      throw new IOException(answer.substring(Driver.FAILED.length()));
+    if (answer.startsWith(LoadDriver.FAILED)) {
+      throw new IOException(answer.substring(LoadDriver.FAILED.length()));
     }
-    return Reading.parse(answer.substring(Driver.DONE.length()));
+    return Measurement.parse(answer.substring(LoadDriver.DONE.length()));
   }
 
   @Override

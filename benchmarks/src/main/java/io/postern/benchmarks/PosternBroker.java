@@ -29,28 +29,33 @@ record PosternBroker() implements Broker {
   }
 
   @Override
-  public List<String> server(Site site) {
-    return site.setup() == Setup.TLS ? start(site, "--key-store=" + site.keyStore()) : start(site);
+  public List<String> server(ServerConfig config) {
+    return config.setup() == Setup.TLS
+        ? start(config, "--key-store=" + config.keyStore())
+        : start(config);
   }
 
   @Override
-  public List<String> channelEnd(Site site, int forwardTo) throws IOException {
-    Path script = Files.createDirectories(site.folder()).resolve("objects.mqsc");
+  public List<String> channelEnd(ServerConfig config, int forwardTo) throws IOException {
+    Path script = Files.createDirectories(config.folder()).resolve("objects.mqsc");
     Files.writeString(script, forwardTo == 0 ? RECEIVING : SENDING.formatted(forwardTo));
-    return start(site, forwardTo == 0 ? "--name=QM2" : "--name=QM1", "--mqsc=" + script);
+    return start(config, forwardTo == 0 ? "--name=QM2" : "--name=QM1", "--mqsc=" + script);
   }
 
-  private static List<String> start(Site site, String... options) {
+  private static List<String> start(ServerConfig config, String... options) {
     return Stream.concat(
             Stream.of(
-                Postern.class.getName(), "start", "--data=" + site.data(), "--port=" + site.port()),
+                Postern.class.getName(),
+                "start",
+                "--data=" + config.data(),
+                "--port=" + config.port()),
             Stream.of(options))
         .toList();
   }
 
   /** Its URL starts it. */
   @Override
-  public List<String> embedded(Site site) {
+  public List<String> embedded(ServerConfig config) {
     return List.of();
   }
 
@@ -63,11 +68,11 @@ record PosternBroker() implements Broker {
 
   /** It always confirms. */
   @Override
-  public String url(Site site, boolean confirmed) {
-    return switch (site.setup()) {
-      case IN_VM -> "vm://QM1?data=" + site.data();
-      case TLS -> "tls://127.0.0.1:" + site.port();
-      default -> Site.tcp(site.port());
+  public String url(ServerConfig config, boolean confirmed) {
+    return switch (config.setup()) {
+      case IN_VM -> "vm://QM1?data=" + config.data();
+      case TLS -> "tls://127.0.0.1:" + config.port();
+      default -> ServerConfig.tcp(config.port());
     };
   }
 }

@@ -29,14 +29,15 @@ enum Product {
    * Those among some products that are worth running on a workload. Classic has no asynchronous
    * send, and one setting of a journal will do where no message reaches it.
    */
-  static List<Product> entrants(Workload workload, List<Product> products) {
-    Map<Object, Product> entrants = new LinkedHashMap<>();
+  static List<Product> candidates(Workload workload, List<Product> products) {
+    Map<Object, Product> candidates = new LinkedHashMap<>();
     for (Product product : products) {
       if (product != CLASSIC || workload != Workload.PERSISTENT_ASYNC) {
-        entrants.putIfAbsent(workload.usesJournal() ? product : product.broker.getClass(), product);
+        candidates.putIfAbsent(
+            workload.usesJournal() ? product : product.broker.getClass(), product);
       }
     }
-    return List.copyOf(entrants.values());
+    return List.copyOf(candidates.values());
   }
 
   @Override

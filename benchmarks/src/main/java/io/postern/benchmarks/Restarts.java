@@ -1,7 +1,7 @@
 package io.postern.benchmarks;
 
-import io.postern.benchmarks.load.Driver;
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.LoadDriver;
+import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
 import io.postern.benchmarks.report.Results;
@@ -14,14 +14,14 @@ import java.util.List;
  * Queues a deep backlog, and then kills and starts the server once for each round. The backlog is
  * checked at the end, and only then do the figures count.
  */
-record Restarts(Product product, Conditions conditions, Results results) {
+record Restarts(Product product, RunOptions conditions, Results results) {
   static final List<Workload> WORKLOADS = List.of(Workload.RESTART, Workload.HEAP);
 
   void run() throws IOException, InterruptedException {
     List<Sample> samples;
-    try (Rig rig = new Rig(product, Setup.RESTARTED, conditions)) {
-      rig.start();
-      samples = measure(rig);
+    try (Testbed testbed = new Testbed(product, Setup.RESTARTED, conditions)) {
+      testbed.start();
+      samples = measure(testbed);
     } catch (IOException failure) {
       samples =
           WORKLOADS.stream()
@@ -33,22 +33,23 @@ record Restarts(Product product, Conditions conditions, Results results) {
     }
   }
 
-  private List<Sample> measure(Rig rig) throws IOException, InterruptedException {
+  private List<Sample> measure(Testbed testbed) throws IOException, InterruptedException {
     List<Sample> samples = new ArrayList<>();
-    long emptyBytes = rig.server().liveHeapBytes();
+    long emptyBytes = testbed.server().liveHeapBytes();
     long depth = conditions.depth;
-    rig.step(Driver.FILL, depth);
+    testbed.step(LoadDriver.FILL, depth);
     for (int round = 1; round <= conditions.rounds; round++) {
-      rig.server().kill();
+      testbed.server().kill();
       long fromNs = System.nanoTime();
-      rig.startServer();
+      testbed.startServer();
       double untilOpenMs = (double) (System.nanoTime() - fromNs) / 1e6;
-      double restartMs = untilOpenMs + rig.run(Workload.RESTART, 0, 0, depth--).value();
-      double bytesEach = (double) (rig.server().liveHeapBytes() - emptyBytes) / (double) depth;
-      samples.add(Sample.of(Workload.RESTART, product.toString(), round, Reading.of(restartMs)));
-      samples.add(Sample.of(Workload.HEAP, product.toString(), round, Reading.of(bytesEach)));
+      double restartMs = untilOpenMs + testbed.run(Workload.RESTART, 0, 0, depth--).value();
+      double bytesEach = (double) (testbed.server().liveHeapBytes() - emptyBytes) / (double) depth;
+      samples.add(
+          Sample.of(Workload.RESTART, product.toString(), round, Measurement.of(restartMs)));
+      samples.add(Sample.of(Workload.HEAP, product.toString(), round, Measurement.of(bytesEach)));
     }
-    rig.step(Driver.DRAIN, depth);
+    testbed.step(LoadDriver.DRAIN, depth);
     return samples;
   }
 }

@@ -45,7 +45,7 @@ record Flow(
 
   private static Flow onQueue(int producers, int consumers, boolean persistent, int sessionMode) {
     return new Flow(
-        producers, consumers, persistent, sessionMode, Layouts::queue, 1, BytesPayload::new, 0);
+        producers, consumers, persistent, sessionMode, Topologies::queue, 1, BytesPayload::new, 0);
   }
 
   static int deliveryMode(boolean persistent) {
@@ -70,7 +70,7 @@ record Flow(
   }
 
   @Override
-  public Reading run(Trial trial) throws Exception {
+  public Measurement run(Trial trial) throws Exception {
     return new Traffic(trial, this).run();
   }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A consumer waits on an empty queue. The figure is the server's CPU time alone. */
 record Idle() implements Load {
-  private static final int SETTLE_MS = 2000;
+  private static final int QUIET_MS = 2000;
 
   /** A process's CPU time grows in steps of 10 ms, so a short window would say little. */
   private static final int MEASURED_S = 5;
@@ -18,14 +18,16 @@ record Idle() implements Load {
   }
 
   @Override
-  public Reading run(Trial trial) throws JMSException, InterruptedException {
+  public Measurement run(Trial trial) throws JMSException, InterruptedException {
     Session session = trial.session(Session.AUTO_ACKNOWLEDGE);
     MessageConsumer consumer = session.createConsumer(session.createQueue(Trial.uniqueName()));
     trial.start(consumer::receive);
-    Thread.sleep(SETTLE_MS);
-    long fromNs = Window.cpuNs(trial.order().serverPid());
+    Thread.sleep(QUIET_MS);
+    long fromNs = MeasurementWindow.cpuNs(trial.command().serverPid());
     TimeUnit.SECONDS.sleep(MEASURED_S);
-    return Reading.of(
-        (double) (Window.cpuNs(trial.order().serverPid()) - fromNs) / 1e6 / MEASURED_S);
+    return Measurement.of(
+        (double) (MeasurementWindow.cpuNs(trial.command().serverPid()) - fromNs)
+            / 1e6
+            / MEASURED_S);
   }
 }

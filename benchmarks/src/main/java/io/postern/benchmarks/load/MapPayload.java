@@ -10,25 +10,25 @@ final class MapPayload implements Payload {
   private final String entry;
 
   MapPayload(int bytes) {
-    entry = Fields.text(bytes / Fields.COUNT);
+    entry = SampleProperties.text(bytes / SampleProperties.COUNT);
   }
 
   @Override
   public Message create(Session session, long number) throws JMSException {
     MapMessage message = session.createMapMessage();
-    for (String name : Fields.NAMES) {
+    for (String name : SampleProperties.NAMES) {
       message.setString(name, entry);
     }
-    return Fields.set(message, number);
+    return SampleProperties.set(message, number);
   }
 
   @Override
   public boolean isWhole(Message message) throws JMSException {
-    for (String name : Fields.NAMES) {
+    for (String name : SampleProperties.NAMES) {
       if (!entry.equals(((MapMessage) message).getString(name))) {
         return false;
       }
     }
-    return Fields.areOn(message);
+    return SampleProperties.areOn(message);
   }
 }

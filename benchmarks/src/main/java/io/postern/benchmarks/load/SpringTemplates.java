@@ -19,7 +19,7 @@ final class SpringTemplates {
               while (!traffic.trial.isOver()) {
                 Message message = receiving.receive(traffic.name);
                 if (message != null) {
-                  traffic.ledger.arrived(0, expected.check(message));
+                  traffic.verifier.arrived(0, expected.check(message));
                 }
               }
             });
@@ -28,7 +28,8 @@ final class SpringTemplates {
     Payload payload = traffic.payload();
     traffic.repeatedly(
         () ->
-            sending.send(traffic.name, session -> payload.create(session, traffic.ledger.next())));
+            sending.send(
+                traffic.name, session -> payload.create(session, traffic.verifier.next())));
   }
 
   private static JmsTemplate template(Traffic traffic) {

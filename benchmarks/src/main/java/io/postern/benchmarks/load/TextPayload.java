@@ -10,18 +10,18 @@ final class TextPayload implements Payload {
   private final String text;
 
   TextPayload(int bytes) {
-    text = Fields.text(bytes);
+    text = SampleProperties.text(bytes);
   }
 
   @Override
   public Message create(Session session, long number) throws JMSException {
-    return Fields.set(session.createTextMessage(text), number);
+    return SampleProperties.set(session.createTextMessage(text), number);
   }
 
   @Override
   public boolean isWhole(Message message) throws JMSException {
     return message instanceof TextMessage received
         && text.equals(received.getText())
-        && Fields.areOn(message);
+        && SampleProperties.areOn(message);
   }
 }

@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class Traffic {
   /** How far producers may run ahead of consumers, so that the rate is a steady state. */
-  private static final int LEAD = 10_000;
+  private static final int MAX_IN_FLIGHT = 10_000;
 
-  private static final int LEAD_BYTES = 64 << 20;
-  private static final int LEAD_PAUSE_NS = 200_000;
+  private static final int MAX_IN_FLIGHT_BYTES = 64 << 20;
+  private static final int THROTTLE_PAUSE_NS = 200_000;
   private static final int BATCH = 100;
 
   final Trial trial;
   final Flow flow;
-  final Ledger ledger;
+  final DeliveryVerifier verifier;
   final int bytes;
 
   /** The name of its queue or topic. */
@@ -43,31 +43,31 @@ final class Traffic {
   Traffic(Trial trial, Flow flow) {
     this.trial = trial;
     this.flow = flow;
-    ledger = new Ledger(flow.copies());
-    bytes = flow.bytes() == 0 ? trial.order().bytes() : flow.bytes();
+    verifier = new DeliveryVerifier(flow.copies());
+    bytes = flow.bytes() == 0 ? trial.command().bytes() : flow.bytes();
   }
 
-  Reading run() throws JMSException, InterruptedException {
+  Measurement run() throws JMSException, InterruptedException {
     // The check follows the closing of the consumers, so that it sees a late repeat too.
-    trial.atEnd(ledger::check);
+    trial.atEnd(verifier::check);
     flow.wiring().wire(this);
     List<Thread> producers =
         senders.stream().map(sender -> trial.start(() -> repeat(sender))).toList();
-    Reading reading = trial.measure(ledger::received);
+    Measurement measurement = trial.measure(verifier::received);
     sending = false;
     for (Thread producer : producers) {
       producer.join();
     }
-    ledger.awaitArrivals();
-    return reading;
+    verifier.awaitArrivals();
+    return measurement;
   }
 
   private void repeat(Trial.Task sender) throws Exception {
-    int lead = Math.min(LEAD, LEAD_BYTES / bytes);
+    int maxInFlight = Math.min(MAX_IN_FLIGHT, MAX_IN_FLIGHT_BYTES / bytes);
     while (sending) {
       sender.run();
-      while (sending && ledger.lead() > lead) {
-        LockSupport.parkNanos(LEAD_PAUSE_NS);
+      while (sending && verifier.inFlight() > maxInFlight) {
+        LockSupport.parkNanos(THROTTLE_PAUSE_NS);
       }
     }
   }
@@ -104,7 +104,7 @@ final class Traffic {
       if (session.getTransacted()) {
         repeatedly(() -> sendBatch(session, producer, payload));
       } else {
-        repeatedly(() -> producer.send(payload.create(session, ledger.next())));
+        repeatedly(() -> producer.send(payload.create(session, verifier.next())));
       }
     }
   }
@@ -112,7 +112,7 @@ final class Traffic {
   private void sendBatch(Session session, MessageProducer producer, Payload payload)
       throws JMSException {
     for (int sent = 0; sent < BATCH; sent++) {
-      producer.send(payload.create(session, ledger.next()));
+      producer.send(payload.create(session, verifier.next()));
     }
     session.commit();
   }
@@ -139,13 +139,13 @@ final class Traffic {
             if (transacted && ++count % BATCH == 0) {
               session.commit();
             }
-            ledger.arrived(copy, number);
+            verifier.arrived(copy, number);
           }
         });
   }
 
   void listen(MessageConsumer consumer, Payload payload) throws JMSException {
     consumer.setMessageListener(
-        message -> trial.attempt(() -> ledger.arrived(0, payload.check(message))));
+        message -> trial.attempt(() -> verifier.arrived(0, payload.check(message))));
   }
 }

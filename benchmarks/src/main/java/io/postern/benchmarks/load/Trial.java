@@ -15,7 +15,7 @@ import java.util.function.LongSupplier;
 final class Trial {
   private static final int RETRY_MS = 10;
 
-  private final Order order;
+  private final DriverCommand command;
   private final Consumer<Throwable> onFailure;
   private final ConnectionFactory factory;
   private final Deque<Task> endings = new ArrayDeque<>();
@@ -25,14 +25,14 @@ final class Trial {
     void run() throws Exception;
   }
 
-  Trial(Order order, Consumer<Throwable> onFailure) throws ReflectiveOperationException {
-    this.order = order;
+  Trial(DriverCommand command, Consumer<Throwable> onFailure) throws ReflectiveOperationException {
+    this.command = command;
     this.onFailure = onFailure;
     factory =
-        Class.forName(order.factory())
+        Class.forName(command.factory())
             .asSubclass(ConnectionFactory.class)
             .getConstructor(String.class)
-            .newInstance(order.url());
+            .newInstance(command.url());
     if (factory instanceof AutoCloseable closeable) {
       atEnd(closeable::close);
     }
@@ -42,8 +42,8 @@ final class Trial {
     return "LOAD." + UUID.randomUUID().toString().substring(0, 8).toUpperCase(Locale.ROOT);
   }
 
-  Order order() {
-    return order;
+  DriverCommand command() {
+    return command;
   }
 
   ConnectionFactory factory() {
@@ -100,11 +100,11 @@ final class Trial {
   }
 
   /** Waits out the warm-up, and then gives the rate at which a count grows. */
-  Reading measure(LongSupplier count) throws InterruptedException {
-    Thread.sleep(order.warmUpMs());
-    Window window = new Window(order.serverPid());
+  Measurement measure(LongSupplier count) throws InterruptedException {
+    Thread.sleep(command.warmUpMs());
+    MeasurementWindow window = new MeasurementWindow(command.serverPid());
     long before = count.getAsLong();
-    Thread.sleep(order.measuredMs());
+    Thread.sleep(command.measuredMs());
     return window.close(count.getAsLong() - before);
   }
 

@@ -41,7 +41,7 @@ final class TwoPhase {
     traffic.repeatedly(
         () -> {
           Xid branch = begin();
-          producer.send(payload.create(session, traffic.ledger.next()));
+          producer.send(payload.create(session, traffic.verifier.next()));
           commit(branch);
         });
   }
@@ -57,7 +57,7 @@ final class TwoPhase {
                 Message message = consumer.receive(RECEIVE_MS);
                 commit(branch);
                 if (message != null) {
-                  traffic.ledger.arrived(0, payload.check(message));
+                  traffic.verifier.arrived(0, payload.check(message));
                 }
               }
             });

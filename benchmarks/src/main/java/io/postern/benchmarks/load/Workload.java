@@ -4,10 +4,10 @@ import static io.postern.benchmarks.load.Flow.dupsOk;
 import static io.postern.benchmarks.load.Flow.nonPersistent;
 import static io.postern.benchmarks.load.Flow.persistent;
 import static io.postern.benchmarks.load.Flow.transacted;
-import static io.postern.benchmarks.load.Group.FOOTPRINT;
-import static io.postern.benchmarks.load.Group.LATENCY;
-import static io.postern.benchmarks.load.Group.MAIN;
-import static io.postern.benchmarks.load.Group.WIDE;
+import static io.postern.benchmarks.load.WorkloadCategory.FOOTPRINT;
+import static io.postern.benchmarks.load.WorkloadCategory.LATENCY;
+import static io.postern.benchmarks.load.WorkloadCategory.MAIN;
+import static io.postern.benchmarks.load.WorkloadCategory.WIDE;
 
 import java.util.Locale;
 
@@ -20,14 +20,17 @@ public enum Workload {
   PERSISTENT_ASYNC(
       MAIN,
       "1 to 1, persistent, CompletionListener, dups-ok",
-      dupsOk(1, 1).wired(Styles::completionListener)),
+      dupsOk(1, 1).wired(ApiStyles::completionListener)),
   TRANSACTED_100(MAIN, "1 to 1, persistent, commit every 100", transacted()),
   NON_PERSISTENT(MAIN, "1 to 1, non-persistent", nonPersistent(1, 1)),
-  FAN_OUT_8(MAIN, "Topic, 1 to 8, non-persistent", nonPersistent(1, 8).fannedOut(Layouts::topic)),
+  FAN_OUT_8(
+      MAIN, "Topic, 1 to 8, non-persistent", nonPersistent(1, 8).fannedOut(Topologies::topic)),
   REQUEST_REPLY(
-      MAIN, "Request and reply, temporary queue, non-persistent", RequestReply.TEMPORARY_QUEUE),
+      MAIN, "Request and reply, temporary queue, non-persistent", RequestReplyLoad.TEMPORARY_QUEUE),
   REPLY_BY_SELECTOR(
-      MAIN, "Reply by selector, behind 20,000 stale ones, persistent", RequestReply.BY_SELECTOR),
+      MAIN,
+      "Reply by selector, behind 20,000 stale ones, persistent",
+      RequestReplyLoad.BY_SELECTOR),
 
   CONFIRMED_1(WIDE, "1 to 1, persistent, each acknowledgement confirmed", persistent(1, 1)),
   CONFIRMED_16(WIDE, "16 to 4, persistent, each acknowledgement confirmed", persistent(16, 4)),
@@ -48,29 +51,33 @@ public enum Workload {
       "Map with 20 properties, non-persistent",
       nonPersistent(1, 1).carrying(MapPayload::new)),
   LISTENER(
-      WIDE, "MessageListener, non-persistent", nonPersistent(1, 1).wired(Styles::messageListener)),
-  JMS_CONTEXT(WIDE, "JMSContext, non-persistent", nonPersistent(1, 1).wired(Styles::context)),
+      WIDE,
+      "MessageListener, non-persistent",
+      nonPersistent(1, 1).wired(ApiStyles::messageListener)),
+  JMS_CONTEXT(WIDE, "JMSContext, non-persistent", nonPersistent(1, 1).wired(ApiStyles::context)),
   JMS_TEMPLATE(WIDE, "JmsTemplate, persistent, dups-ok", dupsOk(1, 1).wired(SpringTemplates::wire)),
   XA(WIDE, "XA, two phases for each send and receive", persistent(1, 1).wired(TwoPhase::wire)),
   DURABLE_FAN_OUT(
       WIDE,
       "Topic, 1 to 8 durable, persistent, dups-ok",
-      dupsOk(1, 8).fannedOut(Layouts::durableTopic)),
+      dupsOk(1, 8).fannedOut(Topologies::durableTopic)),
   SELECTORS_100(
       WIDE,
       "100 selective consumers, non-persistent",
-      nonPersistent(1, 100).wired(Layouts::selectors)),
+      nonPersistent(1, 100).wired(Topologies::selectors)),
   SESSIONS(
       WIDE,
       "A session for each message, non-persistent",
-      nonPersistent(1, 1).wired(Styles::sessionEach)),
+      nonPersistent(1, 1).wired(ApiStyles::sessionEach)),
   CONNECTIONS(
       WIDE,
       "A connection for each message, non-persistent",
-      nonPersistent(1, 1).wired(Styles::connectionEach)),
+      nonPersistent(1, 1).wired(ApiStyles::connectionEach)),
   // It is the last on its server, since it leaves its queues defined.
   QUEUES_1000(
-      WIDE, "1,000 queues, 16 to 4, persistent, dups-ok", dupsOk(16, 4).wired(Layouts::manyQueues)),
+      WIDE,
+      "1,000 queues, 16 to 4, persistent, dups-ok",
+      dupsOk(16, 4).wired(Topologies::manyQueues)),
   TLS_DUPS_OK_16(WIDE, Setup.TLS, "TLS, 16 to 4, persistent, dups-ok", dupsOk(16, 4)),
   TLS_NON_PERSISTENT(WIDE, Setup.TLS, "TLS, 1 to 1, non-persistent", nonPersistent(1, 1)),
   IN_VM_DUPS_OK_16(WIDE, Setup.IN_VM, "In-VM, 16 to 4, persistent, dups-ok", dupsOk(16, 4)),
@@ -80,30 +87,34 @@ public enum Workload {
       WIDE, Setup.SLOW, "Slow disk and link, 16 to 4, persistent, dups-ok", dupsOk(16, 4)),
   SLOW_TRANSACTED_100(WIDE, Setup.SLOW, "Slow disk and link, commit every 100", transacted()),
   BACKLOG(
-      WIDE, Setup.SMALL_HEAP, "Draining 200 MB with a 128 MB heap, dups-ok", Backlog::fillAndDrain),
+      WIDE,
+      Setup.SMALL_HEAP,
+      "Draining 200 MB with a 128 MB heap, dups-ok",
+      QueuedMessages::fillAndDrain),
 
-  LATENCY_PERSISTENT(LATENCY, "1 to 1, persistent, auto", new Paced(true)),
-  LATENCY_NON_PERSISTENT(LATENCY, "1 to 1, non-persistent", new Paced(false)),
+  LATENCY_PERSISTENT(LATENCY, "1 to 1, persistent, auto", new FixedRateLoad(true)),
+  LATENCY_NON_PERSISTENT(LATENCY, "1 to 1, non-persistent", new FixedRateLoad(false)),
 
-  RESTART(FOOTPRINT, Setup.RESTARTED, "Restart to the first message, in ms", Backlog::takeFirst),
+  RESTART(
+      FOOTPRINT, Setup.RESTARTED, "Restart to the first message, in ms", QueuedMessages::takeFirst),
   HEAP(
       FOOTPRINT,
       Setup.RESTARTED,
       "Live heap for each queued message, in bytes",
-      Backlog::takeFirst),
+      QueuedMessages::takeFirst),
   IDLE(FOOTPRINT, Setup.FRESH, "CPU of an idle server, in ms a second", new Idle());
 
-  private final Group group;
+  private final WorkloadCategory category;
   private final Setup setup;
   private final String title;
   private final Load load;
 
-  Workload(Group group, String title, Load load) {
-    this(group, Setup.PLAIN, title, load);
+  Workload(WorkloadCategory category, String title, Load load) {
+    this(category, Setup.PLAIN, title, load);
   }
 
-  Workload(Group group, Setup setup, String title, Load load) {
-    this.group = group;
+  Workload(WorkloadCategory category, Setup setup, String title, Load load) {
+    this.category = category;
     this.setup = setup;
     this.title = title;
     this.load = load;
@@ -114,8 +125,8 @@ public enum Workload {
     return valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_'));
   }
 
-  public Group group() {
-    return group;
+  public WorkloadCategory category() {
+    return category;
   }
 
   public Setup setup() {
@@ -140,7 +151,7 @@ public enum Workload {
   }
 
   /** Like traffic at full speed, which warms a JVM up for this one and sets a paced one's rate. */
-  public Workload flatOut() {
+  public Workload unthrottled() {
     return switch (this) {
       case LATENCY_PERSISTENT -> PERSISTENT_1;
       case LATENCY_NON_PERSISTENT -> NON_PERSISTENT;

@@ -5,7 +5,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.infra.Blackhole;
 
 /** A message to its bytes, and back. */
-public class CodecBenchmark extends Quick {
+public class CodecBenchmark extends MicroBenchmark {
   private final Orders orders = new Orders();
   private final byte[] encoded = orders.encode().bytes();
 

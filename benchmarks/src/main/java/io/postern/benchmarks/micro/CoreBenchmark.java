@@ -1,6 +1,6 @@
 package io.postern.benchmarks.micro;
 
-import io.postern.benchmarks.Scratch;
+import io.postern.benchmarks.ScratchFolder;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import jakarta.jms.DeliveryMode;
@@ -20,9 +20,9 @@ import org.openjdk.jmh.infra.Blackhole;
  * Non-persistent messages through the core and back, by {@code vm://}, so with no socket or sync.
  */
 @SuppressWarnings("NullAway.Init") // JMH calls open.
-public class CoreBenchmark extends Quick {
+public class CoreBenchmark extends MicroBenchmark {
   private final byte[] body = new byte[BODY_BYTES];
-  private Scratch folder;
+  private ScratchFolder folder;
   private QueueManager manager;
   private JMSContext jms;
   private Queue queue;
@@ -31,7 +31,7 @@ public class CoreBenchmark extends Quick {
 
   @Setup
   public void open() throws IOException {
-    folder = Scratch.create();
+    folder = ScratchFolder.create();
     manager = QueueManager.builder("QM1").data(folder.path()).start();
     jms = new PosternConnectionFactory("vm://QM1").createContext();
     queue = jms.createQueue("ORDERS");

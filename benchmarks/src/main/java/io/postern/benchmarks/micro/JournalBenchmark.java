@@ -1,6 +1,6 @@
 package io.postern.benchmarks.micro;
 
-import io.postern.benchmarks.Scratch;
+import io.postern.benchmarks.ScratchFolder;
 import io.postern.store.ChronicleJournal;
 import io.postern.store.Journal;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /** The time until a group of 1 KB records is on disk. */
 @SuppressWarnings("NullAway.Init") // JMH calls open.
-public class JournalBenchmark extends Quick {
+public class JournalBenchmark extends MicroBenchmark {
   private static final int HEAD_BYTES = 32;
 
   @Param({"1", "100"})
@@ -23,12 +23,12 @@ public class JournalBenchmark extends Quick {
   private final byte[] head = new byte[HEAD_BYTES];
   private final byte[] body = new byte[BODY_BYTES];
   private final Syncs syncs = new Syncs();
-  private Scratch folder;
+  private ScratchFolder folder;
   private Journal journal;
 
   @Setup
   public void open() throws IOException {
-    folder = Scratch.create();
+    folder = ScratchFolder.create();
     journal = ChronicleJournal.open(folder.path());
     journal.replay((position, recordHead, recordBody) -> {}, syncs);
   }

@@ -20,7 +20,7 @@ final class Orders {
           System.currentTimeMillis(),
           Address.queue("ORDERS"));
   private final Map<String, Object> properties = new LinkedHashMap<>();
-  private final ByteBuffer body = ByteBuffer.allocate(Quick.BODY_BYTES);
+  private final ByteBuffer body = ByteBuffer.allocate(MicroBenchmark.BODY_BYTES);
 
   Orders() {
     properties.put("account", "GB29-6016-1331");

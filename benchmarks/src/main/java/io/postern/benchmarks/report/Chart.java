@@ -2,8 +2,8 @@ package io.postern.benchmarks.report;
 
 import static java.util.Objects.requireNonNull;
 
-import io.postern.benchmarks.load.Group;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.WorkloadCategory;
 import java.util.EnumMap;
 import java.util.Map;
 
@@ -16,13 +16,13 @@ public final class Chart {
   private static final int ROW = 20;
   private static final int BAR = 13;
   private static final int GOAL = 2;
-  private static final Map<Group, String> HEADINGS =
+  private static final Map<WorkloadCategory, String> HEADINGS =
       Map.of(
-          Group.MAIN,
+          WorkloadCategory.MAIN,
           "Main workloads",
-          Group.WIDE,
+          WorkloadCategory.WIDE,
           "Wide workloads",
-          Group.LATENCY,
+          WorkloadCategory.LATENCY,
           "99th percentile of latency");
 
   private final Map<Workload, Double> ratios = new EnumMap<>(Workload.class);
@@ -31,7 +31,7 @@ public final class Chart {
 
   public Chart(Results results) {
     for (Workload workload : Workload.values()) {
-      if (HEADINGS.containsKey(workload.group())) {
+      if (HEADINGS.containsKey(workload.category())) {
         results.ratio(workload).ifPresent(ratio -> ratios.put(workload, ratio));
       }
     }
@@ -43,17 +43,17 @@ public final class Chart {
   public String svg() {
     StringBuilder rows = new StringBuilder();
     int y = TOP;
-    Group group = null;
+    WorkloadCategory category = null;
     for (var entry : ratios.entrySet()) {
-      if (entry.getKey().group() != group) {
-        group = entry.getKey().group();
+      if (entry.getKey().category() != category) {
+        category = entry.getKey().category();
         y += ROW / 2;
         rows.append(
             text(
                 LEFT - 12,
                 y + BAR - 2,
                 "text-anchor='end' font-weight='bold'",
-                requireNonNull(HEADINGS.get(group))));
+                requireNonNull(HEADINGS.get(category))));
         y += ROW;
       }
       rows.append(row(y, entry.getKey(), entry.getValue()));

@@ -1,6 +1,6 @@
 package io.postern.benchmarks.report;
 
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,47 +70,47 @@ public final class Results {
   }
 
   /** Postern has no figure for a workload that it failed in any round. */
-  Optional<Standing> ours(Workload workload) {
+  Optional<ServerResult> ours(Workload workload) {
     boolean sound = of(workload).filter(Sample::isOurs).allMatch(Sample::succeeded);
-    return standings(workload, Sample::isOurs).filter(standing -> sound).findAny();
+    return byServer(workload, Sample::isOurs).filter(result -> sound).findAny();
   }
 
-  public Optional<Standing> bestPeer(Workload workload) {
+  public Optional<ServerResult> bestPeer(Workload workload) {
     return bestPeer(workload, server -> true);
   }
 
   /**
    * Of those with the most rounds, the one with the best median. One lucky round does not count.
    */
-  public Optional<Standing> bestPeer(Workload workload, Predicate<String> among) {
-    int sign = workload.group().countsMessages() ? 1 : -1;
-    return standings(workload, sample -> !sample.isOurs() && among.test(sample.server()))
+  public Optional<ServerResult> bestPeer(Workload workload, Predicate<String> among) {
+    int sign = workload.category().countsMessages() ? 1 : -1;
+    return byServer(workload, sample -> !sample.isOurs() && among.test(sample.server()))
         .max(
-            Comparator.<Standing>comparingInt(standing -> standing.readings().size())
-                .thenComparingDouble(standing -> sign * standing.value().median()));
+            Comparator.<ServerResult>comparingInt(result -> result.measurements().size())
+                .thenComparingDouble(result -> sign * result.value().median()));
   }
 
   /** How many times better than the best peer Postern is, if both have a figure above zero. */
   Optional<Double> ratio(Workload workload) {
-    double ours = ours(workload).map(standing -> standing.value().median()).orElse(0.0);
-    double peer = bestPeer(workload).map(standing -> standing.value().median()).orElse(0.0);
+    double ours = ours(workload).map(result -> result.value().median()).orElse(0.0);
+    double peer = bestPeer(workload).map(result -> result.value().median()).orElse(0.0);
     if (ours <= 0 || peer <= 0) {
       return Optional.empty();
     }
-    return Optional.of(workload.group().countsMessages() ? ours / peer : peer / ours);
+    return Optional.of(workload.category().countsMessages() ? ours / peer : peer / ours);
   }
 
-  private Stream<Standing> standings(Workload workload, Predicate<Sample> wanted) {
-    Map<String, List<Reading>> byServer = new LinkedHashMap<>();
+  private Stream<ServerResult> byServer(Workload workload, Predicate<Sample> wanted) {
+    Map<String, List<Measurement>> byServer = new LinkedHashMap<>();
     of(workload)
         .filter(wanted.and(Sample::succeeded))
         .forEach(
             sample ->
                 byServer
                     .computeIfAbsent(sample.server(), server -> new ArrayList<>())
-                    .add(sample.reading()));
+                    .add(sample.measurement()));
     return byServer.entrySet().stream()
-        .map(entry -> new Standing(entry.getKey(), entry.getValue()));
+        .map(entry -> new ServerResult(entry.getKey(), entry.getValue()));
   }
 
   private Stream<Sample> of(Workload workload) {

@@ -1,6 +1,6 @@
 package io.postern.benchmarks.report;
 
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Workload;
 import java.util.List;
 
@@ -9,20 +9,21 @@ import java.util.List;
  *
  * @param failure why there is no reading; empty if there is one
  */
-public record Sample(Workload workload, String server, int round, Reading reading, String failure) {
+public record Sample(
+    Workload workload, String server, int round, Measurement measurement, String failure) {
   static final String OURS = "postern";
   static final String HEADER = "workload,server,round,value,cpu_us,median_us,pace,failure";
 
   private static final int COLUMNS = 8;
 
-  public static Sample of(Workload workload, String server, int round, Reading reading) {
-    return new Sample(workload, server, round, reading, "");
+  public static Sample of(Workload workload, String server, int round, Measurement measurement) {
+    return new Sample(workload, server, round, measurement, "");
   }
 
   /** The cause keeps only the characters that mean nothing in CSV or Markdown. */
   public static Sample failed(Workload workload, String server, int round, Exception cause) {
     String words = String.valueOf(cause.getMessage()).replaceAll("[^\\w.:/]+", " ").strip();
-    return new Sample(workload, server, round, Reading.NONE, "Failed: " + words);
+    return new Sample(workload, server, round, Measurement.NONE, "Failed: " + words);
   }
 
   static Sample parse(String line) {
@@ -34,7 +35,7 @@ public record Sample(Workload workload, String server, int round, Reading readin
         Workload.named(cells.get(0)),
         cells.get(1),
         Integer.parseInt(cells.get(2)),
-        Reading.parse(String.join(",", cells.subList(3, COLUMNS - 1))),
+        Measurement.parse(String.join(",", cells.subList(3, COLUMNS - 1))),
         cells.get(COLUMNS - 1));
   }
 
@@ -47,19 +48,19 @@ public record Sample(Workload workload, String server, int round, Reading readin
   }
 
   String line() {
-    return String.join(",", workload.toString(), server, "" + round, reading.text(), failure);
+    return String.join(",", workload.toString(), server, "" + round, measurement.text(), failure);
   }
 
   @Override
   public String toString() {
-    String figures = "%10s".formatted(Spread.text(reading.value()));
-    if (reading.cpuUs() > 0) {
-      figures += " a second, %s us of CPU each".formatted(Spread.text(reading.cpuUs()));
+    String figures = "%10s".formatted(Spread.text(measurement.value()));
+    if (measurement.cpuUs() > 0) {
+      figures += " a second, %s us of CPU each".formatted(Spread.text(measurement.cpuUs()));
     }
-    if (reading.pace() > 0) {
+    if (measurement.pace() > 0) {
       figures +=
           " us p99, %s us p50, at %s a second"
-              .formatted(Spread.text(reading.medianUs()), Spread.text(reading.pace()));
+              .formatted(Spread.text(measurement.medianUs()), Spread.text(measurement.pace()));
     }
     return "round %d  %-22s %-14s %s"
         .formatted(round, workload, server, succeeded() ? figures : failure);

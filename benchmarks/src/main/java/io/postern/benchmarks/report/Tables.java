@@ -1,8 +1,8 @@
 package io.postern.benchmarks.report;
 
-import io.postern.benchmarks.load.Group;
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.WorkloadCategory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,8 +18,8 @@ public record Tables(Results results, List<Workload> workloads) {
   private record Column(String heading, Function<Workload, String> cell) {}
 
   public String all() {
-    return Arrays.stream(Group.values())
-        .filter(group -> !rows(group).isEmpty())
+    return Arrays.stream(WorkloadCategory.values())
+        .filter(category -> !rows(category).isEmpty())
         .map(this::table)
         .collect(Collectors.joining("\n"));
   }
@@ -30,36 +30,36 @@ public record Tables(Results results, List<Workload> workloads) {
    */
   public String into(String page) {
     StringBuilder text = new StringBuilder(page);
-    for (Group group : Group.values()) {
-      if (rows(group).isEmpty()) {
+    for (WorkloadCategory category : WorkloadCategory.values()) {
+      if (rows(category).isEmpty()) {
         continue;
       }
-      String opening = "<!-- " + group + " -->";
-      String closing = "<!-- /" + group + " -->";
+      String opening = "<!-- " + category + " -->";
+      String closing = "<!-- /" + category + " -->";
       int from = text.indexOf(opening);
       int to = text.indexOf(closing, from);
       if (from < 0 || to < 0) {
         throw new IllegalArgumentException(
             "The page has no place for a table. Add " + opening + " and " + closing);
       }
-      text.replace(from + opening.length(), to, "\n\n" + table(group) + "\n");
+      text.replace(from + opening.length(), to, "\n\n" + table(category) + "\n");
     }
     return text.toString();
   }
 
-  private List<Workload> rows(Group group) {
+  private List<Workload> rows(WorkloadCategory category) {
     return workloads.stream()
-        .filter(workload -> workload.group() == group && results.has(workload))
+        .filter(workload -> workload.category() == category && results.has(workload))
         .toList();
   }
 
-  private String table(Group group) {
-    List<Column> columns = columns(group);
-    List<Workload> rows = rows(group);
+  private String table(WorkloadCategory category) {
+    List<Column> columns = columns(category);
+    List<Workload> rows = rows(category);
     StringBuilder text = new StringBuilder(line(columns, Column::heading));
     text.append("|---".repeat(columns.size())).append("|\n");
     rows.forEach(workload -> text.append(line(columns, column -> column.cell().apply(workload))));
-    if (group == Group.WIDE) {
+    if (category == WorkloadCategory.WIDE) {
       text.append(geometricMean(rows));
     }
     for (Sample failure : results.failures()) {
@@ -73,8 +73,8 @@ public record Tables(Results results, List<Workload> workloads) {
     return text.toString();
   }
 
-  private List<Column> columns(Group group) {
-    String figure = group == Group.LATENCY ? ", p99 in µs" : "";
+  private List<Column> columns(WorkloadCategory category) {
+    String figure = category == WorkloadCategory.LATENCY ? ", p99 in µs" : "";
     List<Column> columns = new ArrayList<>();
     columns.add(new Column("Workload", workload -> "`" + workload + "`"));
     columns.add(new Column("What", Workload::title));
@@ -82,17 +82,18 @@ public record Tables(Results results, List<Workload> workloads) {
     columns.add(new Column("Best peer" + figure, workload -> value(results.bestPeer(workload))));
     columns.add(
         new Column(
-            "Which", workload -> results.bestPeer(workload).map(Standing::server).orElse(NONE)));
+            "Which",
+            workload -> results.bestPeer(workload).map(ServerResult::server).orElse(NONE)));
     columns.add(
         new Column("Ratio", workload -> results.ratio(workload).map(Spread::text).orElse(NONE)));
-    if (group.countsMessages()) {
+    if (category.countsMessages()) {
       columns.add(
-          new Column("CPU in µs, Postern / peer", workload -> both(workload, Reading::cpuUs)));
-    } else if (group == Group.LATENCY) {
+          new Column("CPU in µs, Postern / peer", workload -> both(workload, Measurement::cpuUs)));
+    } else if (category == WorkloadCategory.LATENCY) {
       columns.add(
           new Column(
-              "Median in µs, Postern / peer", workload -> both(workload, Reading::medianUs)));
-      columns.add(new Column("Sent a second", workload -> both(workload, Reading::pace)));
+              "Median in µs, Postern / peer", workload -> both(workload, Measurement::medianUs)));
+      columns.add(new Column("Sent a second", workload -> both(workload, Measurement::pace)));
     }
     return columns;
   }
@@ -101,13 +102,13 @@ public record Tables(Results results, List<Workload> workloads) {
     return columns.stream().map(cell).collect(Collectors.joining(" | ", "| ", " |\n"));
   }
 
-  private static String value(Optional<Standing> standing) {
-    return standing.map(one -> one.value().toString()).orElse(NONE);
+  private static String value(Optional<ServerResult> result) {
+    return result.map(one -> one.value().toString()).orElse(NONE);
   }
 
-  private String both(Workload workload, Function<Reading, Double> figure) {
+  private String both(Workload workload, Function<Measurement, Double> figure) {
     return Stream.of(results.ours(workload), results.bestPeer(workload))
-        .map(standing -> standing.map(one -> Spread.text(one.spread(figure).median())).orElse(NONE))
+        .map(result -> result.map(one -> Spread.text(one.spread(figure).median())).orElse(NONE))
         .collect(Collectors.joining(" / "));
   }
 

@@ -3,7 +3,7 @@ package io.postern.benchmarks.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Workload;
 import java.io.IOException;
 import java.io.StringReader;
@@ -118,7 +118,7 @@ class ReportTest {
 
   private void add(Workload workload, String server, double... values) throws IOException {
     for (int round = 1; round <= values.length; round++) {
-      results.add(Sample.of(workload, server, round, Reading.of(values[round - 1])));
+      results.add(Sample.of(workload, server, round, Measurement.of(values[round - 1])));
     }
   }
 }

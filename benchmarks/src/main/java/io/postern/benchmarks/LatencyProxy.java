@@ -18,7 +18,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 
 /** A loopback proxy that adds to the round trip, half each way, and limits no bandwidth. */
-final class SlowLink implements AutoCloseable {
+final class LatencyProxy implements AutoCloseable {
   private final EventLoopGroup loop = new NioEventLoopGroup(1);
 
   /** An event loop's own timer counts in whole milliseconds. */
@@ -27,7 +27,7 @@ final class SlowLink implements AutoCloseable {
   private final int target;
   private final long delayUs;
 
-  SlowLink(int port, int target, int roundTripMs) {
+  LatencyProxy(int port, int target, int roundTripMs) {
     this.target = target;
     delayUs = roundTripMs * 500L;
     new ServerBootstrap()

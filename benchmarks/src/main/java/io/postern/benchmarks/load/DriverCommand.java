@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * @param serverPid zero if the server is in the driver's JVM, or its CPU time is of no interest
  * @param amount the depth of a backlog, or the messages a second of a paced workload
  */
-public record Order(
+public record DriverCommand(
     String task,
     String factory,
     String url,
@@ -20,9 +20,9 @@ public record Order(
     int bytes,
     long amount) {
 
-  static Order parse(String line) {
+  static DriverCommand parse(String line) {
     String[] words = line.split("\t", -1);
-    return new Order(
+    return new DriverCommand(
         words[0],
         words[1],
         words[2],

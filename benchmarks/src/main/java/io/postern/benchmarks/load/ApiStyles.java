@@ -12,10 +12,10 @@ import jakarta.jms.Session;
 import java.util.concurrent.Semaphore;
 
 /** Other ways in which JMS lets one producer and one consumer use a queue. */
-final class Styles {
+final class ApiStyles {
   private static final int UNCONFIRMED_SENDS = 1000;
 
-  private Styles() {}
+  private ApiStyles() {}
 
   static void completionListener(Traffic traffic) throws JMSException {
     traffic.receiveFromQueue();
@@ -26,7 +26,7 @@ final class Styles {
         new Confirmations(traffic.trial, new Semaphore(UNCONFIRMED_SENDS));
     traffic.repeatedly(
         () -> {
-          Message message = payload.create(session, traffic.ledger.next());
+          Message message = payload.create(session, traffic.verifier.next());
           confirmations.room().acquire();
           producer.send(message, confirmations);
         });
@@ -48,7 +48,7 @@ final class Styles {
           for (Message message = consumer.receive();
               message != null;
               message = consumer.receive()) {
-            traffic.ledger.arrived(0, expected.check(message));
+            traffic.verifier.arrived(0, expected.check(message));
           }
         });
     JMSContext sending = openContext(traffic);
@@ -59,7 +59,7 @@ final class Styles {
             sending
                 .createProducer()
                 .setDeliveryMode(Flow.deliveryMode(traffic.flow.persistent()))
-                .send(queue, payload.fill(sending.createBytesMessage(), traffic.ledger.next())));
+                .send(queue, payload.fill(sending.createBytesMessage(), traffic.verifier.next())));
   }
 
   private static JMSContext openContext(Traffic traffic) {
@@ -92,7 +92,7 @@ final class Styles {
     try (Session session = Trial.session(connection, traffic.flow.sessionMode())) {
       traffic
           .producer(session, traffic.queue(session))
-          .send(payload.create(session, traffic.ledger.next()));
+          .send(payload.create(session, traffic.verifier.next()));
     }
   }
 

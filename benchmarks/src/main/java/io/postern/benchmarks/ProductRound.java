@@ -1,9 +1,9 @@
 package io.postern.benchmarks;
 
-import io.postern.benchmarks.load.Group;
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.WorkloadCategory;
 import io.postern.benchmarks.report.Results;
 import io.postern.benchmarks.report.Sample;
 import java.io.IOException;
@@ -15,9 +15,9 @@ import java.util.List;
  * One product's turn in one round, at workloads that share a setup. After a failure, the rest of
  * them get a new server and driver.
  */
-record Heat(Product product, int round, Conditions conditions, Results results) {
+record ProductRound(Product product, int round, RunOptions conditions, Results results) {
   /** A JVM's warm-up is shared among this many workloads at most, as each takes time to set up. */
-  private static final int REHEARSED = 7;
+  private static final int MAX_WARM_UP_WORKLOADS = 7;
 
   /** The JDK's TLS takes this much longer to compile, for every product. */
   private static final int TLS_WARM_UPS = 3;
@@ -29,21 +29,22 @@ record Heat(Product product, int round, Conditions conditions, Results results) 
     Deque<Workload> left = new ArrayDeque<>(workloads);
     while (!left.isEmpty()) {
       Workload current = left.getFirst();
-      try (Rig rig = new Rig(product, current.setup(), conditions)) {
-        rig.start();
-        List<Workload> rehearsed = rehearsed(left);
+      try (Testbed testbed = new Testbed(product, current.setup(), conditions)) {
+        testbed.start();
+        List<Workload> warmUpWorkloads = warmUpWorkloads(left);
         double warmUpS = conditions.jvmWarmUpS * (current.setup() == Setup.TLS ? TLS_WARM_UPS : 1);
-        for (Workload workload : rehearsed) {
+        for (Workload workload : warmUpWorkloads) {
           current = workload;
-          rig.run(workload.flatOut(), warmUpS / rehearsed.size(), 0, 0);
+          testbed.run(workload.unthrottled(), warmUpS / warmUpWorkloads.size(), 0, 0);
         }
         for (; !left.isEmpty(); left.removeFirst()) {
           current = left.getFirst();
-          Reading reading = rig.run(current, warmUpS(current), conditions.measuredS, pace(current));
-          if (current.group().countsMessages() && reading.value() == 0) {
+          Measurement measurement =
+              testbed.run(current, warmUpS(current), conditions.measuredS, pace(current));
+          if (current.category().countsMessages() && measurement.value() == 0) {
             throw new IOException("Nothing arrived in the measured time");
           }
-          results.add(Sample.of(current, product.toString(), round, reading));
+          results.add(Sample.of(current, product.toString(), round, measurement));
         }
       } catch (IOException failure) {
         results.add(Sample.failed(current, product.toString(), round, failure));
@@ -53,19 +54,21 @@ record Heat(Product product, int round, Conditions conditions, Results results) 
   }
 
   private double warmUpS(Workload workload) {
-    boolean early = workload.group() == Group.MAIN || workload.group() == Group.LATENCY;
+    boolean early =
+        workload.category() == WorkloadCategory.MAIN
+            || workload.category() == WorkloadCategory.LATENCY;
     return conditions.warmUpS * (early ? EARLY_WARM_UPS : 1);
   }
 
-  private List<Workload> rehearsed(Deque<Workload> left) {
+  private List<Workload> warmUpWorkloads(Deque<Workload> left) {
     boolean cold = left.getFirst().setup() == Setup.FRESH || conditions.jvmWarmUpS == 0;
-    return left.stream().limit(cold ? 0 : REHEARSED).toList();
+    return left.stream().limit(cold ? 0 : MAX_WARM_UP_WORKLOADS).toList();
   }
 
   /** Half of the best peer's maximum. */
   private long pace(Workload workload) {
-    return workload.group() == Group.LATENCY
-        ? Math.round(results.bestPeer(workload.flatOut()).orElseThrow().value().median() / 2)
+    return workload.category() == WorkloadCategory.LATENCY
+        ? Math.round(results.bestPeer(workload.unthrottled()).orElseThrow().value().median() / 2)
         : 0;
   }
 }

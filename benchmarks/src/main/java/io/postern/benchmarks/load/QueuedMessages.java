@@ -10,12 +10,12 @@ import jakarta.jms.Session;
  * Persistent messages that wait on a queue. They are numbered down to 1, so its depth says which
  * must come next, and one driver can check what another has queued.
  */
-public final class Backlog {
+public final class QueuedMessages {
   /** The queue of the backlogs that outlive an order. */
   public static final String QUEUE = "PAYMENTS";
 
   private static final int BATCH = 500;
-  private static final int PATIENCE_MS = 60_000;
+  private static final int TIMEOUT_MS = 60_000;
   private static final int LARGER_THAN_HEAP_BYTES = 200 << 20;
 
   private final Trial trial;
@@ -23,47 +23,48 @@ public final class Backlog {
   private final long depth;
   private final Payload payload;
 
-  Backlog(Trial trial, String queue, long depth) {
+  QueuedMessages(Trial trial, String queue, long depth) {
     this.trial = trial;
     this.queue = queue;
     this.depth = depth;
-    payload = new BytesPayload(trial.order().bytes());
+    payload = new BytesPayload(trial.command().bytes());
   }
 
-  private static Backlog ordered(Trial trial) {
-    return new Backlog(trial, QUEUE, trial.order().amount());
+  private static QueuedMessages fromCommand(Trial trial) {
+    return new QueuedMessages(trial, QUEUE, trial.command().amount());
   }
 
-  static Reading fill(Trial trial) throws JMSException {
-    ordered(trial).put(false);
-    return Reading.NONE;
+  static Measurement fill(Trial trial) throws JMSException {
+    fromCommand(trial).put(false);
+    return Measurement.NONE;
   }
 
-  static Reading drain(Trial trial) throws JMSException {
-    return ordered(trial).takeAll();
+  static Measurement drain(Trial trial) throws JMSException {
+    return fromCommand(trial).takeAll();
   }
 
-  static Reading fillAndDrain(Trial trial) throws JMSException {
-    Backlog backlog =
-        new Backlog(trial, Trial.uniqueName(), LARGER_THAN_HEAP_BYTES / trial.order().bytes());
+  static Measurement fillAndDrain(Trial trial) throws JMSException {
+    QueuedMessages backlog =
+        new QueuedMessages(
+            trial, Trial.uniqueName(), LARGER_THAN_HEAP_BYTES / trial.command().bytes());
     backlog.put(false);
     return backlog.takeAll();
   }
 
   /** Gives the milliseconds that it takes to connect and receive one message. */
-  static Reading takeFirst(Trial trial) throws JMSException, InterruptedException {
+  static Measurement takeFirst(Trial trial) throws JMSException, InterruptedException {
     long fromNs = System.nanoTime();
-    Backlog backlog = ordered(trial);
+    QueuedMessages backlog = fromCommand(trial);
     Session session = trial.sessionOnceUp(Session.SESSION_TRANSACTED);
     backlog.take(session.createConsumer(session.createQueue(QUEUE)), backlog.depth);
-    Reading reading = Reading.of((double) (System.nanoTime() - fromNs) / 1e6);
+    Measurement measurement = Measurement.of((double) (System.nanoTime() - fromNs) / 1e6);
     session.commit();
-    return reading;
+    return measurement;
   }
 
   /** Receives a message that is known to be due. */
   static Message next(MessageConsumer consumer) throws JMSException {
-    Message message = consumer.receive(PATIENCE_MS);
+    Message message = consumer.receive(TIMEOUT_MS);
     if (message == null) {
       throw new IllegalStateException("A message that was due did not arrive");
     }
@@ -89,18 +90,18 @@ public final class Backlog {
     }
   }
 
-  Reading takeAll() throws JMSException {
+  Measurement takeAll() throws JMSException {
     Session session = trial.session(Session.DUPS_OK_ACKNOWLEDGE);
-    Window window = new Window(trial.order().serverPid());
+    MeasurementWindow window = new MeasurementWindow(trial.command().serverPid());
     MessageConsumer consumer = session.createConsumer(session.createQueue(queue));
     for (long number = depth; number > 0; number--) {
       take(consumer, number);
     }
-    Reading reading = window.close(depth);
+    Measurement measurement = window.close(depth);
     if (consumer.receiveNoWait() != null) {
       throw new IllegalStateException("A message came after the last");
     }
-    return reading;
+    return measurement;
   }
 
   private void take(MessageConsumer consumer, long due) throws JMSException {

@@ -3,7 +3,7 @@ package io.postern.benchmarks.load;
 import java.util.Locale;
 
 /** The table that a workload belongs in. */
-public enum Group {
+public enum WorkloadCategory {
   MAIN,
   WIDE,
   LATENCY,

@@ -2,9 +2,9 @@ package io.postern.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
-import io.postern.benchmarks.load.Driver;
-import io.postern.benchmarks.load.Order;
-import io.postern.benchmarks.load.Reading;
+import io.postern.benchmarks.load.DriverCommand;
+import io.postern.benchmarks.load.LoadDriver;
+import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
 import java.io.IOException;
@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One product's server and driver, on a new data folder. One thread owns it. */
-final class Rig implements AutoCloseable {
+final class Testbed implements AutoCloseable {
   /** What a workload may take to open, empty and close its destinations. */
   private static final Duration LIMIT = Duration.ofSeconds(30);
 
@@ -22,40 +22,40 @@ final class Rig implements AutoCloseable {
   private static final int SLOW_ROUND_TRIP_MS = 1;
 
   private final Product product;
-  private final Conditions conditions;
-  private final Scratch scratch;
-  private final Site site;
-  private Site dialled;
+  private final RunOptions conditions;
+  private final ScratchFolder scratch;
+  private final ServerConfig config;
+  private ServerConfig dialled;
   private @Nullable Jvm server;
-  private @Nullable SlowLink link;
+  private @Nullable LatencyProxy proxy;
   private @Nullable DriverJvm driver;
 
-  Rig(Product product, Setup setup, Conditions conditions) throws IOException {
+  Testbed(Product product, Setup setup, RunOptions conditions) throws IOException {
     this.product = product;
     this.conditions = conditions;
-    scratch = Scratch.create();
-    site = new Site(setup, scratch.path(), Jvm.freePort());
-    dialled = site;
+    scratch = ScratchFolder.create();
+    config = new ServerConfig(setup, scratch.path(), Jvm.freePort());
+    dialled = config;
   }
 
   void start() throws IOException, InterruptedException {
-    boolean embedded = site.setup() == Setup.IN_VM;
-    if (site.setup() == Setup.TLS) {
+    boolean embedded = config.setup() == Setup.IN_VM;
+    if (config.setup() == Setup.TLS) {
       makeKey();
     }
     List<String> options = new ArrayList<>(List.of(embedded ? "-Xmx3g" : "-Xmx1g"));
     options.addAll(storeOptions("trustStore"));
     options.addAll(conditions.driverOptions);
     driver =
-        new DriverJvm(product, options, embedded ? product.broker().embedded(site) : List.of());
+        new DriverJvm(product, options, embedded ? product.broker().embedded(config) : List.of());
     if (!embedded) {
       startServer();
     }
-    if (site.setup() == Setup.SLOW) {
-      dialled = site.at(Jvm.freePort());
-      link = new SlowLink(dialled.port(), site.port(), SLOW_ROUND_TRIP_MS);
+    if (config.setup() == Setup.SLOW) {
+      dialled = config.at(Jvm.freePort());
+      proxy = new LatencyProxy(dialled.port(), config.port(), SLOW_ROUND_TRIP_MS);
     }
-    step(Driver.CONNECT, 0);
+    step(LoadDriver.CONNECT, 0);
   }
 
   private void makeKey() throws IOException, InterruptedException {
@@ -70,40 +70,42 @@ final class Rig implements AutoCloseable {
             "-ext",
             "san=ip:127.0.0.1,dns:localhost",
             "-keystore",
-            site.keyStore().toString(),
+            config.keyStore().toString(),
             "-storepass",
-            Site.KEY_PASSWORD));
+            ServerConfig.KEY_PASSWORD));
   }
 
   private List<String> storeOptions(String store) {
     String property = "-Djavax.net.ssl." + store;
-    return site.setup() == Setup.TLS
-        ? List.of(property + "=" + site.keyStore(), property + "Password=" + Site.KEY_PASSWORD)
+    return config.setup() == Setup.TLS
+        ? List.of(
+            property + "=" + config.keyStore(), property + "Password=" + ServerConfig.KEY_PASSWORD)
         : List.of();
   }
 
   /** Returns when its port is open. */
   void startServer() throws IOException, InterruptedException {
     List<String> options = new ArrayList<>(storeOptions("keyStore"));
-    options.add(site.setup() == Setup.SMALL_HEAP ? "-Xmx128m" : "-Xmx2g");
-    if (site.setup() == Setup.SLOW) {
+    options.add(config.setup() == Setup.SMALL_HEAP ? "-Xmx128m" : "-Xmx2g");
+    if (config.setup() == Setup.SLOW) {
       options.add("-javaagent:" + Jvm.JAR);
     }
     options.addAll(conditions.serverOptions);
-    ProcessBuilder command = Jvm.command(product, "server", options, product.broker().server(site));
-    command.environment().put("POSTERN_KEY_STORE_PASSWORD", Site.KEY_PASSWORD);
+    ProcessBuilder command =
+        Jvm.command(product, "server", options, product.broker().server(config));
+    command.environment().put("POSTERN_KEY_STORE_PASSWORD", ServerConfig.KEY_PASSWORD);
     server = new Jvm(command);
-    server.awaitPort(site.port());
+    server.awaitPort(config.port());
   }
 
   Jvm server() {
     return requireNonNull(server);
   }
 
-  Reading run(Workload workload, double warmUpS, double measuredS, long amount)
+  Measurement run(Workload workload, double warmUpS, double measuredS, long amount)
       throws IOException, InterruptedException {
-    Order order =
-        new Order(
+    DriverCommand command =
+        new DriverCommand(
             workload.toString(),
             product.broker().factory(workload == Workload.XA),
             product.broker().url(dialled, workload.confirmsAcknowledgements()),
@@ -113,14 +115,14 @@ final class Rig implements AutoCloseable {
             conditions.bytes,
             amount);
     boolean deep = workload == Workload.BACKLOG || workload == Workload.RESTART;
-    return requireNonNull(driver).carryOut(order, deep ? BACKLOG_LIMIT : LIMIT);
+    return requireNonNull(driver).execute(command, deep ? BACKLOG_LIMIT : LIMIT);
   }
 
   /** Has the driver take one of its own steps, on a backlog of some depth. */
   void step(String task, long depth) throws IOException, InterruptedException {
     Broker broker = product.broker();
-    Order order =
-        new Order(
+    DriverCommand command =
+        new DriverCommand(
             task,
             broker.factory(false),
             broker.url(dialled, false),
@@ -129,7 +131,7 @@ final class Rig implements AutoCloseable {
             0,
             conditions.bytes,
             depth);
-    requireNonNull(driver).carryOut(order, depth == 0 ? LIMIT : BACKLOG_LIMIT);
+    requireNonNull(driver).execute(command, depth == 0 ? LIMIT : BACKLOG_LIMIT);
   }
 
   @Override
@@ -137,8 +139,8 @@ final class Rig implements AutoCloseable {
     if (driver != null) {
       driver.close();
     }
-    if (link != null) {
-      link.close();
+    if (proxy != null) {
+      proxy.close();
     }
     if (server != null) {
       server.close();

@@ -10,7 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** One request at a time, each answered by a second connection. The figure counts round trips. */
-enum RequestReply implements Load {
+enum RequestReplyLoad implements Load {
   /** Non-persistent, with one standing consumer of the replies. */
   TEMPORARY_QUEUE,
 
@@ -29,19 +29,19 @@ enum RequestReply implements Load {
   }
 
   @Override
-  public Reading run(Trial trial) throws Exception {
+  public Measurement run(Trial trial) throws Exception {
     String requests = Trial.uniqueName();
     serve(trial, requests);
     Session session = trial.session(Session.AUTO_ACKNOWLEDGE);
     if (this == TEMPORARY_QUEUE) {
       Queue replies = session.createTemporaryQueue();
       MessageConsumer standing = session.createConsumer(replies);
-      return ask(trial, session, requests, replies, id -> Backlog.next(standing));
+      return ask(trial, session, requests, replies, id -> QueuedMessages.next(standing));
     }
-    Backlog stale = new Backlog(trial, Trial.uniqueName(), STALE_REPLIES);
+    QueuedMessages stale = new QueuedMessages(trial, Trial.uniqueName(), STALE_REPLIES);
     stale.put(true);
     Queue replies = session.createQueue(stale.queue());
-    Reading reading =
+    Measurement measurement =
         ask(
             trial,
             session,
@@ -50,18 +50,19 @@ enum RequestReply implements Load {
             id -> {
               try (MessageConsumer consumer =
                   session.createConsumer(replies, "JMSCorrelationID='" + id + "'")) {
-                return Backlog.next(consumer);
+                return QueuedMessages.next(consumer);
               }
             });
     stale.takeAll();
-    return reading;
+    return measurement;
   }
 
-  private Reading ask(Trial trial, Session session, String requests, Queue replyTo, Replies replies)
+  private Measurement ask(
+      Trial trial, Session session, String requests, Queue replyTo, Replies replies)
       throws Exception {
     MessageProducer producer = session.createProducer(session.createQueue(requests));
     producer.setDeliveryMode(Flow.deliveryMode(persistent()));
-    Payload payload = new BytesPayload(trial.order().bytes());
+    Payload payload = new BytesPayload(trial.command().bytes());
     AtomicLong answered = new AtomicLong();
     Semaphore stop = new Semaphore(0);
     Thread requester =
@@ -79,10 +80,10 @@ enum RequestReply implements Load {
                 answered.set(number);
               }
             });
-    Reading reading = trial.measure(answered::get);
+    Measurement measurement = trial.measure(answered::get);
     stop.release();
     requester.join();
-    return reading;
+    return measurement;
   }
 
   private void serve(Trial trial, String requests) throws JMSException {
@@ -90,7 +91,7 @@ enum RequestReply implements Load {
     MessageConsumer consumer = session.createConsumer(session.createQueue(requests));
     MessageProducer producer = session.createProducer(null);
     producer.setDeliveryMode(Flow.deliveryMode(persistent()));
-    Payload payload = new BytesPayload(trial.order().bytes());
+    Payload payload = new BytesPayload(trial.command().bytes());
     trial.start(
         () -> {
           for (Message request = consumer.receive();

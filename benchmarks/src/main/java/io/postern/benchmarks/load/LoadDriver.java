@@ -8,27 +8,27 @@ import java.io.InputStreamReader;
 import java.util.List;
 
 /**
- * Carries out an {@link Order} for each line of input, and answers each with a line. After a
- * failure it ends. Arguments, if the server is to run in this JVM: its class, and those of its
+ * Carries out an {@link DriverCommand} for each line of input, and answers each with a line. After
+ * a failure it ends. Arguments, if the server is to run in this JVM: its class, and those of its
  * {@code start}.
  */
-public final class Driver {
+public final class LoadDriver {
   /** Waits until the server takes a connection. */
   public static final String CONNECT = "connect";
 
-  /** Queues a {@link Backlog}. */
+  /** Queues a {@link QueuedMessages}. */
   public static final String FILL = "fill";
 
-  /** Takes all of a {@link Backlog}. */
+  /** Takes all of a {@link QueuedMessages}. */
   public static final String DRAIN = "drain";
 
-  /** Starts the answer that holds a {@link Reading}. */
+  /** Starts the answer that holds a {@link Measurement}. */
   public static final String DONE = "done ";
 
   /** Starts the answer that holds the cause of a failure. */
   public static final String FAILED = "failed ";
 
-  private Driver() {}
+  private LoadDriver() {}
 
   public static void main(String[] arguments) throws Exception {
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> fail(cause));
@@ -37,12 +37,12 @@ public final class Driver {
           .getMethod("start", List.class)
           .invoke(null, List.of(arguments).subList(1, arguments.length));
     }
-    BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
-    for (String line = orders.readLine(); line != null; line = orders.readLine()) {
-      Trial trial = new Trial(Order.parse(line), Driver::fail);
-      Reading reading = load(trial.order().task()).run(trial);
+    BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = commands.readLine(); line != null; line = commands.readLine()) {
+      Trial trial = new Trial(DriverCommand.parse(line), LoadDriver::fail);
+      Measurement measurement = load(trial.command().task()).run(trial);
       trial.finish();
-      System.out.println(DONE + reading.text());
+      System.out.println(DONE + measurement.text());
     }
     System.exit(0);
   }
@@ -52,10 +52,10 @@ public final class Driver {
       case CONNECT ->
           trial -> {
             trial.sessionOnceUp(Session.AUTO_ACKNOWLEDGE);
-            return Reading.NONE;
+            return Measurement.NONE;
           };
-      case FILL -> Backlog::fill;
-      case DRAIN -> Backlog::drain;
+      case FILL -> QueuedMessages::fill;
+      case DRAIN -> QueuedMessages::drain;
       default -> Workload.named(task).load();
     };
   }

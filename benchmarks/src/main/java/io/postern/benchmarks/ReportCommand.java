@@ -10,12 +10,13 @@ import picocli.CommandLine.Mixin;
 
 /** Shows what earlier comparisons have saved. */
 @Command(name = "report", description = "The tables and chart from a results file.")
-final class Report implements Callable<Integer> {
-  @Mixin private Publication publication = new Publication();
+final class ReportCommand implements Callable<Integer> {
+  @Mixin private ReportOptions reportOptions = new ReportOptions();
 
   @Override
   public Integer call() throws IOException {
-    publication.publish(publication.results(new Conditions().bytes), List.of(Workload.values()));
+    reportOptions.publish(
+        reportOptions.results(new RunOptions().bytes), List.of(Workload.values()));
     return ExitCode.OK;
   }
 }

@@ -4,7 +4,7 @@ import io.postern.benchmarks.load.Setup;
 import java.nio.file.Path;
 
 /** Where one server keeps its files and takes its clients, and how it is started. */
-record Site(Setup setup, Path folder, int port) {
+record ServerConfig(Setup setup, Path folder, int port) {
   /** It guards a key that is made for one run on loopback. */
   static final String KEY_PASSWORD = "benchmark";
 
@@ -21,7 +21,7 @@ record Site(Setup setup, Path folder, int port) {
   }
 
   /** The same server, as reached through a proxy. */
-  Site at(int otherPort) {
-    return new Site(setup, folder, otherPort);
+  ServerConfig at(int otherPort) {
+    return new ServerConfig(setup, folder, otherPort);
   }
 }

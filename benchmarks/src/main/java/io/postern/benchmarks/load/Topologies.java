@@ -13,10 +13,10 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** The destinations that a flow can run through. */
-final class Layouts {
+final class Topologies {
   private static final int QUEUES = 1000;
 
-  private Layouts() {}
+  private Topologies() {}
 
   static void queue(Traffic traffic) throws JMSException {
     traffic.receiveFromQueue();
@@ -71,7 +71,7 @@ final class Layouts {
     Payload payload = traffic.payload();
     traffic.repeatedly(
         () -> {
-          long number = traffic.ledger.next();
+          long number = traffic.verifier.next();
           Message message = payload.create(session, number);
           message.setIntProperty("shard", (int) (number % shards));
           producer.send(message);
@@ -89,7 +89,7 @@ final class Layouts {
             if (number % traffic.flow.consumers() != shard) {
               throw new IllegalStateException("Message " + number + " went to shard " + shard);
             }
-            traffic.ledger.arrived(0, number);
+            traffic.verifier.arrived(0, number);
           }
         });
   }
@@ -120,7 +120,7 @@ final class Layouts {
           () ->
               producers
                   .get(random.nextInt(producers.size()))
-                  .send(payload.create(session, traffic.ledger.next())));
+                  .send(payload.create(session, traffic.verifier.next())));
     }
   }
 

@@ -7,15 +7,15 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** Twenty named values of mixed types, as an application sets on its messages. */
-final class Fields {
+final class SampleProperties {
   static final int COUNT = 20;
   static final List<String> NAMES =
       IntStream.range(0, COUNT).mapToObj(index -> "field" + index).toList();
 
   private static final List<Object> VALUES =
-      IntStream.range(0, COUNT).mapToObj(Fields::value).toList();
+      IntStream.range(0, COUNT).mapToObj(SampleProperties::value).toList();
 
-  private Fields() {}
+  private SampleProperties() {}
 
   private static Object value(int index) {
     return switch (index % 5) {

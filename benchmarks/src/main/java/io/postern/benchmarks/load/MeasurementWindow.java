@@ -1,12 +1,12 @@
 package io.postern.benchmarks.load;
 
 /** A measured stretch of time, which starts when it is made. */
-final class Window {
+final class MeasurementWindow {
   private final long serverPid;
   private final long fromCpuNs;
   private final long fromNs;
 
-  Window(long serverPid) {
+  MeasurementWindow(long serverPid) {
     this.serverPid = serverPid;
     fromCpuNs = cpuNs();
     fromNs = System.nanoTime();
@@ -25,10 +25,10 @@ final class Window {
   }
 
   /** The rate and cost of the messages that have arrived since it started. */
-  Reading close(long messages) {
+  Measurement close(long messages) {
     double elapsedNs = (double) (System.nanoTime() - fromNs);
     double cpuUs = (double) (cpuNs() - fromCpuNs) / 1e3;
-    return new Reading(
+    return new Measurement(
         (double) messages * 1e9 / elapsedNs, cpuUs / (double) Math.max(1, messages), 0, 0);
   }
 }

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class LedgerTest {
+class DeliveryVerifierTest {
   @Test
   void acceptsEveryMessageOnceInAnyOrder() {
     assertThatCode(afterFourSends(3, 1, 4, 2)::check).doesNotThrowAnyException();
@@ -32,17 +32,17 @@ class LedgerTest {
 
   @Test
   void catchesASubscriberThatGetsAnothersCopy() {
-    Ledger ledger = new Ledger(2);
-    long number = ledger.next();
-    ledger.arrived(0, number);
-    ledger.arrived(0, number);
-    assertThatThrownBy(ledger::check).hasMessageContaining("lost");
+    DeliveryVerifier verifier = new DeliveryVerifier(2);
+    long number = verifier.next();
+    verifier.arrived(0, number);
+    verifier.arrived(0, number);
+    assertThatThrownBy(verifier::check).hasMessageContaining("lost");
   }
 
-  private static Ledger afterFourSends(long... arrivals) {
-    Ledger ledger = new Ledger(1);
-    IntStream.range(0, 4).forEach(unused -> ledger.next());
-    LongStream.of(arrivals).forEach(number -> ledger.arrived(0, number));
-    return ledger;
+  private static DeliveryVerifier afterFourSends(long... arrivals) {
+    DeliveryVerifier verifier = new DeliveryVerifier(1);
+    IntStream.range(0, 4).forEach(unused -> verifier.next());
+    LongStream.of(arrivals).forEach(number -> verifier.arrived(0, number));
+    return verifier;
   }
 }

@@ -19,7 +19,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @Fork(1)
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 4, time = 1)
-public abstract class Quick {
+public abstract class MicroBenchmark {
   static final int BODY_BYTES = 1024;
   static final int BATCH = 100;
 }

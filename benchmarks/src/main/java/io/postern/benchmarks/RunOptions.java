@@ -5,7 +5,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The options that say how each workload is run. */
-final class Conditions {
+final class RunOptions {
   @Option(names = "--rounds", description = "Default: ${DEFAULT-VALUE}. The median is reported.")
   int rounds = 3;
 

@@ -11,17 +11,17 @@ import java.util.Locale;
  * @param medianUs the median latency of a paced workload, whose value is the 99th percentile
  * @param pace the messages a second that a paced workload sent
  */
-public record Reading(double value, double cpuUs, double medianUs, double pace) {
-  public static final Reading NONE = of(0);
+public record Measurement(double value, double cpuUs, double medianUs, double pace) {
+  public static final Measurement NONE = of(0);
 
-  public static Reading of(double value) {
-    return new Reading(value, 0, 0, 0);
+  public static Measurement of(double value) {
+    return new Measurement(value, 0, 0, 0);
   }
 
-  public static Reading parse(String text) {
+  public static Measurement parse(String text) {
     double[] numbers =
         Arrays.stream(text.split(",", -1)).mapToDouble(Double::parseDouble).toArray();
-    return new Reading(numbers[0], numbers[1], numbers[2], numbers[3]);
+    return new Measurement(numbers[0], numbers[1], numbers[2], numbers[3]);
   }
 
   public String text() {

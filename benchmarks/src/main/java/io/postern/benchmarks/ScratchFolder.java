@@ -7,9 +7,9 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** A folder for one measurement. It is under target, since a temporary folder may be in memory. */
-public record Scratch(Path path) implements AutoCloseable {
-  public static Scratch create() throws IOException {
-    return new Scratch(Files.createTempDirectory(Path.of("benchmarks", "target"), "data"));
+public record ScratchFolder(Path path) implements AutoCloseable {
+  public static ScratchFolder create() throws IOException {
+    return new ScratchFolder(Files.createTempDirectory(Path.of("benchmarks", "target"), "data"));
   }
 
   @Override

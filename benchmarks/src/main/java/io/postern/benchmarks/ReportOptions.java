@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say where the figures are kept and shown. */
-final class Publication {
+final class ReportOptions {
   private static final Path PAGE = Path.of("docs", "performance.md");
   private static final Path CHART = Path.of("docs", "performance.svg");
 
