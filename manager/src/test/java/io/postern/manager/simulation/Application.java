@@ -1,96 +1,36 @@
 package io.postern.manager.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.postern.manager.simulation.History.Copy;
 import io.postern.manager.simulation.History.State;
-import io.postern.manager.simulation.History.Unit;
-import io.postern.transport.Reason;
-import io.postern.transport.Refusal;
-import io.postern.transport.frame.BranchId;
-import io.postern.transport.frame.ConnectionFrame.Hello;
-import io.postern.transport.frame.Event;
-import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.ManagerFrame;
-import io.postern.transport.frame.ManagerFrame.Deliver;
-import io.postern.transport.frame.ManagerFrame.Done;
-import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.ManagerFrame.Resumed;
-import io.postern.transport.frame.ManagerFrame.Stale;
-import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.frame.ManagerFrame.XaResult;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
-import io.postern.transport.frame.SessionFrame.CloseSession;
-import io.postern.transport.frame.SessionFrame.Credit;
-import io.postern.transport.frame.SessionFrame.Notice;
-import io.postern.transport.frame.SessionFrame.OpenConsumer;
-import io.postern.transport.frame.SessionFrame.OpenSession;
-import io.postern.transport.frame.SessionFrame.Recall;
-import io.postern.transport.frame.SessionFrame.Send;
-import io.postern.transport.frame.SessionFrame.Settle;
-import io.postern.transport.frame.SessionFrame.Xa;
-import io.postern.transport.frame.Source;
-import io.postern.transport.frame.XaStep;
-import io.postern.transport.link.Link;
-import io.postern.transport.message.Address;
-import java.util.ArrayDeque;
-import java.util.HexFormat;
-import java.util.List;
 import java.util.Random;
-import java.util.UUID;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
-import javax.transaction.xa.XAException;
-import javax.transaction.xa.XAResource;
 
-/** A client with one session and one consumer, which does at random what the protocol allows. */
-final class Application implements Link.Listener {
-  final int number;
-  final Node node;
-  final String place;
-  final String selector;
-  Unit unit;
-  long sequence;
-  long lastingSequence;
+/** A client that does at random what the protocol allows. On cramped hardware it is greedier. */
+final class Application {
+  final ClientSession session;
 
   /** While this is set it sends, and takes nothing. */
   boolean neglectsQueue;
 
-  private final History history;
   private final Random random;
-  private final UUID id;
-  private final ArrayDeque<Deliver> prefetched = new ArrayDeque<>();
-  private Wire wire;
-  private boolean welcomed;
-  private boolean recalling;
-  private Consumer<ManagerFrame> onAnswer;
-  private Send unanswered;
-  private long takenTag;
-  private int credit;
+  private final boolean greedy;
 
-  Application(int number, Node node, History history, String place, String selector) {
-    this.number = number;
-    this.node = node;
-    this.history = history;
-    this.place = place;
-    this.selector = selector;
-    random = node.world.random;
-    id = node.world.newId();
+  Application(ClientSession session) {
+    this.session = session;
+    random = session.node.world.random;
+    greedy = session.node.hardware.isCramped();
   }
 
   /** Does one thing, unless it waits for an answer. While draining it only consumes. */
   void act(boolean draining) {
-    if (wire == null) {
-      connect();
-    } else if (onAnswer != null) {
+    if (!session.hasLink()) {
+      session.connect();
+    } else if (session.awaitsAnswer()) {
       return;
-    } else if (unit != null && unit.state != State.OPEN) {
-      decide();
-    } else if (credit + prefetched.size() < 2) {
-      int more = node.hardware.isCramped() ? 2 + random.nextInt(30) : 4;
-      credit += more;
-      tell(new Credit(1, 1, more, 1 << 20));
+    } else if (session.unit != null && session.unit.state == State.PREPARED) {
+      session.decide(random.nextInt(4) > 0);
+    } else if (session.unit != null && session.unit.state != State.OPEN) {
+      session.decideAgain();
+    } else if (session.needsCredit()) {
+      session.grant(greedy ? 2 + random.nextInt(30) : 4);
     } else if (draining) {
       drain();
     } else {
@@ -99,365 +39,48 @@ final class Application implements Link.Listener {
   }
 
   private void drain() {
-    while (!prefetched.isEmpty()) {
-      take();
+    while (session.hasPrefetched()) {
+      session.take();
     }
-    if (unit != null) {
-      commit();
+    if (session.unit != null) {
+      session.commit();
     }
   }
 
   private void work(int choice) {
-    if (unit == null && choice < 15) {
-      sendAlone();
+    if (session.unit == null && choice < 15) {
+      session.sendAlone(session.draft());
+    } else if (choice < 25 && greedy && random.nextInt(15) == 0) {
+      sendBurst();
     } else if (choice < 25) {
-      if (node.hardware.isCramped() && random.nextInt(15) == 0) {
-        sendBurst();
-      } else {
-        sendInTransaction(compose(open()));
-      }
-    } else if (choice < 70 && !prefetched.isEmpty() && !neglectsQueue) {
-      take();
+      session.sendInTransaction(session.draft());
+    } else if (choice < 70 && session.hasPrefetched() && !neglectsQueue) {
+      session.take();
     } else if (choice < 74) {
-      recall(() -> {});
-    } else if (unit != null) {
+      session.recall(() -> {});
+    } else if (session.unit != null) {
       finish(random.nextInt(10));
     }
-  }
-
-  private void finish(int choice) {
-    if (choice < 4) {
-      recall(this::rollBack);
-    } else if (choice < 6 && unit.sent.isEmpty()) {
-      acknowledge();
-    } else if (choice < 8) {
-      commit();
-    } else {
-      prepare();
-    }
-  }
-
-  private Unit open() {
-    unit = unit != null ? unit : history.begin(number);
-    return unit;
-  }
-
-  private Draft compose(Unit sender) {
-    Draft draft = Workload.draft(++history.messages, node);
-    history.sent(draft, sender, node.restarts);
-    return draft;
-  }
-
-  private void sendInTransaction(Draft draft) {
-    tell(new Send(1, 0, ++sequence, true, draft.encode()));
   }
 
   private void sendBurst() {
     int mostBytes = random.nextBoolean() ? 100 : 6000;
     for (int left = random.nextInt(60); left >= 0; left--) {
-      Draft draft = compose(open());
+      Draft draft = session.draft();
       draft.bodyBytes = random.nextInt(mostBytes);
-      sendInTransaction(draft);
+      session.sendInTransaction(draft);
     }
   }
 
-  private void sendAlone() {
-    unanswered = new Send(1, 1, ++sequence, false, compose(open()).encode());
-    unit.state = State.IN_DOUBT;
-    send();
-  }
-
-  private void send() {
-    ask(
-        unanswered,
-        ManagerFrame.class,
-        answer -> {
-          boolean sent = isDone(answer);
-          lastingSequence = sent && unanswered.message().persistent() ? sequence : lastingSequence;
-          unanswered = null;
-          close(sent ? State.COMMITTED : State.ROLLED_BACK);
-        });
-  }
-
-  /** Whether a send or a commit took effect. Only a lack of room may refuse one. */
-  private boolean isDone(ManagerFrame answer) {
-    if (answer instanceof Refused refused && node.hardware.isCramped() && !unit.sent.isEmpty()) {
-      assertThat(refused.reason())
-          .isIn(Reason.Q_SPACE_NOT_AVAILABLE, Reason.BACKED_OUT, Reason.CALL_INTERRUPTED);
-      Stream.of("heap", "disk")
-          .filter(lack -> refused.text().contains("The " + lack))
-          .forEach(lack -> node.world.count("refused for " + lack));
-      return false;
-    }
-    assertThat(answer).as("the answer to the %s", unit).isInstanceOf(Done.class);
-    return true;
-  }
-
-  private void take() {
-    Deliver delivery = prefetched.remove();
-    Copy copy = copyOf(delivery);
-    open();
-    history.invariants.forEach(invariant -> invariant.taking(history, copy, this));
-    takenTag = delivery.tag();
-    copy.taker = unit;
-    copy.timesTaken++;
-    copy.timesTakenAtHome += place.equals(copy.home) ? 1 : 0;
-    unit.taken.add(copy);
-    node.world.count("taken from " + place);
-    if (delivery.count() > 1) {
-      node.world.count("redelivered");
-      tell(new Notice(1, mark(), Event.SEEN));
-    }
-  }
-
-  private void recall(Runnable then) {
-    prefetched.clear();
-    recalling = true;
-    ask(
-        new Recall(1, 1, mark()),
-        Done.class,
-        done -> {
-          recalling = false;
-          credit = 0;
-          then.run();
-        });
-  }
-
-  private void rollBack() {
-    close(State.ROLLED_BACK);
-    ask(settle(Outcome.ROLLBACK), Done.class, done -> {});
-  }
-
-  /** An acknowledgement whose answer is lost stays in doubt, because nothing tells of it. */
-  private void acknowledge() {
-    Unit acknowledged = unit;
-    close(State.IN_DOUBT);
-    ask(settle(Outcome.ACKNOWLEDGE), Done.class, done -> acknowledged.state = State.COMMITTED);
-  }
-
-  private void commit() {
-    unit.state = State.IN_DOUBT;
-    sequence++;
-    ask(
-        settle(Outcome.COMMIT),
-        ManagerFrame.class,
-        answer -> {
-          if (isDone(answer)) {
-            lastingSequence = sequence;
-            close(State.COMMITTED);
-          } else {
-            backedOut();
-          }
-        });
-  }
-
-  /** What it had taken is back on the queue, and what it has prefetched must not overtake that. */
-  private void backedOut() {
-    close(State.ROLLED_BACK);
-    recall(() -> {});
-  }
-
-  private Settle settle(Outcome outcome) {
-    return new Settle(1, 1, sequence, outcome, List.of(mark()));
-  }
-
-  private void prepare() {
-    unit.branch = new BranchId(number, HexFormat.of().toHexDigits(++sequence), "");
-    xa(XaStep.START, false, () -> xa(XaStep.END, false, this::askForVote));
-  }
-
-  private void askForVote() {
-    ask(
-        xaFrame(XaStep.PREPARE),
-        XaResult.class,
-        vote -> {
-          if (vote.code() == XAException.XA_RBROLLBACK
-              && node.hardware.isCramped()
-              && !unit.sent.isEmpty()) {
-            node.world.count("prepare refused");
-            backedOut();
-          } else {
-            assertThat(vote.code()).as("the vote on %s", unit).isEqualTo(XAResource.XA_OK);
-            unit.state = State.PREPARED;
-          }
-        });
-  }
-
-  /** Decides a branch, or repeats the decision after a reconnection. */
-  private void decide() {
-    boolean repeated = unit.state != State.PREPARED;
-    if (!repeated) {
-      unit.state = random.nextInt(4) == 0 ? State.ROLLED_BACK : State.IN_DOUBT;
-    }
-    boolean commit = unit.state == State.IN_DOUBT;
-    node.world.count(repeated ? "branch decided again" : "branch decided");
-    if (commit) {
-      xa(XaStep.COMMIT, repeated, () -> close(State.COMMITTED));
+  private void finish(int choice) {
+    if (choice < 4) {
+      session.recall(session::rollBack);
+    } else if (choice < 6 && session.unit.sent.isEmpty()) {
+      session.acknowledge();
+    } else if (choice < 8) {
+      session.commit();
     } else {
-      xa(XaStep.ROLLBACK, repeated, this::backedOut);
+      session.prepare();
     }
-  }
-
-  private Xa xaFrame(XaStep step) {
-    return new Xa(1, 1, sequence, step, unit.branch, 0, List.of(mark()));
-  }
-
-  private void xa(XaStep step, boolean mayBeOver, Runnable then) {
-    ask(
-        xaFrame(step),
-        XaResult.class,
-        result -> {
-          assertThat(result.code())
-              .as("%s of %s", step, unit)
-              .isIn(XAResource.XA_OK, mayBeOver ? XAException.XAER_NOTA : XAResource.XA_OK);
-          then.run();
-        });
-  }
-
-  private void close(State outcome) {
-    unit.state = outcome;
-    unit = null;
-  }
-
-  private void connect() {
-    wire = node.connect(null, link -> this);
-    ask(
-        new Hello(1, id, "", "", "", "", 1000, 0),
-        Welcome.class,
-        welcome -> {
-          welcomed = true;
-          // The queue manager may have been sending on the old link until now.
-          history.lostLinks++;
-          ask(new OpenSession(1, 1, id), Resumed.class, this::resume);
-        });
-  }
-
-  private void resume(Resumed answer) {
-    if (unanswered != null && !unanswered.message().persistent()) {
-      unanswered = null;
-      close(State.IN_DOUBT);
-    }
-    history.invariants.forEach(invariant -> invariant.resumed(answer, this));
-    if (unit != null && unit.branch == null) {
-      boolean done = tookEffect(answer);
-      node.world.count(
-          (unanswered != null ? "send" : "commit")
-              + (done ? " had" : " had not")
-              + " taken effect");
-      if (unanswered == null) {
-        close(done ? State.COMMITTED : State.ROLLED_BACK);
-      }
-    }
-    Source source =
-        Workload.SUBSCRIPTIONS.contains(place)
-            ? new Source(Address.topic("news/#"), Source.Mode.DURABLE, "", place, false)
-            : Source.consuming(Address.queue(place), selector);
-    ask(
-        new OpenConsumer(1, 1, 1, source),
-        Done.class,
-        done -> {
-          if (unanswered != null) {
-            send();
-          }
-        });
-  }
-
-  /** Whether its last send or commit took effect. */
-  boolean tookEffect(Resumed answer) {
-    return answer.reached() == sequence && answer.lastRefused() < sequence;
-  }
-
-  boolean isIdle() {
-    return welcomed && onAnswer == null && unit == null;
-  }
-
-  /** Stops reading its socket, or starts again. */
-  void stall(boolean stalled) {
-    if (wire != null) {
-      wire.near.stalled = stalled;
-    }
-  }
-
-  void leave() {
-    ask(new CloseSession(1, 1), Done.class, done -> wire.near.close());
-  }
-
-  /** Gives its link up. Some of what it wrote may still arrive, even after it has reconnected. */
-  void loseLink() {
-    if (welcomed) {
-      Wire old = wire;
-      old.cut(random);
-      old.near.close();
-      old.near.hear();
-    }
-  }
-
-  /** Hears all that the queue manager has let out. */
-  void catchUp() {
-    while (wire != null && wire.near.hasNews()) {
-      wire.near.hear();
-    }
-  }
-
-  @Override
-  public void closed(Refusal why) {
-    history.lostLinks++;
-    wire = null;
-    welcomed = false;
-    recalling = false;
-    onAnswer = null;
-    prefetched.clear();
-    takenTag = 0;
-    credit = 0;
-    if (unit != null && unit.state == State.OPEN) {
-      unit.state = State.ROLLED_BACK;
-      unit = unit.branch != null ? unit : null;
-    }
-  }
-
-  @Override
-  public void received(Frame frame) {
-    if (frame instanceof Deliver delivery) {
-      Copy copy = copyOf(delivery);
-      // What is being recalled may have gone to another consumer since it was sent.
-      if (!recalling) {
-        history.invariants.forEach(invariant -> invariant.delivered(history, copy, delivery, this));
-        if (copy.taker != null) {
-          copy.taker.undone = true;
-        }
-        prefetched.add(delivery);
-      }
-      copy.sender.shown = true;
-      credit--;
-    } else if (frame instanceof Stale) {
-      node.world.count("transaction doomed");
-    } else {
-      Consumer<ManagerFrame> waiting = onAnswer;
-      assertThat(waiting).as("a request for %s", frame).isNotNull();
-      onAnswer = null;
-      waiting.accept((ManagerFrame) frame);
-    }
-  }
-
-  private Copy copyOf(Deliver delivery) {
-    return history.copies.get(History.key(place, Draft.numberOf(delivery.message())));
-  }
-
-  private Mark mark() {
-    return new Mark(1, takenTag);
-  }
-
-  private <T extends ManagerFrame> void ask(Frame request, Class<T> type, Consumer<T> then) {
-    onAnswer =
-        answer -> {
-          assertThat(answer).as("the answer to %s", request).isInstanceOf(type);
-          then.accept(type.cast(answer));
-        };
-    tell(request);
-  }
-
-  private void tell(Frame frame) {
-    wire.near.write(frame);
-    wire.near.flush();
   }
 }

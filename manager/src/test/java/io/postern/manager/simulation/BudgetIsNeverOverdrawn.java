@@ -9,12 +9,6 @@ import io.postern.transport.memory.Use;
  * stay within the budget and a stated slack.
  */
 final class BudgetIsNeverOverdrawn extends Invariant {
-  /**
-   * So that consumers can drain, one long message is read even with no room, and one that asks for
-   * a report is delivered. That one stays in the cache, and is charged twice more for its report.
-   */
-  private static final int SLACK_BYTES = 4 * Workload.LONGEST_BODY_BYTES;
-
   /** For the short frames that are written whatever the window. */
   private static final int ANSWER_BYTES = 16 * 1024;
 
@@ -41,12 +35,21 @@ final class BudgetIsNeverOverdrawn extends Invariant {
     }
   }
 
+  /**
+   * So that consumers can drain, one long message is read even with no room, and one that asks for
+   * a report is delivered. That is held at twice its size, and stays in the cache too.
+   */
+  private static long slackBytes(MemoryBudget budget) {
+    return Math.min(budget.usedBytes(Use.LONG_MESSAGES), Workload.LONGEST_BODY_BYTES)
+        + budget.usedBytes(Use.HELD) / 2 * 3;
+  }
+
   private void checkTotal(MemoryBudget budget) {
     long bytes = 0;
     for (Use use : Use.values()) {
       require(budget.usedBytes(use) >= 0, use, "has released more than it charged");
       bytes += budget.usedBytes(use);
     }
-    require(bytes <= budget.totalBytes() + SLACK_BYTES, bytes, "bytes are in use");
+    require(bytes <= budget.totalBytes() + slackBytes(budget), bytes, "bytes are in use");
   }
 }

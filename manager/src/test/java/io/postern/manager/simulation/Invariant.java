@@ -58,19 +58,19 @@ abstract class Invariant {
   void recovered(History history, Snapshot snapshot) {}
 
   /** A delivery has reached a client, whose application may or may not take it. */
-  void delivered(History history, Copy copy, Deliver frame, Application client) {}
+  void delivered(History history, Copy copy, Deliver frame, ClientSession client) {}
 
   /** An application takes a delivery. The history does not say so yet. */
-  void taking(History history, Copy copy, Application client) {}
+  void taking(History history, Copy copy, ClientSession client) {}
 
   /** A client has been told how far its session had got. */
-  void resumed(Resumed answer, Application client) {}
+  void resumed(Resumed answer, ClientSession client) {}
 
   /** The queue manager has nothing left to do. */
   void rested(Node node) {}
 
   /** The senders have stopped, and the consumers have taken all that they were given. */
-  void consumed(History history, List<Application> clients) {}
+  void consumed(History history, List<ClientSession> clients) {}
 
   /** They have done so again, after the last delivery time. */
   void drained(History history, Node node) {}
@@ -119,7 +119,7 @@ abstract class Invariant {
     }
 
     @Override
-    void delivered(History history, Copy copy, Deliver frame, Application client) {
+    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
       check(copy);
       require(
           copy.taker == null
@@ -178,7 +178,7 @@ abstract class Invariant {
     }
 
     @Override
-    void delivered(History history, Copy copy, Deliver frame, Application client) {
+    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
       check(copy, client.place, frame.count());
     }
 
@@ -196,7 +196,7 @@ abstract class Invariant {
     }
 
     @Override
-    void delivered(History history, Copy copy, Deliver frame, Application client) {
+    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
       boolean doubted = history.lostLinks > copy.lostLinksBefore;
       check(copy, client.place, frame.count() - (doubted ? 2 : 1));
     }
@@ -213,7 +213,7 @@ abstract class Invariant {
   /** The client also acts on the answer, so a false one breaks the other promises. */
   static final class ResumedTellsTheTruth extends Invariant {
     @Override
-    void resumed(Resumed answer, Application client) {
+    void resumed(Resumed answer, ClientSession client) {
       require(
           answer.reached() >= client.lastingSequence && answer.reached() <= client.sequence,
           answer,
@@ -234,7 +234,7 @@ abstract class Invariant {
     private final Map<Object, Copy> last = new HashMap<>();
 
     @Override
-    void taking(History history, Copy copy, Application client) {
+    void taking(History history, Copy copy, ClientSession client) {
       Object group = copy.draft.properties.get(PropertyNames.GROUP_ID);
       Copy other = group == null ? null : last.put(client.place + group, copy);
       if (other != null
@@ -251,7 +251,7 @@ abstract class Invariant {
 
   static final class DeliveriesAreAsSent extends Invariant {
     @Override
-    void delivered(History history, Copy copy, Deliver frame, Application client) {
+    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
       require(
           Arrays.equals(frame.message().bytes(), copy.draft.encode().bytes()), copy, "has changed");
       require(copy.clockHasReached(copy.draft.deliveryTime), copy, "came early");

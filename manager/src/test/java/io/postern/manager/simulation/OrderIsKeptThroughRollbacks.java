@@ -20,7 +20,7 @@ final class OrderIsKeptThroughRollbacks extends Invariant {
   private record Taking(int ordinal, Unit unit) {}
 
   @Override
-  void taking(History history, Copy copy, Application client) {
+  void taking(History history, Copy copy, ClientSession client) {
     Draft draft = copy.draft;
     if (copy.home.equals(Workload.SHARED) || draft.deliveryTime != 0) {
       return;

@@ -34,6 +34,7 @@ final class Workload implements AutoCloseable {
   private final History history;
   private final Random random;
   private final List<Application> clients = new ArrayList<>();
+  private final List<ClientSession> sessions = new ArrayList<>();
   private Faults faults = Faults.NONE;
   private List<String> segmentsAtLastSync = List.of();
   private int restartsHeardOf;
@@ -97,7 +98,9 @@ final class Workload implements AutoCloseable {
   }
 
   private void add(String place, String selector) {
-    clients.add(new Application(clients.size(), node, history, place, selector));
+    ClientSession session = new ClientSession(sessions.size(), node, history, place, selector);
+    sessions.add(session);
+    clients.add(new Application(session));
   }
 
   static Draft draft(int number, Node node) {
@@ -155,7 +158,7 @@ final class Workload implements AutoCloseable {
 
   private void step() {
     if (oneIn(faults.lostLink())) {
-      anyClient().loseLink();
+      anyClient().session.loseLink();
     } else if (oneIn(10 * faults.powerCut())) {
       world.count("cut between syncs");
       node.cutPower();
@@ -164,7 +167,7 @@ final class Workload implements AutoCloseable {
       stepWallClock(random.nextBoolean() ? spanMs(random) : -spanMs(random));
     } else if (oneIn(faults.slowClient())) {
       Application client = anyClient();
-      client.stall(oneIn(4));
+      client.session.stall(oneIn(4));
       client.neglectsQueue = oneIn(2);
     } else if (oneIn(3 * faults.slowClient())) {
       endBrowsing();
@@ -179,7 +182,7 @@ final class Workload implements AutoCloseable {
       // The history could not place a delivery that was read after the next run had repeated it.
       restartsHeardOf = node.restarts;
       endStalls();
-      clients.forEach(Application::catchUp);
+      sessions.forEach(ClientSession::catchUp);
       if (!node.services().log().journal().hasRoomFor(LONGEST_BODY_BYTES)) {
         world.count("restarted on a full disk");
       }
@@ -189,7 +192,7 @@ final class Workload implements AutoCloseable {
 
   /** A real link closes a stalled socket that holds memory for which others wait. */
   private void endStalls() {
-    clients.forEach(client -> client.stall(false));
+    sessions.forEach(session -> session.stall(false));
     endBrowsing();
   }
 
@@ -219,7 +222,7 @@ final class Workload implements AutoCloseable {
     endStalls();
     stepWallClock(-DAY_MS);
     consumeAll();
-    history.invariants.forEach(invariant -> invariant.consumed(history, clients));
+    history.invariants.forEach(invariant -> invariant.consumed(history, sessions));
     long lastDueMs =
         history.copies.values().stream()
             .mapToLong(copy -> copy.draft.deliveryTime)
@@ -239,7 +242,7 @@ final class Workload implements AutoCloseable {
     for (int quiet = 0; quiet < 8 && world.nowMs < endMs; ) {
       int before = history.units.size();
       clients.forEach(client -> client.act(true));
-      boolean idle = clients.stream().allMatch(Application::isIdle);
+      boolean idle = sessions.stream().allMatch(ClientSession::isIdle);
       world.pass(200);
       quiet = idle && history.units.size() == before ? quiet + 1 : 0;
     }
@@ -249,7 +252,7 @@ final class Workload implements AutoCloseable {
   private void empty() {
     Draft longest = Draft.to(IDLE, ++history.messages);
     longest.bodyBytes = LONGEST_BODY_BYTES;
-    clients.forEach(Application::leave);
+    sessions.forEach(ClientSession::leave);
     world.settle();
     Program program = new Program(node);
     SUBSCRIPTIONS.forEach(program::unsubscribe);
@@ -292,7 +295,7 @@ final class Workload implements AutoCloseable {
   }
 
   private void inspect() {
-    clients.forEach(Application::catchUp);
+    sessions.forEach(ClientSession::catchUp);
     Snapshot snapshot = Snapshot.recover(node);
     history.invariants.forEach(invariant -> invariant.recovered(history, snapshot));
   }
