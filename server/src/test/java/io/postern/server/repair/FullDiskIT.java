@@ -7,8 +7,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
-import io.postern.server.testing.Program;
 import io.postern.server.testing.ServerProcess;
+import io.postern.server.testing.SmallDisk;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -42,33 +42,18 @@ class FullDiskIT {
   private static final int BODY_BYTES = 10_000;
 
   @TempDir private Path disk;
-  private boolean mounted;
+  private SmallDisk smallDisk;
   private int sent;
   private int received;
 
   private void mount(int megabytes) {
-    String size = "size=" + megabytes + "m";
-    try (Program mount = run("mount", "-t", "tmpfs", "-o", size, "tmpfs", disk.toString())) {
-      mounted = mount.awaitExit() == 0;
-      boolean forbidden = mount.output().matches("(?si).*(permission denied|superuser|root).*");
-      assumeTrue(mounted || !forbidden, "Mounting is not permitted here: " + mount.output());
-      mount.awaitSuccess();
-    }
+    smallDisk = new SmallDisk(disk);
+    assumeTrue(smallDisk.mount(megabytes), "Mounting is not permitted here");
   }
 
   @AfterEach
   void unmount() {
-    if (mounted) {
-      try (Program umount = run("umount", "--lazy", disk.toString())) {
-        umount.awaitSuccess();
-      }
-    }
-  }
-
-  private static Program run(String... command) {
-    ProcessBuilder builder = new ProcessBuilder(command);
-    builder.environment().put("LC_ALL", "C");
-    return new Program(builder);
+    smallDisk.close();
   }
 
   @Test
