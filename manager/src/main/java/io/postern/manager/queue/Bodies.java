@@ -131,6 +131,11 @@ public final class Bodies {
     return contentBytes + bytes <= targetBytes;
   }
 
+  /** Charges what has been kept so far in this turn, which {@link #endTurn} would do later. */
+  public void charge() {
+    account.set(contentBytes + slots.bodyTableBytes());
+  }
+
   boolean shouldKeep(Envelope message, LocalQueue queue) {
     return hasRoomFor(message.size())
         || (queue.takers() > 0 && queue.waiting() < SHALLOW && fitsSlack(message.size()));
@@ -209,7 +214,7 @@ public final class Bodies {
   }
 
   private void retarget() {
-    account.set(contentBytes + slots.bodyTableBytes());
+    charge();
     long least = budget.reserveBytes(Use.CACHE) / 4 * 3;
     long spare =
         budget.freeBytesWithoutCache()

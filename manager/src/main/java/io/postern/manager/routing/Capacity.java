@@ -150,12 +150,33 @@ public final class Capacity {
     }
   }
 
-  /** Refuses a report that needs more disk than was set aside for it, unless there is more. */
+  /** Refuses a report that has no room, beyond the disk that was set aside for it. */
   void checkReport(Envelope report, int copies) {
     // One more placement stands for the rest of its record, and another for its removal.
     long excessBytes = diskBytesOf(report, copies + 2) - DurableState.REPORT_BYTES;
-    if (report.persistent() && excessBytes > 0) {
+    if (!report.persistent()) {
+      checkCacheOrDisk(report);
+    } else if (excessBytes > 0) {
       checkDiskForAccepted(excessBytes);
+    }
+  }
+
+  /** Refuses a message that moves from one queue to another, unless it has room. */
+  void checkMoved(Envelope message) {
+    if (message.persistent()) {
+      checkDiskForAccepted(message.size());
+    } else {
+      checkCacheOrDisk(message);
+    }
+  }
+
+  /** A non-persistent message that cannot spill stays in the heap, whatever the cache's target. */
+  private void checkCacheOrDisk(Envelope message) {
+    if (!bodies.hasRoomFor(message.size()) && !log.journal().hasRoomFor(message.size())) {
+      bodies.charge();
+      if (MemoryBudget.heapBytesOf(message.size()) > budget.freeBytes()) {
+        throw diskFull();
+      }
     }
   }
 

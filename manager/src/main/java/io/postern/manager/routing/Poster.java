@@ -167,9 +167,7 @@ public final class Poster implements Disposal {
 
   /** Stores a message that would stay where it is if this were refused. */
   private void storeMoved(Posting posting, IntConsumer holder) {
-    if (posting.message().persistent()) {
-      capacity.checkDiskForAccepted(posting.message().size());
-    }
+    capacity.checkMoved(posting.message());
     storeReplacement(posting, holder);
   }
 

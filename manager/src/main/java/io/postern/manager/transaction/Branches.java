@@ -22,6 +22,7 @@ import io.postern.manager.transaction.PreparedBranch.State;
 import io.postern.manager.turn.Alarm;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Fields;
+import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.memory.Account;
@@ -54,7 +55,7 @@ public final class Branches {
   private static final int MAX_ACTIVE = 100_000;
   private static final int BRANCH_BYTES = 1500;
 
-  /** So many branches may exist however short memory is, so that XA consumers can drain. */
+  /** So many branches may exist however short room is, so that XA consumers can drain. */
   private static final int ALWAYS_ALLOWED = 64;
 
   private final Log log;
@@ -207,6 +208,7 @@ public final class Branches {
           if (branch.work.isEmpty()) {
             return XA_RDONLY;
           }
+          doomIfDiskIsFull(branch);
           IntArrayList sent = transactions.stage(branch.work);
           remember(id, branch.owner.user());
           prepared.put(
@@ -215,6 +217,15 @@ public final class Branches {
           chargeBranches();
           return XA_OK;
         });
+  }
+
+  /** The records of prepared branches must leave the journal its room for reclaiming. */
+  private void doomIfDiskIsFull(Active branch) {
+    if (prepared.entries().size() >= ALWAYS_ALLOWED && log.journal().space().forRecords() < 0) {
+      branch.work.doom(
+          Reason.Q_SPACE_NOT_AVAILABLE.because(
+              "The disk has no room for another prepared branch. Complete some, or free some space"));
+    }
   }
 
   private void remember(BranchId id, @Nullable String user) {

@@ -4,14 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Reason;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.memory.Use;
@@ -21,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import javax.transaction.xa.XAResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,12 +33,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is admitted can be delivered and removed, and nothing is refused while there is room. */
-class AdmissionTest {
+class CapacityTest {
   private static final int BUDGET_BYTES = 8 << 20;
 
   /** The pool has room for one message of this size, and the whole budget for two. */
   private static final int LONGEST_BYTES = 3_000_000;
 
+  private static final int WITH_FULL_DATA = 14_680_064;
   private static final int SUBSCRIBERS = 20;
   private static final Address TOPIC = Address.topic("news");
   private static final Address QUEUE = Address.queue("Q");
@@ -185,7 +191,7 @@ class AdmissionTest {
     start(1_100_000);
     List<Program> subscribers = subscribe();
     int published = 0;
-    while (publishUnlessFull()) {
+    while (sendUnlessFull(expiring(TOPIC))) {
       published++;
     }
 
@@ -202,9 +208,66 @@ class AdmissionTest {
     assertThat(Program.empty(node, "REPORTS")).hasSize(published * SUBSCRIBERS);
   }
 
-  private boolean publishUnlessFull() {
-    Draft draft = reported(TOPIC, 0);
+  @Test
+  void nonPersistentReportsThatCannotSpillDoNotOverdrawTheHeap() {
+    start(1_100_000);
+    subscribe();
+    sendUntilTheDiskIsFull();
+    for (int n = 0; n < 10; n++) {
+      Draft draft =
+          expiring(TOPIC).nonPersistent().with("JMS_IBM_Report_Expiration", WITH_FULL_DATA);
+      draft.bodyBytes = 10_000;
+      assertThat(sendUnlessFull(draft)).isTrue();
+    }
+    node.budget().account(Use.STORED).set(node.budget().freeBytes() - 100_000);
+
+    world.pass(120_000);
+
+    assertThat(node.depth("REPORTS")).isStrictlyBetween(0, 10 * SUBSCRIBERS);
+    assertThat(node.budget().freeBytes()).isGreaterThan(-node.budget().headroomBytes());
+  }
+
+  @Test
+  void preparedBranchesDoNotOverfillTheDisk() {
+    start(1_100_000);
+    while (sendUnlessFull(draft(QUEUE, 0))) {
+      assertThat(drafts).isLessThan(10_000);
+    }
+    Program consumer = new Program(node).open("Q");
+    int prepared = 0;
+    while (receiveAndPrepare(
+            consumer, new BranchId(1, "%0128x".formatted(prepared), "0b".repeat(64)))
+        == XAResource.XA_OK) {
+      prepared++;
+    }
+
+    assertThat(prepared).isGreaterThanOrEqualTo(64);
+    assertThat(Program.empty(node, "Q")).hasSize(drafts - 1 - prepared);
+  }
+
+  private static int receiveAndPrepare(Program consumer, BranchId branch) {
+    consumer.ask(new Xa(1, consumer.next(), 0, XaStep.START, branch, 0, List.of()));
+    assertThat(consumer.get(1)).hasSize(1);
+    List<Mark> taken = List.of(new Mark(1, consumer.deliveries.size()));
+    consumer.ask(new Xa(1, consumer.next(), 0, XaStep.END, branch, 0, taken));
+    return ((XaResult)
+            consumer.ask(new Xa(1, consumer.next(), 0, XaStep.PREPARE, branch, 0, List.of())))
+        .code();
+  }
+
+  private void sendUntilTheDiskIsFull() {
+    while (sendUnlessFull(draft(QUEUE, 5000))) {
+      assertThat(drafts).isLessThan(1000);
+    }
+  }
+
+  private Draft expiring(Address to) {
+    Draft draft = reported(to, 0);
     draft.expiration = world.nowMs + 60_000;
+    return draft;
+  }
+
+  private boolean sendUnlessFull(Draft draft) {
     if (sender.ask(new Send(1, sender.next(), drafts, false, draft.encode()))
         instanceof Refused refused) {
       assertThat(refused.reason()).isEqualTo(Reason.Q_SPACE_NOT_AVAILABLE);
