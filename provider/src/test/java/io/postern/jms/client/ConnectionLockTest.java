@@ -10,17 +10,17 @@ import org.junit.jupiter.api.Test;
 class ConnectionLockTest {
   @Test
   void aWakeUpCountsEvenIfALockHasUsedUpItsPermit() {
-    ConnectionLock monitor = new ConnectionLock();
-    Signal signal = new Signal(monitor);
+    ConnectionLock lock = new ConnectionLock();
+    Signal signal = new Signal(lock);
     assertTimeoutPreemptively(
         Duration.ofMinutes(1),
         () -> {
-          synchronized (monitor) {
+          synchronized (lock) {
             signal.addWaiter();
             signal.wakeAll();
           }
           LockSupport.park();
-          monitor.park(Parking.FOREVER);
+          lock.park(Parking.FOREVER);
         });
   }
 }
