@@ -23,7 +23,7 @@ final class ListenerClass {
                         type.getName()
                             + " needs a public constructor that takes a Session or nothing"));
     return (session, trigger) -> {
-      // The thread belongs to the monitor, and libraries find their parts through this.
+      // The thread is the monitor's, and libraries find classes through its context loader.
       Thread.currentThread().setContextClassLoader(loader);
       return type.cast(
           constructor.getParameterCount() == 0

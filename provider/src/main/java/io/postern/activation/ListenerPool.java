@@ -17,9 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The listeners on one queue, each with a thread and a session, from a trigger until the last has
- * gone. Whenever all are busy it adds one to wait for the next message, so it grows only as far as
- * a backlog takes it. Its own lock guards the counts.
+ * The listeners on one triggered queue, each with a thread and a session. When all are busy, one
+ * more is added, up to the limit; idle listeners retire. This object's lock guards the counts.
  */
 final class ListenerPool {
   private static final Logger LOG = LoggerFactory.getLogger(ListenerPool.class);
@@ -55,7 +54,7 @@ final class ListenerPool {
     limit = limits.count();
   }
 
-  /** It ends before its last consumer closes, so a trigger that the close causes is not ignored. */
+  /** False before the last consumer closes, so that a trigger from that close is not ignored. */
   synchronized boolean isLive() {
     return live > 0;
   }
@@ -112,16 +111,16 @@ final class ListenerPool {
     }
   }
 
-  /** One listener's life. Its thread owns it. */
+  /** Runs one listener, on a thread of its own. */
   private final class Worker {
     private @Nullable MessageListener listener;
     private boolean counted = true;
 
     /**
-     * Takes messages until it is idle.
+     * Consumes messages until the idle time passes with none.
      *
-     * @param first whether to make the listener at once, so that a factory that fails costs no
-     *     message a backout. The others make theirs only if they get a message.
+     * @param first whether to create the listener before receiving, so that a failing factory backs
+     *     out no message. Other workers create a listener at their first message.
      */
     void work(boolean first) throws Exception {
       try (Session session = trigger.connection().createSession(Session.SESSION_TRANSACTED)) {
@@ -162,7 +161,7 @@ final class ListenerPool {
       }
     }
 
-    /** Stops counting as live, unless it is the last and that has more to do. */
+    /** Removes this worker from the live count, and returns whether it is now removed. */
     private boolean retire(boolean evenIfLast) {
       synchronized (ListenerPool.this) {
         if (counted && (evenIfLast || live > 1)) {
@@ -173,13 +172,13 @@ final class ListenerPool {
       }
     }
 
-    /** Takes what the selector passes over, and says whether there was any. */
+    /** Consumes messages that the selector does not match. Returns whether there were any. */
     private boolean consumeUnselected(Session session) throws Exception {
       boolean found = false;
       for (Message message = oldest(session, ""); message != null; message = oldest(session, "")) {
         found = true;
         deliver(session, message, false);
-        // Shared work has come, so the queue is busy again and the listeners must be free to grow.
+        // A message matches the selector, so return to the main loop, where the pool may grow.
         Message shared = oldest(session, selector);
         if (shared != null) {
           deliver(session, shared, true);

@@ -26,10 +26,10 @@ public final class Listeners implements TriggerMonitor.Starter {
   }
 
   /**
-   * The size of an activation.
+   * Limits on the listeners of one queue.
    *
-   * @param count the most listeners on one queue
-   * @param idle how long each waits for a message before it goes
+   * @param count the most listeners at a time
+   * @param idle how long a listener waits for a message before it is closed
    */
   public record Limits(int count, Duration idle) {
     public Limits {
@@ -44,8 +44,8 @@ public final class Listeners implements TriggerMonitor.Starter {
   /**
    * Makes a starter for one monitor.
    *
-   * @param selector the messages that listeners share, or empty for all. The last listener to go is
-   *     given any others, when nothing else is running.
+   * @param selector the messages that listeners compete for, or empty for all. The last listener
+   *     consumes any other messages, alone, before it is closed.
    */
   public Listeners(Source source, Limits limits, String selector) {
     this.source = source;

@@ -6,6 +6,6 @@ import jakarta.jms.Session;
 /** A listener that is given its session, and may throw. Several threads may call it at once. */
 @FunctionalInterface
 public interface MessageHandler {
-  /** What it sends on the session commits with the message. Throwing rolls both back. */
+  /** Sends on the session commit together with the message. An exception rolls both back. */
   void onMessage(Message message, Session session) throws Exception;
 }

@@ -8,7 +8,7 @@ public record ProcessDefinition(
     String userData,
     String environmentData) {
 
-  /** The class that APPLICID names. None of its code runs unless it is of the kind wanted. */
+  /** Loads the class that APPLICID names, without initialising it, and checks its type. */
   public <T> Class<? extends T> load(Class<T> kind, ClassLoader loader) throws StartException {
     if (!applicationType.equals("JAVA")) {
       throw new StartException("Process " + name + " names no class. Give it APPLTYPE(JAVA)");

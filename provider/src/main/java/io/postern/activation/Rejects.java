@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends copies of messages that cannot be used to where an operator will find them. The copy is in
- * the session's transaction, so it appears as the original goes. The session's thread owns it.
+ * Copies unusable messages to a backout or dead-letter queue. The copy is sent in the session's
+ * transaction, so it commits with the removal of the original. The session's thread owns this.
  */
 public final class Rejects {
   private static final Logger LOG = LoggerFactory.getLogger(Rejects.class);

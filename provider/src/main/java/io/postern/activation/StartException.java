@@ -1,6 +1,6 @@
 package io.postern.activation;
 
-/** A program could not be started or did not end well. The message says all there is to say. */
+/** A program could not be started, or failed. The message is logged without a stack trace. */
 public final class StartException extends Exception {
   private static final long serialVersionUID = 1;
 

@@ -9,7 +9,7 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.Session;
 
-/** The queue manager's word that a queue needs its program. Any thread may call it. */
+/** A trigger message: a queue has messages and needs its program. Any thread may call it. */
 public final class Trigger {
   private final JmsConnection connection;
   private final String queue;
@@ -77,7 +77,7 @@ public final class Trigger {
         stored.environmentData());
   }
 
-  /** Sets messages of the queue aside, within the transactions of a session. */
+  /** Backs out or dead-letters messages of the queue, in the transactions of a session. */
   public Rejects rejects(Session session) {
     return new Rejects(connection, session, queue);
   }

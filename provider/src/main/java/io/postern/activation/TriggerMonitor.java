@@ -26,12 +26,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads an initiation queue and has a starter act on each genuine trigger message. Each one stays
- * unacknowledged, in a session of its own, until its program has ended: that tells the queue
- * manager that a program is on its way, and when to try again.
+ * Reads an initiation queue and passes each genuine trigger message to a {@link Starter}. The
+ * message stays unacknowledged, in a session of its own, until its program ends. The queue manager
+ * learns from that whether a program is running, and when to trigger again.
  *
- * <p>It has one thread, which keeps the JVM alive, and one more for each running program. Any
- * thread may close it.
+ * <p>The monitor has one thread, which keeps the JVM alive, and one more for each running program.
+ * Any thread may close it.
  */
 public final class TriggerMonitor implements AutoCloseable {
   public static final String DEFAULT_QUEUE = "SYSTEM.DEFAULT.INITIATION.QUEUE";
@@ -39,7 +39,7 @@ public final class TriggerMonitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TriggerMonitor.class);
   private static final String USER = "JMSXUserID";
 
-  /** Every monitor takes forgeries, so that none lies on the queue unnoticed. */
+  /** Every monitor also selects forged trigger messages, to log and dead-letter them. */
   private static final String FORGED =
       "%s IS NULL OR %s <> '%s'".formatted(USER, USER, TriggerMessage.MANAGER_USER);
 
@@ -179,7 +179,7 @@ public final class TriggerMonitor implements AutoCloseable {
     }
   }
 
-  /** A connection that may not reconnect, such as an in-VM one, takes the monitor with it. */
+  /** Stops the monitor if its connection has ended and may not reconnect, as in-VM. */
   private boolean stopIfFatal(JMSException error) {
     if (connection.client().isAlive() || connection.client().settings().reconnectMs() > 0) {
       return false;
@@ -189,7 +189,7 @@ public final class TriggerMonitor implements AutoCloseable {
     return true;
   }
 
-  /** A monitor outlasts an outage that is too long for its connection. */
+  /** Reopens the initiation queue, on a new connection if the old one gave up reconnecting. */
   private void recover() throws JMSException {
     if (!connection.client().isAlive()) {
       JmsConnection ended = connection;

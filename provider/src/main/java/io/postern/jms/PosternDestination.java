@@ -40,7 +40,7 @@ public abstract class PosternDestination implements Destination, Serializable, R
     this.name = name;
   }
 
-  /** What the name means. It is for the provider's own use. */
+  /** The parsed name. It is for the provider's own use. */
   public final DestinationName parsed() {
     DestinationName known = parsed;
     if (known == null) {

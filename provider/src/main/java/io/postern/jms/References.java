@@ -6,7 +6,7 @@ import javax.naming.StringRefAddr;
 
 /** Writes the JNDI references of factories and destinations. */
 final class References {
-  /** Given by name, since that class makes this package's objects. */
+  /** A string, since a class literal would make the two packages depend on each other. */
   private static final String OBJECT_FACTORY = "io.postern.jndi.PosternObjectFactory";
 
   private References() {}

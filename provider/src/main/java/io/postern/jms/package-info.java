@@ -1,4 +1,4 @@
-/** What an application names: the connection factories, the destinations and one exception. */
+/** The public API: connection factories, destinations and the unknown-outcome exceptions. */
 @NullMarked
 package io.postern.jms;
 

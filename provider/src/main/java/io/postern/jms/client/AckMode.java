@@ -1,16 +1,16 @@
 package io.postern.jms.client;
 
-/** When a session acknowledges the messages that it hands over. */
+/** When a session acknowledges the messages that it delivers. */
 public enum AckMode {
   /**
-   * Each as it is consumed. That of a durable message is confirmed before the next is handed over.
+   * After each message. A durable message's acknowledgement is confirmed before the next delivery.
    */
   AUTO,
   /** In batches, with no waiting. */
   DUPS_OK,
-  /** When the application says so. */
+  /** When the application calls {@code acknowledge}. */
   CLIENT,
-  /** Together with its sends, in a transaction. */
+  /** At the commit of a local or XA transaction. */
   TRANSACTED;
 
   boolean isAutomatic() {

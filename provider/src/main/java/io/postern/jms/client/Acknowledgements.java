@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a session has handed over and not yet settled, and the automatic ways to settle it. The
- * connection's monitor guards it.
+ * Tracks a session's delivered but unacknowledged messages, and sends the automatic
+ * acknowledgements. The connection's lock guards it.
  */
 final class Acknowledgements {
   private static final Logger LOG = LoggerFactory.getLogger(Acknowledgements.class);
@@ -29,7 +29,7 @@ final class Acknowledgements {
   private final Consumer<PendingRequest> onConfirmed = this::confirmed;
   private final Runnable sendScheduled = this::sendScheduled;
 
-  /** Whether something is owed that no mark names: left by a closed consumer, or adopted. */
+  /** Whether an adopted delivery, or a closed consumer's, is unacknowledged. */
   private boolean hasDetachedUnacked;
 
   private int count;
@@ -42,7 +42,7 @@ final class Acknowledgements {
     client = session.client;
   }
 
-  /** Counts the lost links that took unacknowledged messages with them. */
+  /** Increases each time that a transport is lost with messages unacknowledged. */
   int epoch() {
     return epoch;
   }
@@ -56,7 +56,7 @@ final class Acknowledgements {
     return unconfirmed > 0;
   }
 
-  /** Notes a delivery as one to settle. Without an open consumer, it is the session's own. */
+  /** Records a delivery as unacknowledged: on its consumer if attached, or else on the session. */
   void markUnacked(@Nullable ClientConsumer consumer, Deliver delivery) {
     if (consumer == null || !consumer.isAttachedAs(delivery.consumer())) {
       hasDetachedUnacked = true;
@@ -72,7 +72,7 @@ final class Acknowledgements {
   void consumed(@Nullable ClientConsumer consumer, Deliver delivery) {
     markUnacked(consumer, delivery);
     if (session.currentDelivery.blocksAck()) {
-      return; // It is settled along with the message that is still in hand.
+      return; // It is acknowledged later, with the current delivery.
     }
     if (session.ackMode == AckMode.DUPS_OK) {
       if (++count >= DUPS_OK_BATCH) {
@@ -85,7 +85,7 @@ final class Acknowledgements {
     } else if (consumer == null || consumer.isEmpty()) {
       send(NO_REQUEST);
     } else {
-      // The loop sends it as soon as it would flush a frame, and with it those that follow.
+      // Deferring to the event loop adds no delay, and lets later acknowledgements share the frame.
       schedule(0);
     }
   }
@@ -110,7 +110,7 @@ final class Acknowledgements {
     session.consumers.ackConfirmed();
   }
 
-  /** Sends the automatic acknowledgements that are being put off, if any. */
+  /** Sends any deferred automatic acknowledgements. */
   void sendAutomatic() {
     if (session.ackMode.isAutomatic() && hasUnacked() && !session.currentDelivery.blocksAck()) {
       send(NO_REQUEST);
@@ -121,7 +121,7 @@ final class Acknowledgements {
     client.write(new Settle(session.number, request, 0, Outcome.ACKNOWLEDGE, takeAckPositions()));
   }
 
-  /** The marks for a frame that settles all that is owed. */
+  /** Returns and resets each consumer's ack position, for a frame that settles them all. */
   List<Mark> takeAckPositions() {
     Mark[] positions = new Mark[unackedConsumers.size()];
     for (int i = 0; i < positions.length; i++) {
@@ -135,14 +135,14 @@ final class Acknowledgements {
     return List.of(positions);
   }
 
-  /** A consumer is about to close, and to leave what it took with the session. */
+  /** Moves a closing consumer's unacknowledged deliveries to the session. */
   void detaching(ClientConsumer consumer) {
     sendAutomatic();
     hasDetachedUnacked |= unackedConsumers.remove(consumer);
     consumer.lastUnackedTag = 0;
   }
 
-  /** Acknowledges all that is owed, and holds the next message back until that is on disk. */
+  /** Acknowledges every delivered message, and pauses delivery until that is on disk. */
   PendingRequest sendAwaited() {
     PendingRequest request = client.requests.open(onConfirmed);
     unconfirmed++;

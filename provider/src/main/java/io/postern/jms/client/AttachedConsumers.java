@@ -8,8 +8,8 @@ import io.postern.transport.message.Address;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumers that are attached on a connection's present link, by their numbers. Frames for one
- * that has gone are dropped. The connection's monitor guards it.
+ * The consumers attached on the current transport, by consumer id. Frames for an unknown id are
+ * dropped. The connection's lock guards it.
  */
 final class AttachedConsumers {
   private final IntObjectHashMap<ClientConsumer> attached = new IntObjectHashMap<>();
@@ -62,7 +62,7 @@ final class AttachedConsumers {
     }
   }
 
-  /** Gives back what has merely been prefetched from a queue, so that a browser sees it. */
+  /** Releases the messages prefetched from a queue, so that a browser sees them. */
   void releaseFrom(Address queue) {
     for (ClientConsumer consumer : attached.values()) {
       if (consumer.mayStarveOthers() && consumer.source.address().equals(queue)) {

@@ -5,7 +5,7 @@ import io.postern.transport.link.Parking;
 import jakarta.jms.JMSException;
 import java.util.concurrent.TimeUnit;
 
-/** Limits how long one call waits for a link, from its first such wait. Its thread owns it. */
+/** Limits how long one call waits for reconnection. The calling thread owns it. */
 final class CallTimeout {
   private final ClientConnection client;
   private boolean started;
@@ -16,15 +16,15 @@ final class CallTimeout {
     this.client = client;
   }
 
-  /** An attempt has left, and its answer was lost. */
+  /** Records that an attempt was sent and its answer lost. */
   void outcomeUnknown() {
     outcomeUnknown = true;
   }
 
   /**
-   * Parks, outside the monitor, or throws if the time is up.
+   * Parks, outside the lock, or throws if the time is up.
    *
-   * @param connected whether the wait is for a queue manager that is there, which has no limit
+   * @param connected whether the transport is up, in which case the wait has no limit
    */
   void park(boolean connected) throws JMSException {
     if (connected) {

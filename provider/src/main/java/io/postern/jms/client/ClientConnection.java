@@ -32,8 +32,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection to a queue manager, across all the links that carry it. Any thread may call it. Its
- * {@link ConnectionLock} guards its state and that of its sessions.
+ * A logical connection to a queue manager. It has one transport (a socket or an in-VM pipe) at a
+ * time, and replaces a lost one. Any thread may call it. Its {@link ConnectionLock} guards its
+ * state and that of its sessions.
  */
 public final class ClientConnection {
   private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
@@ -44,7 +45,7 @@ public final class ClientConnection {
   final ConnectionLock lock = new ConnectionLock();
   final PendingRequests requests = new PendingRequests(lock);
 
-  /** Raised when the link comes or goes, and when a session resumes or closes. */
+  /** Signalled when the transport is attached or lost, and when a session resumes or closes. */
   final Signal changes = new Signal(lock);
 
   final Set<ClientSession> sessions = new LinkedHashSet<>();
@@ -81,7 +82,7 @@ public final class ClientConnection {
     return connect(settings, null);
   }
 
-  /** The same, to the queue manager of this incarnation alone, unless that is null. */
+  /** Connects only to the queue manager of this incarnation, or to any if that is null. */
   public static ClientConnection connect(ConnectionSettings settings, @Nullable UUID incarnation)
       throws JMSException {
     ClientConnection client = new ClientConnection(settings, incarnation);
@@ -114,7 +115,7 @@ public final class ClientConnection {
     return temporaries;
   }
 
-  /** Who the queue manager last said it was. */
+  /** The queue manager's answer to the latest handshake. */
   public Welcome welcome() {
     return Objects.requireNonNull(welcome);
   }
@@ -146,12 +147,12 @@ public final class ClientConnection {
     return ((Prepared) calls.call(ListPrepared::new, null)).branches();
   }
 
-  /** Asks a question that changes nothing, and waits for a link if need be. */
+  /** Sends a read-only request, and repeats it after a reconnection if need be. */
   public ManagerFrame inquire(IntFunction<Frame> frame) throws JMSException {
     return calls.call(frame, null);
   }
 
-  /** Opens a session, or throws if it is refused. During an outage it opens with the next link. */
+  /** Opens a session, or throws if it is refused. During an outage it opens at reconnection. */
   public ClientSession openSession(AckMode ackMode) throws JMSException {
     ClientSession session;
     PendingRequest request;
@@ -167,7 +168,7 @@ public final class ClientConnection {
     return session;
   }
 
-  /** Lets messages be handed to the application. */
+  /** Starts delivery to the application. */
   public void start() {
     synchronized (lock) {
       started = true;
@@ -175,7 +176,7 @@ public final class ClientConnection {
     }
   }
 
-  /** Hands over no more messages, and waits for the listeners that are running. */
+  /** Stops delivery, and waits for running listeners to return. */
   public void stop() {
     List<ClientSession> all;
     synchronized (lock) {
@@ -186,7 +187,7 @@ public final class ClientConnection {
     all.forEach(session -> session.currentDelivery.awaitFinished(null));
   }
 
-  /** The first step of closing: from now on, nobody waits for a lost link to come back. */
+  /** The first step of closing: from now on, a lost transport ends the connection. */
   public void stopReconnecting() {
     synchronized (lock) {
       closing = true;
@@ -196,7 +197,7 @@ public final class ClientConnection {
     }
   }
 
-  /** Takes leave of the queue manager. Call it once, after closing the sessions. */
+  /** Disconnects in order. Call it once, after closing the sessions. */
   public void close() {
     PendingRequest goodbye = null;
     synchronized (lock) {
@@ -213,7 +214,7 @@ public final class ClientConnection {
     SharedEventLoop.release(sockets);
   }
 
-  /** The thread has been interrupted, but a dial that is under way can outlast this wait. */
+  /** The reconnection thread is interrupted, but a connect in progress can outlast this wait. */
   private void awaitReconnectionEnd() {
     Thread thread;
     synchronized (lock) {
@@ -249,7 +250,7 @@ public final class ClientConnection {
     return current != null;
   }
 
-  /** Notes why calls cannot get through, for those that give up. */
+  /** Keeps the latest cause of failure, for the error of a call that times out. */
   void recordFailure(Refusal why) {
     lastFailureText = why.text();
   }
@@ -278,7 +279,7 @@ public final class ClientConnection {
     return started;
   }
 
-  /** A number for a session or a consumer. */
+  /** The next id for a session or a consumer. */
   int nextNumber() {
     lastNumber = lastNumber % Integer.MAX_VALUE + 1;
     return lastNumber;
@@ -292,7 +293,7 @@ public final class ClientConnection {
     }
   }
 
-  /** Queues a frame. The caller flushes after it leaves the monitor. */
+  /** Queues a frame. The caller flushes after it leaves the lock. */
   void write(Frame frame) {
     writeUnflushed(frame);
     unflushed = true;
@@ -316,7 +317,7 @@ public final class ClientConnection {
     return request == null ? null : request.await();
   }
 
-  /** Runs a task on the shared loop, under the monitor, and sends what it wrote. */
+  /** Runs a task on the shared loop, under the lock, and sends what it wrote. */
   void schedule(Runnable task, long delayMs) {
     if (!isAlive()) {
       return; // The loop may have stopped.
@@ -335,7 +336,7 @@ public final class ClientConnection {
     }
   }
 
-  /** Takes in a batch of frames, on the thread that read them, and lists the threads to wake. */
+  /** Handles a batch of frames on the thread that read them, and collects the threads to wake. */
   void process(TransportListener listener, List<ManagerFrame> frames, List<Thread> toWake) {
     synchronized (lock) {
       if (isCurrent(listener)) {
@@ -378,10 +379,10 @@ public final class ClientConnection {
   }
 
   /**
-   * Takes a link on, and restores on it what the connection had.
+   * Makes a transport current, and restores temporary destinations and sessions on it.
    *
    * @return false if the connection was closed meanwhile
-   * @throws Refusal if the link has ended already
+   * @throws Refusal if the transport has closed already
    */
   boolean attach(Connector.Established established) {
     synchronized (lock) {

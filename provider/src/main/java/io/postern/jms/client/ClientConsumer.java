@@ -24,25 +24,25 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer or browser: its prefetched messages and its credit. Each time that it is attached to
- * the queue manager it has a new number. The connection's monitor guards it.
+ * A consumer or browser at the protocol level: its prefetch buffer and its credit. It gets a new
+ * consumer id each time that it attaches. The connection's lock guards it.
  */
 public final class ClientConsumer {
 
   private static final int PAGE_MESSAGES = 256;
 
-  /** A consumer gives back a buffer that would last it more than this many sweeps. */
+  /** A buffer that would take more than this many sweep intervals to consume is released. */
   private static final int MAX_BUFFERED_SWEEPS = 4;
 
   final Source source;
 
-  /** The last tag that the session has yet to settle; zero if none. */
+  /** The highest delivery tag that is delivered and not yet settled; zero if none. */
   long lastUnackedTag;
 
   /** Whether a thread is waiting for one of its messages. */
   boolean waiting;
 
-  /** Why it was detached or may not get, until the application has been told. */
+  /** A detach or get failure that the application has not yet been told of. */
   @Nullable Refusal fault;
 
   @Nullable Predicate<Deliver> listener;
@@ -55,7 +55,7 @@ public final class ClientConsumer {
   private State state = State.DETACHED;
   private @Nullable Refusal inhibition;
 
-  /** What follows the buffer, if that was too long to read. A consumer drops all after it. */
+  /** An oversized delivery after the buffer. A consumer drops later ones; a browser does not. */
   private @Nullable SkippedDelivery skipped;
 
   private int number;
@@ -73,7 +73,7 @@ public final class ClientConsumer {
 
   private enum State {
     DETACHED,
-    /** Detached, since the queue manager had no room to restore it. A timer will try again. */
+    /** The queue manager lacked the resources to reattach the consumer. A timer will retry. */
     AWAITING_RETRY,
     ATTACHING,
     ATTACHED
@@ -86,7 +86,7 @@ public final class ClientConsumer {
     prefetch = new PrefetchWindow(client.settings().prefetch());
   }
 
-  /** Has it take one message at a time, so that it never has any to give back. */
+  /** Fetches one message at a time, so that there is never a prefetched message to release. */
   public void disablePrefetch() {
     synchronized (client.lock) {
       prefetch.disable();
@@ -121,7 +121,7 @@ public final class ClientConsumer {
     return attach(why -> fault = why);
   }
 
-  /** Attaches it on a new link. A lack of room is retried, and is not the application's error. */
+  /** Reattaches after a reconnection. A lack of resources is retried, and not reported. */
   void restore() {
     fault = null;
     attach(this::refusedAtRestoring);
@@ -168,7 +168,7 @@ public final class ClientConsumer {
     wakeWaiter();
   }
 
-  /** Closes it at the queue manager, which takes back what the application has not had. */
+  /** Closes the consumer at the queue manager, which requeues its prefetched messages. */
   void detach(int request) {
     session.currentDelivery.coverByAck(this);
     session.acknowledgements.detaching(this);
@@ -201,7 +201,7 @@ public final class ClientConsumer {
     wakeWaiter();
   }
 
-  /** Gets are disabled for this cause, or with an empty one are enabled again. */
+  /** Records why gets are inhibited. An empty cause means that they are enabled again. */
   void inhibit(String cause) {
     inhibition = cause.isEmpty() ? null : Reason.GET_INHIBITED.because(cause);
     fault = null;
@@ -242,14 +242,15 @@ public final class ClientConsumer {
   }
 
   /**
-   * The next message that has not expired, unless the session must wait. If none, asks for more. If
-   * it was too long to read, backs it out and sets {@link ClientConsumer#fault}.
+   * Takes the next unexpired message from the buffer. Returns null if delivery is paused, or if the
+   * buffer is empty, in which case it grants credit. An oversized message is backed out, and sets
+   * {@link #fault}.
    */
   @Nullable Deliver poll() {
     if (inhibition != null) {
       release();
       if (listener == null) {
-        drain(); // Word that gets are enabled again may be on its way, so ask before failing.
+        drain(); // Gets may have just been enabled, so ask before failing.
       }
       return null;
     }
@@ -307,7 +308,7 @@ public final class ClientConsumer {
     client.write(new Notice(session.number, new Mark(number, delivery.tag()), event));
   }
 
-  /** Credit that is granted while a drain or recall is unanswered could not be accounted for. */
+  /** The answer to a drain or release cancels all credit, so none is granted until then. */
   private boolean canGrant() {
     return state == State.ATTACHED && pendingDrains == 0 && pendingReleases == 0 && skipped == null;
   }
@@ -325,7 +326,7 @@ public final class ClientConsumer {
     }
   }
 
-  /** Has the queue manager deliver what it has now and say so, unless that is under way. */
+  /** Asks the queue manager to deliver what is available and then cancel the remaining credit. */
   void drain() {
     if (canGrant() && buffer.isEmpty()) {
       emptySinceDrain = inhibition == null;
@@ -333,7 +334,7 @@ public final class ClientConsumer {
     }
   }
 
-  /** A drain of an earlier receive says nothing of what is there now. */
+  /** Forgets the result of an earlier receive's drain, which is out of date. */
   void beginReceive() {
     emptySinceDrain = false;
   }
@@ -358,7 +359,7 @@ public final class ClientConsumer {
     return request;
   }
 
-  /** Gives back what the application has not taken, if it holds or may be sent any. */
+  /** Returns prefetched messages to their queue, and cancels the credit. */
   void release() {
     if (!holdsAny()) {
       return;
@@ -389,7 +390,7 @@ public final class ClientConsumer {
     wakeWaiter();
   }
 
-  /** Whether it keeps messages, or may soon, that another consumer could be getting on with. */
+  /** Whether this consumer holds messages or credit that a competing consumer could use. */
   boolean mayStarveOthers() {
     if ((waiting && client.isStarted()) || !holdsAny()) {
       return false;
@@ -401,7 +402,7 @@ public final class ClientConsumer {
     };
   }
 
-  /** Gives its messages back if it took few or none since the last sweep. */
+  /** Releases the buffer if few or no messages were consumed since the last sweep. */
   void sweep() {
     if (mayStarveOthers()
         && (takenSinceSweep == 0 || buffer.size() > MAX_BUFFERED_SWEEPS * takenSinceSweep)) {
@@ -411,7 +412,7 @@ public final class ClientConsumer {
     takenSinceSweep = 0;
   }
 
-  /** The next messages of a browser; none once it has seen them all. */
+  /** The next messages of a browser; empty at the end of the queue. */
   public List<Deliver> nextPage() throws JMSException {
     PendingRequest request = null;
     synchronized (client.lock) {

@@ -25,8 +25,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session as the protocol sees it: its units of work, and its way back after a lost link. Any
- * thread may call it; the connection's monitor guards it.
+ * A session at the protocol level: its transactions, and its resumption after a reconnection. Any
+ * thread may call it; the connection's lock guards it.
  */
 public final class ClientSession {
 
@@ -39,7 +39,7 @@ public final class ClientSession {
   final XaAssociation association = new XaAssociation(this);
   AckMode ackMode;
 
-  /** Whether a lost link took part of the current transaction with it. */
+  /** Whether part of the current transaction was lost with a transport. */
   boolean rollbackOnly;
 
   private final UUID key = UUID.randomUUID();
@@ -48,10 +48,10 @@ public final class ClientSession {
   private boolean ready;
   private boolean closed;
 
-  /** Counts the lost links, so that a timer can tell whether it is still for the present one. */
+  /** Counts lost transports, so that a retry timer can tell that it is stale. */
   private int disconnects;
 
-  /** Counts the times that it has resumed. */
+  /** Counts resumptions, so that an outcome timer can tell that it is stale. */
   private int resumptions;
 
   ClientSession(ClientConnection client, AckMode ackMode) {
@@ -88,7 +88,7 @@ public final class ClientSession {
     return association;
   }
 
-  /** Commits, or throws to say that it did not or that nobody knows. */
+  /** Commits, or throws if the transaction rolled back or its outcome is unknown. */
   public void commit() throws JMSException {
     PendingRequest request = null;
 
@@ -111,7 +111,7 @@ public final class ClientSession {
     }
     if (client.await(request) instanceof Refused refusal) {
       synchronized (client.lock) {
-        consumers.releaseAll(); // So that what has come back is ahead of what was prefetched.
+        consumers.releaseAll(); // Rolled-back messages must precede prefetched ones.
       }
       client.flush(true);
       throw Errors.of(refusal.refusal());
@@ -127,7 +127,7 @@ public final class ClientSession {
     client.await(request);
   }
 
-  /** Null if there is nothing to roll back, as after a lost link, which has done so already. */
+  /** Writes the rollback. Returns null if there is no work, as after a lost transport. */
   @Nullable PendingRequest beginRollback() {
     rollbackOnly = false;
     acknowledgements.sendAutomatic();
@@ -145,9 +145,9 @@ public final class ClientSession {
   }
 
   /**
-   * Acknowledges all that was handed over, and waits until that is on disk.
+   * Acknowledges every delivered message, and waits until that is on disk.
    *
-   * @param epoch what {@link CurrentDelivery#epoch} was for the message that the application names
+   * @param epoch the {@link CurrentDelivery#epoch} of the message being acknowledged
    */
   public void acknowledge(int epoch) throws JMSException {
     PendingRequest request;
@@ -206,12 +206,12 @@ public final class ClientSession {
     return sendWindow.hasTransactedSends() || acknowledgements.hasUnacked();
   }
 
-  /** Whether frames may be written for it. */
+  /** Whether the session is open on the current transport, so that its frames may be written. */
   boolean isReady() {
     return ready;
   }
 
-  /** Says whether it is ready; if it is not, enlists the thread to hear when it may be. */
+  /** Returns whether the session is ready. If not, registers this thread to be woken. */
   boolean isReadyOrAddWaiter() throws JMSException {
     if (ready) {
       return true;
@@ -222,7 +222,7 @@ public final class ClientSession {
     return false;
   }
 
-  /** Waits for a link, runs an action under the monitor, and awaits the request it made. */
+  /** Waits until the session is ready, writes a request under the lock, and awaits the answer. */
   @Nullable ManagerFrame call(CallTimeout timeout, Supplier<PendingRequest> action)
       throws JMSException {
     PendingRequest request = null;
@@ -239,9 +239,9 @@ public final class ClientSession {
   }
 
   /**
-   * Opens it for the first time. A refusal is the caller's to report, and ends the session.
+   * Opens a new session. A refusal ends the session, and the caller reports it.
    *
-   * @return null if it cannot be refused, which spares a round trip
+   * @return null if the open cannot be refused, which saves a round trip
    */
   @Nullable PendingRequest open() {
     if (client.sessions.size() > OpenSession.NEVER_REFUSED) {
@@ -253,7 +253,7 @@ public final class ClientSession {
     return null;
   }
 
-  /** Nothing else is written until the answer, so repeated sends keep their place in line. */
+  /** Reopens after a reconnection. New sends wait for the answer, so that resends stay in order. */
   void reopen() {
     if (!closed) {
       writeOpen(this::refusedAtReopening);
@@ -306,7 +306,7 @@ public final class ClientSession {
         ClientConnection.RETRY_MS);
   }
 
-  /** Ends the wait of the calls in flight, unless the session has resumed by then. */
+  /** Fails the sends and commit in flight, unless the session resumes in time. */
   private void limitOutcomeWait() {
     int resumptionsThen = resumptions;
     int limitMs = client.settings().outcomeTimeoutMs();
@@ -335,7 +335,7 @@ public final class ClientSession {
     consumers.transportLost();
   }
 
-  /** No link will come. */
+  /** Fails the calls in flight, because the connection has ended for good. */
   void abandon(Refusal why) {
     sendWindow.abandon(why);
     consumers.stateChanged();

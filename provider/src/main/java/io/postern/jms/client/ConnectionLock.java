@@ -10,8 +10,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one lock of a connection. Nobody blocks or runs application code while holding it: a thread
- * enlists with a {@link Signal}, leaves the lock and parks.
+ * The one lock of a connection. No thread blocks or runs application code while holding it: a
+ * thread registers with a {@link Signal}, leaves the lock and parks.
  */
 final class ConnectionLock {
   private final Set<Thread> waiters = new HashSet<>();
@@ -19,7 +19,7 @@ final class ConnectionLock {
   private volatile Parking parking = Parking.PLAIN;
   private @Nullable List<Thread> deferredWakeups;
 
-  /** Has threads wait through this link from now on. */
+  /** Makes threads park through this transport, which may let a waiting thread read the socket. */
   void waitOn(Link latest) {
     parking = latest.parking();
   }
@@ -33,12 +33,12 @@ final class ConnectionLock {
     return !waiters.contains(Thread.currentThread());
   }
 
-  /** Parks, outside the lock. It may return early, so the caller looks again. */
+  /** Parks, outside the lock. It may return early, so the caller checks its condition again. */
   void park(long nanos) {
     parking.park(nanos, isWoken);
   }
 
-  /** As {@link ConnectionLock#park}, for a call that an interrupt can still undo. */
+  /** As {@link #park}, but throws if interrupted. It is for calls that have had no effect yet. */
   void parkInterruptibly(long nanos) throws JMSException {
     if (Thread.currentThread().isInterrupted()) {
       throw Errors.caused(
@@ -61,8 +61,8 @@ final class ConnectionLock {
   }
 
   /**
-   * Collects wake-ups in a list, or with null stops doing so. The link's thread makes them after it
-   * leaves the lock, so that a woken thread finds the whole batch, and the lock free.
+   * Collects wake-ups in a list, or with null stops doing so. The reading thread unparks them after
+   * leaving the lock, so that a woken thread finds the whole batch and a free lock.
    */
   void deferWakeupsTo(@Nullable List<Thread> threads) {
     deferredWakeups = threads;

@@ -14,10 +14,10 @@ import java.util.TreeSet;
 /**
  * The options of a connection, checked and with their defaults. Text that is not set is empty.
  *
- * @param reconnectMs how long an outage may last; zero if a lost link ends the connection, or
- *     {@link ConnectionSettings#NO_LIMIT}
- * @param reconnectToAny whether a lost link may be replaced by one to another queue manager
- * @param callTimeoutMs how long a call that has not been sent waits for a link
+ * @param reconnectMs how long an outage may last; zero if a lost transport ends the connection, or
+ *     {@link #NO_LIMIT}
+ * @param reconnectToAny whether a lost transport may be replaced by one to another queue manager
+ * @param callTimeoutMs how long a call that has not been sent waits for a transport
  * @param prefetch the most messages that a consumer holds ahead of the application
  */
 public record ConnectionSettings(
@@ -71,7 +71,7 @@ public record ConnectionSettings(
             options.text("allowedClasses", ""),
             options.number("heartbeatMs", 10_000, 100, LONGEST_MS),
             options.number("connectTimeoutMs", 10_000, 1, LONGEST_MS),
-            // An in-VM link ends only when its queue manager is closed, which must not restart it.
+            // In-VM, a reconnection would restart the queue manager that has just been closed.
             embedded ? 0 : reconnectMs,
             options.number("reconnectMaxDelayMs", 2_000, 1, LONGEST_MS),
             options.flag("reconnectToAny"),
@@ -87,12 +87,12 @@ public record ConnectionSettings(
     return settings;
   }
 
-  /** How long into an outage a send or commit that has left waits to learn its outcome. */
+  /** How long into an outage a send or commit in flight waits to learn its outcome. */
   int outcomeTimeoutMs() {
     return IN_FLIGHT_FACTOR * callTimeoutMs;
   }
 
-  /** The same, for a short connection that claims no client id and does not reconnect. */
+  /** A copy for a short XA recovery connection, with no client id and no reconnection. */
   public ConnectionSettings forRecovery() {
     return new ConnectionSettings(
         url,
@@ -125,7 +125,7 @@ public record ConnectionSettings(
     return url.toString();
   }
 
-  /** Notes which options are asked for, to tell the unknown ones. */
+  /** Records which options are read, so that the rest can be refused as unknown. */
   private static final class Options {
     private final Url url;
     private final Map<String, String> values;

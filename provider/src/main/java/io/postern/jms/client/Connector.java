@@ -18,9 +18,9 @@ import java.util.ServiceLoader;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Opens and greets the links of one connection. One thread calls it at a time. */
+/** Opens a connection's transports, and does the handshake. One thread calls it at a time. */
 final class Connector {
-  /** A link that the queue manager has welcomed, with its time if it told that. */
+  /** A transport after its handshake. The clock is null if the queue manager sent no time. */
   record Established(
       Link transport, TransportListener listener, Welcome welcome, @Nullable ClockReading clock) {}
 
@@ -31,7 +31,7 @@ final class Connector {
   private final UUID identity = UUID.randomUUID();
   private final Hosts hosts;
 
-  /** The queue manager that the connection was last on, or has to find. */
+  /** Identifies the queue manager of the last transport or, if pinned, the only acceptable one. */
   private @Nullable UUID incarnation;
 
   Connector(
@@ -66,7 +66,7 @@ final class Connector {
       Link transport = sockets.dial(address, tls, settings.connectTimeoutMs(), listener);
       return handshake(transport, listener, clientId, mustMatchIncarnation);
     } catch (Refusal refusal) {
-      // It may be another queue manager's refusal, which must not end the search for this one.
+      // The refusal may come from another queue manager, so the other hosts must still be tried.
       throw mustMatchIncarnation ? Reason.HOST_NOT_AVAILABLE.because(refusal.text()) : refusal;
     }
   }

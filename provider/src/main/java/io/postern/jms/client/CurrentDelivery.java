@@ -8,8 +8,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The message of a session that the application is working on, from its hand-over to its
- * acknowledgement. The connection's monitor guards it.
+ * The message that a session's application is processing, from its delivery to its acknowledgement.
+ * The connection's lock guards it.
  */
 public final class CurrentDelivery {
   private final ClientSession session;
@@ -17,7 +17,7 @@ public final class CurrentDelivery {
   private final Acknowledgements acknowledgements;
   private final Signal finished;
 
-  /** The thread that is working on a message, which close and stop wait for. */
+  /** The thread that is processing the message. Close and stop wait for it. */
   private volatile @Nullable Thread owner;
 
   private @Nullable ClientConsumer consumer;
@@ -25,13 +25,13 @@ public final class CurrentDelivery {
   /** The message, while its automatic acknowledgement is still to come. */
   private @Nullable Deliver pendingAck;
 
-  /** Whether a lost link took the message back, so that it will come again. */
+  /** Whether the transport was lost during processing, so that the message will be redelivered. */
   private boolean requeued;
 
-  /** Whether the queue manager would count the undecided message into any acknowledgement. */
+  /** Whether the queue manager would include {@link #pendingAck} in the next acknowledgement. */
   private boolean coveredByAck;
 
-  /** A listener's own message, while the listener receives another tentatively. */
+  /** A listener's own message, saved while the listener calls {@code receiveBody}. */
   private @Nullable OuterDelivery outer;
 
   private @Nullable Deliver adopted;
@@ -52,21 +52,21 @@ public final class CurrentDelivery {
     return Thread.currentThread().equals(owner);
   }
 
-  /** Whether any thread is working on a message. */
+  /** Whether any thread is processing a message. */
   boolean isInProgress() {
     return owner != null;
   }
 
-  /** Tells the messages handed over last from those that a lost link has since taken back. */
+  /** The session's {@link Acknowledgements#epoch} at the latest delivery. */
   public int epoch() {
     return epoch;
   }
 
   /**
-   * Accounts for a message that the application is getting.
+   * Records the delivery of a message to the application.
    *
-   * @param inProgress whether it is in hand until {@link CurrentDelivery#finish}, or else consumed
-   *     at once
+   * @param inProgress whether processing lasts until {@link #finish}; if not, the message counts as
+   *     consumed at once
    */
   void begin(@Nullable ClientConsumer from, Deliver delivery, boolean inProgress) {
     epoch = acknowledgements.epoch();
@@ -91,8 +91,8 @@ public final class CurrentDelivery {
   }
 
   /**
-   * A frame is about to name all that a consumer has handed over as taken, after which the queue
-   * manager cannot acknowledge the earlier messages without the one in hand. So those go first.
+   * Call before releasing or closing a consumer. That frame reports the current message as taken,
+   * and any later acknowledgement would include it. So earlier messages are acknowledged first.
    */
   void coverByAck(@Nullable ClientConsumer from) {
     if (pendingAck != null && from == consumer) {
@@ -106,7 +106,7 @@ public final class CurrentDelivery {
     return coveredByAck || adopted != null;
   }
 
-  /** Ends the work on the message. If acknowledgement is automatic, a failure backs it out. */
+  /** Ends processing. With automatic acknowledgement, an unconsumed message is backed out. */
   public void finish(boolean consumed) {
     PendingRequest rollback = null;
     synchronized (client.lock) {
@@ -121,7 +121,7 @@ public final class CurrentDelivery {
     client.await(rollback);
   }
 
-  /** Ends a tentative receive as if it had not been, where acknowledgement is automatic. */
+  /** Ends a tentative receive. With automatic acknowledgement, the message is buffered again. */
   public void putBack() {
     synchronized (client.lock) {
       if (pendingAck != null
@@ -158,7 +158,7 @@ public final class CurrentDelivery {
     return requeued;
   }
 
-  /** Makes the message part of what the session settles next. */
+  /** Includes the current message in the session's next acknowledgement, commit or rollback. */
   void markUnacked() {
     if (pendingAck != null) {
       acknowledgements.markUnacked(consumer, pendingAck);
@@ -171,10 +171,7 @@ public final class CurrentDelivery {
     coveredByAck = false;
   }
 
-  /**
-   * As {@link CurrentDelivery#markUnacked}, for an adopted message that now will not be handed
-   * over.
-   */
+  /** As {@link #markUnacked}, for an adopted message that will not be delivered. */
   void markAdoptedUnacked() {
     if (adopted != null) {
       acknowledgements.markUnacked(null, adopted);
@@ -182,7 +179,7 @@ public final class CurrentDelivery {
     }
   }
 
-  /** Waits until no other thread is working on a message, of one consumer or of any. */
+  /** Waits until no other thread is processing a message of this consumer, or with null of any. */
   void awaitFinished(@Nullable ClientConsumer of) {
     finished.await(
         () ->
@@ -193,8 +190,8 @@ public final class CurrentDelivery {
   }
 
   /**
-   * Has the holder wait for another thread. That one then does not wait for the holder, as closing
-   * a consumer or stopping the connection otherwise would, for ever.
+   * Runs a wait in which the owner depends on another thread. Meanwhile that thread may close a
+   * consumer or stop the connection without waiting for the owner, which would deadlock.
    */
   public void waitFor(BooleanSupplier isThatThread, Runnable waiting) {
     synchronized (client.lock) {
@@ -211,9 +208,9 @@ public final class CurrentDelivery {
   }
 
   /**
-   * Takes over a delivery to another session, for {@link CurrentDelivery#takeAdopted}.
+   * Moves another session's delivery to this session, for {@link #takeAdopted}.
    *
-   * @return false if the queue manager has taken it back already
+   * @return false if the queue manager has requeued the message already
    */
   public boolean adopt(Deliver delivery) {
     synchronized (client.lock) {
@@ -221,7 +218,7 @@ public final class CurrentDelivery {
         return false;
       }
       if (adopted != null) {
-        session.beginRollback(); // It never ran, and must not be acknowledged with this one.
+        session.beginRollback(); // The earlier message was never delivered.
       }
       acknowledgements.sendAutomatic();
       Mark position = new Mark(delivery.consumer(), delivery.tag());
@@ -235,7 +232,7 @@ public final class CurrentDelivery {
     return adopted != null;
   }
 
-  /** Puts the adopted message, if there is one, in hand until {@link CurrentDelivery#finish}. */
+  /** Makes the adopted message, if any, the current delivery until {@link #finish}. */
   public @Nullable Deliver takeAdopted() {
     session.consumers.arrivals.await(() -> !acknowledgements.isAwaitingConfirm());
     synchronized (client.lock) {

@@ -11,8 +11,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the queue manager has said of the destinations that a connection sends to, kept until it
- * says that this is stale. Any thread may read it; changes are made under the monitor.
+ * Caches the queue manager's checks of the destinations that a connection sends to, until the queue
+ * manager invalidates them. Any thread may read it; changes are made under the lock.
  */
 public final class DestinationCache {
   private static final int MAX_ENTRIES = 4096;
@@ -22,7 +22,7 @@ public final class DestinationCache {
   private final Set<Address> acceptedReplyTos = ConcurrentHashMap.newKeySet();
   private volatile int generation;
 
-  /** One answer, which a producer keeps to spare itself the look-up. */
+  /** A cache entry. A producer keeps its latest, to skip the look-up. */
   public record CachedDestination(Address address, Checked checked, int generation) {}
 
   DestinationCache(ClientConnection client) {
@@ -30,9 +30,9 @@ public final class DestinationCache {
   }
 
   /**
-   * The route to a destination, from the queue manager if need be.
+   * Returns the entry for a destination, and asks the queue manager on a miss.
    *
-   * @param last the one that the caller used last
+   * @param last the entry that the caller used last
    */
   public CachedDestination lookUp(Address address, @Nullable CachedDestination last)
       throws JMSException {
@@ -60,7 +60,7 @@ public final class DestinationCache {
     }
   }
 
-  /** Whether a reply-to may need authority that this connection has not yet been seen to have. */
+  /** Whether this connection's authority to use a reply-to has yet to be confirmed. */
   public boolean needsAuthorityCheck(Address replyTo) {
     return !replyTo.isTemporary() && !acceptedReplyTos.contains(replyTo);
   }
@@ -73,7 +73,7 @@ public final class DestinationCache {
     acceptedReplyTos.add(replyTo);
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the monitor's holder writes.
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the lock's holder writes.
   void invalidate() {
     known.clear();
     acceptedReplyTos.clear();

@@ -10,8 +10,8 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Requests of a connection that are safe to repeat, and so are made on as many links as it takes.
- * Any thread may call it.
+ * Connection-level requests that are safe to repeat, and are resent after each reconnection until
+ * answered. Any thread may call it.
  */
 final class IdempotentCalls {
   private final ClientConnection client;
@@ -20,7 +20,7 @@ final class IdempotentCalls {
     this.client = client;
   }
 
-  /** Waits for the answer, which a hook may see first, under the monitor. A refusal is thrown. */
+  /** Waits for the answer, and throws at a refusal. The callback runs first, under the lock. */
   ManagerFrame call(IntFunction<Frame> frame, @Nullable Consumer<PendingRequest> onAnswer)
       throws JMSException {
     CallTimeout timeout = new CallTimeout(client);
@@ -34,10 +34,7 @@ final class IdempotentCalls {
     return answer;
   }
 
-  /**
-   * As {@link IdempotentCalls#call}, where a repeat may find that the first attempt removed the
-   * object.
-   */
+  /** As {@link #call}, but a resend that finds the object already removed counts as success. */
   void remove(IntFunction<Frame> frame) throws JMSException {
     CallTimeout timeout = new CallTimeout(client);
     ManagerFrame answer = attempt(timeout, frame, null);

@@ -11,8 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that runs the listeners of one session, in turn. It exists only while there are some
- * and the connection is started, and keeps the JVM alive meanwhile. The monitor guards its state.
+ * The thread that runs one session's listeners, round robin. It exists only while the session has
+ * listeners and the connection is started, and keeps the JVM alive. The connection's lock guards
+ * its state.
  */
 final class ListenerDispatcher implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(ListenerDispatcher.class);
@@ -96,7 +97,7 @@ final class ListenerDispatcher implements Runnable {
       } else {
         client.lock.park(Parking.FOREVER);
       }
-      Thread.interrupted(); // A flag that a listener left would make every park return at once.
+      Thread.interrupted(); // An interrupt left by a listener would make every park return at once.
     }
   }
 
@@ -129,7 +130,7 @@ final class ListenerDispatcher implements Runnable {
     }
   }
 
-  /** A listener has no caller to throw to, so it says why it is idle and keeps trying. */
+  /** A listener has no caller to throw to, so the failure is logged and the get retried. */
   private void retryLater(ClientConsumer consumer, Refusal fault) {
     if (System.nanoTime() - nextWarningNs >= 0) {
       nextWarningNs = System.nanoTime() + WARNING_INTERVAL_NS;

@@ -7,8 +7,8 @@ import jakarta.jms.JMSException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The queue manager's clock, as a connection knows it. It is read again when the time is needed and
- * the last reading is stale, so an idle connection asks nothing. Any thread may call it.
+ * A connection's estimate of the queue manager's clock. A stale reading is refreshed only when the
+ * time is needed, so an idle connection sends nothing. Any thread may call it.
  */
 public final class ManagerClock {
   private final ClientConnection client;
@@ -66,7 +66,7 @@ public final class ManagerClock {
     return timeMs <= (last == null ? System.currentTimeMillis() : last.earliestMs());
   }
 
-  /** If the reading is stale, asks for another and enlists the thread. Call under the monitor. */
+  /** If the reading is stale, requests another and registers this thread. Call under the lock. */
   boolean isFreshOrAddWaiter() {
     ClockReading last = reading;
     if (last == null || last.isFresh()) {

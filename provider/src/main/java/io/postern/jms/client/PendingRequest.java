@@ -6,14 +6,14 @@ import jakarta.jms.JMSException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A request and, in time, its answer. It is completed under the monitor; one thread awaits it. */
+/** A request that awaits its answer. It is completed under the lock; one thread waits for it. */
 public final class PendingRequest {
   final int number;
 
-  /** The last send or commit of its session that the answer vouches for. */
+  /** The sequence number of the session's last send or commit that the answer confirms. */
   long sequence;
 
-  /** Whether it stays open when the link is lost, for its session to resolve on the next one. */
+  /** Whether the request stays pending when the transport is lost, to be resolved at resumption. */
   boolean survivesReconnect;
 
   private final ConnectionLock lock;
@@ -28,7 +28,7 @@ public final class PendingRequest {
     this.onAnswer = onAnswer;
   }
 
-  /** Ends the request, with null if the link was lost before it was answered. */
+  /** Ends the request, with null if the transport was lost before it was answered. */
   void complete(@Nullable ManagerFrame frame) {
     answer = frame;
     if (frame != null && onAnswer != null) {
@@ -46,10 +46,10 @@ public final class PendingRequest {
   }
 
   /**
-   * Waits for the end. An interrupt does not cut that short, since the outcome would be a guess;
-   * heartbeats and the reconnection limit bound the wait.
+   * Waits for completion, ignoring interrupts, which would leave the outcome unknown. Heartbeats
+   * and the reconnection limit bound the wait.
    *
-   * @return null if the link was lost first
+   * @return null if the transport was lost first
    */
   @Nullable ManagerFrame await() {
     waiter = Thread.currentThread();
@@ -57,7 +57,7 @@ public final class PendingRequest {
     return answer;
   }
 
-  /** Waits for the end, and throws if it is a refusal. */
+  /** Waits for completion, and throws if the answer is a refusal. */
   public void awaitSuccess() throws JMSException {
     if (await() instanceof Refused refused) {
       throw Errors.of(refused.refusal());

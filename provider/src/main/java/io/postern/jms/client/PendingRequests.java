@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The unanswered requests of a connection, numbered across its links. The monitor guards it. */
+/** The unanswered requests of a connection, numbered across its transports. The lock guards it. */
 final class PendingRequests {
   private final ConnectionLock lock;
   private final IntObjectHashMap<PendingRequest> open = new IntObjectHashMap<>();
@@ -20,7 +20,7 @@ final class PendingRequests {
     return open(null);
   }
 
-  /** Opens a request whose answer is first shown to a hook, under the monitor. */
+  /** Opens a request with a callback, which runs under the lock before the waiter is woken. */
   PendingRequest open(@Nullable Consumer<PendingRequest> onAnswer) {
     lastNumber = lastNumber % Integer.MAX_VALUE + 1;
     PendingRequest request = new PendingRequest(lock, lastNumber, onAnswer);

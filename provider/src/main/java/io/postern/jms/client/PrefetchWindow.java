@@ -3,8 +3,8 @@ package io.postern.jms.client;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * How many messages a consumer should hold ahead of the application: as many as it gets through in
- * a moment. It starts with none. The connection's monitor guards it.
+ * Sizes a consumer's prefetch to the number of messages that the application processes in {@link
+ * #TARGET_BUFFER_NS}. The window starts at zero. The connection's lock guards it.
  */
 final class PrefetchWindow {
   private static final long TARGET_BUFFER_NS = 50_000_000;
@@ -13,7 +13,7 @@ final class PrefetchWindow {
   private static final int MIN_WINDOW_BYTES = 1024;
   private static final int MAX_WINDOW_BYTES = 4 * 1024 * 1024;
 
-  /** What the consumers of a JVM divide between them. */
+  /** The prefetch memory that all consumers in the JVM share. */
   private static final long TOTAL_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
   private static final AtomicInteger CONSUMERS = new AtomicInteger();
@@ -33,12 +33,12 @@ final class PrefetchWindow {
     CONSUMERS.addAndGet(change);
   }
 
-  /** How many bytes each consumer may hold or be owed. */
+  /** The most bytes that each consumer may have in its buffer and its credit together. */
   static int windowBytes() {
     return (int) Math.min(shareBytes(), MAX_WINDOW_BYTES);
   }
 
-  /** Whether a consumer of messages of this size may fetch one before it is asked for. */
+  /** Whether messages of this size are small enough to prefetch. */
   static boolean hasRoomFor(int messageBytes) {
     return messageBytes <= shareBytes();
   }
@@ -58,7 +58,7 @@ final class PrefetchWindow {
     processing = true;
   }
 
-  /** The application wants a message and there is none. Its wait does not count as work. */
+  /** The buffer is empty. The wait that follows does not count as processing time. */
   void starved() {
     if (processing) {
       finished(System.nanoTime());

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One outage: dials with back-off until a link is up or time runs out. It has its own thread. */
+/** Reconnects with back-off, on its own thread, until it succeeds or time runs out. */
 final class Reconnection implements Runnable {
   private static final Logger LOG = LoggerFactory.getLogger(Reconnection.class);
   private static final long FIRST_DELAY_MS = 20;
@@ -25,7 +25,7 @@ final class Reconnection implements Runnable {
     settings = client.settings();
   }
 
-  /** Whether another link could fare better than one that ended for this cause. */
+  /** Whether reconnecting can help after a transport closed for this cause. */
   static boolean isRetriable(Refusal cause) {
     return cause.reason() != Reason.PROTOCOL_ERROR && cause.reason().kind() != Reason.Kind.SECURITY;
   }
@@ -52,13 +52,13 @@ final class Reconnection implements Runnable {
   private void retry() throws InterruptedException {
     long startNs = System.nanoTime();
     long nextWarningMs = WARNING_INTERVAL_MS;
-    // A queue manager that is short of room is not helped by a client that comes straight back.
+    // After a lack of resources, start at the longest delay, to let the queue manager recover.
     long delayMs =
         cause.reason().kind() == Reason.Kind.RESOURCE
             ? settings.reconnectMaxDelayMs()
             : FIRST_DELAY_MS;
     for (int attempt = 1; ; attempt++) {
-      // The random part keeps the clients of a restarted queue manager from coming all at once.
+      // Jitter keeps the clients of a restarted queue manager from all connecting at once.
       Thread.sleep(ThreadLocalRandom.current().nextLong(delayMs / 2, delayMs + 1));
       try {
         if (client.attach(connector.connect(client.clientId()))) {

@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The sends of a session that the queue manager has not yet vouched for. It bounds them, and
- * resolves them after a lost link. The connection's monitor guards it.
+ * A session's sends that the queue manager has not yet confirmed. It bounds their size, and resends
+ * or fails them after a reconnection. The connection's lock guards it.
  */
 public final class SendWindow {
   private static final Logger LOG = LoggerFactory.getLogger(SendWindow.class);
@@ -36,13 +36,13 @@ public final class SendWindow {
   /** Added to each message's size, so that the window bounds their number too. */
   private static final int OVERHEAD_BYTES = 128;
 
-  /** Nobody can see a transacted send yet, so these leave in batches of this size. */
+  /** Transacted sends are invisible until the commit, so they are flushed in such batches. */
   private static final int TRANSACTED_BATCH_BYTES = 32 * 1024;
 
   /** A send that follows the last one this closely is part of a stream. */
   private static final long STREAM_GAP_NS = 100_000;
 
-  /** A drain of this consumer, which never exists, is answered after all that came before it. */
+  /** An unused consumer id. Draining it does nothing, but the answer confirms all earlier sends. */
   private static final int BARRIER = 0;
 
   private final ClientSession session;
@@ -52,10 +52,10 @@ public final class SendWindow {
   private final Consumer<PendingRequest> confirm = this::confirm;
   private @Nullable PendingRequest commit;
 
-  /** The refusal that cut the link, until it is known whether it was of a send of this session. */
+  /** The refusal that closed the transport, until resumption shows which session caused it. */
   private @Nullable Refusal disconnectCause;
 
-  /** The loss of sends that had already returned, until the application has been told. */
+  /** The failure of sends that had already returned, kept until the application is told. */
   private volatile @Nullable Refusal unreported;
 
   private long sequence;
@@ -75,8 +75,8 @@ public final class SendWindow {
   /**
    * Sends a message, and waits for the answer if it needs one.
    *
-   * @param branch what {@link XaAssociation#beginCall} gave as the send began
-   * @param prevalidated whether the destination is known to have a place for it
+   * @param branch the result of {@link XaAssociation#beginCall} at the start of the send
+   * @param prevalidated whether the cached check of the destination allows a send with no answer
    */
   public void send(Envelope message, @Nullable BranchId branch, boolean prevalidated)
       throws JMSException {
@@ -97,7 +97,7 @@ public final class SendWindow {
     return request;
   }
 
-  /** A lone send goes straight to the socket; those of a stream share a system call. */
+  /** An isolated send is flushed at once. Sends in a stream share a system call. */
   private void flushUnawaited() {
     long nowNs = System.nanoTime();
     boolean isolated = waitedSinceSend || nowNs - lastSendNs > STREAM_GAP_NS;
@@ -106,7 +106,7 @@ public final class SendWindow {
     lastSendNs = isolated ? System.nanoTime() : nowNs;
   }
 
-  /** The session has waited for a message, so its next send is likely to be waited for too. */
+  /** After a wait for a message, as in request and reply, the next send is flushed at once. */
   void sessionWaited() {
     waitedSinceSend = true;
   }
@@ -132,7 +132,7 @@ public final class SendWindow {
     }
   }
 
-  /** A send that waits for room must now wait for a link, which has a limit. */
+  /** Wakes senders that wait for window space, so that they wait under the call timeout instead. */
   void transportLost() {
     endTransaction();
     spaceAvailable.wakeAll();
@@ -151,7 +151,7 @@ public final class SendWindow {
     }
   }
 
-  /** Whether a send or a commit is waiting for the queue manager's word. */
+  /** Whether a send or a commit is unconfirmed. */
   boolean hasInFlight() {
     return !unconfirmed.isEmpty() || (commit != null && commit.answer() == null);
   }
@@ -194,7 +194,7 @@ public final class SendWindow {
     client.write(new Drain(session.number, openRequest().number, BARRIER));
   }
 
-  /** A session's answers come in order, so this one vouches for every send so far. */
+  /** A session's answers come in order, so this request's answer confirms every earlier send. */
   private PendingRequest openRequest() {
     PendingRequest request = client.requests.open(confirm);
     request.sequence = sequence;
@@ -202,7 +202,9 @@ public final class SendWindow {
     return request;
   }
 
-  /** The request for a commit, which has the next sequence and is resolved after a lost link. */
+  /**
+   * The request for a commit, which has the next sequence and is resolved after a lost transport.
+   */
   PendingRequest openCommit() {
     sequence++;
     commit = openRequest();
@@ -241,7 +243,7 @@ public final class SendWindow {
     return sends;
   }
 
-  /** Settles or repeats what was in flight when the link to {@code before} was lost. */
+  /** Confirms, resends or fails what was in flight to {@code before} at the disconnection. */
   void resume(Resumed resumed, Welcome before, Welcome now) {
     if (!before.incarnation().equals(now.incarnation())) {
       abandon(Reason.CONNECTION_BROKEN.because("The queue manager is not the one it was"));
@@ -254,14 +256,14 @@ public final class SendWindow {
     for (Send send : takeUnconfirmed()) {
       boolean unawaited = send.request() == NO_REQUEST;
       if (send.transacted()) {
-        succeed(send.request()); // It is the commit that fails.
+        succeed(send.request()); // The commit reports the failure.
       } else if (send.sequence() <= resumed.lastRefused()) {
         inDoubt.add(send);
         refused = unawaited && send.sequence() == resumed.lastRefused();
       } else if (send.sequence() <= resumed.reached()) {
         succeed(send.request());
       } else if (refused && unawaited && disconnectCause != null) {
-        inDoubt.add(send); // Each repeat would be refused too, and cost another link.
+        inDoubt.add(send); // A resend would be refused too, and disconnect again.
       } else if (restarted && !send.message().persistent()) {
         inDoubt.add(send); // It may have been delivered, and must not come twice.
       } else {
@@ -305,7 +307,7 @@ public final class SendWindow {
         "The transaction was rolled back, because the connection was lost. Run it again");
   }
 
-  /** Tells whoever waits that the outcome cannot be learnt. */
+  /** Fails every send and commit in flight, since their outcome cannot be learnt. */
   void abandon(Refusal why) {
     failSends(takeUnconfirmed(), why.text());
     if (commit != null) {

@@ -18,14 +18,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumers of a session, and the hand-over of their messages to the application. The
- * connection's monitor guards it.
+ * The consumers of a session, and the delivery of their messages to the application. The
+ * connection's lock guards it.
  */
 public final class SessionConsumers {
   private static final int SWEEP_MS = 200;
   private static final int MAX_BROWSERS = 256;
 
-  /** How long past its timeout a receive waits to hear that there is nothing for it. */
+  /** How long past its timeout a receive waits for the answer to its drain. */
   private static final long DRAIN_GRACE_NS = 5_000_000_000L;
 
   final Signal arrivals;
@@ -48,7 +48,7 @@ public final class SessionConsumers {
     dispatcher = new ListenerDispatcher(session, this);
   }
 
-  /** Opens a consumer or a browser. It gets no message until it asks. */
+  /** Opens a consumer or a browser. It has no credit until a message is asked for. */
   public ClientConsumer open(Source source) throws JMSException {
     client.temporaries().checkOwn(source.address(), "read");
     client.temporaries().checkNotDeleted(source.address());
@@ -64,7 +64,7 @@ public final class SessionConsumers {
           limitBrowsers(consumer);
           return consumer;
         }
-        consumer.reset(); // It is not listed yet, so a lost link or a close has passed it by.
+        consumer.reset(); // Not yet in the list, so a disconnect or close did not reset it.
       }
     }
   }
@@ -112,7 +112,7 @@ public final class SessionConsumers {
     client.await(request);
   }
 
-  /** Hands over no more, and waits for a listener that is running. */
+  /** Stops delivery for good, and waits for a running listener to return. */
   public void halt() {
     synchronized (client.lock) {
       halted = true;
@@ -121,7 +121,7 @@ public final class SessionConsumers {
     session.currentDelivery.awaitFinished(null);
   }
 
-  /** Closes every consumer, with no waiting. What they took stays with the session. */
+  /** Closes every consumer without waiting. Unacknowledged deliveries stay with the session. */
   public void closeAll() {
     synchronized (client.lock) {
       detachAll();
@@ -144,8 +144,8 @@ public final class SessionConsumers {
   }
 
   /**
-   * Has the session's own thread pass a consumer's messages to a listener, or with null stops that.
-   * The listener says whether it consumed the message.
+   * Sets a consumer's listener, or with null removes it. The listener runs on the session's thread,
+   * and returns whether it consumed the message.
    */
   public void listen(ClientConsumer consumer, @Nullable Predicate<Deliver> listener) {
     synchronized (client.lock) {
@@ -208,14 +208,14 @@ public final class SessionConsumers {
       throw Errors.of(fault);
     }
     if (delivery != null) {
-      // A tentative taker goes on asking, so that nothing is recalled from behind its message.
+      // A tentative receive still counts as waiting, so that no sweep releases the buffer.
       consumer.waiting = tentative;
       session.currentDelivery.begin(consumer, delivery, tentative);
     }
     return delivery;
   }
 
-  /** How long to park. Once time is up, a drain makes sure that nothing is there already. */
+  /** Returns how long to park. At the timeout, a drain checks that no message is available. */
   private long prepareToWait(ClientConsumer consumer, long timeoutNs, long startNs) {
     arrivals.addWaiter();
     session.sendWindow.sessionWaited();
@@ -250,7 +250,7 @@ public final class SessionConsumers {
     return halted;
   }
 
-  /** Starts the sweeps that keep messages from being stranded in an idle consumer. */
+  /** Schedules the sweep that releases an idle consumer's prefetched messages. */
   void scheduleSweep(ClientConsumer consumer) {
     if (!sweepScheduled && consumer.mayStarveOthers()) {
       sweepScheduled = true;
@@ -274,7 +274,7 @@ public final class SessionConsumers {
     }
   }
 
-  /** An acknowledgement is confirmed. With nothing to hand over, the waiting thread sleeps on. */
+  /** Resumes delivery after an acknowledgement is confirmed, if there is a message to deliver. */
   void ackConfirmed() {
     boolean waiting = session.currentDelivery.hasAdopted();
     for (int i = 0; i < consumers.size() && !waiting; i++) {
@@ -285,19 +285,19 @@ public final class SessionConsumers {
     }
   }
 
-  /** The connection has stopped, so even a consumer that is waiting gives back what it holds. */
+  /** The connection has stopped, so even a waiting consumer releases its prefetched messages. */
   void stopped() {
     consumers.forEach(this::scheduleSweep);
     stateChanged();
   }
 
-  /** Something changed that decides whether messages flow. */
+  /** Wakes receivers and the listener thread, to check again whether they can deliver. */
   void stateChanged() {
     arrivals.wakeAll();
     dispatcher.startIfNeeded();
   }
 
-  /** Listeners that a lost XA branch has held back may go on. */
+  /** Resumes the listeners that a lost XA branch suspended. */
   void resumeListeners() {
     if (dispatcher.isSuspended()) {
       arrivals.wakeAll();

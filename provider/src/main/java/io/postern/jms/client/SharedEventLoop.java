@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The one I/O and timer thread of all the connections in a JVM. It stops soon after the last of
  * them closes, or at once where the application can be undeployed. Any thread may call it; the
- * class's monitor guards the count.
+ * class's lock guards the count.
  */
 final class SharedEventLoop {
   private static final int LINGER_MS = 500;

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** The threads that wait for some change. The connection's {@link ConnectionLock} guards it. */
+/** A condition that threads wait on. The {@link ConnectionLock} guards it. */
 final class Signal {
   private final ConnectionLock lock;
   private final List<Thread> waiting = new ArrayList<>(2);
@@ -13,7 +13,7 @@ final class Signal {
     this.lock = lock;
   }
 
-  /** Has the next {@link #wakeAll} end this thread's next park. */
+  /** Registers this thread, so that the next {@link #wakeAll} ends its next park. */
   void addWaiter() {
     Thread thread = Thread.currentThread();
     if (!waiting.contains(thread)) {
@@ -28,7 +28,7 @@ final class Signal {
     }
   }
 
-  /** Waits, through any interrupt, for a condition that is tested under the monitor. */
+  /** Waits, through any interrupt, for a condition that is tested under the lock. */
   void await(BooleanSupplier condition) {
     lock.parkUntil(() -> testOrAddWaiter(condition));
   }

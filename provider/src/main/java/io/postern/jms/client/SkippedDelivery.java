@@ -12,18 +12,20 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.message.Address;
 import java.util.UUID;
 
-/** A delivery whose message the link did not read, because it does not fit in this JVM's heap. */
+/**
+ * A delivery whose message the transport did not read, because it does not fit in this JVM's heap.
+ */
 record SkippedDelivery(Mark position, int messageBytes) {
   /**
-   * Backs out this delivery alone. A short-lived session takes it over and closes, so that no
-   * commit or acknowledgement of the consumer's own session can remove it. Call under the monitor.
+   * Backs out this delivery alone. A short-lived session adopts it and closes, so that no commit or
+   * acknowledgement of the consumer's own session can remove it. Call under the lock.
    *
-   * @param release gives back what was delivered after it, which keeps the queue's order
+   * @param release releases the later deliveries, which keeps the queue's order
    */
   void backOut(ClientSession session, Runnable release) {
     ClientConnection client = session.client;
     int adopter = client.nextNumber();
-    // If the new session is refused, the link is cut. This makes that count as a backout too.
+    // A refusal of the new session closes the transport. SEEN makes that count as a backout too.
     client.write(new Notice(session.number, position, Event.SEEN));
     client.write(new OpenSession(adopter, NO_REQUEST, UUID.randomUUID()));
     client.write(new Notice(adopter, position, Event.ADOPTED));

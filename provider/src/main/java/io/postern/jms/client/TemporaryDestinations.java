@@ -83,7 +83,7 @@ public final class TemporaryDestinations {
     }
   }
 
-  /** Claims each one on a new link, or creates it again if it did not last. */
+  /** Reclaims each destination after a reconnection, or creates it again if it is gone. */
   void restore() {
     live.values().forEach(this::restore);
   }

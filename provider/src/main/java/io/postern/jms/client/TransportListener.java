@@ -21,11 +21,11 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One link of a connection, from its greeting to its end. It gathers what arrives and hands it to
- * the client a batch at a time. The thread that is reading owns the batch.
+ * Receives the frames of one transport, from handshake to close, and passes them to the connection
+ * in batches. The reading thread owns the batch.
  */
 final class TransportListener implements Link.Listener {
-  /** The number of a greeting is the protocol version that it offers. */
+  /** The request number of a handshake is the protocol version that it offers. */
   private static final int HANDSHAKE_REQUEST = Frame.VERSION;
 
   private final ClientConnection client;
@@ -38,14 +38,14 @@ final class TransportListener implements Link.Listener {
     this.client = client;
   }
 
-  /** Asks and waits, before the client has taken this link on. It throws a {@link Refusal}. */
+  /** Sends a handshake request and waits for the answer. It throws a {@link Refusal} on failure. */
   ManagerFrame handshake(Link transport, IntFunction<Frame> request, int timeoutMs) {
     CompletableFuture<ManagerFrame> reply = new CompletableFuture<>();
     expected = reply;
     transport.write(request.apply(HANDSHAKE_REQUEST));
     transport.flushNow();
     Refusal early = closeCause;
-    // A refusal closes the link too, and says more than that closing does.
+    // A refusal also closes the transport. Prefer the refusal, which gives the cause.
     if (early != null && !reply.isDone()) {
       throw early;
     }
@@ -69,7 +69,7 @@ final class TransportListener implements Link.Listener {
     return answer;
   }
 
-  /** Why the link ended, or null while it lives. */
+  /** Why the transport closed, or null while it is open. */
   @Nullable Refusal closeCause() {
     return closeCause;
   }
@@ -95,7 +95,7 @@ final class TransportListener implements Link.Listener {
     if (!(frame instanceof Deliver delivery)) {
       throw why;
     }
-    caughtUp(); // What came before it goes first.
+    caughtUp(); // Earlier frames are handled first.
     Mark position = new Mark(delivery.consumer(), delivery.tag());
     client.skipped(this, new SkippedDelivery(position, messageBytes));
   }
@@ -108,7 +108,7 @@ final class TransportListener implements Link.Listener {
     client.process(this, batch, toWake);
     batch.clear();
     for (Thread thread : toWake) {
-      // One that reads for itself is awake, and will look again.
+      // A waiter that is reading the socket itself is awake already.
       if (!thread.equals(Thread.currentThread())) {
         client.lock.unpark(thread);
       }

@@ -6,11 +6,11 @@ import jakarta.jms.JMSException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The XA branch that a session works in. Once a branch has been taken from the application, the
- * session refuses work until its next branch, because that work would escape the transaction.
+ * A session's association with an XA branch. After a branch times out, the session refuses work
+ * until its next branch, because that work would run outside the transaction.
  *
- * <p>XA does not say why a branch ends. A timeout shows as an end on a thread other than the one
- * that was working, or as a rollback with no end. Any thread may call it.
+ * <p>XA does not say why a branch ends. A timeout appears as {@code end} on a thread other than the
+ * worker, or as {@code rollback} with no {@code end}. Any thread may call it.
  */
 public final class XaAssociation {
   private final ClientSession session;
@@ -21,9 +21,9 @@ public final class XaAssociation {
   private volatile boolean startedByListener;
 
   /**
-   * A branch that was taken from the application.
+   * A branch that ended without its worker's knowledge.
    *
-   * @param endingThread a thread that knows, since it did so, and is not refused
+   * @param endingThread the thread that ended the branch, whose own calls are not refused
    */
   private record LostBranch(BranchId branch, @Nullable Thread endingThread) {}
 
@@ -31,7 +31,7 @@ public final class XaAssociation {
     this.session = session;
   }
 
-  /** Begins a send or receive, and returns the branch for {@link XaAssociation#checkStillIn}. */
+  /** Begins a send or receive, and returns the branch for {@link #checkStillIn}. */
   public @Nullable BranchId beginCall() throws JMSException {
     BranchId began = branch;
     Thread current = Thread.currentThread();
@@ -59,7 +59,7 @@ public final class XaAssociation {
             "The transaction has ended, perhaps at its timeout, so the call had no effect. Roll it back, and begin another"));
   }
 
-  /** A listener that starts its own branches needs a message to start the next, so it goes on. */
+  /** A lost branch suspends listeners, unless they start their own branches on each message. */
   boolean suspendsListeners() {
     return lostBranch != null && !startedByListener;
   }
@@ -73,7 +73,7 @@ public final class XaAssociation {
     return other.equals(latest);
   }
 
-  /** A branch counts as lost until it has been entered, since some managers ignore a failure. */
+  /** A branch counts as lost until it has started: some transaction managers ignore a failure. */
   public void starting(BranchId started) {
     if (session.currentDelivery.isInProgress()) {
       startedByListener = true;
@@ -93,9 +93,9 @@ public final class XaAssociation {
   }
 
   /**
-   * The calling thread is about to end the present branch, and not just to suspend it.
+   * Records that the calling thread is about to end, not suspend, the current branch.
    *
-   * @param abruptly whether by a rollback alone
+   * @param abruptly whether by a rollback with no {@code end}
    */
   public void ending(BranchId ended, boolean abruptly) {
     Thread current = Thread.currentThread();
@@ -111,7 +111,7 @@ public final class XaAssociation {
     lostBranch = new LostBranch(lost, null);
   }
 
-  /** A branch is on its way to a commit, so whichever thread ended it, it did not time out. */
+  /** A branch that prepares or commits did not time out, whichever thread ended it. */
   public void completing(BranchId intact) {
     LostBranch last = lostBranch;
     if (last != null && last.branch().equals(intact)) {

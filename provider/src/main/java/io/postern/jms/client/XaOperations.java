@@ -17,9 +17,9 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The XA steps of a session. Each returns a code of {@code XAResource} or {@code XAException} that
- * is true even if the link was lost, and throws if the queue manager stays out of reach. Any thread
- * may call it.
+ * The XA operations of a session. Each returns an {@code XAResource} or {@code XAException} code
+ * that is accurate even across a reconnection, and throws if the queue manager stays unreachable.
+ * Any thread may call it.
  */
 public final class XaOperations {
   private final ClientSession session;
@@ -30,7 +30,7 @@ public final class XaOperations {
     client = session.client;
   }
 
-  /** Makes the session's work, and a message that its listener has in hand, part of a branch. */
+  /** Starts or joins a branch. A listener's current delivery becomes part of that branch. */
   public int enter(XaStep step, BranchId branch, int timeoutSeconds) throws JMSException {
     Thread starter = Thread.currentThread();
     Consumer<PendingRequest> onAnswer =
@@ -75,7 +75,7 @@ public final class XaOperations {
     return answer == null ? XAException.XA_RBCOMMFAIL : releaseIfRolledBack(branch, code(answer));
   }
 
-  /** Takes a step that moves none of the session's own work. It resolves one at a time. */
+  /** Runs a step that moves none of the session's work, such as prepare, one at a time. */
   public synchronized int step(XaStep step, BranchId branch) throws JMSException {
     UUID incarnation = client.welcome().incarnation();
     CallTimeout timeout = new CallTimeout(client);
@@ -96,7 +96,7 @@ public final class XaOperations {
     return same ? XAResource.XA_OK : XAException.XAER_RMFAIL;
   }
 
-  /** Passes a code on, after a recall if it says that the queue manager has rolled back. */
+  /** Returns the code. If the branch was rolled back, first releases prefetched messages. */
   private int releaseIfRolledBack(BranchId branch, int code) {
     if (code >= XAException.XA_RBBASE || code == XAException.XAER_NOTA) {
       synchronized (client.lock) {
@@ -107,7 +107,7 @@ public final class XaOperations {
     return code;
   }
 
-  /** Gives back what a branch's sessions have prefetched, so that its own messages come first. */
+  /** Releases the prefetch of a branch's sessions, so that its rolled-back messages come first. */
   private void releasePrefetched(BranchId branch) {
     for (ClientSession each : client.sessions) {
       if (each == session || each.association.isLatest(branch)) {
@@ -139,7 +139,7 @@ public final class XaOperations {
     } else if (answer instanceof XaResult result) {
       return result.code();
     }
-    // Done stands for a one-phase commit that was found to have happened.
+    // Done answers a one-phase commit that resumption found to have succeeded.
     return answer instanceof Done ? XAResource.XA_OK : XAException.XAER_RMFAIL;
   }
 }

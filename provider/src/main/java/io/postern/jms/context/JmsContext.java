@@ -32,7 +32,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session together with a share in a connection. The session is opened on first use, so that a
+ * A session on a connection that contexts share. The session is opened on first use, so that a
  * client id can be set before. One thread uses it at a time, but any may close it.
  */
 public class JmsContext implements JMSContext {
@@ -43,7 +43,7 @@ public class JmsContext implements JMSContext {
   private volatile boolean closed;
   private boolean autoStart = true;
 
-  /** Producers are often made for one message, so they share what is known of the last route. */
+  /** Producers are often made for one message, so they share a sender's cached destination. */
   private @Nullable MessageSender sender;
 
   public JmsContext(JmsConnection connection, int mode) {

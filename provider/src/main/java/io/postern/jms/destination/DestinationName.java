@@ -10,7 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A destination's name or URI, read. Its options override the settings of a producer.
+ * A parsed destination name or URI. Its options override the settings of a producer.
  *
  * @param persistence a JMS delivery mode, {@link #OF_QUEUE} or {@link #OF_APPLICATION}
  * @param priority from 0 to 9, {@link #OF_QUEUE} or {@link #OF_APPLICATION}
@@ -32,7 +32,7 @@ public record DestinationName(
   private static final List<String> OPTIONS =
       List.of("persistence", "priority", "expiry", "targetClient");
 
-  /** Options of IBM MQ's URIs that have nothing to change here. */
+  /** Options of IBM MQ's URIs that are accepted and have no effect here. */
   private static final Set<String> IGNORED =
       Set.of(
           "CCSID",

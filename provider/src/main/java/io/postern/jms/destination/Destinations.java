@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Destinations {
   private Destinations() {}
 
-  /** What a destination means. That of another provider stands for the same name here. */
+  /** Parses a destination. Another provider's is taken as the Postern destination of that name. */
   public static DestinationName nameOf(@Nullable Destination destination) throws JMSException {
     try {
       if (destination instanceof PosternDestination own) {
@@ -57,7 +57,7 @@ public final class Destinations {
     return new InvalidDestinationException(e.getMessage(), e.getErrorCode());
   }
 
-  /** The destination at an address, as a connection sees it: its own queue manager goes unnamed. */
+  /** The destination for an address. The name of the connection's own queue manager is left out. */
   public static Destination at(Address address, ClientConnection client) {
     boolean local = address.manager().equals(client.welcome().manager());
     DestinationName name = DestinationName.of(local ? address.at("") : address);

@@ -10,7 +10,7 @@ public final class AllowedClasses {
       "java.lang.*;java.math.*;java.time.**;java.util.*;"
           + "java.sql.Date;java.sql.Time;java.sql.Timestamp";
 
-  /** A hash table is announced before its entries, and may have this many slots to a byte. */
+  /** A hash table's size is read before its entries, and may be this many slots per body byte. */
   private static final int SLOTS_PER_BYTE = 4;
 
   /**
@@ -21,7 +21,7 @@ public final class AllowedClasses {
 
   private static final long TIME_PER_BYTE_NS = 2_000;
 
-  /** No step counts for more, so that a pause of the JVM does not use up the limit. */
+  /** The most time charged between two filter calls, so that a JVM pause counts for little. */
   private static final long LONGEST_STEP_NS = 20_000_000;
 
   private final ObjectInputFilter patterns;
@@ -59,7 +59,7 @@ public final class AllowedClasses {
     return new BodyFilter(bodyBytes);
   }
 
-  /** The filter for one reading of one body. It remembers what it turned down. */
+  /** The filter for one deserialisation of one body. It records why it rejected the body. */
   public final class BodyFilter implements ObjectInputFilter {
     private final int bodyBytes;
     private long lastStepNs = System.nanoTime();

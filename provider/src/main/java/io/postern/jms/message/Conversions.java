@@ -110,7 +110,7 @@ public final class Conversions {
     return Objects.requireNonNull(value, "The value is missing or null");
   }
 
-  /** Null passes, because the specification asks for what the type's parser makes of it. */
+  /** Allows null: the specification wants the result of passing null to the type's parser. */
   private static @Nullable String text(@Nullable Object value, String wanted)
       throws MessageFormatException {
     if (value != null && !(value instanceof String)) {

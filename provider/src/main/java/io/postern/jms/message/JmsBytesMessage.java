@@ -23,7 +23,7 @@ final class JmsBytesMessage extends JmsMessage implements BytesMessage {
   /** Written up to its position; or, once read-only, read from there. Null until first used. */
   private @Nullable ByteBuffer buffer;
 
-  /** Makes an array the body so far, with no copy. */
+  /** Uses an array as the body written so far, without copying it. */
   JmsBytesMessage wrapping(byte[] bytes) {
     buffer = ByteBuffer.wrap(bytes).position(bytes.length);
     return this;

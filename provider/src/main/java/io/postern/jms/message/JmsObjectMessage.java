@@ -88,7 +88,7 @@ final class JmsObjectMessage extends JmsMessage implements ObjectMessage {
     }
   }
 
-  /** Finds classes as the application would, which in a server is not as this library would. */
+  /** Resolves classes through the context class loader, as an application server requires. */
   private static final class ApplicationInput extends ObjectInputStream {
     private final HashCosts costs;
 

@@ -18,7 +18,7 @@ abstract class MessageHeaders implements Message {
 
   private @Nullable Descriptor receivedDescriptor;
 
-  /** A string, or a {@link MessageId} that nobody has yet asked to see. */
+  /** A string, or a {@link MessageId} that is formatted on first use. */
   private @Nullable Object id;
 
   private long timestamp;

@@ -22,7 +22,7 @@ abstract class MessageProperties extends MessageHeaders {
   private @Nullable Map<String, @Nullable Object> properties;
   private boolean cleared;
 
-  /** Those that travel with the message, only to be read. */
+  /** The properties that are sent with the message. The caller must not change the map. */
   final Map<String, @Nullable Object> properties() {
     return properties == null && delivery == null ? Collections.emptyMap() : ownProperties();
   }

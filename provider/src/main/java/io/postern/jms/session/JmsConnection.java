@@ -63,7 +63,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
     return client.openSession(ackMode);
   }
 
-  /** Has a new session closed along with the connection. */
+  /** Registers a new session, to be closed with the connection. */
   protected final <S extends JmsSession> S register(S session) throws JMSException {
     sessions.add(session);
     checkOpen();

@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection consumer. A session of its own receives each message, and a session from the
- * application server's pool takes it over. The former's listener thread does the work.
+ * Feeds an application server's session pool. A private session receives each message on its
+ * listener thread, and a pooled session adopts the delivery.
  */
 final class JmsConnectionConsumer implements ConnectionConsumer {
   private static final Logger LOG = LoggerFactory.getLogger(JmsConnectionConsumer.class);
@@ -35,7 +35,7 @@ final class JmsConnectionConsumer implements ConnectionConsumer {
     JmsConnectionConsumer connectionConsumer = new JmsConnectionConsumer(session, pool);
     try {
       ClientConsumer consumer = opener.open(session).consumer;
-      // A recall would tie the message in hand to this session, and no other could take it over.
+      // Releasing a prefetch would tie the delivery to this session, and prevent its adoption.
       consumer.disablePrefetch();
       session.consumers.listen(consumer, connectionConsumer::dispatch);
       return connectionConsumer;
@@ -58,7 +58,7 @@ final class JmsConnectionConsumer implements ConnectionConsumer {
       } else {
         session.clientSession.rollback();
       }
-      worker.start(); // With or without a message, since that is how it returns to the pool.
+      worker.start(); // Even with no message: running returns it to the pool.
     } catch (JMSException | RuntimeException e) {
       LOG.warn("A server session pool failed, so a message is backed out", e);
       holder.clientSession.rollback();

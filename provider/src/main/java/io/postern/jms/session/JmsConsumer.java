@@ -82,7 +82,7 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     try {
       body = message.getBody(type);
     } catch (OutOfMemoryError e) {
-      fits = false; // Put back, it would block the queue for ever.
+      fits = false; // If put back, the message would block the queue for ever.
       throw e;
     } finally {
       if (body == null && fits) {

@@ -55,7 +55,7 @@ public class JmsSession extends SessionConsumerFactory {
     currentDelivery = clientSession.currentDelivery();
   }
 
-  /** What a session mode means, if it is one. */
+  /** Converts a JMS session mode, and throws if it is invalid. */
   public static AckMode ackModeOf(int mode) throws JMSException {
     return switch (mode) {
       case AUTO_ACKNOWLEDGE -> AckMode.AUTO;
@@ -95,7 +95,7 @@ public class JmsSession extends SessionConsumerFactory {
     }
   }
 
-  /** Wraps the delivery that was handed over last. */
+  /** Wraps the session's latest delivery as a JMS message. */
   final JmsMessage received(Deliver delivery) {
     int epoch = currentDelivery.epoch();
     if (receiveContext == null || receiveEpoch != epoch) {

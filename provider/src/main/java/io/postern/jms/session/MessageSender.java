@@ -34,7 +34,7 @@ public final class MessageSender {
     client = session.connection.client;
   }
 
-  /** What the queue manager says of a destination. It throws if nothing can be sent there. */
+  /** The cached check of a destination. It throws if nothing can be sent there. */
   Checked check(DestinationName name) throws JMSException {
     lastDestination = client.destinations().lookUp(name.address(), lastDestination);
     return lastDestination.checked();
@@ -62,7 +62,7 @@ public final class MessageSender {
               "A message of %s bytes for %s is over the limit of %s. Send it in parts"
                   .formatted(envelope.size(), name.address(), Envelope.MAX_LENGTH)));
     }
-    // Before it leaves, since a reply may reach another thread before the send returns.
+    // Set the headers before sending: a reply may reach another thread before the send returns.
     Messages.stamp(message, descriptor, Objects.requireNonNull(destination));
     SendWindow sendWindow = session.clientSession.sendWindow();
     Address replyTo = descriptor.replyTo();
@@ -70,7 +70,7 @@ public final class MessageSender {
       check(name);
       session.completions.add(sendWindow.sendAsynchronously(envelope, branch), message, listener);
     } else if (replyTo != null && client.destinations().needsAuthorityCheck(replyTo)) {
-      // Awaited once, so that a lack of authority is this call's exception.
+      // The first send with this reply-to waits, so that a lack of authority fails this call.
       sendWindow.send(envelope, branch, false);
       client.destinations().accepted(replyTo);
     } else {

@@ -26,7 +26,7 @@ import jakarta.jms.TransactionRolledBackException;
 import jakarta.jms.TransactionRolledBackRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a call of the classic API, and throws the unchecked twin of any exception. */
+/** Runs a call of the classic API, and converts a JMSException to its JMSRuntimeException. */
 public final class Unchecked {
   private Unchecked() {}
 

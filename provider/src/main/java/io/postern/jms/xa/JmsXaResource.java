@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The XA resource of one session. It outlives the session for as long as the connection is open. A
- * transaction manager may call it on any thread; its monitor guards the association.
+ * transaction manager may call it on any thread; this object's lock guards the association.
  */
 final class JmsXaResource implements XAResource {
   private final XaConnection connection;
@@ -30,7 +30,7 @@ final class JmsXaResource implements XAResource {
   private final PreparedBranches prepared;
   private final Unchecked.Action awaitSends;
 
-  /** Branches that lost work with a link, of which the queue manager may know nothing. */
+  /** Branches that lost work with a transport. The queue manager may not know of the loss. */
   private final Set<BranchId> rollbackOnly = ConcurrentHashMap.newKeySet();
 
   private @Nullable BranchId current;
@@ -55,7 +55,7 @@ final class JmsXaResource implements XAResource {
     prepared = new PreparedBranches(client);
   }
 
-  /** The protocol's session has to stay until the work that it holds is handed to its branch. */
+  /** The protocol session stays open until {@code end} has passed its work to the branch. */
   synchronized void sessionClosed() {
     sessionClosed = true;
     if (current == null) {
@@ -104,7 +104,7 @@ final class JmsXaResource implements XAResource {
   private synchronized void leave(BranchId branch, int flags, boolean abruptly) throws XAException {
     XaStep step = flags == TMFAIL ? XaStep.FAIL : XaStep.END;
     if (!branch.equals(current)) {
-      // It was suspended, and has its work already.
+      // The branch was suspended, which passed it the session's work.
       check(
           step,
           branch,
@@ -131,7 +131,7 @@ final class JmsXaResource implements XAResource {
     }
   }
 
-  /** A branch that no longer exists cannot commit, which is all that failing it asks for. */
+  /** An unknown branch cannot commit, so ending it with TMFAIL counts as success. */
   private static int ignoreUnknownOnFail(XaStep step, int code) {
     return step == XaStep.FAIL && code == XAException.XAER_NOTA ? XA_OK : code;
   }
@@ -154,7 +154,7 @@ final class JmsXaResource implements XAResource {
       step(onePhase ? XaStep.COMMIT_ONE_PHASE : XaStep.COMMIT, branch);
     } catch (XAException e) {
       if (!onePhase && e.errorCode == XAException.XAER_RMFAIL && e.getCause() != null) {
-        e.errorCode = XAException.XA_RETRY; // Its queue manager is out of reach, and keeps it.
+        e.errorCode = XAException.XA_RETRY; // The branch stays prepared meanwhile.
       }
       throw e;
     }

@@ -23,7 +23,7 @@ public final class XaConnection extends JmsConnection
     super(client, domain);
   }
 
-  /** Takes the steps that no application's session can, as that one is closed or otherwise busy. */
+  /** A session for XA steps when the application's own is closed, or is in another branch. */
   synchronized XaOperations fallbackOperations() throws JMSException {
     if (fallbackOperations == null) {
       fallbackOperations = new XaOperations(openSession(AckMode.AUTO));
@@ -36,9 +36,7 @@ public final class XaConnection extends JmsConnection
     return register(new XaSession(this, client(), clientSession, domain));
   }
 
-  /**
-   * Readies a session for another user of its pool, who is not refused for the last one's timeout.
-   */
+  /** Resets a pooled session, so that its next user is not refused for the last user's timeout. */
   public static void recycle(XASession session) {
     ((XaSession) session).recycle();
   }
