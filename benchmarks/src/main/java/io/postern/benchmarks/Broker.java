@@ -14,7 +14,7 @@ interface Broker {
   List<String> server(ServerConfig config);
 
   /**
-   * The same for a server at one end of a channel: it forwards to a port, or with zero receives.
+   * The command for a server at one end of a channel. It forwards to a port, or receives if zero.
    */
   List<String> channelEnd(ServerConfig config, int forwardTo) throws IOException;
 

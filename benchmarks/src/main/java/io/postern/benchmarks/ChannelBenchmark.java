@@ -17,8 +17,8 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 /**
- * Fills a queue while the far server is down, and starts that. The clock runs from when it can be
- * reached until a consumer there has the whole backlog, so nothing is moved before it starts.
+ * Fills a queue while the remote server is down, and then starts that server. The time runs from
+ * when its port opens until a consumer there has the whole backlog.
  */
 @Command(
     name = "channel",
@@ -59,7 +59,7 @@ final class ChannelBenchmark implements Callable<Integer> {
     return met ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
-  @SuppressWarnings("try") // The link only has to be there.
+  @SuppressWarnings("try") // The proxy only has to be open.
   private double measure(Product product, int roundTripMs)
       throws IOException, InterruptedException {
     try (ScratchFolder folder = ScratchFolder.create()) {

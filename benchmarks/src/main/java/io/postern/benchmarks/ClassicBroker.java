@@ -8,7 +8,7 @@ record ClassicBroker() implements Broker {
   /** Selectors see no further into a queue than a page. */
   private static final int PAGE_FOR_SELECTORS = 30_000;
 
-  /** Its default, which takes less heap and time on a deep queue. */
+  /** Classic's default page size, which takes less heap and time on a deep queue. */
   private static final int PAGE_FOR_BACKLOGS = 200;
 
   @Override

@@ -17,7 +17,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** A {@link LoadDriver} in a process of its own, which takes orders from one thread. */
+/** A {@link LoadDriver} in a process of its own. One thread sends it commands. */
 final class DriverJvm implements AutoCloseable {
   private final Jvm jvm;
   private final PrintStream commands;
@@ -47,7 +47,7 @@ final class DriverJvm implements AutoCloseable {
   }
 
   /**
-   * Waits for the order's own time, and a limit beyond that.
+   * Runs a command, and waits for its duration plus a limit.
    *
    * @throws IOException if the driver fails or hangs; then it is of no further use
    */

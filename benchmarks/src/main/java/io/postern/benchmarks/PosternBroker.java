@@ -53,7 +53,7 @@ record PosternBroker() implements Broker {
         .toList();
   }
 
-  /** Its URL starts it. */
+  /** None: connecting to a {@code vm://} URL starts the queue manager. */
   @Override
   public List<String> embedded(ServerConfig config) {
     return List.of();
@@ -66,7 +66,7 @@ record PosternBroker() implements Broker {
         : "io.postern.jms.PosternConnectionFactory";
   }
 
-  /** It always confirms. */
+  /** Postern always confirms acknowledgements, so the flag changes nothing. */
   @Override
   public String url(ServerConfig config, boolean confirmed) {
     return switch (config.setup()) {

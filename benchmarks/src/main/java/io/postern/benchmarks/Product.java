@@ -26,8 +26,8 @@ enum Product {
   }
 
   /**
-   * Those among some products that are worth running on a workload. Classic has no asynchronous
-   * send, and one setting of a journal will do where no message reaches it.
+   * The products worth running on a workload. Classic has no asynchronous send, and one journal
+   * setting is enough for a non-persistent workload.
    */
   static List<Product> candidates(Workload workload, List<Product> products) {
     Map<Object, Product> candidates = new LinkedHashMap<>();

@@ -12,8 +12,8 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * One product's turn in one round, at workloads that share a setup. After a failure, the rest of
- * them get a new server and driver.
+ * Runs one product, for one round, on workloads that share a setup. After a failure, the remaining
+ * workloads get a new server and driver.
  */
 record ProductRound(Product product, int round, RunOptions conditions, Results results) {
   /** A JVM's warm-up is shared among this many workloads at most, as each takes time to set up. */

@@ -12,7 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** An administrator's questions, one at a time, on a link that it then owns. */
+/** Runs MQSC and status requests, one at a time, on a connection that it owns. */
 record AdminConnection(OperatorConnection connection) implements AutoCloseable {
   /** What a script printed, apart from its last line, which has the counts. */
   record ScriptOutput(String body, String counts, int failures) {}

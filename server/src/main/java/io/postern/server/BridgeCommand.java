@@ -17,7 +17,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Runs a bridge until the process is told to end, or a message cannot be carried. */
+/** Runs the JMS bridge until the process is told to end, or a message cannot be moved. */
 @Command(
     name = "bridge",
     description = {
@@ -79,7 +79,7 @@ final class BridgeCommand implements Callable<Integer> {
       throw new IllegalArgumentException("--batch is " + batch + ". Give 1 to " + MAX_BATCH);
     }
     ObjectMessagePolicy objects = ObjectMessagePolicy.install(allowedClasses);
-    // A mistake in the login is told now, and a password asked for, before any route opens.
+    // Log in first, so that the password prompt and any login error come before a route opens.
     manager.login();
     JmsBridge bridge =
         new JmsBridge(
@@ -88,7 +88,7 @@ final class BridgeCommand implements Callable<Integer> {
             ForeignProvider.load(jndi, classPath, factoryName),
             objects,
             batch);
-    // An LDAP name has equals signs of its own, so Postern's name is the one without.
+    // An LDAP name may contain equals signs, so split at the one next to Postern's name.
     for (String route : inbound) {
       int equals = checked("--in", route, route.lastIndexOf('='));
       bridge.inbound(route.substring(0, equals), route.substring(equals + 1));
@@ -117,7 +117,7 @@ final class BridgeCommand implements Callable<Integer> {
     }
   }
 
-  /** The bridge mends both its ends in the same way, so the client's own reconnection is off. */
+  /** The JMS bridge reconnects both its endpoints itself, so the client's reconnection is off. */
   private PosternConnectionFactory postern() throws IOException {
     PosternConnectionFactory connections =
         manager.login().factory("&application=postern-bridge&reconnectMs=0");

@@ -18,7 +18,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Verifies a folder at rest, says what it holds, and can save what is left of it. */
+/** Verifies a stopped data folder, reports its contents, and can salvage a damaged one. */
 @Command(
     name = "check",
     description = "Verify a stopped data folder or a backup, and show what it holds.",

@@ -50,7 +50,7 @@ final class ManagerOptions {
 
   /** Where to connect and as whom. The user is empty if anonymous. */
   record Login(Url url, String user, String password) {
-    /** A factory that logs in so. Further options are given as {@code &key=value}. */
+    /** A factory with this login. Further options are given as {@code &key=value}. */
     PosternConnectionFactory factory(String options) {
       PosternConnectionFactory factory = new PosternConnectionFactory(url.withOptions() + options);
       factory.setUser(user);
@@ -106,7 +106,7 @@ final class ManagerOptions {
       return published;
     }
     try (AdminConnection admin = connect()) {
-      // While plain links are let in, a program needs no trust store.
+      // While plain TCP is allowed, a program needs no trust store.
       return admin.run("DISPLAY QMGR PLAINTXT").body().contains("PLAINTXT(YES)") ? own : published;
     }
   }
@@ -126,7 +126,7 @@ final class ManagerOptions {
     return openConnection(OperatorConnection.APPLICATION);
   }
 
-  /** A link on which a queue that is not defined is refused, whatever AUTODEFQ says. */
+  /** A connection on which an undefined queue is refused, whatever AUTODEFQ says. */
   OperatorConnection openWithoutAutoDefine() throws IOException {
     return openConnection(Hello.MESSAGE_TOOL);
   }

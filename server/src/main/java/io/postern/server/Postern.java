@@ -89,8 +89,8 @@ public final class Postern {
   }
 
   /**
-   * Reading every command's options takes a tenth of a second, so one of ours is given only its
-   * own. Picocli's commands describe all the others.
+   * Parsing every command's options takes 0.1 s, so only the named command is loaded. Help and
+   * completion need them all.
    */
   private static CommandLine commandLineFor(String[] arguments) {
     List<Class<?>> named =

@@ -2,7 +2,7 @@ package io.postern.server;
 
 import java.util.concurrent.TimeUnit;
 
-/** Tells standard error how long work is getting on. Work that is over in a moment shows none. */
+/** Shows the progress of long work on standard error. Short work shows nothing. */
 final class ProgressLine implements AutoCloseable {
   private final boolean terminal = Output.terminal() != null;
   private final long intervalNs = TimeUnit.MILLISECONDS.toNanos(terminal ? 250 : 5000);

@@ -103,7 +103,7 @@ final class PutCommand implements Callable<Integer> {
     commit(session);
   }
 
-  /** A line is confirmed as soon as no more input is at hand, so that a pipe can stay open. */
+  /** Commits whenever no more input is ready, so that lines from an open pipe are not held back. */
   private void putLines(OperatorSession session, Address to) throws IOException {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8.newDecoder()));
     try (ProgressLine progress = new ProgressLine("messages")) {

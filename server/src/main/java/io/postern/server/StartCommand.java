@@ -76,7 +76,7 @@ final class StartCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  /** Returns what stops it again. */
+  /** Starts the web server, and returns the action that stops it. */
   private Runnable serveHttp(QueueManager manager, int wanted) throws IOException {
     try {
       WebServer web = new WebServer(manager, new InetSocketAddress(bind, wanted));

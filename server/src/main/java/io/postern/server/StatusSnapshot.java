@@ -25,7 +25,7 @@ record StatusSnapshot(String manager, List<Queue> queues, List<Channel> channels
         admin.manager(),
         admin.status("QSTATUS").stream().map(StatusSnapshot::queue).toList(),
         admin.status("CHSTATUS").stream().map(StatusSnapshot::channel).toList(),
-        admin.status("CONN").size() - 1); // Less the one that asks.
+        admin.status("CONN").size() - 1); // Without this command's own.
   }
 
   private static Queue queue(Map<String, String> row) {

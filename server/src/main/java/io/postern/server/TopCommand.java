@@ -64,7 +64,7 @@ final class TopCommand implements Callable<Integer> {
         .toList();
   }
 
-  /** A queue that was cleared counts from zero again, which is no negative rate. */
+  /** A cleared queue counts from zero again, so a negative rate is shown as zero. */
   private static Activity activity(
       StatusSnapshot.Queue before, StatusSnapshot.Queue now, double seconds) {
     return new Activity(

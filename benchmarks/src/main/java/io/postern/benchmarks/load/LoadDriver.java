@@ -8,18 +8,17 @@ import java.io.InputStreamReader;
 import java.util.List;
 
 /**
- * Carries out an {@link DriverCommand} for each line of input, and answers each with a line. After
- * a failure it ends. Arguments, if the server is to run in this JVM: its class, and those of its
- * {@code start}.
+ * Runs a {@link DriverCommand} for each line of input, and answers with a line. It exits after a
+ * failure. To embed the server, pass its class name and the arguments of its {@code start}.
  */
 public final class LoadDriver {
   /** Waits until the server takes a connection. */
   public static final String CONNECT = "connect";
 
-  /** Queues a {@link QueuedMessages}. */
+  /** Fills a queue with {@link QueuedMessages}. */
   public static final String FILL = "fill";
 
-  /** Takes all of a {@link QueuedMessages}. */
+  /** Consumes all the {@link QueuedMessages}. */
   public static final String DRAIN = "drain";
 
   /** Starts the answer that holds a {@link Measurement}. */

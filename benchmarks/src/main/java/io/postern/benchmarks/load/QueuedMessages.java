@@ -11,7 +11,7 @@ import jakarta.jms.Session;
  * must come next, and one driver can check what another has queued.
  */
 public final class QueuedMessages {
-  /** The queue of the backlogs that outlive an order. */
+  /** The queue for messages that must outlast one driver command. */
   public static final String QUEUE = "PAYMENTS";
 
   private static final int BATCH = 500;

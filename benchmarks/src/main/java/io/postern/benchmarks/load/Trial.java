@@ -66,7 +66,7 @@ final class Trial {
     return connection.createSession(mode == Session.SESSION_TRANSACTED, mode);
   }
 
-  /** A server may open its port before it takes clients. Whoever gave the order limits the wait. */
+  /** Retries, as a server may open its port before it takes clients. The parent JVM times out. */
   Session sessionOnceUp(int mode) throws InterruptedException {
     while (true) {
       try {

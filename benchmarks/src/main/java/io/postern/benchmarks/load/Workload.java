@@ -150,7 +150,7 @@ public enum Workload {
     return this == CONFIRMED_1 || this == CONFIRMED_16;
   }
 
-  /** Like traffic at full speed, which warms a JVM up for this one and sets a paced one's rate. */
+  /** A similar workload at full speed, used for warm-up and to set a fixed-rate workload's rate. */
   public Workload unthrottled() {
     return switch (this) {
       case LATENCY_PERSISTENT -> PERSISTENT_1;

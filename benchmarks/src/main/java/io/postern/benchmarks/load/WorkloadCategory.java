@@ -9,7 +9,7 @@ public enum WorkloadCategory {
   LATENCY,
   FOOTPRINT;
 
-  /** Whether its figures are messages a second. In the other groups, less is better. */
+  /** Whether its figures are messages a second. In the other categories, less is better. */
   public boolean countsMessages() {
     return this == MAIN || this == WIDE;
   }

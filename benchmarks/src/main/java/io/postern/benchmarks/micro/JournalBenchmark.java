@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** The time until a group of 1 KB records is on disk. */
+/** The time until a batch of 1 KB records is on disk. */
 @SuppressWarnings("NullAway.Init") // JMH calls open.
 public class JournalBenchmark extends MicroBenchmark {
   private static final int HEAD_BYTES = 32;

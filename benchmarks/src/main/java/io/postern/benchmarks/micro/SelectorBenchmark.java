@@ -4,7 +4,7 @@ import io.postern.manager.selector.Selector;
 import io.postern.transport.message.Envelope;
 import org.openjdk.jmh.annotations.Benchmark;
 
-/** A selector of three terms, all of which the message passes. */
+/** A selector of three conditions, all of which the message passes. */
 public class SelectorBenchmark extends MicroBenchmark {
   private static final String TEXT =
       "region IN ('north', 'west') AND amount > 1000 AND account LIKE 'GB%'";

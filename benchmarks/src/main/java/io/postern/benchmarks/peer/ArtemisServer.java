@@ -41,7 +41,7 @@ public final class ArtemisServer {
     new EmbeddedActiveMQ().setConfiguration(config).start();
   }
 
-  /** With no producer window, so that a long link does not hold it back. */
+  /** With no producer window, so that network latency does not limit the rate. */
   private static BridgeConfiguration bridge() {
     return new BridgeConfiguration()
         .setName("link")

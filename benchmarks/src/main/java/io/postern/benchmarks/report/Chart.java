@@ -7,7 +7,7 @@ import io.postern.benchmarks.load.WorkloadCategory;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** A bar for each workload's ratio, on a scale of doublings that starts from the best peer. */
+/** A bar for each workload's ratio to the best peer, on a base-2 logarithmic scale. */
 public final class Chart {
   private static final int WIDTH = 860;
   private static final int LEFT = 370;

@@ -80,7 +80,7 @@ public final class Results {
   }
 
   /**
-   * Of those with the most rounds, the one with the best median. One lucky round does not count.
+   * The peer with the best median among those with the most rounds, so one lucky round cannot win.
    */
   public Optional<ServerResult> bestPeer(Workload workload, Predicate<String> among) {
     int sign = workload.category().countsMessages() ? 1 : -1;

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A Markdown table for each group of some workloads. */
+/** A Markdown table for each category of some workloads. */
 public record Tables(Results results, List<Workload> workloads) {
   private static final String NONE = "none";
 
@@ -25,8 +25,8 @@ public record Tables(Results results, List<Workload> workloads) {
   }
 
   /**
-   * A page with each table put between {@code <!-- GROUP -->} and {@code <!-- /GROUP -->}. A group
-   * without figures is left as it is.
+   * A page with each table put between {@code <!-- GROUP -->} and {@code <!-- /GROUP -->}. A
+   * category without figures is left as it is.
    */
   public String into(String page) {
     StringBuilder text = new StringBuilder(page);

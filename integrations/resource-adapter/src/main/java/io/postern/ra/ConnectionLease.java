@@ -6,8 +6,8 @@ import jakarta.jms.TopicConnection;
 import java.lang.reflect.Proxy;
 
 /**
- * An application's use of a pooled connection, from getting it until closing it, with all that it
- * opened meanwhile. One thread uses it at a time, but any may end it.
+ * An application's use of a pooled connection, from allocation to close, with the objects opened
+ * meanwhile. One thread uses it at a time, but any may end it.
  */
 final class ConnectionLease {
   private final ProxyHandle root;
@@ -24,7 +24,7 @@ final class ConnectionLease {
             TopicConnection.class);
   }
 
-  /** The loan behind a connection that the pool gave out. */
+  /** The lease behind a connection handle. */
   static ConnectionLease of(Object connection) {
     return ((ProxyHandle) Proxy.getInvocationHandler(connection)).lease;
   }
@@ -33,12 +33,12 @@ final class ConnectionLease {
     return pooled;
   }
 
-  /** The object by which the server knows it. */
+  /** The connection handle, by which the application server identifies the lease. */
   Object connection() {
     return root.proxy;
   }
 
-  /** A context in the connection's place, whose closing ends the loan. */
+  /** A context in place of the connection handle. Closing the context ends the lease. */
   JMSContext context() {
     return (JMSContext) root.newChild(() -> pooled.newContext(), JMSContext.class);
   }
@@ -49,12 +49,12 @@ final class ConnectionLease {
     }
   }
 
-  /** Ends it on the server's word. */
+  /** Ends the lease at the application server's request, with no close event. */
   void revoke() {
     root.close();
   }
 
-  /** Consumers and producers belong to the former lender's session, so they are closed. */
+  /** Moves the lease. Consumers and producers belong to the old session, so they are closed. */
   void moveTo(PooledConnection next) {
     if (next != pooled) {
       root.closeSessionObjects();

@@ -15,7 +15,7 @@ record ConnectionTarget(Map<String, String> values) {
 
   private static final String URL_PROPERTY = "postern.url";
 
-  /** What holds where nothing is configured. */
+  /** The defaults, from the system property. */
   static ConnectionTarget ofSystem() {
     String url = System.getProperty(URL_PROPERTY);
     return new ConnectionTarget(url == null ? Map.of() : Map.of(URL, url));
@@ -24,7 +24,7 @@ record ConnectionTarget(Map<String, String> values) {
   ConnectionTarget with(Map<String, String> overrides) {
     Map<String, String> all = new HashMap<>(values);
     if (overrides.containsKey(USER)) {
-      all.remove(PASSWORD); // It is another user's.
+      all.remove(PASSWORD); // The password belongs to the replaced user.
     }
     all.putAll(overrides);
     return new ConnectionTarget(Map.copyOf(all));

@@ -58,7 +58,7 @@ final class EndpointActivation {
     thread.setDaemon(true);
   }
 
-  /** Throws if the configuration is wrong. What may come right by itself is tried again. */
+  /** Throws if the configuration is wrong. A failed look-up or connection is retried instead. */
   static EndpointActivation start(
       MessageEndpointFactory endpoints, PosternActivationSpec spec, ConnectionTarget defaults)
       throws InvalidPropertyException {
@@ -111,7 +111,7 @@ final class EndpointActivation {
     }
   }
 
-  /** Says whether to go on. In this order, a stop either is seen here or completes the new one. */
+  /** Returns whether to continue. A concurrent stop is seen here, or completes the new signal. */
   private boolean renewStopSignal() {
     stopSignal = new CompletableFuture<>();
     return !stopping;

@@ -15,10 +15,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Hands one session's messages to an endpoint, on that session's thread. An exception out of {@link
- * EndpointListener#onMessage} backs the message out, unless a transaction has settled it.
+ * Passes one session's messages to an endpoint, on that session's thread. An exception from {@link
+ * #onMessage} backs the message out, unless a transaction has settled it.
  *
- * @param end completed to have the activation connect anew
+ * @param end completed to make the activation reconnect
  */
 record EndpointListener(
     String bean,
@@ -53,8 +53,8 @@ record EndpointListener(
     }
     if (session instanceof XASession) {
       try {
-        // A server may fail to enlist the session and say nothing. The message is then still in
-        // hand, and returning would acknowledge it although the bean's work was rolled back.
+        // A server may silently fail to enlist the session. The message is then still unsettled,
+        // and returning would acknowledge it although the bean's work was rolled back.
         session.recover();
       } catch (JMSException stillInBranch) {
         throw stopConsuming(stillInBranch);
@@ -62,7 +62,7 @@ record EndpointListener(
     }
   }
 
-  /** Takes no more, or a fault of the server's would soon make poison of every message. */
+  /** Closes the consumer, or a server fault would back every message out to the DEADQ. */
   private RuntimeException stopConsuming(Exception cause) {
     Unchecked.run(consumer::close);
     end.complete(cause);

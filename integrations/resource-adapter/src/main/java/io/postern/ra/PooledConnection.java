@@ -28,8 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection in the server's pool. All that is borrowed from it works on its one session, and so
- * in whichever transaction the server has enlisted that in. Any thread may call it.
+ * A connection in the application server's pool. All its leases share one session, and so the
+ * transaction in which that session is enlisted. Any thread may call it.
  */
 final class PooledConnection implements ManagedConnection {
   private static final Logger LOG = LoggerFactory.getLogger(PooledConnection.class);

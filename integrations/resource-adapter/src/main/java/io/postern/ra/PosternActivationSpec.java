@@ -65,7 +65,7 @@ public final class PosternActivationSpec extends ConnectionProperties implements
     return isSecond("subscriptionDurability", subscriptionDurability, "NonDurable", "Durable");
   }
 
-  /** Either flavour's package is accepted, as renaming an application often misses this text. */
+  /** Accepts both javax and jakarta type names, since a migration often misses this string. */
   private boolean isTopic() throws InvalidPropertyException {
     if (destinationType == null) {
       return destination != null && destination.startsWith("topic://");

@@ -79,8 +79,9 @@ public final class PosternResourceAdapter extends ConnectionProperties implement
   }
 
   /**
-   * Liberty recovers with a copy of the spec, on a thread that cannot see the application's names,
-   * and completes no transaction until every copy has given a resource. The running bean knows.
+   * Liberty recovers with a copy of the spec, on a thread that cannot see the application's JNDI
+   * names, and completes no transaction until every copy gives a resource. So a failed look-up
+   * falls back on the target of the matching active bean.
    */
   private ConnectionTarget recoveryTarget(PosternActivationSpec spec) throws ResourceException {
     try {

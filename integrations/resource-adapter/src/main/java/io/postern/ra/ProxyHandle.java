@@ -34,9 +34,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stands between an application and one of the client's objects. It refuses what Jakarta EE forbids
- * (Jakarta Messaging 3.1, chapter 12), and closes only what the pool does not need again. One
- * thread uses it at a time, but any may close it.
+ * A proxy for one of the client's JMS objects. It refuses what Jakarta EE forbids (Jakarta
+ * Messaging 3.1, chapter 12), and closes only what the pool does not need again. One thread uses it
+ * at a time, but any may close it.
  */
 final class ProxyHandle implements InvocationHandler {
   private static final Logger LOG = LoggerFactory.getLogger(ProxyHandle.class);
@@ -72,7 +72,7 @@ final class ProxyHandle implements InvocationHandler {
   private final AtomicBoolean closed = new AtomicBoolean();
   private boolean autoStart = true;
 
-  /** The target is asked for at each call, since the server may move a loan. */
+  /** The target is looked up at each call, since the server may move a lease. */
   ProxyHandle(
       ConnectionLease lease,
       @Nullable ProxyHandle parent,
@@ -198,7 +198,7 @@ final class ProxyHandle implements InvocationHandler {
     } else if (made instanceof QueueBrowser) {
       return newChild(() -> made, QueueBrowser.class);
     } else if (made instanceof JMSProducer) {
-      // It has no close, so keeping a list of them would be a leak.
+      // A JMSProducer has no close, so tracking it as a child would leak.
       PooledConnection creator = lease.pooled();
       return new ProxyHandle(
               lease, this, () -> requireSameConnection(creator, made), JMSProducer.class)
@@ -219,7 +219,7 @@ final class ProxyHandle implements InvocationHandler {
     return producer;
   }
 
-  /** Says whether it was open. */
+  /** Closes this handle and its children, and returns whether it was open. */
   boolean close() {
     if (!closed.compareAndSet(false, true)) {
       return false;

@@ -86,7 +86,7 @@ final class XaLocalTransaction implements LocalTransaction {
     }
   }
 
-  /** With no end, the session would take the rollback for a timeout. */
+  /** Without {@code end}, the session would mistake the rollback for a timeout. */
   private void endQuietly(Xid xid) {
     try {
       resource.end(xid, XAResource.TMFAIL);

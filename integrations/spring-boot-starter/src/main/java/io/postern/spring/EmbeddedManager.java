@@ -60,7 +60,7 @@ final class EmbeddedManager implements AutoCloseable {
     return manager;
   }
 
-  /** The folder tells it from other contexts' queue managers of the same name. */
+  /** The data folder distinguishes queue managers of the same name in other contexts. */
   String url() {
     String folder = URLEncoder.encode(manager.dataFolder().path().toString(), UTF_8);
     return "vm://" + manager.name() + "?data=" + folder.replace("+", "%20");

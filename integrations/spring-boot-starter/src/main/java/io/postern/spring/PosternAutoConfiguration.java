@@ -71,7 +71,7 @@ public final class PosternAutoConfiguration {
     return new Endpoint(manager.url(), properties);
   }
 
-  /** Any property under {@code postern.embedded} asks, unless {@code enabled} is false. */
+  /** Any {@code postern.embedded} property turns embedding on, unless {@code enabled} is false. */
   private static boolean asksToEmbed(Environment environment) {
     Binder binder = Binder.get(environment);
     return binder

@@ -12,7 +12,7 @@ import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Gives an executable the COMMAREA on standard input, and lays its standard output over it. */
+/** Writes the COMMAREA to an executable's standard input, and overwrites it with the output. */
 record ExecutableProgram(Executable executable, Trigger trigger) implements Program {
   private static final Logger LOG = LoggerFactory.getLogger(ExecutableProgram.class);
 
@@ -26,7 +26,7 @@ record ExecutableProgram(Executable executable, Trigger trigger) implements Prog
     command.environment().put("POSTERN_COMMAREA_LENGTH", Integer.toString(commarea.length));
     Process process = executable.start(command);
     try {
-      // A pipe ignores interruption, so other threads wait on the two and this one on them.
+      // Pipe I/O cannot be interrupted, so other threads do it while this thread waits.
       byte[] input = commarea.clone();
       ProgramRunner.THREADS.execute(() -> feed(process, input));
       byte[] output = ProgramRunner.THREADS.submit(() -> drain(process, commarea.length + 1)).get();

@@ -2,7 +2,7 @@ package io.postern.server.bridge;
 
 import io.postern.transport.Printable;
 
-/** Why a unit of work ends badly, in the terms of an error reply's MQCIH. */
+/** Why a unit of work failed, as the fields of an error reply's MQCIH. */
 final class Failure extends Exception {
   static final int BAD_CORRELATION_ID = 404;
   static final int BAD_CHARSET = 405;

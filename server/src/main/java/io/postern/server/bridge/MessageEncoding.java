@@ -8,12 +8,12 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** How a message writes its text and its integers, as its descriptor says. */
+/** The character set and integer byte order of a message. */
 record MessageEncoding(Charset charset, ByteOrder order) {
   static final String CHARSET_PROPERTY = "JMS_IBM_Character_Set";
   static final String ENCODING_PROPERTY = "JMS_IBM_Encoding";
 
-  /** That of a message that does not say. */
+  /** For a message that states neither. */
   static final MessageEncoding DEFAULT = new MessageEncoding(UTF_8, ByteOrder.BIG_ENDIAN);
 
   private static final int UTF_8_CCSID = 1208;

@@ -19,16 +19,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A bridge task: it serves one unit of work at a time, within one transaction of its session. The
- * requests leave their queue as the final reply is sent, whether that says success or failure. Its
- * session's thread owns it.
+ * A task of the program bridge. It serves one unit of work at a time, in one transaction, which
+ * removes the requests and sends the final reply, whether of success or failure. Its session's
+ * thread owns it.
  */
 final class ProgramBridgeTask implements MessageHandler {
   private static final Logger LOG = LoggerFactory.getLogger(ProgramBridgeTask.class);
   private static final int MAX_REQUESTS = 1000;
   private static final String NEW_SESSION = "AMQ!NEW_SESSION_CORRELID";
 
-  /** The requests that any task may take. A unit's later ones are left for the task that has it. */
+  /** Selects the first request of a unit of work. Later requests are left for that unit's task. */
   static final String FIRST_REQUESTS =
       "%s NOT LIKE 'MQCICS%%' OR JMSCorrelationID IS NULL OR JMSCorrelationID IN ('%s', 'ID:%s')"
           .formatted(

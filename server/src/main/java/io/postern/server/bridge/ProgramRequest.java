@@ -13,8 +13,8 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /**
- * A request message and the replies to it. If it cannot be read, an error reply is still written in
- * as much of its form as was understood. Its task's thread owns it.
+ * A request message, and the builder of its replies. The error reply to a malformed request uses
+ * whatever encoding and header could be read. Its task's thread owns it.
  */
 final class ProgramRequest {
   /** What a signed halfword can count, which is the limit of a COMMAREA in CICS. */

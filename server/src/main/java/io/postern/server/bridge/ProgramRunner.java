@@ -13,7 +13,7 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs a call through the first link that has its program, within a time limit. */
+/** Runs a call through the first {@link ProgramLink} that has its program, within a time limit. */
 record ProgramRunner(List<ProgramLink> links, Duration timeout, ClassLoader loader) {
   private static final Logger LOG = LoggerFactory.getLogger(ProgramRunner.class);
 

@@ -35,13 +35,13 @@ public final class UnitOfWork {
 
   UnitOfWork() {}
 
-  /** Sends a persistent BytesMessage if, and as, the unit commits. */
+  /** Sends a persistent BytesMessage when the unit commits, in the same transaction. */
   public synchronized void send(String queue, byte[] body) {
     checkOpen();
     sends.add(new Send(new PosternQueue(queue), ByteBuffer.wrap(body.clone())));
   }
 
-  /** Has a participant told how the unit ends. */
+  /** Adds a participant, which is committed or backed out with the unit. */
   public synchronized void enlist(Participant participant) {
     checkOpen();
     participants.add(participant);
@@ -61,7 +61,7 @@ public final class UnitOfWork {
   void commit(Session session) throws JMSException, Failure {
     end();
     try {
-      // A send cannot be taken back alone, so a bad queue must show before the first is made.
+      // A single send cannot be undone, so every queue is checked before the first send.
       for (Send send : sends) {
         session.createProducer(send.queue()).close();
       }

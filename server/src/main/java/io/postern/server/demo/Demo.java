@@ -4,7 +4,7 @@ import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.io.PrintStream;
 
-/** Plays the scenes in turn, on queue managers that leave nothing behind. */
+/** Runs the demonstrations in turn, on temporary queue managers. */
 public final class Demo {
   private Demo() {}
 

@@ -39,7 +39,7 @@ final class DemoRun implements AutoCloseable {
     return node;
   }
 
-  /** Has something stopped at the end, before all that was started earlier. */
+  /** Registers a clean-up action. Actions run in reverse order at close. */
   synchronized void atEnd(Runnable closer) {
     closers.push(closer);
   }

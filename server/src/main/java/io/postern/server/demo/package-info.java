@@ -1,4 +1,4 @@
-/** The demonstration: three scenes, each of which checks what it shows. */
+/** The demonstration: three parts, each of which checks what it shows. */
 @NullMarked
 package io.postern.server.demo;
 

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides who gets in. The queue manager checks the credentials. Any thread may call it. */
+/** Authenticates HTTP requests, through the queue manager. Any thread may call it. */
 final class ConsoleAuthenticator {
   static final String KEY_HEADER = "X-Postern-Key";
   static final int MAX_LOGIN_BYTES = 8 * 1024;
@@ -21,7 +21,7 @@ final class ConsoleAuthenticator {
   private final ConsoleSessions sessions = new ConsoleSessions(System::nanoTime);
   private final QueueManager manager;
 
-  /** It has the port in it, so that consoles on one host do not log each other out. */
+  /** The cookie's name has the port, so that consoles on one host do not log each other out. */
   private final String cookiePrefix;
 
   ConsoleAuthenticator(QueueManager manager, int port) {
@@ -79,7 +79,7 @@ final class ConsoleAuthenticator {
     }
   }
 
-  /** A scraper needs no credentials exactly where a client needs none. */
+  /** A metrics scraper may be anonymous only as a client may: on loopback, with no users. */
   void authenticateScraper(WebRequest request) {
     String header = request.header("Authorization");
     if (!header.isEmpty()) {

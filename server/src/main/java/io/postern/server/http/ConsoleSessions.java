@@ -19,8 +19,8 @@ final class ConsoleSessions {
   private final LongSupplier nanoTime;
 
   /**
-   * It takes two secrets. No script can read the cookie. The key travels in a header, so it goes to
-   * no other port of this host, as a cookie does, and no other site can have it sent.
+   * A session needs two secrets. The cookie is hidden from scripts. The key is sent in a header, so
+   * unlike a cookie it never goes to another port of this host, or with a cross-site request.
    */
   record Session(String key, String cookie, Credentials credentials, long openedAtNs) {
     @Override

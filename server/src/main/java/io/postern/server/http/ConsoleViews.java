@@ -22,10 +22,10 @@ import java.util.function.Function;
 final class ConsoleViews {
   static final int MAX_ROWS = 200;
 
-  /** Messages that wait for less than this are only passing through. */
+  /** A queue whose oldest message is younger than this is not counted as backlogged. */
   private static final int BACKLOG_AGE_MS = 2000;
 
-  /** The deepest backlog, and so on down. The rest hold still while traffic flows. */
+  /** Backlogs by depth, then the rest by name, so that rows stay in place under traffic. */
   private static final Comparator<QueueStatus> BACKLOGS_FIRST =
       Comparator.<QueueStatus>comparingInt(
               queue -> queue.oldestAgeMs() < BACKLOG_AGE_MS ? 0 : -queue.depth())

@@ -7,7 +7,7 @@ import io.postern.manager.security.Identity;
 import java.util.Base64;
 import java.util.Locale;
 
-/** Who someone says that they are. */
+/** A user and password that have not been checked yet. */
 record Credentials(String user, String password) {
   /** Takes the token by itself, or the whole file in which it follows the address. */
   static Credentials ofToken(String pasted) {

@@ -4,9 +4,9 @@ import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 
 import java.util.regex.Pattern;
 
-/** Refuses what crossed a network in clear, and what a page of another site made a browser send. */
+/** Refuses plain HTTP from other machines, cross-origin requests and DNS rebinding. */
 final class OriginCheck {
-  /** The hosts that no name server can point somewhere else. */
+  /** Host names that DNS rebinding cannot redirect. */
   private static final Pattern FIXED_HOST =
       Pattern.compile(
           "(localhost|\\d{1,3}(\\.\\d{1,3}){3}|\\[[0-9a-f:.]+])(:\\d{1,5})?",
@@ -19,7 +19,7 @@ final class OriginCheck {
     if (!request.secure() && !request.isLocal()) {
       throw refusal("Other machines need HTTPS. Start the queue manager with a key store.");
     }
-    // Over TLS, the certificate shows the browser that a rebound name is not ours.
+    // Over TLS, the browser's certificate check already defeats DNS rebinding.
     if (!request.secure() && !FIXED_HOST.matcher(host).matches()) {
       throw refusal("Without HTTPS, the address must be localhost or an IP address.");
     }

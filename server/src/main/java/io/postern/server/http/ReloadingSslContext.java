@@ -12,8 +12,8 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 
 /**
- * The JDK's server keeps one context for life. This one makes each engine from the queue manager's
- * keys of the moment, so that REFRESH SECURITY renews the console's certificate too.
+ * The JDK's server never replaces its SSLContext. This context builds each engine from the queue
+ * manager's current keys, so that REFRESH SECURITY renews the console's certificate too.
  */
 final class ReloadingSslContext extends SSLContextSpi {
   private final Tls tls;
@@ -26,7 +26,7 @@ final class ReloadingSslContext extends SSLContextSpi {
     return new SSLContext(new ReloadingSslContext(tls), null, "TLS") {};
   }
 
-  /** A browser that is asked for a certificate interrupts its user, and none would count here. */
+  /** Asks for no client certificate: the browser would prompt its user, to no purpose. */
   @Override
   protected SSLEngine engineCreateSSLEngine() {
     SSLEngine engine = tls.serverEngine();

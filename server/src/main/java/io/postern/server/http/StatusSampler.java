@@ -14,8 +14,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 
 /**
- * Looks at the queue manager every two seconds, so that a chart has a past when its page opens. Its
- * own thread samples, and any thread may read.
+ * Samples the queue manager's status every two seconds, so that a chart has history when its page
+ * opens. Its own thread samples, and any thread may read.
  */
 final class StatusSampler implements AutoCloseable {
   static final int INTERVAL_MS = 2000;
@@ -27,7 +27,7 @@ final class StatusSampler implements AutoCloseable {
   private final ScheduledFuture<?> sampling;
   private volatile Sample latest;
 
-  /** The queue manager at one moment, with what led up to it. */
+  /** The queue manager's status at one moment, with its recent history. */
   record Sample(
       long atNs,
       Status status,
@@ -57,7 +57,7 @@ final class StatusSampler implements AutoCloseable {
     return latest;
   }
 
-  /** An answer shows that the core takes turns and that the journal keeps up with it. */
+  /** A recent sample shows that the core loop is running and the journal is keeping up. */
   boolean isHealthy() {
     return !sampling.isDone() && System.nanoTime() - latest.atNs() < STALE_AFTER_NS;
   }

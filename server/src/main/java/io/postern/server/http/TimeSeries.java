@@ -21,7 +21,7 @@ record TimeSeries(float[] depths, float[] puts, float[] removals) {
     return new TimeSeries(plus(depths, depth), plus(puts, putRate), plus(removals, removalRate));
   }
 
-  /** A full run of one value is kept as it is, so idle queues make no garbage. */
+  /** A full series of one value is reused, so that idle queues make no garbage. */
   private static float[] plus(float[] samples, float sample) {
     if (sample == 0 && isFlatAt(samples, 0)) {
       return ZEROS[Math.min(samples.length + 1, SAMPLES)];

@@ -17,11 +17,11 @@ import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 
-/** The routes, and what each asks of its caller. Any thread may call it. */
+/** The HTTP routes, and the authentication that each needs. Any thread may call it. */
 final class WebRoutes implements AutoCloseable {
   private static final String HEALTH = "/health";
 
-  /** Each may hold a script, a page of messages or the status of every queue. The rest wait. */
+  /** Bounds memory: each request may hold a script, a page of messages or every queue's status. */
   private static final int MAX_CONCURRENT_REQUESTS = 4;
 
   private final Map<String, Handler> routes = new LinkedHashMap<>();
@@ -83,7 +83,7 @@ final class WebRoutes implements AutoCloseable {
     return (request, caller) -> report.apply(request.parameter("filter"));
   }
 
-  /** Each as its method, a blank and its path. */
+  /** Each route as {@code METHOD /path}. */
   Set<String> routes() {
     return routes.keySet();
   }

@@ -19,13 +19,13 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves messages from one queue, a page to a transaction, so each is in exactly one place whenever
- * the work is cut short. A message keeps its id and starts its count of backouts afresh.
+ * Moves messages from one queue, one page per transaction, so an interrupted move neither loses nor
+ * duplicates any. A message keeps its id, and its backout count is reset.
  *
  * <p>One instance does one move, on the session's thread.
  */
 public final class MessageMover {
-  /** Senders choose the destinations of dead letters, so there can be one for each message. */
+  /** Bounds the maps of reasons: each dead letter may have a different destination. */
   private static final int MAX_SKIP_REASONS = 1000;
 
   private final OperatorSession session;
@@ -38,7 +38,7 @@ public final class MessageMover {
   private long seen;
   private long moved;
 
-  /** Hears how a move is getting on. */
+  /** Receives the progress of a move. */
   public interface Progress {
     void reached(long done, long total);
   }
@@ -83,7 +83,7 @@ public final class MessageMover {
     return message.descriptor().destination();
   }
 
-  /** Moves at most so many of the selected messages that are there now, and none that come back. */
+  /** Moves up to a limit of the selected messages that are there now. Later arrivals are left. */
   public Result run(String selector, long limit, Progress progress) {
     long skipped = session.browse(from, selector, delivery -> ++total < limit);
     if (skipped > 0) {
@@ -122,7 +122,7 @@ public final class MessageMover {
     moved += taken.size();
   }
 
-  /** Why a message has to stay, or nothing. */
+  /** Why a message cannot be moved; empty if it can. */
   private String skipReason(Envelope message) {
     if (message.descriptor().user().equals(TriggerMessage.MANAGER_USER)) {
       return "Only the queue manager can send a trigger message";

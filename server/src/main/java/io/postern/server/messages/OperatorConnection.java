@@ -27,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link on which an operator's command asks and waits. It never reconnects, and every failure is a
+ * A blocking connection for an operator's command. It never reconnects, and every failure is a
  * {@link Refusal}. The thread that opens it owns it.
  */
 public final class OperatorConnection implements AutoCloseable {
@@ -110,7 +110,7 @@ public final class OperatorConnection implements AutoCloseable {
     return user;
   }
 
-  /** Queues a frame, which leaves when this next waits. */
+  /** Queues a frame, which is flushed at the next wait. */
   void write(Frame frame) {
     transport.write(frame);
   }
@@ -153,10 +153,7 @@ public final class OperatorConnection implements AutoCloseable {
     return delivery.message().size() > 0;
   }
 
-  /**
-   * The error for messages that are not {@linkplain OperatorConnection#hasMessage whole}, and so
-   * stay on their queue.
-   */
+  /** The error for messages that did not fit in the heap, and so stay on their queue. */
   public static Refusal tooLong(String what) {
     return Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
         "%s did not fit in this command's heap of %s MB, and stayed on the queue. Raise -Xmx in POSTERN_OPTS"
@@ -178,7 +175,7 @@ public final class OperatorConnection implements AutoCloseable {
       throw ended.reason().because(ended.text());
     } else if (frame instanceof Refused refused) {
       if (refused.request() == Frame.NO_REQUEST) {
-        arrived.add(refused); // The link is over, for every later call too.
+        arrived.add(refused); // The transport is closed, so later calls fail too.
       }
       throw refused.refusal();
     }

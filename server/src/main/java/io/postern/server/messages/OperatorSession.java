@@ -32,7 +32,7 @@ import java.util.function.Predicate;
 
 /**
  * A transacted session that handles messages as they are encoded, so that a moved message keeps its
- * id and nothing is ever deserialised. A link has at most one. The link's thread owns it.
+ * id and nothing is ever deserialised. A connection has at most one, on the same thread.
  */
 public final class OperatorSession {
   private static final int SESSION = 1;
@@ -113,7 +113,7 @@ public final class OperatorSession {
     return consumers;
   }
 
-  /** Up to so many messages: those that are there now, or else the first to come in time. */
+  /** Fetches the available messages up to a limit, or waits a while for the first to arrive. */
   public List<Deliver> fetch(int consumer, int limit, long waitMs) {
     connection.write(new Credit(SESSION, consumer, Math.min(limit, PAGE_MESSAGES), PAGE_BYTES));
     connection.awaitDelivery(waitMs);
@@ -121,7 +121,7 @@ public final class OperatorSession {
     return connection.takeDeliveries();
   }
 
-  /** Takes those of some messages that still wait on a queue, into the open transaction. */
+  /** Consumes, in the open transaction, those of these messages that are still on the queue. */
   List<Envelope> takeById(Address queue, List<MessageId> ids) {
     int first = consumers + 1;
     for (MessageId id : ids) {
@@ -149,7 +149,7 @@ public final class OperatorSession {
     connection.write(new Send(SESSION, NO_REQUEST, ++sequence, true, message));
   }
 
-  /** Commits the sends, what was taken by id, and each consumer's deliveries up to its mark. */
+  /** Commits the sends, the messages taken by id, and the deliveries up to each position. */
   public void commit(Mark... taken) {
     connection.call(
         new Settle(SESSION, REQUEST, ++sequence, Outcome.COMMIT, List.of(taken)), Done.class);

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Sets aside, on Postern's dead-letter queue, what a route's target refuses for the message's own
- * sake. Its route's thread owns it.
+ * Sends to Postern's dead-letter queue a message that a route's target refuses because of its
+ * content. The route's thread owns it.
  */
 final class DeadLetterSender {
   private static final int MAX_TEXT_LENGTH = 1000;
@@ -18,7 +18,7 @@ final class DeadLetterSender {
   private final JmsBridgeEndpoint queue;
   private final String origin;
 
-  /** Takes the route's end on Postern as {@code origin}, which is where a replay sends a letter. */
+  /** The origin is the route's Postern destination, to which a replay sends the dead letter. */
   DeadLetterSender(JmsBridgeEndpoint queue, String origin) {
     this.queue = queue;
     this.origin = origin;
@@ -32,7 +32,7 @@ final class DeadLetterSender {
     if (failure instanceof MessageFormatException) {
       return Optional.of(Reason.BACKED_OUT);
     }
-    // A commit that a send has doomed gives the send's reason only in its text.
+    // A commit that fails because of a refused send gives the send's reason only in its text.
     String text = String.valueOf(failure.getMessage());
     return Stream.of(
             Reason.MSG_TOO_BIG_FOR_Q,

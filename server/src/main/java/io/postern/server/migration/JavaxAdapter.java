@@ -17,9 +17,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows a {@code javax.jms} provider's objects as {@code jakarta.jms} ones. The two differ only in
- * their package's name, so each call goes to the method of the same name. It adapts as much as the
- * bridge uses.
+ * Adapts a {@code javax.jms} provider's objects to {@code jakarta.jms}. The APIs differ only in
+ * package, so each call goes to the method of the same name. It covers what the JMS bridge uses.
  */
 final class JavaxAdapter {
   private static final String JAVAX = "javax.jms";

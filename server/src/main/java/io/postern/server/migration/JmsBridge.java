@@ -13,7 +13,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
-/** The routes between Postern and one other provider. One thread sets it up; any may stop it. */
+/**
+ * The JMS bridge: routes between Postern and one other provider. One thread sets it up; any may
+ * stop it.
+ */
 public final class JmsBridge {
   private static final long STOP_WAIT_MS = 10_000;
 
@@ -107,7 +110,7 @@ public final class JmsBridge {
     }
   }
 
-  /** Lets each route finish the batch in hand, so that an orderly stop repeats nothing. */
+  /** Lets each route finish its current batch, so that an orderly stop duplicates nothing. */
   public void stop() {
     stopping.countDown();
     CompletableFuture.allOf(runs.toArray(CompletableFuture<?>[]::new))

@@ -36,7 +36,7 @@ final class JmsBridgeEndpoint {
     this.destination = destination;
   }
 
-  /** On a dead connection some providers' receive only returns null, so the listener is heeded. */
+  /** Throws what the ExceptionListener reported: some providers' receive hides a failure. */
   Session session() throws Exception {
     JMSException broken = connectionFailure.get();
     if (broken != null) {

@@ -25,10 +25,7 @@ final class JmsBridgeRoute {
   private static final long LONGEST_DELAY_MS = 5000;
   private static final long BATCH_BYTES = 4 << 20;
 
-  /**
-   * How often a target must refuse one message, each time on a new connection, before it is set
-   * aside.
-   */
+  /** A message is dead-lettered after this many refusals in a row, each on a new connection. */
   private static final int REFUSALS = 3;
 
   private final JmsBridgeEndpoint source;
@@ -115,7 +112,7 @@ final class JmsBridgeRoute {
             "%s. It is still on %s, and the bridge has stopped"
                 .formatted(unfit.getMessage(), source));
       }
-      // A transaction cannot commit in part, so the good ones before it are taken again.
+      // A transaction cannot commit in part, so the next batch stops before the unfit message.
       limit = position;
     }
     noteSuccess();
@@ -137,8 +134,8 @@ final class JmsBridgeRoute {
   }
 
   /**
-   * A message that does not fit in the heap ends the batch. Postern has backed it out alone, and a
-   * rollback would take those before it to the dead-letter queue as well.
+   * A message that does not fit in the heap ends the batch. Postern has backed it out alone; a
+   * rollback would raise the backout count of the earlier messages too.
    */
   private @Nullable Message nextOfBatch() throws Exception {
     try {
@@ -153,8 +150,8 @@ final class JmsBridgeRoute {
   }
 
   /**
-   * Tries until the target has the batch, or the bridge stops. The source's transaction stays open
-   * meanwhile: each rollback there would bring good messages nearer to its dead-letter queue.
+   * Retries until the target has the batch, or the bridge stops. The source's transaction stays
+   * open meanwhile, since each rollback would raise the backout count of good messages.
    */
   private boolean deliver(List<MessageCopy> batch) {
     try {
@@ -196,7 +193,7 @@ final class JmsBridgeRoute {
     }
   }
 
-  /** Tells a refusal of one message from an outage, by a send that is never committed. */
+  /** Tells a refusal of one message from an outage, by an empty send that is rolled back. */
   private boolean acceptsProbe(Exception failure) {
     if (target.isPostern() || failure instanceof ResourceAllocationException) {
       return false;

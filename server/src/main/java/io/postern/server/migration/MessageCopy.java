@@ -26,9 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * All that a received message says, read out once, so that it can be sent any number of times
- * whatever becomes of its source. It never prints a message, since some providers deserialise the
- * body for that.
+ * A copy of a received message, which can be sent repeatedly even after its source has closed. The
+ * original is never printed, since some providers deserialise the body in {@code toString}.
  */
 final class MessageCopy {
   private static final Logger LOG = LoggerFactory.getLogger(MessageCopy.class);
@@ -76,7 +75,7 @@ final class MessageCopy {
     }
   }
 
-  /** Providers with other protocols hand over values that JMS has no property type for. */
+  /** Providers with other protocols return values that JMS has no property type for. */
   private static @Nullable Object portable(@Nullable Object value) {
     if (value instanceof byte[] bytes) {
       return HexFormat.of().formatHex(bytes);
@@ -99,7 +98,7 @@ final class MessageCopy {
     return id;
   }
 
-  /** Sends it as a dead letter, which never expires and asks for nothing that could be refused. */
+  /** Sends the copy as a dead letter, with no expiry, reply-to or report options. */
   void sendAsDeadLetter(Session session, MessageProducer producer, Map<String, Object> explanation)
       throws JMSException {
     Message copy = copy(session);

@@ -3,9 +3,9 @@ package io.postern.server.monitor;
 import io.postern.activation.Trigger;
 import java.io.IOException;
 
-/** Tells a program's POSTERN_URL, as it is about to start. Any thread may call it. */
+/** Supplies POSTERN_URL for a program that is about to start. Any thread may call it. */
 public interface ProgramUrl {
-  /** Right unless the monitor has a way in that programs lack, such as the token or its JVM. */
+  /** The monitor's URL. It is unsuitable if the monitor connects in-VM or with the token. */
   ProgramUrl SAME_AS_MONITOR = Trigger::url;
 
   String of(Trigger trigger) throws IOException;

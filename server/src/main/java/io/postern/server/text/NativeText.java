@@ -54,7 +54,7 @@ public final class NativeText {
             .formatted(subject, ENCODING));
   }
 
-  /** ASCII is the encoding of no locale at all, and would print other letters as question marks. */
+  /** ASCII means that no locale is set, and would print other letters as question marks. */
   public static void printUtf8InsteadOfAscii() {
     if (ENCODING.equals(US_ASCII)) {
       System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));

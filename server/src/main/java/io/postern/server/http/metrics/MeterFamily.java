@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** The meters of things that come and go, such as queues. One thread at a time uses it. */
+/** The meters of objects that come and go, such as queues. One thread at a time uses it. */
 final class MeterFamily<T> {
   private final MeterRegistry registry;
   private final Function<T, Tags> labels;
@@ -46,7 +46,7 @@ final class MeterFamily<T> {
     return this;
   }
 
-  /** Makes the meters show these things, and no others. */
+  /** Updates the meters of these objects, and removes the meters of all others. */
   void update(Stream<T> items) {
     Map<Tags, Member> gone = members;
     members = new HashMap<>();

@@ -101,7 +101,7 @@ public final class Metrics implements AutoCloseable {
     }
   }
 
-  /** What is temporary is left out: each new name would be a new series to store. */
+  /** Temporary queues and subscriptions are left out: each name would be a new time series. */
   public synchronized String scrape() {
     Status status = manager.status();
     whole.update(Stream.of(status));
