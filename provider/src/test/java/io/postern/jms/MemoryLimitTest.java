@@ -71,6 +71,7 @@ class MemoryLimitTest {
       for (Use use :
           List.of(
               Use.CONNECTIONS,
+              Use.LATE_CONNECTIONS,
               Use.HANDLES,
               Use.TRANSACTIONS,
               Use.INBOUND,
@@ -297,16 +298,42 @@ class MemoryLimitTest {
   }
 
   @Test
-  void connectionsAreRefusedWhenTheHeapHasNoRoomForThem() throws Exception {
-    Session first = session(DUPS_OK_ACKNOWLEDGE);
-    first.createProducer(queue).send(first.createMessage());
+  void aConsumerCanConnectToAFullHeapHoweverManyConnectedBefore() throws Exception {
+    for (int n = 0; n < 30; n++) {
+      connect(manager.url());
+    }
 
+    fillTheHeap();
+
+    next(session(DUPS_OK_ACKNOWLEDGE).createConsumer(deep));
+  }
+
+  @Test
+  void connectionsThatCameToAFullHeapGiveUpItsReserveOnceThereIsRoom() throws Exception {
+    fillTheHeap();
+    assertThat(connectUntilRefused()).hasMessageContaining("2025");
+    manager.mqsc("CLEAR QLOCAL(DEEP)");
+    await().atMost(PATIENCE).until(() -> budget.freeBytes() > budget.poolBytes() / 2);
+
+    fillTheHeap();
+
+    next(session(DUPS_OK_ACKNOWLEDGE).createConsumer(deep));
+  }
+
+  private Throwable connectUntilRefused() {
     Throwable refused = null;
     while (refused == null && connections.size() < 1000) {
       refused = catchThrowable(() -> connect(manager.url()));
     }
+    return refused;
+  }
 
-    assertThat(refused).hasMessageContainingAll("heap has no room", "2025");
+  @Test
+  void connectionsAreRefusedWhenTheHeapHasNoRoomForThem() throws Exception {
+    Session first = session(DUPS_OK_ACKNOWLEDGE);
+    first.createProducer(queue).send(first.createMessage());
+
+    assertThat(connectUntilRefused()).hasMessageContainingAll("heap has no room", "2025");
     next(first.createConsumer(queue));
   }
 

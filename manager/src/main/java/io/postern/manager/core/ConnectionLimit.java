@@ -19,7 +19,7 @@ final class ConnectionLimit {
   /** A link with its smallest buffers, and the first few sessions and consumers of its client. */
   private static final int CONNECTION_BYTES = 24 * 1024;
 
-  private static final int TLS_BYTES = 48 * 1024;
+  private static final int TLS_BYTES = 2 * CONNECTION_BYTES;
 
   /** Left for the journal, channels and the console, and for sockets that are being refused. */
   private static final int KEPT_DESCRIPTORS = 96;
@@ -28,6 +28,10 @@ final class ConnectionLimit {
   private static final int UNCHECKED_SOCKETS = 16;
 
   private final Account memory;
+
+  /** The reserve. It is taken last and refilled first, so it is there when the heap has filled. */
+  private final Account lateMemory;
+
   private final boolean servesTls;
   private int connections;
   private int sockets;
@@ -38,6 +42,7 @@ final class ConnectionLimit {
   ConnectionLimit(MemoryBudget budget, boolean servesTls) {
     this.servesTls = servesTls;
     memory = budget.account(Use.CONNECTIONS);
+    lateMemory = budget.account(Use.LATE_CONNECTIONS);
   }
 
   /** Counts a link that has been accepted, or refuses it. */
@@ -48,7 +53,7 @@ final class ConnectionLimit {
     if (!link.isEmbedded() && !hasDescriptor()) {
       throw refusal("and its process may open no more files. Raise that limit with ulimit -n");
     }
-    if (!memory.tryAdd(bytesOf(link))) {
+    if (!memory.tryAdd(bytesOf(link)) && !lateMemory.tryAdd(bytesOf(link))) {
       throw refusal("and its heap has no room for more. Consume messages, or enlarge it");
     }
     connections++;
@@ -57,9 +62,18 @@ final class ConnectionLimit {
 
   /** A link that was admitted has closed. */
   void release(Link link) {
-    memory.add(-bytesOf(link));
+    long late = Math.min(lateMemory.bytes(), bytesOf(link));
+    lateMemory.add(-late);
+    memory.add(late - bytesOf(link));
     connections--;
     sockets -= link.isEmbedded() ? 0 : 1;
+  }
+
+  /** Moves connections from the reserve to the shared pool, as far as that has room again. */
+  void refillReserve() {
+    while (lateMemory.bytes() > 0 && memory.tryAdd(CONNECTION_BYTES)) {
+      lateMemory.add(-CONNECTION_BYTES);
+    }
   }
 
   private int bytesOf(Link link) {

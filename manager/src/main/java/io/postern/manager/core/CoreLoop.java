@@ -223,6 +223,7 @@ public final class CoreLoop implements AutoCloseable {
     turnRequested = false;
     if (!halted) {
       try {
+        limit.refillReserve();
         wakeWithin(core.turn());
         commitWithin(core.commitWaitNs());
       } catch (Throwable fault) {

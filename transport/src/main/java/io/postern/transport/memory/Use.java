@@ -17,7 +17,9 @@ public enum Use {
   /** Deliveries that are not yet settled, with the records that will settle them. */
   HELD(2, 40),
   /** Connections, each with its first few sessions and consumers. */
-  CONNECTIONS(4, 100),
+  CONNECTIONS(0, 100),
+  /** Connections that came while the pool was full, as a consumer's or an operator's must. */
+  LATE_CONNECTIONS(4, 4),
   /** All other sessions, consumers and selectors, and XA branches. */
   HANDLES(3, 100),
   /** Frames of which only a part has arrived. */
