@@ -15,7 +15,7 @@ record PosternBroker() implements Broker {
       """
       DEFINE QLOCAL(QM2) USAGE(XMITQ)
       DEFINE QREMOTE(PAYMENTS) RNAME(PAYMENTS) RQMNAME(QM2)
-      DEFINE CHANNEL(LINK) CHLTYPE(SDR) XMITQ(QM2) CONNAME('127.0.0.1(%d)') SHORTTMR(1)
+      DEFINE CHANNEL(LINK) CHLTYPE(SDR) XMITQ(QM2) CONNAME('127.0.0.1(%s)') SHORTTMR(1)
       """;
   private static final String RECEIVING =
       """

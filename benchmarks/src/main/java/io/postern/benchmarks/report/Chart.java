@@ -59,7 +59,7 @@ public final class Chart {
       rows.append(row(y, entry.getKey(), entry.getValue()));
       y += ROW;
     }
-    return "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %1$d %2$d'"
+    return "<svg xmlns='http://www.w3.org/2000/svg' width='%s' height='%s' viewBox='0 0 %1$s %2$s'"
             .formatted(WIDTH, y + ROW)
         + " font-family='Helvetica, Arial, sans-serif' font-size='12' fill='#24292f'>\n"
         + "<rect width='100%' height='100%' fill='#fff'/>\n"
@@ -81,7 +81,7 @@ public final class Chart {
           };
       int x = x(Math.pow(2, doubling));
       String label = doubling < 0 ? "1/" + (1L << -doubling) : "" + (1L << doubling);
-      lines.append("<path d='M%d %dV%d' %s/>\n".formatted(x, TOP, bottom, style));
+      lines.append("<path d='M%s %sV%s' %s/>\n".formatted(x, TOP, bottom, style));
       lines.append(text(x, TOP - 8, "text-anchor='middle'", label + "×"));
     }
     return lines.toString();
@@ -92,7 +92,7 @@ public final class Chart {
     int to = Math.max(x(1), x(ratio));
     int baseline = y + BAR - 2;
     return text(LEFT - 12, baseline, "text-anchor='end'", workload.title())
-        + "<rect x='%d' y='%d' width='%d' height='%d' fill='%s'/>\n"
+        + "<rect x='%s' y='%s' width='%s' height='%s' fill='%s'/>\n"
             .formatted(from, y, Math.max(1, to - from), BAR, colour(ratio))
         + text(
             to + 5,
@@ -109,7 +109,7 @@ public final class Chart {
   }
 
   private static String text(int x, int y, String style, String words) {
-    return "<text x='%d' y='%d' %s>%s</text>\n".formatted(x, y, style, words);
+    return "<text x='%s' y='%s' %s>%s</text>\n".formatted(x, y, style, words);
   }
 
   private int x(double ratio) {

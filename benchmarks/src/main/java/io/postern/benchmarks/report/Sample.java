@@ -62,7 +62,7 @@ public record Sample(
           " us p99, %s us p50, at %s a second"
               .formatted(Spread.text(measurement.medianUs()), Spread.text(measurement.pace()));
     }
-    return "round %d  %-22s %-14s %s"
+    return "round %s  %-22s %-14s %s"
         .formatted(round, workload, server, succeeded() ? figures : failure);
   }
 }

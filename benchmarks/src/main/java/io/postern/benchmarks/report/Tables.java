@@ -65,7 +65,7 @@ public record Tables(Results results, List<Workload> workloads) {
     for (Sample failure : results.failures()) {
       if (rows.contains(failure.workload())) {
         text.append(
-            "\n- `%s` on %s, round %d. %s\n"
+            "\n- `%s` on %s, round %s. %s\n"
                 .formatted(
                     failure.workload(), failure.server(), failure.round(), failure.failure()));
       }
@@ -119,7 +119,7 @@ public record Tables(Results results, List<Workload> workloads) {
       return "";
     }
     double mean = Math.exp(ratios.stream().mapToDouble(Math::log).sum() / ratios.size());
-    return "\nThe geometric mean of these %d ratios is %s.\n"
+    return "\nThe geometric mean of these %s ratios is %s.\n"
         .formatted(ratios.size(), Spread.text(mean));
   }
 }
