@@ -136,8 +136,11 @@ final class ManagerOptions {
       Login login = login();
       return new OperatorConnection(login.url(), login.user(), login.password(), application);
     } catch (Refusal refusal) {
+      if (url != null || refusal.reason() == Reason.MAX_CONNS_LIMIT_REACHED) {
+        throw refusal;
+      }
       // A queue manager that was killed leaves its address and its token behind.
-      throw url == null ? notRunning(" Its last address gave: " + refusal.text()) : refusal;
+      throw notRunning(" Its last address gave: " + refusal.text());
     }
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
+import io.postern.manager.QueueManager;
 import io.postern.server.testing.Program;
 import io.postern.server.testing.ServerProcess;
 import jakarta.jms.InvalidSelectorRuntimeException;
@@ -19,6 +20,8 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -77,6 +80,31 @@ class MistakesIT {
   void aPortInUse() {
     assertThat(failureOfStart(folder.resolve("other"), server.port()))
         .contains(Integer.toString(server.port()), "in use");
+  }
+
+  @Test
+  void aQueueManagerWithNoRoomForAConnectionIsNotCalledStopped() throws IOException {
+    Path data = folder.resolve("crowded");
+    List<JMSContext> crowd = new ArrayList<>();
+    try (QueueManager manager =
+        QueueManager.builder("QM2").data(data).heapBytes(16 << 20).listen(0).start()) {
+      try {
+        assertThatThrownBy(
+                () -> {
+                  while (crowd.size() < 1000) {
+                    crowd.add(connect(manager.url()));
+                  }
+                })
+            .hasMessageContaining("2025");
+
+        try (Program mqsc = Program.postern("mqsc", "--data", data.toString())) {
+          assertThat(mqsc.input("PING QMGR").awaitExit()).isNotZero();
+          assertThat(mqsc.output()).contains("no room for more").doesNotContain("is running");
+        }
+      } finally {
+        crowd.forEach(JMSContext::close);
+      }
+    }
   }
 
   @Test

@@ -53,7 +53,6 @@ final class Run implements AutoCloseable {
       applications.add(new Application(i, aim, dice.split(), server, progress));
     }
     run("mixed", application -> steps(application, STEPS_BEFORE_FILLING));
-
     run("flooded", Application::flood);
     run("filled", this::fillUntilRefused);
     run("mixed at the limit", this::stayAtTheLimit);
