@@ -145,15 +145,24 @@ final class Workload implements AutoCloseable {
       step();
       world.nowMs += oneIn(20) ? random.nextInt(10) : 0;
       if (step % 1000 == 0) {
-        endStalls();
-        clearReports();
-        world.settle();
-        history.invariants.forEach(invariant -> invariant.rested(node));
+        rest();
+        faults = wanted;
       }
     }
     faults = Faults.NONE;
     drain();
     empty();
+  }
+
+  /**
+   * Without power cuts, since each start could begin a pass of reclaiming that the next cut ends.
+   */
+  private void rest() {
+    faults = new Faults(faults.inspection(), 0, 0, 0, 0);
+    endStalls();
+    clearReports();
+    world.settle();
+    history.invariants.forEach(invariant -> invariant.rested(node));
   }
 
   private void step() {
