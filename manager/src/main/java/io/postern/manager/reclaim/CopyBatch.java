@@ -34,7 +34,6 @@ final class CopyBatch {
   private final long limitBytes;
   private final List<Copy> copies = new ArrayList<>();
   private long bytes;
-  private long longestRecordBytes;
 
   /**
    * Either a message's {@link Stored}, or some of its fragments that follow each other.
@@ -102,7 +101,6 @@ final class CopyBatch {
       return false;
     }
     bytes += more;
-    longestRecordBytes = Math.max(longestRecordBytes, bodyBytes);
     return true;
   }
 
@@ -113,10 +111,6 @@ final class CopyBatch {
   /** The heap that it takes from its read to its write. */
   long bytes() {
     return bytes;
-  }
-
-  long longestRecordBytes() {
-    return longestRecordBytes;
   }
 
   /** Reads the bodies of the records. It waits for the disk. */

@@ -177,7 +177,8 @@ public final class Reclaimer {
     }
     long pinned = Journal.startOf(segment);
     usage.pin(pinned, 0);
-    Use use = budget.useFor(Use.READS, batch.longestRecordBytes());
+    // Never the memory for long messages, which may be held by sends that wait for this step.
+    Use use = Use.READS;
     Runnable copy =
         () ->
             host.read(

@@ -318,8 +318,8 @@ abstract class Invariant {
     /** The open segment and the reserve, whose files grow by the block. */
     private static final int FIXED_BYTES = 384 << 10;
 
-    /** The segments just filled, which are left alone. */
-    private static final int RECENT_BYTES = 32 << 10;
+    /** The segments just filled, which are left alone. One long record may stretch them. */
+    private static final int RECENT_BYTES = (16 << 10) + Workload.LONGEST_BODY_BYTES;
 
     @Override
     void rested(Node node) {

@@ -108,6 +108,29 @@ class ReclaimTest {
   }
 
   @Test
+  void goesOnWhileSendsThatWaitForItHoldTheMemoryForLongMessages() {
+    world = new World(folder, 1);
+    node = world.start("QM1", 2000, Hardware.cramped(1));
+    node.define(ObjectType.QLOCAL, "A");
+    node.define(ObjectType.QLOCAL, "B");
+    Draft parked = Draft.to("A", 0);
+    parked.bodyBytes = 2 * node.budget().longMessageBytes();
+    Program program = new Program(node).send(parked).open("B");
+    Journal journal = node.services().log().journal();
+    int parkedIn = journal.currentSegment();
+    node.budget().charge(Use.LONG_MESSAGES, node.budget().freeBytes() - parked.bodyBytes / 2);
+
+    for (int i = 1; i <= 100; i++) {
+      Draft passing = Draft.to("B", i);
+      passing.bodyBytes = 500;
+      assertThat(program.send(passing).get(1)).hasSize(1);
+      program.settle(Outcome.ACKNOWLEDGE);
+    }
+
+    assertThat(journal.oldestSegment()).isGreaterThan(parkedIn);
+  }
+
+  @Test
   void aLongMessageIsMovedThoughTheDiskCannotHoldItTwice() {
     start(1);
     assertThat(send(Address.queue("A"), 130_000)).isTrue();
