@@ -285,6 +285,7 @@ final class ClientSession implements Link.Listener {
           welcomed = true;
           // The queue manager may have been sending on the old link until now.
           history.lostLinks++;
+          history.reconnecting.clear(number);
           ask(new OpenSession(1, 1, id), Resumed.class, this::resume);
         });
   }
@@ -359,6 +360,7 @@ final class ClientSession implements Link.Listener {
   @Override
   public void closed(Refusal why) {
     history.lostLinks++;
+    history.reconnecting.set(number);
     wire = null;
     welcomed = false;
     recalling = false;

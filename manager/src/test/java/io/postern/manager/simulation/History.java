@@ -2,6 +2,7 @@ package io.postern.manager.simulation;
 
 import io.postern.transport.frame.BranchId;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,9 @@ final class History {
 
   int messages;
   int lostLinks;
+
+  /** The clients that have lost a link, on which the queue manager may still be sending. */
+  final BitSet reconnecting = new BitSet();
 
   private final LongSupplier wallClock;
 

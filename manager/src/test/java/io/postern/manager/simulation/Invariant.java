@@ -197,7 +197,7 @@ abstract class Invariant {
 
     @Override
     void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
-      boolean doubted = history.lostLinks > copy.lostLinksBefore;
+      boolean doubted = history.lostLinks > copy.lostLinksBefore || !history.reconnecting.isEmpty();
       check(copy, client.place, frame.count() - (doubted ? 2 : 1));
     }
 
