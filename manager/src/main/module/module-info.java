@@ -15,6 +15,6 @@ open module io.postern.manager {
   exports io.postern.manager;
   exports io.postern.manager.status;
 
-  provides io.postern.transport.link.EmbeddedManagers with
+  provides io.postern.transport.net.EmbeddedManagers with
       io.postern.manager.VmConnector;
 }

@@ -13,5 +13,5 @@ open module io.postern.provider {
   exports io.postern.jms;
   exports io.postern.jndi;
 
-  uses io.postern.transport.link.EmbeddedManagers;
+  uses io.postern.transport.net.EmbeddedManagers;
 }

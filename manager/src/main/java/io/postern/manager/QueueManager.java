@@ -9,12 +9,12 @@ import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.session.Administration;
 import io.postern.manager.status.Status;
 import io.postern.store.ChronicleJournal;
-import io.postern.store.Syncs;
+import io.postern.store.SyncStats;
 import io.postern.transport.Refusal;
-import io.postern.transport.link.KeyStores;
-import io.postern.transport.link.Tls;
-import io.postern.transport.link.Undeployment;
 import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.net.KeyStores;
+import io.postern.transport.net.Tls;
+import io.postern.transport.net.Undeployment;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Inet6Address;
@@ -112,7 +112,7 @@ public final class QueueManager implements AutoCloseable {
     printed(loop.ask((core, answer) -> core.mqsc().runAtStart(script, answer)));
   }
 
-  private static String printed(Administration.Result result) {
+  private static String printed(Administration.ScriptResult result) {
     if (result.failures() > 0) {
       throw new MqscException(result.text());
     }
@@ -121,11 +121,11 @@ public final class QueueManager implements AutoCloseable {
 
   /** What it is doing now. Other work goes on while this is gathered. */
   public Status status() {
-    return loop.ask((core, answer) -> core.surveyor().survey(answer));
+    return loop.ask((core, answer) -> core.statusCollector().collect(answer));
   }
 
   /** How often and how long it has waited for the disk since it started. */
-  public Syncs syncs() {
+  public SyncStats syncs() {
     return journal.syncs();
   }
 
@@ -142,7 +142,7 @@ public final class QueueManager implements AutoCloseable {
             (core, answer) ->
                 core.services()
                     .security()
-                    .logins()
+                    .authenticator()
                     .checkAdministrator(user, password, from, answer));
     if (refusal.isPresent()) {
       throw refusal.get();
@@ -151,7 +151,8 @@ public final class QueueManager implements AutoCloseable {
 
   /** Whether a user is defined. Until then, callers on this machine need no credentials. */
   public boolean hasUsers() {
-    return loop.ask((core, answer) -> answer.accept(core.services().security().logins().anyUser()));
+    return loop.ask(
+        (core, answer) -> answer.accept(core.services().security().authenticator().anyUser()));
   }
 
   /** Its keys, for another port that should present the same certificate. */

@@ -5,9 +5,9 @@ import io.postern.manager.core.CoreLoop;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.state.Slots;
-import io.postern.transport.link.EmbeddedManagers;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.EmbeddedManagers;
+import io.postern.transport.net.Transport;
+import io.postern.transport.net.Url;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +28,8 @@ public final class VmConnector implements EmbeddedManagers {
   public VmConnector() {}
 
   @Override
-  public Link connect(Url url, Function<Link, Link.Listener> listeners) throws IOException {
+  public Transport connect(Url url, Function<Transport, Transport.Listener> listeners)
+      throws IOException {
     synchronized (LOCK) {
       return findOrStart(url).loop().connect(listeners);
     }
@@ -59,7 +60,7 @@ public final class VmConnector implements EmbeddedManagers {
       QueueManager manager = builder.start();
       manager
           .loop()
-          .whenLeftAlone(
+          .whenIdle(
               LINGER_MS, () -> new Thread(() -> stopIfUnused(manager), "postern-closer").start());
       return manager;
     } catch (IllegalArgumentException e) {
@@ -71,14 +72,14 @@ public final class VmConnector implements EmbeddedManagers {
     synchronized (LOCK) {
       CoreLoop loop = manager.loop();
       if (!loop.stopped().isDone()
-          && loop.<Boolean>ask((core, answer) -> answer.accept(loop.isAlone() && canRest(core)))) {
+          && loop.<Boolean>ask((core, answer) -> answer.accept(loop.isIdle() && canStop(core)))) {
         manager.close();
       }
     }
   }
 
   /** It stays up to forward for its program, and to keep messages that are only in memory. */
-  private static boolean canRest(Core core) {
+  private static boolean canStop(Core core) {
     Slots slots = core.services().queues().slots();
     for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
       if (!slots.has(slot, Slots.DURABLE)) {

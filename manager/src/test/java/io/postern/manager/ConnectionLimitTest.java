@@ -8,8 +8,8 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Sockets;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.Transport;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -29,13 +29,15 @@ class ConnectionLimitTest {
     try (QueueManager manager = QueueManager.builder().data(folder).listen(0).start();
         Sockets sockets = Sockets.portable("caller")) {
       // Links within the JVM count alike, and take none of its file descriptors.
-      List<Link> others =
-          Stream.generate(() -> manager.loop().connect(link -> new Answer())).limit(LIMIT).toList();
+      List<Transport> others =
+          Stream.generate(() -> manager.loop().connect(transport -> new Answer()))
+              .limit(LIMIT)
+              .toList();
       InetSocketAddress address =
           new InetSocketAddress(InetAddress.getLoopbackAddress(), manager.port());
 
       Answer turnedAway = new Answer();
-      sockets.connect(address, 60_000, link -> turnedAway).get();
+      sockets.connect(address, 60_000, transport -> turnedAway).get();
       assertThat(turnedAway.first.get())
           .isInstanceOfSatisfying(
               Refused.class,
@@ -49,13 +51,13 @@ class ConnectionLimitTest {
 
   private static Frame greet(Sockets sockets, InetSocketAddress address) throws Exception {
     Answer answer = new Answer();
-    Link link = sockets.connect(address, 60_000, opened -> answer).get();
-    link.write(new Hello(1, UUID.randomUUID(), "", "", "", "test", 60_000, 0));
-    link.flush();
+    Transport transport = sockets.connect(address, 60_000, opened -> answer).get();
+    transport.write(new Hello(1, UUID.randomUUID(), "", "", "", "test", 60_000, 0));
+    transport.flush();
     return answer.first.get();
   }
 
-  private static final class Answer implements Link.Listener {
+  private static final class Answer implements Transport.Listener {
     final CompletableFuture<Frame> first = new CompletableFuture<>();
     final CompletableFuture<Refusal> end = new CompletableFuture<>();
 

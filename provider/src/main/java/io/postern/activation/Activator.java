@@ -83,7 +83,7 @@ public final class Activator {
     if (served.isEmpty()) {
       throw new IllegalStateException("There is nothing to activate. Register a process first");
     }
-    Listeners.Source source =
+    Listeners.ListenerSource source =
         trigger -> {
           ListenerFactory listeners = byProcess.get(trigger.process());
           return listeners != null

@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
 
 /** Answers a trigger with listeners on its queue. Any thread may call it. */
 public final class Listeners implements TriggerMonitor.Starter {
-  private final Source source;
+  private final ListenerSource source;
   private final Limits limits;
   private final String selector;
   private final Map<String, ListenerPool> byQueue = new ConcurrentHashMap<>();
@@ -21,7 +21,7 @@ public final class Listeners implements TriggerMonitor.Starter {
 
   /** Finds what makes the listeners of a trigger. */
   @FunctionalInterface
-  public interface Source {
+  public interface ListenerSource {
     ListenerFactory find(Trigger trigger) throws JMSException, StartException;
   }
 
@@ -47,7 +47,7 @@ public final class Listeners implements TriggerMonitor.Starter {
    * @param selector the messages that listeners compete for, or empty for all. The last listener
    *     consumes any other messages, alone, before it is closed.
    */
-  public Listeners(Source source, Limits limits, String selector) {
+  public Listeners(ListenerSource source, Limits limits, String selector) {
     this.source = source;
     this.limits = limits;
     this.selector = selector;

@@ -67,7 +67,7 @@ public final class Trigger {
    */
   public ProcessDefinition definition(String name) throws JMSException {
     var stored =
-        (ManagerFrame.ProcessDefinition)
+        (ManagerFrame.ProcessAttributes)
             connection.client().inquire(request -> new InquireProcess(request, name));
     return new ProcessDefinition(
         name,

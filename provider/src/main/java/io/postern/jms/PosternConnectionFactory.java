@@ -8,7 +8,7 @@ import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.JmsSession;
 import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.session.Unchecked;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.Url;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;

@@ -4,7 +4,7 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
 import io.postern.jms.PosternTopic;
 import io.postern.jms.PosternXAConnectionFactory;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.Url;
 import jakarta.jms.JMSRuntimeException;
 import java.util.Hashtable;
 import java.util.Map;

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
-import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.SessionFrame.Settle;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSConsumer;
@@ -64,7 +64,7 @@ class AcknowledgementTest {
     qm.proxy.observe(
         frame -> Optional.of(frame).filter(Settle.class::isInstance).ifPresent(settles::add));
     next(qm.proxiedSession(Session.DUPS_OK_ACKNOWLEDGE).createConsumer(qm.queue));
-    assertThat(((Settle) next(settles)).taken()).extracting(Mark::tag).containsExactly(1L);
+    assertThat(((Settle) next(settles)).taken()).extracting(AckPosition::tag).containsExactly(1L);
   }
 
   @ParameterizedTest

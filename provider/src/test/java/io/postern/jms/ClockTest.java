@@ -12,7 +12,7 @@ import io.postern.manager.QueueManager;
 import io.postern.transport.frame.ChannelFrame.Transfer;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
-import io.postern.transport.frame.Event;
+import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Time;
@@ -53,7 +53,7 @@ class ClockTest {
                 was.request(),
                 was.manager(),
                 was.incarnation(),
-                was.run(),
+                was.bootId(),
                 was.version(),
                 was.nowMs() + aheadMs.get());
           }
@@ -107,7 +107,7 @@ class ClockTest {
     MessageConsumer consumer = skewedSession(SKEW_MS).createConsumer(qm.queue);
     qm.proxy.observe(
         frame -> {
-          if (frame instanceof Notice notice && notice.event() == Event.EXPIRED) {
+          if (frame instanceof Notice notice && notice.event() == DeliveryEvent.EXPIRED) {
             aheadMs.set(0);
           }
         });
@@ -167,7 +167,12 @@ class ClockTest {
     }
     return frame instanceof Welcome was
         ? new Welcome(
-            Frame.VERSION, was.manager(), was.incarnation(), was.run(), was.version(), was.nowMs())
+            Frame.VERSION,
+            was.manager(),
+            was.incarnation(),
+            was.bootId(),
+            was.version(),
+            was.nowMs())
         : frame;
   }
 

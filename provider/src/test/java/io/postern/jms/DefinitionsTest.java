@@ -111,7 +111,7 @@ class DefinitionsTest {
     assertThat(Thread.getAllStackTraces().keySet())
         .filteredOn(thread -> thread.getName().matches("postern-(client|session).*"))
         .isSubsetOf(before);
-    assertThat(qm.proxy.links()).isEqualTo(1);
+    assertThat(qm.proxy.transports()).isEqualTo(1);
 
     mqsc("DEFINE QLOCAL($Q)");
     BlockingQueue<Message> delivered = new LinkedBlockingQueue<>();

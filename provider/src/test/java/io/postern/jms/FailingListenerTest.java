@@ -32,7 +32,7 @@ class FailingListenerTest {
     BROWSER,
     CLOSED_CONSUMER,
     STOP,
-    LOST_LINK,
+    LOST_TRANSPORT,
     NESTED_RECEIVE,
     NESTED_RECEIVE_BODY
   }
@@ -78,7 +78,7 @@ class FailingListenerTest {
                           connection.stop();
                           return null;
                         });
-                case LOST_LINK -> qm.proxy.cut();
+                case LOST_TRANSPORT -> qm.proxy.cut();
                 case NESTED_RECEIVE -> {
                   connection.createSession().createBrowser(qm.queue).close();
                   next(nested);

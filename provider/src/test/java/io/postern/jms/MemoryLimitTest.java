@@ -15,7 +15,7 @@ import io.postern.manager.QueueManager;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.Destination;
@@ -68,16 +68,16 @@ class MemoryLimitTest {
       for (Connection connection : connections) {
         connection.close();
       }
-      for (Use use :
+      for (MemoryUse use :
           List.of(
-              Use.CONNECTIONS,
-              Use.LATE_CONNECTIONS,
-              Use.HANDLES,
-              Use.TRANSACTIONS,
-              Use.INBOUND,
-              Use.PAUSED_INPUT,
-              Use.OUTBOUND,
-              Use.LONG_MESSAGES)) {
+              MemoryUse.CONNECTIONS,
+              MemoryUse.LATE_CONNECTIONS,
+              MemoryUse.HANDLES,
+              MemoryUse.TRANSACTIONS,
+              MemoryUse.INBOUND,
+              MemoryUse.PAUSED_INPUT,
+              MemoryUse.OUTBOUND,
+              MemoryUse.LONG_MESSAGES)) {
         await(use.name())
             .atMost(PATIENCE)
             .pollInterval(Duration.ofMillis(10))
@@ -164,7 +164,7 @@ class MemoryLimitTest {
     proxy.observe(
         frame -> {
           if (frame instanceof Checked checked) {
-            promised.set(checked.unawaitedLength());
+            promised.set(checked.maxAsyncLength());
           }
         });
     other.close();
@@ -235,7 +235,8 @@ class MemoryLimitTest {
       for (int n = 0; n < 100; n++) {
         producer.send(bytes(session, 16 * 1024));
         next(healthy);
-        assertThat(budget.usedBytes(Use.OUTBOUND)).isLessThan(budget.limitBytes(Use.OUTBOUND));
+        assertThat(budget.usedBytes(MemoryUse.OUTBOUND))
+            .isLessThan(budget.limitBytes(MemoryUse.OUTBOUND));
       }
     } finally {
       resumed.complete(null);

@@ -111,7 +111,7 @@ class OutageTest {
             .createSession();
     MessageConsumer consumer = session.createConsumer(qm.queue);
     qm.proxy.down();
-    await().until(() -> second.links() > 1);
+    await().until(() -> second.transports() > 1);
     qm.proxy.up();
     qm.put(qm.queue, "order");
     assertThat(text(consumer)).isEqualTo("order");
@@ -260,7 +260,7 @@ class OutageTest {
   }
 
   @Test
-  void aRefusalThatCutsTheLinkReachesTheSender() throws Exception {
+  void aRefusalThatCutsTheTransportReachesTheSender() throws Exception {
     Session session = qm.connect(qm.proxied("reconnectMaxDelayMs=20")).createSession();
     MessageProducer producer = session.createProducer(qm.queue);
     producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);

@@ -34,7 +34,7 @@ public final class Proxy implements AutoCloseable {
   private final ServerSocket listener = new ServerSocket(0, 50, LOOPBACK);
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final AtomicReference<Fault> fault = new AtomicReference<>();
-  private final AtomicInteger links = new AtomicInteger();
+  private final AtomicInteger transports = new AtomicInteger();
   private volatile int target;
   private volatile boolean down;
   private volatile boolean silent;
@@ -62,8 +62,8 @@ public final class Proxy implements AutoCloseable {
   }
 
   /** How many links it has carried. */
-  int links() {
-    return links.get();
+  int transports() {
+    return transports.get();
   }
 
   /** Shows each frame, in either direction, before it is passed on. */
@@ -130,7 +130,7 @@ public final class Proxy implements AutoCloseable {
         Socket server = new Socket(LOOPBACK, target)) {
       sockets.add(client);
       sockets.add(server);
-      links.incrementAndGet();
+      transports.incrementAndGet();
       Pair pair = new Pair();
       spawn(() -> pump(server, client, pair::passesReply));
       pump(client, server, pair::passesRequest);

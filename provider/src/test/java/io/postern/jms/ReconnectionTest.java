@@ -11,9 +11,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SettleAction;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.IllegalStateException;
@@ -66,7 +66,7 @@ class ReconnectionTest {
   }
 
   private static boolean isCommit(Frame frame) {
-    return frame instanceof Settle settle && settle.outcome() == Outcome.COMMIT;
+    return frame instanceof Settle settle && settle.action() == SettleAction.COMMIT;
   }
 
   /** A session that has taken "in" from the queue and sent "out" to it, and not yet committed. */
@@ -96,7 +96,7 @@ class ReconnectionTest {
     Session session = transactionWithWork("");
     qm.proxy.loseReply(ReconnectionTest::isCommit, restart ? qm::restart : () -> {});
     session.commit();
-    assertThat(qm.proxy.links()).isEqualTo(2);
+    assertThat(qm.proxy.transports()).isEqualTo(2);
     assertThat(qm.drain(qm.queue)).containsExactly("out");
   }
 
@@ -117,7 +117,7 @@ class ReconnectionTest {
   void aTransactionThatLostWorkCommitsNoneOfIt() throws Exception {
     Session session = transactionWithWork("");
     qm.proxy.cut();
-    await().until(() -> qm.proxy.links() == 2);
+    await().until(() -> qm.proxy.transports() == 2);
     session.createProducer(qm.queue).send(session.createTextMessage("after"));
     assertThatThrownBy(session::commit).isInstanceOf(TransactionRolledBackException.class);
     session.commit();
@@ -134,7 +134,7 @@ class ReconnectionTest {
     producer.send(session.createTextMessage("b"));
     qm.proxy.loseReply(Send.class::isInstance, qm::restart);
     producer.send(session.createTextMessage("c"));
-    assertThat(qm.proxy.links()).isEqualTo(4);
+    assertThat(qm.proxy.transports()).isEqualTo(4);
     assertThat(qm.drain(qm.queue)).containsExactly("a", "b", "c");
   }
 
@@ -167,7 +167,7 @@ class ReconnectionTest {
     }
     producer.close();
     assertThat(outcomes).hasSize(2000).hasOnlyElementsOfType(Message.class);
-    assertThat(qm.proxy.links()).isGreaterThan(2);
+    assertThat(qm.proxy.transports()).isGreaterThan(2);
     assertThat(qm.drain(qm.queue)).isEqualTo(List.of(numbers(2000)));
   }
 
@@ -244,12 +244,12 @@ class ReconnectionTest {
   }
 
   @Test
-  void aSilentLinkIsGivenUp() throws Exception {
+  void aSilentTransportIsGivenUp() throws Exception {
     Session session = qm.connect(qm.proxied("heartbeatMs=200")).createSession();
     MessageProducer producer = session.createProducer(qm.queue);
     qm.proxy.fallSilent();
     producer.send(session.createTextMessage("a"));
-    assertThat(qm.proxy.links()).isGreaterThan(1);
+    assertThat(qm.proxy.transports()).isGreaterThan(1);
     assertThat(qm.drain(qm.queue)).containsExactly("a");
   }
 

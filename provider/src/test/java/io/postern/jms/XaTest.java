@@ -185,11 +185,11 @@ class XaTest {
   }
 
   @Test
-  void aBranchThatLostItsLinkCanOnlyRollBack() throws Exception {
+  void aBranchThatLostItsTransportCanOnlyRollBack() throws Exception {
     resource.start(xid, TMNOFLAGS);
     send(session, "before");
     qm.proxy.cut();
-    await().until(() -> qm.proxy.links() == 2);
+    await().until(() -> qm.proxy.transports() == 2);
     send(session, "after");
     assertFails(XAException.XA_RBCOMMFAIL, () -> resource.end(xid, TMSUCCESS));
     assertFails(XAException.XA_RBCOMMFAIL, () -> resource.commit(xid, true));
@@ -206,7 +206,7 @@ class XaTest {
     }
     qm.proxy.loseReply(is(onePhase ? XaStep.COMMIT_ONE_PHASE : XaStep.COMMIT));
     resource.commit(xid, onePhase);
-    assertThat(qm.proxy.links()).isEqualTo(2);
+    assertThat(qm.proxy.transports()).isEqualTo(2);
     assertThat(qm.drain(qm.queue)).containsExactly("a");
   }
 

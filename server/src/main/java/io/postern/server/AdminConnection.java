@@ -5,7 +5,7 @@ import static io.postern.server.messages.OperatorConnection.REQUEST;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
-import io.postern.transport.frame.ManagerFrame.Status;
+import io.postern.transport.frame.ManagerFrame.StatusTable;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,7 +31,7 @@ record AdminConnection(OperatorConnection connection) implements AutoCloseable {
 
   /** The rows of QSTATUS, CHSTATUS or CONN, each by MQSC's keywords. */
   List<Map<String, String>> status(String subject) {
-    Status table = connection.call(new InquireStatus(REQUEST, subject), Status.class);
+    StatusTable table = connection.call(new InquireStatus(REQUEST, subject), StatusTable.class);
     List<Map<String, String>> rows = new ArrayList<>();
     for (var cells = table.cells().iterator(); cells.hasNext(); ) {
       Map<String, String> row = new LinkedHashMap<>();

@@ -4,10 +4,10 @@ import static io.postern.server.Output.count;
 
 import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.Catalog;
+import io.postern.manager.repair.FolderReport;
 import io.postern.manager.repair.Inspection;
-import io.postern.manager.repair.Report;
 import io.postern.store.Damage;
-import io.postern.store.Progress;
+import io.postern.store.ProgressListener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,13 +39,14 @@ final class CheckCommand implements Callable<Integer> {
   @Mixin private Output output = new Output();
 
   /** What {@code --json} prints. */
-  record Result(String folder, boolean sound, Report contents, @Nullable Salvaged salvaged) {}
+  record CheckResult(
+      String folder, boolean sound, FolderReport contents, @Nullable Salvaged salvaged) {}
 
   record Salvaged(String folder, List<String> notes) {}
 
   @Override
   public Integer call() throws IOException {
-    Result result;
+    CheckResult result;
     try (ProgressLine line = new ProgressLine("MB")) {
       result = check(new DataFolder(data), line::reachedBytes);
     }
@@ -57,20 +58,20 @@ final class CheckCommand implements Callable<Integer> {
     return result.sound() ? ExitCode.OK : DAMAGED;
   }
 
-  private Result check(DataFolder folder, Progress progress) throws IOException {
+  private CheckResult check(DataFolder folder, ProgressListener progress) throws IOException {
     try (Inspection inspection = Inspection.of(folder, progress)) {
-      Report report = inspection.report();
+      FolderReport report = inspection.report();
       Salvaged salvaged = null;
       if (salvage != null) {
         DataFolder target = new DataFolder(salvage);
         salvaged = new Salvaged(target.path().toString(), inspection.salvage(target, progress));
       }
-      return new Result(folder.path().toString(), report.damage().isEmpty(), report, salvaged);
+      return new CheckResult(folder.path().toString(), report.damage().isEmpty(), report, salvaged);
     }
   }
 
-  private static void print(Result result) {
-    Report report = result.contents();
+  private static void print(CheckResult result) {
+    FolderReport report = result.contents();
     System.out.printf(
         "%s is %s. It has %s bytes of readable records%s, and %s.%n%s",
         result.folder(),
@@ -79,7 +80,7 @@ final class CheckCommand implements Callable<Integer> {
         report.manager().isEmpty() ? "" : " of queue manager " + report.manager(),
         report.sealed() ? "was closed cleanly" : "was not closed cleanly",
         contents(report));
-    for (Report.Fault fault : report.damage()) {
+    for (FolderReport.Fault fault : report.damage()) {
       System.out.printf("%n%s.%n  %s%n", Output.plain(fault.description()), loss(fault));
     }
     Salvaged salvaged = result.salvaged();
@@ -99,7 +100,7 @@ final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  private static String loss(Report.Fault fault) {
+  private static String loss(FolderReport.Fault fault) {
     if (fault.lostBytes() == Damage.UNKNOWN) {
       return "Records may be lost there, and how many is not known.";
     }
@@ -109,7 +110,7 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   /** Each table that has a row, after a blank line. */
-  static String contents(Report report) {
+  static String contents(FolderReport report) {
     List<List<String>> branches =
         report.branches().stream()
             .map(one -> List.of(one.id(), one.state(), count(one.sent()), count(one.taken())))
@@ -121,7 +122,7 @@ final class CheckCommand implements Callable<Integer> {
         + line("Messages whose queue was deleted or lost", report.strays());
   }
 
-  private static List<List<String>> rows(List<Report.Depth> depths) {
+  private static List<List<String>> rows(List<FolderReport.Depth> depths) {
     return depths.stream().map(one -> List.of(one.name(), count(one.depth()))).toList();
   }
 

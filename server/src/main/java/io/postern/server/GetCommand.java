@@ -5,8 +5,8 @@ import io.postern.server.messages.MessageView;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
 import io.postern.transport.Utf8;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.ManagerFrame.Deliver;
-import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.Source;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -53,7 +53,7 @@ final class GetCommand implements Callable<Integer> {
         if (!whole.isEmpty()) {
           whole.forEach(this::print);
           Output.checkWritten();
-          session.commit(new Mark(consumer, whole.get(whole.size() - 1).tag()));
+          session.commit(new AckPosition(consumer, whole.get(whole.size() - 1).tag()));
         }
         if (whole.size() < page.size()) {
           throw OperatorConnection.tooLong("The next message");

@@ -9,7 +9,7 @@ import io.postern.server.text.NativeText;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.Url;
 import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ final class ManagerOptions {
   private @Nullable String password;
 
   /** Where to connect and as whom. The user is empty if anonymous. */
-  record Login(Url url, String user, String password) {
+  record LoginOptions(Url url, String user, String password) {
     /** A factory with this login. Further options are given as {@code &key=value}. */
     PosternConnectionFactory factory(String options) {
       PosternConnectionFactory factory = new PosternConnectionFactory(url.withOptions() + options);
@@ -67,13 +67,13 @@ final class ManagerOptions {
   /**
    * Reads the folder's token each time, since a restart changes it, but asks for a password once.
    */
-  Login login() throws IOException {
+  LoginOptions login() throws IOException {
     if (url == null) {
       if (user != null) {
         throw new IllegalArgumentException("--user goes with --url. A data folder has a token");
       }
       DataFolder.Access access = folder().access().orElseThrow(() -> notRunning(""));
-      return new Login(Url.parse(access.url()), Identity.TOKEN_USER, access.token());
+      return new LoginOptions(Url.parse(access.url()), Identity.TOKEN_USER, access.token());
     }
     if (data != null) {
       throw new IllegalArgumentException("give --data or --url, not both");
@@ -90,12 +90,12 @@ final class ManagerOptions {
     }
     Url target = new Url(parsed.scheme(), parsed.authority(), options);
     if (user == null) {
-      return new Login(target, "", "");
+      return new LoginOptions(target, "", "");
     }
     if (password == null) {
       password = readPassword(user);
     }
-    return new Login(target, user, password);
+    return new LoginOptions(target, user, password);
   }
 
   /** Where the programs that a command starts reach the queue manager. They have no token. */
@@ -133,7 +133,7 @@ final class ManagerOptions {
 
   private OperatorConnection openConnection(String application) throws IOException {
     try {
-      Login login = login();
+      LoginOptions login = login();
       return new OperatorConnection(login.url(), login.user(), login.password(), application);
     } catch (Refusal refusal) {
       if (url != null || refusal.reason() == Reason.MAX_CONNS_LIMIT_REACHED) {

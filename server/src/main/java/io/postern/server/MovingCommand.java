@@ -23,7 +23,7 @@ abstract class MovingCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    MessageMover.Result result;
+    MessageMover.MoveResult result;
     try (OperatorConnection connection = manager.openWithoutAutoDefine();
         ProgressLine progress = new ProgressLine("messages")) {
       result =

@@ -45,7 +45,7 @@ final class PerfCommand implements Callable<Integer> {
     PerfRun.Plan plan =
         new PerfRun.Plan(producers, consumers, bytes, batch, !nonPersistent, seconds);
     String queue = "SYSTEM.PERF." + Long.toHexString(System.nanoTime());
-    PerfRun.Result result;
+    PerfRun.PerfResult result;
     try (AdminConnection admin = manager.connect();
         ProgressLine progress = new ProgressLine("messages")) {
       AdminConnection.ScriptOutput defined = admin.run("DEFINE QLOCAL('" + queue + "')");

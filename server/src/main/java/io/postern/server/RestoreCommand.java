@@ -2,7 +2,7 @@ package io.postern.server;
 
 import io.postern.manager.DataFolder;
 import io.postern.manager.repair.Backups;
-import io.postern.manager.repair.Report;
+import io.postern.manager.repair.FolderReport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -27,7 +27,7 @@ final class RestoreCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     DataFolder target = new DataFolder(data);
-    Report report;
+    FolderReport report;
     try (ProgressLine line = new ProgressLine("MB")) {
       report = Backups.restore(new DataFolder(backup), target, line::reachedBytes);
     }

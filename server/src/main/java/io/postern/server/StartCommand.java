@@ -2,7 +2,7 @@ package io.postern.server;
 
 import io.postern.manager.QueueManager;
 import io.postern.server.http.WebServer;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.Url;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -31,7 +31,7 @@ final class TriggerMonitorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, JMSException, InterruptedException {
-    ManagerOptions.Login login = manager.login();
+    ManagerOptions.LoginOptions login = manager.login();
     PosternConnectionFactory factory =
         login.user().equals(Identity.TOKEN_USER) ? new FolderFactory(manager) : login.factory("");
     ProgramUrl url = trigger -> manager.programUrl();

@@ -6,8 +6,8 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import io.postern.server.testing.Program;
 import io.postern.server.testing.ServerProcess;
-import io.postern.transport.link.Hosts;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.HostList;
+import io.postern.transport.net.Url;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -103,10 +103,10 @@ class HostAddressesIT {
 
     public static void main(String[] arguments) throws IOException {
       Security.setProperty("networkaddress.cache.ttl", "0");
-      Hosts hosts = new Hosts(Url.parse("tcp://mq.test"));
+      HostList hosts = new HostList(Url.parse("tcp://mq.test"));
       for (String next : List.of("127.0.0.1", "127.0.0.3", "")) {
         String reached =
-            hosts.reach(
+            hosts.connect(
                 (address, elsewhere) ->
                     address.getAddress().getHostAddress() + (elsewhere ? " elsewhere" : " same"));
         System.out.println(reached);

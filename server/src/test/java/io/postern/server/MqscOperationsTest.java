@@ -12,7 +12,7 @@ import io.postern.manager.security.Identity;
 import io.postern.manager.security.PasswordHash;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.transport.frame.BranchId;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.Url;
 import jakarta.jms.JMSContext;
 import jakarta.jms.XAJMSContext;
 import java.io.IOException;

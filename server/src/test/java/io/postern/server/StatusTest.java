@@ -7,7 +7,7 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.trigger.TriggerStatus;
-import io.postern.manager.trigger.TriggerStatus.State;
+import io.postern.manager.trigger.TriggerStatus.TriggerState;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
@@ -92,15 +92,15 @@ class StatusTest {
   @Test
   void aTriggerSaysWhyItDoesNotFire() throws Exception {
     manager.mqsc("DEFINE QLOCAL(INIT)\nDEFINE QLOCAL(WORK) TRIGGER INITQ(INIT) PROCESS(P)");
-    assertThat(trigger().state()).isEqualTo(State.UNUSABLE);
+    assertThat(trigger().state()).isEqualTo(TriggerState.UNUSABLE);
     manager.mqsc("DEFINE PROCESS(P) APPLICID('true')");
-    assertThat(trigger().state()).isEqualTo(State.NO_MONITOR);
+    assertThat(trigger().state()).isEqualTo(TriggerState.NO_MONITOR);
     jms.createConsumer(jms.createQueue("INIT"));
-    assertThat(trigger().state()).isEqualTo(State.ARMED);
+    assertThat(trigger().state()).isEqualTo(TriggerState.ARMED);
     send("WORK", 4);
-    await().until(() -> trigger().state() == State.STARTING);
+    await().until(() -> trigger().state() == TriggerState.STARTING);
     jms.createConsumer(jms.createQueue("WORK"));
-    assertThat(trigger().state()).isEqualTo(State.SERVED);
+    assertThat(trigger().state()).isEqualTo(TriggerState.SERVED);
     assertThat(trigger().fired()).isOne();
   }
 

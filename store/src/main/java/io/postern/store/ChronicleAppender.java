@@ -20,7 +20,7 @@ final class ChronicleAppender implements AutoCloseable {
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;
 
-  ChronicleAppender(Segment segment, Sizes sizes) {
+  ChronicleAppender(Segment segment, JournalSizes sizes) {
     // Nothing reads Chronicle's index, so it is as sparse as still allows four million entries.
     queue =
         SingleChronicleQueueBuilder.binary(segment.folder)

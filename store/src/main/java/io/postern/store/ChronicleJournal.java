@@ -2,7 +2,7 @@ package io.postern.store;
 
 import io.postern.store.JournalWriter.Appended;
 import io.postern.store.JournalWriter.Discard;
-import io.postern.store.JournalWriter.Group;
+import io.postern.store.JournalWriter.WriteBatch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,44 +23,44 @@ public final class ChronicleJournal implements Journal {
   private static final int DRAIN_SHARE = 32;
 
   private final JournalFolder folder;
-  private final Driver driver;
+  private final JournalExecutor executor;
   private final FreeSpace free;
   private final BodyReader bodies;
   private final JournalWriter writer;
-  private final Positions positions;
+  private final PositionAllocator positions;
 
   /** Held by whichever thread is using the writer. */
   private final ReentrantLock writing = new ReentrantLock();
 
-  private List<Appended> group = new ArrayList<>();
-  private long groupBytes;
+  private List<Appended> batch = new ArrayList<>();
+  private long batchBytes;
   private long lastPosition;
   private long appendedBytes;
   private long setAsideBytes;
 
-  private @Nullable Listener listener;
-  private boolean followUpIsDue;
-  private State state = State.OPENED;
+  private @Nullable JournalListener listener;
+  private boolean afterSyncDue;
+  private JournalState state = JournalState.OPENED;
   private volatile @Nullable Throwable failure;
 
-  private interface Work {
-    boolean run(Listener listener) throws IOException;
+  private interface WriterTask {
+    boolean run(JournalListener listener) throws IOException;
   }
 
-  private enum State {
+  private enum JournalState {
     OPENED,
     REPLAYING,
     RUNNING,
     CLOSED
   }
 
-  private ChronicleJournal(JournalFolder folder, Sizes sizes, Driver driver) {
+  private ChronicleJournal(JournalFolder folder, JournalSizes sizes, JournalExecutor executor) {
     this.folder = folder;
-    this.driver = driver;
+    this.executor = executor;
     bodies = new BodyReader(folder);
-    writer = new JournalWriter(folder, sizes, bodies, driver);
-    free = new FreeSpace(folder.reserve, writer, driver);
-    positions = new Positions(sizes, this::diskBytes);
+    writer = new JournalWriter(folder, sizes, bodies, executor);
+    free = new FreeSpace(folder.reserve, writer, executor);
+    positions = new PositionAllocator(sizes, this::diskBytes);
   }
 
   /**
@@ -69,26 +69,26 @@ public final class ChronicleJournal implements Journal {
    * @throws IOException if it is in use, in a newer format or without a sound manifest
    */
   public static ChronicleJournal open(Path folder) throws IOException {
-    return open(folder, new Disk(), Sizes.STANDARD, new ThreadDriver());
+    return open(folder, new Disk(), JournalSizes.STANDARD, new ThreadedExecutor());
   }
 
-  static ChronicleJournal open(Path path, Disk disk, Sizes sizes, Driver driver)
+  static ChronicleJournal open(Path path, Disk disk, JournalSizes sizes, JournalExecutor executor)
       throws IOException {
     ChronicleSetup.apply();
     return new ChronicleJournal(
-        JournalFolder.open(path, disk, sizes, driver::pause), sizes, driver);
+        JournalFolder.open(path, disk, sizes, executor::pause), sizes, executor);
   }
 
   @Override
-  public void replay(Replay replay, Listener listener) throws IOException {
-    require(State.OPENED);
-    state = State.REPLAYING;
+  public void replay(RecordHandler replay, JournalListener listener) throws IOException {
+    require(JournalState.OPENED);
+    state = JournalState.REPLAYING;
     lastPosition = Recovery.run(folder, replay);
     positions.resumeAfter(folder);
     writer.start(lastPosition);
-    state = State.RUNNING;
+    state = JournalState.RUNNING;
     this.listener = listener;
-    driver.start(this::step);
+    executor.start(this::step);
   }
 
   private boolean step() {
@@ -104,25 +104,25 @@ public final class ChronicleJournal implements Journal {
    * On a disk that syncs in microseconds, waking the journal thread and being woken by it costs as
    * much as the sync. So a small group is then forced by the thread that commits it.
    */
-  private boolean forceHere(Group small) {
-    if (!driver.timesSyncs() || !writing.tryLock()) {
+  private boolean syncInline(WriteBatch small) {
+    if (!executor.timesSyncs() || !writing.tryLock()) {
       return false;
     }
     try {
       return failure == null
-          && writer.isQuick(small)
-          && attempt(heard -> writer.forceAlone(small, heard));
+          && writer.canSyncInline(small)
+          && attempt(notified -> writer.syncInline(small, notified));
     } finally {
       writing.unlock();
     }
   }
 
   /** It is put off until the next commit, so that the answers to that sync can leave first. */
-  private void followUpHere() {
-    if (state == State.RUNNING && writing.tryLock()) {
+  private void afterSyncInline() {
+    if (state == JournalState.RUNNING && writing.tryLock()) {
       try {
-        followUpIsDue = false;
-        attempt(heard -> writer.followUp());
+        afterSyncDue = false;
+        attempt(notified -> writer.afterSync());
       } finally {
         writing.unlock();
       }
@@ -130,13 +130,13 @@ public final class ChronicleJournal implements Journal {
   }
 
   /** A failed sync is never tried again: its pages may be gone. */
-  private boolean attempt(Work work) {
-    Listener heard = Objects.requireNonNull(listener);
+  private boolean attempt(WriterTask work) {
+    JournalListener notified = Objects.requireNonNull(listener);
     try {
-      return failure == null && work.run(heard);
+      return failure == null && work.run(notified);
     } catch (Throwable e) {
       failure = e;
-      heard.failed(e);
+      notified.failed(e);
       return false;
     }
   }
@@ -149,8 +149,8 @@ public final class ChronicleJournal implements Journal {
   @Override
   public long append(byte[] head, byte[] body, int from, int length) {
     Objects.checkFromIndexSize(from, length, body.length);
-    require(State.RUNNING);
-    long bytes = (long) Entry.RECORD_PREFIX_BYTES + head.length + length;
+    require(JournalState.RUNNING);
+    long bytes = (long) EntryFormat.RECORD_PREFIX_BYTES + head.length + length;
     if (bytes > MAX_RECORD_BYTES) {
       throw new IllegalArgumentException(
           "A record of "
@@ -160,29 +160,29 @@ public final class ChronicleJournal implements Journal {
               + ".");
     }
     appendedBytes += bytes;
-    groupBytes += bytes;
+    batchBytes += bytes;
     lastPosition = positions.next((int) bytes);
-    group.add(new Appended(lastPosition, head, body, from, length));
+    batch.add(new Appended(lastPosition, head, body, from, length));
     return lastPosition;
   }
 
   @Override
-  public void commit() {
-    if (!group.isEmpty()) {
-      require(State.RUNNING);
-      Group closed = new Group(group, groupBytes);
-      followUpIsDue = forceHere(closed);
-      if (!followUpIsDue) {
+  public void submit() {
+    if (!batch.isEmpty()) {
+      require(JournalState.RUNNING);
+      WriteBatch closed = new WriteBatch(batch, batchBytes);
+      afterSyncDue = syncInline(closed);
+      if (!afterSyncDue) {
         writer.submit(closed);
-        driver.wake();
+        executor.wake();
       }
-      group = new ArrayList<>();
-      groupBytes = 0;
-      positions.countCommit();
-    } else if (followUpIsDue) {
-      followUpHere();
+      batch = new ArrayList<>();
+      batchBytes = 0;
+      positions.countBatch();
+    } else if (afterSyncDue) {
+      afterSyncInline();
     }
-    if (state == State.RUNNING && !isDiscarding()) {
+    if (state == JournalState.RUNNING && !isDiscarding()) {
       positions.fitToDisk();
     }
   }
@@ -194,11 +194,11 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public long typicalSyncNs() {
-    return driver.timesSyncs() ? writer.typicalSyncNs() : 0;
+    return executor.timesSyncs() ? writer.typicalSyncNs() : 0;
   }
 
   /** Any thread may ask. */
-  public Syncs syncs() {
+  public SyncStats syncs() {
     return writer.syncs();
   }
 
@@ -224,12 +224,12 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public void discardBefore(int segment) {
-    require(State.RUNNING);
+    require(JournalState.RUNNING);
     int before = Math.min(segment, positions.current());
     if (before > positions.oldest()) {
       positions.dropBefore(before);
       writer.submit(new Discard(before, lastPosition));
-      driver.wake();
+      executor.wake();
     }
   }
 
@@ -244,12 +244,12 @@ public final class ChronicleJournal implements Journal {
   }
 
   @Override
-  public Space space() {
+  public DiskSpace space() {
     long freeBytes = free.bytes(appendedBytes);
     long withheldBytes = folder.reserve.withheldBytes();
     long totalBytes = freeBytes + positions.keptDiskBytes();
     long forRecords = freeBytes - withheldBytes - positions.largestBytes() - setAsideBytes;
-    return new Space(
+    return new DiskSpace(
         totalBytes,
         positions.totalDiskBytes(),
         positions.keptDiskBytes(),
@@ -260,7 +260,7 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public long indexBytes() {
-    return Landmarks.heapBytesFor(positions.keptDiskBytes());
+    return OffsetIndex.heapBytesFor(positions.keptDiskBytes());
   }
 
   /** How much of the disk the journal has or could have. */
@@ -270,12 +270,12 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public void close() throws IOException {
-    if (state == State.CLOSED) {
+    if (state == JournalState.CLOSED) {
       return;
     }
-    boolean running = state == State.RUNNING;
-    state = State.CLOSED;
-    driver.stop();
+    boolean running = state == JournalState.RUNNING;
+    state = JournalState.CLOSED;
+    executor.stop();
     // An interrupt would close the files before they were sealed.
     boolean interrupted = Thread.interrupted();
     try (folder;
@@ -295,7 +295,7 @@ public final class ChronicleJournal implements Journal {
     }
   }
 
-  private void require(State wanted) {
+  private void require(JournalState wanted) {
     if (state != wanted) {
       throw new IllegalStateException(
           "The journal in " + folder.root + " is " + state + ", not " + wanted + ".");

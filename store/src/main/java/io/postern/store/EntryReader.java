@@ -3,7 +3,7 @@ package io.postern.store;
 import static io.postern.store.Framing.WORD;
 import static io.postern.store.Framing.align;
 
-import io.postern.store.Segment.Place;
+import io.postern.store.Segment.Boundary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -17,12 +17,12 @@ import java.nio.file.Files;
  * header and turns a read error into a crash. It uses no channel, which an interrupt would close.
  */
 final class EntryReader implements Closeable {
-  private static final int MAX_BYTES = Entry.HEADER_BYTES + Entry.MAX_PAYLOAD_BYTES;
+  private static final int MAX_BYTES = EntryFormat.HEADER_BYTES + EntryFormat.MAX_PAYLOAD_BYTES;
 
   private final Segment segment;
   private final RandomAccessFile file;
   private final byte[] bytes = new byte[2 * (WORD + MAX_BYTES)];
-  private final ByteBuffer window = Entry.wrap(bytes).limit(0);
+  private final ByteBuffer window = EntryFormat.wrap(bytes).limit(0);
   private long windowOffset;
   private long fileLimit;
 
@@ -41,19 +41,19 @@ final class EntryReader implements Closeable {
   }
 
   /** Keeps bytes that may still be changing out of the window. */
-  void limitTo(Place end) {
+  void limitTo(Boundary end) {
     fileLimit = end.fileOffset();
   }
 
-  void moveTo(Place place) {
-    fileOffset = place.fileOffset();
-    offset = place.offset();
+  void moveTo(Boundary boundary) {
+    fileOffset = boundary.fileOffset();
+    offset = boundary.offset();
     payloadBytes = 0;
   }
 
   /** The place after the current entry. */
-  Place place() {
-    return new Place(offset, fileOffset);
+  Boundary boundary() {
+    return new Boundary(offset, fileOffset);
   }
 
   /** Moves to the next entry, if it is whole and in sequence. */
@@ -63,12 +63,12 @@ final class EntryReader implements Closeable {
     while (load(at, WORD) && Framing.isMetadata(word(at))) {
       at = Framing.afterMetadata(at, word(at));
     }
-    if (!isEntry(at) || field(Entry.OFFSET) != offset) {
+    if (!isEntry(at) || field(EntryFormat.OFFSET) != offset) {
       return false;
     }
     fileOffset = at + WORD + word(at);
-    if (kind() != Entry.OPENING) {
-      payloadBytes = word(at) - Entry.HEADER_BYTES;
+    if (kind() != EntryFormat.OPENING) {
+      payloadBytes = word(at) - EntryFormat.HEADER_BYTES;
       offset += payloadBytes;
     }
     return true;
@@ -76,7 +76,7 @@ final class EntryReader implements Closeable {
 
   /** Moves to a segment's first entry, and returns what that says of the segment before. */
   int open() throws IOException {
-    if (!next() || kind() != Entry.OPENING) {
+    if (!next() || kind() != EntryFormat.OPENING) {
       throw damage();
     }
     return previousLength();
@@ -93,17 +93,17 @@ final class EntryReader implements Closeable {
   }
 
   int kind() {
-    return field(Entry.KIND);
+    return field(EntryFormat.KIND);
   }
 
   /** The record bytes that were on disk before the current entry was written. */
   int forcedOffset() {
-    return field(Entry.FORCED);
+    return field(EntryFormat.FORCED);
   }
 
   /** What the current entry, an opening one, says of the segment before. */
   int previousLength() {
-    return field(Entry.HEADER_BYTES);
+    return field(EntryFormat.HEADER_BYTES);
   }
 
   /** The offset of the current entry's first record byte. */
@@ -126,7 +126,7 @@ final class EntryReader implements Closeable {
   }
 
   private int indexOf(int recordOffset) {
-    return entryIndex + Entry.HEADER_BYTES + recordOffset - startOffset();
+    return entryIndex + EntryFormat.HEADER_BYTES + recordOffset - startOffset();
   }
 
   DamagedJournalException damage() {
@@ -135,18 +135,18 @@ final class EntryReader implements Closeable {
   }
 
   private boolean isEntry(long at) throws IOException {
-    if (!load(at, WORD + Entry.HEADER_BYTES)) {
+    if (!load(at, WORD + EntryFormat.HEADER_BYTES)) {
       return false;
     }
     int length = word(at);
-    if (length < Entry.HEADER_BYTES
+    if (length < EntryFormat.HEADER_BYTES
         || length > MAX_BYTES
-        || window.getLong(index(at) + WORD + Entry.STAMP) != segment.stamp
+        || window.getLong(index(at) + WORD + EntryFormat.STAMP) != segment.stamp
         || !load(at, WORD + length)) {
       return false;
     }
     entryIndex = index(at) + WORD;
-    return field(Entry.CHECKSUM) == Entry.checksum(bytes, entryIndex, length);
+    return field(EntryFormat.CHECKSUM) == EntryFormat.checksum(bytes, entryIndex, length);
   }
 
   /** Brings a range into the window, unless the file ends first. */

@@ -7,9 +7,9 @@ package io.postern.store;
 final class FreeSpace {
   private static final int SAMPLE_BYTES = 256 << 10;
 
-  private final Reserve reserve;
+  private final ReserveFile reserve;
   private final JournalWriter writer;
-  private final Driver driver;
+  private final JournalExecutor executor;
 
   private long sampledAtNs;
   private long sampledAppendedBytes;
@@ -18,18 +18,18 @@ final class FreeSpace {
   /** The free space there would be, had nothing been appended since the start. */
   private long baseBytes;
 
-  FreeSpace(Reserve reserve, JournalWriter writer, Driver driver) {
+  FreeSpace(ReserveFile reserve, JournalWriter writer, JournalExecutor executor) {
     this.reserve = reserve;
     this.writer = writer;
-    this.driver = driver;
-    sampledAtNs = driver.nowNs() - driver.spaceSampleNs();
+    this.executor = executor;
+    sampledAtNs = executor.nowNs() - executor.spaceSampleNs();
   }
 
   /** Includes the reserve. Takes the record bytes that have been appended since the start. */
   long bytes(long appendedBytes) {
-    long nowNs = driver.nowNs();
+    long nowNs = executor.nowNs();
     int deletedBefore = writer.deletedBefore();
-    if (nowNs - sampledAtNs >= driver.spaceSampleNs()
+    if (nowNs - sampledAtNs >= executor.spaceSampleNs()
         || appendedBytes - sampledAppendedBytes >= SAMPLE_BYTES
         || deletedBefore != sampledDeletedBefore) {
       sampledAtNs = nowNs;

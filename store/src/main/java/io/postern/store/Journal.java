@@ -9,7 +9,7 @@ import java.util.Arrays;
  *
  * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. Once {@link
  * #replay} has returned, none of the writer's methods but {@link #close} waits for the disk, except
- * that {@link #commit} may force a small group itself while syncs are taking under 200
+ * that {@link #submit} may force a small group itself while syncs are taking under 200
  * microseconds.
  *
  * <p>A position names a record for as long as its segment is kept, across restarts. Positions are
@@ -17,10 +17,10 @@ import java.util.Arrays;
  */
 public interface Journal extends AutoCloseable {
   /** Up to this size a sync's fixed cost outweighs its bytes, so it pays to share it. */
-  int SMALL_GROUP_BYTES = 96 << 10;
+  int SMALL_BATCH_BYTES = 96 << 10;
 
   /** About what a commit adds to the disk, beyond its records. */
-  int COMMIT_BYTES = 64;
+  int BATCH_OVERHEAD_BYTES = 64;
 
   /** The position of a segment's first record. */
   static long startOf(int segment) {
@@ -38,7 +38,7 @@ public interface Journal extends AutoCloseable {
    *
    * @throws IOException if the journal is damaged; then nothing is changed
    */
-  void replay(Replay replay, Listener listener) throws IOException;
+  void replay(RecordHandler replay, JournalListener listener) throws IOException;
 
   /**
    * Adds a record to the open group. The journal keeps both arrays, so neither may change.
@@ -55,7 +55,7 @@ public interface Journal extends AutoCloseable {
   }
 
   /** Closes the open group, if it holds anything, and has it forced to disk as soon as may be. */
-  void commit();
+  void submit();
 
   /** Every record at or before this position is committed and on disk. */
   long durable();
@@ -97,7 +97,7 @@ public interface Journal extends AutoCloseable {
   }
 
   /** What is left of the disk, once all that has been appended is on it. */
-  Space space();
+  DiskSpace space();
 
   /**
    * Whether the disk has room for this many bytes of new messages, beyond what is kept so that a
@@ -112,13 +112,13 @@ public interface Journal extends AutoCloseable {
   void close() throws IOException;
 
   /** Takes the records that recovery finds. */
-  interface Replay {
+  interface RecordHandler {
     /** The body is only lent, until this returns. */
     void record(long position, byte[] head, ByteBuffer body);
   }
 
   /** Hears from whichever thread did the work, which may be the writer, inside a commit. */
-  interface Listener {
+  interface JournalListener {
     /** {@link Journal#durable} has moved on, or discarded segments have been deleted. */
     void advanced();
 

@@ -1,6 +1,6 @@
 package io.postern.store;
 
-import io.postern.store.Segment.Place;
+import io.postern.store.Segment.Boundary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -20,11 +20,11 @@ public final class JournalCopy implements Closeable {
   private static final int ATTEMPTS = 100;
   private static final int STEP_BYTES = 8 << 20;
 
-  private record Held(Segment segment, FileChannel channel) {}
+  private record OpenSegment(Segment segment, FileChannel channel) {}
 
   private final Path source;
   private final Manifest manifest;
-  private final List<Held> held = new ArrayList<>();
+  private final List<OpenSegment> opened = new ArrayList<>();
 
   /** How much of the newest segment's file had been written in full. */
   private long newestBytes = Long.MAX_VALUE;
@@ -39,7 +39,7 @@ public final class JournalCopy implements Closeable {
     for (int attempt = 1; ; attempt++) {
       JournalCopy copy = new JournalCopy(source, readManifest(source));
       try {
-        copy.hold();
+        copy.openSegments();
         return copy;
       } catch (IOException e) {
         copy.close();
@@ -65,18 +65,18 @@ public final class JournalCopy implements Closeable {
     return found;
   }
 
-  private void hold() throws IOException {
+  private void openSegments() throws IOException {
     for (int number = manifest.oldest(); number <= manifest.newest(); number++) {
       Segment segment = new Segment(source, manifest.id(), number);
       try {
-        held.add(new Held(segment, FileChannel.open(segment.file)));
+        opened.add(new OpenSegment(segment, FileChannel.open(segment.file)));
       } catch (NoSuchFileException e) {
         throw new DamagedJournalException(segment.file, "is missing");
       }
     }
     Recovery.checkUnlistedSegments(source, manifest);
-    if (manifest.newestLength() == Manifest.UNSEALED && !held.isEmpty()) {
-      newestBytes = wholeEntriesOf(held.get(held.size() - 1).segment()).fileOffset();
+    if (manifest.newestLength() == Manifest.UNSEALED && !opened.isEmpty()) {
+      newestBytes = wholeEntriesOf(opened.get(opened.size() - 1).segment()).fileOffset();
     }
   }
 
@@ -84,11 +84,11 @@ public final class JournalCopy implements Closeable {
    * A later entry that calls the place forced proves damage only if the place is still bad after
    * that entry has been seen. Otherwise the writer merely passed the reader.
    */
-  private static Place wholeEntriesOf(Segment open) throws IOException {
+  private static Boundary wholeEntriesOf(Segment open) throws IOException {
     try (EntryReader entries = new EntryReader(open)) {
-      Place end = entries.place();
+      Boundary end = entries.boundary();
       while (entries.next()) {
-        end = entries.place();
+        end = entries.boundary();
       }
       if (entries.stoppedInForcedData()) {
         try (EntryReader again = new EntryReader(open)) {
@@ -103,16 +103,17 @@ public final class JournalCopy implements Closeable {
   }
 
   /** Writes, checks, seals and forces the copy in an empty folder. */
-  public void writeTo(Path target, Progress progress) throws IOException {
+  public void writeTo(Path target, ProgressListener progress) throws IOException {
     long total = 0;
-    for (Held one : held) {
+    for (OpenSegment one : opened) {
       total += bytesOf(one);
     }
     Disk disk = new Disk();
-    try (JournalFolder folder = JournalFolder.open(target, disk, Sizes.STANDARD, () -> false)) {
+    try (JournalFolder folder =
+        JournalFolder.open(target, disk, JournalSizes.STANDARD, () -> false)) {
       folder.save(manifest);
       long done = 0;
-      for (Held one : held) {
+      for (OpenSegment one : opened) {
         Segment segment = folder.newSegment(one.segment().number);
         Files.createDirectory(segment.folder);
         try (FileChannel out = Disk.openForWriting(segment.file)) {
@@ -135,19 +136,19 @@ public final class JournalCopy implements Closeable {
     }
   }
 
-  private long bytesOf(Held one) throws IOException {
+  private long bytesOf(OpenSegment one) throws IOException {
     long size = one.channel().size();
     return one.segment().number == manifest.newest() ? Math.min(size, newestBytes) : size;
   }
 
-  private long copyStep(Held from, FileChannel to) throws IOException {
+  private long copyStep(OpenSegment from, FileChannel to) throws IOException {
     long wanted = Math.min(STEP_BYTES, bytesOf(from) - to.position());
     return wanted <= 0 ? 0 : from.channel().transferTo(to.position(), wanted, to);
   }
 
   @Override
   public void close() throws IOException {
-    for (Held one : held) {
+    for (OpenSegment one : opened) {
       one.channel().close();
     }
   }

@@ -18,18 +18,18 @@ import java.util.stream.Stream;
  * a plain file holds its place, so nothing can start on half of it, or take it for a new folder.
  */
 public final class JournalDraft implements Closeable {
-  private final Path place;
+  private final Path target;
   private final Path folder;
   private final Disk disk = new Disk();
   private boolean finished;
 
   /** Begins a journal at a place that must be free, in a folder that is created if need be. */
-  public JournalDraft(Path place) throws IOException {
-    this.place = place.toAbsolutePath();
-    Path parent = parentOf(this.place);
+  public JournalDraft(Path target) throws IOException {
+    this.target = target.toAbsolutePath();
+    Path parent = parentOf(this.target);
     create(parent);
     Files.writeString(
-        place,
+        target,
         "This backup, restore or salvage was never finished. Delete its folder.\n",
         StandardOpenOption.CREATE_NEW);
     disk.forceFolder(parent);
@@ -65,10 +65,10 @@ public final class JournalDraft implements Closeable {
     for (Path path : contents()) {
       keepPrivate(path);
     }
-    Files.delete(place);
-    Files.move(folder, place, StandardCopyOption.ATOMIC_MOVE);
+    Files.delete(target);
+    Files.move(folder, target, StandardCopyOption.ATOMIC_MOVE);
     finished = true;
-    disk.forceFolder(parentOf(place));
+    disk.forceFolder(parentOf(target));
   }
 
   private static void keepPrivate(Path path) throws IOException {
@@ -93,7 +93,7 @@ public final class JournalDraft implements Closeable {
       for (Path path : contents()) {
         Files.delete(path);
       }
-      Files.deleteIfExists(place);
+      Files.deleteIfExists(target);
     }
   }
 }

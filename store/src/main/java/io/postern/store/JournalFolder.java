@@ -22,21 +22,22 @@ final class JournalFolder implements Closeable {
   final Path root;
   final Disk disk;
   final boolean isSafeToMap;
-  final Reserve reserve;
-  final Retry retry;
+  final ReserveFile reserve;
+  final IoRetry retry;
 
   private final FolderLock lock;
   private final NavigableMap<Integer, Segment> segments = new ConcurrentSkipListMap<>();
   private Manifest manifest;
 
-  private JournalFolder(Path root, Disk disk, Sizes sizes, BooleanSupplier pause, FolderLock lock)
+  private JournalFolder(
+      Path root, Disk disk, JournalSizes sizes, BooleanSupplier pause, FolderLock lock)
       throws IOException {
     this.root = root;
     this.disk = disk;
     this.lock = lock;
     isSafeToMap = disk.isSafeToMap(root);
-    reserve = new Reserve(root, disk, sizes);
-    retry = new Retry(root, reserve, pause);
+    reserve = new ReserveFile(root, disk, sizes);
+    retry = new IoRetry(root, reserve, pause);
     Path file = root.resolve(Manifest.FILE);
     Manifest found = Manifest.read(file);
     if (found == null && !numbersOnDisk().isEmpty()) {
@@ -46,7 +47,7 @@ final class JournalFolder implements Closeable {
   }
 
   /** {@code pause} waits a moment for space or descriptors, and says whether to try again. */
-  static JournalFolder open(Path path, Disk disk, Sizes sizes, BooleanSupplier pause)
+  static JournalFolder open(Path path, Disk disk, JournalSizes sizes, BooleanSupplier pause)
       throws IOException {
     Path root = path.toAbsolutePath().normalize();
     FolderLock lock;

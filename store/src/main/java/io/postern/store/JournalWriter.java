@@ -22,19 +22,19 @@ final class JournalWriter implements Closeable {
 
   record Appended(long position, byte[] head, byte[] body, int from, int length) {}
 
-  record Group(List<Appended> records, long bytes) {}
+  record WriteBatch(List<Appended> records, long bytes) {}
 
   /** A request to delete the segments before one, once a position is durable. */
   record Discard(int before, long oncePosition) {}
 
   private final JournalFolder folder;
-  private final Sizes sizes;
+  private final JournalSizes sizes;
   private final BodyReader bodies;
-  private final Driver driver;
-  private final Queue<Group> groups = new ConcurrentLinkedQueue<>();
+  private final JournalExecutor executor;
+  private final Queue<WriteBatch> submitted = new ConcurrentLinkedQueue<>();
   private final Queue<Discard> discards = new ConcurrentLinkedQueue<>();
-  private final List<Group> batch = new ArrayList<>();
-  private final Pace pace = new Pace();
+  private final List<WriteBatch> syncing = new ArrayList<>();
+  private final SyncLatency syncLatency = new SyncLatency();
 
   /** Segments that could not be deleted, as when Windows finds one open. The deleter owns it. */
   private final List<Segment> undeleted = new ArrayList<>();
@@ -43,14 +43,15 @@ final class JournalWriter implements Closeable {
   private long keptBytes;
   private volatile long durable;
   private volatile int deletedBefore;
-  private volatile Syncs syncs = new Syncs(0, 0);
+  private volatile SyncStats syncs = new SyncStats(0, 0);
   private final AtomicLong writtenBytes = new AtomicLong();
 
-  JournalWriter(JournalFolder folder, Sizes sizes, BodyReader bodies, Driver driver) {
+  JournalWriter(
+      JournalFolder folder, JournalSizes sizes, BodyReader bodies, JournalExecutor executor) {
     this.folder = folder;
     this.sizes = sizes;
     this.bodies = bodies;
-    this.driver = driver;
+    this.executor = executor;
   }
 
   /** Opens the segment after the recovered ones, none of which is ever written again. */
@@ -62,8 +63,8 @@ final class JournalWriter implements Closeable {
     folder.reserve.fit(keptBytes);
   }
 
-  void submit(Group group) {
-    groups.add(group);
+  void submit(WriteBatch batch) {
+    submitted.add(batch);
   }
 
   void submit(Discard discard) {
@@ -79,7 +80,7 @@ final class JournalWriter implements Closeable {
     return deletedBefore;
   }
 
-  Syncs syncs() {
+  SyncStats syncs() {
     return syncs;
   }
 
@@ -89,23 +90,23 @@ final class JournalWriter implements Closeable {
   }
 
   long typicalSyncNs() {
-    return pace.typicalNs();
+    return syncLatency.typicalNs();
   }
 
   /** Does what is waiting, with one sync for all groups, and says whether anything was. */
-  boolean step(Journal.Listener listener) throws IOException {
+  boolean step(Journal.JournalListener listener) throws IOException {
     // Discards come first: on a full disk the groups may need their space.
     boolean discarded = discardWhatIsDue(listener);
     long bytes = 0;
-    for (Group group = groups.poll(); group != null; group = groups.poll()) {
-      batch.add(group);
-      bytes += group.bytes();
+    for (WriteBatch batch = submitted.poll(); batch != null; batch = submitted.poll()) {
+      syncing.add(batch);
+      bytes += batch.bytes();
     }
-    if (batch.isEmpty()) {
+    if (syncing.isEmpty()) {
       return discarded;
     }
-    forceBatch(bytes, listener);
-    followUp();
+    writeAndSync(bytes, listener);
+    afterSync();
     folder.reserve.growFor(keptBytes);
     return true;
   }
@@ -113,29 +114,29 @@ final class JournalWriter implements Closeable {
   /**
    * Whether a group needs one short sync and nothing else: no roll, new space, queue or discard.
    */
-  boolean isQuick(Group group) {
-    long last = group.records().get(group.records().size() - 1).position();
-    return pace.isQuick(group.bytes())
-        && groups.isEmpty()
+  boolean canSyncInline(WriteBatch batch) {
+    long last = batch.records().get(batch.records().size() - 1).position();
+    return syncLatency.isFast(batch.bytes())
+        && submitted.isEmpty()
         && discards.isEmpty()
         && Journal.segmentOf(last) == current().segment.number
-        && current().isReadyFor(group.bytes());
+        && current().isReadyFor(batch.bytes());
   }
 
-  /** Forces a group that {@link #isQuick}. */
-  boolean forceAlone(Group group, Journal.Listener listener) throws IOException {
-    batch.add(group);
-    forceBatch(group.bytes(), listener);
+  /** Forces a group that {@link #canSyncInline}. */
+  boolean syncInline(WriteBatch batch, Journal.JournalListener listener) throws IOException {
+    syncing.add(batch);
+    writeAndSync(batch.bytes(), listener);
     return true;
   }
 
-  private void forceBatch(long bytes, Journal.Listener listener) throws IOException {
-    long last = writeBatch();
-    long startNs = driver.nowNs();
-    current().force(Entry.COMMIT);
-    long endNs = driver.nowNs();
-    syncs = new Syncs(syncs.count() + 1, syncs.totalNs() + endNs - startNs);
-    pace.synced(bytes, endNs - startNs);
+  private void writeAndSync(long bytes, Journal.JournalListener listener) throws IOException {
+    long last = writeAll();
+    long startNs = executor.nowNs();
+    current().force(EntryFormat.BATCH_END);
+    long endNs = executor.nowNs();
+    syncs = new SyncStats(syncs.count() + 1, syncs.totalNs() + endNs - startNs);
+    syncLatency.record(bytes, endNs - startNs);
     writtenBytes.addAndGet(bytes);
     keptBytes += bytes;
     durable = last;
@@ -143,18 +144,18 @@ final class JournalWriter implements Closeable {
   }
 
   /** Does what follows a sync but need not hold up its answers. */
-  boolean followUp() throws IOException {
-    if (groups.isEmpty()) {
-      current().writeWitness();
+  boolean afterSync() throws IOException {
+    if (submitted.isEmpty()) {
+      current().writeSyncMarker();
     }
-    current().claimAhead();
+    current().preallocateAhead();
     return true;
   }
 
-  private long writeBatch() throws IOException {
+  private long writeAll() throws IOException {
     long last = 0;
-    for (Group group : batch) {
-      for (Appended record : group.records()) {
+    for (WriteBatch batch : syncing) {
+      for (Appended record : batch.records()) {
         last = record.position();
         if (Journal.segmentOf(last) != current().segment.number) {
           roll();
@@ -162,12 +163,12 @@ final class JournalWriter implements Closeable {
         current().write(record.head(), record.body(), record.from(), record.length());
       }
     }
-    batch.clear();
+    syncing.clear();
     return last;
   }
 
   private void roll() throws IOException {
-    current().force(Entry.PART);
+    current().force(EntryFormat.PART);
     openNext(finishSegment());
   }
 
@@ -182,14 +183,14 @@ final class JournalWriter implements Closeable {
   private void openNext(int previousLength) throws IOException {
     Segment segment = folder.newSegment(Math.incrementExact(folder.manifest().newest()));
     current = SegmentWriter.create(segment, folder, sizes, previousLength);
-    current.force(Entry.PART);
+    current.force(EntryFormat.PART);
     folder.forceNames(segment.folder);
     folder.forceNames(folder.root);
     folder.save(folder.manifest().withNewest(segment.number, Manifest.UNSEALED));
     folder.segments().put(segment.number, segment);
   }
 
-  private boolean discardWhatIsDue(Journal.Listener listener) throws IOException {
+  private boolean discardWhatIsDue(Journal.JournalListener listener) throws IOException {
     int before = 0;
     while (!discards.isEmpty() && discards.element().oncePosition() <= durable) {
       before = discards.remove().before();
@@ -207,7 +208,7 @@ final class JournalWriter implements Closeable {
   }
 
   /** One write drops them all, so the order in which the deletions reach the disk cannot matter. */
-  private void discardBefore(int before, Journal.Listener listener) throws IOException {
+  private void discardBefore(int before, Journal.JournalListener listener) throws IOException {
     if (before == folder.manifest().oldest()) {
       return;
     }
@@ -218,7 +219,7 @@ final class JournalWriter implements Closeable {
       keptBytes -= segment.end().offset();
       dropped.add(segment);
     }
-    driver.runAside(
+    executor.runInBackground(
         () -> {
           undeleted.addAll(dropped);
           undeleted.removeIf(this::delete);

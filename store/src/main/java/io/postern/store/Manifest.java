@@ -42,7 +42,7 @@ record Manifest(long id, int oldest, int newest, int newestLength) {
     if (Arrays.equals(found, new byte[BYTES])) {
       return null;
     }
-    ByteBuffer bytes = Entry.wrap(found);
+    ByteBuffer bytes = EntryFormat.wrap(found);
     if (bytes.getLong() != MAGIC) {
       throw new DamagedJournalException(file, "is not a journal's manifest");
     }
@@ -74,7 +74,7 @@ record Manifest(long id, int oldest, int newest, int newestLength) {
   }
 
   ByteBuffer encode() {
-    ByteBuffer bytes = Entry.wrap(new byte[BYTES]).putLong(MAGIC).putInt(VERSION);
+    ByteBuffer bytes = EntryFormat.wrap(new byte[BYTES]).putLong(MAGIC).putInt(VERSION);
     bytes.putLong(id).putInt(oldest).putInt(newest).putInt(newestLength);
     CRC32C crc = new CRC32C();
     crc.update(bytes.duplicate().flip());

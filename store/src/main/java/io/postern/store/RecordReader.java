@@ -1,6 +1,6 @@
 package io.postern.store;
 
-import io.postern.store.Segment.Place;
+import io.postern.store.Segment.Boundary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -11,8 +11,8 @@ final class RecordReader implements Closeable {
 
   private final Segment segment;
   private final EntryReader entries;
-  private final byte[] prefixBytes = new byte[Entry.RECORD_PREFIX_BYTES];
-  private final ByteBuffer prefix = Entry.wrap(prefixBytes);
+  private final byte[] prefixBytes = new byte[EntryFormat.RECORD_PREFIX_BYTES];
+  private final ByteBuffer prefix = EntryFormat.wrap(prefixBytes);
   private int offset;
   private boolean placed;
   private boolean indexing;
@@ -27,15 +27,15 @@ final class RecordReader implements Closeable {
    *
    * @return the position of the last, or 0
    */
-  long recover(int length, Journal.Replay replay) throws IOException {
+  long recover(int length, Journal.RecordHandler replay) throws IOException {
     indexing = true;
     entries.open();
-    segment.endAt(entries.place());
+    segment.endAt(entries.boundary());
     long position = 0;
     while (offset < length) {
       position = Segment.position(segment.number, offset);
       requirePrefix(length);
-      replay.record(position, read(headBytes()), lend(bodyBytes()));
+      replay.record(position, read(headBytes()), view(bodyBytes()));
     }
     if (entries.endOffset() != length) {
       throw entries.damage();
@@ -50,29 +50,29 @@ final class RecordReader implements Closeable {
   }
 
   /** Hands over a record and gives its length, or gives zero if it does not end by a position. */
-  int hand(long position, long limit, Journal.Replay replay) throws IOException {
+  int replayOne(long position, long limit, Journal.RecordHandler replay) throws IOException {
     long end = Math.min(limit, Segment.position(segment.number, segment.end().offset()));
-    if (end - position < Entry.RECORD_PREFIX_BYTES) {
+    if (end - position < EntryFormat.RECORD_PREFIX_BYTES) {
       return 0;
     }
     seek((int) position);
     if (!readPrefix((int) end)) {
       return 0;
     }
-    replay.record(position, read(headBytes()), lend(bodyBytes()));
+    replay.record(position, read(headBytes()), view(bodyBytes()));
     return offset - (int) position;
   }
 
   /** Goes to a record, and returns the segment's length. The first move skips all damage before. */
   private int seek(int recordOffset) {
-    Place end = segment.end();
+    Boundary end = segment.end();
     entries.limitTo(end);
     offset = recordOffset;
     boolean lost = !placed || offset < entries.startOffset();
     if (lost || offset > entries.endOffset()) {
-      Place landmark = segment.landmarkBefore(offset);
-      if (lost || landmark.offset() > entries.endOffset()) {
-        entries.moveTo(landmark);
+      Boundary indexed = segment.floorBoundary(offset);
+      if (lost || indexed.offset() > entries.endOffset()) {
+        entries.moveTo(indexed);
       }
     }
     placed = true;
@@ -89,7 +89,7 @@ final class RecordReader implements Closeable {
   private void requirePrefix(int endOffset) throws IOException {
     if (!readPrefix(endOffset)) {
       throw new DamagedJournalException(
-          segment.file, "has no record at offset " + (offset - Entry.RECORD_PREFIX_BYTES));
+          segment.file, "has no record at offset " + (offset - EntryFormat.RECORD_PREFIX_BYTES));
     }
   }
 
@@ -102,7 +102,7 @@ final class RecordReader implements Closeable {
   }
 
   /** Most records lie within one entry, and then need no copy. */
-  private ByteBuffer lend(int length) throws IOException {
+  private ByteBuffer view(int length) throws IOException {
     if (length > entries.endOffset() - offset) {
       return ByteBuffer.wrap(read(length));
     }
@@ -121,7 +121,7 @@ final class RecordReader implements Closeable {
           throw entries.damage();
         }
         if (indexing) {
-          segment.endAt(entries.place());
+          segment.endAt(entries.boundary());
         }
       }
       int length = Math.min(target.length - done, entries.endOffset() - offset);

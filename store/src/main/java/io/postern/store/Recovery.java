@@ -1,6 +1,6 @@
 package io.postern.store;
 
-import io.postern.store.Segment.Place;
+import io.postern.store.Segment.Boundary;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -27,9 +27,9 @@ final class Recovery {
    *
    * @return the position of the last record, or 0
    */
-  static long run(JournalFolder folder, Journal.Replay replay) throws IOException {
+  static long run(JournalFolder folder, Journal.RecordHandler replay) throws IOException {
     Recovery recovery = new Recovery(folder);
-    NavigableMap<Integer, Integer> lengths = recovery.committedLengths();
+    NavigableMap<Integer, Integer> lengths = recovery.validLengths();
     checkUnlistedSegments(folder.root, folder.manifest());
     long last = 0;
     for (Map.Entry<Integer, Integer> length : lengths.entrySet()) {
@@ -47,7 +47,7 @@ final class Recovery {
    * By segment number. It goes newest first, because each segment says how much of the one before
    * it is valid, and reads beyond that only until it has found the last commit.
    */
-  private NavigableMap<Integer, Integer> committedLengths() throws IOException {
+  private NavigableMap<Integer, Integer> validLengths() throws IOException {
     NavigableMap<Integer, Integer> lengths = new TreeMap<>();
     Manifest manifest = folder.manifest();
     int length = manifest.newestLength();
@@ -58,7 +58,7 @@ final class Recovery {
           lengths.put(number, length);
         } else {
           int ending = number;
-          lastCommit(entries, length).ifPresent(end -> lengths.put(ending, end));
+          lastBatchEnd(entries, length).ifPresent(end -> lengths.put(ending, end));
         }
         length = previousLength;
       }
@@ -67,11 +67,11 @@ final class Recovery {
   }
 
   /** The end of a segment's last commit, if it has one. */
-  private OptionalInt lastCommit(EntryReader entries, int length) throws IOException {
-    OptionalInt committed = OptionalInt.empty();
+  private OptionalInt lastBatchEnd(EntryReader entries, int length) throws IOException {
+    OptionalInt end = OptionalInt.empty();
     while (entries.endOffset() != length && entries.next()) {
-      if (entries.kind() == Entry.COMMIT) {
-        committed = OptionalInt.of(entries.endOffset());
+      if (entries.kind() == EntryFormat.BATCH_END) {
+        end = OptionalInt.of(entries.endOffset());
         forcedOffset = entries.forcedOffset();
       }
     }
@@ -80,12 +80,12 @@ final class Recovery {
         : entries.endOffset() != length) {
       throw entries.damage();
     }
-    return committed;
+    return end;
   }
 
   /** An interrupted roll or recovery leaves later segments behind, but never one with a commit. */
   static void checkUnlistedSegments(Path root, Manifest manifest) throws IOException {
-    int newest = newestCommitted(root, manifest);
+    int newest = newestWithBatchEnd(root, manifest);
     if (newest != manifest.newest()) {
       throw new DamagedJournalException(
           root.resolve(Manifest.FILE), "is older than segment " + newest);
@@ -93,21 +93,21 @@ final class Recovery {
   }
 
   /** The newest segment with a commit, which is past the listed ones only if the list is stale. */
-  static int newestCommitted(Path root, Manifest manifest) throws IOException {
+  static int newestWithBatchEnd(Path root, Manifest manifest) throws IOException {
     NavigableSet<Integer> unlisted =
         JournalFolder.numbersWithFiles(root).tailSet(manifest.newest(), false);
     for (int number : unlisted.descendingSet()) {
-      if (hasCommit(new Segment(root, manifest.id(), number))) {
+      if (hasBatchEnd(new Segment(root, manifest.id(), number))) {
         return number;
       }
     }
     return manifest.newest();
   }
 
-  private static boolean hasCommit(Segment segment) throws IOException {
+  private static boolean hasBatchEnd(Segment segment) throws IOException {
     try (EntryReader entries = new EntryReader(segment)) {
       while (entries.next()) {
-        if (entries.kind() == Entry.COMMIT) {
+        if (entries.kind() == EntryFormat.BATCH_END) {
           return true;
         }
       }
@@ -147,7 +147,7 @@ final class Recovery {
    * the kernel may have dropped them since they were replayed.
    */
   private void forceTail(Segment last) throws IOException {
-    Place from = last.landmarkBefore(forcedOffset);
+    Boundary from = last.floorBoundary(forcedOffset);
     try (FileChannel channel = Disk.openForWriting(last.file)) {
       folder.retry.write(
           () -> folder.disk.rewrite(channel, from.fileOffset(), last.end().fileOffset()));

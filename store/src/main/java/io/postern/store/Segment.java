@@ -13,7 +13,7 @@ final class Segment {
   private static final String METADATA_FILE = "metadata.cq4t";
 
   /** A place between entries: so many record bytes into the segment, and so many into its file. */
-  record Place(int offset, long fileOffset) {}
+  record Boundary(int offset, long fileOffset) {}
 
   final int number;
   final long stamp;
@@ -21,8 +21,8 @@ final class Segment {
   final Path file;
   final Path metadataFile;
 
-  private final Landmarks landmarks = new Landmarks();
-  private volatile Place end = new Place(0, 0);
+  private final OffsetIndex index = new OffsetIndex();
+  private volatile Boundary end = new Boundary(0, 0);
 
   Segment(Path root, long journalId, int number) {
     this.number = number;
@@ -38,17 +38,17 @@ final class Segment {
   }
 
   /** The end of the valid entries. */
-  Place end() {
+  Boundary end() {
     return end;
   }
 
-  void endAt(Place place) {
-    landmarks.pass(place);
-    end = place;
+  void endAt(Boundary boundary) {
+    index.add(boundary);
+    end = boundary;
   }
 
   /** A place from which a short scan reaches this offset. */
-  Place landmarkBefore(int offset) {
-    return landmarks.before(offset);
+  Boundary floorBoundary(int offset) {
+    return index.floor(offset);
   }
 }

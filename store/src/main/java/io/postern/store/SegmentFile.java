@@ -23,29 +23,29 @@ final class SegmentFile implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentFile.class);
 
   /** Covers Chronicle's header, and a whole number of pages on every platform. */
-  private static final int FIRST_CLAIM_BYTES = 64 << 10;
+  private static final int INITIAL_BYTES = 64 << 10;
 
   /** Space that is shown to be free, and left so, for Chronicle's first stores to copy pages to. */
   private static final int HEADROOM_BYTES = 256 << 10;
 
   /** What the two files of a new segment may take before it holds a record. */
-  static final int CREATION_BYTES = 2 * FIRST_CLAIM_BYTES + HEADROOM_BYTES;
+  static final int CREATION_BYTES = 2 * INITIAL_BYTES + HEADROOM_BYTES;
 
   private final Path path;
   private final Disk disk;
   private final int blockBytes;
   private final FileChannel channel;
-  private long claimedBytes = FIRST_CLAIM_BYTES;
+  private long preallocatedBytes = INITIAL_BYTES;
   private long forcedBytes;
   private long lastSyncBytes;
 
   /** How much of the claim has its blocks on disk, so that a sync there changes nothing else. */
-  private long forcedClaimBytes;
+  private long preallocatedOnDiskBytes;
 
   /** Maps the claimed space that is still to be filled, only to name ranges of it to the kernel. */
   private @Nullable MappedByteBuffer tail;
 
-  SegmentFile(Path path, Disk disk, Sizes sizes) throws IOException {
+  SegmentFile(Path path, Disk disk, JournalSizes sizes) throws IOException {
     this.path = path;
     this.disk = disk;
     blockBytes = sizes.blockBytes();
@@ -56,32 +56,32 @@ final class SegmentFile implements Closeable {
   static void create(Path path, Disk disk, boolean withHeadroom) throws IOException {
     Files.createDirectories(path.getParent());
     try (FileChannel created = Disk.openForWriting(path)) {
-      disk.zero(created, 0, FIRST_CLAIM_BYTES, Disk.PAGE_BYTES);
+      disk.zero(created, 0, INITIAL_BYTES, Disk.PAGE_BYTES);
       if (withHeadroom) {
-        long end = FIRST_CLAIM_BYTES + HEADROOM_BYTES;
-        disk.zero(created, FIRST_CLAIM_BYTES, end, Disk.BULK_WRITE_BYTES);
-        disk.truncate(created, FIRST_CLAIM_BYTES);
+        long end = INITIAL_BYTES + HEADROOM_BYTES;
+        disk.zero(created, INITIAL_BYTES, end, Disk.BULK_WRITE_BYTES);
+        disk.truncate(created, INITIAL_BYTES);
       }
     }
   }
 
-  boolean hasClaimed(long bytes) {
-    return bytes <= claimedBytes;
+  boolean isPreallocated(long bytes) {
+    return bytes <= preallocatedBytes;
   }
 
-  boolean hasForcedClaim(long bytes) {
-    return bytes <= forcedClaimBytes;
+  boolean isPreallocatedOnDisk(long bytes) {
+    return bytes <= preallocatedOnDiskBytes;
   }
 
   /**
    * Claims a page at a time, because the kernel caches a large write as one unit and writes all of
    * it back when one byte changes.
    */
-  void claim(long neededBytes) throws IOException {
-    if (!hasClaimed(neededBytes)) {
+  void preallocate(long neededBytes) throws IOException {
+    if (!isPreallocated(neededBytes)) {
       long end = OS.pageAlign(neededBytes);
-      disk.zero(channel, claimedBytes, end, Disk.PAGE_BYTES);
-      claimedBytes = end;
+      disk.zero(channel, preallocatedBytes, end, Disk.PAGE_BYTES);
+      preallocatedBytes = end;
     }
   }
 
@@ -90,10 +90,11 @@ final class SegmentFile implements Closeable {
    * wait for the file system to allocate, and none for a whole block of zeros. A large one had
    * better allocate its own blocks than have them written twice.
    */
-  void claimAhead() {
-    if (lastSyncBytes <= Journal.SMALL_GROUP_BYTES && claimedBytes - forcedBytes < blockBytes) {
+  void preallocateAhead() {
+    if (lastSyncBytes <= Journal.SMALL_BATCH_BYTES
+        && preallocatedBytes - forcedBytes < blockBytes) {
       try {
-        claim(claimedBytes + 2 * lastSyncBytes);
+        preallocate(preallocatedBytes + 2 * lastSyncBytes);
       } catch (IOException diskFull) {
         LOG.trace("The entry that needs this space will meet the same fault", diskFull);
       }
@@ -104,7 +105,7 @@ final class SegmentFile implements Closeable {
   void write(ByteBuffer bytes, long at) throws IOException {
     long end = at + bytes.remaining();
     disk.write(channel, bytes, at);
-    claimedBytes = Math.max(claimedBytes, end);
+    preallocatedBytes = Math.max(preallocatedBytes, end);
   }
 
   void read(ByteBuffer bytes, long at) throws IOException {
@@ -124,16 +125,16 @@ final class SegmentFile implements Closeable {
    * the new range halves what a small commit writes. Linux gives a range the promise of fdatasync.
    */
   void forceUpTo(long bytes) throws IOException {
-    if (hasForcedClaim(bytes)) {
+    if (isPreallocatedOnDisk(bytes)) {
       if (tail == null) {
         tail =
             channel.map(
-                FileChannel.MapMode.READ_WRITE, forcedBytes, forcedClaimBytes - forcedBytes);
+                FileChannel.MapMode.READ_WRITE, forcedBytes, preallocatedOnDiskBytes - forcedBytes);
       }
-      disk.forceRange(path, tail, forcedClaimBytes - tail.capacity(), forcedBytes, bytes);
+      disk.forceRange(path, tail, preallocatedOnDiskBytes - tail.capacity(), forcedBytes, bytes);
     } else {
       force();
-      forcedClaimBytes = claimedBytes;
+      preallocatedOnDiskBytes = preallocatedBytes;
       unmap();
     }
     lastSyncBytes = bytes - forcedBytes;

@@ -2,7 +2,7 @@ package io.postern.store;
 
 import static io.postern.store.Framing.WORD;
 
-import io.postern.store.Segment.Place;
+import io.postern.store.Segment.Boundary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -29,11 +29,11 @@ final class SegmentWriter implements Closeable {
 
   final Segment segment;
 
-  private final Retry retry;
+  private final IoRetry retry;
   private final byte[] entryBytes;
   private final ByteBuffer entry;
-  private final byte[] prefixBytes = new byte[Entry.RECORD_PREFIX_BYTES];
-  private final ByteBuffer prefix = Entry.wrap(prefixBytes);
+  private final byte[] prefixBytes = new byte[EntryFormat.RECORD_PREFIX_BYTES];
+  private final ByteBuffer prefix = EntryFormat.wrap(prefixBytes);
 
   /** An entry as the file has it, with the framing before it. */
   private final byte[] framedBytes;
@@ -44,18 +44,19 @@ final class SegmentWriter implements Closeable {
   private @Nullable ChronicleAppender chronicle;
   private int forcedOffset;
 
-  private SegmentWriter(Segment segment, Retry retry, Sizes sizes) {
+  private SegmentWriter(Segment segment, IoRetry retry, JournalSizes sizes) {
     this.segment = segment;
     this.retry = retry;
-    entryBytes = new byte[Entry.HEADER_BYTES + sizes.entryBytes()];
-    entry = Entry.wrap(entryBytes);
+    entryBytes = new byte[EntryFormat.HEADER_BYTES + sizes.entryBytes()];
+    entry = EntryFormat.wrap(entryBytes);
     framedBytes = new byte[2 * SLACK_BYTES + entryBytes.length];
-    framed = Entry.wrap(framedBytes);
+    framed = EntryFormat.wrap(framedBytes);
   }
 
   /** Creates a segment that holds its opening entry, not yet forced. */
   static SegmentWriter create(
-      Segment segment, JournalFolder folder, Sizes sizes, int previousLength) throws IOException {
+      Segment segment, JournalFolder folder, JournalSizes sizes, int previousLength)
+      throws IOException {
     SegmentWriter writer = new SegmentWriter(segment, folder.retry, sizes);
     folder.retry.write(
         () -> {
@@ -72,14 +73,15 @@ final class SegmentWriter implements Closeable {
     return writer;
   }
 
-  private void open(JournalFolder folder, Sizes sizes, int previousLength) throws IOException {
+  private void open(JournalFolder folder, JournalSizes sizes, int previousLength)
+      throws IOException {
     SegmentFile.create(segment.metadataFile, folder.disk, !folder.isSafeToMap);
     chronicle = new ChronicleAppender(segment, sizes);
     // Only now: a new appender that finds a blank file waits 20 seconds for its header.
     SegmentFile.create(segment.file, folder.disk, !folder.isSafeToMap);
     file = new SegmentFile(segment.file, folder.disk, sizes);
-    entry.position(Entry.HEADER_BYTES).putInt(previousLength);
-    int length = fillHeader(Entry.OPENING);
+    entry.position(EntryFormat.HEADER_BYTES).putInt(previousLength);
+    int length = fillHeader(EntryFormat.OPENING);
     long end = appendMapped(chronicle, 0, length);
     if (!folder.isSafeToMap) {
       unmap();
@@ -90,7 +92,7 @@ final class SegmentWriter implements Closeable {
 
   /** Whether so many bytes fit in space that is already claimed and on disk. */
   boolean isReadyFor(long bytes) {
-    return file().hasForcedClaim(segment.end().fileOffset() + bytes + 2L * SLACK_BYTES);
+    return file().isPreallocatedOnDisk(segment.end().fileOffset() + bytes + 2L * SLACK_BYTES);
   }
 
   void write(byte[] head, byte[] body, int from, int length) throws IOException {
@@ -103,7 +105,7 @@ final class SegmentWriter implements Closeable {
   private void put(byte[] bytes, int from, int to) throws IOException {
     for (int done = from; done < to; ) {
       if (!entry.hasRemaining()) {
-        flush(Entry.PART);
+        flush(EntryFormat.PART);
       }
       int length = Math.min(to - done, entry.remaining());
       entry.put(bytes, done, length);
@@ -113,7 +115,7 @@ final class SegmentWriter implements Closeable {
 
   /** Ends the entry under way, if there is one, as the given kind, and forces the file. */
   void force(int kind) throws IOException {
-    if (entry.position() > Entry.HEADER_BYTES) {
+    if (entry.position() > EntryFormat.HEADER_BYTES) {
       flush(kind);
     }
     if (chronicle == null) {
@@ -125,21 +127,21 @@ final class SegmentWriter implements Closeable {
   }
 
   /** Notes the last sync in the file, without another. It never waits for space. */
-  void writeWitness() throws IOException {
+  void writeSyncMarker() throws IOException {
     if (chronicle != null) {
-      flushClaimed(chronicle, Entry.WITNESS);
+      flushMapped(chronicle, EntryFormat.SYNC_MARKER);
       return;
     }
     try {
-      flushUnmapped(Entry.WITNESS);
+      flushUnmapped(EntryFormat.SYNC_MARKER);
     } catch (IOException diskFull) {
       LOG.trace("The next entry takes this one's place, and meets the same fault", diskFull);
     }
   }
 
-  void claimAhead() {
+  void preallocateAhead() {
     if (chronicle != null) {
-      file().claimAhead();
+      file().preallocateAhead();
     }
   }
 
@@ -149,40 +151,44 @@ final class SegmentWriter implements Closeable {
       return;
     }
     long needed = segment.end().fileOffset() + entry.position() + SLACK_BYTES;
-    if (!file().hasClaimed(needed) && !isLong()) {
-      retry.write(() -> file().claim(needed));
+    if (!file().isPreallocated(needed) && !isLong()) {
+      retry.write(() -> file().preallocate(needed));
     }
-    flushClaimed(chronicle, kind);
+    flushMapped(chronicle, kind);
   }
 
   private boolean isLong() {
-    return entry.position() - Entry.HEADER_BYTES >= entry.capacity() / LONG_SHARE;
+    return entry.position() - EntryFormat.HEADER_BYTES >= entry.capacity() / LONG_SHARE;
   }
 
   private void flushUnmapped(int kind) throws IOException {
     int length = fillHeader(kind);
     long at = Framing.align(segment.end().fileOffset());
     file().write(framed.clear().putInt(length).put(entryBytes, 0, length).flip(), at);
-    endEntry(length - Entry.HEADER_BYTES, at + WORD + length);
+    endEntry(length - EntryFormat.HEADER_BYTES, at + WORD + length);
   }
 
-  private void flushClaimed(ChronicleAppender mapped, int kind) throws IOException {
+  private void flushMapped(ChronicleAppender mapped, int kind) throws IOException {
     int length = fillHeader(kind);
-    endEntry(length - Entry.HEADER_BYTES, appendMapped(mapped, segment.end().fileOffset(), length));
+    endEntry(
+        length - EntryFormat.HEADER_BYTES,
+        appendMapped(mapped, segment.end().fileOffset(), length));
   }
 
   /** Returns the entry's length. */
   private int fillHeader(int kind) {
     int length = entry.position();
-    entry.putLong(Entry.STAMP, segment.stamp).putInt(Entry.OFFSET, segment.end().offset());
-    entry.putInt(Entry.FORCED, forcedOffset).putInt(Entry.KIND, kind);
-    entry.putInt(Entry.CHECKSUM, Entry.checksum(entryBytes, 0, length));
+    entry
+        .putLong(EntryFormat.STAMP, segment.stamp)
+        .putInt(EntryFormat.OFFSET, segment.end().offset());
+    entry.putInt(EntryFormat.FORCED, forcedOffset).putInt(EntryFormat.KIND, kind);
+    entry.putInt(EntryFormat.CHECKSUM, EntryFormat.checksum(entryBytes, 0, length));
     return length;
   }
 
   private void endEntry(int recordBytes, long fileOffset) {
-    segment.endAt(new Place(segment.end().offset() + recordBytes, fileOffset));
-    entry.position(Entry.HEADER_BYTES);
+    segment.endAt(new Boundary(segment.end().offset() + recordBytes, fileOffset));
+    entry.position(EntryFormat.HEADER_BYTES);
   }
 
   /** Returns where the entry ends in the file. */
@@ -209,7 +215,7 @@ final class SegmentWriter implements Closeable {
     retry.write(
         () -> {
           file().write(ByteBuffer.wrap(entryBytes, 0, length), at);
-          file().claim(at + length + SLACK_BYTES);
+          file().preallocate(at + length + SLACK_BYTES);
         });
     document.writeSkip(length);
   }

@@ -23,13 +23,13 @@ class ChronicleJournalTest {
   private final Random random = new Random(1);
 
   @Test
-  void replaysCommittedGroupsAndDropsTheOpenOne() throws Exception {
+  void replaysCommittedBatchesAndDropsTheOpenOne() throws Exception {
     List<Item> items = new ArrayList<>();
     try (Journal journal = ChronicleJournal.open(folder.resolve("a/b"))) {
       assertThat(new Recorder(journal).replayed).isEmpty();
       items.add(Item.append(journal, new byte[0], new byte[0]));
       items.add(Item.append(journal, random, 1000));
-      journal.commit();
+      journal.submit();
       Item.append(journal, random, 5);
     }
     try (Journal journal = ChronicleJournal.open(folder.resolve("a/b"))) {
@@ -49,11 +49,11 @@ class ChronicleJournalTest {
         Item item = Item.append(journal, random, random.nextInt(i % 100 == 0 ? 200_000 : 1000));
         items.add(item);
         if (random.nextInt(40) == 0) {
-          recorder.commitAndAwait(item);
+          recorder.submitAndAwait(item);
           assertReadable(journal, List.of(item));
         }
       }
-      recorder.commitAndAwait(items.get(items.size() - 1));
+      recorder.submitAndAwait(items.get(items.size() - 1));
       assertThat(journal.currentSegment()).isGreaterThan(2);
       assertReadable(journal, items);
     }
@@ -70,7 +70,7 @@ class ChronicleJournalTest {
     try (Journal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       item = Item.append(journal, random, 101 << 20);
-      recorder.commitAndAwait(item);
+      recorder.submitAndAwait(item);
       assertReadable(journal, List.of(item));
     }
     try (Journal journal = ChronicleJournal.open(folder)) {
@@ -81,12 +81,13 @@ class ChronicleJournalTest {
   @Test
   void keepsTensOfThousandsOfEntriesInOneSegment() throws Exception {
     // Chronicle adds a page to its index, between our entries, after every 32,768 of them.
-    Sizes sizes = new Sizes(8 << 20, 8 << 20, 16, 64 << 10);
+    JournalSizes sizes = new JournalSizes(8 << 20, 8 << 20, 16, 64 << 10);
     Item item;
-    try (Journal journal = ChronicleJournal.open(folder, new Disk(), sizes, new ThreadDriver())) {
+    try (Journal journal =
+        ChronicleJournal.open(folder, new Disk(), sizes, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
       item = Item.append(journal, random, 16 * 70_000);
-      recorder.commitAndAwait(item);
+      recorder.submitAndAwait(item);
     }
     try (Journal journal = ChronicleJournal.open(folder)) {
       assertThat(new Recorder(journal).replayed).containsExactly(item);
@@ -101,7 +102,7 @@ class ChronicleJournalTest {
       Journal journal = stepped.journal();
       new Recorder(journal);
       Item old = Item.append(journal, new byte[2], new byte[3000]);
-      journal.commit();
+      journal.submit();
       copy = Item.append(journal, new byte[2], new byte[10]);
       assertThat(journal.bytesIn(0, 2)).isEqualTo(3010);
       assertThat(journal.bytesIn(1, 99)).isEqualTo(3030);
@@ -112,7 +113,7 @@ class ChronicleJournalTest {
       assertThat(journal.bytesIn(1, 99)).isEqualTo(20);
       assertThat(folder.resolve("0000000001")).exists();
 
-      journal.commit();
+      journal.submit();
       stepped.settle();
       assertThat(folder.resolve("0000000001")).doesNotExist();
       assertThatThrownBy(() -> journal.read(old.position())).hasMessageContaining("no record");
@@ -134,7 +135,7 @@ class ChronicleJournalTest {
         });
     for (int i = 0; i < 2; i++) {
       Item.append(stepped.journal(), random, 10);
-      stepped.journal().commit();
+      stepped.journal().submit();
       stepped.settle();
       disk.observe(() -> {});
     }
@@ -150,7 +151,7 @@ class ChronicleJournalTest {
     try (Journal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       item = Item.append(journal, random, 10);
-      recorder.commitAndAwait(item);
+      recorder.submitAndAwait(item);
       Thread.currentThread().interrupt();
       assertReadable(journal, List.of(item));
     }
@@ -166,12 +167,12 @@ class ChronicleJournalTest {
       Recorder recorder = new Recorder(journal);
       for (int i = 0; i < 4; i++) {
         Item item = Item.append(journal, random, 1 << 20);
-        recorder.commitAndAwait(item);
+        recorder.submitAndAwait(item);
         assertReadable(journal, List.of(item));
       }
       journal.discardBefore(2);
       for (int i = 0; i < 3; i++) {
-        recorder.commitAndAwait(Item.append(journal, random, 10));
+        recorder.submitAndAwait(Item.append(journal, random, 10));
       }
       assertThat(Files.readString(maps)).contains(folder.toString());
     }

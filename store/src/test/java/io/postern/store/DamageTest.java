@@ -33,7 +33,7 @@ class DamageTest {
     new Recorder(stepped.journal());
     for (int i = 0; i < 12; i++) {
       items.add(Item.append(stepped.journal(), random, 900));
-      stepped.journal().commit();
+      stepped.journal().submit();
       stepped.step();
     }
     stepped.kill();
@@ -76,7 +76,7 @@ class DamageTest {
     try (SteppedJournal stepped = new SimulatedDisk(folder).open()) {
       new Recorder(stepped.journal());
       Item.append(stepped.journal(), new Random(1), 100);
-      stepped.journal().commit();
+      stepped.journal().submit();
     }
     byte[] bytes = Files.readAllBytes(segment(4));
     Files.write(segment(4), Arrays.copyOf(bytes, bytes.length - 80));
@@ -167,7 +167,7 @@ class DamageTest {
     int[] words = {0, -1, 1 << 30, Integer.MAX_VALUE, (1 << 30) - 1, 0xc0000000, random.nextInt()};
     switch (random.nextInt(5)) {
       case 0 -> bytes[random.nextInt(bytes.length)] ^= (byte) (1 << random.nextInt(8));
-      case 1 -> Entry.wrap(bytes).putInt(at, words[random.nextInt(words.length)]);
+      case 1 -> EntryFormat.wrap(bytes).putInt(at, words[random.nextInt(words.length)]);
       case 2 -> Arrays.fill(bytes, at, at + length, (byte) random.nextInt(-1, 2));
       case 3 ->
           System.arraycopy(bytes, random.nextInt(bytes.length - length + 1), bytes, at, length);

@@ -34,16 +34,16 @@ class DiskFaultTest {
     }
     SteppedJournal failing = disk.open();
     Recorder first = new Recorder(failing.journal());
-    Item confirmed = commit(failing, 100);
+    Item confirmed = submit(failing, 100);
     disk.failNextSync();
-    commit(failing, 1500);
+    submit(failing, 1500);
     assertThat(first.failure).hasMessage("Input/output error");
     assertThat(failing.journal().durable()).isEqualTo(confirmed.position());
     failing.kill();
 
     try (SteppedJournal restarted = disk.open()) {
       List<Item> expected = new ArrayList<>(new Recorder(restarted.journal()).replayed);
-      expected.add(commit(restarted, 100));
+      expected.add(submit(restarted, 100));
       for (int cut = 0; cut < 12; cut++) {
         Path image = temp.resolve("image" + cut);
         disk.powerCut(image, random);
@@ -54,9 +54,9 @@ class DiskFaultTest {
     }
   }
 
-  private Item commit(SteppedJournal stepped, int bodyBytes) {
+  private Item submit(SteppedJournal stepped, int bodyBytes) {
     Item item = Item.append(stepped.journal(), random, bodyBytes);
-    stepped.journal().commit();
+    stepped.journal().submit();
     stepped.step();
     return item;
   }
@@ -68,7 +68,7 @@ class DiskFaultTest {
     Recorder recorder = new Recorder(journal);
     disk.dropsStores = true;
     Item.append(journal, random, 100);
-    journal.commit();
+    journal.submit();
     await().until(() -> recorder.failure != null);
     assertThat(journal.durable()).isZero();
     assertThatThrownBy(journal::close).hasMessageContaining("was lost");
@@ -82,9 +82,9 @@ class DiskFaultTest {
       Recorder recorder = new Recorder(journal);
       for (int i = 0; i < 50; i++) {
         items.add(Item.append(journal, random, 100));
-        recorder.commitAndAwait(items.get(i));
+        recorder.submitAndAwait(items.get(i));
       }
-      items.add(commitThrough("No space left on device", disk, journal, recorder));
+      items.add(submitThrough("No space left on device", disk, journal, recorder));
     }
     assertThat(disk.rangesForced).hasValue(0);
     try (Journal journal = ChronicleJournal.open(temp)) {
@@ -97,44 +97,44 @@ class DiskFaultTest {
     FaultyDisk disk = new FaultyDisk(true);
     try (Journal journal = open(disk)) {
       Recorder recorder = new Recorder(journal);
-      recorder.commitAndAwait(Item.append(journal, random, 1 << 20));
-      Item item = commitThrough("Too many open files", disk, journal, recorder);
+      recorder.submitAndAwait(Item.append(journal, random, 1 << 20));
+      Item item = submitThrough("Too many open files", disk, journal, recorder);
       assertThat(item.segment()).isEqualTo(2);
       assertThat(journal.read(item.position())).isEqualTo(item.body().array());
     }
   }
 
   /** Commits a record, which must wait for as long as writes fail and no longer. */
-  private Item commitThrough(String error, FaultyDisk disk, Journal journal, Recorder recorder)
+  private Item submitThrough(String error, FaultyDisk disk, Journal journal, Recorder recorder)
       throws InterruptedException {
     disk.writeError = error;
     Item item = Item.append(journal, random, 100);
-    journal.commit();
+    journal.submit();
     await().until(() -> disk.refusals.get() > 5);
     assertThat(journal.durable()).isLessThan(item.position());
     disk.writeError = null;
-    recorder.commitAndAwait(item);
+    recorder.submitAndAwait(item);
     return item;
   }
 
   @Test
-  void onAQuickDiskACommitForcesASmallGroupItself() throws IOException {
+  void onAQuickDiskACommitForcesASmallBatchItself() throws IOException {
     SimulatedDisk disk = new SimulatedDisk(temp);
     disk.syncsTake(50_000);
     try (SteppedJournal stepped = disk.open()) {
       Journal journal = stepped.journal();
       new Recorder(journal);
       for (int i = 0; i < 10; i++) {
-        commit(stepped, 10);
+        submit(stepped, 10);
       }
       Item item = Item.append(journal, random, 10);
-      journal.commit();
+      journal.submit();
       assertThat(journal.durable()).isEqualTo(item.position());
     }
   }
 
   private Journal open(Disk disk) throws IOException {
-    return ChronicleJournal.open(temp, disk, Sizes.STANDARD, new ThreadDriver());
+    return ChronicleJournal.open(temp, disk, JournalSizes.STANDARD, new ThreadedExecutor());
   }
 
   private static final class FaultyDisk extends Disk {

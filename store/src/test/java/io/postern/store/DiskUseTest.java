@@ -29,7 +29,7 @@ class DiskUseTest {
         assertThat(recorder.replayed).hasSize(start / 2);
         assertThat(journal.currentSegment()).isEqualTo(1 + start / 2);
         if (start % 2 == 1) {
-          recorder.commitAndAwait(Item.append(journal, random, 100));
+          recorder.submitAndAwait(Item.append(journal, random, 100));
         }
         assertThat(usedBytes()).isLessThan(3 << 20);
       }
@@ -41,7 +41,7 @@ class DiskUseTest {
     try (Journal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       while (journal.currentSegment() < 5) {
-        recorder.commitAndAwait(Item.append(journal, random, 100_000));
+        recorder.submitAndAwait(Item.append(journal, random, 100_000));
       }
       assertThat(journal.bytesIn(1, 2)).isLessThan(2 << 20);
       assertThat(journal.bytesIn(4, 5)).isGreaterThan(7 << 20);
@@ -62,18 +62,18 @@ class DiskUseTest {
           void forceRange(Path file, MappedByteBuffer mapping, long at, long from, long to) {}
         };
     try (Journal journal =
-        ChronicleJournal.open(folder, quick, Sizes.STANDARD, new ThreadDriver())) {
+        ChronicleJournal.open(folder, quick, JournalSizes.STANDARD, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
-      recorder.commitAndAwait(Item.append(journal, random, 2 << 20));
+      recorder.submitAndAwait(Item.append(journal, random, 2 << 20));
       for (int i = 0; i < 100; i++) {
-        recorder.commitAndAwait(Item.append(journal, random, 10));
+        recorder.submitAndAwait(Item.append(journal, random, 10));
       }
       Item last = Item.append(journal, random, 10);
       journal.discardBefore(2);
       await()
           .during(Duration.ofMillis(100))
           .until(() -> Files.exists(folder.resolve("0000000001")));
-      recorder.commitAndAwait(last);
+      recorder.submitAndAwait(last);
       await().until(() -> !Files.exists(folder.resolve("0000000001")));
     }
   }
@@ -87,7 +87,7 @@ class DiskUseTest {
       Recorder recorder = new Recorder(journal);
       while (journal.hasRoomFor(5000) && recorder.failure == null) {
         Item.append(journal, random, 5000);
-        journal.commit();
+        journal.submit();
         stepped.step();
       }
       assertThat(recorder.failure).isNull();
@@ -103,7 +103,7 @@ class DiskUseTest {
       for (int i = 0; i < 200; i++) {
         Item.append(stepped.journal(), random, 10_000);
       }
-      stepped.journal().commit();
+      stepped.journal().submit();
     }
     disk.limitTo(disk.usedBytes());
     try (SteppedJournal stepped = disk.open()) {
@@ -113,7 +113,7 @@ class DiskUseTest {
       assertThat(journal.hasRoomFor(1)).isFalse();
       for (int i = 0; i < backlog.size(); i++) {
         Item acknowledgement = Item.append(journal, random, 0);
-        journal.commit();
+        journal.submit();
         stepped.step();
         assertThat(journal.durable()).isEqualTo(acknowledgement.position());
       }
@@ -127,17 +127,17 @@ class DiskUseTest {
   void theOpenSegmentEndsEarlyWhenOthersTakeTheRoomToCopyIt() throws Exception {
     FillableDisk disk = new FillableDisk();
     try (Journal journal =
-        ChronicleJournal.open(folder, disk, Sizes.STANDARD, new ThreadDriver())) {
+        ChronicleJournal.open(folder, disk, JournalSizes.STANDARD, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
       while (journal.bytesIn(4, 5) < 5 << 20) {
-        recorder.commitAndAwait(Item.append(journal, random, 100_000));
+        recorder.submitAndAwait(Item.append(journal, random, 100_000));
       }
       disk.mostUsableBytes = 8 << 20;
       await()
           .pollInSameThread()
           .until(
               () -> {
-                journal.commit();
+                journal.submit();
                 return journal.currentSegment() == 5;
               });
       assertThat(journal.hasRoomFor(100_000)).isFalse();
@@ -150,15 +150,15 @@ class DiskUseTest {
   void withItsReserveSpentTheJournalWaitsForSpace() throws Exception {
     FillableDisk disk = new FillableDisk();
     try (Journal journal =
-        ChronicleJournal.open(folder, disk, Sizes.STANDARD, new ThreadDriver())) {
+        ChronicleJournal.open(folder, disk, JournalSizes.STANDARD, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
       disk.full = true;
       Item item = Item.append(journal, random, 200_000);
-      journal.commit();
+      journal.submit();
       await().until(() -> disk.refusals.get() > 2);
       assertThat(journal.durable()).isZero();
       disk.full = false;
-      recorder.commitAndAwait(item);
+      recorder.submitAndAwait(item);
       assertThat(journal.read(item.position())).isEqualTo(item.body().array());
     }
   }

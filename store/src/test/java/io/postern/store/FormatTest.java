@@ -37,11 +37,11 @@ class FormatTest {
       Journal journal = stepped.journal();
       new Recorder(journal);
       journal.append(bytes("define"), bytes(""));
-      journal.commit();
+      journal.submit();
       stepped.step();
       journal.append(bytes("put"), bytes("long ".repeat(420)));
       journal.append(bytes("put"), bytes("short"));
-      journal.commit();
+      journal.submit();
     }
     for (String file : GOLDEN.keySet()) {
       assertThat(folder.resolve(file)).hasBinaryContent(golden(file));
@@ -73,11 +73,12 @@ class FormatTest {
         ExcerptTailer tailer = queue.createTailer()) {
       for (int i = 0; i < 3; i++) {
         try (DocumentContext document = tailer.readingDocument()) {
-          kinds.add(document.wire().bytes().readSkip(Entry.KIND).readInt());
+          kinds.add(document.wire().bytes().readSkip(EntryFormat.KIND).readInt());
         }
       }
     }
-    assertThat(kinds).containsExactly(Entry.OPENING, Entry.COMMIT, Entry.WITNESS);
+    assertThat(kinds)
+        .containsExactly(EntryFormat.OPENING, EntryFormat.BATCH_END, EntryFormat.SYNC_MARKER);
   }
 
   private void copyGoldenFiles() throws IOException {

@@ -40,10 +40,10 @@ class JournalCopyTest {
     stepped.kill();
   }
 
-  private void write(int groups) {
-    for (int i = 0; i < groups; i++) {
+  private void write(int batches) {
+    for (int i = 0; i < batches; i++) {
       items.add(Item.append(stepped.journal(), random, 900));
-      stepped.journal().commit();
+      stepped.journal().submit();
       stepped.step();
     }
   }
@@ -61,7 +61,7 @@ class JournalCopyTest {
   }
 
   @Test
-  void aCopyAtAnySyncHasAGroupThatSpansSegmentsWholeOrNotAtAll() {
+  void aCopyAtAnySyncHasABatchThatSpansSegmentsWholeOrNotAtAll() {
     List<Item> before = List.copyOf(items);
     List<List<Item>> copies = new ArrayList<>();
     disk.observe(

@@ -23,7 +23,7 @@ class PowerCutTest {
   private int cuts;
 
   @Test
-  void everyConfirmedGroupSurvivesWholeAndNoPartOfAnyOther() throws IOException {
+  void everyConfirmedBatchSurvivesWholeAndNoPartOfAnyOther() throws IOException {
     Random random = Recorder.seeded("PowerCutTest");
     int discarded = 0;
     while (cuts < Integer.getInteger("cuts", 2000) || discarded == 0) {
@@ -57,7 +57,7 @@ class PowerCutTest {
     SteppedJournal killed = disk.open();
     new Recorder(killed.journal());
     Item item = Item.append(killed.journal(), new Random(1), 1500);
-    killed.journal().commit();
+    killed.journal().submit();
     disk.observe(disk::kill);
     killed.step();
     killed.kill();
@@ -83,7 +83,7 @@ class PowerCutTest {
   /** The oracle: what was committed, how much of it was confirmed, and what may be gone. */
   private static final class History {
     final List<Item> items = new ArrayList<>();
-    final Set<Long> groupEnds = new TreeSet<>();
+    final Set<Long> batchEnds = new TreeSet<>();
     long confirmed;
     int discardedBefore;
 
@@ -107,8 +107,8 @@ class PowerCutTest {
       next.discardedBefore = oldest;
       if (!replayed.isEmpty()) {
         next.confirmed = replayed.get(replayed.size() - 1).position();
-        assertThat(groupEnds).as("part of a group shows").contains(next.confirmed);
-        next.groupEnds.add(next.confirmed);
+        assertThat(batchEnds).as("part of a group shows").contains(next.confirmed);
+        next.batchEnds.add(next.confirmed);
       }
       return next;
     }
@@ -157,8 +157,8 @@ class PowerCutTest {
         throws IOException {
       mayDie = kills;
       for (int step = 0; step < steps && recorder.failure == null; step++) {
-        for (int groups = 1 + random.nextInt(2); groups > 0; groups--) {
-          commitGroup();
+        for (int batches = 1 + random.nextInt(2); batches > 0; batches--) {
+          submitBatch();
         }
         stepped.step();
         history.confirmed = running.durable();
@@ -177,7 +177,7 @@ class PowerCutTest {
       }
     }
 
-    private void commitGroup() {
+    private void submitBatch() {
       Item last = null;
       for (int records = rolls ? 1 + random.nextInt(4) : 1; records > 0; records--) {
         last =
@@ -191,8 +191,8 @@ class PowerCutTest {
           history.discardNeeds.put(before, last.position());
         }
       }
-      history.groupEnds.add(last.position());
-      running.commit();
+      history.batchEnds.add(last.position());
+      running.submit();
     }
 
     private void moment() {

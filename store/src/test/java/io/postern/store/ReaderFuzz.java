@@ -46,7 +46,7 @@ final class ReaderFuzz {
       for (int records = 1 + random.nextInt(3); records > 0; records--) {
         written.add(Item.append(stepped.journal(), random, random.nextInt(900)));
       }
-      stepped.journal().commit();
+      stepped.journal().submit();
       stepped.step();
     }
     if (killed) {
@@ -93,12 +93,12 @@ final class ReaderFuzz {
       Files.write(victim, spoil(files.get(victim).clone()));
     }
 
-    List<Item> surveyed = new ArrayList<>();
+    List<Item> scanned = new ArrayList<>();
     List<Damage> damage = new ArrayList<>();
-    try (JournalSurvey survey = JournalSurvey.open(folder, (done, total) -> {})) {
-      survey.replay(into(surveyed), damage::add, (done, total) -> {});
-      for (Item item : surveyed) {
-        assertThat(ByteBuffer.wrap(survey.read(item.position()))).isEqualTo(item.body());
+    try (JournalScan scan = JournalScan.open(folder, (done, total) -> {})) {
+      scan.replay(into(scanned), damage::add, (done, total) -> {});
+      for (Item item : scanned) {
+        assertThat(ByteBuffer.wrap(scan.read(item.position()))).isEqualTo(item.body());
       }
     } catch (IOException e) {
       assertThat(e).hasMessageContaining("newer format");
@@ -107,24 +107,25 @@ final class ReaderFuzz {
     List<Item> recovered = recover();
     if (!forged) {
       assertThat(damage.isEmpty()).as("%s", damage).isEqualTo(recovered != null);
-      assertThat(surveyed).isEqualTo(recovered != null ? recovered : spared(surveyed, victim));
+      assertThat(scanned).isEqualTo(recovered != null ? recovered : spared(scanned, victim));
     }
     return recovered != null;
   }
 
   /** No record is made up or out of order, and every other segment is there in full. */
-  private List<Item> spared(List<Item> surveyed, Path victim) {
+  private List<Item> spared(List<Item> scanned, Path victim) {
     return written.stream()
         .filter(
             item ->
-                surveyed.contains(item)
+                scanned.contains(item)
                     || !new Segment(folder, 0, item.segment()).file.equals(victim))
         .toList();
   }
 
   private List<Item> recover() throws IOException {
     List<Item> items = new ArrayList<>();
-    try (JournalFolder opened = JournalFolder.open(folder, NO_SYNCS, Sizes.STANDARD, () -> false)) {
+    try (JournalFolder opened =
+        JournalFolder.open(folder, NO_SYNCS, JournalSizes.STANDARD, () -> false)) {
       Recovery.run(opened, into(items));
       return items;
     } catch (DamagedJournalException refused) {
@@ -132,7 +133,7 @@ final class ReaderFuzz {
     }
   }
 
-  private static Journal.Replay into(List<Item> items) {
+  private static Journal.RecordHandler into(List<Item> items) {
     return (position, head, body) -> items.add(Item.copyOf(position, head, body));
   }
 
@@ -141,7 +142,7 @@ final class ReaderFuzz {
     int length = 1 + random.nextInt(Math.min(2000, bytes.length - at));
     switch (random.nextInt(4)) {
       case 0 -> bytes[at + random.nextInt(4)] ^= (byte) (1 << random.nextInt(8));
-      case 1 -> Entry.wrap(bytes).putInt(at, word());
+      case 1 -> EntryFormat.wrap(bytes).putInt(at, word());
       case 2 -> Arrays.fill(bytes, at, at + length, (byte) random.nextInt(-1, 2));
       default -> {
         return Arrays.copyOf(bytes, at);
@@ -160,17 +161,17 @@ final class ReaderFuzz {
               : sound.withNewest(random.nextBoolean() ? sound.newest() : Math.abs(word()), word());
       return forged.encode().array();
     }
-    ByteBuffer words = Entry.wrap(bytes);
+    ByteBuffer words = EntryFormat.wrap(bytes);
     int[] entries =
         IntStream.iterate(4, at -> at + 32 < bytes.length, at -> at + 4)
-            .filter(at -> words.getInt(at - 4) >= Entry.HEADER_BYTES)
+            .filter(at -> words.getInt(at - 4) >= EntryFormat.HEADER_BYTES)
             .filter(at -> words.getInt(at - 4) <= bytes.length - at)
-            .filter(at -> words.getInt(at) == Entry.checksum(bytes, at, words.getInt(at - 4)))
+            .filter(at -> words.getInt(at) == EntryFormat.checksum(bytes, at, words.getInt(at - 4)))
             .toArray();
     if (entries.length > 0) {
       int at = entries[random.nextInt(entries.length)];
-      words.putInt(at + Entry.OFFSET + 4 * random.nextInt(5), word());
-      words.putInt(at, Entry.checksum(bytes, at, words.getInt(at - 4)));
+      words.putInt(at + EntryFormat.OFFSET + 4 * random.nextInt(5), word());
+      words.putInt(at, EntryFormat.checksum(bytes, at, words.getInt(at - 4)));
     }
     return bytes;
   }

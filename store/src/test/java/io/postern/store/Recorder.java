@@ -13,7 +13,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
 /** Replays a journal, and keeps what it hands over and says. */
-final class Recorder implements Journal.Listener {
+final class Recorder implements Journal.JournalListener {
   /** A record, comparable by content. */
   record Item(long position, ByteBuffer head, ByteBuffer body) {
     static Item append(Journal journal, byte[] head, byte[] body) {
@@ -74,8 +74,8 @@ final class Recorder implements Journal.Listener {
     }
   }
 
-  void commitAndAwait(Item last) throws InterruptedException {
-    journal.commit();
+  void submitAndAwait(Item last) throws InterruptedException {
+    journal.submit();
     while (journal.durable() < last.position()) {
       assertThat(failure).isNull();
       news.acquire();

@@ -13,7 +13,8 @@ public final class SteppedJournal implements AutoCloseable {
   private final SimulatedDisk simulated;
   private BooleanSupplier step = () -> false;
 
-  SteppedJournal(Path folder, Disk disk, Sizes sizes, SimulatedDisk simulated) throws IOException {
+  SteppedJournal(Path folder, Disk disk, JournalSizes sizes, SimulatedDisk simulated)
+      throws IOException {
     this.simulated = simulated;
     journal = ChronicleJournal.open(folder, disk, sizes, new Stepper());
   }
@@ -55,7 +56,7 @@ public final class SteppedJournal implements AutoCloseable {
     journal.close();
   }
 
-  private final class Stepper implements Driver {
+  private final class Stepper implements JournalExecutor {
     @Override
     public void start(BooleanSupplier work) {
       step = work;
@@ -80,7 +81,7 @@ public final class SteppedJournal implements AutoCloseable {
     }
 
     @Override
-    public void runAside(Runnable work) {
+    public void runInBackground(Runnable work) {
       work.run();
     }
 

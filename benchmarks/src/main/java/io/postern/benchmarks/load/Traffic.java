@@ -36,7 +36,7 @@ final class Traffic {
   private volatile boolean sending = true;
 
   /** Names a destination in a session. */
-  interface Target {
+  interface TrafficTarget {
     Destination in(Session session) throws JMSException;
   }
 
@@ -96,7 +96,7 @@ final class Traffic {
   }
 
   /** Adds the flow's producers, each with a connection of its own. */
-  void sendTo(Target target) throws JMSException {
+  void sendTo(TrafficTarget target) throws JMSException {
     for (int index = 0; index < flow.producers(); index++) {
       Session session = session();
       MessageProducer producer = producer(session, target.in(session));

@@ -39,7 +39,7 @@ public class JournalBenchmark extends MicroBenchmark {
     for (int appended = 0; appended < records; appended++) {
       last = journal.append(head, body);
     }
-    journal.commit();
+    journal.submit();
     while (journal.durable() < last) {
       syncs.awaitNext();
     }
@@ -56,7 +56,7 @@ public class JournalBenchmark extends MicroBenchmark {
     folder.close();
   }
 
-  private static final class Syncs implements Journal.Listener {
+  private static final class Syncs implements Journal.JournalListener {
     private final Semaphore news = new Semaphore(0);
     private volatile @Nullable Throwable failure;
 

@@ -1,7 +1,7 @@
 package io.postern.spring;
 
 import io.postern.jms.PosternConnectionFactory;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.Url;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import java.util.Map;

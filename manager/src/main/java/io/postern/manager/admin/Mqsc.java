@@ -1,44 +1,44 @@
 package io.postern.manager.admin;
 
 import io.postern.manager.session.Administration;
-import io.postern.manager.session.Connections;
+import io.postern.manager.session.ServerConnections;
 import io.postern.manager.session.Services;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
-import io.postern.transport.frame.ManagerFrame.Status;
+import io.postern.transport.frame.ManagerFrame.StatusTable;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Runs MQSC scripts. Owned by the core's thread. */
 public final class Mqsc implements Administration {
   private final Scheduler scheduler;
-  private final Inventory inventory;
+  private final DisplayTables tables;
   private final ScriptMemory memory;
-  private final Commands commands = new Commands();
+  private final CommandTable commands = new CommandTable();
 
-  public Mqsc(Services services, Connections connections, Host host) {
+  public Mqsc(Services services, ServerConnections connections, Host host) {
     scheduler = services.scheduler();
     memory = new ScriptMemory(services.log().budget());
     StartupPasswords passwords = new StartupPasswords(services.log());
-    new Defining(services, host, passwords).addTo(commands);
-    new Deleting(services, passwords).addTo(commands);
-    inventory = new Inventory(services, connections);
-    new Displaying(inventory).addTo(commands);
-    new Dumping(services.catalog(), services.security()).addTo(commands);
-    new Granting(services).addTo(commands);
-    new Screening(services, host).addTo(commands);
-    new ChannelControl(services).addTo(commands);
-    new Interventions(services, connections).addTo(commands);
+    new DefineCommands(services, host, passwords).addTo(commands);
+    new DeleteCommands(services, passwords).addTo(commands);
+    tables = new DisplayTables(services, connections);
+    new DisplayCommands(tables).addTo(commands);
+    new DumpCommands(services.catalog(), services.security()).addTo(commands);
+    new AuthrecCommands(services).addTo(commands);
+    new ChlauthCommands(services, host).addTo(commands);
+    new ChannelCommands(services).addTo(commands);
+    new OperatorCommands(services, connections).addTo(commands);
   }
 
   @Override
-  public void run(String script, String user, Consumer<Result> done) {
+  public void run(String script, String user, Consumer<ScriptResult> done) {
     boolean room = memory.hasRoomFor(script);
-    Transcript transcript = new Transcript(user, false, memory.charge(script));
+    ScriptTranscript transcript = new ScriptTranscript(user, false, memory.charge(script));
     if (room) {
-      new Run(commands, scheduler, script, transcript, done).proceed();
+      new ScriptRun(commands, scheduler, script, transcript, done).proceed();
     } else {
       transcript.fail(
           1, "other scripts hold all the memory for MQSC. Run this one when they have ended");
@@ -47,27 +47,28 @@ public final class Mqsc implements Administration {
   }
 
   @Override
-  public Status status(InquireStatus question) {
+  public StatusTable status(InquireStatus question) {
     Table table =
         switch (question.subject()) {
-          case "QSTATUS" -> inventory.queueStatus("*");
-          case "CHSTATUS" -> inventory.channelStatus("*");
-          case "CONN" -> inventory.connections("*");
+          case "QSTATUS" -> tables.queueStatus("*");
+          case "CHSTATUS" -> tables.channelStatus("*");
+          case "CONN" -> tables.connections("*");
           default -> throw Reason.UNKNOWN_OBJECT_NAME.because("There is no such table of status");
         };
     List<String> cells =
         table.rows().stream()
             .flatMap(row -> table.columns().stream().map(column -> row.getOrDefault(column, "")))
             .toList();
-    return new Status(question.request(), table.columns(), cells);
+    return new StatusTable(question.request(), table.columns(), cells);
   }
 
   /**
    * Runs the script that is applied at every start. It discards no message, and what an earlier
    * start has left is no error.
    */
-  public void runAtStart(String script, Consumer<Result> done) {
-    Transcript transcript = new Transcript("the start-up script", true, memory.charge(script));
-    new Run(commands, scheduler, script, transcript, done).proceed();
+  public void runAtStart(String script, Consumer<ScriptResult> done) {
+    ScriptTranscript transcript =
+        new ScriptTranscript("the start-up script", true, memory.charge(script));
+    new ScriptRun(commands, scheduler, script, transcript, done).proceed();
   }
 }

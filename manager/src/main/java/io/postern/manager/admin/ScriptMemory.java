@@ -1,8 +1,8 @@
 package io.postern.manager.admin;
 
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 
 /**
  * The memory of the scripts that are running, and of their output. Its limit does not depend on the
@@ -12,19 +12,19 @@ import io.postern.transport.memory.Use;
  */
 final class ScriptMemory {
   private static final int BUDGET_SHARE = 8;
-  private static final int BYTES_A_SCRIPT = 4096;
+  private static final int BYTES_PER_SCRIPT = 4096;
 
   /** Output is held in a buffer that doubles, then as a string, and then in a frame. */
-  private static final int BYTES_AN_OUTPUT_CHARACTER = 4;
+  private static final int BYTES_PER_OUTPUT_CHARACTER = 4;
 
   private final long limitBytes;
-  private final Account scripts;
-  private final Account output;
+  private final MemoryAccount scripts;
+  private final MemoryAccount output;
 
   ScriptMemory(MemoryBudget budget) {
     limitBytes = budget.totalBytes() / BUDGET_SHARE;
-    scripts = budget.account(Use.HANDLES);
-    output = budget.account(Use.HANDLES);
+    scripts = budget.account(MemoryUse.HANDLES);
+    output = budget.account(MemoryUse.HANDLES);
   }
 
   /** A lone script always has room, since it is in memory already. */
@@ -32,27 +32,27 @@ final class ScriptMemory {
     return scripts.bytes() == 0 || scripts.bytes() + cost(script) <= limitBytes;
   }
 
-  Share charge(String script) {
-    return new Share(cost(script));
+  Allocation charge(String script) {
+    return new Allocation(cost(script));
   }
 
   private static long cost(String script) {
-    return BYTES_A_SCRIPT + (long) Character.BYTES * script.length();
+    return BYTES_PER_SCRIPT + (long) Character.BYTES * script.length();
   }
 
   /** What one script holds. */
-  final class Share {
+  final class Allocation {
     private final long scriptBytes;
     private long outputBytes;
 
-    private Share(long scriptBytes) {
+    private Allocation(long scriptBytes) {
       this.scriptBytes = scriptBytes;
       scripts.add(scriptBytes);
     }
 
     /** Charges the output so far, and says whether more may follow. */
     boolean allowsOutput(int length) {
-      long bytes = (long) BYTES_AN_OUTPUT_CHARACTER * length;
+      long bytes = (long) BYTES_PER_OUTPUT_CHARACTER * length;
       output.add(bytes - outputBytes);
       outputBytes = bytes;
       return output.bytes() <= limitBytes;

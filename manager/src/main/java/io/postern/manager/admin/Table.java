@@ -1,6 +1,6 @@
 package io.postern.manager.admin;
 
-import io.postern.manager.mqsc.Filter;
+import io.postern.manager.mqsc.WhereClause;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -39,7 +39,7 @@ public record Table(List<String> columns, List<Map<String, String>> rows) {
       return new Table(
           List.copyOf(cells.keySet()),
           things
-              .filter(thing -> Filter.fits(wanted, name.apply(thing)))
+              .filter(thing -> WhereClause.fits(wanted, name.apply(thing)))
               .sorted(Comparator.comparing(name))
               .map(this::row)
               .toList());

@@ -14,7 +14,7 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.transport.Fields;
 import io.postern.transport.Reason;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ public final class Catalog {
 
   private final Log log;
   private final Queues queues;
-  private final Register<Entry> entries;
+  private final Register<CatalogEntry> entries;
   private final Register<UUID> identity;
   private final Map<String, LocalQueue> localQueues = new HashMap<>();
   private final TopicObjects topics = new TopicObjects();
@@ -57,7 +57,7 @@ public final class Catalog {
     this.log = log;
     this.queues = queues;
     this.definesByDefault = definesByDefault;
-    entries = new Register<>(log, "objects", Entry::write, Entry::read);
+    entries = new Register<>(log, "objects", CatalogEntry::write, CatalogEntry::read);
     identity = new Register<>(log, IDENTITY, Fields::writeUuid, Fields::readUuid);
     List<Definition> stored = all(QMGR);
     manager =
@@ -69,7 +69,7 @@ public final class Catalog {
           "The data folder belongs to queue manager %s, not %s. Use that name, or another folder"
               .formatted(manager.name(), name));
     }
-    for (Entry entry : entries.entries().values()) {
+    for (CatalogEntry entry : entries.entries().values()) {
       topics.add(entry.definition());
       if (entry.definition().type() == QLOCAL) {
         localQueues.put(
@@ -109,7 +109,7 @@ public final class Catalog {
 
   /** Whether a client that uses this address now would create a queue by that. */
   public boolean createsOnFirstUse(Address address) {
-    return address.kind() == Address.Kind.QUEUE
+    return address.kind() == Address.AddressKind.QUEUE
         && isHere(address.manager())
         && definesOnFirstUse()
         && find(QLOCAL, address.name()) == null
@@ -135,14 +135,14 @@ public final class Catalog {
    * The object of a name. Any queue type finds a queue of any type, since they share their names.
    */
   public @Nullable Definition find(ObjectType type, String name) {
-    Entry entry = entries.get(prefix(type) + name);
+    CatalogEntry entry = entries.get(prefix(type) + name);
     return entry == null ? null : entry.definition();
   }
 
   /** The objects of exactly one type, by name. */
   public List<Definition> all(ObjectType type) {
     return entries.startingWith(prefix(type)).stream()
-        .map(Entry::definition)
+        .map(CatalogEntry::definition)
         .filter(definition -> definition.type() == type)
         .toList();
   }
@@ -173,7 +173,7 @@ public final class Catalog {
    * @param what names it in the refusal
    */
   public void checkRoomFor(long bytes, boolean durable, String what) {
-    boolean heap = log.budget().hasRoom(Use.STORED, bytes);
+    boolean heap = log.budget().hasRoom(MemoryUse.STORED, bytes);
     if (!heap || (durable && !log.journal().hasRoomFor(bytes))) {
       throw Reason.Q_SPACE_NOT_AVAILABLE.because(
           "The %s of %s has no room for %s. Consume messages, or enlarge it"
@@ -205,7 +205,7 @@ public final class Catalog {
       topics.remove(old);
     }
     topics.add(definition);
-    entries.put(key(definition), new Entry(definition, queueId));
+    entries.put(key(definition), new CatalogEntry(definition, queueId));
     changed(definition);
   }
 
@@ -232,10 +232,10 @@ public final class Catalog {
 
   private void discardQueue(String name, boolean purge) {
     LocalQueue queue = Objects.requireNonNull(localQueues.get(name));
-    if (queue.takers() > 0 || queue.uncommitted() > 0) {
+    if (queue.consumerCount() > 0 || queue.uncommitted() > 0) {
       throw Reason.OBJECT_IN_USE.because(
           "Queue %s has %s consumers or channels and %s uncommitted messages. Stop those first"
-              .formatted(name, queue.takers(), queue.uncommitted()));
+              .formatted(name, queue.consumerCount(), queue.uncommitted()));
     }
     if (!purge && queue.depth() > 0) {
       throw Reason.Q_NOT_EMPTY.because(

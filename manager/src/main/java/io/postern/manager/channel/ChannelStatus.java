@@ -13,7 +13,7 @@ package io.postern.manager.channel;
 public record ChannelStatus(
     String name,
     String type,
-    State state,
+    ChannelState state,
     String peer,
     String partner,
     long messages,
@@ -21,7 +21,7 @@ public record ChannelStatus(
     int inDoubt,
     String error) {
   /** The states, with IBM MQ's names. */
-  public enum State {
+  public enum ChannelState {
     INACTIVE,
     BINDING,
     RUNNING,
@@ -31,7 +31,7 @@ public record ChannelStatus(
     STOPPED
   }
 
-  public static ChannelStatus of(String name, String type, State state, String peer) {
+  public static ChannelStatus of(String name, String type, ChannelState state, String peer) {
     return new ChannelStatus(name, type, state, peer, "", 0, 0, 0, "");
   }
 

@@ -5,7 +5,7 @@ import static io.postern.manager.definition.ObjectType.CHANNEL;
 
 import com.carrotsearch.hppc.IntHashSet;
 import io.netty.buffer.ByteBuf;
-import io.postern.manager.channel.ChannelStatus.State;
+import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
@@ -31,20 +31,21 @@ public final class Channels {
   /** The register of the batches that senders have in doubt. */
   public static final String BATCHES = "batches";
 
-  private final Surroundings core;
-  private final Ledger.Books books;
-  private final Receivers receivers;
+  private final ChannelServices services;
+  private final SenderState.SenderRegisters registers;
+  private final ReceiverAgents receivers;
   private final RestoreHolds holds;
   private final Register<Boolean> stopped;
-  private final Map<String, Sender> senders = new TreeMap<>();
-  private final Map<String, Set<Instance>> clients = new HashMap<>();
+  private final Map<String, SenderAgent> senders = new TreeMap<>();
+  private final Map<String, Set<ChannelInstance>> clients = new HashMap<>();
 
-  public Channels(Surroundings core) {
-    this.core = core;
-    holds = new RestoreHolds(core.log());
-    books = new Ledger.Books(core.log(), holds);
-    receivers = new Receivers(core);
-    stopped = new Register<>(core.log(), "stopped", ByteBuf::writeBoolean, ByteBuf::readBoolean);
+  public Channels(ChannelServices services) {
+    this.services = services;
+    holds = new RestoreHolds(services.log());
+    registers = new SenderState.SenderRegisters(services.log(), holds);
+    receivers = new ReceiverAgents(services);
+    stopped =
+        new Register<>(services.log(), "stopped", ByteBuf::writeBoolean, ByteBuf::readBoolean);
   }
 
   /** Has the next start on a restored journal hold every sender and receiver. */
@@ -53,8 +54,8 @@ public final class Channels {
   }
 
   /** Adds the slots that senders hold in doubt. */
-  public void claim(IntHashSet held) {
-    books.claim(held);
+  public void addHeldSlots(IntHashSet held) {
+    registers.addHeldSlots(held);
   }
 
   /**
@@ -62,13 +63,14 @@ public final class Channels {
    */
   public void begin() {
     if (holds.takeMark()) {
-      books.cancelResets();
-      core.catalog().all(CHANNEL).stream()
+      registers.cancelResets();
+      services.catalog().all(CHANNEL).stream()
           .filter(channel -> !channel.is(CHLTYPE, "SVRCONN"))
           .forEach(channel -> holds.hold(channel.name()));
     }
-    core.catalog().all(CHANNEL).forEach(channel -> refresh(channel.name()));
-    core.catalog()
+    services.catalog().all(CHANNEL).forEach(channel -> refresh(channel.name()));
+    services
+        .catalog()
         .onChange(
             changed -> {
               if (changed.type() == CHANNEL) {
@@ -80,7 +82,7 @@ public final class Channels {
   }
 
   private void refresh(String name) {
-    Definition channel = core.catalog().find(CHANNEL, name);
+    Definition channel = services.catalog().find(CHANNEL, name);
     if (channel == null) {
       stopped.remove(name);
       receivers.deleted(name);
@@ -89,15 +91,17 @@ public final class Channels {
     if (channel != null && channel.is(CHLTYPE, "SDR") && !channel.is(Attribute.CONNAME, "")) {
       senders.computeIfAbsent(name, unused -> newSender(channel)).refresh(channel);
     } else {
-      Sender retired = senders.remove(name);
+      SenderAgent retired = senders.remove(name);
       if (retired != null) {
-        retired.retire();
+        retired.close();
       }
     }
   }
 
-  private Sender newSender(Definition channel) {
-    Sender sender = new Sender(core, channel, new Ledger(channel.name(), books, core.queues()));
+  private SenderAgent newSender(Definition channel) {
+    SenderAgent sender =
+        new SenderAgent(
+            services, channel, new SenderState(channel.name(), registers, services.queues()));
     if (isStopped(channel.name())) {
       sender.stop();
     } else if (isHeld(channel)) {
@@ -117,7 +121,7 @@ public final class Channels {
 
   private String heldText(String name) {
     return "Channel %s on %s was restored from a backup, and waits for START CHANNEL there"
-        .formatted(name, core.catalog().name());
+        .formatted(name, services.catalog().name());
   }
 
   /** A repair is an operator's decision too, and ends a hold as START does. */
@@ -128,16 +132,16 @@ public final class Channels {
   }
 
   private Definition available(String name, String type) {
-    Definition channel = core.catalog().find(CHANNEL, name);
+    Definition channel = services.catalog().find(CHANNEL, name);
     if (channel == null || !channel.is(CHLTYPE, type)) {
       throw Reason.UNKNOWN_CHANNEL_NAME.because(
           "%s has no channel %s of CHLTYPE(%s). Define it there"
-              .formatted(core.catalog().name(), name, type));
+              .formatted(services.catalog().name(), name, type));
     }
     if (isStopped(name)) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
           "Channel %s is stopped on %s. Run START CHANNEL there"
-              .formatted(name, core.catalog().name()));
+              .formatted(name, services.catalog().name()));
     }
     if (isHeld(channel)) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(heldText(name));
@@ -146,15 +150,20 @@ public final class Channels {
   }
 
   /** Answers a sender that has called, and returns its agent unless it only pings. */
-  public @Nullable Receiver receive(
-      OpenChannel open, Identity partner, String peer, Outbox outbox, Consumer<Refusal> cutOff) {
-    return receivers.open(available(open.channel(), "RCVR"), open, partner, peer, outbox, cutOff);
+  public @Nullable ReceiverAgent receive(
+      OpenChannel open,
+      Identity partner,
+      String peer,
+      Outbox outbox,
+      Consumer<Refusal> disconnect) {
+    return receivers.open(
+        available(open.channel(), "RCVR"), open, partner, peer, outbox, disconnect);
   }
 
   /** Lets a client in on a server-connection channel, or refuses it. */
-  public void admitClient(String name, Instance client) {
+  public void admitClient(String name, ChannelInstance client) {
     int limit = available(name, "SVRCONN").number(Attribute.MAXINST);
-    Set<Instance> present = clients.computeIfAbsent(name, unused -> new LinkedHashSet<>());
+    Set<ChannelInstance> present = clients.computeIfAbsent(name, unused -> new LinkedHashSet<>());
     if (present.size() >= limit) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
           "Channel %s has all the connections that MAXINST(%s) allows".formatted(name, limit));
@@ -162,15 +171,15 @@ public final class Channels {
     present.add(client);
   }
 
-  public void dismiss(String name, Instance client) {
-    Set<Instance> present = clients.get(name);
+  public void removeClient(String name, ChannelInstance client) {
+    Set<ChannelInstance> present = clients.get(name);
     if (present != null) {
       present.remove(client);
     }
   }
 
-  private List<Instance> instances(String name) {
-    List<Instance> instances = new ArrayList<>(receivers.of(name));
+  private List<ChannelInstance> instances(String name) {
+    List<ChannelInstance> instances = new ArrayList<>(receivers.of(name));
     instances.addAll(clients.getOrDefault(name, Set.of()));
     return instances;
   }
@@ -178,15 +187,16 @@ public final class Channels {
   /** A row for each instance of a channel, or one for a channel that has none. */
   public List<ChannelStatus> status(Definition channel) {
     String name = channel.name();
-    Sender sender = senders.get(name);
+    SenderAgent sender = senders.get(name);
     List<ChannelStatus> rows =
         sender != null
             ? List.of(sender.status())
-            : instances(name).stream().map(Instance::status).toList();
+            : instances(name).stream().map(ChannelInstance::status).toList();
     if (!rows.isEmpty()) {
       return rows;
     }
-    State idle = isStopped(name) || isHeld(channel) ? State.STOPPED : State.INACTIVE;
+    ChannelState idle =
+        isStopped(name) || isHeld(channel) ? ChannelState.STOPPED : ChannelState.INACTIVE;
     String error = isHeld(channel) ? heldText(name) : "";
     return List.of(new ChannelStatus(name, channel.text(CHLTYPE), idle, "", "", 0, 0, 0, error));
   }
@@ -200,7 +210,7 @@ public final class Channels {
   public void start(Definition channel) {
     holds.release(channel.name());
     stopped.remove(channel.name());
-    Sender sender = senders.get(channel.name());
+    SenderAgent sender = senders.get(channel.name());
     if (sender != null) {
       sender.start();
     }
@@ -209,52 +219,53 @@ public final class Channels {
   /** Stops a channel until it is started, across restarts too. */
   public void stop(Definition channel) {
     stopped.put(channel.name(), true);
-    Sender sender = senders.get(channel.name());
+    SenderAgent sender = senders.get(channel.name());
     if (sender != null) {
       sender.stop();
     }
     Refusal why =
         Reason.CHANNEL_NOT_AVAILABLE.because("Channel " + channel.name() + " was stopped");
-    instances(channel.name()).forEach(instance -> instance.cutOff(why));
+    instances(channel.name()).forEach(instance -> instance.disconnect(why));
   }
 
   /** Tests the way to a sender's partner, and reports its name or why it cannot be reached. */
   public void ping(Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
     sender(channel);
-    new Ping(core, channel, 0, answer -> answered.accept(answer.manager()), failed).start();
+    new ChannelPing(services, channel, 0, answer -> answered.accept(answer.manager()), failed)
+        .start();
   }
 
   /** Sets the number of a channel's next message. A sender's partner follows at the next start. */
   public void reset(Definition channel, long next) {
     if (channel.is(CHLTYPE, "RCVR")) {
       Refusal why = Reason.CONNECTION_BROKEN.because("Channel " + channel.name() + " was reset");
-      receivers.of(channel.name()).forEach(receiver -> receiver.cutOff(why));
+      receivers.of(channel.name()).forEach(receiver -> receiver.disconnect(why));
       receivers.reset(channel.name(), next);
       release(channel);
       return;
     }
-    Sender sender = sender(channel);
+    SenderAgent sender = sender(channel);
     checkNotInDoubt(channel.name(), sender);
     sender.restartIfActive();
-    sender.ledger().reset(next);
+    sender.senderState().reset(next);
     release(channel);
   }
 
   /** Deletes or restores what a sender has in doubt, without asking its partner. */
   public void resolve(Definition channel, boolean commit) {
-    Sender sender = sender(channel);
-    if (sender.isRunning() || sender.ledger().inDoubt() == 0) {
+    SenderAgent sender = sender(channel);
+    if (sender.isRunning() || sender.senderState().inDoubt() == 0) {
       throw Reason.OBJECT_IN_USE.because(
           "Channel " + channel.name() + " is running or has nothing in doubt");
     }
     sender.restartIfActive();
-    sender.ledger().resolve(commit);
+    sender.senderState().resolve(commit);
     release(channel);
   }
 
   /** Refuses to let a channel be deleted, or change its type, while it is in use or in doubt. */
   public void checkRemovable(Definition channel) {
-    Sender sender = senders.get(channel.name());
+    SenderAgent sender = senders.get(channel.name());
     if (!instances(channel.name()).isEmpty() || (sender != null && sender.isRunning())) {
       throw Reason.OBJECT_IN_USE.because(
           "Channel " + channel.name() + " is running. Stop it first");
@@ -264,16 +275,16 @@ public final class Channels {
     }
   }
 
-  private static void checkNotInDoubt(String name, Sender sender) {
-    if (sender.ledger().inDoubt() > 0) {
+  private static void checkNotInDoubt(String name, SenderAgent sender) {
+    if (sender.senderState().inDoubt() > 0) {
       throw Reason.OBJECT_IN_USE.because(
           "Channel %s has %s messages in doubt. Let it run, or use RESOLVE CHANNEL"
-              .formatted(name, sender.ledger().inDoubt()));
+              .formatted(name, sender.senderState().inDoubt()));
     }
   }
 
-  private Sender sender(Definition channel) {
-    Sender sender = senders.get(channel.name());
+  private SenderAgent sender(Definition channel) {
+    SenderAgent sender = senders.get(channel.name());
     if (sender == null) {
       throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(channel.name() + " is not a sender channel");
     }

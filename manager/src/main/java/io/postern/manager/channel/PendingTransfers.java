@@ -1,8 +1,8 @@
 package io.postern.manager.channel;
 
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -19,21 +19,22 @@ final class PendingTransfers {
   private static final int OVERHEAD_BYTES = 256;
 
   private final MemoryBudget budget;
-  private final Account memory;
+  private final MemoryAccount memory;
   private final ArrayDeque<Envelope> kept = new ArrayDeque<>();
   private long discarded;
 
   PendingTransfers(MemoryBudget budget) {
     this.budget = budget;
-    memory = budget.account(Use.TRANSACTIONS);
+    memory = budget.account(MemoryUse.TRANSACTIONS);
   }
 
   void add(Envelope message) {
     long cost = cost(message);
     // Half of the limit is left for clients' transactions, which may be what makes room.
     boolean fits =
-        budget.usedBytes(Use.TRANSACTIONS) + cost <= budget.limitBytes(Use.TRANSACTIONS) / 2
-            && budget.hasRoom(Use.TRANSACTIONS, cost);
+        budget.usedBytes(MemoryUse.TRANSACTIONS) + cost
+                <= budget.limitBytes(MemoryUse.TRANSACTIONS) / 2
+            && budget.hasRoom(MemoryUse.TRANSACTIONS, cost);
     if (discarded == 0 && (kept.isEmpty() || fits)) {
       memory.add(cost);
       kept.add(message);

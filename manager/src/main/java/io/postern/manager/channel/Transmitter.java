@@ -3,10 +3,10 @@ package io.postern.manager.channel;
 import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.queue.Fate;
-import io.postern.manager.queue.Filter;
+import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.manager.queue.LocalQueue;
-import io.postern.manager.queue.Reader;
+import io.postern.manager.queue.MessageFilter;
+import io.postern.manager.queue.QueueReader;
 import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
@@ -25,16 +25,16 @@ import java.util.function.Consumer;
  *
  * <p>Owned by the core's thread.
  */
-final class Transmitter extends Reader {
+final class Transmitter extends QueueReader {
   /** How much may be sent and not confirmed. */
   private static final int WINDOW_BYTES = 16 * 1024 * 1024;
 
   private static final int WINDOW_BATCHES = 16;
 
-  private final Surroundings core;
+  private final ChannelServices services;
   private final Definition channel;
   private final LocalQueue queue;
-  private final Ledger ledger;
+  private final SenderState senderState;
   private final Outbox outbox;
   private final Consumer<Refusal> failed;
   private final int batchSize;
@@ -51,22 +51,22 @@ final class Transmitter extends Reader {
   private record Sent(long last, long bytes) {}
 
   Transmitter(
-      Surroundings core,
+      ChannelServices services,
       Definition channel,
       LocalQueue queue,
-      Ledger ledger,
-      ChannelOpened terms,
+      SenderState senderState,
+      ChannelOpened agreed,
       Outbox outbox,
       Consumer<Refusal> failed) {
-    super(Filter.ALL, Access.TAKE_ALONE);
-    this.core = core;
+    super(MessageFilter.ALL, ReadMode.CONSUME_EXCLUSIVE);
+    this.services = services;
     this.channel = channel;
     this.queue = queue;
-    this.ledger = ledger;
+    this.senderState = senderState;
     this.outbox = outbox;
     this.failed = failed;
-    batchSize = Math.max(1, Math.min(channel.number(Attribute.BATCHSZ), terms.batchSize()));
-    maxLength = Math.min(channel.number(Attribute.MAXMSGL), terms.maxLength());
+    batchSize = Math.max(1, Math.min(channel.number(Attribute.BATCHSZ), agreed.batchSize()));
+    maxLength = Math.min(channel.number(Attribute.MAXMSGL), agreed.maxLength());
     int kilobytes = channel.number(Attribute.BATCHLIM);
     batchBytes = kilobytes == 0 ? Long.MAX_VALUE : 1024L * kilobytes;
   }
@@ -78,12 +78,13 @@ final class Transmitter extends Reader {
 
   @Override
   protected boolean wantsMore() {
-    return bytesOut < WINDOW_BYTES && ledger.inDoubt() + open.size() < WINDOW_BATCHES * batchSize;
+    return bytesOut < WINDOW_BYTES
+        && senderState.inDoubt() + open.size() < WINDOW_BATCHES * batchSize;
   }
 
   @Override
   protected boolean hasRoomFor(int slot) {
-    int size = core.queues().slots().size(slot);
+    int size = services.queues().slots().size(slot);
     if (!open.isEmpty() && openBytes + size > outbox.window().roomBytes()) {
       sendBatch();
     }
@@ -101,7 +102,7 @@ final class Transmitter extends Reader {
       return;
     }
     if (open.isEmpty()) {
-      core.log().beforeCommit(this::sendBatch);
+      services.log().beforeSubmit(this::sendBatch);
     }
     open.add(message);
     openSlots.add(slot);
@@ -118,10 +119,12 @@ final class Transmitter extends Reader {
             "A message of %s bytes is too long for channel %s, where MAXMSGL is %s"
                 .formatted(message.length(), channel.name(), maxLength));
     if (channel.on(Attribute.USEDLQ)
-        && core.poster().deadLetterFrom(queue, message, message.descriptor().destination(), why)) {
-      core.queues().remove(slot);
+        && services
+            .router()
+            .deadLetterFrom(queue, message, message.descriptor().destination(), why)) {
+      services.queues().remove(slot);
     } else {
-      core.queues().giveBack(slot, Fate.UNSEEN);
+      services.queues().requeue(slot, DeliveryOutcome.RELEASED);
       String remedy = "; and it cannot be dead-lettered, so raise that or check DEADQ and USEDLQ";
       failed.accept(why.reason().because(why.text() + remedy));
     }
@@ -131,11 +134,12 @@ final class Transmitter extends Reader {
     if (open.isEmpty()) {
       return;
     }
-    long sequence = ledger.assigned();
-    ledger.record(openSlots);
+    long sequence = senderState.assigned();
+    senderState.record(openSlots);
     for (Envelope message : open) {
       boolean timed = sharesClock && (message.expiration() != 0 || message.deliveryTime() != 0);
-      outbox.sendWhenDurable(new Transfer(++sequence, message, timed ? core.host().nowMs() : 0));
+      outbox.sendWhenDurable(
+          new Transfer(++sequence, message, timed ? services.host().nowMs() : 0));
     }
     unconfirmed.add(new Sent(sequence, openBytes));
     open.clear();
@@ -143,12 +147,12 @@ final class Transmitter extends Reader {
     openBytes = 0;
   }
 
-  void confirmed(long reached) {
-    if (reached > ledger.assigned()) {
-      throw Reason.PROTOCOL_ERROR.because("The partner confirmed " + reached + ", never sent");
+  void confirmed(long lastReceived) {
+    if (lastReceived > senderState.assigned()) {
+      throw Reason.PROTOCOL_ERROR.because("The partner confirmed " + lastReceived + ", never sent");
     }
-    ledger.confirm(reached);
-    while (!unconfirmed.isEmpty() && unconfirmed.peek().last() <= reached) {
+    senderState.confirm(lastReceived);
+    while (!unconfirmed.isEmpty() && unconfirmed.peek().last() <= lastReceived) {
       bytesOut -= unconfirmed.remove().bytes();
     }
     queue.wake(this);
@@ -162,7 +166,7 @@ final class Transmitter extends Reader {
   /** Leaves the queue. What was numbered stays in doubt, with the ledger. */
   void close() {
     for (int i = 0; i < openSlots.size(); i++) {
-      core.queues().giveBack(openSlots.get(i), Fate.UNSEEN);
+      services.queues().requeue(openSlots.get(i), DeliveryOutcome.RELEASED);
     }
     open.clear();
     openSlots.clear();

@@ -3,10 +3,10 @@ package io.postern.manager.core;
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.link.Link;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.net.Transport;
 import java.lang.management.ManagementFactory;
 
 /**
@@ -27,10 +27,10 @@ final class ConnectionLimit {
   /** The first few sockets are not checked, which spares most processes loading the JMX classes. */
   private static final int UNCHECKED_SOCKETS = 16;
 
-  private final Account memory;
+  private final MemoryAccount memory;
 
   /** The reserve. It is taken last and refilled first, so it is there when the heap has filled. */
-  private final Account lateMemory;
+  private final MemoryAccount lateMemory;
 
   private final boolean servesTls;
   private int connections;
@@ -41,32 +41,32 @@ final class ConnectionLimit {
 
   ConnectionLimit(MemoryBudget budget, boolean servesTls) {
     this.servesTls = servesTls;
-    memory = budget.account(Use.CONNECTIONS);
-    lateMemory = budget.account(Use.LATE_CONNECTIONS);
+    memory = budget.account(MemoryUse.CONNECTIONS);
+    lateMemory = budget.account(MemoryUse.LATE_CONNECTIONS);
   }
 
   /** Counts a link that has been accepted, or refuses it. */
-  void admit(Link link) {
+  void admit(Transport transport) {
     if (connections >= MAX_CONNECTIONS) {
       throw refusal("which is its limit");
     }
-    if (!link.isEmbedded() && !hasDescriptor()) {
+    if (!transport.isEmbedded() && !hasDescriptor()) {
       throw refusal("and its process may open no more files. Raise that limit with ulimit -n");
     }
-    if (!memory.tryAdd(bytesOf(link)) && !lateMemory.tryAdd(bytesOf(link))) {
+    if (!memory.tryAdd(bytesOf(transport)) && !lateMemory.tryAdd(bytesOf(transport))) {
       throw refusal("and its heap has no room for more. Consume messages, or enlarge it");
     }
     connections++;
-    sockets += link.isEmbedded() ? 0 : 1;
+    sockets += transport.isEmbedded() ? 0 : 1;
   }
 
   /** A link that was admitted has closed. */
-  void release(Link link) {
-    long late = Math.min(lateMemory.bytes(), bytesOf(link));
+  void release(Transport transport) {
+    long late = Math.min(lateMemory.bytes(), bytesOf(transport));
     lateMemory.add(-late);
-    memory.add(late - bytesOf(link));
+    memory.add(late - bytesOf(transport));
     connections--;
-    sockets -= link.isEmbedded() ? 0 : 1;
+    sockets -= transport.isEmbedded() ? 0 : 1;
   }
 
   /** Moves connections from the reserve to the shared pool, as far as that has room again. */
@@ -76,8 +76,8 @@ final class ConnectionLimit {
     }
   }
 
-  private int bytesOf(Link link) {
-    return CONNECTION_BYTES + (servesTls && !link.isEmbedded() ? TLS_BYTES : 0);
+  private int bytesOf(Transport transport) {
+    return CONNECTION_BYTES + (servesTls && !transport.isEmbedded() ? TLS_BYTES : 0);
   }
 
   private boolean hasDescriptor() {

@@ -3,24 +3,24 @@ package io.postern.manager.core;
 import com.carrotsearch.hppc.IntHashSet;
 import io.postern.manager.admin.Mqsc;
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.catalog.Temporaries;
+import io.postern.manager.catalog.TemporaryCatalog;
+import io.postern.manager.channel.ChannelServices;
 import io.postern.manager.channel.Channels;
-import io.postern.manager.channel.Surroundings;
-import io.postern.manager.queue.Bodies;
-import io.postern.manager.queue.Disposal;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageCache;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.queue.UndeliveredHandler;
 import io.postern.manager.reclaim.Reclaimer;
-import io.postern.manager.routing.Poster;
-import io.postern.manager.routing.Resolver;
+import io.postern.manager.routing.NameResolver;
+import io.postern.manager.routing.Router;
 import io.postern.manager.security.Security;
-import io.postern.manager.session.Connections;
+import io.postern.manager.session.ServerConnections;
 import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
-import io.postern.manager.status.Surveyor;
+import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
-import io.postern.manager.transaction.Branches;
-import io.postern.manager.transaction.Transactions;
+import io.postern.manager.transaction.TransactionCoordinator;
+import io.postern.manager.transaction.XaBranches;
 import io.postern.manager.trigger.Triggers;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
@@ -34,33 +34,35 @@ import io.postern.transport.message.Envelope;
  */
 public final class Core {
   private final Services services;
-  private final Connections connections;
+  private final ServerConnections connections;
   private final Mqsc mqsc;
   private final Reclaimer reclaimer;
-  private final Surveyor surveyor;
+  private final StatusCollector statusCollector;
   private final LongJobs jobs;
-  private long commitWaitNs = Long.MAX_VALUE;
+  private long submitWaitNs = Long.MAX_VALUE;
 
   /** Builds a core on recovered state. It is ready once its first turn is durable. */
   public Core(Log log, Host host, CoreSettings settings) {
     Scheduler scheduler = new Scheduler(host);
     Effects effects = new Effects(log, host);
-    Bodies bodies =
-        new Bodies(log, host, scheduler, effects, settings.cacheBytes(), settings.fragmentBytes());
+    MessageCache cache =
+        new MessageCache(
+            log, host, scheduler, effects, settings.cacheBytes(), settings.fragmentBytes());
     jobs = new LongJobs(log);
-    Queues queues = new Queues(log, bodies, scheduler, jobs, new ByPost());
+    Queues queues = new Queues(log, cache, scheduler, jobs, new RouterDisposal());
     Catalog catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
-    Temporaries temporaries = new Temporaries(catalog, queues, log.budget());
+    TemporaryCatalog temporaries = new TemporaryCatalog(catalog, queues, log.budget());
     Subscriptions subscriptions = new Subscriptions(log, catalog, queues);
-    Resolver resolver = new Resolver(catalog, temporaries);
-    Poster poster = new Poster(log, host, catalog, resolver, queues, subscriptions);
-    Transactions transactions = new Transactions(log, scheduler, catalog, queues, poster);
-    Branches branches = new Branches(log, queues, scheduler, transactions);
+    NameResolver resolver = new NameResolver(catalog, temporaries);
+    Router router = new Router(log, host, catalog, resolver, queues, subscriptions);
+    TransactionCoordinator transactions =
+        new TransactionCoordinator(log, scheduler, catalog, queues, router);
+    XaBranches branches = new XaBranches(log, queues, scheduler, transactions);
     Security security = new Security(log, host, scheduler, catalog, temporaries, settings.token());
     Channels channels =
         new Channels(
-            new Surroundings(
-                host, log, scheduler, effects, queues, catalog, resolver, poster, security));
+            new ChannelServices(
+                host, log, scheduler, effects, queues, catalog, resolver, router, security));
     services =
         new Services(
             log,
@@ -71,36 +73,36 @@ public final class Core {
             temporaries,
             subscriptions,
             resolver,
-            poster,
+            router,
             transactions,
             branches,
             channels,
             security);
-    connections = new Connections(services, this::mqsc);
+    connections = new ServerConnections(services, this::mqsc);
     mqsc = new Mqsc(services, connections, host);
-    reclaimer = new Reclaimer(log, bodies.staging(), host, scheduler, effects);
+    reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
 
     IntHashSet held = new IntHashSet();
-    branches.claim(held);
-    channels.claim(held);
+    branches.addHeldSlots(held);
+    channels.addHeldSlots(held);
     queues.recover(held);
     catalog.createIfNew(host.newId());
     channels.begin();
-    Triggers triggers = new Triggers(catalog, queues, poster, scheduler);
+    Triggers triggers = new Triggers(catalog, queues, router, scheduler);
     triggers.begin();
-    surveyor = new Surveyor(services, connections, triggers);
+    statusCollector = new StatusCollector(services, connections, triggers);
   }
 
   public Services services() {
     return services;
   }
 
-  public Connections connections() {
+  public ServerConnections connections() {
     return connections;
   }
 
-  public Surveyor surveyor() {
-    return surveyor;
+  public StatusCollector statusCollector() {
+    return statusCollector;
   }
 
   public Mqsc mqsc() {
@@ -121,13 +123,13 @@ public final class Core {
     jobs.run();
     services.scheduler().runDue();
     dispatch();
-    services.queues().bodies().endTurn();
+    services.queues().cache().endTurn();
     reclaimer.check();
     connections.endTurn();
     services.log().budget().grantRequests();
     services.effects().flush();
-    commitWaitNs = services.effects().commit();
-    boolean busy = (services.queues().hasNews() && !reclaimer.isShortOfRoom()) || jobs.isReady();
+    submitWaitNs = services.effects().submit();
+    boolean busy = (services.queues().hasWork() && !reclaimer.isShortOfRoom()) || jobs.isReady();
     return busy ? 0 : services.scheduler().sleepMs();
   }
 
@@ -138,20 +140,20 @@ public final class Core {
   }
 
   /** How soon after the last turn its open group needs another, or {@link Long#MAX_VALUE}. */
-  public long commitWaitNs() {
-    return commitWaitNs;
+  public long submitWaitNs() {
+    return submitWaitNs;
   }
 
   /** Queues come before routing, which is built on them, so they reach it through this. */
-  private final class ByPost implements Disposal {
+  private final class RouterDisposal implements UndeliveredHandler {
     @Override
     public void expired(Envelope message) {
-      services.poster().expired(message);
+      services.router().expired(message);
     }
 
     @Override
     public boolean backOut(Envelope message, LocalQueue from) {
-      return services.poster().backOut(message, from);
+      return services.router().backOut(message, from);
     }
   }
 }

@@ -6,16 +6,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
 import io.postern.manager.state.Log;
-import io.postern.manager.turn.Alarm;
+import io.postern.manager.turn.ResettableTimer;
 import io.postern.store.Journal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Sockets;
-import io.postern.transport.link.Tls;
-import io.postern.transport.link.VmLink;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.Tls;
+import io.postern.transport.net.Transport;
+import io.postern.transport.net.VmTransport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.HashSet;
@@ -48,20 +48,20 @@ public final class CoreLoop implements AutoCloseable {
   private final Journal journal;
   private final Sockets sockets;
   private final EventLoop loop;
-  private final Machine machine;
+  private final SystemHost host;
   private final ConnectionLimit limit;
-  private final Set<Link> links = new HashSet<>();
+  private final Set<Transport> transports = new HashSet<>();
   private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
   private final Set<Runnable> onStop = ConcurrentHashMap.newKeySet();
   private final Runnable turn = this::turn;
   private final Tls tls;
   private final Core core;
-  private Runnable onDeparture = () -> {};
+  private Runnable onDisconnect = () -> {};
   private boolean turnRequested;
   private boolean quiescing;
   private volatile boolean halted;
   private @Nullable Future<?> timer;
-  private @Nullable Future<?> commitTimer;
+  private @Nullable Future<?> submitTimer;
   private long timerDueNs;
 
   /** Recovers a journal, which this then owns, on the calling thread. */
@@ -71,10 +71,9 @@ public final class CoreLoop implements AutoCloseable {
     sockets = Sockets.preferNative("postern-core", settings.budget());
     loop = sockets.loop();
     limit = new ConnectionLimit(settings.budget(), tls.serves());
-    machine = new Machine(this, sockets, tls);
+    host = new SystemHost(this, sockets, tls);
     try {
-      core =
-          new Core(Log.recover(journal, new JournalNews(), settings.budget()), machine, settings);
+      core = new Core(Log.recover(journal, new JournalEvents(), settings.budget()), host, settings);
     } catch (IOException | RuntimeException e) {
       release();
       throw e;
@@ -95,9 +94,10 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** Opens an in-VM link. */
-  public Link connect(Function<Link, Link.Listener> listeners) {
-    CompletableFuture<Link> link = new CompletableFuture<>();
-    return await(link, () -> link.complete(VmLink.join(loop, listeners, this::accept)));
+  public Transport connect(Function<Transport, Transport.Listener> listeners) {
+    CompletableFuture<Transport> transport = new CompletableFuture<>();
+    return await(
+        transport, () -> transport.complete(VmTransport.join(loop, listeners, this::accept)));
   }
 
   private <T> T await(CompletableFuture<T> answer, Runnable task) {
@@ -154,38 +154,40 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** Runs a task on the loop each time that this long has passed since a link last closed. */
-  public void whenLeftAlone(int delayMs, Runnable task) {
+  public void whenIdle(int delayMs, Runnable task) {
     submit(
         () -> {
-          Alarm alarm = new Alarm(core.services().scheduler(), task);
-          onDeparture =
+          ResettableTimer timer = new ResettableTimer(core.services().scheduler(), task);
+          onDisconnect =
               () -> {
-                alarm.cancel();
-                alarm.ringWithin(delayMs);
+                timer.cancel();
+                timer.scheduleWithin(delayMs);
               };
         });
   }
 
   /** Whether no link is open. Only the loop may ask. */
-  public boolean isAlone() {
-    return links.isEmpty();
+  public boolean isIdle() {
+    return transports.isEmpty();
   }
 
-  private Link.Listener accept(Link link) {
+  private Transport.Listener accept(Transport transport) {
     try {
-      limit.admit(link);
+      limit.admit(transport);
     } catch (Refusal refusal) {
-      link.write(Refused.of(Frame.NO_REQUEST, refusal));
-      link.close();
-      return new TurnedAway();
+      transport.write(Refused.of(Frame.NO_REQUEST, refusal));
+      transport.close();
+      return new RejectedListener();
     }
-    return new Guard(link, core.connections().accept(link), () -> limit.release(link));
+    return new GuardedListener(
+        transport, core.connections().accept(transport), () -> limit.release(transport));
   }
 
   /** Takes on a link that the core asked for. Only the loop may call it. */
-  Link.Listener dialled(Link link, Function<Link, Link.Listener> listeners) {
+  Transport.Listener connected(
+      Transport transport, Function<Transport, Transport.Listener> listeners) {
     requestTurn();
-    return new Guard(link, listeners.apply(link), () -> {});
+    return new GuardedListener(transport, listeners.apply(transport), () -> {});
   }
 
   void fail(Throwable fault) {
@@ -225,7 +227,7 @@ public final class CoreLoop implements AutoCloseable {
       try {
         limit.refillReserve();
         wakeWithin(core.turn());
-        commitWithin(core.commitWaitNs());
+        submitWithin(core.submitWaitNs());
       } catch (Throwable fault) {
         halt(fault);
       }
@@ -256,11 +258,11 @@ public final class CoreLoop implements AutoCloseable {
             MILLISECONDS);
   }
 
-  private void commitWithin(long waitNs) {
-    if (commitTimer != null) {
-      commitTimer.cancel(false);
+  private void submitWithin(long waitNs) {
+    if (submitTimer != null) {
+      submitTimer.cancel(false);
     }
-    commitTimer = waitNs == Long.MAX_VALUE ? null : loop.schedule(turn, waitNs, NANOSECONDS);
+    submitTimer = waitNs == Long.MAX_VALUE ? null : loop.schedule(turn, waitNs, NANOSECONDS);
   }
 
   private void halt(@Nullable Throwable fault) {
@@ -269,23 +271,23 @@ public final class CoreLoop implements AutoCloseable {
     }
     halted = true;
     try {
-      closeLinksAndFinish(fault);
+      closeAllAndFinish(fault);
     } catch (RuntimeException | Error failed) {
       // Even stopping takes memory and a thread. Those who wait must hear all the same.
       announceStop(fault != null ? fault : failed);
     }
   }
 
-  private void closeLinksAndFinish(@Nullable Throwable fault) {
+  private void closeAllAndFinish(@Nullable Throwable fault) {
     if (fault != null) {
       LOG.error("The queue manager stops, to keep what it has confirmed", fault);
     }
     Refusal why =
         Reason.Q_MGR_QUIESCING.because(
             "The queue manager is stopping" + (fault == null ? "" : " after a fault"));
-    for (Link link : List.copyOf(links)) {
-      link.write(Refused.of(Frame.NO_REQUEST, why));
-      link.close();
+    for (Transport transport : List.copyOf(transports)) {
+      transport.write(Refused.of(Frame.NO_REQUEST, why));
+      transport.close();
     }
     // The links' own tasks come first, so that the refusals leave before the sockets close.
     loop.execute(
@@ -317,7 +319,7 @@ public final class CoreLoop implements AutoCloseable {
 
   private void release() throws IOException {
     sockets.close();
-    machine.close();
+    host.close();
     journal.close();
   }
 
@@ -333,18 +335,18 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** Stands between a link and the core, to catch faults and to ask for turns. */
-  private final class Guard implements Link.Listener {
-    private final Link link;
-    private final Link.Listener listener;
+  private final class GuardedListener implements Transport.Listener {
+    private final Transport transport;
+    private final Transport.Listener listener;
     private final Runnable onClose;
 
-    Guard(Link link, Link.Listener listener, Runnable onClose) {
+    GuardedListener(Transport transport, Transport.Listener listener, Runnable onClose) {
       this.onClose = onClose;
-      this.link = link;
+      this.transport = transport;
       this.listener = listener;
-      links.add(link);
+      transports.add(transport);
       if (halted) {
-        link.close();
+        transport.close();
       }
     }
 
@@ -373,21 +375,21 @@ public final class CoreLoop implements AutoCloseable {
     }
 
     @Override
-    public void caughtUp() {
-      run(listener::caughtUp);
+    public void readComplete() {
+      run(listener::readComplete);
     }
 
     @Override
     public void closed(Refusal why) {
-      links.remove(link);
+      transports.remove(transport);
       onClose.run();
       run(() -> listener.closed(why));
-      run(onDeparture);
+      run(onDisconnect);
     }
   }
 
   /** Ignores a link that has been refused. */
-  private static final class TurnedAway implements Link.Listener {
+  private static final class RejectedListener implements Transport.Listener {
     @Override
     public void received(Frame frame) {}
 
@@ -395,7 +397,7 @@ public final class CoreLoop implements AutoCloseable {
     public void closed(Refusal why) {}
   }
 
-  private final class JournalNews implements Journal.Listener {
+  private final class JournalEvents implements Journal.JournalListener {
     @Override
     public void advanced() {
       try {

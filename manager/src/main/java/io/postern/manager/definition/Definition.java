@@ -89,7 +89,7 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
 
   /** The value of a numeric attribute, or -1 for AUTO. It is parsed on each call. */
   public int number(Attribute attribute) {
-    return is(attribute, Kind.Range.AUTO) ? -1 : Integer.parseInt(text(attribute));
+    return is(attribute, AttributeKind.Range.AUTO) ? -1 : Integer.parseInt(text(attribute));
   }
 
   /** Whether the value is ENABLED or YES, or the flag is set. */

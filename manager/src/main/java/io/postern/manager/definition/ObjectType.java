@@ -44,7 +44,7 @@ public enum ObjectType {
           "a %s name has at most %s characters, and this one has %s"
               .formatted(noun, maxNameLength, name.length()));
     }
-    Kind.refuseControlCharacters(name);
+    AttributeKind.refuseControlCharacters(name);
     for (int i = 0; i < name.length(); i++) {
       if (!allows(name.charAt(i))) {
         throw new IllegalArgumentException(

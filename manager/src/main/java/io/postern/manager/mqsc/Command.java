@@ -17,7 +17,7 @@ public record Command(
     String object,
     @Nullable String name,
     List<Parameter> parameters,
-    @Nullable Filter where)
+    @Nullable WhereClause where)
     implements Statement {
 
   public Command {

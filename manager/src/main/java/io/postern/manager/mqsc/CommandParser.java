@@ -1,7 +1,7 @@
 package io.postern.manager.mqsc;
 
 import io.postern.manager.definition.Attribute;
-import io.postern.manager.mqsc.Cursor.Fault;
+import io.postern.manager.mqsc.CommandLexer.SyntaxException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,14 +31,14 @@ final class CommandParser {
           Map.entry("TPS", "TPSTATUS"));
 
   private final CommandText source;
-  private final Cursor cursor;
+  private final CommandLexer lexer;
 
   /** Each keyword so far, under its form without NO. */
   private final Map<String, String> seen = new HashMap<>();
 
   CommandParser(CommandText source) {
     this.source = source;
-    this.cursor = new Cursor(source.text().toString());
+    this.lexer = new CommandLexer(source.text().toString());
   }
 
   Statement statement() {
@@ -52,21 +52,21 @@ final class CommandParser {
     }
     try {
       return command();
-    } catch (Fault fault) {
+    } catch (SyntaxException fault) {
       return source.errorAt(fault.offset, fault.problem);
     }
   }
 
   private Command command() {
     Verb verb = verb();
-    int offset = cursor.skipSeparators();
+    int offset = lexer.skipSeparators();
     String object = objectInFull(keyword("an object type after " + verb));
-    List<String> names = cursor.values(object);
+    List<String> names = lexer.values(object);
     requireOne(object, names, offset);
     List<Parameter> parameters = new ArrayList<>();
-    Filter where = null;
-    while (!cursor.atEnd()) {
-      offset = cursor.skipSeparators();
+    WhereClause where = null;
+    while (!lexer.atEnd()) {
+      offset = lexer.skipSeparators();
       Parameter parameter = parameter(offset);
       if (parameter.keyword().equals("WHERE")) {
         where = filter(parameter.values(), offset);
@@ -79,11 +79,11 @@ final class CommandParser {
   }
 
   private Verb verb() {
-    int offset = cursor.skipSeparators();
+    int offset = lexer.skipSeparators();
     String word = keyword("a command such as DEFINE");
     Verb verb = Verb.named(word);
     if (verb == null) {
-      throw new Fault(
+      throw new SyntaxException(
           offset,
           word
               + " is not a command such as DEFINE; if this continues the line before, end that with +");
@@ -95,17 +95,18 @@ final class CommandParser {
     String keyword = attributeInFull(keyword("a keyword"));
     Verb verb = Verb.named(keyword);
     if (verb == Verb.DEFINE || verb == Verb.ALTER || verb == Verb.DISPLAY) {
-      throw new Fault(offset, keyword + " starts a new command; remove the + or - before it");
+      throw new SyntaxException(
+          offset, keyword + " starts a new command; remove the + or - before it");
     }
     String earlier = seen.put(keyword.startsWith("NO") ? keyword.substring(2) : keyword, keyword);
     if (earlier != null) {
-      throw new Fault(
+      throw new SyntaxException(
           offset,
           keyword
               + (earlier.equals(keyword) ? " is given twice" : " contradicts " + earlier)
               + "; keep one");
     }
-    List<String> values = cursor.values(keyword);
+    List<String> values = lexer.values(keyword);
     Attribute attribute = Attribute.named(keyword);
     if (attribute != null && attribute != Attribute.CONNAME && attribute != Attribute.GROUPS) {
       requireOne(keyword, values, offset);
@@ -117,28 +118,29 @@ final class CommandParser {
   }
 
   private String keyword(String description) {
-    int offset = cursor.skipSeparators();
-    String word = cursor.keyword(description);
+    int offset = lexer.skipSeparators();
+    String word = lexer.keyword(description);
     if (word.length() > MAX_KEYWORD_LENGTH) {
-      throw new Fault(offset, "expected " + description + ", but found a word too long to be one");
+      throw new SyntaxException(
+          offset, "expected " + description + ", but found a word too long to be one");
     }
     return word;
   }
 
-  private static Filter filter(List<String> parts, int offset) {
-    Filter.Operator operator = parts.size() == 3 ? operator(parts.get(1)) : null;
+  private static WhereClause filter(List<String> parts, int offset) {
+    WhereClause.Operator operator = parts.size() == 3 ? operator(parts.get(1)) : null;
     if (operator == null) {
-      throw new Fault(
+      throw new SyntaxException(
           offset,
           "WHERE takes an attribute, one of "
-              + Arrays.toString(Filter.Operator.values())
+              + Arrays.toString(WhereClause.Operator.values())
               + " and a value, as in WHERE(CURDEPTH GT 0)");
     }
-    return new Filter(attributeInFull(parts.get(0)), operator, parts.get(2));
+    return new WhereClause(attributeInFull(parts.get(0)), operator, parts.get(2));
   }
 
-  private static Filter.@Nullable Operator operator(String word) {
-    return Arrays.stream(Filter.Operator.values())
+  private static WhereClause.@Nullable Operator operator(String word) {
+    return Arrays.stream(WhereClause.Operator.values())
         .filter(o -> o.name().equals(word))
         .findAny()
         .orElse(null);
@@ -146,7 +148,7 @@ final class CommandParser {
 
   private static void requireOne(String keyword, List<String> values, int offset) {
     if (values.size() > 1) {
-      throw new Fault(
+      throw new SyntaxException(
           offset, keyword + " takes one value; put text with blanks or commas in single quotes");
     }
   }

@@ -1,8 +1,8 @@
 package io.postern.manager.mqsc;
 
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.definition.Kind;
 import io.postern.manager.definition.ObjectType;
 import java.util.Comparator;
 import java.util.StringJoiner;
@@ -35,7 +35,8 @@ public final class DefinitionWriter {
     }
     String value = definition.text(attribute);
     boolean bare =
-        attribute.kind() instanceof Kind.Range || attribute.kind() instanceof Kind.Choice;
+        attribute.kind() instanceof AttributeKind.Range
+            || attribute.kind() instanceof AttributeKind.Choice;
     return attribute + "(" + (bare ? value : quote(value)) + ")";
   }
 

@@ -4,7 +4,7 @@ import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Descriptor;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ final class Backlog {
   Backlog(Slots slots, MemoryBudget budget) {
     this.slots = slots;
     this.budget = budget;
-    sparseIndex = new SparseIndex(slots, budget.account(Use.STORED));
+    sparseIndex = new SparseIndex(slots, budget.account(MemoryUse.STORED));
     cursors = new Cursors(this, slots, budget);
   }
 
@@ -98,7 +98,7 @@ final class Backlog {
   }
 
   /** Adds a message in any order, during recovery. {@link #sort} must follow. */
-  void gather(int slot, int lane) {
+  void addUnsorted(int slot, int lane) {
     link(slot, lane, tails[lane]);
   }
 
@@ -208,22 +208,22 @@ final class Backlog {
    * An index is begun when it is first asked for, so most queues never pay for one. The backlog
    * must not be empty.
    */
-  IdIndex index(Filter.Id id) {
-    if (id == Filter.Id.MESSAGE) {
+  IdIndex index(MessageFilter.IndexedId id) {
+    if (id == MessageFilter.IndexedId.MESSAGE) {
       if (byMessageId == null || isWorthRetrying(byMessageId)) {
-        byMessageId = new IdIndex(slots, slots::idHash, cursors, budget.account(Use.INDEXES));
+        byMessageId = new IdIndex(slots, slots::idHash, cursors, budget.account(MemoryUse.INDEXES));
       }
       return byMessageId;
     }
     if (byCorrelationId == null || isWorthRetrying(byCorrelationId)) {
       byCorrelationId =
-          new IdIndex(slots, slots::correlationHash, cursors, budget.account(Use.INDEXES));
+          new IdIndex(slots, slots::correlationHash, cursors, budget.account(MemoryUse.INDEXES));
     }
     return byCorrelationId;
   }
 
   private boolean isWorthRetrying(IdIndex index) {
     return index.isDiscarded()
-        && budget.roomBytes(Use.INDEXES) >= (long) size * IdIndex.MAX_BYTES_A_MESSAGE;
+        && budget.roomBytes(MemoryUse.INDEXES) >= (long) size * IdIndex.MAX_BYTES_PER_MESSAGE;
   }
 }

@@ -3,9 +3,9 @@ package io.postern.manager.queue;
 import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -28,8 +28,8 @@ final class Cursors {
 
   private final Backlog backlog;
   private final Slots slots;
-  private final Account logMemory;
-  private final Account revisitMemory;
+  private final MemoryAccount logMemory;
+  private final MemoryAccount revisitMemory;
   private final SavedCursors saved;
   private List<OrderKey> log = new ArrayList<>();
 
@@ -42,28 +42,28 @@ final class Cursors {
   Cursors(Backlog backlog, Slots slots, MemoryBudget budget) {
     this.backlog = backlog;
     this.slots = slots;
-    logMemory = budget.account(Use.INDEXES);
-    revisitMemory = budget.account(Use.INDEXES);
-    saved = new SavedCursors(this, budget.account(Use.INDEXES));
+    logMemory = budget.account(MemoryUse.INDEXES);
+    revisitMemory = budget.account(MemoryUse.INDEXES);
+    saved = new SavedCursors(this, budget.account(MemoryUse.INDEXES));
   }
 
   /** Places the cursor of a reader that has just come. */
-  void open(Reader reader) {
+  void open(QueueReader reader) {
     if (isWorthSaving(reader)) {
       saved.restore(reader.filter.text(), reader.cursor);
     }
   }
 
   /** Lets go of the cursor of a reader that leaves. */
-  void close(Reader reader) {
+  void close(QueueReader reader) {
     if (isWorthSaving(reader) && readsLog(reader.cursor)) {
       saved.save(reader.filter.text(), reader.cursor);
     }
     rewind(reader.cursor);
   }
 
-  private static boolean isWorthSaving(Reader reader) {
-    return reader.takes() && !reader.idLookup.isUsed();
+  private static boolean isWorthSaving(QueueReader reader) {
+    return reader.consumes() && !reader.idLookup.isUsed();
   }
 
   /** Has the cursors that have passed a waiting message look at it again. */

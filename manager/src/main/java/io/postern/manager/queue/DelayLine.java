@@ -3,7 +3,7 @@ package io.postern.manager.queue;
 import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
-import io.postern.manager.turn.Alarm;
+import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import java.util.function.IntConsumer;
 
@@ -19,7 +19,7 @@ final class DelayLine {
   private final Scheduler scheduler;
   private final int delayMs;
   private final IntConsumer due;
-  private final Alarm alarm;
+  private final ResettableTimer timer;
   private int first = NONE;
   private int last = NONE;
 
@@ -28,7 +28,7 @@ final class DelayLine {
     this.scheduler = scheduler;
     this.delayMs = delayMs;
     this.due = due;
-    alarm = new Alarm(scheduler, this::releaseFirst);
+    timer = new ResettableTimer(scheduler, this::releaseFirst);
   }
 
   boolean isEmpty() {
@@ -40,7 +40,7 @@ final class DelayLine {
     slots.next(slot, NONE);
     if (isEmpty()) {
       first = slot;
-      alarm.ringWithin(delayMs);
+      timer.scheduleWithin(delayMs);
     } else {
       slots.next(last, slot);
     }
@@ -53,7 +53,7 @@ final class DelayLine {
     if (!isEmpty()) {
       // The clock's lower half is enough for a difference.
       long waitedMs = Integer.toUnsignedLong((int) scheduler.monotonicMs() - slots.previous(first));
-      alarm.ringWithin(delayMs - waitedMs);
+      timer.scheduleWithin(delayMs - waitedMs);
     }
     due.accept(slot);
   }

@@ -31,19 +31,19 @@ final class Dispatcher {
   private final Cursors cursors;
 
   /** The one that has waited longest is first. A reader that has left is skipped. */
-  private final ArrayDeque<Reader> ready = new ArrayDeque<>(2);
+  private final ArrayDeque<QueueReader> ready = new ArrayDeque<>(2);
 
   private final IdleReaders idle;
-  private final Set<Reader> watching = new LinkedHashSet<>();
-  private final Set<Reader> held = new LinkedHashSet<>();
-  private final Set<Reader> blocked = new LinkedHashSet<>();
+  private final Set<QueueReader> watching = new LinkedHashSet<>();
+  private final Set<QueueReader> held = new LinkedHashSet<>();
+  private final Set<QueueReader> blocked = new LinkedHashSet<>();
   private boolean awake;
   private boolean reading;
   private int suspensions;
   private int stepsLeft;
 
   /** The state that a reader's turn leaves it in. */
-  private enum Result {
+  private enum DispatchResult {
     READY,
     NOTHING_FOUND,
     HELD,
@@ -60,7 +60,7 @@ final class Dispatcher {
     idle = new IdleReaders(slots, cursors);
   }
 
-  void add(Reader reader) {
+  void add(QueueReader reader) {
     if (reader.attached && !reader.ready) {
       remove(reader);
       reader.ready = true;
@@ -69,7 +69,7 @@ final class Dispatcher {
     }
   }
 
-  void remove(Reader reader) {
+  void remove(QueueReader reader) {
     if (reader.isIdle()) {
       idle.remove(reader);
     } else if (reader.waitingWith != null) {
@@ -78,7 +78,7 @@ final class Dispatcher {
     }
   }
 
-  private void addAll(Set<Reader> waiting) {
+  private void addAll(Set<QueueReader> waiting) {
     while (!waiting.isEmpty()) {
       add(waiting.iterator().next());
     }
@@ -111,8 +111,8 @@ final class Dispatcher {
     wake();
   }
 
-  private boolean isHeld(boolean takes) {
-    return !queue.settings().getEnabled() || (takes && queue.awaitsRedelivery());
+  private boolean isHeld(boolean consumes) {
+    return !queue.settings().getEnabled() || (consumes && queue.awaitsRedelivery());
   }
 
   /**
@@ -142,7 +142,7 @@ final class Dispatcher {
       if (searching && (stepsLeft > steps / 2 || ready.isEmpty())) {
         searching = searchForIdle();
       } else {
-        Reader reader = ready.remove();
+        QueueReader reader = ready.remove();
         reader.ready = false;
         if (reader.attached) {
           serve(reader);
@@ -174,7 +174,7 @@ final class Dispatcher {
       read(slot, idle.allSelectById());
       return false;
     }
-    Reader reader = chooseIdle(slot, message);
+    QueueReader reader = chooseIdle(slot, message);
     if (reader == null) {
       pass(idle.cursor, slot);
     } else {
@@ -188,14 +188,14 @@ final class Dispatcher {
     return true;
   }
 
-  private @Nullable Reader chooseIdle(int slot, Envelope message) {
-    Groups.Pin pin = message.grouped() ? queue.groups.pinOf(message) : null;
+  private @Nullable QueueReader chooseIdle(int slot, Envelope message) {
+    MessageGroups.Pin pin = message.grouped() ? queue.groups.pinOf(message) : null;
     if (pin == null) {
-      IdleReaders.Choice choice = idle.choose(message);
+      IdleReaders.ReaderChoice choice = idle.choose(message);
       stepsLeft -= choice.steps();
       return choice.reader();
     }
-    Reader owner = pin.taker();
+    QueueReader owner = pin.eligibleReader();
     if (owner != null && owner.isIdle() && accepts(owner, message)) {
       return owner;
     }
@@ -203,8 +203,8 @@ final class Dispatcher {
     return null;
   }
 
-  private void serve(Reader reader) {
-    Result result = deliverOne(reader);
+  private void serve(QueueReader reader) {
+    DispatchResult result = deliverOne(reader);
     // A reader may have left, or have woken itself, in the call that gave it a message.
     if (!reader.attached || reader.ready) {
       return;
@@ -215,7 +215,7 @@ final class Dispatcher {
         ready.add(reader);
       }
       case NOTHING_FOUND -> {
-        if (reader.takes()) {
+        if (reader.consumes()) {
           idle.add(reader);
         } else {
           waitWith(watching, reader);
@@ -232,39 +232,39 @@ final class Dispatcher {
     }
   }
 
-  private static void waitWith(Set<Reader> others, Reader reader) {
+  private static void waitWith(Set<QueueReader> others, QueueReader reader) {
     others.add(reader);
     reader.waitingWith = others;
   }
 
-  private void caughtUp(Reader reader) {
+  private void caughtUp(QueueReader reader) {
     reader.caughtUp();
     if (!reader.wantsMore()) {
       remove(reader);
     }
   }
 
-  private Result deliverOne(Reader reader) {
+  private DispatchResult deliverOne(QueueReader reader) {
     do {
       if (!reader.wantsMore()) {
-        return Result.NO_CREDIT;
+        return DispatchResult.NO_CREDIT;
       } else if (suspensions > 0) {
-        return Result.BLOCKED;
-      } else if (isHeld(reader.takes())) {
-        return Result.HELD;
+        return DispatchResult.BLOCKED;
+      } else if (isHeld(reader.consumes())) {
+        return DispatchResult.HELD;
       } else if (queue.backlog.size() == 0) {
-        return Result.NOTHING_FOUND;
+        return DispatchResult.NOTHING_FOUND;
       }
-      Result result = lookAtNext(reader);
+      DispatchResult result = lookAtNext(reader);
       if (result != null) {
         return result;
       }
     } while (stepsLeft > 0 && reader.attached);
-    return Result.READY;
+    return DispatchResult.READY;
   }
 
   /** Null if the reader should look on. */
-  private @Nullable Result lookAtNext(Reader reader) {
+  private @Nullable DispatchResult lookAtNext(QueueReader reader) {
     stepsLeft -= cursors.stepsToNext(reader.cursor);
     IdIndex index = reader.idLookup.isUsed() ? queue.backlog.index(reader.filter.id()) : null;
     if (index != null && !index.isComplete()) {
@@ -277,26 +277,26 @@ final class Dispatcher {
     }
     int slot = index != null ? reader.idLookup.next(index, slots) : cursors.next(reader.cursor);
     if (slot == NONE) {
-      return Result.NOTHING_FOUND;
+      return DispatchResult.NOTHING_FOUND;
     } else if (queues.expiry().expireIfDue(slot)) {
       return null;
     } else if (!reader.hasRoomFor(slot)) {
-      return Result.NO_MEMORY;
+      return DispatchResult.NO_MEMORY;
     }
     Envelope message = slots.body(slot);
     if (message == null) {
       read(slot, index != null);
-      return Result.BLOCKED;
+      return DispatchResult.BLOCKED;
     }
-    return offer(reader, slot, message) ? Result.READY : null;
+    return offer(reader, slot, message) ? DispatchResult.READY : null;
   }
 
-  private boolean accepts(Reader reader, Envelope message) {
+  private boolean accepts(QueueReader reader, Envelope message) {
     stepsLeft -= reader.filter.steps() - 1;
     return reader.filter.accepts(message);
   }
 
-  private boolean offer(Reader reader, int slot, Envelope message) {
+  private boolean offer(QueueReader reader, int slot, Envelope message) {
     if (!accepts(reader, message)) {
       if (reader.idLookup.isUsed()) {
         reader.idLookup.reject(slots.sequence(slot));
@@ -305,10 +305,10 @@ final class Dispatcher {
       }
       return false;
     }
-    if (!reader.takes()) {
+    if (!reader.consumes()) {
       queue.markFirstMatch(reader);
       pass(reader.cursor, slot);
-    } else if (message.grouped() && !queue.groups.claim(slot, message, reader)) {
+    } else if (message.grouped() && !queue.groups.tryAssign(slot, message, reader)) {
       // Only a cursor comes back to a message when its group is free.
       if (reader.idLookup.isUsed()) {
         reader.idLookup.abandon();
@@ -319,8 +319,8 @@ final class Dispatcher {
     } else {
       queue.backlog.unlink(slot);
       // A delivery report is made from the content, in the turn that consumes the message.
-      if (!slots.has(slot, Slots.REPORTED)) {
-        queues.bodies().dropIfShort(slot);
+      if (!slots.has(slot, Slots.WANTS_REPORT)) {
+        queues.cache().dropIfShort(slot);
       }
     }
     reader.deliver(slot, message);
@@ -329,13 +329,13 @@ final class Dispatcher {
 
   private void pass(Cursor cursor, int slot) {
     cursors.pass(cursor, slot);
-    queues.bodies().dropIfShort(slot);
+    queues.cache().dropIfShort(slot);
   }
 
   private void read(int slot, boolean alone) {
     if (!reading) {
       reading = true;
-      queues.bodies().readAhead(slot, alone, this::readDone);
+      queues.cache().readAhead(slot, alone, this::readDone);
     }
   }
 

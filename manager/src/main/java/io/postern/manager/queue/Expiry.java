@@ -2,8 +2,8 @@ package io.postern.manager.queue;
 
 import com.carrotsearch.hppc.LongArrayList;
 import io.postern.manager.state.Slots;
-import io.postern.manager.turn.Alarm;
 import io.postern.manager.turn.LongJobs;
+import io.postern.manager.turn.ResettableTimer;
 
 /**
  * Removes waiting messages whose time is up, whether or not anyone reads their queue. It remembers
@@ -19,28 +19,28 @@ final class Expiry {
   private final Queues queues;
   private final Slots slots;
   private final LongJobs jobs;
-  private final Disposal disposal;
-  private final Alarm alarm;
+  private final UndeliveredHandler undelivered;
+  private final ResettableTimer timer;
   private final LongArrayList earliest = new LongArrayList();
 
   /** The expired messages whose senders may have asked for a report, which needs their content. */
   private final SlotChain unreported;
 
-  private final PacedReads reports;
+  private final ThrottledReads reports;
 
   /** Whether a sweep, or the pause after it, is under way. */
   private boolean sweeping;
 
   private int nextSlot;
 
-  Expiry(Queues queues, LongJobs jobs, Disposal disposal) {
+  Expiry(Queues queues, LongJobs jobs, UndeliveredHandler undelivered) {
     this.queues = queues;
     this.jobs = jobs;
-    this.disposal = disposal;
+    this.undelivered = undelivered;
     slots = queues.slots();
-    alarm = new Alarm(queues.scheduler(), this::startSweep);
+    timer = new ResettableTimer(queues.scheduler(), this::startSweep);
     unreported = new SlotChain(slots);
-    reports = new PacedReads(jobs, queues.bodies(), this::reportNext);
+    reports = new ThrottledReads(jobs, queues.cache(), this::reportNext);
   }
 
   /** Notes a message that has begun to wait. */
@@ -53,7 +53,7 @@ final class Expiry {
       }
       earliest.set(chunk, Math.min(earliest.get(chunk), expiration));
       if (!sweeping) {
-        alarm.ringBy(expiration);
+        timer.scheduleBy(expiration);
       }
     }
   }
@@ -75,7 +75,7 @@ final class Expiry {
 
   /** Removes a message that is in no lane, after its report if it has one. */
   void expire(int slot) {
-    if (slots.has(slot, Slots.REPORTED)) {
+    if (slots.has(slot, Slots.WANTS_REPORT)) {
       unreported.add(slot);
       reports.start();
     } else {
@@ -91,7 +91,7 @@ final class Expiry {
     reports.read(
         slot,
         message -> {
-          disposal.expired(message);
+          undelivered.expired(message);
           queues.remove(slot);
         });
     return true;
@@ -127,7 +127,7 @@ final class Expiry {
   private void endPause() {
     sweeping = false;
     for (int chunk = 0; chunk < earliest.size(); chunk++) {
-      alarm.ringBy(earliest.get(chunk));
+      timer.scheduleBy(earliest.get(chunk));
     }
   }
 }

@@ -19,10 +19,12 @@ import java.util.function.Consumer;
  */
 public final class FilterIndex<T> {
   /** By required fields, then by their values, then by filter. */
-  private final Map<List<String>, Map<List<Object>, Map<Filter, Set<T>>>> byFields =
+  private final Map<List<String>, Map<List<Object>, Map<MessageFilter, Set<T>>>> byFields =
       new LinkedHashMap<>(2);
 
-  /** The holders of {@link Filter#ALL}, which are the most and come and go the most often. */
+  /**
+   * The holders of {@link MessageFilter#ALL}, which are the most and come and go the most often.
+   */
   private final Set<T> unfiltered = new LinkedHashSet<>(2);
 
   private int size;
@@ -32,9 +34,9 @@ public final class FilterIndex<T> {
   }
 
   /** Adds a holder that is not in the index. */
-  public void add(Filter filter, T holder) {
+  public void add(MessageFilter filter, T holder) {
     size++;
-    if (filter.equals(Filter.ALL)) {
+    if (filter.equals(MessageFilter.ALL)) {
       unfiltered.add(holder);
       return;
     }
@@ -46,9 +48,9 @@ public final class FilterIndex<T> {
   }
 
   /** Removes a holder that is in the index. */
-  public void remove(Filter filter, T holder) {
+  public void remove(MessageFilter filter, T holder) {
     size--;
-    if (filter.equals(Filter.ALL)) {
+    if (filter.equals(MessageFilter.ALL)) {
       unfiltered.remove(holder);
       return;
     }
@@ -80,7 +82,9 @@ public final class FilterIndex<T> {
     for (var fields : byFields.entrySet()) {
       steps += fields.getKey().size();
       var candidates =
-          fields.getValue().getOrDefault(Filter.valuesOf(message, fields.getKey()), Map.of());
+          fields
+              .getValue()
+              .getOrDefault(MessageFilter.valuesOf(message, fields.getKey()), Map.of());
       for (var candidate : candidates.entrySet()) {
         steps += candidate.getKey().steps();
         if (candidate.getKey().accepts(message)) {

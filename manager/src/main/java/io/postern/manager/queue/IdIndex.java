@@ -5,7 +5,7 @@ import static io.postern.manager.state.Slots.NONE;
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.state.Slots;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import java.util.Comparator;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
@@ -25,24 +25,24 @@ final class IdIndex {
   private static final int SHARED_BYTES = 64;
 
   /** Ids that come in pairs take the most. */
-  static final int MAX_BYTES_A_MESSAGE = ID_BYTES + 3 * SHARED_BYTES / 2;
+  static final int MAX_BYTES_PER_MESSAGE = ID_BYTES + 3 * SHARED_BYTES / 2;
 
   private final IntUnaryOperator hashOf;
   private final Cursors cursors;
-  private final Account memory;
+  private final MemoryAccount memory;
   private final Comparator<Integer> deliveryOrder;
   private final Cursor built = new Cursor(false);
 
   /** Most ids are on one message, which then costs two ints. */
-  private final IntIntHashMap lone = new IntIntHashMap();
+  private final IntIntHashMap single = new IntIntHashMap();
 
   private final IntObjectHashMap<TreeSet<Integer>> shared = new IntObjectHashMap<>();
 
-  private int mostIds;
+  private int peakIds;
   private boolean complete;
   private boolean discarded;
 
-  IdIndex(Slots slots, IntUnaryOperator hashOf, Cursors cursors, Account memory) {
+  IdIndex(Slots slots, IntUnaryOperator hashOf, Cursors cursors, MemoryAccount memory) {
     this.hashOf = hashOf;
     this.cursors = cursors;
     this.memory = memory;
@@ -80,24 +80,24 @@ final class IdIndex {
       if (!others.contains(slot) && reserve(SHARED_BYTES)) {
         others.add(slot);
       }
-    } else if (!lone.containsKey(hash)) {
+    } else if (!single.containsKey(hash)) {
       addId(hash, slot);
-    } else if (lone.get(hash) != slot && reserve(3 * SHARED_BYTES)) {
+    } else if (single.get(hash) != slot && reserve(3 * SHARED_BYTES)) {
       TreeSet<Integer> both = new TreeSet<>(deliveryOrder);
-      both.add(lone.remove(hash));
+      both.add(single.remove(hash));
       both.add(slot);
       shared.put(hash, both);
     }
   }
 
   private void addId(int hash, int slot) {
-    if (lone.size() + shared.size() == mostIds) {
+    if (single.size() + shared.size() == peakIds) {
       if (!reserve(ID_BYTES)) {
         return;
       }
-      mostIds++;
+      peakIds++;
     }
-    lone.put(hash, slot);
+    single.put(hash, slot);
   }
 
   private boolean reserve(int bytes) {
@@ -112,8 +112,8 @@ final class IdIndex {
     int hash = hashOf.applyAsInt(slot);
     TreeSet<Integer> others = shared.get(hash);
     if (others == null) {
-      if (lone.getOrDefault(hash, NONE) == slot) {
-        lone.remove(hash);
+      if (single.getOrDefault(hash, NONE) == slot) {
+        single.remove(hash);
       }
     } else if (others.remove(slot)) {
       memory.add(-SHARED_BYTES);
@@ -127,7 +127,7 @@ final class IdIndex {
   void discard() {
     discarded = true;
     complete = false;
-    lone.release();
+    single.release();
     shared.release();
     memory.set(0);
   }
@@ -136,7 +136,7 @@ final class IdIndex {
   int next(int hash, int after) {
     TreeSet<Integer> others = shared.get(hash);
     if (others == null) {
-      return after == NONE ? lone.getOrDefault(hash, NONE) : NONE;
+      return after == NONE ? single.getOrDefault(hash, NONE) : NONE;
     }
     Integer next = after == NONE ? others.first() : others.higher(after);
     return next == null ? NONE : next;

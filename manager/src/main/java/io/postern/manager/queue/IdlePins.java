@@ -1,8 +1,8 @@
 package io.postern.manager.queue;
 
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -16,15 +16,15 @@ final class IdlePins {
   private static final int MAX_PERCENT_OF_BUDGET = 10;
 
   private final MemoryBudget budget;
-  private final Account memory;
-  private final Set<Groups.Pin> oldestFirst = new LinkedHashSet<>();
+  private final MemoryAccount memory;
+  private final Set<MessageGroups.Pin> oldestFirst = new LinkedHashSet<>();
 
   IdlePins(MemoryBudget budget) {
     this.budget = budget;
-    memory = budget.account(Use.INDEXES);
+    memory = budget.account(MemoryUse.INDEXES);
   }
 
-  void add(Groups.Pin pin) {
+  void add(MessageGroups.Pin pin) {
     oldestFirst.add(pin);
     memory.add(pin.bytes());
     while (isOverLimit()) {
@@ -34,11 +34,11 @@ final class IdlePins {
 
   private boolean isOverLimit() {
     return memory.bytes() > budget.totalBytes() / 100 * MAX_PERCENT_OF_BUDGET
-        || (memory.bytes() > budget.reserveBytes(Use.INDEXES) && budget.freeBytes() < 0);
+        || (memory.bytes() > budget.reserveBytes(MemoryUse.INDEXES) && budget.freeBytes() < 0);
   }
 
   /** Removes a pin, if it is here. */
-  void remove(Groups.Pin pin) {
+  void remove(MessageGroups.Pin pin) {
     if (oldestFirst.remove(pin)) {
       memory.add(-pin.bytes());
     }

@@ -19,18 +19,18 @@ final class IdleReaders {
 
   private final Slots slots;
   private final Cursors cursors;
-  private final FilterIndex<Reader> readers = new FilterIndex<>();
+  private final FilterIndex<QueueReader> readers = new FilterIndex<>();
 
   /** How many readers select each hash of an id. */
   private final IntIntHashMap idHashes = new IntIntHashMap();
 
-  private final Consumer<Set<Reader>> compete = this::compete;
+  private final Consumer<Set<QueueReader>> preferLongestIdle = this::preferLongestIdle;
   private int selectingById;
   private long timesJoined;
-  private @Nullable Reader chosen;
+  private @Nullable QueueReader chosen;
 
   /** The reader that gets a message, if any, and the steps that it took to find out. */
-  record Choice(@Nullable Reader reader, int steps) {}
+  record ReaderChoice(@Nullable QueueReader reader, int steps) {}
 
   IdleReaders(Slots slots, Cursors cursors) {
     this.slots = slots;
@@ -42,7 +42,7 @@ final class IdleReaders {
   }
 
   /** Adds a reader that has just found that no waiting message is for it. */
-  void add(Reader reader) {
+  void add(QueueReader reader) {
     if (isEmpty()) {
       cursors.passAll(cursor);
     }
@@ -53,7 +53,7 @@ final class IdleReaders {
   }
 
   /** Takes a reader out, with its own cursor where the shared one is. */
-  void remove(Reader reader) {
+  void remove(QueueReader reader) {
     reader.idleSince = 0;
     readers.remove(reader.filter, reader);
     countId(reader.filter.idHash(), -1);
@@ -85,15 +85,15 @@ final class IdleReaders {
   }
 
   /** Of those whose filters accept a message, chooses the one that has waited longest. */
-  Choice choose(Envelope message) {
-    int steps = readers.match(message, compete);
-    Choice choice = new Choice(chosen, steps);
+  ReaderChoice choose(Envelope message) {
+    int steps = readers.match(message, preferLongestIdle);
+    ReaderChoice choice = new ReaderChoice(chosen, steps);
     chosen = null;
     return choice;
   }
 
-  private void compete(Set<Reader> accepting) {
-    Reader first = accepting.iterator().next();
+  private void preferLongestIdle(Set<QueueReader> accepting) {
+    QueueReader first = accepting.iterator().next();
     if (chosen == null || first.idleSince < chosen.idleSince) {
       chosen = first;
     }

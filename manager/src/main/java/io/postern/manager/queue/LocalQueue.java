@@ -17,13 +17,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
  */
 public final class LocalQueue {
   final Backlog backlog;
-  final Groups groups;
+  final MessageGroups groups;
   final Dispatcher dispatcher;
 
-  final Timetable delayed;
+  final DelayHeap delayed;
 
   /** A copy is walked, because a watcher may leave while it is being told. */
-  final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+  final List<QueueListener> listeners = new CopyOnWriteArrayList<>();
 
   int depth;
   long puts;
@@ -31,10 +31,10 @@ public final class LocalQueue {
 
   private final int id;
   private final boolean durable;
-  private final Set<Reader> readers = new LinkedHashSet<>();
+  private final Set<QueueReader> readers = new LinkedHashSet<>();
   private QueueSettings settings;
-  private int takers;
-  private boolean takenAlone;
+  private int consumerCount;
+  private boolean exclusive;
   private int uncommitted;
   private int delayedRedeliveries;
   private long visibleAfter;
@@ -45,9 +45,9 @@ public final class LocalQueue {
     this.durable = durable;
     settings = QueueSettings.of(definition);
     backlog = new Backlog(queues.slots(), queues.budget());
-    groups = new Groups(this, queues);
+    groups = new MessageGroups(this, queues);
     dispatcher = new Dispatcher(this, queues);
-    delayed = new Timetable(queues.slots(), queues.scheduler(), queues::mature);
+    delayed = new DelayHeap(queues.slots(), queues.scheduler(), queues::delayElapsed);
   }
 
   /**
@@ -100,8 +100,8 @@ public final class LocalQueue {
   }
 
   /** The readers that take messages, as opposed to browsing them. */
-  public int takers() {
-    return takers;
+  public int consumerCount() {
+    return consumerCount;
   }
 
   /** The messages that open transactions will put here, which count against its depth limit. */
@@ -144,42 +144,43 @@ public final class LocalQueue {
    */
   boolean awaitsRedelivery() {
     return delayedRedeliveries > 0
-        && delayedRedeliveries >= settings.maxDelayedRedeliveries(takers);
+        && delayedRedeliveries >= settings.maxDelayedRedeliveries(consumerCount);
   }
 
-  public void watch(Watcher watcher) {
-    watchers.add(watcher);
+  public void watch(QueueListener listener) {
+    listeners.add(listener);
   }
 
-  public void unwatch(Watcher watcher) {
-    watchers.remove(watcher);
+  public void unwatch(QueueListener listener) {
+    listeners.remove(listener);
   }
 
-  public void attach(Reader reader) {
-    if (reader.takes()) {
+  public void attach(QueueReader reader) {
+    if (reader.consumes()) {
       boolean alone =
-          reader.access == Reader.Access.TAKE_ALONE || !settings.definition().on(Attribute.SHARE);
-      if (takers > 0 && (alone || takenAlone)) {
+          reader.mode == QueueReader.ReadMode.CONSUME_EXCLUSIVE
+              || !settings.definition().on(Attribute.SHARE);
+      if (consumerCount > 0 && (alone || exclusive)) {
         throw Reason.OBJECT_IN_USE.because(
             "Queue " + name() + " has a consumer or channel, and cannot be shared");
       }
-      takenAlone = alone;
-      takers++;
+      exclusive = alone;
+      consumerCount++;
     }
     readers.add(reader);
     reader.attached = true;
     backlog.cursors.open(reader);
     wake(reader);
-    takersChanged(reader);
+    consumersChanged(reader);
   }
 
   /** Tells the queue that a reader has room for more, or wants to hear that it has caught up. */
-  public void wake(Reader reader) {
+  public void wake(QueueReader reader) {
     dispatcher.add(reader);
   }
 
   /** Has a watcher be given every waiting message that its filter accepts again. */
-  public void rewind(Reader watcher) {
+  public void rewind(QueueReader watcher) {
     if (watcher.firstMatch != null) {
       backlog.cursors.copy(watcher.firstMatch, watcher.cursor);
       forgetFirstMatch(watcher);
@@ -188,51 +189,51 @@ public final class LocalQueue {
   }
 
   /** Remembers where a watcher's filter first accepts, so that a rewind need go no further back. */
-  void markFirstMatch(Reader reader) {
-    if (reader.access == Reader.Access.WATCH && reader.firstMatch == null) {
+  void markFirstMatch(QueueReader reader) {
+    if (reader.mode == QueueReader.ReadMode.WATCH && reader.firstMatch == null) {
       reader.firstMatch = new Cursor(true);
       backlog.cursors.copy(reader.cursor, reader.firstMatch);
     }
   }
 
-  private void forgetFirstMatch(Reader reader) {
+  private void forgetFirstMatch(QueueReader reader) {
     if (reader.firstMatch != null) {
       backlog.cursors.rewind(reader.firstMatch);
       reader.firstMatch = null;
     }
   }
 
-  public void detach(Reader reader) {
+  public void detach(QueueReader reader) {
     if (readers.remove(reader)) {
       reader.attached = false;
       dispatcher.remove(reader);
       backlog.cursors.close(reader);
       forgetFirstMatch(reader);
       groups.detached(reader);
-      takers -= reader.takes() ? 1 : 0;
-      takersChanged(reader);
+      consumerCount -= reader.consumes() ? 1 : 0;
+      consumersChanged(reader);
     }
   }
 
-  private void takersChanged(Reader reader) {
-    if (reader.takes()) {
+  private void consumersChanged(QueueReader reader) {
+    if (reader.consumes()) {
       dispatcher.reviewHold();
-      watchers.forEach(Watcher::takersChanged);
+      listeners.forEach(QueueListener::consumersChanged);
     }
   }
 
   void markDeleted() {
     deleted = true;
-    watchers.clear();
+    listeners.clear();
     if (!readers.isEmpty()) {
-      dismissReaders(Reason.UNKNOWN_OBJECT_NAME.because("Queue " + name() + " has been deleted"));
+      closeReaders(Reason.UNKNOWN_OBJECT_NAME.because("Queue " + name() + " has been deleted"));
     }
     groups.clear();
   }
 
   /** Lets go of every reader, and tells each why. */
-  public void dismissReaders(Refusal why) {
-    for (Reader reader : new ArrayList<>(readers)) {
+  public void closeReaders(Refusal why) {
+    for (QueueReader reader : new ArrayList<>(readers)) {
       detach(reader);
       reader.ended(why);
     }

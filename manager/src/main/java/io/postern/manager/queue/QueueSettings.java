@@ -18,10 +18,10 @@ public record QueueSettings(
     Definition definition,
     boolean getEnabled,
     boolean byPriority,
-    boolean transmits,
+    boolean isTransmissionQueue,
     int maxDepth,
     int maxLength) {
-  private static final int PROMPT_REDELIVERIES = 3;
+  private static final int IMMEDIATE_REDELIVERIES = 3;
   private static final int AUTOMATIC_DELAY_MS = 1000;
 
   static QueueSettings of(Definition queue) {
@@ -40,11 +40,11 @@ public record QueueSettings(
   }
 
   /** How many messages may wait out a redelivery delay before the queue hands out no more. */
-  int maxDelayedRedeliveries(int takers) {
+  int maxDelayedRedeliveries(int consumers) {
     return switch (definition.text(RDLVSEQ)) {
       case "RELAXED" -> Integer.MAX_VALUE;
       case "STRICT" -> 1;
-      default -> Math.max(1, takers);
+      default -> Math.max(1, consumers);
     };
   }
 
@@ -54,8 +54,8 @@ public record QueueSettings(
     if (firstMs >= 0) {
       return Scheduler.backOffMs(firstMs, backouts, Math.max(firstMs, capMs));
     }
-    return backouts <= PROMPT_REDELIVERIES
+    return backouts <= IMMEDIATE_REDELIVERIES
         ? 0
-        : Scheduler.backOffMs(AUTOMATIC_DELAY_MS, backouts - PROMPT_REDELIVERIES, capMs);
+        : Scheduler.backOffMs(AUTOMATIC_DELAY_MS, backouts - IMMEDIATE_REDELIVERIES, capMs);
   }
 }

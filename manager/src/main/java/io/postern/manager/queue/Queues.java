@@ -6,8 +6,8 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntContainer;
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.state.JournalRecord.Handed;
-import io.postern.manager.state.JournalRecord.Matured;
+import io.postern.manager.state.JournalRecord.DelayElapsed;
+import io.postern.manager.state.JournalRecord.Delivered;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Returned;
@@ -17,7 +17,7 @@ import io.postern.manager.state.Slots;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,37 +37,42 @@ public final class Queues {
   public static final int QUEUE_BYTES = 2500;
 
   /** A step of dispatch is about one look at one message. */
-  private static final int STEPS_A_DISPATCH = 16_384;
+  private static final int STEPS_PER_DISPATCH = 16_384;
 
   /** The most steps that one queue takes before the next has its turn. */
-  private static final int STEPS_A_QUEUE = 8192;
+  private static final int STEPS_PER_QUEUE = 8192;
 
   /** What each new message adds to the next dispatch, so that readers can keep up with senders. */
-  private static final int STEPS_A_MESSAGE = 8;
+  private static final int STEPS_PER_MESSAGE = 8;
 
   private final Log log;
   private final Slots slots;
-  private final Bodies bodies;
+  private final MessageCache cache;
   private final Scheduler scheduler;
   private final LongJobs jobs;
   private final Expiry expiry;
   private final Redelivery redelivery;
-  private final Returns returns;
+  private final Requeuer requeuer;
   private final IdlePins idlePins;
   private final IntObjectHashMap<LocalQueue> byId = new IntObjectHashMap<>();
   private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
   private int lastId;
-  private long admitted;
+  private long enqueued;
 
-  public Queues(Log log, Bodies bodies, Scheduler scheduler, LongJobs jobs, Disposal disposal) {
+  public Queues(
+      Log log,
+      MessageCache cache,
+      Scheduler scheduler,
+      LongJobs jobs,
+      UndeliveredHandler undelivered) {
     this.jobs = jobs;
     this.log = log;
-    this.bodies = bodies;
+    this.cache = cache;
     this.scheduler = scheduler;
     slots = log.state().slots();
-    expiry = new Expiry(this, jobs, disposal);
-    redelivery = new Redelivery(this, log, jobs, disposal);
-    returns = new Returns(this, redelivery);
+    expiry = new Expiry(this, jobs, undelivered);
+    redelivery = new Redelivery(this, log, jobs, undelivered);
+    requeuer = new Requeuer(this, redelivery);
     idlePins = new IdlePins(log.budget());
   }
 
@@ -75,8 +80,8 @@ public final class Queues {
     return slots;
   }
 
-  public Bodies bodies() {
-    return bodies;
+  public MessageCache cache() {
+    return cache;
   }
 
   MemoryBudget budget() {
@@ -111,7 +116,7 @@ public final class Queues {
 
   private LocalQueue add(LocalQueue queue) {
     byId.put(queue.id(), queue);
-    budget().charge(Use.STORED, QUEUE_BYTES);
+    budget().charge(MemoryUse.STORED, QUEUE_BYTES);
     return queue;
   }
 
@@ -130,7 +135,7 @@ public final class Queues {
       queue.backlog.unlink(slot);
       remove(slot);
     } else {
-      budget().charge(Use.STORED, -QUEUE_BYTES);
+      budget().charge(MemoryUse.STORED, -QUEUE_BYTES);
       return false;
     }
     return true;
@@ -149,7 +154,7 @@ public final class Queues {
    */
   public void recover(IntContainer held) {
     SlotChain orphans = new SlotChain(slots);
-    GroupRecovery groups = new GroupRecovery(slots, jobs, bodies);
+    MessageGroupRecovery groups = new MessageGroupRecovery(slots, jobs, cache);
     for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
       lastId = Math.max(lastId, slots.queue(slot));
       LocalQueue queue = of(slot);
@@ -157,23 +162,23 @@ public final class Queues {
         queue.depth++;
       }
       if (held.contains(slot)) {
-        if (queue != null && slots.has(slot, Slots.HANDED)) {
+        if (queue != null && slots.has(slot, Slots.DELIVERED)) {
           groups.add(slot, queue);
         }
         continue;
       }
-      if (slots.has(slot, Slots.HANDED)) {
+      if (slots.has(slot, Slots.DELIVERED)) {
         // The journal need not hear of this: another restart would come to the same result.
         log.write(new Returned(slot, slots.backouts(slot), true), false);
       }
       if (queue == null) {
         orphans.add(slot);
       } else if (slots.has(slot, Slots.DELAYED)) {
-        admit(slot);
+        enqueue(slot);
       } else if (slots.backouts(slot) > 0 && queue.settings().isPoison(slots.backouts(slot))) {
         redelivery.addPoison(slot, queue);
       } else {
-        queue.backlog.gather(slot, queue.laneFor(slots.priority(slot)));
+        queue.backlog.addUnsorted(slot, queue.laneFor(slots.priority(slot)));
         expiry.watch(slot);
       }
     }
@@ -200,7 +205,7 @@ public final class Queues {
   /**
    * Stores one message for some queues, as one record and one buffer.
    *
-   * @param holder takes each new slot, to {@link #admit} now or later
+   * @param holder takes each new slot, to {@link #enqueue} now or later
    */
   public void store(Envelope message, List<LocalQueue> targets, IntConsumer holder) {
     boolean delayed = message.deliveryTime() != 0 && message.deliveryTime() > scheduler.nowMs();
@@ -213,14 +218,14 @@ public final class Queues {
       int flags = (durable ? Slots.DURABLE : 0) | (delayed ? Slots.DELAYED : 0);
       placements.add(new Placement(slots.reserve(), queue.id(), sequence, 0, flags));
       anyDurable |= durable;
-      keep &= bodies.shouldKeep(message, queue);
+      keep &= cache.shouldKeep(message, queue);
     }
     // With no room on disk, a message that was promised a place stays in the budget's headroom.
     keep = keep || (!anyDurable && !log.journal().hasRoomFor(message.size()));
     log.write(
-        new Stored(placements, message, message.size(), bodies.staging().fragmentsOf(message)),
+        new Stored(placements, message, message.size(), cache.staging().fragmentsOf(message)),
         anyDurable || !keep);
-    bodies.keep(keep ? placements : worthKeeping(message, placements), message);
+    cache.keep(keep ? placements : worthKeeping(message, placements), message);
     for (int i = 0; i < targets.size(); i++) {
       LocalQueue queue = targets.get(i);
       int slot = placements.get(i).slot();
@@ -233,48 +238,48 @@ public final class Queues {
 
   private List<Placement> worthKeeping(Envelope message, List<Placement> copies) {
     return copies.stream()
-        .filter(copy -> bodies.shouldKeep(message, byId.get(copy.queue())))
+        .filter(copy -> cache.shouldKeep(message, byId.get(copy.queue())))
         .toList();
   }
 
   /** Lets readers have a stored message, now or at its delivery time. */
-  public void admit(int slot) {
+  public void enqueue(int slot) {
     if (slots.has(slot, Slots.DELAYED) && of(slot) != null) {
       byId.get(slots.queue(slot)).delayed.add(slot);
       return;
     }
-    admitted++;
-    LocalQueue queue = link(slot);
-    if (queue != null && !queue.watchers.isEmpty()) {
-      queue.watchers.forEach(watcher -> watcher.arrived(slot, slots.body(slot)));
+    enqueued++;
+    LocalQueue queue = insert(slot);
+    if (queue != null && !queue.listeners.isEmpty()) {
+      queue.listeners.forEach(listener -> listener.arrived(slot, slots.body(slot)));
     }
   }
 
-  void mature(int slot) {
-    log.change(slot, new Matured(slot, log.state().nextSequence()));
-    admit(slot);
+  void delayElapsed(int slot) {
+    log.change(slot, new DelayElapsed(slot, log.state().nextSequence()));
+    enqueue(slot);
   }
 
   /** Admits messages that no reader may see before a position is durable. */
-  public void admitAfter(long position, IntArrayList stored) {
+  public void enqueueAfter(long position, IntArrayList stored) {
     for (int i = 0; i < stored.size(); i++) {
       LocalQueue queue = of(stored.get(i));
       if (queue != null) {
         queue.hideUntil(position);
       }
-      admit(stored.get(i));
+      enqueue(stored.get(i));
     }
   }
 
-  void relink(int slot) {
-    LocalQueue queue = link(slot);
+  void reinsert(int slot) {
+    LocalQueue queue = insert(slot);
     if (queue != null) {
       queue.groups.settled(slot);
-      queue.watchers.forEach(Watcher::returned);
+      queue.listeners.forEach(QueueListener::returned);
     }
   }
 
-  private @Nullable LocalQueue link(int slot) {
+  private @Nullable LocalQueue insert(int slot) {
     LocalQueue queue = of(slot);
     if (queue == null) {
       remove(slot);
@@ -287,21 +292,21 @@ public final class Queues {
   }
 
   /** Records that a message is on its way to an application. */
-  public void hand(int slot) {
-    log.change(slot, new Handed(slot));
+  public void markDelivered(int slot) {
+    log.change(slot, new Delivered(slot));
   }
 
   /** The number that a message's next delivery has, counting from one. */
   public int deliveryCount(int slot) {
-    return slots.backouts(slot) + (slots.has(slot, Slots.DOUBTED) ? 2 : 1);
+    return slots.backouts(slot) + (slots.has(slot, Slots.POSSIBLY_DELIVERED) ? 2 : 1);
   }
 
   /**
    * Returns a message that was taken. Of many, the rest follow in later turns, and their queues
    * deliver nothing until then.
    */
-  public void giveBack(int slot, Fate fate) {
-    returns.add(slot, fate);
+  public void requeue(int slot, DeliveryOutcome outcome) {
+    requeuer.add(slot, outcome);
   }
 
   public void remove(int slot) {
@@ -310,11 +315,11 @@ public final class Queues {
       queue.depth--;
       queue.removals++;
       queue.groups.settled(slot);
-      if (!queue.watchers.isEmpty()) {
-        queue.watchers.forEach(watcher -> watcher.removed(slot));
+      if (!queue.listeners.isEmpty()) {
+        queue.listeners.forEach(listener -> listener.removed(slot));
       }
     }
-    bodies.drop(slot);
+    cache.drop(slot);
     log.change(slot, new Removed(slot));
   }
 
@@ -332,17 +337,17 @@ public final class Queues {
   }
 
   /** Whether {@link #dispatch} has work. */
-  public boolean hasNews() {
-    return !awake.isEmpty() || !returns.isEmpty();
+  public boolean hasWork() {
+    return !awake.isEmpty() || !requeuer.isEmpty();
   }
 
   /** Gives the queues that have news their turns with their readers, for a limited time. */
   public void dispatch() {
-    returns.nextSlice();
-    long stepsLeft = STEPS_A_DISPATCH + admitted * STEPS_A_MESSAGE;
-    admitted = 0;
+    requeuer.nextSlice();
+    long stepsLeft = STEPS_PER_DISPATCH + enqueued * STEPS_PER_MESSAGE;
+    enqueued = 0;
     while (stepsLeft > 0 && !awake.isEmpty()) {
-      stepsLeft -= awake.remove().run(STEPS_A_QUEUE);
+      stepsLeft -= awake.remove().run(STEPS_PER_QUEUE);
     }
   }
 }

@@ -21,29 +21,29 @@ final class Redelivery {
   private final Queues queues;
   private final Log log;
   private final Slots slots;
-  private final Disposal disposal;
+  private final UndeliveredHandler undelivered;
   private final Map<Delay, DelayLine> lines = new HashMap<>();
 
   /** The messages to be moved. Each suspends its queue, in case it has to stay after all. */
   private final SlotChain poisoned;
 
-  private final PacedReads moves;
+  private final ThrottledReads moves;
 
   private record Delay(LocalQueue queue, int ms) {}
 
-  Redelivery(Queues queues, Log log, LongJobs jobs, Disposal disposal) {
+  Redelivery(Queues queues, Log log, LongJobs jobs, UndeliveredHandler undelivered) {
     this.queues = queues;
     this.log = log;
-    this.disposal = disposal;
+    this.undelivered = undelivered;
     slots = queues.slots();
     poisoned = new SlotChain(slots);
-    moves = new PacedReads(jobs, queues.bodies(), this::moveNext);
+    moves = new ThrottledReads(jobs, queues.cache(), this::moveNext);
   }
 
-  void giveBack(int slot, LocalQueue queue, Fate fate) {
-    count(slot, fate);
-    if (fate != Fate.BACKED_OUT) {
-      queues.relink(slot);
+  void requeue(int slot, LocalQueue queue, DeliveryOutcome outcome) {
+    count(slot, outcome);
+    if (outcome != DeliveryOutcome.BACKED_OUT) {
+      queues.reinsert(slot);
     } else if (queue.settings().isPoison(slots.backouts(slot))) {
       addPoison(slot, queue);
       movePoison();
@@ -52,11 +52,13 @@ final class Redelivery {
     }
   }
 
-  private void count(int slot, Fate fate) {
-    if (fate != Fate.UNSEEN || slots.has(slot, Slots.HANDED)) {
-      int backouts = slots.backouts(slot) + (fate == Fate.BACKED_OUT ? 1 : 0);
-      boolean doubted = fate == Fate.DOUBTED || slots.has(slot, Slots.DOUBTED);
-      log.change(slot, new Returned(slot, backouts, doubted));
+  private void count(int slot, DeliveryOutcome outcome) {
+    if (outcome != DeliveryOutcome.RELEASED || slots.has(slot, Slots.DELIVERED)) {
+      int backouts = slots.backouts(slot) + (outcome == DeliveryOutcome.BACKED_OUT ? 1 : 0);
+      boolean possiblyDelivered =
+          outcome == DeliveryOutcome.POSSIBLY_DELIVERED
+              || slots.has(slot, Slots.POSSIBLY_DELIVERED);
+      log.change(slot, new Returned(slot, backouts, possiblyDelivered));
     }
   }
 
@@ -85,7 +87,7 @@ final class Redelivery {
 
   private void move(int slot, Envelope message) {
     LocalQueue queue = queues.of(slot);
-    if (queue == null || disposal.backOut(message, queue)) {
+    if (queue == null || undelivered.backOut(message, queue)) {
       queues.remove(slot);
     } else {
       long delayMs = queue.settings().redeliveryDelayMs(slots.backouts(slot));
@@ -98,7 +100,7 @@ final class Redelivery {
 
   private void delay(int slot, LocalQueue queue, long delayMs) {
     if (delayMs == 0) {
-      queues.relink(slot);
+      queues.reinsert(slot);
       return;
     }
     queue.redeliveryDelayed(slot, true);
@@ -112,6 +114,6 @@ final class Redelivery {
   private void release(int slot, Delay delay) {
     lines.computeIfPresent(delay, (same, line) -> line.isEmpty() ? null : line);
     delay.queue().redeliveryDelayed(slot, false);
-    queues.relink(slot);
+    queues.reinsert(slot);
   }
 }

@@ -1,6 +1,6 @@
 package io.postern.manager.queue;
 
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -16,12 +16,12 @@ final class SavedCursors {
   private static final int CURSOR_BYTES = 400;
 
   private final Cursors cursors;
-  private final Account memory;
+  private final MemoryAccount memory;
 
   /** By the text of the selector, oldest first. */
   private final Map<String, Cursor> saved = new LinkedHashMap<>();
 
-  SavedCursors(Cursors cursors, Account memory) {
+  SavedCursors(Cursors cursors, MemoryAccount memory) {
     this.cursors = cursors;
     this.memory = memory;
   }

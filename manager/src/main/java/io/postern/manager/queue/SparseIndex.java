@@ -4,7 +4,7 @@ import static io.postern.manager.state.Slots.NONE;
 
 import com.carrotsearch.hppc.BitMixer;
 import io.postern.manager.state.Slots;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import java.util.TreeSet;
 
 /**
@@ -18,10 +18,10 @@ final class SparseIndex {
   private static final int ENTRY_BYTES = 72;
 
   private final Slots slots;
-  private final Account memory;
+  private final MemoryAccount memory;
   private final TreeSet<OrderKey> sample = new TreeSet<>();
 
-  SparseIndex(Slots slots, Account memory) {
+  SparseIndex(Slots slots, MemoryAccount memory) {
     this.slots = slots;
     this.memory = memory;
   }

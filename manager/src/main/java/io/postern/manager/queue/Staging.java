@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class Staging {
-  private static final int FRAGMENTS_A_STEP = 4;
+  private static final int FRAGMENTS_PER_STEP = 4;
 
   private final Log log;
   private final SegmentUsage usage;
   private final Scheduler scheduler;
   private final Effects effects;
-  private final RoomWaiters roomWaiters;
+  private final DiskWaiters diskWaiters;
   private final int fragmentBytes;
   private final IdentityHashMap<Envelope, Staged> staged = new IdentityHashMap<>();
 
@@ -45,11 +45,11 @@ public final class Staging {
     this.effects = effects;
     this.fragmentBytes = fragmentBytes;
     usage = log.state().usage();
-    roomWaiters = new RoomWaiters(log.journal(), scheduler);
+    diskWaiters = new DiskWaiters(log.journal(), scheduler);
   }
 
-  public RoomWaiters roomWaiters() {
-    return roomWaiters;
+  public DiskWaiters diskWaiters() {
+    return diskWaiters;
   }
 
   boolean isLong(Envelope message) {
@@ -58,18 +58,18 @@ public final class Staging {
 
   /** Writes the fragments, and keeps them for a put that a task makes once they are on disk. */
   public void stage(Envelope message, Runnable then) {
-    roomWaiters.await(message.size(), new Job(message, then)::start);
+    diskWaiters.await(message.size(), new StagingJob(message, then)::start);
   }
 
   /** Two steps are under way at a time, so that the next is ready when the disk is. */
-  private final class Job {
+  private final class StagingJob {
     private final Envelope message;
     private final Runnable then;
     private final long[] positions;
     private int written;
     private boolean over;
 
-    Job(Envelope message, Runnable then) {
+    StagingJob(Envelope message, Runnable then) {
       this.message = message;
       this.then = then;
       positions = new long[(message.size() + fragmentBytes - 1) / fragmentBytes];
@@ -85,10 +85,10 @@ public final class Staging {
         return;
       }
       if (!log.journal().hasRoomFor(message.size() - (long) written * fragmentBytes)) {
-        giveUp();
+        abort();
         return;
       }
-      for (int i = 0; i < FRAGMENTS_A_STEP && !isWritten(); i++) {
+      for (int i = 0; i < FRAGMENTS_PER_STEP && !isWritten(); i++) {
         positions[written] =
             log.writeFragment(message.bytes(), written * fragmentBytes, fragmentBytes);
         if (written++ == 0) {
@@ -108,7 +108,7 @@ public final class Staging {
       if (earlier != null) {
         unpin(earlier);
       }
-      roomWaiters.await(
+      diskWaiters.await(
           message.size(),
           () -> {
             then.run();
@@ -117,12 +117,12 @@ public final class Staging {
     }
 
     /** Others have taken the room. Unless more is reclaimed, the put is refused. */
-    private void giveUp() {
+    private void abort() {
       over = true;
       if (written > 0) {
         usage.unpin(positions[0], message.size());
       }
-      roomWaiters.await(message.size(), then);
+      diskWaiters.await(message.size(), then);
     }
   }
 

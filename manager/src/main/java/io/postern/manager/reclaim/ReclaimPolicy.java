@@ -1,8 +1,8 @@
 package io.postern.manager.reclaim;
 
 import io.postern.manager.state.SegmentUsage;
+import io.postern.store.DiskSpace;
 import io.postern.store.Journal;
-import io.postern.store.Space;
 
 /**
  * Decides when the oldest segment is worth copying forward. It keeps the copying in proportion to
@@ -21,7 +21,7 @@ final class ReclaimPolicy {
    * Less garbage than this share of the disk is not worth a pass over a whole backlog. New messages
    * leave twice as much for other records, so a pass starts before those have used it up.
    */
-  private static final int LEAST_GAIN_SHARE = 64;
+  private static final int MIN_GAIN_SHARE = 64;
 
   private final Journal journal;
   private final SegmentUsage usage;
@@ -50,7 +50,7 @@ final class ReclaimPolicy {
    *
    * @param wantedBytes the room that a send is waiting for
    */
-  boolean shouldCopy(Space space, long wantedBytes) {
+  boolean shouldCopy(DiskSpace space, long wantedBytes) {
     int oldest = journal.oldestSegment();
     if (oldest < mergeBefore || isMostlyGarbage(oldest)) {
       return true;
@@ -84,21 +84,21 @@ final class ReclaimPolicy {
    * About what a pass over all segments would free, or zero if that is not worth it. The estimate
    * errs high, so after one pass the next must wait until traffic has made new garbage.
    */
-  long reclaimableBytes(Space space) {
+  long reclaimableBytes(DiskSpace space) {
     long garbage = space.kept() - usage.liveBytes();
-    long leastGain = space.total() / LEAST_GAIN_SHARE;
+    long minGain = space.total() / MIN_GAIN_SHARE;
     boolean mayPass =
-        journal.oldestSegment() <= passEnd || garbageMade(space) - garbageMadeAtPass > leastGain;
-    return mayPass && garbage > leastGain ? garbage : 0;
+        journal.oldestSegment() <= passEnd || garbageMade(space) - garbageMadeAtPass > minGain;
+    return mayPass && garbage > minGain ? garbage : 0;
   }
 
   /** All the garbage that there has ever been, but for what copying has left behind. */
-  private long garbageMade(Space space) {
+  private long garbageMade(DiskSpace space) {
     return space.written() - usage.liveBytes() - copiedBytes;
   }
 
   /** Counts what one step of copying has written. It is committed with two entries of its own. */
   void copied(long bytes) {
-    copiedBytes += bytes + Journal.COMMIT_BYTES;
+    copiedBytes += bytes + Journal.BATCH_OVERHEAD_BYTES;
   }
 }

@@ -1,6 +1,6 @@
 package io.postern.manager.reclaim;
 
-import io.postern.manager.queue.RoomWaiters;
+import io.postern.manager.queue.DiskWaiters;
 import io.postern.manager.queue.Staging;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
@@ -8,10 +8,10 @@ import io.postern.manager.state.SegmentUsage;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
+import io.postern.store.DiskSpace;
 import io.postern.store.Journal;
-import io.postern.store.Space;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +39,7 @@ public final class Reclaimer {
   private final Effects effects;
   private final ReclaimPolicy policy;
   private final long stepBytes;
-  private @Nullable SegmentScan scan;
+  private @Nullable LiveSlotFinder scan;
 
   /** The segment of which some has been copied, or zero. */
   private int begunSegment;
@@ -72,7 +72,7 @@ public final class Reclaimer {
   /** Runs in every turn, and costs a few comparisons when there is nothing to do. */
   public void check() {
     discardUnneeded();
-    RoomWaiters waiters = staging.roomWaiters();
+    DiskWaiters waiters = staging.diskWaiters();
     boolean anyClosed = journal.oldestSegment() < journal.currentSegment();
     boolean discarding = journal.isDiscarding();
     if (!anyClosed && !discarding) {
@@ -81,7 +81,7 @@ public final class Reclaimer {
       waiters.update(0, false);
       return;
     }
-    Space space = journal.space();
+    DiskSpace space = journal.space();
     boolean canCopy = anyClosed && hasRoomToCopy(space);
     boolean copying = canCopy && policy.shouldCopy(space, waiters.wantedBytes());
     if (!copying) {
@@ -100,7 +100,7 @@ public final class Reclaimer {
     }
   }
 
-  private void warnOnce(Space space) {
+  private void warnOnce(DiskSpace space) {
     if (shortOfRoom && stepUnderWay && !warned) {
       LOG.warn("The disk is full. Deliveries and sends wait while space is being reclaimed");
       warned = true;
@@ -119,7 +119,7 @@ public final class Reclaimer {
   }
 
   /** Room can lack only if another program has filled the disk. Half a copy would free nothing. */
-  private boolean hasRoomToCopy(Space space) {
+  private boolean hasRoomToCopy(DiskSpace space) {
     int oldest = journal.oldestSegment();
     long bytes = Math.min(usage.liveBytes(oldest), journal.bytesIn(oldest, oldest + 1));
     return (oldest == begunSegment ? Math.min(bytes, stepBytes) : bytes) <= space.forCopies();
@@ -147,9 +147,9 @@ public final class Reclaimer {
 
   /** Copies a step's worth of register entries, and says whether the segment had any. */
   private boolean copyEntries(int segment) {
-    List<DurableState.Entry> entries = new ArrayList<>();
+    List<DurableState.RegisterEntry> entries = new ArrayList<>();
     long bytes = 0;
-    for (DurableState.Entry entry : log.state().entriesOldestFirst()) {
+    for (DurableState.RegisterEntry entry : log.state().entriesOldestFirst()) {
       if (Journal.segmentOf(entry.position()) > segment || bytes >= stepBytes) {
         break;
       }
@@ -164,7 +164,7 @@ public final class Reclaimer {
 
   private void copyMessages(int segment) {
     if (scan == null || scan.segment() != segment) {
-      scan = new SegmentScan(segment, log.state().slots(), usage);
+      scan = new LiveSlotFinder(segment, log.state().slots(), usage);
     }
     CopyBatch batch = new CopyBatch(log, segment, stepBytes);
     if (scan.search()) {
@@ -178,7 +178,7 @@ public final class Reclaimer {
     long pinned = Journal.startOf(segment);
     usage.pin(pinned, 0);
     // Never the memory for long messages, which may be held by sends that wait for this step.
-    Use use = Use.READS;
+    MemoryUse use = MemoryUse.READS;
     Runnable copy =
         () ->
             host.read(

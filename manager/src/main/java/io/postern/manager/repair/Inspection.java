@@ -6,16 +6,16 @@ import com.carrotsearch.hppc.IntLongHashMap;
 import io.postern.manager.DataFolder;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
-import io.postern.manager.repair.Report.Branch;
-import io.postern.manager.repair.Report.Depth;
-import io.postern.manager.repair.Report.Fault;
+import io.postern.manager.repair.FolderReport.BranchSummary;
+import io.postern.manager.repair.FolderReport.Depth;
+import io.postern.manager.repair.FolderReport.Fault;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.state.Slots;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.store.JournalDraft;
-import io.postern.store.JournalSurvey;
-import io.postern.store.Progress;
+import io.postern.store.JournalScan;
+import io.postern.store.ProgressListener;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -25,14 +25,14 @@ import java.util.stream.Stream;
 
 /** A data folder at rest, checked and replayed without being changed. One thread owns it. */
 public final class Inspection implements Closeable {
-  private final JournalSurvey survey;
-  private final Remains remains;
+  private final JournalScan scan;
+  private final RecoveredState recovered;
   private final boolean marked;
 
-  private Inspection(JournalSurvey survey, Remains remains, boolean marked) {
+  private Inspection(JournalScan scan, RecoveredState recovered, boolean marked) {
     this.marked = marked;
-    this.survey = survey;
-    this.remains = remains;
+    this.scan = scan;
+    this.recovered = recovered;
   }
 
   /**
@@ -40,55 +40,55 @@ public final class Inspection implements Closeable {
    *
    * @throws IOException if it is no data folder, is in use, or is in a newer format
    */
-  public static Inspection of(DataFolder folder, Progress progress) throws IOException {
-    JournalSurvey survey = JournalSurvey.open(Folders.journalOf(folder), progress);
+  public static Inspection of(DataFolder folder, ProgressListener progress) throws IOException {
+    JournalScan scan = JournalScan.open(Folders.journalOf(folder), progress);
     try {
       return new Inspection(
-          survey, new Remains(survey, progress), RestoreMarker.isIn(folder.journal()));
+          scan, new RecoveredState(scan, progress), RestoreMarker.isIn(folder.journal()));
     } catch (IOException | RuntimeException e) {
-      survey.close();
+      scan.close();
       throw e;
     }
   }
 
-  public Report report() throws IOException {
-    Registry registry = new Registry(remains.state(), survey);
-    Slots slots = remains.state().slots();
+  public FolderReport report() throws IOException {
+    RecoveredRegisters registers = new RecoveredRegisters(recovered.state(), scan);
+    Slots slots = recovered.state().slots();
     IntLongHashMap depths = new IntLongHashMap();
     for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
       depths.addTo(slots.queue(slot), 1);
     }
-    List<Depth> queues = byName(registry.queues().stream().map(queue -> depthOf(queue, depths)));
+    List<Depth> queues = byName(registers.queues().stream().map(queue -> depthOf(queue, depths)));
     List<Depth> subscriptions =
-        byName(registry.subscriptions().stream().map(one -> depthOf(one, depths)));
-    return new Report(
-        registry.catalog().all(ObjectType.QMGR).isEmpty() ? "" : registry.catalog().name(),
-        survey.isSealed(),
-        survey.bytes(),
+        byName(registers.subscriptions().stream().map(one -> depthOf(one, depths)));
+    return new FolderReport(
+        registers.catalog().all(ObjectType.QMGR).isEmpty() ? "" : registers.catalog().name(),
+        scan.isSealed(),
+        scan.bytes(),
         queues,
         subscriptions,
-        registry.branches().stream().map(Inspection::summaryOf).toList(),
+        registers.branches().stream().map(Inspection::summaryOf).toList(),
         Arrays.stream(depths.values().toArray()).sum(),
-        registry.slotsInDoubt().size(),
-        remains.damage().stream().map(Fault::of).toList());
+        registers.slotsInDoubt().size(),
+        recovered.damage().stream().map(Fault::of).toList());
   }
 
-  private static Depth depthOf(LocalQueue queue, IntLongHashMap unclaimed) {
-    return new Depth(queue.name(), unclaimed.remove(queue.id()));
+  private static Depth depthOf(LocalQueue queue, IntLongHashMap uncounted) {
+    return new Depth(queue.name(), uncounted.remove(queue.id()));
   }
 
-  private static Depth depthOf(Subscription subscription, IntLongHashMap unclaimed) {
-    String client = subscription.party().clientId();
+  private static Depth depthOf(Subscription subscription, IntLongHashMap uncounted) {
+    String client = subscription.clientIdentity().clientId();
     String name = (client.isEmpty() ? "" : client + ": ") + subscription.source().subscription();
-    return new Depth(name, unclaimed.remove(subscription.queue().id()));
+    return new Depth(name, uncounted.remove(subscription.queue().id()));
   }
 
   private static List<Depth> byName(Stream<Depth> depths) {
     return depths.sorted(Comparator.comparing(Depth::name)).toList();
   }
 
-  private static Branch summaryOf(PreparedBranch branch) {
-    return new Branch(
+  private static BranchSummary summaryOf(PreparedBranch branch) {
+    return new BranchSummary(
         branch.id().toString(), branch.state().name(), branch.sent().size(), branch.taken().size());
   }
 
@@ -97,11 +97,11 @@ public final class Inspection implements Closeable {
    *
    * @return what had to be changed or left out, a sentence each
    */
-  public List<String> salvage(DataFolder target, Progress progress) throws IOException {
-    Salvage salvage = new Salvage(remains, new Registry(remains.state(), survey));
+  public List<String> salvage(DataFolder target, ProgressListener progress) throws IOException {
+    Salvage salvage = new Salvage(recovered, new RecoveredRegisters(recovered.state(), scan));
     try (JournalDraft draft = Folders.draftIn(target)) {
       salvage.writeTo(draft.folder(), progress);
-      if (marked || remains.hasGaps() || !salvage.notes().isEmpty()) {
+      if (marked || recovered.hasGaps() || !salvage.notes().isEmpty()) {
         RestoreMarker.addTo(draft);
       }
       draft.finish();
@@ -111,6 +111,6 @@ public final class Inspection implements Closeable {
 
   @Override
   public void close() throws IOException {
-    survey.close();
+    scan.close();
   }
 }

@@ -10,13 +10,13 @@ import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.sorting.IndirectSort;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
-import io.postern.manager.restore.Rewrite;
+import io.postern.manager.restore.OfflineWriter;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Slots;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.transaction.PreparedBranch;
-import io.postern.store.Progress;
+import io.postern.store.ProgressListener;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
 final class Salvage {
   private static final String PREFIX = "SALVAGED.";
 
-  private final Remains remains;
+  private final RecoveredState recovered;
   private final Slots slots;
-  private final Registry registry;
+  private final RecoveredRegisters registers;
   private final List<String> notes = new ArrayList<>();
 
   /** The ids that name exactly one queue or subscription. */
@@ -50,43 +50,43 @@ final class Salvage {
   private final IntHashSet undecided = new IntHashSet();
 
   private final IntHashSet unreadable = new IntHashSet();
-  private final Map<String, LocalQueue> refuges = new HashMap<>();
-  private final Map<String, Long> sheltered = new TreeMap<>();
+  private final Map<String, LocalQueue> salvageQueues = new HashMap<>();
+  private final Map<String, Long> salvaged = new TreeMap<>();
 
-  Salvage(Remains remains, Registry registry) {
-    this.remains = remains;
-    this.registry = registry;
-    slots = remains.state().slots();
+  Salvage(RecoveredState recovered, RecoveredRegisters registers) {
+    this.recovered = recovered;
+    this.registers = registers;
+    slots = recovered.state().slots();
   }
 
   List<String> notes() {
     return notes;
   }
 
-  void writeTo(Path folder, Progress progress) throws IOException {
+  void writeTo(Path folder, ProgressListener progress) throws IOException {
     int[] order = inJournalOrder();
     findUnreadable(order, progress);
-    settleQueues();
-    settleBranches();
-    settleBatches();
-    try (Rewrite rewrite = new Rewrite(folder)) {
+    repairQueues();
+    repairBranches();
+    repairBatches();
+    try (OfflineWriter writer = new OfflineWriter(folder)) {
       eachMessage(
           order,
           progress,
           sharers -> {
             if (!unreadable.contains(sharers[0])) {
               List<Placement> placements = Arrays.stream(sharers).mapToObj(this::place).toList();
-              Envelope message = remains.message(sharers[0]);
-              rewrite.write(new Stored(placements, message), message.size());
+              Envelope message = recovered.message(sharers[0]);
+              writer.write(new Stored(placements, message), message.size());
             }
           });
-      for (var entry : registry.entries()) {
-        rewrite.write(entry, entry.value().length);
+      for (var entry : registers.entries()) {
+        writer.write(entry, entry.value().length);
       }
-      rewrite.force();
+      writer.force();
     }
-    sheltered.forEach((queue, count) -> note("Messages set aside on queue %s: %,d.", queue, count));
-    if (!registry.hasIdentity()) {
+    salvaged.forEach((queue, count) -> note("Messages set aside on queue %s: %,d.", queue, count));
+    if (!registers.hasIdentity()) {
       note("The queue manager's identity was lost. Give --name at its first start.");
     }
   }
@@ -100,12 +100,13 @@ final class Salvage {
         all.toArray(), (a, b) -> Long.compare(slots.position(a), slots.position(b)));
   }
 
-  private interface Step {
+  private interface MessageAction {
     void take(int[] sharers) throws IOException;
   }
 
   /** A publication is one message in several slots, and stays one record. */
-  private void eachMessage(int[] order, Progress progress, Step step) throws IOException {
+  private void eachMessage(int[] order, ProgressListener progress, MessageAction step)
+      throws IOException {
     long total = Arrays.stream(order).mapToLong(slots::size).sum();
     long done = 0;
     int from = 0;
@@ -119,13 +120,13 @@ final class Salvage {
     }
   }
 
-  private void findUnreadable(int[] order, Progress progress) throws IOException {
+  private void findUnreadable(int[] order, ProgressListener progress) throws IOException {
     eachMessage(
         order,
         progress,
         sharers -> {
           try {
-            remains.message(sharers[0]);
+            recovered.message(sharers[0]);
           } catch (IOException e) {
             unreadable.addAll(sharers);
             note("A message of %,d bytes is lost (%s).", slots.size(sharers[0]), e);
@@ -136,24 +137,24 @@ final class Salvage {
   /**
    * Two share an id if a gap hides the deletion of one, and then its messages could be either's.
    */
-  private void settleQueues() {
-    IntIntHashMap claims = new IntIntHashMap();
-    registry.queues().forEach(queue -> claims.addTo(queue.id(), 1));
-    registry.subscriptions().forEach(one -> claims.addTo(one.queue().id(), 1));
-    for (var claim : claims) {
-      if (claim.value == 1) {
-        knownQueues.add(claim.key);
+  private void repairQueues() {
+    IntIntHashMap owners = new IntIntHashMap();
+    registers.queues().forEach(queue -> owners.addTo(queue.id(), 1));
+    registers.subscriptions().forEach(one -> owners.addTo(one.queue().id(), 1));
+    for (var owner : owners) {
+      if (owner.value == 1) {
+        knownQueues.add(owner.key);
       }
     }
-    for (LocalQueue queue : registry.queues()) {
+    for (LocalQueue queue : registers.queues()) {
       if (!knownQueues.contains(queue.id())) {
-        registry.catalog().clear(Objects.requireNonNull(find(queue.name())));
+        registers.catalog().clear(Objects.requireNonNull(find(queue.name())));
         note("The messages of queue %s cannot be told from another's.", queue.name());
       }
     }
-    for (Subscription one : registry.subscriptions()) {
+    for (Subscription one : registers.subscriptions()) {
       if (!knownQueues.contains(one.queue().id())) {
-        registry.forget(one);
+        registers.forget(one);
         note(
             "Subscription %s cannot be told from another, and is gone.",
             one.source().subscription());
@@ -161,14 +162,14 @@ final class Salvage {
     }
   }
 
-  private void settleBranches() {
-    for (PreparedBranch branch : registry.branches()) {
-      long position = registry.positionOf(branch);
+  private void repairBranches() {
+    for (PreparedBranch branch : registers.branches()) {
+      long position = registers.positionOf(branch);
       if (!areIntact(branch.sent().toArray(), position)
           || !areIntact(branch.taken().toArray(), position)) {
-        registry.forget(branch);
+        registers.forget(branch);
         Arrays.stream(branch.sent().toArray())
-            .filter(slot -> remains.stillHolds(slot, position))
+            .filter(slot -> recovered.stillHolds(slot, position))
             .forEach(undecided::add);
         note(
             "XA branch %s has lost messages or was completed, and is gone. What is left of its sends"
@@ -178,42 +179,43 @@ final class Salvage {
     }
   }
 
-  private void settleBatches() {
-    if (!areIntact(registry.slotsInDoubt().toArray(), registry.positionOfOldestBatch())) {
-      registry.forgetBatches();
+  private void repairBatches() {
+    if (!areIntact(registers.slotsInDoubt().toArray(), registers.positionOfOldestBatch())) {
+      registers.forgetBatches();
       note("The messages that channels had in doubt are back on their transmission queues.");
     }
   }
 
   private boolean areIntact(int[] held, long namedAt) {
     return Arrays.stream(held)
-        .allMatch(slot -> remains.stillHolds(slot, namedAt) && !unreadable.contains(slot));
+        .allMatch(slot -> recovered.stillHolds(slot, namedAt) && !unreadable.contains(slot));
   }
 
   private Placement place(int slot) {
     Placement was = slots.placement(slot);
     int queue = was.queue();
     if (undecided.contains(slot) || !knownQueues.contains(queue)) {
-      LocalQueue refuge =
-          refuges.computeIfAbsent(undecided.contains(slot) ? "XA" : "" + queue, this::refuge);
-      sheltered.merge(refuge.name(), 1L, Long::sum);
-      queue = refuge.id();
+      LocalQueue salvageQueue =
+          salvageQueues.computeIfAbsent(
+              undecided.contains(slot) ? "XA" : "" + queue, this::salvageQueue);
+      salvaged.merge(salvageQueue.name(), 1L, Long::sum);
+      queue = salvageQueue.id();
     }
 
     return new Placement(slot, queue, was.sequence(), was.backouts(), was.flags());
   }
 
-  private LocalQueue refuge(String suffix) {
+  private LocalQueue salvageQueue(String suffix) {
     String name = PREFIX + suffix;
     for (int next = 2; find(name) != null; next++) {
       name = PREFIX + suffix + "." + next;
     }
-    registry.catalog().define(Definition.of(QLOCAL, name).with(BOTHRESH, "0"));
-    return Objects.requireNonNull(registry.catalog().localQueue(name));
+    registers.catalog().define(Definition.of(QLOCAL, name).with(BOTHRESH, "0"));
+    return Objects.requireNonNull(registers.catalog().localQueue(name));
   }
 
   private @Nullable Definition find(String queue) {
-    return registry.catalog().find(QLOCAL, queue);
+    return registers.catalog().find(QLOCAL, queue);
   }
 
   @SuppressWarnings("AnnotateFormatMethod")

@@ -3,7 +3,7 @@ package io.postern.manager.restore;
 import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.channel.Channels;
-import io.postern.manager.session.Receipts;
+import io.postern.manager.session.DeduplicationState;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.Slots;
 import io.postern.store.JournalDraft;
@@ -40,16 +40,16 @@ public final class RestoreMarker {
     if (!isIn(journal)) {
       return;
     }
-    try (Rewrite rewrite = new Rewrite(journal)) {
-      Slots slots = rewrite.log().state().slots();
+    try (OfflineWriter writer = new OfflineWriter(journal)) {
+      Slots slots = writer.log().state().slots();
       for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
-        if (!slots.has(slot, Slots.DOUBTED)) {
-          rewrite.writeChange(new Returned(slot, slots.backouts(slot), true));
+        if (!slots.has(slot, Slots.POSSIBLY_DELIVERED)) {
+          writer.writeChange(new Returned(slot, slots.backouts(slot), true));
         }
       }
-      Channels.markRestored(rewrite.log());
-      Receipts.markRestored(rewrite.log());
-      rewrite.force();
+      Channels.markRestored(writer.log());
+      DeduplicationState.markRestored(writer.log());
+      writer.force();
       Files.delete(journal.resolve(FILE));
     }
     LOG.warn(

@@ -1,7 +1,7 @@
 package io.postern.manager.routing;
 
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.queue.Bodies;
+import io.postern.manager.queue.MessageCache;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
@@ -9,7 +9,7 @@ import io.postern.manager.topic.Subscriptions;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import java.util.function.Supplier;
@@ -33,16 +33,16 @@ public final class Capacity {
   private final Log log;
   private final MemoryBudget budget;
   private final Catalog catalog;
-  private final Bodies bodies;
+  private final MessageCache cache;
   private final Subscriptions subscriptions;
 
   /** What the commits of open transactions will write. */
   private long uncommittedBytes;
 
-  public Capacity(Log log, Catalog catalog, Bodies bodies, Subscriptions subscriptions) {
+  public Capacity(Log log, Catalog catalog, MessageCache cache, Subscriptions subscriptions) {
     this.log = log;
     this.catalog = catalog;
-    this.bodies = bodies;
+    this.cache = cache;
     this.subscriptions = subscriptions;
     budget = log.budget();
   }
@@ -67,7 +67,7 @@ public final class Capacity {
   /** Keeps disk for the commit of an open transaction, or with a negative number frees it. */
   public void addUncommitted(long bytes) {
     uncommittedBytes += bytes;
-    log.promise(bytes);
+    log.reserveDisk(bytes);
   }
 
   /**
@@ -82,16 +82,16 @@ public final class Capacity {
     if (message.size() > budget.longMessageBytes()) {
       // From now on, room is kept to read it.
       long readBytes = MemoryBudget.heapBytesOf(message.size());
-      bytes += Math.max(0, readBytes - budget.reserveBytes(Use.LONG_MESSAGES));
+      bytes += Math.max(0, readBytes - budget.reserveBytes(MemoryUse.LONG_MESSAGES));
     }
     // Slots are let go a chunk at a time, so a partly drained heap has room that looks taken.
     boolean fitsVacantSlots = log.state().slots().vacant() > Slots.CHUNK + copies;
     checkHeap(bytes, Math.max(headroom, fitsVacantSlots ? budget.headroomBytes() / 2 : 0));
     long diskBytes =
-        diskBytesOf(message, copies) - (bodies.staging().isStaged(message) ? message.size() : 0);
+        diskBytesOf(message, copies) - (cache.staging().isStaged(message) ? message.size() : 0);
     boolean staysInMemory =
         !message.persistent()
-            && (bodies.hasRoomFor(message.size() + uncommittedBytes)
+            && (cache.hasRoomFor(message.size() + uncommittedBytes)
                 || (promised && message.size() <= budget.freeBytes() + headroom));
     if (!staysInMemory && !log.journal().hasRoomFor(diskBytes)) {
       throw diskFull();
@@ -103,7 +103,7 @@ public final class Capacity {
     checkNew(message, copies, false);
 
     // Its staged fragments may be reclaimed before the commit, which then writes it again.
-    if (bodies.staging().isStaged(message) && !log.journal().hasRoomFor(message.size())) {
+    if (cache.staging().isStaged(message) && !log.journal().hasRoomFor(message.size())) {
       throw diskFull();
     }
   }
@@ -137,7 +137,7 @@ public final class Capacity {
 
   private long spareHeapBytes() {
     return budget.freeBytes()
-        + Math.max(0, budget.usedBytes(Use.CACHE) - budget.reserveBytes(Use.CACHE));
+        + Math.max(0, budget.usedBytes(MemoryUse.CACHE) - budget.reserveBytes(MemoryUse.CACHE));
   }
 
   /**
@@ -172,8 +172,8 @@ public final class Capacity {
 
   /** A non-persistent message that cannot spill stays in the heap, whatever the cache's target. */
   private void checkCacheOrDisk(Envelope message) {
-    if (!bodies.hasRoomFor(message.size()) && !log.journal().hasRoomFor(message.size())) {
-      bodies.charge();
+    if (!cache.hasRoomFor(message.size()) && !log.journal().hasRoomFor(message.size())) {
+      cache.charge();
       if (MemoryBudget.heapBytesOf(message.size()) > budget.freeBytes()) {
         throw diskFull();
       }
@@ -195,7 +195,7 @@ public final class Capacity {
   /** Whether so many more messages, with so many bytes between them, are sure of a place. */
   public boolean hasRoomFor(long copies, long bytes) {
     return copies * COPY_BYTES + longestPromisedBytes() <= spareHeapBytes()
-        && (bodies.hasRoomFor(bytes) || log.journal().hasRoomFor(bytes));
+        && (cache.hasRoomFor(bytes) || log.journal().hasRoomFor(bytes));
   }
 
   /** The longest message that a sender may be promised room for. */

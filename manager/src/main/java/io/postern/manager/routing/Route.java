@@ -26,7 +26,7 @@ public record Route(
   }
 
   /** The longest message that is sure of a place, or -1 if any might be refused. */
-  public int unawaitedLength() {
+  public int maxAsyncLength() {
     boolean bounded = queue != null && queue.settings().maxDepth() != Integer.MAX_VALUE;
     return inhibited != null || bounded ? -1 : maxLength;
   }

@@ -17,7 +17,7 @@ public final class RouteCache {
   /** A longer route is not remembered, since no session is charged for that much. */
   private static final int MAX_KEY_BYTES = 512;
 
-  private final Resolver resolver;
+  private final NameResolver resolver;
   private final Function<Descriptor, Route> resolve;
   private byte[] key = {};
   private long version;
@@ -25,7 +25,7 @@ public final class RouteCache {
   private @Nullable Address aliasedReplyTo;
 
   /** Takes how this sender's routes are found, which must depend only on the names in them. */
-  public RouteCache(Resolver resolver, Function<Descriptor, Route> resolve) {
+  public RouteCache(NameResolver resolver, Function<Descriptor, Route> resolve) {
     this.resolver = resolver;
     this.resolve = resolve;
   }

@@ -1,6 +1,6 @@
 package io.postern.manager.security;
 
-import io.postern.transport.link.Link;
+import io.postern.transport.net.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
  *
  * @param parts four for IPv4, eight for IPv6, and none for any address
  */
-record AddressPattern(List<Range> parts) {
+record AddressPattern(List<PartRange> parts) {
   /** Stands for the address of a caller in this JVM, which has none. */
   static final String EMBEDDED = "this JVM";
 
   private static final Pattern PART = Pattern.compile("(\\p{XDigit}{1,4})(?:-(\\p{XDigit}{1,4}))?");
 
-  record Range(int low, int high) {}
+  record PartRange(int low, int high) {}
 
   static AddressPattern parse(String text) {
     if (text.isEmpty() || text.equals("*")) {
@@ -48,10 +48,10 @@ record AddressPattern(List<Range> parts) {
     return words;
   }
 
-  private static Range range(String word, boolean six, String text) {
+  private static PartRange range(String word, boolean six, String text) {
     int max = six ? 0xffff : 0xff;
     if (word.equals("*")) {
-      return new Range(0, max);
+      return new PartRange(0, max);
     }
     Matcher part = PART.matcher(word);
     if (!part.matches() || !(six || word.matches("[\\d-]+"))) {
@@ -62,7 +62,7 @@ record AddressPattern(List<Range> parts) {
     if (low > high || high > max) {
       throw malformed(text);
     }
-    return new Range(low, high);
+    return new PartRange(low, high);
   }
 
   private static IllegalArgumentException malformed(String text) {
@@ -72,15 +72,15 @@ record AddressPattern(List<Range> parts) {
   }
 
   /** The address of a link's peer, without its port and its zone. */
-  static String of(Link link) {
-    return link.isEmbedded() ? EMBEDDED : link.peer().replaceFirst("(%.*)?:\\d+$", "");
+  static String of(Transport transport) {
+    return transport.isEmbedded() ? EMBEDDED : transport.peer().replaceFirst("(%.*)?:\\d+$", "");
   }
 
   boolean matches(String address) {
     if (parts.isEmpty() || address.equals(EMBEDDED)) {
       return parts.isEmpty();
     }
-    List<Range> actual = parse(address).parts;
+    List<PartRange> actual = parse(address).parts;
     boolean inside = actual.size() == parts.size();
     for (int i = 0; inside && i < parts.size(); i++) {
       inside = parts.get(i).low <= actual.get(i).low && actual.get(i).high <= parts.get(i).high;

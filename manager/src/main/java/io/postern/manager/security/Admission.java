@@ -5,8 +5,8 @@ import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.TlsSession;
+import io.postern.transport.net.TlsSession;
+import io.postern.transport.net.Transport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,18 +15,18 @@ import org.slf4j.LoggerFactory;
 public final class Admission {
   private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
 
-  private final Gate gate;
+  private final ConnectionAuthorizer authorizer;
   private final Login login;
-  private final Link link;
-  private @Nullable Entry asClient;
-  private @Nullable Entry asPartner;
+  private final Transport transport;
+  private @Nullable Decision asClient;
+  private @Nullable Decision asPartner;
 
-  private record Entry(String channel, @Nullable String partner, Identity identity) {}
+  private record Decision(String channel, @Nullable String partner, Identity identity) {}
 
-  public Admission(Gate gate, Login login, Link link) {
-    this.gate = gate;
+  public Admission(ConnectionAuthorizer authorizer, Login login, Transport transport) {
+    this.authorizer = authorizer;
     this.login = login;
-    this.link = link;
+    this.transport = transport;
   }
 
   /**
@@ -34,7 +34,7 @@ public final class Admission {
    */
   public Identity ofClient(String channel) {
     if (channel.equals(ConnectionFrame.Hello.PARTNER)) {
-      gate.screen(login, link);
+      authorizer.precheck(login, transport);
       return new Identity(login.proof() == Proof.PASSWORD ? login.user() : "", false);
     }
     asClient = enter(channel, null);
@@ -46,40 +46,42 @@ public final class Admission {
     return asPartner.identity();
   }
 
-  private Entry enter(String channel, @Nullable String partner) {
+  private Decision enter(String channel, @Nullable String partner) {
     Identity identity;
     try {
-      identity = gate.admit(login, link, channel, partner);
+      identity = authorizer.admit(login, transport, channel, partner);
     } catch (Refusal refusal) {
       LOG.warn("Refused {}: {}", caller(channel), refusal.forLog());
       throw refusal;
     }
-    if (login.proof() != Proof.NONE || link.tls() != null) {
+    if (login.proof() != Proof.NONE || transport.tls() != null) {
       LOG.info("Logged in as {}: {}", Printable.of(identity.user()), caller(channel));
     }
-    return new Entry(channel, partner, identity);
+    return new Decision(channel, partner, identity);
   }
 
   private String caller(String channel) {
-    TlsSession tls = link.tls();
+    TlsSession tls = transport.tls();
     return Printable.of(
         (login.proof() == Proof.NONE ? "a caller" : login.user())
             + " from "
-            + link.peer()
+            + transport.peer()
             + (tls != null && tls.hasCertificate() ? " with certificate " + tls.subject() : "")
             + (channel.isEmpty() ? "" : " on channel " + channel));
   }
 
   /** Throws a {@link Refusal} if the link would not be let in now, or not as the same identity. */
-  public void review() {
-    gate.screen(login, link);
-    review(asClient);
-    review(asPartner);
+  public void recheck() {
+    authorizer.precheck(login, transport);
+    recheck(asClient);
+    recheck(asPartner);
   }
 
-  private void review(@Nullable Entry entry) {
+  private void recheck(@Nullable Decision entry) {
     if (entry != null
-        && !gate.admit(login, link, entry.channel, entry.partner).equals(entry.identity)) {
+        && !authorizer
+            .admit(login, transport, entry.channel, entry.partner)
+            .equals(entry.identity)) {
       throw Reason.CONNECTION_BROKEN.because(
           "Its identity has been changed, so it must connect again");
     }

@@ -1,7 +1,7 @@
 package io.postern.manager.security;
 
 import io.netty.buffer.ByteBuf;
-import io.postern.manager.definition.Kind;
+import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.NamePattern;
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Fields;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  *
  * @param profile the channels that it is for; {@code *} stands for any characters
  */
-public record ChannelRule(String profile, Type type, Map<Field, String> values) {
+public record ChannelRule(String profile, Type type, Map<RuleField, String> values) {
   /** Of the mapping rules for one profile, an earlier type goes first. */
   public enum Type {
     SSLPEERMAP,
@@ -31,14 +31,14 @@ public record ChannelRule(String profile, Type type, Map<Field, String> values) 
     BLOCKADDR;
 
     /** The field without which a rule of this type says nothing. */
-    public Field subject() {
+    public RuleField subject() {
       return switch (this) {
-        case SSLPEERMAP -> Field.SSLPEER;
-        case USERMAP -> Field.CLNTUSER;
-        case QMGRMAP -> Field.QMNAME;
-        case ADDRESSMAP -> Field.ADDRESS;
-        case BLOCKUSER -> Field.USERLIST;
-        case BLOCKADDR -> Field.ADDRLIST;
+        case SSLPEERMAP -> RuleField.SSLPEER;
+        case USERMAP -> RuleField.CLNTUSER;
+        case QMGRMAP -> RuleField.QMNAME;
+        case ADDRESSMAP -> RuleField.ADDRESS;
+        case BLOCKUSER -> RuleField.USERLIST;
+        case BLOCKADDR -> RuleField.ADDRLIST;
       };
     }
 
@@ -46,7 +46,7 @@ public record ChannelRule(String profile, Type type, Map<Field, String> values) 
       return this == BLOCKUSER || this == BLOCKADDR;
     }
 
-    public boolean takes(Field field) {
+    public boolean takes(RuleField field) {
       return switch (field) {
         case DESCR, WARN -> true;
         case ADDRESS, USERSRC, MCAUSER, CHCKCLNT -> !isList();
@@ -57,7 +57,7 @@ public record ChannelRule(String profile, Type type, Map<Field, String> values) 
   }
 
   /** The parameters of SET CHLAUTH. They are stored by name. */
-  public enum Field {
+  public enum RuleField {
     SSLPEER,
     SSLCERTI,
     CLNTUSER,
@@ -71,33 +71,34 @@ public record ChannelRule(String profile, Type type, Map<Field, String> values) 
     WARN,
     DESCR;
 
-    public Kind kind() {
+    public AttributeKind kind() {
       return switch (this) {
-        case SSLPEER, SSLCERTI -> new Kind.Text(1024, NamePattern::parse);
-        case ADDRESS -> new Kind.Text(256, AddressPattern::parse);
-        case ADDRLIST -> new Kind.Text(16_384, list -> items(list).forEach(AddressPattern::parse));
-        case CLNTUSER, MCAUSER -> new Kind.Name(ObjectType.USER);
+        case SSLPEER, SSLCERTI -> new AttributeKind.Text(1024, NamePattern::parse);
+        case ADDRESS -> new AttributeKind.Text(256, AddressPattern::parse);
+        case ADDRLIST ->
+            new AttributeKind.Text(16_384, list -> items(list).forEach(AddressPattern::parse));
+        case CLNTUSER, MCAUSER -> new AttributeKind.Name(ObjectType.USER);
         case USERSRC -> choice("MAP", "NOACCESS", "CHANNEL");
         case CHCKCLNT -> choice("ASQMGR", "REQUIRED", "REQDADM");
         case WARN -> choice("NO", "YES");
-        case QMNAME, USERLIST, DESCR -> new Kind.Text(16_384, anyText -> {});
+        case QMNAME, USERLIST, DESCR -> new AttributeKind.Text(16_384, anyText -> {});
       };
     }
 
-    private static Kind choice(String... choices) {
-      return new Kind.Choice(List.of(choices), Map.of());
+    private static AttributeKind choice(String... choices) {
+      return new AttributeKind.Choice(List.of(choices), Map.of());
     }
   }
 
   public ChannelRule {
-    Map<Field, String> ordered = new EnumMap<>(Field.class);
+    Map<RuleField, String> ordered = new EnumMap<>(RuleField.class);
     ordered.putAll(values);
     ordered.values().removeIf(String::isEmpty);
     values = Collections.unmodifiableMap(ordered);
   }
 
   /** A field's value, which is empty if it is not set. */
-  public String text(Field field) {
+  public String text(RuleField field) {
     return values.getOrDefault(field, "");
   }
 
@@ -114,14 +115,19 @@ public record ChannelRule(String profile, Type type, Map<Field, String> values) 
   }
 
   public ChannelRule withList(Collection<String> items) {
-    Map<Field, String> changed = new HashMap<>(values);
+    Map<RuleField, String> changed = new HashMap<>(values);
     changed.put(type.subject(), String.join(",", items));
     return new ChannelRule(profile, type, changed);
   }
 
   /** What tells it from other rules: its channels, its type, and whom it matches. */
   String key() {
-    return Stream.of(Field.SSLPEER, Field.SSLCERTI, Field.CLNTUSER, Field.QMNAME, Field.ADDRESS)
+    return Stream.of(
+            RuleField.SSLPEER,
+            RuleField.SSLCERTI,
+            RuleField.CLNTUSER,
+            RuleField.QMNAME,
+            RuleField.ADDRESS)
         .map(this::text)
         .collect(Collectors.joining("\n", profile + "\n" + type + "\n", ""));
   }
@@ -143,9 +149,9 @@ public record ChannelRule(String profile, Type type, Map<Field, String> values) 
   static ChannelRule read(ByteBuf in) {
     String profile = Fields.readText(in);
     Type type = Type.valueOf(Fields.readText(in));
-    Map<Field, String> values = new EnumMap<>(Field.class);
+    Map<RuleField, String> values = new EnumMap<>(RuleField.class);
     while (in.isReadable()) {
-      values.put(Field.valueOf(Fields.readText(in)), Fields.readText(in));
+      values.put(RuleField.valueOf(Fields.readText(in)), Fields.readText(in));
     }
     return new ChannelRule(profile, type, values);
   }

@@ -3,13 +3,13 @@ package io.postern.manager.security;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.NamePattern;
-import io.postern.manager.security.ChannelRule.Field;
+import io.postern.manager.security.ChannelRule.RuleField;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.TlsSession;
+import io.postern.transport.net.TlsSession;
+import io.postern.transport.net.Transport;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -26,10 +26,11 @@ public final class ChannelRules {
   private static final Comparator<ChannelRule> PRECEDENCE =
       Comparator.comparing(ChannelRule::profile, Profile.MOST_SPECIFIC_FIRST)
           .thenComparing(ChannelRule::type)
-          .thenComparingInt(rule -> -NamePattern.parse(rule.text(Field.SSLPEER)).precision())
-          .thenComparingInt(rule -> -NamePattern.parse(rule.text(Field.SSLCERTI)).precision())
-          .thenComparing(rule -> rule.text(Field.QMNAME), Profile.MOST_SPECIFIC_FIRST)
-          .thenComparingDouble(rule -> AddressPattern.parse(rule.text(Field.ADDRESS)).breadth());
+          .thenComparingInt(rule -> -NamePattern.parse(rule.text(RuleField.SSLPEER)).precision())
+          .thenComparingInt(rule -> -NamePattern.parse(rule.text(RuleField.SSLCERTI)).precision())
+          .thenComparing(rule -> rule.text(RuleField.QMNAME), Profile.MOST_SPECIFIC_FIRST)
+          .thenComparingDouble(
+              rule -> AddressPattern.parse(rule.text(RuleField.ADDRESS)).breadth());
 
   private final Catalog catalog;
   private final Register<ChannelRule> rules;
@@ -94,16 +95,17 @@ public final class ChannelRules {
    * @param partner the name that a sending queue manager gives itself; null for a client
    * @throws Refusal if the rule has USERSRC(NOACCESS)
    */
-  @Nullable ChannelRule map(String channel, Link link, String user, @Nullable String partner) {
-    String address = AddressPattern.of(link);
+  @Nullable ChannelRule map(
+      String channel, Transport transport, String user, @Nullable String partner) {
+    String address = AddressPattern.of(transport);
     List<ChannelRule> matching =
         of(channel)
-            .filter(rule -> matches(rule, link.tls(), user, partner))
-            .filter(rule -> AddressPattern.parse(rule.text(Field.ADDRESS)).matches(address))
+            .filter(rule -> matches(rule, transport.tls(), user, partner))
+            .filter(rule -> AddressPattern.parse(rule.text(RuleField.ADDRESS)).matches(address))
             .sorted(PRECEDENCE)
             .toList();
     for (ChannelRule rule : matching) {
-      if (!rule.text(Field.USERSRC).equals("NOACCESS")) {
+      if (!rule.text(RuleField.USERSRC).equals("NOACCESS")) {
         return rule;
       }
       block(rule, "address " + address + " on channel " + channel);
@@ -117,10 +119,10 @@ public final class ChannelRules {
       case SSLPEERMAP ->
           tls != null
               && tls.hasCertificate()
-              && NamePattern.parse(rule.text(Field.SSLPEER)).matches(tls.subject())
-              && NamePattern.parse(rule.text(Field.SSLCERTI)).matches(tls.issuer());
-      case USERMAP -> rule.text(Field.CLNTUSER).equals(user);
-      case QMGRMAP -> partner != null && Profile.fits(rule.text(Field.QMNAME), partner);
+              && NamePattern.parse(rule.text(RuleField.SSLPEER)).matches(tls.subject())
+              && NamePattern.parse(rule.text(RuleField.SSLCERTI)).matches(tls.issuer());
+      case USERMAP -> rule.text(RuleField.CLNTUSER).equals(user);
+      case QMGRMAP -> partner != null && Profile.fits(rule.text(RuleField.QMNAME), partner);
       case ADDRESSMAP -> true;
       case BLOCKUSER, BLOCKADDR -> false;
     };
@@ -128,7 +130,7 @@ public final class ChannelRules {
 
   private static void block(ChannelRule rule, String whom) {
     Refusal refusal = Reason.NOT_AUTHORIZED.because(rule.label() + " blocks " + whom);
-    if (!rule.text(Field.WARN).equals("YES")) {
+    if (!rule.text(RuleField.WARN).equals("YES")) {
       throw refusal;
     }
     LOG.warn("But for WARN(YES), {}", refusal.forLog());

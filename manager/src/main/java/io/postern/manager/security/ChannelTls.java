@@ -9,18 +9,18 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.NamePattern;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.link.CipherSpec;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.TlsSession;
+import io.postern.transport.net.CipherSpec;
+import io.postern.transport.net.TlsSession;
+import io.postern.transport.net.Transport;
 
 /** What a channel's definition asks of a link, at either end. */
 public final class ChannelTls {
   private ChannelTls() {}
 
   /** Refuses the link that a sender has opened, before anything is said on it. */
-  public static void checkOutgoing(Definition channel, Link link) {
-    check(channel, link);
-    boolean exposed = link.tls() == null && !link.isLocal();
+  public static void checkOutgoing(Definition channel, Transport transport) {
+    check(channel, transport);
+    boolean exposed = transport.tls() == null && !transport.isLocal();
     if (exposed && !channel.is(Attribute.PASSWORD, "") && !channel.on(Attribute.PLAINTXT)) {
       throw refusal(channel, "would send its PASSWORD in clear. Give it SSLCIPH, or PLAINTXT(YES)");
     }
@@ -31,11 +31,11 @@ public final class ChannelTls {
         || (!channel.is(SSLCIPH, "") && channel.is(SSLCAUTH, "REQUIRED"));
   }
 
-  static void check(Definition channel, Link link) {
+  static void check(Definition channel, Transport transport) {
     if (channel.is(SSLCIPH, "") && channel.is(SSLPEER, "")) {
       return;
     }
-    TlsSession tls = link.tls();
+    TlsSession tls = transport.tls();
     if (tls == null) {
       throw refusal(channel, "needs TLS. Use tls://, or SSLCIPH at both ends");
     }

@@ -1,7 +1,7 @@
 package io.postern.manager.security;
 
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.catalog.Temporaries;
+import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
@@ -11,25 +11,25 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 /** The parts that decide who gets in and who may do what. Owned by the core's thread. */
 public final class Security {
   private final Catalog catalog;
-  private final Temporaries temporaries;
-  private final Grants grants;
+  private final TemporaryCatalog temporaries;
+  private final AuthorityRecords authorityRecords;
   private final ChannelRules rules;
-  private final Logins logins;
-  private final Gate gate;
+  private final Authenticator authenticator;
+  private final ConnectionAuthorizer authorizer;
 
   public Security(
       Log log,
       Host host,
       Scheduler scheduler,
       Catalog catalog,
-      Temporaries temporaries,
+      TemporaryCatalog temporaries,
       String token) {
     this.catalog = catalog;
     this.temporaries = temporaries;
-    grants = new Grants(log, catalog);
+    authorityRecords = new AuthorityRecords(log, catalog);
     rules = new ChannelRules(log, catalog);
-    logins = new Logins(catalog, host, scheduler, rules, token);
-    gate = new Gate(this, catalog, host.tls().serves());
+    authenticator = new Authenticator(catalog, host, scheduler, rules, token);
+    authorizer = new ConnectionAuthorizer(this, catalog, host.tls().serves());
   }
 
   /** Whether a change to an object can take away what an open connection was allowed. */
@@ -40,28 +40,28 @@ public final class Security {
     };
   }
 
-  public Grants grants() {
-    return grants;
+  public AuthorityRecords authorityRecords() {
+    return authorityRecords;
   }
 
   public ChannelRules rules() {
     return rules;
   }
 
-  public Logins logins() {
-    return logins;
+  public Authenticator authenticator() {
+    return authenticator;
   }
 
-  public Gate gate() {
-    return gate;
+  public ConnectionAuthorizer authorizer() {
+    return authorizer;
   }
 
-  public Permits permits(Identity identity) {
-    return permits(identity, "");
+  public Permissions permissions(Identity identity) {
+    return permissions(identity, "");
   }
 
-  public Permits permits(Identity identity, String application) {
-    return new Permits(
-        identity, !application.equals(Hello.MESSAGE_TOOL), grants, catalog, temporaries);
+  public Permissions permissions(Identity identity, String application) {
+    return new Permissions(
+        identity, !application.equals(Hello.MESSAGE_TOOL), authorityRecords, catalog, temporaries);
   }
 }

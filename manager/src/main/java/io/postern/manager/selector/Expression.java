@@ -49,12 +49,12 @@ sealed interface Expression {
   }
 
   /** A chain of OR, which one true term decides, or of AND, which one false term decides. */
-  record Junction(boolean decisive, List<Expression> terms) implements Expression {
+  record Junction(boolean decisive, List<Expression> operands) implements Expression {
     @Override
     public @Nullable Object evaluate(Function<String, @Nullable Object> fields) {
       boolean unknown = false;
-      for (int i = 0; i < terms.size(); i++) {
-        if (!(terms.get(i).evaluate(fields) instanceof Boolean truth)) {
+      for (int i = 0; i < operands.size(); i++) {
+        if (!(operands.get(i).evaluate(fields) instanceof Boolean truth)) {
           unknown = true;
         } else if (truth == decisive) {
           return truth;
@@ -71,7 +71,7 @@ sealed interface Expression {
     }
   }
 
-  record Comparison(Expression left, Relation relation, Expression right) implements Expression {
+  record RelationTest(Expression left, Relation relation, Expression right) implements Expression {
     @Override
     public @Nullable Object evaluate(Function<String, @Nullable Object> fields) {
       Object one = left.evaluate(fields);

@@ -1,12 +1,12 @@
 package io.postern.manager.selector;
 
 import io.postern.manager.selector.Expression.Calculation;
-import io.postern.manager.selector.Expression.Comparison;
 import io.postern.manager.selector.Expression.Field;
 import io.postern.manager.selector.Expression.IsNull;
 import io.postern.manager.selector.Expression.Junction;
 import io.postern.manager.selector.Expression.Literal;
 import io.postern.manager.selector.Expression.Not;
+import io.postern.manager.selector.Expression.RelationTest;
 import io.postern.manager.selector.Expression.Step;
 import io.postern.manager.selector.Expression.StringTest;
 import io.postern.manager.selector.Expression.ValueType;
@@ -40,20 +40,20 @@ final class Parser {
 
   private Expression junction(Token operator) {
     int offset = lexer.offset();
-    Expression first = term(operator);
+    Expression first = operandOf(operator);
     if (lexer.token() != operator) {
       return first;
     }
-    List<Expression> terms = new ArrayList<>();
-    terms.add(require(ValueType.BOOLEAN, first, offset));
+    List<Expression> operands = new ArrayList<>();
+    operands.add(require(ValueType.BOOLEAN, first, offset));
     while (lexer.accept(operator)) {
       offset = lexer.offset();
-      terms.add(require(ValueType.BOOLEAN, term(operator), offset));
+      operands.add(require(ValueType.BOOLEAN, operandOf(operator), offset));
     }
-    return new Junction(operator == Token.OR, terms);
+    return new Junction(operator == Token.OR, operands);
   }
 
-  private Expression term(Token operator) {
+  private Expression operandOf(Token operator) {
     return operator == Token.OR ? junction(Token.AND) : negation();
   }
 
@@ -99,10 +99,10 @@ final class Parser {
     Relation relation = lexer.relation();
     lexer.advance();
     if (relation.isOrdering()) {
-      return new Comparison(require(ValueType.NUMBER, left, leftOffset), relation, number());
+      return new RelationTest(require(ValueType.NUMBER, left, leftOffset), relation, number());
     }
     int offset = lexer.offset();
-    return new Comparison(left, relation, require(left.type(), calculation(true), offset));
+    return new RelationTest(left, relation, require(left.type(), calculation(true), offset));
   }
 
   private Expression between(Expression value, boolean negated) {
@@ -112,8 +112,8 @@ final class Parser {
     return new Junction(
         negated,
         List.of(
-            new Comparison(value, negated ? Relation.LESS : Relation.AT_LEAST, low),
-            new Comparison(value, negated ? Relation.GREATER : Relation.AT_MOST, high)));
+            new RelationTest(value, negated ? Relation.LESS : Relation.AT_LEAST, low),
+            new RelationTest(value, negated ? Relation.GREATER : Relation.AT_MOST, high)));
   }
 
   private Set<String> strings() {

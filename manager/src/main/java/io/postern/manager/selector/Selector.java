@@ -1,9 +1,9 @@
 package io.postern.manager.selector;
 
-import io.postern.manager.selector.Expression.Comparison;
 import io.postern.manager.selector.Expression.Field;
 import io.postern.manager.selector.Expression.Junction;
 import io.postern.manager.selector.Expression.Literal;
+import io.postern.manager.selector.Expression.RelationTest;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -69,10 +69,10 @@ public final class Selector {
     return values;
   }
 
-  private static void addRequiredValues(Expression term, Map<String, Object> values) {
-    if (term instanceof Junction and && !and.decisive()) {
-      and.terms().forEach(inner -> addRequiredValues(inner, values));
-    } else if (term instanceof Comparison test && test.relation() == Relation.EQUAL) {
+  private static void addRequiredValues(Expression clause, Map<String, Object> values) {
+    if (clause instanceof Junction and && !and.decisive()) {
+      and.operands().forEach(inner -> addRequiredValues(inner, values));
+    } else if (clause instanceof RelationTest test && test.relation() == Relation.EQUAL) {
       addRequiredValue(test.left(), test.right(), values);
       addRequiredValue(test.right(), test.left(), values);
     }

@@ -1,7 +1,7 @@
 package io.postern.manager.session;
 
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
-import io.postern.transport.frame.ManagerFrame.Status;
+import io.postern.transport.frame.ManagerFrame.StatusTable;
 import java.util.function.Consumer;
 
 /** Runs MQSC for someone who has been found to have the right. It runs on the core's thread. */
@@ -11,11 +11,11 @@ public interface Administration {
    *
    * @param user who asks, for the log
    */
-  void run(String script, String user, Consumer<Result> done);
+  void run(String script, String user, Consumer<ScriptResult> done);
 
   /** Answers a question about the state of queues, channels or connections, or refuses it. */
-  Status status(InquireStatus question);
+  StatusTable status(InquireStatus question);
 
   /** What a script printed, and how many of its commands failed. */
-  record Result(String text, int failures) {}
+  record ScriptResult(String text, int failures) {}
 }

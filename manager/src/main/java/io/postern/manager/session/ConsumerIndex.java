@@ -10,15 +10,15 @@ import java.util.Set;
  * those that it concerns. Owned by the core's thread.
  */
 final class ConsumerIndex {
-  private final Map<String, Set<Consumer>> byName = new HashMap<>();
+  private final Map<String, Set<ServerConsumer>> byName = new HashMap<>();
 
-  void add(Consumer consumer) {
+  void add(ServerConsumer consumer) {
     for (String name : consumer.names()) {
       byName.computeIfAbsent(name, unused -> new LinkedHashSet<>(2)).add(consumer);
     }
   }
 
-  void remove(Consumer consumer) {
+  void remove(ServerConsumer consumer) {
     for (String name : consumer.names()) {
       byName.computeIfPresent(
           name, (unused, all) -> all.remove(consumer) && all.isEmpty() ? null : all);
@@ -26,6 +26,6 @@ final class ConsumerIndex {
   }
 
   void definitionChanged(String name) {
-    byName.getOrDefault(name, Set.of()).forEach(Consumer::definitionChanged);
+    byName.getOrDefault(name, Set.of()).forEach(ServerConsumer::definitionChanged);
   }
 }

@@ -2,9 +2,9 @@ package io.postern.manager.session;
 
 import io.postern.transport.Reason;
 import io.postern.transport.frame.SessionFrame.OpenSession;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 
 /**
  * Charges one client's sessions, consumers and names to the memory budget. The first few come with
@@ -18,11 +18,11 @@ final class HandleMemory {
 
   private static final int INCLUDED_BYTES = 12 * 1024;
 
-  private final Account account;
+  private final MemoryAccount account;
   private long bytes;
 
   HandleMemory(MemoryBudget budget) {
-    account = budget.account(Use.HANDLES);
+    account = budget.account(MemoryUse.HANDLES);
   }
 
   /** The most heap that a name takes, in the few forms in which it is kept. */

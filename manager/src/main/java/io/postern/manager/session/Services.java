@@ -1,16 +1,16 @@
 package io.postern.manager.session;
 
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.catalog.Temporaries;
+import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.routing.Poster;
-import io.postern.manager.routing.Resolver;
+import io.postern.manager.routing.NameResolver;
+import io.postern.manager.routing.Router;
 import io.postern.manager.security.Security;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.Subscriptions;
-import io.postern.manager.transaction.Branches;
-import io.postern.manager.transaction.Transactions;
+import io.postern.manager.transaction.TransactionCoordinator;
+import io.postern.manager.transaction.XaBranches;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Scheduler;
 
@@ -21,11 +21,11 @@ public record Services(
     Effects effects,
     Queues queues,
     Catalog catalog,
-    Temporaries temporaries,
+    TemporaryCatalog temporaries,
     Subscriptions subscriptions,
-    Resolver resolver,
-    Poster poster,
-    Transactions transactions,
-    Branches branches,
+    NameResolver resolver,
+    Router router,
+    TransactionCoordinator transactions,
+    XaBranches branches,
     Channels channels,
     Security security) {}

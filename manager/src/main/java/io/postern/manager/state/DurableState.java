@@ -1,8 +1,8 @@
 package io.postern.manager.state;
 
+import io.postern.manager.state.JournalRecord.DelayElapsed;
+import io.postern.manager.state.JournalRecord.Delivered;
 import io.postern.manager.state.JournalRecord.Erased;
-import io.postern.manager.state.JournalRecord.Handed;
-import io.postern.manager.state.JournalRecord.Matured;
 import io.postern.manager.state.JournalRecord.Moved;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
@@ -28,13 +28,13 @@ public final class DurableState {
 
   private final Slots slots = new Slots();
   private final SegmentUsage usage = new SegmentUsage();
-  private final Map<String, Map<String, Entry>> registers = new HashMap<>();
-  private final Map<Long, Entry> entriesByPosition = new LinkedHashMap<>();
+  private final Map<String, Map<String, RegisterEntry>> registers = new HashMap<>();
+  private final Map<Long, RegisterEntry> entriesByPosition = new LinkedHashMap<>();
   private long lastSequence;
-  private long owedBytes;
+  private long reservedBytes;
 
   /** The latest record of a register's entry, and where the journal has it. */
-  public record Entry(Registered record, long position) {
+  public record RegisterEntry(Registered record, long position) {
     /** About what the record takes in the journal, where each field has a length before it. */
     public int weight() {
       int textBytes = record.register().length() + record.key().length();
@@ -56,21 +56,21 @@ public final class DurableState {
   }
 
   /** The entries of every register. */
-  public List<Entry> entries() {
+  public List<RegisterEntry> entries() {
     return registers.values().stream().flatMap(register -> register.values().stream()).toList();
   }
 
   /** A view of the entries, in the order of their positions. */
-  public Collection<Entry> entriesOldestFirst() {
+  public Collection<RegisterEntry> entriesOldestFirst() {
     return Collections.unmodifiableCollection(entriesByPosition.values());
   }
 
   /** The bytes of the records that the stored messages are sure to need, up to their removal. */
-  long owedBytes() {
-    return owedBytes;
+  long reservedBytes() {
+    return reservedBytes;
   }
 
-  Map<String, Entry> register(String name) {
+  Map<String, RegisterEntry> register(String name) {
     return registers.computeIfAbsent(name, unused -> new HashMap<>());
   }
 
@@ -80,22 +80,22 @@ public final class DurableState {
       store(stored, position);
     } else if (record instanceof Removed removed) {
       remove(removed.slot());
-    } else if (record instanceof Handed handed && slots.holdsMessage(handed.slot())) {
-      slots.set(handed.slot(), Slots.HANDED, true);
+    } else if (record instanceof Delivered delivered && slots.holdsMessage(delivered.slot())) {
+      slots.set(delivered.slot(), Slots.DELIVERED, true);
     } else if (record instanceof Returned returned && slots.holdsMessage(returned.slot())) {
-      slots.set(returned.slot(), Slots.HANDED, false);
-      slots.set(returned.slot(), Slots.DOUBTED, returned.doubted());
+      slots.set(returned.slot(), Slots.DELIVERED, false);
+      slots.set(returned.slot(), Slots.POSSIBLY_DELIVERED, returned.possiblyDelivered());
       slots.backouts(returned.slot(), returned.backouts());
-    } else if (record instanceof Matured matured && slots.holdsMessage(matured.slot())) {
-      owedBytes -= owedFor(matured.slot());
-      slots.set(matured.slot(), Slots.DELAYED, false);
-      owedBytes += owedFor(matured.slot());
-      slots.sequence(matured.slot(), matured.sequence());
-      lastSequence = Math.max(lastSequence, matured.sequence());
+    } else if (record instanceof DelayElapsed elapsed && slots.holdsMessage(elapsed.slot())) {
+      reservedBytes -= reservedFor(elapsed.slot());
+      slots.set(elapsed.slot(), Slots.DELAYED, false);
+      reservedBytes += reservedFor(elapsed.slot());
+      slots.sequence(elapsed.slot(), elapsed.sequence());
+      lastSequence = Math.max(lastSequence, elapsed.sequence());
     } else if (record instanceof Moved moved) {
       move(moved);
     } else if (record instanceof Registered registered) {
-      Entry entry = new Entry(registered, position);
+      RegisterEntry entry = new RegisterEntry(registered, position);
       usage.retain(position, entry.weight());
       entriesByPosition.put(position, entry);
       forget(register(registered.register()).put(registered.key(), entry));
@@ -114,7 +114,7 @@ public final class DurableState {
       } else {
         slots.fill(placement, stored.message(), stored.size());
         lastSequence = Math.max(lastSequence, placement.sequence());
-        owedBytes += owedFor(slot);
+        reservedBytes += reservedFor(slot);
       }
       if (position != 0) {
         enterSegment(slot, position, fragments, first);
@@ -146,14 +146,14 @@ public final class DurableState {
   private void remove(int slot) {
     if (slots.holdsMessage(slot)) {
       leaveSegment(slot);
-      owedBytes -= owedFor(slot);
+      reservedBytes -= reservedFor(slot);
       slots.free(slot);
     }
   }
 
   private void enterSegment(int slot, long position, @Nullable Fragments fragments, boolean first) {
     slots.locate(slot, position, fragments);
-    slots.set(slot, Slots.WEIGHED, first);
+    slots.set(slot, Slots.COUNTS_RECORD, first);
     usage.retain(slots.position(slot), weight(slot), slot);
   }
 
@@ -166,20 +166,20 @@ public final class DurableState {
   /** What a copy would take. It errs low, because an error the other way would hide garbage. */
   private int weight(int slot) {
     return (slots.has(slot, Slots.DURABLE) ? RecordFormat.PLACEMENT_BYTES : 0)
-        + (slots.has(slot, Slots.WEIGHED) ? RecordFormat.RECORD_BYTES + slots.size(slot) : 0);
+        + (slots.has(slot, Slots.COUNTS_RECORD) ? RecordFormat.RECORD_BYTES + slots.size(slot) : 0);
   }
 
-  private int owedFor(int slot) {
-    int reportBytes = slots.has(slot, Slots.REPORT_OWED) ? REPORT_BYTES : 0;
+  private int reservedFor(int slot) {
+    int reportBytes = slots.has(slot, Slots.REPORT_RESERVED) ? REPORT_BYTES : 0;
     if (!slots.has(slot, Slots.DURABLE)) {
       return reportBytes;
     }
     return reportBytes
         + RecordFormat.REMOVED_BYTES
-        + (slots.has(slot, Slots.DELAYED) ? RecordFormat.MATURED_BYTES : 0);
+        + (slots.has(slot, Slots.DELAYED) ? RecordFormat.DELAY_ELAPSED_BYTES : 0);
   }
 
-  private void forget(@Nullable Entry entry) {
+  private void forget(@Nullable RegisterEntry entry) {
     if (entry != null) {
       usage.release(entry.position(), entry.weight());
       entriesByPosition.remove(entry.position());

@@ -47,13 +47,13 @@ public sealed interface JournalRecord {
   record Removed(int slot) implements JournalRecord {}
 
   /** The message is on its way to a consumer, so after a crash it may have been seen. */
-  record Handed(int slot) implements JournalRecord {}
+  record Delivered(int slot) implements JournalRecord {}
 
   /** The message came back from a consumer. */
-  record Returned(int slot, int backouts, boolean doubted) implements JournalRecord {}
+  record Returned(int slot, int backouts, boolean possiblyDelivered) implements JournalRecord {}
 
   /** The message's delivery delay is over, and it takes its place at the back. */
-  record Matured(int slot, long sequence) implements JournalRecord {}
+  record DelayElapsed(int slot, long sequence) implements JournalRecord {}
 
   /** An entry of a {@link Register} has this value. */
   record Registered(String register, String key, byte[] value) implements JournalRecord {}

@@ -3,9 +3,9 @@ package io.postern.manager.state;
 import io.postern.manager.state.JournalRecord.Fragment;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.store.Journal;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import java.io.IOException;
 import java.util.ArrayDeque;
 
@@ -19,51 +19,51 @@ public final class Log {
   /** The heap that the journal takes for a record that waits to be written, beside its bytes. */
   private static final int RECORD_OVERHEAD = 64;
 
-  private static final long MAX_GROUP_BYTES = 4 * 1024 * 1024;
+  private static final long MAX_BATCH_BYTES = 4 * 1024 * 1024;
 
   /** How many full groups may wait for the disk. */
-  private static final int MAX_UNSYNCED_GROUPS = 3;
+  private static final int MAX_UNSYNCED_BATCHES = 3;
 
   /** Some memory is charged in steps, so that most changes cost the budget no work. */
   private static final int CHARGE_STEP_BYTES = 4096;
 
   private final Journal journal;
   private final MemoryBudget budget;
-  private final Account slotMemory;
-  private final Account indexMemory;
-  private final Account heldMemory;
-  private final Account unsyncedMemory;
-  private final long groupLimitBytes;
+  private final MemoryAccount slotMemory;
+  private final MemoryAccount indexMemory;
+  private final MemoryAccount heldMemory;
+  private final MemoryAccount unsyncedMemory;
+  private final long batchLimitBytes;
   private final DurableState state = new DurableState();
   private final RecordFormat format = new RecordFormat();
-  private final ArrayDeque<Runnable> beforeCommit = new ArrayDeque<>();
-  private final ArrayDeque<Group> unsynced = new ArrayDeque<>();
+  private final ArrayDeque<Runnable> beforeSubmit = new ArrayDeque<>();
+  private final ArrayDeque<UnsyncedBatch> unsynced = new ArrayDeque<>();
   private long last;
-  private long committed;
+  private long submitted;
   private long openBodyBytes;
   private long openBytes;
-  private long promisedBytes;
+  private long reservedBytes;
   private int longestSize;
 
-  private record Group(long last, long bytes) {}
+  private record UnsyncedBatch(long last, long bytes) {}
 
   private Log(Journal journal, MemoryBudget budget) {
     this.journal = journal;
     this.budget = budget;
-    slotMemory = budget.account(Use.STORED);
-    indexMemory = budget.account(Use.STORED);
-    heldMemory = budget.account(Use.HELD);
-    unsyncedMemory = budget.account(Use.JOURNAL);
-    groupLimitBytes = Math.min(MAX_GROUP_BYTES, budget.totalBytes() / 64);
+    slotMemory = budget.account(MemoryUse.STORED);
+    indexMemory = budget.account(MemoryUse.STORED);
+    heldMemory = budget.account(MemoryUse.HELD);
+    unsyncedMemory = budget.account(MemoryUse.JOURNAL);
+    batchLimitBytes = Math.min(MAX_BATCH_BYTES, budget.totalBytes() / 64);
   }
 
   /** Rebuilds the state for offline work, which has no clients to limit. */
-  public static Log recover(Journal journal, Journal.Listener listener) throws IOException {
+  public static Log recover(Journal journal, Journal.JournalListener listener) throws IOException {
     return recover(journal, listener, MemoryBudget.unlimited());
   }
 
   /** Rebuilds the state from a journal that has just been opened. */
-  public static Log recover(Journal journal, Journal.Listener listener, MemoryBudget budget)
+  public static Log recover(Journal journal, Journal.JournalListener listener, MemoryBudget budget)
       throws IOException {
     Log log = new Log(journal, budget);
     journal.replay(
@@ -136,13 +136,13 @@ public final class Log {
    * Keeps room on disk for messages that have been admitted and are not yet written, as in an open
    * transaction. A negative number gives it back.
    */
-  public void promise(long bytes) {
-    promisedBytes += bytes;
-    journal.setAside(state.owedBytes() + promisedBytes);
+  public void reserveDisk(long bytes) {
+    reservedBytes += bytes;
+    journal.setAside(state.reservedBytes() + reservedBytes);
   }
 
   private void chargeState() {
-    journal.setAside(state.owedBytes() + promisedBytes);
+    journal.setAside(state.reservedBytes() + reservedBytes);
     slotMemory.set(state.slots().bytes());
     if (longestSize != state.slots().longestSize()) {
       longestSize = state.slots().longestSize();
@@ -167,43 +167,43 @@ public final class Log {
   }
 
   /** Runs a task once, as the open group closes, so that what it writes is part of that group. */
-  public void beforeCommit(Runnable task) {
-    beforeCommit.add(task);
+  public void beforeSubmit(Runnable task) {
+    beforeSubmit.add(task);
   }
 
   /** The position of the last record that has been committed. */
-  public long committed() {
-    return committed;
+  public long submitted() {
+    return submitted;
   }
 
   /** Whether a group is open whose sync would take little longer if it held more. */
-  public boolean hasSmallGroup() {
-    return last > committed && openBodyBytes <= Journal.SMALL_GROUP_BYTES && !isGroupFull();
+  public boolean hasSmallBatch() {
+    return last > submitted && openBodyBytes <= Journal.SMALL_BATCH_BYTES && !isBatchFull();
   }
 
   /**
    * Whether work that can wait must do so: the open group has reached its size, or too many groups
    * are waiting for the disk. A transaction that has begun to commit still goes in whole.
    */
-  public boolean isGroupFull() {
-    return openBytes >= groupLimitBytes
-        || unsyncedMemory.bytes() >= MAX_UNSYNCED_GROUPS * groupLimitBytes;
+  public boolean isBatchFull() {
+    return openBytes >= batchLimitBytes
+        || unsyncedMemory.bytes() >= MAX_UNSYNCED_BATCHES * batchLimitBytes;
   }
 
   /** Closes the open group, and says whether it held anything. */
-  public boolean commit() {
-    for (Runnable task = beforeCommit.poll(); task != null; task = beforeCommit.poll()) {
+  public boolean submit() {
+    for (Runnable task = beforeSubmit.poll(); task != null; task = beforeSubmit.poll()) {
       task.run();
     }
-    boolean any = last > committed;
+    boolean any = last > submitted;
     if (any) {
-      unsynced.add(new Group(last, openBytes));
+      unsynced.add(new UnsyncedBatch(last, openBytes));
       unsyncedMemory.add(openBytes);
     }
-    committed = last;
+    submitted = last;
     openBytes = 0;
     openBodyBytes = 0;
-    journal.commit();
+    journal.submit();
     return any;
   }
 

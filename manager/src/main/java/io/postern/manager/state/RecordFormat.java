@@ -3,10 +3,10 @@ package io.postern.manager.state;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import io.postern.manager.state.JournalRecord.DelayElapsed;
+import io.postern.manager.state.JournalRecord.Delivered;
 import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Fragment;
-import io.postern.manager.state.JournalRecord.Handed;
-import io.postern.manager.state.JournalRecord.Matured;
 import io.postern.manager.state.JournalRecord.Moved;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
@@ -29,13 +29,13 @@ final class RecordFormat {
   static final int PLACEMENT_BYTES = 2 * Integer.BYTES + Long.BYTES + 2;
 
   static final int REMOVED_BYTES = RECORD_BYTES + Integer.BYTES;
-  static final int MATURED_BYTES = REMOVED_BYTES + Long.BYTES;
+  static final int DELAY_ELAPSED_BYTES = REMOVED_BYTES + Long.BYTES;
 
   private static final byte STORED = 1;
   private static final byte REMOVED = 2;
-  private static final byte HANDED = 3;
+  private static final byte DELIVERED = 3;
   private static final byte RETURNED = 4;
-  private static final byte MATURED = 5;
+  private static final byte DELAY_ELAPSED = 5;
   private static final byte REGISTERED = 6;
   private static final byte ERASED = 7;
   private static final byte FRAGMENT = 8;
@@ -57,10 +57,10 @@ final class RecordFormat {
       stored.placements().forEach(this::write);
     } else if (record instanceof Removed removed) {
       out.writeByte(REMOVED).writeInt(removed.slot());
-    } else if (record instanceof Handed handed) {
-      out.writeByte(HANDED).writeInt(handed.slot());
+    } else if (record instanceof Delivered delivered) {
+      out.writeByte(DELIVERED).writeInt(delivered.slot());
     } else if (record instanceof Returned returned) {
-      out.writeByte(RETURNED).writeInt(returned.slot()).writeBoolean(returned.doubted());
+      out.writeByte(RETURNED).writeInt(returned.slot()).writeBoolean(returned.possiblyDelivered());
       Fields.writeCount(out, returned.backouts());
     } else if (record instanceof Fragment) {
       out.writeByte(FRAGMENT);
@@ -68,8 +68,8 @@ final class RecordFormat {
       out.writeByte(MOVED).writeLong(moved.storedAt()).writeInt(moved.index());
       writePositions(moved.positions());
       Arrays.stream(moved.slots()).forEach(out::writeInt);
-    } else if (record instanceof Matured matured) {
-      out.writeByte(MATURED).writeInt(matured.slot()).writeLong(matured.sequence());
+    } else if (record instanceof DelayElapsed elapsed) {
+      out.writeByte(DELAY_ELAPSED).writeInt(elapsed.slot()).writeLong(elapsed.sequence());
     } else if (record instanceof Registered entry) {
       Fields.writeText(out.writeByte(REGISTERED), entry.register());
       Fields.writeText(out, entry.key());
@@ -116,13 +116,13 @@ final class RecordFormat {
       }
       case MOVED -> new Moved(in.readLong(), in.readInt(), positions(in), slots(in));
       case REMOVED -> new Removed(in.readInt());
-      case HANDED -> new Handed(in.readInt());
+      case DELIVERED -> new Delivered(in.readInt());
       case RETURNED -> {
         int slot = in.readInt();
-        boolean doubted = in.readBoolean();
-        yield new Returned(slot, Fields.readCount(in), doubted);
+        boolean possiblyDelivered = in.readBoolean();
+        yield new Returned(slot, Fields.readCount(in), possiblyDelivered);
       }
-      case MATURED -> new Matured(in.readInt(), in.readLong());
+      case DELAY_ELAPSED -> new DelayElapsed(in.readInt(), in.readLong());
       case REGISTERED ->
           new Registered(Fields.readText(in), Fields.readText(in), Fields.readBytes(in));
       case ERASED -> new Erased(Fields.readText(in), Fields.readText(in));

@@ -5,8 +5,8 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Registered;
-import io.postern.transport.memory.Account;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryAccount;
+import io.postern.transport.memory.MemoryUse;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.SortedMap;
@@ -30,7 +30,7 @@ public final class Register<T> {
   private final String name;
   private final BiConsumer<ByteBuf, T> writer;
   private final SortedMap<String, T> values = new TreeMap<>();
-  private final Account memory;
+  private final MemoryAccount memory;
 
   /** Opens a register with what recovery found in it. Its name is part of the disk format. */
   public Register(
@@ -38,7 +38,7 @@ public final class Register<T> {
     this.log = log;
     this.name = name;
     this.writer = writer;
-    memory = log.budget().account(Use.STORED);
+    memory = log.budget().account(MemoryUse.STORED);
     log.state()
         .register(name)
         .forEach(
@@ -50,7 +50,7 @@ public final class Register<T> {
 
   /** A value is in memory twice, encoded and decoded, and a decoded one may have grown by half. */
   private long bytesOf(String key) {
-    DurableState.Entry entry = log.state().register(name).get(key);
+    DurableState.RegisterEntry entry = log.state().register(name).get(key);
     return entry == null ? 0 : ENTRY_OVERHEAD + key.length() + 3L * entry.record().value().length;
   }
 

@@ -38,24 +38,24 @@ public final class Slots {
   public static final int DURABLE = 1;
 
   /** A consumer has it. */
-  public static final int HANDED = 2;
+  public static final int DELIVERED = 2;
 
   /** A consumer that may have seen it was lost. */
-  public static final int DOUBTED = 4;
+  public static final int POSSIBLY_DELIVERED = 4;
 
   /** It waits for its delivery time. */
   public static final int DELAYED = 8;
 
   /** Its sender asked for reports. */
-  public static final int REPORTED = 16;
+  public static final int WANTS_REPORT = 16;
 
   /** Of the slots that share a record, this one counts the record's bytes as live. */
-  static final int WEIGHED = 32;
+  static final int COUNTS_RECORD = 32;
 
   /** It is persistent and asks for reports, so disk is set aside for one. */
-  static final int REPORT_OWED = 128;
+  static final int REPORT_RESERVED = 128;
 
-  private static final int KEPT_ON_DISK = DURABLE | HANDED | DOUBTED | DELAYED;
+  private static final int KEPT_ON_DISK = DURABLE | DELIVERED | POSSIBLY_DELIVERED | DELAYED;
   private static final int LINKED = 64;
   private static final int PRIORITY_SHIFT = 8;
   private static final int LANE_SHIFT = 12;
@@ -119,7 +119,7 @@ public final class Slots {
     int at = placement.slot() & INDEX;
     int flags = placement.flags();
     if (message.reportOptions() != 0) {
-      flags |= message.persistent() ? REPORTED | REPORT_OWED : REPORTED;
+      flags |= message.persistent() ? WANTS_REPORT | REPORT_RESERVED : WANTS_REPORT;
     }
     chunk.queue[at] = placement.queue();
     chunk.sequence[at] = placement.sequence();
@@ -133,7 +133,7 @@ public final class Slots {
     chunk.expiration = SlotChunk.with(chunk.expiration, at, message.expiration());
     chunk.deliveryTime = SlotChunk.with(chunk.deliveryTime, at, message.deliveryTime());
     bytes += chunk.bytes();
-    heldBytes += (flags & HANDED) != 0 ? bytesWhileHeld(placement.slot()) : 0;
+    heldBytes += (flags & DELIVERED) != 0 ? bytesWhileHeld(placement.slot()) : 0;
     if (size > LONG_BYTES) {
       longSizes.merge(size, 1, Integer::sum);
     }
@@ -142,7 +142,7 @@ public final class Slots {
   void free(int slot) {
     SlotChunk chunk = chunk(slot);
     int number = slot >>> SlotChunk.SHIFT;
-    set(slot, HANDED, false);
+    set(slot, DELIVERED, false);
     if (size(slot) > LONG_BYTES) {
       longSizes.computeIfPresent(size(slot), (size, count) -> count == 1 ? null : count - 1);
     }
@@ -186,7 +186,7 @@ public final class Slots {
   /** The heap that a message needs from its delivery until it is settled. */
   public long bytesWhileHeld(int slot) {
     // Its content stays in memory, and the report may be as long again.
-    return DELIVERY_BYTES + (has(slot, REPORTED) ? 2L * size(slot) : 0);
+    return DELIVERY_BYTES + (has(slot, WANTS_REPORT) ? 2L * size(slot) : 0);
   }
 
   private SlotChunk chunk(int slot) {
@@ -313,7 +313,7 @@ public final class Slots {
   }
 
   void set(int slot, int flag, boolean on) {
-    if (flag == HANDED && on != has(slot, HANDED)) {
+    if (flag == DELIVERED && on != has(slot, DELIVERED)) {
       heldBytes += on ? bytesWhileHeld(slot) : -bytesWhileHeld(slot);
     }
     change(slot, flag, on ? flag : 0);

@@ -1,7 +1,7 @@
 package io.postern.manager.topic;
 
-import io.postern.manager.queue.Filter;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageFilter;
 import io.postern.transport.frame.Source;
 
 /**
@@ -10,14 +10,18 @@ import io.postern.transport.frame.Source;
  * @param key what it is found by, if it has a name
  */
 public record Subscription(
-    String key, Source source, Party party, Filter filter, LocalQueue queue) {
-  boolean ignores(Party publisher) {
+    String key,
+    Source source,
+    ClientIdentity clientIdentity,
+    MessageFilter filter,
+    LocalQueue queue) {
+  boolean ignores(ClientIdentity publisher) {
     return source.noLocal() && isOwn(publisher);
   }
 
-  private boolean isOwn(Party publisher) {
+  private boolean isOwn(ClientIdentity publisher) {
     return queue.isDurable()
-        ? party.clientId().equals(publisher.clientId())
-        : party.connection().equals(publisher.connection());
+        ? clientIdentity.clientId().equals(publisher.clientId())
+        : clientIdentity.connection().equals(publisher.connection());
   }
 }

@@ -3,9 +3,9 @@ package io.postern.manager.topic;
 import io.netty.buffer.ByteBuf;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.queue.Bodies;
-import io.postern.manager.queue.Filter;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageCache;
+import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
@@ -17,7 +17,7 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.Source.Mode;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ public final class Subscriptions {
   private static final int SUBSCRIPTION_BYTES = 1000;
 
   /** A name is kept in several forms, each with up to two bytes for a character. */
-  private static final int NAME_BYTES_A_CHARACTER = 8;
+  private static final int NAME_BYTES_PER_CHARACTER = 8;
 
   private static final int LAGGING = 5000;
   private static final int LAG_CHECK_INTERVAL = 64;
@@ -50,7 +50,7 @@ public final class Subscriptions {
   private final MemoryBudget budget;
   private final Catalog catalog;
   private final Queues queues;
-  private final Register<Stored> stored;
+  private final Register<StoredSubscription> stored;
   private final Map<String, Subscription> named = new HashMap<>();
   private final TopicIndex index = new TopicIndex();
 
@@ -60,8 +60,8 @@ public final class Subscriptions {
   private int durableWithMaxDepth;
   private long version;
 
-  private record Stored(int queueId, String clientId, Source source, String user) {
-    static void write(ByteBuf out, Stored stored) {
+  private record StoredSubscription(int queueId, String clientId, Source source, String user) {
+    static void write(ByteBuf out, StoredSubscription stored) {
       Fields.writeText(out.writeInt(stored.queueId), stored.clientId);
       stored.source.write(out);
       if (!stored.user.isEmpty()) {
@@ -69,8 +69,8 @@ public final class Subscriptions {
       }
     }
 
-    static Stored read(ByteBuf in) {
-      return new Stored(
+    static StoredSubscription read(ByteBuf in) {
+      return new StoredSubscription(
           in.readInt(),
           Fields.readText(in),
           Source.read(in),
@@ -83,30 +83,34 @@ public final class Subscriptions {
     budget = log.budget();
     this.catalog = catalog;
     this.queues = queues;
-    stored = new Register<>(log, "subscriptions", Stored::write, Stored::read);
+    stored =
+        new Register<>(log, "subscriptions", StoredSubscription::write, StoredSubscription::read);
     stored.entries().forEach(this::reopen);
   }
 
-  private void reopen(String key, Stored entry) {
+  private void reopen(String key, StoredSubscription entry) {
     Source source = entry.source();
-    Party party = new Party(Party.NOBODY.connection(), entry.clientId(), entry.user());
+    ClientIdentity clientIdentity =
+        new ClientIdentity(ClientIdentity.NONE.connection(), entry.clientId(), entry.user());
     LocalQueue queue = queues.reopen(entry.queueId(), queueFor(source));
-    add(new Subscription(key, source, party, Filter.parse(source.selector()), queue));
+    add(
+        new Subscription(
+            key, source, clientIdentity, MessageFilter.parse(source.selector()), queue));
   }
 
   /** The named subscription that a new consumer would join or replace. */
-  public @Nullable Subscription find(Source source, Party party) {
-    return named.get(key(source, party));
+  public @Nullable Subscription find(Source source, ClientIdentity clientIdentity) {
+    return named.get(key(source, clientIdentity));
   }
 
-  public @Nullable Subscription findDurable(String name, Party party) {
-    return named.get(key(true, party, name));
+  public @Nullable Subscription findDurable(String name, ClientIdentity clientIdentity) {
+    return named.get(key(true, clientIdentity, name));
   }
 
   /** Finds or makes the subscription that a new consumer asks for. */
-  public Subscription open(Source source, Party party) {
+  public Subscription open(Source source, ClientIdentity clientIdentity) {
     boolean durable = isDurable(source);
-    String key = key(source, party);
+    String key = key(source, clientIdentity);
     Subscription existing = named.get(key);
     if (existing != null) {
       checkReuse(existing, source);
@@ -118,7 +122,7 @@ public final class Subscriptions {
         Queues.QUEUE_BYTES + heapBytesOf(key, source),
         durable,
         "a subscription to " + source.address());
-    Filter filter = Filter.parse(source.selector());
+    MessageFilter filter = MessageFilter.parse(source.selector());
     if (existing != null) {
       LOG.warn(
           "Subscription {} is replaced, because its topic, selector or noLocal has changed."
@@ -128,9 +132,13 @@ public final class Subscriptions {
       delete(existing);
     }
     Subscription made =
-        new Subscription(key, source, party, filter, queues.create(queueFor(source), durable));
+        new Subscription(
+            key, source, clientIdentity, filter, queues.create(queueFor(source), durable));
     if (durable) {
-      stored.put(key, new Stored(made.queue().id(), party.clientId(), source, party.user()));
+      stored.put(
+          key,
+          new StoredSubscription(
+              made.queue().id(), clientIdentity.clientId(), source, clientIdentity.user()));
     }
     add(made);
     return made;
@@ -143,7 +151,7 @@ public final class Subscriptions {
           name + " exists, and only one of the two is shared. Unsubscribe first");
     }
     boolean joins = wanted.mode() != Mode.DURABLE && existing.source().equals(wanted);
-    if (existing.queue().takers() > 0 && !joins) {
+    if (existing.queue().consumerCount() > 0 && !joins) {
       throw Reason.SUBSCRIPTION_IN_USE.because(
           name
               + " has a consumer. Only a shared one, with the same topic and selector, takes more");
@@ -154,9 +162,9 @@ public final class Subscriptions {
   private static long heapBytesOf(String key, Source source) {
     String topic = source.address().name();
     return SUBSCRIPTION_BYTES
-        + NAME_BYTES_A_CHARACTER * ((long) key.length() + topic.length())
+        + NAME_BYTES_PER_CHARACTER * ((long) key.length() + topic.length())
         + TopicIndex.heapBytesOf(topic)
-        + Filter.heapBytesOf(source.selector());
+        + MessageFilter.heapBytesOf(source.selector());
   }
 
   private void add(Subscription subscription) {
@@ -169,7 +177,7 @@ public final class Subscriptions {
 
   private void count(Subscription subscription, int sign) {
     version++;
-    budget.charge(Use.STORED, sign * heapBytesOf(subscription.key(), subscription.source()));
+    budget.charge(MemoryUse.STORED, sign * heapBytesOf(subscription.key(), subscription.source()));
     LocalQueue queue = subscription.queue();
     if (queue.isDurable() && queue.settings().maxDepth() < Integer.MAX_VALUE) {
       durableWithMaxDepth += sign;
@@ -187,26 +195,26 @@ public final class Subscriptions {
   }
 
   /** A consumer has left. A subscription that is not durable goes with its last. */
-  public void left(Subscription subscription) {
+  public void consumerClosed(Subscription subscription) {
     LocalQueue queue = subscription.queue();
-    if (!queue.isDurable() && !queue.isDeleted() && queue.takers() == 0) {
+    if (!queue.isDurable() && !queue.isDeleted() && queue.consumerCount() == 0) {
       delete(subscription);
     }
   }
 
-  public void unsubscribe(String name, Party party) {
-    Subscription subscription = findDurable(name, party);
+  public void unsubscribe(String name, ClientIdentity clientIdentity) {
+    Subscription subscription = findDurable(name, clientIdentity);
     if (subscription == null) {
       throw Reason.NO_SUBSCRIPTION.because(
           "There is no durable subscription %s for client id '%s'"
-              .formatted(name, party.clientId()));
+              .formatted(name, clientIdentity.clientId()));
     }
     delete(subscription);
   }
 
   /** Deletes a subscription that has no consumer, with its messages. */
   public void delete(Subscription subscription) {
-    if (subscription.queue().takers() > 0) {
+    if (subscription.queue().consumerCount() > 0) {
       throw Reason.SUBSCRIPTION_IN_USE.because(
           "Subscription " + subscription.queue().name() + " has a consumer. Close that first");
     }
@@ -221,13 +229,14 @@ public final class Subscriptions {
   /** Refuses while this is a topic with a consumer, as its deletion must. */
   public void checkNoConsumer(Address destination) {
     if (destination.isTopic()
-        && index.covering(destination.name()).stream().anyMatch(s -> s.queue().takers() > 0)) {
+        && index.covering(destination.name()).stream()
+            .anyMatch(s -> s.queue().consumerCount() > 0)) {
       throw Reason.OBJECT_IN_USE.because(destination.name() + " has a consumer. Close that first");
     }
   }
 
   /** The queues that a publication goes to. */
-  public List<LocalQueue> queuesFor(String topic, Envelope message, Party publisher) {
+  public List<LocalQueue> queuesFor(String topic, Envelope message, ClientIdentity publisher) {
     List<Subscription> selecting = index.selecting(topic, message);
     List<LocalQueue> targets = new ArrayList<>(selecting.size());
     for (Subscription subscription : selecting) {
@@ -235,7 +244,7 @@ public final class Subscriptions {
         continue;
       }
       if (hasFallenBehind(subscription.queue())) {
-        giveUp(subscription);
+        dropLagging(subscription);
       } else {
         targets.add(subscription.queue());
       }
@@ -244,7 +253,7 @@ public final class Subscriptions {
   }
 
   /** Refuses a publication that a durable subscription wants and has no room for. */
-  public void checkRoom(String topic, Envelope message, Party publisher) {
+  public void checkRoom(String topic, Envelope message, ClientIdentity publisher) {
     if (durableWithMaxDepth == 0) {
       return;
     }
@@ -286,19 +295,19 @@ public final class Subscriptions {
   }
 
   private boolean isShortOfRoom() {
-    Bodies bodies = queues.bodies();
+    MessageCache cache = queues.cache();
     return budget.freeBytesWithoutCache() < budget.poolBytes() / 3
-        || (!bodies.hasRoomFor(budget.totalBytes() / 64) && !journal.hasRoomFor(DISK_MARGIN_BYTES));
+        || (!cache.hasRoomFor(budget.totalBytes() / 64) && !journal.hasRoomFor(DISK_MARGIN_BYTES));
   }
 
-  private void giveUp(Subscription subscription) {
+  private void dropLagging(Subscription subscription) {
     Refusal why =
         Reason.Q_FULL.because(
             ("A subscriber of %s fell %s messages behind, and they are dropped with its"
                     + " subscription. Consume faster, or subscribe durably")
                 .formatted(subscription.source().address(), subscription.queue().depth()));
     LOG.warn(why.forLog());
-    subscription.queue().dismissReaders(why);
+    subscription.queue().closeReaders(why);
     delete(subscription);
   }
 
@@ -316,13 +325,17 @@ public final class Subscriptions {
     return source.mode() == Mode.DURABLE || source.mode() == Mode.SHARED_DURABLE;
   }
 
-  private static String key(Source source, Party party) {
+  private static String key(Source source, ClientIdentity clientIdentity) {
     return source.mode() == Mode.CONSUME
         ? ""
-        : key(isDurable(source), party, source.subscription());
+        : key(isDurable(source), clientIdentity, source.subscription());
   }
 
-  private static String key(boolean durable, Party party, String name) {
-    return (durable ? "D" : "S") + party.clientId().length() + ":" + party.clientId() + name;
+  private static String key(boolean durable, ClientIdentity clientIdentity, String name) {
+    return (durable ? "D" : "S")
+        + clientIdentity.clientId().length()
+        + ":"
+        + clientIdentity.clientId()
+        + name;
   }
 }

@@ -14,9 +14,9 @@ import java.util.List;
  * @param sent stored, but in no lane
  */
 public record PreparedBranch(
-    BranchId id, State state, long preparedAtMs, IntArrayList sent, IntArrayList taken) {
+    BranchId id, BranchState state, long preparedAtMs, IntArrayList sent, IntArrayList taken) {
   /** The order is part of the disk format. */
-  public enum State {
+  public enum BranchState {
     PREPARED,
     /** An operator committed it, and its transaction manager has yet to hear. */
     HEURISTIC_COMMIT,
@@ -35,7 +35,7 @@ public record PreparedBranch(
     PreparedBranch branch =
         new PreparedBranch(
             BranchId.read(in),
-            Fields.readChoice(in, List.of(State.values())),
+            Fields.readChoice(in, List.of(BranchState.values())),
             in.readLong(),
             SlotLists.read(in),
             SlotLists.read(in));

@@ -89,7 +89,7 @@ record TriggerSettings(
     Definition defined = queue.settings().definition();
     return defined.on(PUT)
         && defined.on(GET)
-        && !queue.settings().transmits()
+        && !queue.settings().isTransmissionQueue()
         && !isTriggered(defined);
   }
 }

@@ -13,14 +13,14 @@ public record TriggerStatus(
     String type,
     String process,
     String initiationQueue,
-    State state,
+    TriggerState state,
     int depth,
     long fired,
     long firedAtMs,
     int failures) {
 
   /** Why it is not firing now. */
-  public enum State {
+  public enum TriggerState {
     /** It waits for messages. */
     ARMED,
     /** It has fired, and no program has opened the queue yet. */

@@ -6,7 +6,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.routing.Poster;
+import io.postern.manager.routing.Router;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
@@ -33,7 +33,7 @@ public final class Triggers {
 
   private final Catalog catalog;
   private final Queues queues;
-  private final Poster poster;
+  private final Router router;
   private final Scheduler scheduler;
 
   /** The queues that have TRIGGER, whether or not the objects that they name exist yet. */
@@ -42,13 +42,13 @@ public final class Triggers {
   /** Those queues, by each name that their INITQ or PROCESS gives. */
   private final Map<String, Set<String>> dependants = new HashMap<>();
 
-  private final Map<String, Trigger> running = new HashMap<>();
-  private final Map<String, Initiation> initiations = new HashMap<>();
+  private final Map<String, QueueTrigger> running = new HashMap<>();
+  private final Map<String, InitiationQueue> initiations = new HashMap<>();
 
-  public Triggers(Catalog catalog, Queues queues, Poster poster, Scheduler scheduler) {
+  public Triggers(Catalog catalog, Queues queues, Router router, Scheduler scheduler) {
     this.catalog = catalog;
     this.queues = queues;
-    this.poster = poster;
+    this.router = router;
     this.scheduler = scheduler;
   }
 
@@ -67,10 +67,10 @@ public final class Triggers {
   }
 
   private TriggerStatus status(LocalQueue queue) {
-    Trigger trigger = running.get(queue.name());
+    QueueTrigger trigger = running.get(queue.name());
     return trigger != null
         ? trigger.status()
-        : Trigger.status(queue, TriggerStatus.State.UNUSABLE, 0, 0, 0);
+        : QueueTrigger.status(queue, TriggerStatus.TriggerState.UNUSABLE, 0, 0, 0);
   }
 
   private void changed(Definition object) {
@@ -110,7 +110,7 @@ public final class Triggers {
     Definition defined = queue == null ? null : queue.settings().definition();
     want(name, defined != null && TriggerSettings.isTriggered(defined) ? defined : null);
     TriggerSettings settings = queue == null ? null : TriggerSettings.of(queue, catalog);
-    Trigger old = running.get(name);
+    QueueTrigger old = running.get(name);
     if (Objects.equals(settings, old == null ? null : old.settings())) {
       return;
     }
@@ -120,15 +120,16 @@ public final class Triggers {
     }
     if (settings != null) {
       LocalQueue target = settings.initiationQueue();
-      Initiation initiation = initiations.computeIfAbsent(target.name(), absent -> watch(target));
-      Trigger trigger = new Trigger(settings, initiation, queues.slots(), scheduler);
+      InitiationQueue initiation =
+          initiations.computeIfAbsent(target.name(), absent -> watch(target));
+      QueueTrigger trigger = new QueueTrigger(settings, initiation, queues.slots(), scheduler);
       running.put(name, trigger);
       trigger.start();
     }
   }
 
-  private Initiation watch(LocalQueue queue) {
-    Initiation initiation = new Initiation(queue, this::write);
+  private InitiationQueue watch(LocalQueue queue) {
+    InitiationQueue initiation = new InitiationQueue(queue, this::write);
     queue.watch(initiation);
     return initiation;
   }
@@ -138,7 +139,7 @@ public final class Triggers {
     Address address = Address.queue(initiation.name());
     Descriptor descriptor =
         new Descriptor(
-            poster.newMessageId(),
+            router.newMessageId(),
             BodyType.BYTES,
             false,
             initiation.settings().definition().number(Attribute.DEFPRTY),
@@ -154,10 +155,10 @@ public final class Triggers {
             0);
     TriggerMessage message = settings.message();
     try {
-      poster.divert(
+      router.divert(
           Envelope.encode(descriptor, message.properties(catalog.name()), message.body()),
           address,
-          stored.andThen(queues::admit));
+          stored.andThen(queues::enqueue));
       return true;
     } catch (Refusal refusal) {
       LOG.warn("Cannot trigger {} yet: {}", message.queue(), refusal.forLog());

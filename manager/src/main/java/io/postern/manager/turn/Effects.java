@@ -1,7 +1,7 @@
 package io.postern.manager.turn;
 
 import io.postern.manager.state.Log;
-import io.postern.transport.link.Link;
+import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -18,11 +18,11 @@ import java.util.stream.Stream;
 public final class Effects {
   private final Log log;
   private final Host host;
-  private final Gathering gathering = new Gathering();
+  private final GroupCommitWindow window = new GroupCommitWindow();
   private final List<Outbox> waiting = new ArrayList<>();
   private final ArrayDeque<Deferred> deferred = new ArrayDeque<>();
-  private final List<Set<Link>> unflushed =
-      Stream.of(Urgency.values()).<Set<Link>>map(urgency -> new LinkedHashSet<>()).toList();
+  private final List<Set<Transport>> unflushed =
+      Stream.of(Urgency.values()).<Set<Transport>>map(urgency -> new LinkedHashSet<>()).toList();
   private long released;
 
   /** The order in which links are flushed. Each flush takes microseconds, and those add up. */
@@ -31,7 +31,7 @@ public final class Effects {
     ANSWERED_CONSUMER,
     ANSWERED,
     /** Nobody is known to be held up until it arrives. */
-    UNASKED
+    UNSOLICITED
   }
 
   private record Deferred(long position, Runnable task) {}
@@ -43,8 +43,8 @@ public final class Effects {
   }
 
   /** The first stream of frames on a new link. */
-  public Outbox outbox(Link link) {
-    return new Outbox(this, log, link, new OutputWindow(this, log.budget(), link));
+  public Outbox outbox(Transport transport) {
+    return new Outbox(this, log, transport, new OutputWindow(this, log.budget(), transport));
   }
 
   /** Runs a task once all that is written so far is durable: at once, if it is already. */
@@ -75,19 +75,19 @@ public final class Effects {
    *
    * @return how soon this must be called again, failing any input; {@link Long#MAX_VALUE} for never
    */
-  public long commit() {
-    if (log.hasSmallGroup()) {
+  public long submit() {
+    if (log.hasSmallBatch()) {
       // It could not be forced before the sync under way ends, and a turn follows that.
       long waitNs =
-          log.committed() > released
+          log.submitted() > released
               ? Long.MAX_VALUE
-              : gathering.waitLeftNs(host.nowNs(), log.journal().typicalSyncNs());
+              : window.waitLeftNs(host.nowNs(), log.journal().typicalSyncNs());
       if (waitNs > 0) {
         return waitNs;
       }
     }
-    if (log.commit()) {
-      gathering.committed();
+    if (log.submit()) {
+      window.submitted();
     }
     return Long.MAX_VALUE;
   }
@@ -98,12 +98,12 @@ public final class Effects {
     }
   }
 
-  private static void flush(Set<Link> links) {
-    if (!links.isEmpty()) {
-      Link[] taken = links.toArray(new Link[0]);
-      links.clear();
-      for (Link link : taken) {
-        link.flush();
+  private static void flush(Set<Transport> transports) {
+    if (!transports.isEmpty()) {
+      Transport[] taken = transports.toArray(new Transport[0]);
+      transports.clear();
+      for (Transport transport : taken) {
+        transport.flush();
       }
     }
   }
@@ -116,16 +116,16 @@ public final class Effects {
     waiting.add(outbox);
   }
 
-  void asked(Gathering.Guest guest) {
-    gathering.asked(guest, host.nowNs());
+  void requested(GroupCommitWindow.SessionHistory session) {
+    window.requested(session, host.nowNs());
   }
 
-  void answered(Gathering.Guest guest) {
-    gathering.answered(guest, host.nowNs());
+  void answered(GroupCommitWindow.SessionHistory session) {
+    window.answered(session, host.nowNs());
   }
 
   @SuppressWarnings("EnumOrdinal") // That is the order of flushing.
-  void wrote(Link link, Urgency urgency) {
-    unflushed.get(urgency.ordinal()).add(link);
+  void wrote(Transport transport, Urgency urgency) {
+    unflushed.get(urgency.ordinal()).add(transport);
   }
 }

@@ -2,10 +2,10 @@ package io.postern.manager.turn;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.link.CipherSpec;
-import io.postern.transport.link.KeyStores;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Tls;
+import io.postern.transport.net.CipherSpec;
+import io.postern.transport.net.KeyStores;
+import io.postern.transport.net.Tls;
+import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -35,20 +35,22 @@ public interface Host {
   <T> void compute(Callable<T> work, Consumer<T> then);
 
   /** Opens a link to another queue manager. */
-  void dial(
-      InetSocketAddress address, Function<Link, Link.Listener> listeners, Consumer<Refusal> failed);
+  void connect(
+      InetSocketAddress address,
+      Function<Transport, Transport.Listener> listeners,
+      Consumer<Refusal> failed);
 
   /** The keys that the queue manager was started with. */
   default Tls tls() {
     return new Tls(KeyStores.NONE);
   }
 
-  /** As {@link #dial}, over TLS. */
-  default void dialTls(
+  /** As {@link #connect}, over TLS. */
+  default void connectTls(
       InetSocketAddress address,
       CipherSpec cipher,
       boolean verifiesHost,
-      Function<Link, Link.Listener> listeners,
+      Function<Transport, Transport.Listener> listeners,
       Consumer<Refusal> failed) {
     failed.accept(Reason.JSSE_ERROR.because("This machine cannot use TLS"));
   }

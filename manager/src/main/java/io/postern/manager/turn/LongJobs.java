@@ -10,15 +10,15 @@ import java.util.ArrayDeque;
  * <p>Owned by the core's thread.
  */
 public final class LongJobs {
-  private static final int STEPS_A_TURN = 8192;
+  private static final int STEPS_PER_TURN = 8192;
 
   /** So many steps follow each sync even if senders have filled the group, so jobs never starve. */
-  private static final int STEPS_A_SYNC = 64;
+  private static final int STEPS_PER_SYNC = 64;
 
   private final Log log;
   private final ArrayDeque<Job> jobs = new ArrayDeque<>();
   private int stepsLeft;
-  private int stepsOwed;
+  private int guaranteedSteps;
   private long lastDurable;
 
   /** Work that can be cut anywhere. */
@@ -35,7 +35,7 @@ public final class LongJobs {
   public void start(Job job) {
     while (mayStep()) {
       stepsLeft--;
-      stepsOwed = Math.max(0, stepsOwed - 1);
+      guaranteedSteps = Math.max(0, guaranteedSteps - 1);
       if (!job.step()) {
         return;
       }
@@ -44,14 +44,14 @@ public final class LongJobs {
   }
 
   private boolean mayStep() {
-    return stepsLeft > 0 && (stepsOwed > 0 || !log.isGroupFull());
+    return stepsLeft > 0 && (guaranteedSteps > 0 || !log.isBatchFull());
   }
 
   /** Gives the jobs a turn, in rotation. */
   public void run() {
-    stepsLeft = STEPS_A_TURN;
+    stepsLeft = STEPS_PER_TURN;
     long durable = log.journal().durable();
-    stepsOwed = durable != lastDurable ? STEPS_A_SYNC : 0;
+    guaranteedSteps = durable != lastDurable ? STEPS_PER_SYNC : 0;
     lastDurable = durable;
     while (!jobs.isEmpty() && mayStep()) {
       start(jobs.remove());
@@ -60,6 +60,6 @@ public final class LongJobs {
 
   /** Whether another turn is needed at once. A journal that is behind brings one by itself. */
   public boolean isReady() {
-    return !jobs.isEmpty() && !log.isGroupFull();
+    return !jobs.isEmpty() && !log.isBatchFull();
   }
 }

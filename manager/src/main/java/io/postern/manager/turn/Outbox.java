@@ -5,7 +5,7 @@ import io.postern.manager.state.Log;
 import io.postern.manager.turn.Effects.Urgency;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
-import io.postern.transport.link.Link;
+import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 
 /** Frames that leave in order, each once its position is durable. Owned by the core's thread. */
@@ -15,26 +15,26 @@ public final class Outbox {
 
   private final Effects effects;
   private final Log log;
-  private final Link link;
+  private final Transport transport;
   private final OutputWindow window;
   private ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private final LongArrayDeque positions = new LongArrayDeque();
-  private final Gathering.Guest guest = new Gathering.Guest();
+  private final GroupCommitWindow.SessionHistory history = new GroupCommitWindow.SessionHistory();
   private int answers;
   private boolean consumes;
 
-  Outbox(Effects effects, Log log, Link link, OutputWindow window) {
+  Outbox(Effects effects, Log log, Transport transport, OutputWindow window) {
     this.window = window;
     this.effects = effects;
     this.log = log;
-    this.link = link;
+    this.transport = transport;
   }
 
   /**
    * Another stream of frames on the same link, which keeps its own order and waits for no other.
    */
   public Outbox sibling() {
-    return new Outbox(effects, log, link, window);
+    return new Outbox(effects, log, transport, window);
   }
 
   /** The window that all the streams of its link share. */
@@ -48,8 +48,8 @@ public final class Outbox {
   }
 
   /** Says that its session has asked for messages, whose delivery may need a sync. */
-  public void askedForMessages() {
-    effects.asked(guest);
+  public void creditGranted() {
+    effects.requested(history);
   }
 
   /** Sends a frame that rests on no record. */
@@ -74,18 +74,18 @@ public final class Outbox {
     window.hold(frame, 1);
     positions.addLast(position);
     if (isAnswer(frame) && answers++ == 0) {
-      effects.asked(guest);
+      effects.requested(history);
     }
   }
 
   private void write(Frame frame) {
-    link.write(frame);
+    transport.write(frame);
     Urgency ofAnswer = consumes ? Urgency.ANSWERED_CONSUMER : Urgency.ANSWERED;
-    effects.wrote(link, isAnswer(frame) ? ofAnswer : Urgency.UNASKED);
+    effects.wrote(transport, isAnswer(frame) ? ofAnswer : Urgency.UNSOLICITED);
   }
 
   private static boolean isAnswer(Frame frame) {
-    return frame instanceof ManagerFrame told && told.request() != Frame.NO_REQUEST;
+    return frame instanceof ManagerFrame managerFrame && managerFrame.request() != Frame.NO_REQUEST;
   }
 
   /** Sends what may now go, and says whether that was all. */
@@ -96,7 +96,7 @@ public final class Outbox {
       window.hold(frame, -1);
       write(frame);
       if (isAnswer(frame) && --answers == 0) {
-        effects.answered(guest);
+        effects.answered(history);
       }
     }
     if (frames.isEmpty() && positions.buffer.length > KEPT_ENTRIES) {

@@ -1,11 +1,11 @@
 package io.postern.manager.turn;
 
 import io.postern.transport.frame.Frame;
-import io.postern.transport.link.Link;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.net.Transport;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -30,21 +30,21 @@ public final class OutputWindow {
 
   private final Effects effects;
   private final MemoryBudget budget;
-  private final Link link;
-  private final Account heldMemory;
+  private final Transport transport;
+  private final MemoryAccount heldMemory;
 
   /** What to run when there may be room again. While there is any, nobody else may send. */
   private final Set<Runnable> blocked = new LinkedHashSet<>(2);
 
-  private MemoryBudget.@Nullable Request request;
+  private MemoryBudget.@Nullable MemoryRequest request;
   private long heldBytes;
   private long heldLongBytes;
 
-  OutputWindow(Effects effects, MemoryBudget budget, Link link) {
+  OutputWindow(Effects effects, MemoryBudget budget, Transport transport) {
     this.effects = effects;
     this.budget = budget;
-    this.link = link;
-    heldMemory = budget.account(Use.OUTBOUND);
+    this.transport = transport;
+    heldMemory = budget.account(MemoryUse.OUTBOUND);
   }
 
   /** Counts a frame that waits for the journal, or with a sign of -1 one that no longer does. */
@@ -83,25 +83,25 @@ public final class OutputWindow {
 
   /** How many more bytes of short messages fit. */
   public long roomBytes() {
-    return limitBytes(Use.OUTBOUND) - pendingBytes();
+    return limitBytes(MemoryUse.OUTBOUND) - pendingBytes();
   }
 
   private long pendingBytes() {
-    return heldBytes + heldLongBytes + link.unsentBytes();
+    return heldBytes + heldLongBytes + transport.unsentBytes();
   }
 
-  private long limitBytes(Use use) {
-    return budget.isWanted(use) ? 0 : Math.min(MAX_BYTES, budget.roomBytes(use) / 4);
+  private long limitBytes(MemoryUse use) {
+    return budget.hasWaiters(use) ? 0 : Math.min(MAX_BYTES, budget.roomBytes(use) / 4);
   }
 
   private boolean fits(int size) {
     long pending = pendingBytes();
-    Use use = budget.useFor(Use.OUTBOUND, size);
+    MemoryUse use = budget.useFor(MemoryUse.OUTBOUND, size);
     if (pending > INCLUDED_BYTES) {
       return pending + size <= limitBytes(use);
     }
     // A long message is not copied, and the read that brings it into memory asks for its room.
-    return size <= INCLUDED_BYTES || use == Use.LONG_MESSAGES || budget.hasRoom(use, size);
+    return size <= INCLUDED_BYTES || use == MemoryUse.LONG_MESSAGES || budget.hasRoom(use, size);
   }
 
   private void awaitRoom(int size) {
@@ -111,19 +111,19 @@ public final class OutputWindow {
     }
     request =
         budget.request(
-            Use.OUTBOUND,
+            MemoryUse.OUTBOUND,
             size,
             true,
             () -> {
               request = null;
-              budget.charge(Use.OUTBOUND, -size);
+              budget.charge(MemoryUse.OUTBOUND, -size);
               reopen();
             });
   }
 
   private void awaitSocket() {
-    if (link.unsentBytes() > 0) {
-      link.notifyWhenDrained();
+    if (transport.unsentBytes() > 0) {
+      transport.notifyWhenDrained();
     } else {
       reopen();
     }

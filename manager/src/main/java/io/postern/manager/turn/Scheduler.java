@@ -13,7 +13,7 @@ import java.util.TreeSet;
  */
 public final class Scheduler {
   /** The most timers of each clock that one turn runs, so that a crowd of them stalls nothing. */
-  private static final int TIMERS_A_TURN = 4096;
+  private static final int TIMERS_PER_TURN = 4096;
 
   /** The wall clock can be set forward during a sleep, so it is read at least this often. */
   private static final int WALL_CLOCK_CHECK_MS = 1000;
@@ -22,7 +22,7 @@ public final class Scheduler {
       Comparator.<Timer>comparingLong(timer -> timer.atMs).thenComparingLong(timer -> timer.number);
 
   private final Host host;
-  private final ArrayDeque<Runnable> chores = new ArrayDeque<>();
+  private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
   private final NavigableSet<Timer> monotonicTimers = new TreeSet<>(DUE_FIRST);
   private final NavigableSet<Timer> wallTimers = new TreeSet<>(DUE_FIRST);
   private long timersMade;
@@ -42,8 +42,8 @@ public final class Scheduler {
   }
 
   /** Runs a task in the next turn, which comes as soon as waiting input has been read. */
-  public void soon(Runnable chore) {
-    chores.add(chore);
+  public void soon(Runnable task) {
+    tasks.add(task);
   }
 
   /** Runs a task once the wall clock has reached a time. */
@@ -57,8 +57,8 @@ public final class Scheduler {
   }
 
   public void runDue() {
-    for (int left = chores.size(); left > 0; left--) {
-      chores.remove().run();
+    for (int left = tasks.size(); left > 0; left--) {
+      tasks.remove().run();
     }
     if (!monotonicTimers.isEmpty()) {
       runDue(monotonicTimers, monotonicMs());
@@ -69,7 +69,7 @@ public final class Scheduler {
   }
 
   private static void runDue(NavigableSet<Timer> timers, long nowMs) {
-    for (int left = TIMERS_A_TURN;
+    for (int left = TIMERS_PER_TURN;
         left > 0 && !timers.isEmpty() && timers.first().atMs <= nowMs;
         left--) {
       Timer timer = timers.first();
@@ -80,7 +80,7 @@ public final class Scheduler {
 
   /** How long until the next turn is needed: zero for at once, {@link Long#MAX_VALUE} for never. */
   public long sleepMs() {
-    long sleepMs = chores.isEmpty() ? Long.MAX_VALUE : 0;
+    long sleepMs = tasks.isEmpty() ? Long.MAX_VALUE : 0;
     if (!monotonicTimers.isEmpty()) {
       sleepMs = Math.min(sleepMs, monotonicTimers.first().atMs - monotonicMs());
     }

@@ -3,7 +3,7 @@ package io.postern.manager.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.Attribute;
-import io.postern.manager.definition.Kind;
+import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.ObjectType;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -64,12 +64,12 @@ class ManualTest extends Managed {
   }
 
   private static String values(Attribute attribute) {
-    Kind kind = attribute.kind();
-    if (kind instanceof Kind.Range range) {
+    AttributeKind kind = attribute.kind();
+    if (kind instanceof AttributeKind.Range range) {
       return (range.allowsAuto() ? "AUTO, " : "") + range.min() + " to " + range.max();
-    } else if (kind instanceof Kind.Choice choice) {
+    } else if (kind instanceof AttributeKind.Choice choice) {
       return String.join(", ", choice.choices());
-    } else if (kind instanceof Kind.Text text) {
+    } else if (kind instanceof AttributeKind.Text text) {
       return "text(" + text.maxLength() + ")";
     }
     return attribute.isFlag()

@@ -3,8 +3,8 @@ package io.postern.manager.mqsc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.definition.Kind;
 import io.postern.manager.definition.ObjectType;
 import java.util.List;
 import java.util.Random;
@@ -120,14 +120,14 @@ class ScriptPropertiesTest {
   }
 
   private static String value(Random random, Attribute attribute) {
-    Kind kind = attribute.kind();
-    if (kind instanceof Kind.Range range) {
+    AttributeKind kind = attribute.kind();
+    if (kind instanceof AttributeKind.Range range) {
       return range.allowsAuto() && random.nextBoolean()
           ? "auto"
           : "" + random.nextInt(range.min(), range.max() + 1);
-    } else if (kind instanceof Kind.Choice choice) {
+    } else if (kind instanceof AttributeKind.Choice choice) {
       return pick(random, choice.choices());
-    } else if (kind instanceof Kind.Name name) {
+    } else if (kind instanceof AttributeKind.Name name) {
       return random.nextInt(4) == 0 ? "" : name(random, name.type());
     }
     return switch (attribute) {

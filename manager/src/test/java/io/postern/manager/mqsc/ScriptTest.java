@@ -61,7 +61,7 @@ class ScriptTest {
   void aCommandAnswersQuestionsAboutItself() {
     Command command = command("DISPLAY QL(APP.*) DESCR RNAME()");
     assertThat(List.of("APP.", "APP.IN", "APP", "app.in"))
-        .filteredOn(name -> Filter.fits(command.name(), name))
+        .filteredOn(name -> WhereClause.fits(command.name(), name))
         .containsExactly("APP.", "APP.IN");
     assertThat(command.parameter("DESCR").isBare()).isTrue();
     assertThat(command.parameter("RNAME").isBare()).isFalse();
@@ -88,7 +88,7 @@ class ScriptTest {
       OPENOPTS EXG B* | AB | A,BC
       """)
   void whereFilters(String condition, String passes, String fails) {
-    Filter where = command("DISPLAY QUEUE(*) WHERE(" + condition + ")").where();
+    WhereClause where = command("DISPLAY QUEUE(*) WHERE(" + condition + ")").where();
     assertThat(where.accepts(passes)).isTrue();
     assertThat(where.accepts(fails)).isFalse();
   }

@@ -10,7 +10,7 @@ import io.postern.manager.state.Slots;
 import io.postern.store.ChronicleJournal;
 import io.postern.store.Journal;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -55,7 +55,7 @@ class BacklogTest {
     log =
         Log.recover(
             journal,
-            new Journal.Listener() {
+            new Journal.JournalListener() {
               @Override
               public void advanced() {}
 
@@ -86,13 +86,13 @@ class BacklogTest {
               waiting.stream().min(Comparator.comparingLong(slots::sequence)).orElse(Slots.NONE));
       if (step > 100) {
         int correlation = Envelope.hashOf("c" + random.nextInt(12));
-        assertThat(lookUp(Filter.Id.CORRELATION, correlation))
+        assertThat(lookUp(MessageFilter.IndexedId.CORRELATION, correlation))
             .isEqualTo(
                 waiting.stream()
                     .filter(slot -> slots.correlationHash(slot) == correlation)
                     .toList());
         int id = id().hashCode();
-        assertThat(lookUp(Filter.Id.MESSAGE, id))
+        assertThat(lookUp(MessageFilter.IndexedId.MESSAGE, id))
             .isEqualTo(waiting.stream().filter(slot -> slots.idHash(slot) == id).toList());
       }
     }
@@ -132,20 +132,20 @@ class BacklogTest {
     }
     assertThat(walk()).isEqualTo(waiting.stream().sorted(deliveryOrder).toList());
     waiting.forEach(backlog::unlink);
-    assertThat(budget.usedBytes(Use.INDEXES) + budget.usedBytes(Use.STORED)).isZero();
+    assertThat(budget.usedBytes(MemoryUse.INDEXES) + budget.usedBytes(MemoryUse.STORED)).isZero();
   }
 
   @Test
   void anIndexThatIsBuiltWhileMessagesComeAndGoHasThemAll() {
     IntStream.range(0, 500).forEach(i -> insert(store()));
-    IdIndex index = backlog.index(Filter.Id.CORRELATION);
+    IdIndex index = backlog.index(MessageFilter.IndexedId.CORRELATION);
     while (!index.isComplete()) {
       index.buildStep();
       change();
     }
     for (int id = 0; id < 12; id++) {
       int hash = Envelope.hashOf("c" + id);
-      assertThat(lookUp(Filter.Id.CORRELATION, hash))
+      assertThat(lookUp(MessageFilter.IndexedId.CORRELATION, hash))
           .isEqualTo(waiting.stream().filter(s -> slots.correlationHash(s) == hash).toList());
     }
   }
@@ -176,7 +176,7 @@ class BacklogTest {
   void sortsWhatRecoveryGathersInAnyOrder(int count) {
     IntStream.range(0, count).forEach(i -> waiting.add(store()));
     Collections.shuffle(waiting.subList(0, count - count / 3), random);
-    waiting.forEach(slot -> backlog.gather(slot, slots.priority(slot)));
+    waiting.forEach(slot -> backlog.addUnsorted(slot, slots.priority(slot)));
     backlog.sort();
     waiting.sort(deliveryOrder);
     assertThat(walk()).isEqualTo(waiting);
@@ -252,7 +252,7 @@ class BacklogTest {
     return found;
   }
 
-  private List<Integer> lookUp(Filter.Id kind, int hash) {
+  private List<Integer> lookUp(MessageFilter.IndexedId kind, int hash) {
     if (backlog.size() == 0) {
       return List.of();
     }

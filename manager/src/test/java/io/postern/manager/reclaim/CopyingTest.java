@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Scans and batches on the real journal, with no core around them. */
-class CopyingTest implements Journal.Listener {
+class CopyingTest implements Journal.JournalListener {
   private static final int STEP_BYTES = 600_000;
 
   @TempDir Path folder;
@@ -51,7 +51,7 @@ class CopyingTest implements Journal.Listener {
   }
 
   private void restart() throws IOException {
-    log.commit();
+    log.submit();
     close();
     open();
   }
@@ -123,9 +123,9 @@ class CopyingTest implements Journal.Listener {
   private long copyForward(int segment) throws IOException {
     long before = journal.bytesIn(segment, Integer.MAX_VALUE);
     while (log.state().usage().isNeeded(segment)) {
-      log.commit();
+      log.submit();
       stepped.settle();
-      SegmentScan scan = new SegmentScan(segment, log.state().slots(), log.state().usage());
+      LiveSlotFinder scan = new LiveSlotFinder(segment, log.state().slots(), log.state().usage());
       for (int turns = 1; !scan.search(); turns++) {
         assertThat(turns).isLessThan(10);
       }
@@ -138,7 +138,7 @@ class CopyingTest implements Journal.Listener {
   }
 
   private Envelope read(int slot) throws IOException {
-    log.commit();
+    log.submit();
     stepped.settle();
     return log.state().slots().fragments(slot).read(journal);
   }

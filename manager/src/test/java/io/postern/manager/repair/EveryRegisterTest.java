@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.carrotsearch.hppc.IntHashSet;
 import io.postern.manager.DataFolder;
 import io.postern.manager.restore.RestoreMarker;
-import io.postern.store.JournalSurvey;
-import io.postern.store.Progress;
+import io.postern.store.JournalScan;
+import io.postern.store.ProgressListener;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Salvage of the pinned folder, which has an entry of each register. */
 class EveryRegisterTest {
   private static final Path GOLDEN = Path.of("src/test/resources/folder-1");
-  private static final Progress QUIET = (done, total) -> {};
+  private static final ProgressListener QUIET = (done, total) -> {};
 
   @TempDir private Path temp;
 
@@ -62,12 +62,12 @@ class EveryRegisterTest {
   }
 
   private static void assertHeldSlotsAreFull(DataFolder folder) throws IOException {
-    try (JournalSurvey survey = JournalSurvey.open(folder.journal(), QUIET)) {
-      Remains remains = new Remains(survey, QUIET);
-      Registry registry = new Registry(remains.state(), survey);
-      IntHashSet held = registry.slotsInDoubt();
-      registry.branches().forEach(branch -> held.addAll(branch.sent()));
-      registry.branches().forEach(branch -> held.addAll(branch.taken()));
+    try (JournalScan scan = JournalScan.open(folder.journal(), QUIET)) {
+      RecoveredState remains = new RecoveredState(scan, QUIET);
+      RecoveredRegisters registers = new RecoveredRegisters(remains.state(), scan);
+      IntHashSet held = registers.slotsInDoubt();
+      registers.branches().forEach(branch -> held.addAll(branch.sent()));
+      registers.branches().forEach(branch -> held.addAll(branch.taken()));
       for (int slot : held.toArray()) {
         assertThat(remains.state().slots().holdsMessage(slot)).as("%s", folder).isTrue();
       }
@@ -90,7 +90,7 @@ class EveryRegisterTest {
     }
   }
 
-  private static Report report(DataFolder folder) throws IOException {
+  private static FolderReport report(DataFolder folder) throws IOException {
     try (Inspection inspection = Inspection.of(folder, QUIET)) {
       return inspection.report();
     }

@@ -78,7 +78,7 @@ class AdmissionTest extends Guarded {
           for (String guess : List.of("1", "2", "3", "4", "5", PASSWORD)) {
             core.services()
                 .security()
-                .logins()
+                .authenticator()
                 .check(
                     "ann",
                     guess,
@@ -103,7 +103,7 @@ class AdmissionTest extends Guarded {
           for (int i = 0; i < 200; i++) {
             core.services()
                 .security()
-                .logins()
+                .authenticator()
                 .check("ann", PASSWORD, FAR, false, answers::add, answers::add);
           }
           done.accept(true);

@@ -3,7 +3,7 @@ package io.postern.manager.security;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.postern.manager.session.Administration.Result;
+import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
@@ -12,8 +12,8 @@ import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.link.Link;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
@@ -30,11 +30,11 @@ class BoundsTest extends Guarded {
   @Test
   void aStepOfTheWallClockNeitherEndsNorProlongsAThrottle() {
     Clocks clocks = new Clocks();
-    Passwords passwords =
+    PasswordChecker passwords =
         loop.ask(
             (core, done) ->
                 done.accept(
-                    new Passwords(core.services().catalog(), clocks, new Scheduler(clocks))));
+                    new PasswordChecker(core.services().catalog(), clocks, new Scheduler(clocks))));
     Runnable guess = () -> passwords.check("ann", "guess", FAR, right -> {});
     for (int i = 0; i < 5; i++) {
       guess.run();
@@ -57,7 +57,7 @@ class BoundsTest extends Guarded {
               for (int i = 0; i < 1024 + 3; i++) {
                 core.services()
                     .security()
-                    .logins()
+                    .authenticator()
                     .check("*ann", "guess", FAR, false, login -> {}, why -> refused[0]++);
               }
               done.accept(refused[0]);
@@ -68,7 +68,7 @@ class BoundsTest extends Guarded {
   @Test
   void scriptsBeyondTheirShareOfMemoryAreRefusedAndAllIsGivenBack() throws InterruptedException {
     String script = "PING QMGR\n".repeat(200) + "*".repeat(10_000_000);
-    BlockingQueue<Result> results = new LinkedBlockingQueue<>();
+    BlockingQueue<ScriptResult> results = new LinkedBlockingQueue<>();
     long before = handleBytes();
     loop.ask(
         (core, done) -> {
@@ -87,7 +87,7 @@ class BoundsTest extends Guarded {
 
   private long handleBytes() {
     return loop.ask(
-        (core, done) -> done.accept(core.services().log().budget().usedBytes(Use.HANDLES)));
+        (core, done) -> done.accept(core.services().log().budget().usedBytes(MemoryUse.HANDLES)));
   }
 
   @Test
@@ -145,9 +145,9 @@ class BoundsTest extends Guarded {
     }
 
     @Override
-    public void dial(
+    public void connect(
         InetSocketAddress address,
-        Function<Link, Link.Listener> listeners,
+        Function<Transport, Transport.Listener> listeners,
         Consumer<Refusal> failed) {}
   }
 }

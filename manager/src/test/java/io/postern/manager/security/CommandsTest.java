@@ -39,7 +39,7 @@ class CommandsTest extends Guarded {
     stop();
     start();
     assertThat(dump()).isEqualTo(before);
-    Administration.Result again =
+    Administration.ScriptResult again =
         loop.ask((core, answer) -> core.mqsc().runAtStart(script, answer));
     assertThat(again.text())
         .contains("Failed: 0. Warnings: 0")

@@ -4,23 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
-import io.postern.manager.session.Administration.Result;
+import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.store.ChronicleJournal;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.link.KeyStores;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Tls;
-import io.postern.transport.link.TlsSession;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
+import io.postern.transport.net.KeyStores;
+import io.postern.transport.net.Tls;
+import io.postern.transport.net.TlsSession;
+import io.postern.transport.net.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,12 +55,12 @@ abstract class Guarded {
     loop.close();
   }
 
-  Result run(String script) {
+  ScriptResult run(String script) {
     return loop.ask((core, answer) -> core.mqsc().run(script, "a test", answer));
   }
 
   String mqsc(String script) {
-    Result result = run(script);
+    ScriptResult result = run(script);
     assertThat(result.failures()).as(result.text()).isZero();
     return result.text();
   }
@@ -103,11 +103,11 @@ abstract class Guarded {
   }
 
   /** A link with no socket behind it. */
-  final class Caller implements Link {
+  final class Caller implements Transport {
     private final BlockingQueue<Frame> heard = new LinkedBlockingQueue<>();
     private final String address;
     private final TlsSession tls;
-    private final Link.Listener listener;
+    private final Transport.Listener listener;
 
     Caller(String address, TlsSession tls) {
       this.address = address;
@@ -119,7 +119,7 @@ abstract class Guarded {
       loop.ask(
           (core, answer) -> {
             List.of(frames).forEach(listener::received);
-            listener.caughtUp();
+            listener.readComplete();
             answer.accept(true);
           });
     }

@@ -3,6 +3,7 @@ package io.postern.manager.security;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.transport.Reason;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.Confirm;
@@ -21,7 +22,7 @@ import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
-import io.postern.transport.frame.Event;
+import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
 import io.postern.transport.frame.ManagerFrame;
@@ -29,8 +30,6 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -38,10 +37,11 @@ import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.SessionFrame.OpenSession;
-import io.postern.transport.frame.SessionFrame.Recall;
+import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
@@ -59,9 +59,9 @@ import org.junit.jupiter.api.Test;
 class OperationsTest extends Guarded {
   private static final Address SECRET = Address.queue("SECRET");
   private static final Address TEMPORARY =
-      new Address(Address.Kind.TEMPORARY_QUEUE, "SYSTEM.TEMP.1", "");
+      new Address(Address.AddressKind.TEMPORARY_QUEUE, "SYSTEM.TEMP.1", "");
   private static final BranchId BRANCH = new BranchId(1, "aa", "bb");
-  private static final Mark MARK = new Mark(1, 1);
+  private static final AckPosition MARK = new AckPosition(1, 1);
 
   /** What stops a user who may connect, and nothing else. */
   private enum Guard {
@@ -100,10 +100,10 @@ class OperationsTest extends Guarded {
           new Row(new OpenConsumer(1, 1, 1, Source.consuming(SECRET, "")), Guard.AUTHORITY),
           new Row(new Credit(1, 1, 10, 1000), Guard.OWN_STATE),
           new Row(new Drain(1, 1, 1), Guard.OWN_STATE),
-          new Row(new Recall(1, 1, MARK), Guard.OWN_STATE),
+          new Row(new Release(1, 1, MARK), Guard.OWN_STATE),
           new Row(new CloseConsumer(1, 1, MARK), Guard.OWN_STATE),
-          new Row(new Notice(1, MARK, Event.EXPIRED), Guard.OWN_STATE),
-          new Row(new Settle(1, 1, 1, Outcome.ACKNOWLEDGE, List.of(MARK)), Guard.OWN_STATE),
+          new Row(new Notice(1, MARK, DeliveryEvent.EXPIRED), Guard.OWN_STATE),
+          new Row(new Settle(1, 1, 1, SettleAction.ACKNOWLEDGE, List.of(MARK)), Guard.OWN_STATE),
           new Row(xa(XaStep.COMMIT), Guard.XA_ERROR),
           new Row(
               new OpenChannel("IN", "QM2", UUID.randomUUID(), 0, false, false), Guard.AUTHORITY),
@@ -138,7 +138,7 @@ class OperationsTest extends Guarded {
         List.of(
             new CreateTemporary(1, TEMPORARY, "MODEL"),
             new OpenConsumer(1, 1, 2, news),
-            new CloseConsumer(1, 1, new Mark(2, 0)),
+            new CloseConsumer(1, 1, new AckPosition(2, 0)),
             new Send(1, 1, 1, false, message("ann", SECRET, null, Map.of())),
             xa(XaStep.START),
             new Send(1, 1, 2, true, message("ann", SECRET, null, Map.of())),
@@ -162,9 +162,18 @@ class OperationsTest extends Guarded {
 
   @Test
   void everyFrameThatIsNotAnAnswerHasARow() {
+    Map<String, String> typeNames =
+        Map.of(
+            "RoutesInvalidated",
+            "Stale",
+            "StatusTable",
+            "Status",
+            "ProcessAttributes",
+            "ProcessDefinition");
     Stream<String> answers =
         Stream.of(ManagerFrame.class.getPermittedSubclasses())
-            .map(type -> type.getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_"));
+            .map(type -> typeNames.getOrDefault(type.getSimpleName(), type.getSimpleName()))
+            .map(name -> name.replaceAll("(?<=.)(?=[A-Z])", "_"));
     assertThat(
             Stream.concat(answers, TABLE.stream().map(row -> row.frame().type().name()))
                 .map(name -> name.toUpperCase(Locale.ROOT)))
@@ -241,8 +250,8 @@ class OperationsTest extends Guarded {
         List.of(
             SECRET.at("QM1"),
             SECRET.at("SELF"),
-            new Address(Address.Kind.TEMPORARY_QUEUE, "SECRET", ""),
-            new Address(Address.Kind.TEMPORARY_TOPIC, "SECRET", ""))) {
+            new Address(Address.AddressKind.TEMPORARY_QUEUE, "SECRET", ""),
+            new Address(Address.AddressKind.TEMPORARY_TOPIC, "SECRET", ""))) {
       assertRefused(bob.ask(new Check(1, disguise)), Reason.NOT_AUTHORIZED, "queue SECRET");
       Frame open = new OpenConsumer(1, 1, 1, Source.consuming(disguise, ""));
       assertRefused(bob.ask(open), Reason.NOT_AUTHORIZED, "queue SECRET");

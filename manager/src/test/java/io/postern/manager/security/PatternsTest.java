@@ -62,15 +62,15 @@ class PatternsTest {
 
   @Test
   void theWaitDoublesUpToAMinuteAndIsForgotten() {
-    Throttle throttle = new Throttle(1);
+    LoginThrottle throttle = new LoginThrottle(1);
     long nowMs = 0;
     for (long waitMs : List.of(1000, 2000, 4000, 8000, 16_000, 32_000, 60_000, 60_000)) {
       throttle.charge("a", nowMs);
       nowMs += waitMs;
-      assertThat(throttle.holdsBack("a", nowMs - 1)).isTrue();
-      assertThat(throttle.holdsBack("a", nowMs)).isFalse();
+      assertThat(throttle.isThrottled("a", nowMs - 1)).isTrue();
+      assertThat(throttle.isThrottled("a", nowMs)).isFalse();
     }
     throttle.charge("a", nowMs + 3_600_000);
-    assertThat(throttle.holdsBack("a", nowMs + 3_601_000)).isFalse();
+    assertThat(throttle.isThrottled("a", nowMs + 3_601_000)).isFalse();
   }
 }

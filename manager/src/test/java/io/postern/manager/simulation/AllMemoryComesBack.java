@@ -1,11 +1,11 @@
 package io.postern.manager.simulation;
 
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import java.util.Map;
 
 /** Part of guarantee 9. Once all is consumed, closed and deleted, each use is where it began. */
 final class AllMemoryComesBack extends Invariant {
-  private Map<Use, Long> atStart;
+  private Map<MemoryUse, Long> atStart;
 
   @Override
   void started(Node node) {
@@ -14,9 +14,9 @@ final class AllMemoryComesBack extends Invariant {
 
   @Override
   void emptied(Node node) {
-    Map<Use, Long> atEnd = node.memoryInUse();
+    Map<MemoryUse, Long> atEnd = node.memoryInUse();
     // The first chunk of slots is kept for the next message.
-    atEnd.merge(Use.STORED, -node.services().queues().slots().bytes(), Long::sum);
+    atEnd.merge(MemoryUse.STORED, -node.services().queues().slots().bytes(), Long::sum);
     require(atEnd.equals(atStart), atEnd, "is not " + atStart);
   }
 }

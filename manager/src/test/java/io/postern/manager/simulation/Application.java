@@ -21,7 +21,7 @@ final class Application {
 
   /** Does one thing, unless it waits for an answer. While draining it only consumes. */
   void act(boolean draining) {
-    if (!session.hasLink()) {
+    if (!session.hasTransport()) {
       session.connect();
     } else if (session.awaitsAnswer()) {
       return;
@@ -57,7 +57,7 @@ final class Application {
     } else if (choice < 70 && session.hasPrefetched() && !neglectsQueue) {
       session.take();
     } else if (choice < 74) {
-      session.recall(() -> {});
+      session.release(() -> {});
     } else if (session.unit != null) {
       finish(random.nextInt(10));
     }
@@ -74,7 +74,7 @@ final class Application {
 
   private void finish(int choice) {
     if (choice < 4) {
-      session.recall(session::rollBack);
+      session.release(session::rollBack);
     } else if (choice < 6 && session.unit.sent.isEmpty()) {
       session.acknowledge();
     } else if (choice < 8) {

@@ -11,12 +11,12 @@ import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.Source;
-import io.postern.transport.link.Link;
 import io.postern.transport.message.Address;
+import io.postern.transport.net.Transport;
 import java.util.List;
 
 /** A client that browses several queues over one link, with no limit to its credit. */
-final class Browser implements Link.Listener {
+final class Browser implements Transport.Listener {
   private static final List<String> QUEUES =
       List.of(Workload.SHARED, Workload.SOLE, Workload.BACKOUT);
 
@@ -29,7 +29,7 @@ final class Browser implements Link.Listener {
     this.node = node;
     this.history = history;
     this.stalls = stalls;
-    wire = node.connect(null, link -> this);
+    wire = node.connect(null, transport -> this);
     wire.near.write(new Hello(1, node.world.newId(), "", "", "", "", 1000, 0));
     wire.near.flush();
   }

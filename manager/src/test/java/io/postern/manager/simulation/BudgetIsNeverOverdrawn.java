@@ -1,7 +1,7 @@
 package io.postern.manager.simulation;
 
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 
 /**
  * Part of guarantee 9. What clients put in can overdraw the shared pool only by the headroom, so
@@ -20,15 +20,15 @@ final class BudgetIsNeverOverdrawn extends Invariant {
   }
 
   private void checkAdmitted(MemoryBudget budget) {
-    long bytes = budget.usedBytes(Use.STORED) + budget.usedBytes(Use.TRANSACTIONS);
+    long bytes = budget.usedBytes(MemoryUse.STORED) + budget.usedBytes(MemoryUse.TRANSACTIONS);
     long mostBytes =
-        budget.poolBytes() + budget.headroomBytes() + budget.reserveBytes(Use.TRANSACTIONS);
+        budget.poolBytes() + budget.headroomBytes() + budget.reserveBytes(MemoryUse.TRANSACTIONS);
     require(bytes <= mostBytes, bytes, "bytes have been admitted");
   }
 
   /** A link gets a quarter of the room for output, or else one message, whatever its credit. */
   private void checkWindows(Node node) {
-    long mostBytes = node.budget().limitBytes(Use.LONG_MESSAGES) / 4 + ANSWER_BYTES;
+    long mostBytes = node.budget().limitBytes(MemoryUse.LONG_MESSAGES) / 4 + ANSWER_BYTES;
     for (Wire wire : node.world.wires) {
       long bytes = wire.far.unsentBytes();
       require(bytes <= mostBytes, bytes, "bytes wait for one socket");
@@ -40,13 +40,13 @@ final class BudgetIsNeverOverdrawn extends Invariant {
    * a report is delivered. That is held at twice its size, and stays in the cache too.
    */
   private static long slackBytes(MemoryBudget budget) {
-    return Math.min(budget.usedBytes(Use.LONG_MESSAGES), Workload.LONGEST_BODY_BYTES)
-        + budget.usedBytes(Use.HELD) / 2 * 3;
+    return Math.min(budget.usedBytes(MemoryUse.LONG_MESSAGES), Workload.LONGEST_BODY_BYTES)
+        + budget.usedBytes(MemoryUse.HELD) / 2 * 3;
   }
 
   private void checkTotal(MemoryBudget budget) {
     long bytes = 0;
-    for (Use use : Use.values()) {
+    for (MemoryUse use : MemoryUse.values()) {
       require(budget.usedBytes(use) >= 0, use, "has released more than it charged");
       bytes += budget.usedBytes(use);
     }

@@ -4,21 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Reason;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.ManagerFrame.RoutesInvalidated;
 import io.postern.transport.frame.ManagerFrame.XaResult;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.nio.file.Path;
@@ -106,15 +106,16 @@ class CapacityTest {
     world.afterStep =
         () ->
             charged.accept(
-                node.budget().usedBytes(Use.CACHE) + node.budget().usedBytes(Use.LONG_MESSAGES));
+                node.budget().usedBytes(MemoryUse.CACHE)
+                    + node.budget().usedBytes(MemoryUse.LONG_MESSAGES));
 
     sender.send(draft(TOPIC, bodyBytes));
 
     assertThat(subscribers).allSatisfy(subscriber -> assertThat(subscriber.deliveries).hasSize(1));
     assertThat(charged.getMax()).isBetween((long) bodyBytes, 3L * bodyBytes);
-    subscribers.forEach(subscriber -> subscriber.settle(Outcome.ACKNOWLEDGE));
-    assertThat(node.budget().usedBytes(Use.CACHE)).isZero();
-    assertThat(node.budget().usedBytes(Use.LONG_MESSAGES)).isZero();
+    subscribers.forEach(subscriber -> subscriber.settle(SettleAction.ACKNOWLEDGE));
+    assertThat(node.budget().usedBytes(MemoryUse.CACHE)).isZero();
+    assertThat(node.budget().usedBytes(MemoryUse.LONG_MESSAGES)).isZero();
   }
 
   @Test
@@ -127,9 +128,9 @@ class CapacityTest {
       sender.send(draft);
       sent.add(draft.encode().bytes());
     }
-    assertThat(subscribers.remove(0).settle(Outcome.ACKNOWLEDGE).get(10)).hasSize(10);
+    assertThat(subscribers.remove(0).settle(SettleAction.ACKNOWLEDGE).get(10)).hasSize(10);
 
-    node.budget().account(Use.STORED).set(node.budget().freeBytes());
+    node.budget().account(MemoryUse.STORED).set(node.budget().freeBytes());
     sender.send(draft(QUEUE, 0));
     world.pass(1000);
 
@@ -140,13 +141,13 @@ class CapacityTest {
   @Test
   void newSubscriptionsWithdrawThePromiseToAPublisher() {
     start();
-    assertThat(((Checked) sender.ask(new Check(sender.next(), TOPIC))).unawaitedLength())
+    assertThat(((Checked) sender.ask(new Check(sender.next(), TOPIC))).maxAsyncLength())
         .isPositive();
 
     subscribe();
 
-    assertThat(sender.heard).contains(new Stale());
-    assertThat(((Checked) sender.ask(new Check(sender.next(), TOPIC))).unawaitedLength())
+    assertThat(sender.heard).contains(new RoutesInvalidated());
+    assertThat(((Checked) sender.ask(new Check(sender.next(), TOPIC))).maxAsyncLength())
         .isNegative();
   }
 
@@ -156,7 +157,7 @@ class CapacityTest {
     node.define(ObjectType.QLOCAL, "QM2", "USAGE=XMITQ");
     sender.send(draft(QUEUE, LONGEST_BYTES));
 
-    sender.sendInTransaction(draft(QUEUE, LONGEST_BYTES)).settle(Outcome.COMMIT);
+    sender.sendInTransaction(draft(QUEUE, LONGEST_BYTES)).settle(SettleAction.COMMIT);
     sender.xa(XaStep.START).sendInTransaction(draft(QUEUE, LONGEST_BYTES));
     sender.xa(XaStep.END, XaStep.PREPARE, XaStep.COMMIT);
     sender.send(draft(QUEUE.at("QM2"), LONGEST_BYTES));
@@ -178,7 +179,7 @@ class CapacityTest {
     world.pass(10_000);
 
     assertThat(consumer.deliveries).hasSize(1);
-    assertThat(sender.ask(new Settle(1, sender.next(), 3, Outcome.COMMIT, List.of())))
+    assertThat(sender.ask(new Settle(1, sender.next(), 3, SettleAction.COMMIT, List.of())))
         .isInstanceOfSatisfying(
             Refused.class, refused -> assertThat(refused.text()).contains("Commit sooner"));
     assertThat(node.depth("Q")).isOne();
@@ -200,7 +201,7 @@ class CapacityTest {
     } else {
       for (Program subscriber : subscribers) {
         assertThat(subscriber.get(published)).hasSize(published);
-        subscriber.settle(Outcome.ACKNOWLEDGE);
+        subscriber.settle(SettleAction.ACKNOWLEDGE);
       }
     }
 
@@ -219,7 +220,7 @@ class CapacityTest {
       draft.bodyBytes = 10_000;
       assertThat(sendUnlessFull(draft)).isTrue();
     }
-    node.budget().account(Use.STORED).set(node.budget().freeBytes() - 100_000);
+    node.budget().account(MemoryUse.STORED).set(node.budget().freeBytes() - 100_000);
 
     world.pass(120_000);
 
@@ -248,7 +249,7 @@ class CapacityTest {
   private static int receiveAndPrepare(Program consumer, BranchId branch) {
     consumer.ask(new Xa(1, consumer.next(), 0, XaStep.START, branch, 0, List.of()));
     assertThat(consumer.get(1)).hasSize(1);
-    List<Mark> taken = List.of(new Mark(1, consumer.deliveries.size()));
+    List<AckPosition> taken = List.of(new AckPosition(1, consumer.deliveries.size()));
     consumer.ask(new Xa(1, consumer.next(), 0, XaStep.END, branch, 0, taken));
     return ((XaResult)
             consumer.ask(new Xa(1, consumer.next(), 0, XaStep.PREPARE, branch, 0, List.of())))

@@ -30,7 +30,7 @@ class ChannelCrashTest {
         switch (victim) {
           case "sender" -> network.first.cutPower();
           case "receiver" -> network.last.cutPower();
-          default -> network.cutLinks();
+          default -> network.cutTransports();
         }
         assertThat(network.arrivals()).as("after step %d", step).isEqualTo(Network.numbers(1, 5));
         assertThat(network.first.depth("XMIT")).isZero();
@@ -98,7 +98,7 @@ class ChannelCrashTest {
       if (choice == 0) {
         world.nodes.get(random.nextInt(3)).cutPower();
       } else if (choice == 1) {
-        network.cutLinks();
+        network.cutTransports();
       } else if (!world.step() || choice < 6) {
         world.nowMs += 100;
       }

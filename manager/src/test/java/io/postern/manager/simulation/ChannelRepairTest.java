@@ -89,13 +89,13 @@ class ChannelRepairTest {
     world.settle();
     List<ChannelSummary> summaries = new ArrayList<>();
 
-    receiver.core().surveyor().survey(status -> summaries.addAll(status.channels()));
+    receiver.core().statusCollector().collect(status -> summaries.addAll(status.channels()));
     world.settle();
 
     assertThat(summaries)
         .map(ChannelSummary::channel)
         .map(ChannelStatus::state, ChannelStatus::messages)
-        .containsExactly(tuple(ChannelStatus.State.PAUSED, 3L));
+        .containsExactly(tuple(ChannelStatus.ChannelState.PAUSED, 3L));
   }
 
   @Test
@@ -167,7 +167,7 @@ class ChannelRepairTest {
   }
 
   @Test
-  void aResetThatLingersOnAnOldLinkUndoesNothing() {
+  void aResetThatLingersOnAnOldTransportUndoesNothing() {
     operate("RESET CHANNEL(IN.QM2)");
     network.load(3);
     Wire old = runUntilOpenChannelIsOnItsWay();
@@ -198,7 +198,7 @@ class ChannelRepairTest {
   }
 
   private void operate(String script) {
-    List<Administration.Result> results = new ArrayList<>();
+    List<Administration.ScriptResult> results = new ArrayList<>();
     sender.core().mqsc().run(script, "operator", results::add);
     sender.stir();
     world.settle();

@@ -7,33 +7,33 @@ import io.postern.manager.simulation.History.State;
 import io.postern.manager.simulation.History.Unit;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ConnectionFrame.Hello;
-import io.postern.transport.frame.Event;
+import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
-import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.ManagerFrame.RoutesInvalidated;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.ManagerFrame.XaResult;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.SessionFrame.OpenSession;
-import io.postern.transport.frame.SessionFrame.Recall;
+import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
-import io.postern.transport.link.Link;
 import io.postern.transport.message.Address;
+import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 import java.util.HexFormat;
 import java.util.List;
@@ -47,7 +47,7 @@ import javax.transaction.xa.XAResource;
  * A client's side of the protocol, for one session with one consumer. It writes in the history what
  * it does and is told.
  */
-final class ClientSession implements Link.Listener {
+final class ClientSession implements Transport.Listener {
   final int number;
   final Node node;
   final String place;
@@ -61,7 +61,7 @@ final class ClientSession implements Link.Listener {
   private final ArrayDeque<Deliver> prefetched = new ArrayDeque<>();
   private Wire wire;
   private boolean welcomed;
-  private boolean recalling;
+  private boolean releasing;
   private Consumer<ManagerFrame> onAnswer;
   private Send unanswered;
   private long takenTag;
@@ -76,7 +76,7 @@ final class ClientSession implements Link.Listener {
     id = node.world.newId();
   }
 
-  boolean hasLink() {
+  boolean hasTransport() {
     return wire != null;
   }
 
@@ -157,18 +157,18 @@ final class ClientSession implements Link.Listener {
     node.world.count("taken from " + place);
     if (delivery.count() > 1) {
       node.world.count("redelivered");
-      tell(new Notice(1, mark(), Event.SEEN));
+      tell(new Notice(1, position(), DeliveryEvent.SEEN));
     }
   }
 
-  void recall(Runnable then) {
+  void release(Runnable then) {
     prefetched.clear();
-    recalling = true;
+    releasing = true;
     ask(
-        new Recall(1, 1, mark()),
+        new Release(1, 1, position()),
         Done.class,
         done -> {
-          recalling = false;
+          releasing = false;
           credit = 0;
           then.run();
         });
@@ -176,21 +176,21 @@ final class ClientSession implements Link.Listener {
 
   void rollBack() {
     close(State.ROLLED_BACK);
-    ask(settle(Outcome.ROLLBACK), Done.class, done -> {});
+    ask(settle(SettleAction.ROLLBACK), Done.class, done -> {});
   }
 
   /** An acknowledgement whose answer is lost stays in doubt, because nothing tells of it. */
   void acknowledge() {
     Unit acknowledged = unit;
     close(State.IN_DOUBT);
-    ask(settle(Outcome.ACKNOWLEDGE), Done.class, done -> acknowledged.state = State.COMMITTED);
+    ask(settle(SettleAction.ACKNOWLEDGE), Done.class, done -> acknowledged.state = State.COMMITTED);
   }
 
   void commit() {
     unit.state = State.IN_DOUBT;
     sequence++;
     ask(
-        settle(Outcome.COMMIT),
+        settle(SettleAction.COMMIT),
         ManagerFrame.class,
         answer -> {
           if (isDone(answer)) {
@@ -205,11 +205,11 @@ final class ClientSession implements Link.Listener {
   /** What it had taken is back on the queue, and what it has prefetched must not overtake that. */
   private void backedOut() {
     close(State.ROLLED_BACK);
-    recall(() -> {});
+    release(() -> {});
   }
 
-  private Settle settle(Outcome outcome) {
-    return new Settle(1, 1, sequence, outcome, List.of(mark()));
+  private Settle settle(SettleAction outcome) {
+    return new Settle(1, 1, sequence, outcome, List.of(position()));
   }
 
   void prepare() {
@@ -256,7 +256,7 @@ final class ClientSession implements Link.Listener {
   }
 
   private Xa xaFrame(XaStep step) {
-    return new Xa(1, 1, sequence, step, unit.branch, 0, List.of(mark()));
+    return new Xa(1, 1, sequence, step, unit.branch, 0, List.of(position()));
   }
 
   private void xa(XaStep step, boolean mayBeOver, Runnable then) {
@@ -277,14 +277,14 @@ final class ClientSession implements Link.Listener {
   }
 
   void connect() {
-    wire = node.connect(null, link -> this);
+    wire = node.connect(null, transport -> this);
     ask(
         new Hello(1, id, "", "", "", "", 1000, 0),
         Welcome.class,
         welcome -> {
           welcomed = true;
           // The queue manager may have been sending on the old link until now.
-          history.lostLinks++;
+          history.lostTransports++;
           history.reconnecting.clear(number);
           ask(new OpenSession(1, 1, id), Resumed.class, this::resume);
         });
@@ -322,7 +322,7 @@ final class ClientSession implements Link.Listener {
 
   /** Whether its last send or commit took effect. */
   boolean tookEffect(Resumed answer) {
-    return answer.reached() == sequence && answer.lastRefused() < sequence;
+    return answer.lastSequence() == sequence && answer.lastRefused() < sequence;
   }
 
   boolean isIdle() {
@@ -341,7 +341,7 @@ final class ClientSession implements Link.Listener {
   }
 
   /** Gives its link up. Some of what it wrote may still arrive, even after it has reconnected. */
-  void loseLink() {
+  void loseTransport() {
     if (welcomed) {
       Wire old = wire;
       old.cut(node.world.random);
@@ -359,11 +359,11 @@ final class ClientSession implements Link.Listener {
 
   @Override
   public void closed(Refusal why) {
-    history.lostLinks++;
+    history.lostTransports++;
     history.reconnecting.set(number);
     wire = null;
     welcomed = false;
-    recalling = false;
+    releasing = false;
     onAnswer = null;
     prefetched.clear();
     takenTag = 0;
@@ -379,7 +379,7 @@ final class ClientSession implements Link.Listener {
     if (frame instanceof Deliver delivery) {
       Copy copy = copyOf(delivery);
       // What is being recalled may have gone to another consumer since it was sent.
-      if (!recalling) {
+      if (!releasing) {
         history.invariants.forEach(invariant -> invariant.delivered(history, copy, delivery, this));
         if (copy.taker != null) {
           copy.taker.undone = true;
@@ -388,7 +388,7 @@ final class ClientSession implements Link.Listener {
       }
       copy.sender.shown = true;
       credit--;
-    } else if (frame instanceof Stale) {
+    } else if (frame instanceof RoutesInvalidated) {
       node.world.count("transaction doomed");
     } else {
       Consumer<ManagerFrame> waiting = onAnswer;
@@ -402,8 +402,8 @@ final class ClientSession implements Link.Listener {
     return history.copies.get(History.key(place, Draft.numberOf(delivery.message())));
   }
 
-  private Mark mark() {
-    return new Mark(1, takenTag);
+  private AckPosition position() {
+    return new AckPosition(1, takenTag);
   }
 
   private <T extends ManagerFrame> void ask(Frame request, Class<T> type, Consumer<T> then) {

@@ -3,7 +3,7 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
-import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.message.PropertyNames;
 import java.nio.file.Path;
 import java.util.List;
@@ -120,7 +120,7 @@ class DeadLetterTest {
   private void rollBack(String queue) {
     Program program = new Program(network.first).open(queue);
     assertThat(program.get(1)).hasSize(1);
-    program.settle(Outcome.ROLLBACK).die();
+    program.settle(SettleAction.ROLLBACK).die();
   }
 
   private static List<Object> origins(Node node, String queue) {

@@ -3,9 +3,9 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.queue.Fate;
+import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ class DispatchPropertyTest {
       if (keep) {
         taker.acknowledge();
       } else {
-        taker.giveBack(Fate.BACKED_OUT);
+        taker.giveBack(DeliveryOutcome.BACKED_OUT);
         out.forEach(message -> waiting.put(placeOf(message), message));
       }
       out.clear();
@@ -103,8 +103,8 @@ class DispatchPropertyTest {
       node = world.start("QM1", cacheBytes);
       node.define(ObjectType.QLOCAL, "Q", "RDLVDLY=0", "BOTHRESH=0");
       MemoryBudget budget = node.services().log().budget();
-      long others = noRoomForIndexes ? budget.limitBytes(Use.INDEXES) - 1500 : 0;
-      budget.charge(Use.INDEXES, others);
+      long others = noRoomForIndexes ? budget.limitBytes(MemoryUse.INDEXES) - 1500 : 0;
+      budget.charge(MemoryUse.INDEXES, others);
       for (int round = 0; round < 3000; round++) {
         for (int changes = 1 + random.nextInt(4); changes > 0; changes--) {
           change();
@@ -118,8 +118,8 @@ class DispatchPropertyTest {
       List.copyOf(clients).forEach(Client::close);
       assertThat(Program.numbersOn(node, "Q"))
           .isEqualTo(waiting.values().stream().map(Draft::numberOf).toList());
-      assertThat(budget.usedBytes(Use.INDEXES)).isEqualTo(others);
-      assertThat(budget.usedBytes(Use.HELD)).isZero();
+      assertThat(budget.usedBytes(MemoryUse.INDEXES)).isEqualTo(others);
+      assertThat(budget.usedBytes(MemoryUse.HELD)).isZero();
     }
   }
 

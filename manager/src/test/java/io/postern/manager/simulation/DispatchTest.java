@@ -3,9 +3,9 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.queue.Fate;
+import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -70,7 +70,7 @@ class DispatchTest {
     assertThat(node.core().turn()).as("the sleep of an idle queue manager").isPositive();
     Taker busy = taker("busy", ALL);
     put(20, number -> message(number).with("busy", true));
-    busy.giveBack(Fate.BACKED_OUT);
+    busy.giveBack(DeliveryOutcome.BACKED_OUT);
     world.settle();
 
     assertThat(busy.received).hasSize(40);
@@ -119,7 +119,7 @@ class DispatchTest {
     world.settle();
     int readsBefore = node.reads;
 
-    first.giveBack(Fate.BACKED_OUT);
+    first.giveBack(DeliveryOutcome.BACKED_OUT);
     first.close();
     world.settle();
 
@@ -169,7 +169,7 @@ class DispatchTest {
     node.turn();
     assertThat(first.received.size()).as("deliveries in one turn").isBetween(1, count - 1);
     world.settle();
-    first.giveBack(Fate.BACKED_OUT);
+    first.giveBack(DeliveryOutcome.BACKED_OUT);
     first.close();
     Taker second = taker("", ALL);
 
@@ -185,25 +185,25 @@ class DispatchTest {
     put(50_000, DispatchTest::message);
     Taker taker = taker(byMessageId(49_999), 1);
     node.turn();
-    long afterOneTurn = budget.usedBytes(Use.INDEXES);
+    long afterOneTurn = budget.usedBytes(MemoryUse.INDEXES);
     world.settle();
     assertThat(taker.received).containsExactly(49_999);
-    assertThat(afterOneTurn).isPositive().isLessThan(budget.usedBytes(Use.INDEXES));
+    assertThat(afterOneTurn).isPositive().isLessThan(budget.usedBytes(MemoryUse.INDEXES));
 
     taker("", ALL);
     world.settle();
-    assertThat(budget.usedBytes(Use.INDEXES)).isZero();
+    assertThat(budget.usedBytes(MemoryUse.INDEXES)).isZero();
   }
 
   @Test
   void withNoRoomForAnIndexAConsumerSearchesTheQueue() {
     put(1000, DispatchTest::message);
-    long others = budget.limitBytes(Use.INDEXES) - 1000;
-    budget.charge(Use.INDEXES, others);
+    long others = budget.limitBytes(MemoryUse.INDEXES) - 1000;
+    budget.charge(MemoryUse.INDEXES, others);
     Taker taker = taker(byMessageId(999), 1);
     world.settle();
     assertThat(taker.received).containsExactly(999);
-    assertThat(budget.usedBytes(Use.INDEXES)).isEqualTo(others);
+    assertThat(budget.usedBytes(MemoryUse.INDEXES)).isEqualTo(others);
   }
 
   private static String byMessageId(int number) {
@@ -217,10 +217,10 @@ class DispatchTest {
     for (int number = 0; number < 700; number++) {
       Taker.put(node, message(number).with("JMSXGroupID", number + padding));
       world.settle();
-      assertThat(budget.usedBytes(Use.HELD)).isGreaterThan(padding.length());
+      assertThat(budget.usedBytes(MemoryUse.HELD)).isGreaterThan(padding.length());
       first.acknowledge();
     }
-    assertThat(budget.usedBytes(Use.INDEXES))
+    assertThat(budget.usedBytes(MemoryUse.INDEXES))
         .isBetween(budget.totalBytes() / 20, budget.totalBytes() / 10);
 
     first.want(0);
@@ -234,6 +234,6 @@ class DispatchTest {
     second.acknowledge();
     second.close();
     world.settle();
-    assertThat(budget.usedBytes(Use.INDEXES) + budget.usedBytes(Use.HELD)).isZero();
+    assertThat(budget.usedBytes(MemoryUse.INDEXES) + budget.usedBytes(MemoryUse.HELD)).isZero();
   }
 }

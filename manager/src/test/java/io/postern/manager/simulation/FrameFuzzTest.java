@@ -3,6 +3,7 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.Confirm;
@@ -18,11 +19,9 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
-import io.postern.transport.frame.Event;
+import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -30,10 +29,11 @@ import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.SessionFrame.OpenSession;
-import io.postern.transport.frame.SessionFrame.Recall;
+import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
@@ -179,7 +179,12 @@ class FrameFuzzTest {
       case 5, 6, 7 -> new OpenConsumer(session, request, small(), source());
       case 8, 9, 10 -> new Credit(session, small(), number(), rarely() ? number() : 10_000);
       case 11, 12, 13 ->
-          new Settle(session, request, sequence(), any(Outcome.values()), List.of(mark(), mark()));
+          new Settle(
+              session,
+              request,
+              sequence(),
+              any(SettleAction.values()),
+              List.of(position(), position()));
       case 14, 15, 16 ->
           new Xa(
               session,
@@ -188,10 +193,10 @@ class FrameFuzzTest {
               any(XaStep.values()),
               new BranchId(small(), "", ""),
               number(),
-              List.of(mark()));
-      case 17 -> new Notice(session, mark(), any(Event.values()));
-      case 18 -> new Recall(session, request, mark());
-      case 19 -> new CloseConsumer(session, request, mark());
+              List.of(position()));
+      case 17 -> new Notice(session, position(), any(DeliveryEvent.values()));
+      case 18 -> new Release(session, request, position());
+      case 19 -> new CloseConsumer(session, request, position());
       case 20 -> new Drain(session, number(), small());
       case 21 -> new CreateTemporary(request, address(), any("", "", "MODEL", "LASTING", "Q"));
       default -> rareFrame(request);
@@ -276,9 +281,10 @@ class FrameFuzzTest {
 
   private Address address() {
     String name = name();
-    Address.Kind kind = name.startsWith("a/") ? Address.Kind.TOPIC : Address.Kind.QUEUE;
+    Address.AddressKind kind =
+        name.startsWith("a/") ? Address.AddressKind.TOPIC : Address.AddressKind.QUEUE;
     return new Address(
-        Address.isTemporaryName(name) || rarely() ? any(Address.Kind.values()) : kind,
+        Address.isTemporaryName(name) || rarely() ? any(Address.AddressKind.values()) : kind,
         name,
         rarely() ? name() : "");
   }
@@ -287,8 +293,8 @@ class FrameFuzzTest {
     return NAMES.get(random.nextInt(NAMES.size()));
   }
 
-  private Mark mark() {
-    return new Mark(small(), big());
+  private AckPosition position() {
+    return new AckPosition(small(), big());
   }
 
   private long sequence() {

@@ -104,7 +104,7 @@ class GoldenFolderTest {
               "stopped");
       assertThat(core.catalog().find(ObjectType.QLOCAL, "Q").values())
           .isEqualTo(Map.of(Attribute.MAXDEPTH, "50", Attribute.DESCR, "Café"));
-      assertThat(status(core, "HALTED").state()).isEqualTo(ChannelStatus.State.STOPPED);
+      assertThat(status(core, "HALTED").state()).isEqualTo(ChannelStatus.ChannelState.STOPPED);
       assertThat(status(core, "IN.QM2").sequence()).isOne();
       assertThat(status(core, "IN.QM2").inDoubt()).isEqualTo(2);
 
@@ -115,7 +115,7 @@ class GoldenFolderTest {
       new Program(node).xa(XaStep.COMMIT);
       assertThat(program.heard)
           .filteredOn(ChannelOpened.class::isInstance)
-          .map(frame -> ((ChannelOpened) frame).reached())
+          .map(frame -> ((ChannelOpened) frame).lastReceived())
           .containsExactly(42L);
       assertThat(Program.empty(node, "LONG"))
           .map(Envelope::bytes)

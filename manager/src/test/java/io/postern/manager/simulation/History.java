@@ -15,7 +15,7 @@ final class History {
   final List<Invariant> invariants = Invariant.all();
 
   int messages;
-  int lostLinks;
+  int lostTransports;
 
   /** The clients that have lost a link, on which the queue manager may still be sending. */
   final BitSet reconnecting = new BitSet();
@@ -70,7 +70,7 @@ final class History {
     final String home;
     final Unit sender;
     final int restartsBefore;
-    final int lostLinksBefore;
+    final int lostTransportsBefore;
     Unit taker;
     int timesTaken;
     int timesTakenAtHome;
@@ -78,12 +78,12 @@ final class History {
     /** The latest time from which the wall clock has been set back since it was sent. */
     private long peakMs;
 
-    Copy(Draft draft, String home, Unit sender, int restartsBefore, int lostLinksBefore) {
+    Copy(Draft draft, String home, Unit sender, int restartsBefore, int lostTransportsBefore) {
       this.draft = draft;
       this.home = home;
       this.sender = sender;
       this.restartsBefore = restartsBefore;
-      this.lostLinksBefore = lostLinksBefore;
+      this.lostTransportsBefore = lostTransportsBefore;
     }
 
     /** Whether only a fault in the queue manager could have removed it. */
@@ -135,7 +135,7 @@ final class History {
 
   void sent(Draft draft, Unit unit, int restarts) {
     for (String home : draft.to.isTopic() ? Workload.SUBSCRIPTIONS : List.of(draft.to.name())) {
-      Copy copy = new Copy(draft, home, unit, restarts, lostLinks);
+      Copy copy = new Copy(draft, home, unit, restarts, lostTransports);
       copies.put(copy.toString(), copy);
       unit.sent.add(copy);
     }

@@ -197,8 +197,9 @@ abstract class Invariant {
 
     @Override
     void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
-      boolean doubted = history.lostLinks > copy.lostLinksBefore || !history.reconnecting.isEmpty();
-      check(copy, client.place, frame.count() - (doubted ? 2 : 1));
+      boolean possiblyDelivered =
+          history.lostTransports > copy.lostTransportsBefore || !history.reconnecting.isEmpty();
+      check(copy, client.place, frame.count() - (possiblyDelivered ? 2 : 1));
     }
 
     private void check(Copy copy, String place, int backouts) {
@@ -215,7 +216,8 @@ abstract class Invariant {
     @Override
     void resumed(Resumed answer, ClientSession client) {
       require(
-          answer.reached() >= client.lastingSequence && answer.reached() <= client.sequence,
+          answer.lastSequence() >= client.lastingSequence
+              && answer.lastSequence() <= client.sequence,
           answer,
           "is out of range");
       require(
@@ -281,7 +283,10 @@ abstract class Invariant {
     /** A start marks what a consumer had as possibly seen, and needs no record for that. */
     private static Placement afterRestart(Placement row) {
       int flags = row.flags();
-      int marked = (flags & Slots.HANDED) == 0 ? flags : flags & ~Slots.HANDED | Slots.DOUBTED;
+      int marked =
+          (flags & Slots.DELIVERED) == 0
+              ? flags
+              : flags & ~Slots.DELIVERED | Slots.POSSIBLY_DELIVERED;
       return new Placement(row.slot(), row.queue(), row.sequence(), row.backouts(), marked);
     }
 
@@ -298,7 +303,7 @@ abstract class Invariant {
                   + slots.idHash(slot));
         }
       }
-      for (DurableState.Entry entry : state.entries()) {
+      for (DurableState.RegisterEntry entry : state.entries()) {
         Registered record = entry.record();
         rows.add(
             record.register()
@@ -345,7 +350,7 @@ abstract class Invariant {
         require(place.equals(Workload.IDLE), "a message", "is stranded on " + place);
       }
       require(
-          node.services().queues().bodies().hasRoomFor(Workload.CACHE_BYTES - 400),
+          node.services().queues().cache().hasRoomFor(Workload.CACHE_BYTES - 400),
           "the cache",
           "leaks");
       rested(node);

@@ -93,7 +93,7 @@ final class Network implements AutoCloseable {
     return channels().status(sender()).get(0);
   }
 
-  void cutLinks() {
+  void cutTransports() {
     world.wires.stream().filter(Wire::isChannel).forEach(wire -> wire.cut(world.random));
   }
 

@@ -15,9 +15,9 @@ import io.postern.store.SimulatedDisk;
 import io.postern.store.SteppedJournal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.link.Link;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.net.Transport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -32,7 +32,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A queue manager's core on the real journal, and the machine that it runs on. */
-final class Node implements Host, Journal.Listener {
+final class Node implements Host, Journal.JournalListener {
   /** Two parts of guarantee 9, which hold in every test. */
   private static final String THE_CORE_NEVER_THROWS = "TheCoreNeverThrows";
 
@@ -79,9 +79,9 @@ final class Node implements Host, Journal.Listener {
     return services().log().budget();
   }
 
-  Map<Use, Long> memoryInUse() {
-    Map<Use, Long> bytes = new EnumMap<>(Use.class);
-    for (Use use : Use.values()) {
+  Map<MemoryUse, Long> memoryInUse() {
+    Map<MemoryUse, Long> bytes = new EnumMap<>(MemoryUse.class);
+    for (MemoryUse use : MemoryUse.values()) {
       bytes.put(use, budget().usedBytes(use));
     }
     return bytes;
@@ -116,7 +116,7 @@ final class Node implements Host, Journal.Listener {
     return services().catalog().localQueue(queue).depth();
   }
 
-  Wire connect(Node caller, Function<Link, Link.Listener> listeners) {
+  Wire connect(Node caller, Function<Transport, Transport.Listener> listeners) {
     Wire wire = new Wire(caller, this, listeners);
     world.wires.add(wire);
     return wire;
@@ -168,9 +168,9 @@ final class Node implements Host, Journal.Listener {
     inTurn = true;
     long sleepMs = core.turn();
     inTurn = false;
-    if (keepsGroupOpen()) {
+    if (keepsBatchOpen()) {
       world.count("group kept open");
-      sleepMs = Math.min(sleepMs, (core.commitWaitNs() + 999_999) / 1_000_000);
+      sleepMs = Math.min(sleepMs, (core.submitWaitNs() + 999_999) / 1_000_000);
     }
     if (sleepMs != Long.MAX_VALUE) {
       nextTurnMs = Math.min(nextTurnMs, world.nowMs + sleepMs);
@@ -178,8 +178,8 @@ final class Node implements Host, Journal.Listener {
   }
 
   /** Whether the core is putting off a commit, so that more sessions can share its sync. */
-  boolean keepsGroupOpen() {
-    return core != null && core.commitWaitNs() != Long.MAX_VALUE;
+  boolean keepsBatchOpen() {
+    return core != null && core.submitWaitNs() != Long.MAX_VALUE;
   }
 
   /** Gives the journal's thread one step. */
@@ -317,9 +317,9 @@ final class Node implements Host, Journal.Listener {
   }
 
   @Override
-  public void dial(
+  public void connect(
       InetSocketAddress address,
-      Function<Link, Link.Listener> listeners,
+      Function<Transport, Transport.Listener> listeners,
       Consumer<Refusal> failed) {
     callbacks.add(
         () ->

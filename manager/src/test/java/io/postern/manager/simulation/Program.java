@@ -3,6 +3,7 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
@@ -12,8 +13,6 @@ import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.XaResult;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -23,18 +22,19 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
-import io.postern.transport.link.Link;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.net.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import javax.transaction.xa.XAResource;
 
 /** A scripted client. Each call lets the world come to rest, with no time passing. */
-final class Program implements Link.Listener {
+final class Program implements Transport.Listener {
   final List<Frame> heard = new ArrayList<>();
   final List<Deliver> deliveries = new ArrayList<>();
   final Wire wire;
@@ -51,7 +51,7 @@ final class Program implements Link.Listener {
   Program(Node node, UUID id) {
     this.id = id;
     world = node.world;
-    wire = node.connect(null, link -> this);
+    wire = node.connect(null, transport -> this);
     tell(new Hello(next(), id, "", "", "", "", 1000, 0));
     ask(new OpenSession(1, next(), id));
   }
@@ -111,9 +111,9 @@ final class Program implements Link.Listener {
     return deliveries.subList(before, deliveries.size()).stream().map(Deliver::message).toList();
   }
 
-  Program settle(Outcome outcome) {
+  Program settle(SettleAction outcome) {
     return done(
-        new Settle(1, next(), ++sequence, outcome, List.of(new Mark(1, deliveries.size()))));
+        new Settle(1, next(), ++sequence, outcome, List.of(new AckPosition(1, deliveries.size()))));
   }
 
   Program xa(XaStep... steps) {
@@ -126,14 +126,14 @@ final class Program implements Link.Listener {
               step,
               new BranchId(1, "0a", "0b"),
               0,
-              List.of(new Mark(1, deliveries.size())));
+              List.of(new AckPosition(1, deliveries.size())));
       assertThat(ask(request)).isEqualTo(new XaResult(requests, XAResource.XA_OK));
     }
     return this;
   }
 
   Program closeConsumer() {
-    return done(new CloseConsumer(1, next(), new Mark(1, deliveries.size())));
+    return done(new CloseConsumer(1, next(), new AckPosition(1, deliveries.size())));
   }
 
   /** Closes its session and its connection, so that the queue manager keeps nothing of them. */
@@ -154,7 +154,7 @@ final class Program implements Link.Listener {
   static List<Envelope> empty(Node node, String queue) {
     Program program = new Program(node).open(queue);
     List<Envelope> all = program.get(Integer.MAX_VALUE);
-    program.settle(Outcome.ACKNOWLEDGE).die();
+    program.settle(SettleAction.ACKNOWLEDGE).die();
     return all;
   }
 

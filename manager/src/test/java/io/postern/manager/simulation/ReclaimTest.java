@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.postern.manager.definition.ObjectType;
+import io.postern.store.DiskSpace;
 import io.postern.store.Journal;
-import io.postern.store.Space;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.nio.file.Path;
@@ -118,13 +118,13 @@ class ReclaimTest {
     Program program = new Program(node).send(parked).open("B");
     Journal journal = node.services().log().journal();
     int parkedIn = journal.currentSegment();
-    node.budget().charge(Use.LONG_MESSAGES, node.budget().freeBytes() - parked.bodyBytes / 2);
+    node.budget().charge(MemoryUse.LONG_MESSAGES, node.budget().freeBytes() - parked.bodyBytes / 2);
 
     for (int i = 1; i <= 100; i++) {
       Draft passing = Draft.to("B", i);
       passing.bodyBytes = 500;
       assertThat(program.send(passing).get(1)).hasSize(1);
-      program.settle(Outcome.ACKNOWLEDGE);
+      program.settle(SettleAction.ACKNOWLEDGE);
     }
 
     assertThat(journal.oldestSegment()).isGreaterThan(parkedIn);
@@ -152,7 +152,7 @@ class ReclaimTest {
     Draft draft = draft(Address.queue("A"), 20_000);
     Program slow = new Program(node).sendInTransaction(draft);
     passEverySegment();
-    slow.settle(Outcome.COMMIT);
+    slow.settle(SettleAction.COMMIT);
     node.cutPower();
     assertThat(Program.empty(node, "A")).map(Envelope::bytes).containsExactly(bytesOf(draft));
   }
@@ -190,7 +190,7 @@ class ReclaimTest {
     while (send(Address.queue("A"), 400)) {
       assertThat(sends).isLessThan(5000);
     }
-    Account reads = exhaust(Use.READS);
+    MemoryAccount reads = exhaust(MemoryUse.READS);
     Program consumer;
     do {
       consumer = new Program(node).open("A");
@@ -220,7 +220,7 @@ class ReclaimTest {
     for (int i = 0; send(Address.queue(QUEUES.get(i % 2)), 2000); i++) {
       assertThat(sends).isLessThan(1000);
     }
-    Account reads = exhaust(Use.READS);
+    MemoryAccount reads = exhaust(MemoryUse.READS);
     take("B", 30);
     Program patient = new Program(node);
     Program unlucky = new Program(node);
@@ -241,7 +241,7 @@ class ReclaimTest {
     node.disk().limitTo(Long.MAX_VALUE);
     Draft draft = draft(Address.queue("A"), 530_000);
     new Program(node).send(draft);
-    Account longMessages = exhaust(Use.LONG_MESSAGES);
+    MemoryAccount longMessages = exhaust(MemoryUse.LONG_MESSAGES);
     Program consumer = new Program(node).open("A");
     consumer.tell(new Credit(1, 1, 1, Integer.MAX_VALUE));
     node.disk().limitTo(node.disk().usedBytes() + 500_000);
@@ -256,9 +256,9 @@ class ReclaimTest {
   }
 
   /** Takes all the memory of one use, so that whoever needs some has to wait. */
-  private Account exhaust(Use use) {
+  private MemoryAccount exhaust(MemoryUse use) {
     MemoryBudget budget = node.services().log().budget();
-    Account account = budget.account(use);
+    MemoryAccount account = budget.account(use);
     account.set(budget.limitBytes(use));
     return account;
   }
@@ -339,7 +339,7 @@ class ReclaimTest {
       Draft sent = expected.get(place).remove(Draft.numberOf(message));
       assertThat(message.bytes()).isEqualTo(bytesOf(sent));
     }
-    consumer.settle(Outcome.ACKNOWLEDGE).die();
+    consumer.settle(SettleAction.ACKNOWLEDGE).die();
   }
 
   private void takeAndGiveBack(String queue, int most) {
@@ -364,7 +364,7 @@ class ReclaimTest {
     return node.services().log().journal();
   }
 
-  private Space space() {
+  private DiskSpace space() {
     return journal().space();
   }
 }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.queue.Fate;
+import io.postern.manager.queue.DeliveryOutcome;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -44,7 +44,7 @@ class RedeliveryTest {
     taker.want(1);
     world.settle();
     boolean got = !taker.held.isEmpty();
-    taker.want(0).giveBack(Fate.BACKED_OUT);
+    taker.want(0).giveBack(DeliveryOutcome.BACKED_OUT);
     return got;
   }
 

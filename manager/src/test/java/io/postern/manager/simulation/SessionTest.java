@@ -14,11 +14,11 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.XaResult;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
@@ -65,7 +65,7 @@ class SessionTest {
     Program program = new Program(node).send(Draft.to("Q", 1)).open("Q");
     for (int i = 0; i < 3; i++) {
       program.get(1);
-      program.settle(Outcome.ROLLBACK);
+      program.settle(SettleAction.ROLLBACK);
     }
     node.cutPower();
     assertThat(program.deliveries).map(Deliver::count).containsExactly(1, 2, 3);
@@ -77,7 +77,7 @@ class SessionTest {
   void aMoveThatACrashInterruptedIsFinishedAfterRecovery() {
     Program program = new Program(node).send(Draft.to("Q", 1)).open("Q");
     program.get(1);
-    program.settle(Outcome.ROLLBACK);
+    program.settle(SettleAction.ROLLBACK);
     node.define(ObjectType.QLOCAL, "Q", "BOTHRESH=1");
     world.settle();
     node.cutPower();
@@ -96,7 +96,8 @@ class SessionTest {
 
   @Test
   void aTemporaryTopicWithAnImpossibleNameLeavesNothingThatStopsARestart() {
-    Address topic = new Address(Address.Kind.TEMPORARY_TOPIC, "SYSTEM.TEMP." + "/".repeat(300), "");
+    Address topic =
+        new Address(Address.AddressKind.TEMPORARY_TOPIC, "SYSTEM.TEMP." + "/".repeat(300), "");
     Program program = new Program(node);
     assertThat(program.ask(new CreateTemporary(program.next(), topic, "")))
         .isInstanceOf(Refused.class);
@@ -188,7 +189,7 @@ class SessionTest {
     assertThat(browser.get(1)).map(Draft::numberOf).containsExactly(1);
 
     consumer.open("Q").get(1);
-    consumer.settle(Outcome.ROLLBACK);
+    consumer.settle(SettleAction.ROLLBACK);
 
     assertThat(browser.get(9)).map(Draft::numberOf).containsExactly(2);
   }
@@ -221,7 +222,7 @@ class SessionTest {
     Program program = new Program(node).open("Q");
     for (int number = 1; number <= 3; number++) {
       program.send(Draft.to("Q", number)).get(1);
-      program.settle(Outcome.ROLLBACK);
+      program.settle(SettleAction.ROLLBACK);
       world.pass(30);
     }
     List<Integer> backAtMs = new ArrayList<>();
@@ -229,7 +230,7 @@ class SessionTest {
     for (int ms = 90; ms < 400; ms += 10) {
       if (!program.get(9).isEmpty()) {
         backAtMs.add(ms);
-        program.settle(Outcome.ROLLBACK);
+        program.settle(SettleAction.ROLLBACK);
       }
       world.pass(10);
     }

@@ -41,7 +41,7 @@ class SimulationTest {
   @TempDir Path folder;
 
   @Test
-  void keepsItsPromisesThroughPowerCutsAndLostLinks() {
+  void keepsItsPromisesThroughPowerCutsAndLostTransports() {
     assertThat(run(World.seed("storm"), 6, 10_000, STORM, AMPLE))
         .containsKeys(
             "cut in a sync",

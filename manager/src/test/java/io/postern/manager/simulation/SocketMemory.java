@@ -1,9 +1,9 @@
 package io.postern.manager.simulation;
 
 import io.postern.transport.frame.Frame;
-import io.postern.transport.memory.Account;
+import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -18,14 +18,14 @@ final class SocketMemory {
 
   private final MemoryBudget budget;
   private final int socketBytes;
-  private final Account shortFrames;
-  private final Account longFrames;
+  private final MemoryAccount shortFrames;
+  private final MemoryAccount longFrames;
 
   SocketMemory(Node node) {
     budget = node.budget();
     socketBytes = node.hardware.socketBytes();
-    shortFrames = budget.account(Use.OUTBOUND);
-    longFrames = budget.account(Use.LONG_MESSAGES);
+    shortFrames = budget.account(MemoryUse.OUTBOUND);
+    longFrames = budget.account(MemoryUse.LONG_MESSAGES);
   }
 
   private static long bytesOf(Frame frame) {
@@ -44,7 +44,7 @@ final class SocketMemory {
 
   boolean hasRoomToRead(Frame frame) {
     long bytes = bytesOf(frame);
-    return bytes <= SHORT_BYTES || budget.hasRoom(budget.useFor(Use.INBOUND, bytes), bytes);
+    return bytes <= SHORT_BYTES || budget.hasRoom(budget.useFor(MemoryUse.INBOUND, bytes), bytes);
   }
 
   /**
@@ -59,14 +59,14 @@ final class SocketMemory {
         unsent.add(frame);
       }
     }
-    shortFrames.set(bytesFor(Use.OUTBOUND, unsent));
-    longFrames.set(bytesFor(Use.LONG_MESSAGES, unsent));
+    shortFrames.set(bytesFor(MemoryUse.OUTBOUND, unsent));
+    longFrames.set(bytesFor(MemoryUse.LONG_MESSAGES, unsent));
   }
 
-  private long bytesFor(Use use, List<Frame> frames) {
+  private long bytesFor(MemoryUse use, List<Frame> frames) {
     return frames.stream()
         .mapToLong(SocketMemory::bytesOf)
-        .filter(bytes -> budget.useFor(Use.OUTBOUND, bytes) == use)
+        .filter(bytes -> budget.useFor(MemoryUse.OUTBOUND, bytes) == use)
         .sum();
   }
 

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.topic.Party;
+import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.topic.TopicTree;
 import io.postern.transport.frame.Source;
 import io.postern.transport.memory.MemoryBudget;
-import io.postern.transport.memory.Use;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -44,13 +44,14 @@ class SubscriptionTest {
   }
 
   private Subscription subscribe(String topic, String selector) {
-    return subscriptions.open(Source.consuming(Address.topic(topic), selector), Party.NOBODY);
+    return subscriptions.open(
+        Source.consuming(Address.topic(topic), selector), ClientIdentity.NONE);
   }
 
   private Subscription subscribeDurably(String selector) {
     return subscriptions.open(
         new Source(Address.topic("t"), Source.Mode.SHARED_DURABLE, selector, "s", false),
-        Party.NOBODY);
+        ClientIdentity.NONE);
   }
 
   @Test
@@ -75,18 +76,18 @@ class SubscriptionTest {
 
   @Test
   void aSubscriptionIsChargedForItsSelectorUntilItIsDeleted() {
-    long before = budget.usedBytes(Use.STORED);
+    long before = budget.usedBytes(MemoryUse.STORED);
     Subscription subscription = subscribe("a/#", "n = 1" + " OR n = 1".repeat(10_000));
-    assertThat(budget.usedBytes(Use.STORED) - before).isGreaterThan(1_000_000);
+    assertThat(budget.usedBytes(MemoryUse.STORED) - before).isGreaterThan(1_000_000);
     subscriptions.delete(subscription);
     node.turn();
-    assertThat(budget.usedBytes(Use.STORED)).isEqualTo(before);
+    assertThat(budget.usedBytes(MemoryUse.STORED)).isEqualTo(before);
   }
 
   @Test
   void aFullHeapRefusesANewSubscriptionAndLetsAnOldOneBeDrained() {
     Subscription old = subscribeDurably("");
-    budget.charge(Use.STORED, budget.freeBytes());
+    budget.charge(MemoryUse.STORED, budget.freeBytes());
 
     assertThatThrownBy(() -> subscribe("t", "")).hasMessageContaining("2056");
     assertThatThrownBy(() -> subscribeDurably("n = 1")).hasMessageContaining("2056");

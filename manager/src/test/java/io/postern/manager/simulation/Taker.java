@@ -1,10 +1,10 @@
 package io.postern.manager.simulation;
 
-import io.postern.manager.queue.Fate;
-import io.postern.manager.queue.Filter;
+import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageFilter;
+import io.postern.manager.queue.QueueReader;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.queue.Reader;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** A consumer that sits directly on a queue, and counts how often the queue attends to it. */
-final class Taker extends Reader {
+final class Taker extends QueueReader {
   /** The numbers of the messages that it has been given. */
   final List<Integer> received = new ArrayList<>();
 
@@ -30,7 +30,7 @@ final class Taker extends Reader {
   private final LocalQueue queue;
 
   Taker(Node node, String queue, String selector) {
-    super(Filter.parse(selector), Access.TAKE);
+    super(MessageFilter.parse(selector), ReadMode.CONSUME);
     this.node = node;
     queues = node.services().queues();
     this.queue = node.services().catalog().localQueue(queue);
@@ -56,8 +56,8 @@ final class Taker extends Reader {
     node.stir();
   }
 
-  void giveBack(Fate fate) {
-    held.forEach(slot -> queues.giveBack(slot, fate));
+  void giveBack(DeliveryOutcome outcome) {
+    held.forEach(slot -> queues.requeue(slot, outcome));
     held.clear();
     node.stir();
   }
@@ -82,7 +82,7 @@ final class Taker extends Reader {
   protected void deliver(int slot, Envelope message) {
     credit--;
     onDelivery.accept(message);
-    queues.hand(slot);
+    queues.markDelivered(slot);
     held.add(slot);
     received.add(Draft.numberOf(message));
   }
@@ -101,7 +101,7 @@ final class Taker extends Reader {
   static void put(Node node, Draft draft) {
     Queues queues = node.services().queues();
     LocalQueue queue = node.services().catalog().localQueue(draft.to.name());
-    queues.store(draft.encode(), List.of(queue), queues::admit);
+    queues.store(draft.encode(), List.of(queue), queues::enqueue);
     node.stir();
   }
 }

@@ -3,7 +3,7 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
-import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
@@ -85,11 +85,11 @@ class TriggerPropertyTest {
     switch (random.nextInt(14)) {
       case 0, 1, 2 -> sender.send(message(random));
       case 3 -> sender.sendInTransaction(message(random));
-      case 4 -> sender.settle(random.nextBoolean() ? Outcome.COMMIT : Outcome.ROLLBACK);
+      case 4 -> sender.settle(random.nextBoolean() ? SettleAction.COMMIT : SettleAction.ROLLBACK);
       case 5 -> programs.add(new Program(node).open("Q"));
       case 6 -> {
         monitor.get(1);
-        monitor.settle(random.nextBoolean() ? Outcome.COMMIT : Outcome.ROLLBACK);
+        monitor.settle(random.nextBoolean() ? SettleAction.COMMIT : SettleAction.ROLLBACK);
       }
       case 7 -> node.world.pass(random.nextInt(3000));
       case 8 -> fail(random);
@@ -120,8 +120,8 @@ class TriggerPropertyTest {
   private void run(Program program, Random random) {
     switch (random.nextInt(5)) {
       case 0, 1 -> program.get(1 + random.nextInt(2));
-      case 2 -> program.settle(Outcome.COMMIT);
-      case 3 -> program.settle(Outcome.ROLLBACK);
+      case 2 -> program.settle(SettleAction.COMMIT);
+      case 3 -> program.settle(SettleAction.ROLLBACK);
       default -> program.closeConsumer();
     }
   }
@@ -141,7 +141,7 @@ class TriggerPropertyTest {
         Program.empty(node, "Q");
         answered++;
       }
-      monitor.settle(Outcome.COMMIT);
+      monitor.settle(SettleAction.COMMIT);
     }
     return answered;
   }

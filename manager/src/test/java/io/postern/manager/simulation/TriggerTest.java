@@ -3,7 +3,7 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.ObjectType;
-import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
@@ -59,7 +59,7 @@ class TriggerTest {
   /** Consumes the trigger messages that have come, and counts them. */
   private int fired() {
     int count = monitor.get(100_000).size();
-    monitor.settle(Outcome.ACKNOWLEDGE);
+    monitor.settle(SettleAction.ACKNOWLEDGE);
     return count;
   }
 
@@ -269,9 +269,9 @@ class TriggerTest {
   @ValueSource(strings = {"FIRST", "EVERY", "DEPTH"})
   void aTransactionFiresOnCommitOnly(String type) {
     alter("TRIGTYPE=" + type);
-    sender.sendInTransaction(message()).settle(Outcome.ROLLBACK).sendInTransaction(message());
+    sender.sendInTransaction(message()).settle(SettleAction.ROLLBACK).sendInTransaction(message());
     assertThat(fired()).isZero();
-    sender.settle(Outcome.COMMIT);
+    sender.settle(SettleAction.COMMIT);
     assertThat(fired()).isOne();
   }
 
@@ -304,7 +304,7 @@ class TriggerTest {
     program.get(1);
     program.closeConsumer();
     assertThat(fired()).isZero();
-    program.settle(Outcome.ROLLBACK);
+    program.settle(SettleAction.ROLLBACK);
     assertThat(fired()).isOne();
   }
 
@@ -327,7 +327,7 @@ class TriggerTest {
     assertThat(waits).containsExactly(0L, 0L, 500L, 1000L, 2000L);
     Program working = new Program(node).open("Q");
     working.get(1);
-    working.settle(Outcome.COMMIT).die();
+    working.settle(SettleAction.COMMIT).die();
     assertThat(fired()).isOne();
   }
 

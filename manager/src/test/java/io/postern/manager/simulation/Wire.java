@@ -5,7 +5,7 @@ import io.netty.buffer.Unpooled;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
-import io.postern.transport.link.Link;
+import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ final class Wire {
 
   private final Node callee;
 
-  Wire(Node caller, Node callee, Function<Link, Link.Listener> listeners) {
+  Wire(Node caller, Node callee, Function<Transport, Transport.Listener> listeners) {
     this.caller = caller;
     this.callee = callee;
     near = new End(caller);
@@ -78,7 +78,7 @@ final class Wire {
   }
 
   /** One end. */
-  final class End implements Link {
+  final class End implements Transport {
     /** While this is set, nothing reaches it. */
     boolean stalled;
 
@@ -89,7 +89,7 @@ final class Wire {
     /** Null at a client's end, and where the socket takes everything. */
     private final SocketMemory memory;
 
-    private Link.Listener listener;
+    private Transport.Listener listener;
     private boolean broken;
     private boolean awaitsDrain;
     private int pauses;
@@ -124,7 +124,7 @@ final class Wire {
     /** Takes the next few frames, or all of a long run of them, as a socket's read would. */
     private void read() {
       if (inbound.isEmpty()) {
-        Link.Listener last = listener;
+        Transport.Listener last = listener;
         listener = null;
         last.closed(Reason.CONNECTION_BROKEN.because("The wire was cut"));
         return;
@@ -135,7 +135,7 @@ final class Wire {
           left--) {
         receive(inbound.remove());
       }
-      listener.caughtUp();
+      listener.readComplete();
     }
 
     private void receive(Frame frame) {

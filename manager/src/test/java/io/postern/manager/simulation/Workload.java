@@ -45,11 +45,11 @@ final class Workload implements AutoCloseable {
    *
    * @param inspection of the disk's moments, at which a power cut's image is recovered aside
    * @param powerCut of the disk's moments, and of ten times as many other steps
-   * @param lostLink of the steps
+   * @param lostTransport of the steps
    * @param clockStep of the steps, at which the wall clock is set forward or back
    * @param slowClient of the steps, at which a client stops reading or consuming, or goes on again
    */
-  record Faults(int inspection, int powerCut, int lostLink, int clockStep, int slowClient) {
+  record Faults(int inspection, int powerCut, int lostTransport, int clockStep, int slowClient) {
     static final Faults NONE = new Faults(0, 0, 0, 0, 0);
   }
 
@@ -166,8 +166,8 @@ final class Workload implements AutoCloseable {
   }
 
   private void step() {
-    if (oneIn(faults.lostLink())) {
-      anyClient().session.loseLink();
+    if (oneIn(faults.lostTransport())) {
+      anyClient().session.loseTransport();
     } else if (oneIn(10 * faults.powerCut())) {
       world.count("cut between syncs");
       node.cutPower();

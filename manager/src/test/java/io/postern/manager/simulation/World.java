@@ -90,15 +90,15 @@ final class World implements AutoCloseable {
    * A core that never rests fails the test.
    */
   void settle() {
-    for (int steps = 0; step() || tickForOpenGroup(); steps++) {
+    for (int steps = 0; step() || tickForOpenBatch(); steps++) {
       if (steps > 200_000) {
         throw new AssertionError("The queue managers never come to rest");
       }
     }
   }
 
-  private boolean tickForOpenGroup() {
-    boolean open = nodes.stream().anyMatch(Node::keepsGroupOpen);
+  private boolean tickForOpenBatch() {
+    boolean open = nodes.stream().anyMatch(Node::keepsBatchOpen);
     nowMs += open ? 1 : 0;
     return open;
   }

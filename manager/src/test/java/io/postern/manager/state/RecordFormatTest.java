@@ -3,10 +3,10 @@ package io.postern.manager.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.postern.manager.state.JournalRecord.DelayElapsed;
+import io.postern.manager.state.JournalRecord.Delivered;
 import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Fragment;
-import io.postern.manager.state.JournalRecord.Handed;
-import io.postern.manager.state.JournalRecord.Matured;
 import io.postern.manager.state.JournalRecord.Moved;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
@@ -35,17 +35,17 @@ class RecordFormatTest {
       Map.of(
           new Stored(
               List.of(
-                  new Placement(1, 2, 3, 300, Slots.DURABLE | Slots.DOUBTED),
-                  new Placement(4, 5, 3, 0, Slots.DURABLE | Slots.HANDED | Slots.DELAYED)),
+                  new Placement(1, 2, 3, 300, Slots.DURABLE | Slots.POSSIBLY_DELIVERED),
+                  new Placement(4, 5, 3, 0, Slots.DURABLE | Slots.DELIVERED | Slots.DELAYED)),
               MESSAGE),
           "01 00000001 00000002 0000000000000003 05 ac02 00000004 00000005 0000000000000003 0b 00",
           new Removed(7),
           "02 00000007",
-          new Handed(7),
+          new Delivered(7),
           "03 00000007",
           new Returned(7, 2, true),
           "04 00000007 01 02",
-          new Matured(7, 8),
+          new DelayElapsed(7, 8),
           "05 00000007 0000000000000008",
           new Registered("r", "é", new byte[] {1, 2}),
           "06 0172 02c3a9 020102",

@@ -2,11 +2,11 @@ package io.postern.jms.client;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SettleAction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -118,15 +118,16 @@ final class Acknowledgements {
   }
 
   private void send(int request) {
-    client.write(new Settle(session.number, request, 0, Outcome.ACKNOWLEDGE, takeAckPositions()));
+    client.write(
+        new Settle(session.number, request, 0, SettleAction.ACKNOWLEDGE, takeAckPositions()));
   }
 
   /** Returns and resets each consumer's ack position, for a frame that settles them all. */
-  List<Mark> takeAckPositions() {
-    Mark[] positions = new Mark[unackedConsumers.size()];
+  List<AckPosition> takeAckPositions() {
+    AckPosition[] positions = new AckPosition[unackedConsumers.size()];
     for (int i = 0; i < positions.length; i++) {
       ClientConsumer consumer = unackedConsumers.get(i);
-      positions[i] = new Mark(consumer.number(), consumer.lastUnackedTag);
+      positions[i] = new AckPosition(consumer.number(), consumer.lastUnackedTag);
       consumer.lastUnackedTag = 0;
     }
     unackedConsumers.clear();

@@ -1,7 +1,7 @@
 package io.postern.jms.client;
 
 import io.postern.transport.Reason;
-import io.postern.transport.link.Parking;
+import io.postern.transport.net.WaitStrategy;
 import jakarta.jms.JMSException;
 import java.util.concurrent.TimeUnit;
 
@@ -28,7 +28,7 @@ final class CallTimeout {
    */
   void park(boolean connected) throws JMSException {
     if (connected) {
-      client.lock.parkInterruptibly(Parking.FOREVER);
+      client.lock.parkInterruptibly(WaitStrategy.FOREVER);
       return;
     }
     if (!started) {

@@ -14,10 +14,10 @@ import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.ManagerFrame.Stale;
+import io.postern.transport.frame.ManagerFrame.RoutesInvalidated;
 import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.link.Sockets;
-import io.postern.transport.link.Undeployment;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.Undeployment;
 import jakarta.jms.ExceptionListener;
 import jakarta.jms.JMSException;
 import java.util.LinkedHashSet;
@@ -358,7 +358,7 @@ public final class ClientConnection {
       flush(false);
     } else if (frame instanceof Inhibited inhibited) {
       attachedConsumers.inhibited(inhibited);
-    } else if (frame instanceof Stale) {
+    } else if (frame instanceof RoutesInvalidated) {
       destinations.invalidate();
     } else {
       requests.answer(frame);
@@ -413,7 +413,7 @@ public final class ClientConnection {
         return;
       }
       recordFailure(why);
-      if (why.reason().kind() != Reason.Kind.CONNECTION) {
+      if (why.reason().category() != Reason.Category.CONNECTION) {
         sessions.forEach(session -> session.sendWindow.disconnectCause(why));
       }
       if (closing || settings.reconnectMs() == 0 || !Reconnection.isRetriable(why)) {

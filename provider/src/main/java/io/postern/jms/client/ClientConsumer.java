@@ -4,16 +4,16 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.frame.Event;
+import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
-import io.postern.transport.frame.SessionFrame.Recall;
+import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.Source;
 import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
@@ -128,7 +128,7 @@ public final class ClientConsumer {
   }
 
   private void refusedAtRestoring(Refusal why) {
-    if (why.reason().kind() != Reason.Kind.RESOURCE) {
+    if (why.reason().category() != Reason.Category.RESOURCE) {
       fault = why;
       return;
     }
@@ -172,7 +172,7 @@ public final class ClientConsumer {
   void detach(int request) {
     session.currentDelivery.coverByAck(this);
     session.acknowledgements.detaching(this);
-    client.write(new CloseConsumer(session.number, request, new Mark(number, lastTakenTag)));
+    client.write(new CloseConsumer(session.number, request, new AckPosition(number, lastTakenTag)));
     reset();
   }
 
@@ -269,7 +269,7 @@ public final class ClientConsumer {
         take(delivery);
         return delivery;
       }
-      writeNotice(delivery, Event.EXPIRED);
+      writeNotice(delivery, DeliveryEvent.EXPIRED);
     }
     if (skipped != null) {
       fault = skipped.refusal(source.address(), "backed out");
@@ -289,7 +289,7 @@ public final class ClientConsumer {
     lastTakenTag = delivery.tag();
     takenSinceSweep++;
     if (delivery.count() > 1) {
-      writeNotice(delivery, Event.SEEN);
+      writeNotice(delivery, DeliveryEvent.SEEN);
     }
     prefetch.delivered();
     if (PrefetchWindow.hasRoomFor(delivery.message().size())) {
@@ -304,8 +304,8 @@ public final class ClientConsumer {
     bufferedBytes += delivery.message().size();
   }
 
-  private void writeNotice(Deliver delivery, Event event) {
-    client.write(new Notice(session.number, new Mark(number, delivery.tag()), event));
+  private void writeNotice(Deliver delivery, DeliveryEvent event) {
+    client.write(new Notice(session.number, new AckPosition(number, delivery.tag()), event));
   }
 
   /** The answer to a drain or release cancels all credit, so none is granted until then. */
@@ -377,7 +377,8 @@ public final class ClientConsumer {
                 creditCancelled();
               }
             });
-    client.write(new Recall(session.number, request.number, new Mark(number, lastTakenTag)));
+    client.write(
+        new Release(session.number, request.number, new AckPosition(number, lastTakenTag)));
   }
 
   private boolean holdsAny() {

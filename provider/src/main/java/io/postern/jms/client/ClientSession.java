@@ -4,15 +4,15 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.message.MessageId;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -99,10 +99,11 @@ public final class ClientSession {
           client.checkAlive();
           return;
         }
-        List<Mark> taken = acknowledgements.takeAckPositions();
+        List<AckPosition> taken = acknowledgements.takeAckPositions();
         sendWindow.endTransaction();
         request = sendWindow.openCommit();
-        client.write(new Settle(number, request.number, request.sequence, Outcome.COMMIT, taken));
+        client.write(
+            new Settle(number, request.number, request.sequence, SettleAction.COMMIT, taken));
       }
     }
     if (request == null) {
@@ -136,11 +137,11 @@ public final class ClientSession {
     if (closed || !hasWork()) {
       return null;
     }
-    List<Mark> taken = acknowledgements.takeAckPositions();
+    List<AckPosition> taken = acknowledgements.takeAckPositions();
     consumers.releaseAll();
     sendWindow.endTransaction();
     PendingRequest request = client.requests.open();
-    client.write(new Settle(number, request.number, 0, Outcome.ROLLBACK, taken));
+    client.write(new Settle(number, request.number, 0, SettleAction.ROLLBACK, taken));
     return request;
   }
 
@@ -291,7 +292,7 @@ public final class ClientSession {
   }
 
   private void refusedAtReopening(Refusal why) {
-    if (why.reason().kind() != Reason.Kind.RESOURCE) {
+    if (why.reason().category() != Reason.Category.RESOURCE) {
       client.fail(why);
       return;
     }

@@ -1,7 +1,7 @@
 package io.postern.jms.client;
 
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Parking;
+import io.postern.transport.net.Transport;
+import io.postern.transport.net.WaitStrategy;
 import jakarta.jms.JMSException;
 import java.util.HashSet;
 import java.util.List;
@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class ConnectionLock {
   private final Set<Thread> waiters = new HashSet<>();
   private final BooleanSupplier isWoken = this::isWoken;
-  private volatile Parking parking = Parking.PLAIN;
+  private volatile WaitStrategy waitStrategy = WaitStrategy.PLAIN;
   private @Nullable List<Thread> deferredWakeups;
 
   /** Makes threads park through this transport, which may let a waiting thread read the socket. */
-  void waitOn(Link latest) {
-    parking = latest.parking();
+  void waitOn(Transport latest) {
+    waitStrategy = latest.waitStrategy();
   }
 
   /** Notes, under the lock, that this thread is about to park. */
@@ -35,7 +35,7 @@ final class ConnectionLock {
 
   /** Parks, outside the lock. It may return early, so the caller checks its condition again. */
   void park(long nanos) {
-    parking.park(nanos, isWoken);
+    waitStrategy.park(nanos, isWoken);
   }
 
   /** As {@link #park}, but throws if interrupted. It is for calls that have had no effect yet. */
@@ -52,7 +52,7 @@ final class ConnectionLock {
   void parkUntil(BooleanSupplier condition) {
     boolean interrupted = false;
     while (!condition.getAsBoolean()) {
-      parking.park(Parking.FOREVER, condition);
+      waitStrategy.park(WaitStrategy.FOREVER, condition);
       interrupted |= Thread.interrupted();
     }
     if (interrupted) {
@@ -78,6 +78,6 @@ final class ConnectionLock {
   }
 
   void unpark(Thread thread) {
-    parking.unpark(thread);
+    waitStrategy.unpark(thread);
   }
 }

@@ -1,7 +1,7 @@
 package io.postern.jms.client;
 
-import io.postern.transport.link.Protection;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.TlsOptions;
+import io.postern.transport.net.Url;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ public record ConnectionSettings(
     boolean reconnectToAny,
     int callTimeoutMs,
     int prefetch,
-    Protection protection) {
+    TlsOptions tlsOptions) {
   public static final int NO_LIMIT = Integer.MAX_VALUE;
 
   /** The queue manager remembers a session for a day, and no call may wait nearly that long. */
@@ -77,7 +77,7 @@ public record ConnectionSettings(
             options.flag("reconnectToAny"),
             options.number("callTimeoutMs", 30_000, 1, LONGEST_MS / IN_FLIGHT_FACTOR),
             options.number("prefetch", 2048, 0, MAX_PREFETCH),
-            Protection.of(
+            TlsOptions.of(
                 url,
                 name ->
                     name.endsWith("StorePassword")
@@ -110,7 +110,7 @@ public record ConnectionSettings(
         false,
         callTimeoutMs,
         prefetch,
-        protection);
+        tlsOptions);
   }
 
   private static String programName() {

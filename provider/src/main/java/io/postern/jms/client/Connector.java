@@ -5,13 +5,13 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.link.ClockReading;
-import io.postern.transport.link.EmbeddedManagers;
-import io.postern.transport.link.Hosts;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Sockets;
-import io.postern.transport.link.Tls;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.ClockReading;
+import io.postern.transport.net.EmbeddedManagers;
+import io.postern.transport.net.HostList;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.Tls;
+import io.postern.transport.net.Transport;
+import io.postern.transport.net.Url;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ServiceLoader;
@@ -22,14 +22,17 @@ import org.jspecify.annotations.Nullable;
 final class Connector {
   /** A transport after its handshake. The clock is null if the queue manager sent no time. */
   record Established(
-      Link transport, TransportListener listener, Welcome welcome, @Nullable ClockReading clock) {}
+      Transport transport,
+      TransportListener listener,
+      Welcome welcome,
+      @Nullable ClockReading clock) {}
 
   private final ClientConnection client;
   private final ConnectionSettings settings;
   private final Sockets sockets;
   private final boolean pinned;
   private final UUID identity = UUID.randomUUID();
-  private final Hosts hosts;
+  private final HostList hosts;
 
   /** Identifies the queue manager of the last transport or, if pinned, the only acceptable one. */
   private @Nullable UUID incarnation;
@@ -44,7 +47,7 @@ final class Connector {
     this.client = client;
     this.settings = settings;
     this.sockets = sockets;
-    hosts = new Hosts(settings.url());
+    hosts = new HostList(settings.url());
   }
 
   /** Tries each host once, and throws a {@link Refusal} if none will do. */
@@ -53,7 +56,7 @@ final class Connector {
       TransportListener listener = new TransportListener(client);
       return handshake(embedded(listener), listener, clientId, false);
     }
-    return hosts.reach(
+    return hosts.connect(
         (address, elsewhere) ->
             connect(address, clientId, pinned || (elsewhere && !settings.reconnectToAny())));
   }
@@ -62,8 +65,9 @@ final class Connector {
       InetSocketAddress address, String clientId, boolean mustMatchIncarnation) {
     TransportListener listener = new TransportListener(client);
     try {
-      Tls.Caller tls = settings.protection().toward(address, settings.password());
-      Link transport = sockets.dial(address, tls, settings.connectTimeoutMs(), listener);
+      Tls.TlsClient tls = settings.tlsOptions().clientFor(address, settings.password());
+      Transport transport =
+          sockets.connectBlocking(address, tls, settings.connectTimeoutMs(), listener);
       return handshake(transport, listener, clientId, mustMatchIncarnation);
     } catch (Refusal refusal) {
       // The refusal may come from another queue manager, so the other hosts must still be tried.
@@ -71,7 +75,7 @@ final class Connector {
     }
   }
 
-  private Link embedded(TransportListener listener) {
+  private Transport embedded(TransportListener listener) {
     EmbeddedManagers managers =
         ServiceLoader.load(EmbeddedManagers.class, Connector.class.getClassLoader())
             .findFirst()
@@ -87,7 +91,10 @@ final class Connector {
   }
 
   private Established handshake(
-      Link transport, TransportListener listener, String clientId, boolean mustMatchIncarnation) {
+      Transport transport,
+      TransportListener listener,
+      String clientId,
+      boolean mustMatchIncarnation) {
     int timeoutMs = settings.connectTimeoutMs();
     long askedNs = System.nanoTime();
     try {

@@ -1,8 +1,8 @@
 package io.postern.jms.client;
 
-import io.postern.transport.frame.Event;
+import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.ManagerFrame.Deliver;
-import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.SessionFrame.Notice;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -221,8 +221,8 @@ public final class CurrentDelivery {
         session.beginRollback(); // The earlier message was never delivered.
       }
       acknowledgements.sendAutomatic();
-      Mark position = new Mark(delivery.consumer(), delivery.tag());
-      client.write(new Notice(session.number, position, Event.ADOPTED));
+      AckPosition position = new AckPosition(delivery.consumer(), delivery.tag());
+      client.write(new Notice(session.number, position, DeliveryEvent.ADOPTED));
       adopted = delivery;
       return true;
     }

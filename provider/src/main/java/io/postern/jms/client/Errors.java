@@ -22,7 +22,7 @@ public final class Errors {
     if (refusal.reason() == Reason.CALL_INTERRUPTED) {
       return new UnknownOutcomeException(text, code);
     }
-    return switch (refusal.reason().kind()) {
+    return switch (refusal.reason().category()) {
       case CLIENT_ID -> new InvalidClientIDException(text, code);
       case DESTINATION -> new InvalidDestinationException(text, code);
       case RESOURCE -> new ResourceAllocationException(text, code);

@@ -44,7 +44,7 @@ final class IdempotentCalls {
       answer = attempt(timeout, frame, null);
     }
     if (answer instanceof Refused refused
-        && !(repeated && refused.reason().kind() == Reason.Kind.DESTINATION)) {
+        && !(repeated && refused.reason().category() == Reason.Category.DESTINATION)) {
       throw Errors.of(refused.refusal());
     }
   }

@@ -2,7 +2,7 @@ package io.postern.jms.client;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame.Deliver;
-import io.postern.transport.link.Parking;
+import io.postern.transport.net.WaitStrategy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -95,7 +95,7 @@ final class ListenerDispatcher implements Runnable {
       if (delivery != null && listener != null) {
         deliver(listener, delivery);
       } else {
-        client.lock.park(Parking.FOREVER);
+        client.lock.park(WaitStrategy.FOREVER);
       }
       Thread.interrupted(); // An interrupt left by a listener would make every park return at once.
     }

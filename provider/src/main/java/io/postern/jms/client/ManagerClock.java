@@ -2,7 +2,7 @@ package io.postern.jms.client;
 
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ManagerFrame.Time;
-import io.postern.transport.link.ClockReading;
+import io.postern.transport.net.ClockReading;
 import jakarta.jms.JMSException;
 import org.jspecify.annotations.Nullable;
 

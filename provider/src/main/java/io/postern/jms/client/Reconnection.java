@@ -27,7 +27,8 @@ final class Reconnection implements Runnable {
 
   /** Whether reconnecting can help after a transport closed for this cause. */
   static boolean isRetriable(Refusal cause) {
-    return cause.reason() != Reason.PROTOCOL_ERROR && cause.reason().kind() != Reason.Kind.SECURITY;
+    return cause.reason() != Reason.PROTOCOL_ERROR
+        && cause.reason().category() != Reason.Category.SECURITY;
   }
 
   static Thread start(ClientConnection client, Connector connector, Refusal cause) {
@@ -54,7 +55,7 @@ final class Reconnection implements Runnable {
     long nextWarningMs = WARNING_INTERVAL_MS;
     // After a lack of resources, start at the longest delay, to let the queue manager recover.
     long delayMs =
-        cause.reason().kind() == Reason.Kind.RESOURCE
+        cause.reason().category() == Reason.Category.RESOURCE
             ? settings.reconnectMaxDelayMs()
             : FIRST_DELAY_MS;
     for (int attempt = 1; ; attempt++) {
@@ -71,7 +72,7 @@ final class Reconnection implements Runnable {
             settings.reconnectMs() == ConnectionSettings.NO_LIMIT
                 ? Long.MAX_VALUE
                 : settings.reconnectMs() - elapsedMs(startNs);
-        if (leftMs <= 0 || refusal.reason().kind() == Reason.Kind.SECURITY) {
+        if (leftMs <= 0 || refusal.reason().category() == Reason.Category.SECURITY) {
           client.fail(givenUp(refusal, elapsedMs(startNs)));
           return;
         }
@@ -89,13 +90,15 @@ final class Reconnection implements Runnable {
 
   private Refusal givenUp(Refusal last, long afterMs) {
     Reason reason =
-        last.reason().kind() == Reason.Kind.CONNECTION ? Reason.CONNECTION_BROKEN : last.reason();
+        last.reason().category() == Reason.Category.CONNECTION
+            ? Reason.CONNECTION_BROKEN
+            : last.reason();
     return reason.because(
         "Gave up reconnecting to %s after %s ms %s, so create a new connection. %s"
             .formatted(
                 settings,
                 afterMs,
-                reason.kind() == Reason.Kind.SECURITY
+                reason.category() == Reason.Category.SECURITY
                     ? "as the login was refused"
                     : "(option reconnectMs)",
                 last.text()));

@@ -85,7 +85,7 @@ public final class SendWindow {
       client.flush(true);
       request.awaitSuccess();
     } else {
-      flushUnawaited();
+      flushAsync();
     }
   }
 
@@ -93,12 +93,12 @@ public final class SendWindow {
   public PendingRequest sendAsynchronously(Envelope message, @Nullable BranchId branch)
       throws JMSException {
     PendingRequest request = Objects.requireNonNull(enqueue(message, branch, true));
-    flushUnawaited();
+    flushAsync();
     return request;
   }
 
   /** An isolated send is flushed at once. Sends in a stream share a system call. */
-  private void flushUnawaited() {
+  private void flushAsync() {
     long nowNs = System.nanoTime();
     boolean isolated = waitedSinceSend || nowNs - lastSendNs > STREAM_GAP_NS;
     waitedSinceSend = false;
@@ -249,20 +249,20 @@ public final class SendWindow {
       abandon(Reason.CONNECTION_BROKEN.because("The queue manager is not the one it was"));
       return;
     }
-    boolean restarted = !before.run().equals(now.run());
+    boolean restarted = !before.bootId().equals(now.bootId());
     List<Send> resends = new ArrayList<>();
     List<Send> inDoubt = new ArrayList<>();
     boolean refused = false;
     for (Send send : takeUnconfirmed()) {
-      boolean unawaited = send.request() == NO_REQUEST;
+      boolean async = send.request() == NO_REQUEST;
       if (send.transacted()) {
         succeed(send.request()); // The commit reports the failure.
       } else if (send.sequence() <= resumed.lastRefused()) {
         inDoubt.add(send);
-        refused = unawaited && send.sequence() == resumed.lastRefused();
-      } else if (send.sequence() <= resumed.reached()) {
+        refused = async && send.sequence() == resumed.lastRefused();
+      } else if (send.sequence() <= resumed.lastSequence()) {
         succeed(send.request());
-      } else if (refused && unawaited && disconnectCause != null) {
+      } else if (refused && async && disconnectCause != null) {
         inDoubt.add(send); // A resend would be refused too, and disconnect again.
       } else if (restarted && !send.message().persistent()) {
         inDoubt.add(send); // It may have been delivered, and must not come twice.
@@ -292,7 +292,7 @@ public final class SendWindow {
       return;
     }
 
-    if (commit.sequence > resumed.reached() || commit.sequence == resumed.lastRefused()) {
+    if (commit.sequence > resumed.lastSequence() || commit.sequence == resumed.lastRefused()) {
       client.requests.answer(Refused.of(commit.number, rolledBack()));
     } else if (commit.sequence > resumed.lastRefused()) {
       succeed(commit.number);
@@ -317,25 +317,25 @@ public final class SendWindow {
   }
 
   private void failSends(List<Send> sends, String cause) {
-    int unawaited = 0;
+    int async = 0;
     for (Send send : sends) {
       if (send.transacted()) {
         client.requests.answer(Refused.of(send.request(), rolledBack()));
       } else if (send.request() == NO_REQUEST) {
-        unawaited++;
+        async++;
       } else {
         failAsUnknown(send.request(), "the message " + send.message().id() + " was sent", cause);
       }
     }
-    if (unawaited > 0) {
-      LOG.warn("Up to {} non-persistent messages may have been lost. {}", unawaited, cause);
+    if (async > 0) {
+      LOG.warn("Up to {} non-persistent messages may have been lost. {}", async, cause);
       if (disconnectCause != null) {
         unreported =
             disconnectCause
                 .reason()
                 .because(
                     "Up to %s earlier non-persistent messages of this session may have been refused, and this call sent nothing. %s"
-                        .formatted(unawaited, disconnectCause.text()));
+                        .formatted(async, disconnectCause.text()));
       }
     }
     disconnectCause = null;

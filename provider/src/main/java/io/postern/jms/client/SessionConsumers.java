@@ -8,7 +8,7 @@ import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.Source;
-import io.postern.transport.link.Parking;
+import io.postern.transport.net.WaitStrategy;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -163,7 +163,7 @@ public final class SessionConsumers {
    */
   public @Nullable Deliver receive(ClientConsumer consumer, long timeoutNs, boolean tentative)
       throws JMSException {
-    long startNs = timeoutNs == Parking.FOREVER ? 0 : System.nanoTime();
+    long startNs = timeoutNs == WaitStrategy.FOREVER ? 0 : System.nanoTime();
     BranchId branch = session.association.beginCall();
     Deliver delivery = null;
     try {
@@ -219,8 +219,8 @@ public final class SessionConsumers {
   private long prepareToWait(ClientConsumer consumer, long timeoutNs, long startNs) {
     arrivals.addWaiter();
     session.sendWindow.sessionWaited();
-    if (timeoutNs == Parking.FOREVER) {
-      return Parking.FOREVER;
+    if (timeoutNs == WaitStrategy.FOREVER) {
+      return WaitStrategy.FOREVER;
     }
     long leftNs = timeoutNs - (System.nanoTime() - startNs);
     if (leftNs > 0 || !canDeliver() || consumer.awaitsRetry()) {

@@ -1,7 +1,7 @@
 package io.postern.jms.client;
 
-import io.postern.transport.link.Sockets;
-import io.postern.transport.link.Undeployment;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.Undeployment;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 

@@ -4,8 +4,8 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.frame.Event;
-import io.postern.transport.frame.Mark;
+import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenSession;
@@ -15,7 +15,7 @@ import java.util.UUID;
 /**
  * A delivery whose message the transport did not read, because it does not fit in this JVM's heap.
  */
-record SkippedDelivery(Mark position, int messageBytes) {
+record SkippedDelivery(AckPosition position, int messageBytes) {
   /**
    * Backs out this delivery alone. A short-lived session adopts it and closes, so that no commit or
    * acknowledgement of the consumer's own session can remove it. Call under the lock.
@@ -26,9 +26,9 @@ record SkippedDelivery(Mark position, int messageBytes) {
     ClientConnection client = session.client;
     int adopter = client.nextNumber();
     // A refusal of the new session closes the transport. SEEN makes that count as a backout too.
-    client.write(new Notice(session.number, position, Event.SEEN));
+    client.write(new Notice(session.number, position, DeliveryEvent.SEEN));
     client.write(new OpenSession(adopter, NO_REQUEST, UUID.randomUUID()));
-    client.write(new Notice(adopter, position, Event.ADOPTED));
+    client.write(new Notice(adopter, position, DeliveryEvent.ADOPTED));
     release.run();
     client.write(new CloseSession(adopter, NO_REQUEST));
   }

@@ -37,7 +37,7 @@ public final class TemporaryDestinations {
     return Address.TEMPORARY_PREFIX + digits.substring(0, RANDOM_DIGITS) + ".";
   }
 
-  public Address create(Address.Kind kind) throws JMSException {
+  public Address create(Address.AddressKind kind) throws JMSException {
     Address address = new Address(kind, ownPrefix + count.incrementAndGet(), "");
     client.calls.call(
         request -> creation(request, address),
@@ -98,7 +98,7 @@ public final class TemporaryDestinations {
   private void restored(Address address, PendingRequest request) {
     if (request.answer() instanceof Refused refused) {
       LOG.warn("Cannot restore {}: {}", address, refused.text());
-      if (refused.reason().kind() == Reason.Kind.RESOURCE) {
+      if (refused.reason().category() == Reason.Category.RESOURCE) {
         client.schedule(() -> restore(address), ClientConnection.RETRY_MS);
       }
     }

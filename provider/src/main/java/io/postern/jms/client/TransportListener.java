@@ -4,12 +4,12 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.link.Link;
+import io.postern.transport.net.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Receives the frames of one transport, from handshake to close, and passes them to the connection
  * in batches. The reading thread owns the batch.
  */
-final class TransportListener implements Link.Listener {
+final class TransportListener implements Transport.Listener {
   /** The request number of a handshake is the protocol version that it offers. */
   private static final int HANDSHAKE_REQUEST = Frame.VERSION;
 
@@ -39,7 +39,7 @@ final class TransportListener implements Link.Listener {
   }
 
   /** Sends a handshake request and waits for the answer. It throws a {@link Refusal} on failure. */
-  ManagerFrame handshake(Link transport, IntFunction<Frame> request, int timeoutMs) {
+  ManagerFrame handshake(Transport transport, IntFunction<Frame> request, int timeoutMs) {
     CompletableFuture<ManagerFrame> reply = new CompletableFuture<>();
     expected = reply;
     transport.write(request.apply(HANDSHAKE_REQUEST));
@@ -95,13 +95,13 @@ final class TransportListener implements Link.Listener {
     if (!(frame instanceof Deliver delivery)) {
       throw why;
     }
-    caughtUp(); // Earlier frames are handled first.
-    Mark position = new Mark(delivery.consumer(), delivery.tag());
+    readComplete(); // Earlier frames are handled first.
+    AckPosition position = new AckPosition(delivery.consumer(), delivery.tag());
     client.skipped(this, new SkippedDelivery(position, messageBytes));
   }
 
   @Override
-  public void caughtUp() {
+  public void readComplete() {
     if (batch.isEmpty()) {
       return;
     }
@@ -118,7 +118,7 @@ final class TransportListener implements Link.Listener {
 
   @Override
   public void closed(Refusal why) {
-    caughtUp();
+    readComplete();
     Refusal cause = Objects.requireNonNullElse(closeCause, why);
     closeCause = cause;
     CompletableFuture<ManagerFrame> reply = expected;

@@ -1,11 +1,11 @@
 package io.postern.jms.client;
 
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
-import io.postern.transport.frame.Mark;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.XaStep;
 import jakarta.jms.JMSException;
@@ -64,7 +64,7 @@ public final class XaOperations {
           session.consumers.releaseAll();
         }
         session.sendWindow.endTransaction();
-        List<Mark> taken = session.acknowledgements.takeAckPositions();
+        List<AckPosition> taken = session.acknowledgements.takeAckPositions();
         request = write(client.requests.open(), step, branch, 0, taken);
       }
       session.association.leave();
@@ -126,7 +126,11 @@ public final class XaOperations {
   }
 
   private PendingRequest write(
-      PendingRequest request, XaStep step, BranchId branch, int timeoutSeconds, List<Mark> taken) {
+      PendingRequest request,
+      XaStep step,
+      BranchId branch,
+      int timeoutSeconds,
+      List<AckPosition> taken) {
     client.write(
         new Xa(
             session.number, request.number, request.sequence, step, branch, timeoutSeconds, taken));

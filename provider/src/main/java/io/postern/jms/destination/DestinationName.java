@@ -1,8 +1,8 @@
 package io.postern.jms.destination;
 
 import io.postern.transport.Reason;
-import io.postern.transport.link.Url;
 import io.postern.transport.message.Address;
+import io.postern.transport.net.Url;
 import jakarta.jms.InvalidDestinationRuntimeException;
 import java.util.List;
 import java.util.Map;
@@ -65,8 +65,10 @@ public record DestinationName(
       manager = name.substring(QUEUE.length(), slash);
       name = name.substring(slash + 1);
     }
-    Address.Kind kind =
-        Address.isTemporaryName(name) ? Address.Kind.TEMPORARY_QUEUE : Address.Kind.QUEUE;
+    Address.AddressKind kind =
+        Address.isTemporaryName(name)
+            ? Address.AddressKind.TEMPORARY_QUEUE
+            : Address.AddressKind.QUEUE;
     return withOptions(text, new Address(kind, name, manager), parts);
   }
 
@@ -78,8 +80,10 @@ public record DestinationName(
         text.startsWith(TOPIC)
             ? text.substring(TOPIC.length()).split("\\?", 2)
             : new String[] {text};
-    Address.Kind kind =
-        Address.isTemporaryName(parts[0]) ? Address.Kind.TEMPORARY_TOPIC : Address.Kind.TOPIC;
+    Address.AddressKind kind =
+        Address.isTemporaryName(parts[0])
+            ? Address.AddressKind.TEMPORARY_TOPIC
+            : Address.AddressKind.TOPIC;
     return withOptions(text, new Address(kind, parts[0], ""), parts);
   }
 

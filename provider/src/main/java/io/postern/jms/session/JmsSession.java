@@ -247,16 +247,16 @@ public class JmsSession extends SessionConsumerFactory {
   @Override
   public TemporaryQueue createTemporaryQueue() throws JMSException {
     checkOpenFor(MessagingDomain.QUEUES);
-    return (TemporaryQueue) createTemporary(Address.Kind.TEMPORARY_QUEUE);
+    return (TemporaryQueue) createTemporary(Address.AddressKind.TEMPORARY_QUEUE);
   }
 
   @Override
   public TemporaryTopic createTemporaryTopic() throws JMSException {
     checkOpenFor(MessagingDomain.TOPICS);
-    return (TemporaryTopic) createTemporary(Address.Kind.TEMPORARY_TOPIC);
+    return (TemporaryTopic) createTemporary(Address.AddressKind.TEMPORARY_TOPIC);
   }
 
-  private Destination createTemporary(Address.Kind kind) throws JMSException {
+  private Destination createTemporary(Address.AddressKind kind) throws JMSException {
     return Destinations.at(connection.client.temporaries().create(kind), connection.client);
   }
 

@@ -76,7 +76,7 @@ public final class MessageSender {
     } else {
       boolean awaited = descriptor.persistent() && !session.clientSession.isTransacted();
       sendWindow.send(
-          envelope, branch, !awaited && envelope.length() <= check(name).unawaitedLength());
+          envelope, branch, !awaited && envelope.length() <= check(name).maxAsyncLength());
     }
   }
 

@@ -6,7 +6,7 @@ import io.postern.jms.client.XaOperations;
 import io.postern.jms.session.Unchecked;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.XaStep;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.Url;
 import jakarta.jms.JMSException;
 import java.util.Map;
 import java.util.UUID;

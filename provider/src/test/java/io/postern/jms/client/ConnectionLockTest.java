@@ -2,7 +2,7 @@ package io.postern.jms.client;
 
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
-import io.postern.transport.link.Parking;
+import io.postern.transport.net.WaitStrategy;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -20,7 +20,7 @@ class ConnectionLockTest {
             signal.wakeAll();
           }
           LockSupport.park();
-          lock.park(Parking.FOREVER);
+          lock.park(WaitStrategy.FOREVER);
         });
   }
 }

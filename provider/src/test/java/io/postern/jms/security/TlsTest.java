@@ -12,14 +12,14 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.link.CipherSpec;
-import io.postern.transport.link.KeyStores;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Protection;
-import io.postern.transport.link.Sockets;
-import io.postern.transport.link.Tls;
-import io.postern.transport.link.Url;
 import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.net.CipherSpec;
+import io.postern.transport.net.KeyStores;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.Tls;
+import io.postern.transport.net.TlsOptions;
+import io.postern.transport.net.Transport;
+import io.postern.transport.net.Url;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -183,27 +183,27 @@ class TlsTest extends Secured {
             .listen(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 stores,
-                link -> {
-                  link.establish(PATIENCE_MS);
+                transport -> {
+                  transport.establish(PATIENCE_MS);
                   return new Ear(
                       frame -> {
-                        link.write(frame);
-                        link.flush();
+                        transport.write(frame);
+                        transport.flush();
                         if (answered.incrementAndGet() == questions / 10) {
-                          link.establish(200);
+                          transport.establish(200);
                         }
                       },
                       end);
                 });
-    Link deaf =
+    Transport deaf =
         closing(Sockets.portable("deaf"))
             .connect(
                 address,
-                tls ? stores.caller(CipherSpec.ANY, false) : null,
+                tls ? stores.client(CipherSpec.ANY, false) : null,
                 PATIENCE_MS,
-                link -> {
-                  link.establish(PATIENCE_MS);
-                  link.pauseReading(true);
+                transport -> {
+                  transport.establish(PATIENCE_MS);
+                  transport.pauseReading(true);
                   return new Ear(frame -> {}, new CompletableFuture<>());
                 })
             .get();
@@ -217,7 +217,7 @@ class TlsTest extends Secured {
   }
 
   private record Ear(Consumer<Frame> frames, CompletableFuture<Refusal> end)
-      implements Link.Listener {
+      implements Transport.Listener {
     @Override
     public void received(Frame frame) {
       frames.accept(frame);
@@ -336,11 +336,11 @@ class TlsTest extends Secured {
     InetSocketAddress far =
         new InetSocketAddress(InetAddress.getByAddress(new byte[] {(byte) 192, 0, 2, 7}), 1414);
     Url url = Url.parse("tcp://far");
-    assertThatThrownBy(() -> Protection.of(url, name -> "").toward(far, PASSWORD))
+    assertThatThrownBy(() -> TlsOptions.of(url, name -> "").clientFor(far, PASSWORD))
         .hasMessageContaining("in clear");
     assertThat(
-            Protection.of(url, name -> name.equals("plainPassword") ? "true" : "")
-                .toward(far, PASSWORD))
+            TlsOptions.of(url, name -> name.equals("plainPassword") ? "true" : "")
+                .clientFor(far, PASSWORD))
         .isNull();
   }
 }

@@ -92,7 +92,7 @@ public final class ProgramBridge {
     ClassLoader classes = loader;
     ProgramUrl programUrl = url;
     Duration longest = timeout;
-    Listeners.Source tasks =
+    Listeners.ListenerSource tasks =
         trigger -> {
           List<ProgramLink> all = new ArrayList<>(added);
           all.add(0, new DefinedPrograms(trigger, classes, programUrl));

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 public final class UnitOfWork {
   private static final Logger LOG = LoggerFactory.getLogger(UnitOfWork.class);
 
-  private final List<Send> sends = new ArrayList<>();
+  private final List<BufferedSend> sends = new ArrayList<>();
   private final List<Participant> participants = new ArrayList<>();
   private boolean ended;
 
@@ -31,14 +31,14 @@ public final class UnitOfWork {
     void backOut() throws Exception;
   }
 
-  private record Send(Queue queue, ByteBuffer body) {}
+  private record BufferedSend(Queue queue, ByteBuffer body) {}
 
   UnitOfWork() {}
 
   /** Sends a persistent BytesMessage when the unit commits, in the same transaction. */
   public synchronized void send(String queue, byte[] body) {
     checkOpen();
-    sends.add(new Send(new PosternQueue(queue), ByteBuffer.wrap(body.clone())));
+    sends.add(new BufferedSend(new PosternQueue(queue), ByteBuffer.wrap(body.clone())));
   }
 
   /** Adds a participant, which is committed or backed out with the unit. */
@@ -62,7 +62,7 @@ public final class UnitOfWork {
     end();
     try {
       // A single send cannot be undone, so every queue is checked before the first send.
-      for (Send send : sends) {
+      for (BufferedSend send : sends) {
         session.createProducer(send.queue()).close();
       }
       while (!participants.isEmpty()) {
@@ -74,7 +74,7 @@ public final class UnitOfWork {
       throw Failure.bridge(Failure.BACKED_OUT, "The unit of work could not commit. See the log");
     }
     try (MessageProducer producer = session.createProducer(null)) {
-      for (Send send : sends) {
+      for (BufferedSend send : sends) {
         BytesMessage message = session.createBytesMessage();
         message.writeBytes(send.body().array());
         producer.send(send.queue(), message);

@@ -7,8 +7,8 @@ import io.postern.server.messages.OperatorSession;
 import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ManagerFrame.Transcript;
-import io.postern.transport.link.Url;
 import io.postern.transport.message.Address;
+import io.postern.transport.net.Url;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +64,7 @@ final class ConsoleOperations {
     Map<String, String> fields = request.fields(MAX_REQUEST_BYTES);
     Address queue = existing(fields.getOrDefault("queue", ""));
     try (OperatorConnection connection = connect(caller)) {
-      MessageMover.Result result =
+      MessageMover.MoveResult result =
           MessageMover.replaying(new OperatorSession(connection), queue)
               .run(fields.getOrDefault("selector", ""), Long.MAX_VALUE, (done, total) -> {});
       LOG.info("By {}: replayed {} from {}", caller.user(), result.moved(), queue);

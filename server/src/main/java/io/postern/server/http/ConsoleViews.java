@@ -11,7 +11,7 @@ import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.manager.trigger.TriggerStatus;
-import io.postern.server.http.StatusSampler.Sample;
+import io.postern.server.http.StatusSampler.StatusSample;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -46,7 +46,7 @@ final class ConsoleViews {
   }
 
   Object summary(String user) {
-    Sample sample = sampler.latest();
+    StatusSample sample = sampler.latest();
     String deadLetterQueue = sample.status().deadLetterQueue();
     StatusSampler.Row row = sample.queues().get(deadLetterQueue);
     return Map.ofEntries(
@@ -58,7 +58,7 @@ final class ConsoleViews {
 
   Object queues(String filter) {
     Status status = manager.status();
-    Sample sample = sampler.latest();
+    StatusSample sample = sampler.latest();
     Page<QueueStatus> page = page(status.queues(), QueueStatus::name, filter, BACKLOGS_FIRST);
     List<QueueRow> rows = page.rows().stream().map(queue -> row(queue, sample.of(queue))).toList();
     return Map.ofEntries(

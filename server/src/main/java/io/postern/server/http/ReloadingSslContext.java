@@ -1,6 +1,6 @@
 package io.postern.server.http;
 
-import io.postern.transport.link.Tls;
+import io.postern.transport.net.Tls;
 import java.security.SecureRandom;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.postern.manager.QueueManager;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
-import io.postern.store.Syncs;
+import io.postern.store.SyncStats;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executors;
@@ -25,13 +25,13 @@ final class StatusSampler implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "postern-sampler"));
   private final QueueManager manager;
   private final ScheduledFuture<?> sampling;
-  private volatile Sample latest;
+  private volatile StatusSample latest;
 
   /** The queue manager's status at one moment, with its recent history. */
-  record Sample(
+  record StatusSample(
       long atNs,
       Status status,
-      Syncs syncs,
+      SyncStats syncs,
       double syncMs,
       TimeSeries total,
       Map<String, Row> queues) {
@@ -47,13 +47,14 @@ final class StatusSampler implements AutoCloseable {
   StatusSampler(QueueManager manager) {
     this.manager = manager;
     Status status = manager.status();
-    latest = after(new Sample(0, status, manager.syncs(), 0, TimeSeries.NONE, Map.of()), status);
+    latest =
+        after(new StatusSample(0, status, manager.syncs(), 0, TimeSeries.NONE, Map.of()), status);
     sampling =
         thread.scheduleWithFixedDelay(
             () -> latest = after(latest, manager.status()), INTERVAL_MS, INTERVAL_MS, MILLISECONDS);
   }
 
-  Sample latest() {
+  StatusSample latest() {
     return latest;
   }
 
@@ -62,7 +63,7 @@ final class StatusSampler implements AutoCloseable {
     return !sampling.isDone() && System.nanoTime() - latest.atNs() < STALE_AFTER_NS;
   }
 
-  private Sample after(Sample last, Status status) {
+  private StatusSample after(StatusSample last, Status status) {
     long nowNs = System.nanoTime();
     float seconds = (nowNs - last.atNs()) / 1e9f;
     Map<String, Row> queues = new HashMap<>();
@@ -80,13 +81,13 @@ final class StatusSampler implements AutoCloseable {
       puts += putRate;
       removals += removalRate;
     }
-    Syncs syncs = manager.syncs();
+    SyncStats syncs = manager.syncs();
     double syncMs =
         (syncs.totalNs() - last.syncs().totalNs())
             / 1e6
             / Math.max(1, syncs.count() - last.syncs().count());
     TimeSeries total = last.total().plus((float) depth, (float) puts, (float) removals);
-    return new Sample(nowNs, status, syncs, syncMs, total, queues);
+    return new StatusSample(nowNs, status, syncs, syncMs, total, queues);
   }
 
   @Override

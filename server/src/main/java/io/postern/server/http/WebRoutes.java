@@ -34,7 +34,7 @@ final class WebRoutes implements AutoCloseable {
     WebResponse answer(WebRequest request) throws IOException;
   }
 
-  private interface Action {
+  private interface RouteAction {
     Object perform(WebRequest request, Credentials caller) throws IOException;
   }
 
@@ -65,7 +65,7 @@ final class WebRoutes implements AutoCloseable {
     behindLogin("POST /api/mqsc", operations::mqsc);
   }
 
-  private void behindLogin(String route, Action action) {
+  private void behindLogin(String route, RouteAction action) {
     routes.put(
         route,
         request -> {
@@ -79,7 +79,7 @@ final class WebRoutes implements AutoCloseable {
         });
   }
 
-  private static Action filtered(Function<String, Object> report) {
+  private static RouteAction filtered(Function<String, Object> report) {
     return (request, caller) -> report.apply(request.parameter("filter"));
   }
 
@@ -95,7 +95,8 @@ final class WebRoutes implements AutoCloseable {
       return error(e.status(), e);
     } catch (Refusal e) {
       return error(
-          e.reason().kind() == Reason.Kind.CONNECTION ? HTTP_UNAVAILABLE : HTTP_BAD_REQUEST, e);
+          e.reason().category() == Reason.Category.CONNECTION ? HTTP_UNAVAILABLE : HTTP_BAD_REQUEST,
+          e);
     } catch (IllegalArgumentException e) {
       return error(HTTP_BAD_REQUEST, e);
     }

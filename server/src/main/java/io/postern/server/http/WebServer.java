@@ -10,7 +10,7 @@ import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import io.netty.util.NetUtil;
 import io.postern.manager.QueueManager;
-import io.postern.transport.link.Tls;
+import io.postern.transport.net.Tls;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;

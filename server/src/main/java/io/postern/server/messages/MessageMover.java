@@ -39,7 +39,7 @@ public final class MessageMover {
   private long moved;
 
   /** Receives the progress of a move. */
-  public interface Progress {
+  public interface MoveListener {
     void reached(long done, long total);
   }
 
@@ -48,7 +48,7 @@ public final class MessageMover {
    *
    * @param left how many messages stayed where they were, by the cause
    */
-  public record Result(long moved, Map<String, Long> left) {}
+  public record MoveResult(long moved, Map<String, Long> left) {}
 
   private MessageMover(
       OperatorSession session,
@@ -84,7 +84,7 @@ public final class MessageMover {
   }
 
   /** Moves up to a limit of the selected messages that are there now. Later arrivals are left. */
-  public Result run(String selector, long limit, Progress progress) {
+  public MoveResult run(String selector, long limit, MoveListener progress) {
     long skipped = session.browse(from, selector, delivery -> ++total < limit);
     if (skipped > 0) {
       left.put(OperatorConnection.tooLong("They").text(), skipped);
@@ -97,7 +97,7 @@ public final class MessageMover {
           progress.reached(seen, total);
           return seen < total;
         });
-    return new Result(moved, left);
+    return new MoveResult(moved, left);
   }
 
   private void move(List<Deliver> page) {

@@ -11,12 +11,12 @@ import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Time;
 import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.link.ClockReading;
-import io.postern.transport.link.Hosts;
-import io.postern.transport.link.Link;
-import io.postern.transport.link.Protection;
-import io.postern.transport.link.Sockets;
-import io.postern.transport.link.Url;
+import io.postern.transport.net.ClockReading;
+import io.postern.transport.net.HostList;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.TlsOptions;
+import io.postern.transport.net.Transport;
+import io.postern.transport.net.Url;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class OperatorConnection implements AutoCloseable {
   private final BlockingQueue<Frame> arrived = new LinkedBlockingQueue<>();
   private final List<Deliver> deliveries = new ArrayList<>();
   private final @Nullable Sockets sockets;
-  private final Link transport;
+  private final Transport transport;
   private final String manager;
   private final String user;
   private final boolean hasClock;
@@ -61,7 +61,7 @@ public final class OperatorConnection implements AutoCloseable {
     transport =
         sockets == null
             ? new VmConnector().connect(url, opened -> new FrameListener())
-            : dial(sockets, url, password);
+            : connect(sockets, url, password);
     try {
       Hello hello =
           new Hello(
@@ -76,15 +76,15 @@ public final class OperatorConnection implements AutoCloseable {
     }
   }
 
-  private Link dial(Sockets sockets, Url url, String password) {
+  private Transport connect(Sockets sockets, Url url, String password) {
     try {
-      Protection protection = Protection.of(url, name -> url.options().getOrDefault(name, ""));
-      return new Hosts(url)
-          .reach(
+      TlsOptions tlsOptions = TlsOptions.of(url, name -> url.options().getOrDefault(name, ""));
+      return new HostList(url)
+          .connect(
               host ->
-                  sockets.dial(
+                  sockets.connectBlocking(
                       host,
-                      protection.toward(host, password),
+                      tlsOptions.clientFor(host, password),
                       CONNECT_TIMEOUT_MS,
                       new FrameListener()));
     } catch (RuntimeException e) {
@@ -190,7 +190,7 @@ public final class OperatorConnection implements AutoCloseable {
     }
   }
 
-  private final class FrameListener implements Link.Listener {
+  private final class FrameListener implements Transport.Listener {
     @Override
     public void received(Frame frame) {
       arrived.add(frame);

@@ -5,14 +5,13 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.manager.definition.Attribute;
 import io.postern.transport.Reason;
+import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.frame.ManagerFrame.Done;
-import io.postern.transport.frame.Mark;
-import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Drain;
@@ -20,6 +19,7 @@ import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
@@ -104,7 +104,7 @@ public final class OperatorSession {
     while (!page.isEmpty() && visitor.test(page)) {
       page = fetch(browser, PAGE_MESSAGES, 0);
     }
-    connection.call(new CloseConsumer(SESSION, REQUEST, new Mark(browser, 0)), Done.class);
+    connection.call(new CloseConsumer(SESSION, REQUEST, new AckPosition(browser, 0)), Done.class);
   }
 
   /** Opens a consumer or a browser, and returns its number. */
@@ -132,7 +132,7 @@ public final class OperatorSession {
     }
     ids.forEach(id -> connection.answer(Done.class));
     for (int consumer = first; consumer <= consumers; consumer++) {
-      connection.write(new CloseConsumer(SESSION, NO_REQUEST, new Mark(consumer, 1)));
+      connection.write(new CloseConsumer(SESSION, NO_REQUEST, new AckPosition(consumer, 1)));
     }
     List<Envelope> taken = new ArrayList<>();
     for (Deliver delivery : connection.takeDeliveries()) {
@@ -150,8 +150,8 @@ public final class OperatorSession {
   }
 
   /** Commits the sends, the messages taken by id, and the deliveries up to each position. */
-  public void commit(Mark... taken) {
+  public void commit(AckPosition... taken) {
     connection.call(
-        new Settle(SESSION, REQUEST, ++sequence, Outcome.COMMIT, List.of(taken)), Done.class);
+        new Settle(SESSION, REQUEST, ++sequence, SettleAction.COMMIT, List.of(taken)), Done.class);
   }
 }

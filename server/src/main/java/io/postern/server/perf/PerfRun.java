@@ -54,9 +54,9 @@ public final class PerfRun {
   }
 
   /** What was measured, after the warm-up. */
-  public record Result(long messagesPerSecond, long p50Us, long p99Us, long maxUs) {}
+  public record PerfResult(long messagesPerSecond, long p50Us, long p99Us, long maxUs) {}
 
-  private interface Worker {
+  private interface PerfWorker {
     void run(Session session) throws JMSException, InterruptedException;
   }
 
@@ -68,10 +68,10 @@ public final class PerfRun {
     inFlight = new Semaphore(waiting + plan.producers() * Math.max(1, plan.batch()));
   }
 
-  public Result run(LongConsumer progress) throws JMSException, InterruptedException {
+  public PerfResult run(LongConsumer progress) throws JMSException, InterruptedException {
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < plan.consumers() + plan.producers(); i++) {
-      Worker worker = i < plan.consumers() ? this::consume : this::produce;
+      PerfWorker worker = i < plan.consumers() ? this::consume : this::produce;
       threads.add(new Thread(() -> connect(worker), "postern-perf-" + i));
     }
     threads.forEach(Thread::start);
@@ -88,7 +88,7 @@ public final class PerfRun {
     if (fault != null) {
       throw fault;
     }
-    return new Result(
+    return new PerfResult(
         measured.getTotalCount() * TimeUnit.SECONDS.toNanos(1) / tookNs,
         measured.getValueAtPercentile(50),
         measured.getValueAtPercentile(99),
@@ -102,7 +102,7 @@ public final class PerfRun {
     }
   }
 
-  private void connect(Worker worker) {
+  private void connect(PerfWorker worker) {
     try (Connection connection = factory.createConnection()) {
       connection.start();
       worker.run(

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
 import io.postern.manager.DataFolder;
+import io.postern.manager.repair.FolderReport;
 import io.postern.manager.repair.Inspection;
-import io.postern.manager.repair.Report;
 import io.postern.server.testing.ServerProcess;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -61,13 +61,13 @@ class EndingsIT {
       assertThat(server.program().awaitExit()).isIn(0, ENDED_BY_SIGTERM);
       assertThat(told.get(1, TimeUnit.MINUTES)).hasMessageContaining("is stopping");
       assertThat(server.log()).doesNotContain(" WARN ", " ERROR ");
-      Report report = inspect(server);
+      FolderReport report = inspect(server);
       assertThat(report.sealed()).isTrue();
-      assertThat(report.queues()).contains(new Report.Depth("ORDERS", 1));
+      assertThat(report.queues()).contains(new FolderReport.Depth("ORDERS", 1));
     }
   }
 
-  private static Report inspect(ServerProcess server) throws IOException {
+  private static FolderReport inspect(ServerProcess server) throws IOException {
     try (Inspection inspection = Inspection.of(new DataFolder(server.data()), (done, all) -> {})) {
       return inspection.report();
     }

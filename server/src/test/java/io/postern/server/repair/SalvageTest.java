@@ -11,11 +11,11 @@ import io.postern.jms.PosternXAConnectionFactory;
 import io.postern.manager.DataFolder;
 import io.postern.manager.QueueManager;
 import io.postern.manager.repair.Backups;
+import io.postern.manager.repair.FolderReport;
+import io.postern.manager.repair.FolderReport.BranchSummary;
+import io.postern.manager.repair.FolderReport.Depth;
 import io.postern.manager.repair.Inspection;
-import io.postern.manager.repair.Report;
-import io.postern.manager.repair.Report.Branch;
-import io.postern.manager.repair.Report.Depth;
-import io.postern.store.Progress;
+import io.postern.store.ProgressListener;
 import io.postern.transport.frame.BranchId;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Folders with a gap between the messages "gap-start" and "gap-end". */
 class SalvageTest {
-  private static final Progress QUIET = (done, total) -> {};
+  private static final ProgressListener QUIET = (done, total) -> {};
   private static final BranchId BRANCH = new BranchId(1, "0a", "0b");
 
   @TempDir private Path temp;
@@ -44,7 +44,7 @@ class SalvageTest {
   private JMSContext context;
   private XAJMSContext xaContext;
   private XAResource xa;
-  private Report report;
+  private FolderReport report;
   private List<String> notes;
 
   @BeforeEach
@@ -85,7 +85,7 @@ class SalvageTest {
     assertThat(report.damage()).isEmpty();
     assertThat(report.queues()).contains(new Depth("A", 3), new Depth("B", 0));
     assertThat(report.subscriptions()).containsExactly(new Depth("one", 1), new Depth("two", 1));
-    assertThat(report.branches()).containsExactly(new Branch("1:0a:0b", "PREPARED", 1, 0));
+    assertThat(report.branches()).containsExactly(new BranchSummary("1:0a:0b", "PREPARED", 1, 0));
     assertThat(notes).isEmpty();
     assertThat(drain("A").equals(List.of("first", large))).as("both bodies").isTrue();
     xa.commit(BRANCH, false);

@@ -49,10 +49,10 @@ public sealed interface ChannelFrame extends Frame {
   }
 
   /**
-   * From the receiver. It has every message up to {@code reached} on disk, and will take no later
-   * one from an older link.
+   * From the receiver. It has every message up to {@code lastReceived} on disk, and will take no
+   * later one from an older link.
    */
-  record ChannelOpened(long reached, int batchSize, int maxLength) implements ChannelFrame {
+  record ChannelOpened(long lastReceived, int batchSize, int maxLength) implements ChannelFrame {
     static ChannelOpened read(ByteBuf in) {
       return new ChannelOpened(in.readLong(), in.readInt(), in.readInt());
     }
@@ -64,7 +64,7 @@ public sealed interface ChannelFrame extends Frame {
 
     @Override
     public void write(ByteBuf out) {
-      out.writeLong(reached);
+      out.writeLong(lastReceived);
       out.writeInt(batchSize);
       out.writeInt(maxLength);
     }
@@ -122,7 +122,7 @@ public sealed interface ChannelFrame extends Frame {
   }
 
   /** The receiver has every message up to this sequence number on disk. */
-  record Confirm(long reached) implements ChannelFrame {
+  record Confirm(long lastReceived) implements ChannelFrame {
     static Confirm read(ByteBuf in) {
       return new Confirm(in.readLong());
     }
@@ -134,7 +134,7 @@ public sealed interface ChannelFrame extends Frame {
 
     @Override
     public void write(ByteBuf out) {
-      out.writeLong(reached);
+      out.writeLong(lastReceived);
     }
   }
 }

@@ -251,7 +251,7 @@ public sealed interface ConnectionFrame extends Frame {
     }
   }
 
-  /** Asks for a process definition; the answer is a {@link ManagerFrame.ProcessDefinition}. */
+  /** Asks for a process definition; the answer is a {@link ManagerFrame.ProcessAttributes}. */
   record InquireProcess(int request, String name) implements ConnectionFrame {
     static InquireProcess read(ByteBuf in) {
       return new InquireProcess(in.readInt(), Fields.readText(in));
@@ -271,7 +271,7 @@ public sealed interface ConnectionFrame extends Frame {
 
   /**
    * Asks, as an administrator, for a table of QSTATUS, CHSTATUS or CONN; the answer is a {@link
-   * ManagerFrame.Status}.
+   * ManagerFrame.StatusTable}.
    */
   record InquireStatus(int request, String subject) implements ConnectionFrame {
     static InquireStatus read(ByteBuf in) {

@@ -19,11 +19,12 @@ public sealed interface ManagerFrame extends Frame {
    * The connection is open.
    *
    * @param incarnation changes only if the queue manager is created anew
-   * @param run changes whenever it starts, and so forgets what was not persistent
+   * @param bootId changes whenever it starts, and so forgets what was not persistent
    * @param version the protocol version of this link
    * @param nowMs the queue manager's clock; not sent in version 1
    */
-  record Welcome(int request, String manager, UUID incarnation, UUID run, int version, long nowMs)
+  record Welcome(
+      int request, String manager, UUID incarnation, UUID bootId, int version, long nowMs)
       implements ManagerFrame {
     /** Whether the frames of this link carry the queue manager's time. */
     public boolean hasClock() {
@@ -50,7 +51,7 @@ public sealed interface ManagerFrame extends Frame {
       out.writeInt(request);
       Fields.writeText(out, manager);
       Fields.writeUuid(out, incarnation);
-      Fields.writeUuid(out, run);
+      Fields.writeUuid(out, bootId);
       if (hasClock()) {
         out.writeInt(version).writeLong(nowMs);
       }
@@ -104,14 +105,14 @@ public sealed interface ManagerFrame extends Frame {
   }
 
   /**
-   * The destination exists. This holds until a {@link Stale}.
+   * The destination exists. This holds until a {@link RoutesInvalidated}.
    *
-   * @param unawaitedLength the longest message that needs no answer to be sure of a place, or -1 if
+   * @param maxAsyncLength the longest message that needs no answer to be sure of a place, or -1 if
    *     the destination may refuse any
    * @param persistent the default of the destination
    * @param priority the default of the destination
    */
-  record Checked(int request, int unawaitedLength, boolean persistent, int priority)
+  record Checked(int request, int maxAsyncLength, boolean persistent, int priority)
       implements ManagerFrame {
     static Checked read(ByteBuf in) {
       return new Checked(in.readInt(), in.readInt(), in.readBoolean(), in.readInt());
@@ -125,16 +126,16 @@ public sealed interface ManagerFrame extends Frame {
     @Override
     public void write(ByteBuf out) {
       out.writeInt(request);
-      out.writeInt(unawaitedLength);
+      out.writeInt(maxAsyncLength);
       out.writeBoolean(persistent);
       out.writeInt(priority);
     }
   }
 
   /** Definitions changed or a destination went away: forget every {@link Checked}. */
-  record Stale() implements ManagerFrame {
-    static Stale read(ByteBuf in) {
-      return new Stale();
+  record RoutesInvalidated() implements ManagerFrame {
+    static RoutesInvalidated read(ByteBuf in) {
+      return new RoutesInvalidated();
     }
 
     @Override
@@ -224,13 +225,13 @@ public sealed interface ManagerFrame extends Frame {
   }
 
   /**
-   * How far a session had got. No send or commit after {@code reached} took lasting effect. Each
-   * one up to it did, except that those up to {@code lastRefused} may have been refused.
+   * How far a session had got. No send or commit after {@code lastSequence} took lasting effect.
+   * Each one up to it did, except that those up to {@code lastRefused} may have been refused.
    *
    * @param known false if the queue manager has no record of the session: it did nothing lasting,
    *     or was away for over a day
    */
-  record Resumed(int request, long reached, long lastRefused, boolean known)
+  record Resumed(int request, long lastSequence, long lastRefused, boolean known)
       implements ManagerFrame {
     static Resumed read(ByteBuf in) {
       return new Resumed(in.readInt(), in.readLong(), in.readLong(), in.readBoolean());
@@ -244,7 +245,7 @@ public sealed interface ManagerFrame extends Frame {
     @Override
     public void write(ByteBuf out) {
       out.writeInt(request);
-      out.writeLong(reached);
+      out.writeLong(lastSequence);
       out.writeLong(lastRefused);
       out.writeBoolean(known);
     }
@@ -306,15 +307,15 @@ public sealed interface ManagerFrame extends Frame {
   }
 
   /** A process definition, as it is stored now. */
-  record ProcessDefinition(
+  record ProcessAttributes(
       int request,
       String applicationType,
       String applicationId,
       String userData,
       String environmentData)
       implements ManagerFrame {
-    static ProcessDefinition read(ByteBuf in) {
-      return new ProcessDefinition(
+    static ProcessAttributes read(ByteBuf in) {
+      return new ProcessAttributes(
           in.readInt(),
           Fields.readText(in),
           Fields.readText(in),
@@ -338,9 +339,10 @@ public sealed interface ManagerFrame extends Frame {
   }
 
   /** A table, row after row. */
-  record Status(int request, List<String> columns, List<String> cells) implements ManagerFrame {
-    static Status read(ByteBuf in) {
-      return new Status(
+  record StatusTable(int request, List<String> columns, List<String> cells)
+      implements ManagerFrame {
+    static StatusTable read(ByteBuf in) {
+      return new StatusTable(
           in.readInt(),
           Fields.readList(in, Fields::readText),
           Fields.readList(in, Fields::readText));

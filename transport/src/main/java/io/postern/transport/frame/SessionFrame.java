@@ -161,9 +161,9 @@ public sealed interface SessionFrame extends Frame {
    * Cancels the credit of a consumer and gives back what it has not taken. The client drops those
    * deliveries, up to the answer.
    */
-  record Recall(int session, int request, Mark taken) implements SessionFrame {
-    static Recall read(ByteBuf in) {
-      return new Recall(in.readInt(), in.readInt(), Mark.read(in));
+  record Release(int session, int request, AckPosition taken) implements SessionFrame {
+    static Release read(ByteBuf in) {
+      return new Release(in.readInt(), in.readInt(), AckPosition.read(in));
     }
 
     @Override
@@ -175,7 +175,7 @@ public sealed interface SessionFrame extends Frame {
     public void write(ByteBuf out) {
       out.writeInt(session);
       out.writeInt(request);
-      Mark.write(out, taken);
+      AckPosition.write(out, taken);
     }
   }
 
@@ -183,9 +183,9 @@ public sealed interface SessionFrame extends Frame {
    * Gives back what a consumer has not taken, and closes it. What it took stays with the session
    * until that settles.
    */
-  record CloseConsumer(int session, int request, Mark taken) implements SessionFrame {
+  record CloseConsumer(int session, int request, AckPosition taken) implements SessionFrame {
     static CloseConsumer read(ByteBuf in) {
-      return new CloseConsumer(in.readInt(), in.readInt(), Mark.read(in));
+      return new CloseConsumer(in.readInt(), in.readInt(), AckPosition.read(in));
     }
 
     @Override
@@ -197,14 +197,15 @@ public sealed interface SessionFrame extends Frame {
     public void write(ByteBuf out) {
       out.writeInt(session);
       out.writeInt(request);
-      Mark.write(out, taken);
+      AckPosition.write(out, taken);
     }
   }
 
   /** Says what became of one delivery. */
-  record Notice(int session, Mark delivery, Event event) implements SessionFrame {
+  record Notice(int session, AckPosition delivery, DeliveryEvent event) implements SessionFrame {
     static Notice read(ByteBuf in) {
-      return new Notice(in.readInt(), Mark.read(in), Fields.readChoice(in, Event.ALL));
+      return new Notice(
+          in.readInt(), AckPosition.read(in), Fields.readChoice(in, DeliveryEvent.ALL));
     }
 
     @Override
@@ -215,7 +216,7 @@ public sealed interface SessionFrame extends Frame {
     @Override
     public void write(ByteBuf out) {
       out.writeInt(session);
-      Mark.write(out, delivery);
+      AckPosition.write(out, delivery);
       Fields.writeChoice(out, event);
     }
   }
@@ -224,15 +225,16 @@ public sealed interface SessionFrame extends Frame {
    * Settles what the session has taken: as far as the marks, and all that closed consumers left or
    * that it adopted.
    */
-  record Settle(int session, int request, long sequence, Outcome outcome, List<Mark> taken)
+  record Settle(
+      int session, int request, long sequence, SettleAction action, List<AckPosition> taken)
       implements SessionFrame {
     static Settle read(ByteBuf in) {
       return new Settle(
           in.readInt(),
           in.readInt(),
           in.readLong(),
-          Fields.readChoice(in, Outcome.ALL),
-          Fields.readList(in, Mark::read));
+          Fields.readChoice(in, SettleAction.ALL),
+          Fields.readList(in, AckPosition::read));
     }
 
     @Override
@@ -245,8 +247,8 @@ public sealed interface SessionFrame extends Frame {
       out.writeInt(session);
       out.writeInt(request);
       out.writeLong(sequence);
-      Fields.writeChoice(out, outcome);
-      Fields.writeList(out, taken, Mark::write);
+      Fields.writeChoice(out, action);
+      Fields.writeList(out, taken, AckPosition::write);
     }
   }
 
@@ -263,7 +265,7 @@ public sealed interface SessionFrame extends Frame {
       XaStep step,
       BranchId branch,
       int timeoutSeconds,
-      List<Mark> taken)
+      List<AckPosition> taken)
       implements SessionFrame {
     public static final int DEFAULT_TIMEOUT_SECONDS = 300;
 
@@ -275,7 +277,7 @@ public sealed interface SessionFrame extends Frame {
           Fields.readChoice(in, XaStep.ALL),
           BranchId.read(in),
           in.readInt(),
-          Fields.readList(in, Mark::read));
+          Fields.readList(in, AckPosition::read));
     }
 
     @Override
@@ -291,7 +293,7 @@ public sealed interface SessionFrame extends Frame {
       Fields.writeChoice(out, step);
       BranchId.write(out, branch);
       out.writeInt(timeoutSeconds);
-      Fields.writeList(out, taken, Mark::write);
+      Fields.writeList(out, taken, AckPosition::write);
     }
   }
 }

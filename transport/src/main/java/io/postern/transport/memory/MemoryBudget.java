@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The memory of one queue manager: a reserve for each {@link Use}, a shared pool, and some headroom
- * for work that was promised before the pool ran out.
+ * The memory of one queue manager: a reserve for each {@link MemoryUse}, a shared pool, and some
+ * headroom for work that was promised before the pool ran out.
  *
  * <p>Whoever is about to allocate asks first, and is refused or waits. Whoever takes over memory
  * that exists already charges without asking. A message with two holders is thus charged twice,
@@ -32,7 +32,7 @@ public final class MemoryBudget {
   private final long totalBytes;
   private final long poolBytes;
   private final long headroomBytes;
-  private final Map<Use, Share> shares = new EnumMap<>(Use.class);
+  private final Map<MemoryUse, Share> shares = new EnumMap<>(MemoryUse.class);
   private final OutgoingMessages outgoing = new OutgoingMessages(this);
 
   /** The sum of what the uses have taken beyond their reserves. */
@@ -47,7 +47,7 @@ public final class MemoryBudget {
     final long limit;
 
     /** Guarded by the budget's monitor. */
-    final Set<Request> queue = new LinkedHashSet<>();
+    final Set<MemoryRequest> queue = new LinkedHashSet<>();
 
     Share(long reserve, long limit) {
       this.reserve = reserve;
@@ -59,14 +59,14 @@ public final class MemoryBudget {
     }
   }
 
-  /** The reserve of {@link Use#LONG_MESSAGES}, which comes out of the pool. */
+  /** The reserve of {@link MemoryUse#LONG_MESSAGES}, which comes out of the pool. */
   private volatile long longestBytes;
 
   public MemoryBudget(long totalBytes) {
     this.totalBytes = totalBytes;
     headroomBytes = reserveOf(HEADROOM_PERCENT);
     long reserved = headroomBytes;
-    for (Use use : Use.values()) {
+    for (MemoryUse use : MemoryUse.values()) {
       long reserve = reserveOf(use.reservePercent);
       shares.put(use, new Share(reserve, totalBytes / 100 * use.limitPercent));
       reserved += reserve;
@@ -106,7 +106,7 @@ public final class MemoryBudget {
     return headroomBytes;
   }
 
-  /** Above this size a message fits no buffer's reserve, and is {@link Use#LONG_MESSAGES}. */
+  /** Above this size a message fits no buffer's reserve, and is {@link MemoryUse#LONG_MESSAGES}. */
   public int longMessageBytes() {
     return (int) Math.min(MEGABYTE / 2, totalBytes / 64);
   }
@@ -119,32 +119,32 @@ public final class MemoryBudget {
   }
 
   /** The use for a buffer of this size: the given one, unless it is for a long message. */
-  public Use useFor(Use usual, long bytes) {
-    return bytes > longMessageBytes() ? Use.LONG_MESSAGES : usual;
+  public MemoryUse useFor(MemoryUse usual, long bytes) {
+    return bytes > longMessageBytes() ? MemoryUse.LONG_MESSAGES : usual;
   }
 
   public OutgoingMessages outgoing() {
     return outgoing;
   }
 
-  public Account account(Use use) {
-    return new Account(this, use);
+  public MemoryAccount account(MemoryUse use) {
+    return new MemoryAccount(this, use);
   }
 
   @SuppressWarnings("NullAway") // Every use has one.
-  private Share share(Use use) {
+  private Share share(MemoryUse use) {
     return shares.get(use);
   }
 
-  public long usedBytes(Use use) {
+  public long usedBytes(MemoryUse use) {
     return share(use).used.get();
   }
 
-  public long reserveBytes(Use use) {
-    return use == Use.LONG_MESSAGES ? longestBytes : share(use).reserve;
+  public long reserveBytes(MemoryUse use) {
+    return use == MemoryUse.LONG_MESSAGES ? longestBytes : share(use).reserve;
   }
 
-  public long limitBytes(Use use) {
+  public long limitBytes(MemoryUse use) {
     return share(use).limit;
   }
 
@@ -160,12 +160,12 @@ public final class MemoryBudget {
 
   private long unusedForLongMessages() {
     long longest = longestBytes;
-    return longest == 0 ? 0 : Math.max(0, longest - usedBytes(Use.LONG_MESSAGES));
+    return longest == 0 ? 0 : Math.max(0, longest - usedBytes(MemoryUse.LONG_MESSAGES));
   }
 
   /** What would be left of the shared pool if the cache gave way, after those that wait. */
   public long freeBytesWithoutCache() {
-    Share cache = share(Use.CACHE);
+    Share cache = share(MemoryUse.CACHE);
     return freeBytes() + cache.beyondReserve(cache.used.get()) - wantedBytes();
   }
 
@@ -175,14 +175,14 @@ public final class MemoryBudget {
   }
 
   /** How much more a use could take now. */
-  public long roomBytes(Use use) {
+  public long roomBytes(MemoryUse use) {
     long used = usedBytes(use);
     return Math.min(
         limitBytes(use) - used, Math.max(0, reserveBytes(use) - used) + Math.max(0, freeBytes()));
   }
 
   /** Whether a use may take this much more. One that holds nothing may go beyond its limit. */
-  public boolean hasRoom(Use use, long bytes) {
+  public boolean hasRoom(MemoryUse use, long bytes) {
     long used = usedBytes(use);
     long reserve = reserveBytes(use);
     long after = used + bytes;
@@ -192,7 +192,7 @@ public final class MemoryBudget {
   }
 
   /** Charges whether or not there is room, or with a negative number releases. */
-  public void charge(Use use, long bytes) {
+  public void charge(MemoryUse use, long bytes) {
     Share share = share(use);
     long after = share.used.addAndGet(bytes);
     long change = share.beyondReserve(after) - share.beyondReserve(after - bytes);
@@ -205,8 +205,8 @@ public final class MemoryBudget {
   }
 
   /** Charges at once if there is room and nobody waits for the same use, and says whether. */
-  public boolean tryCharge(Use use, long bytes) {
-    boolean room = hasRoom(use, bytes) && !isWanted(use);
+  public boolean tryCharge(MemoryUse use, long bytes) {
+    boolean room = hasRoom(use, bytes) && !hasWaiters(use);
     if (room) {
       charge(use, bytes);
     }
@@ -219,8 +219,8 @@ public final class MemoryBudget {
    * @param essential whether draining depends on it. It is then also granted whenever nothing else
    *     is charged for its use.
    */
-  public Request request(Use use, long bytes, boolean essential, Runnable granted) {
-    Request request = new Request(use, bytes, essential, granted);
+  public MemoryRequest request(MemoryUse use, long bytes, boolean essential, Runnable granted) {
+    MemoryRequest request = new MemoryRequest(use, bytes, essential, granted);
     synchronized (this) {
       share(use).queue.add(request);
       waiting++;
@@ -230,16 +230,16 @@ public final class MemoryBudget {
   }
 
   /** Whether a request is waiting for memory of this use. */
-  public boolean isWanted(Use use) {
+  public boolean hasWaiters(MemoryUse use) {
     return waiting > 0 && firstRequest(share(use)) != null;
   }
 
-  private synchronized @Nullable Request firstRequest(Share share) {
+  private synchronized @Nullable MemoryRequest firstRequest(Share share) {
     return share.queue.isEmpty() ? null : share.queue.iterator().next();
   }
 
   private long wantedBytes() {
-    Request first = waiting > 0 ? firstRequest(share(Use.LONG_MESSAGES)) : null;
+    MemoryRequest first = waiting > 0 ? firstRequest(share(MemoryUse.LONG_MESSAGES)) : null;
     return first == null ? 0 : first.bytes;
   }
 
@@ -255,10 +255,10 @@ public final class MemoryBudget {
     }
   }
 
-  private synchronized List<Request> takeGranted() {
-    List<Request> granted = new ArrayList<>();
+  private synchronized List<MemoryRequest> takeGranted() {
+    List<MemoryRequest> granted = new ArrayList<>();
     for (Share share : shares.values()) {
-      for (Request first = firstRequest(share);
+      for (MemoryRequest first = firstRequest(share);
           first != null && first.fits();
           first = firstRequest(share)) {
         share.queue.remove(first);
@@ -271,13 +271,13 @@ public final class MemoryBudget {
   }
 
   /** A place in the queue for memory. */
-  public final class Request {
-    private final Use use;
+  public final class MemoryRequest {
+    private final MemoryUse use;
     private final long bytes;
     private final boolean essential;
     private final Runnable granted;
 
-    private Request(Use use, long bytes, boolean essential, Runnable granted) {
+    private MemoryRequest(MemoryUse use, long bytes, boolean essential, Runnable granted) {
       this.use = use;
       this.bytes = bytes;
       this.essential = essential;

@@ -16,14 +16,14 @@ public final class OutgoingMessages {
 
   public synchronized void hold(byte[] message) {
     if (holders.merge(message, 1, Integer::sum) == 1) {
-      budget.charge(Use.LONG_MESSAGES, MemoryBudget.heapBytesOf(message.length));
+      budget.charge(MemoryUse.LONG_MESSAGES, MemoryBudget.heapBytesOf(message.length));
     }
   }
 
   public synchronized void release(byte[] message) {
     if (holders.merge(message, -1, Integer::sum) == 0) {
       holders.remove(message);
-      budget.charge(Use.LONG_MESSAGES, -MemoryBudget.heapBytesOf(message.length));
+      budget.charge(MemoryUse.LONG_MESSAGES, -MemoryBudget.heapBytesOf(message.length));
     }
   }
 }

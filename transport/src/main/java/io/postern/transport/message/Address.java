@@ -10,13 +10,13 @@ import java.util.List;
  * @param name a queue name or a topic string
  * @param manager the queue manager that has it; empty for the one that is asked
  */
-public record Address(Kind kind, String name, String manager) {
+public record Address(AddressKind kind, String name, String manager) {
   public static final String TEMPORARY_PREFIX = "SYSTEM.TEMP.";
 
-  private static final List<Kind> KINDS = List.of(Kind.values());
+  private static final List<AddressKind> KINDS = List.of(AddressKind.values());
 
   /** The order is part of the message format. */
-  public enum Kind {
+  public enum AddressKind {
     QUEUE,
     TOPIC,
     TEMPORARY_QUEUE,
@@ -24,11 +24,11 @@ public record Address(Kind kind, String name, String manager) {
   }
 
   public static Address queue(String name) {
-    return new Address(Kind.QUEUE, name, "");
+    return new Address(AddressKind.QUEUE, name, "");
   }
 
   public static Address topic(String name) {
-    return new Address(Kind.TOPIC, name, "");
+    return new Address(AddressKind.TOPIC, name, "");
   }
 
   /**
@@ -39,11 +39,11 @@ public record Address(Kind kind, String name, String manager) {
   }
 
   public boolean isTopic() {
-    return kind == Kind.TOPIC || kind == Kind.TEMPORARY_TOPIC;
+    return kind == AddressKind.TOPIC || kind == AddressKind.TEMPORARY_TOPIC;
   }
 
   public boolean isTemporary() {
-    return kind == Kind.TEMPORARY_QUEUE || kind == Kind.TEMPORARY_TOPIC;
+    return kind == AddressKind.TEMPORARY_QUEUE || kind == AddressKind.TEMPORARY_TOPIC;
   }
 
   /** The same name at another queue manager. */

@@ -85,8 +85,8 @@ public final class Metrics implements AutoCloseable {
         .counter(
             "postern.channel.messages", "Messages moved", one -> (double) one.channel().messages());
     triggers.counter("postern.trigger.fired", "Trigger messages", one -> (double) one.fired());
-    states(channels, "channel", ChannelStatus.State.values(), one -> one.channel().state());
-    states(triggers, "trigger", TriggerStatus.State.values(), TriggerStatus::state);
+    states(channels, "channel", ChannelStatus.ChannelState.values(), one -> one.channel().state());
+    states(triggers, "trigger", TriggerStatus.TriggerState.values(), TriggerStatus::state);
   }
 
   private static <T> void states(

@@ -1,0 +1,119 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.ChannelStatus.ChannelState;
+import io.postern.manager.channel.Channels;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.AttributeKind;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.Verb;
+import io.postern.manager.session.Services;
+
+/** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
+final class ChannelCommands {
+  private static final AttributeKind SEQUENCE_NUMBER =
+      new AttributeKind.Range(1, 999_999_999, false);
+
+  private final Catalog catalog;
+  private final Channels channels;
+
+  ChannelCommands(Services services) {
+    catalog = services.catalog();
+    channels = services.channels();
+  }
+
+  void addTo(CommandTable commands) {
+    commands.add(Verb.START, "CHANNEL", this::start);
+    commands.add(Verb.STOP, "CHANNEL", this::stop);
+    commands.add(Verb.PING, "CHANNEL", this::ping);
+    commands.add(Verb.RESET, "CHANNEL", OperatorCommands.byOperatorOnly(this::reset));
+    commands.add(Verb.RESOLVE, "CHANNEL", OperatorCommands.byOperatorOnly(this::resolve));
+  }
+
+  private void start(CommandRequest request) {
+    request.allow("IGNSTATE");
+    Definition channel = channel(request);
+    if (staysHeld(request, channel)) {
+      return;
+    }
+    ChannelState state = channels.status(channel).get(0).state();
+    boolean isSender = channel.is(Attribute.CHLTYPE, "SDR");
+    if (state == ChannelState.STOPPED
+        || (isSender && (state == ChannelState.INACTIVE || state == ChannelState.RETRYING))) {
+      channels.start(channel);
+      request.changed(request.label() + " started");
+    } else {
+      request.print(request.label() + " is started already.");
+    }
+  }
+
+  /**
+   * Every MODE comes to the same, since a batch that is cut short is resolved at the next start.
+   */
+  private void stop(CommandRequest request) {
+    request.allow("IGNSTATE", "MODE", "STATUS");
+    request.choice("MODE", "QUIESCE", "QUIESCE", "FORCE", "TERMINATE");
+    boolean stays = request.choice("STATUS", "STOPPED", "STOPPED", "INACTIVE").equals("STOPPED");
+    Definition channel = channel(request);
+    if (!stays && staysHeld(request, channel)) {
+      return;
+    }
+    boolean wasStopped = channels.status(channel).get(0).state() == ChannelState.STOPPED;
+    channels.stop(channel);
+    if (!stays) {
+      channels.start(channel);
+      request.changed(request.label() + " disconnected, and free to start again");
+    } else if (wasStopped) {
+      request.print(request.label() + " is stopped already.");
+    } else {
+      request.changed(request.label() + " stopped");
+    }
+  }
+
+  /** The start-up script was written before the restore, so it cannot stand for the operator. */
+  private boolean staysHeld(CommandRequest request, Definition channel) {
+    boolean held = request.isAtStart() && channels.isHeld(channel);
+    if (held) {
+      request.warn(request.label() + " was restored from a backup. Start it with postern mqsc");
+    }
+    return held;
+  }
+
+  private void ping(CommandRequest request) {
+    request.allow("DATALEN");
+    Definition channel = channel(request);
+    request.defer();
+    channels.ping(
+        channel,
+        partner ->
+            request.finish(() -> request.print(request.label() + " reached " + partner + ".")),
+        why ->
+            request.finish(
+                () ->
+                    request.refuseUnlessAtStart(
+                        why.reason().because(request.label() + ": " + why.text()))));
+  }
+
+  private void reset(CommandRequest request) {
+    request.allow("SEQNUM");
+    String next = request.value("SEQNUM", SEQUENCE_NUMBER, "1");
+    channels.reset(channel(request), Long.parseLong(next));
+    request.changed(request.label() + " reset to SEQNUM(" + next + ")");
+  }
+
+  private void resolve(CommandRequest request) {
+    request.allow("ACTION");
+    String action = request.choice("ACTION", "", "COMMIT", "BACKOUT");
+    channels.resolve(channel(request), action.equals("COMMIT"));
+    request.changed(request.label() + " resolved with ACTION(" + action + ")");
+  }
+
+  private Definition channel(CommandRequest request) {
+    Definition channel = catalog.find(ObjectType.CHANNEL, request.name());
+    if (channel == null) {
+      throw DefaultObjects.missing(request.label());
+    }
+    return channel;
+  }
+}

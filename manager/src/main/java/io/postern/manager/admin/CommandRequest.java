@@ -1,0 +1,163 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.definition.AttributeKind;
+import io.postern.manager.mqsc.Command;
+import io.postern.manager.mqsc.Parameter;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** One command while it runs, and where its handler answers. Owned by the core's thread. */
+final class CommandRequest {
+  /** What depends on the messages and links of the moment must not keep a queue manager down. */
+  private static final Set<Reason> TRANSIENT =
+      Set.of(Reason.OBJECT_IN_USE, Reason.Q_NOT_EMPTY, Reason.SUBSCRIPTION_IN_USE);
+
+  private final Command command;
+  private final ScriptTranscript transcript;
+  private final Runnable resumeScript;
+  private boolean deferred;
+
+  CommandRequest(Command command, ScriptTranscript transcript, Runnable resumeScript) {
+    this.command = command;
+    this.transcript = transcript;
+    this.resumeScript = resumeScript;
+  }
+
+  Command command() {
+    return command;
+  }
+
+  ScriptTranscript transcript() {
+    return transcript;
+  }
+
+  boolean isAtStart() {
+    return transcript.isAtStart();
+  }
+
+  /** The verb and the object keyword, as in DEFINE QLOCAL. */
+  String title() {
+    return command.verb() + " " + command.object();
+  }
+
+  /** The name of the one object that the command is about. */
+  String name() {
+    String name = command.name();
+    if (name == null || name.isBlank()) {
+      throw new IllegalArgumentException(title() + " needs a name in parentheses");
+    }
+    return name;
+  }
+
+  /** The object keyword and the name, as in QLOCAL(ORDERS). */
+  String label() {
+    return command.object() + "(" + name() + ")";
+  }
+
+  /** Refuses every parameter but these. */
+  void allow(String... keywords) {
+    for (Parameter parameter : command.parameters()) {
+      if (!List.of(keywords).contains(parameter.keyword())) {
+        throw new IllegalArgumentException(
+            title() + " does not take " + parameter.keyword() + "; remove it");
+      }
+    }
+  }
+
+  /** Whether a keyword such as PURGE is given. PURGE(NO) must not pass for it. */
+  boolean has(String keyword) {
+    Parameter parameter = command.parameter(keyword);
+    if (parameter != null && !parameter.isBare()) {
+      throw new IllegalArgumentException(keyword + " takes no value; remove the parentheses");
+    }
+    return parameter != null;
+  }
+
+  /** A parameter's value in its normal form, or the fallback's if it is not given. */
+  String value(String keyword, AttributeKind kind, String fallback) {
+    Parameter parameter = command.parameter(keyword);
+    try {
+      return kind.normalise(parameter == null ? fallback : parameter.value());
+    } catch (IllegalArgumentException e) {
+      String fault = parameter == null ? " is missing: " : " is not valid: ";
+      throw new IllegalArgumentException(title() + ": " + keyword + fault + e.getMessage(), e);
+    }
+  }
+
+  String choice(String keyword, String fallback, String... choices) {
+    return value(keyword, new AttributeKind.Choice(List.of(choices), Map.of()), fallback);
+  }
+
+  <E extends Enum<E>> E choice(String keyword, String fallback, Class<E> type) {
+    String[] names = Stream.of(type.getEnumConstants()).map(Enum::name).toArray(String[]::new);
+    return Enum.valueOf(type, choice(keyword, fallback, names));
+  }
+
+  /** The values of a parameter that takes several; none if it is not given. */
+  List<String> list(String keyword) {
+    Parameter parameter = command.parameter(keyword);
+    if (parameter != null && parameter.isBare()) {
+      throw new IllegalArgumentException(keyword + " needs a value in parentheses");
+    }
+    return parameter == null ? List.of() : parameter.values();
+  }
+
+  void print(String line) {
+    transcript.print(line);
+  }
+
+  void warn(String cause) {
+    transcript.warn(command.line(), cause);
+  }
+
+  /** Reports a change, to whoever asked and to the log. */
+  void changed(String what) {
+    changed(what, "");
+  }
+
+  /** The same, with details that only the log needs. */
+  void changed(String what, String details) {
+    print(what + ".");
+    transcript.audit(details.isEmpty() ? what : what + ": " + details);
+  }
+
+  /** Fails the command, or only warns if this is the start-up script. */
+  void refuseUnlessAtStart(Refusal refusal) {
+    if (isAtStart()) {
+      warn(title() + " is skipped: " + refusal.text());
+    } else {
+      transcript.fail(command.line(), refusal.getMessage());
+    }
+  }
+
+  /** Runs a step of the command, and says whether the command is then over. */
+  boolean attempt(Runnable step) {
+    try {
+      step.run();
+      return !deferred;
+    } catch (Refusal refusal) {
+      if (TRANSIENT.contains(refusal.reason())) {
+        refuseUnlessAtStart(refusal);
+      } else {
+        transcript.fail(command.line(), refusal.getMessage());
+      }
+    } catch (IllegalArgumentException e) {
+      transcript.fail(command.line(), String.valueOf(e.getMessage()));
+    }
+    return true;
+  }
+
+  /** Holds the script back until {@link #finish}. */
+  void defer() {
+    deferred = true;
+  }
+
+  void finish(Runnable lastStep) {
+    attempt(lastStep);
+    resumeScript.run();
+  }
+}

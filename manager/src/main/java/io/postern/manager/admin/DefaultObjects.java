@@ -1,0 +1,85 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects that others take their defaults from. They can be displayed, altered and copied
+ * without having been defined, and are stored only once they are changed.
+ */
+final class DefaultObjects {
+  private static final List<Definition> FOR_DEFINE =
+      List.of(
+          Definition.of(ObjectType.QLOCAL, Catalog.DEFAULT_LOCAL_QUEUE),
+          Definition.of(ObjectType.QREMOTE, "SYSTEM.DEFAULT.REMOTE.QUEUE"),
+          Definition.of(ObjectType.QALIAS, "SYSTEM.DEFAULT.ALIAS.QUEUE"),
+          Definition.of(ObjectType.QMODEL, "SYSTEM.DEFAULT.MODEL.QUEUE"),
+          Definition.of(ObjectType.TOPIC, "SYSTEM.DEFAULT.TOPIC"),
+          Definition.of(ObjectType.PROCESS, "SYSTEM.DEFAULT.PROCESS"),
+          Definition.of(ObjectType.AUTHINFO, Attribute.CONNAUTH.defaultValue()),
+          channel("SYSTEM.DEF.SENDER", "SDR"),
+          channel("SYSTEM.DEF.RECEIVER", "RCVR"),
+          channel("SYSTEM.DEF.SVRCONN", "SVRCONN"));
+
+  private static final List<Definition> FOR_SUBSCRIPTIONS =
+      List.of(
+          Definition.of(ObjectType.QMODEL, "SYSTEM.DURABLE.MODEL.QUEUE"),
+          Definition.of(ObjectType.QMODEL, "SYSTEM.NDURABLE.MODEL.QUEUE"));
+
+  private DefaultObjects() {}
+
+  private static Definition channel(String name, String type) {
+    return Definition.of(ObjectType.CHANNEL, name).with(Attribute.CHLTYPE, type);
+  }
+
+  /** The object of exactly this type and name, be it stored or an untouched template. */
+  static @Nullable Definition find(Catalog catalog, ObjectType type, String name) {
+    Definition stored = catalog.find(type, name);
+    if (stored != null) {
+      return stored.type() == type ? stored : null;
+    }
+    return Stream.concat(FOR_DEFINE.stream(), FOR_SUBSCRIPTIONS.stream())
+        .filter(template -> template.type() == type && template.name().equals(name))
+        .findAny()
+        .orElse(null);
+  }
+
+  /** What a DEFINE without LIKE starts from. The channel type is blank for other objects. */
+  static Map<Attribute, String> defaults(Catalog catalog, ObjectType type, String channelType) {
+    Predicate<Definition> fits =
+        one -> one.type() == type && one.is(Attribute.CHLTYPE, channelType);
+    return FOR_DEFINE.stream()
+        .filter(fits)
+        .map(template -> catalog.find(type, template.name()))
+        .filter(Objects::nonNull)
+        .filter(fits)
+        .findAny()
+        .map(template -> template.withoutSecrets().values())
+        .orElse(Map.of());
+  }
+
+  /** The refusal for a name that {@link #find} did not find. */
+  static Refusal missing(Catalog catalog, ObjectType type, String name) {
+    Definition other = catalog.find(type, name);
+    if (other != null) {
+      return Reason.UNKNOWN_OBJECT_NAME.because(
+          "%s is a %s, not a %s".formatted(name, other.type(), type));
+    }
+    return missing(type + "(" + name + ")");
+  }
+
+  static Refusal missing(String label) {
+    return Reason.UNKNOWN_OBJECT_NAME.because(
+        label + " does not exist. A name keeps its lower case only in single quotes");
+  }
+}

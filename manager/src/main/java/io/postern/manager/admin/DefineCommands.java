@@ -1,0 +1,262 @@
+package io.postern.manager.admin;
+
+import static io.postern.manager.definition.Attribute.CHLTYPE;
+import static io.postern.manager.definition.Attribute.PASSWORD;
+import static io.postern.manager.definition.Attribute.PWHASH;
+import static io.postern.manager.definition.Attribute.USAGE;
+import static io.postern.manager.definition.Attribute.USERID;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.Channels;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ForeignKeywords;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.Parameter;
+import io.postern.manager.mqsc.Verb;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.security.PasswordHash;
+import io.postern.manager.session.Services;
+import io.postern.manager.turn.Host;
+import io.postern.transport.Reason;
+import io.postern.transport.message.Address;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** DEFINE and ALTER. Owned by the core's thread. */
+final class DefineCommands {
+  private final Catalog catalog;
+  private final Channels channels;
+  private final Host host;
+  private final StartupPasswords startup;
+
+  DefineCommands(Services services, Host host, StartupPasswords startup) {
+    this.startup = startup;
+    catalog = services.catalog();
+    channels = services.channels();
+    this.host = host;
+  }
+
+  void addTo(CommandTable commands) {
+    for (ObjectType type : ObjectType.values()) {
+      commands.add(Verb.ALTER, type.name(), request -> run(request, type));
+      if (type != ObjectType.QMGR) {
+        commands.add(Verb.DEFINE, type.name(), request -> run(request, type));
+      }
+    }
+  }
+
+  private void run(CommandRequest request, ObjectType type) {
+    String channelType = channelType(request);
+    if (type == ObjectType.CHANNEL && ForeignKeywords.isChannelType(channelType)) {
+      request.warn(
+          "CHLTYPE(%s) means nothing in Postern, so %s is skipped"
+              .formatted(channelType, request.label()));
+      return;
+    }
+    if (type == ObjectType.AUTHINFO) {
+      String kind = request.choice("AUTHTYPE", "IDPWOS", "IDPWOS", "IDPWLDAP", "CRLLDAP", "OCSP");
+      if (!kind.equals("IDPWOS")) {
+        throw CommandTable.notEnforced("AUTHTYPE(" + kind + ")");
+      }
+    }
+    GivenAttributes settings = GivenAttributes.of(request.command(), type);
+    boolean givesPassword =
+        settings.values().containsKey(PASSWORD) || settings.values().containsKey(PWHASH);
+    if (wasDeleted(request, type) && (!givesPassword || request.command().verb() == Verb.ALTER)) {
+
+      skipDeleted(request);
+      return;
+    }
+    Definition wanted = build(request, type, settings);
+    if (!wanted.is(PWHASH, "") && !PasswordHash.isWellFormed(wanted.text(PWHASH))) {
+      throw new IllegalArgumentException(
+          wanted.label() + ": PWHASH is not pbkdf2-sha256:ROUNDS:SALT:HASH in single quotes");
+    }
+    if (type != ObjectType.USER || !settings.values().containsKey(PASSWORD)) {
+      apply(request, wanted, settings);
+      return;
+    }
+    if (settings.values().containsKey(PWHASH)) {
+      throw new IllegalArgumentException(request.label() + ": give PASSWORD or PWHASH, not both");
+    }
+    String previous = request.isAtStart() ? startup.previous(wanted) : null;
+    List<String> known =
+        Stream.of(previous, wanted.text(PWHASH)).filter(Objects::nonNull).distinct().toList();
+    request.defer();
+    host.compute(
+        () -> hash(wanted.text(PASSWORD), known),
+        // Another script may have changed the user meanwhile, so it is built again.
+        hash ->
+            request.finish(
+                () ->
+                    apply(
+                        request,
+                        build(request, type, settings.hashed(hash)),
+                        settings.hashed(hash))));
+  }
+
+  /** An unchanged password keeps its hash, so that applying a script again changes nothing. */
+  private static String hash(String password, List<String> known) {
+    if (password.isEmpty()) {
+      return "";
+    }
+    return known.stream()
+        .filter(hash -> PasswordHash.matches(hash, password))
+        .findFirst()
+        .orElseGet(() -> PasswordHash.of(password));
+  }
+
+  /** Stores a definition, but at start-up leaves out a password that the command has set before. */
+  private void apply(CommandRequest request, Definition wanted, GivenAttributes settings) {
+    Attribute secret = StartupPasswords.attributeOf(wanted.type());
+    if (!request.isAtStart() || !settings.values().containsKey(secret)) {
+      store(request, wanted, settings);
+      return;
+    }
+    Definition old = catalog.find(wanted.type(), wanted.name());
+    if (!startup.repeats(wanted)) {
+      store(request, wanted, settings);
+    } else if (wasDeleted(request, wanted.type())) {
+      skipDeleted(request);
+    } else if (old == null
+        || old.is(secret, wanted.text(secret))
+        || !wanted.is(USERID, old.text(USERID))) {
+      store(request, wanted, settings);
+    } else {
+      request.warn(wanted.label() + " keeps the password that it was given since this one was set");
+      store(request, wanted.with(secret, old.text(secret)), settings);
+    }
+    startup.finish(wanted, catalog.find(wanted.type(), wanted.name()));
+  }
+
+  /** Whether the start-up script names a user that it made, and that an operator has deleted. */
+  private boolean wasDeleted(CommandRequest request, ObjectType type) {
+    return request.isAtStart()
+        && type == ObjectType.USER
+        && catalog.find(type, request.name()) == null
+        && startup.hasSet(type, request.name());
+  }
+
+  private static void skipDeleted(CommandRequest request) {
+    request.warn(
+        request.label()
+            + " was deleted, and stays so. Remove it from the script, or give it a new PASSWORD there");
+  }
+
+  private static String channelType(CommandRequest request) {
+    Parameter given = request.command().parameter(CHLTYPE.name());
+    return given == null ? "" : given.value().strip().toUpperCase(Locale.ROOT);
+  }
+
+  private Definition build(CommandRequest request, ObjectType type, GivenAttributes settings) {
+    if (request.command().verb() == Verb.ALTER) {
+      return settings.applyTo(toAlter(request, type)).check();
+    }
+    String name = type.checkName(request.name());
+    if (type.isQueue() && Address.isTemporaryName(name)) {
+      throw new IllegalArgumentException(
+          request.label() + ": such names are kept for temporary queues; choose another");
+    }
+    Parameter like = request.command().parameter("LIKE");
+    Map<Attribute, String> inherited =
+        like == null
+            ? DefaultObjects.defaults(catalog, type, channelType(request))
+            : existing(type, like.value()).withoutSecrets().values();
+    return keepSecret(settings.applyTo(new Definition(type, name, inherited))).check();
+  }
+
+  private Definition toAlter(CommandRequest request, ObjectType type) {
+    if (type != ObjectType.QMGR) {
+      return existing(type, request.name());
+    }
+    if (request.command().name() != null) {
+      throw new IllegalArgumentException("ALTER QMGR takes no name; remove it");
+    }
+    return catalog.manager();
+  }
+
+  private Definition existing(ObjectType type, String name) {
+    Definition found = DefaultObjects.find(catalog, type, name);
+    if (found == null) {
+      throw DefaultObjects.missing(catalog, type, name);
+    }
+    return found;
+  }
+
+  /** A dump has no secrets, and applying one must not lock anybody out. */
+  private Definition keepSecret(Definition wanted) {
+    Definition old = catalog.find(wanted.type(), wanted.name());
+    Attribute secret = StartupPasswords.attributeOf(wanted.type());
+    boolean keeps =
+        old != null
+            && !old.is(secret, "")
+            && !wanted.values().containsKey(secret)
+            && wanted.is(USERID, old.text(USERID));
+    return old != null && keeps ? wanted.with(secret, old.text(secret)) : wanted;
+  }
+
+  private void store(CommandRequest request, Definition wanted, GivenAttributes settings) {
+    if (!settings.ignored().isEmpty()) {
+      request.warn(
+          "%s: ignoring what means nothing in Postern: %s"
+              .formatted(wanted.label(), String.join(", ", settings.ignored())));
+    }
+    boolean alters = request.command().verb() == Verb.ALTER;
+    boolean replaces = alters || request.has("REPLACE");
+    Definition old = catalog.find(wanted.type(), wanted.name());
+    if (old == null) {
+      catalog.define(wanted);
+      request.changed(wanted.label() + (alters ? " changed" : " created"), wanted.toString());
+    } else if (old.type() != wanted.type() && !replaces) {
+      request.refuseUnlessAtStart(
+          Reason.OBJECT_ALREADY_EXISTS.because(
+              "%s is a %s. Delete it first".formatted(old.name(), old.type())));
+    } else {
+      change(request, old, wanted, replaces);
+    }
+    Definition user = catalog.find(wanted.type(), wanted.name());
+    if (user != null && user.type() == ObjectType.USER && user.is(PWHASH, "")) {
+      request.warn(user.label() + " cannot log in until ALTER USER gives it a PASSWORD");
+    }
+  }
+
+  private void change(CommandRequest request, Definition old, Definition wanted, boolean replaces) {
+    List<Attribute> differences = old.differences(wanted);
+    if (differences.isEmpty() && old.type() == wanted.type()) {
+      request.print(wanted.label() + " is unchanged.");
+    } else if (replaces) {
+      checkChangeable(old, wanted);
+      catalog.define(wanted);
+      request.changed(
+          wanted.label() + " changed",
+          differences.stream().map(wanted::show).collect(Collectors.joining(" ")));
+    } else {
+      request.refuseUnlessAtStart(
+          Reason.OBJECT_ALREADY_EXISTS.because(
+              "%s exists, and differs in %s. Add REPLACE, or use ALTER"
+                  .formatted(
+                      old.label(),
+                      differences.stream()
+                          .map(Attribute::name)
+                          .collect(Collectors.joining(", ")))));
+    }
+  }
+
+  private void checkChangeable(Definition old, Definition wanted) {
+    if (!wanted.is(CHLTYPE, old.text(CHLTYPE))) {
+      channels.checkRemovable(old);
+    }
+    LocalQueue queue = wanted.type() == ObjectType.QLOCAL ? catalog.localQueue(old.name()) : null;
+    if (queue != null
+        && !wanted.is(USAGE, old.text(USAGE))
+        && (queue.depth() > 0 || queue.uncommitted() > 0)) {
+      throw Reason.Q_NOT_EMPTY.because(
+          old.label() + " holds messages, so its USAGE cannot change. Empty it first");
+    }
+  }
+}

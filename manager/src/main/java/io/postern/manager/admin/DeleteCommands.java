@@ -1,0 +1,144 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.Channels;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.Parameter;
+import io.postern.manager.mqsc.Verb;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.session.Services;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.transaction.PreparedBranch;
+import io.postern.manager.transaction.XaBranches;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.Arrays;
+import java.util.List;
+
+/** DELETE and CLEAR. At start-up neither discards a message. Owned by the core's thread. */
+final class DeleteCommands {
+  private final Catalog catalog;
+  private final Queues queues;
+  private final XaBranches branches;
+  private final Channels channels;
+  private final Subscriptions subscriptions;
+  private final StartupPasswords startup;
+
+  DeleteCommands(Services services, StartupPasswords startup) {
+    this.startup = startup;
+    catalog = services.catalog();
+    queues = services.queues();
+    branches = services.branches();
+    channels = services.channels();
+    subscriptions = services.subscriptions();
+  }
+
+  void addTo(CommandTable commands) {
+    for (ObjectType type : ObjectType.values()) {
+      if (type != ObjectType.QMGR) {
+        commands.add(Verb.DELETE, type.name(), request -> delete(request, type));
+      }
+    }
+    commands.add(Verb.DELETE, "SUB", this::deleteSubscription);
+    commands.add(Verb.CLEAR, "QLOCAL", this::clear);
+  }
+
+  private void delete(CommandRequest request, ObjectType type) {
+    if (type == ObjectType.QLOCAL) {
+      request.allow("IGNSTATE", "PURGE", "NOPURGE");
+    } else {
+      request.allow("IGNSTATE");
+    }
+    boolean purge = request.has("PURGE");
+    if (request.isAtStart()) {
+      startup.forget(type, request.name());
+    }
+    Definition definition = catalog.find(type, request.name());
+    if (definition == null || definition.type() != type) {
+      absent(request, DefaultObjects.missing(catalog, type, request.name()));
+      return;
+    }
+    if (type == ObjectType.CHANNEL) {
+      channels.checkRemovable(definition);
+    }
+    LocalQueue queue = type == ObjectType.QLOCAL ? catalog.localQueue(definition.name()) : null;
+    int depth = queue == null ? 0 : discardable(request, queue);
+    catalog.delete(definition, purge);
+    deleted(request, depth);
+  }
+
+  private void clear(CommandRequest request) {
+    request.allow();
+    Definition definition = catalog.find(ObjectType.QLOCAL, request.name());
+    LocalQueue queue = catalog.localQueue(request.name());
+    if (definition == null || queue == null) {
+      throw DefaultObjects.missing(catalog, ObjectType.QLOCAL, request.name());
+    }
+    int depth = discardable(request, queue);
+    if (depth == 0) {
+      request.print(request.label() + " is empty already.");
+      return;
+    }
+    catalog.clear(definition);
+    request.changed("%s cleared of %s messages".formatted(request.label(), depth));
+  }
+
+  private void deleteSubscription(CommandRequest request) {
+    request.allow("IGNSTATE", "CLIENTID");
+    String name = request.name();
+    Parameter clientId = request.command().parameter("CLIENTID");
+    List<Subscription> found =
+        subscriptions.all().stream()
+            .filter(one -> one.queue().isDurable() && one.source().subscription().equals(name))
+            .filter(
+                one -> clientId == null || one.clientIdentity().clientId().equals(clientId.value()))
+            .toList();
+    if (found.size() > 1) {
+      throw new IllegalArgumentException(
+          "Several clients have a " + request.label() + "; add CLIENTID to say which");
+    }
+    if (found.isEmpty()) {
+      absent(request, DefaultObjects.missing("A durable " + request.label()));
+      return;
+    }
+    int depth = discardable(request, found.get(0).queue());
+    subscriptions.delete(found.get(0));
+    deleted(request, depth);
+  }
+
+  /** How many messages would go, if they may. */
+  private int discardable(CommandRequest request, LocalQueue queue) {
+    for (PreparedBranch branch : branches.inDoubt()) {
+      if (anyOn(queue, branch.sent().toArray()) || anyOn(queue, branch.taken().toArray())) {
+        throw Reason.OBJECT_IN_USE.because(
+            "%s has messages in XA(%s). Let its transaction manager finish, or use RESOLVE XA"
+                .formatted(request.label(), DisplayTables.id(branch)));
+      }
+    }
+    if (request.isAtStart() && queue.depth() > 0) {
+      throw Reason.Q_NOT_EMPTY.because(
+          "%s holds %s messages, which a start-up script never discards"
+              .formatted(request.label(), queue.depth()));
+    }
+    return queue.depth();
+  }
+
+  private boolean anyOn(LocalQueue queue, int[] slots) {
+    return Arrays.stream(slots).anyMatch(slot -> queue.equals(queues.of(slot)));
+  }
+
+  private static void absent(CommandRequest request, Refusal missing) {
+    if (request.choice("IGNSTATE", "NO", "YES", "NO").equals("NO") && !request.isAtStart()) {
+      throw missing;
+    }
+    request.print("There is no " + request.label() + " to delete.");
+  }
+
+  private static void deleted(CommandRequest request, int depth) {
+    request.changed(
+        request.label() + " deleted" + (depth == 0 ? "" : ", with " + depth + " messages"));
+  }
+}

@@ -1,0 +1,168 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.admin.Table.Layout;
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.session.ConnectionStatus;
+import io.postern.manager.session.ServerConnections;
+import io.postern.manager.session.Services;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.transaction.PreparedBranch;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that DISPLAY can show, without secrets. Each method takes a name, which may end in the
+ * wildcard {@code *}. Owned by the core's thread.
+ */
+public final class DisplayTables {
+  private final Services services;
+  private final Catalog catalog;
+  private final ServerConnections connections;
+
+  public DisplayTables(Services services, ServerConnections connections) {
+    this.services = services;
+    this.connections = connections;
+    catalog = services.catalog();
+  }
+
+  /** The queues of all four types. */
+  public Table queues(String name) {
+    return objects(Arrays.stream(ObjectType.values()).filter(ObjectType::isQueue).toList(), name);
+  }
+
+  public Table objects(ObjectType type, String name) {
+    return objects(List.of(type), name);
+  }
+
+  private Table objects(List<ObjectType> types, String name) {
+    ObjectType first = types.get(0);
+    String key = first == ObjectType.QMGR ? "QMNAME" : first.isQueue() ? "QUEUE" : first.name();
+    Layout<Definition> layout = new Layout<>(key, Definition::name);
+    if (first.isQueue()) {
+      layout.with("TYPE", Definition::type);
+    } else if (first == ObjectType.CHANNEL) {
+      layout.with("CHLTYPE", channel -> channel.text(Attribute.CHLTYPE));
+    }
+    if (types.contains(ObjectType.QLOCAL)) {
+      layout.with("CURDEPTH", queue -> ofLocalQueue(queue, LocalQueue::depth));
+      layout.with("IPPROCS", queue -> ofLocalQueue(queue, LocalQueue::consumerCount));
+    }
+    for (Attribute attribute : Attribute.values()) {
+      if (!attribute.isSecret() && types.stream().anyMatch(attribute::belongsTo)) {
+        layout.with(attribute.name(), object -> value(object, attribute));
+      }
+    }
+    return layout.of(types.stream().flatMap(type -> candidates(type, name)), name);
+  }
+
+  private Stream<Definition> candidates(ObjectType type, String name) {
+    return name.endsWith("*")
+        ? catalog.all(type).stream()
+        : Stream.ofNullable(DefaultObjects.find(catalog, type, name));
+  }
+
+  private @Nullable Integer ofLocalQueue(Definition object, Function<LocalQueue, Integer> count) {
+    LocalQueue queue = catalog.localQueue(object.name());
+    return queue == null ? null : count.apply(queue);
+  }
+
+  private @Nullable String value(Definition object, Attribute attribute) {
+    if (attribute == Attribute.AUTODEFQ) {
+      return autodefq(catalog);
+    }
+    return object.has(attribute) ? object.text(attribute) : null;
+  }
+
+  /** What AUTODEFQ is in effect. Until it is set, that depends on how the queue manager started. */
+  static String autodefq(Catalog catalog) {
+    return catalog.definesOnFirstUse() ? "ENABLED" : "DISABLED";
+  }
+
+  /** The local queues, temporary ones too. */
+  public Table queueStatus(String name) {
+    Stream<LocalQueue> defined =
+        candidates(ObjectType.QLOCAL, name)
+            .flatMap(queue -> Stream.ofNullable(catalog.localQueue(queue.name())));
+    return new Layout<LocalQueue>("QUEUE", LocalQueue::name)
+        .with("CURDEPTH", LocalQueue::depth)
+        .with("IPPROCS", LocalQueue::consumerCount)
+        .with("UNCOM", queue -> queue.uncommitted() == 0 ? "NO" : queue.uncommitted())
+        .with("MSGSIN", LocalQueue::puts)
+        .with("MSGSOUT", LocalQueue::removals)
+        .of(Stream.concat(defined, services.temporaries().queues().stream()), name);
+  }
+
+  /** A row for each instance of a channel, or one for a channel that has none. */
+  public Table channelStatus(String name) {
+    return new Layout<ChannelStatus>("CHANNEL", ChannelStatus::name)
+        .with("CHLTYPE", ChannelStatus::type)
+        .with("STATUS", ChannelStatus::state)
+        .with("CONNAME", ChannelStatus::peer)
+        .with("RQMNAME", ChannelStatus::partner)
+        .with("MSGS", ChannelStatus::messages)
+        .with("LSTSEQNO", ChannelStatus::sequence)
+        .with("INDOUBT", status -> yesOrNo(status.inDoubt() > 0))
+        .with("CURMSGS", ChannelStatus::inDoubt)
+        .with("ERROR", ChannelStatus::error)
+        .of(
+            candidates(ObjectType.CHANNEL, name)
+                .flatMap(channel -> services.channels().status(channel).stream()),
+            name);
+  }
+
+  public Table connections(String id) {
+    return new Layout<ConnectionStatus>("CONN", DisplayTables::id)
+        .with("CONNAME", ConnectionStatus::peer)
+        .with("USERID", ConnectionStatus::user)
+        .with("APPLTAG", ConnectionStatus::application)
+        .with("CHANNEL", ConnectionStatus::channel)
+        .with("CLIENTID", ConnectionStatus::clientId)
+        .with("SESSIONS", ConnectionStatus::sessions)
+        .with("CONSUMERS", ConnectionStatus::consumers)
+        .of(connections.status().stream(), id.toUpperCase(Locale.ROOT));
+  }
+
+  /** A subscription that has no name of its own goes by its topic. */
+  public Table subscriptions(String name) {
+    return new Layout<Subscription>("SUB", one -> one.queue().name())
+        .with("CLIENTID", one -> one.clientIdentity().clientId())
+        .with("TOPICSTR", one -> one.source().address().name())
+        .with("SELECTOR", one -> one.source().selector())
+        .with("DURABLE", one -> yesOrNo(one.queue().isDurable()))
+        .with("CURDEPTH", one -> one.queue().depth())
+        .with("IPPROCS", one -> one.queue().consumerCount())
+        .of(services.subscriptions().all().stream(), name);
+  }
+
+  /** The XA branches that are prepared, or that an operator has completed. */
+  public Table branches(String id) {
+    return new Layout<PreparedBranch>("XA", DisplayTables::id)
+        .with("STATE", PreparedBranch::state)
+        .with("PREPARED", branch -> Instant.ofEpochMilli(branch.preparedAtMs()))
+        .with("PUTS", branch -> branch.sent().size())
+        .with("GETS", branch -> branch.taken().size())
+        .of(services.branches().inDoubt().stream(), id.toUpperCase(Locale.ROOT));
+  }
+
+  static String id(ConnectionStatus connection) {
+    return connection.id().toString().replace("-", "").toUpperCase(Locale.ROOT);
+  }
+
+  static String id(PreparedBranch branch) {
+    return branch.id().toString().toUpperCase(Locale.ROOT);
+  }
+
+  private static String yesOrNo(boolean yes) {
+    return yes ? "YES" : "NO";
+  }
+}

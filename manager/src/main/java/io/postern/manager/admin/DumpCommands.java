@@ -1,0 +1,88 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.DefinitionWriter;
+import io.postern.manager.mqsc.Verb;
+import io.postern.manager.security.Security;
+import io.postern.transport.message.Address;
+import java.util.List;
+
+/** DISPLAY DEFINITIONS: the script that rebuilds the objects. Owned by the core's thread. */
+final class DumpCommands {
+  /** The queues that a new queue manager has, and this one may have lost. */
+  private static final List<String> INITIAL_QUEUES =
+      List.of(Attribute.DEADQ.defaultValue(), Catalog.DEFAULT_INITIATION_QUEUE);
+
+  private final Catalog catalog;
+
+  private final Security security;
+
+  DumpCommands(Catalog catalog, Security security) {
+    this.security = security;
+    this.catalog = catalog;
+  }
+
+  void addTo(CommandTable commands) {
+    commands.add(Verb.DISPLAY, "DEFINITIONS", this::dump);
+  }
+
+  private void dump(CommandRequest request) {
+    request.allow();
+    if (request.command().name() != null || request.command().where() != null) {
+      throw new IllegalArgumentException(request.title() + " takes no name and no WHERE");
+    }
+    request.print("* The definitions of queue manager " + catalog.name() + ".");
+    request.print("* Passwords and their hashes are left out.");
+    for (String name : INITIAL_QUEUES) {
+      if (catalog.localQueue(name) == null) {
+        request.print("DELETE QLOCAL(" + name + ") IGNSTATE(YES)");
+      }
+    }
+    for (ObjectType type : ObjectType.values()) {
+      for (Definition definition : catalog.all(type)) {
+        if (!type.isQueue() || !Address.isTemporaryName(definition.name())) {
+          write(request, definition);
+        }
+      }
+    }
+    security.rules().all().forEach(rule -> write(request, ChlauthCommands.script(rule)));
+    security
+        .authorityRecords()
+        .all()
+        .forEach(grant -> write(request, AuthrecCommands.script(grant)));
+  }
+
+  private static void write(CommandRequest request, String command) {
+    request.transcript().checkRoom();
+    request.print("");
+    request.transcript().printVerbatim(command);
+  }
+
+  private void write(CommandRequest request, Definition definition) {
+    request.transcript().checkRoom();
+    request.print("");
+    if (!definition.is(Attribute.PASSWORD, "") || !definition.is(Attribute.PWHASH, "")) {
+      request.print("* Its PASSWORD is left out. On a new queue manager, set it again.");
+    }
+    request
+        .transcript()
+        .printVerbatim(DefinitionWriter.write(explicit(definition.withoutSecrets())));
+  }
+
+  /** Spells out what a template, or the way of starting, would otherwise decide. */
+  private Definition explicit(Definition definition) {
+    if (definition.type() == ObjectType.QMGR) {
+      return definition.with(Attribute.AUTODEFQ, DisplayTables.autodefq(catalog));
+    }
+    Definition explicit = definition;
+    String channelType = definition.text(Attribute.CHLTYPE);
+    for (Attribute attribute :
+        DefaultObjects.defaults(catalog, definition.type(), channelType).keySet()) {
+      explicit = explicit.with(attribute, definition.text(attribute));
+    }
+    return explicit;
+  }
+}

@@ -1,0 +1,75 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ForeignKeywords;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.Command;
+import io.postern.manager.mqsc.Parameter;
+import io.postern.manager.mqsc.Verb;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The attributes that a DEFINE or an ALTER sets, apart from those that it names in vain. */
+record GivenAttributes(Map<Attribute, String> values, List<String> ignored) {
+  private static final Set<String> OPTIONS_OF_DEFINE = Set.of("LIKE", "REPLACE", "NOREPLACE");
+
+  static GivenAttributes of(Command command, ObjectType type) {
+    GivenAttributes settings =
+        new GivenAttributes(new EnumMap<>(Attribute.class), new ArrayList<>());
+    for (Parameter parameter : command.parameters()) {
+      if (command.verb() != Verb.DEFINE || !OPTIONS_OF_DEFINE.contains(parameter.keyword())) {
+        settings.read(parameter, type);
+      }
+    }
+    return settings;
+  }
+
+  private void read(Parameter parameter, ObjectType type) {
+    String keyword = parameter.keyword();
+    Attribute negated = Attribute.negatedBy(keyword);
+    Attribute attribute = negated != null ? negated : Attribute.named(keyword);
+    if (attribute == null || !attribute.belongsTo(type)) {
+      judgeForeign(parameter, type);
+    } else if (attribute.isFlag() != parameter.isBare()) {
+      throw new IllegalArgumentException(
+          attribute.isFlag()
+              ? "%s takes no value; write %s or NO%s".formatted(keyword, attribute, attribute)
+              : keyword + " needs a value in parentheses");
+    } else if (attribute.isFlag()) {
+      values.put(attribute, negated == null ? "YES" : "NO");
+    } else {
+      values.put(attribute, parameter.value());
+    }
+  }
+
+  private void judgeForeign(Parameter parameter, ObjectType type) {
+    String keyword = parameter.keyword();
+    switch (ForeignKeywords.ofAttribute(type, keyword, parameter.value())) {
+      case HARMLESS -> ignored.add(keyword);
+      case SECURITY -> throw CommandTable.notEnforced(keyword);
+      case UNKNOWN ->
+          throw new IllegalArgumentException(
+              keyword + " is not an attribute of a " + type + "; correct or remove it");
+    }
+  }
+
+  Definition applyTo(Definition base) {
+    Definition result = base;
+    for (Map.Entry<Attribute, String> setting : values.entrySet()) {
+      result = result.with(setting.getKey(), setting.getValue());
+    }
+    return result;
+  }
+
+  /** The same, with a user's PASSWORD given as its hash. */
+  GivenAttributes hashed(String hash) {
+    Map<Attribute, String> changed = new EnumMap<>(values);
+    changed.remove(Attribute.PASSWORD);
+    changed.put(Attribute.PWHASH, hash);
+    return new GivenAttributes(changed, ignored);
+  }
+}

@@ -1,0 +1,91 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.mqsc.Verb;
+import io.postern.manager.session.ConnectionStatus;
+import io.postern.manager.session.ServerConnections;
+import io.postern.manager.session.Services;
+import io.postern.manager.transaction.PreparedBranch;
+import io.postern.manager.transaction.XaBranches;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.function.Consumer;
+
+/** PING QMGR, STOP CONN and RESOLVE XA. Owned by the core's thread. */
+final class OperatorCommands {
+  private final Catalog catalog;
+  private final XaBranches branches;
+  private final ServerConnections connections;
+
+  OperatorCommands(Services services, ServerConnections connections) {
+    catalog = services.catalog();
+    branches = services.branches();
+    this.connections = connections;
+  }
+
+  void addTo(CommandTable commands) {
+    commands.add(Verb.PING, "QMGR", this::ping);
+    commands.add(Verb.STOP, "CONN", byOperatorOnly(this::stopConnection));
+    commands.add(Verb.RESOLVE, "XA", byOperatorOnly(this::resolveBranch));
+  }
+
+  /** Marks a remedy for one occasion, which could lose or repeat messages if every start ran it. */
+  static Consumer<CommandRequest> byOperatorOnly(Consumer<CommandRequest> handler) {
+    return request -> {
+      if (request.isAtStart()) {
+        request.warn(request.title() + " is skipped at start-up. Run it with postern mqsc");
+      } else {
+        handler.accept(request);
+      }
+    };
+  }
+
+  private void ping(CommandRequest request) {
+    request.allow();
+    request.print(catalog.manager().label() + " is running.");
+  }
+
+  private void stopConnection(CommandRequest request) {
+    request.allow();
+    String id = request.name();
+    ConnectionStatus found =
+        connections.status().stream()
+            .filter(connection -> DisplayTables.id(connection).equalsIgnoreCase(id))
+            .findAny()
+            .orElseThrow(() -> notListed(request));
+    connections.stop(found.id());
+    request.changed(request.label() + " stopped");
+  }
+
+  private void resolveBranch(CommandRequest request) {
+    request.allow("ACTION");
+    String action = request.choice("ACTION", "", "COMMIT", "BACKOUT", "FORGET");
+    String id = request.name();
+    PreparedBranch branch =
+        branches.inDoubt().stream()
+            .filter(one -> DisplayTables.id(one).equalsIgnoreCase(id))
+            .findAny()
+            .orElseThrow(() -> notListed(request));
+    boolean prepared = branch.state() == PreparedBranch.BranchState.PREPARED;
+    if (prepared == action.equals("FORGET")) {
+      throw new IllegalArgumentException(
+          "%s has STATE(%s), so it takes only %s"
+              .formatted(
+                  request.label(),
+                  branch.state(),
+                  prepared ? "ACTION(COMMIT) or ACTION(BACKOUT)" : "ACTION(FORGET)"));
+    }
+    if (prepared) {
+      branches.decideHeuristically(branch, action.equals("COMMIT"));
+    } else {
+      branches.forget(branch.id());
+    }
+    request.changed(request.label() + " resolved with ACTION(" + action + ")");
+  }
+
+  private static Refusal notListed(CommandRequest request) {
+    return Reason.UNKNOWN_OBJECT_NAME.because(
+        "%s does not exist. DISPLAY %s(*) lists those that do"
+            .formatted(request.label(), request.command().object()));
+  }
+}

@@ -1,0 +1,58 @@
+package io.postern.manager.admin;
+
+import io.postern.manager.mqsc.Command;
+import io.postern.manager.mqsc.Script;
+import io.postern.manager.mqsc.Statement;
+import io.postern.manager.mqsc.SyntaxError;
+import io.postern.manager.session.Administration.ScriptResult;
+import io.postern.manager.turn.Scheduler;
+import java.util.function.Consumer;
+
+/** One script on its way through the core, a slice at a time. Owned by the core's thread. */
+final class ScriptRun {
+  private static final int COMMANDS_PER_SLICE = 100;
+  private static final int OUTPUT_PER_SLICE = 64 * 1024;
+
+  private final CommandTable commands;
+  private final Scheduler scheduler;
+  private final Script script;
+  private final ScriptTranscript transcript;
+  private final Consumer<ScriptResult> done;
+
+  ScriptRun(
+      CommandTable commands,
+      Scheduler scheduler,
+      String script,
+      ScriptTranscript transcript,
+      Consumer<ScriptResult> done) {
+    this.commands = commands;
+    this.scheduler = scheduler;
+    this.script = new Script(script);
+    this.transcript = transcript;
+    this.done = done;
+  }
+
+  void proceed() {
+    int enough = transcript.length() + OUTPUT_PER_SLICE;
+    for (int i = 0; i < COMMANDS_PER_SLICE && transcript.length() < enough; i++) {
+      Statement statement = script.next();
+      if (statement == null || !transcript.admit(statement)) {
+        done.accept(transcript.result());
+        return;
+      }
+      if (statement instanceof SyntaxError error) {
+        transcript.reject(error);
+      } else if (statement instanceof Command command) {
+        CommandRequest request = new CommandRequest(command, transcript, this::proceedSoon);
+        if (!request.attempt(() -> commands.dispatch(request))) {
+          return;
+        }
+      }
+    }
+    proceedSoon();
+  }
+
+  private void proceedSoon() {
+    scheduler.soon(this::proceed);
+  }
+}

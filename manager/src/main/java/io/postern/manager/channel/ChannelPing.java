@@ -1,0 +1,75 @@
+package io.postern.manager.channel;
+
+import io.postern.manager.definition.Definition;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.ChannelOpened;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** A call that goes as far as opening a channel, and changes nothing at either end. */
+final class ChannelPing implements PartnerConnection.ChannelListener {
+  private final UUID connection;
+  private final OpenChannel open;
+  private final PartnerConnection partnerConnection;
+  private final Consumer<Answer> answered;
+  private final Consumer<Refusal> failed;
+
+  private UUID incarnation = new UUID(0, 0);
+
+  /** Who answered, and the last number that it has from this sender. */
+  record Answer(String manager, UUID incarnation, long lastReceived) {}
+
+  /** An older partner does not tell its own number, and repeats {@code confirmed}. */
+  ChannelPing(
+      ChannelServices services,
+      Definition channel,
+      long confirmed,
+      Consumer<Answer> answered,
+      Consumer<Refusal> failed) {
+    this.answered = answered;
+    this.failed = failed;
+    connection = services.host().newId();
+    open =
+        new OpenChannel(
+            channel.name(),
+            services.catalog().name(),
+            services.catalog().incarnation(),
+            confirmed,
+            false,
+            true);
+    partnerConnection = new PartnerConnection(services, channel, this);
+  }
+
+  void start() {
+    partnerConnection.connect();
+  }
+
+  void cancel() {
+    partnerConnection.close();
+  }
+
+  @Override
+  public UUID connection() {
+    return connection;
+  }
+
+  @Override
+  public OpenChannel welcomed(Welcome welcome) {
+    incarnation = welcome.incarnation();
+    return open;
+  }
+
+  @Override
+  public void opened(ChannelOpened answer, Outbox outbox) {
+    partnerConnection.close();
+    answered.accept(new Answer(partnerConnection.partner(), incarnation, answer.lastReceived()));
+  }
+
+  @Override
+  public void failed(Refusal why) {
+    failed.accept(why);
+  }
+}

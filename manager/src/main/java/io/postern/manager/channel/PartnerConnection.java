@@ -1,0 +1,195 @@
+package io.postern.manager.channel;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.ConnectionName;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.security.ChannelTls;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.ChannelOpened;
+import io.postern.transport.frame.ChannelFrame.Confirm;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.net.Transport;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One link from a sender to its partner: it dials each address in turn, greets, and opens the
+ * channel. After it ends, its caller hears nothing more from it.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class PartnerConnection implements Transport.Listener {
+  private static final int MAX_HEARTBEAT_SECONDS = 600;
+
+  private final ChannelServices services;
+  private final Definition channel;
+  private final ChannelListener listener;
+  private final List<ConnectionName> addresses;
+  private int address;
+  private @Nullable Transport transport;
+  private @Nullable Outbox outbox;
+  private String partner = "";
+  private boolean sharesClock;
+  private boolean opened;
+  private boolean closed;
+
+  /** Whoever makes a call. Each method may refuse, which ends it. */
+  interface ChannelListener {
+    /** Names the connection. The partner cuts off an older link of the same name. */
+    UUID connection();
+
+    /** Says how to open the channel with the queue manager that answered. */
+    OpenChannel welcomed(Welcome welcome);
+
+    void opened(ChannelOpened answer, Outbox outbox);
+
+    default void confirmed(long lastReceived) {}
+
+    void failed(Refusal why);
+  }
+
+  PartnerConnection(ChannelServices services, Definition channel, ChannelListener listener) {
+    this.services = services;
+    this.channel = channel;
+    this.listener = listener;
+    addresses = ConnectionName.parse(channel.text(Attribute.CONNAME));
+  }
+
+  void connect() {
+    ConnectionName name = addresses.get(address);
+    InetSocketAddress to = InetSocketAddress.createUnresolved(name.host(), name.port());
+    if (channel.is(Attribute.SSLCIPH, "")) {
+      services.host().connect(to, this::connected, this::unreachable);
+      return;
+    }
+    try {
+      services
+          .host()
+          .connectTls(
+              to,
+              ChannelTls.cipher(channel),
+              channel.on(Attribute.CHCKHOST),
+              this::connected,
+              this::unreachable);
+    } catch (Refusal refusal) {
+      services.scheduler().soon(() -> closed(refusal));
+    }
+  }
+
+  private void unreachable(Refusal why) {
+    if (!closed && ++address < addresses.size()) {
+      connect();
+    } else {
+      closed(why);
+    }
+  }
+
+  private Transport.Listener connected(Transport connected) {
+    transport = connected;
+    outbox = services.effects().outbox(connected);
+    try {
+      ChannelTls.checkOutgoing(channel, connected);
+    } catch (Refusal refusal) {
+      services.scheduler().soon(() -> closed(refusal));
+      return this;
+    }
+    if (closed) {
+      connected.close();
+    } else {
+      outbox.send(
+          new Hello(
+              Frame.VERSION,
+              listener.connection(),
+              channel.text(Attribute.USERID),
+              channel.text(Attribute.PASSWORD),
+              Hello.PARTNER,
+              "channel " + channel.name() + " from " + services.catalog().name(),
+              heartbeatMs(),
+              0));
+    }
+    return this;
+  }
+
+  private int heartbeatMs() {
+    int seconds = channel.number(Attribute.HBINT);
+    return 1000 * (seconds == 0 ? MAX_HEARTBEAT_SECONDS : Math.min(seconds, MAX_HEARTBEAT_SECONDS));
+  }
+
+  String peer() {
+    return transport == null ? "" : transport.peer();
+  }
+
+  /** Whether the partner can be told this queue manager's time. */
+  boolean sharesClock() {
+    return sharesClock;
+  }
+
+  String partner() {
+    return partner;
+  }
+
+  @Override
+  public void received(Frame frame) {
+    if (closed || transport == null || outbox == null) {
+      return;
+    }
+    try {
+      if (frame instanceof Confirm confirm && opened) {
+        listener.confirmed(confirm.lastReceived());
+      } else if (frame instanceof Welcome welcome && partner.isEmpty()) {
+        partner = welcome.manager();
+        sharesClock = welcome.hasClock();
+        transport.establish(heartbeatMs());
+        OpenChannel open = listener.welcomed(welcome);
+        outbox.sendWhenDurable(open);
+      } else if (frame instanceof ChannelOpened answer && !partner.isEmpty() && !opened) {
+        opened = true;
+        listener.opened(answer, outbox);
+      } else if (frame instanceof Refused refused) {
+        throw refused.refusal();
+      } else {
+        throw Reason.PROTOCOL_ERROR.because("The partner sent a " + frame.type() + " out of place");
+      }
+    } catch (Refusal refusal) {
+      closed(refusal);
+    }
+  }
+
+  @Override
+  public void skipped(Frame frame, int messageBytes, Refusal why) {
+    closed(why);
+  }
+
+  @Override
+  public void drained() {
+    if (outbox != null) {
+      outbox.window().reopen();
+    }
+  }
+
+  @Override
+  public void closed(Refusal why) {
+    if (!closed) {
+      close();
+      listener.failed(why);
+    }
+  }
+
+  void close() {
+    closed = true;
+    if (outbox != null) {
+      outbox.window().close();
+    }
+    if (transport != null) {
+      transport.close();
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.postern.manager.channel;
+
+import io.netty.buffer.ByteBuf;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.security.Identity;
+import io.postern.manager.state.Register;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.ChannelOpened;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The place that each receiver has reached with each sender. A place belongs to an incarnation, not
+ * a name, so a sender that is created anew starts afresh and senders may even share a name.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class ReceiverAgents {
+  /** A partner chooses its own incarnation, so it could otherwise add places without end. */
+  static final int MAX_SENDERS = 4096;
+
+  private final ChannelServices services;
+  private final Register<Long> sequences;
+  private final SortedMap<String, ReceiverAgent> running = new TreeMap<>();
+
+  /** For each channel, the messages of the agents that have ended. */
+  private final Map<String, Long> movedBefore = new HashMap<>();
+
+  ReceiverAgents(ChannelServices services) {
+    this.services = services;
+    sequences = new Register<>(services.log(), "receivers", ByteBuf::writeLong, ByteBuf::readLong);
+  }
+
+  /** Answers a sender, and returns its agent unless it only pings. */
+  @Nullable ReceiverAgent open(
+      Definition channel,
+      OpenChannel open,
+      Identity partner,
+      String peer,
+      Outbox outbox,
+      Consumer<Refusal> disconnect) {
+    String key = prefix(channel.name()) + open.incarnation();
+    ReceiverAgent receiver = null;
+    if (!open.ping()) {
+      ReceiverAgent older = running.get(key);
+      if (older != null) {
+        older.disconnect(Reason.CONNECTION_BROKEN.because("Its sender has reconnected"));
+      }
+      if (sequences.get(key) == null) {
+        checkRoom(channel.name());
+      }
+      if (open.reset()) {
+        sequences.put(key, open.confirmed());
+      }
+      ReceiverState state = new ReceiverState(this, key, open.manager(), peer, outbox, disconnect);
+      receiver = new ReceiverAgent(services, channel, partner, state, lastReceivedOf(key));
+      running.put(key, receiver);
+    }
+    outbox.sendWhenDurable(
+        new ChannelOpened(
+            lastReceivedOf(key),
+            channel.number(Attribute.BATCHSZ),
+            channel.number(Attribute.MAXMSGL)));
+    return receiver;
+  }
+
+  private long lastReceivedOf(String key) {
+    return Objects.requireNonNullElse(sequences.get(key), 0L);
+  }
+
+  private void checkRoom(String channel) {
+    if (sequences.startingWith(prefix(channel)).size() >= MAX_SENDERS) {
+      throw Reason.CHANNEL_NOT_AVAILABLE.because(
+          "Channel %s on %s has numbers for %s senders, and takes no new one. Use another channel, or run RESET CHANNEL there and at its senders"
+              .formatted(channel, services.catalog().name(), MAX_SENDERS));
+    }
+  }
+
+  long movedBefore(String channel) {
+    return movedBefore.getOrDefault(channel, 0L);
+  }
+
+  /** The channel's definition is gone. Its places stay, in case it is defined again. */
+  void deleted(String channel) {
+    movedBefore.remove(channel);
+  }
+
+  List<ReceiverAgent> of(String channel) {
+    return List.copyOf(
+        running.subMap(prefix(channel), prefix(channel) + Character.MAX_VALUE).values());
+  }
+
+  /** Sets the number that a channel expects next, from each of its senders. */
+  void reset(String channel, long next) {
+    for (String key : List.copyOf(sequences.entries().keySet())) {
+      if (key.startsWith(prefix(channel)) && next == 1) {
+        sequences.remove(key);
+      } else if (key.startsWith(prefix(channel))) {
+        sequences.put(key, next - 1);
+      }
+    }
+  }
+
+  private static String prefix(String channel) {
+    return channel + " ";
+  }
+
+  /** One sender's link and place. */
+  record ReceiverState(
+      ReceiverAgents all,
+      String key,
+      String manager,
+      String peer,
+      Outbox outbox,
+      Consumer<Refusal> disconnect) {
+    void record(long lastReceived) {
+      all.sequences.put(key, lastReceived);
+    }
+
+    void remove(ReceiverAgent receiver) {
+      if (all.running.remove(key, receiver)) {
+        ChannelStatus last = receiver.status();
+        all.movedBefore.merge(last.name(), last.messages(), Long::sum);
+      }
+    }
+  }
+}

@@ -1,0 +1,303 @@
+package io.postern.manager.channel;
+
+import io.postern.manager.channel.ChannelStatus.ChannelState;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.QueueListener;
+import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.ResettableTimer;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ChannelFrame.ChannelOpened;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.message.Envelope;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The sending agent of a channel. It starts when its transmission queue has work, and then keeps
+ * the channel up until it is stopped.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class SenderAgent implements QueueListener, PartnerConnection.ChannelListener {
+  private static final Logger LOG = LoggerFactory.getLogger(SenderAgent.class);
+  private static final int FIRST_RETRY_MS = 100;
+
+  private final ChannelServices services;
+  private final SenderState senderState;
+  private final ResettableTimer retry;
+  private Definition channel;
+  private ChannelState state = ChannelState.INACTIVE;
+  private @Nullable LocalQueue queue;
+  private @Nullable PartnerConnection partnerConnection;
+  private @Nullable Transmitter transmitter;
+  private @Nullable ChannelPing ping;
+  private boolean held;
+  private int failures;
+  private long openedAtMs;
+
+  private String error = "";
+
+  SenderAgent(ChannelServices services, Definition channel, SenderState senderState) {
+    this.services = services;
+    this.channel = channel;
+    this.senderState = senderState;
+    retry = new ResettableTimer(services.scheduler(), this::connect);
+  }
+
+  SenderState senderState() {
+    return senderState;
+  }
+
+  boolean isRunning() {
+    return state == ChannelState.RUNNING;
+  }
+
+  ChannelStatus status() {
+    return new ChannelStatus(
+        channel.name(),
+        "SDR",
+        state,
+        partnerConnection == null ? "" : partnerConnection.peer(),
+        partnerConnection == null ? "" : partnerConnection.partner(),
+        senderState.moved(),
+        senderState.confirmed(),
+        senderState.inDoubt(),
+        error);
+  }
+
+  /** Takes up its definition and its transmission queue as they now are. */
+  void refresh(Definition definition) {
+    LocalQueue named = services.catalog().localQueue(definition.text(Attribute.XMITQ));
+    if (!definition.equals(channel) || named != queue) {
+      channel = definition;
+      watch(named);
+      restartIfActive();
+      if (held) {
+        hold();
+      }
+    }
+    if (state == ChannelState.INACTIVE
+        && (senderState.inDoubt() > 0 || (queue != null && queue.waiting() > 0))) {
+      start();
+    }
+  }
+
+  void queueChanged(String name) {
+    if (channel.is(Attribute.XMITQ, name)) {
+      refresh(channel);
+    }
+  }
+
+  private void watch(@Nullable LocalQueue named) {
+    if (queue != null) {
+      queue.unwatch(this);
+    }
+    disconnect();
+    queue = named;
+    if (named != null) {
+      named.watch(this);
+    }
+  }
+
+  void restartIfActive() {
+    if (state != ChannelState.INACTIVE && state != ChannelState.STOPPED) {
+      disconnect();
+      state = ChannelState.RETRYING;
+      start();
+    }
+  }
+
+  @Override
+  public void arrived(int slot, @Nullable Envelope message) {
+    returned();
+  }
+
+  @Override
+  public void returned() {
+    if (state == ChannelState.INACTIVE) {
+      start();
+    }
+  }
+
+  /** Dials in the next turn, since this may be in the middle of a put. */
+  void start() {
+    if (held) {
+      stop();
+      error = "";
+    }
+    if (state != ChannelState.RUNNING && state != ChannelState.BINDING) {
+      state = ChannelState.BINDING;
+      failures = 0;
+      retry.scheduleWithin(0);
+    }
+  }
+
+  void stop() {
+    disconnect();
+    held = false;
+    state = ChannelState.STOPPED;
+  }
+
+  /**
+   * Stops after a restore, but pings its partner to show the operator whether their numbers agree.
+   */
+  void hold() {
+    stop();
+    held = true;
+    error = heldBecause("Its partner has not yet told its numbers");
+    retry.scheduleWithin(0);
+  }
+
+  private String heldBecause(String finding) {
+    return "This end was restored from a backup, and waits for START CHANNEL(%s). %s"
+        .formatted(channel.name(), finding);
+  }
+
+  private void compare(ChannelPing.Answer partner) {
+    try {
+      senderState.compare(partner.manager(), partner.incarnation(), partner.lastReceived());
+      error = heldBecause(partner.manager() + " reports no conflict with its numbers");
+    } catch (Refusal mismatch) {
+      LOG.warn("Channel {} is held: {}", channel.name(), mismatch.forLog());
+      error = mismatch.getMessage();
+    }
+  }
+
+  private void pingFailed(Refusal why) {
+    error = heldBecause("Its partner has not yet told its numbers: " + why.getMessage());
+    retry.scheduleWithin(Scheduler.backOffMs(FIRST_RETRY_MS, ++failures, shortCapMs()));
+  }
+
+  private long shortCapMs() {
+    return Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.SHORTTMR));
+  }
+
+  /** Its definition is gone. */
+  void close() {
+    watch(null);
+    stop();
+  }
+
+  private void connect() {
+    if (held) {
+      ping =
+          new ChannelPing(
+              services, channel, senderState.confirmed(), this::compare, this::pingFailed);
+      ping.start();
+      return;
+    }
+    if (state != ChannelState.RETRYING) {
+      state = ChannelState.BINDING;
+    }
+    try {
+      transmissionQueue();
+      partnerConnection = new PartnerConnection(services, channel, this);
+      partnerConnection.connect();
+    } catch (Refusal refusal) {
+      failed(refusal);
+    }
+  }
+
+  private LocalQueue transmissionQueue() {
+    String subject = "Its transmission queue, " + channel.text(Attribute.XMITQ);
+    if (queue == null) {
+      throw Reason.UNKNOWN_XMIT_Q.because(subject + ", is not defined as a local queue");
+    }
+    if (!queue.settings().isTransmissionQueue()) {
+      throw Reason.XMIT_Q_USAGE_ERROR.because(subject + ", needs USAGE(XMITQ)");
+    }
+    return queue;
+  }
+
+  /** Always the same, so that a reset still on its way over an older link cannot come late. */
+  @Override
+  public UUID connection() {
+    return UUID.nameUUIDFromBytes(
+        (services.catalog().incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
+  }
+
+  @Override
+  public OpenChannel welcomed(Welcome welcome) {
+    senderState.setPartner(welcome.manager(), welcome.incarnation());
+    return new OpenChannel(
+        channel.name(),
+        services.catalog().name(),
+        services.catalog().incarnation(),
+        senderState.confirmed(),
+        senderState.isReset(),
+        false);
+  }
+
+  @Override
+  public void opened(ChannelOpened answer, Outbox outbox) {
+    String partner = partnerConnection == null ? "" : partnerConnection.partner();
+    senderState.resume(partner, answer.lastReceived());
+    LocalQueue source = transmissionQueue();
+    transmitter =
+        new Transmitter(services, channel, source, senderState, answer, outbox, this::failed);
+    transmitter.shareClock(partnerConnection != null && partnerConnection.sharesClock());
+    source.attach(transmitter);
+    state = ChannelState.RUNNING;
+    openedAtMs = services.scheduler().monotonicMs();
+    LOG.info("Channel {} is running", channel.name());
+    error = "";
+  }
+
+  @Override
+  public void confirmed(long lastReceived) {
+    failures = 0;
+    if (transmitter != null) {
+      transmitter.confirmed(lastReceived);
+    }
+  }
+
+  @Override
+  public void failed(Refusal why) {
+    long shortCapMs = shortCapMs();
+    if (state == ChannelState.RUNNING
+        && services.scheduler().monotonicMs() - openedAtMs > shortCapMs) {
+      failures = 0;
+    }
+    disconnect();
+    if (!why.getMessage().equals(error)) {
+      LOG.warn("Channel {} is down: {}", channel.name(), why.forLog());
+      error = why.getMessage();
+    }
+    failures++;
+    long longRetries = failures - (long) channel.number(Attribute.SHORTRTY);
+    if (longRetries > channel.number(Attribute.LONGRTY)) {
+      LOG.error("Channel {} has used up its retries. Run START CHANNEL", channel.name());
+      state = ChannelState.STOPPED;
+      return;
+    }
+    state = ChannelState.RETRYING;
+    retry.scheduleWithin(
+        longRetries > 0
+            ? Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.LONGTMR))
+            : Scheduler.backOffMs(FIRST_RETRY_MS, failures, shortCapMs));
+  }
+
+  private void disconnect() {
+    retry.cancel();
+    if (ping != null) {
+      ping.cancel();
+      ping = null;
+    }
+    if (transmitter != null) {
+      transmitter.close();
+      transmitter = null;
+    }
+    if (partnerConnection != null) {
+      partnerConnection.close();
+      partnerConnection = null;
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.postern.manager.definition;
+
+import static io.postern.manager.definition.ObjectType.CHANNEL;
+import static io.postern.manager.definition.ObjectType.QALIAS;
+import static io.postern.manager.definition.ObjectType.QLOCAL;
+import static io.postern.manager.definition.ObjectType.QMGR;
+import static io.postern.manager.definition.ObjectType.QMODEL;
+import static io.postern.manager.definition.ObjectType.QREMOTE;
+
+import java.util.Set;
+
+/** The objects that an attribute belongs to. No channel types means channels of every type. */
+record AttributeScope(Set<ObjectType> types, Set<String> channelTypes) {
+  static final AttributeScope ALL = of(ObjectType.values());
+  static final AttributeScope MANAGER = of(QMGR);
+  static final AttributeScope QUEUES = of(QLOCAL, QMODEL, QREMOTE, QALIAS);
+  static final AttributeScope LOCAL = of(QLOCAL, QMODEL);
+  static final AttributeScope SENDER = of(CHANNEL).only("SDR");
+  static final AttributeScope RECEIVER = of(CHANNEL).only("RCVR");
+
+  static final AttributeScope LOGINS = of(ObjectType.AUTHINFO);
+  static final AttributeScope MESSAGE_CHANNELS = of(CHANNEL).only("SDR", "RCVR");
+
+  static AttributeScope of(ObjectType... types) {
+    return new AttributeScope(Set.of(types), Set.of());
+  }
+
+  AttributeScope only(String... ofChannelTypes) {
+    return new AttributeScope(types, Set.of(ofChannelTypes));
+  }
+}

@@ -1,0 +1,70 @@
+package io.postern.manager.queue;
+
+import static io.postern.manager.state.Slots.NONE;
+
+import io.postern.manager.state.Slots;
+import io.postern.manager.turn.ResettableTimer;
+import io.postern.manager.turn.Scheduler;
+import java.util.function.IntConsumer;
+
+/**
+ * The messages of one queue that wait for their delivery time. They are in no lane, so their two
+ * links make a skew heap, and a delayed message takes no memory beyond its slot.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class DelayHeap {
+  private final Slots slots;
+  private final ResettableTimer timer;
+  private int root = NONE;
+
+  DelayHeap(Slots slots, Scheduler scheduler, IntConsumer due) {
+    this.slots = slots;
+    timer = new ResettableTimer(scheduler, () -> due.accept(removeFirst()));
+  }
+
+  boolean isEmpty() {
+    return root == NONE;
+  }
+
+  void add(int slot) {
+    slots.previous(slot, NONE);
+    slots.next(slot, NONE);
+    root = merge(root, slot);
+    timer.scheduleBy(slots.deliveryTime(root));
+  }
+
+  /** Gives up the message that is due first. */
+  int removeFirst() {
+    int first = root;
+    root = merge(slots.previous(first), slots.next(first));
+    timer.cancel();
+    if (root != NONE) {
+      timer.scheduleBy(slots.deliveryTime(root));
+    }
+    return first;
+  }
+
+  /** Joins two heaps along their next links, and swaps the children of each node on the way. */
+  private int merge(int one, int other) {
+    int top = earlier(one, other);
+    int rest = top == one ? other : one;
+    for (int node = top; rest != NONE; ) {
+      int next = slots.next(node);
+      int child = earlier(next, rest);
+      rest = child == next ? rest : next;
+      slots.next(node, slots.previous(node));
+      slots.previous(node, child);
+      node = child;
+    }
+    return top;
+  }
+
+  private int earlier(int one, int other) {
+    if (one == NONE || other == NONE) {
+      return one == NONE ? other : one;
+    }
+    int byTime = Long.compare(slots.deliveryTime(one), slots.deliveryTime(other));
+    return byTime < 0 || (byTime == 0 && slots.sequence(one) < slots.sequence(other)) ? one : other;
+  }
+}

@@ -1,0 +1,88 @@
+package io.postern.manager.queue;
+
+import io.postern.manager.turn.Scheduler;
+import io.postern.store.Journal;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends that the disk has no room for now, but will have once its garbage has been reclaimed. They
+ * wait here, so that a disk that is not really full refuses nobody.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class DiskWaiters {
+  /** If no send gets its room for this long, all go on, and are refused. */
+  private static final int TIMEOUT_MS = 10_000;
+
+  /** For what a send writes beside its message: its placements, and its session's progress. */
+  private static final int MARGIN_BYTES = 16 * 1024;
+
+  private final Journal journal;
+  private final Scheduler scheduler;
+  private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
+  private Scheduler.@Nullable Timer timeout;
+  private long reclaimableBytes;
+
+  /** Set while even a send that stores nothing must wait, since its commit writes a record. */
+  private boolean holdingAll;
+
+  /** Set from a timeout until there is room again. Meanwhile nobody waits. */
+  private boolean timedOut;
+
+  private record Waiter(int bytes, Runnable then) {}
+
+  DiskWaiters(Journal journal, Scheduler scheduler) {
+    this.journal = journal;
+    this.scheduler = scheduler;
+  }
+
+  boolean isHoldingAll() {
+    return holdingAll;
+  }
+
+  /** Whether a message lacks room that reclaiming can give it. */
+  boolean mustWait(int bytes) {
+    if (holdingAll || reclaimableBytes == 0) {
+      return holdingAll;
+    }
+    long lackingBytes = (long) bytes + MARGIN_BYTES - journal.space().forMessages();
+    timedOut &= lackingBytes > 0;
+    return !timedOut && lackingBytes > 0 && lackingBytes <= reclaimableBytes;
+  }
+
+  /** Runs a task once a message has room, or waiting is no use: at once, if that is so already. */
+  public void await(int bytes, Runnable then) {
+    if (mustWait(bytes)) {
+      waiters.add(new Waiter(bytes, then));
+    } else {
+      then.run();
+    }
+  }
+
+  /** The room that the first in line is waiting for, or zero. */
+  public long wantedBytes() {
+    return waiters.isEmpty() ? 0 : (long) waiters.element().bytes() + MARGIN_BYTES;
+  }
+
+  /**
+   * Takes the reclaimer's latest figures, in every turn, and lets go of those that can go on.
+   *
+   * @param shortOfRoom whether the reclaimer needs all the room that is left
+   */
+  public void update(long reclaimableBytes, boolean shortOfRoom) {
+    holdingAll = shortOfRoom;
+    this.reclaimableBytes = reclaimableBytes;
+    timedOut &= reclaimableBytes > 0;
+    while (!waiters.isEmpty() && !mustWait(waiters.element().bytes())) {
+      if (timeout != null) {
+        timeout.cancel();
+        timeout = null;
+      }
+      waiters.remove().then().run();
+    }
+    if (!waiters.isEmpty() && timeout == null) {
+      timeout = scheduler.after(TIMEOUT_MS, () -> timedOut = true);
+    }
+  }
+}

@@ -1,0 +1,12 @@
+package io.postern.manager.queue;
+
+import io.postern.transport.message.Envelope;
+
+/** Sends on what becomes of a message that leaves its queue without being consumed. */
+public interface UndeliveredHandler {
+  /** Makes the report that the sender of an expired message may have asked for. */
+  void expired(Envelope message);
+
+  /** Copies a message to its backout or dead-letter queue, and says whether either took it. */
+  boolean backOut(Envelope message, LocalQueue from);
+}

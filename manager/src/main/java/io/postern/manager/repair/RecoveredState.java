@@ -1,0 +1,106 @@
+package io.postern.manager.repair;
+
+import static io.postern.manager.state.Slots.NONE;
+
+import com.carrotsearch.hppc.IntLongHashMap;
+import io.postern.manager.state.DurableState;
+import io.postern.manager.state.JournalRecord.Removed;
+import io.postern.manager.state.Slots;
+import io.postern.store.Damage;
+import io.postern.store.Journal;
+import io.postern.store.JournalScan;
+import io.postern.store.ProgressListener;
+import io.postern.transport.message.Envelope;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/**
+ * The state that a journal's readable records add up to.
+ *
+ * <p>A gap can hide a message's removal, and then the next message in its slot would pass for a
+ * copy of it. So after a gap every stored message first empties its slots, which does no harm to a
+ * true copy, since that states its whole placement. One thread owns it.
+ */
+final class RecoveredState {
+  private final InMemoryJournal journal;
+  private final Slots slots;
+
+  /** Holds no message between records, and so shows which slots a record fills. */
+  private final InMemoryJournal probe;
+
+  private final List<Damage> damage = new ArrayList<>();
+  private final NavigableSet<Long> gaps = new TreeSet<>();
+
+  /** For each message that first appeared after a gap, the last gap before it. */
+  private final IntLongHashMap gapBefore = new IntLongHashMap();
+
+  RecoveredState(JournalScan scan, ProgressListener progress) throws IOException {
+    journal = new InMemoryJournal(scan);
+    probe = new InMemoryJournal(scan);
+    slots = state().slots();
+    scan.replay(this::apply, this::note, progress);
+  }
+
+  DurableState state() {
+    return journal.log().state();
+  }
+
+  List<Damage> damage() {
+    return damage;
+  }
+
+  boolean hasGaps() {
+    return !gaps.isEmpty();
+  }
+
+  Envelope message(int slot) throws IOException {
+    return slots.fragments(slot).read(journal);
+  }
+
+  /** Whether a slot has a message, and no gap can have changed which since a record named it. */
+  boolean stillHolds(int slot, long namedAt) {
+    return slots.holdsMessage(slot) && gapBefore.get(slot) <= namedAt;
+  }
+
+  private void note(Damage fault) {
+    damage.add(fault);
+    if (fault.mayHideRecords()) {
+      gaps.add(fault.position());
+    }
+  }
+
+  private void apply(long position, byte[] head, ByteBuffer body) {
+    try {
+      if (hasGaps()) {
+        probe.apply(position, head, body);
+        emptyWhatItFills();
+      }
+      journal.apply(position, head, body);
+    } catch (RuntimeException e) {
+      String fault =
+          "The record at offset %s of segment %s cannot be replayed: %s"
+              .formatted((int) position, Journal.segmentOf(position), e.getMessage());
+      note(new Damage(position, (long) head.length + body.remaining(), fault));
+    }
+  }
+
+  private void emptyWhatItFills() {
+    Slots filled = probe.log().state().slots();
+    for (int slot = filled.firstFrom(0); slot != NONE; slot = filled.firstFrom(slot + 1)) {
+      boolean isCopy =
+          slots.holdsMessage(slot)
+              && slots.queue(slot) == filled.queue(slot)
+              && slots.sequence(slot) == filled.sequence(slot)
+              && slots.idHash(slot) == filled.idHash(slot);
+      if (!isCopy) {
+        gapBefore.put(slot, gaps.last());
+      }
+      journal.log().write(new Removed(slot), false);
+      probe.log().write(new Removed(slot), false);
+    }
+  }
+}

@@ -1,0 +1,281 @@
+package io.postern.manager.routing;
+
+import static io.postern.manager.definition.Attribute.DEFPRTY;
+import static io.postern.manager.definition.Attribute.DEFPSIST;
+import static io.postern.manager.definition.Attribute.DEFXMITQ;
+import static io.postern.manager.definition.Attribute.GET;
+import static io.postern.manager.definition.Attribute.MAXMSGL;
+import static io.postern.manager.definition.Attribute.PUB;
+import static io.postern.manager.definition.Attribute.PUT;
+import static io.postern.manager.definition.Attribute.RNAME;
+import static io.postern.manager.definition.Attribute.RQMNAME;
+import static io.postern.manager.definition.Attribute.SUB;
+import static io.postern.manager.definition.Attribute.TARGET;
+import static io.postern.manager.definition.Attribute.TARGTYPE;
+import static io.postern.manager.definition.Attribute.TOPICSTR;
+import static io.postern.manager.definition.Attribute.XMITQ;
+import static io.postern.manager.definition.ObjectType.QALIAS;
+import static io.postern.manager.definition.ObjectType.QLOCAL;
+import static io.postern.manager.definition.ObjectType.QREMOTE;
+import static io.postern.manager.definition.ObjectType.TOPIC;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.TemporaryCatalog;
+import io.postern.manager.catalog.TemporaryCatalog.Temporary;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.topic.TopicPattern;
+import io.postern.manager.topic.TopicTree;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Descriptor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a name through aliases and remote definitions: the queue manager's name first, and then
+ * the queue's.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class NameResolver {
+  private static final int MAX_PATH = 8;
+
+  private final Catalog catalog;
+  private final TemporaryCatalog temporaries;
+
+  public NameResolver(Catalog catalog, TemporaryCatalog temporaries) {
+    this.catalog = catalog;
+    this.temporaries = temporaries;
+  }
+
+  /** Changes whenever a route may have. */
+  public long version() {
+    return catalog.version() + temporaries.version();
+  }
+
+  /** The way for a message that a channel brought or the queue manager made. */
+  public Route forForwarding(Address address) {
+    return checkSendable(follow(address, new ArrayList<>()));
+  }
+
+  /** The way for a client's message, which may create the queue. */
+  public Route forSending(Address address) {
+    defineOnFirstUse(address);
+    return forForwarding(address);
+  }
+
+  private static Route checkSendable(Route route) {
+    LocalQueue queue = route.queue();
+    if (queue == null && TopicPattern.parse(route.target().name()).hasWildcard()) {
+      throw Reason.TOPIC_STRING_ERROR.because(
+          "Topic " + route.target().name() + " has a wildcard, which only subscribers may use");
+    }
+    if (queue != null && queue.settings().isTransmissionQueue() && !route.isRemote()) {
+      throw Reason.XMIT_Q_USAGE_ERROR.because(
+          queue.name() + " is a transmission queue. Send to a remote queue or to queue://QM/NAME");
+    }
+    return route;
+  }
+
+  /** The local queue or topic that a client reads under a name. It may create the queue. */
+  public Route forReading(Address address, UUID client, boolean browsing) {
+    defineOnFirstUse(address);
+    List<Definition> path = new ArrayList<>();
+    Route route = follow(address, path);
+    if (route.isRemote() || path.stream().anyMatch(step -> step.type() == QREMOTE)) {
+      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+          address + " is remote. Connect to its queue manager to read it");
+    }
+    Temporary temporary = temporaries.find(route.target().name());
+    if (temporary != null && !browsing && !temporary.owner().equals(client)) {
+      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+          "Only the connection that made " + address.name() + " can consume from it");
+    }
+    Refusal inhibited = inhibition(path, GET, SUB);
+    if (inhibited != null) {
+      throw inhibited;
+    }
+    return route;
+  }
+
+  /** Why a consumer that opened a queue under a name may not get from it now, if it may not. */
+  public @Nullable Refusal readInhibition(Address opened, LocalQueue queue) {
+    Definition own = queue.settings().definition();
+    Definition named = opened.isTopic() ? null : catalog.find(QALIAS, opened.name());
+    boolean aliased = named != null && named.type() == QALIAS;
+    return inhibition(aliased ? List.of(named, own) : List.of(own), GET, SUB);
+  }
+
+  /** A reply-to address after any reply-to alias of its name. */
+  Address replyTo(Address address) {
+    Definition alias =
+        address.kind() == Address.AddressKind.QUEUE && address.manager().isEmpty()
+            ? catalog.find(QREMOTE, address.name())
+            : null;
+    if (alias == null || alias.type() != QREMOTE || !alias.is(XMITQ, "")) {
+      return address;
+    }
+    String name = alias.is(RNAME, "") ? address.name() : alias.text(RNAME);
+    return Address.queue(name).at(alias.text(RQMNAME));
+  }
+
+  private void defineOnFirstUse(Address address) {
+    if (catalog.createsOnFirstUse(address)) {
+      try {
+        String name = QLOCAL.checkName(address.name());
+        catalog.checkRoomFor(Queues.QUEUE_BYTES, true, "queue " + name);
+        catalog.define(catalog.queueLike(Catalog.DEFAULT_LOCAL_QUEUE, name));
+      } catch (IllegalArgumentException badName) {
+        throw Reason.OBJECT_NAME_ERROR.because("Cannot create a queue: " + badName.getMessage());
+      }
+    }
+  }
+
+  private Route follow(Address address, List<Definition> path) {
+    if (path.size() > MAX_PATH) {
+      throw Reason.ALIAS_BASE_TYPE_ERROR.because(
+          "The definitions that start at " + path.get(0).name() + " lead in a circle");
+    }
+    if (!catalog.isHere(address.manager())) {
+      Definition alias = catalog.find(QREMOTE, address.manager());
+      return alias != null && alias.type() == QREMOTE && alias.is(RNAME, "")
+          ? viaRemote(alias, address, path)
+          : viaTransmission(address, "", path);
+    }
+    Temporary temporary = temporaries.find(address.name());
+    if (temporary != null) {
+      return route(address.at(""), temporary.queue(), path);
+    }
+    if (address.isTopic() && !address.isTemporary()) {
+      return toTopic(address.name(), path);
+    }
+    return toQueue(address.name(), path);
+  }
+
+  private Route toQueue(String name, List<Definition> path) {
+    Definition queue = catalog.find(QLOCAL, name);
+    if (queue == null) {
+      throw unknown(name);
+    }
+    if (queue.type() == QLOCAL) {
+      return route(Address.queue(name), catalog.localQueue(name), path);
+    }
+    if (queue.type() == QALIAS) {
+      return viaAlias(queue, path);
+    }
+    if (queue.type() == QREMOTE && !queue.is(RNAME, "")) {
+      return viaRemote(queue, Address.queue(queue.text(RNAME)), path);
+    }
+    throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+        name + " is a model queue or a queue manager alias, and holds no messages");
+  }
+
+  private Refusal unknown(String name) {
+    return Reason.UNKNOWN_OBJECT_NAME.because(
+        Address.isTemporaryName(name)
+            ? "Temporary destination " + name + " has been deleted, or its connection has closed"
+            : "Queue %s is not defined on %s. Define it with DEFINE QLOCAL('%1$s')"
+                .formatted(name, catalog.name()));
+  }
+
+  private Route viaAlias(Definition alias, List<Definition> path) {
+    path.add(alias);
+    String name = alias.text(TARGET);
+    Definition base = catalog.find(alias.is(TARGTYPE, "TOPIC") ? TOPIC : QLOCAL, name);
+    if (base == null) {
+      throw Reason.UNKNOWN_ALIAS_BASE_Q.because(
+          "Alias " + alias.name() + " stands for " + name + ", which is not defined");
+    }
+    return switch (base.type()) {
+      case TOPIC -> toTopic(base.text(TOPICSTR), path);
+      case QLOCAL, QREMOTE -> toQueue(name, path);
+      default ->
+          throw Reason.ALIAS_BASE_TYPE_ERROR.because(
+              "Alias %s stands for %s, which is a %s".formatted(alias.name(), name, base.type()));
+    };
+  }
+
+  private Route viaRemote(Definition remote, Address address, List<Definition> path) {
+    path.add(remote);
+    Address next = address.at(remote.text(RQMNAME));
+    boolean settled = !remote.is(XMITQ, "") || next.manager().equals(remote.name());
+    return settled && !catalog.isHere(next.manager())
+        ? viaTransmission(next, remote.text(XMITQ), path)
+        : follow(next, path);
+  }
+
+  /** The named transmission queue, or else the one named like the target, or else the default. */
+  private Route viaTransmission(Address target, String named, List<Definition> path) {
+    Definition namesake = catalog.find(QLOCAL, target.manager());
+    boolean byDefault = named.isEmpty() && (namesake == null || namesake.type() == QREMOTE);
+    String name =
+        byDefault ? catalog.manager().text(DEFXMITQ) : named.isEmpty() ? target.manager() : named;
+    if (name.isEmpty()) {
+      throw Reason.UNKNOWN_REMOTE_Q_MGR.because(
+          "%s has no way to queue manager %s. Define a transmission queue of that name, or a DEFXMITQ"
+              .formatted(catalog.name(), target.manager()));
+    }
+    String subject = "Transmission queue " + name + ", for queue manager " + target.manager();
+    LocalQueue queue = catalog.localQueue(name);
+    if (catalog.find(QLOCAL, name) == null) {
+      throw (byDefault ? Reason.UNKNOWN_DEF_XMIT_Q : Reason.UNKNOWN_XMIT_Q)
+          .because(subject + ", is not defined");
+    }
+    if (queue == null) {
+      throw (byDefault ? Reason.DEF_XMIT_Q_TYPE_ERROR : Reason.XMIT_Q_TYPE_ERROR)
+          .because(subject + ", is not a local queue");
+    }
+    if (!queue.settings().isTransmissionQueue()) {
+      throw (byDefault ? Reason.DEF_XMIT_Q_USAGE_ERROR : Reason.XMIT_Q_USAGE_ERROR)
+          .because(subject + ", needs USAGE(XMITQ)");
+    }
+    return route(target, queue, path);
+  }
+
+  /** A topic needs no definition, but obeys that of the nearest topic at or above it. */
+  private Route toTopic(String topic, List<Definition> path) {
+    TopicPattern.parse(topic);
+    new TopicTree(catalog).objectsAbove(topic).findFirst().ifPresent(path::add);
+    return route(Address.topic(topic), null, path);
+  }
+
+  private Route route(Address target, @Nullable LocalQueue queue, List<Definition> path) {
+    int maxLength = catalog.manager().number(MAXMSGL);
+    if (queue != null) {
+      path.add(queue.settings().definition());
+      maxLength = Math.min(maxLength, queue.settings().maxLength());
+    }
+    Definition first = path.isEmpty() ? null : path.get(0);
+    return new Route(
+        target,
+        queue,
+        maxLength,
+        inhibition(path, PUT, PUB),
+        first == null || first.on(DEFPSIST),
+        first == null ? Descriptor.DEFAULT_PRIORITY : first.number(DEFPRTY));
+  }
+
+  private static @Nullable Refusal inhibition(
+      List<Definition> path, Attribute ofQueues, Attribute ofTopics) {
+    for (Definition step : path) {
+      Attribute attribute = step.type() == TOPIC ? ofTopics : ofQueues;
+      if (!step.on(attribute)) {
+        Reason reason =
+            switch (attribute) {
+              case GET -> Reason.GET_INHIBITED;
+              case SUB -> Reason.SUB_INHIBITED;
+              default -> Reason.PUT_INHIBITED;
+            };
+        return reason.because(
+            "%s(%s) has %s(DISABLED)".formatted(step.type(), step.name(), attribute));
+      }
+    }
+    return null;
+  }
+}

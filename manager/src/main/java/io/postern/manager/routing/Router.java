@@ -1,0 +1,315 @@
+package io.postern.manager.routing;
+
+import static io.postern.manager.definition.Attribute.BOQNAME;
+import static io.postern.manager.definition.Attribute.DEADQ;
+import static io.postern.manager.definition.Attribute.MAXHOPS;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.queue.UndeliveredHandler;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.ClientIdentity;
+import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.turn.Host;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
+import io.postern.transport.message.PropertyNames;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts messages where their routes lead, and sends on the dead letters and reports that follow.
+ * Each method that stores hands the new slots to a holder, so that they can join a transaction.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Router implements UndeliveredHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(Router.class);
+
+  private final Host host;
+  private final Catalog catalog;
+  private final NameResolver resolver;
+  private final Queues queues;
+  private final Subscriptions subscriptions;
+  private final Capacity capacity;
+  private final UUID idPrefix;
+  private long idsMade;
+
+  public Router(
+      Log log,
+      Host host,
+      Catalog catalog,
+      NameResolver resolver,
+      Queues queues,
+      Subscriptions subscriptions) {
+
+    this.host = host;
+    this.catalog = catalog;
+    this.resolver = resolver;
+    this.queues = queues;
+    this.subscriptions = subscriptions;
+    capacity = new Capacity(log, catalog, queues.cache(), subscriptions);
+    idPrefix = host.newId();
+  }
+
+  public Capacity capacity() {
+    return capacity;
+  }
+
+  /** An id for a message that the queue manager makes. */
+  public MessageId newMessageId() {
+    return MessageId.of(idPrefix, ++idsMade);
+  }
+
+  /** The most slots that posting a message takes: its copies, and its arrival report. */
+  public int copiesOf(RoutedMessage routed) {
+    return capacity.copiesOn(routed.route())
+        + (ReportType.ARRIVAL.isAskedBy(routed.message()) ? 1 : 0);
+  }
+
+  /** Checks a message against its route, and addresses it for the journey if that is remote. */
+  public RoutedMessage prepare(Envelope sent, Route route, ClientIdentity sender) {
+    if (route.inhibited() != null) {
+      throw route.inhibited();
+    }
+    Envelope message = checkSize(route.isRemote() ? outbound(sent, route) : sent);
+    LocalQueue queue = route.queue();
+    if (message.length() > route.maxLength()
+        && (!sender.equals(ClientIdentity.NONE)
+            || DeadLetter.exceeds(message, route.maxLength()))) {
+      boolean byQueue = queue != null && queue.settings().maxLength() < message.length();
+      throw (byQueue ? Reason.MSG_TOO_BIG_FOR_Q : Reason.MSG_TOO_BIG_FOR_Q_MGR)
+          .because(
+              "A message of %s bytes is too long for %s, where MAXMSGL is %s"
+                  .formatted(message.length(), route.target(), route.maxLength()));
+    }
+    if (queue != null && queue.isFull()) {
+      throw Reason.Q_FULL.because(
+          "Queue %s is full at MAXDEPTH(%s)".formatted(queue.name(), queue.settings().maxDepth()));
+    }
+    if (queue == null) {
+      subscriptions.checkRoom(route.target().name(), message, sender);
+    }
+    if (ReportType.anyAskedBy(message) && message.descriptor().replyTo() == null) {
+      throw Reason.MISSING_REPLY_TO_Q.because("A message that asks for reports needs a reply-to");
+    }
+    return new RoutedMessage(message, route, sender);
+  }
+
+  /**
+   * No link carries a larger message, so it would stop its queue's consumers or channel for good.
+   */
+  private static Envelope checkSize(Envelope message) {
+    if (message.size() > Envelope.MAX_ENCODED_LENGTH) {
+      throw Reason.MSG_TOO_BIG_FOR_Q_MGR.because(
+          "With its descriptor a message takes %s bytes, and the limit is %s. Shorten its headers"
+              .formatted(message.size(), Envelope.MAX_ENCODED_LENGTH));
+    }
+    return message;
+  }
+
+  /** From here on the descriptor names both queue managers, so that a reply finds its way home. */
+  private Envelope outbound(Envelope message, Route route) {
+    Descriptor descriptor = message.descriptor();
+    if (descriptor.hops() >= catalog.manager().number(MAXHOPS)) {
+      throw Reason.TOO_MANY_HOPS.because(
+          "A message for %s has crossed %s channels, which is MAXHOPS. Look for a routing loop"
+              .formatted(route.target(), descriptor.hops()));
+    }
+
+    Address replyTo = descriptor.replyTo();
+    if (replyTo != null && replyTo.manager().isEmpty()) {
+      replyTo = replyTo.at(catalog.name());
+    }
+    return capacity.rewrite(
+        message, descriptor.routed(route.target(), replyTo, descriptor.hops() + 1));
+  }
+
+  public void put(RoutedMessage routed, IntConsumer holder) {
+    Envelope message = routed.message();
+    store(routed, holder);
+    if (!routed.route().isRemote() && ReportType.ARRIVAL.isAskedBy(message)) {
+      report(ReportType.ARRIVAL, message, ReportType.ARRIVAL.feedback(), holder);
+    }
+  }
+
+  private void store(RoutedMessage routed, IntConsumer holder) {
+    Route route = routed.route();
+    List<LocalQueue> targets =
+        route.queue() != null
+            ? List.of(route.queue())
+            : subscriptions.queuesFor(route.target().name(), routed.message(), routed.sender());
+    if (!targets.isEmpty()) {
+      queues.store(routed.message(), targets, holder);
+    }
+  }
+
+  /** Stores a message for the queue manager's own reasons, with no arrival report. */
+  public void divert(Envelope message, Address to, IntConsumer holder) {
+    storeReplacement(prepare(message, resolver.forForwarding(to), ClientIdentity.NONE), holder);
+  }
+
+  private void storeReplacement(RoutedMessage routed, IntConsumer holder) {
+    capacity.checkReplacement(capacity.copiesOn(routed.route()));
+    store(routed, holder);
+  }
+
+  /** Stores a message that would stay where it is if this were refused. */
+  private void storeMoved(RoutedMessage routed, IntConsumer holder) {
+    capacity.checkMoved(routed.message());
+    storeReplacement(routed, holder);
+  }
+
+  /** A report cannot wait for room, so without any it goes with only the start of the body. */
+  private Envelope reportOn(Envelope message, ReportType kind, Address to, int feedback) {
+    MessageId id = newMessageId();
+    if (kind.quotesAllOf(message)) {
+      try {
+        capacity.checkDiskForAccepted(message.size());
+        return capacity.reencode(
+            message, () -> kind.about(message, true, to, feedback, id, host.nowMs()));
+      } catch (Refusal noRoom) {
+        LOG.warn("The report on {} is cut short: {}", message.id(), noRoom.forLog());
+      }
+    }
+    return kind.about(message, false, to, feedback, id, host.nowMs());
+  }
+
+  /** Makes the delivery report, if any, of a message that a consumer holds. */
+  public void reportDelivery(int slot, IntConsumer holder) {
+    if (queues.slots().has(slot, Slots.WANTS_REPORT)) {
+      Envelope message = Objects.requireNonNull(queues.slots().body(slot));
+      report(ReportType.DELIVERY, message, ReportType.DELIVERY.feedback(), holder);
+    }
+  }
+
+  @Override
+  public void expired(Envelope message) {
+    report(ReportType.EXPIRY, message, ReportType.EXPIRY.feedback(), queues::enqueue);
+  }
+
+  private void report(ReportType kind, Envelope message, int feedback, IntConsumer holder) {
+    Address to = kind.isAskedBy(message) ? message.descriptor().replyTo() : null;
+    if (to == null) {
+      return;
+    }
+    Envelope report = reportOn(message, kind, to, feedback);
+    try {
+      RoutedMessage routed = prepare(report, resolver.forForwarding(to), ClientIdentity.NONE);
+      capacity.checkReport(routed.message(), copiesOf(routed));
+      storeReplacement(routed, holder);
+    } catch (Refusal refusal) {
+      if (!deadLetter(report, to, refusal, holder)) {
+        LOG.error("The {} report on {} is lost: {}", kind, message.id(), refusal.reason());
+      }
+    }
+  }
+
+  @Override
+  public boolean backOut(Envelope message, LocalQueue from) {
+    String backoutQueue = from.settings().definition().text(BOQNAME);
+    String text = "It was backed out of " + from.name() + " as often as BOTHRESH allows";
+    if (!backoutQueue.isEmpty()) {
+      try {
+        Route route = resolver.forSending(Address.queue(backoutQueue));
+        storeMoved(
+            prepare(withoutForgedOrigin(message, from), route, ClientIdentity.NONE),
+            queues::enqueue);
+        return true;
+      } catch (Refusal refusal) {
+        text += ", and BOQNAME refused it: " + refusal.getMessage();
+      }
+    }
+
+    Address origin =
+        from == catalog.localQueue(from.name())
+            ? Address.queue(from.name())
+            : message.descriptor().destination();
+    return deadLetterFrom(from, message, origin, Reason.BACKOUT_THRESHOLD_REACHED.because(text));
+  }
+
+  /** A replay goes where this property says, so a sender must not get its own through a backout. */
+  private Envelope withoutForgedOrigin(Envelope message, LocalQueue from) {
+    if (message.property(PropertyNames.DEAD_DESTINATION) == null
+        || (takesDeadLetters(from) && !from.settings().isTransmissionQueue())) {
+      return message;
+    }
+    return capacity.reencode(
+        message,
+        () -> {
+          Map<String, @Nullable Object> properties = message.properties();
+          properties.remove(PropertyNames.DEAD_DESTINATION);
+          return Envelope.encode(message.descriptor(), properties, message.body());
+        });
+  }
+
+  /** As {@link #deadLetter}, for a message on a queue. It is never put back on that same queue. */
+  public boolean deadLetterFrom(LocalQueue from, Envelope message, Address origin, Refusal why) {
+    return (ReportType.discards(message) || !takesDeadLetters(from))
+        && deadLetter(message, origin, why, queues::enqueue);
+  }
+
+  /** Whether this is the dead-letter queue, or the transmission queue on the way to it. */
+  private boolean takesDeadLetters(LocalQueue queue) {
+    try {
+      return deadLetterRoute().queue() == queue;
+    } catch (Refusal noSuchQueue) {
+      return false;
+    }
+  }
+
+  private Route deadLetterRoute() {
+    return resolver.forForwarding(Address.queue(catalog.manager().text(DEADQ)));
+  }
+
+  /**
+   * Puts a message on the dead-letter queue with the reason, or drops it if its sender asked for
+   * that, and makes its exception report.
+   *
+   * @return false if there is no such queue or it refused, so that the caller still has the message
+   */
+  public boolean deadLetter(Envelope message, Address origin, Refusal why, IntConsumer holder) {
+    if (!ReportType.discards(message)) {
+      try {
+        storeMoved(prepareDeadLetter(message, origin, why), holder);
+      } catch (Refusal unusable) {
+        LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());
+        return false;
+      }
+      LOG.warn("Dead-lettered {} with reason {}", message.id(), why.reason());
+    }
+    report(ReportType.EXCEPTION, message, why.reason().code(), holder);
+    return true;
+  }
+
+  private RoutedMessage prepareDeadLetter(Envelope message, Address origin, Refusal why) {
+
+    Route route = deadLetterRoute();
+    Descriptor own = message.descriptor();
+    // It may have no hops left. They start again only once, so that a loop of DEADQs ends too.
+    Envelope leaving =
+        route.isRemote() && !DeadLetter.is(message)
+            ? capacity.rewrite(message, own.routed(own.destination(), own.replyTo(), 0))
+            : message;
+    Descriptor routed = prepare(leaving, route, ClientIdentity.NONE).message().descriptor();
+    Envelope letter =
+        capacity.reencode(
+            message,
+            () ->
+                Envelope.encode(
+                    routed, DeadLetter.properties(message, origin, why), message.body()));
+    return new RoutedMessage(checkSize(letter), route, ClientIdentity.NONE);
+  }
+}

@@ -1,0 +1,173 @@
+package io.postern.manager.security;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.security.Login.Proof;
+import io.postern.manager.turn.Host;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.net.InetAddress;
+import java.security.MessageDigest;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Checks the name and the password that a caller gives. Owned by the core's thread. */
+public final class Authenticator {
+  private static final Logger LOG = LoggerFactory.getLogger(Authenticator.class);
+
+  /** A delayed refusal keeps its connection in memory, even if the caller has hung up. */
+  private static final int MAX_DELAYED_REFUSALS = 1024;
+
+  private final Catalog catalog;
+  private final Scheduler scheduler;
+  private final ChannelRules rules;
+  private final PasswordChecker passwords;
+  private final String token;
+  private @Nullable Boolean anyUser;
+  private int delayedRefusals;
+
+  Authenticator(Catalog catalog, Host host, Scheduler scheduler, ChannelRules rules, String token) {
+    this.catalog = catalog;
+    this.scheduler = scheduler;
+    this.rules = rules;
+    this.token = token;
+    passwords = new PasswordChecker(catalog, host, scheduler);
+    catalog.onChange(changed -> anyUser = changed.type() == ObjectType.USER ? null : anyUser);
+  }
+
+  public boolean anyUser() {
+    if (anyUser == null) {
+      anyUser = !catalog.all(ObjectType.USER).isEmpty();
+    }
+    return anyUser;
+  }
+
+  /** Whether this is the name of the token, or of a user with ADMIN(YES). */
+  public boolean administers(String user) {
+    Definition defined = catalog.find(ObjectType.USER, user);
+    return user.equals(Identity.TOKEN_USER) || (defined != null && defined.on(Attribute.ADMIN));
+  }
+
+  /**
+   * Calls one of the two, now or once the password has been hashed. A login without proof passes,
+   * since a certificate may yet vouch for it.
+   *
+   * @param address the caller's IP address
+   */
+  void check(
+      String user,
+      String password,
+      String address,
+      boolean local,
+      Consumer<Login> passed,
+      Consumer<Refusal> refused) {
+    if (user.equals(Identity.TOKEN_USER) && local && isToken(password)) {
+      passed.accept(new Login(user, Proof.TOKEN));
+      return;
+    }
+    Consumer<Refusal> failed = why -> fail(user, address, why, refused);
+    try {
+      rules.checkAddress(address);
+      if (user.startsWith("*")) {
+        failed.accept(wrong());
+      } else if (password.isEmpty() || !anyUser()) {
+        passed.accept(new Login(user, Proof.NONE));
+      } else {
+        passwords.check(
+            user,
+            password,
+            address,
+            right -> {
+              if (right) {
+                passed.accept(new Login(user, Proof.PASSWORD));
+              } else {
+                failed.accept(wrong());
+              }
+            });
+      }
+    } catch (Refusal refusal) {
+      failed.accept(refusal);
+    }
+  }
+
+  /** Answers with why a caller may not administer, or with nothing if it may. */
+  public void checkAdministrator(
+      String user, String password, InetAddress from, Consumer<Optional<Refusal>> answer) {
+    String address = from.getHostAddress().replaceFirst("%.*", "");
+    Consumer<Refusal> refused = why -> answer.accept(Optional.of(why));
+    check(
+        user,
+        password,
+        address,
+        from.isLoopbackAddress(),
+        login -> {
+          if (login.proof() == Proof.NONE) {
+            fail(user, address, wrong(), refused);
+          } else if (!administers(user)) {
+            fail(
+                user,
+                address,
+                Reason.NOT_AUTHORIZED.because("That needs a user with ADMIN(YES)"),
+                refused);
+          } else {
+            answer.accept(Optional.empty());
+          }
+        },
+        refused);
+  }
+
+  /** People type passwords where names belong, so a name is logged only if it is a user's. */
+  private void fail(String user, String address, Refusal why, Consumer<Refusal> refused) {
+    boolean known = catalog.find(ObjectType.USER, user) != null;
+    LOG.warn(
+        "A login as {} from {} failed: {}",
+        known ? user : "an unknown user",
+        address,
+        why.forLog());
+    int delaySeconds = policy().number(Attribute.FAILDLAY);
+    if (delaySeconds == 0 || delayedRefusals >= MAX_DELAYED_REFUSALS) {
+      refused.accept(why);
+    } else {
+      delayedRefusals++;
+      scheduler.after(
+          1000L * delaySeconds,
+          () -> {
+            delayedRefusals--;
+            refused.accept(why);
+          });
+    }
+  }
+
+  /** The AUTHINFO that CONNAUTH names. If that is missing, everybody needs a password. */
+  Definition policy() {
+    String name = catalog.manager().text(Attribute.CONNAUTH);
+    Definition stored = catalog.find(ObjectType.AUTHINFO, name);
+    if (stored != null) {
+      return stored;
+    }
+    Definition plain = new Definition(ObjectType.AUTHINFO, name, Map.of());
+    if (name.isEmpty()) {
+      return plain.with(Attribute.ADOPTCTX, "NO");
+    }
+    return name.equals(Attribute.CONNAUTH.defaultValue())
+        ? plain
+        : plain.with(Attribute.CHCKCLNT, "REQUIRED").with(Attribute.CHCKLOCL, "REQUIRED");
+  }
+
+  static Refusal wrong() {
+    return Reason.NOT_AUTHORIZED.because("The user name or the password is wrong");
+  }
+
+  private boolean isToken(String password) {
+    return MessageDigest.isEqual(password.getBytes(UTF_8), token.getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,123 @@
+package io.postern.manager.security;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.security.AuthorityRecord.Grantee;
+import io.postern.manager.security.AuthorityRecord.ObjectClass;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Register;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The authority records, and what they add up to. Of each holder the most specific profile counts,
+ * and a user has its own rights and those of its groups. Owned by the core's thread.
+ */
+public final class AuthorityRecords {
+  /** As in IBM MQ, everybody is in this group. */
+  private static final Grantee EVERYBODY = new Grantee(true, "nobody");
+
+  private static final int MAX_CACHED = 10_000;
+
+  private final Catalog catalog;
+  private final Register<AuthorityRecord> records;
+
+  /** Spares a sender that alternates between destinations a search for each message. */
+  private final Map<CacheKey, Set<Right>> cache = new HashMap<>();
+
+  private record CacheKey(String user, ObjectClass target, List<String> names) {}
+
+  AuthorityRecords(Log log, Catalog catalog) {
+    this.catalog = catalog;
+    records = new Register<>(log, "authority", AuthorityRecord::write, AuthorityRecord::read);
+    catalog.onChange(this::changed);
+  }
+
+  /** A new user must not inherit the rights of a deleted namesake. */
+  private void changed(Definition object) {
+    if (object.type() == ObjectType.USER && catalog.find(ObjectType.USER, object.name()) == null) {
+      List.copyOf(records.startingWith(new Grantee(false, object.name()).key()))
+          .forEach(this::erase);
+    }
+    cache.clear();
+  }
+
+  public boolean areEnforced() {
+    return catalog.manager().on(Attribute.CHCKAUTH);
+  }
+
+  public Collection<AuthorityRecord> all() {
+    return records.entries().values();
+  }
+
+  public @Nullable AuthorityRecord find(Grantee grantee, ObjectClass target, String profile) {
+    return records.get(AuthorityRecord.key(grantee, target, profile));
+  }
+
+  public void put(AuthorityRecord grant) {
+    records.put(AuthorityRecord.key(grant.grantee(), grant.target(), grant.profile()), grant);
+    catalog.accessChanged();
+  }
+
+  public void remove(AuthorityRecord grant) {
+    erase(grant);
+    catalog.accessChanged();
+  }
+
+  private void erase(AuthorityRecord grant) {
+    records.remove(AuthorityRecord.key(grant.grantee(), grant.target(), grant.profile()));
+  }
+
+  /**
+   * What a user may do to an object.
+   *
+   * @param names the object, and then those that it inherits from, nearest first
+   */
+  Set<Right> of(String user, ObjectClass target, List<String> names) {
+    if (cache.size() >= MAX_CACHED) {
+      cache.clear();
+    }
+    return cache.computeIfAbsent(new CacheKey(user, target, names), this::search);
+  }
+
+  private Set<Right> search(CacheKey key) {
+    Set<Right> rights = EnumSet.noneOf(Right.class);
+    for (Grantee grantee : grantees(key.user())) {
+      Collection<AuthorityRecord> own =
+          records.startingWith(AuthorityRecord.key(grantee, key.target(), ""));
+      key.names().stream()
+          .flatMap(name -> mostSpecific(own, name).stream())
+          .findFirst()
+          .ifPresent(grant -> rights.addAll(grant.rights()));
+    }
+    return rights;
+  }
+
+  private static Optional<AuthorityRecord> mostSpecific(
+      Collection<AuthorityRecord> grants, String name) {
+    return grants.stream()
+        .filter(grant -> Profile.covers(grant.profile(), name))
+        .min(Comparator.comparing(AuthorityRecord::profile, Profile.MOST_SPECIFIC_FIRST));
+  }
+
+  private List<Grantee> grantees(String user) {
+    List<Grantee> grantees = new ArrayList<>(List.of(new Grantee(false, user), EVERYBODY));
+    Definition defined = catalog.find(ObjectType.USER, user);
+    if (defined != null) {
+      for (String group : defined.text(Attribute.GROUPS).split(",", -1)) {
+        grantees.add(new Grantee(true, group.strip()));
+      }
+    }
+    return grantees;
+  }
+}

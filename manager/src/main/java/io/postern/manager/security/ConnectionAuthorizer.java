@@ -1,0 +1,184 @@
+package io.postern.manager.security;
+
+import static io.postern.manager.definition.Attribute.MCAUSER;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.security.ChannelRule.RuleField;
+import io.postern.manager.security.Login.Proof;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.net.TlsSession;
+import io.postern.transport.net.Transport;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides who gets in, and as whom. A decision depends only on the login, the link and the
+ * definitions, so it can be made again when those change. Owned by the core's thread.
+ */
+public final class ConnectionAuthorizer {
+  /** The channel of a client that names none. */
+  private static final String DEFAULT_CHANNEL = "SYSTEM.DEF.SVRCONN";
+
+  private final Security security;
+  private final Catalog catalog;
+  private final Authenticator authenticator;
+  private final boolean servesTls;
+
+  ConnectionAuthorizer(Security security, Catalog catalog, boolean servesTls) {
+    this.security = security;
+    this.catalog = catalog;
+    this.servesTls = servesTls;
+    authenticator = security.authenticator();
+  }
+
+  /** Checks the credentials of a greeting, and calls one of the two, now or later. */
+  public void logIn(
+      Transport transport,
+      String user,
+      String password,
+      Consumer<Login> passed,
+      Consumer<Refusal> refused) {
+    if (lacksRequiredTls(transport) && !user.equals(Identity.TOKEN_USER)) {
+      refused.accept(needsTls());
+    } else {
+      authenticator.check(
+          user, password, AddressPattern.of(transport), transport.isLocal(), passed, refused);
+    }
+  }
+
+  private boolean lacksRequiredTls(Transport transport) {
+    return servesTls
+        && transport.tls() == null
+        && !transport.isEmbedded()
+        && !catalog.manager().on(Attribute.PLAINTXT);
+  }
+
+  private static Refusal needsTls() {
+    return Reason.NOT_AUTHORIZED.because(
+        "This queue manager takes only TLS. Use tls://, or SSLCIPH on a sender channel");
+  }
+
+  /** Refuses a caller that no channel could let in. */
+  public void precheck(Login login, Transport transport) {
+    if (login.proof() == Proof.TOKEN) {
+      return;
+    }
+    if (lacksRequiredTls(transport)) {
+      throw needsTls();
+    }
+    security.rules().checkAddress(AddressPattern.of(transport));
+    if (login.proof() == Proof.PASSWORD) {
+      if (catalog.find(ObjectType.USER, login.user()) == null) {
+        throw Reason.NOT_AUTHORIZED.because("User " + login.user() + " has been deleted");
+      }
+    } else if (!isOpenTo(transport) && !hasCertificate(transport)) {
+      throw needsCredentials(login);
+    }
+  }
+
+  private boolean isOpenTo(Transport transport) {
+    return transport.isLocal() && !authenticator.anyUser();
+  }
+
+  private static boolean hasCertificate(Transport transport) {
+    TlsSession tls = transport.tls();
+    return tls != null && tls.hasCertificate();
+  }
+
+  private Refusal needsCredentials(Login login) {
+    if (!authenticator.anyUser()) {
+      return Reason.NOT_AUTHORIZED.because(
+          "Other machines must log in, and no user is defined. Use DEFINE USER, or map a certificate");
+    }
+    return login.user().isEmpty()
+        ? Reason.NOT_AUTHORIZED.because("A user and a password are needed, or a mapped certificate")
+        : Authenticator.wrong();
+  }
+
+  /**
+   * Lets a caller in on a channel, or refuses it.
+   *
+   * @param channelName empty if a client names none
+   * @param partner the name that a sending queue manager gives itself; null for a client
+   */
+  public Identity admit(
+      Login login, Transport transport, String channelName, @Nullable String partner) {
+    precheck(login, transport);
+    if (login.proof() == Proof.TOKEN) {
+      return new Identity(login.user(), true);
+    }
+    boolean byPassword = login.proof() == Proof.PASSWORD;
+    Identity caller = identity(byPassword || isOpenTo(transport) ? login.user() : "");
+    Identity admitted;
+    if (transport.isEmbedded() && channelName.isEmpty()) {
+      checkPassword(authenticator.policy().text(Attribute.CHCKLOCL), login, caller);
+      admitted = caller;
+    } else {
+      admitted = throughChannel(login, caller, transport, channel(channelName), partner);
+    }
+    security.permissions(admitted).checkConnect(partner != null);
+    return admitted;
+  }
+
+  private Identity throughChannel(
+      Login login,
+      Identity caller,
+      Transport transport,
+      Definition channel,
+      @Nullable String partner) {
+    ChannelTls.check(channel, transport);
+    ChannelRule rule = security.rules().map(channel.name(), transport, caller.user(), partner);
+    boolean byPassword = login.proof() == Proof.PASSWORD;
+    String mapped = rule == null ? "" : rule.text(RuleField.MCAUSER);
+    boolean adopts = byPassword && partner == null && authenticator.policy().on(Attribute.ADOPTCTX);
+    if (mapped.isEmpty() && !adopts) {
+      mapped = channel.text(MCAUSER);
+    }
+    boolean byCertificate =
+        is(rule, ChannelRule.Type.SSLPEERMAP) || ChannelTls.needsCertificate(channel);
+    if (!byPassword && !isOpenTo(transport) && (!byCertificate || mapped.isEmpty())) {
+      throw needsCredentials(login);
+    }
+    Identity admitted = mapped.isEmpty() ? caller : identity(mapped);
+    security.rules().checkUser(channel.name(), caller);
+    security.rules().checkUser(channel.name(), admitted);
+    checkPassword(rule == null ? "" : rule.text(RuleField.CHCKCLNT), login, admitted);
+    if (partner == null) {
+      checkPassword(authenticator.policy().text(Attribute.CHCKCLNT), login, admitted);
+    } else if (byPassword
+        && !is(rule, ChannelRule.Type.USERMAP)
+        && !is(rule, ChannelRule.Type.SSLPEERMAP)) {
+      // Otherwise any user could call a receiver, and have the rights of its MCAUSER.
+      security.permissions(caller).checkConnect(true);
+    }
+    return admitted;
+  }
+
+  private static boolean is(@Nullable ChannelRule rule, ChannelRule.Type type) {
+    return rule != null && rule.type() == type;
+  }
+
+  private static void checkPassword(String check, Login login, Identity who) {
+    boolean needed = check.equals("REQUIRED") || (check.equals("REQDADM") && who.administers());
+    if (needed && login.proof() != Proof.PASSWORD) {
+      throw Reason.NOT_AUTHORIZED.because(
+          "A user and a password are needed, since CHCKCLNT or CHCKLOCL is " + check);
+    }
+  }
+
+  /** A channel that does not exist is refused later, to a caller who has logged in. */
+  private Definition channel(String name) {
+    String wanted = name.isEmpty() ? DEFAULT_CHANNEL : name;
+    Definition stored = catalog.find(ObjectType.CHANNEL, wanted);
+    return stored != null ? stored : new Definition(ObjectType.CHANNEL, wanted, Map.of());
+  }
+
+  private Identity identity(String user) {
+    return new Identity(user, authenticator.administers(user));
+  }
+}

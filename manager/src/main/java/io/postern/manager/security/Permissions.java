@@ -1,0 +1,272 @@
+package io.postern.manager.security;
+
+import static io.postern.manager.definition.ObjectType.QLOCAL;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.TemporaryCatalog;
+import io.postern.manager.catalog.TemporaryCatalog.Temporary;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.security.AuthorityRecord.ObjectClass;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.TopicTree;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Source;
+import io.postern.transport.message.Address;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Which authority each operation needs, for one identity. A check throws a {@link Refusal} that
+ * names the object and the right, and comes before anything is looked up, created or stored.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class Permissions {
+  private static final Logger LOG = LoggerFactory.getLogger(Permissions.class);
+  private static final int MAX_ALIASES = 10;
+  private static final int MAX_REMEMBERED_LINES = 16;
+
+  private final Identity identity;
+  private final boolean createsQueues;
+  private final AuthorityRecords authorityRecords;
+  private final Catalog catalog;
+  private final TemporaryCatalog temporaries;
+  private final Set<String> logged = new HashSet<>();
+
+  Permissions(
+      Identity identity,
+      boolean createsQueues,
+      AuthorityRecords authorityRecords,
+      Catalog catalog,
+      TemporaryCatalog temporaries) {
+    this.createsQueues = createsQueues;
+    this.identity = identity;
+    this.authorityRecords = authorityRecords;
+    this.catalog = catalog;
+    this.temporaries = temporaries;
+  }
+
+  private boolean isUnrestricted() {
+    return identity.administers() || !authorityRecords.areEnforced();
+  }
+
+  /** A channel's partner speaks in other users' names, which takes SETALL. */
+  void checkConnect(boolean partner) {
+    require(Right.CONNECT, ObjectClass.QMGR, AuthorityRecord.SELF, "");
+    if (partner) {
+      require(
+          Right.SETALL,
+          ObjectClass.QMGR,
+          AuthorityRecord.SELF,
+          ", which a channel's partner needs");
+    }
+  }
+
+  /** For a client's send, which may create the queue. */
+  public void checkSend(Address destination, @Nullable Address replyTo) {
+    checkForward(destination, replyTo);
+    checkFirstUse(destination);
+  }
+
+  /** Replies and reports go to the reply-to, so the sender must be able to put there itself. */
+  public void checkForward(Address destination, @Nullable Address replyTo) {
+    if (!isUnrestricted()) {
+      checkPut(destination, "");
+      if (replyTo != null) {
+        checkPut(replyTo, ", which is the message's reply-to");
+      }
+    }
+  }
+
+  private void checkPut(Address address, String why) {
+    String name = address.name();
+    if (!leadsHere(address.manager())) {
+      if (!has(Right.PUT, ObjectClass.QUEUE, List.of(address.manager()))) {
+        require(Right.PUT, ObjectClass.RQMNAME, address.manager(), why);
+      }
+    } else if (address.kind() == Address.AddressKind.TOPIC && temporaries.find(name) == null) {
+      checkTopic(Right.PUB, name, why);
+    } else if (!Address.isTemporaryName(name)) {
+      // A temporary name has 96 random bits, so whoever has been told one may reply to it.
+      checkQueue(Right.PUT, Right.PUB, name, why);
+    }
+  }
+
+  /** An alias of this queue manager must not be a way round the authority of its queues. */
+  private boolean leadsHere(String manager) {
+    String name = manager;
+    for (int i = 0; i < MAX_ALIASES && !catalog.isHere(name); i++) {
+      Definition alias = catalog.find(ObjectType.QREMOTE, name);
+      if (alias == null || alias.type() != ObjectType.QREMOTE || !alias.is(Attribute.RNAME, "")) {
+        return false;
+      }
+      name = alias.text(Attribute.RQMNAME);
+      if (!alias.is(Attribute.XMITQ, "")) {
+        break;
+      }
+    }
+    return catalog.isHere(name);
+  }
+
+  /** The name that is used counts, so an alias can grant less than its queue would. */
+  private void checkQueue(Right right, Right ifTopic, String name, String why) {
+    require(right, ObjectClass.QUEUE, name, why);
+    Definition queue = catalog.find(QLOCAL, name);
+    if (queue != null && queue.is(Attribute.TARGTYPE, "TOPIC")) {
+      Definition topic = catalog.find(ObjectType.TOPIC, queue.text(Attribute.TARGET));
+      if (topic != null && !topic.is(Attribute.TOPICSTR, "")) {
+        checkTopic(ifTopic, topic.text(Attribute.TOPICSTR), why);
+      }
+    }
+  }
+
+  private void checkTopic(Right right, String topic, String why) {
+    TopicTree tree = new TopicTree(catalog);
+    if (!has(right, ObjectClass.TOPIC, tree.namesAbove(topic))) {
+      throw refuse(right, "topic " + topic + why);
+    }
+    if (right != Right.PUB) {
+      for (String inner : tree.reachedBy(topic)) {
+        if (!has(right, ObjectClass.TOPIC, tree.namesAbove(inner))) {
+          throw refuse(right, "topic " + inner + ", which " + topic + " takes in");
+        }
+      }
+    }
+  }
+
+  private void checkFirstUse(Address address) {
+    if (catalog.createsOnFirstUse(address)) {
+      if (!createsQueues) {
+        throw Reason.UNKNOWN_OBJECT_NAME.because(
+            "Queue %s is not defined on %s. Check its spelling, or define it with DEFINE QLOCAL('%1$s')"
+                .formatted(address.name(), catalog.name()));
+      }
+      require(Right.CRT, ObjectClass.QUEUE, address.name(), ", which does not exist yet");
+    }
+  }
+
+  /** For a consumer or a browser, when it opens and whenever authority changes. */
+  public void checkRead(Source source, UUID connection) {
+    Address address = source.address();
+    Temporary temporary = temporaries.find(address.name());
+    if (isUnrestricted() || (temporary != null && temporary.owner().equals(connection))) {
+      checkFirstUse(address);
+      return;
+    }
+    if (address.kind() == Address.AddressKind.TOPIC && temporary == null) {
+      checkTopic(Right.SUB, address.name(), "");
+    } else if (!isCreator(address.name())) {
+      Right right = source.mode() == Source.Mode.BROWSE ? Right.BROWSE : Right.GET;
+      checkQueue(right, Right.SUB, address.name(), "");
+      checkFirstUse(address);
+    }
+  }
+
+  /** For joining, replacing or deleting a named subscription, which is null if it is new. */
+  public void checkSubscription(@Nullable Subscription existing) {
+    if (existing != null
+        && !isUnrestricted()
+        && !existing.clientIdentity().user().equals(identity.user())) {
+      checkTopic(
+          Right.RESUME, existing.source().address().name(), ", for another user's subscription");
+    }
+  }
+
+  /** A backout would carry the creator's own messages to the model's BOQNAME. */
+  public void checkCreateTemporary(Address destination, String model) {
+    if (isUnrestricted() || destination.isTopic()) {
+      return;
+    }
+    if (!model.isEmpty()) {
+      require(Right.GET, ObjectClass.QUEUE, model, ", the model of a temporary queue");
+    }
+    String backoutQueue = temporaries.fromModel(model, destination.name()).text(Attribute.BOQNAME);
+    if (!backoutQueue.isEmpty()) {
+      checkPut(Address.queue(backoutQueue), ", the BOQNAME of the model queue");
+    }
+  }
+
+  /** A queue from a PERMDYN model outlives its connection, and belongs to the user who made it. */
+  public void checkDeleteTemporary(String name) {
+    if (!isUnrestricted() && catalog.find(QLOCAL, name) != null && !isCreator(name)) {
+      require(Right.DLT, ObjectClass.QUEUE, name, "");
+    }
+  }
+
+  private boolean isCreator(String queue) {
+    Definition defined = Address.isTemporaryName(queue) ? catalog.find(QLOCAL, queue) : null;
+    return defined != null
+        && !identity.user().isEmpty()
+        && defined.is(Attribute.CREATOR, identity.user());
+  }
+
+  /** Whoever consumes from a queue may ask where its failures go. */
+  public void checkInquireQueue(String queue) {
+    if (!has(Right.GET, ObjectClass.QUEUE, List.of(queue))) {
+      require(Right.INQ, ObjectClass.QUEUE, queue, "");
+    }
+  }
+
+  public void checkInquireProcess(String process) {
+    require(Right.INQ, ObjectClass.PROCESS, process, "");
+  }
+
+  /** Whether it may see and complete an XA branch of a user, who is null if there is no branch. */
+  public boolean mayActFor(@Nullable String user) {
+    return user == null
+        || user.equals(identity.user())
+        || has(Right.ALTUSR, ObjectClass.QMGR, List.of(AuthorityRecord.SELF));
+  }
+
+  /** Logs that a step of another user's XA branch was refused, since XA has no words for it. */
+  public void logRefusedBranch() {
+    log(Right.ALTUSR, "the queue manager, for another user's XA branch");
+  }
+
+  private void require(Right right, ObjectClass target, String name, String why) {
+    if (!has(right, target, List.of(name))) {
+      String object =
+          switch (target) {
+            case QMGR -> "queue manager " + catalog.name();
+            case RQMNAME -> "remote queue manager " + name;
+            default -> target.name().toLowerCase(Locale.ROOT) + " " + name;
+          };
+      throw refuse(right, object + why);
+    }
+  }
+
+  /** No object has a longer name, and matching one would be slow. */
+  private boolean has(Right right, ObjectClass target, List<String> names) {
+    return isUnrestricted()
+        || (names.get(0).length() <= QLOCAL.maxNameLength()
+            && authorityRecords.of(identity.user(), target, names).contains(right));
+  }
+
+  private Refusal refuse(Right right, String object) {
+    log(right, object);
+    return Reason.NOT_AUTHORIZED.because(
+        "No %s authority on %s. An administrator can grant it with SET AUTHREC"
+            .formatted(right, object));
+  }
+
+  /** A client that keeps trying the same thing is logged once. */
+  private void log(Right right, String object) {
+    String line =
+        "User '%s' has no %s authority on %.600s".formatted(identity.user(), right, object);
+    if (logged.size() > MAX_REMEMBERED_LINES) {
+      logged.clear();
+    }
+    if (logged.add(line)) {
+      LOG.warn("{}", Reason.NOT_AUTHORIZED.because(line).forLog());
+    }
+  }
+}

@@ -1,0 +1,181 @@
+package io.postern.manager.session;
+
+import io.postern.manager.routing.Capacity;
+import io.postern.manager.routing.Route;
+import io.postern.manager.routing.RouteCache;
+import io.postern.manager.routing.RoutedMessage;
+import io.postern.manager.session.DeduplicationState.SessionSequence;
+import io.postern.manager.state.Log;
+import io.postern.manager.transaction.Transaction;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.RoutesInvalidated;
+import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.TriggerMessage;
+import org.jspecify.annotations.Nullable;
+
+/** The sending side of one session. Owned by the core's thread. */
+final class SendHandler {
+  private final Services services;
+  private final AsyncSendGrants asyncGrants;
+  private final Capacity capacity;
+  private final ServerClient client;
+  private final Outbox outbox;
+  private final SessionSequence dedup;
+  private final Transaction work;
+  private final RouteCache routes;
+
+  /** The last of its unawaited sends that went to disk, which a barrier then has to wait for. */
+  private long asyncPosition;
+
+  private long asyncPeriod;
+
+  SendHandler(
+      Services services,
+      AsyncSendGrants asyncGrants,
+      ServerClient client,
+      Outbox outbox,
+      SessionSequence dedup,
+      Transaction work) {
+    this.services = services;
+    this.asyncGrants = asyncGrants;
+    capacity = services.router().capacity();
+    this.client = client;
+    this.outbox = outbox;
+    this.dedup = dedup;
+    this.work = work;
+    routes = new RouteCache(services.resolver(), this::resolve);
+  }
+
+  private Route resolve(Descriptor message) {
+    // An administrator moves messages as they are, but cannot forge a trigger message.
+    boolean moving =
+        client.identity().administers() && !message.user().equals(TriggerMessage.MANAGER_USER);
+    if (!moving && !message.user().equals(client.identity().user())) {
+      throw Reason.NOT_AUTHORIZED.because("A message must name the user of its connection");
+    }
+    client.permissions().checkSend(message.destination(), message.replyTo());
+    return services.resolver().forSending(message.destination());
+  }
+
+  long asyncPosition() {
+    return asyncPosition;
+  }
+
+  boolean takesAsItIs(Envelope message) {
+    return capacity.canDecodeHeaders(message) && routes.takesAsItIs(message);
+  }
+
+  void send(Send send) {
+    if (isRepeat(send)) {
+      answerRepeat(send);
+      return;
+    }
+    Log log = services.log();
+    long before = log.last();
+    Envelope message = null;
+    try {
+      capacity.checkHeaders(send.message());
+      message = client.withMappedUser(send.message());
+      accept(send, message);
+    } catch (Refusal refusal) {
+      refuse(send, message, refusal);
+      return;
+    }
+    long position = log.writtenSince(before);
+    if (!send.transacted()) {
+      dedup.advance(send.sequence(), position != 0);
+    }
+    if (send.request() != Frame.NO_REQUEST) {
+      outbox.sendAfter(position, new Done(send.request()));
+    } else {
+      asyncPosition = Math.max(asyncPosition, position);
+    }
+  }
+
+  /** Refuses a send whose message found no memory, unless it has been made before. */
+  void refuseSkipped(Send send, Refusal why) {
+    if (isRepeat(send)) {
+      answerRepeat(send);
+    } else {
+      refuse(send, null, why);
+    }
+  }
+
+  private boolean isRepeat(Send send) {
+    return !send.transacted() && dedup.isPast(send.sequence());
+  }
+
+  private void accept(Send send, Envelope message) {
+    Route route = routes.routeOf(message);
+    client.checkLength(message);
+    RoutedMessage routed =
+        services
+            .router()
+            .prepare(routes.withReplyTo(message, capacity), route, client.clientIdentity());
+    if (send.transacted()) {
+      services.transactions().send(work, routed);
+      return;
+    }
+    boolean promised = send.request() == Frame.NO_REQUEST;
+    services
+        .transactions()
+        .sendNonTransacted(routed, promised, () -> dedup.advanceDurably(send.sequence()));
+    if (promised) {
+      asyncPeriod = asyncGrants.sentAsync(asyncPeriod);
+    }
+  }
+
+  private void answerRepeat(Send send) {
+    if (send.request() != Frame.NO_REQUEST) {
+      outbox.sendWhenDurable(
+          dedup.mayHaveRefused(send.sequence())
+              ? new Refused(
+                  send.request(),
+                  Reason.CALL_INTERRUPTED,
+                  "This send was made before the connection broke, and may have been refused")
+              : new Done(send.request()));
+    }
+  }
+
+  /** Refuses a send. Without its message, there can be no dead letter. */
+  private void refuse(Send send, @Nullable Envelope message, Refusal refusal) {
+    if (!send.transacted()) {
+      dedup.refuse(send.sequence());
+    }
+    if (send.request() != Frame.NO_REQUEST) {
+      outbox.send(Refused.of(send.request(), refusal));
+      return;
+    }
+    outbox.send(new RoutesInvalidated());
+    if (send.transacted()) {
+      work.markRollbackOnly(refusal);
+    } else if (message != null && keepsAsDeadLetter(message, refusal)) {
+      dedup.advance(send.sequence(), message.persistent());
+      asyncPosition = services.log().last();
+    } else {
+      client.disconnect(refusal);
+    }
+  }
+
+  /** A dead letter is no way round a lack of authority or of space. */
+  private boolean keepsAsDeadLetter(Envelope message, Refusal why) {
+    if (why.reason() == Reason.NOT_AUTHORIZED || why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
+      return false;
+    }
+    try {
+      capacity.checkNew(message, 1, true);
+    } catch (Refusal noRoom) {
+      return false;
+    }
+    return services
+        .router()
+        .deadLetter(message, message.descriptor().destination(), why, services.queues()::enqueue);
+  }
+}

@@ -1,0 +1,349 @@
+package io.postern.manager.session;
+
+import static io.postern.manager.state.Slots.NONE;
+
+import com.carrotsearch.hppc.IntArrayDeque;
+import io.postern.manager.queue.DeliveryOutcome;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageFilter;
+import io.postern.manager.queue.QueueReader;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.security.Permissions;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.ClientIdentity;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.transaction.Transaction;
+import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.ResettableTimer;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Inhibited;
+import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.Source;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Envelope;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A client's consumer or browser: its credit, and what it has been sent. Owned by the core. */
+final class ServerConsumer extends QueueReader {
+  /** Bounds what one consumer can have on its way, whatever credit its client grants. */
+  private static final int MAX_CREDIT_BYTES = 64 * 1024 * 1024;
+
+  /** How far ahead the clock of a client of protocol version 1 may be. */
+  private static final int MAX_SKEW_MS = 1000;
+
+  /** So many unsettled deliveries a consumer may have however short memory is. */
+  private static final int MIN_UNSETTLED = 16;
+
+  /** What those take. It may have one message that asks for reports in their place. */
+  private static final int MIN_UNSETTLED_BYTES = 1600;
+
+  /** It is charged for a list of this many deliveries. A longer one shrinks as it empties. */
+  private static final int KEPT_ENTRIES = 256;
+
+  private static final int MEMORY_RETRY_MS = 250;
+
+  private final Services services;
+  private final MemoryBudget budget;
+  private final Transaction work;
+  private final Runnable wake = this::wake;
+  private final Queues queues;
+  private final Outbox outbox;
+  private final int session;
+  private final int id;
+  private final Address opened;
+  private final LocalQueue queue;
+  private final @Nullable Subscription subscription;
+
+  /** The deliveries that the session has not taken over, with a gap for each that left early. */
+  private IntArrayDeque delivered = new IntArrayDeque();
+
+  private final Source source;
+  private @Nullable ResettableTimer memoryRetry;
+
+  /** A long message that is being read for it, and that the output window had room for. */
+  private int admitted = NONE;
+
+  private boolean revoked;
+  private long lastTag;
+  private long lastSeen;
+  private long creditMessages;
+  private long creditBytes;
+  private int drainRequest = Frame.NO_REQUEST;
+
+  /** Why it may not get, as its client was last told; empty while it may. */
+  private String inhibition = "";
+
+  ServerConsumer(
+      Services services,
+      Outbox outbox,
+      Transaction work,
+      OpenConsumer open,
+      MessageFilter filter,
+      LocalQueue queue,
+      @Nullable Subscription subscription) {
+    super(filter, open.source().mode() == Source.Mode.BROWSE ? ReadMode.BROWSE : ReadMode.CONSUME);
+    this.services = services;
+    this.outbox = outbox;
+    this.queue = queue;
+    this.subscription = subscription;
+    this.work = work;
+    budget = services.log().budget();
+    queues = services.queues();
+    session = open.session();
+    id = open.consumer();
+    source = open.source();
+    opened = open.source().address();
+  }
+
+  static long heapBytesOf(Source source) {
+    return HandleMemory.CONSUMER_BYTES
+        + HandleMemory.bytesOf(source.address().name())
+        + HandleMemory.bytesOf(source.address().manager())
+        + HandleMemory.bytesOf(source.subscription())
+        + HandleMemory.bytesOf(source.selector())
+        + MessageFilter.heapBytesOf(source.selector());
+  }
+
+  Source source() {
+    return source;
+  }
+
+  /** The names of the definitions whose GET attribute it follows: its queue's, and any alias's. */
+  List<String> names() {
+    return subscription != null ? List.of() : List.of(opened.name(), queue.name());
+  }
+
+  void definitionChanged() {
+    Refusal why = services.resolver().readInhibition(opened, queue);
+    String text = why == null ? "" : why.text();
+    if (!text.equals(inhibition)) {
+      inhibition = text;
+      outbox.send(new Inhibited(session, id, text));
+      wake();
+    }
+  }
+
+  private void wake() {
+    queue.wake(this);
+  }
+
+  void grant(int messages, int bytes) {
+    outbox.creditGranted();
+    creditMessages += messages;
+    creditBytes = Math.min(creditBytes + bytes, MAX_CREDIT_BYTES);
+    queue.wake(this);
+  }
+
+  void drain(int request) {
+    answerDrain();
+    drainRequest = request;
+    if (queue.isDeleted() || revoked) {
+      caughtUp();
+    }
+    queue.wake(this);
+  }
+
+  @Override
+  protected boolean wantsMore() {
+    return creditMessages > 0 && creditBytes > 0 && inhibition.isEmpty();
+  }
+
+  @Override
+  protected boolean hasRoomFor(int slot) {
+    if (consumes() && !mayHold(slot)) {
+      // The room may be its own session's to make, so a receive must not wait for this message.
+      caughtUp();
+      memoryRetry =
+          memoryRetry != null ? memoryRetry : new ResettableTimer(services.scheduler(), wake);
+      memoryRetry.scheduleWithin(MEMORY_RETRY_MS);
+      return false;
+    }
+    int size = queues.slots().size(slot);
+    boolean room = slot == admitted || outbox.window().hasRoomFor(size, wake);
+    admitted = room && size > budget.longMessageBytes() ? slot : NONE;
+    return room;
+  }
+
+  /**
+   * Whether it may have one more unsettled delivery. It never gets all of the room that is left.
+   */
+  private boolean mayHold(int slot) {
+    long bytes = queues.slots().bytesWhileHeld(slot);
+    long held = (long) delivered.size() + work.takenCount();
+    if (!queues.slots().has(slot, Slots.WANTS_REPORT)) {
+      return held < MIN_UNSETTLED || leavesRoom(held * bytes);
+    }
+    // Its content stays in memory. However long it is, one such message must be able to leave.
+    boolean room =
+        budget.hasRoom(MemoryUse.HELD, bytes)
+            || budget.usedBytes(MemoryUse.HELD) <= budget.reserveBytes(MemoryUse.HELD);
+    return held == 0 ? room || bytes <= MIN_UNSETTLED_BYTES : room && leavesRoom(held * bytes);
+  }
+
+  private boolean leavesRoom(long heldBytes) {
+    return heldBytes <= 4 * budget.roomBytes(MemoryUse.HELD);
+  }
+
+  /** Its session is settling, which may make room for it. */
+  private void retryAtOnce() {
+    if (memoryRetry != null && memoryRetry.isSet()) {
+      memoryRetry.cancel();
+      wake();
+    }
+  }
+
+  @Override
+  protected void deliver(int slot, Envelope message) {
+    admitted = NONE;
+    creditMessages--;
+    creditBytes -= message.size();
+    lastTag++;
+    if (consumes()) {
+      delivered.addLast(slot);
+      queues.markDelivered(slot);
+    }
+    boolean durable = queues.slots().has(slot, Slots.DURABLE);
+    outbox.sendAfter(
+        durable ? services.log().last() : queue.visibleAfter(),
+        new Deliver(session, id, lastTag, queues.deliveryCount(slot), durable, message));
+  }
+
+  @Override
+  protected void caughtUp() {
+    if (drainRequest != Frame.NO_REQUEST) {
+      cancelCredit();
+    }
+  }
+
+  private void cancelCredit() {
+    creditMessages = 0;
+    creditBytes = 0;
+    answerDrain();
+  }
+
+  private void answerDrain() {
+    if (drainRequest != Frame.NO_REQUEST) {
+      outbox.send(new Done(drainRequest));
+      drainRequest = Frame.NO_REQUEST;
+    }
+  }
+
+  @Override
+  protected void ended(Refusal why) {
+    outbox.send(new ConsumerEnded(session, id, why.reason(), why.text()));
+    cancelCredit();
+  }
+
+  /** Ends it if it has lost its authority. What it was sent before, it can still settle. */
+  void recheckAuthority(Permissions permissions, ClientIdentity clientIdentity) {
+    if (!revoked && !queue.isDeleted()) {
+      try {
+        permissions.checkRead(source, clientIdentity.connection());
+        permissions.checkSubscription(subscription);
+      } catch (Refusal refusal) {
+        revoked = true;
+        close();
+        ended(refusal);
+      }
+    }
+  }
+
+  /** Hands the deliveries up to a tag over to its session's unit of work. */
+  void moveToUnitOfWork(long tag) {
+    retryAtOnce();
+    while (!delivered.isEmpty() && firstTag() <= tag) {
+      int slot = delivered.removeFirst();
+      if (slot != NONE) {
+        work.take(slot);
+      }
+    }
+    shrinkDelivered();
+  }
+
+  private void shrinkDelivered() {
+    if (delivered.buffer.length > KEPT_ENTRIES && delivered.size() < delivered.buffer.length / 8) {
+      delivered = new IntArrayDeque(delivered);
+    }
+  }
+
+  private long firstTag() {
+    return lastTag - delivered.size() + 1;
+  }
+
+  /** Gives up one delivery out of order, and returns its slot if it was still here. */
+  int extract(long tag) {
+    if (tag < firstTag() || tag > lastTag) {
+      return NONE;
+    }
+    int index = (int) ((delivered.head + tag - firstTag()) % delivered.buffer.length);
+    int slot = delivered.buffer[index];
+    delivered.buffer[index] = NONE;
+    while (!delivered.isEmpty() && delivered.getFirst() == NONE) {
+      delivered.removeFirst();
+    }
+    return slot;
+  }
+
+  /**
+   * Takes back a delivery that the client dropped as expired.
+   *
+   * @param byOwnClock whether the client went by its own clock, and so would drop it again
+   */
+  void expireIfDue(long tag, boolean byOwnClock) {
+    int slot = extract(tag);
+    if (slot == NONE) {
+      return;
+    }
+    long expiration = queues.slots().expiration(slot);
+    long leftMs = expiration == 0 ? Long.MAX_VALUE : expiration - services.scheduler().nowMs();
+    if (leftMs <= 0) {
+      queues.expire(slot);
+      return;
+    }
+    queues.requeue(slot, DeliveryOutcome.RELEASED);
+    if (byOwnClock && leftMs > MAX_SKEW_MS) {
+      ended(
+          Reason.PROTOCOL_ERROR.because(
+              "The client took a live message of %s for expired. Correct its clock, or upgrade it"
+                  .formatted(opened)));
+    }
+  }
+
+  void seen(long tag) {
+    lastSeen = Math.max(lastSeen, tag);
+  }
+
+  /** Cancels its credit, and gives back all that it was sent after a tag. */
+  void release(long tag, DeliveryOutcome rest) {
+    cancelCredit();
+    moveToUnitOfWork(tag);
+    while (!delivered.isEmpty()) {
+      int slot = delivered.removeFirst();
+      if (slot != NONE) {
+        queues.requeue(slot, rest);
+      }
+    }
+    shrinkDelivered();
+  }
+
+  /** Closes it without its client's word on what the application saw. */
+  void abandon() {
+    release(lastSeen, DeliveryOutcome.POSSIBLY_DELIVERED);
+    close();
+  }
+
+  void close() {
+    queue.detach(this);
+    if (subscription != null) {
+      services.subscriptions().consumerClosed(subscription);
+    }
+  }
+}

@@ -1,0 +1,332 @@
+package io.postern.manager.session;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import io.postern.manager.queue.DeliveryOutcome;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageFilter;
+import io.postern.manager.routing.Route;
+import io.postern.manager.session.DeduplicationState.SessionSequence;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Slots;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.transaction.Transaction;
+import io.postern.manager.transaction.XaBranches;
+import io.postern.manager.turn.Outbox;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Resumed;
+import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.SessionFrame;
+import io.postern.transport.frame.SessionFrame.CloseConsumer;
+import io.postern.transport.frame.SessionFrame.Credit;
+import io.postern.transport.frame.SessionFrame.Drain;
+import io.postern.transport.frame.SessionFrame.Notice;
+import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.SessionFrame.OpenSession;
+import io.postern.transport.frame.SessionFrame.Release;
+import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.Source;
+import io.postern.transport.frame.XaStep;
+import io.postern.transport.message.Envelope;
+import java.util.List;
+import javax.transaction.xa.XAException;
+import org.jspecify.annotations.Nullable;
+
+/** One session of a client: its consumers and its unit of work. Owned by the core's thread. */
+final class ServerSession {
+  private static final int MAX_CONSUMERS = 10_000;
+
+  private final Services services;
+  private final ConsumerIndex index;
+  private final Log log;
+  private final ServerClient client;
+  private final Outbox outbox;
+  private final SessionSequence dedup;
+  private final Transaction work = new Transaction();
+  private final SendHandler sends;
+  private final IntObjectHashMap<ServerConsumer> consumers = new IntObjectHashMap<>();
+
+  ServerSession(
+      ServerConnections connections, ServerClient client, Outbox outbox, SessionSequence dedup) {
+    services = connections.services();
+    index = connections.consumers();
+    this.client = client;
+    this.outbox = outbox;
+    this.dedup = dedup;
+    log = services.log();
+    sends = new SendHandler(services, connections.asyncGrants(), client, outbox, dedup, work);
+  }
+
+  int consumerCount() {
+    return consumers.size();
+  }
+
+  /** Ends the consumers that have lost their authority. */
+  void recheckAuthority() {
+    for (var consumer : consumers.values()) {
+      consumer.value.recheckAuthority(client.permissions(), client.clientIdentity());
+    }
+  }
+
+  boolean takesAsItIs(Envelope message) {
+    return sends.takesAsItIs(message);
+  }
+
+  void refuseSkipped(Send send, Refusal why) {
+    sends.refuseSkipped(send, why);
+  }
+
+  void handle(SessionFrame frame) {
+    if (frame instanceof Send send) {
+      sends.send(send);
+    } else if (frame instanceof Credit credit) {
+      ServerConsumer consumer = consumers.get(credit.consumer());
+      if (consumer != null) {
+        consumer.grant(credit.messages(), credit.bytes());
+      }
+    } else if (frame instanceof Drain drain) {
+      drain(drain);
+    } else if (frame instanceof Xa xa) {
+      XaResult result = answer(xa);
+      outbox.sendAfter(xa.step().isInMemory() ? 0 : log.last(), result);
+    } else if (frame instanceof OpenSession open) {
+      if (open.request() != Frame.NO_REQUEST) {
+        Resumed resumed = dedup.answer(open.request());
+        outbox.sendAfter(resumed.known() ? log.last() : 0, resumed);
+      }
+    } else {
+      perform(frame);
+    }
+  }
+
+  /** Does what is answered with a plain yes or no, once whatever it wrote is durable. */
+  private void perform(SessionFrame frame) {
+    long before = log.last();
+    Refusal refused = null;
+    try {
+      change(frame);
+    } catch (Refusal refusal) {
+      refused = refusal;
+    }
+    int request = frame.request();
+    if (request != Frame.NO_REQUEST) {
+      outbox.sendAfter(
+          log.writtenSince(before),
+          refused == null ? new Done(request) : Refused.of(request, refused));
+    } else if (refused != null) {
+      client.disconnect(refused);
+    }
+  }
+
+  private void change(SessionFrame frame) {
+    if (frame instanceof Settle settle) {
+      settle(settle);
+    } else if (frame instanceof OpenConsumer open) {
+      openConsumer(open);
+    } else if (frame instanceof Release release) {
+      release(consumers.get(release.taken().consumer()), release.taken());
+    } else if (frame instanceof CloseConsumer close) {
+      ServerConsumer consumer = consumers.remove(close.taken().consumer());
+      if (consumer != null) {
+        release(consumer, close.taken());
+        consumer.close();
+        forget(consumer);
+      }
+    } else if (frame instanceof Notice notice) {
+      notice(notice);
+    } else {
+      end();
+      dedup.forget();
+    }
+  }
+
+  private void release(@Nullable ServerConsumer consumer, AckPosition taken) {
+    if (consumer != null) {
+      consumer.release(taken.tag(), DeliveryOutcome.RELEASED);
+    }
+  }
+
+  /** With no such consumer it is a barrier, and a sender's means of flow control. */
+  private void drain(Drain drain) {
+    ServerConsumer consumer = consumers.get(drain.consumer());
+    if (consumer != null) {
+      consumer.drain(drain.request());
+    } else {
+      outbox.sendAfter(sends.asyncPosition(), new Done(drain.request()));
+    }
+  }
+
+  private void openConsumer(OpenConsumer open) {
+    if (consumers.size() >= MAX_CONSUMERS || consumers.containsKey(open.consumer())) {
+      throw Reason.HANDLE_NOT_AVAILABLE.because(
+          "A session may have " + MAX_CONSUMERS + " consumers, each with a number of its own");
+    }
+    long bytes = ServerConsumer.heapBytesOf(open.source());
+    client
+        .handles()
+        .charge(
+            bytes,
+            open.source().selector().isEmpty()
+                ? "another consumer"
+                : "a consumer with this selector");
+    try {
+      attach(open);
+    } catch (Refusal refusal) {
+      client.handles().release(bytes);
+      throw refusal;
+    }
+  }
+
+  private void forget(ServerConsumer consumer) {
+    index.remove(consumer);
+    client.handles().release(ServerConsumer.heapBytesOf(consumer.source()));
+  }
+
+  private void attach(OpenConsumer open) {
+    Source source = open.source();
+    boolean browsing = source.mode() == Source.Mode.BROWSE;
+    client.permissions().checkRead(source, client.clientIdentity().connection());
+    MessageFilter filter = MessageFilter.parse(source.selector());
+    Route route =
+        services
+            .resolver()
+            .forReading(source.address(), client.clientIdentity().connection(), browsing);
+    LocalQueue queue = route.queue();
+    if (queue == null ? browsing : !browsing && source.mode() != Source.Mode.CONSUME) {
+      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+          "Only a queue can be browsed, and only a topic subscribed to: " + source.address());
+    }
+    Subscription subscription = null;
+    if (queue == null) {
+      client
+          .permissions()
+          .checkSubscription(services.subscriptions().find(source, client.clientIdentity()));
+      subscription =
+          services.subscriptions().open(source.at(route.target()), client.clientIdentity());
+      queue = subscription.queue();
+      filter = MessageFilter.ALL;
+    }
+    ServerConsumer consumer =
+        new ServerConsumer(services, outbox, work, open, filter, queue, subscription);
+    queue.attach(consumer);
+    consumers.put(open.consumer(), consumer);
+    index.add(consumer);
+    outbox.serveConsumer();
+  }
+
+  private void notice(Notice notice) {
+    AckPosition delivery = notice.delivery();
+    switch (notice.event()) {
+      case SEEN -> {
+        ServerConsumer consumer = consumers.get(delivery.consumer());
+        if (consumer != null) {
+          consumer.seen(delivery.tag());
+        }
+      }
+      case EXPIRED -> {
+        ServerConsumer consumer = consumers.get(delivery.consumer());
+        if (consumer != null) {
+          consumer.expireIfDue(
+              delivery.tag(), client.hello().agreedVersion() < Frame.CLOCK_VERSION);
+        }
+      }
+      case ADOPTED -> {
+        int slot = client.extract(delivery);
+        if (slot != Slots.NONE) {
+          work.take(slot);
+        } else {
+          work.markRollbackOnly(
+              Reason.BACKED_OUT.because("The message went back to its queue first"));
+        }
+      }
+    }
+  }
+
+  /** Gives up one delivery, if it is one of this session's. */
+  int extract(AckPosition delivery) {
+    ServerConsumer consumer = consumers.get(delivery.consumer());
+    return consumer == null ? Slots.NONE : consumer.extract(delivery.tag());
+  }
+
+  private void collectTaken(List<AckPosition> taken) {
+    for (AckPosition position : taken) {
+      ServerConsumer consumer = consumers.get(position.consumer());
+      if (consumer != null) {
+        consumer.moveToUnitOfWork(position.tag());
+      }
+    }
+  }
+
+  private void settle(Settle settle) {
+    collectTaken(settle.taken());
+    switch (settle.action()) {
+      case ACKNOWLEDGE -> services.transactions().acknowledge(work);
+      case ROLLBACK -> services.transactions().rollback(work);
+      case COMMIT -> commit(settle.sequence());
+    }
+  }
+
+  private void commit(long sequence) {
+    if (work.isEmpty()) {
+      dedup.advance(sequence, false);
+      return;
+    }
+    try {
+      services.transactions().commit(work, () -> dedup.advanceDurably(sequence));
+    } catch (Refusal rolledBack) {
+      dedup.refuse(sequence);
+      throw rolledBack;
+    }
+  }
+
+  private XaResult answer(Xa xa) {
+    XaBranches branches = services.branches();
+    if (xa.step() != XaStep.START
+        && !client.permissions().mayActFor(branches.userOf(xa.branch()))) {
+      client.permissions().logRefusedBranch();
+      // Any other code would let a transaction manager take the branch for finished.
+      return new XaResult(xa.request(), XAException.XAER_RMFAIL);
+    }
+    int code =
+        switch (xa.step()) {
+          case START -> branches.start(xa.branch(), client.clientIdentity(), xa.timeoutSeconds());
+          case JOIN -> branches.join(xa.branch());
+          case END, FAIL -> {
+            collectTaken(xa.taken());
+            yield branches.end(xa.branch(), work, xa.step() == XaStep.FAIL);
+          }
+          case PREPARE -> branches.prepare(xa.branch());
+          case COMMIT -> dedup.answerCommit(xa.branch(), branches.commit(xa.branch()));
+          case COMMIT_ONE_PHASE ->
+              branches.commitInOnePhase(xa.branch(), () -> dedup.advanceDurably(xa.sequence()));
+          case ROLLBACK -> branches.rollback(xa.branch());
+          case FORGET -> branches.forget(xa.branch());
+        };
+    if (xa.step() == XaStep.COMMIT_ONE_PHASE && !dedup.isPast(xa.sequence())) {
+      dedup.refuse(xa.sequence());
+    }
+    return new XaResult(xa.request(), code);
+  }
+
+  /** Its link is gone. */
+  void abandon() {
+    end();
+    dedup.disconnect();
+  }
+
+  private void end() {
+    for (var consumer : consumers.values()) {
+      consumer.value.abandon();
+      forget(consumer.value);
+    }
+    consumers.clear();
+    client.handles().release(HandleMemory.SESSION_BYTES);
+    services.transactions().rollback(work);
+  }
+}

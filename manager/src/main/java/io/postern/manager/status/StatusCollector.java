@@ -1,0 +1,166 @@
+package io.postern.manager.status;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.channel.ChannelStatus.ChannelState;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.session.ServerConnections;
+import io.postern.manager.session.Services;
+import io.postern.manager.state.Slots;
+import io.postern.manager.status.QueueStatus.Role;
+import io.postern.manager.status.Status.SubscriptionStatus;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.trigger.Triggers;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
+
+/** Gathers a {@link Status} without holding up other work. Owned by the core's thread. */
+public final class StatusCollector {
+  private static final int QUEUES_PER_SLICE = 500;
+
+  private final Services services;
+  private final Catalog catalog;
+  private final ServerConnections connections;
+  private final Triggers triggers;
+
+  /** Kept so that a message which stays first is read from disk only once. */
+  private final Map<LocalQueue, Oldest> oldest = new WeakHashMap<>();
+
+  private record Oldest(long sequence, long sentAtMs) {}
+
+  public StatusCollector(Services services, ServerConnections connections, Triggers triggers) {
+    this.services = services;
+    this.connections = connections;
+    this.triggers = triggers;
+    catalog = services.catalog();
+  }
+
+  /** Answers in this turn or a later one. */
+  public void collect(Consumer<Status> done) {
+    new QueueWalk(done).proceed();
+  }
+
+  private Status status(List<QueueStatus> queues) {
+    return new Status(
+        catalog.name(),
+        catalog.manager().text(Attribute.DEADQ),
+        Collections.unmodifiableList(queues),
+        catalog.all(ObjectType.CHANNEL).stream().map(this::summarise).toList(),
+        triggers.status(),
+        connections.status(),
+        services.subscriptions().all().stream().map(StatusCollector::describe).toList());
+  }
+
+  private ChannelSummary summarise(Definition channel) {
+    List<ChannelStatus> instances = services.channels().status(channel);
+    ChannelStatus first =
+        instances.stream()
+            .filter(one -> one.state() == ChannelState.PAUSED)
+            .findFirst()
+            .orElse(instances.get(0));
+    long messages = services.channels().moved(channel);
+    boolean idle = first.state() == ChannelState.INACTIVE || first.state() == ChannelState.STOPPED;
+    String name = channel.has(Attribute.XMITQ) ? channel.text(Attribute.XMITQ) : "";
+    LocalQueue queue = catalog.localQueue(name);
+    return new ChannelSummary(
+        first.withMessages(messages),
+        idle ? 0 : instances.size(),
+        name,
+        queue == null ? 0 : queue.depth());
+  }
+
+  private static SubscriptionStatus describe(Subscription subscription) {
+    LocalQueue queue = subscription.queue();
+    return new SubscriptionStatus(
+        queue.name(),
+        subscription.clientIdentity().clientId(),
+        subscription.source().address().name(),
+        queue.isDurable(),
+        queue.depth(),
+        queue.consumerCount());
+  }
+
+  private QueueStatus describe(LocalQueue queue, long sentAtMs) {
+    Definition defined = queue.settings().definition();
+    Role lasting = queue.settings().isTransmissionQueue() ? Role.TRANSMISSION : Role.NORMAL;
+    return new QueueStatus(
+        queue.name(),
+        queue.isDurable() ? lasting : Role.TEMPORARY,
+        queue.depth(),
+        defined.number(Attribute.MAXDEPTH),
+        queue.consumerCount(),
+        queue.uncommitted(),
+        queue.puts(),
+        queue.removals(),
+        sentAtMs == 0 ? 0 : Math.max(0, services.scheduler().nowMs() - sentAtMs),
+        defined.text(Attribute.BOQNAME));
+  }
+
+  /** One walk over the queues. It has at most one message on its way from the disk. */
+  private final class QueueWalk {
+    private final Queue<LocalQueue> left = new ArrayDeque<>(catalog.localQueues());
+    private final List<QueueStatus> rows = new ArrayList<>();
+    private final Consumer<Status> done;
+
+    QueueWalk(Consumer<Status> done) {
+      this.done = done;
+      left.addAll(services.temporaries().queues());
+    }
+
+    void proceed() {
+      for (int i = 0; i < QUEUES_PER_SLICE; i++) {
+        LocalQueue queue = left.poll();
+        if (queue == null) {
+          done.accept(status(rows));
+          return;
+        }
+        if (!queue.isDeleted() && !visit(queue)) {
+          return;
+        }
+      }
+      services.scheduler().soon(this::proceed);
+    }
+
+    /** Says whether it has the queue's row already. If not, the walk goes on after a read. */
+    private boolean visit(LocalQueue queue) {
+      int slot = queue.oldestWaiting();
+      if (slot == Slots.NONE) {
+        return rows.add(describe(queue, 0));
+      }
+      long sequence = services.queues().slots().sequence(slot);
+      Oldest known = oldest.get(queue);
+      if (known != null && known.sequence() == sequence) {
+        return rows.add(describe(queue, known.sentAtMs()));
+      }
+      boolean inMemory = services.queues().slots().body(slot) != null;
+      services
+          .queues()
+          .cache()
+          .withContent(
+              slot,
+              message -> {
+                long sentAtMs = message.descriptor().timestamp();
+                oldest.put(queue, new Oldest(sequence, sentAtMs));
+                rows.add(describe(queue, sentAtMs));
+                if (!inMemory) {
+                  proceed();
+                }
+              },
+              () -> {
+                if (visit(queue)) {
+                  proceed();
+                }
+              });
+      return inMemory;
+    }
+  }
+}

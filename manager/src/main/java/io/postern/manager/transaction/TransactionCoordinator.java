@@ -1,0 +1,251 @@
+package io.postern.manager.transaction;
+
+import com.carrotsearch.hppc.IntArrayList;
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.queue.DeliveryOutcome;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.Capacity;
+import io.postern.manager.routing.RoutedMessage;
+import io.postern.manager.routing.Router;
+import io.postern.manager.state.Log;
+import io.postern.manager.transaction.Transaction.PendingSend;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.memory.MemoryAccount;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.message.Envelope;
+import java.util.function.IntConsumer;
+
+/**
+ * Settles units of work. A commit is atomic because all of its records are written in one turn, and
+ * so in one group of the journal.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class TransactionCoordinator {
+  private static final int SEND_OVERHEAD = 100;
+
+  private final Log log;
+  private final Queues queues;
+  private final Router router;
+  private final Capacity capacity;
+  private final MemoryAccount memory;
+  private final LongMessageReservation reservation;
+  private final IntConsumer enqueue;
+  private int maxSends;
+
+  public TransactionCoordinator(
+      Log log, Scheduler scheduler, Catalog catalog, Queues queues, Router router) {
+    this.log = log;
+    this.queues = queues;
+    this.router = router;
+    capacity = router.capacity();
+    memory = log.budget().account(MemoryUse.TRANSACTIONS);
+    reservation = new LongMessageReservation(log.budget(), scheduler, this::abort);
+    enqueue = queues::enqueue;
+    maxSends = catalog.manager().number(Attribute.MAXUMSGS);
+    catalog.onChange(changed -> maxSends = catalog.manager().number(Attribute.MAXUMSGS));
+  }
+
+  /**
+   * Makes a send that is its own transaction.
+   *
+   * @param promised as for {@link Capacity#checkNew}
+   * @param recordSequence writes that the send has been made. A persistent send is repeated after a
+   *     restart unless something says so, even if all of its copies went to queues that are not
+   *     durable.
+   */
+  public void sendNonTransacted(RoutedMessage routed, boolean promised, Runnable recordSequence) {
+    Envelope message = routed.message();
+    capacity.checkNew(message, router.copiesOf(routed), promised);
+    LocalQueue queue = routed.route().queue();
+    if (queue != null
+        && message.reportOptions() == 0
+        && (queue.isDurable() || !message.persistent())) {
+      router.put(routed, enqueue);
+      return;
+    }
+    // Its copies and reports may go to queues that keep nothing on disk, and must wait too.
+    long before = log.last();
+    IntArrayList stored = new IntArrayList();
+    router.put(routed, stored::add);
+    if (message.persistent() && !stored.isEmpty() && log.last() == before) {
+      recordSequence.run();
+    }
+    queues.enqueueAfter(log.writtenSince(before), stored);
+  }
+
+  public void send(Transaction work, RoutedMessage routed) {
+    Envelope message = routed.message();
+    int copies = router.copiesOf(routed);
+    long messageBytes = MemoryBudget.heapBytesOf(message.size());
+    // Each publication may have a route of its own, whose name is as long as the descriptor.
+    long bytes =
+        messageBytes
+            + SEND_OVERHEAD
+            + (long) copies * Capacity.COPY_BYTES
+            + (routed.route().queue() == null
+                ? SEND_OVERHEAD + routed.route().target().name().length()
+                : 0);
+    if (work.sends.size() >= maxSends) {
+      throw Reason.SYNCPOINT_LIMIT_REACHED.because(
+          "A transaction may send MAXUMSGS(" + maxSends + ") messages. Commit more often");
+    }
+    long budgetBytes = log.budget().limitBytes(MemoryUse.TRANSACTIONS);
+    if (memory.bytes() > 0 && memory.bytes() + bytes > budgetBytes) {
+      throw Reason.SYNCPOINT_LIMIT_REACHED.because(
+          "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
+              .formatted(budgetBytes >> 20));
+    }
+    capacity.checkUncommitted(message, copies);
+    if (!capacity.hasRoomToKeep(message)) {
+      reserveLongMessage(work, messageBytes);
+      bytes -= messageBytes;
+    }
+    PendingSend send =
+        new PendingSend(
+            routed,
+            copies,
+            capacity.version(),
+            Math.toIntExact(bytes),
+            Math.toIntExact(Capacity.diskBytesOf(message, copies)));
+    work.sends.add(send);
+    count(send, 1);
+  }
+
+  private void reserveLongMessage(Transaction work, long bytes) {
+    if (!reservation.tryAcquire(work, bytes)) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap has no room for another long message in an open transaction. Commit more often, or enlarge it");
+    }
+  }
+
+  /** Hands all that one unit of work has over to another. */
+  void move(Transaction from, Transaction to) {
+    from.moveTo(to);
+    reservation.move(from, to);
+  }
+
+  private void abort(Transaction work, Refusal why) {
+    dropSends(work);
+    work.markRollbackOnly(why);
+  }
+
+  private void dropSends(Transaction work) {
+    work.sends.forEach(send -> count(send, -1));
+    clearSends(work);
+  }
+
+  private void clearSends(Transaction work) {
+    work.clearSends();
+    reservation.release(work);
+  }
+
+  private void count(PendingSend send, int sign) {
+    RoutedMessage routed = send.routed();
+    memory.add((long) sign * send.heapBytes());
+    capacity.addUncommitted((long) sign * send.diskBytes());
+    if (sign > 0) {
+      queues.cache().staging().retain(routed.message());
+    } else {
+      queues.cache().staging().release(routed.message());
+    }
+    LocalQueue queue = routed.route().queue();
+    if (queue != null) {
+      queue.addUncommitted(sign);
+    }
+  }
+
+  /** Removes what was taken, and leaves the sends open. */
+  public void acknowledge(Transaction work) {
+    for (int i = 0; i < work.taken.size(); i++) {
+      router.reportDelivery(work.taken.get(i), enqueue);
+      queues.remove(work.taken.get(i));
+    }
+    Transaction.clear(work.taken);
+  }
+
+  /**
+   * Commits, or else rolls back and says why.
+   *
+   * @param recordSequence writes what must be durable together with the commit
+   */
+  public void commit(Transaction work, Runnable recordSequence) {
+    IntArrayList stored = stage(work);
+    removeAll(work.taken);
+    recordSequence.run();
+    queues.enqueueAfter(log.last(), stored);
+  }
+
+  /** Stores the sends and the delivery reports, out of sight. If it cannot, it rolls back. */
+  IntArrayList stage(Transaction work) {
+    try {
+      checkStillPossible(work);
+    } catch (Refusal refusal) {
+      work.markRollbackOnly(refusal);
+    }
+    Refusal cause = work.rollbackCause;
+    if (cause != null) {
+      rollback(work);
+      throw Reason.BACKED_OUT.because("The transaction was rolled back: " + cause.getMessage());
+    }
+    IntArrayList stored = new IntArrayList(work.sends.size());
+    IntConsumer holder = stored::add;
+    for (PendingSend send : work.sends) {
+      router.put(send.routed(), holder);
+      count(send, -1);
+    }
+    clearSends(work);
+    for (int i = 0; i < work.taken.size(); i++) {
+      router.reportDelivery(work.taken.get(i), holder);
+    }
+    return stored;
+  }
+
+  /** Since the sends were taken, queues may have gone, subscriptions come, and the disk filled. */
+  private void checkStillPossible(Transaction work) {
+    long newCopies = 0;
+    boolean writes = false;
+    for (PendingSend send : work.sends) {
+      LocalQueue queue = send.routed().route().queue();
+      if (queue != null && queue.isDeleted()) {
+        throw Reason.UNKNOWN_OBJECT_NAME.because("Queue " + queue.name() + " was deleted");
+      }
+      if (send.version() != capacity.version()) {
+        newCopies += router.copiesOf(send.routed()) - send.copies();
+      }
+      writes |= send.routed().message().persistent();
+    }
+    if (newCopies > 0) {
+      capacity.checkHeap(newCopies * Capacity.COPY_BYTES);
+    }
+    if (writes) {
+      // What it writes has been set aside, unless another program has taken that.
+      capacity.checkDiskForAccepted(0);
+    }
+  }
+
+  public void rollback(Transaction work) {
+    dropSends(work);
+    work.rollbackCause = null;
+    backOutAll(work.taken);
+  }
+
+  void removeAll(IntArrayList held) {
+    for (int i = 0; i < held.size(); i++) {
+      queues.remove(held.get(i));
+    }
+    Transaction.clear(held);
+  }
+
+  void backOutAll(IntArrayList held) {
+    for (int i = 0; i < held.size(); i++) {
+      queues.requeue(held.get(i), DeliveryOutcome.BACKED_OUT);
+    }
+    Transaction.clear(held);
+  }
+}

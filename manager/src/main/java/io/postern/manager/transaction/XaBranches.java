@@ -1,0 +1,330 @@
+package io.postern.manager.transaction;
+
+import static io.postern.transport.frame.SessionFrame.Xa.DEFAULT_TIMEOUT_SECONDS;
+import static javax.transaction.xa.XAException.XAER_DUPID;
+import static javax.transaction.xa.XAException.XAER_NOTA;
+import static javax.transaction.xa.XAException.XAER_PROTO;
+import static javax.transaction.xa.XAException.XAER_RMERR;
+import static javax.transaction.xa.XAException.XA_HEURCOM;
+import static javax.transaction.xa.XAException.XA_HEURRB;
+import static javax.transaction.xa.XAException.XA_RBROLLBACK;
+import static javax.transaction.xa.XAException.XA_RBTIMEOUT;
+import static javax.transaction.xa.XAResource.XA_OK;
+import static javax.transaction.xa.XAResource.XA_RDONLY;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.IntHashSet;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.Log;
+import io.postern.manager.state.Register;
+import io.postern.manager.topic.ClientIdentity;
+import io.postern.manager.transaction.PreparedBranch.BranchState;
+import io.postern.manager.turn.ResettableTimer;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Fields;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
+import io.postern.transport.memory.MemoryAccount;
+import io.postern.transport.memory.MemoryUse;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * XA branches. Each step answers with a code of {@code XAResource} or {@code XAException}. A branch
+ * that is not prepared can time out; one that is prepared waits for ever.
+ *
+ * <p>Owned by the core's thread.
+ */
+public final class XaBranches {
+  /** The register of prepared branches. */
+  public static final String REGISTER = "branches";
+
+  private static final Logger LOG = LoggerFactory.getLogger(XaBranches.class);
+
+  private static final int MAX_ACTIVE = 100_000;
+  private static final int BRANCH_BYTES = 1500;
+
+  /** So many branches may exist however short room is, so that XA consumers can drain. */
+  private static final int ALWAYS_ALLOWED = 64;
+
+  private final Log log;
+  private final Queues queues;
+  private final Scheduler scheduler;
+  private final TransactionCoordinator transactions;
+  private final Map<BranchId, Active> active = new LinkedHashMap<>();
+  private final Map<UUID, Set<Active>> byOwner = new HashMap<>();
+  private final MemoryAccount memory;
+  private final Register<PreparedBranch> prepared;
+
+  /** The user of each prepared branch, unless that was anonymous. */
+  private final Register<String> users;
+
+  private final class Active {
+    final BranchId id;
+    final ClientIdentity owner;
+    final Transaction work = new Transaction();
+    final ResettableTimer timeout = new ResettableTimer(scheduler, this::timedOut);
+
+    /** {@code XA_OK}, or why it has been rolled back. */
+    int code = XA_OK;
+
+    Active(BranchId id, ClientIdentity owner) {
+      this.id = id;
+      this.owner = owner;
+    }
+
+    void rollBack(int why) {
+      code = code == XA_OK ? why : code;
+      transactions.rollback(work);
+    }
+
+    /** It is remembered a while longer, to tell its transaction manager what happened. */
+    private void timedOut() {
+      if (code == XA_RBTIMEOUT) {
+        finish();
+      } else {
+        if (code == XA_OK) {
+          LOG.warn("XA branch {} timed out before it was prepared, and is rolled back", id);
+        }
+        code = XA_RBTIMEOUT;
+        rollBack(XA_RBTIMEOUT);
+        timeout.scheduleWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
+      }
+    }
+
+    void finish() {
+      timeout.cancel();
+      active.remove(id);
+      byOwner.computeIfPresent(
+          owner.connection(), (connection, own) -> own.remove(this) && own.isEmpty() ? null : own);
+      chargeBranches();
+    }
+  }
+
+  public XaBranches(
+      Log log, Queues queues, Scheduler scheduler, TransactionCoordinator transactions) {
+    this.log = log;
+    this.queues = queues;
+    this.scheduler = scheduler;
+    this.transactions = transactions;
+    prepared =
+        new Register<>(
+            log,
+            REGISTER,
+            (out, branch) -> PreparedBranch.write(out, branch, queues.slots()),
+            PreparedBranch::read);
+    users = new Register<>(log, "branch-users", Fields::writeText, Fields::readText);
+    memory = log.budget().account(MemoryUse.HANDLES);
+    chargeBranches();
+  }
+
+  private int count() {
+    return active.size() + prepared.entries().size();
+  }
+
+  private void chargeBranches() {
+    memory.set((long) count() * BRANCH_BYTES);
+  }
+
+  /** Adds the slots that prepared branches hold. */
+  public void addHeldSlots(IntHashSet held) {
+    for (PreparedBranch branch : inDoubt()) {
+      held.addAll(branch.sent());
+      held.addAll(branch.taken());
+    }
+  }
+
+  /** The branches that are prepared, or that an operator completed. */
+  public Collection<PreparedBranch> inDoubt() {
+    return prepared.entries().values();
+  }
+
+  /** The user who started a branch, or null if there is no such branch. */
+  public @Nullable String userOf(BranchId id) {
+    Active branch = active.get(id);
+    if (branch != null) {
+      return branch.owner.user();
+    }
+    return prepared.get(id.toString()) == null
+        ? null
+        : Objects.requireNonNullElse(users.get(id.toString()), "");
+  }
+
+  public int start(BranchId id, ClientIdentity owner, int timeoutSeconds) {
+    if (active.containsKey(id) || prepared.get(id.toString()) != null) {
+      return XAER_DUPID;
+    }
+    if (active.size() >= MAX_ACTIVE
+        || (count() >= ALWAYS_ALLOWED && !log.budget().hasRoom(MemoryUse.HANDLES, BRANCH_BYTES))) {
+      return XAER_RMERR;
+    }
+    Active branch = new Active(id, owner);
+    active.put(id, branch);
+    byOwner.computeIfAbsent(owner.connection(), unused -> new LinkedHashSet<>(2)).add(branch);
+    chargeBranches();
+    branch.timeout.scheduleWithin(
+        1000L * (timeoutSeconds > 0 ? timeoutSeconds : DEFAULT_TIMEOUT_SECONDS));
+    return XA_OK;
+  }
+
+  public int join(BranchId id) {
+    Active branch = active.get(id);
+    return branch != null ? branch.code : notActive(id);
+  }
+
+  private int notActive(BranchId id) {
+    return prepared.get(id.toString()) != null ? XAER_PROTO : XAER_NOTA;
+  }
+
+  /** Takes over a session's work. Work for a branch that cannot commit is rolled back at once. */
+  public int end(BranchId id, Transaction work, boolean failed) {
+    Active branch = active.get(id);
+    if (branch == null) {
+      transactions.rollback(work);
+      return notActive(id);
+    }
+    int code = branch.code;
+    transactions.move(work, branch.work);
+    if (failed || code != XA_OK) {
+      branch.rollBack(XA_RBROLLBACK);
+    }
+    return code;
+  }
+
+  public int prepare(BranchId id) {
+    return complete(
+        id,
+        branch -> {
+          if (branch.work.isEmpty()) {
+            return XA_RDONLY;
+          }
+          markRollbackOnlyIfDiskFull(branch);
+          IntArrayList sent = transactions.stage(branch.work);
+          remember(id, branch.owner.user());
+          prepared.put(
+              id.toString(),
+              new PreparedBranch(
+                  id, BranchState.PREPARED, scheduler.nowMs(), sent, branch.work.taken));
+          chargeBranches();
+          return XA_OK;
+        });
+  }
+
+  /** The records of prepared branches must leave the journal its room for reclaiming. */
+  private void markRollbackOnlyIfDiskFull(Active branch) {
+    if (prepared.entries().size() >= ALWAYS_ALLOWED && log.journal().space().forRecords() < 0) {
+      branch.work.markRollbackOnly(
+          Reason.Q_SPACE_NOT_AVAILABLE.because(
+              "The disk has no room for another prepared branch. Complete some, or free some space"));
+    }
+  }
+
+  private void remember(BranchId id, @Nullable String user) {
+    if (user != null && !user.isEmpty()) {
+      users.put(id.toString(), user);
+    }
+  }
+
+  public int commitInOnePhase(BranchId id, Runnable recordSequence) {
+    return complete(
+        id,
+        branch -> {
+          transactions.commit(branch.work, recordSequence);
+          return XA_OK;
+        });
+  }
+
+  private int complete(BranchId id, ToIntFunction<Active> step) {
+    Active branch = active.get(id);
+    if (branch == null) {
+      return notActive(id);
+    }
+    branch.finish();
+    try {
+      return branch.code == XA_OK ? step.applyAsInt(branch) : branch.code;
+    } catch (Refusal rolledBack) {
+      LOG.warn("XA branch {} was rolled back: {}", id, rolledBack.getMessage());
+      return XA_RBROLLBACK;
+    }
+  }
+
+  public int commit(BranchId id) {
+    return active.containsKey(id) ? XAER_PROTO : decide(id, true);
+  }
+
+  public int rollback(BranchId id) {
+    Active branch = active.get(id);
+    if (branch == null) {
+      return decide(id, false);
+    }
+    branch.finish();
+    branch.rollBack(XA_RBROLLBACK);
+    return XA_OK;
+  }
+
+  private int decide(BranchId id, boolean commit) {
+    PreparedBranch branch = prepared.get(id.toString());
+    if (branch == null) {
+      return XAER_NOTA;
+    }
+    if (branch.state() != BranchState.PREPARED) {
+      return branch.state() == BranchState.HEURISTIC_COMMIT ? XA_HEURCOM : XA_HEURRB;
+    }
+    prepared.remove(id.toString());
+    users.remove(id.toString());
+    chargeBranches();
+    if (commit) {
+      transactions.removeAll(branch.taken());
+      queues.enqueueAfter(log.last(), branch.sent());
+    } else {
+      transactions.removeAll(branch.sent());
+      transactions.backOutAll(branch.taken());
+    }
+    return XA_OK;
+  }
+
+  /**
+   * Completes a prepared branch on an operator's word, and remembers that until it is forgotten.
+   */
+  public void decideHeuristically(PreparedBranch branch, boolean commit) {
+    String user = userOf(branch.id());
+    if (decide(branch.id(), commit) == XA_OK) {
+      remember(branch.id(), user);
+      BranchState state = commit ? BranchState.HEURISTIC_COMMIT : BranchState.HEURISTIC_ROLLBACK;
+      prepared.put(
+          branch.id().toString(),
+          new PreparedBranch(
+              branch.id(), state, branch.preparedAtMs(), new IntArrayList(), new IntArrayList()));
+    }
+  }
+
+  public int forget(BranchId id) {
+    PreparedBranch branch = prepared.get(id.toString());
+    if (branch == null || branch.state() == BranchState.PREPARED) {
+      return branch == null ? XAER_NOTA : XAER_PROTO;
+    }
+    prepared.remove(id.toString());
+    users.remove(id.toString());
+    chargeBranches();
+    return XA_OK;
+  }
+
+  /** Rolls back what a lost connection started and had not prepared. */
+  public void abandon(UUID owner) {
+    for (Active branch : byOwner.getOrDefault(owner, Set.of())) {
+      branch.rollBack(XA_RBROLLBACK);
+      branch.timeout.scheduleWithin(DEFAULT_TIMEOUT_SECONDS * 1000L);
+    }
+  }
+}

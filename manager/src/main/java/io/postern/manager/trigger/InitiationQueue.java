@@ -1,0 +1,69 @@
+package io.postern.manager.trigger;
+
+import com.carrotsearch.hppc.IntObjectHashMap;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.QueueListener;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.IntConsumer;
+
+/**
+ * An initiation queue, with the triggers that it serves and whose each of its messages is.
+ *
+ * <p>Owned by the core's thread.
+ */
+final class InitiationQueue implements QueueListener {
+  private final LocalQueue queue;
+  private final Writer writer;
+  private final Set<QueueTrigger> triggers = new LinkedHashSet<>();
+  private final IntObjectHashMap<QueueTrigger> bySlot = new IntObjectHashMap<>();
+  private boolean monitored;
+
+  /** Puts a trigger message, and says whether it could. */
+  interface Writer {
+    boolean write(TriggerSettings settings, IntConsumer stored);
+  }
+
+  InitiationQueue(LocalQueue queue, Writer writer) {
+    this.queue = queue;
+    this.writer = writer;
+    monitored = queue.consumerCount() > 0;
+  }
+
+  void add(QueueTrigger trigger) {
+    triggers.add(trigger);
+  }
+
+  void remove(QueueTrigger trigger) {
+    triggers.remove(trigger);
+  }
+
+  boolean isDeleted() {
+    return queue.isDeleted();
+  }
+
+  boolean isMonitored() {
+    return monitored;
+  }
+
+  boolean put(QueueTrigger trigger) {
+    return writer.write(trigger.settings(), slot -> bySlot.put(slot, trigger));
+  }
+
+  @Override
+  public void removed(int slot) {
+    QueueTrigger trigger = bySlot.remove(slot);
+    if (triggers.contains(trigger)) {
+      trigger.consumed();
+    }
+  }
+
+  @Override
+  public void consumersChanged() {
+    boolean started = !monitored && queue.consumerCount() > 0;
+    monitored = queue.consumerCount() > 0;
+    if (started) {
+      triggers.forEach(QueueTrigger::monitorStarted);
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package io.postern.manager.turn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.postern.manager.turn.GroupCommitWindow.SessionHistory;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class GroupCommitWindowTest {
+  private static final long SYNC_NS = 100_000;
+
+  private final GroupCommitWindow window = new GroupCommitWindow();
+  private final SessionHistory sender = new SessionHistory();
+  private final SessionHistory consumer = new SessionHistory();
+  private long nowNs;
+
+  private long waitLeftNs() {
+    return window.waitLeftNs(nowNs, SYNC_NS);
+  }
+
+  private void sync(SessionHistory... answered) {
+    window.submitted();
+    nowNs += SYNC_NS;
+    for (SessionHistory session : answered) {
+      window.answered(session, nowNs);
+    }
+  }
+
+  private void comeBackAfter(long delayNs, SessionHistory... sessions) {
+    nowNs += delayNs;
+    for (SessionHistory session : sessions) {
+      window.requested(session, nowNs);
+    }
+  }
+
+  private void shareSyncs(long delayNs) {
+    for (int i = 0; i < 3; i++) {
+      comeBackAfter(delayNs, sender, consumer);
+      assertThat(waitLeftNs()).isZero();
+      sync(sender, consumer);
+    }
+  }
+
+  @Test
+  void aLoneSenderNeverWaits() {
+    for (int i = 0; i < 100; i++) {
+      comeBackAfter(SYNC_NS / 2, sender);
+      assertThat(waitLeftNs()).isZero();
+      sync(sender);
+    }
+  }
+
+  @Test
+  void aBatchWaitsForOneWhoCameStraightBackUntilItDoes() {
+    shareSyncs(SYNC_NS / 2);
+    comeBackAfter(SYNC_NS / 4, consumer);
+    assertThat(waitLeftNs()).isEqualTo(2 * SYNC_NS);
+    comeBackAfter(SYNC_NS / 4, sender);
+    assertThat(waitLeftNs()).isZero();
+  }
+
+  @Test
+  void nobodyWaitsForOneWhoTookItsTime() {
+    shareSyncs(10 * SYNC_NS);
+    comeBackAfter(SYNC_NS / 4, consumer);
+    assertThat(waitLeftNs()).isZero();
+  }
+
+  @Test
+  void oneWhoOnlyComesAfterTheSyncIsSeldomWaitedFor() {
+    shareSyncs(SYNC_NS / 2);
+    int waits = 0;
+    for (int i = 0; i < 1600; i++) {
+      comeBackAfter(1000, i % 2 == 0 ? consumer : sender);
+      long leftNs = waitLeftNs();
+      waits += leftNs > 0 ? 1 : 0;
+      nowNs += leftNs;
+      assertThat(waitLeftNs()).isZero();
+      sync(i % 2 == 0 ? consumer : sender);
+    }
+    assertThat(waits).isBetween(1, 110);
+  }
+
+  @Test
+  void theMoreThatAWaitHoldsUpTheLessAnUnreliableOneIsWaitedFor() {
+    SessionHistory[] crowd =
+        Stream.generate(SessionHistory::new).limit(8).toArray(SessionHistory[]::new);
+    SessionHistory[] all =
+        Stream.concat(Stream.of(crowd), Stream.of(sender)).toArray(SessionHistory[]::new);
+    int waits = 0;
+    for (int i = 0; i < 1600; i++) {
+      comeBackAfter(1000, all);
+      assertThat(waitLeftNs()).isZero();
+      sync(all);
+      comeBackAfter(1000, all);
+      assertThat(waitLeftNs()).isZero();
+      sync(all);
+      comeBackAfter(1000, crowd);
+      long leftNs = waitLeftNs();
+      waits += leftNs > 0 ? 1 : 0;
+      nowNs += leftNs;
+      assertThat(waitLeftNs()).isZero();
+      sync(crowd);
+    }
+    assertThat(waits).isBetween(1, 60);
+  }
+}

@@ -1,6 +1,0 @@
-package io.postern.store;
-
-/** Hears how far a long pass over a journal has come. Each pass starts again from nothing. */
-public interface Progress {
-  void reached(long doneBytes, long totalBytes);
-}

@@ -1,0 +1,27 @@
+package io.postern.store;
+
+/** How long this disk takes over a small sync. One thread at a time tells it, and any may ask. */
+final class SyncLatency {
+  private static final long FAST_NS = 200_000;
+  private static final int SMOOTHING = 8;
+
+  /** A moving average, which starts out slow until the disk has shown otherwise. */
+  private volatile long typicalNs = 2 * FAST_NS;
+
+  void record(long bytes, long tookNs) {
+    if (bytes <= Journal.SMALL_BATCH_BYTES) {
+      long before = typicalNs;
+      // One stall says little, so it counts as no more than a few ordinary syncs.
+      typicalNs = before + (Math.min(tookNs, 4 * before + 1000) - before) / SMOOTHING;
+    }
+  }
+
+  long typicalNs() {
+    return typicalNs;
+  }
+
+  /** Whether syncing so many bytes costs about what waking another thread to do it would. */
+  boolean isFast(long bytes) {
+    return bytes <= Journal.SMALL_BATCH_BYTES && typicalNs < FAST_NS;
+  }
+}

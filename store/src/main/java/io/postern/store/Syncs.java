@@ -1,4 +1,0 @@
-package io.postern.store;
-
-/** How often a journal has forced commits to disk since it opened, and how long that took. */
-public record Syncs(long count, long totalNs) {}

@@ -1,0 +1,97 @@
+package io.postern.transport.net;
+
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The hosts of a URL, and the address that answered last. One thread calls it at a time. */
+public final class HostList {
+  private final List<InetSocketAddress> hosts;
+  private int preferred;
+  private @Nullable InetSocketAddress last;
+
+  /** The addresses that its host had when the last one answered. */
+  private List<InetSocketAddress> listedWithLast = List.of();
+
+  /** One try at one address. It throws a {@link Refusal} if it fails. */
+  public interface Attempt<T> {
+    /**
+     * Tries an address.
+     *
+     * @param isOtherAddress whether another address answered last. A new one that has replaced it
+     *     under the same host name counts as the same.
+     */
+    T at(InetSocketAddress address, boolean isOtherAddress);
+  }
+
+  public HostList(Url url) {
+    hosts = url.hosts();
+  }
+
+  /**
+   * Looks up every address of a host, which can be slow. An unknown name gives one address that is
+   * unresolved, and that {@link Sockets} refuses by name.
+   */
+  public static List<InetSocketAddress> addressesOf(InetSocketAddress host) {
+    try {
+      return Arrays.stream(InetAddress.getAllByName(host.getHostString()))
+          .map(address -> new InetSocketAddress(address, host.getPort()))
+          .toList();
+    } catch (UnknownHostException e) {
+      return List.of(host);
+    }
+  }
+
+  /** As {@link #connect(Attempt)}, where any address will do. */
+  public <T> T connect(Function<InetSocketAddress, T> attempt) {
+    return connect((address, isOtherAddress) -> attempt.apply(address));
+  }
+
+  /**
+   * Tries each address of each host once, starting with the one that last answered, since that one
+   * knows how calls in flight ended. Names are looked up on this thread, where a slow name server
+   * holds up no loop.
+   *
+   * @throws Refusal with what went wrong at each, or at once if one answers and refuses
+   */
+  public <T> T connect(Attempt<T> attempt) {
+    Set<String> faults = new LinkedHashSet<>();
+    Reason reason = Reason.HOST_NOT_AVAILABLE;
+    for (int tried = 0; tried < hosts.size(); tried++) {
+      int index = (preferred + tried) % hosts.size();
+      List<InetSocketAddress> addresses = new ArrayList<>(addressesOf(hosts.get(index)));
+      boolean listsLast = last != null && addresses.remove(last);
+      if (listsLast) {
+        addresses.add(0, last);
+      }
+      for (InetSocketAddress address : addresses) {
+        boolean replacesLast =
+            !listsLast && index == preferred && !listedWithLast.contains(address);
+        boolean same = last == null || address.equals(last) || replacesLast;
+        try {
+          T reached = attempt.at(address, !same);
+          preferred = index;
+          last = address;
+          listedWithLast = addresses;
+          return reached;
+        } catch (Refusal refusal) {
+          if (refusal.reason().category() != Reason.Category.CONNECTION) {
+            throw refusal;
+          }
+          reason = refusal.reason();
+          faults.add(refusal.text());
+        }
+      }
+    }
+    throw reason.because(String.join(" ", faults));
+  }
+}

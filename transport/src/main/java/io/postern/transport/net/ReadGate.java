@@ -1,0 +1,23 @@
+package io.postern.transport.net;
+
+import io.netty.channel.Channel;
+
+/** Stops a channel being read while anyone has a reason to. Owned by the channel's event loop. */
+final class ReadGate {
+  private final Channel channel;
+
+  private int pauses;
+
+  ReadGate(Channel channel) {
+    this.channel = channel;
+  }
+
+  void pause(boolean paused) {
+    pauses += paused ? 1 : -1;
+    channel.config().setAutoRead(pauses == 0);
+  }
+
+  boolean isPaused() {
+    return pauses > 0;
+  }
+}

@@ -1,0 +1,270 @@
+package io.postern.transport.net;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.stream.ChunkedWriteHandler;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.memory.MemoryBudget;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link over TCP or TLS. Its channel's event loop owns its fields and calls its listener, except
+ * during a {@link DirectRead}.
+ */
+final class SocketTransport extends ChannelInboundHandlerAdapter
+    implements Transport, FrameReader.Owner {
+  private static final int HANDSHAKE_TIMEOUT_MS = 30_000;
+  private static final int SILENT_INTERVALS = 3;
+
+  private final Channel channel;
+  private final InetSocketAddress peer;
+  private final FrameWriter writer;
+  private final ReadGate readGate;
+  private final FrameReader reader;
+  private final @Nullable DirectRead directRead;
+  private final Listener listener;
+  private Future<?> timer;
+  private int silentIntervals;
+  private volatile boolean heard;
+  private boolean backlogged;
+  private int listenerPauses;
+  private @Nullable Refusal fault;
+
+  /** Kept, since a channel that closes loses its handlers before its listener hears. */
+  private @Nullable TlsSession session;
+
+  /** Readies a channel that has just connected, on its event loop, to end in this handler. */
+  SocketTransport(
+      Channel channel,
+      @Nullable SocketChannel socket,
+      MemoryBudget budget,
+      Function<Transport, Listener> listeners) {
+    this.channel = channel;
+    peer = (InetSocketAddress) channel.remoteAddress();
+    writer =
+        new FrameWriter(
+            channel, socket != null ? socket::write : Sockets.nativeSocketOf(channel), budget);
+    readGate = new ReadGate(channel);
+    reader = new FrameReader(channel, readGate, budget, this);
+    directRead =
+        socket == null
+            ? null
+            : new DirectRead(channel, socket, readGate, reader, this::readComplete);
+    timer =
+        channel
+            .eventLoop()
+            .schedule(
+                () -> fail(broken("no greeting came within " + HANDSHAKE_TIMEOUT_MS + " ms")),
+                HANDSHAKE_TIMEOUT_MS,
+                MILLISECONDS);
+    channel.pipeline().addLast(new ChunkedWriteHandler());
+    listener = listeners.apply(this);
+  }
+
+  @Override
+  public void write(Frame frame) {
+    writer.write(frame);
+    Undeployment.cleanCallingThread();
+  }
+
+  @Override
+  public void flush() {
+    writer.flush();
+  }
+
+  @Override
+  public void flushNow() {
+    writer.flushNow();
+  }
+
+  @Override
+  public WaitStrategy waitStrategy() {
+    return directRead != null ? directRead : WaitStrategy.PLAIN;
+  }
+
+  @Override
+  public void establish(int heartbeatMs) {
+    reader.establish();
+    onLoop(
+        () -> {
+          timer.cancel(false);
+          if (channel.isActive()) {
+            timer =
+                channel
+                    .eventLoop()
+                    .scheduleWithFixedDelay(
+                        () -> checkHeartbeat(heartbeatMs), heartbeatMs, heartbeatMs, MILLISECONDS);
+          }
+        });
+  }
+
+  @Override
+  public void pauseReading(boolean paused) {
+    listenerPauses += paused ? 1 : -1;
+    readGate.pause(paused);
+  }
+
+  @Override
+  public boolean isPausedByListener() {
+    return listenerPauses > 0;
+  }
+
+  @Override
+  public long unsentBytes() {
+    return writer.unsentBytes();
+  }
+
+  @Override
+  public void notifyWhenDrained() {
+    writer.whenDrained(
+        () -> {
+          if (channel.isActive()) {
+            listener.drained();
+          }
+        });
+  }
+
+  private void checkHeartbeat(int heartbeatMs) {
+    // A peer that is not being read shows that it is alive by taking what it is sent.
+    if (heard || (readGate.isPaused() && writer.hasProgressed())) {
+      heard = false;
+      silentIntervals = 0;
+    }
+    if (++silentIntervals > SILENT_INTERVALS) {
+      fail(broken("it was silent for " + (long) SILENT_INTERVALS * heartbeatMs + " ms"));
+      return;
+    }
+    writer.write(new Frame.Heartbeat());
+    writer.flush();
+  }
+
+  @Override
+  public boolean isLocal() {
+    return peer.getAddress().isLoopbackAddress();
+  }
+
+  @Override
+  public @Nullable TlsSession tls() {
+    SslHandler handler = channel.pipeline().get(SslHandler.class);
+    if (session == null && handler != null) {
+      session = TlsSession.of(handler.engine().getSession());
+    }
+    return session;
+  }
+
+  @Override
+  public String peer() {
+    return peer.getHostString() + ":" + peer.getPort();
+  }
+
+  @Override
+  public void close() {
+    onLoop(
+        () -> {
+          writer.flush();
+          channel.close();
+        });
+  }
+
+  private void onLoop(Runnable task) {
+    if (!Sockets.runOn(channel, task)) {
+      writer.close();
+    }
+  }
+
+  @Override
+  public void received(Frame frame) {
+    if (!(frame instanceof Frame.Heartbeat)) {
+      listener.received(frame);
+    }
+  }
+
+  @Override
+  public void skipped(Frame frame, int messageBytes, Refusal why) {
+    listener.skipped(frame, messageBytes, why);
+  }
+
+  @Override
+  public void readComplete() {
+    heard = true;
+    listener.readComplete();
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf bytes = (ByteBuf) message;
+    try {
+      reader.read(bytes);
+      reader.afterRead();
+    } finally {
+      bytes.release();
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    readComplete();
+    if (channel.parent() != null && !backlogged && writer.isBacklogged()) {
+      // A peer that asks and does not read must not fill the memory with answers.
+      backlogged = true;
+      readGate.pause(true);
+      writer.whenDrained(
+          () -> {
+            backlogged = false;
+            readGate.pause(false);
+          });
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable error) {
+    if (error.getCause() instanceof SSLException cause) {
+      fail(Tls.failure(peer(), cause));
+    } else if (error instanceof DecoderException && error.getCause() != null) {
+      String text = "Bad input from " + peer() + ": " + error.getCause().getMessage();
+      Refusal refusal = Reason.PROTOCOL_ERROR.because(text);
+      writer.write(Refused.of(Frame.NO_REQUEST, refusal));
+      writer.flush();
+      fail(refusal);
+    } else {
+      fail(broken(error.toString()));
+    }
+  }
+
+  private void fail(Refusal why) {
+    if (fault == null) {
+      fault = why;
+    }
+    channel.close();
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    timer.cancel(false);
+    if (directRead != null) {
+      directRead.end();
+    }
+    reader.close();
+    writer.close();
+
+    listener.closed(fault != null ? fault : broken("it was closed"));
+  }
+
+  private Refusal broken(String cause) {
+    return Reason.CONNECTION_BROKEN.because("The connection with " + peer() + " ended: " + cause);
+  }
+}

@@ -1,0 +1,295 @@
+package io.postern.transport.net;
+
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollEventLoopGroup;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.unix.FileDescriptor;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.memory.MemoryBudget;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop, and the TCP links that it serves. Any thread may call it. */
+@SuppressWarnings("deprecation") // These groups are the ones that Netty 4.1 and 4.2 both have.
+public final class Sockets implements AutoCloseable {
+  private final boolean epoll;
+  private final EventLoopGroup eventLoops;
+  private final MemoryBudget budget;
+
+  private Sockets(String threadName, boolean epoll, MemoryBudget budget) {
+    this.epoll = epoll;
+    this.budget = budget;
+    ThreadFactory threads = new DefaultThreadFactory(threadName, true);
+    // No conditional expression: javac may record its type, a superclass that Netty 4.1 lacks.
+    if (epoll) {
+      eventLoops = new EpollEventLoopGroup(1, threads);
+    } else {
+      eventLoops = new NioEventLoopGroup(1, threads);
+    }
+  }
+
+  /**
+   * A loop on the native transport, where there is one.
+   *
+   * @param budget is charged for the buffers of its links. This loop must grant its requests.
+   */
+  public static Sockets preferNative(String threadName, MemoryBudget budget) {
+    return new Sockets(threadName, Epoll.isAvailable(), budget);
+  }
+
+  /**
+   * A loop on the JDK's sockets. It loads no native library, and a thread that waits for an answer
+   * can use those sockets itself, which saves a client more than the native transport does.
+   */
+  public static Sockets portable(String threadName) {
+    return new Sockets(threadName, false, MemoryBudget.unlimited());
+  }
+
+  public EventLoop loop() {
+    return eventLoops.next();
+  }
+
+  /**
+   * Opens a link to an address that has been looked up. The result fails with a {@link Refusal}.
+   */
+  public CompletableFuture<Transport> connect(
+      InetSocketAddress address, int timeoutMs, Function<Transport, Transport.Listener> listeners) {
+    return connect(address, null, timeoutMs, listeners);
+  }
+
+  /** The same, over TLS unless that is null. The link exists only once the handshake is done. */
+  public CompletableFuture<Transport> connect(
+      InetSocketAddress address,
+      Tls.@Nullable TlsClient tls,
+      int timeoutMs,
+      Function<Transport, Transport.Listener> listeners) {
+    CompletableFuture<Transport> result = new CompletableFuture<>();
+    Function<Transport, Transport.Listener> announcing =
+        transport -> {
+          Transport.Listener listener = listeners.apply(transport);
+          result.complete(transport);
+          return listener;
+        };
+    if (address.isUnresolved()) {
+      return CompletableFuture.failedFuture(unreachable(address, "the host name is unknown"));
+    }
+    if (eventLoops.isShuttingDown()) {
+      return CompletableFuture.failedFuture(unreachable(address, "this end has been closed"));
+    }
+    new Bootstrap()
+        .group(eventLoops)
+        .channelFactory(() -> epoll ? new EpollSocketChannel() : new SharedSocketChannel())
+        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, timeoutMs)
+        .handler(
+            tls == null
+                ? new TransportInitializer(announcing, null)
+                : new TlsInitializer(
+                    tls.handler(address, timeoutMs),
+                    announcing,
+                    error ->
+                        result.completeExceptionally(
+                            Tls.failure(address.getHostString() + ":" + address.getPort(), error))))
+        .connect(address)
+        .addListener(
+            attempt -> {
+              if (!attempt.isSuccess()) {
+                result.completeExceptionally(
+                    unreachable(address, String.valueOf(attempt.cause().getMessage())));
+              }
+            });
+    Undeployment.cleanCallingThread();
+    return result;
+  }
+
+  /** As {@link #connect}, for a thread that can wait. It throws the {@link Refusal}. */
+  public Transport connectBlocking(
+      InetSocketAddress address,
+      Tls.@Nullable TlsClient tls,
+      int timeoutMs,
+      Transport.Listener listener) {
+    try {
+      return connect(address, tls, timeoutMs, transport -> listener).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof Refusal refusal ? refusal : e;
+    }
+  }
+
+  private static Refusal unreachable(InetSocketAddress address, String cause) {
+    return Reason.HOST_NOT_AVAILABLE.because(
+        "Cannot connect to %s:%s: %s. Is a queue manager listening there?"
+            .formatted(address.getHostString(), address.getPort(), cause));
+  }
+
+  /** Accepts links until this is closed, and returns the address. The loop must not call it. */
+  public InetSocketAddress listen(
+      InetSocketAddress address, Function<Transport, Transport.Listener> listeners)
+      throws IOException {
+    return listen(address, null, listeners);
+  }
+
+  /** The same, and with keys it also answers handshakes. Listeners see which links are plain. */
+  public InetSocketAddress listen(
+      InetSocketAddress address,
+      @Nullable Tls tls,
+      Function<Transport, Transport.Listener> listeners)
+      throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(eventLoops)
+            .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .childHandler(new TransportInitializer(listeners, tls))
+            .bind(address)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(
+          "Cannot listen on %s:%s: %s. Stop what uses that port, or choose another."
+              .formatted(address.getHostString(), address.getPort(), bound.cause().getMessage()),
+          bound.cause());
+    }
+    return (InetSocketAddress) bound.channel().localAddress();
+  }
+
+  /** Closes every link and stops the thread. It waits for that, unless the loop itself calls. */
+  @Override
+  public void close() {
+    var stopped = eventLoops.shutdownGracefully(0, 10, TimeUnit.SECONDS);
+    if (!loop().inEventLoop()) {
+      stopped.awaitUninterruptibly();
+      Undeployment.cleanRecordCaches();
+    }
+  }
+
+  /** False means that the channel's loop has stopped, which closed the channel. */
+  static boolean runOn(Channel channel, Runnable task) {
+    try {
+      channel.eventLoop().execute(task);
+      return true;
+    } catch (RejectedExecutionException loopStopped) {
+      return false;
+    }
+  }
+
+  /** Only the loop may use a native socket, since only the loop knows that it is still open. */
+  static RawSocket nativeSocketOf(Channel channel) {
+    if (channel instanceof NioSocketChannel) {
+      return bytes -> 0;
+    }
+    FileDescriptor socket = ((EpollSocketChannel) channel).fd();
+    return bytes ->
+        channel.eventLoop().inEventLoop()
+                && socket.isOpen()
+                && channel.pipeline().get(SslHandler.class) == null
+            ? socket.write(bytes, bytes.position(), bytes.limit())
+            : 0;
+  }
+
+  private static final class SharedSocketChannel extends NioSocketChannel {
+    SocketChannel socket() {
+      return javaChannel();
+    }
+  }
+
+  /** Turns a channel into a link once it is connected. */
+  @ChannelHandler.Sharable
+  private final class TransportInitializer extends ChannelInboundHandlerAdapter {
+    private final Function<Transport, Transport.Listener> listeners;
+
+    private final @Nullable Tls tls;
+
+    TransportInitializer(Function<Transport, Transport.Listener> listeners, @Nullable Tls tls) {
+      this.listeners = listeners;
+      this.tls = tls;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+      Channel channel = context.channel();
+      tune(channel, tls != null);
+      if (tls != null) {
+        channel.pipeline().addFirst(tls.handshakeDetector());
+      }
+      @Nullable SocketChannel socket =
+          channel instanceof SharedSocketChannel shared ? shared.socket() : null;
+      channel
+          .pipeline()
+          .remove(this)
+          .addLast(new SocketTransport(channel, socket, budget, listeners));
+    }
+  }
+
+  /** Turns a channel that this end opened into a link, once TLS has been agreed. */
+  private final class TlsInitializer extends ChannelInboundHandlerAdapter {
+    private final SslHandler tls;
+    private final Function<Transport, Transport.Listener> listeners;
+    private final Consumer<Throwable> failed;
+
+    TlsInitializer(
+        SslHandler tls,
+        Function<Transport, Transport.Listener> listeners,
+        Consumer<Throwable> failed) {
+      this.tls = tls;
+      this.listeners = listeners;
+      this.failed = failed;
+    }
+
+    @Override
+    public void channelActive(ChannelHandlerContext context) {
+      Channel channel = context.channel();
+      tune(channel, true);
+      channel.pipeline().addFirst(tls);
+      tls.handshakeFuture()
+          .addListener(
+              handshake -> {
+                if (handshake.isSuccess()) {
+                  // With no socket to write to, every byte has to pass through the cipher.
+                  channel
+                      .pipeline()
+                      .remove(this)
+                      .addLast(new SocketTransport(channel, null, budget, listeners));
+                } else {
+                  failed.accept(handshake.cause());
+                }
+              });
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable error) {
+      failed.accept(error);
+      context.close();
+    }
+  }
+
+  private void tune(Channel channel, boolean tls) {
+    channel.config().setOption(ChannelOption.TCP_NODELAY, true);
+    channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
+    channel.config().setRecvByteBufAllocator(new ReadBufferAllocator(budget, tls));
+  }
+}

@@ -1,0 +1,139 @@
+package io.postern.transport.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of one end, and the handshakes that it makes with them. Any thread may call it. */
+public final class Tls {
+  /** The type of the record that opens every handshake. A frame opens with a zero. */
+  private static final byte HANDSHAKE_RECORD = 22;
+
+  /** Signing and checking signatures takes milliseconds, which an event loop cannot spare. */
+  private static final Executor HANDSHAKE_EXECUTOR =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          100,
+          TimeUnit.MILLISECONDS,
+          new LinkedBlockingQueue<>(),
+          new DefaultThreadFactory("postern-handshake", true));
+
+  private final KeyStores stores;
+  private final List<String> hostNames;
+  private volatile @Nullable SSLContext context;
+
+  /** Reads the stores, and throws a {@link Refusal} if it cannot. */
+  public Tls(KeyStores stores) {
+    this.stores = stores;
+    context = stores.equals(KeyStores.NONE) ? null : stores.load();
+    hostNames = serves() ? stores.hostNames() : List.of();
+  }
+
+  /** What callers on this machine must call an address of this end, for its certificate to fit. */
+  public String nameFor(InetAddress address) {
+    InetAddress local = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
+    String literal = local.getHostAddress();
+    if (hostNames.contains(literal)) {
+      return literal;
+    }
+    if (local.isLoopbackAddress() && hostNames.contains("localhost")) {
+      return "localhost";
+    }
+    // No other name leads to a port that is open on loopback alone.
+    return address.isLoopbackAddress()
+        ? literal
+        : hostNames.stream().filter(name -> !name.contains("*")).findFirst().orElse(literal);
+  }
+
+  public boolean hasStores() {
+    return context != null;
+  }
+
+  /** Whether it has a key of its own, and so can take TLS connections. */
+  public boolean serves() {
+    return !stores.keyStore().isEmpty();
+  }
+
+  /** Reads the stores again for later handshakes. After a {@link Refusal} the old keys stay. */
+  public void reload() {
+    context = stores.load();
+  }
+
+  /** Prepares to call a peer. It may read files, so an event loop must not call it. */
+  public TlsClient client(CipherSpec cipher, boolean verifiesHost) {
+    SSLContext loaded = context;
+    return new TlsClient(loaded != null ? loaded : stores.load(), cipher, verifiesHost);
+  }
+
+  /** How the calling end shakes hands. */
+  public record TlsClient(SSLContext context, CipherSpec cipher, boolean verifiesHost) {
+    SslHandler handler(InetSocketAddress peer, int timeoutMs) {
+      SSLEngine engine = context.createSSLEngine(peer.getHostString(), peer.getPort());
+      engine.setUseClientMode(true);
+      cipher.restrict(engine);
+      SSLParameters parameters = engine.getSSLParameters();
+      parameters.setEndpointIdentificationAlgorithm(verifiesHost ? "HTTPS" : null);
+      engine.setSSLParameters(parameters);
+      SslHandler handler = new SslHandler(engine, HANDSHAKE_EXECUTOR);
+      handler.setHandshakeTimeoutMillis(timeoutMs);
+      return handler;
+    }
+  }
+
+  /**
+   * Answers a handshake if one comes, and otherwise steps aside. A plain peer can then be told in
+   * its own protocol what is wrong.
+   */
+  ChannelHandler handshakeDetector() {
+    return new ByteToMessageDecoder() {
+      @Override
+      protected void decode(ChannelHandlerContext channel, ByteBuf in, List<Object> unused) {
+        if (in.getByte(in.readerIndex()) == HANDSHAKE_RECORD) {
+          channel
+              .pipeline()
+              .replace(this, null, new SslHandler(serverEngine(), HANDSHAKE_EXECUTOR));
+        } else {
+          channel.pipeline().remove(this);
+        }
+      }
+    };
+  }
+
+  /** The answering end of a handshake, with the keys that were read last. */
+  public SSLEngine serverEngine() {
+    SSLEngine engine = Objects.requireNonNull(context).createSSLEngine();
+    engine.setUseClientMode(false);
+    CipherSpec.ANY.restrict(engine);
+    // The JVM's public signers vouch for anybody, so they must not vouch for a client.
+    engine.setWantClientAuth(!stores.trustStore().isEmpty());
+    return engine;
+  }
+
+  /** Puts a failed handshake into words. */
+  static Refusal failure(String peer, Throwable error) {
+    return Reason.JSSE_ERROR.because(
+        error instanceof NotSslRecordException
+            ? peer + " does not speak TLS. Use tcp://, or give the queue manager a key store."
+            : "TLS with %s failed: %s. Check the trust stores, and the names in the certificates."
+                .formatted(peer, Objects.requireNonNullElse(error.getMessage(), "it hung up")));
+  }
+}
