@@ -39,8 +39,8 @@ public record DataFolder(Path path) {
   }
 
   /**
-   * Creates the folder for its owner alone. Of one that holds other things, only the journal is
-   * closed.
+   * Creates the folder, readable only by its owner. If it holds unrelated files, only the journal
+   * is restricted.
    */
   void secure() throws IOException {
     Files.createDirectories(journal());
@@ -57,7 +57,7 @@ public record DataFolder(Path path) {
     }
   }
 
-  /** What the last queue manager to listen here left, unless it closed. */
+  /** The URL and token that a listening queue manager wrote here. A clean stop removes them. */
   public Optional<Access> access() throws IOException {
     try {
       String[] parts = Files.readString(accessFile()).strip().split("\\s+", 2);

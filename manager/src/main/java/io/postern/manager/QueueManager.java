@@ -155,7 +155,7 @@ public final class QueueManager implements AutoCloseable {
         (core, answer) -> answer.accept(core.services().security().authenticator().anyUser()));
   }
 
-  /** Its keys, for another port that should present the same certificate. */
+  /** The TLS keys, for another port that should present the same certificate. */
   public Tls tls() {
     return tls;
   }
@@ -174,7 +174,7 @@ public final class QueueManager implements AutoCloseable {
     return loop;
   }
 
-  /** Answers what it has been asked, closes every connection and gives up its data folder. */
+  /** Answers the requests in progress, closes every connection and unlocks the data folder. */
   @Override
   public void close() {
     try {

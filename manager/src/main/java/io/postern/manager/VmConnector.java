@@ -16,12 +16,12 @@ import java.util.function.Function;
 
 /**
  * Serves {@code vm://NAME?data=DIR&mqsc=FILE}. A queue manager that a URL started stops again when
- * it has been unused for a moment, unless it still has something to do or to lose.
+ * it has been unused for a moment, unless it has sender channels or non-persistent messages.
  */
 public final class VmConnector implements EmbeddedManagers {
   private static final int LINGER_MS = 2000;
 
-  /** Guards starting and stopping, so that no link is opened to one that is about to stop. */
+  /** Guards starting and stopping, so that no transport is opened to one that is about to stop. */
   private static final Object LOCK = new Object();
 
   /** For {@link java.util.ServiceLoader}. */
@@ -78,7 +78,7 @@ public final class VmConnector implements EmbeddedManagers {
     }
   }
 
-  /** It stays up to forward for its program, and to keep messages that are only in memory. */
+  /** False while there is a sender channel, or a message that a stop would lose. */
   private static boolean canStop(Core core) {
     Slots slots = core.services().queues().slots();
     for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {

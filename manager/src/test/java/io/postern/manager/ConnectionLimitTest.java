@@ -28,7 +28,7 @@ class ConnectionLimitTest {
       throws Exception {
     try (QueueManager manager = QueueManager.builder().data(folder).listen(0).start();
         Sockets sockets = Sockets.portable("caller")) {
-      // Links within the JVM count alike, and take none of its file descriptors.
+      // Transports within the JVM count alike, and take none of its file descriptors.
       List<Transport> others =
           Stream.generate(() -> manager.loop().connect(transport -> new Answer()))
               .limit(LIMIT)

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Reads bodies by position for any thread, keeping its place in the segments last used. */
+/** Reads record bodies by position, for any thread. Recently used segments stay open. */
 final class BodyReader implements Closeable {
   private static final int OPEN_SEGMENTS = 8;
 

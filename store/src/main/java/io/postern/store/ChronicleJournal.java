@@ -12,14 +12,14 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The journal on Chronicle Queue; docs/storage.md has its format and its rules. This class is the
- * side that the writer owns. It only gives out positions and hands groups to the journal thread.
+ * The journal on Chronicle Queue; docs/storage.md has its format and its rules. This class runs on
+ * the appending thread. It only assigns positions, and passes write batches to the journal thread.
  */
 public final class ChronicleJournal implements Journal {
-  /** With the largest segment before it, a record's end still fits the lower half of a position. */
+  /** Small enough that a record at the end of a full segment still has a 32-bit end offset. */
   private static final int MAX_RECORD_BYTES = 1 << 30;
 
-  /** The share of the disk that new messages leave for the records of their delivery. */
+  /** One part in this many of the disk is kept from new messages, for the records of deliveries. */
   private static final int DRAIN_SHARE = 32;
 
   private final JournalFolder folder;
@@ -101,8 +101,8 @@ public final class ChronicleJournal implements Journal {
   }
 
   /**
-   * On a disk that syncs in microseconds, waking the journal thread and being woken by it costs as
-   * much as the sync. So a small group is then forced by the thread that commits it.
+   * On a disk that syncs in microseconds, the two hand-offs to the journal thread cost as much as
+   * the sync. So the submitting thread then syncs a small batch itself.
    */
   private boolean syncInline(WriteBatch small) {
     if (!executor.timesSyncs() || !writing.tryLock()) {
@@ -117,7 +117,7 @@ public final class ChronicleJournal implements Journal {
     }
   }
 
-  /** It is put off until the next commit, so that the answers to that sync can leave first. */
+  /** Deferred to the next submit, so that the answers which waited for the sync leave first. */
   private void afterSyncInline() {
     if (state == JournalState.RUNNING && writing.tryLock()) {
       try {
@@ -129,7 +129,7 @@ public final class ChronicleJournal implements Journal {
     }
   }
 
-  /** A failed sync is never tried again: its pages may be gone. */
+  /** A failed sync is never retried, because the kernel may have dropped its dirty pages. */
   private boolean attempt(WriterTask work) {
     JournalListener notified = Objects.requireNonNull(listener);
     try {

@@ -30,7 +30,7 @@ final class ChronicleSetup {
 
   private ChronicleSetup() {}
 
-  /** Call it before any Chronicle class is initialised. What the application has set stands. */
+  /** Call it before any Chronicle class is initialised. The application's properties are kept. */
   static synchronized void apply() throws IOException {
     PROPERTIES.forEach(System.getProperties()::putIfAbsent);
     openPackages();

@@ -1,10 +1,10 @@
 package io.postern.store;
 
 /**
- * A fault that a start would refuse.
+ * Corruption that would stop a start.
  *
- * @param position where among the records it lies
- * @param lostBytes the bytes of records that it hides, or {@link #UNKNOWN}
+ * @param position the journal position of the corruption
+ * @param lostBytes the bytes of records that it makes unreadable, or {@link #UNKNOWN}
  * @param description names the file and the fault
  */
 public record Damage(long position, long lostBytes, String description) {

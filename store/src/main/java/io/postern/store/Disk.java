@@ -50,7 +50,7 @@ class Disk {
     mapping.force((int) (from - mappedFrom), (int) (to - from));
   }
 
-  /** Forces the names in a folder. */
+  /** Syncs a folder's directory entries. */
   void forceFolder(Path folder) throws IOException {
     // Java cannot open a folder on Windows. NTFS logs names in order, ahead of the next flush.
     if (File.separatorChar == '/') {
@@ -64,7 +64,7 @@ class Disk {
     Files.deleteIfExists(path);
   }
 
-  /** Claims space by writing zeros, in writes of at most {@code writeBytes}. */
+  /** Preallocates by writing zeros, in writes of at most {@code writeBytes}. */
   void zero(FileChannel channel, long from, long to, int writeBytes) throws IOException {
     ByteBuffer zeros = ZEROS.duplicate();
     for (long at = from; at < to; ) {

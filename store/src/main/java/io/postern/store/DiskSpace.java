@@ -2,7 +2,7 @@ package io.postern.store;
 
 /**
  * How many bytes of its disk a journal has taken, and how many more it can take for each purpose.
- * Each of those three limits is tighter than the one before it, and the last two may be negative.
+ * Each of the three limits is tighter than the one before it, and the last two may be negative.
  *
  * @param total what the journal has or could have
  * @param written what the segments have taken, discarded ones included; it only grows

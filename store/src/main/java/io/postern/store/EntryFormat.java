@@ -28,13 +28,13 @@ final class EntryFormat {
   /** A segment's first entry. Its payload is the valid length of the segment before. */
   static final int OPENING = 1;
 
-  /** Records that count only once a {@link #BATCH_END} follows. */
+  /** Records that are valid only once a {@link #BATCH_END} follows. */
   static final int PART = 2;
 
-  /** Records that end a group. */
+  /** Records that end a write batch, which makes it and all earlier ones valid. */
   static final int BATCH_END = 3;
 
-  /** No records. It follows a sync, to show that damage before it is not a torn tail. */
+  /** No records. It follows a sync, so that earlier damage is not mistaken for a torn tail. */
   static final int SYNC_MARKER = 4;
 
   /** A record starts with the lengths of its head and of its body. */

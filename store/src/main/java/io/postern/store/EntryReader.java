@@ -51,7 +51,7 @@ final class EntryReader implements Closeable {
     payloadBytes = 0;
   }
 
-  /** The place after the current entry. */
+  /** The boundary after the current entry. */
   Boundary boundary() {
     return new Boundary(offset, fileOffset);
   }
@@ -74,7 +74,7 @@ final class EntryReader implements Closeable {
     return true;
   }
 
-  /** Moves to a segment's first entry, and returns what that says of the segment before. */
+  /** Moves to a segment's opening entry, and returns the previous segment's valid length. */
   int open() throws IOException {
     if (!next() || kind() != EntryFormat.OPENING) {
       throw damage();
@@ -82,7 +82,10 @@ final class EntryReader implements Closeable {
     return previousLength();
   }
 
-  /** Whether any later entry says that more was on disk than could be read. */
+  /**
+   * Whether a later entry shows that the unreadable bytes had been synced, and so are damage and
+   * not a torn tail.
+   */
   boolean stoppedInForcedData() throws IOException {
     for (long at = align(fileOffset); at < fileLimit; at += WORD) {
       if (isEntry(at) && forcedOffset() > offset) {
@@ -101,7 +104,7 @@ final class EntryReader implements Closeable {
     return field(EntryFormat.FORCED);
   }
 
-  /** What the current entry, an opening one, says of the segment before. */
+  /** The previous segment's valid length. The current entry must be an opening one. */
   int previousLength() {
     return field(EntryFormat.HEADER_BYTES);
   }

@@ -17,7 +17,7 @@ final class EntrySearch {
   private static final int FRAMED_HEADER_BYTES = WORD + EntryFormat.HEADER_BYTES;
 
   /**
-   * The place before a whole entry.
+   * The boundary before an intact entry.
    *
    * @param startsRecord whether it is the first of a sync, and so known not to begin mid-record
    */
@@ -25,7 +25,7 @@ final class EntrySearch {
 
   private EntrySearch() {}
 
-  /** The first whole entry past a place. The search leaves the reader anywhere. */
+  /** The first intact entry after a boundary. The reader's position is undefined afterwards. */
   static @Nullable Found after(Boundary from, Segment segment, EntryReader entries)
       throws IOException {
     byte[] bytes = new byte[BLOCK_BYTES + FRAMED_HEADER_BYTES];

@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a folder to one journal, until it is closed or its process dies.
+ * Gives one journal exclusive use of a folder, until the lock is closed or its process dies.
  *
  * <p>The operating system's lock is not enough. POSIX drops it when the process closes any
  * descriptor of the file, as it does after reading its own folder. So the file also names its
@@ -101,7 +101,7 @@ final class FolderLock implements Closeable {
     return process.isPresent() && describe(process.get()).equals(content);
   }
 
-  /** Linux can say so exactly, whatever became of the clock, the process id or the folder. */
+  /** On Linux, /proc is exact, despite clock steps, reused process ids or a moved folder. */
   private boolean hasFileOpen(long pid) {
     try (Stream<Path> descriptors = Files.list(PROCESSES.resolve(pid + "/fd"))) {
       return descriptors.anyMatch(this::isThisFile);
@@ -118,7 +118,7 @@ final class FolderLock implements Closeable {
     }
   }
 
-  /** The start tells a process from a later one with its id, and the key a file from its copy. */
+  /** The start time detects a reused process id, and the file key detects a copied lock file. */
   private String describe(ProcessHandle process) throws IOException {
     long startMs = process.info().startInstant().map(Instant::toEpochMilli).orElse(0L);
     Object key = Files.readAttributes(file, BasicFileAttributes.class).fileKey();

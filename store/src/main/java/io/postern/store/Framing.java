@@ -17,7 +17,7 @@ final class Framing {
     return (word & -METADATA_BIT) == METADATA_BIT;
   }
 
-  /** Where the next word is, after that of one of Chronicle's own documents. */
+  /** The offset of the word that follows one of Chronicle's metadata documents. */
   static long afterMetadata(long at, int word) {
     return align(at + WORD + (word - METADATA_BIT));
   }

@@ -1,8 +1,9 @@
 package io.postern.store;
 
 /**
- * The disk's free space, less what is on its way there. It asks the file system only after some
- * time, traffic or deletion, and counts what is appended between. The journal's writer owns it.
+ * The disk's free space, less the bytes appended and not yet written. It samples the file system
+ * after some time, traffic or deletion, and subtracts appends in between. Owned by the appending
+ * thread.
  */
 final class FreeSpace {
   private static final int SAMPLE_BYTES = 256 << 10;

@@ -85,7 +85,10 @@ final class IoRetry {
     }
   }
 
-  /** Fails unless a segment can be created. Chronicle takes a failed listing for an empty one. */
+  /**
+   * Fails unless there are descriptors to create a segment. Chronicle mistakes a failed folder
+   * listing for an empty one.
+   */
   void requireDescriptors() throws IOException {
     if (!canOpen(DESCRIPTORS)) {
       throw new IOException(NO_DESCRIPTORS.get(0));

@@ -5,21 +5,20 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * An ordered log of records, made durable in atomic groups.
+ * An ordered log of records, made durable in atomic write batches.
  *
  * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. Once {@link
  * #replay} has returned, none of the writer's methods but {@link #close} waits for the disk, except
- * that {@link #submit} may force a small group itself while syncs are taking under 200
- * microseconds.
+ * that {@link #submit} may sync a small batch itself while syncs are taking under 200 microseconds.
  *
  * <p>A position names a record for as long as its segment is kept, across restarts. Positions are
  * positive and only grow. The upper half of one is the number of its segment.
  */
 public interface Journal extends AutoCloseable {
-  /** Up to this size a sync's fixed cost outweighs its bytes, so it pays to share it. */
+  /** Up to this size a sync's fixed cost dominates, so group commit pays. */
   int SMALL_BATCH_BYTES = 96 << 10;
 
-  /** About what a commit adds to the disk, beyond its records. */
+  /** About what a batch takes on disk, beyond its records. */
   int BATCH_OVERHEAD_BYTES = 64;
 
   /** The position of a segment's first record. */
@@ -33,15 +32,15 @@ public interface Journal extends AutoCloseable {
   }
 
   /**
-   * Checks and hands over every kept record of every committed group, oldest first, and then starts
-   * to accept appends. When it returns, what it handed over is durable. It is called once.
+   * Verifies and replays the records of every complete batch, oldest first, and then accepts
+   * appends. On return, all replayed records are durable. It is called once.
    *
    * @throws IOException if the journal is damaged; then nothing is changed
    */
   void replay(RecordHandler replay, JournalListener listener) throws IOException;
 
   /**
-   * Adds a record to the open group. The journal keeps both arrays, so neither may change.
+   * Adds a record to the open batch. The journal keeps both arrays, so neither may change.
    *
    * @param head the part that describes the record
    * @param body the part that {@link #read} gives back; may be empty
@@ -54,13 +53,13 @@ public interface Journal extends AutoCloseable {
     return append(head, Arrays.copyOfRange(body, from, from + length));
   }
 
-  /** Closes the open group, if it holds anything, and has it forced to disk as soon as may be. */
+  /** Closes the open batch, if it has records, and has it synced as soon as possible. */
   void submit();
 
-  /** Every record at or before this position is committed and on disk. */
+  /** Every record at or before this position is in a complete batch on disk. */
   long durable();
 
-  /** About how long the sync of a small group takes, or zero if that is not known. */
+  /** About how long the sync of a small batch takes, or zero if that is not known. */
   default long typicalSyncNs() {
     return 0;
   }
@@ -88,7 +87,7 @@ public interface Journal extends AutoCloseable {
     return false;
   }
 
-  /** Keeps this much of the disk for records that are sure to come, in place of the last figure. */
+  /** Reserves this much disk for records that are sure to come. It replaces the previous amount. */
   default void setAside(long bytes) {}
 
   /** About how much heap the journal needs to find its records. */
@@ -107,17 +106,19 @@ public interface Journal extends AutoCloseable {
     return bytes <= space().forMessages();
   }
 
-  /** Forces what is committed, drops the open group and gives up the folder. */
+  /** Syncs the submitted batches, drops the open one and unlocks the folder. */
   @Override
   void close() throws IOException;
 
   /** Takes the records that recovery finds. */
   interface RecordHandler {
-    /** The body is only lent, until this returns. */
+    /** The body is valid only during this call. */
     void record(long position, byte[] head, ByteBuffer body);
   }
 
-  /** Hears from whichever thread did the work, which may be the writer, inside a commit. */
+  /**
+   * Called by whichever thread did the work, which may be the writer inside {@link Journal#submit}.
+   */
   interface JournalListener {
     /** {@link Journal#durable} has moved on, or discarded segments have been deleted. */
     void advanced();

@@ -12,9 +12,10 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Copies a journal that may be running, with no help from its writer. Every listed segment is held
- * open first, so reclaiming cannot take one away. The copy is then recovered as if the power had
- * failed, which checks all of it and seals it at its last commit. One thread owns it.
+ * Copies a journal that may be running, with no help from its writer. Every listed segment is
+ * opened first, so reclaiming cannot delete one under the copy. The copy is then recovered as if
+ * the power had failed, which checks all of it and seals it at its last complete batch. One thread
+ * owns it.
  */
 public final class JournalCopy implements Closeable {
   private static final int ATTEMPTS = 100;
@@ -34,7 +35,7 @@ public final class JournalCopy implements Closeable {
     this.manifest = manifest;
   }
 
-  /** Fixes what will be copied: at least every group that has been confirmed by now. */
+  /** Takes the snapshot to copy, which has at least every batch that is durable now. */
   public static JournalCopy begin(Path source) throws IOException {
     for (int attempt = 1; ; attempt++) {
       JournalCopy copy = new JournalCopy(source, readManifest(source));
@@ -43,7 +44,7 @@ public final class JournalCopy implements Closeable {
         return copy;
       } catch (IOException e) {
         copy.close();
-        // The manifest changes before a segment goes, and before a new one takes a commit.
+        // The manifest changes before a segment is deleted, and before a new one gets a batch.
         if (attempt == ATTEMPTS || copy.manifest.equals(readManifest(source))) {
           throw e;
         }
@@ -81,8 +82,8 @@ public final class JournalCopy implements Closeable {
   }
 
   /**
-   * A later entry that calls the place forced proves damage only if the place is still bad after
-   * that entry has been seen. Otherwise the writer merely passed the reader.
+   * Finds the end of the intact entries. If a later entry says that the bad bytes were synced, they
+   * are read again: the writer may just have overtaken this reader.
    */
   private static Boundary wholeEntriesOf(Segment open) throws IOException {
     try (EntryReader entries = new EntryReader(open)) {

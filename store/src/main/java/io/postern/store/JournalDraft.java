@@ -14,8 +14,9 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * A journal that is being made under another name, for its owner's eyes only. Until it is finished
- * a plain file holds its place, so nothing can start on half of it, or take it for a new folder.
+ * A journal under construction, in a temporary folder that only its owner can read. Until it is
+ * finished a plain file occupies its final path, so that no queue manager starts on a partial or
+ * empty folder.
  */
 public final class JournalDraft implements Closeable {
   private final Path target;
@@ -23,7 +24,7 @@ public final class JournalDraft implements Closeable {
   private final Disk disk = new Disk();
   private boolean finished;
 
-  /** Begins a journal at a place that must be free, in a folder that is created if need be. */
+  /** Begins a journal at a path that must not exist. Its parent is created if need be. */
   public JournalDraft(Path target) throws IOException {
     this.target = target.toAbsolutePath();
     Path parent = parentOf(this.target);
@@ -49,7 +50,7 @@ public final class JournalDraft implements Closeable {
     return Objects.requireNonNull(path.getParent());
   }
 
-  /** Where to write it meanwhile. */
+  /** The temporary folder to write in. */
   public Path folder() {
     return folder;
   }
@@ -60,7 +61,7 @@ public final class JournalDraft implements Closeable {
     disk.forceFolder(folder);
   }
 
-  /** Gives it its place. Its own files must have been forced. */
+  /** Moves the journal to its final path. Its files must have been synced. */
   public void finish() throws IOException {
     for (Path path : contents()) {
       keepPrivate(path);

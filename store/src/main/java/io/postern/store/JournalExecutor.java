@@ -12,13 +12,13 @@ interface JournalExecutor {
   /** The monotonic clock by which syncs are timed. */
   long nowNs();
 
-  /** Whether the time that syncs take may decide who syncs, and when. */
+  /** Whether measured sync latency may decide which thread syncs, and when. */
   boolean timesSyncs();
 
   /** For how long a measurement of the free space may be used. */
   long spaceSampleNs();
 
-  /** Runs slow work that no commit should wait for. */
+  /** Runs slow work that no sync should wait for. */
   void runInBackground(Runnable work);
 
   /**

@@ -84,7 +84,7 @@ final class JournalFolder implements Closeable {
     return manifest;
   }
 
-  /** Each attempt writes the whole manifest, so none rests on a sync that failed. */
+  /** Each attempt writes the whole manifest, so none depends on a sync that failed. */
   void save(Manifest next) throws IOException {
     Path file = root.resolve(Manifest.FILE);
     retry.write(
@@ -97,7 +97,7 @@ final class JournalFolder implements Closeable {
     manifest = next;
   }
 
-  /** Forces the names in this folder or in a segment's. */
+  /** Syncs the directory entries of this folder or of a segment's. */
   void forceNames(Path folder) throws IOException {
     retry.write(() -> disk.forceFolder(folder));
   }
@@ -126,7 +126,7 @@ final class JournalFolder implements Closeable {
   /** The segments that have a file, whatever the manifest says. It needs no lock. */
   static NavigableSet<Integer> numbersWithFiles(Path root) throws IOException {
     NavigableSet<Integer> numbers = numbersIn(root);
-    // A file that may not be looked at is there, and opening it says why.
+    // A file that cannot be accessed counts as present, so that opening it reports the cause.
     numbers.removeIf(number -> Files.notExists(new Segment(root, 0, number).file));
     return numbers;
   }

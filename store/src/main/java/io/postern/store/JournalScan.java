@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A journal at rest, read without changing it: all of its damage, and every record that the damage
- * has spared. Of a sound journal it gives exactly what a start would. One thread owns it.
+ * A read-only scan of a stopped journal, which finds all damage and every readable record. On an
+ * undamaged journal it gives exactly what recovery would. One thread owns it.
  */
 public final class JournalScan implements Closeable {
   private final Path root;
@@ -111,7 +111,7 @@ public final class JournalScan implements Closeable {
     }
     noneMissing(manifest.oldest(), expected);
     damage.sort(Comparator.comparingLong(Damage::position));
-    // The commit of the records before a fault may be what it hides.
+    // The damage may hide the batch end that confirmed the records before it.
     damage.stream()
         .filter(Damage::mayHideRecords)
         .forEach(fault -> limit = Math.max(limit, fault.position()));
@@ -130,7 +130,7 @@ public final class JournalScan implements Closeable {
     return first > last;
   }
 
-  /** Whether it records where it ends, as a clean stop and a backup leave it. */
+  /** Whether the manifest records the journal's end, as after a clean stop or a backup. */
   public boolean isSealed() {
     return sealed;
   }
@@ -140,7 +140,7 @@ public final class JournalScan implements Closeable {
     return totalBytes;
   }
 
-  /** Hands over the records that can be read, oldest first, and each fault in its place. */
+  /** Replays the readable records, oldest first, and reports each fault at its position. */
   public void replay(
       Journal.RecordHandler records, Consumer<Damage> faults, ProgressListener progress)
       throws IOException {
@@ -176,7 +176,7 @@ public final class JournalScan implements Closeable {
         && damage.get(index).mayHideRecords();
   }
 
-  /** Reads the body of a record that {@link #replay} hands over. */
+  /** Reads the body of a record that {@link #replay} finds. */
   public byte[] read(long position) throws IOException {
     Map.Entry<Long, ReadableRange> range = ranges.floorEntry(position);
     List<byte[]> found = new ArrayList<>(1);

@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The journal's work on disk: writes groups, forces them, rolls and discards segments. Any thread
+ * The journal's work on disk: writes batches, forces them, rolls and discards segments. Any thread
  * may submit work and read the progress; one thread at a time does the rest.
  */
 final class JournalWriter implements Closeable {
@@ -93,9 +93,9 @@ final class JournalWriter implements Closeable {
     return syncLatency.typicalNs();
   }
 
-  /** Does what is waiting, with one sync for all groups, and says whether anything was. */
+  /** Does what is waiting, with one sync for all batches, and says whether anything was. */
   boolean step(Journal.JournalListener listener) throws IOException {
-    // Discards come first: on a full disk the groups may need their space.
+    // Discards come first: on a full disk the batches may need their space.
     boolean discarded = discardWhatIsDue(listener);
     long bytes = 0;
     for (WriteBatch batch = submitted.poll(); batch != null; batch = submitted.poll()) {
@@ -111,9 +111,7 @@ final class JournalWriter implements Closeable {
     return true;
   }
 
-  /**
-   * Whether a group needs one short sync and nothing else: no roll, new space, queue or discard.
-   */
+  /** Whether a batch needs only one fast sync: no roll, preallocation, earlier batch or discard. */
   boolean canSyncInline(WriteBatch batch) {
     long last = batch.records().get(batch.records().size() - 1).position();
     return syncLatency.isFast(batch.bytes())
@@ -123,7 +121,7 @@ final class JournalWriter implements Closeable {
         && current().isReadyFor(batch.bytes());
   }
 
-  /** Forces a group that {@link #canSyncInline}. */
+  /** Writes and syncs a batch for which {@link #canSyncInline} is true. */
   boolean syncInline(WriteBatch batch, Journal.JournalListener listener) throws IOException {
     syncing.add(batch);
     writeAndSync(batch.bytes(), listener);
@@ -143,7 +141,7 @@ final class JournalWriter implements Closeable {
     listener.advanced();
   }
 
-  /** Does what follows a sync but need not hold up its answers. */
+  /** Does the work that follows a sync and need not delay its answers. */
   boolean afterSync() throws IOException {
     if (submitted.isEmpty()) {
       current().writeSyncMarker();
@@ -207,7 +205,7 @@ final class JournalWriter implements Closeable {
     return true;
   }
 
-  /** One write drops them all, so the order in which the deletions reach the disk cannot matter. */
+  /** One manifest write drops all the segments, so the order of deletion does not matter. */
   private void discardBefore(int before, Journal.JournalListener listener) throws IOException {
     if (before == folder.manifest().oldest()) {
       return;
@@ -242,7 +240,7 @@ final class JournalWriter implements Closeable {
     }
   }
 
-  /** Records where the journal ends, so that the next start takes no damage for a torn tail. */
+  /** Records where the journal ends, so that a start does not mistake damage for a torn tail. */
   void seal() throws IOException {
     int length = finishSegment();
     folder.save(folder.manifest().withNewest(folder.manifest().newest(), length));

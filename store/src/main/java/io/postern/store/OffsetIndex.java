@@ -3,7 +3,7 @@ package io.postern.store;
 import io.postern.store.Segment.Boundary;
 import java.util.Arrays;
 
-/** Places at intervals along one segment, in order. Any thread may call it. */
+/** A sparse index from one segment's record offsets to file offsets. Any thread may call it. */
 final class OffsetIndex {
   private static final int SPACING_BYTES = 32 << 10;
 
@@ -11,12 +11,12 @@ final class OffsetIndex {
   private long[] fileOffsets = new long[16];
   private int count;
 
-  /** About the heap that the places of so many bytes of segments take, with room to grow. */
+  /** About the heap needed to index this many bytes of segments, with room to grow. */
   static long heapBytesFor(long fileBytes) {
     return fileBytes / SPACING_BYTES * 2 * Long.BYTES;
   }
 
-  /** Keeps a place, if it is far enough beyond the last. */
+  /** Adds a boundary, if it is far enough beyond the last. */
   synchronized void add(Boundary boundary) {
     if (count > 0 && boundary.fileOffset() < fileOffsets[count - 1] + SPACING_BYTES) {
       return;
@@ -29,7 +29,7 @@ final class OffsetIndex {
     fileOffsets[count++] = boundary.fileOffset();
   }
 
-  /** The nearest that is not after a record offset. There must be one. */
+  /** The last indexed boundary at or before a record offset. There must be one. */
   synchronized Boundary floor(int offset) {
     int found = Arrays.binarySearch(offsets, 0, count, offset);
     int index = found >= 0 ? found : -found - 2;

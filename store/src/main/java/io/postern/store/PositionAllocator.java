@@ -9,7 +9,7 @@ final class PositionAllocator {
   private final JournalSizes sizes;
   private final LongSupplier diskSize;
 
-  /** What came before a segment: its records alone, and with the entries that commits added. */
+  /** The totals before a segment: record bytes, and disk bytes with the overhead of batches. */
   private record Start(long recordBytes, long diskBytes) {}
 
   /** One for each kept segment, oldest first. */
@@ -40,7 +40,7 @@ final class PositionAllocator {
     findLargest();
   }
 
-  /** A record never spans segments: the one that fills a segment stretches it. */
+  /** A record never spans segments, so the last record may take a segment beyond its capacity. */
   long next(int recordBytes) {
     long position = Segment.position(current(), offset);
     offset += recordBytes;

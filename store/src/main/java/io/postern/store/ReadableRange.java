@@ -5,11 +5,11 @@ import java.nio.file.Path;
 import java.util.Objects;
 
 /**
- * An unbroken run of one segment's entries that begins with a record. A sound segment is one
- * stretch. One thread owns it.
+ * Consecutive intact entries of one segment, starting at a record boundary. An undamaged segment is
+ * one range. One thread owns it.
  */
 final class ReadableRange {
-  /** Indexes this run alone. */
+  /** Indexes this range alone. */
   final Segment segment;
 
   private final int startOffset;

@@ -23,7 +23,7 @@ final class RecordReader implements Closeable {
   }
 
   /**
-   * Checks and indexes a segment of which only the length is known, and hands over every record.
+   * Checks and indexes a segment of which only the length is known, and replays every record.
    *
    * @return the position of the last, or 0
    */
@@ -49,7 +49,7 @@ final class RecordReader implements Closeable {
     return read(bodyBytes());
   }
 
-  /** Hands over a record and gives its length, or gives zero if it does not end by a position. */
+  /** Replays one record and returns its length, or zero if it does not end by {@code limit}. */
   int replayOne(long position, long limit, Journal.RecordHandler replay) throws IOException {
     long end = Math.min(limit, Segment.position(segment.number, segment.end().offset()));
     if (end - position < EntryFormat.RECORD_PREFIX_BYTES) {
@@ -63,7 +63,10 @@ final class RecordReader implements Closeable {
     return offset - (int) position;
   }
 
-  /** Goes to a record, and returns the segment's length. The first move skips all damage before. */
+  /**
+   * Seeks to a record, and returns the segment's length. The first seek uses the index, and so
+   * skips earlier damage.
+   */
   private int seek(int recordOffset) {
     Boundary end = segment.end();
     entries.limitTo(end);

@@ -10,11 +10,11 @@ import java.util.NavigableSet;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 
-/** Finds the last commit in a folder and cuts off what follows it. The opening thread owns it. */
+/** Finds the last complete batch, and truncates what follows. The opening thread owns it. */
 final class Recovery {
   private final JournalFolder folder;
 
-  /** How much of the last commit's segment was on disk before that commit was written. */
+  /** How much of the last batch's segment had been synced before that batch ended. */
   private int forcedOffset;
 
   private Recovery(JournalFolder folder) {
@@ -22,7 +22,7 @@ final class Recovery {
   }
 
   /**
-   * Hands over every committed record, and leaves the folder sealed at its last commit. It writes
+   * Replays the records of every complete batch, and seals the folder after the last. It writes
    * nothing until all has been checked.
    *
    * @return the position of the last record, or 0
@@ -44,8 +44,9 @@ final class Recovery {
   }
 
   /**
-   * By segment number. It goes newest first, because each segment says how much of the one before
-   * it is valid, and reads beyond that only until it has found the last commit.
+   * The valid length of each segment, by number. It reads newest first, because each segment's
+   * opening entry has the previous one's length, and scans entries only until it finds the last
+   * batch end.
    */
   private NavigableMap<Integer, Integer> validLengths() throws IOException {
     NavigableMap<Integer, Integer> lengths = new TreeMap<>();
@@ -66,7 +67,7 @@ final class Recovery {
     return lengths;
   }
 
-  /** The end of a segment's last commit, if it has one. */
+  /** The offset of a segment's last batch end, if it has one. */
   private OptionalInt lastBatchEnd(EntryReader entries, int length) throws IOException {
     OptionalInt end = OptionalInt.empty();
     while (entries.endOffset() != length && entries.next()) {
@@ -83,7 +84,7 @@ final class Recovery {
     return end;
   }
 
-  /** An interrupted roll or recovery leaves later segments behind, but never one with a commit. */
+  /** An interrupted roll or recovery can leave later segments, but never one with a batch end. */
   static void checkUnlistedSegments(Path root, Manifest manifest) throws IOException {
     int newest = newestWithBatchEnd(root, manifest);
     if (newest != manifest.newest()) {
@@ -92,7 +93,7 @@ final class Recovery {
     }
   }
 
-  /** The newest segment with a commit, which is past the listed ones only if the list is stale. */
+  /** The newest segment with a batch end. It is unlisted only if the manifest is stale. */
   static int newestWithBatchEnd(Path root, Manifest manifest) throws IOException {
     NavigableSet<Integer> unlisted =
         JournalFolder.numbersWithFiles(root).tailSet(manifest.newest(), false);
@@ -142,9 +143,9 @@ final class Recovery {
   }
 
   /**
-   * The last sync may never have run, or may have failed. Linux then shows the new bytes but counts
-   * them as written, so they must be written again. They are checked once more afterwards, because
-   * the kernel may have dropped them since they were replayed.
+   * The last sync may never have run, or may have failed. Linux then serves the new bytes from
+   * pages that it has marked clean, so they must be written again. They are checked once more
+   * afterwards, because the kernel may have dropped them since they were replayed.
    */
   private void forceTail(Segment last) throws IOException {
     Boundary from = last.floorBoundary(forcedOffset);

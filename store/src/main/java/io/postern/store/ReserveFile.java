@@ -9,20 +9,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that is given up, a block at a time, when another program fills the disk, so that queues
- * can still be drained. The writing thread owns it; any thread may ask for its figures.
+ * A filler file that is truncated, a block at a time, when another program fills the disk, so that
+ * queues can still be drained. The writing thread owns it; any thread may ask for its figures.
  */
 final class ReserveFile {
   static final String FILE = "reserve";
 
   private static final Logger LOG = LoggerFactory.getLogger(ReserveFile.class);
 
-  /** The reserve is this share of the kept records: enough to acknowledge small messages. */
+  /** One part in this many of the kept records: enough to acknowledge small messages. */
   private static final int SHARE = 4;
 
   private static final int MAX_BLOCKS = 32;
 
-  /** On a small disk it holds the copy of one segment, and as much again in acknowledgements. */
+  /** On a small disk it covers one segment's copy, and as much again in acknowledgements. */
   private static final int MAX_SEGMENTS = 2;
 
   /** Free space that is never counted on: files grow by the block, and folders need some. */

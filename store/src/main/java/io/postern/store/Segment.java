@@ -3,16 +3,16 @@ package io.postern.store;
 import java.nio.file.Path;
 
 /**
- * One segment's files, and a sparse index from record offsets to places in its file. One thread at
- * a time adds to it, and any may read.
+ * One segment's files, and its sparse offset index. One thread at a time adds to it, and any may
+ * read.
  */
 final class Segment {
-  /** Chronicle's name for the file of the day on which its stopped clock stands. */
+  /** Chronicle names files by date, and its clock is fixed at the epoch. */
   private static final String FILE = "19700101F.cq4";
 
   private static final String METADATA_FILE = "metadata.cq4t";
 
-  /** A place between entries: so many record bytes into the segment, and so many into its file. */
+  /** A boundary between entries, as a record offset and as a file offset. */
   record Boundary(int offset, long fileOffset) {}
 
   final int number;
@@ -47,7 +47,7 @@ final class Segment {
     end = boundary;
   }
 
-  /** A place from which a short scan reaches this offset. */
+  /** The nearest indexed boundary at or before a record offset. */
   Boundary floorBoundary(int offset) {
     return index.floor(offset);
   }

@@ -14,10 +14,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Claims space in, and forces, the file that Chronicle is writing. The writing thread owns it.
+ * Preallocates and syncs the file that Chronicle is writing. The writing thread owns it.
  *
- * <p>Chronicle writes through a mapping, where a full disk is a crash. So every page is first
- * claimed by writing zeros to it, which fails with an exception instead.
+ * <p>Chronicle writes through a mapping, where a full disk crashes the JVM. So every page is first
+ * preallocated by writing zeros, which fails with an exception instead.
  */
 final class SegmentFile implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentFile.class);
@@ -25,7 +25,10 @@ final class SegmentFile implements Closeable {
   /** Covers Chronicle's header, and a whole number of pages on every platform. */
   private static final int INITIAL_BYTES = 64 << 10;
 
-  /** Space that is shown to be free, and left so, for Chronicle's first stores to copy pages to. */
+  /**
+   * On a copy-on-write disk, this much is allocated and freed again, to prove that Chronicle's
+   * first writes have space.
+   */
   private static final int HEADROOM_BYTES = 256 << 10;
 
   /** What the two files of a new segment may take before it holds a record. */
@@ -39,10 +42,12 @@ final class SegmentFile implements Closeable {
   private long forcedBytes;
   private long lastSyncBytes;
 
-  /** How much of the claim has its blocks on disk, so that a sync there changes nothing else. */
+  /**
+   * How much of the preallocated space has been synced, so that a sync there changes no metadata.
+   */
   private long preallocatedOnDiskBytes;
 
-  /** Maps the claimed space that is still to be filled, only to name ranges of it to the kernel. */
+  /** A mapping of the unfilled preallocated space, used only to {@code msync} ranges. */
   private @Nullable MappedByteBuffer tail;
 
   SegmentFile(Path path, Disk disk, JournalSizes sizes) throws IOException {
@@ -52,7 +57,7 @@ final class SegmentFile implements Closeable {
     channel = Disk.openForWriting(path);
   }
 
-  /** Creates a file, and its folder, with the first pages claimed. */
+  /** Creates a file, and its folder, with the first pages preallocated. */
   static void create(Path path, Disk disk, boolean withHeadroom) throws IOException {
     Files.createDirectories(path.getParent());
     try (FileChannel created = Disk.openForWriting(path)) {
@@ -74,7 +79,7 @@ final class SegmentFile implements Closeable {
   }
 
   /**
-   * Claims a page at a time, because the kernel caches a large write as one unit and writes all of
+   * Writes a page at a time, because the kernel caches a large write as one unit and writes all of
    * it back when one byte changes.
    */
   void preallocate(long neededBytes) throws IOException {
@@ -86,9 +91,9 @@ final class SegmentFile implements Closeable {
   }
 
   /**
-   * Claims twice what the last sync used, if it was small, up to a block ahead. So few small syncs
-   * wait for the file system to allocate, and none for a whole block of zeros. A large one had
-   * better allocate its own blocks than have them written twice.
+   * After a small sync, preallocates twice its size, up to a block ahead. Few small syncs then wait
+   * for block allocation, and none for a whole block of zeros. For a large sync it is cheaper to
+   * allocate than to write its blocks twice.
    */
   void preallocateAhead() {
     if (lastSyncBytes <= Journal.SMALL_BATCH_BYTES
@@ -101,7 +106,7 @@ final class SegmentFile implements Closeable {
     }
   }
 
-  /** Writes past the mapping. Where that goes beyond the claim, it is a claim too. */
+  /** Writes with {@code pwrite}, bypassing the mapping. That also allocates any new blocks. */
   void write(ByteBuffer bytes, long at) throws IOException {
     long end = at + bytes.remaining();
     disk.write(channel, bytes, at);
@@ -122,7 +127,8 @@ final class SegmentFile implements Closeable {
 
   /**
    * Each append also changes Chronicle's header page, which recovery has no use for. Forcing only
-   * the new range halves what a small commit writes. Linux gives a range the promise of fdatasync.
+   * the new range halves what a small sync writes. On Linux, {@code msync} of a range is as durable
+   * as {@code fdatasync}.
    */
   void forceUpTo(long bytes) throws IOException {
     if (isPreallocatedOnDisk(bytes)) {

@@ -8,29 +8,29 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be read of one segment, and what cannot. Where {@link Recovery} stops at damage, this
- * goes on from the next place at which a record is known to begin. It never guesses at one, because
- * a message's body can look like records.
+ * Finds the readable ranges and the damage in one segment. {@link Recovery} stops at damage, but
+ * this resumes at the next known record boundary. It never guesses a boundary, because a message's
+ * body can look like records.
  */
 final class SegmentScanner {
-  /** The length of a segment whose successor cannot say it. */
+  /** The length of a segment whose successor is missing or unreadable. */
   static final int UNKNOWN_LENGTH = -2;
 
   final List<ReadableRange> ranges = new ArrayList<>();
   final List<Damage> damage = new ArrayList<>();
   int previousLength = UNKNOWN_LENGTH;
 
-  /** The position after its last commit, or zero. */
+  /** The position after the segment's last batch end, or zero. */
   long lastBatchEnd;
 
   private final Segment segment;
   private final int length;
   private final EntryReader entries;
 
-  /** Null while the reader is not known to be among whole records. */
+  /** Null while the reader is not known to be at a record boundary. */
   private @Nullable ReadableRange current;
 
-  /** Where the last stretch ended, while {@link #current} is null. */
+  /** Where the last range ended, while {@link #current} is null. */
   private Boundary broken = new Boundary(0, 0);
 
   private SegmentScanner(Segment segment, int length, EntryReader entries) {

@@ -21,10 +21,10 @@ import org.slf4j.LoggerFactory;
 final class SegmentWriter implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentWriter.class);
 
-  /** Room for Chronicle's header or an index page, and for a witness, beyond the next entry. */
+  /** Room for Chronicle's header or an index page, and for a sync marker, beyond the next entry. */
   private static final int SLACK_BYTES = Disk.PAGE_BYTES;
 
-  /** An entry is long from this share of the largest: two pages, at the standard sizes. */
+  /** An entry is long from one part in this many of the maximum size: 8 KB by default. */
   private static final int LONG_SHARE = 8;
 
   final Segment segment;
@@ -90,7 +90,7 @@ final class SegmentWriter implements Closeable {
     endEntry(0, end);
   }
 
-  /** Whether so many bytes fit in space that is already claimed and on disk. */
+  /** Whether so many bytes fit in space that is already preallocated and synced. */
   boolean isReadyFor(long bytes) {
     return file().isPreallocatedOnDisk(segment.end().fileOffset() + bytes + 2L * SLACK_BYTES);
   }
@@ -126,7 +126,7 @@ final class SegmentWriter implements Closeable {
     forcedOffset = segment.end().offset();
   }
 
-  /** Notes the last sync in the file, without another. It never waits for space. */
+  /** Records in the file that the last sync finished. It does not sync, or wait for space. */
   void writeSyncMarker() throws IOException {
     if (chronicle != null) {
       flushMapped(chronicle, EntryFormat.SYNC_MARKER);
@@ -203,8 +203,8 @@ final class SegmentWriter implements Closeable {
   }
 
   /**
-   * Through the mapping, each page costs a fault and later a TLB flush, so a long entry goes by a
-   * system call.
+   * A long entry is written with {@code pwrite}. That allocates its blocks, and avoids a page fault
+   * and a TLB flush for each 4 KB.
    */
   private void fill(Bytes<?> document, int length) throws IOException {
     if (!isLong()) {

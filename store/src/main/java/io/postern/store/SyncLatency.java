@@ -1,6 +1,6 @@
 package io.postern.store;
 
-/** How long this disk takes over a small sync. One thread at a time tells it, and any may ask. */
+/** The disk's measured latency for small syncs. One thread at a time records, and any may read. */
 final class SyncLatency {
   private static final long FAST_NS = 200_000;
   private static final int SMOOTHING = 8;
@@ -11,7 +11,7 @@ final class SyncLatency {
   void record(long bytes, long tookNs) {
     if (bytes <= Journal.SMALL_BATCH_BYTES) {
       long before = typicalNs;
-      // One stall says little, so it counts as no more than a few ordinary syncs.
+      // Outliers are capped at a few times the average.
       typicalNs = before + (Math.min(tookNs, 4 * before + 1000) - before) / SMOOTHING;
     }
   }

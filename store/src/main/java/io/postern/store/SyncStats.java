@@ -1,4 +1,4 @@
 package io.postern.store;
 
-/** How often a journal has forced commits to disk since it opened, and how long that took. */
+/** How many syncs a journal has made since it opened, and their total time. */
 public record SyncStats(long count, long totalNs) {}

@@ -91,7 +91,7 @@ final class ThreadedExecutor implements JournalExecutor {
       started.start();
     }
 
-    /** The flag, unlike the thread's permit, cannot be used up by a lock taken within a step. */
+    /** Uses a flag, because a lock taken within a step could consume the thread's park permit. */
     void wake() {
       woken = true;
       LockSupport.unpark(thread);

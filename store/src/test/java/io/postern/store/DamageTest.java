@@ -24,7 +24,7 @@ class DamageTest {
   private Path folder;
   private final List<Item> items = new ArrayList<>();
 
-  /** Writes twelve groups over three segments, and is then killed. */
+  /** Writes twelve batches over three segments, and is then killed. */
   @BeforeEach
   void write() throws IOException {
     folder = temp.resolve("journal");

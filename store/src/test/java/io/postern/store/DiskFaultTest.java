@@ -104,7 +104,7 @@ class DiskFaultTest {
     }
   }
 
-  /** Commits a record, which must wait for as long as writes fail and no longer. */
+  /** Submits a record, which must wait for as long as writes fail and no longer. */
   private Item submitThrough(String error, FaultyDisk disk, Journal journal, Recorder recorder)
       throws InterruptedException {
     disk.writeError = error;
@@ -153,7 +153,7 @@ class DiskFaultTest {
       return safeToMap;
     }
 
-    /** The file still has the zeros with which its pages were claimed. */
+    /** The file still has the zeros with which its pages were preallocated. */
     @Override
     void read(FileChannel channel, ByteBuffer bytes, long at) throws IOException {
       if (dropsStores) {

@@ -80,7 +80,7 @@ class PowerCutTest {
     return temp.resolve("disk" + folders++);
   }
 
-  /** The oracle: what was committed, how much of it was confirmed, and what may be gone. */
+  /** The oracle: what was submitted, how much of it was confirmed, and what may be gone. */
   private static final class History {
     final List<Item> items = new ArrayList<>();
     final Set<Long> batchEnds = new TreeSet<>();

@@ -17,8 +17,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * Damages a journal again and again, and has both a survey and a recovery read it. Some damage gets
- * a good checksum, so that lengths and offsets are believed. It runs in a JVM of its own.
+ * Damages a journal again and again, and has both a scan and a recovery read it. Some damage gets a
+ * good checksum, so that lengths and offsets are believed. It runs in a JVM of its own.
  */
 final class ReaderFuzz {
   private static final int[] WORDS = {0, -1, 1, 1 << 30, (1 << 30) - 1, 1 << 27, Integer.MAX_VALUE};

@@ -112,7 +112,7 @@ public final class SimulatedDisk {
 
   /**
    * Has the journal time its syncs, as it does in production, and find that each takes this long.
-   * After a few of under 200 microseconds, a commit forces a small group itself.
+   * After a few of under 200 microseconds, a submit forces a small batch itself.
    */
   public void syncsTake(long ns) {
     syncNs = ns;

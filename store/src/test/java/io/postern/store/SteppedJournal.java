@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 
 /**
- * The real journal with no threads. It touches the disk when told to {@link #step}, and in a commit
+ * The real journal with no threads. It touches the disk when told to {@link #step}, and in a submit
  * only if its disk has {@linkplain SimulatedDisk#syncsTake quick syncs}.
  */
 public final class SteppedJournal implements AutoCloseable {
@@ -24,7 +24,7 @@ public final class SteppedJournal implements AutoCloseable {
   }
 
   /**
-   * Carries out the discards that are due, then writes and forces the committed groups and tells
+   * Carries out the discards that are due, then writes and forces the submitted batches and tells
    * the listener. Whatever the disk's observer throws goes to the listener as a failure.
    *
    * @return whether there was anything to do

@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The fields that messages, frames and journal records are made of. A reader checks each length
- * against the bytes at hand before it allocates, and throws {@link IndexOutOfBoundsException} or
- * {@link IllegalArgumentException} on bad input.
+ * against the bytes that remain before it allocates, and throws {@link IndexOutOfBoundsException}
+ * or {@link IllegalArgumentException} on bad input.
  */
 public final class Fields {
   private Fields() {}
 
-  /** Writes a number that is not negative, seven bits to a byte, lowest first. */
+  /** Writes an unsigned varint: seven bits to a byte, lowest first. */
   public static void writeCount(ByteBuf out, int count) {
     int rest = count;
     while ((rest & ~0x7f) != 0) {
@@ -39,7 +39,7 @@ public final class Fields {
     throw new IllegalArgumentException("a count is out of range");
   }
 
-  /** Reads the count of something that takes at least a byte for each. */
+  /** Reads a length or an element count, and checks it against the bytes that remain. */
   public static int readLength(ByteBuf in) {
     int length = readCount(in);
     if (length > in.readableBytes()) {
@@ -81,7 +81,7 @@ public final class Fields {
     return new UUID(in.readLong(), in.readLong());
   }
 
-  /** Writes a constant's place in its enum, whose order is thereby part of the format. */
+  /** Writes a constant's ordinal, so the enum's order is part of the format. */
   @SuppressWarnings("EnumOrdinal")
   public static void writeChoice(ByteBuf out, Enum<?> choice) {
     out.writeByte(choice.ordinal());

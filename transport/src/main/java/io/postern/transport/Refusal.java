@@ -1,6 +1,6 @@
 package io.postern.transport;
 
-/** A request that was turned down, with nothing changed. It is an answer, so it has no stack. */
+/** A rejected request, which changed nothing. It is an expected reply, so has no stack trace. */
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1;
 
@@ -22,7 +22,7 @@ public final class Refusal extends RuntimeException {
     return text;
   }
 
-  /** The message on one line, whatever the names in it hold. */
+  /** The message as one log line, with control characters replaced. */
   public String forLog() {
     return Printable.of(getMessage());
   }

@@ -68,7 +68,7 @@ public final class Utf8 {
     return i;
   }
 
-  /** A loop this plain costs nothing on a Latin-1 string, where the JIT knows the answer. */
+  /** The JIT removes this loop for a Latin-1 string, so keep it simple. */
   private static int nextSurrogate(String text, int from) {
     for (int i = from; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {

@@ -1,4 +1,4 @@
-/** What both ends of a link share: reason codes, refusals and the encoding of fields. */
+/** What both ends of a transport share: reason codes, refusals and the encoding of fields. */
 @NullMarked
 package io.postern.transport;
 

@@ -66,7 +66,7 @@ final class AuthrecCommands {
     enforce(request);
   }
 
-  /** It stays on when the last record goes, so that deleting one never lets anybody in. */
+  /** CHCKAUTH stays enabled when the last record is deleted, so deleting never grants access. */
   private void enforce(CommandRequest request) {
     if (!catalog.manager().values().containsKey(Attribute.CHCKAUTH)) {
       catalog.define(catalog.manager().with(Attribute.CHCKAUTH, "ENABLED"));
@@ -164,7 +164,7 @@ final class AuthrecCommands {
             DefinitionWriter.quote(grant.grantee().name()));
   }
 
-  /** The command that makes a record again, whatever it is now. */
+  /** The command that recreates a record, replacing any existing one. */
   static String script(AuthorityRecord grant) {
     return "SET " + label(grant) + " +\n  AUTHRMV(ALL) AUTHADD(" + grant.rightsText() + ")\n";
   }

@@ -48,9 +48,7 @@ final class ChannelCommands {
     }
   }
 
-  /**
-   * Every MODE comes to the same, since a batch that is cut short is resolved at the next start.
-   */
+  /** All MODEs behave alike, since an interrupted batch is resolved at the next start. */
   private void stop(CommandRequest request) {
     request.allow("IGNSTATE", "MODE", "STATUS");
     request.choice("MODE", "QUIESCE", "QUIESCE", "FORCE", "TERMINATE");
@@ -71,7 +69,7 @@ final class ChannelCommands {
     }
   }
 
-  /** The start-up script was written before the restore, so it cannot stand for the operator. */
+  /** The start-up script predates the restore, so only an operator may release a held channel. */
   private boolean staysHeld(CommandRequest request, Definition channel) {
     boolean held = request.isAtStart() && channels.isHeld(channel);
     if (held) {

@@ -163,7 +163,7 @@ final class ChlauthCommands {
     return layout.of(rules.all().stream(), profile);
   }
 
-  /** The command that makes a rule again, whatever it is now. */
+  /** The command that recreates a rule, replacing any existing one. */
   static String script(ChannelRule rule) {
     StringJoiner lines = new StringJoiner(" +\n  ", "", " ACTION(REPLACE)\n");
     lines.add(

@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** One command while it runs, and where its handler answers. Owned by the core's thread. */
+/** One running MQSC command, with its parameters and its output. Owned by the core's thread. */
 final class CommandRequest {
-  /** What depends on the messages and links of the moment must not keep a queue manager down. */
+  /** Refusals that depend on current messages and connections. They must not fail a start. */
   private static final Set<Reason> TRANSIENT =
       Set.of(Reason.OBJECT_IN_USE, Reason.Q_NOT_EMPTY, Reason.SUBSCRIPTION_IN_USE);
 
@@ -114,7 +114,7 @@ final class CommandRequest {
     transcript.warn(command.line(), cause);
   }
 
-  /** Reports a change, to whoever asked and to the log. */
+  /** Reports a change in the script's output and in the log. */
   void changed(String what) {
     changed(what, "");
   }
@@ -151,7 +151,7 @@ final class CommandRequest {
     return true;
   }
 
-  /** Holds the script back until {@link #finish}. */
+  /** Suspends the script until {@link #finish}. */
   void defer() {
     deferred = true;
   }

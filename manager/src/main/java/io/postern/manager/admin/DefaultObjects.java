@@ -42,7 +42,7 @@ final class DefaultObjects {
     return Definition.of(ObjectType.CHANNEL, name).with(Attribute.CHLTYPE, type);
   }
 
-  /** The object of exactly this type and name, be it stored or an untouched template. */
+  /** The object of exactly this type and name, be it stored or an unchanged default object. */
   static @Nullable Definition find(Catalog catalog, ObjectType type, String name) {
     Definition stored = catalog.find(type, name);
     if (stored != null) {

@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 final class DisplayCommands {
   private static final int COLUMN_WIDTH = 40;
 
-  /** With the name, what says what a row is. These are always shown. */
+  /** The columns that identify a row along with its name. They are always shown. */
   private static final Set<String> HEADINGS = Set.of("TYPE", "CHLTYPE", "STATUS");
 
   /** Values of TYPE and CHLTYPE that leave nothing out. */

@@ -12,7 +12,7 @@ import java.util.List;
 
 /** DISPLAY DEFINITIONS: the script that rebuilds the objects. Owned by the core's thread. */
 final class DumpCommands {
-  /** The queues that a new queue manager has, and this one may have lost. */
+  /** The queues that a new queue manager has, which may have been deleted from this one. */
   private static final List<String> INITIAL_QUEUES =
       List.of(Attribute.DEADQ.defaultValue(), Catalog.DEFAULT_INITIATION_QUEUE);
 
@@ -72,7 +72,10 @@ final class DumpCommands {
         .printVerbatim(DefinitionWriter.write(explicit(definition.withoutSecrets())));
   }
 
-  /** Spells out what a template, or the way of starting, would otherwise decide. */
+  /**
+   * Sets explicitly the attributes that a default object, or the way of starting, would otherwise
+   * decide.
+   */
   private Definition explicit(Definition definition) {
     if (definition.type() == ObjectType.QMGR) {
       return definition.with(Attribute.AUTODEFQ, DisplayTables.autodefq(catalog));

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The attributes that a DEFINE or an ALTER sets, apart from those that it names in vain. */
+/** The attributes that a DEFINE or an ALTER sets, and its ignored IBM MQ keywords. */
 record GivenAttributes(Map<Attribute, String> values, List<String> ignored) {
   private static final Set<String> OPTIONS_OF_DEFINE = Set.of("LIKE", "REPLACE", "NOREPLACE");
 

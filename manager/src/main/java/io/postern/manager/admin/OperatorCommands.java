@@ -29,7 +29,7 @@ final class OperatorCommands {
     commands.add(Verb.RESOLVE, "XA", byOperatorOnly(this::resolveBranch));
   }
 
-  /** Marks a remedy for one occasion, which could lose or repeat messages if every start ran it. */
+  /** Wraps a one-off repair, which could lose or repeat messages if every start ran it. */
   static Consumer<CommandRequest> byOperatorOnly(Consumer<CommandRequest> handler) {
     return request -> {
       if (request.isAtStart()) {

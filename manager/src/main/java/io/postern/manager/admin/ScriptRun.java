@@ -8,7 +8,7 @@ import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.manager.turn.Scheduler;
 import java.util.function.Consumer;
 
-/** One script on its way through the core, a slice at a time. Owned by the core's thread. */
+/** A running script, executed in slices so that other work goes on. Owned by the core's thread. */
 final class ScriptRun {
   private static final int COMMANDS_PER_SLICE = 100;
   private static final int OUTPUT_PER_SLICE = 64 * 1024;

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 final class StartupPasswords {
-  /** By object, and by the command's place among those that give the object a password. */
+  /** Keyed by object, and by the command's index among those that set the object's password. */
   private final Register<String> applied;
 
   private final Map<String, Integer> commandsSeen = new HashMap<>();

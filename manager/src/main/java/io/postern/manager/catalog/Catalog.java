@@ -97,7 +97,7 @@ public final class Catalog {
     return manager.name();
   }
 
-  /** Tells this queue manager from any other of its name, before or after it. */
+  /** Distinguishes this queue manager from any other that had or will have its name. */
   public UUID incarnation() {
     return Objects.requireNonNull(identity.get(INCARNATION));
   }
@@ -121,12 +121,12 @@ public final class Catalog {
     return named.isEmpty() || named.equals(name());
   }
 
-  /** Changes with every definition, so that what was resolved under an older one can be dropped. */
+  /** Changes with every change to a definition, which invalidates cached routes. */
   public long version() {
     return version;
   }
 
-  /** Adds someone to tell of each object that is defined, changed, cleared or deleted. */
+  /** Adds a listener for each object that is defined, changed, cleared or deleted. */
   public void onChange(Consumer<Definition> listener) {
     listeners.add(listener);
   }
@@ -246,7 +246,7 @@ public final class Catalog {
     queues.delete(queue);
   }
 
-  /** Has all that was decided under the old authority records or channel rules decided again. */
+  /** Makes listeners recheck access, after a change to authority records or channel rules. */
   public void accessChanged() {
     changed(manager);
   }

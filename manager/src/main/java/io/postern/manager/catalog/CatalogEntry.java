@@ -11,7 +11,7 @@ import java.util.Map;
 /**
  * A definition as the journal keeps it, with types and attributes by name.
  *
- * @param queueId for a local queue, what its messages know it by
+ * @param queueId for a local queue, the id in its messages' records
  */
 record CatalogEntry(Definition definition, int queueId) {
   static void write(ByteBuf out, CatalogEntry entry) {

@@ -53,7 +53,7 @@ public final class TemporaryCatalog {
     return byName.values().stream().map(Temporary::queue).filter(Objects::nonNull).toList();
   }
 
-  /** Changes whenever one goes away. */
+  /** Changes whenever a temporary destination is deleted. */
   public long version() {
     return deletions;
   }
@@ -97,14 +97,14 @@ public final class TemporaryCatalog {
         name, new Temporary(owner, definition == null ? null : queues.create(definition, false)));
   }
 
-  /** The name is kept as it is, since an anonymous client may give any. */
+  /** The creator's name is not validated, since an anonymous client may give any. */
   private static Definition permanent(Definition definition, String creator) {
     Map<Attribute, String> values = new HashMap<>(definition.without(Attribute.DEFTYPE).values());
     values.put(Attribute.CREATOR, creator);
     return new Definition(definition.type(), definition.name(), values);
   }
 
-  /** What a temporary queue would be, if it came from a model; empty for the default model. */
+  /** A temporary queue's definition, copied from a model. An empty name means the default model. */
   public Definition fromModel(String model, String name) {
     Definition named = model.isEmpty() ? null : catalog.find(ObjectType.QMODEL, model);
     if (!model.isEmpty() && (named == null || named.type() != ObjectType.QMODEL)) {

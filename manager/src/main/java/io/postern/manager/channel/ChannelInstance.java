@@ -2,7 +2,7 @@ package io.postern.manager.channel;
 
 import io.postern.transport.Refusal;
 
-/** One live use of a receiver or server-connection channel, which many may use at once. */
+/** One running instance of a receiver or server-connection channel, which may have many. */
 public interface ChannelInstance {
   ChannelStatus status();
 

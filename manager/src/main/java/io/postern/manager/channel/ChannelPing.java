@@ -9,7 +9,7 @@ import io.postern.transport.frame.ManagerFrame.Welcome;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/** A call that goes as far as opening a channel, and changes nothing at either end. */
+/** PING CHANNEL: connects as far as opening the channel, and changes nothing at either end. */
 final class ChannelPing implements PartnerConnection.ChannelListener {
   private final UUID connection;
   private final OpenChannel open;

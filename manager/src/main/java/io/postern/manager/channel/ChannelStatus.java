@@ -20,7 +20,7 @@ public record ChannelStatus(
     long sequence,
     int inDoubt,
     String error) {
-  /** The states, with IBM MQ's names. */
+  /** The states, with IBM MQ's names. {@link SenderAgent} shows the transitions. */
   public enum ChannelState {
     INACTIVE,
     BINDING,

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Every channel of a queue manager, and what operators do to them. Owned by the core's thread. */
 public final class Channels {
-  /** The register of the batches that senders have in doubt. */
+  /** The register of the channel batches that senders have in doubt. */
   public static final String BATCHES = "batches";
 
   private final ChannelServices services;
@@ -124,7 +124,7 @@ public final class Channels {
         .formatted(name, services.catalog().name());
   }
 
-  /** A repair is an operator's decision too, and ends a hold as START does. */
+  /** RESET and RESOLVE are operator decisions too, so they end a restore hold as START does. */
   private void release(Definition channel) {
     if (isHeld(channel) && !isStopped(channel.name())) {
       start(channel);
@@ -149,7 +149,7 @@ public final class Channels {
     return channel;
   }
 
-  /** Answers a sender that has called, and returns its agent unless it only pings. */
+  /** Answers a sender's {@link OpenChannel}, and returns the receiver agent, or null for a ping. */
   public @Nullable ReceiverAgent receive(
       OpenChannel open,
       Identity partner,
@@ -228,7 +228,7 @@ public final class Channels {
     instances(channel.name()).forEach(instance -> instance.disconnect(why));
   }
 
-  /** Tests the way to a sender's partner, and reports its name or why it cannot be reached. */
+  /** Tests the connection to a sender's partner, and reports its name or the failure. */
   public void ping(Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
     sender(channel);
     new ChannelPing(services, channel, 0, answer -> answered.accept(answer.manager()), failed)

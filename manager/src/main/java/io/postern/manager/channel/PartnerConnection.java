@@ -21,8 +21,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One link from a sender to its partner: it dials each address in turn, greets, and opens the
- * channel. After it ends, its caller hears nothing more from it.
+ * One outbound connection of a sender channel. It tries each address in turn, does the handshake
+ * and opens the channel. Once it is closed, its listener is not called again.
  *
  * <p>Owned by the core's thread.
  */
@@ -41,12 +41,12 @@ final class PartnerConnection implements Transport.Listener {
   private boolean opened;
   private boolean closed;
 
-  /** Whoever makes a call. Each method may refuse, which ends it. */
+  /** The connection's user. A {@link Refusal} from any method closes the connection. */
   interface ChannelListener {
-    /** Names the connection. The partner cuts off an older link of the same name. */
+    /** The connection's id. The partner closes any older transport with the same id. */
     UUID connection();
 
-    /** Says how to open the channel with the queue manager that answered. */
+    /** Returns the frame that opens the channel, given the partner's {@link Welcome}. */
     OpenChannel welcomed(Welcome welcome);
 
     void opened(ChannelOpened answer, Outbox outbox);

@@ -28,8 +28,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The receiving agent of a channel, for one sender. It puts each message and writes the number that
- * it has reached in the same group, so after any crash that number says what it has.
+ * The receiving agent of a channel, for one sender. It writes each message and the last received
+ * sequence number in the same write batch, so after a crash the two agree. It is RUNNING, or PAUSED
+ * while it waits to retry a put.
  *
  * <p>Owned by the core's thread.
  */
@@ -47,7 +48,7 @@ public final class ReceiverAgent implements ChannelInstance {
   private final PendingTransfers pending;
   private final IntArrayList stored = new IntArrayList();
 
-  /** Destinations that used up their retries. Their messages wait no more until one is taken. */
+  /** Destinations that used up MRRTY. Their messages get no retries until a put there succeeds. */
   private final Set<Address> retriesExhausted = new HashSet<>();
 
   private final long receivedAtStart;
@@ -128,11 +129,11 @@ public final class ReceiverAgent implements ChannelInstance {
     }
   }
 
-  /** Disposes of a message, or else sets the alarm to try it again. */
+  /** Puts or dead-letters a message. False means that the receiver has paused to retry it. */
   private boolean put(Envelope message) {
     Router router = services.router();
     try {
-      // First for one copy, which even its dead letter would need.
+      // Checks room for one copy first, since even a dead letter needs that.
       router.capacity().checkNew(message, 1, false);
       RoutedMessage routed = router.prepare(message, routes.routeOf(message), ClientIdentity.NONE);
       int copies = router.copiesOf(routed);
@@ -190,7 +191,10 @@ public final class ReceiverAgent implements ChannelInstance {
     return false;
   }
 
-  /** Writes its place, shows what it has put once that is durable, and tells the sender. */
+  /**
+   * Records the last sequence number. Once that is durable, the messages become visible and the
+   * sender gets a {@link Confirm}.
+   */
   public void confirm() {
     if (recorded != lastReceived) {
       recorded = lastReceived;
@@ -201,7 +205,7 @@ public final class ReceiverAgent implements ChannelInstance {
     }
   }
 
-  /** Its link is gone. The sender still has whatever was not yet put. */
+  /** The transport has closed. The sender still has every message that was not yet put. */
   public void close() {
     confirm();
     retry.cancel();

@@ -20,13 +20,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The place that each receiver has reached with each sender. A place belongs to an incarnation, not
- * a name, so a sender that is created anew starts afresh and senders may even share a name.
+ * The running receivers, and the last sequence number received from each sender. Numbers are keyed
+ * by the sender's incarnation, not its name, so a recreated sender starts from zero and senders may
+ * share a name.
  *
  * <p>Owned by the core's thread.
  */
 final class ReceiverAgents {
-  /** A partner chooses its own incarnation, so it could otherwise add places without end. */
+  /** A partner chooses its own incarnation, so it could otherwise add entries without end. */
   static final int MAX_SENDERS = 4096;
 
   private final ChannelServices services;
@@ -41,7 +42,7 @@ final class ReceiverAgents {
     sequences = new Register<>(services.log(), "receivers", ByteBuf::writeLong, ByteBuf::readLong);
   }
 
-  /** Answers a sender, and returns its agent unless it only pings. */
+  /** Answers a sender, and returns the receiver agent, or null for a ping. */
   @Nullable ReceiverAgent open(
       Definition channel,
       OpenChannel open,
@@ -90,7 +91,7 @@ final class ReceiverAgents {
     return movedBefore.getOrDefault(channel, 0L);
   }
 
-  /** The channel's definition is gone. Its places stay, in case it is defined again. */
+  /** The channel's definition is gone. Its sequence numbers stay, in case it is defined again. */
   void deleted(String channel) {
     movedBefore.remove(channel);
   }
@@ -115,7 +116,7 @@ final class ReceiverAgents {
     return channel + " ";
   }
 
-  /** One sender's link and place. */
+  /** One sender's connection, and the key of its sequence number. */
   record ReceiverState(
       ReceiverAgents all,
       String key,

@@ -5,8 +5,8 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 
 /**
- * The channels whose numbers come from a backup. Each is held until an operator releases it, and a
- * sender then stays unverified until it has agreed its numbers with its partner.
+ * The channels whose sequence numbers come from a backup. Each is held until an operator releases
+ * it, and a sender then stays unverified until it has agreed its numbers with its partner.
  *
  * <p>Owned by the core's thread.
  */

@@ -21,8 +21,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The sending agent of a channel. It starts when its transmission queue has work, and then keeps
- * the channel up until it is stopped.
+ * The sending agent of a channel. It starts when its transmission queue has messages, and then
+ * keeps the channel up until it is stopped.
+ *
+ * <pre>
+ * INACTIVE -> BINDING    a message is waiting or in doubt, or START CHANNEL
+ * BINDING  -> RUNNING    the partner opens the channel
+ * BINDING  -> RETRYING   the attempt fails
+ * RUNNING  -> RETRYING   the connection or the channel fails
+ * RETRYING -> RUNNING    a retry opens the channel
+ * RETRYING -> BINDING    START CHANNEL
+ * any      -> STOPPED    STOP CHANNEL, retries used up, or a hold after a restore
+ * STOPPED  -> BINDING    START CHANNEL
+ * </pre>
+ *
+ * <p>A changed definition takes an active channel back to BINDING.
  *
  * <p>Owned by the core's thread.
  */
@@ -73,7 +86,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
         error);
   }
 
-  /** Takes up its definition and its transmission queue as they now are. */
+  /** Applies the channel's current definition and transmission queue. */
   void refresh(Definition definition) {
     LocalQueue named = services.catalog().localQueue(definition.text(Attribute.XMITQ));
     if (!definition.equals(channel) || named != queue) {
@@ -127,7 +140,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     }
   }
 
-  /** Dials in the next turn, since this may be in the middle of a put. */
+  /** Connects in the next turn, since this may be in the middle of a put. */
   void start() {
     if (held) {
       stop();
@@ -217,7 +230,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     return queue;
   }
 
-  /** Always the same, so that a reset still on its way over an older link cannot come late. */
+  /** A fixed id, so that the partner fences an older transport that may still carry a reset. */
   @Override
   public UUID connection() {
     return UUID.nameUUIDFromBytes(

@@ -19,9 +19,9 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * What a sender knows for certain: the last number that its partner confirmed, and which message
- * each later number stands for. A batch is on disk before any of it is sent, so whatever number the
- * receiver later reports, the sender can tell which messages it has.
+ * A sender channel's durable state: the last sequence number that its partner confirmed, and the
+ * in-doubt message for each later number. A batch is on disk before any of it is sent, so whatever
+ * number the receiver later reports, the sender can tell which messages it has.
  *
  * <p>Owned by the core's thread.
  */
@@ -36,10 +36,10 @@ final class SenderState {
   private long moved;
 
   /**
-   * A sender's place.
+   * A sender's last confirmed sequence number.
    *
-   * @param partner the incarnation that the numbers were agreed with
-   * @param reset whether the partner is to take them over at the next start
+   * @param partner the incarnation that the number was agreed with
+   * @param reset whether the partner must adopt the number at the next start
    */
   private record SenderSequence(UUID partner, long confirmed, boolean reset) {
     static void write(ByteBuf out, SenderSequence sequence) {
@@ -58,7 +58,7 @@ final class SenderState {
     }
   }
 
-  /** The registers that all senders' ledgers are kept in. */
+  /** The registers that hold the state of all senders. */
   static final class SenderRegisters {
     private final Register<SenderSequence> sequence;
     private final Register<Batch> batches;
@@ -78,7 +78,7 @@ final class SenderState {
               in -> new Batch(in.readLong(), SlotLists.read(in)));
     }
 
-    /** A reset in a backup may have been carried out since, and must not be again. */
+    /** A pending reset in a backup may have been applied since, and must not be applied twice. */
     void cancelResets() {
       new TreeMap<>(sequence.entries())
           .forEach(
@@ -128,15 +128,15 @@ final class SenderState {
     }
     checkNothingInDoubt(manager, partner);
     if (registers.holds.isUnverified(channel) && !isReset()) {
-      // The two may have met since the backup, so the partner has to be at zero.
+      // The two ends may have connected since the backup, so the partner must be at zero.
       write(new SenderSequence(partner, 0, false));
     } else {
-      // A first partner must be at zero. If it is not, this end is a backup from before they met.
+      // A first partner must be at zero. Otherwise this end was restored from an earlier backup.
       write(new SenderSequence(partner, confirmed(), !sequence.equals(NEW)));
     }
   }
 
-  /** Refuses the number that a partner has reached, if the channel could not open on it. */
+  /** Throws if the channel could not open with the partner's last received number. */
   void compare(String manager, UUID partner, long lastReceived) {
     if (partner.equals(sequence.partner())) {
       checkLastReceived(manager, lastReceived);
@@ -159,7 +159,7 @@ final class SenderState {
     }
   }
 
-  /** Settles all doubt by the number that the receiver reports as a link opens. */
+  /** Resolves in-doubt messages by the number that the receiver reports as the channel opens. */
   void resume(String manager, long lastReceived) {
     checkLastReceived(manager, lastReceived);
     resolveAt(lastReceived, false);
@@ -182,7 +182,7 @@ final class SenderState {
             .formatted(assigned(), confirmed(), manager, lastReceived, channel));
   }
 
-  /** Settles all doubt on an operator's word. */
+  /** Resolves all in-doubt messages as RESOLVE CHANNEL says. */
   void resolve(boolean commit) {
     resolveAt(commit ? assigned() : confirmed(), true);
   }
@@ -191,7 +191,7 @@ final class SenderState {
     write(new SenderSequence(sequence.partner(), next - 1, true));
   }
 
-  /** Numbers some messages, which this now holds, from the one after {@link #assigned}. */
+  /** Records a batch as in doubt, numbered after {@link #assigned}, and holds its slots. */
   void record(IntArrayList slots) {
     Batch batch = new Batch(assigned() + 1, slots);
     inDoubt.add(batch);

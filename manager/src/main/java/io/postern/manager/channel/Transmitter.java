@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 
 /**
  * Feeds an open channel from its transmission queue. A batch ends when it is full or the queue is
- * empty, and the next follows without waiting, so a long link is not bound by its round trip.
+ * empty, and the next follows without waiting, so throughput is not limited by the round trip.
  *
  * <p>Owned by the core's thread.
  */
@@ -71,7 +71,7 @@ final class Transmitter extends QueueReader {
     batchBytes = kilobytes == 0 ? Long.MAX_VALUE : 1024L * kilobytes;
   }
 
-  /** Has a message with a deadline carry the time, since the partner's clock may differ. */
+  /** Sets whether a message with a deadline carries the time, since clocks may differ. */
   void shareClock(boolean shared) {
     sharesClock = shared;
   }
@@ -163,7 +163,7 @@ final class Transmitter extends QueueReader {
     failed.accept(why);
   }
 
-  /** Leaves the queue. What was numbered stays in doubt, with the ledger. */
+  /** Detaches from the queue. Numbered messages stay in doubt, in the {@link SenderState}. */
   void close() {
     for (int i = 0; i < openSlots.size(); i++) {
       services.queues().requeue(openSlots.get(i), DeliveryOutcome.RELEASED);

@@ -16,7 +16,7 @@ import java.lang.management.ManagementFactory;
 final class ConnectionLimit {
   private static final int MAX_CONNECTIONS = 10_000;
 
-  /** A link with its smallest buffers, and the first few sessions and consumers of its client. */
+  /** A transport with its smallest buffers, and its client's first few sessions and consumers. */
   private static final int CONNECTION_BYTES = 24 * 1024;
 
   private static final int TLS_BYTES = 2 * CONNECTION_BYTES;
@@ -45,7 +45,7 @@ final class ConnectionLimit {
     lateMemory = budget.account(MemoryUse.LATE_CONNECTIONS);
   }
 
-  /** Counts a link that has been accepted, or refuses it. */
+  /** Counts a transport that has been accepted, or refuses it. */
   void admit(Transport transport) {
     if (connections >= MAX_CONNECTIONS) {
       throw refusal("which is its limit");
@@ -60,7 +60,7 @@ final class ConnectionLimit {
     sockets += transport.isEmbedded() ? 0 : 1;
   }
 
-  /** A link that was admitted has closed. */
+  /** A transport that was admitted has closed. */
   void release(Transport transport) {
     long late = Math.min(lateMemory.bytes(), bytesOf(transport));
     lateMemory.add(-late);

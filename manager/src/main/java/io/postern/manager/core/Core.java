@@ -110,8 +110,8 @@ public final class Core {
   }
 
   /**
-   * Finishes what the input since the last turn began: one flush for each link, and one group for
-   * the journal.
+   * Runs one turn: finishes the work that input has begun since the last, flushes each transport
+   * once and submits one write batch.
    *
    * @return how long until the next turn is needed, failing any input: zero for at once, {@link
    *     Long#MAX_VALUE} for never
@@ -139,12 +139,12 @@ public final class Core {
     }
   }
 
-  /** How soon after the last turn its open group needs another, or {@link Long#MAX_VALUE}. */
+  /** How soon the open write batch needs another turn, or {@link Long#MAX_VALUE}. */
   public long submitWaitNs() {
     return submitWaitNs;
   }
 
-  /** Queues come before routing, which is built on them, so they reach it through this. */
+  /** Breaks a cycle: the queues need the router, which is constructed from them. */
   private final class RouterDisposal implements UndeliveredHandler {
     @Override
     public void expired(Envelope message) {

@@ -37,8 +37,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs a core on the event loop that also serves its sockets, so a frame reaches it with no
- * hand-off. Anything that the core throws is a broken invariant, and stops it for good: the group
- * that it was writing is never committed.
+ * hand-off. Anything that the core throws is a broken invariant, and stops it for good: the open
+ * write batch is never submitted.
  *
  * <p>Any thread may call it, unless a method says otherwise. The loop owns the fields.
  */
@@ -93,7 +93,7 @@ public final class CoreLoop implements AutoCloseable {
     return await(answer, () -> question.accept(core, reply));
   }
 
-  /** Opens an in-VM link. */
+  /** Opens an in-VM transport. */
   public Transport connect(Function<Transport, Transport.Listener> listeners) {
     CompletableFuture<Transport> transport = new CompletableFuture<>();
     return await(
@@ -153,7 +153,7 @@ public final class CoreLoop implements AutoCloseable {
     return stopped.join();
   }
 
-  /** Runs a task on the loop each time that this long has passed since a link last closed. */
+  /** Runs a task on the loop each time that this long has passed since a transport last closed. */
   public void whenIdle(int delayMs, Runnable task) {
     submit(
         () -> {
@@ -166,7 +166,7 @@ public final class CoreLoop implements AutoCloseable {
         });
   }
 
-  /** Whether no link is open. Only the loop may ask. */
+  /** Whether no transport is open. Only the loop may ask. */
   public boolean isIdle() {
     return transports.isEmpty();
   }
@@ -183,7 +183,7 @@ public final class CoreLoop implements AutoCloseable {
         transport, core.connections().accept(transport), () -> limit.release(transport));
   }
 
-  /** Takes on a link that the core asked for. Only the loop may call it. */
+  /** Registers an outbound transport. Only the loop may call it. */
   Transport.Listener connected(
       Transport transport, Function<Transport, Transport.Listener> listeners) {
     requestTurn();
@@ -273,7 +273,7 @@ public final class CoreLoop implements AutoCloseable {
     try {
       closeAllAndFinish(fault);
     } catch (RuntimeException | Error failed) {
-      // Even stopping takes memory and a thread. Those who wait must hear all the same.
+      // Stopping needs memory and a thread, and can fail too. Waiting threads must still be woken.
       announceStop(fault != null ? fault : failed);
     }
   }
@@ -289,7 +289,7 @@ public final class CoreLoop implements AutoCloseable {
       transport.write(Refused.of(Frame.NO_REQUEST, why));
       transport.close();
     }
-    // The links' own tasks come first, so that the refusals leave before the sockets close.
+    // The transports' own tasks come first, so that the refusals leave before the sockets close.
     loop.execute(
         () -> {
           try {
@@ -323,7 +323,7 @@ public final class CoreLoop implements AutoCloseable {
     journal.close();
   }
 
-  /** Takes no more input, answers what it has taken, and then stops. */
+  /** Stops taking input, answers the requests in progress, and then stops. */
   @Override
   public void close() {
     submit(
@@ -334,7 +334,7 @@ public final class CoreLoop implements AutoCloseable {
     stopped.join();
   }
 
-  /** Stands between a link and the core, to catch faults and to ask for turns. */
+  /** Wraps a listener, to halt on any exception and to request a turn after each event. */
   private final class GuardedListener implements Transport.Listener {
     private final Transport transport;
     private final Transport.Listener listener;
@@ -388,7 +388,7 @@ public final class CoreLoop implements AutoCloseable {
     }
   }
 
-  /** Ignores a link that has been refused. */
+  /** Ignores a transport that has been refused. */
   private static final class RejectedListener implements Transport.Listener {
     @Override
     public void received(Frame frame) {}

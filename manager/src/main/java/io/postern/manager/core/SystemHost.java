@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The real world, as a core sees it. Its work runs on other threads, and reports to the loop. */
+/** The production {@link Host}. Work runs on worker threads, and callbacks on the loop. */
 final class SystemHost implements Host, AutoCloseable {
   private static final int CONNECT_TIMEOUT_MS = 10_000;
   private static final int READ_TRIES = 100;

@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** The values that an attribute takes, and the one spelling in which each is kept. */
+/** The values that an attribute takes, and their normal form. */
 public sealed interface AttributeKind {
 
   /**

@@ -168,8 +168,7 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
   }
 
   private void require(Attribute attribute, String purpose) {
-    // The objects that others take their defaults from are incomplete on purpose.
-    // The base topic is not above the others here, so it must not seem to inhibit them.
+    // Topics do not inherit PUB or SUB from the base topic, so disabling those there is refused.
     boolean template =
         name.startsWith("SYSTEM.DEF")
             || (name.equals("SYSTEM.BASE.TOPIC") && on(Attribute.PUB) && on(Attribute.SUB));

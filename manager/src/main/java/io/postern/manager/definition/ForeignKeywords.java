@@ -18,7 +18,7 @@ public final class ForeignKeywords {
     HARMLESS,
     /** Refuse the command. */
     SECURITY,
-    /** Mistyped, or like SUB too weighty to leave out: refuse the command. */
+    /** Mistyped, or too important to skip, as SUB is: refuse the command. */
     UNKNOWN
   }
 
@@ -31,7 +31,7 @@ public final class ForeignKeywords {
           NAMELIST PSID SERVICE STGCLASS SVSTATUS TRACE
           """);
 
-  /** Each security attribute, with the value besides blank that asks for nothing. */
+  /** Each security attribute, with the value that, like blank, requests no protection. */
   private static final Map<String, String> SECURITY_ATTRIBUTES =
       Map.ofEntries(
           Map.entry("AUTHENMD", "OS"),

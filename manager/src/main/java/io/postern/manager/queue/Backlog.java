@@ -10,8 +10,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of one queue that wait for a reader: a linked lane for each priority, each in the
- * order of sequence numbers. No change to it takes time for each reader or each message.
+ * The waiting messages of one queue. Each priority has a <i>lane</i>: a doubly linked list of slots
+ * in sequence order. No operation visits every reader or every message.
  *
  * <p>Owned by the core's thread.
  */
@@ -51,13 +51,13 @@ final class Backlog {
     return size;
   }
 
-  /** Puts a message in its place, which for a new one is the back of its lane. */
+  /** Inserts a message in sequence order, which for a new one is at the tail of its lane. */
   void insert(int slot, int lane) {
     link(slot, lane, lastUpTo(lane, slots.sequence(slot), slot));
     cursors.revisit(slot);
   }
 
-  /** The last message of a lane that is not after a place, or {@link Slots#NONE}. */
+  /** The last message of a lane at or before an {@link OrderKey}, or {@link Slots#NONE}. */
   private int lastUpTo(int lane, long sequence, int slot) {
     if (tails[lane] == NONE || !isAfter(tails[lane], sequence, slot)) {
       return tails[lane];
@@ -83,7 +83,7 @@ final class Backlog {
     return OrderKey.compare(slots.sequence(waiting), waiting, sequence, slot) > 0;
   }
 
-  /** Whether the message that had this place still waits in it. */
+  /** Whether the message with this {@link OrderKey} is still waiting. */
   boolean isWaiting(int lane, long sequence, int slot) {
     return slots.holdsMessage(slot)
         && slots.isLinked(slot)
@@ -91,7 +91,7 @@ final class Backlog {
         && slots.lane(slot) == lane;
   }
 
-  /** The first message of a lane after a place, whether or not one still has that place. */
+  /** The first message of a lane after an {@link OrderKey}, whose own message may have gone. */
   int firstAfter(int lane, long sequence, int slot) {
     int before = isWaiting(lane, sequence, slot) ? slot : lastUpTo(lane, sequence, slot);
     return before == NONE ? heads[lane] : slots.next(before);
@@ -193,7 +193,7 @@ final class Backlog {
     return busyLanes == 0 ? NONE : heads[busyLaneBelow(LANES)];
   }
 
-  /** The sequence-first message of any lane, or {@link Slots#NONE}. */
+  /** The waiting message with the lowest sequence number, or {@link Slots#NONE}. */
   int oldest() {
     int oldest = NONE;
     for (int head : heads) {
@@ -205,7 +205,7 @@ final class Backlog {
   }
 
   /**
-   * An index is begun when it is first asked for, so most queues never pay for one. The backlog
+   * An index is created when it is first asked for, so most queues never pay for one. The backlog
    * must not be empty.
    */
   IdIndex index(MessageFilter.IndexedId id) {

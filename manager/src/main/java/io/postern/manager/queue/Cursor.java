@@ -5,14 +5,14 @@ import static io.postern.manager.state.Slots.NONE;
 import java.util.TreeSet;
 
 /**
- * How far a reader has looked: the place of the last message that it passed in each lane. That
- * message may be gone since. {@link Cursors} moves it.
+ * A reader's position: the {@link OrderKey} of the last message that it passed in each lane. That
+ * message may have gone since. {@link Cursors} moves it.
  */
 final class Cursor {
   private static final int[] NO_SLOTS = Backlog.noSlots();
   private static final long[] NO_SEQUENCES = new long[Backlog.LANES];
 
-  /** Whether it looks again at a message that turns up behind it. A browser's does not. */
+  /** Whether it revisits a message that is inserted behind it. A browser's cursor does not. */
   final boolean revisits;
 
   /** The messages behind it that it has yet to look at again. */

@@ -47,7 +47,7 @@ final class Cursors {
     saved = new SavedCursors(this, budget.account(MemoryUse.INDEXES));
   }
 
-  /** Places the cursor of a reader that has just come. */
+  /** Positions the cursor of a newly attached reader. */
   void open(QueueReader reader) {
     if (isWorthSaving(reader)) {
       saved.restore(reader.filter.text(), reader.cursor);
@@ -102,7 +102,7 @@ final class Cursors {
     return logStart + log.size();
   }
 
-  /** The work that {@link #next} will take, in the steps that a turn allows. */
+  /** The cost of the next call of {@link #next}, in dispatch steps. */
   int stepsToNext(Cursor cursor) {
     return 1 + (readsLog(cursor) ? (int) (logEnd() - cursor.logPosition) : 0);
   }
@@ -137,7 +137,7 @@ final class Cursors {
     return behind == null ? NONE : behind.slot();
   }
 
-  /** False if memory has no room for what it has to revisit. */
+  /** Reads the revisit log into a cursor. False means that memory ran out. */
   private boolean readLog(Cursor cursor) {
     for (OrderKey entry : log.subList((int) (cursor.logPosition - logStart), log.size())) {
       if (cursor.hasPassed(entry.lane(), entry.sequence(), entry.slot())

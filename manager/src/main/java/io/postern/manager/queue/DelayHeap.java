@@ -8,8 +8,8 @@ import io.postern.manager.turn.Scheduler;
 import java.util.function.IntConsumer;
 
 /**
- * The messages of one queue that wait for their delivery time. They are in no lane, so their two
- * links make a skew heap, and a delayed message takes no memory beyond its slot.
+ * The messages of one queue that wait for their delivery time. They are in no lane, so their slots'
+ * two link fields make a skew heap, and a delayed message takes no memory beyond its slot.
  *
  * <p>Owned by the core's thread.
  */
@@ -34,7 +34,7 @@ final class DelayHeap {
     timer.scheduleBy(slots.deliveryTime(root));
   }
 
-  /** Gives up the message that is due first. */
+  /** Removes the message that is due first. */
   int removeFirst() {
     int first = root;
     root = merge(slots.previous(first), slots.next(first));

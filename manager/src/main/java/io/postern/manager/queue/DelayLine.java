@@ -8,9 +8,9 @@ import io.postern.manager.turn.Scheduler;
 import java.util.function.IntConsumer;
 
 /**
- * Messages that all wait equally long, and so leave in the order in which they came. They are in no
- * lane, so one link of each chains them and the other holds its time. That takes no memory, which
- * matters because a rollback cannot be refused.
+ * A FIFO list of messages that have the same redelivery delay. They are in no lane, so each slot's
+ * {@code next} field chains them and {@code previous} holds its start time. That needs no memory,
+ * which matters because a rollback cannot be refused.
  *
  * <p>Owned by the core's thread.
  */
@@ -51,7 +51,7 @@ final class DelayLine {
     int slot = first;
     first = slots.next(slot);
     if (!isEmpty()) {
-      // The clock's lower half is enough for a difference.
+      // The low 32 bits of the clock are enough for a difference.
       long waitedMs = Integer.toUnsignedLong((int) scheduler.monotonicMs() - slots.previous(first));
       timer.scheduleWithin(delayMs - waitedMs);
     }

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class DiskWaiters {
-  /** If no send gets its room for this long, all go on, and are refused. */
+  /** If no send gets room for this long, all are released and then refused. */
   private static final int TIMEOUT_MS = 10_000;
 
-  /** For what a send writes beside its message: its placements, and its session's progress. */
+  /** For what a send writes beside its message: placements, and the session's sequence number. */
   private static final int MARGIN_BYTES = 16 * 1024;
 
   private final Journal journal;
@@ -51,7 +51,7 @@ public final class DiskWaiters {
     return !timedOut && lackingBytes > 0 && lackingBytes <= reclaimableBytes;
   }
 
-  /** Runs a task once a message has room, or waiting is no use: at once, if that is so already. */
+  /** Runs a task as soon as a message has room, or reclaiming cannot make any. */
   public void await(int bytes, Runnable then) {
     if (mustWait(bytes)) {
       waiters.add(new Waiter(bytes, then));
@@ -66,7 +66,8 @@ public final class DiskWaiters {
   }
 
   /**
-   * Takes the reclaimer's latest figures, in every turn, and lets go of those that can go on.
+   * Takes the reclaimer's latest figures, in every turn, and resumes the sends that need wait no
+   * longer.
    *
    * @param shortOfRoom whether the reclaimer needs all the room that is left
    */

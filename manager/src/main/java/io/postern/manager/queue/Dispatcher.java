@@ -10,16 +10,17 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands one queue's messages to its readers, in turns. Only a ready reader costs any time. A reader
- * is in one of these states, and {@link #add} makes it ready from any of them:
+ * Delivers one queue's messages to its readers, round-robin. Only a ready reader costs any time. A
+ * reader is in one of these states, and {@link #add} makes it ready from any of them:
  *
  * <ul>
  *   <li><b>Ready:</b> it is served in its turn, one message at a time.
  *   <li><b>Idle:</b> it has found nothing, and waits for a message that it would take.
- *   <li><b>Watching:</b> it does not take, has found nothing, and waits for any message.
+ *   <li><b>Watching:</b> it only browses, has found nothing, and waits for any message.
  *   <li><b>Held:</b> it waits for a redelivery delay to end, or for gets to be enabled.
  *   <li><b>Blocked:</b> it waits a moment, for a read from disk or the end of a suspension.
- *   <li><b>Full:</b> it has no room. The dispatcher forgets it until it is added again.
+ *   <li><b>Full:</b> it has no credit or no memory. The dispatcher forgets it until it is added
+ *       again.
  * </ul>
  *
  * <p>Owned by the core's thread.
@@ -30,7 +31,7 @@ final class Dispatcher {
   private final Slots slots;
   private final Cursors cursors;
 
-  /** The one that has waited longest is first. A reader that has left is skipped. */
+  /** Longest-waiting first. A detached reader is skipped. */
   private final ArrayDeque<QueueReader> ready = new ArrayDeque<>(2);
 
   private final IdleReaders idle;
@@ -97,7 +98,7 @@ final class Dispatcher {
     wake();
   }
 
-  /** Lets the held readers go on, if what held them is over. */
+  /** Makes the held readers ready, if the queue no longer holds them. */
   void reviewHold() {
     if (!isHeld(true)) {
       addAll(held);
@@ -105,7 +106,7 @@ final class Dispatcher {
     }
   }
 
-  /** The queue's attributes have changed, which may release browsers while takers stay held. */
+  /** The queue's attributes have changed, which may release browsers while consumers stay held. */
   void redefined() {
     addAll(held);
     wake();
@@ -138,7 +139,7 @@ final class Dispatcher {
     boolean searching = true;
     while (stepsLeft > 0 && (searching || !ready.isEmpty())) {
       stepsLeft--;
-      // The idle have waited longest, but a long search for them leaves the others half the steps.
+      // Idle readers go first, but a long search for them leaves half the steps to the ready ones.
       if (searching && (stepsLeft > steps / 2 || ready.isEmpty())) {
         searching = searchForIdle();
       } else {
@@ -181,7 +182,7 @@ final class Dispatcher {
       idle.remove(reader);
       serve(reader);
       if (reader.isIdle() && slots.holdsMessage(slot) && slots.isLinked(slot)) {
-        // The index missed it, as it does an id whose bytes are not well-formed text.
+        // The id index missed this message, which happens if the id is not well-formed text.
         reader.idLookup.abandon();
       }
     }
@@ -263,7 +264,7 @@ final class Dispatcher {
     return DispatchResult.READY;
   }
 
-  /** Null if the reader should look on. */
+  /** Examines one message. Null means that the reader should examine the next. */
   private @Nullable DispatchResult lookAtNext(QueueReader reader) {
     stepsLeft -= cursors.stepsToNext(reader.cursor);
     IdIndex index = reader.idLookup.isUsed() ? queue.backlog.index(reader.filter.id()) : null;
@@ -309,7 +310,7 @@ final class Dispatcher {
       queue.markFirstMatch(reader);
       pass(reader.cursor, slot);
     } else if (message.grouped() && !queue.groups.tryAssign(slot, message, reader)) {
-      // Only a cursor comes back to a message when its group is free.
+      // Only a cursor revisits a message when its message group is unpinned.
       if (reader.idLookup.isUsed()) {
         reader.idLookup.abandon();
       } else {
@@ -341,7 +342,7 @@ final class Dispatcher {
 
   private void readDone() {
     reading = false;
-    // It goes first, before a trim of the cache can drop what was read.
+    // This queue is dispatched first, before a trim of the cache can drop what was read.
     awake = true;
     queues.scheduleFirst(this);
     addAll(blocked);

@@ -6,7 +6,7 @@ import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.ResettableTimer;
 
 /**
- * Removes waiting messages whose time is up, whether or not anyone reads their queue. It remembers
+ * Removes waiting messages that have expired, whether or not anyone reads their queue. It remembers
  * only the earliest expiration in each chunk of slots, and sweeps a chunk when that has come.
  * Expirations are times of the wall clock. The pause between sweeps is monotonic.
  *

@@ -22,9 +22,7 @@ public final class FilterIndex<T> {
   private final Map<List<String>, Map<List<Object>, Map<MessageFilter, Set<T>>>> byFields =
       new LinkedHashMap<>(2);
 
-  /**
-   * The holders of {@link MessageFilter#ALL}, which are the most and come and go the most often.
-   */
+  /** The holders of {@link MessageFilter#ALL}, which are the most common and short-lived. */
   private final Set<T> unfiltered = new LinkedHashSet<>(2);
 
   private int size;
@@ -72,7 +70,7 @@ public final class FilterIndex<T> {
   /**
    * Gives the holders of each filter that accepts a message, in the order in which they were added.
    *
-   * @return the work that it took, in the steps that a turn allows
+   * @return the cost, in dispatch steps
    */
   public int match(Envelope message, Consumer<Set<T>> accepting) {
     if (!unfiltered.isEmpty()) {

@@ -11,9 +11,9 @@ import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Finds waiting messages by the hash of an id, in delivery order. It follows every change from the
- * start, and takes in the messages that were there before one step at a time. It discards itself
- * when the memory budget has no room for it to grow.
+ * Finds waiting messages by the hash of an id, in delivery order. It tracks every change from its
+ * creation, and indexes older messages one step at a time. It discards itself when the memory
+ * budget has no room for it to grow.
  *
  * <p>Owned by the core's thread.
  */
@@ -58,7 +58,7 @@ final class IdIndex {
     return discarded;
   }
 
-  /** Takes in one more of the messages that waited before it was begun. */
+  /** Indexes one more of the messages that are older than the index. */
   void buildStep() {
     int slot = cursors.next(built);
     if (slot == NONE) {

@@ -7,7 +7,7 @@ import io.postern.manager.state.Slots;
 
 /**
  * One reader's search of an {@link IdIndex}. Each search starts from the id's first message, so a
- * reader whose selector rejects many of them gives the index up for its cursor.
+ * reader whose selector rejects many of them falls back to its cursor.
  */
 final class IdLookup {
   private static final int MAX_REJECTED = 32;

@@ -7,8 +7,8 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * The group pins of all queues that have no message out. Losing one only lets its group move to
- * another reader, so those idle longest are dropped when they take too much memory.
+ * The message group pins, of all queues, that have no message in flight. Losing one only lets its
+ * group move to another reader, so those idle longest are dropped when they take too much memory.
  *
  * <p>Owned by the core's thread.
  */

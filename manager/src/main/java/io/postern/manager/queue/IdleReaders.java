@@ -8,13 +8,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The takers of one queue that have room and have found nothing. They share one cursor, so a new
- * message is looked at once for them all, and only a reader that wants it is woken.
+ * The consumers of one queue that have credit and have found nothing. They share one cursor, so a
+ * new message is looked at once for them all, and only a reader that wants it is woken.
  *
  * <p>Owned by the core's thread.
  */
 final class IdleReaders {
-  /** Every one of them has passed what this has. */
+  /** No idle reader wants any message that this cursor has passed. */
   final Cursor cursor = new Cursor(true);
 
   private final Slots slots;
@@ -52,7 +52,7 @@ final class IdleReaders {
     countId(reader.filter.idHash(), 1);
   }
 
-  /** Takes a reader out, with its own cursor where the shared one is. */
+  /** Removes a reader, and moves its own cursor to the shared one's position. */
   void remove(QueueReader reader) {
     reader.idleSince = 0;
     readers.remove(reader.filter, reader);

@@ -22,7 +22,7 @@ public final class LocalQueue {
 
   final DelayHeap delayed;
 
-  /** A copy is walked, because a watcher may leave while it is being told. */
+  /** Copy-on-write, because a listener may remove itself during a callback. */
   final List<QueueListener> listeners = new CopyOnWriteArrayList<>();
 
   int depth;
@@ -50,9 +50,7 @@ public final class LocalQueue {
     delayed = new DelayHeap(queues.slots(), queues.scheduler(), queues::delayElapsed);
   }
 
-  /**
-   * What records know it by. A queue that is cleared, or deleted and defined again, has another.
-   */
+  /** The id in journal records. A queue that is cleared or recreated gets a new one. */
   public int id() {
     return id;
   }
@@ -74,7 +72,7 @@ public final class LocalQueue {
     return deleted;
   }
 
-  /** Its messages: those that wait, those that are out with a reader, and those delayed. */
+  /** The number of messages that are waiting, in flight or delayed. */
   public int depth() {
     return depth;
   }
@@ -99,7 +97,7 @@ public final class LocalQueue {
     return removals;
   }
 
-  /** The readers that take messages, as opposed to browsing them. */
+  /** The number of readers that consume, as opposed to browsing. */
   public int consumerCount() {
     return consumerCount;
   }
@@ -179,7 +177,7 @@ public final class LocalQueue {
     dispatcher.add(reader);
   }
 
-  /** Has a watcher be given every waiting message that its filter accepts again. */
+  /** Makes a WATCH reader see again every waiting message that its filter accepts. */
   public void rewind(QueueReader watcher) {
     if (watcher.firstMatch != null) {
       backlog.cursors.copy(watcher.firstMatch, watcher.cursor);
@@ -188,7 +186,7 @@ public final class LocalQueue {
     wake(watcher);
   }
 
-  /** Remembers where a watcher's filter first accepts, so that a rewind need go no further back. */
+  /** Remembers a WATCH reader's first match, so that a rewind need go no further back. */
   void markFirstMatch(QueueReader reader) {
     if (reader.mode == QueueReader.ReadMode.WATCH && reader.firstMatch == null) {
       reader.firstMatch = new Cursor(true);
@@ -231,7 +229,7 @@ public final class LocalQueue {
     groups.clear();
   }
 
-  /** Lets go of every reader, and tells each why. */
+  /** Detaches every reader, and tells each why. */
   public void closeReaders(Refusal why) {
     for (QueueReader reader : new ArrayList<>(readers)) {
       detach(reader);

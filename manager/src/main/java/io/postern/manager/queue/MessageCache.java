@@ -63,7 +63,7 @@ public final class MessageCache {
   private final long maxBytes;
   private final Staging staging;
 
-  /** What to do for the reads that came back in this turn, once readers have had their chance. */
+  /** Clean-up for this turn's reads. It runs after dispatch, so that readers use them first. */
   private final List<Runnable> afterDispatch = new ArrayList<>();
 
   /** The publications that are charged once, although many slots hold them. */
@@ -111,7 +111,7 @@ public final class MessageCache {
     return staging;
   }
 
-  /** Whether a message is bound for the disk, and long enough to hold others up on its way. */
+  /** Whether a message will be written to disk, and is long enough to delay other traffic. */
   public boolean needsStaging(Envelope message) {
     return staging.isLong(message) && isForDisk(message);
   }
@@ -161,7 +161,7 @@ public final class MessageCache {
   void keep(List<Placement> copies, Envelope message) {
     if (copies.size() > 1 && (long) copies.size() * message.size() >= SHARED_FROM_BYTES) {
       Shared once = new Shared(copies.stream().mapToInt(Placement::slot).toArray(), message.size());
-      // Their own wrapper tells these slots from any others that hold the same message.
+      // A new Envelope distinguishes these slots from any others that hold the same message.
       Envelope own = Envelope.wrap(message.bytes());
       shared.put(own, once);
       contentBytes += once.weight;
@@ -192,14 +192,14 @@ public final class MessageCache {
     }
   }
 
-  /** Lets go of a message that has been looked at, if memory is short and the journal has it. */
+  /** Evicts a message that has been examined, if memory is short and the journal has it. */
   void dropIfShort(int slot) {
     if (contentBytes > targetBytes && slots.position(slot) != 0) {
       drop(slot);
     }
   }
 
-  /** Settles with the budget, once a turn's messages have been handed to readers. */
+  /** Updates the cache's charge and target after a turn's dispatch, and starts a trim if needed. */
   public void endTurn() {
     if (!afterDispatch.isEmpty()) {
       afterDispatch.forEach(Runnable::run);
@@ -223,7 +223,10 @@ public final class MessageCache {
     targetBytes = Math.min(maxBytes, Math.max(least, spare));
   }
 
-  /** A slice ends when the group is full, since what is not persistent has to be written first. */
+  /**
+   * Evicts one slice. It ends when the write batch is full, since non-persistent messages must be
+   * spilled first.
+   */
   private void trimFrom(int from) {
     int slot = slots.firstCachedFrom(from);
     for (int left = TRIMMED_PER_TURN; left > 0 && slot != Slots.NONE && !hasRoomFor(0); left--) {
@@ -295,7 +298,7 @@ public final class MessageCache {
         });
   }
 
-  /** What no reader took stays only while the cache has room, or each queue could add its part. */
+  /** Evicts unused read-ahead while the cache is over its limit, or each queue would add more. */
   private void dropBeyondSlack(IntArrayList read) {
     long floor = budget.reserveBytes(MemoryUse.CACHE);
     for (int i = read.size() - 1; i >= 0 && !fitsSlack(0) && contentBytes > floor; i--) {
@@ -323,8 +326,9 @@ public final class MessageCache {
   }
 
   /**
-   * Reads the messages of some slots once the budget has room, and gives each by its position. That
-   * wait can be long, so it holds no segment. If one goes meanwhile, nothing is found.
+   * Reads the messages of some slots once the budget has room, and gives each by its position. The
+   * wait can be long, so it pins no segment. If the oldest one needed is discarded meanwhile, the
+   * result is empty.
    */
   private void read(int[] wanted, Consumer<Map<Long, Envelope>> then) {
     List<Fragments> places =

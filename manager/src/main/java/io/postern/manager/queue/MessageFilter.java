@@ -84,7 +84,7 @@ public final class MessageFilter {
     return text;
   }
 
-  /** What testing one message counts for, in the steps that a turn allows. */
+  /** The cost of testing one message, in dispatch steps. */
   int steps() {
     return 1 + text.length() / CHARACTERS_PER_STEP;
   }
@@ -94,7 +94,7 @@ public final class MessageFilter {
     return requiredFields;
   }
 
-  /** The keys of those values. */
+  /** The required values, as {@link Selector#keyOf} gives them. */
   List<Object> requiredValues() {
     return requiredValues;
   }

@@ -5,8 +5,9 @@ import io.postern.manager.turn.LongJobs;
 import java.util.ArrayDeque;
 
 /**
- * Pins again, after a restart, the groups of the messages that prepared branches have taken. Only a
- * message's content names its group, so its queue is suspended until that has been read.
+ * After a restart, pins again the message groups of the messages that prepared branches have
+ * consumed. Only a message's content names its group, so its queue is suspended until that has been
+ * read.
  *
  * <p>Owned by the core's thread.
  */
@@ -52,7 +53,7 @@ final class MessageGroupRecovery {
     return true;
   }
 
-  /** Its branch can be completed at any moment. */
+  /** The message's branch may have been committed or rolled back meanwhile. */
   private boolean isStillInFlight(Taken taken) {
     return !taken.queue().isDeleted()
         && slots.holdsMessage(taken.slot())

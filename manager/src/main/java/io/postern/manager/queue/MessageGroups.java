@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Pins each message group of one queue to one reader. A group moves to another only when none of
- * its messages is out, so they are never worked on side by side or out of order. The maps are trees
- * because a hash table never gives memory back.
+ * its messages is in flight, so they are never processed concurrently or out of order. The maps are
+ * trees because a hash table never gives memory back.
  *
  * <p>Owned by the core's thread.
  */
@@ -26,7 +26,7 @@ final class MessageGroups {
   private static final int SKIPPED_SET_BYTES = 120;
   private static final int SKIPPED_BYTES = 16;
 
-  /** A pin that has been in the way of more messages has every reader start again. */
+  /** Past this many skipped messages, unpinning rewinds every cursor instead of revisiting each. */
   private static final int MAX_SKIPPED = 4096;
 
   private final LocalQueue queue;
@@ -36,10 +36,10 @@ final class MessageGroups {
   private final MemoryAccount skippedMemory;
   private final Map<String, Pin> pins = new TreeMap<>();
 
-  /** The pin of each message that is out. */
+  /** The pin of each message that is in flight. */
   private final Map<Integer, Pin> inFlight = new TreeMap<>();
 
-  /** The tie between one group and its reader. */
+  /** The assignment of one message group to a reader. */
   final class Pin {
     private final String group;
 
@@ -69,7 +69,7 @@ final class MessageGroups {
       return PIN_BYTES + 2L * group.length();
     }
 
-    /** Frees a group that has no message out. */
+    /** Unpins a message group that has no message in flight. */
     void drop() {
       pins.remove(group);
       idlePins.remove(this);
@@ -97,7 +97,7 @@ final class MessageGroups {
     return pins.get(groupOf(message));
   }
 
-  /** Whether a reader may have a grouped message. If so, the message counts as out from now. */
+  /** Whether a reader may have a grouped message. If so, the message is now in flight. */
   boolean tryAssign(int slot, Envelope message, QueueReader reader) {
     String group = groupOf(message);
     Pin pin = pins.get(group);
@@ -117,7 +117,7 @@ final class MessageGroups {
     return true;
   }
 
-  /** Keeps a group from every reader until a message that was out before a restart is settled. */
+  /** Blocks a message group until a message that was in flight before a restart is settled. */
   void recoverInFlight(int slot, Envelope message) {
     countInFlight(pins.computeIfAbsent(groupOf(message), Pin::new), slot);
   }

@@ -3,7 +3,7 @@ package io.postern.manager.queue;
 import io.postern.manager.state.Slots;
 
 /**
- * A message's place in delivery order: by lane, highest first, and then by sequence number. The
+ * A message's position in delivery order: by lane, highest first, and then by sequence number. The
  * slot breaks ties, because salvage can leave the copies of one publication on one queue.
  */
 record OrderKey(int lane, long sequence, int slot) implements Comparable<OrderKey> {
@@ -11,7 +11,7 @@ record OrderKey(int lane, long sequence, int slot) implements Comparable<OrderKe
     return new OrderKey(slots.lane(slot), slots.sequence(slot), slot);
   }
 
-  /** Compares two places in one lane. */
+  /** Compares two keys in one lane. */
   static int compare(long sequence, int slot, long otherSequence, int otherSlot) {
     return sequence != otherSequence
         ? Long.compare(sequence, otherSequence)

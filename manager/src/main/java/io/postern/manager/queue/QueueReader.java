@@ -8,7 +8,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whoever a queue hands messages to: a client's consumer or browser, a channel, a trigger.
+ * Anything that a queue delivers messages to: a client's consumer or browser, a channel, a trigger.
  *
  * <p>Owned by the core's thread.
  */
@@ -18,7 +18,7 @@ public abstract class QueueReader {
   final Cursor cursor;
   final IdLookup idLookup;
 
-  /** The groups that are pinned to it, by name. */
+  /** The message groups that are pinned to it, by name. */
   final Map<String, MessageGroups.Pin> pins = new TreeMap<>();
 
   boolean attached;
@@ -30,18 +30,18 @@ public abstract class QueueReader {
   /** The set that it is in while it is watching, held or blocked. See {@link Dispatcher}. */
   @Nullable Set<QueueReader> waitingWith;
 
-  /** For a watcher, where its cursor was when it was first given a message since it rewound. */
+  /** For a WATCH reader, its cursor at the first match since the last rewind. */
   @Nullable Cursor firstMatch;
 
   /** What a reader does to the messages that it is given. */
   public enum ReadMode {
-    /** Leaves them where they are, and is given each at most once. */
+    /** Leaves them on the queue, and sees each at most once. */
     BROWSE,
-    /** Leaves them where they are, and misses none that returns or arrives out of order. */
+    /** Leaves them on the queue, and also sees those that are requeued or arrive out of order. */
     WATCH,
-    /** Holds each until it is removed or given back. */
+    /** Holds each until it is removed or requeued. */
     CONSUME,
-    /** Takes, and shares the queue with no other taker. */
+    /** Consumes, as the queue's only consumer. */
     CONSUME_EXCLUSIVE
   }
 
@@ -60,7 +60,7 @@ public abstract class QueueReader {
     return idleSince != 0;
   }
 
-  /** Whether it has room for another message. When that turns true, it must wake its queue. */
+  /** Whether the reader has credit. When that turns true, the reader must wake its queue. */
   protected abstract boolean wantsMore();
 
   /**
@@ -73,9 +73,9 @@ public abstract class QueueReader {
 
   protected abstract void deliver(int slot, Envelope message);
 
-  /** It has had all that it wants, or all that is there for it. */
+  /** The reader has used its credit, or has seen every message that is there for it. */
   protected void caughtUp() {}
 
-  /** The queue has let go of it. What it holds, it still has to remove or give back. */
+  /** The queue has detached the reader, which must still remove or requeue its messages. */
   protected abstract void ended(Refusal why);
 }

@@ -26,9 +26,10 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life of a message on a local queue. It is stored, admitted to its lane, taken by a reader,
- * and then removed or given back. A slot that is in no lane has exactly one holder, who must do one
- * of those two, even if its queue has been deleted meanwhile.
+ * The life of a message on a local queue. It is stored, enqueued in its lane, delivered to a
+ * reader, and then removed or requeued; {@link Slots} shows the states. A slot that is in no lane
+ * has exactly one holder, which must enqueue, requeue or remove it, even if its queue has been
+ * deleted meanwhile.
  *
  * <p>Owned by the core's thread.
  */
@@ -108,7 +109,7 @@ public final class Queues {
     return add(new LocalQueue(lastId, definition, durable, this));
   }
 
-  /** Brings back a queue that a register names, before {@link #recover}. */
+  /** Reopens a queue that a register names, before {@link #recover}. */
   public LocalQueue reopen(int id, Definition definition) {
     lastId = Math.max(lastId, id);
     return add(new LocalQueue(id, definition, true, this));
@@ -120,7 +121,7 @@ public final class Queues {
     return queue;
   }
 
-  /** Ends a queue at once. Its messages are removed over the turns that follow. */
+  /** Deletes a queue at once. Its messages are removed over the turns that follow. */
   public void delete(LocalQueue queue) {
     byId.remove(queue.id());
     queue.markDeleted();
@@ -148,9 +149,9 @@ public final class Queues {
 
   /**
    * Puts the recovered messages back in their lanes. It writes nothing and allocates nothing for
-   * them, so whatever ran in a heap starts again in it.
+   * them, so a restart needs no more heap than the run before.
    *
-   * @param held the slots that prepared transactions and channels in doubt have claimed
+   * @param held the slots that prepared transactions and channels in doubt hold
    */
   public void recover(IntContainer held) {
     SlotChain orphans = new SlotChain(slots);
@@ -168,7 +169,7 @@ public final class Queues {
         continue;
       }
       if (slots.has(slot, Slots.DELIVERED)) {
-        // The journal need not hear of this: another restart would come to the same result.
+        // Not journalled, since another restart would reach the same result.
         log.write(new Returned(slot, slots.backouts(slot), true), false);
       }
       if (queue == null) {
@@ -185,7 +186,7 @@ public final class Queues {
     for (var queue : byId.values()) {
       queue.value.backlog.sort();
     }
-    // Recovery may run on another thread than the one that hears of reads, so it starts none.
+    // Recovery may not be on the core's thread, where reads complete, so reads start later.
     scheduler.soon(
         () -> {
           groups.start();
@@ -220,7 +221,7 @@ public final class Queues {
       anyDurable |= durable;
       keep &= cache.shouldKeep(message, queue);
     }
-    // With no room on disk, a message that was promised a place stays in the budget's headroom.
+    // With no room on disk, a message that was guaranteed room stays in the budget's headroom.
     keep = keep || (!anyDurable && !log.journal().hasRoomFor(message.size()));
     log.write(
         new Stored(placements, message, message.size(), cache.staging().fragmentsOf(message)),
@@ -260,7 +261,7 @@ public final class Queues {
     enqueue(slot);
   }
 
-  /** Admits messages that no reader may see before a position is durable. */
+  /** Enqueues messages that no reader may see before a position is durable. */
   public void enqueueAfter(long position, IntArrayList stored) {
     for (int i = 0; i < stored.size(); i++) {
       LocalQueue queue = of(stored.get(i));
@@ -302,8 +303,8 @@ public final class Queues {
   }
 
   /**
-   * Returns a message that was taken. Of many, the rest follow in later turns, and their queues
-   * deliver nothing until then.
+   * Returns a delivered message to its queue. A large number is spread over several turns, during
+   * which their queues deliver nothing.
    */
   public void requeue(int slot, DeliveryOutcome outcome) {
     requeuer.add(slot, outcome);
@@ -323,7 +324,7 @@ public final class Queues {
     log.change(slot, new Removed(slot));
   }
 
-  /** Removes a message that was taken, and whose time is up. */
+  /** Removes a delivered message that has expired. */
   public void expire(int slot) {
     expiry.expire(slot);
   }
@@ -341,7 +342,7 @@ public final class Queues {
     return !awake.isEmpty() || !requeuer.isEmpty();
   }
 
-  /** Gives the queues that have news their turns with their readers, for a limited time. */
+  /** Runs the dispatchers that have work, for a limited number of steps. */
   public void dispatch() {
     requeuer.nextSlice();
     long stepsLeft = STEPS_PER_DISPATCH + enqueued * STEPS_PER_MESSAGE;

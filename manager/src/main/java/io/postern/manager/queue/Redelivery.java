@@ -9,8 +9,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Decides what becomes of a message that comes back: its old place at once, the same after a delay,
- * or another queue if it keeps failing.
+ * Decides where a requeued message goes: to its old position, at once or after a delay, or to the
+ * backout or dead-letter queue if it keeps failing.
  *
  * <p>Owned by the core's thread.
  */
@@ -69,8 +69,8 @@ final class Redelivery {
   }
 
   /**
-   * Starts to move those messages. A few whose content is in memory are moved in the same group as
-   * their rollback. The rest follow, and recovery asks again if a crash comes between.
+   * Starts to move those messages. A few whose content is in memory are moved in the same write
+   * batch as their rollback. The rest follow, and recovery asks again if a crash comes between.
    */
   void movePoison() {
     moves.start();

@@ -6,11 +6,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives messages back to their queues, a limited number in each turn. The rest wait in chains,
- * which take no memory, and suspend their queues so that nothing overtakes them.
+ * Returns messages to their queues, a limited number in each turn. The rest wait in chains, which
+ * take no memory, and suspend their queues so that nothing overtakes them.
  *
- * <p>It does not wait for room in the journal's group, as a long job would. Its records are small,
- * and busy senders must not keep a queue suspended.
+ * <p>It does not wait for room in the journal's write batch, as a long job would. Its records are
+ * small, and busy senders must not keep a queue suspended.
  *
  * <p>Owned by the core's thread.
  */

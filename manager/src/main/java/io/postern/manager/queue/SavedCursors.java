@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * The cursors of the last few takers that left a queue. The next with the same selector goes on
+ * The cursors of the last few consumers that left a queue. The next with the same selector goes on
  * from there, so a program that opens a consumer for each message does not search the same parked
  * messages each time.
  *

@@ -44,7 +44,7 @@ final class SparseIndex {
     }
   }
 
-  /** The last sampled message of a lane that is not after a place, or {@link Slots#NONE}. */
+  /** The last sampled message of a lane at or before a key, or {@link Slots#NONE}. */
   int floor(OrderKey place) {
     OrderKey found = sample.floor(place);
     return found != null && found.lane() == place.lane() ? found.slot() : NONE;

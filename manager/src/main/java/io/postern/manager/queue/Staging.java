@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * shares each of those syncs, and so never waits for the whole.
  *
  * <p>A put does not depend on those fragments: if they have been dropped, it writes its own.
- * Fragments that no put comes to name are garbage like any other.
+ * Fragments that no put refers to are reclaimed as garbage.
  *
  * <p>Owned by the core's thread.
  */
@@ -56,7 +56,7 @@ public final class Staging {
     return message.size() > 2 * fragmentBytes;
   }
 
-  /** Writes the fragments, and keeps them for a put that a task makes once they are on disk. */
+  /** Writes the fragments, and once they are durable runs the task that puts the message. */
   public void stage(Envelope message, Runnable then) {
     diskWaiters.await(message.size(), new StagingJob(message, then)::start);
   }

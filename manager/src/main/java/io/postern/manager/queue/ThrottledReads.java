@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /**
  * Runs a long job whose steps need the content of messages, and pauses it while many of its reads
- * are under way.
+ * are in flight.
  *
  * <p>Owned by the core's thread.
  */

@@ -2,7 +2,7 @@ package io.postern.manager.queue;
 
 import io.postern.transport.message.Envelope;
 
-/** Sends on what becomes of a message that leaves its queue without being consumed. */
+/** Handles a message that leaves its queue without being consumed. */
 public interface UndeliveredHandler {
   /** Makes the report that the sender of an expired message may have asked for. */
   void expired(Envelope message);

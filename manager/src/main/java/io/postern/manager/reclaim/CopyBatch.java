@@ -19,7 +19,7 @@ import java.util.List;
  * One step's worth of a segment's live records, which are read and then written again. Of a long
  * message it takes only the parts that are in that segment.
  *
- * <p>Owned by the core's thread, which lends it to another for {@link #read}.
+ * <p>Owned by the core's thread, except that a worker thread runs {@link #read}.
  */
 final class CopyBatch {
   /** The heap that copying takes for each slot, beside the message. */
@@ -49,7 +49,7 @@ final class CopyBatch {
     state = log.state();
   }
 
-  /** Adds what the segment has of one message. False means that not all of that has been added. */
+  /** Adds one message's records in this segment. False means that not all of them fitted. */
   boolean add(int[] slots) {
     Fragments place = state.slots().fragments(slots[0]);
     if (!place.isOneRecord() && !addFragments(slots, place)) {

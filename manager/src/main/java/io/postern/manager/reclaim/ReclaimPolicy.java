@@ -6,7 +6,7 @@ import io.postern.store.Journal;
 
 /**
  * Decides when the oldest segment is worth copying forward. It keeps the copying in proportion to
- * other traffic, so an idle queue manager comes to rest.
+ * other traffic, so an idle queue manager stops copying.
  *
  * <p>Owned by the core's thread.
  */
@@ -92,12 +92,12 @@ final class ReclaimPolicy {
     return mayPass && garbage > minGain ? garbage : 0;
   }
 
-  /** All the garbage that there has ever been, but for what copying has left behind. */
+  /** All garbage made so far, except that made by copying. */
   private long garbageMade(DiskSpace space) {
     return space.written() - usage.liveBytes() - copiedBytes;
   }
 
-  /** Counts what one step of copying has written. It is committed with two entries of its own. */
+  /** Counts what one step of copying has written. Its batch adds two entries of its own. */
   void copied(long bytes) {
     copiedBytes += bytes + Journal.BATCH_OVERHEAD_BYTES;
   }

@@ -118,14 +118,14 @@ public final class Reclaimer {
     }
   }
 
-  /** Room can lack only if another program has filled the disk. Half a copy would free nothing. */
+  /** Room is short only if another program has filled the disk. A partial copy frees nothing. */
   private boolean hasRoomToCopy(DiskSpace space) {
     int oldest = journal.oldestSegment();
     long bytes = Math.min(usage.liveBytes(oldest), journal.bytesIn(oldest, oldest + 1));
     return (oldest == begunSegment ? Math.min(bytes, stepBytes) : bytes) <= space.forCopies();
   }
 
-  /** Each step leads to a turn, and so does the end of whatever has pinned the segment. */
+  /** Copies one step. A turn follows each step, and also the release of any pin on the segment. */
   private void step(int segment) {
     stepUnderWay = true;
     begunSegment = segment;

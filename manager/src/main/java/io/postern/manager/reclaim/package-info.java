@@ -1,4 +1,4 @@
-/** Giving the journal's space back. */
+/** Compaction: copying live records forward so that old journal segments can be deleted. */
 @NullMarked
 package io.postern.manager.reclaim;
 

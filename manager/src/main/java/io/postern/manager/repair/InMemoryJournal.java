@@ -10,8 +10,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Durable state that is fed a record at a time, and written nowhere. It stands in as its own
- * journal, whose bodies are those of the folder under survey. One thread owns it.
+ * A journal that writes nothing, for replaying records into a {@link Log} one at a time. It reads
+ * bodies from the scanned folder. One thread owns it.
  */
 final class InMemoryJournal implements Journal, Journal.JournalListener {
   private static final long ANY_POSITION = 1L << Integer.SIZE;

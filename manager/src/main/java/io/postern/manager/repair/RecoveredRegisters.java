@@ -31,8 +31,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * What the registers mean, as a real core reads them. That core has no messages and never takes a
- * turn, and what is changed through it stays in memory. One thread owns it.
+ * Interprets the recovered registers by building a real core on them. That core has no messages and
+ * never runs a turn, and changes made through it stay in memory. One thread owns it.
  */
 final class RecoveredRegisters {
 
@@ -128,7 +128,7 @@ final class RecoveredRegisters {
         .toList();
   }
 
-  /** A machine on which nothing that is begun ever happens. */
+  /** A host that never runs the work that it is given. */
   private static final class NoHost implements Host {
     @Override
     public long nowMs() {

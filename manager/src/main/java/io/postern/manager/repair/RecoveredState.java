@@ -29,7 +29,7 @@ final class RecoveredState {
   private final InMemoryJournal journal;
   private final Slots slots;
 
-  /** Holds no message between records, and so shows which slots a record fills. */
+  /** Scratch state, emptied after each record, that shows which slots the record fills. */
   private final InMemoryJournal probe;
 
   private final List<Damage> damage = new ArrayList<>();
@@ -61,7 +61,10 @@ final class RecoveredState {
     return slots.fragments(slot).read(journal);
   }
 
-  /** Whether a slot has a message, and no gap can have changed which since a record named it. */
+  /**
+   * Whether a slot still holds the message that a record at {@code namedAt} referred to, despite
+   * any gap.
+   */
   boolean stillHolds(int slot, long namedAt) {
     return slots.holdsMessage(slot) && gapBefore.get(slot) <= namedAt;
   }

@@ -31,9 +31,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the remains of a journal agree with each other, and writes them as a new one. A message is
- * never dropped for want of a queue, and never left with a holder that may mean another. One thread
- * owns it, for one use.
+ * Makes the state recovered from a damaged journal consistent, and writes it as a new journal. A
+ * message whose queue is lost goes to a salvage queue. A branch or batch whose slots may now hold
+ * other messages is dropped. One thread owns it, for one use.
  */
 final class Salvage {
   private static final String PREFIX = "SALVAGED.";
@@ -134,9 +134,7 @@ final class Salvage {
         });
   }
 
-  /**
-   * Two share an id if a gap hides the deletion of one, and then its messages could be either's.
-   */
+  /** Two queues share an id if a gap hides the deletion of one. Their messages are then mixed. */
   private void repairQueues() {
     IntIntHashMap owners = new IntIntHashMap();
     registers.queues().forEach(queue -> owners.addTo(queue.id(), 1));

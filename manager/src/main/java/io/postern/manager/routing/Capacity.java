@@ -73,8 +73,8 @@ public final class Capacity {
   /**
    * Refuses a new message that has no room.
    *
-   * @param promised whether its sender was told that it would have room, and is not waiting to
-   *     hear. It may then use the budget's headroom.
+   * @param promised whether the send is asynchronous, under a guarantee of room. The message may
+   *     then use the budget's headroom.
    */
   public void checkNew(Envelope message, int copies, boolean promised) {
     long headroom = promised ? budget.headroomBytes() : 0;
@@ -84,7 +84,7 @@ public final class Capacity {
       long readBytes = MemoryBudget.heapBytesOf(message.size());
       bytes += Math.max(0, readBytes - budget.reserveBytes(MemoryUse.LONG_MESSAGES));
     }
-    // Slots are let go a chunk at a time, so a partly drained heap has room that looks taken.
+    // Slots are freed a chunk at a time, so vacant slots are still charged but can be used.
     boolean fitsVacantSlots = log.state().slots().vacant() > Slots.CHUNK + copies;
     checkHeap(bytes, Math.max(headroom, fitsVacantSlots ? budget.headroomBytes() / 2 : 0));
     long diskBytes =
@@ -130,7 +130,7 @@ public final class Capacity {
   }
 
   private boolean hasHeapFor(long bytes, long headroom) {
-    // The cache gives way over the next turns, which is soon enough for a little.
+    // The cache shrinks over the next turns, which is soon enough for a small request.
     long free = bytes <= budget.headroomBytes() / 4 ? spareHeapBytes() : budget.freeBytes();
     return bytes <= free + headroom;
   }
@@ -192,7 +192,7 @@ public final class Capacity {
     }
   }
 
-  /** Whether so many more messages, with so many bytes between them, are sure of a place. */
+  /** Whether so many more messages, with so many bytes between them, are guaranteed room. */
   public boolean hasRoomFor(long copies, long bytes) {
     return copies * COPY_BYTES + longestPromisedBytes() <= spareHeapBytes()
         && (cache.hasRoomFor(bytes) || log.journal().hasRoomFor(bytes));

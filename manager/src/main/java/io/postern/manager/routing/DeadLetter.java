@@ -17,7 +17,7 @@ public final class DeadLetter {
 
   private static final int MAX_TEXT_LENGTH = 1000;
 
-  /** Any sender can set these properties, so they excuse no more than this. */
+  /** Any sender can set these properties, so at most this much is exempt from length limits. */
   private static final int MAX_EXCUSED_BYTES = 8 * 1024;
 
   private DeadLetter() {}

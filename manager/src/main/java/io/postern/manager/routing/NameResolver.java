@@ -54,17 +54,17 @@ public final class NameResolver {
     this.temporaries = temporaries;
   }
 
-  /** Changes whenever a route may have. */
+  /** Changes whenever any route may have changed. */
   public long version() {
     return catalog.version() + temporaries.version();
   }
 
-  /** The way for a message that a channel brought or the queue manager made. */
+  /** The route for a message that a channel brought or the queue manager made. */
   public Route forForwarding(Address address) {
     return checkSendable(follow(address, new ArrayList<>()));
   }
 
-  /** The way for a client's message, which may create the queue. */
+  /** The route for a client's message, which may create the queue. */
   public Route forSending(Address address) {
     defineOnFirstUse(address);
     return forForwarding(address);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param target the queue or topic at the end, with its queue manager if that is another
  * @param queue the local or transmission queue that takes the message; null for a local topic
- * @param inhibited why no put may go this way, if none may
+ * @param inhibited the refusal for any put, or null if puts are enabled
  * @param persistent the default of the first object on the way
  * @param priority the default of the first object on the way
  */
@@ -25,7 +25,7 @@ public record Route(
     return !target.manager().isEmpty();
   }
 
-  /** The longest message that is sure of a place, or -1 if any might be refused. */
+  /** The longest message that may be sent asynchronously, or -1 if any send might be refused. */
   public int maxAsyncLength() {
     boolean bounded = queue != null && queue.settings().maxDepth() != Integer.MAX_VALUE;
     return inhibited != null || bounded ? -1 : maxLength;

@@ -24,7 +24,7 @@ public final class RouteCache {
   private @Nullable Route route;
   private @Nullable Address aliasedReplyTo;
 
-  /** Takes how this sender's routes are found, which must depend only on the names in them. */
+  /** Takes the route resolver, which must depend only on destination, user and reply-to. */
   public RouteCache(NameResolver resolver, Function<Descriptor, Route> resolve) {
     this.resolver = resolver;
     this.resolve = resolve;

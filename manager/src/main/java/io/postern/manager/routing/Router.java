@@ -31,7 +31,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Puts messages where their routes lead, and sends on the dead letters and reports that follow.
- * Each method that stores hands the new slots to a holder, so that they can join a transaction.
+ * Each method that stores passes the new slots to a callback, which enqueues them or adds them to a
+ * transaction.
  *
  * <p>Owned by the core's thread.
  */
@@ -73,13 +74,13 @@ public final class Router implements UndeliveredHandler {
     return MessageId.of(idPrefix, ++idsMade);
   }
 
-  /** The most slots that posting a message takes: its copies, and its arrival report. */
+  /** The most slots that putting a message takes: its copies, and its arrival report. */
   public int copiesOf(RoutedMessage routed) {
     return capacity.copiesOn(routed.route())
         + (ReportType.ARRIVAL.isAskedBy(routed.message()) ? 1 : 0);
   }
 
-  /** Checks a message against its route, and addresses it for the journey if that is remote. */
+  /** Checks a message against its route, and readdresses it if the route is remote. */
   public RoutedMessage prepare(Envelope sent, Route route, ClientIdentity sender) {
     if (route.inhibited() != null) {
       throw route.inhibited();
@@ -108,9 +109,7 @@ public final class Router implements UndeliveredHandler {
     return new RoutedMessage(message, route, sender);
   }
 
-  /**
-   * No link carries a larger message, so it would stop its queue's consumers or channel for good.
-   */
+  /** No frame carries a larger message, so it would block its queue for good. */
   private static Envelope checkSize(Envelope message) {
     if (message.size() > Envelope.MAX_ENCODED_LENGTH) {
       throw Reason.MSG_TOO_BIG_FOR_Q_MGR.because(
@@ -120,7 +119,7 @@ public final class Router implements UndeliveredHandler {
     return message;
   }
 
-  /** From here on the descriptor names both queue managers, so that a reply finds its way home. */
+  /** From here on the descriptor names both queue managers, so that a reply can be routed back. */
   private Envelope outbound(Envelope message, Route route) {
     Descriptor descriptor = message.descriptor();
     if (descriptor.hops() >= catalog.manager().number(MAXHOPS)) {
@@ -240,7 +239,10 @@ public final class Router implements UndeliveredHandler {
     return deadLetterFrom(from, message, origin, Reason.BACKOUT_THRESHOLD_REACHED.because(text));
   }
 
-  /** A replay goes where this property says, so a sender must not get its own through a backout. */
+  /**
+   * Replaying a dead letter sends it where this property says, so a backout removes a value that
+   * the sender set.
+   */
   private Envelope withoutForgedOrigin(Envelope message, LocalQueue from) {
     if (message.property(PropertyNames.DEAD_DESTINATION) == null
         || (takesDeadLetters(from) && !from.settings().isTransmissionQueue())) {
@@ -298,7 +300,7 @@ public final class Router implements UndeliveredHandler {
 
     Route route = deadLetterRoute();
     Descriptor own = message.descriptor();
-    // It may have no hops left. They start again only once, so that a loop of DEADQs ends too.
+    // The hop count may be used up. It is reset only once, so that a loop of DEADQs still ends.
     Envelope leaving =
         route.isRemote() && !DeadLetter.is(message)
             ? capacity.rewrite(message, own.routed(own.destination(), own.replyTo(), 0))

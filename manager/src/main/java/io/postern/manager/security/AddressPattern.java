@@ -71,7 +71,7 @@ record AddressPattern(List<PartRange> parts) {
             .formatted(text));
   }
 
-  /** The address of a link's peer, without its port and its zone. */
+  /** The address of a transport's peer, without its port and its zone. */
   static String of(Transport transport) {
     return transport.isEmbedded() ? EMBEDDED : transport.peer().replaceFirst("(%.*)?:\\d+$", "");
   }

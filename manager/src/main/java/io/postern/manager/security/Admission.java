@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** On what grounds one link was let in, so that they can be tested again. Owned by the core. */
+/**
+ * The login and identity with which one connection was accepted, kept so that they can be rechecked
+ * when definitions change. Owned by the core's thread.
+ */
 public final class Admission {
   private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
 
@@ -29,9 +32,7 @@ public final class Admission {
     this.transport = transport;
   }
 
-  /**
-   * Lets a client in. A channel's sender is only screened, until it says which channel it wants.
-   */
+  /** Authorises a client. A channel's sender gets only the precheck, until it names its channel. */
   public Identity ofClient(String channel) {
     if (channel.equals(ConnectionFrame.Hello.PARTNER)) {
       authorizer.precheck(login, transport);
@@ -70,7 +71,7 @@ public final class Admission {
             + (channel.isEmpty() ? "" : " on channel " + channel));
   }
 
-  /** Throws a {@link Refusal} if the link would not be let in now, or not as the same identity. */
+  /** Throws a {@link Refusal} if the connection would now be refused, or get another identity. */
   public void recheck() {
     authorizer.precheck(login, transport);
     recheck(asClient);

@@ -58,8 +58,8 @@ public final class Authenticator {
   }
 
   /**
-   * Calls one of the two, now or once the password has been hashed. A login without proof passes,
-   * since a certificate may yet vouch for it.
+   * Calls {@code passed} or {@code refused}, now or once the password has been hashed. A login
+   * without proof passes, since a certificate may still authenticate it.
    *
    * @param address the caller's IP address
    */

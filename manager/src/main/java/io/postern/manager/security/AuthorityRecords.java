@@ -20,8 +20,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The authority records, and what they add up to. Of each holder the most specific profile counts,
- * and a user has its own rights and those of its groups. Owned by the core's thread.
+ * The authority records, and what they add up to. For each grantee the most specific profile
+ * counts, and a user has its own rights and those of its groups. Owned by the core's thread.
  */
 public final class AuthorityRecords {
   /** As in IBM MQ, everybody is in this group. */
@@ -43,7 +43,7 @@ public final class AuthorityRecords {
     catalog.onChange(this::changed);
   }
 
-  /** A new user must not inherit the rights of a deleted namesake. */
+  /** A new user must not inherit the rights of a deleted user of the same name. */
   private void changed(Definition object) {
     if (object.type() == ObjectType.USER && catalog.find(ObjectType.USER, object.name()) == null) {
       List.copyOf(records.startingWith(new Grantee(false, object.name()).key()))

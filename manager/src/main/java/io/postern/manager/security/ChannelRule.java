@@ -30,7 +30,7 @@ public record ChannelRule(String profile, Type type, Map<RuleField, String> valu
     BLOCKUSER,
     BLOCKADDR;
 
-    /** The field without which a rule of this type says nothing. */
+    /** The field that a rule of this type must have. */
     public RuleField subject() {
       return switch (this) {
         case SSLPEERMAP -> RuleField.SSLPEER;
@@ -120,7 +120,7 @@ public record ChannelRule(String profile, Type type, Map<RuleField, String> valu
     return new ChannelRule(profile, type, changed);
   }
 
-  /** What tells it from other rules: its channels, its type, and whom it matches. */
+  /** The rule's unique key: its profile, its type, and whom it matches. */
   String key() {
     return Stream.of(
             RuleField.SSLPEER,

@@ -90,7 +90,7 @@ public final class ChannelRules {
   }
 
   /**
-   * The rule that lets a caller in, if one speaks of it.
+   * The mapping rule that applies to a caller, or null.
    *
    * @param partner the name that a sending queue manager gives itself; null for a client
    * @throws Refusal if the rule has USERSRC(NOACCESS)

@@ -13,11 +13,11 @@ import io.postern.transport.net.CipherSpec;
 import io.postern.transport.net.TlsSession;
 import io.postern.transport.net.Transport;
 
-/** What a channel's definition asks of a link, at either end. */
+/** What a channel's definition asks of a transport, at either end. */
 public final class ChannelTls {
   private ChannelTls() {}
 
-  /** Refuses the link that a sender has opened, before anything is said on it. */
+  /** Refuses the transport that a sender has opened, before anything is said on it. */
   public static void checkOutgoing(Definition channel, Transport transport) {
     check(channel, transport);
     boolean exposed = transport.tls() == null && !transport.isLocal();

@@ -17,8 +17,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who gets in, and as whom. A decision depends only on the login, the link and the
- * definitions, so it can be made again when those change. Owned by the core's thread.
+ * Decides whether to accept a connection, and with which identity. A decision depends only on the
+ * login, the transport and the definitions, so it can be made again when those change. Owned by the
+ * core's thread.
  */
 public final class ConnectionAuthorizer {
   /** The channel of a client that names none. */
@@ -36,7 +37,7 @@ public final class ConnectionAuthorizer {
     authenticator = security.authenticator();
   }
 
-  /** Checks the credentials of a greeting, and calls one of the two, now or later. */
+  /** Checks a Hello's credentials, and calls {@code passed} or {@code refused}, now or later. */
   public void logIn(
       Transport transport,
       String user,

@@ -7,7 +7,7 @@ public record Login(String user, Proof proof) {
     /** The token in the data folder. */
     TOKEN,
     PASSWORD,
-    /** Nothing that could be checked, so the name is only a claim. */
+    /** Nothing that could be checked, so the name is unverified. */
     NONE
   }
 }

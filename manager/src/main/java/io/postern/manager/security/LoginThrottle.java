@@ -4,7 +4,7 @@ import io.postern.manager.turn.Scheduler;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Makes those who keep failing wait longer and longer. Owned by the core's thread. */
+/** Exponential back-off for repeated login failures. Owned by the core's thread. */
 final class LoginThrottle {
   private static final int MAX_KEYS = 10_000;
   private static final long FIRST_WAIT_MS = 1000;

@@ -12,7 +12,7 @@ import io.postern.transport.message.PropertyNames;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the messages that arrive on one receiver channel may reach. Owned by the core's thread. */
+/** Authority checks for the messages of one receiver channel. Owned by the core's thread. */
 public final class PartnerPermissions {
   private final Security security;
   private final Catalog catalog;
@@ -30,10 +30,7 @@ public final class PartnerPermissions {
     check(message.user(), message.destination(), message.replyTo());
   }
 
-  /**
-   * A partner only claims its users' names, so such a name can narrow its rights but not widen
-   * them.
-   */
+  /** A message's user is unverified, so it can narrow the partner's rights but not widen them. */
   private void check(String user, Address destination, @Nullable Address replyTo) {
     partner.checkForward(destination, replyTo);
     Definition now = catalog.find(ObjectType.CHANNEL, channel);
@@ -44,7 +41,7 @@ public final class PartnerPermissions {
 
   /**
    * A message that was not authorised, in the form in which it may be dead-lettered: with no
-   * reply-to and no reports, if those are out of its reach too.
+   * reply-to and no reports, if the reply-to is not authorised either.
    *
    * @throws Refusal if the partner has no authority on the dead-letter queue either
    */

@@ -18,8 +18,8 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Checks passwords, and slows down whoever guesses. A user that does not exist costs the same time
- * and gets the same words as a wrong password. Owned by the core's thread.
+ * Checks passwords, and throttles repeated failures. A user that does not exist costs the same time
+ * and gets the same error as a wrong password. Owned by the core's thread.
  */
 final class PasswordChecker {
   private static final int FREE_FAILURES_PER_USER = 5;
@@ -101,7 +101,8 @@ final class PasswordChecker {
       throw Reason.NOT_AUTHORIZED.because(text);
     }
     if (byAddress.isThrottled(address, scheduler.monotonicMs())) {
-      // This may be a neighbour's fault, so a client that is reconnecting should keep trying.
+      // Another client at this address may be the cause, so the reason lets a client keep
+      // reconnecting.
       throw Reason.Q_MGR_NOT_AVAILABLE.because(text);
     }
   }

@@ -59,7 +59,7 @@ public final class Permissions {
     return identity.administers() || !authorityRecords.areEnforced();
   }
 
-  /** A channel's partner speaks in other users' names, which takes SETALL. */
+  /** A channel's partner puts messages under other users' names, which needs SETALL. */
   void checkConnect(boolean partner) {
     require(Right.CONNECT, ObjectClass.QMGR, AuthorityRecord.SELF, "");
     if (partner) {
@@ -209,7 +209,7 @@ public final class Permissions {
         && defined.is(Attribute.CREATOR, identity.user());
   }
 
-  /** Whoever consumes from a queue may ask where its failures go. */
+  /** Whoever consumes from a queue may ask for its backout and dead-letter queues. */
   public void checkInquireQueue(String queue) {
     if (!has(Right.GET, ObjectClass.QUEUE, List.of(queue))) {
       require(Right.INQ, ObjectClass.QUEUE, queue, "");
@@ -227,7 +227,7 @@ public final class Permissions {
         || has(Right.ALTUSR, ObjectClass.QMGR, List.of(AuthorityRecord.SELF));
   }
 
-  /** Logs that a step of another user's XA branch was refused, since XA has no words for it. */
+  /** Logs that a step of another user's XA branch was refused, since XA codes give no cause. */
   public void logRefusedBranch() {
     log(Right.ALTUSR, "the queue manager, for another user's XA branch");
   }

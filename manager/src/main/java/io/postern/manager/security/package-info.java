@@ -1,4 +1,4 @@
-/** Who may connect, and as whom. */
+/** Authentication, channel rules and authority checks. */
 @NullMarked
 package io.postern.manager.security;
 

@@ -48,7 +48,7 @@ sealed interface Expression {
     }
   }
 
-  /** A chain of OR, which one true term decides, or of AND, which one false term decides. */
+  /** A chain of OR, which one true operand decides, or of AND, which one false operand decides. */
   record Junction(boolean decisive, List<Expression> operands) implements Expression {
     @Override
     public @Nullable Object evaluate(Function<String, @Nullable Object> fields) {

@@ -60,8 +60,8 @@ public final class Selector {
   }
 
   /**
-   * What a message must have if it is to match: for each term {@code identifier = literal} that the
-   * selector cannot be true without, the literal's {@link #keyOf key}.
+   * What a message must have if it is to match: for each clause {@code identifier = literal} that
+   * the selector cannot be true without, the literal's {@link #keyOf key}.
    */
   public SortedMap<String, Object> requiredValues() {
     SortedMap<String, Object> values = new TreeMap<>();

@@ -4,7 +4,7 @@ import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
 import java.util.function.Consumer;
 
-/** Runs MQSC for someone who has been found to have the right. It runs on the core's thread. */
+/** Runs MQSC for a user who is already authorised, on the core's thread. */
 public interface Administration {
   /**
    * Runs a script, which may take several turns.

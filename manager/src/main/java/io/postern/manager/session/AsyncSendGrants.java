@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Which clients remember what they were told of a destination, and when they must ask again.
+ * Tracks which clients have cached {@code Checked} answers, and invalidates those.
  *
- * <p>A client sends non-persistent messages without waiting only while it has been promised room
- * for them. The promise is withdrawn while there is still room for all that may be on its way: a
- * full send window of each session that has lately sent in that manner, and of one more.
+ * <p>A client sends non-persistent messages asynchronously only under a grant, which guarantees
+ * room for them. Grants are revoked while there is still room for all that may be in flight: a full
+ * send window for each recent asynchronous sender, and one more.
  *
  * <p>Owned by the core's thread.
  */
@@ -28,13 +28,13 @@ final class AsyncSendGrants {
   private final ResettableTimer nextPeriod;
   private final Set<ServerClient> cachingClients = new LinkedHashSet<>();
 
-  /** Those that were promised nothing, only because room was short. */
+  /** Clients that got no grant only because room was short. */
   private final Set<ServerClient> awaitingRoom = new LinkedHashSet<>();
 
-  /** Those that were promised room on a topic, where each message makes many copies. */
+  /** Clients with a grant on a topic, where each message makes many copies. */
   private final Set<ServerClient> publishing = new LinkedHashSet<>();
 
-  /** The most copies on any of those topics, if each new subscription since is for that topic. */
+  /** An upper bound on the copies for any of those topics. Every new subscription raises it. */
   private long maxCopies;
 
   private long subscriptionsVersion;
@@ -48,7 +48,10 @@ final class AsyncSendGrants {
     nextPeriod = new ResettableTimer(scheduler, this::endPeriod);
   }
 
-  /** Notes that a client is told of a route, and gives the longest message that it is promised. */
+  /**
+   * Records that a client caches a route, and returns the longest message that it may send
+   * asynchronously, or -1.
+   */
   int grant(ServerClient client, Route route) {
     cachingClients.add(client);
     int copies = capacity.copiesOn(route);
@@ -67,7 +70,7 @@ final class AsyncSendGrants {
   }
 
   /**
-   * Notes a send that relied on a promise.
+   * Counts an asynchronous send.
    *
    * @param lastPeriod what this returned for the session's previous one, or zero
    */
@@ -87,7 +90,7 @@ final class AsyncSendGrants {
         windows * WINDOW_BYTES + capacity.longestPromisedBytes());
   }
 
-  /** Withdraws the promises for which room has run short. */
+  /** Revokes the grants for which room has run short. */
   void revokeIfShort() {
     if (anyGranted && !hasRoomForWindows(1)) {
       invalidateAll();

@@ -20,8 +20,9 @@ import javax.transaction.xa.XAResource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far each session has got, so that a client that lost an answer can ask for it, and a send
- * that it repeats takes effect once. A receipt is in the same group as the work that it covers.
+ * The last send or commit sequence number of each session. A client that lost an answer can learn
+ * the outcome from it, and a repeated send takes effect once. A number is written in the same write
+ * batch as the work that it covers.
  *
  * <p>Owned by the core's thread.
  */
@@ -30,18 +31,18 @@ public final class DeduplicationState {
 
   private static final int MAX_DISCONNECTED = 100_000;
 
-  /** An absent session takes about 600 bytes, so together they take 3% of the memory budget. */
+  /** A disconnected session takes about 600 bytes, so together they use 3% of the memory budget. */
   private static final int BUDGET_BYTES_PER_DISCONNECTED = 20_000;
 
-  /** Has a receipt of its own for as long as one that was forgotten early would have been kept. */
+  /** A marker entry, present for a day after any session was evicted early. */
   private static final UUID FORGOTTEN = new UUID(0, 0);
 
-  /** Has a receipt of its own for a day after a restore, which may have lost any outcome. */
+  /** A marker entry, present for a day after a restore, which may have lost any outcome. */
   private static final UUID RESTORED = new UUID(0, 1);
 
   private static final int MAX_REMEMBERED_COMMITS = 4096;
 
-  /** Past this many sessions that were lost and never came back, the oldest is forgotten early. */
+  /** Beyond this many disconnected sessions, the oldest is evicted early. */
   private final long maxDisconnected;
 
   private final Log log;
@@ -76,7 +77,7 @@ public final class DeduplicationState {
     return new Register<>(log, "sessions", StoredSequence::write, StoredSequence::read);
   }
 
-  /** Drops the receipts of a restored journal, since their sessions may have got further. */
+  /** Drops the entries of a restored journal, since their sessions may have got further. */
   public static void markRestored(Log log) {
     Register<StoredSequence> sequences = register(log);
     List.copyOf(sequences.entries().keySet()).forEach(sequences::remove);
@@ -94,8 +95,8 @@ public final class DeduplicationState {
   }
 
   /**
-   * The progress of a session that is new or has come back. Its message ids give its key away, so
-   * the receipt goes by a digest that also takes in its connection's id, which only the client has.
+   * The sequence of a new or resumed session. Message ids reveal a session's key, so the entry's
+   * key is a digest that includes the connection's id, which only the client knows.
    */
   SessionSequence open(UUID connection, UUID session) {
     UUID key = UUID.nameUUIDFromBytes((connection + "/" + session).getBytes(UTF_8));
@@ -127,7 +128,7 @@ public final class DeduplicationState {
       return sequence <= lastRefused;
     }
 
-    /** Notes a step that succeeded. If it lasts, the receipt is written as its group closes. */
+    /** Records a successful send or commit. A durable one is written as the write batch closes. */
     void advance(long sequence, boolean durable) {
       lastSequence = Math.max(lastSequence, sequence);
       if (durable && !unwritten) {
@@ -136,13 +137,16 @@ public final class DeduplicationState {
       }
     }
 
-    /** Writes the receipt now, for a step that may write nothing else to wait for. */
+    /** Writes the number now, for a step that may write no other record to wait for. */
     void advanceDurably(long sequence) {
       advance(sequence, true);
       write();
     }
 
-    /** A refusal need not last by itself: if it is lost, so is all after it, and it comes again. */
+    /**
+     * A refusal is not written by itself. If a crash loses it, all later work is lost too, and the
+     * client resends.
+     */
     void refuse(long sequence) {
       advance(sequence, false);
       lastRefused = Math.max(lastRefused, sequence);
@@ -158,7 +162,8 @@ public final class DeduplicationState {
     Resumed answer(int request) {
       if (lastSequence == 0
           && (sessions.containsKey(FORGOTTEN) || sessions.containsKey(RESTORED))) {
-        // It may have been one of those, so nothing that it did can be vouched for or denied.
+        // The session's entry may have been evicted or lost in a restore, so every outcome is
+        // unknown.
         return new Resumed(request, Long.MAX_VALUE, Long.MAX_VALUE, false);
       }
       return new Resumed(request, lastSequence, lastRefused, lastSequence > 0);
@@ -182,7 +187,7 @@ public final class DeduplicationState {
           : code;
     }
 
-    /** The session's link was lost, and its client may come back to ask. */
+    /** The session's transport was lost, and its client may come back to ask. */
     void disconnect() {
       if (lastSequence == 0) {
         forget();

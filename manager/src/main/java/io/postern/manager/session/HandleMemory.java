@@ -7,8 +7,9 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 
 /**
- * Charges one client's sessions, consumers and names to the memory budget. The first few come with
- * its connection, so whoever can connect can drain a queue. Owned by the core's thread.
+ * Charges one client's sessions, consumers and names to the memory budget. The connection's own
+ * charge covers the first few, so any client that can connect can drain a queue. Owned by the
+ * core's thread.
  */
 final class HandleMemory {
   static final int SESSION_BYTES = 2000;

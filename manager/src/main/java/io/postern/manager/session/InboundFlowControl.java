@@ -14,9 +14,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Paces one link's frames by the disk. A message waits, with all that follows it, while the journal
- * is behind or room is being reclaimed; a long one also waits until it has been staged. The link is
- * not read meanwhile.
+ * Applies the disk's back-pressure to one transport. A message waits, with all that follows it,
+ * while the journal is behind or room is being reclaimed; a long one also waits until it has been
+ * staged. The transport is not read meanwhile.
  *
  * <p>Owned by the core's thread.
  */
@@ -103,7 +103,10 @@ final class InboundFlowControl {
     }
   }
 
-  /** It goes even if other links have filled the group again, so that none of them starves. */
+  /**
+   * The first frame proceeds even if other transports have filled the write batch again, so that
+   * none starves.
+   */
   private void admitFirst() {
     Frame first = pending.element().frame();
     Envelope message = Objects.requireNonNull(first.message());

@@ -31,7 +31,7 @@ final class SendHandler {
   private final Transaction work;
   private final RouteCache routes;
 
-  /** The last of its unawaited sends that went to disk, which a barrier then has to wait for. */
+  /** The position of the last asynchronous send that went to disk. A barrier waits for it. */
   private long asyncPosition;
 
   private long asyncPeriod;

@@ -47,9 +47,7 @@ import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.message.Envelope;
 import java.util.UUID;
 
-/**
- * A client that has been welcomed: what it asks for itself, and its sessions. Owned by the core.
- */
+/** An authenticated client: its own requests and its sessions. Owned by the core's thread. */
 final class ServerClient {
   private static final int MAX_SESSIONS = 10_000;
 
@@ -63,7 +61,7 @@ final class ServerClient {
   private final Identity identity;
   private final Permissions permissions;
 
-  /** Whether a rule has given it another user than the one that it writes in its messages. */
+  /** Whether a channel rule or MCAUSER maps the client to a user other than in its messages. */
   private final boolean userMapped;
 
   private final Outbox outbox;
@@ -208,7 +206,7 @@ final class ServerClient {
         .rewrite(message, message.descriptor().from(identity.user()));
   }
 
-  /** Gives up a delivery of any of its sessions. */
+  /** Removes a delivery from any of the sessions, and returns its slot or {@link Slots#NONE}. */
   int extract(AckPosition delivery) {
     for (var session : sessions.values()) {
       int slot = session.value.extract(delivery);
@@ -226,7 +224,8 @@ final class ServerClient {
         administer(administer);
       } else if (frame instanceof Goodbye) {
         connection.endOrderly();
-        // The outboxes of its sessions are let go before any task that waits for the same records.
+        // Outboxes are released before deferred tasks, so this answer follows those of all
+        // sessions.
         services.effects().whenDurable(() -> outbox.send(new Done(frame.request())));
       } else if (frame instanceof ListPrepared) {
         outbox.sendWhenDurable(
@@ -330,7 +329,7 @@ final class ServerClient {
                     new Transcript(frame.request(), result.text(), result.failures())));
   }
 
-  /** Has it forget all that it was told of destinations. */
+  /** Makes the client drop its cached {@link Checked} answers. */
   void invalidateRoutes() {
     outbox.send(new RoutesInvalidated());
   }

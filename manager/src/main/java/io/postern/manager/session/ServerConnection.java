@@ -24,8 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One accepted link, from its greeting to its end. It carries a client, or the receiving end of a
- * message channel. Bad input closes this link and touches nothing else.
+ * One accepted transport, from its handshake to its close. It carries a client, or the receiving
+ * end of a message channel. Bad input closes this transport and touches nothing else.
  *
  * <p>Owned by the core's thread.
  */

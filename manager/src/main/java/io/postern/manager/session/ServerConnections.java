@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** Everyone who is connected, and what no two of them may share. Owned by the core's thread. */
+/** All connected clients, by connection id and by client id. Owned by the core's thread. */
 public final class ServerConnections {
   private static final int MAX_LINGER_MS = 300_000;
 
@@ -49,7 +49,7 @@ public final class ServerConnections {
         .toList();
   }
 
-  /** Closes a connection on an operator's word, and says whether there was one. */
+  /** Closes a connection for STOP CONN, and says whether it existed. */
   public boolean stop(UUID id) {
     Connected one = connected.get(id);
     if (one != null) {
@@ -58,7 +58,7 @@ public final class ServerConnections {
     return one != null;
   }
 
-  /** Tells senders to wait for their answers, if this turn has left room short. */
+  /** Revokes grants for asynchronous sends, if this turn has left room short. */
   public void endTurn() {
     asyncGrants.revokeIfShort();
   }
@@ -92,7 +92,10 @@ public final class ServerConnections {
     asyncGrants.invalidateAll();
   }
 
-  /** One review serves all the commands of a turn, so a script is judged by where it ends. */
+  /**
+   * One recheck covers all the commands of a turn, so states within that part of a script close no
+   * connection.
+   */
   private void recheckSoon(Definition changed) {
     if (Security.dependsOn(changed) && !recheckDue && !connected.isEmpty()) {
       recheckDue = true;
@@ -106,7 +109,7 @@ public final class ServerConnections {
     }
   }
 
-  /** Cuts off a client's older link, so that nothing still on its way there can take effect. */
+  /** Closes a client's older transport, so that no frame still in flight on it takes effect. */
   void fence(ServerClient client) {
     Connected older = connected.get(client.clientIdentity().connection());
     if (older != null) {

@@ -31,7 +31,21 @@ import io.postern.transport.message.Envelope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A client's consumer or browser: its credit, and what it has been sent. Owned by the core. */
+/**
+ * A client's consumer or browser: its credit and its unsettled deliveries. Its states are:
+ *
+ * <ul>
+ *   <li><b>No credit:</b> at first, and after credit is used up, drained or released.
+ *   <li><b>Active:</b> it has credit, and is in one of the {@code Dispatcher}'s states.
+ *   <li><b>Draining:</b> as active, but it cancels its credit and answers once it has caught up.
+ *   <li><b>Inhibited:</b> gets are disabled. It keeps its credit until they are enabled.
+ *   <li><b>Ended:</b> its queue is gone or its authority revoked. Deliveries can still be settled.
+ *   <li><b>Closed:</b> deliveries that the application took go to the transaction, and the rest are
+ *       requeued.
+ * </ul>
+ *
+ * <p>Owned by the core's thread.
+ */
 final class ServerConsumer extends QueueReader {
   /** Bounds what one consumer can have on its way, whatever credit its client grants. */
   private static final int MAX_CREDIT_BYTES = 64 * 1024 * 1024;
@@ -39,10 +53,10 @@ final class ServerConsumer extends QueueReader {
   /** How far ahead the clock of a client of protocol version 1 may be. */
   private static final int MAX_SKEW_MS = 1000;
 
-  /** So many unsettled deliveries a consumer may have however short memory is. */
+  /** A consumer may always have this many unsettled deliveries, however short memory is. */
   private static final int MIN_UNSETTLED = 16;
 
-  /** What those take. It may have one message that asks for reports in their place. */
+  /** The memory for those deliveries. One message that asks for reports may use it instead. */
   private static final int MIN_UNSETTLED_BYTES = 1600;
 
   /** It is charged for a list of this many deliveries. A longer one shrinks as it empties. */
@@ -62,7 +76,7 @@ final class ServerConsumer extends QueueReader {
   private final LocalQueue queue;
   private final @Nullable Subscription subscription;
 
-  /** The deliveries that the session has not taken over, with a gap for each that left early. */
+  /** Delivered slots not yet moved to the transaction, in tag order. NONE marks a gap. */
   private IntArrayDeque delivered = new IntArrayDeque();
 
   private final Source source;
@@ -78,7 +92,7 @@ final class ServerConsumer extends QueueReader {
   private long creditBytes;
   private int drainRequest = Frame.NO_REQUEST;
 
-  /** Why it may not get, as its client was last told; empty while it may. */
+  /** The reason for inhibited gets that the client was last sent; empty while gets are enabled. */
   private String inhibition = "";
 
   ServerConsumer(
@@ -159,7 +173,8 @@ final class ServerConsumer extends QueueReader {
   @Override
   protected boolean hasRoomFor(int slot) {
     if (consumes() && !mayHold(slot)) {
-      // The room may be its own session's to make, so a receive must not wait for this message.
+      // Only this session's settlement may free the memory, so a drain must not wait for this
+      // message.
       caughtUp();
       memoryRetry =
           memoryRetry != null ? memoryRetry : new ResettableTimer(services.scheduler(), wake);
@@ -192,7 +207,7 @@ final class ServerConsumer extends QueueReader {
     return heldBytes <= 4 * budget.roomBytes(MemoryUse.HELD);
   }
 
-  /** Its session is settling, which may make room for it. */
+  /** Retries a delivery that lacked memory, since the session's settlement may free some. */
   private void retryAtOnce() {
     if (memoryRetry != null && memoryRetry.isSet()) {
       memoryRetry.cancel();
@@ -242,7 +257,7 @@ final class ServerConsumer extends QueueReader {
     cancelCredit();
   }
 
-  /** Ends it if it has lost its authority. What it was sent before, it can still settle. */
+  /** Ends the consumer if it has lost its authority. Earlier deliveries can still be settled. */
   void recheckAuthority(Permissions permissions, ClientIdentity clientIdentity) {
     if (!revoked && !queue.isDeleted()) {
       try {
@@ -256,7 +271,7 @@ final class ServerConsumer extends QueueReader {
     }
   }
 
-  /** Hands the deliveries up to a tag over to its session's unit of work. */
+  /** Moves the deliveries up to a tag to the session's transaction. */
   void moveToUnitOfWork(long tag) {
     retryAtOnce();
     while (!delivered.isEmpty() && firstTag() <= tag) {
@@ -278,7 +293,7 @@ final class ServerConsumer extends QueueReader {
     return lastTag - delivered.size() + 1;
   }
 
-  /** Gives up one delivery out of order, and returns its slot if it was still here. */
+  /** Removes one delivery out of order, and returns its slot or {@link Slots#NONE}. */
   int extract(long tag) {
     if (tag < firstTag() || tag > lastTag) {
       return NONE;
@@ -321,7 +336,7 @@ final class ServerConsumer extends QueueReader {
     lastSeen = Math.max(lastSeen, tag);
   }
 
-  /** Cancels its credit, and gives back all that it was sent after a tag. */
+  /** Cancels the credit, and requeues all deliveries after a tag. */
   void release(long tag, DeliveryOutcome rest) {
     cancelCredit();
     moveToUnitOfWork(tag);
@@ -334,7 +349,7 @@ final class ServerConsumer extends QueueReader {
     shrinkDelivered();
   }
 
-  /** Closes it without its client's word on what the application saw. */
+  /** Closes the consumer without knowing what the application saw. */
   void abandon() {
     release(lastSeen, DeliveryOutcome.POSSIBLY_DELIVERED);
     close();

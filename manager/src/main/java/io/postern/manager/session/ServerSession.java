@@ -38,7 +38,7 @@ import java.util.List;
 import javax.transaction.xa.XAException;
 import org.jspecify.annotations.Nullable;
 
-/** One session of a client: its consumers and its unit of work. Owned by the core's thread. */
+/** One session of a client: its consumers and its transaction. Owned by the core's thread. */
 final class ServerSession {
   private static final int MAX_CONSUMERS = 10_000;
 
@@ -105,7 +105,7 @@ final class ServerSession {
     }
   }
 
-  /** Does what is answered with a plain yes or no, once whatever it wrote is durable. */
+  /** Handles a request whose answer is Done or Refused, sent once its records are durable. */
   private void perform(SessionFrame frame) {
     long before = log.last();
     Refusal refused = null;
@@ -152,7 +152,7 @@ final class ServerSession {
     }
   }
 
-  /** With no such consumer it is a barrier, and a sender's means of flow control. */
+  /** For an unknown consumer a drain is a barrier, which senders use for flow control. */
   private void drain(Drain drain) {
     ServerConsumer consumer = consumers.get(drain.consumer());
     if (consumer != null) {
@@ -248,7 +248,7 @@ final class ServerSession {
     }
   }
 
-  /** Gives up one delivery, if it is one of this session's. */
+  /** Removes one of this session's deliveries, and returns its slot or {@link Slots#NONE}. */
   int extract(AckPosition delivery) {
     ServerConsumer consumer = consumers.get(delivery.consumer());
     return consumer == null ? Slots.NONE : consumer.extract(delivery.tag());
@@ -314,7 +314,7 @@ final class ServerSession {
     return new XaResult(xa.request(), code);
   }
 
-  /** Its link is gone. */
+  /** Its transport is gone. */
   void abandon() {
     end();
     dedup.disconnect();

@@ -65,7 +65,7 @@ public final class DurableState {
     return Collections.unmodifiableCollection(entriesByPosition.values());
   }
 
-  /** The bytes of the records that the stored messages are sure to need, up to their removal. */
+  /** The disk reserved for the records that stored messages will need, up to their removal. */
   long reservedBytes() {
     return reservedBytes;
   }
@@ -163,7 +163,10 @@ public final class DurableState {
     }
   }
 
-  /** What a copy would take. It errs low, because an error the other way would hide garbage. */
+  /**
+   * The bytes that copying the slot forward would write. It errs low, since an overestimate would
+   * hide garbage.
+   */
   private int weight(int slot) {
     return (slots.has(slot, Slots.DURABLE) ? RecordFormat.PLACEMENT_BYTES : 0)
         + (slots.has(slot, Slots.COUNTS_RECORD) ? RecordFormat.RECORD_BYTES + slots.size(slot) : 0);

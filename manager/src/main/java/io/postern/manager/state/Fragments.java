@@ -9,8 +9,9 @@ import java.io.IOException;
  * JournalRecord.Stored} names.
  *
  * @param size the length of the whole encoded message
- * @param positions in the order of the message's bytes, which reclaiming does not keep on disk
- * @param storedAt the position of its latest {@code Stored}, and so what tells it from any other
+ * @param positions in the order of the message's bytes, which after reclaiming may differ from the
+ *     order on disk
+ * @param storedAt the position of its latest {@code Stored}, which identifies the message
  */
 public record Fragments(int size, long[] positions, long storedAt) {
   /** The most that one fragment holds. A message of up to twice this may be one record. */

@@ -52,7 +52,7 @@ public sealed interface JournalRecord {
   /** The message came back from a consumer. */
   record Returned(int slot, int backouts, boolean possiblyDelivered) implements JournalRecord {}
 
-  /** The message's delivery delay is over, and it takes its place at the back. */
+  /** The message's delivery delay has elapsed, and it joins the tail of its queue. */
   record DelayElapsed(int slot, long sequence) implements JournalRecord {}
 
   /** An entry of a {@link Register} has this value. */
@@ -62,7 +62,7 @@ public sealed interface JournalRecord {
   record Erased(String register, String key) implements JournalRecord {}
 
   /**
-   * A message's place on one queue.
+   * A message's entry on one queue.
    *
    * @param flags those of {@link Slots} that are kept on disk
    */

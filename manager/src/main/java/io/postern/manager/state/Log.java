@@ -10,8 +10,9 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 
 /**
- * The one way to change durable state: a record goes to the journal and is applied. All that is
- * written in one turn of the core is in one group, which survives a crash whole or not at all.
+ * The only way to change durable state: each record is appended to the journal and applied. All
+ * records of one turn of the core are in one write batch, which survives a crash whole or not at
+ * all.
  *
  * <p>Owned by the core's thread.
  */
@@ -21,7 +22,7 @@ public final class Log {
 
   private static final long MAX_BATCH_BYTES = 4 * 1024 * 1024;
 
-  /** How many full groups may wait for the disk. */
+  /** How many full batches may wait for the disk. */
   private static final int MAX_UNSYNCED_BATCHES = 3;
 
   /** Some memory is charged in steps, so that most changes cost the budget no work. */
@@ -91,7 +92,7 @@ public final class Log {
     write(record, true);
   }
 
-  /** Applies a record, which the journal takes only if it has to outlast this run or memory. */
+  /** Applies a record, and journals it only if it must survive a restart or eviction. */
   public void write(JournalRecord record, boolean toDisk) {
     if (toDisk && record instanceof Stored stored && isTooLongForOneRecord(stored)) {
       writeInFragments(stored);
@@ -133,7 +134,7 @@ public final class Log {
   }
 
   /**
-   * Keeps room on disk for messages that have been admitted and are not yet written, as in an open
+   * Keeps room on disk for messages that have been accepted and are not yet written, as in an open
    * transaction. A negative number gives it back.
    */
   public void reserveDisk(long bytes) {
@@ -166,23 +167,23 @@ public final class Log {
     return last == before ? 0 : last;
   }
 
-  /** Runs a task once, as the open group closes, so that what it writes is part of that group. */
+  /** Runs a task once, as the open batch closes, so that what it writes is part of that batch. */
   public void beforeSubmit(Runnable task) {
     beforeSubmit.add(task);
   }
 
-  /** The position of the last record that has been committed. */
+  /** The position of the last record submitted to the journal. It may not be durable yet. */
   public long submitted() {
     return submitted;
   }
 
-  /** Whether a group is open whose sync would take little longer if it held more. */
+  /** Whether the open batch is small, so that more records would hardly lengthen its sync. */
   public boolean hasSmallBatch() {
     return last > submitted && openBodyBytes <= Journal.SMALL_BATCH_BYTES && !isBatchFull();
   }
 
   /**
-   * Whether work that can wait must do so: the open group has reached its size, or too many groups
+   * Whether work that can wait must do so: the open batch has reached its size, or too many batches
    * are waiting for the disk. A transaction that has begun to commit still goes in whole.
    */
   public boolean isBatchFull() {
@@ -190,7 +191,7 @@ public final class Log {
         || unsyncedMemory.bytes() >= MAX_UNSYNCED_BATCHES * batchLimitBytes;
   }
 
-  /** Closes the open group, and says whether it held anything. */
+  /** Closes the open batch, and says whether it held anything. */
   public boolean submit() {
     for (Runnable task = beforeSubmit.poll(); task != null; task = beforeSubmit.poll()) {
       task.run();
@@ -207,7 +208,7 @@ public final class Log {
     return any;
   }
 
-  /** Releases the memory of the groups up to a position, which is on disk. */
+  /** Releases the memory of the batches up to a position, which is on disk. */
   public void synced(long position) {
     while (!unsynced.isEmpty() && unsynced.element().last() <= position) {
       unsyncedMemory.add(-unsynced.remove().bytes());

@@ -85,7 +85,7 @@ final class RecordFormat {
     Fields.writeList(out, Arrays.stream(positions).boxed().toList(), ByteBuf::writeLong);
   }
 
-  /** A placement that is not durable only borrows the record's body, and is left out of replay. */
+  /** A non-durable placement uses the record only for its body, and is left out of replay. */
   private void write(Placement placement) {
     if ((placement.flags() & Slots.DURABLE) != 0) {
       out.writeInt(placement.slot()).writeInt(placement.queue()).writeLong(placement.sequence());

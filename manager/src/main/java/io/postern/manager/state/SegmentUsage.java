@@ -18,7 +18,7 @@ public final class SegmentUsage {
     /** The slots and register entries, which the reclaimer can move. */
     int references;
 
-    /** The reads and the staged messages, which it cannot. */
+    /** Reads in progress and staged messages, which the reclaimer cannot move. */
     int pins;
 
     long bytes;

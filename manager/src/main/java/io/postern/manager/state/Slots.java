@@ -10,9 +10,19 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every queued message, as a row of primitives named by an int. What the journal keeps of a row
- * changes only through {@link DurableState}. The links, the lane and the cached body belong to the
- * queues, and are rebuilt at each start.
+ * Every queued message, as a row of primitives. A row's index is its <i>slot</i>. Journalled fields
+ * change only through {@link DurableState}. The list links, the lane and the cached body belong to
+ * the queues, and are rebuilt at each start. A slot's states are:
+ *
+ * <pre>
+ * free      -> stored     Stored record; its transaction or channel holds it
+ * stored    -> waiting    enqueued: it is in a lane, and isLinked
+ * stored    -> delayed    enqueued with DELAYED: it is in a DelayHeap
+ * delayed   -> waiting    DelayElapsed record
+ * waiting   -> in flight  a consumer (Delivered record) or a sender channel has it
+ * in flight -> waiting    requeued, perhaps through a DelayLine; a consumer's writes Returned
+ * any       -> free       Removed record
+ * </pre>
  *
  * <p>Owned by the core's thread.
  */
@@ -28,19 +38,19 @@ public final class Slots {
   /** The heap of a slot that has them all. */
   public static final int MAX_BYTES = PLAIN_BYTES + Integer.BYTES + 2 * Long.BYTES;
 
-  /** What a delivery takes while it is out: its place in two lists, and the record that ends it. */
+  /** The heap of a delivery in flight: its entries in two lists, and the record that ends it. */
   private static final int DELIVERY_BYTES = 100;
 
-  /** Of shorter messages, nobody asks which is the longest. */
+  /** Only sizes above this are tracked for {@link #longestSize}. */
   private static final int LONG_BYTES = 256 * 1024;
 
   /** It survives a restart. */
   public static final int DURABLE = 1;
 
-  /** A consumer has it. */
+  /** It has been delivered to a consumer, and is not settled. */
   public static final int DELIVERED = 2;
 
-  /** A consumer that may have seen it was lost. */
+  /** It was delivered to a consumer that was then lost, so it counts as redelivered. */
   public static final int POSSIBLY_DELIVERED = 4;
 
   /** It waits for its delivery time. */
@@ -79,7 +89,7 @@ public final class Slots {
 
   private @Nullable Envelope @Nullable [] spareBodies;
 
-  /** Takes the lowest free slot, so that high chunks empty and are let go. */
+  /** Takes the lowest free slot, so that high chunks empty and are freed. */
   public int reserve() {
     int number = fullChunks.nextClearBit(0);
     int slot = (number << SlotChunk.SHIFT) + open(number).taken.nextClearBit(0);
@@ -193,7 +203,7 @@ public final class Slots {
     return Objects.requireNonNull(chunks[slot >>> SlotChunk.SHIFT]);
   }
 
-  /** Whether the slot holds a message. Every other question needs one that does. */
+  /** Whether the slot holds a message. Every other accessor requires that. */
   public boolean holdsMessage(int slot) {
     int number = slot >>> SlotChunk.SHIFT;
     SlotChunk chunk = number < chunks.length ? chunks[number] : null;

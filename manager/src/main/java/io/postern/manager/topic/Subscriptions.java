@@ -194,7 +194,7 @@ public final class Subscriptions {
     return index.count(topic);
   }
 
-  /** A consumer has left. A subscription that is not durable goes with its last. */
+  /** A consumer has closed. A non-durable subscription is deleted with its last consumer. */
   public void consumerClosed(Subscription subscription) {
     LocalQueue queue = subscription.queue();
     if (!queue.isDurable() && !queue.isDeleted() && queue.consumerCount() == 0) {
@@ -267,7 +267,7 @@ public final class Subscriptions {
     }
   }
 
-  /** One that is not durable may lag, on disk too, but not so far that others would be refused. */
+  /** A non-durable subscription may lag and spill to disk, but must not crowd out others. */
   private boolean hasFallenBehind(LocalQueue queue) {
     if (queue.isDurable()) {
       return false;

@@ -11,9 +11,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends the memory that is reserved for reading long messages to one open transaction, so that a
- * heap with room for only one such message can still take it in a transaction. A borrower that
- * keeps others waiting loses its sends.
+ * Grants the memory that is reserved for reading long messages to one open transaction, so that a
+ * heap with room for only one such message can still take it in a transaction. A transaction that
+ * keeps others waiting too long becomes rollback-only.
  *
  * <p>Owned by the core's thread.
  */
@@ -35,7 +35,7 @@ final class LongMessageReservation {
     nextSecond = new ResettableTimer(scheduler, this::checkWaiting);
   }
 
-  /** Lends, unless the reserve is in use, and says whether it did. */
+  /** Acquires the reserve, unless it is in use, and says whether it did. */
   boolean tryAcquire(Transaction work, long bytes) {
     if (owner != null || !memory.tryAdd(bytes)) {
       return false;
@@ -46,14 +46,14 @@ final class LongMessageReservation {
     return true;
   }
 
-  /** The sends of one unit of work have become another's. */
+  /** Transfers the reservation along with a transaction's sends. */
   void move(Transaction from, Transaction to) {
     if (from.equals(owner)) {
       owner = to;
     }
   }
 
-  /** Ends the loan, if this unit of work has it. */
+  /** Releases the reservation, if this transaction has it. */
   void release(Transaction work) {
     if (work.equals(owner)) {
       owner = null;

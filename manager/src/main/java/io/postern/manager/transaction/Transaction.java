@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a session or an XA branch has sent and taken, and not yet settled. Nothing of it is on disk,
- * so a crash rolls it back.
+ * The uncommitted sends and unsettled deliveries of a session or an XA branch. It is only in
+ * memory, so a crash rolls it back.
  *
  * <p>Owned by the core's thread.
  */
@@ -21,7 +21,7 @@ public final class Transaction {
   @Nullable Refusal rollbackCause;
 
   /**
-   * A message that waits for the commit, with what is kept for it.
+   * A message that waits for the commit, with the heap and disk reserved for it.
    *
    * @param version of the subscriptions under which its copies were counted
    */
@@ -32,12 +32,12 @@ public final class Transaction {
     return taken.size();
   }
 
-  /** Makes this the holder of a message that an application has seen. */
+  /** Adds a delivery that the application has received. */
   public void take(int slot) {
     taken.add(slot);
   }
 
-  /** Makes sure that it can only roll back, because of a refusal that nobody waited to hear. */
+  /** Marks the transaction rollback-only, as when an asynchronous send is refused. */
   public void markRollbackOnly(Refusal why) {
     if (rollbackCause == null) {
       rollbackCause = why;

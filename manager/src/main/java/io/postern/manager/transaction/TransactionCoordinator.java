@@ -21,8 +21,8 @@ import io.postern.transport.message.Envelope;
 import java.util.function.IntConsumer;
 
 /**
- * Settles units of work. A commit is atomic because all of its records are written in one turn, and
- * so in one group of the journal.
+ * Commits and rolls back transactions. A commit is atomic because all of its records are written in
+ * one turn, and so in one write batch of the journal.
  *
  * <p>Owned by the core's thread.
  */
@@ -55,8 +55,8 @@ public final class TransactionCoordinator {
    * Makes a send that is its own transaction.
    *
    * @param promised as for {@link Capacity#checkNew}
-   * @param recordSequence writes that the send has been made. A persistent send is repeated after a
-   *     restart unless something says so, even if all of its copies went to queues that are not
+   * @param recordSequence writes the session's sequence number. Without that a client would repeat
+   *     a persistent send after a restart, even if all of its copies went to queues that are not
    *     durable.
    */
   public void sendNonTransacted(RoutedMessage routed, boolean promised, Runnable recordSequence) {
@@ -124,7 +124,7 @@ public final class TransactionCoordinator {
     }
   }
 
-  /** Hands all that one unit of work has over to another. */
+  /** Moves all of one transaction's work to another. */
   void move(Transaction from, Transaction to) {
     from.moveTo(to);
     reservation.move(from, to);
@@ -181,7 +181,7 @@ public final class TransactionCoordinator {
     queues.enqueueAfter(log.last(), stored);
   }
 
-  /** Stores the sends and the delivery reports, out of sight. If it cannot, it rolls back. */
+  /** Stores the sends and the delivery reports without enqueuing them. On failure it rolls back. */
   IntArrayList stage(Transaction work) {
     try {
       checkStillPossible(work);
@@ -224,7 +224,7 @@ public final class TransactionCoordinator {
       capacity.checkHeap(newCopies * Capacity.COPY_BYTES);
     }
     if (writes) {
-      // What it writes has been set aside, unless another program has taken that.
+      // The commit's disk space was reserved, but another program may have taken it.
       capacity.checkDiskForAccepted(0);
     }
   }

@@ -89,7 +89,7 @@ public final class XaBranches {
       transactions.rollback(work);
     }
 
-    /** It is remembered a while longer, to tell its transaction manager what happened. */
+    /** A timed-out branch is kept a while longer, to tell its transaction manager the outcome. */
     private void timedOut() {
       if (code == XA_RBTIMEOUT) {
         finish();
@@ -294,9 +294,7 @@ public final class XaBranches {
     return XA_OK;
   }
 
-  /**
-   * Completes a prepared branch on an operator's word, and remembers that until it is forgotten.
-   */
+  /** Completes a prepared branch for RESOLVE XA, and keeps the outcome until it is forgotten. */
   public void decideHeuristically(PreparedBranch branch, boolean commit) {
     String user = userOf(branch.id());
     if (decide(branch.id(), commit) == XA_OK) {

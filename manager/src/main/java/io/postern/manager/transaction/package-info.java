@@ -1,4 +1,4 @@
-/** Units of work, local and XA. */
+/** Transactions, local and XA. */
 @NullMarked
 package io.postern.manager.transaction;
 

@@ -8,7 +8,8 @@ import java.util.Set;
 import java.util.function.IntConsumer;
 
 /**
- * An initiation queue, with the triggers that it serves and whose each of its messages is.
+ * An initiation queue, with the triggers that use it and the trigger that wrote each of its
+ * messages.
  *
  * <p>Owned by the core's thread.
  */

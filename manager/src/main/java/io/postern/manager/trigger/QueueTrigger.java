@@ -15,9 +15,9 @@ import io.postern.transport.message.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The trigger of one queue. It acts on a state and not on events: whenever the queue has enough
- * qualifying messages, no consumer and no program on its way, it fires. So no order of puts, gets,
- * rollbacks and crashes can strand a message. It finds those messages by browsing.
+ * The trigger of one queue. It is level-triggered: whenever the queue has enough qualifying
+ * messages, no consumer and no program on its way, it fires. So no order of puts, gets, rollbacks
+ * and crashes can strand a message. It finds those messages by browsing.
  *
  * <p>Owned by the core's thread.
  */

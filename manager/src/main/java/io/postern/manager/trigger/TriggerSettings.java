@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * All that decides how one queue triggers. When any of it changes, the queue is looked at afresh.
  *
  * @param every whether each qualifying put fires
- * @param depth how many qualifying messages are work enough for a program
+ * @param depth how many qualifying messages must be waiting for it to fire
  * @param minPriority the lowest priority that qualifies
  * @param intervalMs how long after a trigger a put may fire again, although no program came
  */
@@ -84,7 +84,7 @@ record TriggerSettings(
     return queue.on(TRIGGER) && !queue.is(TRIGTYPE, "NONE") && queue.is(Attribute.USAGE, "NORMAL");
   }
 
-  /** An initiation queue that triggered would let trigger messages breed. */
+  /** An initiation queue that triggered would make trigger messages cause more of them. */
   private static boolean canInitiate(LocalQueue queue) {
     Definition defined = queue.settings().definition();
     return defined.on(PUT)

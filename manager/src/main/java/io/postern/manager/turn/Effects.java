@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Holds back whatever the outside could see until the records behind it are on disk, and flushes
- * each link once a turn.
+ * Holds back every externally visible effect, such as an answer, until the records that it depends
+ * on are durable. It flushes each transport once a turn.
  *
  * <p>Owned by the core's thread.
  */
@@ -25,12 +25,12 @@ public final class Effects {
       Stream.of(Urgency.values()).<Set<Transport>>map(urgency -> new LinkedHashSet<>()).toList();
   private long released;
 
-  /** The order in which links are flushed. Each flush takes microseconds, and those add up. */
+  /** The order in which transports are flushed. Each flush takes microseconds, and those add up. */
   enum Urgency {
-    /** Its next acknowledgement should be in time for the next sync. */
+    /** A consumer's answer goes first, so that its next acknowledgement can join the next sync. */
     ANSWERED_CONSUMER,
     ANSWERED,
-    /** Nobody is known to be held up until it arrives. */
+    /** No request is waiting for these frames. */
     UNSOLICITED
   }
 
@@ -42,7 +42,7 @@ public final class Effects {
     released = log.journal().durable();
   }
 
-  /** The first stream of frames on a new link. */
+  /** Creates the first outbox of a new transport. */
   public Outbox outbox(Transport transport) {
     return new Outbox(this, log, transport, new OutputWindow(this, log.budget(), transport));
   }
@@ -56,7 +56,7 @@ public final class Effects {
     }
   }
 
-  /** Lets go of all that the journal has caught up with. */
+  /** Releases the frames and tasks whose records are now durable. */
   public void release() {
     long durable = log.journal().durable();
     if (durable == released) {
@@ -71,13 +71,13 @@ public final class Effects {
   }
 
   /**
-   * Commits what has been written, unless it had better wait for more.
+   * Submits the open write batch, unless the group-commit window is still open.
    *
    * @return how soon this must be called again, failing any input; {@link Long#MAX_VALUE} for never
    */
   public long submit() {
     if (log.hasSmallBatch()) {
-      // It could not be forced before the sync under way ends, and a turn follows that.
+      // The batch could not be synced before the current sync ends, and a turn follows that.
       long waitNs =
           log.submitted() > released
               ? Long.MAX_VALUE

@@ -3,35 +3,41 @@ package io.postern.manager.turn;
 import java.util.ArrayDeque;
 
 /**
- * Decides how long a small group stays open, so that more can share its sync. A session that has
- * just been answered is often back in less time than a sync takes. If the next sync began without
- * it, a sender and a consumer would take turns at the disk, each at half speed.
+ * Group commit: decides how long a small write batch stays open, so that more sessions share its
+ * sync. A session that has just been answered often sends its next request in less time than a sync
+ * takes. Without the wait, a sender and a consumer would alternate syncs, each at half speed.
  *
- * <p>Only sessions that came straight back last time are waited for, so a lone sender never waits,
- * and no wait is longer than two syncs. Owned by the core's thread.
+ * <p>Only sessions that were prompt last time are waited for, so a lone sender never waits, and no
+ * wait is longer than two syncs. Owned by the core's thread.
  */
 final class GroupCommitWindow {
   private static final int WAIT_SYNCS = 2;
   private static final long MAX_WAIT_NS = 2_000_000;
 
-  /** Coming back may take this many syncs' time, since the loop may be in one when it happens. */
+  /**
+   * A session is prompt if its next request comes within this many syncs' time, since the loop may
+   * be busy in one.
+   */
   private static final int PROMPT_SYNCS = 3;
 
-  /** A session may keep one other waiting in vain once in so many answers. */
+  /**
+   * The penalty for a session that missed the window. It decays by one with each answer, and a
+   * session whose penalty is above this is not waited for.
+   */
   private static final int MISS_PENALTY = 16;
 
-  /** In the order of their answers. Those that have come back since are passed over. */
+  /** The sessions to wait for, oldest answer first. Those that have returned are skipped. */
   private final ArrayDeque<SessionHistory> expected = new ArrayDeque<>();
 
   private long syncNs;
   private boolean waiting;
 
-  /** The sessions that have come back since the last commit, all of which a wait holds up. */
+  /** How many sessions have returned since the last submit. A wait delays all of them. */
   private int returned;
 
   private long waitEndsNs;
 
-  /** What is known of one session's habits. */
+  /** One session's recent timing. */
   static final class SessionHistory {
     private long answeredNs;
     private boolean answered;
@@ -64,7 +70,7 @@ final class GroupCommitWindow {
     return nowNs - session.answeredNs < PROMPT_SYNCS * syncNs;
   }
 
-  /** How much longer to keep the open group open. Zero means that the caller commits it now. */
+  /** How much longer to keep the write batch open. Zero means that the caller submits it now. */
   long waitLeftNs(long nowNs, long typicalSyncNs) {
     syncNs = typicalSyncNs;
     if (!waiting) {
@@ -84,7 +90,7 @@ final class GroupCommitWindow {
     return 0;
   }
 
-  /** The open group has been committed. */
+  /** The open write batch has been submitted. */
   void submitted() {
     waiting = false;
     returned = 0;

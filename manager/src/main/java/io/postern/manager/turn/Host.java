@@ -13,8 +13,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * All that the core asks of the machine. A simulation stands in for it, and the core is then
- * deterministic. Every callback runs later, on the core's thread, and a turn follows it.
+ * The core's clocks, worker threads and outbound connections. A simulation replaces it, which makes
+ * the core deterministic. Every callback runs later, on the core's thread, and a turn follows it.
  */
 public interface Host {
   /** The wall clock. */
@@ -25,16 +25,16 @@ public interface Host {
     return nowMs() * 1_000_000;
   }
 
-  /** A name that nothing else has. */
+  /** A unique id. */
   UUID newId();
 
   /** Reads from the disk, off the core's thread. A failure stops the queue manager. */
   <T> void read(Callable<T> work, Consumer<T> then);
 
-  /** Does slow arithmetic, such as hashing a password, where it holds up no read. */
+  /** Runs CPU-heavy work, such as hashing a password, on a thread that does no disk reads. */
   <T> void compute(Callable<T> work, Consumer<T> then);
 
-  /** Opens a link to another queue manager. */
+  /** Opens a transport to another queue manager. */
   void connect(
       InetSocketAddress address,
       Function<Transport, Transport.Listener> listeners,

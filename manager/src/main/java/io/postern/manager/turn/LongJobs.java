@@ -5,14 +5,15 @@ import java.util.ArrayDeque;
 
 /**
  * Carries out large work, such as a purge, in slices. All jobs share one allowance of steps in each
- * turn, and wait while the journal's group is full, so neither grows with the size of the work.
+ * turn, and wait while the journal's write batch is full, so neither grows with the size of the
+ * work.
  *
  * <p>Owned by the core's thread.
  */
 public final class LongJobs {
   private static final int STEPS_PER_TURN = 8192;
 
-  /** So many steps follow each sync even if senders have filled the group, so jobs never starve. */
+  /** This many steps follow each sync even if the write batch is full, so jobs never starve. */
   private static final int STEPS_PER_SYNC = 64;
 
   private final Log log;
@@ -21,7 +22,7 @@ public final class LongJobs {
   private int guaranteedSteps;
   private long lastDurable;
 
-  /** Work that can be cut anywhere. */
+  /** Work that can pause after any step. */
   public interface Job {
     /** Does about one message's worth. False means that there was nothing left to do. */
     boolean step();
@@ -58,7 +59,7 @@ public final class LongJobs {
     }
   }
 
-  /** Whether another turn is needed at once. A journal that is behind brings one by itself. */
+  /** Whether another turn is needed at once. If the write batch is full, a sync causes one. */
   public boolean isReady() {
     return !jobs.isEmpty() && !log.isBatchFull();
   }

@@ -8,7 +8,10 @@ import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 
-/** Frames that leave in order, each once its position is durable. Owned by the core's thread. */
+/**
+ * An ordered stream of outgoing frames. Each waits until the journal records that it depends on are
+ * durable. Owned by the core's thread.
+ */
 public final class Outbox {
   /** A session is charged for a list of this many frames. A longer one is freed when it empties. */
   private static final int KEPT_ENTRIES = 256;
@@ -30,19 +33,17 @@ public final class Outbox {
     this.transport = transport;
   }
 
-  /**
-   * Another stream of frames on the same link, which keeps its own order and waits for no other.
-   */
+  /** Another outbox on the same transport, which keeps its own order and waits for no other. */
   public Outbox sibling() {
     return new Outbox(effects, log, transport, window);
   }
 
-  /** The window that all the streams of its link share. */
+  /** The window that all the streams of its transport share. */
   public OutputWindow window() {
     return window;
   }
 
-  /** Says that it serves a consumer. */
+  /** Marks this as a consumer's outbox, whose answers are flushed first. */
   public void serveConsumer() {
     consumes = true;
   }
@@ -52,12 +53,12 @@ public final class Outbox {
     effects.requested(history);
   }
 
-  /** Sends a frame that rests on no record. */
+  /** Sends a frame that depends on no record. */
   public void send(Frame frame) {
     sendAfter(0, frame);
   }
 
-  /** Sends a frame that rests on all that has been written so far. */
+  /** Sends a frame that depends on all that has been written so far. */
   public void sendWhenDurable(Frame frame) {
     sendAfter(log.last(), frame);
   }
@@ -88,7 +89,7 @@ public final class Outbox {
     return frame instanceof ManagerFrame managerFrame && managerFrame.request() != Frame.NO_REQUEST;
   }
 
-  /** Sends what may now go, and says whether that was all. */
+  /** Sends the frames that are now durable, and says whether none is left. */
   boolean release(long durable) {
     while (!frames.isEmpty() && positions.getFirst() <= durable) {
       positions.removeFirst();

@@ -14,10 +14,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the messages that are on their way out on one link, whatever credit its peer has granted.
- * It counts the frames that wait for the journal and those that the socket has not taken. A link
- * may have a quarter of what the budget has left for output, so one that stalls leaves room for the
- * others.
+ * Bounds the messages that are on their way out on one transport, whatever credit its peer has
+ * granted. It counts the frames that wait for the journal and those that the socket has not taken.
+ * A transport may have a quarter of what the budget has left for output, so one that stalls leaves
+ * room for the others.
  *
  * <p>Owned by the core's thread.
  */
@@ -33,7 +33,7 @@ public final class OutputWindow {
   private final Transport transport;
   private final MemoryAccount heldMemory;
 
-  /** What to run when there may be room again. While there is any, nobody else may send. */
+  /** The retries of blocked writers. While there is any, no other writer may send. */
   private final Set<Runnable> blocked = new LinkedHashSet<>(2);
 
   private MemoryBudget.@Nullable MemoryRequest request;
@@ -129,7 +129,7 @@ public final class OutputWindow {
     }
   }
 
-  /** Lets the blocked try again. The first is likely to have filled the window, so it goes last. */
+  /** Retries the blocked writers. The first probably filled the window, so it goes last. */
   public void reopen() {
     List<Runnable> retries = new ArrayList<>(blocked);
     blocked.clear();
@@ -137,7 +137,7 @@ public final class OutputWindow {
     retries.forEach(Runnable::run);
   }
 
-  /** The link has ended. */
+  /** The transport has ended. */
   public void close() {
     blocked.clear();
     if (request != null) {

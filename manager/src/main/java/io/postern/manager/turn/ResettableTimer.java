@@ -3,7 +3,7 @@ package io.postern.manager.turn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A timer for one task, which may be set again and again, always on the same one of the two clocks.
+ * A reusable timer for one task. One instance must always use the same clock, wall or monotonic.
  * Owned by the core's thread.
  */
 public final class ResettableTimer {

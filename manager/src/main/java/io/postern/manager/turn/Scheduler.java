@@ -12,7 +12,7 @@ import java.util.TreeSet;
  * <p>Owned by the core's thread.
  */
 public final class Scheduler {
-  /** The most timers of each clock that one turn runs, so that a crowd of them stalls nothing. */
+  /** The most timers of each clock that one turn runs, so that a burst does not stall the loop. */
   private static final int TIMERS_PER_TURN = 4096;
 
   /** The wall clock can be set forward during a sleep, so it is read at least this often. */

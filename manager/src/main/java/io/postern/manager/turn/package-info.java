@@ -1,6 +1,6 @@
 /**
- * What the core has of the outside world: time, work done off its thread, and frames sent once they
- * are safe to send.
+ * The core's interface to the outside: clocks, timers, work on other threads, and output that waits
+ * for durability.
  */
 @NullMarked
 package io.postern.manager.turn;

@@ -102,7 +102,7 @@ abstract class Guarded {
     return Envelope.encode(plain.routed(to, replyTo, 0).from(user), properties, null);
   }
 
-  /** A link with no socket behind it. */
+  /** A transport with no socket behind it. */
   final class Caller implements Transport {
     private final BlockingQueue<Frame> heard = new LinkedBlockingQueue<>();
     private final String address;

@@ -15,7 +15,7 @@ import io.postern.transport.message.Address;
 import io.postern.transport.net.Transport;
 import java.util.List;
 
-/** A client that browses several queues over one link, with no limit to its credit. */
+/** A client that browses several queues over one transport, with no limit to its credit. */
 final class Browser implements Transport.Listener {
   private static final List<String> QUEUES =
       List.of(Workload.SHARED, Workload.SOLE, Workload.BACKOUT);

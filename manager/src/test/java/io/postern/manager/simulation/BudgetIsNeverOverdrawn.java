@@ -5,8 +5,8 @@ import io.postern.transport.memory.MemoryUse;
 
 /**
  * Part of guarantee 9. What clients put in can overdraw the shared pool only by the headroom, so
- * the reserves stay free for draining. No link takes more than its window. All the uses together
- * stay within the budget and a stated slack.
+ * the reserves stay free for draining. No transport takes more than its window. All the uses
+ * together stay within the budget and a stated slack.
  */
 final class BudgetIsNeverOverdrawn extends Invariant {
   /** For the short frames that are written whatever the window. */
@@ -26,7 +26,9 @@ final class BudgetIsNeverOverdrawn extends Invariant {
     require(bytes <= mostBytes, bytes, "bytes have been admitted");
   }
 
-  /** A link gets a quarter of the room for output, or else one message, whatever its credit. */
+  /**
+   * A transport gets a quarter of the room for output, or else one message, whatever its credit.
+   */
   private void checkWindows(Node node) {
     long mostBytes = node.budget().limitBytes(MemoryUse.LONG_MESSAGES) / 4 + ANSWER_BYTES;
     for (Wire wire : node.world.wires) {

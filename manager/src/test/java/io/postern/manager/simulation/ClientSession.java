@@ -283,7 +283,7 @@ final class ClientSession implements Transport.Listener {
         Welcome.class,
         welcome -> {
           welcomed = true;
-          // The queue manager may have been sending on the old link until now.
+          // The queue manager may have been sending on the old transport until now.
           history.lostTransports++;
           history.reconnecting.clear(number);
           ask(new OpenSession(1, 1, id), Resumed.class, this::resume);
@@ -340,7 +340,9 @@ final class ClientSession implements Transport.Listener {
     ask(new CloseSession(1, 1), Done.class, done -> wire.near.close());
   }
 
-  /** Gives its link up. Some of what it wrote may still arrive, even after it has reconnected. */
+  /**
+   * Gives its transport up. Some of what it wrote may still arrive, even after it has reconnected.
+   */
   void loseTransport() {
     if (welcomed) {
       Wire old = wire;

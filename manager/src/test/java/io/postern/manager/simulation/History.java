@@ -17,7 +17,7 @@ final class History {
   int messages;
   int lostTransports;
 
-  /** The clients that have lost a link, on which the queue manager may still be sending. */
+  /** The clients that have lost a transport, on which the queue manager may still be sending. */
   final BitSet reconnecting = new BitSet();
 
   private final LongSupplier wallClock;

@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
-/** What a queue manager's end of a bounded socket needs of the budget, by a real link's rules. */
+/**
+ * What a queue manager's end of a bounded socket needs of the budget, by a real transport's rules.
+ */
 final class SocketMemory {
   /** What a frame takes beside its message. */
   private static final int FRAME_BYTES = 40;

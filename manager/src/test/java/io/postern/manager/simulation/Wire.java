@@ -14,7 +14,8 @@ import java.util.function.Function;
 
 /**
  * A connection whose frames are encoded, and wait until the simulation moves them. On cramped
- * hardware, a queue manager's end charges what its socket has no room for, as a real link does.
+ * hardware, a queue manager's end charges what its socket has no room for, as a real transport
+ * does.
  */
 final class Wire {
   final End near;

@@ -199,7 +199,7 @@ final class Workload implements AutoCloseable {
     history.invariants.forEach(invariant -> invariant.stepped(node));
   }
 
-  /** A real link closes a stalled socket that holds memory for which others wait. */
+  /** A real transport closes a stalled socket that holds memory for which others wait. */
   private void endStalls() {
     sessions.forEach(session -> session.stall(false));
     endBrowsing();

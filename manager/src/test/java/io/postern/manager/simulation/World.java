@@ -86,8 +86,8 @@ final class World implements AutoCloseable {
   }
 
   /**
-   * Runs until only a timer can change anything. No time passes, unless a group is being kept open.
-   * A core that never rests fails the test.
+   * Runs until only a timer can change anything. No time passes, unless a write batch is being kept
+   * open. A core that never rests fails the test.
    */
   void settle() {
     for (int steps = 0; step() || tickForOpenBatch(); steps++) {

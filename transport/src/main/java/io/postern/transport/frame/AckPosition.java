@@ -2,7 +2,10 @@ package io.postern.transport.frame;
 
 import io.netty.buffer.ByteBuf;
 
-/** A place in a consumer's deliveries. As a bound it takes in every tag up to and with its own. */
+/**
+ * One delivery of a consumer. As a cumulative acknowledgement it covers all tags up to and
+ * including this one.
+ */
 public record AckPosition(int consumer, long tag) {
   static void write(ByteBuf out, AckPosition position) {
     out.writeInt(position.consumer).writeLong(position.tag);

@@ -7,8 +7,8 @@ import java.nio.ByteBuffer;
 import java.util.UUID;
 
 /**
- * What the two ends of a message channel tell each other, once the sender has been welcomed like
- * any client. A link carries one channel.
+ * The frames of a message channel. They follow the same handshake as a client's, and a transport
+ * carries one channel.
  */
 public sealed interface ChannelFrame extends Frame {
 
@@ -16,8 +16,8 @@ public sealed interface ChannelFrame extends Frame {
    * From the sender, which names itself. The answer is {@link ChannelOpened} or a refusal.
    *
    * @param confirmed the last sequence number that the sender knows the receiver to have
-   * @param reset whether the receiver is to take that number over, whatever its own is
-   * @param ping whether this only tests the way, and changes nothing
+   * @param reset whether the receiver must adopt that number in place of its own
+   * @param ping whether this only tests the connection, and changes nothing
    */
   record OpenChannel(
       String channel, String manager, UUID incarnation, long confirmed, boolean reset, boolean ping)
@@ -49,8 +49,8 @@ public sealed interface ChannelFrame extends Frame {
   }
 
   /**
-   * From the receiver. It has every message up to {@code lastReceived} on disk, and will take no
-   * later one from an older link.
+   * From the receiver, which has every message up to {@code lastReceived} on disk and accepts no
+   * more from an older transport.
    */
   record ChannelOpened(long lastReceived, int batchSize, int maxLength) implements ChannelFrame {
     static ChannelOpened read(ByteBuf in) {
@@ -73,7 +73,8 @@ public sealed interface ChannelFrame extends Frame {
   /**
    * A message, with the next sequence number.
    *
-   * @param sentAtMs the sender's clock, or zero if the receiver need not or cannot be told
+   * @param sentAtMs the sender's clock, or zero if the message has no deadline or the receiver
+   *     speaks version 1
    */
   record Transfer(long sequence, Envelope message, long sentAtMs) implements ChannelFrame {
     /** A smaller difference between the two clocks is taken for time in transit. */

@@ -10,15 +10,15 @@ public sealed interface ConnectionFrame extends Frame {
   int request();
 
   /**
-   * The first frame of every link; the answer is a {@link ManagerFrame.Welcome}.
+   * The first frame of every transport; the answer is a {@link ManagerFrame.Welcome}.
    *
    * @param request also the latest protocol version that the sender speaks. Version 1 always wrote
-   *     1 here, and accepts any number, so every queue manager can read every greeting.
-   * @param client names the connection across reconnections. An older link of that name is cut off
-   *     before this one is welcomed.
+   *     1 here, and accepts any number, so every queue manager can read every Hello.
+   * @param client identifies the connection across reconnections. An older transport with that id
+   *     is closed before the answer is sent.
    * @param user empty if anonymous
    * @param channel a server-connection channel, or empty
-   * @param lingerMs how long its temporary destinations outlive a lost link
+   * @param lingerMs how long its temporary destinations outlive a lost transport
    */
   record Hello(
       int request,
@@ -30,9 +30,7 @@ public sealed interface ConnectionFrame extends Frame {
       int heartbeatMs,
       int lingerMs)
       implements ConnectionFrame {
-    /**
-     * The channel that a sending queue manager names. It then opens the real one, and no session.
-     */
+    /** The channel name that a sending queue manager gives. It then opens the real channel. */
     public static final String PARTNER = "*";
 
     /** The application name of the commands that read or move messages. They create no queue. */
@@ -41,7 +39,7 @@ public sealed interface ConnectionFrame extends Frame {
     private static final int MAGIC = 0x5053544e;
     private static final int LAYOUT = 1;
 
-    /** The protocol version of a link that this greeting opens. */
+    /** The negotiated protocol version. */
     public int agreedVersion() {
       return Math.max(1, Math.min(request, VERSION));
     }
@@ -232,8 +230,8 @@ public sealed interface ConnectionFrame extends Frame {
   }
 
   /**
-   * Ends the connection in good order. The answer follows every other, and then the client closes
-   * the link.
+   * Closes the connection cleanly. The answer follows all other answers, and then the client closes
+   * the transport.
    */
   record Goodbye(int request) implements ConnectionFrame {
     static Goodbye read(ByteBuf in) {
@@ -290,7 +288,10 @@ public sealed interface ConnectionFrame extends Frame {
     }
   }
 
-  /** Asks where a queue's failures go; the answer is a {@link ManagerFrame.DisposalQueues}. */
+  /**
+   * Asks for a queue's backout and dead-letter queues; the answer is a {@link
+   * ManagerFrame.DisposalQueues}.
+   */
   record InquireDisposal(int request, String queue) implements ConnectionFrame {
     static InquireDisposal read(ByteBuf in) {
       return new InquireDisposal(in.readInt(), Fields.readText(in));

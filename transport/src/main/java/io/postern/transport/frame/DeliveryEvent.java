@@ -5,16 +5,14 @@ import java.util.List;
 /** What a client can report of one delivery. The order is part of the protocol. */
 public enum DeliveryEvent {
   /**
-   * The application has it and all before it, so losing the connection now counts as a backout.
-   * Clients say so of redelivered messages only: that stops one that kills its consumer, at no cost
-   * to the rest.
+   * The application has received this delivery and all earlier ones, so losing the connection now
+   * counts as a backout. Clients report this only for redelivered messages, which stops a message
+   * that crashes its consumer at no cost to other messages.
    */
   SEEN,
   /** The client dropped it as expired. The queue manager decides, by its own clock. */
   EXPIRED,
-  /**
-   * The session that sends this takes it over from a consumer of another session of the connection.
-   */
+  /** The reporting session takes the delivery over from another session of the connection. */
   ADOPTED;
 
   static final List<DeliveryEvent> ALL = List.of(values());

@@ -5,14 +5,14 @@ import io.postern.transport.message.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One unit of the protocol. A frame is immutable, so an in-VM link passes it as it is.
+ * One unit of the protocol. A frame is immutable, so an in-VM transport passes it as it is.
  *
  * <p>A frame that wants an answer carries a request number of its sender's choosing, which the
  * answer repeats. Zero asks for none.
  */
 public sealed interface Frame
     permits ConnectionFrame, SessionFrame, ManagerFrame, ChannelFrame, Frame.Heartbeat {
-  /** The latest protocol that this build speaks. A link uses the latest that both ends speak. */
+  /** The latest protocol that this build speaks. A connection uses the latest that both speak. */
   int VERSION = 2;
 
   /** The first version in which frames carry the queue manager's time. */
@@ -31,7 +31,10 @@ public sealed interface Frame
     return null;
   }
 
-  /** Shows that a quiet link is alive. Links send and swallow these themselves. */
+  /**
+   * Shows that an idle transport is alive. Transports exchange these themselves, and listeners
+   * never see them.
+   */
   record Heartbeat() implements Frame {
     @Override
     public FrameType type() {

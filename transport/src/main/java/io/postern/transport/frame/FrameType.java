@@ -5,7 +5,10 @@ import io.postern.transport.message.Envelope;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The code of each frame on the wire, and how to read it. */
+/**
+ * The code of each frame on the wire, and how to read it. The constants' names appear in error
+ * texts, so a few differ from their records' names.
+ */
 @SuppressWarnings("ImmutableEnumChecker") // The readers hold no state.
 public enum FrameType {
   HEARTBEAT(0, (in, message) -> new Frame.Heartbeat()),

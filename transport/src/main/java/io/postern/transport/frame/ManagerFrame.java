@@ -19,14 +19,14 @@ public sealed interface ManagerFrame extends Frame {
    * The connection is open.
    *
    * @param incarnation changes only if the queue manager is created anew
-   * @param bootId changes whenever it starts, and so forgets what was not persistent
-   * @param version the protocol version of this link
+   * @param bootId changes at each start, which loses all that was not persistent
+   * @param version the protocol version of this transport
    * @param nowMs the queue manager's clock; not sent in version 1
    */
   record Welcome(
       int request, String manager, UUID incarnation, UUID bootId, int version, long nowMs)
       implements ManagerFrame {
-    /** Whether the frames of this link carry the queue manager's time. */
+    /** Whether the frames of this transport carry the queue manager's time. */
     public boolean hasClock() {
       return version >= CLOCK_VERSION;
     }
@@ -75,9 +75,7 @@ public sealed interface ManagerFrame extends Frame {
     }
   }
 
-  /**
-   * The request changed nothing. Without a request number, it says why the link is about to close.
-   */
+  /** The request changed nothing. Without a request number, it says why the transport closes. */
   record Refused(int request, Reason reason, String text) implements ManagerFrame {
     public static Refused of(int request, Refusal refusal) {
       return new Refused(request, refusal.reason(), refusal.text());
@@ -107,8 +105,8 @@ public sealed interface ManagerFrame extends Frame {
   /**
    * The destination exists. This holds until a {@link RoutesInvalidated}.
    *
-   * @param maxAsyncLength the longest message that needs no answer to be sure of a place, or -1 if
-   *     the destination may refuse any
+   * @param maxAsyncLength the longest message that is guaranteed room and may be sent
+   *     asynchronously, or -1 if any send may be refused
    * @param persistent the default of the destination
    * @param priority the default of the destination
    */
@@ -132,7 +130,7 @@ public sealed interface ManagerFrame extends Frame {
     }
   }
 
-  /** Definitions changed or a destination went away: forget every {@link Checked}. */
+  /** Definitions or free space changed: the client must drop every cached {@link Checked}. */
   record RoutesInvalidated() implements ManagerFrame {
     static RoutesInvalidated read(ByteBuf in) {
       return new RoutesInvalidated();
@@ -202,7 +200,7 @@ public sealed interface ManagerFrame extends Frame {
   }
 
   /**
-   * Gets have been disabled under a consumer, or enabled again. It stays open meanwhile.
+   * Gets have been disabled on a consumer's queue, or enabled again. The consumer stays open.
    *
    * @param text names the object that disables them; empty once none does
    */
@@ -225,11 +223,12 @@ public sealed interface ManagerFrame extends Frame {
   }
 
   /**
-   * How far a session had got. No send or commit after {@code lastSequence} took lasting effect.
-   * Each one up to it did, except that those up to {@code lastRefused} may have been refused.
+   * A session's deduplication state. No send or commit after {@code lastSequence} took durable
+   * effect. Each one up to it did, except that those up to {@code lastRefused} may have been
+   * refused.
    *
-   * @param known false if the queue manager has no record of the session: it did nothing lasting,
-   *     or was away for over a day
+   * @param known false if the queue manager has no record of the session: the session did nothing
+   *     durable, or was disconnected for over a day
    */
   record Resumed(int request, long lastSequence, long lastRefused, boolean known)
       implements ManagerFrame {

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * What a client asks on behalf of one session. Answers and deliveries for a session come in order.
- * The client numbers its sessions, and its consumers across all of them.
+ * A client's requests for one session. A session's answers and deliveries are sent in order. The
+ * client chooses the session ids, and consumer ids that are unique in the connection.
  */
 public sealed interface SessionFrame extends Frame {
   int session();
@@ -23,7 +23,7 @@ public sealed interface SessionFrame extends Frame {
    * @param key names the session across reconnections
    */
   record OpenSession(int session, int request, UUID key) implements SessionFrame {
-    /** A connection can always have this many open, so it need not ask for an answer until then. */
+    /** This many sessions of a connection are never refused, so opening them needs no answer. */
     public static final int NEVER_REFUSED = 4;
 
     static OpenSession read(ByteBuf in) {
@@ -44,8 +44,8 @@ public sealed interface SessionFrame extends Frame {
   }
 
   /**
-   * Rolls back what is unsettled and forgets the session. Close its consumers first, to say what
-   * they took.
+   * Rolls back unsettled work and ends the session. Close its consumers first, to report what they
+   * received.
    */
   record CloseSession(int session, int request) implements SessionFrame {
     static CloseSession read(ByteBuf in) {
@@ -65,8 +65,9 @@ public sealed interface SessionFrame extends Frame {
   }
 
   /**
-   * Sends a message to the destination in its descriptor. Without a request number a refusal has
-   * nobody to go to: it dooms the transaction, or else dead-letters the message.
+   * Sends a message to the destination in its descriptor. Without a request number the send is
+   * asynchronous: a refusal then makes the transaction rollback-only, or else dead-letters the
+   * message.
    *
    * @param sequence grows with each send and commit of the session, so that one that is repeated
    *     after a reconnection takes effect once
@@ -112,10 +113,7 @@ public sealed interface SessionFrame extends Frame {
     }
   }
 
-  /**
-   * Adds to what a consumer may be sent. A message goes while both are above zero, whatever its
-   * size.
-   */
+  /** Adds credit. A message of any size is delivered while both counts are above zero. */
   record Credit(int session, int consumer, int messages, int bytes) implements SessionFrame {
     static Credit read(ByteBuf in) {
       return new Credit(in.readInt(), in.readInt(), in.readInt(), in.readInt());
@@ -135,10 +133,7 @@ public sealed interface SessionFrame extends Frame {
     }
   }
 
-  /**
-   * Delivers all that is there and that credit allows, then cancels the rest of the credit, then
-   * answers.
-   */
+  /** Delivers the waiting messages that credit allows, cancels the rest of it, and answers. */
   record Drain(int session, int request, int consumer) implements SessionFrame {
     static Drain read(ByteBuf in) {
       return new Drain(in.readInt(), in.readInt(), in.readInt());
@@ -158,8 +153,8 @@ public sealed interface SessionFrame extends Frame {
   }
 
   /**
-   * Cancels the credit of a consumer and gives back what it has not taken. The client drops those
-   * deliveries, up to the answer.
+   * Cancels a consumer's credit, and requeues its deliveries after {@code taken}. The client
+   * discards those, and any that arrive before the answer.
    */
   record Release(int session, int request, AckPosition taken) implements SessionFrame {
     static Release read(ByteBuf in) {
@@ -180,8 +175,8 @@ public sealed interface SessionFrame extends Frame {
   }
 
   /**
-   * Gives back what a consumer has not taken, and closes it. What it took stays with the session
-   * until that settles.
+   * Closes a consumer, and requeues its deliveries after {@code taken}. The earlier ones stay with
+   * the session until it settles.
    */
   record CloseConsumer(int session, int request, AckPosition taken) implements SessionFrame {
     static CloseConsumer read(ByteBuf in) {
@@ -222,8 +217,8 @@ public sealed interface SessionFrame extends Frame {
   }
 
   /**
-   * Settles what the session has taken: as far as the marks, and all that closed consumers left or
-   * that it adopted.
+   * Settles the deliveries up to each position in {@code taken}, and those that the session adopted
+   * or that closed consumers left.
    */
   record Settle(
       int session, int request, long sequence, SettleAction action, List<AckPosition> taken)

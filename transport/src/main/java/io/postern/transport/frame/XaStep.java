@@ -20,7 +20,7 @@ public enum XaStep {
 
   static final List<XaStep> ALL = List.of(values());
 
-  /** Whether it only gathers work, and so has nothing on disk to wait for. */
+  /** Whether the step writes nothing, so that its answer waits for no sync. */
   public boolean isInMemory() {
     return this == START || this == JOIN || this == END;
   }

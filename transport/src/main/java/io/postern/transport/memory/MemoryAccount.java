@@ -1,8 +1,8 @@
 package io.postern.transport.memory;
 
 /**
- * What one holder has charged for one use, so that it can give all of it back. It is not thread
- * safe: its holder's thread or lock guards it.
+ * The bytes that one owner has charged for one use, so that it can release them all. It is not
+ * thread safe: the owner's thread or lock guards it.
  */
 public final class MemoryAccount {
   private final MemoryBudget budget;

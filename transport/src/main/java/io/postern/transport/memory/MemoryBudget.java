@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * The memory of one queue manager: a reserve for each {@link MemoryUse}, a shared pool, and some
  * headroom for work that was promised before the pool ran out.
  *
- * <p>Whoever is about to allocate asks first, and is refused or waits. Whoever takes over memory
- * that exists already charges without asking. A message with two holders is thus charged twice,
- * which errs on the safe side. Any thread may call it.
+ * <p>Code that will allocate checks first, and is refused or waits. Code that takes over existing
+ * memory charges unconditionally. A message with two owners is thus charged twice, which errs on
+ * the safe side. Any thread may call it.
  */
 public final class MemoryBudget {
   private static final long MEGABYTE = 1024 * 1024;
@@ -80,7 +80,7 @@ public final class MemoryBudget {
     return new MemoryBudget(Math.min(spare, heapBytes / 100 * MAX_HEAP_PERCENT));
   }
 
-  /** For a client or an offline command, which has nobody to protect from itself. */
+  /** For a client or an offline command, which serves no other users. */
   public static MemoryBudget unlimited() {
     return new MemoryBudget(Long.MAX_VALUE / 4);
   }
@@ -89,7 +89,7 @@ public final class MemoryBudget {
     return Math.min(totalBytes / 100 * percent, MAX_RESERVE_BYTES);
   }
 
-  /** The heap that an array takes. G1 gives one of over half a megabyte whole regions. */
+  /** The heap that an array takes. G1 allocates whole regions for one of over half a megabyte. */
   public static long heapBytesOf(long length) {
     return length < MEGABYTE / 2 ? length : (length / MEGABYTE + 1) * MEGABYTE;
   }
@@ -148,7 +148,7 @@ public final class MemoryBudget {
     return share(use).limit;
   }
 
-  /** All that is not in use at this moment, reserves included. Only a passing copy may take it. */
+  /** All unused memory, reserves included. Only a short-lived copy may take it. */
   public long unusedBytes() {
     return totalBytes - shares.values().stream().mapToLong(share -> share.used.get()).sum();
   }
@@ -163,7 +163,7 @@ public final class MemoryBudget {
     return longest == 0 ? 0 : Math.max(0, longest - usedBytes(MemoryUse.LONG_MESSAGES));
   }
 
-  /** What would be left of the shared pool if the cache gave way, after those that wait. */
+  /** The free shared pool if the cache shrank to its reserve, less the next long message. */
   public long freeBytesWithoutCache() {
     Share cache = share(MemoryUse.CACHE);
     return freeBytes() + cache.beyondReserve(cache.used.get()) - wantedBytes();
@@ -181,7 +181,7 @@ public final class MemoryBudget {
         limitBytes(use) - used, Math.max(0, reserveBytes(use) - used) + Math.max(0, freeBytes()));
   }
 
-  /** Whether a use may take this much more. One that holds nothing may go beyond its limit. */
+  /** Whether a use may take this much more. A use that holds nothing may exceed its limit once. */
   public boolean hasRoom(MemoryUse use, long bytes) {
     long used = usedBytes(use);
     long reserve = reserveBytes(use);
@@ -214,10 +214,10 @@ public final class MemoryBudget {
   }
 
   /**
-   * Waits in turn for room, which is charged just before the task runs in {@link #grantRequests}.
+   * Queues for memory, which is charged just before the task runs in {@link #grantRequests}.
    *
-   * @param essential whether draining depends on it. It is then also granted whenever nothing else
-   *     is charged for its use.
+   * @param essential whether draining queues depends on the request. It is then also granted
+   *     whenever its use holds nothing.
    */
   public MemoryRequest request(MemoryUse use, long bytes, boolean essential, Runnable granted) {
     MemoryRequest request = new MemoryRequest(use, bytes, essential, granted);
@@ -243,7 +243,7 @@ public final class MemoryBudget {
     return first == null ? 0 : first.bytes;
   }
 
-  /** Names what to call when {@link #grantRequests} may have work. It must be quick. */
+  /** Sets the callback for when {@link #grantRequests} may have work. It must be quick. */
   public void onChange(Runnable task) {
     onChange = task;
   }
@@ -270,7 +270,7 @@ public final class MemoryBudget {
     return granted;
   }
 
-  /** A place in the queue for memory. */
+  /** A queued request for memory. */
   public final class MemoryRequest {
     private final MemoryUse use;
     private final long bytes;
@@ -288,7 +288,7 @@ public final class MemoryBudget {
       return hasRoom(use, bytes) || (essential && usedBytes(use) == 0);
     }
 
-    /** Gives up its place. False means that it has been granted, or was cancelled before. */
+    /** Withdraws the request. False means that it has been granted, or was cancelled before. */
     public boolean cancel() {
       synchronized (MemoryBudget.this) {
         if (!share(use).queue.remove(this)) {

@@ -10,9 +10,9 @@ public enum MemoryUse {
   STORED(0, 100),
   /** The sends of open transactions. */
   TRANSACTIONS(2, 35),
-  /** The content of queued messages. It gives way to every other use. */
+  /** The content of queued messages. It shrinks when any other use needs memory. */
   CACHE(2, 100),
-  /** What only saves time: id indexes, idle group pins, remembered topic matches. */
+  /** Optional speed-ups: id indexes, idle message group pins, remembered topic matches. */
   INDEXES(1, 40),
   /** Deliveries that are not yet settled, with the records that will settle them. */
   HELD(2, 40),

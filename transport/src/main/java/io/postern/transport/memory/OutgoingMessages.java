@@ -4,7 +4,7 @@ import java.util.IdentityHashMap;
 
 /**
  * Charges the long messages that are on their way to sockets. The subscribers of a publication
- * share one array, so it is charged once however many links hold it. Any thread may call it.
+ * share one array, so it is charged once however many transports hold it. Any thread may call it.
  */
 public final class OutgoingMessages {
   private final MemoryBudget budget;

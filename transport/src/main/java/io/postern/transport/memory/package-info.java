@@ -1,4 +1,6 @@
-/** The budget to which a queue manager and its links charge all memory that clients can use up. */
+/**
+ * The budget to which a queue manager and its transports charge all memory that clients can use up.
+ */
 @NullMarked
 package io.postern.transport.memory;
 

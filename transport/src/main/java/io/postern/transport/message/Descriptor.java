@@ -3,8 +3,7 @@ package io.postern.transport.message;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a message says of itself, apart from its properties and body. Times are milliseconds since
- * the epoch.
+ * A message's headers, like IBM MQ's message descriptor. Times are milliseconds since the epoch.
  *
  * @param expiration zero if it never expires
  * @param deliveryTime zero if it may be delivered at once
@@ -70,7 +69,7 @@ public record Descriptor(
         newHops);
   }
 
-  /** The same message in another user's name. */
+  /** The same descriptor with another user. */
   public Descriptor from(String newUser) {
     return new Descriptor(
         id,
@@ -89,7 +88,7 @@ public record Descriptor(
         hops);
   }
 
-  /** The answer to this message: as persistent and as urgent as it is, and sent in its name. */
+  /** The descriptor of a reply or report, with this message's persistence, priority and user. */
   public Descriptor answer(
       MessageId newId, BodyType newBodyType, long now, Address to, @Nullable String correlation) {
     return new Descriptor(

@@ -97,7 +97,7 @@ public final class Envelope {
     return options;
   }
 
-  /** Takes over bytes that {@link #encode} made. Those from a stranger need {@link #verify}. */
+  /** Takes over bytes that {@link #encode} made. Untrusted bytes need {@link #verify}. */
   public static Envelope wrap(byte[] bytes) {
     return new Envelope(bytes);
   }

@@ -6,7 +6,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The properties that a message has by virtue of its descriptor, unless its sender set them. */
+/** Properties that are derived from a message's descriptor, unless the sender set them. */
 public final class ImpliedProperties {
   public static final int REQUEST = 1;
   public static final int REPLY = 2;

@@ -5,9 +5,7 @@ import java.util.HexFormat;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Twenty-four bytes that name a message: sixteen for its sender and eight that the sender counts.
- */
+/** A 24-byte message id: 16 bytes that identify the sender, and an 8-byte counter. */
 public record MessageId(long high, long low, long count) {
   public static final int BYTES = 24;
 

@@ -6,8 +6,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.stream.ChunkedInput;
 
 /**
- * Feeds an array to a socket as fast as that takes it, with one copy. Netty's own inputs read a
- * stream, which takes two. The channel's event loop owns it.
+ * Writes an array to a socket in chunks, with one copy. Netty's own inputs read a stream, which
+ * costs two. Owned by the channel's event loop.
  */
 final class ChunkedMessage implements ChunkedInput<ByteBuf> {
   private final byte[] bytes;

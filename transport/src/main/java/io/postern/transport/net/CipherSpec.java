@@ -8,7 +8,8 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 
 /**
- * What a TLS link must at least use, named as in SSLCIPH. Nothing older than TLS 1.2 is ever used.
+ * What a TLS transport must at least use, named as in SSLCIPH. Nothing older than TLS 1.2 is ever
+ * used.
  *
  * @param suite the JDK's name of the one cipher suite that will do; empty if any will
  */
@@ -35,7 +36,7 @@ public record CipherSpec(boolean needsTls13, String suite) {
     return new CipherSpec(false, suite);
   }
 
-  /** Finding them is slow, so it is done once, and only if a suite is named. */
+  /** Listing the suites is slow, so it is done once, and only if a suite is named. */
   private static final class Enabled {
     static final List<String> SUITES = enabledSuites();
   }

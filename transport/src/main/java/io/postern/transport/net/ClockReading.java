@@ -3,8 +3,8 @@ package io.postern.transport.net;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 /**
- * A queue manager's time, as it answered once. The monotonic clock carries it forward, so it does
- * not depend on this machine's wall clock.
+ * One reading of a queue manager's clock. It is advanced by the monotonic clock, so it does not
+ * depend on this machine's wall clock.
  */
 public final class ClockReading {
   /** How long a reading is trusted, since the queue manager's clock may be stepped. */
@@ -18,13 +18,13 @@ public final class ClockReading {
   private final long answeredNs = System.nanoTime();
   private final long localMs = System.currentTimeMillis();
 
-  /** Takes an answer that has just arrived, to a question that left at {@code askedNs}. */
+  /** Takes the answer, just received, to a request that was sent at {@code askedNs}. */
   public ClockReading(long managerMs, long askedNs) {
     this.managerMs = managerMs;
     this.askedNs = askedNs;
   }
 
-  /** The queue manager's time. It is this machine's, unless the reading shows that to be wrong. */
+  /** The queue manager's time: the local wall clock, unless the reading shows that to be wrong. */
   public long nowMs() {
     long local = System.currentTimeMillis();
     long nowNs = System.nanoTime();
@@ -41,7 +41,10 @@ public final class ClockReading {
     return managerMs + ageMs();
   }
 
-  /** False once it is old, or the wall clock has stepped, perhaps with the queue manager's. */
+  /**
+   * False once the reading is old or the local wall clock has stepped, since the queue manager's
+   * may have stepped too.
+   */
   public boolean isFresh() {
     long ageMs = ageMs();
     return ageMs < FRESH_MS

@@ -13,15 +13,16 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends the reading of a socket to a thread that keeps waiting on it. An answer then wakes that
- * thread, instead of the event loop first, which nearly halves a round trip on a quick network.
+ * Lets an application thread that keeps waiting on a socket read it directly. An answer then wakes
+ * that thread without passing through the event loop, which nearly halves a round trip on a fast
+ * network.
  *
- * <p>Nobody reads while the borrower is away. So the loop takes the socket back as soon as another
- * thread waits, and when a moment passes with nothing read. Any thread may call it. Its monitor
- * guards its state, and is held by a borrower that is reading.
+ * <p>The event loop does not read during such a lease. So the lease ends as soon as a second thread
+ * waits, or when nothing has been read for a moment. Any thread may call this class. Its monitor
+ * guards its state, and is held during a direct read.
  */
 final class DirectRead implements WaitStrategy {
-  /** So many waits in a row by one thread, within {@link #STREAK_NS}, earn it the socket. */
+  /** A thread gets the lease after this many consecutive waits within {@link #STREAK_NS}. */
   private static final int STREAK = 16;
 
   private static final long STREAK_NS = 64_000_000;
@@ -39,7 +40,7 @@ final class DirectRead implements WaitStrategy {
   private long streakBeganNs;
   private int parked;
 
-  /** One spell of borrowing. */
+  /** One thread's right to read the socket. */
   private static final class Lease {
     final Thread thread;
     final Selector selector;
@@ -92,7 +93,7 @@ final class DirectRead implements WaitStrategy {
     }
   }
 
-  /** Counts a thread as parked, unless it has just been lent the socket. */
+  /** Counts a thread as parked, unless it has just been granted the lease. */
   private synchronized @Nullable Lease beginWait(Thread thread) {
     Lease held = lease;
     if (held != null && held.thread.equals(thread)) {
@@ -130,7 +131,7 @@ final class DirectRead implements WaitStrategy {
     } catch (IOException closed) {
       end();
     }
-    // Whether it is parked or has a wake-up still to use, it must look again.
+    // The thread must notice the lease, whether it is parked now or about to park.
     unpark(thread);
     endIfIdle(granted);
   }
@@ -146,7 +147,7 @@ final class DirectRead implements WaitStrategy {
 
   private void readOrWait(Lease held, long nanos) {
     try {
-      // The review ends a longer wait, and a selector takes zero for no limit.
+      // The idle check ends a longer wait. A selector takes zero to mean no limit.
       if (held.selector.select(key -> {}, nanos / 1_000_000 + 1) > 0) {
         read(held);
       }
@@ -174,7 +175,7 @@ final class DirectRead implements WaitStrategy {
     }
   }
 
-  /** Gives the socket back to the event loop, if it is lent. That wakes a waiting borrower. */
+  /** Ends any lease and returns the socket to the event loop, which wakes the lease's thread. */
   synchronized void end() {
     Lease ended = lease;
     if (ended == null) {

@@ -5,6 +5,8 @@ import java.util.function.Function;
 
 /** The service through which a client reaches a queue manager in its own JVM, if one is there. */
 public interface EmbeddedManagers {
-  /** Opens a link to the queue manager that a {@code vm://} URL names, starting it if need be. */
+  /**
+   * Opens a transport to the queue manager that a {@code vm://} URL names, starting it if need be.
+   */
   Transport connect(Url url, Function<Transport, Transport.Listener> listeners) throws IOException;
 }

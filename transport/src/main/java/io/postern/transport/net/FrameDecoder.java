@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Cuts a byte stream into frames. Each is two lengths, the fields and the message. A frame is
  * copied out as it arrives, so a long one never piles up in the socket's buffers.
  *
- * <p>Whichever thread is reading the link owns it.
+ * <p>Whichever thread is reading the transport owns it.
  */
 final class FrameDecoder {
   static final int HEADER_BYTES = 2 * Integer.BYTES;
@@ -28,7 +28,7 @@ final class FrameDecoder {
   private boolean broken;
   private DecoderState state = DecoderState.BETWEEN_FRAMES;
 
-  /** Bytes that are of no use until the rest of a header comes, or until a frame has memory. */
+  /** Undecoded bytes: a partial header, or input behind a frame that waits for memory. */
   private @Nullable ByteBuf leftOver;
 
   private int fieldBytes;
@@ -59,13 +59,14 @@ final class FrameDecoder {
     this.sink = sink;
   }
 
-  /** Lifts the limit that holds for strangers. Any thread may call it. */
+  /** Lifts the small frame limit of the handshake. Any thread may call it. */
   void establish() {
     established = true;
   }
 
   /**
-   * Takes all of these bytes, and keeps no hold on their buffer. Once it throws, it ignores all.
+   * Consumes all these bytes, without retaining their buffer. After an exception, all further input
+   * is ignored.
    */
   void decode(ByteBuf bytes) {
     if (broken) {
@@ -136,7 +137,7 @@ final class FrameDecoder {
     return true;
   }
 
-  /** Whether it has stopped at a frame that its sink had no memory for. */
+  /** Whether decoding has stopped at a frame for which the sink had no memory. */
   boolean needsMemory() {
     return !broken && state == DecoderState.NEEDS_MEMORY;
   }

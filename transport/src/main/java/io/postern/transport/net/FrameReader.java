@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
  * before it is allocated. The channel is not read while a frame waits for memory, and a message
  * that cannot have any is skipped.
  *
- * <p>The channel's event loop owns it, except that a {@link DirectRead} passes {@link #read} to its
- * borrower.
+ * <p>The channel's event loop owns it, except that a {@link DirectRead} passes {@link #read} to the
+ * reading thread.
  */
 final class FrameReader implements FrameDecoder.Sink {
-  /** Clearing a longer array would stall the event loop, so another thread allocates it. */
+  /** Zeroing a longer array would stall the event loop, so another thread allocates it. */
   private static final int ALLOCATED_IN_PLACE_BYTES = 2 * 1024 * 1024;
 
   private static final Executor ALLOCATOR =
@@ -41,10 +41,10 @@ final class FrameReader implements FrameDecoder.Sink {
           new LinkedBlockingQueue<>(),
           new DefaultThreadFactory("postern-allocator", true));
 
-  /** Fields become strings, beside their encoded form. */
+  /** Decoded fields are strings, held in addition to their encoded form. */
   private static final int HEAP_BYTES_PER_FIELD_BYTE = 4;
 
-  /** How long the cache has to give way to a frame that waits for nothing else. */
+  /** How long a frame waits for the cache to shrink before its message is skipped. */
   private static final int MEMORY_WAIT_SECONDS = 2;
 
   private final Channel channel;
@@ -65,7 +65,7 @@ final class FrameReader implements FrameDecoder.Sink {
   private long neededBytes;
   private boolean charged;
 
-  /** The link that a reader works for. */
+  /** The transport that a reader works for. */
   interface Owner {
     void received(Frame frame);
 
@@ -73,7 +73,7 @@ final class FrameReader implements FrameDecoder.Sink {
 
     void readComplete();
 
-    /** Whether a stall of the input would be this end's own doing. */
+    /** Whether this end paused the input, so that a stall is not the peer's fault. */
     boolean isPausedByListener();
   }
 
@@ -88,7 +88,7 @@ final class FrameReader implements FrameDecoder.Sink {
             channel, () -> charged, () -> budget.hasWaiters(use) && !owner.isPausedByListener());
   }
 
-  /** Lifts the limit that holds for strangers. Any thread may call it. */
+  /** Lifts the small frame limit of the handshake. Any thread may call it. */
   void establish() {
     decoder.establish();
   }
@@ -168,7 +168,10 @@ final class FrameReader implements FrameDecoder.Sink {
     }
   }
 
-  /** Others of its use will finish or be closed, but queued messages may stay for ever. */
+  /**
+   * Waits on while other buffers hold the memory, since those finish or are closed. Queued messages
+   * may hold it for ever.
+   */
   private void scheduleTimeout(MemoryBudget.MemoryRequest waiting) {
     Runnable check =
         () -> {

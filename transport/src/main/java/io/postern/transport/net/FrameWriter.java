@@ -52,7 +52,7 @@ final class FrameWriter {
   private boolean flushScheduled;
   private boolean closed;
 
-  /** A buffer or the chunks of a message, with what releases its memory. */
+  /** A buffer or a chunked message, and the task that releases its memory. */
   private record Part(Object content, Runnable release) {}
 
   FrameWriter(Channel channel, RawSocket socket, MemoryBudget budget) {
@@ -151,7 +151,7 @@ final class FrameWriter {
     }
   }
 
-  /** Spares waking the event loop, where nothing of its own is under way on the socket. */
+  /** Writes from the calling thread if the event loop is not writing, which saves waking it. */
   void flushNow() {
     if (!writeDirectly()) {
       flush();
@@ -243,7 +243,7 @@ final class FrameWriter {
     announceIfDrained();
   }
 
-  /** Whether so much waits for the peer that it must not be answered further. */
+  /** Whether so much output is queued that reading the peer's requests must pause. */
   synchronized boolean isBacklogged() {
     long bytes = sealedMemory.bytes();
     return bytes > MAX_BACKLOG_BYTES

@@ -19,7 +19,7 @@ public final class HostList {
   private int preferred;
   private @Nullable InetSocketAddress last;
 
-  /** The addresses that its host had when the last one answered. */
+  /** The addresses that the last address's host name resolved to at that time. */
   private List<InetSocketAddress> listedWithLast = List.of();
 
   /** One try at one address. It throws a {@link Refusal} if it fails. */
@@ -57,9 +57,9 @@ public final class HostList {
   }
 
   /**
-   * Tries each address of each host once, starting with the one that last answered, since that one
-   * knows how calls in flight ended. Names are looked up on this thread, where a slow name server
-   * holds up no loop.
+   * Tries each address of each host once. The one that answered last is first, since it knows the
+   * outcome of calls in flight. Names are resolved on this thread, so slow DNS blocks no event
+   * loop.
    *
    * @throws Refusal with what went wrong at each, or at once if one answers and refuses
    */

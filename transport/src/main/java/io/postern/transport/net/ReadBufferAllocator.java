@@ -8,8 +8,8 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 
 /**
- * Sizes the reads of a channel. What has been read cannot be put back, and may have to be kept or
- * answered, so reads are small while the budget has no room for input or for output.
+ * Sizes a channel's reads. Input that has been read must be buffered or answered, so reads are
+ * small while the budget has no room for input or output.
  */
 @SuppressWarnings("deprecation") // Handle is deprecated, and is what an allocator must return.
 final class ReadBufferAllocator extends AdaptiveRecvByteBufAllocator {

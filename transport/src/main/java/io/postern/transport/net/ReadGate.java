@@ -2,7 +2,10 @@ package io.postern.transport.net;
 
 import io.netty.channel.Channel;
 
-/** Stops a channel being read while anyone has a reason to. Owned by the channel's event loop. */
+/**
+ * Counts requests to pause a channel's reading, and reads only while there are none. Owned by the
+ * channel's event loop.
+ */
 final class ReadGate {
   private final Channel channel;
 

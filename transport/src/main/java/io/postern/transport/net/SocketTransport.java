@@ -22,8 +22,8 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A link over TCP or TLS. Its channel's event loop owns its fields and calls its listener, except
- * during a {@link DirectRead}.
+ * A transport over TCP or TLS. Its channel's event loop owns its fields and calls its listener,
+ * except during a {@link DirectRead}.
  */
 final class SocketTransport extends ChannelInboundHandlerAdapter
     implements Transport, FrameReader.Owner {
@@ -44,10 +44,10 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   private int listenerPauses;
   private @Nullable Refusal fault;
 
-  /** Kept, since a channel that closes loses its handlers before its listener hears. */
+  /** Cached, since a closing channel loses its handlers before the listener is told. */
   private @Nullable TlsSession session;
 
-  /** Readies a channel that has just connected, on its event loop, to end in this handler. */
+  /** Sets up the pipeline of a newly connected channel. It runs on the channel's event loop. */
   SocketTransport(
       Channel channel,
       @Nullable SocketChannel socket,
@@ -139,7 +139,7 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   }
 
   private void checkHeartbeat(int heartbeatMs) {
-    // A peer that is not being read shows that it is alive by taking what it is sent.
+    // While reading is paused, progress in writing shows that the peer is alive.
     if (heard || (readGate.isPaused() && writer.hasProgressed())) {
       heard = false;
       silentIntervals = 0;

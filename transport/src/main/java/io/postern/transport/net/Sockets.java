@@ -36,7 +36,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One event loop, and the TCP links that it serves. Any thread may call it. */
+/** One event loop, and the TCP transports that it serves. Any thread may call it. */
 @SuppressWarnings("deprecation") // These groups are the ones that Netty 4.1 and 4.2 both have.
 public final class Sockets implements AutoCloseable {
   private final boolean epoll;
@@ -56,17 +56,17 @@ public final class Sockets implements AutoCloseable {
   }
 
   /**
-   * A loop on the native transport, where there is one.
+   * A loop on epoll, where that is available.
    *
-   * @param budget is charged for the buffers of its links. This loop must grant its requests.
+   * @param budget is charged for the buffers of its transports. This loop must grant its requests.
    */
   public static Sockets preferNative(String threadName, MemoryBudget budget) {
     return new Sockets(threadName, Epoll.isAvailable(), budget);
   }
 
   /**
-   * A loop on the JDK's sockets. It loads no native library, and a thread that waits for an answer
-   * can use those sockets itself, which saves a client more than the native transport does.
+   * A loop on the JDK's sockets. It loads no native library, and allows a {@link DirectRead}, which
+   * saves a client more time than epoll does.
    */
   public static Sockets portable(String threadName) {
     return new Sockets(threadName, false, MemoryBudget.unlimited());
@@ -76,15 +76,13 @@ public final class Sockets implements AutoCloseable {
     return eventLoops.next();
   }
 
-  /**
-   * Opens a link to an address that has been looked up. The result fails with a {@link Refusal}.
-   */
+  /** Opens a transport to a resolved address. The result fails with a {@link Refusal}. */
   public CompletableFuture<Transport> connect(
       InetSocketAddress address, int timeoutMs, Function<Transport, Transport.Listener> listeners) {
     return connect(address, null, timeoutMs, listeners);
   }
 
-  /** The same, over TLS unless that is null. The link exists only once the handshake is done. */
+  /** The same, over TLS unless {@code tls} is null. The result waits for the TLS handshake. */
   public CompletableFuture<Transport> connect(
       InetSocketAddress address,
       Tls.@Nullable TlsClient tls,
@@ -147,14 +145,16 @@ public final class Sockets implements AutoCloseable {
             .formatted(address.getHostString(), address.getPort(), cause));
   }
 
-  /** Accepts links until this is closed, and returns the address. The loop must not call it. */
+  /**
+   * Accepts transports until this is closed, and returns the address. The loop must not call it.
+   */
   public InetSocketAddress listen(
       InetSocketAddress address, Function<Transport, Transport.Listener> listeners)
       throws IOException {
     return listen(address, null, listeners);
   }
 
-  /** The same, and with keys it also answers handshakes. Listeners see which links are plain. */
+  /** The same, and with keys it also accepts TLS. Listeners can tell which transports are plain. */
   public InetSocketAddress listen(
       InetSocketAddress address,
       @Nullable Tls tls,
@@ -177,7 +177,9 @@ public final class Sockets implements AutoCloseable {
     return (InetSocketAddress) bound.channel().localAddress();
   }
 
-  /** Closes every link and stops the thread. It waits for that, unless the loop itself calls. */
+  /**
+   * Closes every transport and stops the thread. It waits for that, unless the loop itself calls.
+   */
   @Override
   public void close() {
     var stopped = eventLoops.shutdownGracefully(0, 10, TimeUnit.SECONDS);
@@ -217,7 +219,7 @@ public final class Sockets implements AutoCloseable {
     }
   }
 
-  /** Turns a channel into a link once it is connected. */
+  /** Turns a channel into a transport once it is connected. */
   @ChannelHandler.Sharable
   private final class TransportInitializer extends ChannelInboundHandlerAdapter {
     private final Function<Transport, Transport.Listener> listeners;
@@ -245,7 +247,7 @@ public final class Sockets implements AutoCloseable {
     }
   }
 
-  /** Turns a channel that this end opened into a link, once TLS has been agreed. */
+  /** Turns a channel that this end opened into a transport, once TLS has been agreed. */
   private final class TlsInitializer extends ChannelInboundHandlerAdapter {
     private final SslHandler tls;
     private final Function<Transport, Transport.Listener> listeners;
@@ -269,7 +271,7 @@ public final class Sockets implements AutoCloseable {
           .addListener(
               handshake -> {
                 if (handshake.isSuccess()) {
-                  // With no socket to write to, every byte has to pass through the cipher.
+                  // Without the raw socket, every write goes through the TLS handler.
                   channel
                       .pipeline()
                       .remove(this)

@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Fails a channel that holds memory for its input or its output and hardly moves, while others wait
- * for that memory. A slow link that is in nobody's way may take its time.
+ * Closes a channel that holds input or output memory and makes almost no progress, while others
+ * wait for that memory. A slow channel that blocks nobody is left alone.
  *
  * <p>Owned by the channel's event loop.
  */
@@ -46,7 +46,7 @@ final class StallDetector {
     movedBytes += bytes;
   }
 
-  /** The channel has let go of all that it held, however little that was. */
+  /** The channel has released all its memory, which counts as progress. */
   void finished() {
     finished = true;
   }
@@ -71,7 +71,7 @@ final class StallDetector {
         "it moved under %s KB in %s seconds, while others waited for its memory"
             .formatted(MIN_KILOBYTES, PERIOD_SECONDS);
     LOG.warn("Closing the connection with {}: {}", channel.remoteAddress(), text);
-    // As a broken link, not as bad input, so that a client reconnects.
+    // Reported as a broken connection, not as bad input, so that a client reconnects.
     channel.pipeline().fireExceptionCaught(new IOException(text));
   }
 }

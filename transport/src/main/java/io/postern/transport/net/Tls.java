@@ -48,7 +48,9 @@ public final class Tls {
     hostNames = serves() ? stores.hostNames() : List.of();
   }
 
-  /** What callers on this machine must call an address of this end, for its certificate to fit. */
+  /**
+   * The host name that local clients must use for an address, so that it matches the certificate.
+   */
   public String nameFor(InetAddress address) {
     InetAddress local = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
     String literal = local.getHostAddress();
@@ -78,13 +80,13 @@ public final class Tls {
     context = stores.load();
   }
 
-  /** Prepares to call a peer. It may read files, so an event loop must not call it. */
+  /** Prepares the client side. It may read files, so an event loop must not call it. */
   public TlsClient client(CipherSpec cipher, boolean verifiesHost) {
     SSLContext loaded = context;
     return new TlsClient(loaded != null ? loaded : stores.load(), cipher, verifiesHost);
   }
 
-  /** How the calling end shakes hands. */
+  /** The client side of a TLS handshake. */
   public record TlsClient(SSLContext context, CipherSpec cipher, boolean verifiesHost) {
     SslHandler handler(InetSocketAddress peer, int timeoutMs) {
       SSLEngine engine = context.createSSLEngine(peer.getHostString(), peer.getPort());
@@ -100,8 +102,8 @@ public final class Tls {
   }
 
   /**
-   * Answers a handshake if one comes, and otherwise steps aside. A plain peer can then be told in
-   * its own protocol what is wrong.
+   * Starts TLS if the first byte opens a handshake, and otherwise removes itself. A plain client
+   * can then be sent a readable refusal.
    */
   ChannelHandler handshakeDetector() {
     return new ByteToMessageDecoder() {
@@ -118,17 +120,17 @@ public final class Tls {
     };
   }
 
-  /** The answering end of a handshake, with the keys that were read last. */
+  /** The server side of a handshake, with the keys that were loaded last. */
   public SSLEngine serverEngine() {
     SSLEngine engine = Objects.requireNonNull(context).createSSLEngine();
     engine.setUseClientMode(false);
     CipherSpec.ANY.restrict(engine);
-    // The JVM's public signers vouch for anybody, so they must not vouch for a client.
+    // Anybody can get a certificate from the JVM's default CAs, so those never verify a client.
     engine.setWantClientAuth(!stores.trustStore().isEmpty());
     return engine;
   }
 
-  /** Puts a failed handshake into words. */
+  /** The refusal that describes a failed handshake. */
   static Refusal failure(String peer, Throwable error) {
     return Reason.JSSE_ERROR.because(
         error instanceof NotSslRecordException

@@ -7,7 +7,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a client protects its links, from the options of its URL.
+ * A client's TLS and password settings, from the options of its URL.
  *
  * @param plainPassword whether a password may go to another machine without TLS
  */
@@ -50,10 +50,10 @@ public record TlsOptions(
   }
 
   /**
-   * Prepares to call an address that has been looked up. It reads the stores each time, so that a
-   * reconnection uses a renewed certificate.
+   * The TLS client for a resolved address. It reads the stores each time, so that a reconnection
+   * uses a renewed certificate.
    *
-   * @return null for a plain link
+   * @return null for a plain transport
    * @throws io.postern.transport.Refusal if a store is unusable, or the password would cross the
    *     network in clear
    */

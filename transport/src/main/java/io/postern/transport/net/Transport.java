@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of an ordered, two-way stream of frames. Any thread may call it, and no call blocks. */
 public interface Transport {
-  /** Queues a frame for the next flush. A closed link drops it. */
+  /** Queues a frame for the next flush. A closed transport drops it. */
   void write(Frame frame);
 
   /** Sends what is queued, soon. Frames that are written meanwhile go with it, which saves work. */
@@ -17,20 +17,20 @@ public interface Transport {
     flush();
   }
 
-  /** Where every thread that waits for this link's frames should do so. */
+  /** How threads must wait for this transport's frames. */
   default WaitStrategy waitStrategy() {
     return WaitStrategy.PLAIN;
   }
 
   /**
-   * Marks the end of the greeting: lifts the small frame limit and the time limit that held until
-   * now, and starts heartbeats. A peer that is silent for three intervals is given up.
+   * Ends the handshake: lifts its frame size and time limits, and starts heartbeats. A peer that is
+   * silent for three intervals is disconnected.
    */
   void establish(int heartbeatMs);
 
   /**
-   * Stops reading from the peer, or withdraws one such request. Frames that have been read still
-   * come. Only the listener's thread may call it.
+   * Pauses reading, or undoes one pause. Frames already read are still passed on. Only the
+   * listener's thread may call it.
    */
   default void pauseReading(boolean paused) {}
 
@@ -53,7 +53,7 @@ public interface Transport {
     return false;
   }
 
-  /** What the handshake agreed, or null on a plain link. Only the listener's thread may ask. */
+  /** The TLS session, or null without TLS. Only the listener's thread may ask. */
   default @Nullable TlsSession tls() {
     return null;
   }
@@ -61,12 +61,12 @@ public interface Transport {
   /** Sends what is queued, as far as the peer takes it at once, and closes both ends. */
   void close();
 
-  /** Hears from a link, on one thread at a time, which it must not hold up. */
+  /** Receives a transport's events, on one thread at a time. It must not block. */
   interface Listener {
     void received(Frame frame);
 
     /**
-     * A frame came whose message found no memory. Unless this is overridden, that ends the link.
+     * A frame's message was skipped for lack of memory. By default that closes the transport.
      *
      * @param frame has all of its fields, and an empty message that must not be read
      */
@@ -77,10 +77,10 @@ public interface Transport {
     /** All that was written has left. It comes only after {@link Transport#notifyWhenDrained}. */
     default void drained() {}
 
-    /** No more frames are at hand: the time to wake whoever waits for those received. */
+    /** The current read has no more frames: the time to wake the threads that wait for them. */
     default void readComplete() {}
 
-    /** The last call. A link that this end closed reports a broken connection like any other. */
+    /** The last callback. A local close is also reported as a broken connection. */
     void closed(Refusal why);
   }
 }

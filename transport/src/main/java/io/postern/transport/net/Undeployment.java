@@ -16,7 +16,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Lets a server unload an application that bundles Postern. The server's threads live on, so no
  * thread-local value of Postern's libraries may stay on them. And no class can be loaded after
- * undeployment, so all that the last {@code close} sets off must be over when that call returns.
+ * undeployment, so all work that the last {@code close} starts must finish before that call
+ * returns.
  */
 public final class Undeployment {
   private static final Logger LOG = LoggerFactory.getLogger(Undeployment.class);

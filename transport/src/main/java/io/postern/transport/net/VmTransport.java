@@ -10,8 +10,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a link inside a JVM: frames cross as they are, with no encoding. Both listeners run on
- * the queue manager's thread. Any thread may write; the monitor guards what is queued.
+ * One end of a transport inside a JVM: frames cross as they are, with no encoding. Both listeners
+ * run on the queue manager's thread. Any thread may write; the monitor guards what is queued.
  */
 public final class VmTransport implements Transport {
   private final Executor loop;
@@ -112,7 +112,7 @@ public final class VmTransport implements Transport {
     try {
       loop.execute(task);
     } catch (RejectedExecutionException loopStopped) {
-      // The queue manager closed every link, and told both ends, before its loop stopped.
+      // The queue manager closed every transport, and told both ends, before its loop stopped.
       synchronized (this) {
         closed = true;
       }

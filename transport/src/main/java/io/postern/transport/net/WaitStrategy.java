@@ -3,11 +3,11 @@ package io.postern.transport.net;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** How threads wait for what a link brings. Any thread may call it. */
+/** How threads wait for a transport's frames. Any thread may call it. */
 public interface WaitStrategy {
   long FOREVER = Long.MAX_VALUE;
 
-  /** Threads only sleep, and the link's own thread wakes them. */
+  /** Threads only sleep, and the transport's own thread wakes them. */
   WaitStrategy PLAIN =
       new WaitStrategy() {
         @Override
@@ -29,11 +29,11 @@ public interface WaitStrategy {
       };
 
   /**
-   * Waits for {@link #unpark}, an interrupt or the time, and may return early. The caller may be
-   * put to reading the link meanwhile, and so to calling its listener.
+   * Waits for {@link #unpark}, an interrupt or the time, and may return early. Meanwhile the
+   * calling thread may read the transport and call its listener.
    *
-   * @param isOver whether the wait has ended already. Any lock that the thread has waited for may
-   *     have used up an earlier {@link #unpark}, so this is asked last, and may take only monitors.
+   * @param isOver whether the wait has ended already. Waiting for a lock may have consumed the
+   *     permit of an earlier {@link #unpark}, so this is asked last, and may take only monitors.
    */
   void park(long nanos, BooleanSupplier isOver);
 

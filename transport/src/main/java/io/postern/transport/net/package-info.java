@@ -1,4 +1,4 @@
-/** Links carry frames in order, over a socket or inside one JVM. */
+/** Transports carry frames in order, over a socket or inside one JVM. */
 @NullMarked
 package io.postern.transport.net;
 

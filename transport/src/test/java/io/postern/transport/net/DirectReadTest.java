@@ -22,7 +22,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** A thread that keeps waiting on a link comes to read it, and the link behaves just the same. */
+/**
+ * A thread that keeps waiting on a transport comes to read it, and the transport behaves just the
+ * same.
+ */
 @Timeout(120)
 class DirectReadTest {
   private static final int PATIENT_MS = 600_000;

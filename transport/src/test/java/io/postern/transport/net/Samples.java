@@ -175,7 +175,7 @@ final class Samples {
         new Confirm(1));
   }
 
-  /** The bytes that a link sends for a frame. */
+  /** The bytes that a transport sends for a frame. */
   static byte[] onTheWire(Frame frame) {
     EmbeddedChannel channel = new EmbeddedChannel();
     FrameWriter writer = new FrameWriter(channel, bytes -> 0, MemoryBudget.unlimited());

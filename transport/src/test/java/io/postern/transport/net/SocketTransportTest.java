@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Links over real sockets on the loopback address. */
+/** Transports over real sockets on the loopback address. */
 class SocketTransportTest {
   private static final int PATIENT_MS = 600_000;
 
