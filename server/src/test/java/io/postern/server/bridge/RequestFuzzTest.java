@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.postern.jms.message.Messages;
 import io.postern.transport.message.BodyType;
+import io.postern.transport.message.PropertyNames;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -49,6 +50,7 @@ class RequestFuzzTest {
   @Test
   void textThatTheCharsetCannotHoldIsRefused() throws JMSException {
     TextMessage message = (TextMessage) Messages.create(BodyType.TEXT);
+    message.setStringProperty(PropertyNames.FORMAT, "MQSTR");
     message.setText("PROGRAM cut" + (char) 0xd83d);
     assertThatThrownBy(new ProgramRequest(message)::read)
         .isInstanceOfSatisfying(Failure.class, why -> assertThat(why.reason).isEqualTo(405));
