@@ -45,7 +45,7 @@ final class MessageCopy {
   private final int deliveryMode;
   private final int priority;
   private final long timeLeftMs;
-  private final long readAtNs = System.nanoTime();
+  private final long readAtNs;
 
   MessageCopy(Message message, ObjectMessagePolicy objects) throws JMSException {
     id = message.getJMSMessageID();
@@ -55,6 +55,7 @@ final class MessageCopy {
     deliveryMode = message.getJMSDeliveryMode();
     priority = message.getJMSPriority();
     timeLeftMs = Messages.timeLeftMs(message);
+    readAtNs = System.nanoTime();
     for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
       String name = (String) names.nextElement();
       if (!name.startsWith("JMSX") || SET_BY_SENDER.contains(name)) {
