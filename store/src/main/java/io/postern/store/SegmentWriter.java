@@ -44,6 +44,17 @@ final class SegmentWriter implements Closeable {
   private @Nullable ChronicleAppender chronicle;
   private int forcedOffset;
 
+  /** A sync marker that will be read back with the next entry, which saves a system call. */
+  private @Nullable MappedEntry uncheckedMarker;
+
+  /**
+   * What should be in the file.
+   *
+   * @param from where the framing before the entry begins
+   * @param bytes begin with the entry, of which {@code mappedLength} went through the mapping
+   */
+  private record MappedEntry(long from, long at, int length, byte[] bytes, int mappedLength) {}
+
   private SegmentWriter(Segment segment, IoRetry retry, JournalSizes sizes) {
     this.segment = segment;
     this.retry = retry;
@@ -82,7 +93,9 @@ final class SegmentWriter implements Closeable {
     file = new SegmentFile(segment.file, folder.disk, sizes);
     entry.position(EntryFormat.HEADER_BYTES).putInt(previousLength);
     int length = fillHeader(EntryFormat.OPENING);
-    long end = appendMapped(chronicle, 0, length);
+    MappedEntry opening = appendMapped(chronicle, 0, entryBytes, length);
+    readBack(opening);
+    long end = opening.at() + length;
     if (!folder.isSafeToMap) {
       unmap();
       file.rewriteUpTo(end);
@@ -117,6 +130,8 @@ final class SegmentWriter implements Closeable {
   void force(int kind) throws IOException {
     if (entry.position() > EntryFormat.HEADER_BYTES) {
       flush(kind);
+    } else if (uncheckedMarker != null) {
+      readBack(uncheckedMarker);
     }
     if (chronicle == null) {
       file().force();
@@ -170,9 +185,15 @@ final class SegmentWriter implements Closeable {
 
   private void flushMapped(ChronicleAppender mapped, int kind) throws IOException {
     int length = fillHeader(kind);
-    endEntry(
-        length - EntryFormat.HEADER_BYTES,
-        appendMapped(mapped, segment.end().fileOffset(), length));
+    boolean defers = kind == EntryFormat.SYNC_MARKER && uncheckedMarker == null;
+    byte[] bytes = defers ? Arrays.copyOf(entryBytes, length) : entryBytes;
+    MappedEntry appended = appendMapped(mapped, segment.end().fileOffset(), bytes, length);
+    if (defers) {
+      uncheckedMarker = appended;
+    } else {
+      readBack(appended);
+    }
+    endEntry(length - EntryFormat.HEADER_BYTES, appended.at() + length);
   }
 
   /** Returns the entry's length. */
@@ -191,15 +212,11 @@ final class SegmentWriter implements Closeable {
     entry.position(EntryFormat.HEADER_BYTES);
   }
 
-  /** Returns where the entry ends in the file. */
-  private long appendMapped(ChronicleAppender mapped, long previousEnd, int length)
-      throws IOException {
+  private MappedEntry appendMapped(
+      ChronicleAppender mapped, long previousEnd, byte[] bytes, int length) throws IOException {
     long end = mapped.append(document -> fill(document, length));
-    if (!isInFile(Framing.align(previousEnd), end - length, length)) {
-      throw new IOException(
-          "A write to " + segment.file + " was lost. Its disk is full or has failed.");
-    }
-    return end;
+    return new MappedEntry(
+        Framing.align(previousEnd), end - length, length, bytes, isLong() ? 0 : length);
   }
 
   /**
@@ -224,20 +241,32 @@ final class SegmentWriter implements Closeable {
    * Reads back what went through the mapping. When the kernel refuses a store, the JVM skips it and
    * reports that only later, so a sync would succeed without it.
    */
-  private boolean isInFile(long from, long entryAt, int length) throws IOException {
-    int stored = isLong() ? 0 : length;
-    long start = entryAt - from;
-    if (start < WORD || start + stored > framed.capacity()) {
-      return false;
+  private void readBack(MappedEntry last) throws IOException {
+    MappedEntry first = Objects.requireNonNullElse(uncheckedMarker, last);
+    uncheckedMarker = null;
+    long length = last.at() + last.mappedLength() - first.from();
+    if (first.at() - first.from() >= WORD
+        && last.at() - last.from() >= WORD
+        && length <= framed.capacity()) {
+      file().read(framed.clear().limit((int) length), first.from());
+      if (wasRead(last, first.from()) && (first.equals(last) || wasRead(first, first.from()))) {
+        return;
+      }
     }
-    file().read(framed.clear().limit((int) start + stored), from);
-    long at = 0;
+    throw new IOException(
+        "A write to " + segment.file + " was lost. Its disk is full or has failed.");
+  }
+
+  private boolean wasRead(MappedEntry expected, long readFrom) {
+    int start = (int) (expected.at() - readFrom);
+    long at = expected.from() - readFrom;
     while (at < start - WORD && Framing.isMetadata(framed.getInt((int) at))) {
       at = Framing.afterMetadata(at, framed.getInt((int) at));
     }
+    int compared = expected.mappedLength();
     return at == start - WORD
-        && framed.getInt((int) at) == length
-        && Arrays.equals(framedBytes, (int) start, framed.limit(), entryBytes, 0, stored);
+        && framed.getInt((int) at) == expected.length()
+        && Arrays.equals(framedBytes, start, start + compared, expected.bytes(), 0, compared);
   }
 
   private SegmentFile file() {
