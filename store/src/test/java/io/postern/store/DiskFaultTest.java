@@ -75,6 +75,25 @@ class DiskFaultTest {
   }
 
   @Test
+  void nothingIsConfirmedBehindASyncMarkerThatTheMappingDrops() throws Exception {
+    FaultyDisk disk = new FaultyDisk(true);
+    Journal journal = open(disk);
+    Recorder recorder = new Recorder(journal);
+    Item.append(journal, random, 100);
+    journal.submit();
+    await().until(() -> journal.durable() > 0);
+    long confirmed = journal.durable();
+    disk.droppedWordAt = Framing.align(disk.readUpTo);
+
+    Item.append(journal, random, 100);
+    journal.submit();
+
+    await().until(() -> recorder.failure != null);
+    assertThat(journal.durable()).isEqualTo(confirmed);
+    assertThatThrownBy(journal::close).hasMessageContaining("was lost");
+  }
+
+  @Test
   void aFullCopyOnWriteDiskIsWaitedOutAndNeverMapped() throws Exception {
     FaultyDisk disk = new FaultyDisk(false);
     List<Item> items = new ArrayList<>();
@@ -142,6 +161,8 @@ class DiskFaultTest {
     final AtomicInteger rangesForced = new AtomicInteger();
     volatile String writeError;
     volatile boolean dropsStores;
+    volatile long droppedWordAt = -1;
+    volatile long readUpTo;
     private final boolean safeToMap;
 
     FaultyDisk(boolean safeToMap) {
@@ -159,7 +180,11 @@ class DiskFaultTest {
       if (dropsStores) {
         bytes.put(new byte[bytes.remaining()]);
       } else {
+        readUpTo = at + bytes.remaining();
         super.read(channel, bytes, at);
+        if (at <= droppedWordAt && droppedWordAt < readUpTo) {
+          bytes.putInt((int) (droppedWordAt - at), 0);
+        }
       }
     }
 
