@@ -193,8 +193,7 @@ public final class DeduplicationState {
         forget();
         return;
       }
-      stopExpiry();
-      expiry = scheduler.after(KEPT_MS, this::forget);
+      restartExpiry();
       disconnected.add(this);
       if (disconnected.size() > maxDisconnected) {
         disconnected.iterator().next().forget();
@@ -206,6 +205,10 @@ public final class DeduplicationState {
       if (lastSequence == 0) {
         advanceDurably(1);
       }
+      restartExpiry();
+    }
+
+    private void restartExpiry() {
       stopExpiry();
       expiry = scheduler.after(KEPT_MS, this::forget);
     }

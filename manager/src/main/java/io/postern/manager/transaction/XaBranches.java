@@ -281,9 +281,7 @@ public final class XaBranches {
     if (branch.state() != BranchState.PREPARED) {
       return branch.state() == BranchState.HEURISTIC_COMMIT ? XA_HEURCOM : XA_HEURRB;
     }
-    prepared.remove(id.toString());
-    users.remove(id.toString());
-    chargeBranches();
+    removePrepared(id);
     if (commit) {
       transactions.removeAll(branch.taken());
       queues.enqueueAfter(log.last(), branch.sent());
@@ -312,10 +310,14 @@ public final class XaBranches {
     if (branch == null || branch.state() == BranchState.PREPARED) {
       return branch == null ? XAER_NOTA : XAER_PROTO;
     }
+    removePrepared(id);
+    return XA_OK;
+  }
+
+  private void removePrepared(BranchId id) {
     prepared.remove(id.toString());
     users.remove(id.toString());
     chargeBranches();
-    return XA_OK;
   }
 
   /** Rolls back what a lost connection started and had not prepared. */
