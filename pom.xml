@@ -21,6 +21,7 @@
     <module>store</module>
     <module>manager</module>
     <module>provider</module>
+    <module>replication</module>
     <module>server</module>
     <module>samples</module>
     <module>distribution</module>

@@ -1,0 +1,41 @@
+package io.postern.replication.consensus;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The group, as one replica sees it.
+ *
+ * @param replicas all of them, this one too
+ * @param waitingFor what keeps this replica from its part, for people to read, or null
+ */
+public record GroupStatus(
+    Role role,
+    long term,
+    @Nullable ReplicaAddress leader,
+    List<Member> replicas,
+    @Nullable String waitingFor) {
+  /** A learner is catching up, and has no vote. A joining replica is not yet part of a group. */
+  public enum Role {
+    LEADER,
+    FOLLOWER,
+    CANDIDATE,
+    LEARNER,
+    JOINING
+  }
+
+  /**
+   * One replica. Only the leader knows the figures of the others; an unknown one is -1.
+   *
+   * @param lagEntries how many committed entries it lacks
+   * @param freeBytes the room on its disk
+   * @param level the highest feature level that its release can read
+   */
+  public record Member(
+      ReplicaAddress address,
+      boolean votes,
+      boolean reachable,
+      long lagEntries,
+      long freeBytes,
+      int level) {}
+}

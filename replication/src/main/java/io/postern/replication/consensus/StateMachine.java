@@ -1,0 +1,53 @@
+package io.postern.replication.consensus;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** What a replica does with the agreed log. Calls come one at a time, in the log's order. */
+public interface StateMachine {
+  /**
+   * Replaces all state with a snapshot's. It comes before the first entry, and again whenever this
+   * replica has fallen too far behind.
+   *
+   * @param snapshot a folder of files that may be linked to, and must not change
+   */
+  void load(Path snapshot) throws IOException;
+
+  /**
+   * Applies a committed entry.
+   *
+   * @param entry has an array, which may be kept
+   * @return whether a snapshot should be saved at exactly this entry. It may be skipped while
+   *     another is under way.
+   */
+  boolean apply(ByteBuffer entry) throws IOException;
+
+  /** No more entries are waiting to be applied. */
+  void caughtUp() throws IOException;
+
+  /**
+   * Saves the state as of the last entry applied, while later ones go on being applied.
+   *
+   * @return completes when the files are on disk, with each one's name and an identity. Files with
+   *     the same name and identity are interchangeable between the replicas of one group.
+   */
+  CompletableFuture<Map<String, String>> save(Path snapshot);
+
+  /**
+   * This replica leads. Every entry of earlier terms has been applied, and a commit needs a
+   * majority of all the group's replicas.
+   */
+  void elected(long term) throws IOException;
+
+  /** It leads no longer. Entries that it proposed may still be applied, or may never be. */
+  void deposed(String why) throws IOException;
+
+  /** The group's leader or its replicas have changed. Any thread may call this, at any time. */
+  void groupChanged();
+
+  /** The engine has stopped for good. Any thread may call this, at any time. */
+  void failed(Throwable cause);
+}
