@@ -71,7 +71,8 @@ final class JournalFolder implements Closeable {
     }
   }
 
-  private static void create(Path folder, Disk disk) throws IOException {
+  /** Creates a folder and its parents, and syncs their names. */
+  static void create(Path folder, Disk disk) throws IOException {
     Path parent = folder.getParent();
     if (parent != null && !Files.isDirectory(folder)) {
       create(parent, disk);

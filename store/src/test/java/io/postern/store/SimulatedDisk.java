@@ -71,6 +71,12 @@ public final class SimulatedDisk {
     return new SteppedJournal(folder, new Seam(), TINY, this);
   }
 
+  /** Opens a Raft log, with files of 2 to 8 KB. */
+  public EntryLog openEntryLog() throws IOException {
+    dead = false;
+    return EntryLog.open(folder, new Seam(), TINY);
+  }
+
   /** Calls back before and after every sync and after every deletion: the moments to cut power. */
   public void observe(Runnable observer) {
     this.observer = observer;
