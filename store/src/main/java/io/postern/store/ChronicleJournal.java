@@ -16,11 +16,6 @@ import org.jspecify.annotations.Nullable;
  * the appending thread. It only assigns positions, and passes write batches to the journal thread.
  */
 public final class ChronicleJournal implements Journal {
-  /** Small enough that a record at the end of a full segment still has a 32-bit end offset. */
-  private static final int MAX_RECORD_BYTES = 1 << 30;
-
-  /** One part in this many of the disk is kept from new messages, for the records of deliveries. */
-  private static final int DRAIN_SHARE = 32;
 
   private final JournalFolder folder;
   private final JournalExecutor executor;
@@ -59,8 +54,8 @@ public final class ChronicleJournal implements Journal {
     this.executor = executor;
     bodies = new BodyReader(folder);
     writer = new JournalWriter(folder, sizes, bodies, executor);
-    free = new FreeSpace(folder.reserve, writer, executor);
-    positions = new PositionAllocator(sizes, this::diskBytes);
+    free = new FreeSpace(folder.reserve::freeBytes, writer, executor);
+    positions = PositionAllocator.withinBatches(sizes, this::diskBytes);
   }
 
   /**
@@ -148,20 +143,11 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public long append(byte[] head, byte[] body, int from, int length) {
-    Objects.checkFromIndexSize(from, length, body.length);
+    int bytes = Appended.checkedBytes(head, body, from, length);
     require(JournalState.RUNNING);
-    long bytes = (long) EntryFormat.RECORD_PREFIX_BYTES + head.length + length;
-    if (bytes > MAX_RECORD_BYTES) {
-      throw new IllegalArgumentException(
-          "A record of "
-              + bytes
-              + " bytes is over the journal's limit of "
-              + MAX_RECORD_BYTES
-              + ".");
-    }
     appendedBytes += bytes;
     batchBytes += bytes;
-    lastPosition = positions.next((int) bytes);
+    lastPosition = positions.next(bytes);
     batch.add(new Appended(lastPosition, head, body, from, length));
     return lastPosition;
   }
@@ -245,17 +231,8 @@ public final class ChronicleJournal implements Journal {
 
   @Override
   public DiskSpace space() {
-    long freeBytes = free.bytes(appendedBytes);
-    long withheldBytes = folder.reserve.withheldBytes();
-    long totalBytes = freeBytes + positions.keptDiskBytes();
-    long forRecords = freeBytes - withheldBytes - positions.largestBytes() - setAsideBytes;
-    return new DiskSpace(
-        totalBytes,
-        positions.totalDiskBytes(),
-        positions.keptDiskBytes(),
-        freeBytes - Math.min(freeBytes, withheldBytes) / 2,
-        forRecords,
-        forRecords - totalBytes / DRAIN_SHARE);
+    return DiskSpace.of(
+        free.bytes(appendedBytes), folder.reserve.withheldBytes(), setAsideBytes, positions);
   }
 
   @Override

@@ -14,8 +14,25 @@ package io.postern.store;
  */
 public record DiskSpace(
     long total, long written, long kept, long forCopies, long forRecords, long forMessages) {
+  /** One part in this many of the disk is kept from new messages, for the records of deliveries. */
+  private static final int DRAIN_SHARE = 32;
+
   private static final long PLENTY = 1L << 60;
 
   /** The space of a journal that writes nothing. */
   public static final DiskSpace UNLIMITED = new DiskSpace(PLENTY, 0, 0, PLENTY, PLENTY, PLENTY);
+
+  /** Divides the free space. {@code withheldBytes} of it are the reserve and its margin. */
+  static DiskSpace of(
+      long freeBytes, long withheldBytes, long setAsideBytes, PositionAllocator positions) {
+    long totalBytes = freeBytes + positions.keptDiskBytes();
+    long forRecords = freeBytes - withheldBytes - positions.largestBytes() - setAsideBytes;
+    return new DiskSpace(
+        totalBytes,
+        positions.totalDiskBytes(),
+        positions.keptDiskBytes(),
+        freeBytes - Math.min(freeBytes, withheldBytes) / 2,
+        forRecords,
+        forRecords - totalBytes / DRAIN_SHARE);
+  }
 }

@@ -1,5 +1,7 @@
 package io.postern.store;
 
+import java.util.function.LongSupplier;
+
 /**
  * The disk's free space, less the bytes appended and not yet written. It samples the file system
  * after some time, traffic or deletion, and subtracts appends in between. Owned by the appending
@@ -8,7 +10,7 @@ package io.postern.store;
 final class FreeSpace {
   private static final int SAMPLE_BYTES = 256 << 10;
 
-  private final ReserveFile reserve;
+  private final LongSupplier measured;
   private final JournalWriter writer;
   private final JournalExecutor executor;
 
@@ -19,10 +21,15 @@ final class FreeSpace {
   /** The free space there would be, had nothing been appended since the start. */
   private long baseBytes;
 
-  FreeSpace(ReserveFile reserve, JournalWriter writer, JournalExecutor executor) {
-    this.reserve = reserve;
+  FreeSpace(LongSupplier measured, JournalWriter writer, JournalExecutor executor) {
+    this.measured = measured;
     this.writer = writer;
     this.executor = executor;
+    expire();
+  }
+
+  /** Has the next call of {@link #bytes} measure again. */
+  void expire() {
     sampledAtNs = executor.nowNs() - executor.spaceSampleNs();
   }
 
@@ -36,7 +43,7 @@ final class FreeSpace {
       sampledAtNs = nowNs;
       sampledAppendedBytes = appendedBytes;
       sampledDeletedBefore = deletedBefore;
-      baseBytes = writer.writtenBytes() + reserve.freeBytes();
+      baseBytes = writer.writtenBytes() + measured.getAsLong();
     }
     return baseBytes - appendedBytes;
   }

@@ -20,7 +20,25 @@ import org.slf4j.LoggerFactory;
 final class JournalWriter implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);
 
-  record Appended(long position, byte[] head, byte[] body, int from, int length) {}
+  record Appended(long position, byte[] head, byte[] body, int from, int length) {
+    /** Small enough that a record at the end of a full segment still has a 32-bit end offset. */
+    private static final int MAX_BYTES = 1 << 30;
+
+    /** What a record would take in its segment. It refuses one that is too long. */
+    static int checkedBytes(byte[] head, byte[] body, int from, int length) {
+      Objects.checkFromIndexSize(from, length, body.length);
+      long bytes = (long) EntryFormat.RECORD_PREFIX_BYTES + head.length + length;
+      if (bytes > MAX_BYTES) {
+        throw new IllegalArgumentException(
+            "A record of " + bytes + " bytes is over the journal's limit of " + MAX_BYTES + ".");
+      }
+      return (int) bytes;
+    }
+
+    int bytes() {
+      return EntryFormat.RECORD_PREFIX_BYTES + head.length + length;
+    }
+  }
 
   record WriteBatch(List<Appended> records, long bytes) {}
 
@@ -105,7 +123,8 @@ final class JournalWriter implements Closeable {
     if (syncing.isEmpty()) {
       return discarded;
     }
-    writeAndSync(bytes, listener);
+    writeAndSync(bytes);
+    listener.advanced();
     afterSync();
     folder.reserve.growFor(keptBytes);
     return true;
@@ -124,11 +143,26 @@ final class JournalWriter implements Closeable {
   /** Writes and syncs a batch for which {@link #canSyncInline} is true. */
   boolean syncInline(WriteBatch batch, Journal.JournalListener listener) throws IOException {
     syncing.add(batch);
-    writeAndSync(batch.bytes(), listener);
+    writeAndSync(batch.bytes());
+    listener.advanced();
     return true;
   }
 
-  private void writeAndSync(long bytes, Journal.JournalListener listener) throws IOException {
+  /** Writes and syncs a batch at once, for an owner that submits none. */
+  void writeNow(WriteBatch batch) throws IOException {
+    syncing.add(batch);
+    writeAndSync(batch.bytes());
+    folder.reserve.growFor(keptBytes);
+  }
+
+  /** Finishes segments until this one is open. */
+  void rollTo(int segment) throws IOException {
+    while (current().segment.number < segment) {
+      roll();
+    }
+  }
+
+  private void writeAndSync(long bytes) throws IOException {
     long last = writeAll();
     long startNs = executor.nowNs();
     current().force(EntryFormat.BATCH_END);
@@ -138,7 +172,6 @@ final class JournalWriter implements Closeable {
     writtenBytes.addAndGet(bytes);
     keptBytes += bytes;
     durable = last;
-    listener.advanced();
   }
 
   /** Does the work that follows a sync and need not delay its answers. */

@@ -6,8 +6,12 @@ import java.util.function.LongSupplier;
 
 /** Gives out positions, and so decides where segments end. The journal's writer owns it. */
 final class PositionAllocator {
+  /** Even a segment that should end with its batch ends here, so that offsets fit in 32 bits. */
+  private static final long MAX_SEGMENT_BYTES = 512 << 20;
+
   private final JournalSizes sizes;
   private final LongSupplier diskSize;
+  private final boolean endsWithinBatches;
 
   /** The totals before a segment: record bytes, and disk bytes with the overhead of batches. */
   private record Start(long recordBytes, long diskBytes) {}
@@ -23,10 +27,21 @@ final class PositionAllocator {
   private long overheadBytes;
   private long largestFinishedBytes;
 
-  PositionAllocator(JournalSizes sizes, LongSupplier diskSize) {
+  private PositionAllocator(JournalSizes sizes, LongSupplier diskSize, boolean endsWithinBatches) {
     this.sizes = sizes;
     this.diskSize = diskSize;
+    this.endsWithinBatches = endsWithinBatches;
     capacity = sizes.firstSegmentBytes();
+  }
+
+  /** Ends a segment with the record that fills it. */
+  static PositionAllocator withinBatches(JournalSizes sizes, LongSupplier diskSize) {
+    return new PositionAllocator(sizes, diskSize, true);
+  }
+
+  /** Ends a segment with the batch that fills it, so that a snapshot can be taken there. */
+  static PositionAllocator betweenBatches(JournalSizes sizes, LongSupplier diskSize) {
+    return new PositionAllocator(sizes, diskSize, false);
   }
 
   void resumeAfter(JournalFolder recovered) {
@@ -46,13 +61,13 @@ final class PositionAllocator {
     offset += recordBytes;
     totalBytes += recordBytes;
     totalDiskBytes += recordBytes;
-    if (offset + overheadBytes >= capacity) {
+    if (offset + overheadBytes >= (endsWithinBatches ? capacity : MAX_SEGMENT_BYTES)) {
       endSegment();
     }
     return position;
   }
 
-  private void endSegment() {
+  void endSegment() {
     starts.add(new Start(totalBytes, totalDiskBytes));
     largestFinishedBytes = Math.max(largestFinishedBytes, offset);
     offset = 0;
@@ -65,10 +80,13 @@ final class PositionAllocator {
     totalDiskBytes += Journal.BATCH_OVERHEAD_BYTES;
   }
 
-  /** Ends the open segment early if other programs have left too little of the disk to copy it. */
+  /**
+   * Runs between batches. Ends the open segment if it is full, or if other programs have left too
+   * little of the disk to copy it.
+   */
   void fitToDisk() {
     capacity = Math.min(capacity, 2 * sizes.segmentBytesOn(diskSize.getAsLong()));
-    if (offset >= capacity) {
+    if (offset > 0 && offset + (endsWithinBatches ? 0 : overheadBytes) >= capacity) {
       endSegment();
     }
   }

@@ -1,0 +1,296 @@
+package io.postern.store;
+
+import io.postern.store.JournalWriter.Appended;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/**
+ * The journal that a leader's core writes, for one term. A write batch is proposed as a Raft entry,
+ * and is durable once a majority has committed it. The leader decides where segments end and when
+ * they are discarded, so that positions are the same on every replica.
+ *
+ * <p>Owned by the core's thread, but for what {@link ReplicaJournal} calls.
+ */
+public final class LeaderJournal implements Journal {
+  /** A longer batch is cut into parts, so that no entry holds up heartbeats for long. */
+  private static final int PART_BYTES = 512 << 10;
+
+  /** Beyond this many uncommitted batches, later ones are merged: each entry has a fixed cost. */
+  private static final int MAX_IN_FLIGHT = Integer.getInteger("inflight", 2);
+
+  /** The Raft log keeps two segments' worth of entries, and purges whole files. */
+  private static final int LOG_SEGMENTS = 3;
+
+  private final ReplicaJournal local;
+  private final Consumer<byte[]> proposer;
+  private final JournalListener listener;
+  private final PositionAllocator positions;
+  private final FreeSpace free;
+  private final SyncLatency commitLatency = new SyncLatency();
+
+  /** Closed batches that wait to be proposed, oldest first. */
+  private final Deque<Batch> closed = new ArrayDeque<>();
+
+  private final Queue<Proposal> inFlight = new ConcurrentLinkedQueue<>();
+
+  /** The bytes of the discarded segments that a snapshot still links to, oldest first. */
+  private final Deque<Discarded> pinned = new ArrayDeque<>();
+
+  private List<Appended> open = new ArrayList<>();
+  private long openBytes;
+  private long appendedBytes;
+  private long setAsideBytes;
+  private long lastPosition;
+  private int announcedOpen;
+  private int announcedOldest;
+  private long proposed;
+  private volatile long committed;
+  private volatile long durable;
+  private volatile SyncStats commits = new SyncStats(0, 0);
+
+  private record Batch(
+      List<Appended> records, long bytes, long last, int openSegment, int oldestSegment) {}
+
+  private record Proposal(long last, long bytes, long atNs) {}
+
+  private record Discarded(int before, long bytes) {}
+
+  LeaderJournal(
+      ReplicaJournal local,
+      Consumer<byte[]> proposer,
+      LongSupplier majorityFreeBytes,
+      JournalListener listener) {
+    this.local = local;
+    this.proposer = proposer;
+    this.listener = listener;
+    lastPosition = local.writer.durable();
+    durable = lastPosition;
+    appendedBytes = local.writer.writtenBytes();
+    free =
+        new FreeSpace(
+            () -> Math.min(local.freeBytes(), majorityFreeBytes.getAsLong()),
+            local.writer,
+            local.executor);
+    positions = PositionAllocator.betweenBatches(local.sizes, this::diskBytes);
+    // As after a restart, the term begins with a new segment.
+    positions.resumeAfter(local.folder);
+    announcedOpen = positions.current() - 1;
+    announcedOldest = positions.oldest();
+    submit();
+  }
+
+  @Override
+  public long append(byte[] head, byte[] body) {
+    return append(head, body, 0, body.length);
+  }
+
+  @Override
+  public long append(byte[] head, byte[] body, int from, int length) {
+    int bytes = Appended.checkedBytes(head, body, from, length);
+    appendedBytes += bytes;
+    openBytes += bytes;
+    lastPosition = positions.next(bytes);
+    open.add(new Appended(lastPosition, head, body, from, length));
+    return lastPosition;
+  }
+
+  @Override
+  public void submit() {
+    if (!open.isEmpty()) {
+      positions.countBatch();
+      if (positions.current() > announcedOpen) {
+        // The batch was too long for one segment. A snapshot can follow only where both end.
+        positions.endSegment();
+      }
+    }
+    positions.fitToDisk();
+    if (shouldReleasePinned() && local.snapshotOpen() == positions.current()) {
+      positions.endSegment();
+    }
+    if (!open.isEmpty()
+        || positions.current() > announcedOpen
+        || positions.oldest() > announcedOldest) {
+      closeBatch();
+    }
+    while (!closed.isEmpty() && proposed - committed < MAX_IN_FLIGHT) {
+      propose(closed.remove());
+    }
+  }
+
+  /** A batch that ends a segment takes no more, since a snapshot must follow it directly. */
+  private void closeBatch() {
+    Batch previous = closed.peekLast();
+    List<Appended> records = open;
+    long bytes = openBytes;
+    if (previous != null
+        && previous.bytes() + bytes <= PART_BYTES
+        && !previous.records().isEmpty()
+        && Journal.segmentOf(previous.last()) == previous.openSegment()) {
+      records = closed.removeLast().records();
+      records.addAll(open);
+      bytes += previous.bytes();
+    }
+    announcedOpen = positions.current();
+    announcedOldest = positions.oldest();
+    closed.add(new Batch(records, bytes, lastPosition, announcedOpen, announcedOldest));
+    open = new ArrayList<>();
+    openBytes = 0;
+  }
+
+  private void propose(Batch batch) {
+    proposed++;
+    inFlight.add(new Proposal(batch.last(), batch.bytes(), local.executor.nowNs()));
+    List<Appended> records = batch.records();
+    int from = 0;
+    do {
+      int to = endOfPart(records, from);
+      proposer.accept(
+          new BatchPart(
+                  from == 0,
+                  to == records.size(),
+                  records.subList(from, to),
+                  batch.openSegment(),
+                  batch.oldestSegment())
+              .encode());
+      from = to;
+    } while (from < records.size());
+  }
+
+  /** The next segment's positions are further away than any part is long. */
+  private static int endOfPart(List<Appended> records, int from) {
+    int to = from;
+    while (to < records.size()
+        && records.get(to).position() - records.get(from).position() < PART_BYTES) {
+      to++;
+    }
+    return to;
+  }
+
+  /** The oldest batch in flight has been committed, and the local journal now ends here. */
+  void committed(long last) throws IOException {
+    Proposal oldest = inFlight.poll();
+    if (oldest == null || oldest.last() != last) {
+      throw new IOException("The group committed a batch that this leader did not propose.");
+    }
+    long tookNs = local.executor.nowNs() - oldest.atNs();
+    commitLatency.record(oldest.bytes(), tookNs);
+    commits = new SyncStats(commits.count() + 1, commits.totalNs() + tookNs);
+    durable = last;
+    committed = commits.count();
+    listener.advanced();
+  }
+
+  void spaceFreed() {
+    listener.advanced();
+  }
+
+  @Override
+  public long durable() {
+    return durable;
+  }
+
+  @Override
+  public long typicalSyncNs() {
+    return Boolean.getBoolean("nowindow") ? 0 : commitLatency.typicalNs();
+  }
+
+  /** A sync, here, is a commit by a majority. */
+  @Override
+  public SyncStats syncs() {
+    return commits;
+  }
+
+  @Override
+  public byte[] read(long position) throws IOException {
+    return local.bodies.read(position);
+  }
+
+  @Override
+  public int oldestSegment() {
+    return positions.oldest();
+  }
+
+  @Override
+  public int currentSegment() {
+    return positions.current();
+  }
+
+  @Override
+  public long bytesIn(int first, int end) {
+    return positions.bytesIn(first, end);
+  }
+
+  @Override
+  public void discardBefore(int segment) {
+    int before = Math.min(segment, positions.current());
+    if (before > positions.oldest()) {
+      pinned.add(new Discarded(before, positions.bytesIn(positions.oldest(), before)));
+      positions.dropBefore(before);
+    }
+  }
+
+  /**
+   * A discarded segment keeps its space until a snapshot without it is saved, as happens when the
+   * open segment ends. That is brought forward when much is at stake, or room is short.
+   */
+  private boolean shouldReleasePinned() {
+    long bytes = pinnedBytes();
+    return bytes >= local.sizes.firstSegmentBytes() / 2
+        && (bytes > 2L * local.sizes.largestSegmentBytes() || 4 * bytes > space().forMessages());
+  }
+
+  private long pinnedBytes() {
+    while (!pinned.isEmpty() && pinned.element().before() <= local.snapshotOldest()) {
+      pinned.remove();
+      free.expire();
+    }
+    long bytes = 0;
+    for (Discarded discarded : pinned) {
+      bytes += discarded.bytes();
+    }
+    return bytes;
+  }
+
+  @Override
+  public boolean isDiscarding() {
+    return local.writer.deletedBefore() < positions.oldest() || shouldReleasePinned();
+  }
+
+  @Override
+  public void setAside(long bytes) {
+    setAsideBytes = bytes;
+  }
+
+  @Override
+  public long indexBytes() {
+    return OffsetIndex.heapBytesFor(positions.keptDiskBytes());
+  }
+
+  @Override
+  public DiskSpace space() {
+    return DiskSpace.of(
+        free.bytes(appendedBytes),
+        local.folder.reserve.withheldBytes(),
+        setAsideBytes + LOG_SEGMENTS * local.sizes.segmentBytesOn(diskBytes()),
+        positions);
+  }
+
+  private long diskBytes() {
+    return free.bytes(appendedBytes) + positions.keptDiskBytes();
+  }
+
+  /** Proposes the batches that have been submitted, for this leader or the next to commit. */
+  @Override
+  public void close() {
+    while (!closed.isEmpty()) {
+      propose(closed.remove());
+    }
+  }
+}
