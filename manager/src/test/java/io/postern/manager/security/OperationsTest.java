@@ -30,6 +30,7 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -40,6 +41,7 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
@@ -104,6 +106,7 @@ class OperationsTest extends Guarded {
           new Row(new CloseConsumer(1, 1, MARK), Guard.OWN_STATE),
           new Row(new Notice(1, MARK, DeliveryEvent.EXPIRED), Guard.OWN_STATE),
           new Row(new Settle(1, 1, 1, SettleAction.ACKNOWLEDGE, List.of(MARK)), Guard.OWN_STATE),
+          new Row(new SettleDelivery(1, 1, MARK, Outcome.ACCEPT, 0, ""), Guard.OWN_STATE),
           new Row(xa(XaStep.COMMIT), Guard.XA_ERROR),
           new Row(
               new OpenChannel("IN", "QM2", UUID.randomUUID(), 0, false, false), Guard.AUTHORITY),

@@ -33,6 +33,7 @@ public enum FrameType {
   NOTICE(28, (in, message) -> SessionFrame.Notice.read(in)),
   SETTLE(29, (in, message) -> SessionFrame.Settle.read(in)),
   XA(30, (in, message) -> SessionFrame.Xa.read(in)),
+  SETTLE_DELIVERY(31, (in, message) -> SessionFrame.SettleDelivery.read(in)),
   WELCOME(40, (in, message) -> ManagerFrame.Welcome.read(in)),
   DONE(41, (in, message) -> ManagerFrame.Done.read(in)),
   REFUSED(42, (in, message) -> ManagerFrame.Refused.read(in)),
@@ -74,6 +75,15 @@ public enum FrameType {
   FrameType(int code, BiFunction<ByteBuf, Envelope, Frame> reader) {
     this.code = code;
     this.reader = reader;
+  }
+
+  /** The first protocol version that has this frame. */
+  public int sinceVersion() {
+    return switch (this) {
+      case INQUIRE_TIME, TIME -> Frame.CLOCK_VERSION;
+      case SETTLE_DELIVERY -> 3;
+      default -> 1;
+    };
   }
 
   /** Writes a frame's code and fields, without its message. */

@@ -31,6 +31,11 @@ public sealed interface ManagerFrame extends Frame {
       return version >= CLOCK_VERSION;
     }
 
+    /** Whether both ends know this type of frame. An older end closes a transport that has one. */
+    public boolean supports(FrameType type) {
+      return version >= type.sinceVersion();
+    }
+
     static Welcome read(ByteBuf in) {
       return new Welcome(
           in.readInt(),

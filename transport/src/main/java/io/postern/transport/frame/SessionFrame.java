@@ -248,6 +248,47 @@ public sealed interface SessionFrame extends Frame {
   }
 
   /**
+   * Settles one delivery, in any order and outside any transaction. Only for a queue manager that
+   * {@link ManagerFrame.Welcome#supports supports} it.
+   *
+   * @param reasonCode for the dead-letter header of a rejected message; otherwise zero
+   * @param reasonText for the same header; otherwise empty
+   */
+  record SettleDelivery(
+      int session,
+      int request,
+      AckPosition delivery,
+      Outcome outcome,
+      int reasonCode,
+      String reasonText)
+      implements SessionFrame {
+    static SettleDelivery read(ByteBuf in) {
+      return new SettleDelivery(
+          in.readInt(),
+          in.readInt(),
+          AckPosition.read(in),
+          Fields.readChoice(in, Outcome.ALL),
+          in.readInt(),
+          Fields.readText(in));
+    }
+
+    @Override
+    public FrameType type() {
+      return FrameType.SETTLE_DELIVERY;
+    }
+
+    @Override
+    public void write(ByteBuf out) {
+      out.writeInt(session);
+      out.writeInt(request);
+      AckPosition.write(out, delivery);
+      Fields.writeChoice(out, outcome);
+      out.writeInt(reasonCode);
+      Fields.writeText(out, reasonText);
+    }
+  }
+
+  /**
    * One step of an XA branch; the answer is a {@link ManagerFrame.XaResult}.
    *
    * @param timeoutSeconds read at {@link XaStep#START}; zero for the default

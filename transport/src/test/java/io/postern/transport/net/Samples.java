@@ -41,6 +41,7 @@ import io.postern.transport.frame.ManagerFrame.Time;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -51,6 +52,7 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
@@ -115,7 +117,13 @@ final class Samples {
   }
 
   static List<Frame> frames() {
-    return Stream.concat(framesOfVersion1().stream(), framesOfVersion2().stream()).toList();
+    return Stream.of(framesOfVersion1(), framesOfVersion2(), framesOfVersion3())
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  static List<Frame> framesOfVersion3() {
+    return List.of(new SettleDelivery(1, 2, MARK, Outcome.REJECT, 3, "t"));
   }
 
   /** The frames that version 2 added or extended. */

@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
+import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
@@ -70,6 +71,7 @@ class WireFormatTest {
     assertThat(Samples.frames()).map(Frame::type).containsOnly(FrameType.values());
     assertPinned(Samples.framesOfVersion1(), "frames-1.txt");
     assertPinned(Samples.framesOfVersion2(), "frames-2.txt");
+    assertPinned(Samples.framesOfVersion3(), "frames-3.txt");
   }
 
   private static void assertPinned(List<Frame> frames, String file) throws IOException {
@@ -99,6 +101,7 @@ class WireFormatTest {
                     Source.Mode.values(),
                     DeliveryEvent.values(),
                     SettleAction.values(),
+                    Outcome.values(),
                     XaStep.values())
                 .map(Arrays::toString))
         .containsExactly(
@@ -107,6 +110,7 @@ class WireFormatTest {
             "[CONSUME, BROWSE, SHARED, DURABLE, SHARED_DURABLE]",
             "[SEEN, EXPIRED, ADOPTED]",
             "[ACKNOWLEDGE, COMMIT, ROLLBACK]",
+            "[ACCEPT, RELEASE, BACK_OUT, REJECT]",
             "[START, JOIN, END, FAIL, PREPARE, COMMIT, COMMIT_ONE_PHASE, ROLLBACK, FORGET]");
   }
 
