@@ -3,6 +3,7 @@ package io.postern.ra;
 import io.postern.jms.client.ClientConnection;
 import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.xa.XaConnection;
+import io.postern.transport.BackOff;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
@@ -45,7 +46,7 @@ final class EndpointActivation {
   /** Completed to end the present connection, or the pause after it. */
   private volatile CompletableFuture<Exception> stopSignal = new CompletableFuture<>();
 
-  private long delayMs = FIRST_DELAY_MS;
+  private int failures;
   private long nextWarningNs = System.nanoTime();
 
   private EndpointActivation(
@@ -97,7 +98,6 @@ final class EndpointActivation {
       if (renewStopSignal()) {
         warn(cause);
         pause();
-        delayMs = Math.min(2 * delayMs, LONGEST_DELAY_MS);
       }
     }
   }
@@ -105,6 +105,7 @@ final class EndpointActivation {
   /** The JDK's timer thread is not used: it would keep an undeployed adapter in memory. */
   private void pause() {
     try {
+      long delayMs = BackOff.delayMs(FIRST_DELAY_MS, ++failures, LONGEST_DELAY_MS);
       stopSignal.get(delayMs, TimeUnit.MILLISECONDS);
     } catch (InterruptedException | ExecutionException | TimeoutException over) {
       LOG.trace("The bean {} tries again", name, over);
@@ -151,7 +152,7 @@ final class EndpointActivation {
       long connectedNs = System.nanoTime();
       Exception cause = end.join();
       if (System.nanoTime() - connectedNs > TimeUnit.MILLISECONDS.toNanos(LONGEST_DELAY_MS)) {
-        delayMs = FIRST_DELAY_MS;
+        failures = 0;
         nextWarningNs = System.nanoTime();
       }
       return cause;

@@ -7,7 +7,7 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.QueueListener;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.ResettableTimer;
-import io.postern.manager.turn.Scheduler;
+import io.postern.transport.BackOff;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
@@ -186,7 +186,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   private void pingFailed(Refusal why) {
     error = heldBecause("Its partner has not yet told its numbers: " + why.getMessage());
-    retry.scheduleWithin(Scheduler.backOffMs(FIRST_RETRY_MS, ++failures, shortCapMs()));
+    retry.scheduleWithin(BackOff.delayMs(FIRST_RETRY_MS, ++failures, shortCapMs()));
   }
 
   private long shortCapMs() {
@@ -295,7 +295,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     retry.scheduleWithin(
         longRetries > 0
             ? Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.LONGTMR))
-            : Scheduler.backOffMs(FIRST_RETRY_MS, failures, shortCapMs));
+            : BackOff.delayMs(FIRST_RETRY_MS, failures, shortCapMs));
   }
 
   private void disconnect() {

@@ -11,7 +11,7 @@ import static io.postern.manager.definition.Attribute.RDLVSEQ;
 import static io.postern.manager.definition.Attribute.USAGE;
 
 import io.postern.manager.definition.Definition;
-import io.postern.manager.turn.Scheduler;
+import io.postern.transport.BackOff;
 
 /** A local queue's definition, with what each message needs of it already parsed. */
 public record QueueSettings(
@@ -52,10 +52,10 @@ public record QueueSettings(
     int firstMs = definition.number(RDLVDLY);
     int capMs = definition.number(RDLVMAX);
     if (firstMs >= 0) {
-      return Scheduler.backOffMs(firstMs, backouts, Math.max(firstMs, capMs));
+      return BackOff.delayMs(firstMs, backouts, Math.max(firstMs, capMs));
     }
     return backouts <= IMMEDIATE_REDELIVERIES
         ? 0
-        : Scheduler.backOffMs(AUTOMATIC_DELAY_MS, backouts - IMMEDIATE_REDELIVERIES, capMs);
+        : BackOff.delayMs(AUTOMATIC_DELAY_MS, backouts - IMMEDIATE_REDELIVERIES, capMs);
   }
 }

@@ -8,13 +8,12 @@ import io.postern.manager.security.AuthorityRecord.Grantee;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
+import io.postern.transport.BoundedCache;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ public final class AuthorityRecords {
   private final Register<AuthorityRecord> records;
 
   /** Spares a sender that alternates between destinations a search for each message. */
-  private final Map<CacheKey, Set<Right>> cache = new HashMap<>();
+  private final BoundedCache<CacheKey, Set<Right>> cache = new BoundedCache<>(MAX_CACHED);
 
   private record CacheKey(String user, ObjectClass target, List<String> names) {}
 
@@ -84,10 +83,7 @@ public final class AuthorityRecords {
    * @param names the object, and then those that it inherits from, nearest first
    */
   Set<Right> of(String user, ObjectClass target, List<String> names) {
-    if (cache.size() >= MAX_CACHED) {
-      cache.clear();
-    }
-    return cache.computeIfAbsent(new CacheKey(user, target, names), this::search);
+    return cache.get(new CacheKey(user, target, names), this::search);
   }
 
   private Set<Right> search(CacheKey key) {

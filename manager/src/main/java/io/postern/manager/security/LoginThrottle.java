@@ -1,6 +1,6 @@
 package io.postern.manager.security;
 
-import io.postern.manager.turn.Scheduler;
+import io.postern.transport.BackOff;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -27,7 +27,7 @@ final class LoginThrottle {
     if (past == null || past.count < freeFailures) {
       return false;
     }
-    long waitMs = Scheduler.backOffMs(FIRST_WAIT_MS, past.count - freeFailures + 1, MAX_WAIT_MS);
+    long waitMs = BackOff.delayMs(FIRST_WAIT_MS, past.count - freeFailures + 1, MAX_WAIT_MS);
     return nowMs - past.lastMs < waitMs;
   }
 

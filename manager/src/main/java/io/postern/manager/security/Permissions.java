@@ -11,14 +11,13 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.TopicTree;
+import io.postern.transport.BoundedCache;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,7 +39,7 @@ public final class Permissions {
   private final AuthorityRecords authorityRecords;
   private final Catalog catalog;
   private final TemporaryCatalog temporaries;
-  private final Set<String> logged = new HashSet<>();
+  private final BoundedCache<String, Boolean> logged = new BoundedCache<>(MAX_REMEMBERED_LINES);
 
   Permissions(
       Identity identity,
@@ -262,10 +261,7 @@ public final class Permissions {
   private void log(Right right, String object) {
     String line =
         "User '%s' has no %s authority on %.600s".formatted(identity.user(), right, object);
-    if (logged.size() > MAX_REMEMBERED_LINES) {
-      logged.clear();
-    }
-    if (logged.add(line)) {
+    if (logged.put(line, true)) {
       LOG.warn("{}", Reason.NOT_AUTHORIZED.because(line).forLog());
     }
   }

@@ -10,6 +10,7 @@ import io.postern.manager.state.Slots;
 import io.postern.manager.trigger.TriggerStatus.TriggerState;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.BackOff;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
 import org.jspecify.annotations.Nullable;
@@ -198,7 +199,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
     failures = queue.removals() > removalsWhenFired ? 0 : failures + (fired ? 1 : 0);
     fired = false;
     if (failures > 1) {
-      backOff.scheduleWithin(Scheduler.backOffMs(FIRST_RESTART_MS, failures - 1, MAX_BACK_OFF_MS));
+      backOff.scheduleWithin(BackOff.delayMs(FIRST_RESTART_MS, failures - 1, MAX_BACK_OFF_MS));
     }
     recount();
   }
@@ -215,7 +216,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   }
 
   private void waitForProgram() {
-    backOff.scheduleWithin(Scheduler.backOffMs(START_GRACE_MS, failures + 1, MAX_BACK_OFF_MS));
+    backOff.scheduleWithin(BackOff.delayMs(START_GRACE_MS, failures + 1, MAX_BACK_OFF_MS));
   }
 
   private void waited() {

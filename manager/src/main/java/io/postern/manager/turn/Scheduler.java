@@ -91,11 +91,6 @@ public final class Scheduler {
     return Math.max(0, sleepMs);
   }
 
-  /** A delay that doubles with each failure after the first, up to a cap. */
-  public static long backOffMs(long firstMs, int failures, long capMs) {
-    return Math.min(capMs, firstMs << Math.min(failures - 1, 30));
-  }
-
   /** A task that runs once, unless it is cancelled first. */
   public final class Timer {
     private final NavigableSet<Timer> timers;

@@ -1,6 +1,7 @@
 package io.postern.server.messages;
 
 import io.postern.manager.routing.DeadLetter;
+import io.postern.transport.BoundedCache;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -11,7 +12,6 @@ import io.postern.transport.message.MessageId;
 import io.postern.transport.message.PropertyNames;
 import io.postern.transport.message.TriggerMessage;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -32,7 +32,7 @@ public final class MessageMover {
   private final Address from;
   private final Function<Envelope, Address> targetOf;
   private final boolean replaying;
-  private final Map<Address, String> skipReasons = new HashMap<>();
+  private final BoundedCache<Address, String> skipReasons = new BoundedCache<>(MAX_SKIP_REASONS);
   private final Map<String, Long> left = new TreeMap<>();
   private long total;
   private long seen;
@@ -132,10 +132,7 @@ public final class MessageMover {
             .equals(message.property(PropertyNames.DEAD_REASON))) {
       return "Their sender lacked authority. Use move if they should go there all the same";
     }
-    if (skipReasons.size() > MAX_SKIP_REASONS) {
-      skipReasons.clear();
-    }
-    return skipReasons.computeIfAbsent(targetOf.apply(message), this::skipReasonFor);
+    return skipReasons.get(targetOf.apply(message), this::skipReasonFor);
   }
 
   private String skipReasonFor(Address target) {

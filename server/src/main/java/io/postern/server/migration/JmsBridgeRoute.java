@@ -1,5 +1,6 @@
 package io.postern.server.migration;
 
+import io.postern.transport.BackOff;
 import io.postern.transport.Reason;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
@@ -41,7 +42,7 @@ final class JmsBridgeRoute {
   /** Where in its batch the message being read is. */
   private int position;
 
-  private long delayMs = FIRST_DELAY_MS;
+  private int failures;
 
   JmsBridgeRoute(
       JmsBridgeEndpoint source,
@@ -224,20 +225,20 @@ final class JmsBridgeRoute {
   }
 
   private void noteSuccess() {
-    if (delayMs > FIRST_DELAY_MS) {
+    if (failures > 0) {
       LOG.info("{} works again", this);
-      delayMs = FIRST_DELAY_MS;
+      failures = 0;
     }
   }
 
   /** Drops a failed end and waits. It returns false if the bridge is stopping. */
   private boolean recover(JmsBridgeEndpoint failed, Exception cause) {
+    long delayMs = BackOff.delayMs(FIRST_DELAY_MS, ++failures, LONGEST_DELAY_MS);
     LOG.warn(
         "{} failed at {}, and tries again in {} ms: {}", this, failed, delayMs, describe(cause));
     failed.reset();
     try {
       boolean stopped = stopping.await(delayMs, TimeUnit.MILLISECONDS);
-      delayMs = Math.min(2 * delayMs, LONGEST_DELAY_MS);
       return !stopped;
     } catch (InterruptedException e) {
       stopping.countDown();
