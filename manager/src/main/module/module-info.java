@@ -13,8 +13,7 @@ open module io.postern.manager {
   requires jdk.unsupported;
 
   exports io.postern.manager;
-  exports io.postern.manager.status;
 
   provides io.postern.transport.net.EmbeddedManagers with
-      io.postern.manager.VmConnector;
+      io.postern.manager.internal.VmConnector;
 }

@@ -7,9 +7,7 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.session.Administration;
-import io.postern.manager.status.Status;
 import io.postern.store.ChronicleJournal;
-import io.postern.store.SyncStats;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.net.KeyStores;
@@ -21,9 +19,12 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #url} if it listens. Any thread may call it.
  */
 public final class QueueManager implements AutoCloseable {
+  private static final List<QueueManager> RUNNING = new CopyOnWriteArrayList<>();
+
   private final DataFolder folder;
   private final ChronicleJournal journal;
   private final CoreLoop loop;
@@ -58,7 +61,12 @@ public final class QueueManager implements AutoCloseable {
 
   /** The queue manager of this name that runs in this JVM, such as one that a URL started. */
   public static Optional<QueueManager> find(String name) {
-    return RunningManagers.named(name).stream().findFirst();
+    return findAll(name).stream().findFirst();
+  }
+
+  /** Those of this name that run in this JVM, each on its own data folder. */
+  public static List<QueueManager> findAll(String name) {
+    return RUNNING.stream().filter(manager -> manager.name.equals(name)).toList();
   }
 
   public String name() {
@@ -119,47 +127,6 @@ public final class QueueManager implements AutoCloseable {
     return result.text();
   }
 
-  /** What it is doing now. Other work goes on while this is gathered. */
-  public Status status() {
-    return loop.ask((core, answer) -> core.statusCollector().collect(answer));
-  }
-
-  /** How often and how long it has waited for the disk since it started. */
-  public SyncStats syncs() {
-    return journal.syncs();
-  }
-
-  /**
-   * Checks an administrator's credentials for another way in, such as a web page. They are those of
-   * a user with ADMIN(YES), or from loopback the token under the name {@link Identity#TOKEN_USER}.
-   * Failures are throttled and logged like any login's. It waits for the hash.
-   *
-   * @throws Refusal saying why not
-   */
-  public void logInToAdminister(String user, String password, InetAddress from) {
-    Optional<Refusal> refusal =
-        loop.ask(
-            (core, answer) ->
-                core.services()
-                    .security()
-                    .authenticator()
-                    .checkAdministrator(user, password, from, answer));
-    if (refusal.isPresent()) {
-      throw refusal.get();
-    }
-  }
-
-  /** Whether a user is defined. Until then, callers on this machine need no credentials. */
-  public boolean hasUsers() {
-    return loop.ask(
-        (core, answer) -> answer.accept(core.services().security().authenticator().anyUser()));
-  }
-
-  /** The TLS keys, for another port that should present the same certificate. */
-  public Tls tls() {
-    return tls;
-  }
-
   /** Waits until it has stopped, and returns the fault that stopped it, if one did. */
   public Optional<Throwable> awaitStop() {
     return Optional.ofNullable(loop.awaitStop());
@@ -170,15 +137,20 @@ public final class QueueManager implements AutoCloseable {
     folder.publish(new DataFolder.Access(plainUrl(), token), url());
   }
 
-  CoreLoop loop() {
-    return loop;
+  /** An inner part, for Postern's own modules. No such part is API. */
+  public <T> T unwrap(Class<T> part) {
+    return Stream.of(loop, journal, tls)
+        .filter(part::isInstance)
+        .map(part::cast)
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("A queue manager has no " + part));
   }
 
   /** Answers the requests in progress, closes every connection and unlocks the data folder. */
   @Override
   public void close() {
     try {
-      if (RunningManagers.remove(this) && address != null) {
+      if (RUNNING.remove(this) && address != null) {
         folder.withdraw();
       }
     } catch (IOException e) {
@@ -316,7 +288,8 @@ public final class QueueManager implements AutoCloseable {
         }
         manager.announce(manager.loop.listen(address), token);
       }
-      RunningManagers.add(manager);
+      RUNNING.add(manager);
+      manager.loop.stopped().thenRun(() -> RUNNING.remove(manager));
       return manager;
     }
   }

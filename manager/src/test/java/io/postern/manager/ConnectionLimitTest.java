@@ -3,6 +3,7 @@ package io.postern.manager;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
@@ -30,7 +31,8 @@ class ConnectionLimitTest {
         Sockets sockets = Sockets.portable("caller")) {
       // Transports within the JVM count alike, and take none of its file descriptors.
       List<Transport> others =
-          Stream.generate(() -> manager.loop().connect(transport -> new Answer()))
+          Stream.generate(
+                  () -> ManagerInternals.of(manager).loop().connect(transport -> new Answer()))
               .limit(LIMIT)
               .toList();
       InetSocketAddress address =

@@ -1,5 +1,6 @@
 package io.postern.manager;
 
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.transport.memory.MemoryBudget;
 
 /** Shows tests the memory budget, which the public API does not. */
@@ -7,6 +8,8 @@ public final class Budgets {
   private Budgets() {}
 
   public static MemoryBudget of(QueueManager manager) {
-    return manager.loop().ask((core, answer) -> answer.accept(core.services().log().budget()));
+    return ManagerInternals.of(manager)
+        .loop()
+        .ask((core, answer) -> answer.accept(core.services().log().budget()));
   }
 }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.trigger.TriggerStatus;
 import io.postern.manager.trigger.TriggerStatus.TriggerState;
@@ -38,7 +39,7 @@ class StatusTest {
   }
 
   private QueueStatus queue(String name) {
-    return manager.status().queues().stream()
+    return ManagerInternals.of(manager).status().queues().stream()
         .filter(queue -> queue.name().equals(name))
         .findFirst()
         .orElseThrow();
@@ -83,7 +84,7 @@ class StatusTest {
         IntStream.range(0, 1200)
             .mapToObj(number -> "DEFINE QLOCAL(MANY." + number + ")")
             .collect(Collectors.joining("\n")));
-    assertThat(manager.status().queues().stream().map(QueueStatus::name))
+    assertThat(ManagerInternals.of(manager).status().queues().stream().map(QueueStatus::name))
         .filteredOn(name -> name.startsWith("MANY."))
         .hasSize(1200)
         .doesNotHaveDuplicates();
@@ -105,14 +106,14 @@ class StatusTest {
   }
 
   private TriggerStatus trigger() {
-    return manager.status().triggers().get(0);
+    return ManagerInternals.of(manager).status().triggers().get(0);
   }
 
   @Test
   void aPersistentSendCountsAsASync() throws Exception {
-    long before = manager.syncs().count();
+    long before = ManagerInternals.of(manager).syncs().count();
     send("Q", 4);
-    assertThat(manager.syncs().count()).isGreaterThan(before);
-    assertThat(manager.syncs().totalNs()).isPositive();
+    assertThat(ManagerInternals.of(manager).syncs().count()).isGreaterThan(before);
+    assertThat(ManagerInternals.of(manager).syncs().totalNs()).isPositive();
   }
 }

@@ -2,6 +2,7 @@ package io.postern.manager.admin;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.security.PasswordHash;
 import io.postern.transport.Refusal;
 import java.io.IOException;
@@ -25,7 +26,8 @@ class StartupPasswordsTest extends Managed {
 
   private boolean admits(String password) {
     try {
-      manager.logInToAdminister("ANN", password, InetAddress.getLoopbackAddress());
+      ManagerInternals.of(manager)
+          .logInToAdminister("ANN", password, InetAddress.getLoopbackAddress());
       return true;
     } catch (Refusal refused) {
       return false;
@@ -73,7 +75,7 @@ class StartupPasswordsTest extends Managed {
     start(DEFINE + OLD + alter);
     mqsc("DELETE USER(ANN)");
     start(DEFINE + OLD + alter);
-    assertThat(manager.hasUsers()).isFalse();
+    assertThat(ManagerInternals.of(manager).hasUsers()).isFalse();
     start(DEFINE + cheap("new") + alter);
     assertThat(admits("new")).isTrue();
   }

@@ -8,6 +8,7 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
 import io.postern.jms.PosternTopic;
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.security.Identity;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.DeliveryMode;
@@ -215,15 +216,16 @@ class AuthorityTest extends Secured {
   @Test
   void onlyAdministratorsLogInToAdminister() throws IOException {
     InetAddress here = InetAddress.getLoopbackAddress();
-    manager.logInToAdminister("root", PASSWORD, here);
-    manager.logInToAdminister(
-        Identity.TOKEN_USER, manager.dataFolder().access().orElseThrow().token(), here);
-    assertThatThrownBy(() -> manager.logInToAdminister("root", "", here))
+    ManagerInternals.of(manager).logInToAdminister("root", PASSWORD, here);
+    ManagerInternals.of(manager)
+        .logInToAdminister(
+            Identity.TOKEN_USER, manager.dataFolder().access().orElseThrow().token(), here);
+    assertThatThrownBy(() -> ManagerInternals.of(manager).logInToAdminister("root", "", here))
         .hasMessageContaining("is wrong");
-    assertThatThrownBy(() -> manager.logInToAdminister("ann", PASSWORD, here))
+    assertThatThrownBy(() -> ManagerInternals.of(manager).logInToAdminister("ann", PASSWORD, here))
         .hasMessageContaining("ADMIN(YES)");
     manager.mqsc("ALTER USER('root') ADMIN(NO)");
-    assertThatThrownBy(() -> manager.logInToAdminister("root", PASSWORD, here))
+    assertThatThrownBy(() -> ManagerInternals.of(manager).logInToAdminister("root", PASSWORD, here))
         .hasMessageContaining("NOT_AUTHORIZED");
   }
 

@@ -2,7 +2,7 @@ package io.postern.server.http;
 
 import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 
-import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.server.http.ConsoleSessions.Session;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -19,12 +19,12 @@ final class ConsoleAuthenticator {
   private static final Logger LOG = LoggerFactory.getLogger(ConsoleAuthenticator.class);
 
   private final ConsoleSessions sessions = new ConsoleSessions(System::nanoTime);
-  private final QueueManager manager;
+  private final ManagerInternals manager;
 
   /** The cookie's name has the port, so that consoles on one host do not log each other out. */
   private final String cookiePrefix;
 
-  ConsoleAuthenticator(QueueManager manager, int port) {
+  ConsoleAuthenticator(ManagerInternals manager, int port) {
     this.manager = manager;
     cookiePrefix = "postern-" + port + "=";
   }

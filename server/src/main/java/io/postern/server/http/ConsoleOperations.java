@@ -1,6 +1,7 @@
 package io.postern.server.http;
 
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.server.messages.MessageMover;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
@@ -40,7 +41,7 @@ final class ConsoleOperations {
   }
 
   private Address existing(String name) {
-    return Address.queue(ConsoleViews.find(manager.status(), name).name());
+    return Address.queue(ConsoleViews.find(ManagerInternals.of(manager).status(), name).name());
   }
 
   Object browse(WebRequest request, Credentials caller) throws IOException {

@@ -5,6 +5,7 @@ import static java.util.Comparator.comparing;
 import static java.util.Map.entry;
 
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.security.Identity;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.status.QueueStatus;
@@ -33,6 +34,7 @@ final class ConsoleViews {
           .thenComparing(QueueStatus::name);
 
   private final QueueManager manager;
+  private final ManagerInternals internals;
   private final StatusSampler sampler;
 
   /** The first rows of a list, and how long the list is. */
@@ -42,6 +44,7 @@ final class ConsoleViews {
 
   ConsoleViews(QueueManager manager, StatusSampler sampler) {
     this.manager = manager;
+    internals = ManagerInternals.of(manager);
     this.sampler = sampler;
   }
 
@@ -57,7 +60,7 @@ final class ConsoleViews {
   }
 
   Object queues(String filter) {
-    Status status = manager.status();
+    Status status = internals.status();
     StatusSample sample = sampler.latest();
     Page<QueueStatus> page = page(status.queues(), QueueStatus::name, filter, BACKLOGS_FIRST);
     List<QueueRow> rows = page.rows().stream().map(queue -> row(queue, sample.of(queue))).toList();
@@ -76,7 +79,7 @@ final class ConsoleViews {
   }
 
   Object queue(String name) {
-    Status status = manager.status();
+    Status status = internals.status();
     QueueStatus queue = find(status, name);
     boolean takesDeadLetters =
         name.equals(status.deadLetterQueue())
@@ -96,12 +99,12 @@ final class ConsoleViews {
   }
 
   Object channels() {
-    return Map.of("name", manager.name(), "channels", manager.status().channels());
+    return Map.of("name", manager.name(), "channels", internals.status().channels());
   }
 
   Object triggers(String filter) {
     return page(
-        manager.status().triggers(),
+        internals.status().triggers(),
         one -> String.join(" ", one.queue(), one.process(), one.initiationQueue()),
         filter,
         comparing(TriggerStatus::queue));
@@ -109,7 +112,7 @@ final class ConsoleViews {
 
   Object connections(String filter) {
     return page(
-        manager.status().connections(),
+        internals.status().connections(),
         one -> String.join(" ", one.application(), one.user(), one.peer(), one.clientId()),
         filter,
         comparing(ConnectionStatus::application).thenComparing(ConnectionStatus::id));
@@ -117,7 +120,7 @@ final class ConsoleViews {
 
   Object subscriptions(String filter) {
     return page(
-        manager.status().subscriptions(),
+        internals.status().subscriptions(),
         one -> String.join(" ", one.name(), one.topic(), one.clientId()),
         filter,
         comparing(SubscriptionStatus::name).thenComparing(SubscriptionStatus::clientId));

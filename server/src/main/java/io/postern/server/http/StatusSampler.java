@@ -3,7 +3,7 @@ package io.postern.server.http;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
 import io.postern.store.SyncStats;
@@ -23,7 +23,7 @@ final class StatusSampler implements AutoCloseable {
 
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "postern-sampler"));
-  private final QueueManager manager;
+  private final ManagerInternals manager;
   private final ScheduledFuture<?> sampling;
   private volatile StatusSample latest;
 
@@ -44,7 +44,7 @@ final class StatusSampler implements AutoCloseable {
 
   record Row(QueueStatus queue, TimeSeries trend) {}
 
-  StatusSampler(QueueManager manager) {
+  StatusSampler(ManagerInternals manager) {
     this.manager = manager;
     Status status = manager.status();
     latest =

@@ -6,6 +6,7 @@ import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.server.http.metrics.Metrics;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -39,9 +40,9 @@ final class WebRoutes implements AutoCloseable {
   }
 
   WebRoutes(QueueManager manager, int port) {
-    authenticator = new ConsoleAuthenticator(manager, port);
+    authenticator = new ConsoleAuthenticator(ManagerInternals.of(manager), port);
     metrics = new Metrics(manager);
-    sampler = new StatusSampler(manager);
+    sampler = new StatusSampler(ManagerInternals.of(manager));
     ConsoleViews views = new ConsoleViews(manager, sampler);
     ConsoleOperations operations = new ConsoleOperations(manager);
     routes.put("GET " + HEALTH, request -> health());

@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import io.netty.util.NetUtil;
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.transport.net.Tls;
 import java.io.IOException;
 import java.net.BindException;
@@ -46,7 +47,7 @@ public final class WebServer implements AutoCloseable {
   /** Starts to serve, over TLS if the queue manager has a key. Port zero picks a free one. */
   public WebServer(QueueManager manager, InetSocketAddress address) throws IOException {
     LIMITS.forEach(System.getProperties()::putIfAbsent);
-    server = bind(address, manager.tls());
+    server = bind(address, ManagerInternals.of(manager).tls());
     routes = new WebRoutes(manager, server.getAddress().getPort());
     server.createContext("/", this::serve);
     server.setExecutor(threads);

@@ -1,6 +1,6 @@
 package io.postern.server.messages;
 
-import io.postern.manager.VmConnector;
+import io.postern.manager.internal.VmConnector;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.status.Status;
 import io.postern.server.testing.Ports;
 import jakarta.jms.JMSConsumer;
@@ -58,7 +59,7 @@ final class Node implements AutoCloseable {
   }
 
   Status status() {
-    return manager.status();
+    return ManagerInternals.of(manager).status();
   }
 
   Path data() {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.postern.manager.internal.ManagerInternals;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -64,7 +65,7 @@ class BrowserTest {
   }
 
   private static int depth(String queue) {
-    return bank.london.manager.status().queues().stream()
+    return ManagerInternals.of(bank.london.manager).status().queues().stream()
         .filter(one -> one.name().equals(queue))
         .mapToInt(one -> one.depth())
         .sum();

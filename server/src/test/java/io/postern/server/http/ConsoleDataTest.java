@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.gson.JsonObject;
+import io.postern.manager.internal.ManagerInternals;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -148,7 +149,8 @@ class ConsoleDataTest {
   @Test
   void browsingAMistypedNameCreatesNoQueue() {
     assertThat(browse("MISTYPED", "").statusCode()).isEqualTo(404);
-    assertThat(served.manager.status().queues()).noneMatch(one -> one.name().equals("MISTYPED"));
+    assertThat(ManagerInternals.of(served.manager).status().queues())
+        .noneMatch(one -> one.name().equals("MISTYPED"));
   }
 
   @Test
@@ -160,7 +162,7 @@ class ConsoleDataTest {
       id = work.createConsumer(jms.createQueue("POISON")).receive(30_000).getJMSMessageID();
       work.rollback();
     }
-    String dead = served.manager.status().deadLetterQueue();
+    String dead = ManagerInternals.of(served.manager).status().deadLetterQueue();
     await().until(() -> bodies(dead, "").contains("bad"));
     Map<String, String> one = Map.of("queue", dead, "selector", "JMSMessageID = '" + id + "'");
     assertThat(json(served.send("POST /api/replay", one, session)).get("moved").getAsInt()).isOne();

@@ -15,6 +15,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.postern.manager.QueueManager;
 import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.status.ChannelSummary;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
@@ -49,7 +50,7 @@ public final class Metrics implements AutoCloseable {
     describeObjects();
     FunctionTimer.builder(
             "postern.journal.sync",
-            manager,
+            ManagerInternals.of(manager),
             one -> one.syncs().count(),
             one -> (double) one.syncs().totalNs(),
             NANOSECONDS)
@@ -103,7 +104,7 @@ public final class Metrics implements AutoCloseable {
 
   /** Temporary queues and subscriptions are left out: each name would be a new time series. */
   public synchronized String scrape() {
-    Status status = manager.status();
+    Status status = ManagerInternals.of(manager).status();
     whole.update(Stream.of(status));
     queues.update(
         status.queues().stream().filter(queue -> queue.role() != QueueStatus.Role.TEMPORARY));

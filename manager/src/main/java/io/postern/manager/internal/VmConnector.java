@@ -1,5 +1,7 @@
-package io.postern.manager;
+package io.postern.manager.internal;
 
+import io.postern.manager.DataFolder;
+import io.postern.manager.QueueManager;
 import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.definition.Attribute;
@@ -31,14 +33,14 @@ public final class VmConnector implements EmbeddedManagers {
   public Transport connect(Url url, Function<Transport, Transport.Listener> listeners)
       throws IOException {
     synchronized (LOCK) {
-      return findOrStart(url).loop().connect(listeners);
+      return findOrStart(url).unwrap(CoreLoop.class).connect(listeners);
     }
   }
 
   private static QueueManager findOrStart(Url url) throws IOException {
     String data = url.options().get("data");
     List<QueueManager> running =
-        RunningManagers.named(url.authority()).stream()
+        QueueManager.findAll(url.authority()).stream()
             .filter(one -> data == null || one.dataFolder().equals(new DataFolder(Path.of(data))))
             .toList();
     if (running.size() > 1) {
@@ -59,7 +61,7 @@ public final class VmConnector implements EmbeddedManagers {
       }
       QueueManager manager = builder.start();
       manager
-          .loop()
+          .unwrap(CoreLoop.class)
           .whenIdle(
               LINGER_MS, () -> new Thread(() -> stopIfUnused(manager), "postern-closer").start());
       return manager;
@@ -70,7 +72,7 @@ public final class VmConnector implements EmbeddedManagers {
 
   private static void stopIfUnused(QueueManager manager) {
     synchronized (LOCK) {
-      CoreLoop loop = manager.loop();
+      CoreLoop loop = manager.unwrap(CoreLoop.class);
       if (!loop.stopped().isDone()
           && loop.<Boolean>ask((core, answer) -> answer.accept(loop.isIdle() && canStop(core)))) {
         manager.close();
