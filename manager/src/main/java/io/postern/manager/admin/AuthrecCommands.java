@@ -20,7 +20,7 @@ import java.util.Set;
 
 /** SET, DELETE and DISPLAY AUTHREC. Owned by the core's thread. */
 final class AuthrecCommands {
-  private static final AttributeKind PROFILE =
+  private static final AttributeKind<String> PROFILE =
       new AttributeKind.Text(255, AuthrecCommands::checkProfile);
 
   private final Catalog catalog;
@@ -68,8 +68,8 @@ final class AuthrecCommands {
 
   /** CHCKAUTH stays enabled when the last record is deleted, so deleting never grants access. */
   private void enforce(CommandRequest request) {
-    if (!catalog.manager().values().containsKey(Attribute.CHCKAUTH)) {
-      catalog.define(catalog.manager().with(Attribute.CHCKAUTH, "ENABLED"));
+    if (!catalog.manager().isSet(Attribute.CHCKAUTH)) {
+      catalog.define(catalog.manager().with(Attribute.CHCKAUTH, true));
       request.changed("Authority is enforced from now on, for all but administrators");
     } else if (!authorityRecords.areEnforced()) {
       request.warn("the record has no effect until ALTER QMGR CHCKAUTH(ENABLED)");

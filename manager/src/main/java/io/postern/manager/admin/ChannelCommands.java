@@ -5,6 +5,7 @@ import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.AttributeKind;
+import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Verb;
@@ -12,7 +13,7 @@ import io.postern.manager.session.Services;
 
 /** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
 final class ChannelCommands {
-  private static final AttributeKind SEQUENCE_NUMBER =
+  private static final AttributeKind<Integer> SEQUENCE_NUMBER =
       new AttributeKind.Range(1, 999_999_999, false);
 
   private final Catalog catalog;
@@ -38,7 +39,7 @@ final class ChannelCommands {
       return;
     }
     ChannelState state = channels.status(channel).get(0).state();
-    boolean isSender = channel.is(Attribute.CHLTYPE, "SDR");
+    boolean isSender = channel.get(Attribute.CHLTYPE) == ChannelType.SDR;
     if (state == ChannelState.STOPPED
         || (isSender && (state == ChannelState.INACTIVE || state == ChannelState.RETRYING))) {
       channels.start(channel);
@@ -95,8 +96,8 @@ final class ChannelCommands {
 
   private void reset(CommandRequest request) {
     request.allow("SEQNUM");
-    String next = request.value("SEQNUM", SEQUENCE_NUMBER, "1");
-    channels.reset(channel(request), Long.parseLong(next));
+    int next = request.value("SEQNUM", SEQUENCE_NUMBER, "1");
+    channels.reset(channel(request), next);
     request.changed(request.label() + " reset to SEQNUM(" + next + ")");
   }
 

@@ -6,9 +6,7 @@ import io.postern.manager.mqsc.Parameter;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** One running MQSC command, with its parameters and its output. Owned by the core's thread. */
 final class CommandRequest {
@@ -77,11 +75,11 @@ final class CommandRequest {
     return parameter != null;
   }
 
-  /** A parameter's value in its normal form, or the fallback's if it is not given. */
-  String value(String keyword, AttributeKind kind, String fallback) {
+  /** A parameter's value, or the fallback's if it is not given. */
+  <T> T value(String keyword, AttributeKind<T> kind, String fallback) {
     Parameter parameter = command.parameter(keyword);
     try {
-      return kind.normalise(parameter == null ? fallback : parameter.value());
+      return kind.read(kind.normalise(parameter == null ? fallback : parameter.value()));
     } catch (IllegalArgumentException e) {
       String fault = parameter == null ? " is missing: " : " is not valid: ";
       throw new IllegalArgumentException(title() + ": " + keyword + fault + e.getMessage(), e);
@@ -89,12 +87,11 @@ final class CommandRequest {
   }
 
   String choice(String keyword, String fallback, String... choices) {
-    return value(keyword, new AttributeKind.Choice(List.of(choices), Map.of()), fallback);
+    return value(keyword, AttributeKind.Choice.of(choices), fallback);
   }
 
   <E extends Enum<E>> E choice(String keyword, String fallback, Class<E> type) {
-    String[] names = Stream.of(type.getEnumConstants()).map(Enum::name).toArray(String[]::new);
-    return Enum.valueOf(type, choice(keyword, fallback, names));
+    return value(keyword, AttributeKind.Choice.of(type), fallback);
   }
 
   /** The values of a parameter that takes several; none if it is not given. */

@@ -2,6 +2,7 @@ package io.postern.manager.admin;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Reason;
@@ -27,9 +28,9 @@ final class DefaultObjects {
           Definition.of(ObjectType.TOPIC, "SYSTEM.DEFAULT.TOPIC"),
           Definition.of(ObjectType.PROCESS, "SYSTEM.DEFAULT.PROCESS"),
           Definition.of(ObjectType.AUTHINFO, Attribute.CONNAUTH.defaultValue()),
-          channel("SYSTEM.DEF.SENDER", "SDR"),
-          channel("SYSTEM.DEF.RECEIVER", "RCVR"),
-          channel("SYSTEM.DEF.SVRCONN", "SVRCONN"));
+          channel("SYSTEM.DEF.SENDER", ChannelType.SDR),
+          channel("SYSTEM.DEF.RECEIVER", ChannelType.RCVR),
+          channel("SYSTEM.DEF.SVRCONN", ChannelType.SVRCONN));
 
   private static final List<Definition> FOR_SUBSCRIPTIONS =
       List.of(
@@ -38,7 +39,7 @@ final class DefaultObjects {
 
   private DefaultObjects() {}
 
-  private static Definition channel(String name, String type) {
+  private static Definition channel(String name, ChannelType type) {
     return Definition.of(ObjectType.CHANNEL, name).with(Attribute.CHLTYPE, type);
   }
 
@@ -55,9 +56,10 @@ final class DefaultObjects {
   }
 
   /** What a DEFINE without LIKE starts from. The channel type is blank for other objects. */
-  static Map<Attribute, String> defaults(Catalog catalog, ObjectType type, String channelType) {
+  static Map<Attribute<?>, Definition.Value> defaults(
+      Catalog catalog, ObjectType type, String channelType) {
     Predicate<Definition> fits =
-        one -> one.type() == type && one.is(Attribute.CHLTYPE, channelType);
+        one -> one.type() == type && one.text(Attribute.CHLTYPE).equals(channelType);
     return FOR_DEFINE.stream()
         .filter(fits)
         .map(template -> catalog.find(type, template.name()))

@@ -73,7 +73,7 @@ final class DefineCommands {
       return;
     }
     Definition wanted = build(request, type, settings);
-    if (!wanted.is(PWHASH, "") && !PasswordHash.isWellFormed(wanted.text(PWHASH))) {
+    if (!wanted.isBlank(PWHASH) && !PasswordHash.isWellFormed(wanted.get(PWHASH))) {
       throw new IllegalArgumentException(
           wanted.label() + ": PWHASH is not pbkdf2-sha256:ROUNDS:SALT:HASH in single quotes");
     }
@@ -86,10 +86,10 @@ final class DefineCommands {
     }
     String previous = request.isAtStart() ? startup.previous(wanted) : null;
     List<String> known =
-        Stream.of(previous, wanted.text(PWHASH)).filter(Objects::nonNull).distinct().toList();
+        Stream.of(previous, wanted.get(PWHASH)).filter(Objects::nonNull).distinct().toList();
     request.defer();
     host.compute(
-        () -> hash(wanted.text(PASSWORD), known),
+        () -> hash(wanted.get(PASSWORD), known),
         // Another script may have changed the user meanwhile, so it is built again.
         hash ->
             request.finish(
@@ -113,7 +113,7 @@ final class DefineCommands {
 
   /** Stores a definition, but at start-up leaves out a password that the command has set before. */
   private void apply(CommandRequest request, Definition wanted, GivenAttributes settings) {
-    Attribute secret = StartupPasswords.attributeOf(wanted.type());
+    Attribute<String> secret = StartupPasswords.attributeOf(wanted.type());
     if (!request.isAtStart() || !settings.values().containsKey(secret)) {
       store(request, wanted, settings);
       return;
@@ -124,8 +124,8 @@ final class DefineCommands {
     } else if (wasDeleted(request, wanted.type())) {
       skipDeleted(request);
     } else if (old == null
-        || old.is(secret, wanted.text(secret))
-        || !wanted.is(USERID, old.text(USERID))) {
+        || old.get(secret).equals(wanted.get(secret))
+        || !wanted.get(USERID).equals(old.get(USERID))) {
       store(request, wanted, settings);
     } else {
       request.warn(wanted.label() + " keeps the password that it was given since this one was set");
@@ -163,7 +163,7 @@ final class DefineCommands {
           request.label() + ": such names are kept for temporary queues; choose another");
     }
     Parameter like = request.command().parameter("LIKE");
-    Map<Attribute, String> inherited =
+    Map<Attribute<?>, Definition.Value> inherited =
         like == null
             ? DefaultObjects.defaults(catalog, type, channelType(request))
             : existing(type, like.value()).withoutSecrets().values();
@@ -191,12 +191,12 @@ final class DefineCommands {
   /** A dump has no secrets, and applying one must not lock anybody out. */
   private Definition keepSecret(Definition wanted) {
     Definition old = catalog.find(wanted.type(), wanted.name());
-    Attribute secret = StartupPasswords.attributeOf(wanted.type());
+    Attribute<String> secret = StartupPasswords.attributeOf(wanted.type());
     boolean keeps =
         old != null
-            && !old.is(secret, "")
-            && !wanted.values().containsKey(secret)
-            && wanted.is(USERID, old.text(USERID));
+            && !old.isBlank(secret)
+            && !wanted.isSet(secret)
+            && wanted.get(USERID).equals(old.get(USERID));
     return old != null && keeps ? wanted.with(secret, old.text(secret)) : wanted;
   }
 
@@ -220,13 +220,13 @@ final class DefineCommands {
       change(request, old, wanted, replaces);
     }
     Definition user = catalog.find(wanted.type(), wanted.name());
-    if (user != null && user.type() == ObjectType.USER && user.is(PWHASH, "")) {
+    if (user != null && user.type() == ObjectType.USER && user.isBlank(PWHASH)) {
       request.warn(user.label() + " cannot log in until ALTER USER gives it a PASSWORD");
     }
   }
 
   private void change(CommandRequest request, Definition old, Definition wanted, boolean replaces) {
-    List<Attribute> differences = old.differences(wanted);
+    List<Attribute<?>> differences = old.differences(wanted);
     if (differences.isEmpty() && old.type() == wanted.type()) {
       request.print(wanted.label() + " is unchanged.");
     } else if (replaces) {
@@ -248,12 +248,12 @@ final class DefineCommands {
   }
 
   private void checkChangeable(Definition old, Definition wanted) {
-    if (!wanted.is(CHLTYPE, old.text(CHLTYPE))) {
+    if (!wanted.text(CHLTYPE).equals(old.text(CHLTYPE))) {
       channels.checkRemovable(old);
     }
     LocalQueue queue = wanted.type() == ObjectType.QLOCAL ? catalog.localQueue(old.name()) : null;
     if (queue != null
-        && !wanted.is(USAGE, old.text(USAGE))
+        && wanted.get(USAGE) != old.get(USAGE)
         && (queue.depth() > 0 || queue.uncommitted() > 0)) {
       throw Reason.Q_NOT_EMPTY.because(
           old.label() + " holds messages, so its USAGE cannot change. Empty it first");

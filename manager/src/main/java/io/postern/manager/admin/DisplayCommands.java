@@ -3,6 +3,7 @@ package io.postern.manager.admin;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ForeignKeywords;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.mqsc.WhereClause;
@@ -145,9 +146,9 @@ final class DisplayCommands {
   }
 
   private static String cell(String keyword, String value) {
-    Attribute attribute = Attribute.named(keyword);
+    Attribute<?> attribute = Attribute.named(keyword);
     if (attribute != null && attribute.isFlag()) {
-      return value.equals("YES") ? keyword : "NO" + keyword;
+      return DefinitionWriter.flag(attribute, value);
     }
     return keyword + "(" + (value.isEmpty() ? " " : value) + ")";
   }

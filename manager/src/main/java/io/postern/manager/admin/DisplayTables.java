@@ -57,7 +57,7 @@ public final class DisplayTables {
       layout.with("CURDEPTH", queue -> ofLocalQueue(queue, LocalQueue::depth));
       layout.with("IPPROCS", queue -> ofLocalQueue(queue, LocalQueue::consumerCount));
     }
-    for (Attribute attribute : Attribute.values()) {
+    for (Attribute<?> attribute : Attribute.all()) {
       if (!attribute.isSecret() && types.stream().anyMatch(attribute::belongsTo)) {
         layout.with(attribute.name(), object -> value(object, attribute));
       }
@@ -76,16 +76,12 @@ public final class DisplayTables {
     return queue == null ? null : count.apply(queue);
   }
 
-  private @Nullable String value(Definition object, Attribute attribute) {
+  private @Nullable String value(Definition object, Attribute<?> attribute) {
     if (attribute == Attribute.AUTODEFQ) {
-      return autodefq(catalog);
+      // Until it is set, it depends on how the queue manager started.
+      return object.with(Attribute.AUTODEFQ, catalog.definesOnFirstUse()).text(attribute);
     }
     return object.has(attribute) ? object.text(attribute) : null;
-  }
-
-  /** What AUTODEFQ is in effect. Until it is set, that depends on how the queue manager started. */
-  static String autodefq(Catalog catalog) {
-    return catalog.definesOnFirstUse() ? "ENABLED" : "DISABLED";
   }
 
   /** The local queues, temporary ones too. */

@@ -64,7 +64,7 @@ final class DumpCommands {
   private void write(CommandRequest request, Definition definition) {
     request.transcript().checkRoom();
     request.print("");
-    if (!definition.is(Attribute.PASSWORD, "") || !definition.is(Attribute.PWHASH, "")) {
+    if (!definition.isBlank(Attribute.PASSWORD) || !definition.isBlank(Attribute.PWHASH)) {
       request.print("* Its PASSWORD is left out. On a new queue manager, set it again.");
     }
     request
@@ -78,11 +78,11 @@ final class DumpCommands {
    */
   private Definition explicit(Definition definition) {
     if (definition.type() == ObjectType.QMGR) {
-      return definition.with(Attribute.AUTODEFQ, DisplayTables.autodefq(catalog));
+      return definition.with(Attribute.AUTODEFQ, catalog.definesOnFirstUse());
     }
     Definition explicit = definition;
     String channelType = definition.text(Attribute.CHLTYPE);
-    for (Attribute attribute :
+    for (Attribute<?> attribute :
         DefaultObjects.defaults(catalog, definition.type(), channelType).keySet()) {
       explicit = explicit.with(attribute, definition.text(attribute));
     }

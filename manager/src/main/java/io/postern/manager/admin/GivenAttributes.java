@@ -8,18 +8,18 @@ import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** The attributes that a DEFINE or an ALTER sets, and its ignored IBM MQ keywords. */
-record GivenAttributes(Map<Attribute, String> values, List<String> ignored) {
+record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
   private static final Set<String> OPTIONS_OF_DEFINE = Set.of("LIKE", "REPLACE", "NOREPLACE");
 
   static GivenAttributes of(Command command, ObjectType type) {
     GivenAttributes settings =
-        new GivenAttributes(new EnumMap<>(Attribute.class), new ArrayList<>());
+        new GivenAttributes(new TreeMap<>(Attribute.ORDER), new ArrayList<>());
     for (Parameter parameter : command.parameters()) {
       if (command.verb() != Verb.DEFINE || !OPTIONS_OF_DEFINE.contains(parameter.keyword())) {
         settings.read(parameter, type);
@@ -30,8 +30,8 @@ record GivenAttributes(Map<Attribute, String> values, List<String> ignored) {
 
   private void read(Parameter parameter, ObjectType type) {
     String keyword = parameter.keyword();
-    Attribute negated = Attribute.negatedBy(keyword);
-    Attribute attribute = negated != null ? negated : Attribute.named(keyword);
+    Attribute<?> negated = Attribute.negatedBy(keyword);
+    Attribute<?> attribute = negated != null ? negated : Attribute.named(keyword);
     if (attribute == null || !attribute.belongsTo(type)) {
       judgeForeign(parameter, type);
     } else if (attribute.isFlag() != parameter.isBare()) {
@@ -59,7 +59,7 @@ record GivenAttributes(Map<Attribute, String> values, List<String> ignored) {
 
   Definition applyTo(Definition base) {
     Definition result = base;
-    for (Map.Entry<Attribute, String> setting : values.entrySet()) {
+    for (Map.Entry<Attribute<?>, String> setting : values.entrySet()) {
       result = result.with(setting.getKey(), setting.getValue());
     }
     return result;
@@ -67,7 +67,8 @@ record GivenAttributes(Map<Attribute, String> values, List<String> ignored) {
 
   /** The same, with a user's PASSWORD given as its hash. */
   GivenAttributes hashed(String hash) {
-    Map<Attribute, String> changed = new EnumMap<>(values);
+    Map<Attribute<?>, String> changed = new TreeMap<>(Attribute.ORDER);
+    changed.putAll(values);
     changed.remove(Attribute.PASSWORD);
     changed.put(Attribute.PWHASH, hash);
     return new GivenAttributes(changed, ignored);

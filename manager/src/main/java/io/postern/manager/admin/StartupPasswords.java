@@ -33,7 +33,7 @@ final class StartupPasswords {
   }
 
   /** The attribute in which an object of this type stores its password. */
-  static Attribute attributeOf(ObjectType type) {
+  static Attribute<String> attributeOf(ObjectType type) {
     return type == ObjectType.USER ? Attribute.PWHASH : Attribute.PASSWORD;
   }
 
@@ -71,7 +71,7 @@ final class StartupPasswords {
   }
 
   private static String passwordOf(Definition object) {
-    return object.text(attributeOf(object.type()));
+    return object.get(attributeOf(object.type()));
   }
 
   private String nextKey(Definition object) {

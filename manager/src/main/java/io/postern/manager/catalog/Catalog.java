@@ -83,7 +83,7 @@ public final class Catalog {
     if (identity.get(INCARNATION) == null) {
       identity.put(INCARNATION, incarnation);
       define(manager);
-      define(Definition.of(QLOCAL, manager.text(DEADQ)).with(BOTHRESH, "0"));
+      define(Definition.of(QLOCAL, manager.get(DEADQ)).with(BOTHRESH, 0));
       define(Definition.of(QLOCAL, DEFAULT_INITIATION_QUEUE));
     }
   }
@@ -104,7 +104,7 @@ public final class Catalog {
 
   /** Whether a client's first use of a name creates a queue. */
   public boolean definesOnFirstUse() {
-    return manager.values().containsKey(AUTODEFQ) ? manager.on(AUTODEFQ) : definesByDefault;
+    return manager.isSet(AUTODEFQ) ? manager.get(AUTODEFQ) : definesByDefault;
   }
 
   /** Whether a client that uses this address now would create a queue by that. */

@@ -5,7 +5,6 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Fields;
-import java.util.EnumMap;
 import java.util.Map;
 
 /**
@@ -18,24 +17,26 @@ record CatalogEntry(Definition definition, int queueId) {
     Fields.writeText(out, entry.definition.type().name());
     Fields.writeText(out, entry.definition.name());
     out.writeInt(entry.queueId);
-    entry
-        .definition
-        .values()
-        .forEach(
-            (attribute, value) -> {
-              Fields.writeText(out, attribute.name());
-              Fields.writeText(out, value);
-            });
+    for (Attribute<?> attribute : entry.definition.values().keySet()) {
+      Fields.writeText(out, attribute.name());
+      Fields.writeText(out, entry.definition.text(attribute));
+    }
   }
 
   static CatalogEntry read(ByteBuf in) {
     ObjectType type = ObjectType.valueOf(Fields.readText(in));
     String name = Fields.readText(in);
     int queueId = in.readInt();
-    Map<Attribute, String> values = new EnumMap<>(Attribute.class);
+    Definition definition = new Definition(type, name, Map.of());
     while (in.isReadable()) {
-      values.put(Attribute.valueOf(Fields.readText(in)), Fields.readText(in));
+      String keyword = Fields.readText(in);
+      Attribute<?> attribute = Attribute.named(keyword);
+      if (attribute == null) {
+        throw new IllegalArgumentException(
+            definition.label() + " has the unknown attribute " + keyword);
+      }
+      definition = definition.withStored(attribute, Fields.readText(in));
     }
-    return new CatalogEntry(new Definition(type, name, values), queueId);
+    return new CatalogEntry(definition, queueId);
   }
 }

@@ -1,6 +1,7 @@
 package io.postern.manager.catalog;
 
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.ModelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
@@ -75,10 +76,11 @@ public final class TemporaryCatalog {
           "Cannot create a temporary destination: " + badName.getMessage());
     }
     Definition definition = address.isTopic() ? null : fromModel(model, name);
-    if (definition != null && definition.is(Attribute.DEFTYPE, "PERMDYN")) {
+    if (definition != null && definition.get(Attribute.DEFTYPE) == ModelType.PERMDYN) {
       if (catalog.find(ObjectType.QLOCAL, name) == null) {
         catalog.checkRoomFor(Queues.QUEUE_BYTES, true, "queue " + name);
-        catalog.define(permanent(definition, user));
+        // The creator's name is not validated, since an anonymous client may give any.
+        catalog.define(definition.without(Attribute.DEFTYPE).withStored(Attribute.CREATOR, user));
       }
       return;
     }
@@ -95,13 +97,6 @@ public final class TemporaryCatalog {
     memory.add(ENTRY_BYTES);
     byName.put(
         name, new Temporary(owner, definition == null ? null : queues.create(definition, false)));
-  }
-
-  /** The creator's name is not validated, since an anonymous client may give any. */
-  private static Definition permanent(Definition definition, String creator) {
-    Map<Attribute, String> values = new HashMap<>(definition.without(Attribute.DEFTYPE).values());
-    values.put(Attribute.CREATOR, creator);
-    return new Definition(definition.type(), definition.name(), values);
   }
 
   /** A temporary queue's definition, copied from a model. An empty name means the default model. */

@@ -18,9 +18,9 @@ public final class TopicObjects {
 
   /** Adds an object, if it is a topic with a topic string. */
   void add(Definition object) {
-    if (object.type() == ObjectType.TOPIC && !object.is(TOPICSTR, "")) {
+    if (object.type() == ObjectType.TOPIC && !object.isBlank(TOPICSTR)) {
       topics
-          .computeIfAbsent(object.text(TOPICSTR), absent -> new TreeMap<>())
+          .computeIfAbsent(object.get(TOPICSTR), absent -> new TreeMap<>())
           .put(object.name(), object);
     }
   }
@@ -28,7 +28,7 @@ public final class TopicObjects {
   void remove(Definition object) {
     if (object.type() == ObjectType.TOPIC) {
       topics.computeIfPresent(
-          object.text(TOPICSTR),
+          object.get(TOPICSTR),
           (same, named) -> named.remove(object.name()) != null && named.isEmpty() ? null : named);
     }
   }

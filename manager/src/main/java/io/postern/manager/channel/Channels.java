@@ -7,6 +7,7 @@ import com.carrotsearch.hppc.IntHashSet;
 import io.netty.buffer.ByteBuf;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Identity;
@@ -65,7 +66,7 @@ public final class Channels {
     if (holds.takeMark()) {
       registers.cancelResets();
       services.catalog().all(CHANNEL).stream()
-          .filter(channel -> !channel.is(CHLTYPE, "SVRCONN"))
+          .filter(channel -> channel.get(CHLTYPE) != ChannelType.SVRCONN)
           .forEach(channel -> holds.hold(channel.name()));
     }
     services.catalog().all(CHANNEL).forEach(channel -> refresh(channel.name()));
@@ -88,7 +89,9 @@ public final class Channels {
       receivers.deleted(name);
       clients.remove(name);
     }
-    if (channel != null && channel.is(CHLTYPE, "SDR") && !channel.is(Attribute.CONNAME, "")) {
+    if (channel != null
+        && channel.get(CHLTYPE) == ChannelType.SDR
+        && !channel.isBlank(Attribute.CONNAME)) {
       senders.computeIfAbsent(name, unused -> newSender(channel)).refresh(channel);
     } else {
       SenderAgent retired = senders.remove(name);
@@ -116,7 +119,7 @@ public final class Channels {
 
   /** Whether a channel waits for an operator after a restore. */
   public boolean isHeld(Definition channel) {
-    return holds.isHeld(channel.name()) && !channel.is(CHLTYPE, "SVRCONN");
+    return holds.isHeld(channel.name()) && channel.get(CHLTYPE) != ChannelType.SVRCONN;
   }
 
   private String heldText(String name) {
@@ -131,9 +134,9 @@ public final class Channels {
     }
   }
 
-  private Definition available(String name, String type) {
+  private Definition available(String name, ChannelType type) {
     Definition channel = services.catalog().find(CHANNEL, name);
-    if (channel == null || !channel.is(CHLTYPE, type)) {
+    if (channel == null || channel.get(CHLTYPE) != type) {
       throw Reason.UNKNOWN_CHANNEL_NAME.because(
           "%s has no channel %s of CHLTYPE(%s). Define it there"
               .formatted(services.catalog().name(), name, type));
@@ -157,12 +160,12 @@ public final class Channels {
       Outbox outbox,
       Consumer<Refusal> disconnect) {
     return receivers.open(
-        available(open.channel(), "RCVR"), open, partner, peer, outbox, disconnect);
+        available(open.channel(), ChannelType.RCVR), open, partner, peer, outbox, disconnect);
   }
 
   /** Lets a client in on a server-connection channel, or refuses it. */
   public void admitClient(String name, ChannelInstance client) {
-    int limit = available(name, "SVRCONN").number(Attribute.MAXINST);
+    int limit = available(name, ChannelType.SVRCONN).get(Attribute.MAXINST);
     Set<ChannelInstance> present = clients.computeIfAbsent(name, unused -> new LinkedHashSet<>());
     if (present.size() >= limit) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
@@ -237,7 +240,7 @@ public final class Channels {
 
   /** Sets the number of a channel's next message. A sender's partner follows at the next start. */
   public void reset(Definition channel, long next) {
-    if (channel.is(CHLTYPE, "RCVR")) {
+    if (channel.get(CHLTYPE) == ChannelType.RCVR) {
       Refusal why = Reason.CONNECTION_BROKEN.because("Channel " + channel.name() + " was reset");
       receivers.of(channel.name()).forEach(receiver -> receiver.disconnect(why));
       receivers.reset(channel.name(), next);

@@ -60,13 +60,13 @@ final class PartnerConnection implements Transport.Listener {
     this.services = services;
     this.channel = channel;
     this.listener = listener;
-    addresses = ConnectionName.parse(channel.text(Attribute.CONNAME));
+    addresses = channel.get(Attribute.CONNAME);
   }
 
   void connect() {
     ConnectionName name = addresses.get(address);
     InetSocketAddress to = InetSocketAddress.createUnresolved(name.host(), name.port());
-    if (channel.is(Attribute.SSLCIPH, "")) {
+    if (channel.isBlank(Attribute.SSLCIPH)) {
       services.host().connect(to, this::connected, this::unreachable);
       return;
     }
@@ -76,7 +76,7 @@ final class PartnerConnection implements Transport.Listener {
           .connectTls(
               to,
               ChannelTls.cipher(channel),
-              channel.on(Attribute.CHCKHOST),
+              channel.get(Attribute.CHCKHOST),
               this::connected,
               this::unreachable);
     } catch (Refusal refusal) {
@@ -108,8 +108,8 @@ final class PartnerConnection implements Transport.Listener {
           new Hello(
               Frame.VERSION,
               listener.connection(),
-              channel.text(Attribute.USERID),
-              channel.text(Attribute.PASSWORD),
+              channel.get(Attribute.USERID),
+              channel.get(Attribute.PASSWORD),
               Hello.PARTNER,
               "channel " + channel.name() + " from " + services.catalog().name(),
               heartbeatMs(),
@@ -119,7 +119,7 @@ final class PartnerConnection implements Transport.Listener {
   }
 
   private int heartbeatMs() {
-    int seconds = channel.number(Attribute.HBINT);
+    int seconds = channel.get(Attribute.HBINT);
     return 1000 * (seconds == 0 ? MAX_HEARTBEAT_SECONDS : Math.min(seconds, MAX_HEARTBEAT_SECONDS));
   }
 

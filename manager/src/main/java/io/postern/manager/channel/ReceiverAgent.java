@@ -157,8 +157,8 @@ public final class ReceiverAgent implements ChannelInstance {
             services.catalog().find(ObjectType.CHANNEL, channel.name()), channel);
     Address destination = message.descriptor().destination();
     if (why.reason() == Reason.Q_FULL || why.reason() == Reason.PUT_INHIBITED) {
-      if (!retriesExhausted.contains(destination) && retries++ < now.number(Attribute.MRRTY)) {
-        return pause(now.number(Attribute.MRTMR), why.getMessage());
+      if (!retriesExhausted.contains(destination) && retries++ < now.get(Attribute.MRRTY)) {
+        return pause(now.get(Attribute.MRTMR), why.getMessage());
       }
       if (retriesExhausted.size() < MAX_EXHAUSTED) {
         retriesExhausted.add(destination);
@@ -173,7 +173,7 @@ public final class ReceiverAgent implements ChannelInstance {
     } catch (Refusal refusal) {
       return pauseOnError(why, "; and it cannot be dead-lettered: " + refusal.text());
     }
-    return (now.on(Attribute.USEDLQ)
+    return (now.get(Attribute.USEDLQ)
             && services.router().deadLetter(letter, destination, why, stored::add))
         || pauseOnError(why, "; and it cannot be dead-lettered, so check DEADQ and USEDLQ");
   }

@@ -69,9 +69,7 @@ final class ReceiverAgents {
     }
     outbox.sendWhenDurable(
         new ChannelOpened(
-            lastReceivedOf(key),
-            channel.number(Attribute.BATCHSZ),
-            channel.number(Attribute.MAXMSGL)));
+            lastReceivedOf(key), channel.get(Attribute.BATCHSZ), channel.get(Attribute.MAXMSGL)));
     return receiver;
   }
 

@@ -88,7 +88,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   /** Applies the channel's current definition and transmission queue. */
   void refresh(Definition definition) {
-    LocalQueue named = services.catalog().localQueue(definition.text(Attribute.XMITQ));
+    LocalQueue named = services.catalog().localQueue(definition.get(Attribute.XMITQ));
     if (!definition.equals(channel) || named != queue) {
       channel = definition;
       watch(named);
@@ -104,7 +104,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   void queueChanged(String name) {
-    if (channel.is(Attribute.XMITQ, name)) {
+    if (channel.get(Attribute.XMITQ).equals(name)) {
       refresh(channel);
     }
   }
@@ -190,7 +190,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   private long shortCapMs() {
-    return Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.SHORTTMR));
+    return Math.max(FIRST_RETRY_MS, 1000L * channel.get(Attribute.SHORTTMR));
   }
 
   /** Its definition is gone. */
@@ -220,7 +220,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   private LocalQueue transmissionQueue() {
-    String subject = "Its transmission queue, " + channel.text(Attribute.XMITQ);
+    String subject = "Its transmission queue, " + channel.get(Attribute.XMITQ);
     if (queue == null) {
       throw Reason.UNKNOWN_XMIT_Q.because(subject + ", is not defined as a local queue");
     }
@@ -285,8 +285,8 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
       error = why.getMessage();
     }
     failures++;
-    long longRetries = failures - (long) channel.number(Attribute.SHORTRTY);
-    if (longRetries > channel.number(Attribute.LONGRTY)) {
+    long longRetries = failures - (long) channel.get(Attribute.SHORTRTY);
+    if (longRetries > channel.get(Attribute.LONGRTY)) {
       LOG.error("Channel {} has used up its retries. Run START CHANNEL", channel.name());
       state = ChannelState.STOPPED;
       return;
@@ -294,7 +294,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     state = ChannelState.RETRYING;
     retry.scheduleWithin(
         longRetries > 0
-            ? Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.LONGTMR))
+            ? Math.max(FIRST_RETRY_MS, 1000L * channel.get(Attribute.LONGTMR))
             : BackOff.delayMs(FIRST_RETRY_MS, failures, shortCapMs));
   }
 

@@ -65,9 +65,9 @@ final class Transmitter extends QueueReader {
     this.senderState = senderState;
     this.outbox = outbox;
     this.failed = failed;
-    batchSize = Math.max(1, Math.min(channel.number(Attribute.BATCHSZ), agreed.batchSize()));
-    maxLength = Math.min(channel.number(Attribute.MAXMSGL), agreed.maxLength());
-    int kilobytes = channel.number(Attribute.BATCHLIM);
+    batchSize = Math.max(1, Math.min(channel.get(Attribute.BATCHSZ), agreed.batchSize()));
+    maxLength = Math.min(channel.get(Attribute.MAXMSGL), agreed.maxLength());
+    int kilobytes = channel.get(Attribute.BATCHLIM);
     batchBytes = kilobytes == 0 ? Long.MAX_VALUE : 1024L * kilobytes;
   }
 
@@ -118,7 +118,7 @@ final class Transmitter extends QueueReader {
         Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
             "A message of %s bytes is too long for channel %s, where MAXMSGL is %s"
                 .formatted(message.length(), channel.name(), maxLength));
-    if (channel.on(Attribute.USEDLQ)
+    if (channel.get(Attribute.USEDLQ)
         && services
             .router()
             .deadLetterFrom(queue, message, message.descriptor().destination(), why)) {

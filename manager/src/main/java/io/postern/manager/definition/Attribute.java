@@ -2,11 +2,14 @@ package io.postern.manager.definition;
 
 import static io.postern.manager.definition.AttributeScope.ALL;
 import static io.postern.manager.definition.AttributeScope.LOCAL;
+import static io.postern.manager.definition.AttributeScope.LOGINS;
 import static io.postern.manager.definition.AttributeScope.MANAGER;
 import static io.postern.manager.definition.AttributeScope.MESSAGE_CHANNELS;
+import static io.postern.manager.definition.AttributeScope.PROCESSES;
 import static io.postern.manager.definition.AttributeScope.QUEUES;
 import static io.postern.manager.definition.AttributeScope.RECEIVER;
 import static io.postern.manager.definition.AttributeScope.SENDER;
+import static io.postern.manager.definition.AttributeScope.of;
 import static io.postern.manager.definition.ObjectType.CHANNEL;
 import static io.postern.manager.definition.ObjectType.QALIAS;
 import static io.postern.manager.definition.ObjectType.QLOCAL;
@@ -16,238 +19,387 @@ import static io.postern.manager.definition.ObjectType.QREMOTE;
 import static io.postern.manager.definition.ObjectType.TOPIC;
 import static io.postern.manager.definition.ObjectType.USER;
 
+import io.postern.manager.definition.AttributeKind.Choice;
+import io.postern.manager.definition.AttributeKind.Name;
+import io.postern.manager.definition.AttributeKind.Parsed;
+import io.postern.manager.definition.AttributeKind.Range;
+import io.postern.manager.definition.AttributeKind.Secret;
+import io.postern.manager.definition.AttributeKind.Text;
+import io.postern.manager.definition.Choices.ChannelType;
+import io.postern.manager.definition.Choices.DeliveryOrder;
+import io.postern.manager.definition.Choices.ModelType;
+import io.postern.manager.definition.Choices.PasswordCheck;
+import io.postern.manager.definition.Choices.PutAuthority;
+import io.postern.manager.definition.Choices.RedeliveryOrder;
+import io.postern.manager.definition.Choices.TargetType;
+import io.postern.manager.definition.Choices.TriggerType;
+import io.postern.manager.definition.Choices.Usage;
 import io.postern.manager.selector.Selector;
 import io.postern.transport.net.CipherSpec;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one table of attributes, which drives MQSC, validation, storage and display. A row holds the
- * objects that have the attribute, its kind, its default and its description. Attributes are stored
- * by name, so rows may be moved but never renamed.
+ * The one table of attributes, which drives MQSC, validation, storage, display and the console.
+ *
+ * <p>To add an attribute, add a row: its keyword, the objects that have it, its kind, its default
+ * and its description. The code that acts on it calls {@link Definition#get}. Attributes are stored
+ * by keyword, so rows may be moved but never renamed.
+ *
+ * @param <T> the type of its value
  */
-@SuppressWarnings("ImmutableEnumChecker") // Scopes and kinds are records of unmodifiable values.
-public enum Attribute {
-  DESCR(ALL, text(256), "", "What the object is for"),
+public final class Attribute<T> {
+  private static final Map<String, Attribute<?>> BY_KEYWORD = new LinkedHashMap<>();
+
+  public static final Attribute<String> DESCR =
+      row("DESCR", ALL, text(256), "", "What the object is for");
 
   // The queue manager
-  DEADQ(MANAGER, queue(), "SYSTEM.DEAD.LETTER.QUEUE", "Takes what cannot be delivered"),
-  DEFXMITQ(MANAGER, queue(), "", "Transmission queue when no other applies"),
-  MAXUMSGS(MANAGER, from(1), "1000000", "Most messages in one transaction"),
-  TRIGINT(MANAGER, from(0), "999999999", "Milliseconds until FIRST may fire again"),
-  AUTODEFQ(MANAGER, enabled(), "ENABLED", "Whether first use creates a queue"),
-  MAXHOPS(MANAGER, range(1, 255), "16", "Most channels that a message may cross"),
-  MAXMSGL(
-      AttributeScope.of(QMGR, QLOCAL, QMODEL, CHANNEL),
-      range(0, 104_857_600),
-      "104857600",
-      "Longest message, in bytes"),
+  public static final Attribute<String> DEADQ =
+      row("DEADQ", MANAGER, queue(), "SYSTEM.DEAD.LETTER.QUEUE", "Takes what cannot be delivered");
+  public static final Attribute<String> DEFXMITQ =
+      row("DEFXMITQ", MANAGER, queue(), "", "Transmission queue when no other applies");
+  public static final Attribute<Integer> MAXUMSGS =
+      row("MAXUMSGS", MANAGER, from(1), "1000000", "Most messages in one transaction");
+  public static final Attribute<Integer> TRIGINT =
+      row("TRIGINT", MANAGER, from(0), "999999999", "Milliseconds until FIRST may fire again");
+  public static final Attribute<Boolean> AUTODEFQ =
+      row("AUTODEFQ", MANAGER, enabled(), "ENABLED", "Whether first use creates a queue");
+  public static final Attribute<Integer> MAXHOPS =
+      row("MAXHOPS", MANAGER, range(1, 255), "16", "Most channels that a message may cross");
+  public static final Attribute<Integer> MAXMSGL =
+      row(
+          "MAXMSGL",
+          of(QMGR, QLOCAL, QMODEL, CHANNEL),
+          range(0, 104_857_600),
+          "104857600",
+          "Longest message, in bytes");
 
   // Queues
-  PUT(QUEUES, enabled(), "ENABLED", "Whether messages may be put"),
-  GET(
-      AttributeScope.of(QLOCAL, QMODEL, QALIAS),
-      enabled(),
-      "ENABLED",
-      "Whether messages may be got"),
-  DEFPSIST(QUEUES, choice("YES", "NO"), "YES", "Persistence, if left to the queue"),
-  DEFPRTY(QUEUES, range(0, 9), "4", "Priority, if left to the queue"),
-  MAXDEPTH(LOCAL, from(0), "999999999", "Most messages; the default is no limit"),
-  USAGE(LOCAL, choice("NORMAL", "XMITQ"), "NORMAL", "Whether a channel serves it"),
-  MSGDLVSQ(LOCAL, choice("PRIORITY", "FIFO"), "PRIORITY", "Order of delivery"),
-  SHARE(LOCAL, new AttributeKind.Flag(), "YES", "Whether it may have several consumers"),
-  BOTHRESH(LOCAL, from(0), "12", "Rollbacks before a message is moved; 0 is endless"),
-  BOQNAME(LOCAL, queue(), "", "Takes messages that reach BOTHRESH"),
-  RDLVDLY(
-      LOCAL,
-      new AttributeKind.Range(0, 999_999_999, true),
-      "AUTO",
-      "First redelivery delay in milliseconds, then doubling; AUTO is at once three times, then 1000"),
-  RDLVMAX(LOCAL, from(0), "60000", "Longest redelivery delay, in milliseconds"),
-  RDLVSEQ(
-      LOCAL,
-      choice("AUTO", "RELAXED", "STRICT"),
-      "AUTO",
-      "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer"),
-  DEFTYPE(
-      AttributeScope.of(QMODEL),
-      choice("TEMPDYN", "PERMDYN"),
-      "TEMPDYN",
-      "Whether its queues are temporary"),
-  RNAME(AttributeScope.of(QREMOTE), queue(), "", "The queue's name where it lives"),
-  RQMNAME(
-      AttributeScope.of(QREMOTE),
-      new AttributeKind.Name(QMGR),
-      "",
-      "The queue manager where it lives"),
-  XMITQ(AttributeScope.of(QREMOTE, CHANNEL).only("SDR"), queue(), "", "The transmission queue"),
-  TARGET(AttributeScope.of(QALIAS), queue(), "", "The object that the alias stands for"),
-  TARGTYPE(AttributeScope.of(QALIAS), choice("QUEUE", "TOPIC"), "QUEUE", "What TARGET names"),
+  public static final Attribute<Boolean> PUT =
+      row("PUT", QUEUES, enabled(), "ENABLED", "Whether messages may be put");
+  public static final Attribute<Boolean> GET =
+      row("GET", of(QLOCAL, QMODEL, QALIAS), enabled(), "ENABLED", "Whether messages may be got");
+  public static final Attribute<Boolean> DEFPSIST =
+      row("DEFPSIST", QUEUES, yesOrNo(), "YES", "Persistence, if left to the queue");
+  public static final Attribute<Integer> DEFPRTY =
+      row("DEFPRTY", QUEUES, range(0, 9), "4", "Priority, if left to the queue");
+  public static final Attribute<Integer> MAXDEPTH =
+      row("MAXDEPTH", LOCAL, from(0), "999999999", "Most messages; the default is no limit");
+  public static final Attribute<Usage> USAGE =
+      row("USAGE", LOCAL, Choice.of(Usage.class), "NORMAL", "Whether a channel serves it");
+  public static final Attribute<DeliveryOrder> MSGDLVSQ =
+      row("MSGDLVSQ", LOCAL, Choice.of(DeliveryOrder.class), "PRIORITY", "Order of delivery");
+  public static final Attribute<Boolean> SHARE =
+      row("SHARE", LOCAL, flag(), "YES", "Whether it may have several consumers");
+  public static final Attribute<Integer> BOTHRESH =
+      row("BOTHRESH", LOCAL, from(0), "12", "Rollbacks before a message is moved; 0 is endless");
+  public static final Attribute<String> BOQNAME =
+      row("BOQNAME", LOCAL, queue(), "", "Takes messages that reach BOTHRESH");
+  public static final Attribute<Integer> RDLVDLY =
+      row(
+          "RDLVDLY",
+          LOCAL,
+          new Range(0, 999_999_999, true),
+          "AUTO",
+          "First redelivery delay in milliseconds, then doubling; AUTO is at once three times, then 1000");
+  public static final Attribute<Integer> RDLVMAX =
+      row("RDLVMAX", LOCAL, from(0), "60000", "Longest redelivery delay, in milliseconds");
+  public static final Attribute<RedeliveryOrder> RDLVSEQ =
+      row(
+          "RDLVSEQ",
+          LOCAL,
+          Choice.of(RedeliveryOrder.class),
+          "AUTO",
+          "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer");
+  public static final Attribute<ModelType> DEFTYPE =
+      row(
+          "DEFTYPE",
+          of(QMODEL),
+          Choice.of(ModelType.class),
+          "TEMPDYN",
+          "Whether its queues are temporary");
+  public static final Attribute<String> RNAME =
+      row("RNAME", of(QREMOTE), queue(), "", "The queue's name where it lives");
+  public static final Attribute<String> RQMNAME =
+      row("RQMNAME", of(QREMOTE), new Name(QMGR), "", "The queue manager where it lives");
+  public static final Attribute<String> XMITQ =
+      row(
+          "XMITQ",
+          of(QREMOTE, CHANNEL).only(ChannelType.SDR),
+          queue(),
+          "",
+          "The transmission queue");
+  public static final Attribute<String> TARGET =
+      row("TARGET", of(QALIAS), queue(), "", "The object that the alias stands for");
+  public static final Attribute<TargetType> TARGTYPE =
+      row("TARGTYPE", of(QALIAS), Choice.of(TargetType.class), "QUEUE", "What TARGET names");
 
   // Triggering
-  TRIGGER(LOCAL, new AttributeKind.Flag(), "NO", "Whether messages start a program"),
-  TRIGTYPE(LOCAL, choice("FIRST", "EVERY", "DEPTH", "NONE"), "FIRST", "Which puts fire"),
-  TRIGDPTH(LOCAL, from(1), "1", "The depth at which DEPTH fires"),
-  TRIGMPRI(LOCAL, range(0, 9), "0", "Lowest priority that counts for a trigger"),
-  TRIGDATA(LOCAL, text(64), "", "Text passed in the trigger message"),
-  TRIGSEL(
-      LOCAL,
-      new AttributeKind.Text(10_240, Selector::parse),
-      "",
-      "Selects the messages that count for a trigger"),
-  INITQ(LOCAL, queue(), "", "Takes the trigger messages"),
-  PROCESS(LOCAL, new AttributeKind.Name(ObjectType.PROCESS), "", "The process to start"),
-  APPLICID(AttributeScope.of(ObjectType.PROCESS), text(256), "", "The program or class to start"),
-  APPLTYPE(
-      AttributeScope.of(ObjectType.PROCESS),
-      choice("DEF", "UNIX", "WINDOWS", "JAVA", "CICS"),
-      "DEF",
-      "What APPLICID names"),
-  USERDATA(AttributeScope.of(ObjectType.PROCESS), text(128), "", "Text passed to the program"),
-  ENVRDATA(AttributeScope.of(ObjectType.PROCESS), text(128), "", "Text about its environment"),
+  public static final Attribute<Boolean> TRIGGER =
+      row("TRIGGER", LOCAL, flag(), "NO", "Whether messages start a program");
+  public static final Attribute<TriggerType> TRIGTYPE =
+      row("TRIGTYPE", LOCAL, Choice.of(TriggerType.class), "FIRST", "Which puts fire");
+  public static final Attribute<Integer> TRIGDPTH =
+      row("TRIGDPTH", LOCAL, from(1), "1", "The depth at which DEPTH fires");
+  public static final Attribute<Integer> TRIGMPRI =
+      row("TRIGMPRI", LOCAL, range(0, 9), "0", "Lowest priority that counts for a trigger");
+  public static final Attribute<String> TRIGDATA =
+      row("TRIGDATA", LOCAL, text(64), "", "Text passed in the trigger message");
+  public static final Attribute<String> TRIGSEL =
+      row(
+          "TRIGSEL",
+          LOCAL,
+          new Text(10_240, Selector::parse),
+          "",
+          "Selects the messages that count for a trigger");
+  public static final Attribute<String> INITQ =
+      row("INITQ", LOCAL, queue(), "", "Takes the trigger messages");
+  public static final Attribute<String> PROCESS =
+      row("PROCESS", LOCAL, new Name(ObjectType.PROCESS), "", "The process to start");
+  public static final Attribute<String> APPLICID =
+      row("APPLICID", PROCESSES, text(256), "", "The program or class to start");
+  public static final Attribute<String> APPLTYPE =
+      row(
+          "APPLTYPE",
+          PROCESSES,
+          Choice.of("DEF", "UNIX", "WINDOWS", "JAVA", "CICS"),
+          "DEF",
+          "What APPLICID names");
+  public static final Attribute<String> USERDATA =
+      row("USERDATA", PROCESSES, text(128), "", "Text passed to the program");
+  public static final Attribute<String> ENVRDATA =
+      row("ENVRDATA", PROCESSES, text(128), "", "Text about its environment");
 
   // Topics
-  TOPICSTR(AttributeScope.of(TOPIC), text(10_240), "", "The topic string"),
-  PUB(AttributeScope.of(TOPIC), enabledOrAsParent(), "ENABLED", "Whether programs may publish"),
-  SUB(AttributeScope.of(TOPIC), enabledOrAsParent(), "ENABLED", "Whether programs may subscribe"),
+  public static final Attribute<String> TOPICSTR =
+      row("TOPICSTR", of(TOPIC), text(10_240), "", "The topic string");
+  public static final Attribute<Boolean> PUB =
+      row("PUB", of(TOPIC), enabledOrAsParent(), "ENABLED", "Whether programs may publish");
+  public static final Attribute<Boolean> SUB =
+      row("SUB", of(TOPIC), enabledOrAsParent(), "ENABLED", "Whether programs may subscribe");
 
   // Channels
-  CHLTYPE(
-      AttributeScope.of(CHANNEL),
-      choice("SDR", "RCVR", "SVRCONN"),
-      "",
-      "Sender, receiver or server connection"),
-  CONNAME(
-      SENDER,
-      new AttributeKind.Text(1024, ConnectionName::parse),
-      "",
-      "The partner's host(port), or several with commas between"),
-  BATCHSZ(MESSAGE_CHANNELS, range(1, 9999), "1000", "Most messages in a batch"),
-  BATCHLIM(SENDER, range(0, 999_999), "5000", "Kilobytes that end a batch; 0 is no limit"),
-  HBINT(
-      AttributeScope.of(CHANNEL),
-      range(0, 999_999),
-      "10",
-      "Seconds between a sender's heartbeats; 0 or over 600 counts as 600"),
-  SHORTRTY(SENDER, from(0), "999999999", "Reconnection attempts before LONGTMR applies"),
-  SHORTTMR(SENDER, from(0), "5", "Most seconds between those attempts"),
-  LONGRTY(SENDER, from(0), "999999999", "Further attempts before the channel stops"),
-  LONGTMR(SENDER, from(0), "60", "Seconds between the further attempts"),
-  MRRTY(RECEIVER, from(0), "10", "Retries of a put to a full or inhibited queue"),
-  MRTMR(RECEIVER, from(0), "1000", "Milliseconds between those retries"),
-  USEDLQ(MESSAGE_CHANNELS, choice("YES", "NO"), "YES", "Whether it may dead-letter"),
-  MAXINST(
-      AttributeScope.of(CHANNEL).only("SVRCONN"), from(0), "999999999", "Most connections at once"),
-  USERID(SENDER, new AttributeKind.Name(USER), "", "The user that it presents to its partner"),
-  PASSWORD(
-      AttributeScope.of(CHANNEL, USER).only("SDR"),
-      new AttributeKind.Secret(1024),
-      "",
-      "What a sender presents, or what a user's PWHASH is made from"),
+  public static final Attribute<ChannelType> CHLTYPE =
+      row(
+          "CHLTYPE",
+          of(CHANNEL),
+          Choice.of(ChannelType.class),
+          "",
+          "Sender, receiver or server connection");
+  public static final Attribute<List<ConnectionName>> CONNAME =
+      row(
+          "CONNAME",
+          SENDER,
+          new Parsed<>(1024, ConnectionName::parse),
+          "",
+          "The partner's host(port), or several with commas between");
+  public static final Attribute<Integer> BATCHSZ =
+      row("BATCHSZ", MESSAGE_CHANNELS, range(1, 9999), "1000", "Most messages in a batch");
+  public static final Attribute<Integer> BATCHLIM =
+      row(
+          "BATCHLIM",
+          SENDER,
+          range(0, 999_999),
+          "5000",
+          "Kilobytes that end a batch; 0 is no limit");
+  public static final Attribute<Integer> HBINT =
+      row(
+          "HBINT",
+          of(CHANNEL),
+          range(0, 999_999),
+          "10",
+          "Seconds between a sender's heartbeats; 0 or over 600 counts as 600");
+  public static final Attribute<Integer> SHORTRTY =
+      row("SHORTRTY", SENDER, from(0), "999999999", "Reconnection attempts before LONGTMR applies");
+  public static final Attribute<Integer> SHORTTMR =
+      row("SHORTTMR", SENDER, from(0), "5", "Most seconds between those attempts");
+  public static final Attribute<Integer> LONGRTY =
+      row("LONGRTY", SENDER, from(0), "999999999", "Further attempts before the channel stops");
+  public static final Attribute<Integer> LONGTMR =
+      row("LONGTMR", SENDER, from(0), "60", "Seconds between the further attempts");
+  public static final Attribute<Integer> MRRTY =
+      row("MRRTY", RECEIVER, from(0), "10", "Retries of a put to a full or inhibited queue");
+  public static final Attribute<Integer> MRTMR =
+      row("MRTMR", RECEIVER, from(0), "1000", "Milliseconds between those retries");
+  public static final Attribute<Boolean> USEDLQ =
+      row("USEDLQ", MESSAGE_CHANNELS, yesOrNo(), "YES", "Whether it may dead-letter");
+  public static final Attribute<Integer> MAXINST =
+      row(
+          "MAXINST",
+          of(CHANNEL).only(ChannelType.SVRCONN),
+          from(0),
+          "999999999",
+          "Most connections at once");
+  public static final Attribute<String> USERID =
+      row("USERID", SENDER, new Name(USER), "", "The user that it presents to its partner");
+  public static final Attribute<String> PASSWORD =
+      row(
+          "PASSWORD",
+          of(CHANNEL, USER).only(ChannelType.SDR),
+          new Secret(1024),
+          "",
+          "What a sender presents, or what a user's PWHASH is made from");
 
   // Users
-  ADMIN(AttributeScope.of(USER), choice("YES", "NO"), "NO", "Whether the user may run MQSC"),
-  PWHASH(
-      AttributeScope.of(USER),
-      new AttributeKind.Secret(1024),
-      "",
-      "The hash of the user's password"),
-  GROUPS(AttributeScope.of(USER), text(4096), "", "The user's groups, with commas between"),
+  public static final Attribute<Boolean> ADMIN =
+      row("ADMIN", of(USER), yesOrNo(), "NO", "Whether the user may run MQSC");
+  public static final Attribute<String> PWHASH =
+      row("PWHASH", of(USER), new Secret(1024), "", "The hash of the user's password");
+  public static final Attribute<List<String>> GROUPS =
+      row(
+          "GROUPS",
+          of(USER),
+          new Parsed<>(4096, AttributeKind::items),
+          "",
+          "The user's groups, with commas between");
 
   // Security
-  CHCKAUTH(
-      MANAGER,
-      enabled(),
-      "DISABLED",
-      "Whether authority is enforced; the first SET AUTHREC enables it"),
-  CHLAUTH(MANAGER, enabled(), "ENABLED", "Whether the rules of SET CHLAUTH apply"),
-  CONNAUTH(
-      MANAGER,
-      new AttributeKind.Name(ObjectType.AUTHINFO),
-      "SYSTEM.DEFAULT.AUTHINFO.IDPWOS",
-      "The AUTHINFO that applies to logins"),
-  PLAINTXT(
-      AttributeScope.of(QMGR, CHANNEL).only("SDR"),
-      choice("YES", "NO"),
-      "NO",
-      "Whether a TLS port takes plain links too, or a sender may send its password in clear"),
-  MCAUSER(
-      AttributeScope.of(CHANNEL),
-      new AttributeKind.Name(USER),
-      "",
-      "The user whose authority its callers have"),
-  PUTAUT(RECEIVER, choice("DEF", "CTX"), "DEF", "CTX checks each message's user as well"),
-  SSLCIPH(
-      AttributeScope.of(CHANNEL),
-      new AttributeKind.Text(64, CipherSpec::parse),
-      "",
-      "The TLS that it needs, such as ANY_TLS13"),
-  SSLCAUTH(
-      AttributeScope.of(CHANNEL),
-      choice("REQUIRED", "OPTIONAL"),
-      "REQUIRED",
-      "With SSLCIPH, whether a caller needs a certificate"),
-  SSLPEER(
-      AttributeScope.of(CHANNEL),
-      new AttributeKind.Text(1024, NamePattern::parse),
-      "",
-      "What the name in the peer's certificate must have"),
-  CHCKHOST(
-      SENDER, choice("YES", "NO"), "YES", "Whether the partner's certificate must name its host"),
-  AUTHTYPE(AttributeScope.LOGINS, choice("IDPWOS"), "IDPWOS", "Passwords are those of DEFINE USER"),
-  CHCKCLNT(
-      AttributeScope.LOGINS,
-      passwordCheck(),
-      "OPTIONAL",
-      "Whether a client with a mapped certificate needs a password too"),
-  CHCKLOCL(
-      AttributeScope.LOGINS,
-      passwordCheck(),
-      "OPTIONAL",
-      "The same, for clients in the queue manager's JVM"),
-  ADOPTCTX(
-      AttributeScope.LOGINS,
-      choice("YES", "NO"),
-      "YES",
-      "Whether a user with a password goes before MCAUSER"),
-  FAILDLAY(AttributeScope.LOGINS, range(0, 60), "0", "Seconds before a failed login is answered"),
-  CREATOR(
-      AttributeScope.of(QLOCAL),
-      new AttributeKind.Name(USER),
-      "",
-      "Who made it from a PERMDYN model, and may read and delete it");
+  public static final Attribute<Boolean> CHCKAUTH =
+      row(
+          "CHCKAUTH",
+          MANAGER,
+          enabled(),
+          "DISABLED",
+          "Whether authority is enforced; the first SET AUTHREC enables it");
+  public static final Attribute<Boolean> CHLAUTH =
+      row("CHLAUTH", MANAGER, enabled(), "ENABLED", "Whether the rules of SET CHLAUTH apply");
+  public static final Attribute<String> CONNAUTH =
+      row(
+          "CONNAUTH",
+          MANAGER,
+          new Name(ObjectType.AUTHINFO),
+          "SYSTEM.DEFAULT.AUTHINFO.IDPWOS",
+          "The AUTHINFO that applies to logins");
+  public static final Attribute<Boolean> PLAINTXT =
+      row(
+          "PLAINTXT",
+          of(QMGR, CHANNEL).only(ChannelType.SDR),
+          yesOrNo(),
+          "NO",
+          "Whether a TLS port takes plain links too, or a sender may send its password in clear");
+  public static final Attribute<String> MCAUSER =
+      row("MCAUSER", of(CHANNEL), new Name(USER), "", "The user whose authority its callers have");
+  public static final Attribute<PutAuthority> PUTAUT =
+      row(
+          "PUTAUT",
+          RECEIVER,
+          Choice.of(PutAuthority.class),
+          "DEF",
+          "CTX checks each message's user as well");
+  public static final Attribute<String> SSLCIPH =
+      row(
+          "SSLCIPH",
+          of(CHANNEL),
+          new Text(64, CipherSpec::parse),
+          "",
+          "The TLS that it needs, such as ANY_TLS13");
+  public static final Attribute<Boolean> SSLCAUTH =
+      row(
+          "SSLCAUTH",
+          of(CHANNEL),
+          Choice.either("REQUIRED", "OPTIONAL"),
+          "REQUIRED",
+          "With SSLCIPH, whether a caller needs a certificate");
+  public static final Attribute<NamePattern> SSLPEER =
+      row(
+          "SSLPEER",
+          of(CHANNEL),
+          new Parsed<>(1024, NamePattern::parse),
+          "",
+          "What the name in the peer's certificate must have");
+  public static final Attribute<Boolean> CHCKHOST =
+      row(
+          "CHCKHOST",
+          SENDER,
+          yesOrNo(),
+          "YES",
+          "Whether the partner's certificate must name its host");
+  public static final Attribute<String> AUTHTYPE =
+      row("AUTHTYPE", LOGINS, Choice.of("IDPWOS"), "IDPWOS", "Passwords are those of DEFINE USER");
+  public static final Attribute<PasswordCheck> CHCKCLNT =
+      row(
+          "CHCKCLNT",
+          LOGINS,
+          Choice.of(PasswordCheck.class),
+          "OPTIONAL",
+          "Whether a client with a mapped certificate needs a password too");
+  public static final Attribute<PasswordCheck> CHCKLOCL =
+      row(
+          "CHCKLOCL",
+          LOGINS,
+          Choice.of(PasswordCheck.class),
+          "OPTIONAL",
+          "The same, for clients in the queue manager's JVM");
+  public static final Attribute<Boolean> ADOPTCTX =
+      row(
+          "ADOPTCTX",
+          LOGINS,
+          yesOrNo(),
+          "YES",
+          "Whether a user with a password goes before MCAUSER");
+  public static final Attribute<Integer> FAILDLAY =
+      row("FAILDLAY", LOGINS, range(0, 60), "0", "Seconds before a failed login is answered");
+  public static final Attribute<String> CREATOR =
+      row(
+          "CREATOR",
+          of(QLOCAL),
+          new Name(USER),
+          "",
+          "Who made it from a PERMDYN model, and may read and delete it");
 
-  private static final Map<String, Attribute> BY_KEYWORD = new HashMap<>();
+  /** The order of the table, in which attributes are stored and displayed. */
+  public static final Comparator<Attribute<?>> ORDER = Comparator.comparingInt(row -> row.index);
 
-  static {
-    for (Attribute attribute : values()) {
-      BY_KEYWORD.put(attribute.name(), attribute);
-    }
-    BY_KEYWORD.put("TARGQ", TARGET);
-  }
-
+  private final int index = BY_KEYWORD.size();
+  private final String name;
   private final AttributeScope scope;
-  private final AttributeKind kind;
-  private final String defaultValue;
+  private final AttributeKind<T> kind;
+  private final String defaultText;
+  private final @Nullable T defaultValue;
   private final String description;
 
-  Attribute(AttributeScope scope, AttributeKind kind, String defaultValue, String description) {
+  private Attribute(
+      String name,
+      AttributeScope scope,
+      AttributeKind<T> kind,
+      String defaultText,
+      String description) {
+    this.name = name;
     this.scope = scope;
     this.kind = kind;
-    this.defaultValue = defaultValue;
+    this.defaultText = defaultText;
     this.description = description;
+    defaultValue = kind instanceof Choice && defaultText.isEmpty() ? null : kind.read(defaultText);
+  }
+
+  private static <T> Attribute<T> row(
+      String name,
+      AttributeScope scope,
+      AttributeKind<T> kind,
+      String defaultText,
+      String description) {
+    Attribute<T> attribute = new Attribute<>(name, scope, kind, defaultText, description);
+    BY_KEYWORD.put(name, attribute);
+    return attribute;
+  }
+
+  public static List<Attribute<?>> all() {
+    return List.copyOf(BY_KEYWORD.values());
   }
 
   /** The attribute with this upper-case keyword or synonym, if there is one. */
-  public static @Nullable Attribute named(String keyword) {
-    return BY_KEYWORD.get(keyword);
+  public static @Nullable Attribute<?> named(String keyword) {
+    return keyword.equals("TARGQ") ? TARGET : BY_KEYWORD.get(keyword);
   }
 
   /** The flag that this upper-case keyword turns off, as NOSHARE does SHARE, if there is one. */
-  public static @Nullable Attribute negatedBy(String keyword) {
-    Attribute attribute = keyword.startsWith("NO") ? named(keyword.substring(2)) : null;
+  public static @Nullable Attribute<?> negatedBy(String keyword) {
+    Attribute<?> attribute = keyword.startsWith("NO") ? named(keyword.substring(2)) : null;
     return attribute != null && attribute.isFlag() ? attribute : null;
   }
 
@@ -256,63 +408,76 @@ public enum Attribute {
     return scope.types().contains(type);
   }
 
-  /** Whether channels with this CHLTYPE have the attribute. */
-  public boolean belongsToChannel(String channelType) {
-    return belongsTo(CHANNEL)
-        && (scope.channelTypes().isEmpty() || scope.channelTypes().contains(channelType));
+  public boolean belongsToChannel(ChannelType type) {
+    return belongsTo(CHANNEL) && scope.channelTypes().contains(type);
   }
 
-  public AttributeKind kind() {
+  public String name() {
+    return name;
+  }
+
+  public AttributeKind<T> kind() {
     return kind;
   }
 
   /** Whether MQSC writes it as a bare keyword or its NO form. */
   public boolean isFlag() {
-    return kind instanceof AttributeKind.Flag;
+    return kind instanceof Choice<T> choice && choice.isFlag();
   }
 
   /** Whether the value must stay out of every display and log. */
   public boolean isSecret() {
-    return kind instanceof AttributeKind.Secret;
+    return kind instanceof Secret;
   }
 
-  public String defaultValue() {
-    return defaultValue;
+  public String defaultText() {
+    return defaultText;
+  }
+
+  /** CHLTYPE alone has none, and every channel that is defined has it set. */
+  public T defaultValue() {
+    return Objects.requireNonNull(defaultValue, name);
   }
 
   public String description() {
     return description;
   }
 
-  private static AttributeKind text(int maxLength) {
-    return new AttributeKind.Text(maxLength, anyText -> {});
+  @Override
+  public String toString() {
+    return name;
   }
 
-  private static AttributeKind queue() {
-    return new AttributeKind.Name(QLOCAL);
+  private static Text text(int maxLength) {
+    return new Text(maxLength, anyText -> {});
   }
 
-  private static AttributeKind range(int min, int max) {
-    return new AttributeKind.Range(min, max, false);
+  private static Name queue() {
+    return new Name(QLOCAL);
   }
 
-  private static AttributeKind from(int min) {
+  private static Range range(int min, int max) {
+    return new Range(min, max, false);
+  }
+
+  private static Range from(int min) {
     return range(min, 999_999_999);
   }
 
-  private static AttributeKind choice(String... choices) {
-    return new AttributeKind.Choice(List.of(choices), Map.of());
+  private static Choice<Boolean> yesOrNo() {
+    return Choice.either("YES", "NO");
   }
 
-  private static AttributeKind passwordCheck() {
-    return choice("NONE", "OPTIONAL", "REQUIRED", "REQDADM");
+  private static Choice<Boolean> flag() {
+    return new Choice<>(yesOrNo().choices(), yesOrNo().meanings(), Map.of(), true);
   }
 
-  private static AttributeKind enabled() {
-    return choice("ENABLED", "DISABLED");
+  private static Choice<Boolean> enabled() {
+    return Choice.either("ENABLED", "DISABLED");
   }
 
-  private static AttributeKind enabledOrAsParent() {
-    return new AttributeKind.Choice(List.of("ENABLED", "DISABLED"), Map.of("ASPARENT", "ENABLED"));
+  private static Choice<Boolean> enabledOrAsParent() {
+    return new Choice<>(
+        enabled().choices(), enabled().meanings(), Map.of("ASPARENT", "ENABLED"), false);
   }
 }

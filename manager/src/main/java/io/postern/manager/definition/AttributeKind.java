@@ -4,9 +4,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** The values that an attribute takes, and their normal form. */
-public sealed interface AttributeKind {
+/** The values that an attribute takes: their normal form as text, and their Java type. */
+public sealed interface AttributeKind<T> {
 
   /**
    * Returns the value as it is stored and displayed.
@@ -14,6 +16,19 @@ public sealed interface AttributeKind {
    * @throws IllegalArgumentException with the cause, if it is not a value of this kind
    */
   String normalise(String value);
+
+  /**
+   * The meaning of a text in normal form. It does not validate, so what was stored always loads.
+   */
+  T read(String normal);
+
+  /** The items of a list with commas between them. */
+  static List<String> items(String list) {
+    return Stream.of(list.split(",", -1))
+        .map(String::strip)
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
 
   /** Refuses what would break a line of a log, a display or a script. */
   static void refuseControlCharacters(String text) {
@@ -31,8 +46,16 @@ public sealed interface AttributeKind {
     return value.strip().toUpperCase(Locale.ROOT);
   }
 
+  /** A kind whose value is its text. */
+  sealed interface Verbatim extends AttributeKind<String> {
+    @Override
+    default String read(String normal) {
+      return normal;
+    }
+  }
+
   /** One line of text, which {@code syntax} checks unless it is blank. */
-  record Text(int maxLength, Consumer<String> syntax) implements AttributeKind {
+  record Text(int maxLength, Consumer<String> syntax) implements Verbatim {
     @Override
     public String normalise(String value) {
       String text = value.stripTrailing();
@@ -48,8 +71,21 @@ public sealed interface AttributeKind {
     }
   }
 
+  /** One line of text with a structure. The parser must take a blank too. */
+  record Parsed<T>(int maxLength, Function<String, T> parser) implements AttributeKind<T> {
+    @Override
+    public String normalise(String value) {
+      return new Text(maxLength, parser::apply).normalise(value);
+    }
+
+    @Override
+    public T read(String normal) {
+      return parser.apply(normal);
+    }
+  }
+
   /** Text that is never displayed, and in which trailing blanks count. */
-  record Secret(int maxLength) implements AttributeKind {
+  record Secret(int maxLength) implements Verbatim {
     @Override
     public String normalise(String value) {
       if (value.length() > maxLength || value.chars().anyMatch(Character::isISOControl)) {
@@ -61,16 +97,16 @@ public sealed interface AttributeKind {
   }
 
   /** The name of another object, which need not exist yet, or blank. */
-  record Name(ObjectType type) implements AttributeKind {
+  record Name(ObjectType type) implements Verbatim {
     @Override
     public String normalise(String value) {
       return value.isBlank() ? "" : type.checkName(value.stripTrailing());
     }
   }
 
-  /** A whole number within bounds, or the word {@link #AUTO} if {@code allowsAuto}. */
-  record Range(int min, int max, boolean allowsAuto) implements AttributeKind {
-    public static final String AUTO = "AUTO";
+  /** A whole number within bounds, or with {@code allowsAuto} the word AUTO, which reads as -1. */
+  record Range(int min, int max, boolean allowsAuto) implements AttributeKind<Integer> {
+    private static final String AUTO = "AUTO";
 
     @Override
     public String normalise(String value) {
@@ -86,10 +122,35 @@ public sealed interface AttributeKind {
       }
       return Long.toString(number);
     }
+
+    @Override
+    public Integer read(String normal) {
+      return normal.equals(AUTO) ? -1 : Integer.parseInt(normal);
+    }
   }
 
-  /** One of a few keywords, each of which may have synonyms. */
-  record Choice(List<String> choices, Map<String, String> synonyms) implements AttributeKind {
+  /**
+   * One of a few keywords, each of which may have synonyms.
+   *
+   * @param meanings the value of each keyword, in the same order
+   * @param isFlag whether MQSC writes YES and NO as a bare keyword, as in SHARE and NOSHARE
+   */
+  record Choice<T>(
+      List<String> choices, List<T> meanings, Map<String, String> synonyms, boolean isFlag)
+      implements AttributeKind<T> {
+    public static Choice<String> of(String... choices) {
+      return new Choice<>(List.of(choices), List.of(choices), Map.of(), false);
+    }
+
+    public static <E extends Enum<E>> Choice<E> of(Class<E> type) {
+      List<E> constants = List.of(type.getEnumConstants());
+      return new Choice<>(constants.stream().map(Enum::name).toList(), constants, Map.of(), false);
+    }
+
+    public static Choice<Boolean> either(String ifTrue, String ifFalse) {
+      return new Choice<>(List.of(ifTrue, ifFalse), List.of(true, false), Map.of(), false);
+    }
+
     @Override
     public String normalise(String value) {
       String word = keyword(value);
@@ -100,15 +161,10 @@ public sealed interface AttributeKind {
       }
       return choice;
     }
-  }
-
-  /** A keyword with a NO form, such as SHARE and NOSHARE, kept as YES or NO. */
-  record Flag() implements AttributeKind {
-    private static final Choice VALUES = new Choice(List.of("YES", "NO"), Map.of());
 
     @Override
-    public String normalise(String value) {
-      return VALUES.normalise(value);
+    public T read(String normal) {
+      return meanings.get(choices.indexOf(normal));
     }
   }
 }

@@ -7,25 +7,27 @@ import static io.postern.manager.definition.ObjectType.QMGR;
 import static io.postern.manager.definition.ObjectType.QMODEL;
 import static io.postern.manager.definition.ObjectType.QREMOTE;
 
+import io.postern.manager.definition.Choices.ChannelType;
 import java.util.Set;
 
-/** The objects that an attribute belongs to. No channel types means channels of every type. */
-record AttributeScope(Set<ObjectType> types, Set<String> channelTypes) {
+/** The objects that an attribute belongs to. */
+record AttributeScope(Set<ObjectType> types, Set<ChannelType> channelTypes) {
   static final AttributeScope ALL = of(ObjectType.values());
   static final AttributeScope MANAGER = of(QMGR);
   static final AttributeScope QUEUES = of(QLOCAL, QMODEL, QREMOTE, QALIAS);
   static final AttributeScope LOCAL = of(QLOCAL, QMODEL);
-  static final AttributeScope SENDER = of(CHANNEL).only("SDR");
-  static final AttributeScope RECEIVER = of(CHANNEL).only("RCVR");
-
+  static final AttributeScope SENDER = of(CHANNEL).only(ChannelType.SDR);
+  static final AttributeScope RECEIVER = of(CHANNEL).only(ChannelType.RCVR);
+  static final AttributeScope PROCESSES = of(ObjectType.PROCESS);
   static final AttributeScope LOGINS = of(ObjectType.AUTHINFO);
-  static final AttributeScope MESSAGE_CHANNELS = of(CHANNEL).only("SDR", "RCVR");
+  static final AttributeScope MESSAGE_CHANNELS =
+      of(CHANNEL).only(ChannelType.SDR, ChannelType.RCVR);
 
   static AttributeScope of(ObjectType... types) {
-    return new AttributeScope(Set.of(types), Set.of());
+    return new AttributeScope(Set.of(types), Set.of(ChannelType.values()));
   }
 
-  AttributeScope only(String... ofChannelTypes) {
+  AttributeScope only(ChannelType... ofChannelTypes) {
     return new AttributeScope(types, Set.of(ofChannelTypes));
   }
 }

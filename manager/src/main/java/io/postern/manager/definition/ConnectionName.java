@@ -20,6 +20,9 @@ public record ConnectionName(String host, int port) {
    * @throws IllegalArgumentException if one of them is malformed
    */
   public static List<ConnectionName> parse(String conname) {
+    if (conname.isEmpty()) {
+      return List.of();
+    }
     List<ConnectionName> names = new ArrayList<>();
     for (String address : conname.split(",", -1)) {
       Matcher parts = ADDRESS.matcher(address.strip());

@@ -1,23 +1,26 @@
 package io.postern.manager.definition;
 
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 
 /**
  * An object and the attributes that were set on it. It is immutable.
  *
- * <p>{@link #of}, {@link #with} and {@link #check} validate. The constructor does not, so that what
- * was once stored can always be read back.
+ * <p>{@link #of}, {@link #with} and {@link #check} validate. {@link #withStored} does not, so that
+ * what was once stored can always be read back.
  */
-public record Definition(ObjectType type, String name, Map<Attribute, String> values) {
+public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> values) {
+
+  /** An attribute's text, which is stored and displayed, and what that was parsed to. */
+  public record Value(String text, Object parsed) {}
 
   public Definition {
-    Map<Attribute, String> copy = new EnumMap<>(Attribute.class);
+    Map<Attribute<?>, Value> copy = new TreeMap<>(Attribute.ORDER);
     copy.putAll(values);
     values = Collections.unmodifiableMap(copy);
   }
@@ -32,11 +35,11 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
   }
 
   /**
-   * A copy with one attribute set. A flag takes YES or NO.
+   * A copy with one attribute set from its MQSC text. A flag takes YES or NO.
    *
    * @throws IllegalArgumentException if the type has no such attribute, or the value is wrong
    */
-  public Definition with(Attribute attribute, String value) {
+  public Definition with(Attribute<?> attribute, String value) {
     if (!attribute.belongsTo(type)) {
       throw invalid(attribute + " is not an attribute of a " + type + "; remove it");
     }
@@ -49,18 +52,34 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
     }
     if (type == ObjectType.CHANNEL && attribute == Attribute.MAXMSGL && normal.equals("0")) {
       // On a channel, zero means that only the queue manager's limit applies.
-      normal = attribute.defaultValue();
+      normal = attribute.defaultText();
     }
-    Map<Attribute, String> changed = new EnumMap<>(Attribute.class);
-    changed.putAll(values);
-    changed.put(attribute, normal);
+    return withStored(attribute, normal);
+  }
+
+  public Definition with(Attribute<Integer> attribute, int value) {
+    return with(attribute, Integer.toString(value));
+  }
+
+  public Definition with(Attribute<Boolean> attribute, boolean value) {
+    AttributeKind.Choice<Boolean> kind = (AttributeKind.Choice<Boolean>) attribute.kind();
+    return with(attribute, kind.choices().get(kind.meanings().indexOf(value)));
+  }
+
+  public <E extends Enum<E>> Definition with(Attribute<E> attribute, E value) {
+    return with(attribute, value.name());
+  }
+
+  /** A copy with one attribute set from text that is in its normal form already. */
+  public Definition withStored(Attribute<?> attribute, String text) {
+    Map<Attribute<?>, Value> changed = new HashMap<>(values);
+    changed.put(attribute, new Value(text, attribute.kind().read(text)));
     return new Definition(type, name, changed);
   }
 
   /** A copy with one attribute back at its default. */
-  public Definition without(Attribute attribute) {
-    Map<Attribute, String> changed = new EnumMap<>(Attribute.class);
-    changed.putAll(values);
+  public Definition without(Attribute<?> attribute) {
+    Map<Attribute<?>, Value> changed = new HashMap<>(values);
     changed.remove(attribute);
     return new Definition(type, name, changed);
   }
@@ -71,40 +90,42 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
   }
 
   /** The attributes in which another definition would behave differently. */
-  public List<Attribute> differences(Definition other) {
+  public List<Attribute<?>> differences(Definition other) {
     // These two have no fixed default, so setting one at all is a change.
-    return Arrays.stream(Attribute.values())
+    return Attribute.all().stream()
         .filter(
             a ->
                 (a == Attribute.AUTODEFQ || a == Attribute.CHCKAUTH)
                     ? !Objects.equals(values.get(a), other.values.get(a))
-                    : !other.is(a, text(a)))
+                    : !other.text(a).equals(text(a)))
         .toList();
   }
 
-  /** The value, or the default if it was not set. Blank is the empty string. */
-  public String text(Attribute attribute) {
-    return values.getOrDefault(attribute, attribute.defaultValue());
+  /** The value, or the default if it was not set. */
+  @SuppressWarnings("unchecked") // The attribute's own kind parsed the value.
+  public <T> T get(Attribute<T> attribute) {
+    Value value = values.get(attribute);
+    return value == null ? attribute.defaultValue() : (T) value.parsed();
   }
 
-  /** The value of a numeric attribute, or -1 for AUTO. It is parsed on each call. */
-  public int number(Attribute attribute) {
-    return is(attribute, AttributeKind.Range.AUTO) ? -1 : Integer.parseInt(text(attribute));
+  /** The value as it is stored and displayed. Code that acts on a value uses {@link #get}. */
+  public String text(Attribute<?> attribute) {
+    Value value = values.get(attribute);
+    return value == null ? attribute.defaultText() : value.text();
   }
 
-  /** Whether the value is ENABLED or YES, or the flag is set. */
-  public boolean on(Attribute attribute) {
-    return is(attribute, "ENABLED") || is(attribute, "YES");
+  public boolean isBlank(Attribute<?> attribute) {
+    return text(attribute).isEmpty();
   }
 
-  public boolean is(Attribute attribute, String choice) {
-    return text(attribute).equals(choice);
+  public boolean isSet(Attribute<?> attribute) {
+    return values.containsKey(attribute);
   }
 
   /** Whether this object has the attribute, set or not, given its type and channel type. */
-  public boolean has(Attribute attribute) {
+  public boolean has(Attribute<?> attribute) {
     return type == ObjectType.CHANNEL
-        ? attribute.belongsToChannel(text(Attribute.CHLTYPE))
+        ? attribute.belongsToChannel(get(Attribute.CHLTYPE))
         : attribute.belongsTo(type);
   }
 
@@ -119,18 +140,18 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
       case QLOCAL -> refuseItself(Attribute.BOQNAME);
       case QALIAS -> {
         require(Attribute.TARGET, "to name its queue or topic");
-        if (is(Attribute.TARGTYPE, "QUEUE")) {
+        if (get(Attribute.TARGTYPE) == Choices.TargetType.QUEUE) {
           refuseItself(Attribute.TARGET);
         }
       }
       case QREMOTE -> {
-        if (!is(Attribute.XMITQ, "")) {
+        if (!isBlank(Attribute.XMITQ)) {
           require(Attribute.RQMNAME, "to say where XMITQ leads");
         }
       }
       case TOPIC -> require(Attribute.TOPICSTR, "to give its topic string");
       case QMGR -> {
-        if (text(Attribute.CONNAUTH).matches("SYSTEM\\.DEFAULT\\.AUTHINFO\\.(?!IDPWOS).*")) {
+        if (get(Attribute.CONNAUTH).matches("SYSTEM\\.DEFAULT\\.AUTHINFO\\.(?!IDPWOS).*")) {
           throw invalid("Postern does not enforce that CONNAUTH; name an AUTHINFO of type IDPWOS");
         }
       }
@@ -140,45 +161,43 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
   }
 
   private void checkChannel() {
-    if (is(Attribute.CHLTYPE, "")) {
+    if (isBlank(Attribute.CHLTYPE)) {
       throw invalid("it needs CHLTYPE(SDR), CHLTYPE(RCVR) or CHLTYPE(SVRCONN)");
     }
-    for (Attribute attribute : values.keySet()) {
+    for (Attribute<?> attribute : values.keySet()) {
       if (!has(attribute)) {
         throw invalid(
-            attribute
-                + " is not an attribute of CHLTYPE("
-                + text(Attribute.CHLTYPE)
-                + "); remove it");
+            "%s is not an attribute of %s; remove it"
+                .formatted(attribute, show(Attribute.CHLTYPE)));
       }
     }
-    if (is(Attribute.CHLTYPE, "SDR")) {
-      if (!is(Attribute.MCAUSER, "")) {
+    if (get(Attribute.CHLTYPE) == Choices.ChannelType.SDR) {
+      if (!isBlank(Attribute.MCAUSER)) {
         throw invalid("Postern does not enforce MCAUSER on a sender; remove it");
       }
       require(Attribute.CONNAME, "to find its partner, as in CONNAME('localhost(1414)')");
       require(Attribute.XMITQ, "to name the transmission queue that it serves");
     }
-    if (!is(Attribute.SSLPEER, "")) {
+    if (!isBlank(Attribute.SSLPEER)) {
       require(Attribute.SSLCIPH, "to go with SSLPEER");
     }
-    if (!is(Attribute.PASSWORD, "")) {
+    if (!isBlank(Attribute.PASSWORD)) {
       require(Attribute.USERID, "to go with PASSWORD");
     }
   }
 
-  private void require(Attribute attribute, String purpose) {
+  private void require(Attribute<?> attribute, String purpose) {
     // Topics do not inherit PUB or SUB from the base topic, so disabling those there is refused.
     boolean template =
         name.startsWith("SYSTEM.DEF")
-            || (name.equals("SYSTEM.BASE.TOPIC") && on(Attribute.PUB) && on(Attribute.SUB));
-    if (is(attribute, "") && !template) {
+            || (name.equals("SYSTEM.BASE.TOPIC") && get(Attribute.PUB) && get(Attribute.SUB));
+    if (isBlank(attribute) && !template) {
       throw invalid("it needs " + attribute + " " + purpose);
     }
   }
 
-  private void refuseItself(Attribute attribute) {
-    if (is(attribute, name)) {
+  private void refuseItself(Attribute<String> attribute) {
+    if (get(attribute).equals(name)) {
       throw invalid(attribute + " names the queue itself; name another");
     }
   }
@@ -201,7 +220,7 @@ public record Definition(ObjectType type, String name, Map<Attribute, String> va
   }
 
   /** One attribute as KEYWORD(value), masked if it is secret. */
-  public String show(Attribute attribute) {
+  public String show(Attribute<?> attribute) {
     return attribute + "(" + (attribute.isSecret() ? "********" : text(attribute)) + ")";
   }
 }

@@ -5,6 +5,7 @@ import io.postern.manager.QueueManager;
 import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.state.Slots;
 import io.postern.transport.net.EmbeddedManagers;
@@ -89,6 +90,6 @@ public final class VmConnector implements EmbeddedManagers {
       }
     }
     return core.services().catalog().all(ObjectType.CHANNEL).stream()
-        .noneMatch(channel -> channel.is(Attribute.CHLTYPE, "SDR"));
+        .noneMatch(channel -> channel.get(Attribute.CHLTYPE) == ChannelType.SDR);
   }
 }

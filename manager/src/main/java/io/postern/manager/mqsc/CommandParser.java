@@ -107,7 +107,7 @@ final class CommandParser {
               + "; keep one");
     }
     List<String> values = lexer.values(keyword);
-    Attribute attribute = Attribute.named(keyword);
+    Attribute<?> attribute = Attribute.named(keyword);
     if (attribute != null && attribute != Attribute.CONNAME && attribute != Attribute.GROUPS) {
       requireOne(keyword, values, offset);
     }
@@ -158,7 +158,7 @@ final class CommandParser {
   }
 
   private static String attributeInFull(String word) {
-    Attribute attribute = Attribute.named(word);
+    Attribute<?> attribute = Attribute.named(word);
     return attribute == null ? word : attribute.name();
   }
 }

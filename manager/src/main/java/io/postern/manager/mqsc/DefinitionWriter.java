@@ -29,15 +29,20 @@ public final class DefinitionWriter {
     return lines.toString();
   }
 
-  private static String parameter(Definition definition, Attribute attribute) {
-    if (attribute.isFlag()) {
-      return (definition.on(attribute) ? "" : "NO") + attribute;
-    }
+  private static String parameter(Definition definition, Attribute<?> attribute) {
     String value = definition.text(attribute);
+    if (attribute.isFlag()) {
+      return flag(attribute, value);
+    }
     boolean bare =
         attribute.kind() instanceof AttributeKind.Range
             || attribute.kind() instanceof AttributeKind.Choice;
     return attribute + "(" + (bare ? value : quote(value)) + ")";
+  }
+
+  /** A flag as its bare keyword or its NO form. */
+  public static String flag(Attribute<?> flag, String text) {
+    return (flag.kind().read(text).equals(true) ? "" : "NO") + flag;
   }
 
   /** A text as MQSC reads it back unchanged. */

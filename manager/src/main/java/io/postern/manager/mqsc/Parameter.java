@@ -31,7 +31,7 @@ public record Parameter(String keyword, List<String> values) {
   /** Shows the parameter, with a secret masked. */
   @Override
   public String toString() {
-    Attribute attribute = Attribute.named(keyword);
+    Attribute<?> attribute = Attribute.named(keyword);
     boolean secret = attribute == null ? FOREIGN_SECRETS.contains(keyword) : attribute.isSecret();
     return isBare() ? keyword : keyword + "(" + (secret ? "********" : value()) + ")";
   }

@@ -157,7 +157,7 @@ public final class LocalQueue {
     if (reader.consumes()) {
       boolean alone =
           reader.mode == QueueReader.ReadMode.CONSUME_EXCLUSIVE
-              || !settings.definition().on(Attribute.SHARE);
+              || !settings.definition().get(Attribute.SHARE);
       if (consumerCount > 0 && (alone || exclusive)) {
         throw Reason.OBJECT_IN_USE.because(
             "Queue " + name() + " has a consumer or channel, and cannot be shared");

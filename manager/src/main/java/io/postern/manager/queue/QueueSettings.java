@@ -10,10 +10,12 @@ import static io.postern.manager.definition.Attribute.RDLVMAX;
 import static io.postern.manager.definition.Attribute.RDLVSEQ;
 import static io.postern.manager.definition.Attribute.USAGE;
 
+import io.postern.manager.definition.Choices.DeliveryOrder;
+import io.postern.manager.definition.Choices.Usage;
 import io.postern.manager.definition.Definition;
 import io.postern.transport.BackOff;
 
-/** A local queue's definition, with what each message needs of it already parsed. */
+/** A local queue's definition, with what each message needs of it at hand. */
 public record QueueSettings(
     Definition definition,
     boolean getEnabled,
@@ -27,30 +29,32 @@ public record QueueSettings(
   static QueueSettings of(Definition queue) {
     return new QueueSettings(
         queue,
-        queue.on(GET),
-        queue.is(MSGDLVSQ, "PRIORITY"),
-        queue.is(USAGE, "XMITQ"),
-        queue.is(MAXDEPTH, MAXDEPTH.defaultValue()) ? Integer.MAX_VALUE : queue.number(MAXDEPTH),
-        queue.number(MAXMSGL));
+        queue.get(GET),
+        queue.get(MSGDLVSQ) == DeliveryOrder.PRIORITY,
+        queue.get(USAGE) == Usage.XMITQ,
+        queue.get(MAXDEPTH).equals(MAXDEPTH.defaultValue())
+            ? Integer.MAX_VALUE
+            : queue.get(MAXDEPTH),
+        queue.get(MAXMSGL));
   }
 
   boolean isPoison(int backouts) {
-    int threshold = definition.number(BOTHRESH);
+    int threshold = definition.get(BOTHRESH);
     return threshold > 0 && backouts >= threshold;
   }
 
   /** How many messages may wait out a redelivery delay before the queue hands out no more. */
   int maxDelayedRedeliveries(int consumers) {
-    return switch (definition.text(RDLVSEQ)) {
-      case "RELAXED" -> Integer.MAX_VALUE;
-      case "STRICT" -> 1;
-      default -> Math.max(1, consumers);
+    return switch (definition.get(RDLVSEQ)) {
+      case RELAXED -> Integer.MAX_VALUE;
+      case STRICT -> 1;
+      case AUTO -> Math.max(1, consumers);
     };
   }
 
   long redeliveryDelayMs(int backouts) {
-    int firstMs = definition.number(RDLVDLY);
-    int capMs = definition.number(RDLVMAX);
+    int firstMs = definition.get(RDLVDLY);
+    int capMs = definition.get(RDLVMAX);
     if (firstMs >= 0) {
       return BackOff.delayMs(firstMs, backouts, Math.max(firstMs, capMs));
     }

@@ -208,7 +208,7 @@ final class Salvage {
     for (int next = 2; find(name) != null; next++) {
       name = PREFIX + suffix + "." + next;
     }
-    registers.catalog().define(Definition.of(QLOCAL, name).with(BOTHRESH, "0"));
+    registers.catalog().define(Definition.of(QLOCAL, name).with(BOTHRESH, 0));
     return Objects.requireNonNull(registers.catalog().localQueue(name));
   }
 

@@ -23,6 +23,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.catalog.TemporaryCatalog.Temporary;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.TargetType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
@@ -118,11 +119,11 @@ public final class NameResolver {
         address.kind() == Address.AddressKind.QUEUE && address.manager().isEmpty()
             ? catalog.find(QREMOTE, address.name())
             : null;
-    if (alias == null || alias.type() != QREMOTE || !alias.is(XMITQ, "")) {
+    if (alias == null || alias.type() != QREMOTE || !alias.isBlank(XMITQ)) {
       return address;
     }
-    String name = alias.is(RNAME, "") ? address.name() : alias.text(RNAME);
-    return Address.queue(name).at(alias.text(RQMNAME));
+    String name = alias.isBlank(RNAME) ? address.name() : alias.get(RNAME);
+    return Address.queue(name).at(alias.get(RQMNAME));
   }
 
   private void defineOnFirstUse(Address address) {
@@ -144,7 +145,7 @@ public final class NameResolver {
     }
     if (!catalog.isHere(address.manager())) {
       Definition alias = catalog.find(QREMOTE, address.manager());
-      return alias != null && alias.type() == QREMOTE && alias.is(RNAME, "")
+      return alias != null && alias.type() == QREMOTE && alias.isBlank(RNAME)
           ? viaRemote(alias, address, path)
           : viaTransmission(address, "", path);
     }
@@ -169,8 +170,8 @@ public final class NameResolver {
     if (queue.type() == QALIAS) {
       return viaAlias(queue, path);
     }
-    if (queue.type() == QREMOTE && !queue.is(RNAME, "")) {
-      return viaRemote(queue, Address.queue(queue.text(RNAME)), path);
+    if (queue.type() == QREMOTE && !queue.isBlank(RNAME)) {
+      return viaRemote(queue, Address.queue(queue.get(RNAME)), path);
     }
     throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
         name + " is a model queue or a queue manager alias, and holds no messages");
@@ -186,14 +187,14 @@ public final class NameResolver {
 
   private Route viaAlias(Definition alias, List<Definition> path) {
     path.add(alias);
-    String name = alias.text(TARGET);
-    Definition base = catalog.find(alias.is(TARGTYPE, "TOPIC") ? TOPIC : QLOCAL, name);
+    String name = alias.get(TARGET);
+    Definition base = catalog.find(alias.get(TARGTYPE) == TargetType.TOPIC ? TOPIC : QLOCAL, name);
     if (base == null) {
       throw Reason.UNKNOWN_ALIAS_BASE_Q.because(
           "Alias " + alias.name() + " stands for " + name + ", which is not defined");
     }
     return switch (base.type()) {
-      case TOPIC -> toTopic(base.text(TOPICSTR), path);
+      case TOPIC -> toTopic(base.get(TOPICSTR), path);
       case QLOCAL, QREMOTE -> toQueue(name, path);
       default ->
           throw Reason.ALIAS_BASE_TYPE_ERROR.because(
@@ -203,10 +204,10 @@ public final class NameResolver {
 
   private Route viaRemote(Definition remote, Address address, List<Definition> path) {
     path.add(remote);
-    Address next = address.at(remote.text(RQMNAME));
-    boolean settled = !remote.is(XMITQ, "") || next.manager().equals(remote.name());
+    Address next = address.at(remote.get(RQMNAME));
+    boolean settled = !remote.isBlank(XMITQ) || next.manager().equals(remote.name());
     return settled && !catalog.isHere(next.manager())
-        ? viaTransmission(next, remote.text(XMITQ), path)
+        ? viaTransmission(next, remote.get(XMITQ), path)
         : follow(next, path);
   }
 
@@ -215,7 +216,7 @@ public final class NameResolver {
     Definition namesake = catalog.find(QLOCAL, target.manager());
     boolean byDefault = named.isEmpty() && (namesake == null || namesake.type() == QREMOTE);
     String name =
-        byDefault ? catalog.manager().text(DEFXMITQ) : named.isEmpty() ? target.manager() : named;
+        byDefault ? catalog.manager().get(DEFXMITQ) : named.isEmpty() ? target.manager() : named;
     if (name.isEmpty()) {
       throw Reason.UNKNOWN_REMOTE_Q_MGR.because(
           "%s has no way to queue manager %s. Define a transmission queue of that name, or a DEFXMITQ"
@@ -246,7 +247,7 @@ public final class NameResolver {
   }
 
   private Route route(Address target, @Nullable LocalQueue queue, List<Definition> path) {
-    int maxLength = catalog.manager().number(MAXMSGL);
+    int maxLength = catalog.manager().get(MAXMSGL);
     if (queue != null) {
       path.add(queue.settings().definition());
       maxLength = Math.min(maxLength, queue.settings().maxLength());
@@ -257,23 +258,20 @@ public final class NameResolver {
         queue,
         maxLength,
         inhibition(path, PUT, PUB),
-        first == null || first.on(DEFPSIST),
-        first == null ? Descriptor.DEFAULT_PRIORITY : first.number(DEFPRTY));
+        first == null || first.get(DEFPSIST),
+        first == null ? Descriptor.DEFAULT_PRIORITY : first.get(DEFPRTY));
   }
 
   private static @Nullable Refusal inhibition(
-      List<Definition> path, Attribute ofQueues, Attribute ofTopics) {
+      List<Definition> path, Attribute<Boolean> ofQueues, Attribute<Boolean> ofTopics) {
     for (Definition step : path) {
-      Attribute attribute = step.type() == TOPIC ? ofTopics : ofQueues;
-      if (!step.on(attribute)) {
+      Attribute<Boolean> attribute = step.type() == TOPIC ? ofTopics : ofQueues;
+      if (!step.get(attribute)) {
         Reason reason =
-            switch (attribute) {
-              case GET -> Reason.GET_INHIBITED;
-              case SUB -> Reason.SUB_INHIBITED;
-              default -> Reason.PUT_INHIBITED;
-            };
-        return reason.because(
-            "%s(%s) has %s(DISABLED)".formatted(step.type(), step.name(), attribute));
+            attribute == GET
+                ? Reason.GET_INHIBITED
+                : attribute == SUB ? Reason.SUB_INHIBITED : Reason.PUT_INHIBITED;
+        return reason.because(step.label() + " has " + step.show(attribute));
       }
     }
     return null;

@@ -122,7 +122,7 @@ public final class Router implements UndeliveredHandler {
   /** From here on the descriptor names both queue managers, so that a reply can be routed back. */
   private Envelope outbound(Envelope message, Route route) {
     Descriptor descriptor = message.descriptor();
-    if (descriptor.hops() >= catalog.manager().number(MAXHOPS)) {
+    if (descriptor.hops() >= catalog.manager().get(MAXHOPS)) {
       throw Reason.TOO_MANY_HOPS.because(
           "A message for %s has crossed %s channels, which is MAXHOPS. Look for a routing loop"
               .formatted(route.target(), descriptor.hops()));
@@ -218,7 +218,7 @@ public final class Router implements UndeliveredHandler {
 
   @Override
   public boolean backOut(Envelope message, LocalQueue from) {
-    String backoutQueue = from.settings().definition().text(BOQNAME);
+    String backoutQueue = from.settings().definition().get(BOQNAME);
     String text = "It was backed out of " + from.name() + " as often as BOTHRESH allows";
     if (!backoutQueue.isEmpty()) {
       try {
@@ -273,7 +273,7 @@ public final class Router implements UndeliveredHandler {
   }
 
   private Route deadLetterRoute() {
-    return resolver.forForwarding(Address.queue(catalog.manager().text(DEADQ)));
+    return resolver.forForwarding(Address.queue(catalog.manager().get(DEADQ)));
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Login.Proof;
@@ -54,7 +55,7 @@ public final class Authenticator {
   /** Whether this is the name of the token, or of a user with ADMIN(YES). */
   public boolean administers(String user) {
     Definition defined = catalog.find(ObjectType.USER, user);
-    return user.equals(Identity.TOKEN_USER) || (defined != null && defined.on(Attribute.ADMIN));
+    return user.equals(Identity.TOKEN_USER) || (defined != null && defined.get(Attribute.ADMIN));
   }
 
   /**
@@ -133,7 +134,7 @@ public final class Authenticator {
         known ? user : "an unknown user",
         address,
         why.forLog());
-    int delaySeconds = policy().number(Attribute.FAILDLAY);
+    int delaySeconds = policy().get(Attribute.FAILDLAY);
     if (delaySeconds == 0 || delayedRefusals >= MAX_DELAYED_REFUSALS) {
       refused.accept(why);
     } else {
@@ -149,18 +150,20 @@ public final class Authenticator {
 
   /** The AUTHINFO that CONNAUTH names. If that is missing, everybody needs a password. */
   Definition policy() {
-    String name = catalog.manager().text(Attribute.CONNAUTH);
+    String name = catalog.manager().get(Attribute.CONNAUTH);
     Definition stored = catalog.find(ObjectType.AUTHINFO, name);
     if (stored != null) {
       return stored;
     }
     Definition plain = new Definition(ObjectType.AUTHINFO, name, Map.of());
     if (name.isEmpty()) {
-      return plain.with(Attribute.ADOPTCTX, "NO");
+      return plain.with(Attribute.ADOPTCTX, false);
     }
     return name.equals(Attribute.CONNAUTH.defaultValue())
         ? plain
-        : plain.with(Attribute.CHCKCLNT, "REQUIRED").with(Attribute.CHCKLOCL, "REQUIRED");
+        : plain
+            .with(Attribute.CHCKCLNT, PasswordCheck.REQUIRED)
+            .with(Attribute.CHCKLOCL, PasswordCheck.REQUIRED);
   }
 
   static Refusal wrong() {

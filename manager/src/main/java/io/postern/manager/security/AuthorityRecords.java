@@ -52,7 +52,7 @@ public final class AuthorityRecords {
   }
 
   public boolean areEnforced() {
-    return catalog.manager().on(Attribute.CHCKAUTH);
+    return catalog.manager().get(Attribute.CHCKAUTH);
   }
 
   public Collection<AuthorityRecord> all() {
@@ -110,9 +110,7 @@ public final class AuthorityRecords {
     List<Grantee> grantees = new ArrayList<>(List.of(new Grantee(false, user), EVERYBODY));
     Definition defined = catalog.find(ObjectType.USER, user);
     if (defined != null) {
-      for (String group : defined.text(Attribute.GROUPS).split(",", -1)) {
-        grantees.add(new Grantee(true, group.strip()));
-      }
+      defined.get(Attribute.GROUPS).forEach(group -> grantees.add(new Grantee(true, group)));
     }
     return grantees;
   }

@@ -1,7 +1,10 @@
 package io.postern.manager.security;
 
+import static io.postern.manager.definition.AttributeKind.items;
+
 import io.netty.buffer.ByteBuf;
 import io.postern.manager.definition.AttributeKind;
+import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.NamePattern;
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Fields;
@@ -71,22 +74,18 @@ public record ChannelRule(String profile, Type type, Map<RuleField, String> valu
     WARN,
     DESCR;
 
-    public AttributeKind kind() {
+    public AttributeKind<String> kind() {
       return switch (this) {
         case SSLPEER, SSLCERTI -> new AttributeKind.Text(1024, NamePattern::parse);
         case ADDRESS -> new AttributeKind.Text(256, AddressPattern::parse);
         case ADDRLIST ->
             new AttributeKind.Text(16_384, list -> items(list).forEach(AddressPattern::parse));
         case CLNTUSER, MCAUSER -> new AttributeKind.Name(ObjectType.USER);
-        case USERSRC -> choice("MAP", "NOACCESS", "CHANNEL");
-        case CHCKCLNT -> choice("ASQMGR", "REQUIRED", "REQDADM");
-        case WARN -> choice("NO", "YES");
+        case USERSRC -> AttributeKind.Choice.of("MAP", "NOACCESS", "CHANNEL");
+        case CHCKCLNT -> AttributeKind.Choice.of("ASQMGR", "REQUIRED", "REQDADM");
+        case WARN -> AttributeKind.Choice.of("NO", "YES");
         case QMNAME, USERLIST, DESCR -> new AttributeKind.Text(16_384, anyText -> {});
       };
-    }
-
-    private static AttributeKind choice(String... choices) {
-      return new AttributeKind.Choice(List.of(choices), Map.of());
     }
   }
 
@@ -107,11 +106,19 @@ public record ChannelRule(String profile, Type type, Map<RuleField, String> valu
     return items(text(type.subject()));
   }
 
-  private static List<String> items(String list) {
-    return Stream.of(list.split(",", -1))
-        .map(String::strip)
-        .filter(item -> !item.isEmpty())
-        .toList();
+  /** Whether it has USERSRC(NOACCESS). */
+  boolean deniesAccess() {
+    return text(RuleField.USERSRC).equals("NOACCESS");
+  }
+
+  /** Whether it has WARN(YES), and so only logs whom it would block. */
+  boolean onlyWarns() {
+    return text(RuleField.WARN).equals("YES");
+  }
+
+  /** What it asks beyond the queue manager's CHCKCLNT. The default, ASQMGR, is not stored. */
+  PasswordCheck passwordCheck() {
+    return PasswordCheck.valueOf(values.getOrDefault(RuleField.CHCKCLNT, "NONE"));
   }
 
   public ChannelRule withList(Collection<String> items) {

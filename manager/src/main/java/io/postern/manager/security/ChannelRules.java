@@ -60,7 +60,7 @@ public final class ChannelRules {
   }
 
   private Stream<ChannelRule> of(String channel) {
-    return catalog.manager().on(Attribute.CHLAUTH)
+    return catalog.manager().get(Attribute.CHLAUTH)
         ? all().stream().filter(rule -> Profile.fits(rule.profile(), channel))
         : Stream.empty();
   }
@@ -105,7 +105,7 @@ public final class ChannelRules {
             .sorted(PRECEDENCE)
             .toList();
     for (ChannelRule rule : matching) {
-      if (!rule.text(RuleField.USERSRC).equals("NOACCESS")) {
+      if (!rule.deniesAccess()) {
         return rule;
       }
       block(rule, "address " + address + " on channel " + channel);
@@ -130,7 +130,7 @@ public final class ChannelRules {
 
   private static void block(ChannelRule rule, String whom) {
     Refusal refusal = Reason.NOT_AUTHORIZED.because(rule.label() + " blocks " + whom);
-    if (!rule.text(RuleField.WARN).equals("YES")) {
+    if (!rule.onlyWarns()) {
       throw refusal;
     }
     LOG.warn("But for WARN(YES), {}", refusal.forLog());

@@ -6,7 +6,6 @@ import static io.postern.manager.definition.Attribute.SSLPEER;
 
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.definition.NamePattern;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.CipherSpec;
@@ -21,25 +20,24 @@ public final class ChannelTls {
   public static void checkOutgoing(Definition channel, Transport transport) {
     check(channel, transport);
     boolean exposed = transport.tls() == null && !transport.isLocal();
-    if (exposed && !channel.is(Attribute.PASSWORD, "") && !channel.on(Attribute.PLAINTXT)) {
+    if (exposed && !channel.isBlank(Attribute.PASSWORD) && !channel.get(Attribute.PLAINTXT)) {
       throw refusal(channel, "would send its PASSWORD in clear. Give it SSLCIPH, or PLAINTXT(YES)");
     }
   }
 
   static boolean needsCertificate(Definition channel) {
-    return !channel.is(SSLPEER, "")
-        || (!channel.is(SSLCIPH, "") && channel.is(SSLCAUTH, "REQUIRED"));
+    return !channel.isBlank(SSLPEER) || (!channel.isBlank(SSLCIPH) && channel.get(SSLCAUTH));
   }
 
   static void check(Definition channel, Transport transport) {
-    if (channel.is(SSLCIPH, "") && channel.is(SSLPEER, "")) {
+    if (channel.isBlank(SSLCIPH) && channel.isBlank(SSLPEER)) {
       return;
     }
     TlsSession tls = transport.tls();
     if (tls == null) {
       throw refusal(channel, "needs TLS. Use tls://, or SSLCIPH at both ends");
     }
-    if (!channel.is(SSLCIPH, "") && !cipher(channel).accepts(tls)) {
+    if (!channel.isBlank(SSLCIPH) && !cipher(channel).accepts(tls)) {
       throw refusal(
           channel,
           "has %s, and this link uses %s. Set the option cipherSpec, or the sender's SSLCIPH"
@@ -49,7 +47,7 @@ public final class ChannelTls {
       throw refusal(
           channel, "needs a certificate that the queue manager's trust store vouches for");
     }
-    if (!NamePattern.parse(channel.text(SSLPEER)).matches(tls.subject())) {
+    if (!channel.get(SSLPEER).matches(tls.subject())) {
       throw refusal(channel, "has an SSLPEER that " + tls.subject() + " does not match");
     }
   }
@@ -57,7 +55,7 @@ public final class ChannelTls {
   /** A later JVM may have dropped a suite, which then stops only the channels that name it. */
   public static CipherSpec cipher(Definition channel) {
     try {
-      return CipherSpec.parse(channel.text(SSLCIPH));
+      return CipherSpec.parse(channel.get(SSLCIPH));
     } catch (IllegalArgumentException e) {
       throw refusal(channel, "has an unusable SSLCIPH: " + e.getMessage());
     }

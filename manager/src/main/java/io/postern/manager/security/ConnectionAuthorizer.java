@@ -4,6 +4,7 @@ import static io.postern.manager.definition.Attribute.MCAUSER;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.ChannelRule.RuleField;
@@ -56,7 +57,7 @@ public final class ConnectionAuthorizer {
     return servesTls
         && transport.tls() == null
         && !transport.isEmbedded()
-        && !catalog.manager().on(Attribute.PLAINTXT);
+        && !catalog.manager().get(Attribute.PLAINTXT);
   }
 
   private static Refusal needsTls() {
@@ -117,7 +118,7 @@ public final class ConnectionAuthorizer {
     Identity caller = identity(byPassword || isOpenTo(transport) ? login.user() : "");
     Identity admitted;
     if (transport.isEmbedded() && channelName.isEmpty()) {
-      checkPassword(authenticator.policy().text(Attribute.CHCKLOCL), login, caller);
+      checkPassword(authenticator.policy().get(Attribute.CHCKLOCL), login, caller);
       admitted = caller;
     } else {
       admitted = throughChannel(login, caller, transport, channel(channelName), partner);
@@ -136,9 +137,10 @@ public final class ConnectionAuthorizer {
     ChannelRule rule = security.rules().map(channel.name(), transport, caller.user(), partner);
     boolean byPassword = login.proof() == Proof.PASSWORD;
     String mapped = rule == null ? "" : rule.text(RuleField.MCAUSER);
-    boolean adopts = byPassword && partner == null && authenticator.policy().on(Attribute.ADOPTCTX);
+    boolean adopts =
+        byPassword && partner == null && authenticator.policy().get(Attribute.ADOPTCTX);
     if (mapped.isEmpty() && !adopts) {
-      mapped = channel.text(MCAUSER);
+      mapped = channel.get(MCAUSER);
     }
     boolean byCertificate =
         is(rule, ChannelRule.Type.SSLPEERMAP) || ChannelTls.needsCertificate(channel);
@@ -148,9 +150,9 @@ public final class ConnectionAuthorizer {
     Identity admitted = mapped.isEmpty() ? caller : identity(mapped);
     security.rules().checkUser(channel.name(), caller);
     security.rules().checkUser(channel.name(), admitted);
-    checkPassword(rule == null ? "" : rule.text(RuleField.CHCKCLNT), login, admitted);
+    checkPassword(rule == null ? PasswordCheck.NONE : rule.passwordCheck(), login, admitted);
     if (partner == null) {
-      checkPassword(authenticator.policy().text(Attribute.CHCKCLNT), login, admitted);
+      checkPassword(authenticator.policy().get(Attribute.CHCKCLNT), login, admitted);
     } else if (byPassword
         && !is(rule, ChannelRule.Type.USERMAP)
         && !is(rule, ChannelRule.Type.SSLPEERMAP)) {
@@ -164,8 +166,9 @@ public final class ConnectionAuthorizer {
     return rule != null && rule.type() == type;
   }
 
-  private static void checkPassword(String check, Login login, Identity who) {
-    boolean needed = check.equals("REQUIRED") || (check.equals("REQDADM") && who.administers());
+  private static void checkPassword(PasswordCheck check, Login login, Identity who) {
+    boolean needed =
+        check == PasswordCheck.REQUIRED || (check == PasswordCheck.REQDADM && who.administers());
     if (needed && login.proof() != Proof.PASSWORD) {
       throw Reason.NOT_AUTHORIZED.because(
           "A user and a password are needed, since CHCKCLNT or CHCKLOCL is " + check);

@@ -2,6 +2,7 @@ package io.postern.manager.security;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.PutAuthority;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Refusal;
@@ -34,7 +35,7 @@ public final class PartnerPermissions {
   private void check(String user, Address destination, @Nullable Address replyTo) {
     partner.checkForward(destination, replyTo);
     Definition now = catalog.find(ObjectType.CHANNEL, channel);
-    if (now != null && now.is(Attribute.PUTAUT, "CTX")) {
+    if (now != null && now.get(Attribute.PUTAUT) == PutAuthority.CTX) {
       security.permissions(new Identity(user, false)).checkForward(destination, replyTo);
     }
   }
@@ -46,7 +47,7 @@ public final class PartnerPermissions {
    * @throws Refusal if the partner has no authority on the dead-letter queue either
    */
   public Envelope asDeadLetter(Envelope message) {
-    partner.checkForward(Address.queue(catalog.manager().text(Attribute.DEADQ)), null);
+    partner.checkForward(Address.queue(catalog.manager().get(Attribute.DEADQ)), null);
     Descriptor descriptor = message.descriptor();
     Address replyTo = descriptor.replyTo();
     try {

@@ -118,7 +118,7 @@ final class PasswordChecker {
   /** Another user's hash, which costs what this queue manager's hashes cost. */
   private String decoy() {
     return catalog.all(ObjectType.USER).stream()
-        .map(user -> user.text(Attribute.PWHASH))
+        .map(user -> user.get(Attribute.PWHASH))
         .filter(hash -> !hash.isEmpty())
         .findFirst()
         .orElse("");
@@ -126,7 +126,7 @@ final class PasswordChecker {
 
   private String hashOf(String user) {
     Definition defined = catalog.find(ObjectType.USER, user);
-    return defined == null ? "" : defined.text(Attribute.PWHASH);
+    return defined == null ? "" : defined.get(Attribute.PWHASH);
   }
 
   private static String digest(String... texts) {

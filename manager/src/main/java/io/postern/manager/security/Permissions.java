@@ -6,6 +6,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.catalog.TemporaryCatalog.Temporary;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.TargetType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
@@ -105,11 +106,11 @@ public final class Permissions {
     String name = manager;
     for (int i = 0; i < MAX_ALIASES && !catalog.isHere(name); i++) {
       Definition alias = catalog.find(ObjectType.QREMOTE, name);
-      if (alias == null || alias.type() != ObjectType.QREMOTE || !alias.is(Attribute.RNAME, "")) {
+      if (alias == null || alias.type() != ObjectType.QREMOTE || !alias.isBlank(Attribute.RNAME)) {
         return false;
       }
-      name = alias.text(Attribute.RQMNAME);
-      if (!alias.is(Attribute.XMITQ, "")) {
+      name = alias.get(Attribute.RQMNAME);
+      if (!alias.isBlank(Attribute.XMITQ)) {
         break;
       }
     }
@@ -120,10 +121,10 @@ public final class Permissions {
   private void checkQueue(Right right, Right ifTopic, String name, String why) {
     require(right, ObjectClass.QUEUE, name, why);
     Definition queue = catalog.find(QLOCAL, name);
-    if (queue != null && queue.is(Attribute.TARGTYPE, "TOPIC")) {
-      Definition topic = catalog.find(ObjectType.TOPIC, queue.text(Attribute.TARGET));
-      if (topic != null && !topic.is(Attribute.TOPICSTR, "")) {
-        checkTopic(ifTopic, topic.text(Attribute.TOPICSTR), why);
+    if (queue != null && queue.get(Attribute.TARGTYPE) == TargetType.TOPIC) {
+      Definition topic = catalog.find(ObjectType.TOPIC, queue.get(Attribute.TARGET));
+      if (topic != null && !topic.isBlank(Attribute.TOPICSTR)) {
+        checkTopic(ifTopic, topic.get(Attribute.TOPICSTR), why);
       }
     }
   }
@@ -188,7 +189,7 @@ public final class Permissions {
     if (!model.isEmpty()) {
       require(Right.GET, ObjectClass.QUEUE, model, ", the model of a temporary queue");
     }
-    String backoutQueue = temporaries.fromModel(model, destination.name()).text(Attribute.BOQNAME);
+    String backoutQueue = temporaries.fromModel(model, destination.name()).get(Attribute.BOQNAME);
     if (!backoutQueue.isEmpty()) {
       checkPut(Address.queue(backoutQueue), ", the BOQNAME of the model queue");
     }
@@ -205,7 +206,7 @@ public final class Permissions {
     Definition defined = Address.isTemporaryName(queue) ? catalog.find(QLOCAL, queue) : null;
     return defined != null
         && !identity.user().isEmpty()
-        && defined.is(Attribute.CREATOR, identity.user());
+        && defined.get(Attribute.CREATOR).equals(identity.user());
   }
 
   /** Whoever consumes from a queue may ask for its backout and dead-letter queues. */

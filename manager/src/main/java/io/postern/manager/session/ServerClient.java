@@ -83,7 +83,7 @@ final class ServerClient {
     userMapped = !identity.user().equals(hello.user());
     clientIdentity = new ClientIdentity(hello.client(), "", identity.user());
     Definition channel = services.catalog().find(ObjectType.CHANNEL, hello.channel());
-    maxLength = channel == null ? Envelope.MAX_LENGTH : channel.number(Attribute.MAXMSGL);
+    maxLength = channel == null ? Envelope.MAX_LENGTH : channel.get(Attribute.MAXMSGL);
   }
 
   Hello hello() {
@@ -267,8 +267,8 @@ final class ServerClient {
       Definition queue = services.catalog().find(ObjectType.QLOCAL, inquiry.queue());
       return new DisposalQueues(
           inquiry.request(),
-          queue == null ? "" : queue.text(Attribute.BOQNAME),
-          services.catalog().manager().text(Attribute.DEADQ));
+          queue == null ? "" : queue.get(Attribute.BOQNAME),
+          services.catalog().manager().get(Attribute.DEADQ));
     } else if (frame instanceof ClaimClientId claimFrame) {
       long bytes = HandleMemory.bytesOf(claimFrame.clientId());
       handles.charge(bytes, "a client id");
@@ -305,10 +305,10 @@ final class ServerClient {
     }
     return new ProcessAttributes(
         inquiry.request(),
-        process.text(Attribute.APPLTYPE),
-        process.text(Attribute.APPLICID),
-        process.text(Attribute.USERDATA),
-        process.text(Attribute.ENVRDATA));
+        process.get(Attribute.APPLTYPE),
+        process.get(Attribute.APPLICID),
+        process.get(Attribute.USERDATA),
+        process.get(Attribute.ENVRDATA));
   }
 
   private Administration administration() {

@@ -52,7 +52,7 @@ public final class StatusCollector {
   private Status status(List<QueueStatus> queues) {
     return new Status(
         catalog.name(),
-        catalog.manager().text(Attribute.DEADQ),
+        catalog.manager().get(Attribute.DEADQ),
         Collections.unmodifiableList(queues),
         catalog.all(ObjectType.CHANNEL).stream().map(this::summarise).toList(),
         triggers.status(),
@@ -69,7 +69,7 @@ public final class StatusCollector {
             .orElse(instances.get(0));
     long messages = services.channels().moved(channel);
     boolean idle = first.state() == ChannelState.INACTIVE || first.state() == ChannelState.STOPPED;
-    String name = channel.has(Attribute.XMITQ) ? channel.text(Attribute.XMITQ) : "";
+    String name = channel.has(Attribute.XMITQ) ? channel.get(Attribute.XMITQ) : "";
     LocalQueue queue = catalog.localQueue(name);
     return new ChannelSummary(
         first.withMessages(messages),
@@ -96,13 +96,13 @@ public final class StatusCollector {
         queue.name(),
         queue.isDurable() ? lasting : Role.TEMPORARY,
         queue.depth(),
-        defined.number(Attribute.MAXDEPTH),
+        defined.get(Attribute.MAXDEPTH),
         queue.consumerCount(),
         queue.uncommitted(),
         queue.puts(),
         queue.removals(),
         sentAtMs == 0 ? 0 : Math.max(0, services.scheduler().nowMs() - sentAtMs),
-        defined.text(Attribute.BOQNAME));
+        defined.get(Attribute.BOQNAME));
   }
 
   /** One walk over the queues. It has at most one message on its way from the disk. */

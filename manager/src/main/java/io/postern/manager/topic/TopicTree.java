@@ -52,7 +52,7 @@ public final class TopicTree {
             .collect(Collectors.joining());
     return topics.startingWith(fixed).stream()
         .filter(defined -> leadsInto(levels, stem(defined).split("/", -1)))
-        .map(defined -> defined.text(TOPICSTR))
+        .map(defined -> defined.get(TOPICSTR))
         .toList();
   }
 
@@ -77,7 +77,7 @@ public final class TopicTree {
 
   /** Scripts write both 'dev' and 'dev/' for all that is below dev. */
   private static String stem(Definition topic) {
-    String text = topic.text(TOPICSTR);
+    String text = topic.get(TOPICSTR);
     return text.endsWith("/") ? text : text + "/";
   }
 }

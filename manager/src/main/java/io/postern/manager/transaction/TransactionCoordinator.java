@@ -47,8 +47,8 @@ public final class TransactionCoordinator {
     memory = log.budget().account(MemoryUse.TRANSACTIONS);
     reservation = new LongMessageReservation(log.budget(), scheduler, this::abort);
     enqueue = queues::enqueue;
-    maxSends = catalog.manager().number(Attribute.MAXUMSGS);
-    catalog.onChange(changed -> maxSends = catalog.manager().number(Attribute.MAXUMSGS));
+    maxSends = catalog.manager().get(Attribute.MAXUMSGS);
+    catalog.onChange(changed -> maxSends = catalog.manager().get(Attribute.MAXUMSGS));
   }
 
   /**

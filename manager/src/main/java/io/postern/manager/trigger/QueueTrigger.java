@@ -81,8 +81,8 @@ final class QueueTrigger extends QueueReader implements QueueListener {
     return new TriggerStatus(
         queue.name(),
         defined.text(Attribute.TRIGTYPE),
-        defined.text(Attribute.PROCESS),
-        defined.text(Attribute.INITQ),
+        defined.get(Attribute.PROCESS),
+        defined.get(Attribute.INITQ),
         state,
         queue.depth(),
         timesFired,

@@ -17,6 +17,8 @@ import static io.postern.manager.definition.Attribute.USERDATA;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.TriggerType;
+import io.postern.manager.definition.Choices.Usage;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
@@ -44,19 +46,19 @@ record TriggerSettings(
   /** The settings of a queue, or null if its definitions do not let it trigger. */
   static @Nullable TriggerSettings of(LocalQueue queue, Catalog catalog) {
     Definition defined = queue.settings().definition();
-    LocalQueue initiation = catalog.localQueue(defined.text(INITQ));
-    Definition process = catalog.find(ObjectType.PROCESS, defined.text(PROCESS));
+    LocalQueue initiation = catalog.localQueue(defined.get(INITQ));
+    Definition process = catalog.find(ObjectType.PROCESS, defined.get(PROCESS));
     if (!isTriggered(defined)
-        || !defined.on(GET)
+        || !defined.get(GET)
         || process == null
         || initiation == null
         || !canInitiate(initiation)) {
       return null;
     }
-    int minPriority = defined.number(TRIGMPRI);
+    int minPriority = defined.get(TRIGMPRI);
     if (!queue.settings().byPriority()) {
       // All of a FIFO queue's messages count as having its default priority.
-      if (defined.number(Attribute.DEFPRTY) < minPriority) {
+      if (defined.get(Attribute.DEFPRTY) < minPriority) {
         return null;
       }
       minPriority = 0;
@@ -64,31 +66,33 @@ record TriggerSettings(
     return new TriggerSettings(
         queue,
         initiation,
-        defined.is(TRIGTYPE, "EVERY"),
-        defined.is(TRIGTYPE, "DEPTH") ? defined.number(TRIGDPTH) : 1,
+        defined.get(TRIGTYPE) == TriggerType.EVERY,
+        defined.get(TRIGTYPE) == TriggerType.DEPTH ? defined.get(TRIGDPTH) : 1,
         minPriority,
-        defined.text(TRIGSEL),
-        catalog.manager().number(Attribute.TRIGINT),
+        defined.get(TRIGSEL),
+        catalog.manager().get(Attribute.TRIGINT),
         new TriggerMessage(
             defined.name(),
             process.name(),
-            defined.text(TRIGDATA),
-            process.text(APPLTYPE),
-            process.text(APPLICID),
-            process.text(ENVRDATA),
-            process.text(USERDATA)));
+            defined.get(TRIGDATA),
+            process.get(APPLTYPE),
+            process.get(APPLICID),
+            process.get(ENVRDATA),
+            process.get(USERDATA)));
   }
 
   /** A transmission queue's channel starts by itself, and needs no trigger. */
   static boolean isTriggered(Definition queue) {
-    return queue.on(TRIGGER) && !queue.is(TRIGTYPE, "NONE") && queue.is(Attribute.USAGE, "NORMAL");
+    return queue.get(TRIGGER)
+        && queue.get(TRIGTYPE) != TriggerType.NONE
+        && queue.get(Attribute.USAGE) == Usage.NORMAL;
   }
 
   /** An initiation queue that triggered would make trigger messages cause more of them. */
   private static boolean canInitiate(LocalQueue queue) {
     Definition defined = queue.settings().definition();
-    return defined.on(PUT)
-        && defined.on(GET)
+    return defined.get(PUT)
+        && defined.get(GET)
         && !queue.settings().isTransmissionQueue()
         && !isTriggered(defined);
   }

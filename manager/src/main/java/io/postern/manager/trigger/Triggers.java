@@ -87,7 +87,7 @@ public final class Triggers {
 
   /** The names of the objects that a queue's trigger needs. */
   private static List<String> needs(Definition queue) {
-    return List.of(queue.text(Attribute.INITQ), queue.text(Attribute.PROCESS));
+    return List.of(queue.get(Attribute.INITQ), queue.get(Attribute.PROCESS));
   }
 
   private void want(String name, @Nullable Definition triggered) {
@@ -142,7 +142,7 @@ public final class Triggers {
             router.newMessageId(),
             BodyType.BYTES,
             false,
-            initiation.settings().definition().number(Attribute.DEFPRTY),
+            initiation.settings().definition().get(Attribute.DEFPRTY),
             scheduler.nowMs(),
             0,
             0,

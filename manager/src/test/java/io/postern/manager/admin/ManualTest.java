@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.AttributeKind;
+import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.ObjectType;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,8 +25,7 @@ class ManualTest extends Managed {
 
     assertThat(
             table.lines().filter(line -> line.startsWith("| `")).collect(Collectors.joining("\n")))
-        .isEqualTo(
-            Stream.of(Attribute.values()).map(ManualTest::row).collect(Collectors.joining("\n")));
+        .isEqualTo(Attribute.all().stream().map(ManualTest::row).collect(Collectors.joining("\n")));
   }
 
   @Test
@@ -42,35 +42,40 @@ class ManualTest extends Managed {
         .allSatisfy(one -> assertThat(mqsc(one)).contains("Warnings: 0"));
   }
 
-  private static String row(Attribute attribute) {
+  private static String row(Attribute<?> attribute) {
     return "| `%s` | %s | %s | %s | %s |"
         .formatted(
             attribute,
             objects(attribute),
             values(attribute),
-            attribute.defaultValue(),
+            attribute.defaultText(),
             attribute.description());
   }
 
-  private static String objects(Attribute attribute) {
+  private static String objects(Attribute<?> attribute) {
     List<String> types =
         Stream.of(ObjectType.values()).filter(attribute::belongsTo).map(Enum::name).toList();
     List<String> channels =
-        Stream.of("SDR", "RCVR", "SVRCONN").filter(attribute::belongsToChannel).toList();
+        Stream.of(ChannelType.values())
+            .filter(attribute::belongsToChannel)
+            .map(Enum::name)
+            .toList();
     return types.size() == ObjectType.values().length
         ? "all"
         : String.join(", ", types)
             .replace("CHANNEL", channels.size() == 3 ? "CHANNEL" : String.join(", ", channels));
   }
 
-  private static String values(Attribute attribute) {
-    AttributeKind kind = attribute.kind();
+  private static String values(Attribute<?> attribute) {
+    AttributeKind<?> kind = attribute.kind();
     if (kind instanceof AttributeKind.Range range) {
       return (range.allowsAuto() ? "AUTO, " : "") + range.min() + " to " + range.max();
-    } else if (kind instanceof AttributeKind.Choice choice) {
+    } else if (kind instanceof AttributeKind.Choice<?> choice && !choice.isFlag()) {
       return String.join(", ", choice.choices());
     } else if (kind instanceof AttributeKind.Text text) {
       return "text(" + text.maxLength() + ")";
+    } else if (kind instanceof AttributeKind.Parsed<?> parsed) {
+      return "text(" + parsed.maxLength() + ")";
     }
     return attribute.isFlag()
         ? attribute + ", NO" + attribute

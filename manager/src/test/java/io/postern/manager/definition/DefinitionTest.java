@@ -16,19 +16,47 @@ class DefinitionTest {
   @Test
   void unsetAttributesHaveTheirDefaults() {
     assertThat(queue.values()).isEmpty();
-    assertThat(queue.number(Attribute.BOTHRESH)).isEqualTo(12);
-    assertThat(queue.number(Attribute.RDLVDLY)).isEqualTo(-1);
-    assertThat(queue.on(Attribute.PUT)).isTrue();
-    assertThat(queue.on(Attribute.TRIGGER)).isFalse();
+    assertThat(queue.get(Attribute.BOTHRESH)).isEqualTo(12);
+    assertThat(queue.get(Attribute.RDLVDLY)).isEqualTo(-1);
+    assertThat(queue.get(Attribute.PUT)).isTrue();
+    assertThat(queue.get(Attribute.TRIGGER)).isFalse();
     assertThat(queue.with(Attribute.PUT, "DISABLED").without(Attribute.PUT)).isEqualTo(queue);
   }
 
   @Test
+  void valuesAreReadWithTheirTypesAndKeepTheirText() {
+    Definition set =
+        sender
+            .with(Attribute.CONNAME, "a, b(7)")
+            .with(Attribute.USEDLQ, false)
+            .with(Attribute.BATCHSZ, " 050");
+    assertThat(set.get(Attribute.CHLTYPE)).isEqualTo(Choices.ChannelType.SDR);
+    assertThat(set.get(Attribute.CONNAME))
+        .containsExactly(new ConnectionName("a", 1414), new ConnectionName("b", 7));
+    assertThat(set.get(Attribute.USEDLQ)).isFalse();
+    assertThat(set.get(Attribute.BATCHSZ)).isEqualTo(50);
+    assertThat(set.toString()).endsWith(" CHLTYPE(SDR) CONNAME(a, b(7)) BATCHSZ(50) USEDLQ(NO)");
+  }
+
+  @Test
+  void aStoredValueLoadsAlthoughItCouldNoLongerBeSet() {
+    assertThat(sender.withStored(Attribute.SSLCIPH, "DROPPED").get(Attribute.SSLCIPH))
+        .isEqualTo("DROPPED");
+  }
+
+  @Test
+  void everyConstantIsNamedAfterItsKeyword() throws ReflectiveOperationException {
+    for (Attribute<?> attribute : Attribute.all()) {
+      assertThat(Attribute.class.getField(attribute.name()).get(null)).isSameAs(attribute);
+    }
+  }
+
+  @Test
   void everyDefaultIsAValueInItsNormalForm() {
-    for (Attribute attribute : Attribute.values()) {
+    for (Attribute<?> attribute : Attribute.all()) {
       if (attribute != Attribute.CHLTYPE) {
-        assertThat(attribute.kind().normalise(attribute.defaultValue()))
-            .isEqualTo(attribute.defaultValue());
+        assertThat(attribute.kind().normalise(attribute.defaultText()))
+            .isEqualTo(attribute.defaultText());
       }
     }
   }
@@ -43,7 +71,8 @@ class DefinitionTest {
     "TOPIC, PUB, ASPARENT, ENABLED",
     "CHANNEL, MAXMSGL, 0, 104857600"
   })
-  void valuesAreNormalised(ObjectType type, Attribute attribute, String given, String kept) {
+  void valuesAreNormalised(ObjectType type, String keyword, String given, String kept) {
+    Attribute<?> attribute = Attribute.named(keyword);
     assertThat(Definition.of(type, "X").with(attribute, given).text(attribute)).isEqualTo(kept);
   }
 
@@ -62,7 +91,8 @@ class DefinitionTest {
     "CHANNEL, CONNAME, localhost(70000), 65535"
   })
   void aWrongValueNamesTheObjectAndTheCause(
-      ObjectType type, Attribute attribute, String value, String cause) {
+      ObjectType type, String keyword, String value, String cause) {
+    Attribute<?> attribute = Attribute.named(keyword);
     assertThatIllegalArgumentException()
         .isThrownBy(() -> Definition.of(type, "X").with(attribute, value))
         .withMessageContainingAll(type + "(X)", attribute.name(), cause);

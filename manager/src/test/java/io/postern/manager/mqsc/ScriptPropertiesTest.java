@@ -46,7 +46,7 @@ class ScriptPropertiesTest {
         Definition.of(
             ObjectType.valueOf(command.object()), isManager ? definition.name() : command.name());
     for (Parameter parameter : command.parameters()) {
-      Attribute negated = Attribute.negatedBy(parameter.keyword());
+      Attribute<?> negated = Attribute.negatedBy(parameter.keyword());
       if (negated != null) {
         read = read.with(negated, "NO");
       } else if (!parameter.keyword().equals("REPLACE")) {
@@ -111,7 +111,7 @@ class ScriptPropertiesTest {
   private static Definition definition(Random random) {
     ObjectType type = pick(random, List.of(ObjectType.values()));
     Definition definition = Definition.of(type, name(random, type));
-    for (Attribute attribute : Attribute.values()) {
+    for (Attribute<?> attribute : Attribute.all()) {
       if (attribute.belongsTo(type) && random.nextBoolean()) {
         definition = definition.with(attribute, value(random, attribute));
       }
@@ -119,23 +119,22 @@ class ScriptPropertiesTest {
     return definition;
   }
 
-  private static String value(Random random, Attribute attribute) {
-    AttributeKind kind = attribute.kind();
+  private static String value(Random random, Attribute<?> attribute) {
+    AttributeKind<?> kind = attribute.kind();
     if (kind instanceof AttributeKind.Range range) {
       return range.allowsAuto() && random.nextBoolean()
           ? "auto"
           : "" + random.nextInt(range.min(), range.max() + 1);
-    } else if (kind instanceof AttributeKind.Choice choice) {
+    } else if (kind instanceof AttributeKind.Choice<?> choice) {
       return pick(random, choice.choices());
     } else if (kind instanceof AttributeKind.Name name) {
       return random.nextInt(4) == 0 ? "" : name(random, name.type());
     }
-    return switch (attribute) {
-      case SHARE, TRIGGER -> random.nextBoolean() ? "YES" : "NO";
-      case CONNAME -> "mq-1(1415), mq-2";
-      case TRIGSEL -> "kind = 'it''s' AND size > -1";
-      case SSLCIPH -> "ANY_TLS12_OR_HIGHER";
-      case SSLPEER -> "CN=app*,O=Bank";
+    return switch (attribute.name()) {
+      case "CONNAME" -> "mq-1(1415), mq-2";
+      case "TRIGSEL" -> "kind = 'it''s' AND size > -1";
+      case "SSLCIPH" -> "ANY_TLS12_OR_HIGHER";
+      case "SSLPEER" -> "CN=app*,O=Bank";
       default -> text(random);
     };
   }

@@ -3,7 +3,6 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.channel.ChannelStatus;
-import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.session.Services;
 import io.postern.store.SimulatedDisk;
@@ -18,7 +17,6 @@ import io.postern.transport.message.Envelope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -102,8 +100,8 @@ class GoldenFolderTest {
               "batches",
               "receivers",
               "stopped");
-      assertThat(core.catalog().find(ObjectType.QLOCAL, "Q").values())
-          .isEqualTo(Map.of(Attribute.MAXDEPTH, "50", Attribute.DESCR, "Café"));
+      assertThat(core.catalog().find(ObjectType.QLOCAL, "Q"))
+          .hasToString("QLOCAL(Q) DESCR(Café) MAXDEPTH(50)");
       assertThat(status(core, "HALTED").state()).isEqualTo(ChannelStatus.ChannelState.STOPPED);
       assertThat(status(core, "IN.QM2").sequence()).isOne();
       assertThat(status(core, "IN.QM2").inDoubt()).isEqualTo(2);

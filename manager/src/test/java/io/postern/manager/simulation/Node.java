@@ -106,7 +106,7 @@ final class Node implements Host, Journal.JournalListener {
     Definition definition = old != null ? old : Definition.of(type, object);
     for (String attribute : attributes) {
       String[] parts = attribute.split("=", 2);
-      definition = definition.with(Attribute.valueOf(parts[0]), parts[1]);
+      definition = definition.with(Attribute.named(parts[0]), parts[1]);
     }
     services().catalog().define(definition.check());
     stir();
