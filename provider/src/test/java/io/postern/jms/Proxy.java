@@ -2,9 +2,9 @@ package io.postern.jms;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.ConnectionFrame;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.FrameType;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.SessionFrame;
 import java.io.BufferedInputStream;
@@ -146,7 +146,7 @@ public final class Proxy implements AutoCloseable {
         byte[] message = new byte[in.readInt()];
         in.readFully(fields);
         in.readFully(message);
-        Frame frame = FrameType.read(Unpooled.wrappedBuffer(fields), message);
+        Frame frame = FrameCodec.read(Unpooled.wrappedBuffer(fields), message);
         observer.accept(frame);
         if (!passes.test(frame)) {
           return;
@@ -167,7 +167,7 @@ public final class Proxy implements AutoCloseable {
   private static void write(Frame frame, Socket to) throws IOException {
     byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes();
     ByteBuf out = Unpooled.buffer().writeInt(0).writeInt(message.length);
-    FrameType.write(out, frame);
+    FrameCodec.write(out, frame);
     out.setInt(0, out.writerIndex() - 8).writeBytes(message);
     synchronized (to) {
       out.readBytes(to.getOutputStream(), out.readableBytes());

@@ -10,9 +10,9 @@ import io.netty.buffer.Unpooled;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.server.testing.Program;
 import io.postern.server.testing.ServerProcess;
+import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.FrameType;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
@@ -265,7 +265,7 @@ class OverloadIT {
 
   private static void beginFrame(Socket socket, Frame frame, int messageBytes) throws IOException {
     ByteBuf fields = Unpooled.buffer();
-    FrameType.write(fields, frame);
+    FrameCodec.write(fields, frame);
     ByteBuf start = Unpooled.buffer().writeInt(fields.readableBytes()).writeInt(messageBytes);
     socket.getOutputStream().write(ByteBufUtil.getBytes(start.writeBytes(fields)));
   }

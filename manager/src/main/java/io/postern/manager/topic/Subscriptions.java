@@ -1,6 +1,5 @@
 package io.postern.manager.topic;
 
-import io.netty.buffer.ByteBuf;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
@@ -10,7 +9,6 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.store.Journal;
-import io.postern.transport.Fields;
 import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -59,24 +57,6 @@ public final class Subscriptions {
 
   private int durableWithMaxDepth;
   private long version;
-
-  private record StoredSubscription(int queueId, String clientId, Source source, String user) {
-    static void write(ByteBuf out, StoredSubscription stored) {
-      Fields.writeText(out.writeInt(stored.queueId), stored.clientId);
-      stored.source.write(out);
-      if (!stored.user.isEmpty()) {
-        Fields.writeText(out, stored.user);
-      }
-    }
-
-    static StoredSubscription read(ByteBuf in) {
-      return new StoredSubscription(
-          in.readInt(),
-          Fields.readText(in),
-          Source.read(in),
-          in.isReadable() ? Fields.readText(in) : "");
-    }
-  }
 
   public Subscriptions(Log log, Catalog catalog, Queues queues) {
     journal = log.journal();

@@ -24,7 +24,7 @@ public record PreparedBranch(
   }
 
   static void write(ByteBuf out, PreparedBranch branch, Slots slots) {
-    BranchId.write(out, branch.id);
+    StoredBranchId.write(out, branch.id);
     Fields.writeChoice(out, branch.state);
     out.writeLong(branch.preparedAtMs);
     SlotLists.write(out, SlotLists.durableOnly(branch.sent, slots));
@@ -34,7 +34,7 @@ public record PreparedBranch(
   static PreparedBranch read(ByteBuf in) {
     PreparedBranch branch =
         new PreparedBranch(
-            BranchId.read(in),
+            StoredBranchId.read(in),
             Fields.readChoice(in, List.of(BranchState.values())),
             in.readLong(),
             SlotLists.read(in),

@@ -106,7 +106,7 @@ class OperationsTest extends Guarded {
           new Row(new CloseConsumer(1, 1, MARK), Guard.OWN_STATE),
           new Row(new Notice(1, MARK, DeliveryEvent.EXPIRED), Guard.OWN_STATE),
           new Row(new Settle(1, 1, 1, SettleAction.ACKNOWLEDGE, List.of(MARK)), Guard.OWN_STATE),
-          new Row(new SettleDelivery(1, 1, MARK, Outcome.ACCEPT, 0, ""), Guard.OWN_STATE),
+          new Row(new SettleDelivery(1, 1, MARK, Outcome.ACCEPT, false, 0, ""), Guard.OWN_STATE),
           new Row(xa(XaStep.COMMIT), Guard.XA_ERROR),
           new Row(
               new OpenChannel("IN", "QM2", UUID.randomUUID(), 0, false, false), Guard.AUTHORITY),
@@ -165,17 +165,9 @@ class OperationsTest extends Guarded {
 
   @Test
   void everyFrameThatIsNotAnAnswerHasARow() {
-    Map<String, String> typeNames =
-        Map.of(
-            "RoutesInvalidated",
-            "Stale",
-            "StatusTable",
-            "Status",
-            "ProcessAttributes",
-            "ProcessDefinition");
     Stream<String> answers =
         Stream.of(ManagerFrame.class.getPermittedSubclasses())
-            .map(type -> typeNames.getOrDefault(type.getSimpleName(), type.getSimpleName()))
+            .map(Class::getSimpleName)
             .map(name -> name.replaceAll("(?<=.)(?=[A-Z])", "_"));
     assertThat(
             Stream.concat(answers, TABLE.stream().map(row -> row.frame().type().name()))
@@ -276,7 +268,9 @@ class OperationsTest extends Guarded {
     Envelope message = message("bob", Address.queue("MISSING"), null, Map.of());
     Frame answer = bob.ask(new Send(1, Frame.NO_REQUEST, 1, false, message));
     assertRefused(
-        answer.type() == FrameType.STALE ? bob.next() : answer, Reason.NOT_AUTHORIZED, "PUT");
+        answer.type() == FrameType.ROUTES_INVALIDATED ? bob.next() : answer,
+        Reason.NOT_AUTHORIZED,
+        "PUT");
     assertThat(mqsc("DIS QSTATUS(SYSTEM.DEAD.LETTER.QUEUE)")).contains("CURDEPTH(0)");
   }
 }

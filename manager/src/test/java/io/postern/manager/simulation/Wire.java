@@ -3,8 +3,8 @@ package io.postern.manager.simulation;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.postern.transport.Reason;
+import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.FrameType;
 import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -74,7 +74,7 @@ final class Wire {
 
   private static ByteBuf fieldsOf(Frame frame) {
     ByteBuf fields = Unpooled.buffer();
-    FrameType.write(fields, frame);
+    FrameCodec.write(fields, frame);
     return fields;
   }
 
@@ -146,7 +146,7 @@ final class Wire {
       }
       node.world.count("message skipped");
       listener.skipped(
-          FrameType.readWithoutMessage(fieldsOf(frame)),
+          FrameCodec.readWithoutMessage(fieldsOf(frame)),
           frame.message().size(),
           Reason.Q_SPACE_NOT_AVAILABLE.because("The link has no memory for the message"));
     }
@@ -185,7 +185,7 @@ final class Wire {
     public void write(Frame frame) {
       byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes().clone();
       if (!broken) {
-        unflushed.add(FrameType.read(fieldsOf(frame), message));
+        unflushed.add(FrameCodec.read(fieldsOf(frame), message));
       }
       charge();
     }

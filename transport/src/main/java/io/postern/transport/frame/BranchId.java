@@ -1,7 +1,5 @@
 package io.postern.transport.frame;
 
-import io.netty.buffer.ByteBuf;
-import io.postern.transport.Fields;
 import java.util.HexFormat;
 import javax.transaction.xa.Xid;
 
@@ -10,21 +8,11 @@ public record BranchId(int format, String global, String qualifier) implements X
   private static final HexFormat HEX = HexFormat.of();
 
   public static BranchId of(Xid xid) {
-    return new BranchId(
-        xid.getFormatId(),
-        HEX.formatHex(xid.getGlobalTransactionId()),
-        HEX.formatHex(xid.getBranchQualifier()));
+    return of(xid.getFormatId(), xid.getGlobalTransactionId(), xid.getBranchQualifier());
   }
 
-  public static void write(ByteBuf out, BranchId id) {
-    out.writeInt(id.format);
-    Fields.writeBytes(out, id.getGlobalTransactionId());
-    Fields.writeBytes(out, id.getBranchQualifier());
-  }
-
-  public static BranchId read(ByteBuf in) {
-    return new BranchId(
-        in.readInt(), HEX.formatHex(Fields.readBytes(in)), HEX.formatHex(Fields.readBytes(in)));
+  public static BranchId of(int format, byte[] global, byte[] qualifier) {
+    return new BranchId(format, HEX.formatHex(global), HEX.formatHex(qualifier));
   }
 
   @Override
@@ -42,6 +30,7 @@ public record BranchId(int format, String global, String qualifier) implements X
     return HEX.parseHex(qualifier);
   }
 
+  /** Operators type this form, and it is the key under which a prepared branch is stored. */
   @Override
   public String toString() {
     return format + ":" + global + ":" + qualifier;

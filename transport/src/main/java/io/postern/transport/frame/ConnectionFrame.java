@@ -1,7 +1,5 @@
 package io.postern.transport.frame;
 
-import io.netty.buffer.ByteBuf;
-import io.postern.transport.Fields;
 import io.postern.transport.message.Address;
 import java.util.UUID;
 
@@ -36,9 +34,6 @@ public sealed interface ConnectionFrame extends Frame {
     /** The application name of the commands that read or move messages. They create no queue. */
     public static final String MESSAGE_TOOL = "postern-messages";
 
-    private static final int MAGIC = 0x5053544e;
-    private static final int LAYOUT = 1;
-
     /** The negotiated protocol version. */
     public int agreedVersion() {
       return Math.max(1, Math.min(request, VERSION));
@@ -48,85 +43,16 @@ public sealed interface ConnectionFrame extends Frame {
     public String toString() {
       return "Hello from " + application;
     }
-
-    static Hello read(ByteBuf in) {
-      if (in.readInt() != MAGIC) {
-        throw new IllegalArgumentException("the greeting is not Postern's");
-      }
-      int layout = in.readInt();
-      if (layout != LAYOUT) {
-        throw new IllegalArgumentException(
-            "the peer needs protocol version %s and this end speaks 1 to %s; upgrade the older one"
-                .formatted(layout, VERSION));
-      }
-      return new Hello(
-          in.readInt(),
-          Fields.readUuid(in),
-          Fields.readText(in),
-          Fields.readText(in),
-          Fields.readText(in),
-          Fields.readText(in),
-          in.readInt(),
-          in.readInt());
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.HELLO;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(MAGIC).writeInt(LAYOUT);
-      out.writeInt(request);
-      Fields.writeUuid(out, client);
-      Fields.writeText(out, user);
-      Fields.writeText(out, password);
-      Fields.writeText(out, channel);
-      Fields.writeText(out, application);
-      out.writeInt(heartbeatMs);
-      out.writeInt(lingerMs);
-    }
   }
 
   /** Takes a client id, which no other connection may hold. */
-  record ClaimClientId(int request, String clientId) implements ConnectionFrame {
-    static ClaimClientId read(ByteBuf in) {
-      return new ClaimClientId(in.readInt(), Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.CLAIM_CLIENT_ID;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Fields.writeText(out, clientId);
-    }
-  }
+  record ClaimClientId(int request, String clientId) implements ConnectionFrame {}
 
   /**
    * Asks whether messages can be sent to a destination; the answer is a {@link
    * ManagerFrame.Checked}.
    */
-  record Check(int request, Address destination) implements ConnectionFrame {
-    static Check read(ByteBuf in) {
-      return new Check(in.readInt(), Address.read(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.CHECK;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Address.write(out, destination);
-    }
-  }
+  record Check(int request, Address destination) implements ConnectionFrame {}
 
   /**
    * Creates a temporary destination under a name of the client's choosing, unless it has it
@@ -135,59 +61,13 @@ public sealed interface ConnectionFrame extends Frame {
    * @param model the model queue to copy, or empty
    */
   record CreateTemporary(int request, Address destination, String model)
-      implements ConnectionFrame {
-    static CreateTemporary read(ByteBuf in) {
-      return new CreateTemporary(in.readInt(), Address.read(in), Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.CREATE_TEMPORARY;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Address.write(out, destination);
-      Fields.writeText(out, model);
-    }
-  }
+      implements ConnectionFrame {}
 
   /** Deletes a temporary destination that has no consumer. */
-  record DeleteTemporary(int request, Address destination) implements ConnectionFrame {
-    static DeleteTemporary read(ByteBuf in) {
-      return new DeleteTemporary(in.readInt(), Address.read(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.DELETE_TEMPORARY;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Address.write(out, destination);
-    }
-  }
+  record DeleteTemporary(int request, Address destination) implements ConnectionFrame {}
 
   /** Deletes a durable subscription of this client id, or of none. */
-  record Unsubscribe(int request, String name) implements ConnectionFrame {
-    static Unsubscribe read(ByteBuf in) {
-      return new Unsubscribe(in.readInt(), Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.UNSUBSCRIBE;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Fields.writeText(out, name);
-    }
-  }
+  record Unsubscribe(int request, String name) implements ConnectionFrame {}
 
   /** Runs MQSC; the answer is a {@link ManagerFrame.Transcript}. */
   record Administer(int request, String script) implements ConnectionFrame {
@@ -195,134 +75,32 @@ public sealed interface ConnectionFrame extends Frame {
     public String toString() {
       return "Administer";
     }
-
-    static Administer read(ByteBuf in) {
-      return new Administer(in.readInt(), Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.ADMINISTER;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Fields.writeText(out, script);
-    }
   }
 
   /** Asks for the XA branches in doubt; the answer is a {@link ManagerFrame.Prepared}. */
-  record ListPrepared(int request) implements ConnectionFrame {
-    static ListPrepared read(ByteBuf in) {
-      return new ListPrepared(in.readInt());
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.LIST_PREPARED;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-    }
-  }
+  record ListPrepared(int request) implements ConnectionFrame {}
 
   /**
    * Closes the connection cleanly. The answer follows all other answers, and then the client closes
    * the transport.
    */
-  record Goodbye(int request) implements ConnectionFrame {
-    static Goodbye read(ByteBuf in) {
-      return new Goodbye(in.readInt());
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.GOODBYE;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-    }
-  }
+  record Goodbye(int request) implements ConnectionFrame {}
 
   /** Asks for a process definition; the answer is a {@link ManagerFrame.ProcessAttributes}. */
-  record InquireProcess(int request, String name) implements ConnectionFrame {
-    static InquireProcess read(ByteBuf in) {
-      return new InquireProcess(in.readInt(), Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.INQUIRE_PROCESS;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Fields.writeText(out, name);
-    }
-  }
+  record InquireProcess(int request, String name) implements ConnectionFrame {}
 
   /**
    * Asks, as an administrator, for a table of QSTATUS, CHSTATUS or CONN; the answer is a {@link
    * ManagerFrame.StatusTable}.
    */
-  record InquireStatus(int request, String subject) implements ConnectionFrame {
-    static InquireStatus read(ByteBuf in) {
-      return new InquireStatus(in.readInt(), Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.INQUIRE_STATUS;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Fields.writeText(out, subject);
-    }
-  }
+  record InquireStatus(int request, String subject) implements ConnectionFrame {}
 
   /**
    * Asks for a queue's backout and dead-letter queues; the answer is a {@link
    * ManagerFrame.DisposalQueues}.
    */
-  record InquireDisposal(int request, String queue) implements ConnectionFrame {
-    static InquireDisposal read(ByteBuf in) {
-      return new InquireDisposal(in.readInt(), Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.INQUIRE_DISPOSAL;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-      Fields.writeText(out, queue);
-    }
-  }
+  record InquireDisposal(int request, String queue) implements ConnectionFrame {}
 
   /** Asks for the queue manager's clock; the answer is a {@link ManagerFrame.Time}. */
-  record InquireTime(int request) implements ConnectionFrame {
-    static InquireTime read(ByteBuf in) {
-      return new InquireTime(in.readInt());
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.INQUIRE_TIME;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(request);
-    }
-  }
+  record InquireTime(int request) implements ConnectionFrame {}
 }

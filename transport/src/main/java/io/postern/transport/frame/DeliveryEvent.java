@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-import java.util.List;
 
 /** What a client can report of one delivery. The order is part of the protocol. */
 public enum DeliveryEvent {
@@ -13,7 +12,5 @@ public enum DeliveryEvent {
   /** The client dropped it as expired. The queue manager decides, by its own clock. */
   EXPIRED,
   /** The reporting session takes the delivery over from another session of the connection. */
-  ADOPTED;
-
-  static final List<DeliveryEvent> ALL = List.of(values());
+  ADOPTED
 }

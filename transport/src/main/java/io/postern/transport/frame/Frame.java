@@ -1,11 +1,11 @@
 package io.postern.transport.frame;
 
-import io.netty.buffer.ByteBuf;
 import io.postern.transport.message.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One unit of the protocol. A frame is immutable, so an in-VM transport passes it as it is.
+ * One command to a queue manager, or one event from it. A frame is plain, immutable data: an in-VM
+ * transport passes it as it is, and only a socket needs the {@code codec} package.
  *
  * <p>A frame that wants an answer carries a request number of its sender's choosing, which the
  * answer repeats. Zero asks for none.
@@ -21,10 +21,9 @@ public sealed interface Frame
   /** The request number of a frame that wants no answer, and of an answer to none. */
   int NO_REQUEST = 0;
 
-  FrameType type();
-
-  /** Writes every field but the message. */
-  void write(ByteBuf out);
+  default FrameType type() {
+    return FrameType.of(this);
+  }
 
   /** The message that follows the fields, for the frames that carry one. */
   default @Nullable Envelope message() {
@@ -35,13 +34,5 @@ public sealed interface Frame
    * Shows that an idle transport is alive. Transports exchange these themselves, and listeners
    * never see them.
    */
-  record Heartbeat() implements Frame {
-    @Override
-    public FrameType type() {
-      return FrameType.HEARTBEAT;
-    }
-
-    @Override
-    public void write(ByteBuf out) {}
-  }
+  record Heartbeat() implements Frame {}
 }

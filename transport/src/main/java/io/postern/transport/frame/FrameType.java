@@ -1,139 +1,78 @@
 package io.postern.transport.frame;
 
-import io.netty.buffer.ByteBuf;
-import io.postern.transport.message.Envelope;
-import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
+import java.util.IdentityHashMap;
+import java.util.Objects;
 
-/**
- * The code of each frame on the wire, and how to read it. The constants' names appear in error
- * texts, so a few differ from their records' names.
- */
-@SuppressWarnings("ImmutableEnumChecker") // The readers hold no state.
+/** Every frame's record, and the first protocol version that has it. */
 public enum FrameType {
-  HEARTBEAT(0, (in, message) -> new Frame.Heartbeat()),
-  HELLO(1, (in, message) -> ConnectionFrame.Hello.read(in)),
-  CLAIM_CLIENT_ID(2, (in, message) -> ConnectionFrame.ClaimClientId.read(in)),
-  CHECK(3, (in, message) -> ConnectionFrame.Check.read(in)),
-  CREATE_TEMPORARY(4, (in, message) -> ConnectionFrame.CreateTemporary.read(in)),
-  DELETE_TEMPORARY(5, (in, message) -> ConnectionFrame.DeleteTemporary.read(in)),
-  UNSUBSCRIBE(6, (in, message) -> ConnectionFrame.Unsubscribe.read(in)),
-  ADMINISTER(7, (in, message) -> ConnectionFrame.Administer.read(in)),
-  LIST_PREPARED(8, (in, message) -> ConnectionFrame.ListPrepared.read(in)),
-  GOODBYE(9, (in, message) -> ConnectionFrame.Goodbye.read(in)),
-  INQUIRE_TIME(13, (in, message) -> ConnectionFrame.InquireTime.read(in)),
-  OPEN_SESSION(20, (in, message) -> SessionFrame.OpenSession.read(in)),
-  CLOSE_SESSION(21, (in, message) -> SessionFrame.CloseSession.read(in)),
-  SEND(22, SessionFrame.Send::read),
-  OPEN_CONSUMER(23, (in, message) -> SessionFrame.OpenConsumer.read(in)),
-  CREDIT(24, (in, message) -> SessionFrame.Credit.read(in)),
-  DRAIN(25, (in, message) -> SessionFrame.Drain.read(in)),
-  RECALL(26, (in, message) -> SessionFrame.Release.read(in)),
-  CLOSE_CONSUMER(27, (in, message) -> SessionFrame.CloseConsumer.read(in)),
-  NOTICE(28, (in, message) -> SessionFrame.Notice.read(in)),
-  SETTLE(29, (in, message) -> SessionFrame.Settle.read(in)),
-  XA(30, (in, message) -> SessionFrame.Xa.read(in)),
-  SETTLE_DELIVERY(31, (in, message) -> SessionFrame.SettleDelivery.read(in)),
-  WELCOME(40, (in, message) -> ManagerFrame.Welcome.read(in)),
-  DONE(41, (in, message) -> ManagerFrame.Done.read(in)),
-  REFUSED(42, (in, message) -> ManagerFrame.Refused.read(in)),
-  CHECKED(43, (in, message) -> ManagerFrame.Checked.read(in)),
-  STALE(44, (in, message) -> ManagerFrame.RoutesInvalidated.read(in)),
-  DELIVER(45, ManagerFrame.Deliver::read),
-  CONSUMER_ENDED(46, (in, message) -> ManagerFrame.ConsumerEnded.read(in)),
-  INHIBITED(53, (in, message) -> ManagerFrame.Inhibited.read(in)),
-  RESUMED(47, (in, message) -> ManagerFrame.Resumed.read(in)),
-  XA_RESULT(48, (in, message) -> ManagerFrame.XaResult.read(in)),
-  PREPARED(49, (in, message) -> ManagerFrame.Prepared.read(in)),
-  TRANSCRIPT(50, (in, message) -> ManagerFrame.Transcript.read(in)),
-  INQUIRE_STATUS(11, (in, message) -> ConnectionFrame.InquireStatus.read(in)),
-  TIME(54, (in, message) -> ManagerFrame.Time.read(in)),
-  STATUS(55, (in, message) -> ManagerFrame.StatusTable.read(in)),
-  OPEN_CHANNEL(60, (in, message) -> ChannelFrame.OpenChannel.read(in)),
-  CHANNEL_OPENED(61, (in, message) -> ChannelFrame.ChannelOpened.read(in)),
-  TRANSFER(62, ChannelFrame.Transfer::read),
-  CONFIRM(63, (in, message) -> ChannelFrame.Confirm.read(in)),
-  INQUIRE_PROCESS(10, (in, message) -> ConnectionFrame.InquireProcess.read(in)),
-  PROCESS_DEFINITION(51, (in, message) -> ManagerFrame.ProcessAttributes.read(in)),
-  INQUIRE_DISPOSAL(12, (in, message) -> ConnectionFrame.InquireDisposal.read(in)),
-  DISPOSAL_QUEUES(52, (in, message) -> ManagerFrame.DisposalQueues.read(in));
+  HEARTBEAT(Frame.Heartbeat.class, 1),
+  HELLO(ConnectionFrame.Hello.class, 1),
+  CLAIM_CLIENT_ID(ConnectionFrame.ClaimClientId.class, 1),
+  CHECK(ConnectionFrame.Check.class, 1),
+  CREATE_TEMPORARY(ConnectionFrame.CreateTemporary.class, 1),
+  DELETE_TEMPORARY(ConnectionFrame.DeleteTemporary.class, 1),
+  UNSUBSCRIBE(ConnectionFrame.Unsubscribe.class, 1),
+  ADMINISTER(ConnectionFrame.Administer.class, 1),
+  LIST_PREPARED(ConnectionFrame.ListPrepared.class, 1),
+  GOODBYE(ConnectionFrame.Goodbye.class, 1),
+  INQUIRE_PROCESS(ConnectionFrame.InquireProcess.class, 1),
+  INQUIRE_STATUS(ConnectionFrame.InquireStatus.class, 1),
+  INQUIRE_DISPOSAL(ConnectionFrame.InquireDisposal.class, 1),
+  INQUIRE_TIME(ConnectionFrame.InquireTime.class, 2),
+  OPEN_SESSION(SessionFrame.OpenSession.class, 1),
+  CLOSE_SESSION(SessionFrame.CloseSession.class, 1),
+  SEND(SessionFrame.Send.class, 1),
+  OPEN_CONSUMER(SessionFrame.OpenConsumer.class, 1),
+  CREDIT(SessionFrame.Credit.class, 1),
+  DRAIN(SessionFrame.Drain.class, 1),
+  RELEASE(SessionFrame.Release.class, 1),
+  CLOSE_CONSUMER(SessionFrame.CloseConsumer.class, 1),
+  NOTICE(SessionFrame.Notice.class, 1),
+  SETTLE(SessionFrame.Settle.class, 1),
+  XA(SessionFrame.Xa.class, 1),
+  SETTLE_DELIVERY(SessionFrame.SettleDelivery.class, 3),
+  WELCOME(ManagerFrame.Welcome.class, 1),
+  DONE(ManagerFrame.Done.class, 1),
+  REFUSED(ManagerFrame.Refused.class, 1),
+  CHECKED(ManagerFrame.Checked.class, 1),
+  ROUTES_INVALIDATED(ManagerFrame.RoutesInvalidated.class, 1),
+  DELIVER(ManagerFrame.Deliver.class, 1),
+  CONSUMER_ENDED(ManagerFrame.ConsumerEnded.class, 1),
+  RESUMED(ManagerFrame.Resumed.class, 1),
+  XA_RESULT(ManagerFrame.XaResult.class, 1),
+  PREPARED(ManagerFrame.Prepared.class, 1),
+  TRANSCRIPT(ManagerFrame.Transcript.class, 1),
+  PROCESS_ATTRIBUTES(ManagerFrame.ProcessAttributes.class, 1),
+  DISPOSAL_QUEUES(ManagerFrame.DisposalQueues.class, 1),
+  INHIBITED(ManagerFrame.Inhibited.class, 1),
+  TIME(ManagerFrame.Time.class, 2),
+  STATUS_TABLE(ManagerFrame.StatusTable.class, 1),
+  OPEN_CHANNEL(ChannelFrame.OpenChannel.class, 1),
+  CHANNEL_OPENED(ChannelFrame.ChannelOpened.class, 1),
+  TRANSFER(ChannelFrame.Transfer.class, 1),
+  CONFIRM(ChannelFrame.Confirm.class, 1);
 
-  private static final @Nullable FrameType[] BY_CODE = new FrameType[256];
+  private static final IdentityHashMap<Class<?>, FrameType> BY_RECORD = new IdentityHashMap<>();
 
   static {
     for (FrameType type : values()) {
-      if (BY_CODE[type.code] != null) {
-        throw new IllegalStateException("Two frames have the code " + type.code);
-      }
-      BY_CODE[type.code] = type;
+      BY_RECORD.put(type.record, type);
     }
   }
 
-  private final int code;
-  private final BiFunction<ByteBuf, Envelope, Frame> reader;
+  private final Class<? extends Frame> record;
+  private final int sinceVersion;
 
-  FrameType(int code, BiFunction<ByteBuf, Envelope, Frame> reader) {
-    this.code = code;
-    this.reader = reader;
+  FrameType(Class<? extends Frame> record, int sinceVersion) {
+    this.record = record;
+    this.sinceVersion = sinceVersion;
   }
 
-  /** The first protocol version that has this frame. */
+  static FrameType of(Frame frame) {
+    return Objects.requireNonNull(BY_RECORD.get(frame.getClass()), "a frame has no FrameType");
+  }
+
   public int sinceVersion() {
-    return switch (this) {
-      case INQUIRE_TIME, TIME -> Frame.CLOCK_VERSION;
-      case SETTLE_DELIVERY -> 3;
-      default -> 1;
-    };
-  }
-
-  /** Writes a frame's code and fields, without its message. */
-  public static void write(ByteBuf out, Frame frame) {
-    out.writeByte(frame.type().code);
-    frame.write(out);
-  }
-
-  /**
-   * Reads what {@link #write} wrote. Fields that a later version has appended are skipped.
-   *
-   * @param message the bytes that followed, which are none for most frames
-   * @throws IllegalArgumentException if either is malformed
-   */
-  public static Frame read(ByteBuf in, byte[] message) {
-    Frame frame = readFields(in, message);
-    Envelope carried = frame.message();
-    if (carried != null) {
-      carried.verify();
-    }
-    return frame;
-  }
-
-  /** Reads a frame whose message was skipped, and gives it an empty one. */
-  public static Frame readWithoutMessage(ByteBuf in) {
-    Frame frame = readFields(in, new byte[0]);
-    if (frame.message() == null) {
-      throw carriesNoMessage(frame);
-    }
-    return frame;
-  }
-
-  private static Frame readFields(ByteBuf in, byte[] message) {
-    try {
-      int code = in.readUnsignedByte();
-      FrameType type = BY_CODE[code];
-      if (type == null) {
-        throw new IllegalArgumentException("unknown frame type " + code);
-      }
-      Frame frame = type.reader.apply(in, Envelope.wrap(message));
-      if (frame.message() == null && message.length > 0) {
-        throw carriesNoMessage(frame);
-      }
-      return frame;
-    } catch (IndexOutOfBoundsException e) {
-      throw new IllegalArgumentException("a frame is cut short or malformed", e);
-    }
-  }
-
-  private static IllegalArgumentException carriesNoMessage(Frame frame) {
-    return new IllegalArgumentException("a " + frame.type() + " frame carries no message");
+    return sinceVersion;
   }
 }

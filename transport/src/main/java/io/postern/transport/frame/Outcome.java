@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-import java.util.List;
 
 /** How one delivery is settled. The order is part of the protocol. */
 public enum Outcome {
@@ -11,7 +10,5 @@ public enum Outcome {
   /** Returns the message as redelivered, which counts towards its queue's backout threshold. */
   BACK_OUT,
   /** Moves the message to the backout or dead-letter queue at once, with the client's reason. */
-  REJECT;
-
-  static final List<Outcome> ALL = List.of(values());
+  REJECT
 }

@@ -1,7 +1,5 @@
 package io.postern.transport.frame;
 
-import io.netty.buffer.ByteBuf;
-import io.postern.transport.Fields;
 import io.postern.transport.message.Envelope;
 import java.util.List;
 import java.util.UUID;
@@ -25,44 +23,13 @@ public sealed interface SessionFrame extends Frame {
   record OpenSession(int session, int request, UUID key) implements SessionFrame {
     /** This many sessions of a connection are never refused, so opening them needs no answer. */
     public static final int NEVER_REFUSED = 4;
-
-    static OpenSession read(ByteBuf in) {
-      return new OpenSession(in.readInt(), in.readInt(), Fields.readUuid(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.OPEN_SESSION;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      Fields.writeUuid(out, key);
-    }
   }
 
   /**
    * Rolls back unsettled work and ends the session. Close its consumers first, to report what they
    * received.
    */
-  record CloseSession(int session, int request) implements SessionFrame {
-    static CloseSession read(ByteBuf in) {
-      return new CloseSession(in.readInt(), in.readInt());
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.CLOSE_SESSION;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-    }
-  }
+  record CloseSession(int session, int request) implements SessionFrame {}
 
   /**
    * Sends a message to the destination in its descriptor. Without a request number the send is
@@ -73,148 +40,32 @@ public sealed interface SessionFrame extends Frame {
    *     after a reconnection takes effect once
    */
   record Send(int session, int request, long sequence, boolean transacted, Envelope message)
-      implements SessionFrame {
-    static Send read(ByteBuf in, Envelope message) {
-      return new Send(in.readInt(), in.readInt(), in.readLong(), in.readBoolean(), message);
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.SEND;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      out.writeLong(sequence);
-      out.writeBoolean(transacted);
-    }
-  }
+      implements SessionFrame {}
 
   /** Opens a consumer or a browser, with no credit. */
   record OpenConsumer(int session, int request, int consumer, Source source)
-      implements SessionFrame {
-    static OpenConsumer read(ByteBuf in) {
-      return new OpenConsumer(in.readInt(), in.readInt(), in.readInt(), Source.read(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.OPEN_CONSUMER;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      out.writeInt(consumer);
-      source.write(out);
-    }
-  }
+      implements SessionFrame {}
 
   /** Adds credit. A message of any size is delivered while both counts are above zero. */
-  record Credit(int session, int consumer, int messages, int bytes) implements SessionFrame {
-    static Credit read(ByteBuf in) {
-      return new Credit(in.readInt(), in.readInt(), in.readInt(), in.readInt());
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.CREDIT;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(consumer);
-      out.writeInt(messages);
-      out.writeInt(bytes);
-    }
-  }
+  record Credit(int session, int consumer, int messages, int bytes) implements SessionFrame {}
 
   /** Delivers the waiting messages that credit allows, cancels the rest of it, and answers. */
-  record Drain(int session, int request, int consumer) implements SessionFrame {
-    static Drain read(ByteBuf in) {
-      return new Drain(in.readInt(), in.readInt(), in.readInt());
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.DRAIN;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      out.writeInt(consumer);
-    }
-  }
+  record Drain(int session, int request, int consumer) implements SessionFrame {}
 
   /**
    * Cancels a consumer's credit, and requeues its deliveries after {@code taken}. The client
    * discards those, and any that arrive before the answer.
    */
-  record Release(int session, int request, AckPosition taken) implements SessionFrame {
-    static Release read(ByteBuf in) {
-      return new Release(in.readInt(), in.readInt(), AckPosition.read(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.RECALL;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      AckPosition.write(out, taken);
-    }
-  }
+  record Release(int session, int request, AckPosition taken) implements SessionFrame {}
 
   /**
    * Closes a consumer, and requeues its deliveries after {@code taken}. The earlier ones stay with
    * the session until it settles.
    */
-  record CloseConsumer(int session, int request, AckPosition taken) implements SessionFrame {
-    static CloseConsumer read(ByteBuf in) {
-      return new CloseConsumer(in.readInt(), in.readInt(), AckPosition.read(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.CLOSE_CONSUMER;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      AckPosition.write(out, taken);
-    }
-  }
+  record CloseConsumer(int session, int request, AckPosition taken) implements SessionFrame {}
 
   /** Says what became of one delivery. */
-  record Notice(int session, AckPosition delivery, DeliveryEvent event) implements SessionFrame {
-    static Notice read(ByteBuf in) {
-      return new Notice(
-          in.readInt(), AckPosition.read(in), Fields.readChoice(in, DeliveryEvent.ALL));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.NOTICE;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      AckPosition.write(out, delivery);
-      Fields.writeChoice(out, event);
-    }
-  }
+  record Notice(int session, AckPosition delivery, DeliveryEvent event) implements SessionFrame {}
 
   /**
    * Settles the deliveries up to each position in {@code taken}, and those that the session adopted
@@ -222,35 +73,14 @@ public sealed interface SessionFrame extends Frame {
    */
   record Settle(
       int session, int request, long sequence, SettleAction action, List<AckPosition> taken)
-      implements SessionFrame {
-    static Settle read(ByteBuf in) {
-      return new Settle(
-          in.readInt(),
-          in.readInt(),
-          in.readLong(),
-          Fields.readChoice(in, SettleAction.ALL),
-          Fields.readList(in, AckPosition::read));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.SETTLE;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      out.writeLong(sequence);
-      Fields.writeChoice(out, action);
-      Fields.writeList(out, taken, AckPosition::write);
-    }
-  }
+      implements SessionFrame {}
 
   /**
-   * Settles one delivery, in any order and outside any transaction. Only for a queue manager that
-   * {@link ManagerFrame.Welcome#supports supports} it.
+   * Settles one delivery, in any order. Only for a queue manager that {@link
+   * ManagerFrame.Welcome#supports supports} it.
    *
+   * @param transacted whether an accept or a reject waits for the session's commit. A release or a
+   *     back-out never does.
    * @param reasonCode for the dead-letter header of a rejected message; otherwise zero
    * @param reasonText for the same header; otherwise empty
    */
@@ -259,34 +89,10 @@ public sealed interface SessionFrame extends Frame {
       int request,
       AckPosition delivery,
       Outcome outcome,
+      boolean transacted,
       int reasonCode,
       String reasonText)
-      implements SessionFrame {
-    static SettleDelivery read(ByteBuf in) {
-      return new SettleDelivery(
-          in.readInt(),
-          in.readInt(),
-          AckPosition.read(in),
-          Fields.readChoice(in, Outcome.ALL),
-          in.readInt(),
-          Fields.readText(in));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.SETTLE_DELIVERY;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      AckPosition.write(out, delivery);
-      Fields.writeChoice(out, outcome);
-      out.writeInt(reasonCode);
-      Fields.writeText(out, reasonText);
-    }
-  }
+      implements SessionFrame {}
 
   /**
    * One step of an XA branch; the answer is a {@link ManagerFrame.XaResult}.
@@ -304,32 +110,5 @@ public sealed interface SessionFrame extends Frame {
       List<AckPosition> taken)
       implements SessionFrame {
     public static final int DEFAULT_TIMEOUT_SECONDS = 300;
-
-    static Xa read(ByteBuf in) {
-      return new Xa(
-          in.readInt(),
-          in.readInt(),
-          in.readLong(),
-          Fields.readChoice(in, XaStep.ALL),
-          BranchId.read(in),
-          in.readInt(),
-          Fields.readList(in, AckPosition::read));
-    }
-
-    @Override
-    public FrameType type() {
-      return FrameType.XA;
-    }
-
-    @Override
-    public void write(ByteBuf out) {
-      out.writeInt(session);
-      out.writeInt(request);
-      out.writeLong(sequence);
-      Fields.writeChoice(out, step);
-      BranchId.write(out, branch);
-      out.writeInt(timeoutSeconds);
-      Fields.writeList(out, taken, AckPosition::write);
-    }
   }
 }

@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-import java.util.List;
 
 /** How a session settles its work. The order is part of the protocol. */
 public enum SettleAction {
@@ -12,7 +11,5 @@ public enum SettleAction {
    * Drops the transacted sends and backs out the messages taken. To keep the order, the client
    * sends a {@link SessionFrame.Release} for each consumer first.
    */
-  ROLLBACK;
-
-  static final List<SettleAction> ALL = List.of(values());
+  ROLLBACK
 }

@@ -1,9 +1,6 @@
 package io.postern.transport.frame;
 
-import io.netty.buffer.ByteBuf;
-import io.postern.transport.Fields;
 import io.postern.transport.message.Address;
-import java.util.List;
 
 /**
  * What a consumer reads, and how.
@@ -14,7 +11,6 @@ import java.util.List;
  */
 public record Source(
     Address address, Mode mode, String selector, String subscription, boolean noLocal) {
-  private static final List<Mode> MODES = List.of(Mode.values());
 
   /** The order is part of the protocol. */
   public enum Mode {
@@ -34,22 +30,5 @@ public record Source(
   /** The same source, with its address resolved. */
   public Source at(Address resolved) {
     return new Source(resolved, mode, selector, subscription, noLocal);
-  }
-
-  public void write(ByteBuf out) {
-    Address.write(out, address);
-    Fields.writeChoice(out, mode);
-    Fields.writeText(out, selector);
-    Fields.writeText(out, subscription);
-    out.writeBoolean(noLocal);
-  }
-
-  public static Source read(ByteBuf in) {
-    return new Source(
-        Address.read(in),
-        Fields.readChoice(in, MODES),
-        Fields.readText(in),
-        Fields.readText(in),
-        in.readBoolean());
   }
 }

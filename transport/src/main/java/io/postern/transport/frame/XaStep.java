@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-import java.util.List;
 
 /** The steps of an XA branch. The order is part of the protocol. */
 public enum XaStep {
@@ -17,8 +16,6 @@ public enum XaStep {
   COMMIT_ONE_PHASE,
   ROLLBACK,
   FORGET;
-
-  static final List<XaStep> ALL = List.of(values());
 
   /** Whether the step writes nothing, so that its answer waits for no sync. */
   public boolean isInMemory() {

@@ -1,4 +1,4 @@
-/** The wire protocol: every frame that a client, a queue manager or a channel partner may send. */
+/** The core's API: every frame that a client, a queue manager or a channel partner may send. */
 @NullMarked
 package io.postern.transport.frame;
 

@@ -102,6 +102,19 @@ public final class Envelope {
     return new Envelope(bytes);
   }
 
+  /** Moves the expiration and delivery time, where set. Nobody else may have the message yet. */
+  public void shiftDeadlines(long byMs) {
+    shift(EXPIRATION, expiration(), byMs);
+    shift(DELIVERY_TIME, deliveryTime(), byMs);
+  }
+
+  private void shift(int offset, long timeMs, long byMs) {
+    if (timeMs > 0) {
+      ByteBuffer.wrap(bytes)
+          .putLong(offset, Math.max(1, timeMs + Math.min(byMs, Long.MAX_VALUE - timeMs)));
+    }
+  }
+
   /**
    * Checks that every part but the body can be read.
    *

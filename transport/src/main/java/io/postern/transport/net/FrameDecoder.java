@@ -2,8 +2,8 @@ package io.postern.transport.net;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.FrameType;
 import io.postern.transport.message.Envelope;
 import org.jspecify.annotations.Nullable;
 
@@ -98,7 +98,7 @@ final class FrameDecoder {
       ByteBuf head = in.readSlice(fieldBytes);
       byte[] whole = messageBytes == 0 ? EMPTY : new byte[messageBytes];
       in.readBytes(whole);
-      sink.decoded(FrameType.read(head, whole));
+      sink.decoded(FrameCodec.read(head, whole));
     } else if (length <= SHORT_BYTES || sink.mayAllocate(fieldBytes, messageBytes)) {
       proceed(new byte[messageBytes]);
     } else {
@@ -125,7 +125,7 @@ final class FrameDecoder {
       return false;
     }
     ByteBuf head = Unpooled.wrappedBuffer(fields);
-    Frame frame = skipping ? FrameType.readWithoutMessage(head) : FrameType.read(head, message);
+    Frame frame = skipping ? FrameCodec.readWithoutMessage(head) : FrameCodec.read(head, message);
     fields = EMPTY;
     message = EMPTY;
     state = DecoderState.BETWEEN_FRAMES;

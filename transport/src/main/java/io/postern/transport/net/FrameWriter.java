@@ -3,8 +3,8 @@ package io.postern.transport.net;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.ReferenceCountUtil;
+import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.FrameType;
 import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
@@ -77,7 +77,7 @@ final class FrameWriter {
     Envelope message = frame.message();
     int start = out.writerIndex();
     out.writeInt(0).writeInt(message == null ? 0 : message.size());
-    FrameType.write(out, frame);
+    FrameCodec.write(out, frame);
     out.setInt(start, out.writerIndex() - start - FrameDecoder.HEADER_BYTES);
     if (message != null && message.size() > CHUNK_BYTES) {
       seal();

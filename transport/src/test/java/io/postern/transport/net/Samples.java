@@ -123,7 +123,7 @@ final class Samples {
   }
 
   static List<Frame> framesOfVersion3() {
-    return List.of(new SettleDelivery(1, 2, MARK, Outcome.REJECT, 3, "t"));
+    return List.of(new SettleDelivery(1, 2, MARK, Outcome.REJECT, true, 3, "t"));
   }
 
   /** The frames that version 2 added or extended. */

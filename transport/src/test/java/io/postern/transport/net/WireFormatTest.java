@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
+import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SettleAction;
@@ -23,9 +25,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -74,6 +80,35 @@ class WireFormatTest {
     assertPinned(Samples.framesOfVersion3(), "frames-3.txt");
   }
 
+  @Test
+  void everyRecordHasATypeOfItsName() {
+    assertThat(recordsOf(Frame.class))
+        .map(
+            record ->
+                record.getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_").toUpperCase(Locale.ROOT))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(FrameType.values()).map(Enum::name).toList());
+  }
+
+  private static Stream<Class<?>> recordsOf(Class<?> type) {
+    return type.isRecord()
+        ? Stream.of(type)
+        : Stream.of(type.getPermittedSubclasses()).flatMap(WireFormatTest::recordsOf);
+  }
+
+  @Test
+  void aWelcomeSupportsTheFramesOfItsVersionAndNoOthers() {
+    List<List<Frame>> added =
+        List.of(Samples.framesOfVersion1(), Samples.framesOfVersion2(), Samples.framesOfVersion3());
+    assertThat(added).hasSize(Frame.VERSION);
+    for (int version = 1; version <= Frame.VERSION; version++) {
+      Welcome welcome = new Welcome(1, "m", new UUID(0, 0), new UUID(0, 0), version, 0);
+      assertThat(Stream.of(FrameType.values()).filter(welcome::supports))
+          .hasSameElementsAs(
+              added.stream().limit(version).flatMap(List::stream).map(Frame::type).toList());
+    }
+  }
+
   private static void assertPinned(List<Frame> frames, String file) throws IOException {
     assertThat(frames)
         .map(frame -> frame.type() + " " + HexFormat.of().formatHex(Samples.onTheWire(frame)))
@@ -82,11 +117,14 @@ class WireFormatTest {
 
   @Test
   void fieldsThatALaterVersionAppendsAreSkipped() {
-    for (Frame frame : Samples.framesOfVersion2()) {
+    // A later version writes every field of this one first, so each type's latest sample counts.
+    Map<FrameType, Frame> latest = new EnumMap<>(FrameType.class);
+    Samples.frames().forEach(frame -> latest.put(frame.type(), frame));
+    for (Frame frame : latest.values()) {
       ByteBuf fields = Unpooled.buffer();
-      FrameType.write(fields, frame);
+      FrameCodec.write(fields, frame);
       byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes();
-      assertThat(FrameType.read(fields.writeLong(-1), message))
+      assertThat(FrameCodec.read(fields.writeLong(-1), message))
           .usingRecursiveComparison()
           .isEqualTo(frame);
     }
@@ -172,7 +210,7 @@ class WireFormatTest {
   void aMessageWithoutMemoryIsSkippedAndTheNextFrameIsRead() {
     FrameDecoder decoder = decoder();
     ByteBuf fields = Unpooled.buffer();
-    FrameType.write(fields, new SessionFrame.Send(3, 7, 1, false, Samples.message()));
+    FrameCodec.write(fields, new SessionFrame.Send(3, 7, 1, false, Samples.message()));
     ByteBuf piece = Unpooled.buffer().writeZero(1 << 20);
     long before = allocatedBytes();
 
