@@ -7,10 +7,6 @@ import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
 import io.postern.transport.frame.ManagerFrame.Transcript;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 
 /** Runs MQSC and status requests, one at a time, on a connection that it owns. */
 record AdminConnection(OperatorConnection connection) implements AutoCloseable {
@@ -29,16 +25,9 @@ record AdminConnection(OperatorConnection connection) implements AutoCloseable {
         text.substring(0, lastLine), text.substring(lastLine), transcript.failures());
   }
 
-  /** The rows of QSTATUS, CHSTATUS or CONN, each by MQSC's keywords. */
-  List<Map<String, String>> status(String subject) {
-    StatusTable table = connection.call(new InquireStatus(REQUEST, subject), StatusTable.class);
-    List<Map<String, String>> rows = new ArrayList<>();
-    for (var cells = table.cells().iterator(); cells.hasNext(); ) {
-      Map<String, String> row = new LinkedHashMap<>();
-      table.columns().forEach(column -> row.put(column, cells.next()));
-      rows.add(row);
-    }
-    return rows;
+  /** The table of QSTATUS, CHSTATUS or CONN. */
+  StatusTable status(String subject) {
+    return connection.call(new InquireStatus(REQUEST, subject), StatusTable.class);
   }
 
   @Override

@@ -87,7 +87,7 @@ final class BrowseCommand implements Callable<Integer> {
 
   private void printRows() {
     if (!rows.isEmpty()) {
-      System.out.print(Output.table(HEADINGS, rows));
+      System.out.print(Output.table(HEADINGS, rows, row -> row));
       rows.clear();
     }
   }

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -111,23 +112,15 @@ final class CheckCommand implements Callable<Integer> {
 
   /** Each table that has a row, after a blank line. */
   static String contents(FolderReport report) {
-    List<List<String>> branches =
-        report.branches().stream()
-            .map(one -> List.of(one.id(), one.state(), count(one.sent()), count(one.taken())))
-            .toList();
-    return table(List.of("QUEUE", "DEPTH"), rows(report.queues()))
-        + table(List.of("SUBSCRIPTION", "DEPTH"), rows(report.subscriptions()))
-        + table(List.of("XA BRANCH", "STATE", "SENT", "TAKEN"), branches)
+    Function<FolderReport.Depth, List<?>> depth = one -> List.of(one.name(), one.depth());
+    return Output.section(List.of("QUEUE", "DEPTH"), report.queues(), depth)
+        + Output.section(List.of("SUBSCRIPTION", "DEPTH"), report.subscriptions(), depth)
+        + Output.section(
+            List.of("XA BRANCH", "STATE", "SENT", "TAKEN"),
+            report.branches(),
+            one -> List.of(one.id(), one.state(), one.sent(), one.taken()))
         + line("Messages in doubt on channels", report.inDoubt())
         + line("Messages whose queue was deleted or lost", report.strays());
-  }
-
-  private static List<List<String>> rows(List<FolderReport.Depth> depths) {
-    return depths.stream().map(one -> List.of(one.name(), count(one.depth()))).toList();
-  }
-
-  private static String table(List<String> headings, List<List<String>> rows) {
-    return rows.isEmpty() ? "" : System.lineSeparator() + Output.table(headings, rows);
   }
 
   private static String line(String label, long messages) {

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -64,8 +65,15 @@ final class Output {
     return UNPRINTABLE.matcher(text).replaceAll(" ");
   }
 
-  /** Lines up rows under headings, with columns of numbers to the right. */
-  static String table(List<String> headings, List<List<String>> rows) {
+  /** A blank line and a table, or nothing if there is no item. */
+  static <T> String section(List<String> headings, List<T> items, Function<T, List<?>> cells) {
+    return items.isEmpty() ? "" : System.lineSeparator() + table(headings, items, cells);
+  }
+
+  /** Lines up a row for each item under headings, with columns of numbers to the right. */
+  static <T> String table(List<String> headings, List<T> items, Function<T, List<?>> cells) {
+    List<List<String>> rows =
+        items.stream().map(item -> cells.apply(item).stream().map(Output::cell).toList()).toList();
     List<List<String>> all = new ArrayList<>(List.of(headings));
     all.addAll(rows);
     StringBuilder format = new StringBuilder();
@@ -81,6 +89,10 @@ final class Output {
       table.append(System.lineSeparator());
     }
     return table.toString();
+  }
+
+  private static String cell(Object value) {
+    return value instanceof Number number ? count(number.longValue()) : value.toString();
   }
 
   /** Throws unless all that was printed has left the process. */

@@ -63,13 +63,11 @@ final class PerfCommand implements Callable<Integer> {
     if (output.isJson()) {
       Output.json(result);
     } else {
-      List<String> row =
-          List.of(result.messagesPerSecond(), result.p50Us(), result.p99Us(), result.maxUs())
-              .stream()
-              .map(Output::count)
-              .toList();
       System.out.print(
-          Output.table(List.of("MESSAGES/S", "P50 US", "P99 US", "MAX US"), List.of(row)));
+          Output.table(
+              List.of("MESSAGES/S", "P50 US", "P99 US", "MAX US"),
+              List.of(result),
+              one -> List.of(one.messagesPerSecond(), one.p50Us(), one.p99Us(), one.maxUs())));
     }
     return ExitCode.OK;
   }

@@ -1,6 +1,5 @@
 package io.postern.server;
 
-import static io.postern.server.Output.count;
 
 import java.io.IOException;
 import java.util.List;
@@ -23,24 +22,14 @@ final class StatusCommand implements Callable<Integer> {
     }
     if (output.isJson()) {
       Output.json(now);
-      return ExitCode.OK;
+    } else {
+      String queues =
+          Output.table(
+              List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS", "GETS"),
+              now.queues(),
+              one -> List.of(one.name(), one.depth(), one.consumers(), one.puts(), one.gets()));
+      System.out.print(now.screen(queues));
     }
-    List<List<String>> rows =
-        now.queues().stream()
-            .map(
-                queue ->
-                    List.of(
-                        queue.name(),
-                        count(queue.depth()),
-                        count(queue.consumers()),
-                        count(queue.puts()),
-                        count(queue.gets())))
-            .toList();
-    System.out.printf(
-        "%s%n%n%s%s",
-        now.headline(),
-        Output.table(List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS", "GETS"), rows),
-        now.channelTable());
     return ExitCode.OK;
   }
 }

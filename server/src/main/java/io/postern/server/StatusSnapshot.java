@@ -2,91 +2,58 @@ package io.postern.server;
 
 import static io.postern.server.Output.count;
 
+import io.postern.manager.admin.StatusTables;
+import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.channel.ChannelStatus.ChannelState;
+import io.postern.manager.status.QueueCounts;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 
 /** The state of a queue manager at one moment, as {@code status} and {@code top} show it. */
-record StatusSnapshot(String manager, List<Queue> queues, List<Channel> channels, int connections) {
-  /** The counts of puts and gets run from the queue manager's start. */
-  record Queue(String name, long depth, long consumers, long puts, long gets) {}
-
+record StatusSnapshot(
+    String manager, List<QueueCounts> queues, List<Channel> channels, int connections) {
+  /** What is shown of a channel. The names are those of {@code --json}. */
   record Channel(
       String name,
       String type,
-      String state,
+      ChannelState state,
       String partner,
       long messages,
       long inDoubt,
-      String error) {}
+      String error) {
+    static Channel of(ChannelStatus c) {
+      return new Channel(
+          c.name(), c.type(), c.state(), c.partner(), c.messages(), c.inDoubt(), c.error());
+    }
+
+    List<?> cells() {
+      return List.of(name, type, state, partner, messages, inDoubt, error);
+    }
+  }
 
   static StatusSnapshot take(AdminConnection admin) {
     return new StatusSnapshot(
         admin.manager(),
-        admin.status("QSTATUS").stream().map(StatusSnapshot::queue).toList(),
-        admin.status("CHSTATUS").stream().map(StatusSnapshot::channel).toList(),
-        admin.status("CONN").size() - 1); // Without this command's own.
+        StatusTables.queues(admin.status("QSTATUS")),
+        StatusTables.channels(admin.status("CHSTATUS")).stream().map(Channel::of).toList(),
+        StatusTables.rowCount(admin.status("CONN")) - 1); // Without this command's own.
   }
 
-  private static Queue queue(Map<String, String> row) {
-    return new Queue(
-        text(row, "QUEUE"),
-        number(row, "CURDEPTH"),
-        number(row, "IPPROCS"),
-        number(row, "MSGSIN"),
-        number(row, "MSGSOUT"));
-  }
-
-  private static Channel channel(Map<String, String> row) {
-    return new Channel(
-        text(row, "CHANNEL"),
-        text(row, "CHLTYPE"),
-        text(row, "STATUS"),
-        text(row, "RQMNAME"),
-        number(row, "MSGS"),
-        number(row, "CURMSGS"),
-        text(row, "ERROR"));
-  }
-
-  private static String text(Map<String, String> row, String keyword) {
-    return Objects.requireNonNull(row.get(keyword), keyword);
-  }
-
-  private static long number(Map<String, String> row, String keyword) {
-    return Long.parseLong(text(row, keyword));
-  }
-
-  String headline() {
-    long depth = queues.stream().mapToLong(Queue::depth).sum();
-    return "%s: %s on %s, %s"
+  /** A headline, a table of queues, and the channels if there are any. */
+  String screen(String queueTable) {
+    return "%s: %s on %s, %s%n%n%s%s"
         .formatted(
             manager,
-            plural(depth, "message"),
+            plural(queues.stream().mapToLong(QueueCounts::depth).sum(), "message"),
             plural(queues.size(), "queue"),
-            plural(connections, "connection"));
+            plural(connections, "connection"),
+            queueTable,
+            Output.section(
+                List.of("CHANNEL", "TYPE", "STATE", "PARTNER", "MESSAGES", "IN DOUBT", "ERROR"),
+                channels,
+                Channel::cells));
   }
 
   private static String plural(long number, String noun) {
     return count(number) + " " + noun + (number == 1 ? "" : "s");
-  }
-
-  /** A blank line and a table, or nothing if there is no channel. */
-  String channelTable() {
-    List<List<String>> rows =
-        channels.stream()
-            .map(
-                one ->
-                    List.of(
-                        one.name(),
-                        one.type(),
-                        one.state(),
-                        one.partner(),
-                        count(one.messages()),
-                        count(one.inDoubt()),
-                        one.error()))
-            .toList();
-    List<String> headings =
-        List.of("CHANNEL", "TYPE", "STATE", "PARTNER", "MESSAGES", "IN DOUBT", "ERROR");
-    return rows.isEmpty() ? "" : System.lineSeparator() + Output.table(headings, rows);
   }
 }

@@ -1,7 +1,6 @@
 package io.postern.server;
 
-import static io.postern.server.Output.count;
-
+import io.postern.manager.status.QueueCounts;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -30,8 +29,21 @@ final class TopCommand implements Callable<Integer> {
   @Option(names = "--times", paramLabel = "N", description = "End after so many screens.")
   private long times = Long.MAX_VALUE;
 
-  record Activity(
-      String name, long depth, long consumers, long putsPerSecond, long getsPerSecond) {}
+  record Activity(String name, long depth, long consumers, long putsPerSecond, long getsPerSecond) {
+    static Activity of(QueueCounts before, QueueCounts now, long elapsedNs) {
+      QueueCounts.Rates rates = now.ratesSince(before, elapsedNs);
+      return new Activity(
+          now.name(),
+          now.depth(),
+          now.consumers(),
+          Math.round(rates.puts()),
+          Math.round(rates.gets()));
+    }
+
+    List<?> cells() {
+      return List.of(name, depth, consumers, putsPerSecond, getsPerSecond);
+    }
+  }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -42,7 +54,7 @@ final class TopCommand implements Callable<Integer> {
         Thread.sleep(Math.max(100, Math.round(intervalSeconds * 1000)));
         StatusSnapshot now = StatusSnapshot.take(admin);
         long nowNs = System.nanoTime();
-        show(now, busiest(before, now, (double) (nowNs - beforeNs) / 1e9));
+        show(now, busiest(before, now, nowNs - beforeNs));
         Output.checkWritten();
         before = now;
         beforeNs = nowNs;
@@ -51,11 +63,11 @@ final class TopCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private List<Activity> busiest(StatusSnapshot before, StatusSnapshot now, double seconds) {
-    Map<String, StatusSnapshot.Queue> earlier = new HashMap<>();
+  private List<Activity> busiest(StatusSnapshot before, StatusSnapshot now, long elapsedNs) {
+    Map<String, QueueCounts> earlier = new HashMap<>();
     before.queues().forEach(queue -> earlier.put(queue.name(), queue));
     return now.queues().stream()
-        .map(queue -> activity(earlier.getOrDefault(queue.name(), queue), queue, seconds))
+        .map(queue -> Activity.of(earlier.getOrDefault(queue.name(), queue), queue, elapsedNs))
         .sorted(
             Comparator.<Activity>comparingLong(one -> one.putsPerSecond() + one.getsPerSecond())
                 .thenComparingLong(Activity::depth)
@@ -64,38 +76,13 @@ final class TopCommand implements Callable<Integer> {
         .toList();
   }
 
-  /** A cleared queue counts from zero again, so a negative rate is shown as zero. */
-  private static Activity activity(
-      StatusSnapshot.Queue before, StatusSnapshot.Queue now, double seconds) {
-    return new Activity(
-        now.name(),
-        now.depth(),
-        now.consumers(),
-        Math.round((double) Math.max(0, now.puts() - before.puts()) / seconds),
-        Math.round((double) Math.max(0, now.gets() - before.gets()) / seconds));
-  }
-
   private void show(StatusSnapshot now, List<Activity> busiest) {
     if (output.isJson()) {
       Output.json(Map.of("queues", busiest, "channels", now.channels()));
       return;
     }
-    List<List<String>> table =
-        busiest.stream()
-            .map(
-                one ->
-                    List.of(
-                        one.name(),
-                        count(one.depth()),
-                        count(one.consumers()),
-                        count(one.putsPerSecond()),
-                        count(one.getsPerSecond())))
-            .toList();
-    System.out.printf(
-        "%s%s%n%n%s%s%n",
-        Output.terminal() != null ? CLEAR_SCREEN : "",
-        now.headline(),
-        Output.table(List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS/S", "GETS/S"), table),
-        now.channelTable());
+    List<String> headings = List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS/S", "GETS/S");
+    String screen = now.screen(Output.table(headings, busiest, Activity::cells));
+    System.out.println(Output.terminal() != null ? CLEAR_SCREEN + screen : screen);
   }
 }

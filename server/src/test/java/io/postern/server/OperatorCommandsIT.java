@@ -146,6 +146,21 @@ class OperatorCommandsIT {
   }
 
   @Test
+  void statusShowsAChannelAsATableAndAsJson() {
+    manager.mqsc("DEFINE CHANNEL(INBOUND) CHLTYPE(RCVR)");
+    postern("put", "OUT", "one").awaitSuccess();
+
+    assertThat(postern("status").awaitSuccess()).containsPattern("INBOUND +RCVR +INACTIVE +0 +0");
+    assertThat(postern("status", "--json").awaitSuccess())
+        .contains(
+            """
+            {"name":"OUT","depth":1,"consumers":0,"puts":1,"gets":0}""",
+            """
+            {"name":"INBOUND","type":"RCVR","state":"INACTIVE","partner":"","messages":0,\
+            "inDoubt":0,"error":""}""");
+  }
+
+  @Test
   void topShowsWhatPerfDoesAndPerfCleansUp() {
     try (Program top = postern("top", "--json", "--interval=0.1")) {
       top.awaitOutput("queues");

@@ -2,7 +2,6 @@ package io.postern.manager.admin;
 
 import io.postern.manager.admin.Table.Layout;
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
@@ -10,7 +9,7 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.session.ServerConnections;
 import io.postern.manager.session.Services;
-import io.postern.manager.topic.Subscription;
+import io.postern.manager.status.StatusCollector;
 import io.postern.manager.transaction.PreparedBranch;
 import java.time.Instant;
 import java.util.Arrays;
@@ -89,55 +88,28 @@ public final class DisplayTables {
     Stream<LocalQueue> defined =
         candidates(ObjectType.QLOCAL, name)
             .flatMap(queue -> Stream.ofNullable(catalog.localQueue(queue.name())));
-    return new Layout<LocalQueue>("QUEUE", LocalQueue::name)
-        .with("CURDEPTH", LocalQueue::depth)
-        .with("IPPROCS", LocalQueue::consumerCount)
-        .with("UNCOM", queue -> queue.uncommitted() == 0 ? "NO" : queue.uncommitted())
-        .with("MSGSIN", LocalQueue::puts)
-        .with("MSGSOUT", LocalQueue::removals)
-        .of(Stream.concat(defined, services.temporaries().queues().stream()), name);
+    // DISPLAY shows no age, which could take a read from disk.
+    return StatusTables.QUEUES.of(
+        Stream.concat(defined, services.temporaries().queues().stream())
+            .map(queue -> StatusCollector.describe(queue, 0)),
+        name);
   }
 
   /** A row for each instance of a channel, or one for a channel that has none. */
   public Table channelStatus(String name) {
-    return new Layout<ChannelStatus>("CHANNEL", ChannelStatus::name)
-        .with("CHLTYPE", ChannelStatus::type)
-        .with("STATUS", ChannelStatus::state)
-        .with("CONNAME", ChannelStatus::peer)
-        .with("RQMNAME", ChannelStatus::partner)
-        .with("MSGS", ChannelStatus::messages)
-        .with("LSTSEQNO", ChannelStatus::sequence)
-        .with("INDOUBT", status -> yesOrNo(status.inDoubt() > 0))
-        .with("CURMSGS", ChannelStatus::inDoubt)
-        .with("ERROR", ChannelStatus::error)
-        .of(
-            candidates(ObjectType.CHANNEL, name)
-                .flatMap(channel -> services.channels().status(channel).stream()),
-            name);
+    return StatusTables.CHANNELS.of(
+        candidates(ObjectType.CHANNEL, name)
+            .flatMap(channel -> services.channels().status(channel).stream()),
+        name);
   }
 
   public Table connections(String id) {
-    return new Layout<ConnectionStatus>("CONN", DisplayTables::id)
-        .with("CONNAME", ConnectionStatus::peer)
-        .with("USERID", ConnectionStatus::user)
-        .with("APPLTAG", ConnectionStatus::application)
-        .with("CHANNEL", ConnectionStatus::channel)
-        .with("CLIENTID", ConnectionStatus::clientId)
-        .with("SESSIONS", ConnectionStatus::sessions)
-        .with("CONSUMERS", ConnectionStatus::consumers)
-        .of(connections.status().stream(), id.toUpperCase(Locale.ROOT));
+    return StatusTables.CONNECTIONS.of(connections.status().stream(), id.toUpperCase(Locale.ROOT));
   }
 
-  /** A subscription that has no name of its own goes by its topic. */
   public Table subscriptions(String name) {
-    return new Layout<Subscription>("SUB", one -> one.queue().name())
-        .with("CLIENTID", one -> one.clientIdentity().clientId())
-        .with("TOPICSTR", one -> one.source().address().name())
-        .with("SELECTOR", one -> one.source().selector())
-        .with("DURABLE", one -> yesOrNo(one.queue().isDurable()))
-        .with("CURDEPTH", one -> one.queue().depth())
-        .with("IPPROCS", one -> one.queue().consumerCount())
-        .of(services.subscriptions().all().stream(), name);
+    return StatusTables.SUBSCRIPTIONS.of(
+        services.subscriptions().all().stream().map(StatusCollector::describe), name);
   }
 
   /** The XA branches that are prepared, or that an operator has completed. */
@@ -156,9 +128,5 @@ public final class DisplayTables {
 
   static String id(PreparedBranch branch) {
     return branch.id().toString().toUpperCase(Locale.ROOT);
-  }
-
-  private static String yesOrNo(boolean yes) {
-    return yes ? "YES" : "NO";
   }
 }

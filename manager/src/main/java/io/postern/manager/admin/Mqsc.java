@@ -8,7 +8,6 @@ import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** Runs MQSC scripts. Owned by the core's thread. */
@@ -55,11 +54,7 @@ public final class Mqsc implements Administration {
           case "CONN" -> tables.connections("*");
           default -> throw Reason.UNKNOWN_OBJECT_NAME.because("There is no such table of status");
         };
-    List<String> cells =
-        table.rows().stream()
-            .flatMap(row -> table.columns().stream().map(column -> row.getOrDefault(column, "")))
-            .toList();
-    return new StatusTable(question.request(), table.columns(), cells);
+    return StatusTables.encode(question.request(), table);
   }
 
   /**

@@ -21,6 +21,10 @@ public record QueueStatus(
     long oldestAgeMs,
     String backoutQueue) {
 
+  public QueueCounts counts() {
+    return new QueueCounts(name, depth, consumers, puts, removals);
+  }
+
   /** What a queue is for. */
   public enum Role {
     NORMAL,

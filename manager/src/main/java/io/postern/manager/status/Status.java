@@ -22,5 +22,11 @@ public record Status(
 
   /** A subscription. One that has no name of its own goes by its topic. */
   public record SubscriptionStatus(
-      String name, String clientId, String topic, boolean durable, int depth, int consumers) {}
+      String name,
+      String clientId,
+      String topic,
+      String selector,
+      boolean durable,
+      int depth,
+      int consumers) {}
 }

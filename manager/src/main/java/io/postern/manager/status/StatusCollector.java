@@ -78,18 +78,19 @@ public final class StatusCollector {
         queue == null ? 0 : queue.depth());
   }
 
-  private static SubscriptionStatus describe(Subscription subscription) {
+  public static SubscriptionStatus describe(Subscription subscription) {
     LocalQueue queue = subscription.queue();
     return new SubscriptionStatus(
         queue.name(),
         subscription.clientIdentity().clientId(),
         subscription.source().address().name(),
+        subscription.source().selector(),
         queue.isDurable(),
         queue.depth(),
         queue.consumerCount());
   }
 
-  private QueueStatus describe(LocalQueue queue, long sentAtMs) {
+  public static QueueStatus describe(LocalQueue queue, long oldestAgeMs) {
     Definition defined = queue.settings().definition();
     Role lasting = queue.settings().isTransmissionQueue() ? Role.TRANSMISSION : Role.NORMAL;
     return new QueueStatus(
@@ -101,8 +102,12 @@ public final class StatusCollector {
         queue.uncommitted(),
         queue.puts(),
         queue.removals(),
-        sentAtMs == 0 ? 0 : Math.max(0, services.scheduler().nowMs() - sentAtMs),
+        oldestAgeMs,
         defined.get(Attribute.BOQNAME));
+  }
+
+  private long ageMs(long sentAtMs) {
+    return sentAtMs == 0 ? 0 : Math.max(0, services.scheduler().nowMs() - sentAtMs);
   }
 
   /** One walk over the queues. It has at most one message on its way from the disk. */
@@ -139,7 +144,7 @@ public final class StatusCollector {
       long sequence = services.queues().slots().sequence(slot);
       Oldest known = oldest.get(queue);
       if (known != null && known.sequence() == sequence) {
-        return rows.add(describe(queue, known.sentAtMs()));
+        return rows.add(describe(queue, ageMs(known.sentAtMs())));
       }
       boolean inMemory = services.queues().slots().body(slot) != null;
       services
@@ -150,7 +155,7 @@ public final class StatusCollector {
               message -> {
                 long sentAtMs = message.descriptor().timestamp();
                 oldest.put(queue, new Oldest(sequence, sentAtMs));
-                rows.add(describe(queue, sentAtMs));
+                rows.add(describe(queue, ageMs(sentAtMs)));
                 if (!inMemory) {
                   proceed();
                 }

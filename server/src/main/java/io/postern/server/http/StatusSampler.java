@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.postern.manager.internal.ManagerInternals;
+import io.postern.manager.status.QueueCounts.Rates;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
 import io.postern.store.SyncStats;
@@ -65,28 +66,26 @@ final class StatusSampler implements AutoCloseable {
 
   private StatusSample after(StatusSample last, Status status) {
     long nowNs = System.nanoTime();
-    float seconds = (nowNs - last.atNs()) / 1e9f;
     Map<String, Row> queues = new HashMap<>();
     double depth = 0;
     double puts = 0;
     double removals = 0;
     for (QueueStatus queue : status.queues()) {
       Row before = last.queues().getOrDefault(queue.name(), new Row(queue, TimeSeries.NONE));
-      // A queue that was cleared counts from zero again.
-      float putRate = Math.max(0, queue.puts() - before.queue().puts()) / seconds;
-      float removalRate = Math.max(0, queue.removals() - before.queue().removals()) / seconds;
+      Rates rates = queue.counts().ratesSince(before.queue().counts(), nowNs - last.atNs());
       queues.put(
-          queue.name(), new Row(queue, before.trend().plus(queue.depth(), putRate, removalRate)));
+          queue.name(),
+          new Row(queue, before.trend().plus(queue.depth(), rates.puts(), rates.gets())));
       depth += queue.depth();
-      puts += putRate;
-      removals += removalRate;
+      puts += rates.puts();
+      removals += rates.gets();
     }
     SyncStats syncs = manager.syncs();
     double syncMs =
         (syncs.totalNs() - last.syncs().totalNs())
             / 1e6
             / Math.max(1, syncs.count() - last.syncs().count());
-    TimeSeries total = last.total().plus((float) depth, (float) puts, (float) removals);
+    TimeSeries total = last.total().plus(depth, puts, removals);
     return new StatusSample(nowNs, status, syncs, syncMs, total, queues);
   }
 

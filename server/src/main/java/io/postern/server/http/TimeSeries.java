@@ -17,8 +17,11 @@ record TimeSeries(float[] depths, float[] puts, float[] removals) {
   private static final float[][] ZEROS =
       IntStream.rangeClosed(0, SAMPLES).mapToObj(float[]::new).toArray(float[][]::new);
 
-  TimeSeries plus(float depth, float putRate, float removalRate) {
-    return new TimeSeries(plus(depths, depth), plus(puts, putRate), plus(removals, removalRate));
+  TimeSeries plus(double depth, double putRate, double removalRate) {
+    return new TimeSeries(
+        plus(depths, (float) depth),
+        plus(puts, (float) putRate),
+        plus(removals, (float) removalRate));
   }
 
   /** A full series of one value is reused, so that idle queues make no garbage. */
