@@ -1,6 +1,5 @@
 package io.postern.server;
 
-
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,17 +1,17 @@
 package io.postern.jms.message;
 
+import static java.util.function.Predicate.not;
+
 import io.postern.transport.message.Descriptor;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
-import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
-import jakarta.jms.MessageEOFException;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.StreamMessage;
-import jakarta.jms.TextMessage;
-import java.util.Enumeration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,61 +22,24 @@ final class ForeignMessages {
   private ForeignMessages() {}
 
   static JmsMessage copy(Message foreign) throws JMSException {
-    JmsMessage copy = copyBody(foreign);
-    copy.setJMSCorrelationID(foreign.getJMSCorrelationID());
+    rewind(foreign);
+    MessageContent content = MessageContent.of(foreign, ObjectMessage::getObject);
+    rewind(foreign);
+    JmsMessage copy = Messages.create(content.bodyType());
+    content.writeTo(copy);
     copy.setJMSReplyTo(foreign.getJMSReplyTo());
-    copy.setJMSType(foreign.getJMSType());
-    for (Enumeration<?> names = foreign.getPropertyNames(); names.hasMoreElements(); ) {
-      String name = (String) names.nextElement();
-      if (!MessageProperties.SET_BY_PROVIDER.contains(name)) {
-        copy.setObjectProperty(name, foreign.getObjectProperty(name));
-      }
+    for (Map.Entry<String, @Nullable Object> property :
+        MessageContent.properties(foreign, not(JmsMessage.SET_BY_PROVIDER::contains)).entrySet()) {
+      copy.setObjectProperty(property.getKey(), property.getValue());
     }
     return copy;
   }
 
-  private static JmsMessage copyBody(Message foreign) throws JMSException {
-    if (foreign instanceof TextMessage text) {
-      JmsTextMessage copy = new JmsTextMessage();
-      copy.setText(text.getText());
-      return copy;
-    } else if (foreign instanceof ObjectMessage object) {
-      JmsObjectMessage copy = new JmsObjectMessage();
-      copy.setObject(object.getObject());
-      return copy;
-    } else if (foreign instanceof MapMessage map) {
-      JmsMapMessage copy = new JmsMapMessage();
-      for (Enumeration<?> names = map.getMapNames(); names.hasMoreElements(); ) {
-        String name = (String) names.nextElement();
-        copy.setObject(name, map.getObject(name));
-      }
-      return copy;
-    } else if (foreign instanceof BytesMessage bytes) {
-      return copyBytes(bytes);
-    }
-    return foreign instanceof StreamMessage stream ? copyStream(stream) : new JmsMessage();
-  }
-
-  private static JmsMessage copyBytes(BytesMessage foreign) throws JMSException {
-    JmsBytesMessage copy = new JmsBytesMessage();
-    foreign.reset();
-    byte[] content = new byte[Math.toIntExact(foreign.getBodyLength())];
-    foreign.readBytes(content);
-    foreign.reset();
-    copy.writeBytes(content);
-    return copy;
-  }
-
-  private static JmsMessage copyStream(StreamMessage foreign) throws JMSException {
-    JmsStreamMessage copy = new JmsStreamMessage();
-    foreign.reset();
-    try {
-      while (true) {
-        copy.writeObject(foreign.readObject());
-      }
-    } catch (MessageEOFException end) {
-      foreign.reset();
-      return copy;
+  private static void rewind(Message foreign) throws JMSException {
+    if (foreign instanceof BytesMessage bytes) {
+      bytes.reset();
+    } else if (foreign instanceof StreamMessage stream) {
+      stream.reset();
     }
   }
 

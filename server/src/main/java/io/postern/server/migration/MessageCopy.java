@@ -1,6 +1,8 @@
 package io.postern.server.migration;
 
+import io.postern.jms.message.MessageContent;
 import io.postern.jms.message.Messages;
+import io.postern.transport.message.BodyType;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
@@ -15,7 +17,7 @@ import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
 import jakarta.jms.Topic;
-import java.util.Enumeration;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -36,11 +38,12 @@ final class MessageCopy {
   private static final Set<String> SET_BY_SENDER =
       Set.of(PropertyNames.GROUP_ID, PropertyNames.GROUP_SEQUENCE);
 
+  /** JMS does not tell an object's size. This keeps a batch of them small. */
+  private static final long OBJECT_BYTES = 256 << 10;
+
   private final @Nullable String id;
-  private final BodyCopy body;
-  private final Map<String, @Nullable Object> properties = new LinkedHashMap<>();
-  private final @Nullable String correlationId;
-  private final @Nullable String type;
+  private final MessageContent content;
+  private final Map<String, @Nullable Object> properties;
   private final @Nullable Destination replyTo;
   private final int deliveryMode;
   private final int priority;
@@ -49,19 +52,15 @@ final class MessageCopy {
 
   MessageCopy(Message message, ObjectMessagePolicy objects) throws JMSException {
     id = message.getJMSMessageID();
-    body = BodyCopy.of(message, objects);
-    correlationId = message.getJMSCorrelationID();
-    type = message.getJMSType();
+    content = MessageContent.of(message, objects::read);
     deliveryMode = message.getJMSDeliveryMode();
     priority = message.getJMSPriority();
     timeLeftMs = Messages.timeLeftMs(message);
     readAtNs = System.nanoTime();
-    for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
-      String name = (String) names.nextElement();
-      if (!name.startsWith("JMSX") || SET_BY_SENDER.contains(name)) {
-        properties.put(name, portable(message.getObjectProperty(name)));
-      }
-    }
+    properties =
+        MessageContent.properties(
+            message, name -> !name.startsWith("JMSX") || SET_BY_SENDER.contains(name));
+    properties.replaceAll((name, value) -> portable(value));
     properties.put("PosternBridgeMessageID", id);
     properties.put("PosternBridgeTimestamp", message.getJMSTimestamp());
     Destination reply = message.getJMSReplyTo();
@@ -124,8 +123,20 @@ final class MessageCopy {
     producer.send(copy, deliveryMode, priority, 0);
   }
 
+  /** Roughly the memory that the body holds. */
   long bodyBytes() {
-    return body.bytes();
+    return content.bodyType() == BodyType.OBJECT ? OBJECT_BYTES : sizeOf(content.body());
+  }
+
+  private static long sizeOf(@Nullable Object value) {
+    if (value instanceof Map<?, ?> entries) {
+      return sizeOf(entries.values());
+    } else if (value instanceof Collection<?> values) {
+      return values.stream().mapToLong(MessageCopy::sizeOf).sum();
+    } else if (value instanceof String text) {
+      return text.length();
+    }
+    return value instanceof byte[] bytes ? bytes.length : Long.BYTES;
   }
 
   void send(Session session, MessageProducer producer) throws JMSException {
@@ -149,9 +160,16 @@ final class MessageCopy {
   }
 
   private Message copy(Session session) throws JMSException {
-    Message copy = body.factory().create(session);
-    copy.setJMSCorrelationID(correlationId);
-    copy.setJMSType(type);
+    Message copy =
+        switch (content.bodyType()) {
+          case NONE -> session.createMessage();
+          case TEXT -> session.createTextMessage();
+          case BYTES -> session.createBytesMessage();
+          case MAP -> session.createMapMessage();
+          case STREAM -> session.createStreamMessage();
+          case OBJECT -> session.createObjectMessage();
+        };
+    content.writeTo(copy);
     return copy;
   }
 
