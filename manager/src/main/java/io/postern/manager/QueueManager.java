@@ -46,7 +46,7 @@ public final class QueueManager implements AutoCloseable {
     this.journal = journal;
     this.folder = folder;
     this.loop = loop;
-    name = loop.ask((core, answer) -> answer.accept(core.services().catalog().name()));
+    name = loop.ask((core, answer) -> answer.accept(core.catalog().name()));
   }
 
   /** Begins a queue manager that must have this name. */

@@ -10,6 +10,6 @@ public final class Budgets {
   public static MemoryBudget of(QueueManager manager) {
     return ManagerInternals.of(manager)
         .loop()
-        .ask((core, answer) -> answer.accept(core.services().log().budget()));
+        .ask((core, answer) -> answer.accept(core.log().budget()));
   }
 }

@@ -11,7 +11,6 @@ import io.postern.manager.security.AuthorityRecord.Grantee;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
 import io.postern.manager.security.AuthorityRecords;
 import io.postern.manager.security.Right;
-import io.postern.manager.session.Services;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -26,9 +25,9 @@ final class AuthrecCommands {
   private final Catalog catalog;
   private final AuthorityRecords authorityRecords;
 
-  AuthrecCommands(Services services) {
-    catalog = services.catalog();
-    authorityRecords = services.security().authorityRecords();
+  AuthrecCommands(Catalog catalog, AuthorityRecords authorityRecords) {
+    this.catalog = catalog;
+    this.authorityRecords = authorityRecords;
   }
 
   void addTo(CommandTable commands) {

@@ -9,7 +9,6 @@ import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Verb;
-import io.postern.manager.session.Services;
 
 /** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
 final class ChannelCommands {
@@ -19,9 +18,9 @@ final class ChannelCommands {
   private final Catalog catalog;
   private final Channels channels;
 
-  ChannelCommands(Services services) {
-    catalog = services.catalog();
-    channels = services.channels();
+  ChannelCommands(Catalog catalog, Channels channels) {
+    this.catalog = catalog;
+    this.channels = channels;
   }
 
   void addTo(CommandTable commands) {

@@ -7,7 +7,6 @@ import io.postern.manager.mqsc.Verb;
 import io.postern.manager.security.ChannelRule;
 import io.postern.manager.security.ChannelRule.RuleField;
 import io.postern.manager.security.ChannelRules;
-import io.postern.manager.session.Services;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -29,8 +28,8 @@ final class ChlauthCommands {
   private final ChannelRules rules;
   private final Host host;
 
-  ChlauthCommands(Services services, Host host) {
-    rules = services.security().rules();
+  ChlauthCommands(ChannelRules rules, Host host) {
+    this.rules = rules;
     this.host = host;
   }
 

@@ -16,7 +16,6 @@ import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.security.PasswordHash;
-import io.postern.manager.session.Services;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Reason;
 import io.postern.transport.message.Address;
@@ -34,11 +33,11 @@ final class DefineCommands {
   private final Host host;
   private final StartupPasswords startup;
 
-  DefineCommands(Services services, Host host, StartupPasswords startup) {
-    this.startup = startup;
-    catalog = services.catalog();
-    channels = services.channels();
+  DefineCommands(Catalog catalog, Channels channels, Host host, StartupPasswords startup) {
+    this.catalog = catalog;
+    this.channels = channels;
     this.host = host;
+    this.startup = startup;
   }
 
   void addTo(CommandTable commands) {

@@ -8,7 +8,6 @@ import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.session.Services;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.PreparedBranch;
@@ -27,13 +26,19 @@ final class DeleteCommands {
   private final Subscriptions subscriptions;
   private final StartupPasswords startup;
 
-  DeleteCommands(Services services, StartupPasswords startup) {
+  DeleteCommands(
+      Catalog catalog,
+      Queues queues,
+      XaBranches branches,
+      Channels channels,
+      Subscriptions subscriptions,
+      StartupPasswords startup) {
+    this.catalog = catalog;
+    this.queues = queues;
+    this.branches = branches;
+    this.channels = channels;
+    this.subscriptions = subscriptions;
     this.startup = startup;
-    catalog = services.catalog();
-    queues = services.queues();
-    branches = services.branches();
-    channels = services.channels();
-    subscriptions = services.subscriptions();
   }
 
   void addTo(CommandTable commands) {

@@ -2,15 +2,18 @@ package io.postern.manager.admin;
 
 import io.postern.manager.admin.Table.Layout;
 import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.TemporaryCatalog;
+import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.session.Services;
 import io.postern.manager.status.StatusCollector;
+import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.PreparedBranch;
+import io.postern.manager.transaction.XaBranches;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -24,14 +27,26 @@ import org.jspecify.annotations.Nullable;
  * wildcard {@code *}. Owned by the core's thread.
  */
 public final class DisplayTables {
-  private final Services services;
   private final Catalog catalog;
+  private final TemporaryCatalog temporaries;
+  private final Subscriptions subscriptions;
+  private final XaBranches branches;
+  private final Channels channels;
   private final ServerConnections connections;
 
-  public DisplayTables(Services services, ServerConnections connections) {
-    this.services = services;
+  public DisplayTables(
+      Catalog catalog,
+      TemporaryCatalog temporaries,
+      Subscriptions subscriptions,
+      XaBranches branches,
+      Channels channels,
+      ServerConnections connections) {
+    this.catalog = catalog;
+    this.temporaries = temporaries;
+    this.subscriptions = subscriptions;
+    this.branches = branches;
+    this.channels = channels;
     this.connections = connections;
-    catalog = services.catalog();
   }
 
   /** The queues of all four types. */
@@ -90,7 +105,7 @@ public final class DisplayTables {
             .flatMap(queue -> Stream.ofNullable(catalog.localQueue(queue.name())));
     // DISPLAY shows no age, which could take a read from disk.
     return StatusTables.QUEUES.of(
-        Stream.concat(defined, services.temporaries().queues().stream())
+        Stream.concat(defined, temporaries.queues().stream())
             .map(queue -> StatusCollector.describe(queue, 0)),
         name);
   }
@@ -98,8 +113,7 @@ public final class DisplayTables {
   /** A row for each instance of a channel, or one for a channel that has none. */
   public Table channelStatus(String name) {
     return StatusTables.CHANNELS.of(
-        candidates(ObjectType.CHANNEL, name)
-            .flatMap(channel -> services.channels().status(channel).stream()),
+        candidates(ObjectType.CHANNEL, name).flatMap(channel -> channels.status(channel).stream()),
         name);
   }
 
@@ -109,7 +123,7 @@ public final class DisplayTables {
 
   public Table subscriptions(String name) {
     return StatusTables.SUBSCRIPTIONS.of(
-        services.subscriptions().all().stream().map(StatusCollector::describe), name);
+        subscriptions.all().stream().map(StatusCollector::describe), name);
   }
 
   /** The XA branches that are prepared, or that an operator has completed. */
@@ -119,7 +133,7 @@ public final class DisplayTables {
         .with("PREPARED", branch -> Instant.ofEpochMilli(branch.preparedAtMs()))
         .with("PUTS", branch -> branch.sent().size())
         .with("GETS", branch -> branch.taken().size())
-        .of(services.branches().inDoubt().stream(), id.toUpperCase(Locale.ROOT));
+        .of(branches.inDoubt().stream(), id.toUpperCase(Locale.ROOT));
   }
 
   static String id(ConnectionStatus connection) {

@@ -1,13 +1,21 @@
 package io.postern.manager.admin;
 
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.Channels;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.security.Security;
 import io.postern.manager.session.Administration;
+import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.session.Services;
+import io.postern.manager.state.Log;
+import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.transaction.XaBranches;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
+import io.postern.transport.memory.MemoryBudget;
 import java.util.function.Consumer;
 
 /** Runs MQSC scripts. Owned by the core's thread. */
@@ -17,19 +25,41 @@ public final class Mqsc implements Administration {
   private final ScriptMemory memory;
   private final CommandTable commands = new CommandTable();
 
-  public Mqsc(Services services, ServerConnections connections, Host host) {
-    scheduler = services.scheduler();
-    memory = new ScriptMemory(services.log().budget());
-    StartupPasswords passwords = new StartupPasswords(services.log());
-    new DefineCommands(services, host, passwords).addTo(commands);
-    new DeleteCommands(services, passwords).addTo(commands);
-    tables = new DisplayTables(services, connections);
+  /** Begins with the DISPLAY commands. The other families of commands are then added. */
+  public Mqsc(Scheduler scheduler, MemoryBudget budget, DisplayTables tables) {
+    this.scheduler = scheduler;
+    this.tables = tables;
+    memory = new ScriptMemory(budget);
     new DisplayCommands(tables).addTo(commands);
-    new DumpCommands(services.catalog(), services.security()).addTo(commands);
-    new AuthrecCommands(services).addTo(commands);
-    new ChlauthCommands(services, host).addTo(commands);
-    new ChannelCommands(services).addTo(commands);
-    new OperatorCommands(services, connections).addTo(commands);
+  }
+
+  /** Adds DEFINE, ALTER, DELETE and CLEAR. */
+  public void addObjectCommands(
+      Log log,
+      Host host,
+      Catalog catalog,
+      Queues queues,
+      XaBranches branches,
+      Channels channels,
+      Subscriptions subscriptions) {
+    StartupPasswords passwords = new StartupPasswords(log);
+    new DefineCommands(catalog, channels, host, passwords).addTo(commands);
+    new DeleteCommands(catalog, queues, branches, channels, subscriptions, passwords)
+        .addTo(commands);
+  }
+
+  /** Adds the commands that set or dump authority records and channel rules. */
+  public void addSecurityCommands(Host host, Catalog catalog, Security security) {
+    new AuthrecCommands(catalog, security.authorityRecords()).addTo(commands);
+    new ChlauthCommands(security.rules(), host).addTo(commands);
+    new DumpCommands(catalog, security).addTo(commands);
+  }
+
+  /** Adds the commands that act on channels, connections and XA branches. */
+  public void addOperatorCommands(
+      Catalog catalog, Channels channels, XaBranches branches, ServerConnections connections) {
+    new ChannelCommands(catalog, channels).addTo(commands);
+    new OperatorCommands(catalog, branches, connections).addTo(commands);
   }
 
   @Override

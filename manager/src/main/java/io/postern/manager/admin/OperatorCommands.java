@@ -4,7 +4,6 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.session.Services;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.manager.transaction.XaBranches;
 import io.postern.transport.Reason;
@@ -17,9 +16,9 @@ final class OperatorCommands {
   private final XaBranches branches;
   private final ServerConnections connections;
 
-  OperatorCommands(Services services, ServerConnections connections) {
-    catalog = services.catalog();
-    branches = services.branches();
+  OperatorCommands(Catalog catalog, XaBranches branches, ServerConnections connections) {
+    this.catalog = catalog;
+    this.branches = branches;
     this.connections = connections;
   }
 

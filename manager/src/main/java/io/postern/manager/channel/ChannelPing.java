@@ -1,7 +1,6 @@
 package io.postern.manager.channel;
 
 import io.postern.manager.definition.Definition;
-import io.postern.manager.turn.Outbox;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
@@ -22,25 +21,18 @@ final class ChannelPing implements PartnerConnection.ChannelListener {
   /** Who answered, and the last number that it has from this sender. */
   record Answer(String manager, UUID incarnation, long lastReceived) {}
 
-  /** An older partner does not tell its own number, and repeats {@code confirmed}. */
   ChannelPing(
-      ChannelServices services,
+      PartnerConnector connector,
       Definition channel,
-      long confirmed,
+      UUID connection,
+      OpenChannel open,
       Consumer<Answer> answered,
       Consumer<Refusal> failed) {
+    this.connection = connection;
+    this.open = open;
     this.answered = answered;
     this.failed = failed;
-    connection = services.host().newId();
-    open =
-        new OpenChannel(
-            channel.name(),
-            services.catalog().name(),
-            services.catalog().incarnation(),
-            confirmed,
-            false,
-            true);
-    partnerConnection = new PartnerConnection(services, channel, this);
+    partnerConnection = connector.connection(channel, this);
   }
 
   void start() {
@@ -63,7 +55,7 @@ final class ChannelPing implements PartnerConnection.ChannelListener {
   }
 
   @Override
-  public void opened(ChannelOpened answer, Outbox outbox) {
+  public void opened(ChannelOpened answer) {
     partnerConnection.close();
     answered.accept(new Answer(partnerConnection.partner(), incarnation, answer.lastReceived()));
   }

@@ -5,15 +5,19 @@ import static io.postern.manager.definition.ObjectType.CHANNEL;
 
 import com.carrotsearch.hppc.IntHashSet;
 import io.netty.buffer.ByteBuf;
+import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.Router;
 import io.postern.manager.security.Identity;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
@@ -32,7 +36,12 @@ public final class Channels {
   /** The register of the channel batches that senders have in doubt. */
   public static final String BATCHES = "batches";
 
-  private final ChannelServices services;
+  private final Log log;
+  private final Scheduler scheduler;
+  private final Queues queues;
+  private final Catalog catalog;
+  private final Router router;
+  private final PartnerConnector connector;
   private final SenderState.SenderRegisters registers;
   private final ReceiverAgents receivers;
   private final RestoreHolds holds;
@@ -40,13 +49,25 @@ public final class Channels {
   private final Map<String, SenderAgent> senders = new TreeMap<>();
   private final Map<String, Set<ChannelInstance>> clients = new HashMap<>();
 
-  public Channels(ChannelServices services) {
-    this.services = services;
-    holds = new RestoreHolds(services.log());
-    registers = new SenderState.SenderRegisters(services.log(), holds);
-    receivers = new ReceiverAgents(services);
-    stopped =
-        new Register<>(services.log(), "stopped", ByteBuf::writeBoolean, ByteBuf::readBoolean);
+  public Channels(
+      Log log,
+      Scheduler scheduler,
+      Queues queues,
+      Catalog catalog,
+      Router router,
+      PartnerConnector connector,
+      ReceiverAgents receivers) {
+    this.log = log;
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.catalog = catalog;
+    this.router = router;
+    this.connector = connector;
+    this.receivers = receivers;
+    holds = new RestoreHolds(log);
+    registers = new SenderState.SenderRegisters(log, holds);
+
+    stopped = new Register<>(log, "stopped", ByteBuf::writeBoolean, ByteBuf::readBoolean);
   }
 
   /** Has the next start on a restored journal hold every sender and receiver. */
@@ -65,25 +86,23 @@ public final class Channels {
   public void begin() {
     if (holds.takeMark()) {
       registers.cancelResets();
-      services.catalog().all(CHANNEL).stream()
+      catalog.all(CHANNEL).stream()
           .filter(channel -> channel.get(CHLTYPE) != ChannelType.SVRCONN)
           .forEach(channel -> holds.hold(channel.name()));
     }
-    services.catalog().all(CHANNEL).forEach(channel -> refresh(channel.name()));
-    services
-        .catalog()
-        .onChange(
-            changed -> {
-              if (changed.type() == CHANNEL) {
-                refresh(changed.name());
-              } else if (changed.type() == ObjectType.QLOCAL) {
-                senders.values().forEach(sender -> sender.queueChanged(changed.name()));
-              }
-            });
+    catalog.all(CHANNEL).forEach(channel -> refresh(channel.name()));
+    catalog.onChange(
+        changed -> {
+          if (changed.type() == CHANNEL) {
+            refresh(changed.name());
+          } else if (changed.type() == ObjectType.QLOCAL) {
+            senders.values().forEach(sender -> sender.queueChanged(changed.name()));
+          }
+        });
   }
 
   private void refresh(String name) {
-    Definition channel = services.catalog().find(CHANNEL, name);
+    Definition channel = catalog.find(CHANNEL, name);
     if (channel == null) {
       stopped.remove(name);
       receivers.deleted(name);
@@ -104,7 +123,14 @@ public final class Channels {
   private SenderAgent newSender(Definition channel) {
     SenderAgent sender =
         new SenderAgent(
-            services, channel, new SenderState(channel.name(), registers, services.queues()));
+            scheduler,
+            catalog,
+            connector,
+            log,
+            queues,
+            router,
+            channel,
+            new SenderState(channel.name(), registers, queues));
     if (isStopped(channel.name())) {
       sender.stop();
     } else if (isHeld(channel)) {
@@ -124,7 +150,7 @@ public final class Channels {
 
   private String heldText(String name) {
     return "Channel %s on %s was restored from a backup, and waits for START CHANNEL there"
-        .formatted(name, services.catalog().name());
+        .formatted(name, catalog.name());
   }
 
   /** RESET and RESOLVE are operator decisions too, so they end a restore hold as START does. */
@@ -135,16 +161,15 @@ public final class Channels {
   }
 
   private Definition available(String name, ChannelType type) {
-    Definition channel = services.catalog().find(CHANNEL, name);
+    Definition channel = catalog.find(CHANNEL, name);
     if (channel == null || channel.get(CHLTYPE) != type) {
       throw Reason.UNKNOWN_CHANNEL_NAME.because(
           "%s has no channel %s of CHLTYPE(%s). Define it there"
-              .formatted(services.catalog().name(), name, type));
+              .formatted(catalog.name(), name, type));
     }
     if (isStopped(name)) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
-          "Channel %s is stopped on %s. Run START CHANNEL there"
-              .formatted(name, services.catalog().name()));
+          "Channel %s is stopped on %s. Run START CHANNEL there".formatted(name, catalog.name()));
     }
     if (isHeld(channel)) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(heldText(name));
@@ -234,8 +259,7 @@ public final class Channels {
   /** Tests the connection to a sender's partner, and reports its name or the failure. */
   public void ping(Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
     sender(channel);
-    new ChannelPing(services, channel, 0, answer -> answered.accept(answer.manager()), failed)
-        .start();
+    connector.ping(channel, 0, answer -> answered.accept(answer.manager()), failed).start();
   }
 
   /** Sets the number of a channel's next message. A sender's partner follows at the next start. */

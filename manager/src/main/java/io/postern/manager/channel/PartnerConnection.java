@@ -4,7 +4,10 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ConnectionName;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.security.ChannelTls;
+import io.postern.manager.turn.Effects;
+import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
@@ -17,6 +20,7 @@ import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 final class PartnerConnection implements Transport.Listener {
   private static final int MAX_HEARTBEAT_SECONDS = 600;
 
-  private final ChannelServices services;
+  private final Host host;
+  private final Scheduler scheduler;
+  private final Effects effects;
+  private final String manager;
   private final Definition channel;
   private final ChannelListener listener;
   private final List<ConnectionName> addresses;
@@ -49,15 +56,24 @@ final class PartnerConnection implements Transport.Listener {
     /** Returns the frame that opens the channel, given the partner's {@link Welcome}. */
     OpenChannel welcomed(Welcome welcome);
 
-    void opened(ChannelOpened answer, Outbox outbox);
+    void opened(ChannelOpened answer);
 
     default void confirmed(long lastReceived) {}
 
     void failed(Refusal why);
   }
 
-  PartnerConnection(ChannelServices services, Definition channel, ChannelListener listener) {
-    this.services = services;
+  PartnerConnection(
+      Host host,
+      Scheduler scheduler,
+      Effects effects,
+      String manager,
+      Definition channel,
+      ChannelListener listener) {
+    this.host = host;
+    this.scheduler = scheduler;
+    this.effects = effects;
+    this.manager = manager;
     this.channel = channel;
     this.listener = listener;
     addresses = channel.get(Attribute.CONNAME);
@@ -67,20 +83,18 @@ final class PartnerConnection implements Transport.Listener {
     ConnectionName name = addresses.get(address);
     InetSocketAddress to = InetSocketAddress.createUnresolved(name.host(), name.port());
     if (channel.isBlank(Attribute.SSLCIPH)) {
-      services.host().connect(to, this::connected, this::unreachable);
+      host.connect(to, this::connected, this::unreachable);
       return;
     }
     try {
-      services
-          .host()
-          .connectTls(
-              to,
-              ChannelTls.cipher(channel),
-              channel.get(Attribute.CHCKHOST),
-              this::connected,
-              this::unreachable);
+      host.connectTls(
+          to,
+          ChannelTls.cipher(channel),
+          channel.get(Attribute.CHCKHOST),
+          this::connected,
+          this::unreachable);
     } catch (Refusal refusal) {
-      services.scheduler().soon(() -> closed(refusal));
+      scheduler.soon(() -> closed(refusal));
     }
   }
 
@@ -94,11 +108,11 @@ final class PartnerConnection implements Transport.Listener {
 
   private Transport.Listener connected(Transport connected) {
     transport = connected;
-    outbox = services.effects().outbox(connected);
+    outbox = effects.outbox(connected);
     try {
       ChannelTls.checkOutgoing(channel, connected);
     } catch (Refusal refusal) {
-      services.scheduler().soon(() -> closed(refusal));
+      scheduler.soon(() -> closed(refusal));
       return this;
     }
     if (closed) {
@@ -111,7 +125,7 @@ final class PartnerConnection implements Transport.Listener {
               channel.get(Attribute.USERID),
               channel.get(Attribute.PASSWORD),
               Hello.PARTNER,
-              "channel " + channel.name() + " from " + services.catalog().name(),
+              "channel " + channel.name() + " from " + manager,
               heartbeatMs(),
               0));
     }
@@ -127,9 +141,14 @@ final class PartnerConnection implements Transport.Listener {
     return transport == null ? "" : transport.peer();
   }
 
-  /** Whether the partner can be told this queue manager's time. */
-  boolean sharesClock() {
-    return sharesClock;
+  /** This queue manager's time, or zero for a partner that cannot be told it. */
+  long nowMsForPartner() {
+    return sharesClock ? scheduler.nowMs() : 0;
+  }
+
+  /** Only a connection that has reached its partner has one. */
+  Outbox outbox() {
+    return Objects.requireNonNull(outbox);
   }
 
   String partner() {
@@ -148,11 +167,10 @@ final class PartnerConnection implements Transport.Listener {
         partner = welcome.manager();
         sharesClock = welcome.hasClock();
         transport.establish(heartbeatMs());
-        OpenChannel open = listener.welcomed(welcome);
-        outbox.sendWhenDurable(open);
+        outbox.send(listener.welcomed(welcome));
       } else if (frame instanceof ChannelOpened answer && !partner.isEmpty() && !opened) {
         opened = true;
-        listener.opened(answer, outbox);
+        listener.opened(answer);
       } else if (frame instanceof Refused refused) {
         throw refused.refusal();
       } else {

@@ -2,30 +2,15 @@ package io.postern.manager.channel;
 
 import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
-import io.postern.manager.definition.Attribute;
-import io.postern.manager.definition.Definition;
-import io.postern.manager.definition.ObjectType;
-import io.postern.manager.routing.Route;
-import io.postern.manager.routing.RouteCache;
-import io.postern.manager.routing.RoutedMessage;
-import io.postern.manager.routing.Router;
-import io.postern.manager.security.Identity;
-import io.postern.manager.security.PartnerPermissions;
-import io.postern.manager.topic.ClientIdentity;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.Log;
 import io.postern.manager.turn.ResettableTimer;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.Confirm;
 import io.postern.transport.frame.ChannelFrame.Transfer;
-import io.postern.transport.message.Address;
-import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
-import io.postern.transport.message.TriggerMessage;
-import java.util.HashSet;
-import java.util.Objects;
-import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The receiving agent of a channel, for one sender. It writes each message and the last received
@@ -35,59 +20,43 @@ import org.slf4j.LoggerFactory;
  * <p>Owned by the core's thread.
  */
 public final class ReceiverAgent implements ChannelInstance {
-  private static final Logger LOG = LoggerFactory.getLogger(ReceiverAgent.class);
-  private static final int STUCK_RETRY_MS = 1000;
-  private static final int MAX_EXHAUSTED = 1000;
-
-  private final ChannelServices services;
-  private final Definition channel;
+  private final Log log;
+  private final Queues queues;
+  private final String channel;
+  private final TransferRouter transfers;
   private final ReceiverAgents.ReceiverState state;
-  private final PartnerPermissions permissions;
-  private final RouteCache routes;
   private final ResettableTimer retry;
   private final PendingTransfers pending;
   private final IntArrayList stored = new IntArrayList();
-
-  /** Destinations that used up MRRTY. Their messages get no retries until a put there succeeds. */
-  private final Set<Address> retriesExhausted = new HashSet<>();
 
   private final long receivedAtStart;
   private long lastReceived;
   private long recorded;
 
-  private int retries;
-  private String error = "";
-
   ReceiverAgent(
-      ChannelServices services,
-      Definition channel,
-      Identity partner,
+      Log log,
+      Scheduler scheduler,
+      Queues queues,
+      String channel,
+      TransferRouter transfers,
       ReceiverAgents.ReceiverState state,
       long lastReceived) {
-    permissions =
-        new PartnerPermissions(services.security(), services.catalog(), channel.name(), partner);
-    this.services = services;
+    this.log = log;
+    this.queues = queues;
     this.channel = channel;
+    this.transfers = transfers;
     this.state = state;
     this.lastReceived = lastReceived;
     recorded = lastReceived;
     receivedAtStart = lastReceived;
-    routes = new RouteCache(services.resolver(), this::resolve);
-    pending = new PendingTransfers(services.log().budget());
-    retry = new ResettableTimer(services.scheduler(), this::putPending);
-  }
 
-  private Route resolve(Descriptor message) {
-    permissions.check(message);
-    if (message.user().equals(TriggerMessage.MANAGER_USER)) {
-      throw Reason.NOT_AUTHORIZED.because("A channel cannot send in the queue manager's name");
-    }
-    return services.resolver().forForwarding(message.destination());
+    pending = new PendingTransfers(log.budget());
+    retry = new ResettableTimer(scheduler, this::putPending);
   }
 
   /** Whether it is worth writing a long message to the journal ahead of its transfer. */
   public boolean takesAsItIs(Envelope message) {
-    return routes.takesAsItIs(message);
+    return transfers.takesAsItIs(message);
   }
 
   public void transfer(Transfer transfer) {
@@ -103,7 +72,7 @@ public final class ReceiverAgent implements ChannelInstance {
 
   private void putPending() {
     for (Envelope next = pending.first(); next != null; next = pending.first()) {
-      if (services.log().isBatchFull()) {
+      if (log.isBatchFull()) {
         retry.scheduleWithin(0);
         return;
       }
@@ -117,78 +86,24 @@ public final class ReceiverAgent implements ChannelInstance {
       disconnect(
           Reason.CONNECTION_BROKEN.because(
               "Channel %s had no memory for all that came while it was paused. Its sender will send that again"
-                  .formatted(channel.name())));
+                  .formatted(channel)));
     }
   }
 
   private void advance() {
-    retries = 0;
-    error = "";
+
     if (lastReceived++ == recorded) {
-      services.log().beforeSubmit(this::confirm);
+      log.beforeSubmit(this::confirm);
     }
   }
 
-  /** Puts or dead-letters a message. False means that the receiver has paused to retry it. */
+  /** False means that the receiver has paused, and will try the message again. */
   private boolean put(Envelope message) {
-    Router router = services.router();
-    try {
-      // Checks room for one copy first, since even a dead letter needs that.
-      router.capacity().checkNew(message, 1, false);
-      RoutedMessage routed = router.prepare(message, routes.routeOf(message), ClientIdentity.NONE);
-      int copies = router.copiesOf(routed);
-      if (copies > 1) {
-        router.capacity().checkNew(message, copies, false);
-      }
-      router.put(routed, stored::add);
-      if (!retriesExhausted.isEmpty()) {
-        retriesExhausted.remove(message.descriptor().destination());
-      }
-      return true;
-    } catch (Refusal refusal) {
-      return refused(message, refusal);
+    boolean done = transfers.put(message, stored::add);
+    if (!done) {
+      retry.scheduleWithin(transfers.retryDelayMs());
     }
-  }
-
-  private boolean refused(Envelope message, Refusal why) {
-    // An operator may have altered the channel just because of this message.
-    Definition now =
-        Objects.requireNonNullElse(
-            services.catalog().find(ObjectType.CHANNEL, channel.name()), channel);
-    Address destination = message.descriptor().destination();
-    if (why.reason() == Reason.Q_FULL || why.reason() == Reason.PUT_INHIBITED) {
-      if (!retriesExhausted.contains(destination) && retries++ < now.get(Attribute.MRRTY)) {
-        return pause(now.get(Attribute.MRTMR), why.getMessage());
-      }
-      if (retriesExhausted.size() < MAX_EXHAUSTED) {
-        retriesExhausted.add(destination);
-      }
-    }
-    if (why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
-      return pauseOnError(why, "");
-    }
-    Envelope letter;
-    try {
-      letter = why.reason() == Reason.NOT_AUTHORIZED ? permissions.asDeadLetter(message) : message;
-    } catch (Refusal refusal) {
-      return pauseOnError(why, "; and it cannot be dead-lettered: " + refusal.text());
-    }
-    return (now.get(Attribute.USEDLQ)
-            && services.router().deadLetter(letter, destination, why, stored::add))
-        || pauseOnError(why, "; and it cannot be dead-lettered, so check DEADQ and USEDLQ");
-  }
-
-  private boolean pauseOnError(Refusal why, String more) {
-    if (!error.equals(why.getMessage() + more)) {
-      LOG.error("Channel {} cannot go on: {}{}", channel.name(), why.forLog(), more);
-    }
-    return pause(STUCK_RETRY_MS, why.getMessage() + more);
-  }
-
-  private boolean pause(int delayMs, String why) {
-    error = why;
-    retry.scheduleWithin(delayMs);
-    return false;
+    return done;
   }
 
   /**
@@ -199,9 +114,9 @@ public final class ReceiverAgent implements ChannelInstance {
     if (recorded != lastReceived) {
       recorded = lastReceived;
       state.record(lastReceived);
-      services.queues().enqueueAfter(services.log().last(), stored);
+      queues.enqueueAfter(log.last(), stored);
       stored.clear();
-      state.outbox().sendWhenDurable(new Confirm(lastReceived));
+      state.outbox().send(new Confirm(lastReceived));
     }
   }
 
@@ -221,7 +136,7 @@ public final class ReceiverAgent implements ChannelInstance {
   @Override
   public ChannelStatus status() {
     return new ChannelStatus(
-        channel.name(),
+        channel,
         "RCVR",
         retry.isSet() ? ChannelState.PAUSED : ChannelState.RUNNING,
         state.peer(),
@@ -229,6 +144,6 @@ public final class ReceiverAgent implements ChannelInstance {
         lastReceived - receivedAtStart,
         lastReceived,
         0,
-        error);
+        transfers.error());
   }
 }

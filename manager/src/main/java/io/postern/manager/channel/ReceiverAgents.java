@@ -1,11 +1,19 @@
 package io.postern.manager.channel;
 
 import io.netty.buffer.ByteBuf;
+import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.NameResolver;
+import io.postern.manager.routing.Router;
 import io.postern.manager.security.Identity;
+import io.postern.manager.security.PartnerPermissions;
+import io.postern.manager.security.Security;
+import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
@@ -26,20 +34,39 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Owned by the core's thread.
  */
-final class ReceiverAgents {
+public final class ReceiverAgents {
   /** A partner chooses its own incarnation, so it could otherwise add entries without end. */
   static final int MAX_SENDERS = 4096;
 
-  private final ChannelServices services;
+  private final Log log;
+  private final Scheduler scheduler;
+  private final Queues queues;
+  private final Catalog catalog;
+  private final NameResolver resolver;
+  private final Router router;
+  private final Security security;
   private final Register<Long> sequences;
   private final SortedMap<String, ReceiverAgent> running = new TreeMap<>();
 
   /** For each channel, the messages of the agents that have ended. */
   private final Map<String, Long> movedBefore = new HashMap<>();
 
-  ReceiverAgents(ChannelServices services) {
-    this.services = services;
-    sequences = new Register<>(services.log(), "receivers", ByteBuf::writeLong, ByteBuf::readLong);
+  public ReceiverAgents(
+      Log log,
+      Scheduler scheduler,
+      Queues queues,
+      Catalog catalog,
+      NameResolver resolver,
+      Router router,
+      Security security) {
+    this.log = log;
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.catalog = catalog;
+    this.resolver = resolver;
+    this.router = router;
+    this.security = security;
+    sequences = new Register<>(log, "receivers", ByteBuf::writeLong, ByteBuf::readLong);
   }
 
   /** Answers a sender, and returns the receiver agent, or null for a ping. */
@@ -64,10 +91,16 @@ final class ReceiverAgents {
         sequences.put(key, open.confirmed());
       }
       ReceiverState state = new ReceiverState(this, key, open.manager(), peer, outbox, disconnect);
-      receiver = new ReceiverAgent(services, channel, partner, state, lastReceivedOf(key));
+      PartnerPermissions permissions =
+          new PartnerPermissions(security, catalog, channel.name(), partner);
+      TransferRouter transfers =
+          new TransferRouter(catalog, resolver, router, channel, permissions);
+      receiver =
+          new ReceiverAgent(
+              log, scheduler, queues, channel.name(), transfers, state, lastReceivedOf(key));
       running.put(key, receiver);
     }
-    outbox.sendWhenDurable(
+    outbox.send(
         new ChannelOpened(
             lastReceivedOf(key), channel.get(Attribute.BATCHSZ), channel.get(Attribute.MAXMSGL)));
     return receiver;
@@ -81,7 +114,7 @@ final class ReceiverAgents {
     if (sequences.startingWith(prefix(channel)).size() >= MAX_SENDERS) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
           "Channel %s on %s has numbers for %s senders, and takes no new one. Use another channel, or run RESET CHANNEL there and at its senders"
-              .formatted(channel, services.catalog().name(), MAX_SENDERS));
+              .formatted(channel, catalog.name(), MAX_SENDERS));
     }
   }
 

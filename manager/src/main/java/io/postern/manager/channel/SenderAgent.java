@@ -1,12 +1,16 @@
 package io.postern.manager.channel;
 
+import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.QueueListener;
-import io.postern.manager.turn.Outbox;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.Router;
+import io.postern.manager.state.Log;
 import io.postern.manager.turn.ResettableTimer;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.BackOff;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -15,6 +19,7 @@ import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.message.Envelope;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,7 +48,12 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   private static final Logger LOG = LoggerFactory.getLogger(SenderAgent.class);
   private static final int FIRST_RETRY_MS = 100;
 
-  private final ChannelServices services;
+  private final Scheduler scheduler;
+  private final Catalog catalog;
+  private final PartnerConnector connector;
+  private final Log log;
+  private final Queues queues;
+  private final Router router;
   private final SenderState senderState;
   private final ResettableTimer retry;
   private Definition channel;
@@ -58,11 +68,24 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   private String error = "";
 
-  SenderAgent(ChannelServices services, Definition channel, SenderState senderState) {
-    this.services = services;
+  SenderAgent(
+      Scheduler scheduler,
+      Catalog catalog,
+      PartnerConnector connector,
+      Log log,
+      Queues queues,
+      Router router,
+      Definition channel,
+      SenderState senderState) {
+    this.scheduler = scheduler;
+    this.catalog = catalog;
+    this.connector = connector;
+    this.log = log;
+    this.queues = queues;
+    this.router = router;
     this.channel = channel;
     this.senderState = senderState;
-    retry = new ResettableTimer(services.scheduler(), this::connect);
+    retry = new ResettableTimer(scheduler, this::connect);
   }
 
   SenderState senderState() {
@@ -88,7 +111,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   /** Applies the channel's current definition and transmission queue. */
   void refresh(Definition definition) {
-    LocalQueue named = services.catalog().localQueue(definition.get(Attribute.XMITQ));
+    LocalQueue named = catalog.localQueue(definition.get(Attribute.XMITQ));
     if (!definition.equals(channel) || named != queue) {
       channel = definition;
       watch(named);
@@ -201,9 +224,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   private void connect() {
     if (held) {
-      ping =
-          new ChannelPing(
-              services, channel, senderState.confirmed(), this::compare, this::pingFailed);
+      ping = connector.ping(channel, senderState.confirmed(), this::compare, this::pingFailed);
       ping.start();
       return;
     }
@@ -212,7 +233,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     }
     try {
       transmissionQueue();
-      partnerConnection = new PartnerConnection(services, channel, this);
+      partnerConnection = connector.connection(channel, this);
       partnerConnection.connect();
     } catch (Refusal refusal) {
       failed(refusal);
@@ -234,7 +255,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   @Override
   public UUID connection() {
     return UUID.nameUUIDFromBytes(
-        (services.catalog().incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
+        (catalog.incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
   }
 
   @Override
@@ -242,24 +263,23 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     senderState.setPartner(welcome.manager(), welcome.incarnation());
     return new OpenChannel(
         channel.name(),
-        services.catalog().name(),
-        services.catalog().incarnation(),
+        catalog.name(),
+        catalog.incarnation(),
         senderState.confirmed(),
         senderState.isReset(),
         false);
   }
 
   @Override
-  public void opened(ChannelOpened answer, Outbox outbox) {
-    String partner = partnerConnection == null ? "" : partnerConnection.partner();
-    senderState.resume(partner, answer.lastReceived());
+  public void opened(ChannelOpened answer) {
+    PartnerConnection connection = Objects.requireNonNull(partnerConnection);
+    senderState.resume(connection.partner(), answer.lastReceived());
     LocalQueue source = transmissionQueue();
     transmitter =
-        new Transmitter(services, channel, source, senderState, answer, outbox, this::failed);
-    transmitter.shareClock(partnerConnection != null && partnerConnection.sharesClock());
+        new Transmitter(log, queues, router, channel, source, senderState, answer, connection);
     source.attach(transmitter);
     state = ChannelState.RUNNING;
-    openedAtMs = services.scheduler().monotonicMs();
+    openedAtMs = scheduler.monotonicMs();
     LOG.info("Channel {} is running", channel.name());
     error = "";
   }
@@ -275,8 +295,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   @Override
   public void failed(Refusal why) {
     long shortCapMs = shortCapMs();
-    if (state == ChannelState.RUNNING
-        && services.scheduler().monotonicMs() - openedAtMs > shortCapMs) {
+    if (state == ChannelState.RUNNING && scheduler.monotonicMs() - openedAtMs > shortCapMs) {
       failures = 0;
     }
     disconnect();

@@ -7,7 +7,10 @@ import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueReader;
+import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.DeadLetter;
+import io.postern.manager.routing.Router;
+import io.postern.manager.state.Log;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -17,7 +20,6 @@ import io.postern.transport.message.Envelope;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 
 /**
  * Feeds an open channel from its transmission queue. A batch ends when it is full or the queue is
@@ -31,12 +33,14 @@ final class Transmitter extends QueueReader {
 
   private static final int WINDOW_BATCHES = 16;
 
-  private final ChannelServices services;
+  private final Log log;
+  private final Queues queues;
+  private final Router router;
   private final Definition channel;
   private final LocalQueue queue;
   private final SenderState senderState;
   private final Outbox outbox;
-  private final Consumer<Refusal> failed;
+  private final PartnerConnection connection;
   private final int batchSize;
   private final long batchBytes;
   private final int maxLength;
@@ -45,35 +49,33 @@ final class Transmitter extends QueueReader {
   private IntArrayList openSlots = new IntArrayList();
   private long openBytes;
   private long bytesOut;
-  private boolean sharesClock;
+
   private final Runnable wake = this::wake;
 
   private record Sent(long last, long bytes) {}
 
   Transmitter(
-      ChannelServices services,
+      Log log,
+      Queues queues,
+      Router router,
       Definition channel,
       LocalQueue queue,
       SenderState senderState,
       ChannelOpened agreed,
-      Outbox outbox,
-      Consumer<Refusal> failed) {
+      PartnerConnection connection) {
     super(MessageFilter.ALL, ReadMode.CONSUME_EXCLUSIVE);
-    this.services = services;
+    this.log = log;
+    this.queues = queues;
+    this.router = router;
     this.channel = channel;
     this.queue = queue;
     this.senderState = senderState;
-    this.outbox = outbox;
-    this.failed = failed;
+    this.connection = connection;
+    outbox = connection.outbox();
     batchSize = Math.max(1, Math.min(channel.get(Attribute.BATCHSZ), agreed.batchSize()));
     maxLength = Math.min(channel.get(Attribute.MAXMSGL), agreed.maxLength());
     int kilobytes = channel.get(Attribute.BATCHLIM);
     batchBytes = kilobytes == 0 ? Long.MAX_VALUE : 1024L * kilobytes;
-  }
-
-  /** Sets whether a message with a deadline carries the time, since clocks may differ. */
-  void shareClock(boolean shared) {
-    sharesClock = shared;
   }
 
   @Override
@@ -84,7 +86,7 @@ final class Transmitter extends QueueReader {
 
   @Override
   protected boolean hasRoomFor(int slot) {
-    int size = services.queues().slots().size(slot);
+    int size = queues.slots().size(slot);
     if (!open.isEmpty() && openBytes + size > outbox.window().roomBytes()) {
       sendBatch();
     }
@@ -102,7 +104,7 @@ final class Transmitter extends QueueReader {
       return;
     }
     if (open.isEmpty()) {
-      services.log().beforeSubmit(this::sendBatch);
+      log.beforeSubmit(this::sendBatch);
     }
     open.add(message);
     openSlots.add(slot);
@@ -119,14 +121,12 @@ final class Transmitter extends QueueReader {
             "A message of %s bytes is too long for channel %s, where MAXMSGL is %s"
                 .formatted(message.length(), channel.name(), maxLength));
     if (channel.get(Attribute.USEDLQ)
-        && services
-            .router()
-            .deadLetterFrom(queue, message, message.descriptor().destination(), why)) {
-      services.queues().remove(slot);
+        && router.deadLetterFrom(queue, message, message.descriptor().destination(), why)) {
+      queues.remove(slot);
     } else {
-      services.queues().requeue(slot, DeliveryOutcome.RELEASED);
+      queues.requeue(slot, DeliveryOutcome.RELEASED);
       String remedy = "; and it cannot be dead-lettered, so raise that or check DEADQ and USEDLQ";
-      failed.accept(why.reason().because(why.text() + remedy));
+      connection.closed(why.reason().because(why.text() + remedy));
     }
   }
 
@@ -137,9 +137,9 @@ final class Transmitter extends QueueReader {
     long sequence = senderState.assigned();
     senderState.record(openSlots);
     for (Envelope message : open) {
-      boolean timed = sharesClock && (message.expiration() != 0 || message.deliveryTime() != 0);
-      outbox.sendWhenDurable(
-          new Transfer(++sequence, message, timed ? services.host().nowMs() : 0));
+      // A message with a deadline carries the time, since clocks may differ.
+      boolean timed = message.expiration() != 0 || message.deliveryTime() != 0;
+      outbox.send(new Transfer(++sequence, message, timed ? connection.nowMsForPartner() : 0));
     }
     unconfirmed.add(new Sent(sequence, openBytes));
     open.clear();
@@ -160,13 +160,13 @@ final class Transmitter extends QueueReader {
 
   @Override
   protected void ended(Refusal why) {
-    failed.accept(why);
+    connection.closed(why);
   }
 
   /** Detaches from the queue. Numbered messages stay in doubt, in the {@link SenderState}. */
   void close() {
     for (int i = 0; i < openSlots.size(); i++) {
-      services.queues().requeue(openSlots.get(i), DeliveryOutcome.RELEASED);
+      queues.requeue(openSlots.get(i), DeliveryOutcome.RELEASED);
     }
     open.clear();
     openSlots.clear();

@@ -1,11 +1,13 @@
 package io.postern.manager.core;
 
 import com.carrotsearch.hppc.IntHashSet;
+import io.postern.manager.admin.DisplayTables;
 import io.postern.manager.admin.Mqsc;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.catalog.TemporaryCatalog;
-import io.postern.manager.channel.ChannelServices;
 import io.postern.manager.channel.Channels;
+import io.postern.manager.channel.PartnerConnector;
+import io.postern.manager.channel.ReceiverAgents;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageCache;
 import io.postern.manager.queue.Queues;
@@ -14,8 +16,15 @@ import io.postern.manager.reclaim.Reclaimer;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Router;
 import io.postern.manager.security.Security;
+import io.postern.manager.session.AsyncSendGrants;
+import io.postern.manager.session.ConnectionRequests;
+import io.postern.manager.session.Consumers;
+import io.postern.manager.session.DeduplicationState;
+import io.postern.manager.session.Handshake;
+import io.postern.manager.session.InboundFlowControl;
+import io.postern.manager.session.ServerConnection;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.session.Services;
+import io.postern.manager.session.SessionFactory;
 import io.postern.manager.state.Log;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
@@ -27,13 +36,27 @@ import io.postern.manager.turn.Host;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.net.Transport;
 
 /**
  * The queue manager as a state machine. It takes no lock and does no I/O: frames and callbacks come
  * in on one thread, each followed sooner or later by a {@link #turn}.
  */
 public final class Core {
-  private final Services services;
+  private final Log log;
+  private final Scheduler scheduler;
+  private final Effects effects;
+  private final MessageCache cache;
+  private final Queues queues;
+  private final Catalog catalog;
+  private final Subscriptions subscriptions;
+  private final Router router;
+  private final XaBranches branches;
+  private final Security security;
+  private final Channels channels;
+  private final AsyncSendGrants asyncGrants;
+  private final Handshake handshake;
+  private final ConnectionRequests requests;
   private final ServerConnections connections;
   private final Mqsc mqsc;
   private final Reclaimer reclaimer;
@@ -43,43 +66,65 @@ public final class Core {
 
   /** Builds a core on recovered state. It is ready once its first turn is durable. */
   public Core(Log log, Host host, CoreSettings settings) {
-    Scheduler scheduler = new Scheduler(host);
-    Effects effects = new Effects(log, host);
-    MessageCache cache =
+    this.log = log;
+    scheduler = new Scheduler(host);
+    effects = new Effects(log, host);
+    cache =
         new MessageCache(
             log, host, scheduler, effects, settings.cacheBytes(), settings.fragmentBytes());
     jobs = new LongJobs(log);
-    Queues queues = new Queues(log, cache, scheduler, jobs, new RouterDisposal());
-    Catalog catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
+    queues = new Queues(log, cache, scheduler, jobs, new RouterDisposal());
+    catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
     TemporaryCatalog temporaries = new TemporaryCatalog(catalog, queues, log.budget());
-    Subscriptions subscriptions = new Subscriptions(log, catalog, queues);
+    subscriptions = new Subscriptions(log, catalog, queues);
     NameResolver resolver = new NameResolver(catalog, temporaries);
-    Router router = new Router(log, host, catalog, resolver, queues, subscriptions);
+    router = new Router(log, host, catalog, resolver, queues, subscriptions);
     TransactionCoordinator transactions =
         new TransactionCoordinator(log, scheduler, catalog, queues, router);
-    XaBranches branches = new XaBranches(log, queues, scheduler, transactions);
-    Security security = new Security(log, host, scheduler, catalog, temporaries, settings.token());
-    Channels channels =
+    branches = new XaBranches(log, queues, scheduler, transactions);
+    security = new Security(log, host, scheduler, catalog, temporaries, settings.token());
+    channels =
         new Channels(
-            new ChannelServices(
-                host, log, scheduler, effects, queues, catalog, resolver, router, security));
-    services =
-        new Services(
             log,
             scheduler,
-            effects,
             queues,
+            catalog,
+            router,
+            new PartnerConnector(host, scheduler, effects, catalog),
+            new ReceiverAgents(log, scheduler, queues, catalog, resolver, router, security));
+
+    asyncGrants = new AsyncSendGrants(router.capacity(), scheduler);
+    Consumers consumers = new Consumers(log.budget(), scheduler, queues, resolver, subscriptions);
+    DeduplicationState deduplication = new DeduplicationState(log, scheduler);
+    SessionFactory sessions =
+        new SessionFactory(
+            log, resolver, router, transactions, branches, asyncGrants, consumers, deduplication);
+    handshake = new Handshake(log.budget(), scheduler, catalog, security, sessions);
+    connections = new ServerConnections(scheduler, temporaries, branches, asyncGrants);
+    catalog.onChange(consumers::definitionChanged);
+    catalog.onChange(changed -> asyncGrants.invalidateAll());
+    catalog.onChange(connections::recheckSoon);
+
+    mqsc =
+        new Mqsc(
+            scheduler,
+            log.budget(),
+            new DisplayTables(
+                catalog, temporaries, subscriptions, branches, channels, connections));
+    mqsc.addObjectCommands(log, host, catalog, queues, branches, channels, subscriptions);
+    mqsc.addSecurityCommands(host, catalog, security);
+    mqsc.addOperatorCommands(catalog, channels, branches, connections);
+    requests =
+        new ConnectionRequests(
+            scheduler,
             catalog,
             temporaries,
             subscriptions,
             resolver,
-            router,
-            transactions,
             branches,
-            channels,
-            security);
-    connections = new ServerConnections(services, this::mqsc);
-    mqsc = new Mqsc(services, connections, host);
+            asyncGrants,
+            connections,
+            mqsc);
     reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
 
     IntHashSet held = new IntHashSet();
@@ -90,15 +135,68 @@ public final class Core {
     channels.begin();
     Triggers triggers = new Triggers(catalog, queues, router, scheduler);
     triggers.begin();
-    statusCollector = new StatusCollector(services, connections, triggers);
+    statusCollector =
+        new StatusCollector(
+            scheduler,
+            queues,
+            catalog,
+            temporaries,
+            subscriptions,
+            channels,
+            connections,
+            triggers);
   }
 
-  public Services services() {
-    return services;
+  /** Takes a new transport, from a client or from the sending end of a channel. */
+  public Transport.Listener accept(Transport transport) {
+    return new ServerConnection(
+        transport,
+        effects,
+        handler -> new InboundFlowControl(log, effects, cache, transport, handler),
+        scheduler,
+        handshake,
+        connections,
+        requests,
+        channels);
   }
 
-  public ServerConnections connections() {
-    return connections;
+  /** Runs a task once all that is written so far is durable. */
+  public void whenDurable(Runnable task) {
+    effects.whenDurable(task);
+  }
+
+  // These are for whoever runs the core. No part of the core is given the core.
+
+  public Log log() {
+    return log;
+  }
+
+  public Scheduler scheduler() {
+    return scheduler;
+  }
+
+  public Queues queues() {
+    return queues;
+  }
+
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  public Subscriptions subscriptions() {
+    return subscriptions;
+  }
+
+  public XaBranches branches() {
+    return branches;
+  }
+
+  public Security security() {
+    return security;
+  }
+
+  public Channels channels() {
+    return channels;
   }
 
   public StatusCollector statusCollector() {
@@ -117,25 +215,25 @@ public final class Core {
    *     Long#MAX_VALUE} for never
    */
   public long turn() {
-    services.effects().release();
+    effects.release();
     // Content that has just been read goes to its readers before a trim of the cache can drop it.
     dispatch();
     jobs.run();
-    services.scheduler().runDue();
+    scheduler.runDue();
     dispatch();
-    services.queues().cache().endTurn();
+    cache.endTurn();
     reclaimer.check();
-    connections.endTurn();
-    services.log().budget().grantRequests();
-    services.effects().flush();
-    submitWaitNs = services.effects().submit();
-    boolean busy = (services.queues().hasWork() && !reclaimer.isShortOfRoom()) || jobs.isReady();
-    return busy ? 0 : services.scheduler().sleepMs();
+    asyncGrants.revokeIfShort();
+    log.budget().grantRequests();
+    effects.flush();
+    submitWaitNs = effects.submit();
+    boolean busy = (queues.hasWork() && !reclaimer.isShortOfRoom()) || jobs.isReady();
+    return busy ? 0 : scheduler.sleepMs();
   }
 
   private void dispatch() {
     if (!reclaimer.isShortOfRoom()) {
-      services.queues().dispatch();
+      queues.dispatch();
     }
   }
 
@@ -148,12 +246,12 @@ public final class Core {
   private final class RouterDisposal implements UndeliveredHandler {
     @Override
     public void expired(Envelope message) {
-      services.router().expired(message);
+      router.expired(message);
     }
 
     @Override
     public boolean backOut(Envelope message, LocalQueue from) {
-      return services.router().backOut(message, from);
+      return router.backOut(message, from);
     }
   }
 }

@@ -88,8 +88,7 @@ public final class CoreLoop implements AutoCloseable {
    */
   public <T> T ask(BiConsumer<Core, Consumer<T>> question) {
     CompletableFuture<T> answer = new CompletableFuture<>();
-    Consumer<T> reply =
-        value -> core.services().effects().whenDurable(() -> answer.complete(value));
+    Consumer<T> reply = value -> core.whenDurable(() -> answer.complete(value));
     return await(answer, () -> question.accept(core, reply));
   }
 
@@ -157,7 +156,7 @@ public final class CoreLoop implements AutoCloseable {
   public void whenIdle(int delayMs, Runnable task) {
     submit(
         () -> {
-          ResettableTimer timer = new ResettableTimer(core.services().scheduler(), task);
+          ResettableTimer timer = new ResettableTimer(core.scheduler(), task);
           onDisconnect =
               () -> {
                 timer.cancel();
@@ -179,8 +178,7 @@ public final class CoreLoop implements AutoCloseable {
       transport.close();
       return new RejectedListener();
     }
-    return new GuardedListener(
-        transport, core.connections().accept(transport), () -> limit.release(transport));
+    return new GuardedListener(transport, core.accept(transport), () -> limit.release(transport));
   }
 
   /** Registers an outbound transport. Only the loop may call it. */
@@ -329,7 +327,7 @@ public final class CoreLoop implements AutoCloseable {
     submit(
         () -> {
           quiescing = true;
-          core.services().effects().whenDurable(() -> submit(() -> halt(null)));
+          core.whenDurable(() -> submit(() -> halt(null)));
         });
     stopped.join();
   }

@@ -83,13 +83,13 @@ public final class VmConnector implements EmbeddedManagers {
 
   /** False while there is a sender channel, or a message that a stop would lose. */
   private static boolean canStop(Core core) {
-    Slots slots = core.services().queues().slots();
+    Slots slots = core.queues().slots();
     for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
       if (!slots.has(slot, Slots.DURABLE)) {
         return false;
       }
     }
-    return core.services().catalog().all(ObjectType.CHANNEL).stream()
+    return core.catalog().all(ObjectType.CHANNEL).stream()
         .noneMatch(channel -> channel.get(Attribute.CHLTYPE) == ChannelType.SDR);
   }
 }

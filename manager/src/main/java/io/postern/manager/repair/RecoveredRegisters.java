@@ -8,7 +8,6 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.queue.LocalQueue;
-import io.postern.manager.session.Services;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.JournalRecord.Erased;
 import io.postern.manager.state.JournalRecord.Registered;
@@ -38,7 +37,7 @@ final class RecoveredRegisters {
 
   private final Map<Erased, Long> positions = new HashMap<>();
   private final Log log;
-  private final Services core;
+  private final Core core;
   private final boolean hasIdentity;
 
   RecoveredRegisters(DurableState state, JournalScan scan) throws IOException {
@@ -54,9 +53,7 @@ final class RecoveredRegisters {
     }
 
     try {
-      core =
-          new Core(log, new NoHost(), new CoreSettings(null, false, "", log.budget(), 0))
-              .services();
+      core = new Core(log, new NoHost(), new CoreSettings(null, false, "", log.budget(), 0));
     } catch (RuntimeException e) {
       throw new IOException(
           "The journal has a definition that this Postern cannot read (%s). Use a newer Postern"

@@ -260,7 +260,12 @@ public final class Router implements UndeliveredHandler {
   /** As {@link #deadLetter}, for a message on a queue. It is never put back on that same queue. */
   public boolean deadLetterFrom(LocalQueue from, Envelope message, Address origin, Refusal why) {
     return (ReportType.discards(message) || !takesDeadLetters(from))
-        && deadLetter(message, origin, why, queues::enqueue);
+        && deadLetter(message, origin, why);
+  }
+
+  /** Dead-letters a message, and lets readers have the dead letter at once. */
+  public boolean deadLetter(Envelope message, Address origin, Refusal why) {
+    return deadLetter(message, origin, why, queues::enqueue);
   }
 
   /** Whether this is the dead-letter queue, or the transmission queue on the way to it. */

@@ -17,7 +17,7 @@ import java.util.Set;
  *
  * <p>Owned by the core's thread.
  */
-final class AsyncSendGrants {
+public final class AsyncSendGrants {
   /** The send window of a client's session, as docs/protocol.md states it. */
   private static final int WINDOW_BYTES = 2 * 1024 * 1024;
 
@@ -43,7 +43,7 @@ final class AsyncSendGrants {
   private int senders;
   private int sendersOfLastPeriod;
 
-  AsyncSendGrants(Capacity capacity, Scheduler scheduler) {
+  public AsyncSendGrants(Capacity capacity, Scheduler scheduler) {
     this.capacity = capacity;
     nextPeriod = new ResettableTimer(scheduler, this::endPeriod);
   }
@@ -91,7 +91,7 @@ final class AsyncSendGrants {
   }
 
   /** Revokes the grants for which room has run short. */
-  void revokeIfShort() {
+  public void revokeIfShort() {
     if (anyGranted && !hasRoomForWindows(1)) {
       invalidateAll();
     } else if (!publishing.isEmpty()) {
@@ -127,7 +127,7 @@ final class AsyncSendGrants {
     }
   }
 
-  void invalidateAll() {
+  public void invalidateAll() {
     anyGranted = false;
     cachingClients.forEach(ServerClient::invalidateRoutes);
     cachingClients.clear();

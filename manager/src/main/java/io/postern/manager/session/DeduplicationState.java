@@ -64,7 +64,7 @@ public final class DeduplicationState {
     }
   }
 
-  DeduplicationState(Log log, Scheduler scheduler) {
+  public DeduplicationState(Log log, Scheduler scheduler) {
     this.log = log;
     this.scheduler = scheduler;
     maxDisconnected =

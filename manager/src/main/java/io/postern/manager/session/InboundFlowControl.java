@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Owned by the core's thread.
  */
-final class InboundFlowControl {
+public final class InboundFlowControl {
   private static final int FRAME_OVERHEAD = 100;
 
   private final Log log;
@@ -33,7 +33,7 @@ final class InboundFlowControl {
   private final ArrayDeque<PendingFrame> pending = new ArrayDeque<>(1);
 
   /** Takes the frames, in the order in which they came. */
-  interface FrameHandler {
+  public interface FrameHandler {
     /** Whether a frame's message is authorised, and will be stored as it came. */
     boolean takesAsItIs(Frame frame);
 
@@ -45,12 +45,13 @@ final class InboundFlowControl {
 
   private record PendingFrame(Frame frame, @Nullable Refusal whySkipped) {}
 
-  InboundFlowControl(Services services, Transport transport, FrameHandler handler) {
+  public InboundFlowControl(
+      Log log, Effects effects, MessageCache cache, Transport transport, FrameHandler handler) {
+    this.log = log;
+    this.effects = effects;
+    this.cache = cache;
     this.transport = transport;
     this.handler = handler;
-    log = services.log();
-    effects = services.effects();
-    cache = services.queues().cache();
   }
 
   void add(Frame frame) {

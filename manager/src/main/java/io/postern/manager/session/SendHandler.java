@@ -1,12 +1,15 @@
 package io.postern.manager.session;
 
 import io.postern.manager.routing.Capacity;
+import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Route;
 import io.postern.manager.routing.RouteCache;
 import io.postern.manager.routing.RoutedMessage;
+import io.postern.manager.routing.Router;
 import io.postern.manager.session.DeduplicationState.SessionSequence;
 import io.postern.manager.state.Log;
 import io.postern.manager.transaction.Transaction;
+import io.postern.manager.transaction.TransactionCoordinator;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -22,7 +25,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The sending side of one session. Owned by the core's thread. */
 final class SendHandler {
-  private final Services services;
+  private final Log log;
+  private final NameResolver resolver;
+  private final Router router;
+  private final TransactionCoordinator transactions;
   private final AsyncSendGrants asyncGrants;
   private final Capacity capacity;
   private final ServerClient client;
@@ -31,26 +37,29 @@ final class SendHandler {
   private final Transaction work;
   private final RouteCache routes;
 
-  /** The position of the last asynchronous send that went to disk. A barrier waits for it. */
-  private long asyncPosition;
-
   private long asyncPeriod;
 
   SendHandler(
-      Services services,
+      Log log,
+      NameResolver resolver,
+      Router router,
+      TransactionCoordinator transactions,
       AsyncSendGrants asyncGrants,
       ServerClient client,
       Outbox outbox,
       SessionSequence dedup,
       Transaction work) {
-    this.services = services;
+    this.log = log;
+    this.resolver = resolver;
+    this.router = router;
+    this.transactions = transactions;
     this.asyncGrants = asyncGrants;
-    capacity = services.router().capacity();
+    capacity = router.capacity();
     this.client = client;
     this.outbox = outbox;
     this.dedup = dedup;
     this.work = work;
-    routes = new RouteCache(services.resolver(), this::resolve);
+    routes = new RouteCache(resolver, this::resolve);
   }
 
   private Route resolve(Descriptor message) {
@@ -61,11 +70,7 @@ final class SendHandler {
       throw Reason.NOT_AUTHORIZED.because("A message must name the user of its connection");
     }
     client.permissions().checkSend(message.destination(), message.replyTo());
-    return services.resolver().forSending(message.destination());
-  }
-
-  long asyncPosition() {
-    return asyncPosition;
+    return resolver.forSending(message.destination());
   }
 
   boolean takesAsItIs(Envelope message) {
@@ -77,25 +82,25 @@ final class SendHandler {
       answerRepeat(send);
       return;
     }
-    Log log = services.log();
+
     long before = log.last();
     Envelope message = null;
     try {
       capacity.checkHeaders(send.message());
-      message = client.withMappedUser(send.message());
+      message = client.withMappedUser(send.message(), capacity);
       accept(send, message);
     } catch (Refusal refusal) {
       refuse(send, message, refusal);
       return;
     }
-    long position = log.writtenSince(before);
+
     if (!send.transacted()) {
-      dedup.advance(send.sequence(), position != 0);
+      dedup.advance(send.sequence(), log.last() != before);
     }
     if (send.request() != Frame.NO_REQUEST) {
-      outbox.sendAfter(position, new Done(send.request()));
+      outbox.answer(send, new Done(send.request()));
     } else {
-      asyncPosition = Math.max(asyncPosition, position);
+      outbox.endAsyncSend();
     }
   }
 
@@ -116,17 +121,13 @@ final class SendHandler {
     Route route = routes.routeOf(message);
     client.checkLength(message);
     RoutedMessage routed =
-        services
-            .router()
-            .prepare(routes.withReplyTo(message, capacity), route, client.clientIdentity());
+        router.prepare(routes.withReplyTo(message, capacity), route, client.clientIdentity());
     if (send.transacted()) {
-      services.transactions().send(work, routed);
+      transactions.send(work, routed);
       return;
     }
     boolean promised = send.request() == Frame.NO_REQUEST;
-    services
-        .transactions()
-        .sendNonTransacted(routed, promised, () -> dedup.advanceDurably(send.sequence()));
+    transactions.sendNonTransacted(routed, promised, () -> dedup.advanceDurably(send.sequence()));
     if (promised) {
       asyncPeriod = asyncGrants.sentAsync(asyncPeriod);
     }
@@ -134,7 +135,7 @@ final class SendHandler {
 
   private void answerRepeat(Send send) {
     if (send.request() != Frame.NO_REQUEST) {
-      outbox.sendWhenDurable(
+      outbox.answerRepeat(
           dedup.mayHaveRefused(send.sequence())
               ? new Refused(
                   send.request(),
@@ -150,7 +151,7 @@ final class SendHandler {
       dedup.refuse(send.sequence());
     }
     if (send.request() != Frame.NO_REQUEST) {
-      outbox.send(Refused.of(send.request(), refusal));
+      outbox.answer(send, Refused.of(send.request(), refusal));
       return;
     }
     outbox.send(new RoutesInvalidated());
@@ -158,7 +159,7 @@ final class SendHandler {
       work.markRollbackOnly(refusal);
     } else if (message != null && keepsAsDeadLetter(message, refusal)) {
       dedup.advance(send.sequence(), message.persistent());
-      asyncPosition = services.log().last();
+      outbox.endAsyncSend();
     } else {
       client.disconnect(refusal);
     }
@@ -174,8 +175,6 @@ final class SendHandler {
     } catch (Refusal noRoom) {
       return false;
     }
-    return services
-        .router()
-        .deadLetter(message, message.descriptor().destination(), why, services.queues()::enqueue);
+    return router.deadLetter(message, message.descriptor().destination(), why);
   }
 }

@@ -2,23 +2,27 @@ package io.postern.manager.session;
 
 import io.postern.manager.channel.ChannelInstance;
 import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.channel.Channels;
 import io.postern.manager.channel.ReceiverAgent;
 import io.postern.manager.security.Admission;
 import io.postern.manager.security.Identity;
-import io.postern.manager.security.Login;
+import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ChannelFrame.Transfer;
 import io.postern.transport.frame.ConnectionFrame;
+import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.net.Transport;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,16 +33,19 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Owned by the core's thread.
  */
-final class ServerConnection
+public final class ServerConnection
     implements Transport.Listener, InboundFlowControl.FrameHandler, ChannelInstance {
   private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
   private static final int MIN_HEARTBEAT_MS = 50;
   private static final int MAX_HEARTBEAT_MS = 600_000;
 
-  private final ServerConnections connections;
-  private final Services services;
   private final Transport transport;
   private final Outbox outbox;
+  private final Scheduler scheduler;
+  private final Handshake handshake;
+  private final ServerConnections connections;
+  private final ConnectionRequests requests;
+  private final Channels channels;
   private final InboundFlowControl flowControl;
   private boolean helloReceived;
   private boolean ended;
@@ -50,12 +57,23 @@ final class ServerConnection
   private @Nullable ServerClient client;
   private @Nullable ReceiverAgent receiver;
 
-  ServerConnection(ServerConnections connections, Transport transport) {
-    this.connections = connections;
+  public ServerConnection(
+      Transport transport,
+      Effects effects,
+      Function<InboundFlowControl.FrameHandler, InboundFlowControl> newFlowControl,
+      Scheduler scheduler,
+      Handshake handshake,
+      ServerConnections connections,
+      ConnectionRequests requests,
+      Channels channels) {
     this.transport = transport;
-    services = connections.services();
-    outbox = services.effects().outbox(transport);
-    flowControl = new InboundFlowControl(services, transport, this);
+    this.scheduler = scheduler;
+    this.handshake = handshake;
+    this.connections = connections;
+    this.requests = requests;
+    this.channels = channels;
+    outbox = effects.outbox(transport);
+    flowControl = newFlowControl.apply(this);
   }
 
   Transport transport() {
@@ -69,7 +87,7 @@ final class ServerConnection
   @Override
   public void received(Frame frame) {
     if (frame instanceof Transfer transfer) {
-      transfer.adoptClock(services.scheduler().nowMs());
+      transfer.adoptClock(scheduler.nowMs());
     }
     if (client != null && !ended) {
       flowControl.add(frame);
@@ -121,12 +139,14 @@ final class ServerConnection
         client.handle(forSession);
       } else if (receiver != null && frame instanceof Transfer transfer) {
         receiver.transfer(transfer);
+      } else if (client != null && !isPartner && frame instanceof Goodbye goodbye) {
+        end(true);
+        outbox.sendLast(new Done(goodbye.request()));
       } else if (client != null && !isPartner && frame instanceof ConnectionFrame forConnection) {
-        client.handle(forConnection);
+        requests.handle(client, outbox, forConnection);
       } else if (admission != null && receiver == null && frame instanceof OpenChannel open) {
         Identity partner = admission.ofPartner(open.channel(), open.manager());
-        receiver =
-            services.channels().receive(open, partner, transport.peer(), outbox, this::disconnect);
+        receiver = channels.receive(open, partner, transport.peer(), outbox, this::disconnect);
       } else if (!helloReceived && frame instanceof Hello hello) {
         handleHello(hello);
       } else if (frame instanceof Refused) {
@@ -151,29 +171,22 @@ final class ServerConnection
 
   private void handleHello(Hello hello) {
     helloReceived = true;
-    services
-        .security()
-        .authorizer()
-        .logIn(
-            transport,
-            hello.user(),
-            hello.password(),
-            login -> welcome(hello, login),
-            refusal -> refuse(hello.request(), refusal));
+    handshake.logIn(
+        transport, hello, checked -> welcome(hello, checked), why -> refuse(hello.request(), why));
   }
 
-  private void welcome(Hello hello, Login login) {
+  private void welcome(Hello hello, Admission checked) {
     if (ended) {
       return;
     }
-    Admission checked = new Admission(services.security().authorizer(), login, transport);
+
     isPartner = hello.channel().equals(Hello.PARTNER);
     ServerClient welcomed;
     try {
-      welcomed = new ServerClient(connections, this, hello, checked.ofClient(hello.channel()));
+      welcomed = handshake.newClient(this, hello, checked.ofClient(hello.channel()));
       connections.fence(welcomed);
       if (!hello.channel().isEmpty() && !isPartner) {
-        services.channels().admitClient(hello.channel(), this);
+        channels.admitClient(hello.channel(), this);
       }
     } catch (Refusal refusal) {
       refuse(hello.request(), refusal);
@@ -184,14 +197,7 @@ final class ServerConnection
     connections.add(welcomed, this);
     transport.establish(
         Math.max(MIN_HEARTBEAT_MS, Math.min(hello.heartbeatMs(), MAX_HEARTBEAT_MS)));
-    outbox.send(
-        new Welcome(
-            hello.request(),
-            services.catalog().name(),
-            services.catalog().incarnation(),
-            connections.bootId(),
-            hello.agreedVersion(),
-            services.scheduler().nowMs()));
+    outbox.send(handshake.welcome(hello));
   }
 
   /** Ends whatever the definitions no longer allow. */
@@ -227,11 +233,6 @@ final class ServerConnection
     }
   }
 
-  /** The client said goodbye. */
-  void endOrderly() {
-    end(true);
-  }
-
   @Override
   public void closed(Refusal why) {
     if (!ended && (why.reason() == Reason.PROTOCOL_ERROR || why.reason() == Reason.JSSE_ERROR)) {
@@ -250,7 +251,7 @@ final class ServerConnection
       receiver.close();
     }
     if (client != null) {
-      services.channels().removeClient(client.hello().channel(), this);
+      channels.removeClient(client.hello().channel(), this);
       connections.remove(client, orderly);
     }
   }

@@ -1,27 +1,25 @@
 package io.postern.manager.session;
 
+import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.security.Security;
+import io.postern.manager.transaction.XaBranches;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
-import io.postern.transport.net.Transport;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Supplier;
 
 /** All connected clients, by connection id and by client id. Owned by the core's thread. */
 public final class ServerConnections {
   private static final int MAX_LINGER_MS = 300_000;
 
-  private final Services services;
-  private final Supplier<Administration> administration;
-  private final DeduplicationState deduplication;
+  private final Scheduler scheduler;
+  private final TemporaryCatalog temporaries;
+  private final XaBranches branches;
   private final AsyncSendGrants asyncGrants;
-  private final ConsumerIndex consumers = new ConsumerIndex();
-  private final UUID bootId = UUID.randomUUID();
   private final Map<UUID, Connected> connected = new LinkedHashMap<>();
   private final Map<String, ServerClient> byClientId = new HashMap<>();
   private final Map<UUID, Scheduler.Timer> lingering = new HashMap<>();
@@ -30,17 +28,15 @@ public final class ServerConnections {
 
   private record Connected(ServerClient client, ServerConnection connection) {}
 
-  public ServerConnections(Services services, Supplier<Administration> administration) {
-    this.services = services;
-    this.administration = administration;
-    deduplication = new DeduplicationState(services.log(), services.scheduler());
-    asyncGrants = new AsyncSendGrants(services.router().capacity(), services.scheduler());
-    services.catalog().onChange(changed -> definitionChanged(changed.name()));
-    services.catalog().onChange(this::recheckSoon);
-  }
-
-  public Transport.Listener accept(Transport transport) {
-    return new ServerConnection(this, transport);
+  public ServerConnections(
+      Scheduler scheduler,
+      TemporaryCatalog temporaries,
+      XaBranches branches,
+      AsyncSendGrants asyncGrants) {
+    this.scheduler = scheduler;
+    this.temporaries = temporaries;
+    this.branches = branches;
+    this.asyncGrants = asyncGrants;
   }
 
   public List<ConnectionStatus> status() {
@@ -58,54 +54,18 @@ public final class ServerConnections {
     return one != null;
   }
 
-  /** Revokes grants for asynchronous sends, if this turn has left room short. */
-  public void endTurn() {
-    asyncGrants.revokeIfShort();
-  }
-
-  AsyncSendGrants asyncGrants() {
-    return asyncGrants;
-  }
-
-  ConsumerIndex consumers() {
-    return consumers;
-  }
-
-  Services services() {
-    return services;
-  }
-
-  UUID bootId() {
-    return bootId;
-  }
-
-  DeduplicationState deduplication() {
-    return deduplication;
-  }
-
-  Administration administration() {
-    return administration.get();
-  }
-
-  private void definitionChanged(String name) {
-    consumers.definitionChanged(name);
-    asyncGrants.invalidateAll();
-  }
-
   /**
    * One recheck covers all the commands of a turn, so states within that part of a script close no
    * connection.
    */
-  private void recheckSoon(Definition changed) {
+  public void recheckSoon(Definition changed) {
     if (Security.dependsOn(changed) && !recheckDue && !connected.isEmpty()) {
       recheckDue = true;
-      services
-          .scheduler()
-          .soon(
-              () -> {
-                recheckDue = false;
-                List.copyOf(connected.values()).forEach(one -> one.connection().recheckAuthority());
-              });
+      scheduler.soon(
+          () -> {
+            recheckDue = false;
+            List.copyOf(connected.values()).forEach(one -> one.connection().recheckAuthority());
+          });
     }
   }
 
@@ -134,7 +94,9 @@ public final class ServerConnections {
     if (holder != null && holder != client) {
       throw Reason.CLIENT_ID_IN_USE.because("Another connection has the client id " + clientId);
     }
-    byClientId.remove(client.clientIdentity().clientId(), client);
+    String previous = client.clientIdentity().clientId();
+    client.setClientId(clientId);
+    byClientId.remove(previous, client);
     byClientId.put(clientId, client);
   }
 
@@ -145,18 +107,18 @@ public final class ServerConnections {
     asyncGrants.remove(client);
     client.abandonSessions();
     if (!orderly) {
-      services.branches().abandon(id);
+      branches.abandon(id);
     }
     int lingerMs = Math.min(client.hello().lingerMs(), MAX_LINGER_MS);
-    if (orderly || lingerMs <= 0 || !services.temporaries().hasAny(id)) {
-      services.temporaries().deleteAll(id);
+    if (orderly || lingerMs <= 0 || !temporaries.hasAny(id)) {
+      temporaries.deleteAll(id);
     } else {
-      lingering.put(id, services.scheduler().after(lingerMs, () -> endLinger(id)));
+      lingering.put(id, scheduler.after(lingerMs, () -> endLinger(id)));
     }
   }
 
   private void endLinger(UUID id) {
     lingering.remove(id);
-    services.temporaries().deleteAll(id);
+    temporaries.deleteAll(id);
   }
 }

@@ -8,13 +8,16 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueReader;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.NameResolver;
 import io.postern.manager.security.Permissions;
 import io.postern.manager.state.Slots;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.Transaction;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.ResettableTimer;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
@@ -64,7 +67,8 @@ final class ServerConsumer extends QueueReader {
 
   private static final int MEMORY_RETRY_MS = 250;
 
-  private final Services services;
+  private final Scheduler scheduler;
+  private final Subscriptions subscriptions;
   private final MemoryBudget budget;
   private final Transaction work;
   private final Runnable wake = this::wake;
@@ -95,22 +99,29 @@ final class ServerConsumer extends QueueReader {
   /** The reason for inhibited gets that the client was last sent; empty while gets are enabled. */
   private String inhibition = "";
 
+  /** The queue that a consumer's source resolved to, and the subscription that owns it, if any. */
+  record Target(LocalQueue queue, MessageFilter filter, @Nullable Subscription subscription) {}
+
   ServerConsumer(
-      Services services,
+      MemoryBudget budget,
+      Scheduler scheduler,
+      Queues queues,
+      Subscriptions subscriptions,
       Outbox outbox,
       Transaction work,
       OpenConsumer open,
-      MessageFilter filter,
-      LocalQueue queue,
-      @Nullable Subscription subscription) {
-    super(filter, open.source().mode() == Source.Mode.BROWSE ? ReadMode.BROWSE : ReadMode.CONSUME);
-    this.services = services;
+      Target target) {
+    super(
+        target.filter(),
+        open.source().mode() == Source.Mode.BROWSE ? ReadMode.BROWSE : ReadMode.CONSUME);
+    this.budget = budget;
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.subscriptions = subscriptions;
     this.outbox = outbox;
-    this.queue = queue;
-    this.subscription = subscription;
     this.work = work;
-    budget = services.log().budget();
-    queues = services.queues();
+    queue = target.queue();
+    subscription = target.subscription();
     session = open.session();
     id = open.consumer();
     source = open.source();
@@ -135,8 +146,8 @@ final class ServerConsumer extends QueueReader {
     return subscription != null ? List.of() : List.of(opened.name(), queue.name());
   }
 
-  void definitionChanged() {
-    Refusal why = services.resolver().readInhibition(opened, queue);
+  void recheckInhibition(NameResolver resolver) {
+    Refusal why = resolver.readInhibition(opened, queue);
     String text = why == null ? "" : why.text();
     if (!text.equals(inhibition)) {
       inhibition = text;
@@ -176,8 +187,7 @@ final class ServerConsumer extends QueueReader {
       // Only this session's settlement may free the memory, so a drain must not wait for this
       // message.
       caughtUp();
-      memoryRetry =
-          memoryRetry != null ? memoryRetry : new ResettableTimer(services.scheduler(), wake);
+      memoryRetry = memoryRetry != null ? memoryRetry : new ResettableTimer(scheduler, wake);
       memoryRetry.scheduleWithin(MEMORY_RETRY_MS);
       return false;
     }
@@ -226,9 +236,9 @@ final class ServerConsumer extends QueueReader {
       queues.markDelivered(slot);
     }
     boolean durable = queues.slots().has(slot, Slots.DURABLE);
-    outbox.sendAfter(
-        durable ? services.log().last() : queue.visibleAfter(),
-        new Deliver(session, id, lastTag, queues.deliveryCount(slot), durable, message));
+    outbox.deliver(
+        new Deliver(session, id, lastTag, queues.deliveryCount(slot), durable, message),
+        queue.visibleAfter());
   }
 
   @Override
@@ -318,7 +328,7 @@ final class ServerConsumer extends QueueReader {
       return;
     }
     long expiration = queues.slots().expiration(slot);
-    long leftMs = expiration == 0 ? Long.MAX_VALUE : expiration - services.scheduler().nowMs();
+    long leftMs = expiration == 0 ? Long.MAX_VALUE : expiration - scheduler.nowMs();
     if (leftMs <= 0) {
       queues.expire(slot);
       return;
@@ -358,7 +368,7 @@ final class ServerConsumer extends QueueReader {
   void close() {
     queue.detach(this);
     if (subscription != null) {
-      services.subscriptions().consumerClosed(subscription);
+      subscriptions.consumerClosed(subscription);
     }
   }
 }

@@ -2,14 +2,10 @@ package io.postern.manager.session;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.queue.DeliveryOutcome;
-import io.postern.manager.queue.LocalQueue;
-import io.postern.manager.queue.MessageFilter;
-import io.postern.manager.routing.Route;
 import io.postern.manager.session.DeduplicationState.SessionSequence;
-import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
-import io.postern.manager.topic.Subscription;
 import io.postern.manager.transaction.Transaction;
+import io.postern.manager.transaction.TransactionCoordinator;
 import io.postern.manager.transaction.XaBranches;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
@@ -18,7 +14,6 @@ import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
@@ -31,7 +26,6 @@ import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
 import io.postern.transport.frame.SessionFrame.Xa;
-import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Envelope;
 import java.util.List;
@@ -42,25 +36,33 @@ import org.jspecify.annotations.Nullable;
 final class ServerSession {
   private static final int MAX_CONSUMERS = 10_000;
 
-  private final Services services;
-  private final ConsumerIndex index;
-  private final Log log;
   private final ServerClient client;
   private final Outbox outbox;
   private final SessionSequence dedup;
-  private final Transaction work = new Transaction();
+  private final Transaction work;
   private final SendHandler sends;
+  private final Consumers allConsumers;
+  private final TransactionCoordinator transactions;
+  private final XaBranches branches;
   private final IntObjectHashMap<ServerConsumer> consumers = new IntObjectHashMap<>();
 
   ServerSession(
-      ServerConnections connections, ServerClient client, Outbox outbox, SessionSequence dedup) {
-    services = connections.services();
-    index = connections.consumers();
+      ServerClient client,
+      Outbox outbox,
+      SessionSequence dedup,
+      Transaction work,
+      SendHandler sends,
+      Consumers allConsumers,
+      TransactionCoordinator transactions,
+      XaBranches branches) {
     this.client = client;
     this.outbox = outbox;
     this.dedup = dedup;
-    log = services.log();
-    sends = new SendHandler(services, connections.asyncGrants(), client, outbox, dedup, work);
+    this.work = work;
+    this.sends = sends;
+    this.allConsumers = allConsumers;
+    this.transactions = transactions;
+    this.branches = branches;
   }
 
   int consumerCount() {
@@ -79,10 +81,12 @@ final class ServerSession {
   }
 
   void refuseSkipped(Send send, Refusal why) {
+    outbox.beginRequest();
     sends.refuseSkipped(send, why);
   }
 
   void handle(SessionFrame frame) {
+    outbox.beginRequest();
     if (frame instanceof Send send) {
       sends.send(send);
     } else if (frame instanceof Credit credit) {
@@ -93,34 +97,25 @@ final class ServerSession {
     } else if (frame instanceof Drain drain) {
       drain(drain);
     } else if (frame instanceof Xa xa) {
-      XaResult result = answer(xa);
-      outbox.sendAfter(xa.step().isInMemory() ? 0 : log.last(), result);
+      outbox.answer(xa, answer(xa));
     } else if (frame instanceof OpenSession open) {
-      if (open.request() != Frame.NO_REQUEST) {
-        Resumed resumed = dedup.answer(open.request());
-        outbox.sendAfter(resumed.known() ? log.last() : 0, resumed);
-      }
+      outbox.answer(open, dedup.answer(open.request()));
     } else {
       perform(frame);
     }
   }
 
-  /** Handles a request whose answer is Done or Refused, sent once its records are durable. */
+  /** Handles a request whose answer is Done or Refused. */
   private void perform(SessionFrame frame) {
-    long before = log.last();
-    Refusal refused = null;
     try {
       change(frame);
+      outbox.answer(frame, new Done(frame.request()));
     } catch (Refusal refusal) {
-      refused = refusal;
-    }
-    int request = frame.request();
-    if (request != Frame.NO_REQUEST) {
-      outbox.sendAfter(
-          log.writtenSince(before),
-          refused == null ? new Done(request) : Refused.of(request, refused));
-    } else if (refused != null) {
-      client.disconnect(refused);
+      if (frame.request() == Frame.NO_REQUEST) {
+        client.disconnect(refusal);
+      } else {
+        outbox.answer(frame, Refused.of(frame.request(), refusal));
+      }
     }
   }
 
@@ -158,7 +153,7 @@ final class ServerSession {
     if (consumer != null) {
       consumer.drain(drain.request());
     } else {
-      outbox.sendAfter(sends.asyncPosition(), new Done(drain.request()));
+      outbox.answer(drain, new Done(drain.request()));
     }
   }
 
@@ -176,7 +171,8 @@ final class ServerSession {
                 ? "another consumer"
                 : "a consumer with this selector");
     try {
-      attach(open);
+      consumers.put(open.consumer(), allConsumers.open(client, outbox, work, open));
+      outbox.serveConsumer();
     } catch (Refusal refusal) {
       client.handles().release(bytes);
       throw refusal;
@@ -184,40 +180,8 @@ final class ServerSession {
   }
 
   private void forget(ServerConsumer consumer) {
-    index.remove(consumer);
+    allConsumers.remove(consumer);
     client.handles().release(ServerConsumer.heapBytesOf(consumer.source()));
-  }
-
-  private void attach(OpenConsumer open) {
-    Source source = open.source();
-    boolean browsing = source.mode() == Source.Mode.BROWSE;
-    client.permissions().checkRead(source, client.clientIdentity().connection());
-    MessageFilter filter = MessageFilter.parse(source.selector());
-    Route route =
-        services
-            .resolver()
-            .forReading(source.address(), client.clientIdentity().connection(), browsing);
-    LocalQueue queue = route.queue();
-    if (queue == null ? browsing : !browsing && source.mode() != Source.Mode.CONSUME) {
-      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
-          "Only a queue can be browsed, and only a topic subscribed to: " + source.address());
-    }
-    Subscription subscription = null;
-    if (queue == null) {
-      client
-          .permissions()
-          .checkSubscription(services.subscriptions().find(source, client.clientIdentity()));
-      subscription =
-          services.subscriptions().open(source.at(route.target()), client.clientIdentity());
-      queue = subscription.queue();
-      filter = MessageFilter.ALL;
-    }
-    ServerConsumer consumer =
-        new ServerConsumer(services, outbox, work, open, filter, queue, subscription);
-    queue.attach(consumer);
-    consumers.put(open.consumer(), consumer);
-    index.add(consumer);
-    outbox.serveConsumer();
   }
 
   private void notice(Notice notice) {
@@ -266,8 +230,8 @@ final class ServerSession {
   private void settle(Settle settle) {
     collectTaken(settle.taken());
     switch (settle.action()) {
-      case ACKNOWLEDGE -> services.transactions().acknowledge(work);
-      case ROLLBACK -> services.transactions().rollback(work);
+      case ACKNOWLEDGE -> transactions.acknowledge(work);
+      case ROLLBACK -> transactions.rollback(work);
       case COMMIT -> commit(settle.sequence());
     }
   }
@@ -278,7 +242,7 @@ final class ServerSession {
       return;
     }
     try {
-      services.transactions().commit(work, () -> dedup.advanceDurably(sequence));
+      transactions.commit(work, () -> dedup.advanceDurably(sequence));
     } catch (Refusal rolledBack) {
       dedup.refuse(sequence);
       throw rolledBack;
@@ -286,7 +250,7 @@ final class ServerSession {
   }
 
   private XaResult answer(Xa xa) {
-    XaBranches branches = services.branches();
+
     if (xa.step() != XaStep.START
         && !client.permissions().mayActFor(branches.userOf(xa.branch()))) {
       client.permissions().logRefusedBranch();
@@ -327,6 +291,6 @@ final class ServerSession {
     }
     consumers.clear();
     client.handles().release(HandleMemory.SESSION_BYTES);
-    services.transactions().rollback(work);
+    transactions.rollback(work);
   }
 }

@@ -1,19 +1,23 @@
 package io.postern.manager.status;
 
 import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
+import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.session.Services;
 import io.postern.manager.state.Slots;
 import io.postern.manager.status.QueueStatus.Role;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.trigger.Triggers;
+import io.postern.manager.turn.Scheduler;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,8 +31,12 @@ import java.util.function.Consumer;
 public final class StatusCollector {
   private static final int QUEUES_PER_SLICE = 500;
 
-  private final Services services;
+  private final Scheduler scheduler;
+  private final Queues queues;
   private final Catalog catalog;
+  private final TemporaryCatalog temporaries;
+  private final Subscriptions subscriptions;
+  private final Channels channels;
   private final ServerConnections connections;
   private final Triggers triggers;
 
@@ -37,11 +45,23 @@ public final class StatusCollector {
 
   private record Oldest(long sequence, long sentAtMs) {}
 
-  public StatusCollector(Services services, ServerConnections connections, Triggers triggers) {
-    this.services = services;
+  public StatusCollector(
+      Scheduler scheduler,
+      Queues queues,
+      Catalog catalog,
+      TemporaryCatalog temporaries,
+      Subscriptions subscriptions,
+      Channels channels,
+      ServerConnections connections,
+      Triggers triggers) {
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.catalog = catalog;
+    this.temporaries = temporaries;
+    this.subscriptions = subscriptions;
+    this.channels = channels;
     this.connections = connections;
     this.triggers = triggers;
-    catalog = services.catalog();
   }
 
   /** Answers in this turn or a later one. */
@@ -57,17 +77,17 @@ public final class StatusCollector {
         catalog.all(ObjectType.CHANNEL).stream().map(this::summarise).toList(),
         triggers.status(),
         connections.status(),
-        services.subscriptions().all().stream().map(StatusCollector::describe).toList());
+        subscriptions.all().stream().map(StatusCollector::describe).toList());
   }
 
   private ChannelSummary summarise(Definition channel) {
-    List<ChannelStatus> instances = services.channels().status(channel);
+    List<ChannelStatus> instances = channels.status(channel);
     ChannelStatus first =
         instances.stream()
             .filter(one -> one.state() == ChannelState.PAUSED)
             .findFirst()
             .orElse(instances.get(0));
-    long messages = services.channels().moved(channel);
+    long messages = channels.moved(channel);
     boolean idle = first.state() == ChannelState.INACTIVE || first.state() == ChannelState.STOPPED;
     String name = channel.has(Attribute.XMITQ) ? channel.get(Attribute.XMITQ) : "";
     LocalQueue queue = catalog.localQueue(name);
@@ -107,7 +127,7 @@ public final class StatusCollector {
   }
 
   private long ageMs(long sentAtMs) {
-    return sentAtMs == 0 ? 0 : Math.max(0, services.scheduler().nowMs() - sentAtMs);
+    return sentAtMs == 0 ? 0 : Math.max(0, scheduler.nowMs() - sentAtMs);
   }
 
   /** One walk over the queues. It has at most one message on its way from the disk. */
@@ -118,7 +138,7 @@ public final class StatusCollector {
 
     QueueWalk(Consumer<Status> done) {
       this.done = done;
-      left.addAll(services.temporaries().queues());
+      left.addAll(temporaries.queues());
     }
 
     void proceed() {
@@ -132,7 +152,7 @@ public final class StatusCollector {
           return;
         }
       }
-      services.scheduler().soon(this::proceed);
+      scheduler.soon(this::proceed);
     }
 
     /** Says whether it has the queue's row already. If not, the walk goes on after a read. */
@@ -141,14 +161,13 @@ public final class StatusCollector {
       if (slot == Slots.NONE) {
         return rows.add(describe(queue, 0));
       }
-      long sequence = services.queues().slots().sequence(slot);
+      long sequence = queues.slots().sequence(slot);
       Oldest known = oldest.get(queue);
       if (known != null && known.sequence() == sequence) {
         return rows.add(describe(queue, ageMs(known.sentAtMs())));
       }
-      boolean inMemory = services.queues().slots().body(slot) != null;
-      services
-          .queues()
+      boolean inMemory = queues.slots().body(slot) != null;
+      queues
           .cache()
           .withContent(
               slot,

@@ -5,12 +5,14 @@ import io.postern.manager.state.Log;
 import io.postern.manager.turn.Effects.Urgency;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 
 /**
- * An ordered stream of outgoing frames. Each waits until the journal records that it depends on are
- * durable. Owned by the core's thread.
+ * An ordered stream of outgoing frames. Callers say what they send, and its {@link
+ * DurabilityBarrier} decides which journal records each frame waits for. Owned by the core's
+ * thread.
  */
 public final class Outbox {
   /** A session is charged for a list of this many frames. A longer one is freed when it empties. */
@@ -18,6 +20,7 @@ public final class Outbox {
 
   private final Effects effects;
   private final Log log;
+  private final DurabilityBarrier barrier;
   private final Transport transport;
   private final OutputWindow window;
   private ArrayDeque<Frame> frames = new ArrayDeque<>(4);
@@ -31,6 +34,7 @@ public final class Outbox {
     this.effects = effects;
     this.log = log;
     this.transport = transport;
+    barrier = new DurabilityBarrier(log);
   }
 
   /** Another outbox on the same transport, which keeps its own order and waits for no other. */
@@ -53,17 +57,44 @@ public final class Outbox {
     effects.requested(history);
   }
 
-  /** Sends a frame that depends on no record. */
+  /** Marks the start of a request, so that its answer can wait for the records that it writes. */
+  public void beginRequest() {
+    barrier.requestBegins();
+  }
+
+  /** Ends a send that gets no answer. The answer to a later drain stands for it. */
+  public void endAsyncSend() {
+    barrier.asyncSendEnds();
+  }
+
+  /** Answers a request, unless that wants no answer. */
+  public void answer(Frame request, ManagerFrame answer) {
+    if (answer.request() != Frame.NO_REQUEST) {
+      sendAfter(barrier.ofAnswer(request, answer), answer);
+    }
+  }
+
+  /** Answers a request that had already been carried out when it came. */
+  public void answerRepeat(ManagerFrame answer) {
+    sendAfter(barrier.ofRepeatedAnswer(), answer);
+  }
+
+  /** Sends a delivery from a queue, given that queue's {@code visibleAfter}. */
+  public void deliver(Deliver delivery, long visibleAfter) {
+    sendAfter(barrier.ofDelivery(delivery, visibleAfter), delivery);
+  }
+
+  /** Sends any other frame: a greeting, a notice, or a frame of a channel. */
   public void send(Frame frame) {
-    sendAfter(0, frame);
+    sendAfter(barrier.ofOther(frame), frame);
   }
 
-  /** Sends a frame that depends on all that has been written so far. */
-  public void sendWhenDurable(Frame frame) {
-    sendAfter(log.last(), frame);
+  /** Sends a frame after those of all outboxes, which are released before deferred tasks. */
+  public void sendLast(Frame frame) {
+    effects.whenDurable(() -> send(frame));
   }
 
-  public void sendAfter(long position, Frame frame) {
+  private void sendAfter(long position, Frame frame) {
     if (frames.isEmpty()) {
       if (effects.isDurable(position)) {
         write(frame);

@@ -76,8 +76,7 @@ class AdmissionTest extends Guarded {
     loop.ask(
         (core, done) -> {
           for (String guess : List.of("1", "2", "3", "4", "5", PASSWORD)) {
-            core.services()
-                .security()
+            core.security()
                 .authenticator()
                 .check(
                     "ann",
@@ -101,8 +100,7 @@ class AdmissionTest extends Guarded {
     loop.ask(
         (core, done) -> {
           for (int i = 0; i < 200; i++) {
-            core.services()
-                .security()
+            core.security()
                 .authenticator()
                 .check("ann", PASSWORD, FAR, false, answers::add, answers::add);
           }

@@ -33,8 +33,7 @@ class BoundsTest extends Guarded {
     PasswordChecker passwords =
         loop.ask(
             (core, done) ->
-                done.accept(
-                    new PasswordChecker(core.services().catalog(), clocks, new Scheduler(clocks))));
+                done.accept(new PasswordChecker(core.catalog(), clocks, new Scheduler(clocks))));
     Runnable guess = () -> passwords.check("ann", "guess", FAR, right -> {});
     for (int i = 0; i < 5; i++) {
       guess.run();
@@ -55,8 +54,7 @@ class BoundsTest extends Guarded {
             (core, done) -> {
               int[] refused = {0};
               for (int i = 0; i < 1024 + 3; i++) {
-                core.services()
-                    .security()
+                core.security()
                     .authenticator()
                     .check("*ann", "guess", FAR, false, login -> {}, why -> refused[0]++);
               }
@@ -86,8 +84,7 @@ class BoundsTest extends Guarded {
   }
 
   private long handleBytes() {
-    return loop.ask(
-        (core, done) -> done.accept(core.services().log().budget().usedBytes(MemoryUse.HANDLES)));
+    return loop.ask((core, done) -> done.accept(core.log().budget().usedBytes(MemoryUse.HANDLES)));
   }
 
   @Test

@@ -112,7 +112,7 @@ abstract class Guarded {
     Caller(String address, TlsSession tls) {
       this.address = address;
       this.tls = tls;
-      listener = loop.ask((core, answer) -> answer.accept(core.connections().accept(this)));
+      listener = loop.ask((core, answer) -> answer.accept(core.accept(this)));
     }
 
     void say(Frame... frames) {

@@ -89,7 +89,6 @@ class LongMessageTest extends Guarded {
   private long copiesInTheJournal() {
     return loop.<Long>ask(
         (core, answer) ->
-            answer.accept(
-                core.services().log().journal().bytesIn(0, Integer.MAX_VALUE) / BODY_BYTES));
+            answer.accept(core.log().journal().bytesIn(0, Integer.MAX_VALUE) / BODY_BYTES));
   }
 }

@@ -134,7 +134,7 @@ class CapacityTest {
     sender.send(draft(QUEUE, 0));
     world.pass(1000);
 
-    assertThat(node.services().log().journal().space().written()).isBetween(300_000L, 600_000L);
+    assertThat(node.core().log().journal().space().written()).isBetween(300_000L, 600_000L);
     assertThat(subscribers.get(3).get(100)).map(Envelope::bytes).containsExactlyElementsOf(sent);
   }
 

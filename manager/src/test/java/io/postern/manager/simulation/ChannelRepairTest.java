@@ -117,7 +117,7 @@ class ChannelRepairTest {
 
   @Test
   void asksWhatToDoWithMessagesInDoubtWithAReceiverThatIsGone() {
-    UUID old = receiver.services().catalog().incarnation();
+    UUID old = receiver.core().catalog().incarnation();
     network.load(3);
     network.runIntoDoubt();
     recreate(receiver);
@@ -125,7 +125,7 @@ class ChannelRepairTest {
     assertThat(network.status().error())
         .contains(
             old.toString(),
-            receiver.services().catalog().incarnation().toString(),
+            receiver.core().catalog().incarnation().toString(),
             "RESOLVE CHANNEL(IN.QM2) ACTION(BACKOUT)");
     operate("RESOLVE CHANNEL(IN.QM2) ACTION(BACKOUT)");
     assertThat(network.arrivals()).containsExactly(1, 2, 3);

@@ -106,6 +106,6 @@ class DeadlineTest {
     subscriber.tell(new Credit(1, 1, 3, Integer.MAX_VALUE));
     world.settle();
     assertThat(subscriber.heard).hasAtLeastOneElementOfType(ConsumerEnded.class);
-    assertThat(node.services().subscriptions().all()).isEmpty();
+    assertThat(node.core().subscriptions().all()).isEmpty();
   }
 }

@@ -102,7 +102,7 @@ class DispatchPropertyTest {
       random = world.random;
       node = world.start("QM1", cacheBytes);
       node.define(ObjectType.QLOCAL, "Q", "RDLVDLY=0", "BOTHRESH=0");
-      MemoryBudget budget = node.services().log().budget();
+      MemoryBudget budget = node.core().log().budget();
       long others = noRoomForIndexes ? budget.limitBytes(MemoryUse.INDEXES) - 1500 : 0;
       budget.charge(MemoryUse.INDEXES, others);
       for (int round = 0; round < 3000; round++) {

@@ -34,7 +34,7 @@ class DispatchTest {
   private void start(String name, long cacheBytes) {
     node = world.start(name, cacheBytes);
     node.define(ObjectType.QLOCAL, "Q", "RDLVDLY=0", "BOTHRESH=0");
-    budget = node.services().log().budget();
+    budget = node.core().log().budget();
   }
 
   @AfterEach
@@ -174,7 +174,7 @@ class DispatchTest {
     Taker second = taker("", ALL);
 
     node.turn();
-    assertThat(node.services().catalog().localQueue("Q").waiting()).isBetween(2, count - 1);
+    assertThat(node.core().catalog().localQueue("Q").waiting()).isBetween(2, count - 1);
     assertThat(second.timesCaughtUp).isZero();
     world.settle();
     assertThat(second.received).isEqualTo(Network.numbers(0, count));

@@ -3,8 +3,8 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.core.Core;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.session.Services;
 import io.postern.store.SimulatedDisk;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
@@ -55,7 +55,7 @@ class GoldenFolderTest {
       Node node = network.first;
       node.define(ObjectType.QLOCAL, "Q", "MAXDEPTH=50", "DESCR=Café");
       node.define(ObjectType.CHANNEL, "HALTED", "CHLTYPE=SVRCONN");
-      network.channels().stop(node.services().catalog().find(ObjectType.CHANNEL, "HALTED"));
+      network.channels().stop(node.core().catalog().find(ObjectType.CHANNEL, "HALTED"));
       new Program(node).open(NEWS).die();
       Program program = new Program(node, SESSION).send(Draft.to("Q", 11)).send(Draft.to("Q", 12));
       program.send(new Draft(13, Address.topic("news/today"))).open("Q").get(1);
@@ -85,7 +85,7 @@ class GoldenFolderTest {
     try (World world = new World(folder.resolve("world"), 2)) {
       Node node = world.start("QM1", 0);
       node.restartFrom(image);
-      Services core = node.services();
+      Core core = node.core();
       assertThat(
               core.log().state().entries().stream()
                   .map(entry -> entry.record().register())
@@ -127,7 +127,7 @@ class GoldenFolderTest {
     }
   }
 
-  private static ChannelStatus status(Services core, String channel) {
+  private static ChannelStatus status(Core core, String channel) {
     return core.channels().status(core.catalog().find(ObjectType.CHANNEL, channel)).get(0);
   }
 }

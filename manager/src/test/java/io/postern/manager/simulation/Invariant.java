@@ -269,7 +269,7 @@ abstract class Invariant {
         SteppedJournal journal = new SimulatedDisk(image).open();
         try {
           List<String> replayed = describe(Log.recover(journal.journal(), node).state());
-          List<String> live = describe(node.services().log().state());
+          List<String> live = describe(node.core().log().state());
           require(replayed.equals(live), replayed, "is not " + live);
         } finally {
           journal.kill();
@@ -328,8 +328,8 @@ abstract class Invariant {
 
     @Override
     void rested(Node node) {
-      long live = node.services().log().state().usage().liveBytes();
-      Journal journal = node.services().log().journal();
+      long live = node.core().log().state().usage().liveBytes();
+      Journal journal = node.core().log().journal();
       long kept = journal.bytesIn(journal.oldestSegment(), journal.currentSegment());
       long mostKept = RECENT_BYTES + 2 * live;
       require(kept < mostKept, kept, "bytes of records hold only " + live);
@@ -344,13 +344,13 @@ abstract class Invariant {
 
     @Override
     void drained(History history, Node node) {
-      Slots slots = node.services().queues().slots();
+      Slots slots = node.core().queues().slots();
       for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
-        String place = node.services().queues().of(slot).name();
+        String place = node.core().queues().of(slot).name();
         require(place.equals(Workload.IDLE), "a message", "is stranded on " + place);
       }
       require(
-          node.services().queues().cache().hasRoomFor(Workload.CACHE_BYTES - 400),
+          node.core().queues().cache().hasRoomFor(Workload.CACHE_BYTES - 400),
           "the cache",
           "leaks");
       rested(node);

@@ -82,11 +82,11 @@ final class Network implements AutoCloseable {
 
   Channels channels() {
     first.stir();
-    return first.services().channels();
+    return first.core().channels();
   }
 
   Definition sender() {
-    return first.services().catalog().find(ObjectType.CHANNEL, "IN.QM2");
+    return first.core().catalog().find(ObjectType.CHANNEL, "IN.QM2");
   }
 
   ChannelStatus status() {

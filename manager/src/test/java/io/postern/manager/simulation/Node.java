@@ -7,7 +7,6 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.session.Services;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
 import io.postern.store.Journal;
@@ -71,12 +70,8 @@ final class Node implements Host, Journal.JournalListener {
     return core;
   }
 
-  Services services() {
-    return core.services();
-  }
-
   MemoryBudget budget() {
-    return services().log().budget();
+    return core.log().budget();
   }
 
   Map<MemoryUse, Long> memoryInUse() {
@@ -102,18 +97,18 @@ final class Node implements Host, Journal.JournalListener {
 
   /** Defines or alters an object. Attributes are written as {@code MAXDEPTH=5}. */
   void define(ObjectType type, String object, String... attributes) {
-    Definition old = services().catalog().find(type, object);
+    Definition old = core.catalog().find(type, object);
     Definition definition = old != null ? old : Definition.of(type, object);
     for (String attribute : attributes) {
       String[] parts = attribute.split("=", 2);
       definition = definition.with(Attribute.named(parts[0]), parts[1]);
     }
-    services().catalog().define(definition.check());
+    core.catalog().define(definition.check());
     stir();
   }
 
   int depth(String queue) {
-    return services().catalog().localQueue(queue).depth();
+    return core.catalog().localQueue(queue).depth();
   }
 
   Wire connect(Node caller, Function<Transport, Transport.Listener> listeners) {

@@ -116,7 +116,7 @@ class ReclaimTest {
     Draft parked = Draft.to("A", 0);
     parked.bodyBytes = 2 * node.budget().longMessageBytes();
     Program program = new Program(node).send(parked).open("B");
-    Journal journal = node.services().log().journal();
+    Journal journal = node.core().log().journal();
     int parkedIn = journal.currentSegment();
     node.budget().charge(MemoryUse.LONG_MESSAGES, node.budget().freeBytes() - parked.bodyBytes / 2);
 
@@ -163,9 +163,9 @@ class ReclaimTest {
     for (int i = 0; i < 20; i++) {
       assertThat(send(TOPIC, i % 2 == 0 ? 200 : 5000)).isTrue();
     }
-    long live = node.services().log().state().usage().liveBytes();
+    long live = node.core().log().state().usage().liveBytes();
     passEverySegment();
-    assertThat(node.services().log().state().usage().liveBytes()).isCloseTo(live, within(1000L));
+    assertThat(node.core().log().state().usage().liveBytes()).isCloseTo(live, within(1000L));
   }
 
   @Test
@@ -257,7 +257,7 @@ class ReclaimTest {
 
   /** Takes all the memory of one use, so that whoever needs some has to wait. */
   private MemoryAccount exhaust(MemoryUse use) {
-    MemoryBudget budget = node.services().log().budget();
+    MemoryBudget budget = node.core().log().budget();
     MemoryAccount account = budget.account(use);
     account.set(budget.limitBytes(use));
     return account;
@@ -361,7 +361,7 @@ class ReclaimTest {
   }
 
   private Journal journal() {
-    return node.services().log().journal();
+    return node.core().log().journal();
   }
 
   private DiskSpace space() {

@@ -64,7 +64,7 @@ class RedeliveryTest {
     takers.forEach(Taker::close);
     world.pass(60_000);
 
-    assertThat(Program.numbersOn(node, node.services().catalog().manager().get(Attribute.DEADQ)))
+    assertThat(Program.numbersOn(node, node.core().catalog().manager().get(Attribute.DEADQ)))
         .hasSize(deadLetters);
     assertThat(Program.numbersOn(node, "Q")).isEqualTo(Network.numbers(deadLetters + 1, 20));
   }

@@ -1,7 +1,7 @@
 package io.postern.manager.simulation;
 
+import io.postern.manager.core.Core;
 import io.postern.manager.queue.LocalQueue;
-import io.postern.manager.session.Services;
 import io.postern.manager.state.Slots;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.transport.frame.BranchId;
@@ -34,11 +34,11 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
       Node node = new Node(aside, original.name, 1 << 20, original.hardware);
       aside.nodes.add(node);
       node.restartFrom(image);
-      return of(node.services());
+      return of(node.core());
     }
   }
 
-  private static Snapshot of(Services core) {
+  private static Snapshot of(Core core) {
     Snapshot found = new Snapshot(new HashMap<>(), new ArrayList<>(), new ArrayList<>());
     Set<Integer> unsent = new HashSet<>();
     Set<Integer> taken = new HashSet<>();
@@ -65,7 +65,7 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
     return found;
   }
 
-  private static Envelope body(Services core, int slot) {
+  private static Envelope body(Core core, int slot) {
     try {
       return core.queues().slots().fragments(slot).read(core.log().journal());
     } catch (IOException e) {

@@ -34,8 +34,8 @@ class SubscriptionTest {
   void start(@TempDir Path folder) {
     world = new World(folder, World.seed("subscriptions"));
     node = world.start("QM1", 16 << 20);
-    subscriptions = node.services().subscriptions();
-    budget = node.services().log().budget();
+    subscriptions = node.core().subscriptions();
+    budget = node.core().log().budget();
   }
 
   @AfterEach
@@ -117,7 +117,7 @@ class SubscriptionTest {
     node.define(ObjectType.TOPIC, "MOVED", "TOPICSTR=a/b/c");
     node.define(ObjectType.TOPIC, "MOVED", "TOPICSTR=x/y");
     node.define(ObjectType.TOPIC, "GONE", "TOPICSTR=a/b");
-    var catalog = node.services().catalog();
+    var catalog = node.core().catalog();
     catalog.delete(catalog.find(ObjectType.TOPIC, "GONE"), false);
     assertTopicObjects();
     world.settle();
@@ -126,7 +126,7 @@ class SubscriptionTest {
   }
 
   private void assertTopicObjects() {
-    TopicTree tree = new TopicTree(node.services().catalog());
+    TopicTree tree = new TopicTree(node.core().catalog());
     assertThat(tree.objectsAbove("a/b/c")).map(Definition::name).containsExactly("AB", "A");
     assertThat(tree.objectsAbove("a/b//")).map(Definition::name).containsExactly("AB", "A");
     assertThat(tree.reachedBy("a/+")).containsExactly("a/b/", "a/bc");

@@ -32,8 +32,8 @@ final class Taker extends QueueReader {
   Taker(Node node, String queue, String selector) {
     super(MessageFilter.parse(selector), ReadMode.CONSUME);
     this.node = node;
-    queues = node.services().queues();
-    this.queue = node.services().catalog().localQueue(queue);
+    queues = node.core().queues();
+    this.queue = node.core().catalog().localQueue(queue);
     this.queue.attach(this);
     node.stir();
   }
@@ -99,8 +99,8 @@ final class Taker extends QueueReader {
 
   /** Puts a message straight on its queue, and lets nothing run. */
   static void put(Node node, Draft draft) {
-    Queues queues = node.services().queues();
-    LocalQueue queue = node.services().catalog().localQueue(draft.to.name());
+    Queues queues = node.core().queues();
+    LocalQueue queue = node.core().catalog().localQueue(draft.to.name());
     queues.store(draft.encode(), List.of(queue), queues::enqueue);
     node.stir();
   }

@@ -31,7 +31,7 @@ final class Wire {
     this.callee = callee;
     near = new End(caller);
     far = new End(callee);
-    far.listener = callee.core().connections().accept(far);
+    far.listener = callee.core().accept(far);
     near.listener = listeners.apply(near);
   }
 

@@ -192,7 +192,7 @@ final class Workload implements AutoCloseable {
       restartsHeardOf = node.restarts;
       endStalls();
       sessions.forEach(ClientSession::catchUp);
-      if (!node.services().log().journal().hasRoomFor(LONGEST_BODY_BYTES)) {
+      if (!node.core().log().journal().hasRoomFor(LONGEST_BODY_BYTES)) {
         world.count("restarted on a full disk");
       }
     }
@@ -213,7 +213,7 @@ final class Workload implements AutoCloseable {
   }
 
   private void clearReports() {
-    Catalog catalog = node.services().catalog();
+    Catalog catalog = node.core().catalog();
     if (node.depth(REPORTS) > 0) {
       world.count("reports cleared");
       node.runInCore(() -> catalog.clear(catalog.find(ObjectType.QLOCAL, REPORTS)));
@@ -273,7 +273,7 @@ final class Workload implements AutoCloseable {
   }
 
   private void delete(String queue) {
-    Catalog catalog = node.services().catalog();
+    Catalog catalog = node.core().catalog();
     node.runInCore(() -> catalog.delete(catalog.find(ObjectType.QLOCAL, queue), true));
   }
 

@@ -1,0 +1,96 @@
+package io.postern.manager.session;
+
+import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageFilter;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.NameResolver;
+import io.postern.manager.routing.Route;
+import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.transaction.Transaction;
+import io.postern.manager.turn.Outbox;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Reason;
+import io.postern.transport.frame.SessionFrame.OpenConsumer;
+import io.postern.transport.frame.Source;
+import io.postern.transport.memory.MemoryBudget;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Opens consumers, and indexes them by the names that they read through, so that a definition
+ * reaches only those that it concerns. Owned by the core's thread.
+ */
+public final class Consumers {
+  private final MemoryBudget budget;
+  private final Scheduler scheduler;
+  private final Queues queues;
+  private final NameResolver resolver;
+  private final Subscriptions subscriptions;
+  private final Map<String, Set<ServerConsumer>> byName = new HashMap<>();
+
+  public Consumers(
+      MemoryBudget budget,
+      Scheduler scheduler,
+      Queues queues,
+      NameResolver resolver,
+      Subscriptions subscriptions) {
+    this.budget = budget;
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.resolver = resolver;
+    this.subscriptions = subscriptions;
+  }
+
+  ServerConsumer open(ServerClient client, Outbox outbox, Transaction work, OpenConsumer open) {
+    Source source = open.source();
+    boolean browsing = source.mode() == Source.Mode.BROWSE;
+    client.permissions().checkRead(source, client.clientIdentity().connection());
+    MessageFilter filter = MessageFilter.parse(source.selector());
+    Route route =
+        resolver.forReading(source.address(), client.clientIdentity().connection(), browsing);
+    LocalQueue queue = route.queue();
+    if (queue == null ? browsing : !browsing && source.mode() != Source.Mode.CONSUME) {
+      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+          "Only a queue can be browsed, and only a topic subscribed to: " + source.address());
+    }
+    Subscription subscription = null;
+    if (queue == null) {
+      client.permissions().checkSubscription(subscriptions.find(source, client.clientIdentity()));
+      subscription = subscriptions.open(source.at(route.target()), client.clientIdentity());
+      queue = subscription.queue();
+      filter = MessageFilter.ALL;
+    }
+    ServerConsumer consumer =
+        new ServerConsumer(
+            budget,
+            scheduler,
+            queues,
+            subscriptions,
+            outbox,
+            work,
+            open,
+            new ServerConsumer.Target(queue, filter, subscription));
+    queue.attach(consumer);
+    for (String name : consumer.names()) {
+      byName.computeIfAbsent(name, unused -> new LinkedHashSet<>(2)).add(consumer);
+    }
+    return consumer;
+  }
+
+  void remove(ServerConsumer consumer) {
+    for (String name : consumer.names()) {
+      byName.computeIfPresent(
+          name, (unused, all) -> all.remove(consumer) && all.isEmpty() ? null : all);
+    }
+  }
+
+  public void definitionChanged(Definition changed) {
+    byName
+        .getOrDefault(changed.name(), Set.of())
+        .forEach(consumer -> consumer.recheckInhibition(resolver));
+  }
+}

@@ -1,0 +1,71 @@
+package io.postern.manager.session;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
+import io.postern.manager.security.Admission;
+import io.postern.manager.security.ConnectionAuthorizer;
+import io.postern.manager.security.Identity;
+import io.postern.manager.security.Permissions;
+import io.postern.manager.security.Security;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.net.Transport;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/** Logs a caller in, and makes its client and its {@link Welcome}. Owned by the core's thread. */
+public final class Handshake {
+  private final UUID bootId = UUID.randomUUID();
+  private final MemoryBudget budget;
+  private final Scheduler scheduler;
+  private final Catalog catalog;
+  private final Security security;
+  private final SessionFactory sessions;
+
+  public Handshake(
+      MemoryBudget budget,
+      Scheduler scheduler,
+      Catalog catalog,
+      Security security,
+      SessionFactory sessions) {
+    this.budget = budget;
+    this.scheduler = scheduler;
+    this.catalog = catalog;
+    this.security = security;
+    this.sessions = sessions;
+  }
+
+  void logIn(
+      Transport transport, Hello hello, Consumer<Admission> admitted, Consumer<Refusal> refused) {
+    ConnectionAuthorizer authorizer = security.authorizer();
+    authorizer.logIn(
+        transport,
+        hello.user(),
+        hello.password(),
+        login -> admitted.accept(new Admission(authorizer, login, transport)),
+        refused);
+  }
+
+  ServerClient newClient(ServerConnection connection, Hello hello, Identity identity) {
+    Definition channel = catalog.find(ObjectType.CHANNEL, hello.channel());
+    int maxLength = channel == null ? Envelope.MAX_LENGTH : channel.get(Attribute.MAXMSGL);
+    Permissions permissions = security.permissions(identity, hello.application());
+    return new ServerClient(connection, hello, identity, permissions, maxLength, budget, sessions);
+  }
+
+  Welcome welcome(Hello hello) {
+    return new Welcome(
+        hello.request(),
+        catalog.name(),
+        catalog.incarnation(),
+        bootId,
+        hello.agreedVersion(),
+        scheduler.nowMs());
+  }
+}
