@@ -22,6 +22,7 @@
     <module>manager</module>
     <module>provider</module>
     <module>server</module>
+    <module>bridge-api</module>
     <module>samples</module>
     <module>distribution</module>
     <module>integrations/provider-javax</module>
@@ -67,6 +68,19 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <!-- Tests take mockito-subclass too: it needs no agent, of which newer JDKs warn. -->
+        <groupId>org.mockito</groupId>
+        <artifactId>mockito-bom</artifactId>
+        <version>5.24.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>jakarta.jms</groupId>
@@ -141,6 +155,11 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -322,6 +341,7 @@
       <modules>
         <module>integrations/spring-boot-starter</module>
         <module>integrations/framework-tests</module>
+        <module>integrations/api-tests</module>
       </modules>
     </profile>
     <profile>

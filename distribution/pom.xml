@@ -14,6 +14,12 @@
   <dependencies>
     <dependency>
       <groupId>io.postern</groupId>
+      <artifactId>postern-bridge-api</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
       <artifactId>postern-server</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -12,6 +12,12 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>../bridge-api/target/postern-bridge-api-${project.version}.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>postern-bridge-api.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>target/postern.bash</source>
       <outputDirectory>completion</outputDirectory>
       <fileMode>0644</fileMode>

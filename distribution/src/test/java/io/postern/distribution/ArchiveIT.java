@@ -45,6 +45,8 @@ class ArchiveIT {
                   .map(file -> home.getParent().relativize(file).toString())
                   .toList());
     }
+    assertThat(filesIn(home.resolve("lib/postern-bridge-api.jar")))
+        .contains("io/postern/server/bridge/Program.class");
     assertThat(home.resolve("docs/operations.md")).isNotEmptyFile();
     assertThat(home.resolve("samples/src/main/java/io/postern/samples")).isNotEmptyDirectory();
     assertThat(home.resolve("completion/postern.bash")).content().contains("--salvage");

@@ -40,7 +40,11 @@ public abstract class PosternDestination implements Destination, Serializable, R
     this.name = name;
   }
 
-  /** The parsed name. It is for the provider's own use. */
+  /**
+   * For the provider, which would otherwise parse the name for each message that it sends.
+   *
+   * @hidden
+   */
   public final DestinationName parsed() {
     DestinationName known = parsed;
     if (known == null) {

@@ -23,7 +23,11 @@ public class PosternQueue extends PosternDestination implements Queue {
     this(DestinationName.ofQueue(name));
   }
 
-  /** For the provider's own use. */
+  /**
+   * For the provider, which would otherwise parse a name for each message that it receives.
+   *
+   * @hidden
+   */
   public PosternQueue(DestinationName name) {
     super(name);
   }

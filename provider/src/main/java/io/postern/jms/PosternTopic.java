@@ -19,7 +19,11 @@ public class PosternTopic extends PosternDestination implements Topic {
     this(DestinationName.ofTopic(name));
   }
 
-  /** For the provider's own use. */
+  /**
+   * For the provider, which would otherwise parse a name for each message that it receives.
+   *
+   * @hidden
+   */
   public PosternTopic(DestinationName name) {
     super(name);
   }

@@ -7,6 +7,7 @@ import io.postern.server.testing.ServerProcess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
@@ -30,7 +31,7 @@ class InstalledClientIT {
     Path parent = Program.root().resolve("pom.xml");
     maven(PLUGIN + "install-plugin:3.1.4:install-file", "-Dfile=" + parent, "-DpomFile=" + parent);
     install("transport");
-    install("provider");
+    install("provider", "sources", "javadoc");
     maven(
         PLUGIN + "compiler-plugin:3.16.0:compile",
         PLUGIN + "dependency-plugin:3.9.0:copy-dependencies");
@@ -57,14 +58,16 @@ class InstalledClientIT {
     }
   }
 
-  private void install(String module) {
+  private void install(String module, String... attached) {
     Path built = Program.root().resolve(module + "/target/postern-" + module + "-" + VERSION);
-    maven(
-        PLUGIN + "install-plugin:3.1.4:install-file",
-        "-DpomFile=" + Program.root().resolve(module + "/pom.xml"),
-        "-Dfile=" + built + ".jar",
-        "-Dsources=" + built + "-sources.jar",
-        "-Djavadoc=" + built + "-javadoc.jar");
+    List<String> arguments = new ArrayList<>();
+    arguments.add(PLUGIN + "install-plugin:3.1.4:install-file");
+    arguments.add("-DpomFile=" + Program.root().resolve(module + "/pom.xml"));
+    arguments.add("-Dfile=" + built + ".jar");
+    for (String classifier : attached) {
+      arguments.add("-D%s=%s-%s.jar".formatted(classifier, built, classifier));
+    }
+    maven(arguments.toArray(String[]::new));
   }
 
   private List<String> entries(String classifier) throws IOException {

@@ -52,7 +52,7 @@ final class ProgramBridgeTask implements MessageHandler {
   @Override
   public void onMessage(Message first, Session session) throws JMSException, InterruptedException {
     List<ProgramRequest> requests = new ArrayList<>(List.of(new ProgramRequest(first)));
-    UnitOfWork unit = new UnitOfWork();
+    SessionUnit unit = new SessionUnit();
     String id = first.getJMSMessageID();
     try {
       serve(requests, unit, id, session);
@@ -70,7 +70,7 @@ final class ProgramBridgeTask implements MessageHandler {
     }
   }
 
-  private void serve(List<ProgramRequest> requests, UnitOfWork unit, String id, Session session)
+  private void serve(List<ProgramRequest> requests, SessionUnit unit, String id, Session session)
       throws JMSException, Failure, InterruptedException {
     ProgramRequest request = requests.get(0);
     run(request, true, unit);
@@ -97,7 +97,7 @@ final class ProgramBridgeTask implements MessageHandler {
     send(request.reply(session), request, id, session);
   }
 
-  private void run(ProgramRequest request, boolean first, UnitOfWork unit)
+  private void run(ProgramRequest request, boolean first, SessionUnit unit)
       throws JMSException, Failure, InterruptedException {
     request.read();
     UowControl control = request.control();

@@ -34,7 +34,7 @@ class RequestFuzzTest {
       ProgramRequest request = new ProgramRequest(damaged(random));
       try {
         request.read();
-        assertThat(request.call(new UnitOfWork()).commarea().capacity()).isBetween(0, 32_767);
+        assertThat(request.call(new SessionUnit()).commarea().capacity()).isBetween(0, 32_767);
         assertThat(request.header().reply(new byte[0]).length).isIn(164, 180);
         accepted++;
       } catch (Failure failure) {

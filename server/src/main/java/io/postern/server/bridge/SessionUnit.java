@@ -12,36 +12,23 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * What the programs of one or more requests do together, or not at all. Any thread may call it,
- * until it ends.
- */
-public final class UnitOfWork {
-  private static final Logger LOG = LoggerFactory.getLogger(UnitOfWork.class);
+/** A unit of work that ends in a session's transaction. */
+final class SessionUnit extends UnitOfWork {
+  private static final Logger LOG = LoggerFactory.getLogger(SessionUnit.class);
 
   private final List<BufferedSend> sends = new ArrayList<>();
   private final List<Participant> participants = new ArrayList<>();
   private boolean ended;
 
-  /** Work outside the queue manager, such as a database transaction. */
-  public interface Participant {
-    /** Comes just before the queue manager's commit, so after a crash the work may be repeated. */
-    void commit() throws Exception;
-
-    void backOut() throws Exception;
-  }
-
   private record BufferedSend(Queue queue, ByteBuffer body) {}
 
-  UnitOfWork() {}
-
-  /** Sends a persistent BytesMessage when the unit commits, in the same transaction. */
+  @Override
   public synchronized void send(String queue, byte[] body) {
     checkOpen();
     sends.add(new BufferedSend(new PosternQueue(queue), ByteBuffer.wrap(body.clone())));
   }
 
-  /** Adds a participant, which is committed or backed out with the unit. */
+  @Override
   public synchronized void enlist(Participant participant) {
     checkOpen();
     participants.add(participant);
