@@ -79,8 +79,7 @@ final class AuthrecCommands {
     request.allow("PROFILE", "OBJTYPE", "PRINCIPAL", "GROUP", "IGNSTATE");
     ObjectClass target = target(request);
     String profile = profile(request, target);
-    boolean mayBeAbsent =
-        request.choice("IGNSTATE", "NO", "YES", "NO").equals("YES") || request.isAtStart();
+    boolean mayBeAbsent = request.mayBeAbsent();
     List<AuthorityRecord> toDelete = new ArrayList<>();
     for (Grantee grantee : holders(request)) {
       AuthorityRecord grant = authorityRecords.find(grantee, target, profile);

@@ -94,6 +94,11 @@ final class CommandRequest {
     return value(keyword, AttributeKind.Choice.of(type), fallback);
   }
 
+  /** Whether it is no error if the object to delete does not exist. */
+  boolean mayBeAbsent() {
+    return value("IGNSTATE", AttributeKind.Choice.either("YES", "NO"), "NO") || isAtStart();
+  }
+
   /** The values of a parameter that takes several; none if it is not given. */
   List<String> list(String keyword) {
     Parameter parameter = command.parameter(keyword);

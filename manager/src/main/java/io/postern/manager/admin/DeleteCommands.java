@@ -61,8 +61,8 @@ final class DeleteCommands {
     if (request.isAtStart()) {
       startup.forget(type, request.name());
     }
-    Definition definition = catalog.find(type, request.name());
-    if (definition == null || definition.type() != type) {
+    Definition definition = catalog.findExactly(type, request.name());
+    if (definition == null) {
       absent(request, DefaultObjects.missing(catalog, type, request.name()));
       return;
     }
@@ -136,7 +136,7 @@ final class DeleteCommands {
   }
 
   private static void absent(CommandRequest request, Refusal missing) {
-    if (request.choice("IGNSTATE", "NO", "YES", "NO").equals("NO") && !request.isAtStart()) {
+    if (!request.mayBeAbsent()) {
       throw missing;
     }
     request.print("There is no " + request.label() + " to delete.");

@@ -41,7 +41,7 @@ public final class Catalog {
   private final Register<CatalogEntry> entries;
   private final Register<UUID> identity;
   private final Map<String, LocalQueue> localQueues = new HashMap<>();
-  private final TopicObjects topics = new TopicObjects();
+  private final TopicTree topics = new TopicTree();
   private final List<Consumer<Definition>> listeners = new ArrayList<>();
   private final boolean definesByDefault;
   private Definition manager;
@@ -139,6 +139,12 @@ public final class Catalog {
     return entry == null ? null : entry.definition();
   }
 
+  /** The object of a name, unless that is a queue of another type. */
+  public @Nullable Definition findExactly(ObjectType type, String name) {
+    Definition found = find(type, name);
+    return found != null && found.type() == type ? found : null;
+  }
+
   /** The objects of exactly one type, by name. */
   public List<Definition> all(ObjectType type) {
     return entries.startingWith(prefix(type)).stream()
@@ -147,7 +153,7 @@ public final class Catalog {
         .toList();
   }
 
-  public TopicObjects topics() {
+  public TopicTree topics() {
     return topics;
   }
 

@@ -101,8 +101,7 @@ public final class TemporaryCatalog {
 
   /** A temporary queue's definition, copied from a model. An empty name means the default model. */
   public Definition fromModel(String model, String name) {
-    Definition named = model.isEmpty() ? null : catalog.find(ObjectType.QMODEL, model);
-    if (!model.isEmpty() && (named == null || named.type() != ObjectType.QMODEL)) {
+    if (!model.isEmpty() && catalog.findExactly(ObjectType.QMODEL, model) == null) {
       throw Reason.UNKNOWN_OBJECT_NAME.because("Model queue " + model + " is not defined");
     }
     return catalog.queueLike(model.isEmpty() ? DEFAULT_MODEL : model, name);

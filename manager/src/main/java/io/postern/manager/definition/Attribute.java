@@ -56,301 +56,219 @@ public final class Attribute<T> {
   private static final Map<String, Attribute<?>> BY_KEYWORD = new LinkedHashMap<>();
 
   public static final Attribute<String> DESCR =
-      row("DESCR", ALL, text(256), "", "What the object is for");
+      row("DESCR", ALL, text(256), "").describe("What the object is for");
 
   // The queue manager
   public static final Attribute<String> DEADQ =
-      row("DEADQ", MANAGER, queue(), "SYSTEM.DEAD.LETTER.QUEUE", "Takes what cannot be delivered");
+      row("DEADQ", MANAGER, queue(), "SYSTEM.DEAD.LETTER.QUEUE")
+          .describe("Takes what cannot be delivered");
   public static final Attribute<String> DEFXMITQ =
-      row("DEFXMITQ", MANAGER, queue(), "", "Transmission queue when no other applies");
+      row("DEFXMITQ", MANAGER, queue(), "").describe("Transmission queue when no other applies");
   public static final Attribute<Integer> MAXUMSGS =
-      row("MAXUMSGS", MANAGER, from(1), "1000000", "Most messages in one transaction");
+      row("MAXUMSGS", MANAGER, from(1), "1000000").describe("Most messages in one transaction");
   public static final Attribute<Integer> TRIGINT =
-      row("TRIGINT", MANAGER, from(0), "999999999", "Milliseconds until FIRST may fire again");
+      row("TRIGINT", MANAGER, from(0), "999999999")
+          .describe("Milliseconds until FIRST may fire again");
   public static final Attribute<Boolean> AUTODEFQ =
-      row("AUTODEFQ", MANAGER, enabled(), "ENABLED", "Whether first use creates a queue");
+      row("AUTODEFQ", MANAGER, enabled(), "ENABLED").describe("Whether first use creates a queue");
   public static final Attribute<Integer> MAXHOPS =
-      row("MAXHOPS", MANAGER, range(1, 255), "16", "Most channels that a message may cross");
+      row("MAXHOPS", MANAGER, range(1, 255), "16")
+          .describe("Most channels that a message may cross");
   public static final Attribute<Integer> MAXMSGL =
-      row(
-          "MAXMSGL",
-          of(QMGR, QLOCAL, QMODEL, CHANNEL),
-          range(0, 104_857_600),
-          "104857600",
-          "Longest message, in bytes");
+      row("MAXMSGL", of(QMGR, QLOCAL, QMODEL, CHANNEL), range(0, 104_857_600), "104857600")
+          .describe("Longest message, in bytes");
 
   // Queues
   public static final Attribute<Boolean> PUT =
-      row("PUT", QUEUES, enabled(), "ENABLED", "Whether messages may be put");
+      row("PUT", QUEUES, enabled(), "ENABLED").describe("Whether messages may be put");
   public static final Attribute<Boolean> GET =
-      row("GET", of(QLOCAL, QMODEL, QALIAS), enabled(), "ENABLED", "Whether messages may be got");
+      row("GET", of(QLOCAL, QMODEL, QALIAS), enabled(), "ENABLED")
+          .describe("Whether messages may be got");
   public static final Attribute<Boolean> DEFPSIST =
-      row("DEFPSIST", QUEUES, yesOrNo(), "YES", "Persistence, if left to the queue");
+      row("DEFPSIST", QUEUES, yesOrNo(), "YES").describe("Persistence, if left to the queue");
   public static final Attribute<Integer> DEFPRTY =
-      row("DEFPRTY", QUEUES, range(0, 9), "4", "Priority, if left to the queue");
+      row("DEFPRTY", QUEUES, range(0, 9), "4").describe("Priority, if left to the queue");
   public static final Attribute<Integer> MAXDEPTH =
-      row("MAXDEPTH", LOCAL, from(0), "999999999", "Most messages; the default is no limit");
+      row("MAXDEPTH", LOCAL, from(0), "999999999")
+          .describe("Most messages; the default is no limit");
   public static final Attribute<Usage> USAGE =
-      row("USAGE", LOCAL, Choice.of(Usage.class), "NORMAL", "Whether a channel serves it");
+      row("USAGE", LOCAL, Choice.of(Usage.class), "NORMAL").describe("Whether a channel serves it");
   public static final Attribute<DeliveryOrder> MSGDLVSQ =
-      row("MSGDLVSQ", LOCAL, Choice.of(DeliveryOrder.class), "PRIORITY", "Order of delivery");
+      row("MSGDLVSQ", LOCAL, Choice.of(DeliveryOrder.class), "PRIORITY")
+          .describe("Order of delivery");
   public static final Attribute<Boolean> SHARE =
-      row("SHARE", LOCAL, flag(), "YES", "Whether it may have several consumers");
+      row("SHARE", LOCAL, flag(), "YES").describe("Whether it may have several consumers");
   public static final Attribute<Integer> BOTHRESH =
-      row("BOTHRESH", LOCAL, from(0), "12", "Rollbacks before a message is moved; 0 is endless");
+      row("BOTHRESH", LOCAL, from(0), "12")
+          .describe("Rollbacks before a message is moved; 0 is endless");
   public static final Attribute<String> BOQNAME =
-      row("BOQNAME", LOCAL, queue(), "", "Takes messages that reach BOTHRESH");
+      row("BOQNAME", LOCAL, queue(), "").describe("Takes messages that reach BOTHRESH");
   public static final Attribute<Integer> RDLVDLY =
-      row(
-          "RDLVDLY",
-          LOCAL,
-          new Range(0, 999_999_999, true),
-          "AUTO",
-          "First redelivery delay in milliseconds, then doubling; AUTO is at once three times, then 1000");
+      row("RDLVDLY", LOCAL, new Range(0, 999_999_999, true), "AUTO")
+          .describe(
+              "First redelivery delay in milliseconds, then doubling; AUTO is at once three times, then 1000");
   public static final Attribute<Integer> RDLVMAX =
-      row("RDLVMAX", LOCAL, from(0), "60000", "Longest redelivery delay, in milliseconds");
+      row("RDLVMAX", LOCAL, from(0), "60000").describe("Longest redelivery delay, in milliseconds");
   public static final Attribute<RedeliveryOrder> RDLVSEQ =
-      row(
-          "RDLVSEQ",
-          LOCAL,
-          Choice.of(RedeliveryOrder.class),
-          "AUTO",
-          "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer");
+      row("RDLVSEQ", LOCAL, Choice.of(RedeliveryOrder.class), "AUTO")
+          .describe(
+              "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer");
   public static final Attribute<ModelType> DEFTYPE =
-      row(
-          "DEFTYPE",
-          of(QMODEL),
-          Choice.of(ModelType.class),
-          "TEMPDYN",
-          "Whether its queues are temporary");
+      row("DEFTYPE", of(QMODEL), Choice.of(ModelType.class), "TEMPDYN")
+          .describe("Whether its queues are temporary");
   public static final Attribute<String> RNAME =
-      row("RNAME", of(QREMOTE), queue(), "", "The queue's name where it lives");
+      row("RNAME", of(QREMOTE), queue(), "").describe("The queue's name where it lives");
   public static final Attribute<String> RQMNAME =
-      row("RQMNAME", of(QREMOTE), new Name(QMGR), "", "The queue manager where it lives");
+      row("RQMNAME", of(QREMOTE), new Name(QMGR), "").describe("The queue manager where it lives");
   public static final Attribute<String> XMITQ =
-      row(
-          "XMITQ",
-          of(QREMOTE, CHANNEL).only(ChannelType.SDR),
-          queue(),
-          "",
-          "The transmission queue");
+      row("XMITQ", of(QREMOTE, CHANNEL).only(ChannelType.SDR), queue(), "")
+          .describe("The transmission queue");
   public static final Attribute<String> TARGET =
-      row("TARGET", of(QALIAS), queue(), "", "The object that the alias stands for");
+      row("TARGET", of(QALIAS), queue(), "").describe("The object that the alias stands for");
   public static final Attribute<TargetType> TARGTYPE =
-      row("TARGTYPE", of(QALIAS), Choice.of(TargetType.class), "QUEUE", "What TARGET names");
+      row("TARGTYPE", of(QALIAS), Choice.of(TargetType.class), "QUEUE")
+          .describe("What TARGET names");
 
   // Triggering
   public static final Attribute<Boolean> TRIGGER =
-      row("TRIGGER", LOCAL, flag(), "NO", "Whether messages start a program");
+      row("TRIGGER", LOCAL, flag(), "NO").describe("Whether messages start a program");
   public static final Attribute<TriggerType> TRIGTYPE =
-      row("TRIGTYPE", LOCAL, Choice.of(TriggerType.class), "FIRST", "Which puts fire");
+      row("TRIGTYPE", LOCAL, Choice.of(TriggerType.class), "FIRST").describe("Which puts fire");
   public static final Attribute<Integer> TRIGDPTH =
-      row("TRIGDPTH", LOCAL, from(1), "1", "The depth at which DEPTH fires");
+      row("TRIGDPTH", LOCAL, from(1), "1").describe("The depth at which DEPTH fires");
   public static final Attribute<Integer> TRIGMPRI =
-      row("TRIGMPRI", LOCAL, range(0, 9), "0", "Lowest priority that counts for a trigger");
+      row("TRIGMPRI", LOCAL, range(0, 9), "0")
+          .describe("Lowest priority that counts for a trigger");
   public static final Attribute<String> TRIGDATA =
-      row("TRIGDATA", LOCAL, text(64), "", "Text passed in the trigger message");
+      row("TRIGDATA", LOCAL, text(64), "").describe("Text passed in the trigger message");
   public static final Attribute<String> TRIGSEL =
-      row(
-          "TRIGSEL",
-          LOCAL,
-          new Text(10_240, Selector::parse),
-          "",
-          "Selects the messages that count for a trigger");
+      row("TRIGSEL", LOCAL, new Text(10_240, Selector::parse), "")
+          .describe("Selects the messages that count for a trigger");
   public static final Attribute<String> INITQ =
-      row("INITQ", LOCAL, queue(), "", "Takes the trigger messages");
+      row("INITQ", LOCAL, queue(), "").describe("Takes the trigger messages");
   public static final Attribute<String> PROCESS =
-      row("PROCESS", LOCAL, new Name(ObjectType.PROCESS), "", "The process to start");
+      row("PROCESS", LOCAL, new Name(ObjectType.PROCESS), "").describe("The process to start");
   public static final Attribute<String> APPLICID =
-      row("APPLICID", PROCESSES, text(256), "", "The program or class to start");
+      row("APPLICID", PROCESSES, text(256), "").describe("The program or class to start");
   public static final Attribute<String> APPLTYPE =
-      row(
-          "APPLTYPE",
-          PROCESSES,
-          Choice.of("DEF", "UNIX", "WINDOWS", "JAVA", "CICS"),
-          "DEF",
-          "What APPLICID names");
+      row("APPLTYPE", PROCESSES, Choice.of("DEF", "UNIX", "WINDOWS", "JAVA", "CICS"), "DEF")
+          .describe("What APPLICID names");
   public static final Attribute<String> USERDATA =
-      row("USERDATA", PROCESSES, text(128), "", "Text passed to the program");
+      row("USERDATA", PROCESSES, text(128), "").describe("Text passed to the program");
   public static final Attribute<String> ENVRDATA =
-      row("ENVRDATA", PROCESSES, text(128), "", "Text about its environment");
+      row("ENVRDATA", PROCESSES, text(128), "").describe("Text about its environment");
 
   // Topics
   public static final Attribute<String> TOPICSTR =
-      row("TOPICSTR", of(TOPIC), text(10_240), "", "The topic string");
+      row("TOPICSTR", of(TOPIC), text(10_240), "").describe("The topic string");
   public static final Attribute<Boolean> PUB =
-      row("PUB", of(TOPIC), enabledOrAsParent(), "ENABLED", "Whether programs may publish");
+      row("PUB", of(TOPIC), enabledOrAsParent(), "ENABLED")
+          .describe("Whether programs may publish");
   public static final Attribute<Boolean> SUB =
-      row("SUB", of(TOPIC), enabledOrAsParent(), "ENABLED", "Whether programs may subscribe");
+      row("SUB", of(TOPIC), enabledOrAsParent(), "ENABLED")
+          .describe("Whether programs may subscribe");
 
   // Channels
   public static final Attribute<ChannelType> CHLTYPE =
-      row(
-          "CHLTYPE",
-          of(CHANNEL),
-          Choice.of(ChannelType.class),
-          "",
-          "Sender, receiver or server connection");
+      row("CHLTYPE", of(CHANNEL), Choice.of(ChannelType.class), "")
+          .describe("Sender, receiver or server connection");
   public static final Attribute<List<ConnectionName>> CONNAME =
-      row(
-          "CONNAME",
-          SENDER,
-          new Parsed<>(1024, ConnectionName::parse),
-          "",
-          "The partner's host(port), or several with commas between");
+      row("CONNAME", SENDER, new Parsed<>(1024, ConnectionName::parse), "")
+          .describe("The partner's host(port), or several with commas between");
   public static final Attribute<Integer> BATCHSZ =
-      row("BATCHSZ", MESSAGE_CHANNELS, range(1, 9999), "1000", "Most messages in a batch");
+      row("BATCHSZ", MESSAGE_CHANNELS, range(1, 9999), "1000").describe("Most messages in a batch");
   public static final Attribute<Integer> BATCHLIM =
-      row(
-          "BATCHLIM",
-          SENDER,
-          range(0, 999_999),
-          "5000",
-          "Kilobytes that end a batch; 0 is no limit");
+      row("BATCHLIM", SENDER, range(0, 999_999), "5000")
+          .describe("Kilobytes that end a batch; 0 is no limit");
   public static final Attribute<Integer> HBINT =
-      row(
-          "HBINT",
-          of(CHANNEL),
-          range(0, 999_999),
-          "10",
-          "Seconds between a sender's heartbeats; 0 or over 600 counts as 600");
+      row("HBINT", of(CHANNEL), range(0, 999_999), "10")
+          .describe("Seconds between a sender's heartbeats; 0 or over 600 counts as 600");
   public static final Attribute<Integer> SHORTRTY =
-      row("SHORTRTY", SENDER, from(0), "999999999", "Reconnection attempts before LONGTMR applies");
+      row("SHORTRTY", SENDER, from(0), "999999999")
+          .describe("Reconnection attempts before LONGTMR applies");
   public static final Attribute<Integer> SHORTTMR =
-      row("SHORTTMR", SENDER, from(0), "5", "Most seconds between those attempts");
+      row("SHORTTMR", SENDER, from(0), "5").describe("Most seconds between those attempts");
   public static final Attribute<Integer> LONGRTY =
-      row("LONGRTY", SENDER, from(0), "999999999", "Further attempts before the channel stops");
+      row("LONGRTY", SENDER, from(0), "999999999")
+          .describe("Further attempts before the channel stops");
   public static final Attribute<Integer> LONGTMR =
-      row("LONGTMR", SENDER, from(0), "60", "Seconds between the further attempts");
+      row("LONGTMR", SENDER, from(0), "60").describe("Seconds between the further attempts");
   public static final Attribute<Integer> MRRTY =
-      row("MRRTY", RECEIVER, from(0), "10", "Retries of a put to a full or inhibited queue");
+      row("MRRTY", RECEIVER, from(0), "10")
+          .describe("Retries of a put to a full or inhibited queue");
   public static final Attribute<Integer> MRTMR =
-      row("MRTMR", RECEIVER, from(0), "1000", "Milliseconds between those retries");
+      row("MRTMR", RECEIVER, from(0), "1000").describe("Milliseconds between those retries");
   public static final Attribute<Boolean> USEDLQ =
-      row("USEDLQ", MESSAGE_CHANNELS, yesOrNo(), "YES", "Whether it may dead-letter");
+      row("USEDLQ", MESSAGE_CHANNELS, yesOrNo(), "YES").describe("Whether it may dead-letter");
   public static final Attribute<Integer> MAXINST =
-      row(
-          "MAXINST",
-          of(CHANNEL).only(ChannelType.SVRCONN),
-          from(0),
-          "999999999",
-          "Most connections at once");
+      row("MAXINST", of(CHANNEL).only(ChannelType.SVRCONN), from(0), "999999999")
+          .describe("Most connections at once");
   public static final Attribute<String> USERID =
-      row("USERID", SENDER, new Name(USER), "", "The user that it presents to its partner");
+      row("USERID", SENDER, new Name(USER), "")
+          .describe("The user that it presents to its partner");
   public static final Attribute<String> PASSWORD =
-      row(
-          "PASSWORD",
-          of(CHANNEL, USER).only(ChannelType.SDR),
-          new Secret(1024),
-          "",
-          "What a sender presents, or what a user's PWHASH is made from");
+      row("PASSWORD", of(CHANNEL, USER).only(ChannelType.SDR), new Secret(1024), "")
+          .describe("What a sender presents, or what a user's PWHASH is made from");
 
   // Users
   public static final Attribute<Boolean> ADMIN =
-      row("ADMIN", of(USER), yesOrNo(), "NO", "Whether the user may run MQSC");
+      row("ADMIN", of(USER), yesOrNo(), "NO").describe("Whether the user may run MQSC");
   public static final Attribute<String> PWHASH =
-      row("PWHASH", of(USER), new Secret(1024), "", "The hash of the user's password");
+      row("PWHASH", of(USER), new Secret(1024), "").describe("The hash of the user's password");
   public static final Attribute<List<String>> GROUPS =
-      row(
-          "GROUPS",
-          of(USER),
-          new Parsed<>(4096, AttributeKind::items),
-          "",
-          "The user's groups, with commas between");
+      row("GROUPS", of(USER), new Parsed<>(4096, AttributeKind::items), "")
+          .describe("The user's groups, with commas between");
 
   // Security
   public static final Attribute<Boolean> CHCKAUTH =
-      row(
-          "CHCKAUTH",
-          MANAGER,
-          enabled(),
-          "DISABLED",
-          "Whether authority is enforced; the first SET AUTHREC enables it");
+      row("CHCKAUTH", MANAGER, enabled(), "DISABLED")
+          .describe("Whether authority is enforced; the first SET AUTHREC enables it");
   public static final Attribute<Boolean> CHLAUTH =
-      row("CHLAUTH", MANAGER, enabled(), "ENABLED", "Whether the rules of SET CHLAUTH apply");
+      row("CHLAUTH", MANAGER, enabled(), "ENABLED")
+          .describe("Whether the rules of SET CHLAUTH apply");
   public static final Attribute<String> CONNAUTH =
-      row(
-          "CONNAUTH",
-          MANAGER,
-          new Name(ObjectType.AUTHINFO),
-          "SYSTEM.DEFAULT.AUTHINFO.IDPWOS",
-          "The AUTHINFO that applies to logins");
+      row("CONNAUTH", MANAGER, new Name(ObjectType.AUTHINFO), "SYSTEM.DEFAULT.AUTHINFO.IDPWOS")
+          .describe("The AUTHINFO that applies to logins");
   public static final Attribute<Boolean> PLAINTXT =
-      row(
-          "PLAINTXT",
-          of(QMGR, CHANNEL).only(ChannelType.SDR),
-          yesOrNo(),
-          "NO",
-          "Whether a TLS port takes plain links too, or a sender may send its password in clear");
+      row("PLAINTXT", of(QMGR, CHANNEL).only(ChannelType.SDR), yesOrNo(), "NO")
+          .describe(
+              "Whether a TLS port takes plain links too, or a sender may send its password in clear");
   public static final Attribute<String> MCAUSER =
-      row("MCAUSER", of(CHANNEL), new Name(USER), "", "The user whose authority its callers have");
+      row("MCAUSER", of(CHANNEL), new Name(USER), "")
+          .describe("The user whose authority its callers have");
   public static final Attribute<PutAuthority> PUTAUT =
-      row(
-          "PUTAUT",
-          RECEIVER,
-          Choice.of(PutAuthority.class),
-          "DEF",
-          "CTX checks each message's user as well");
+      row("PUTAUT", RECEIVER, Choice.of(PutAuthority.class), "DEF")
+          .describe("CTX checks each message's user as well");
   public static final Attribute<String> SSLCIPH =
-      row(
-          "SSLCIPH",
-          of(CHANNEL),
-          new Text(64, CipherSpec::parse),
-          "",
-          "The TLS that it needs, such as ANY_TLS13");
+      row("SSLCIPH", of(CHANNEL), new Text(64, CipherSpec::parse), "")
+          .describe("The TLS that it needs, such as ANY_TLS13");
   public static final Attribute<Boolean> SSLCAUTH =
-      row(
-          "SSLCAUTH",
-          of(CHANNEL),
-          Choice.either("REQUIRED", "OPTIONAL"),
-          "REQUIRED",
-          "With SSLCIPH, whether a caller needs a certificate");
+      row("SSLCAUTH", of(CHANNEL), Choice.either("REQUIRED", "OPTIONAL"), "REQUIRED")
+          .describe("With SSLCIPH, whether a caller needs a certificate");
   public static final Attribute<NamePattern> SSLPEER =
-      row(
-          "SSLPEER",
-          of(CHANNEL),
-          new Parsed<>(1024, NamePattern::parse),
-          "",
-          "What the name in the peer's certificate must have");
+      row("SSLPEER", of(CHANNEL), new Parsed<>(1024, NamePattern::parse), "")
+          .describe("What the name in the peer's certificate must have");
   public static final Attribute<Boolean> CHCKHOST =
-      row(
-          "CHCKHOST",
-          SENDER,
-          yesOrNo(),
-          "YES",
-          "Whether the partner's certificate must name its host");
+      row("CHCKHOST", SENDER, yesOrNo(), "YES")
+          .describe("Whether the partner's certificate must name its host");
   public static final Attribute<String> AUTHTYPE =
-      row("AUTHTYPE", LOGINS, Choice.of("IDPWOS"), "IDPWOS", "Passwords are those of DEFINE USER");
+      row("AUTHTYPE", LOGINS, Choice.of("IDPWOS"), "IDPWOS")
+          .describe("Passwords are those of DEFINE USER");
   public static final Attribute<PasswordCheck> CHCKCLNT =
-      row(
-          "CHCKCLNT",
-          LOGINS,
-          Choice.of(PasswordCheck.class),
-          "OPTIONAL",
-          "Whether a client with a mapped certificate needs a password too");
+      row("CHCKCLNT", LOGINS, Choice.of(PasswordCheck.class), "OPTIONAL")
+          .describe("Whether a client with a mapped certificate needs a password too");
   public static final Attribute<PasswordCheck> CHCKLOCL =
-      row(
-          "CHCKLOCL",
-          LOGINS,
-          Choice.of(PasswordCheck.class),
-          "OPTIONAL",
-          "The same, for clients in the queue manager's JVM");
+      row("CHCKLOCL", LOGINS, Choice.of(PasswordCheck.class), "OPTIONAL")
+          .describe("The same, for clients in the queue manager's JVM");
   public static final Attribute<Boolean> ADOPTCTX =
-      row(
-          "ADOPTCTX",
-          LOGINS,
-          yesOrNo(),
-          "YES",
-          "Whether a user with a password goes before MCAUSER");
+      row("ADOPTCTX", LOGINS, yesOrNo(), "YES")
+          .describe("Whether a user with a password goes before MCAUSER");
   public static final Attribute<Integer> FAILDLAY =
-      row("FAILDLAY", LOGINS, range(0, 60), "0", "Seconds before a failed login is answered");
+      row("FAILDLAY", LOGINS, range(0, 60), "0")
+          .describe("Seconds before a failed login is answered");
   public static final Attribute<String> CREATOR =
-      row(
-          "CREATOR",
-          of(QLOCAL),
-          new Name(USER),
-          "",
-          "Who made it from a PERMDYN model, and may read and delete it");
+      row("CREATOR", of(QLOCAL), new Name(USER), "")
+          .describe("Who made it from a PERMDYN model, and may read and delete it");
 
   /** The order of the table, in which attributes are stored and displayed. */
   public static final Comparator<Attribute<?>> ORDER = Comparator.comparingInt(row -> row.index);
@@ -361,31 +279,26 @@ public final class Attribute<T> {
   private final AttributeKind<T> kind;
   private final String defaultText;
   private final @Nullable T defaultValue;
-  private final String description;
+  private String description = "";
 
-  private Attribute(
-      String name,
-      AttributeScope scope,
-      AttributeKind<T> kind,
-      String defaultText,
-      String description) {
+  private Attribute(String name, AttributeScope scope, AttributeKind<T> kind, String defaultText) {
     this.name = name;
     this.scope = scope;
     this.kind = kind;
     this.defaultText = defaultText;
-    this.description = description;
     defaultValue = kind instanceof Choice && defaultText.isEmpty() ? null : kind.read(defaultText);
   }
 
   private static <T> Attribute<T> row(
-      String name,
-      AttributeScope scope,
-      AttributeKind<T> kind,
-      String defaultText,
-      String description) {
-    Attribute<T> attribute = new Attribute<>(name, scope, kind, defaultText, description);
-    BY_KEYWORD.put(name, attribute);
-    return attribute;
+      String name, AttributeScope scope, AttributeKind<T> kind, String defaultText) {
+    return new Attribute<>(name, scope, kind, defaultText);
+  }
+
+  /** Ends a row, and enters it in the table. */
+  private Attribute<T> describe(String text) {
+    description = text;
+    BY_KEYWORD.put(name, this);
+    return this;
   }
 
   public static List<Attribute<?>> all() {

@@ -1,8 +1,9 @@
 package io.postern.manager.definition;
 
+import static io.netty.util.AsciiString.toLowerCase;
+
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.naming.ldap.Rdn;
@@ -55,12 +56,11 @@ public record NamePattern(List<Rdn> parts) {
         || !(actual.getValue() instanceof String value)) {
       return false;
     }
-    String fixed = Pattern.quote(pattern.replaceAll("^\\*|\\*$", ""));
-    return value.matches(
-        "(?is)"
-            + (pattern.startsWith("*") ? ".*" : "")
-            + fixed
-            + (pattern.endsWith("*") ? ".*" : ""));
+    return Wildcards.match(
+        pattern.length(),
+        value.length(),
+        at -> pattern.charAt(at) == '*' && (at == 0 || at == pattern.length() - 1),
+        (at, of) -> toLowerCase(pattern.charAt(at)) == toLowerCase(value.charAt(of)));
   }
 
   /** Higher for a pattern that says more. The common name outweighs all other parts. */

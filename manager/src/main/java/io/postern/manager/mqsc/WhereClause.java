@@ -1,5 +1,6 @@
 package io.postern.manager.mqsc;
 
+import io.postern.manager.definition.Wildcards;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -48,9 +49,11 @@ public record WhereClause(String keyword, Operator operator, String value) {
 
   /** MQSC's one wildcard: a final asterisk stands for any ending. */
   public static boolean fits(String generic, String text) {
-    return generic.endsWith("*")
-        ? text.regionMatches(0, generic, 0, generic.length() - 1)
-        : text.equals(generic);
+    return Wildcards.match(
+        generic.length(),
+        text.length(),
+        at -> generic.charAt(at) == '*' && at == generic.length() - 1,
+        (at, of) -> generic.charAt(at) == text.charAt(of));
   }
 
   private static int compare(String a, String b) {

@@ -11,7 +11,6 @@ import static io.postern.manager.definition.Attribute.RNAME;
 import static io.postern.manager.definition.Attribute.RQMNAME;
 import static io.postern.manager.definition.Attribute.SUB;
 import static io.postern.manager.definition.Attribute.TARGET;
-import static io.postern.manager.definition.Attribute.TARGTYPE;
 import static io.postern.manager.definition.Attribute.TOPICSTR;
 import static io.postern.manager.definition.Attribute.XMITQ;
 import static io.postern.manager.definition.ObjectType.QALIAS;
@@ -19,16 +18,15 @@ import static io.postern.manager.definition.ObjectType.QLOCAL;
 import static io.postern.manager.definition.ObjectType.QREMOTE;
 import static io.postern.manager.definition.ObjectType.TOPIC;
 
+import io.postern.manager.catalog.Aliases;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.catalog.TemporaryCatalog.Temporary;
 import io.postern.manager.definition.Attribute;
-import io.postern.manager.definition.Choices.TargetType;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.TopicPattern;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.topic.TopicPattern;
-import io.postern.manager.topic.TopicTree;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
@@ -45,7 +43,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class NameResolver {
-  private static final int MAX_PATH = 8;
 
   private final Catalog catalog;
   private final TemporaryCatalog temporaries;
@@ -108,18 +105,17 @@ public final class NameResolver {
   /** Why a consumer that opened a queue under a name may not get from it now, if it may not. */
   public @Nullable Refusal readInhibition(Address opened, LocalQueue queue) {
     Definition own = queue.settings().definition();
-    Definition named = opened.isTopic() ? null : catalog.find(QALIAS, opened.name());
-    boolean aliased = named != null && named.type() == QALIAS;
-    return inhibition(aliased ? List.of(named, own) : List.of(own), GET, SUB);
+    Definition named = opened.isTopic() ? null : catalog.findExactly(QALIAS, opened.name());
+    return inhibition(named != null ? List.of(named, own) : List.of(own), GET, SUB);
   }
 
   /** A reply-to address after any reply-to alias of its name. */
   Address replyTo(Address address) {
     Definition alias =
         address.kind() == Address.AddressKind.QUEUE && address.manager().isEmpty()
-            ? catalog.find(QREMOTE, address.name())
+            ? catalog.findExactly(QREMOTE, address.name())
             : null;
-    if (alias == null || alias.type() != QREMOTE || !alias.isBlank(XMITQ)) {
+    if (alias == null || !alias.isBlank(XMITQ)) {
       return address;
     }
     String name = alias.isBlank(RNAME) ? address.name() : alias.get(RNAME);
@@ -139,15 +135,17 @@ public final class NameResolver {
   }
 
   private Route follow(Address address, List<Definition> path) {
-    if (path.size() > MAX_PATH) {
+    String manager = Aliases.followManager(catalog, address.manager(), path);
+    boolean remote = !catalog.isHere(manager);
+    if (remote && Aliases.isComplete(path)) {
+      return viaTransmission(address.at(manager), path.get(path.size() - 1).get(XMITQ), path);
+    }
+    if (path.size() > Aliases.MAX_PATH) {
       throw Reason.ALIAS_BASE_TYPE_ERROR.because(
           "The definitions that start at " + path.get(0).name() + " lead in a circle");
     }
-    if (!catalog.isHere(address.manager())) {
-      Definition alias = catalog.find(QREMOTE, address.manager());
-      return alias != null && alias.type() == QREMOTE && alias.isBlank(RNAME)
-          ? viaRemote(alias, address, path)
-          : viaTransmission(address, "", path);
+    if (remote) {
+      return viaTransmission(address.at(manager), "", path);
     }
     Temporary temporary = temporaries.find(address.name());
     if (temporary != null) {
@@ -171,7 +169,8 @@ public final class NameResolver {
       return viaAlias(queue, path);
     }
     if (queue.type() == QREMOTE && !queue.isBlank(RNAME)) {
-      return viaRemote(queue, Address.queue(queue.get(RNAME)), path);
+      path.add(queue);
+      return follow(Address.queue(queue.get(RNAME)).at(queue.get(RQMNAME)), path);
     }
     throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
         name + " is a model queue or a queue manager alias, and holds no messages");
@@ -188,7 +187,7 @@ public final class NameResolver {
   private Route viaAlias(Definition alias, List<Definition> path) {
     path.add(alias);
     String name = alias.get(TARGET);
-    Definition base = catalog.find(alias.get(TARGTYPE) == TargetType.TOPIC ? TOPIC : QLOCAL, name);
+    Definition base = Aliases.target(catalog, alias);
     if (base == null) {
       throw Reason.UNKNOWN_ALIAS_BASE_Q.because(
           "Alias " + alias.name() + " stands for " + name + ", which is not defined");
@@ -200,15 +199,6 @@ public final class NameResolver {
           throw Reason.ALIAS_BASE_TYPE_ERROR.because(
               "Alias %s stands for %s, which is a %s".formatted(alias.name(), name, base.type()));
     };
-  }
-
-  private Route viaRemote(Definition remote, Address address, List<Definition> path) {
-    path.add(remote);
-    Address next = address.at(remote.get(RQMNAME));
-    boolean settled = !remote.isBlank(XMITQ) || next.manager().equals(remote.name());
-    return settled && !catalog.isHere(next.manager())
-        ? viaTransmission(next, remote.get(XMITQ), path)
-        : follow(next, path);
   }
 
   /** The named transmission queue, or else the one named like the target, or else the default. */
@@ -242,7 +232,7 @@ public final class NameResolver {
   /** A topic needs no definition, but obeys that of the nearest topic at or above it. */
   private Route toTopic(String topic, List<Definition> path) {
     TopicPattern.parse(topic);
-    new TopicTree(catalog).objectsAbove(topic).findFirst().ifPresent(path::add);
+    catalog.topics().objectsAbove(topic).findFirst().ifPresent(path::add);
     return route(Address.topic(topic), null, path);
   }
 

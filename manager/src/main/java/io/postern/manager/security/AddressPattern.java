@@ -1,10 +1,13 @@
 package io.postern.manager.security;
 
-import io.postern.transport.net.Transport;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * IP addresses, as in {@code 10.1.*}, {@code 10.1.2.1-9} or {@code fd00:1:*}.
@@ -12,8 +15,6 @@ import java.util.regex.Pattern;
  * @param parts four for IPv4, eight for IPv6, and none for any address
  */
 record AddressPattern(List<PartRange> parts) {
-  /** Stands for the address of a caller in this JVM, which has none. */
-  static final String EMBEDDED = "this JVM";
 
   private static final Pattern PART = Pattern.compile("(\\p{XDigit}{1,4})(?:-(\\p{XDigit}{1,4}))?");
 
@@ -71,19 +72,22 @@ record AddressPattern(List<PartRange> parts) {
             .formatted(text));
   }
 
-  /** The address of a transport's peer, without its port and its zone. */
-  static String of(Transport transport) {
-    return transport.isEmbedded() ? EMBEDDED : transport.peer().replaceFirst("(%.*)?:\\d+$", "");
+  /** An address without its zone, as logs and refusals show it. A caller in this JVM has none. */
+  static String show(@Nullable InetAddress address) {
+    return address == null ? "this JVM" : address.getHostAddress().replaceFirst("%.*", "");
   }
 
-  boolean matches(String address) {
-    if (parts.isEmpty() || address.equals(EMBEDDED)) {
+  /** Only the pattern for any address covers a caller in this JVM. */
+  boolean matches(@Nullable InetAddress address) {
+    if (parts.isEmpty() || address == null) {
       return parts.isEmpty();
     }
-    List<PartRange> actual = parse(address).parts;
-    boolean inside = actual.size() == parts.size();
+    ByteBuffer bytes = ByteBuffer.wrap(address.getAddress());
+    boolean six = address instanceof Inet6Address;
+    boolean inside = parts.size() == (six ? 8 : 4);
     for (int i = 0; inside && i < parts.size(); i++) {
-      inside = parts.get(i).low <= actual.get(i).low && actual.get(i).high <= parts.get(i).high;
+      int part = six ? bytes.getChar() : Byte.toUnsignedInt(bytes.get());
+      inside = parts.get(i).low <= part && part <= parts.get(i).high;
     }
     return inside;
   }

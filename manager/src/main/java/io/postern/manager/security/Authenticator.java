@@ -62,38 +62,36 @@ public final class Authenticator {
    * Calls {@code passed} or {@code refused}, now or once the password has been hashed. A login
    * without proof passes, since a certificate may still authenticate it.
    *
-   * @param address the caller's IP address
+   * @param from null for a caller in this JVM
    */
   void check(
       String user,
       String password,
-      String address,
-      boolean local,
+      @Nullable InetAddress from,
       Consumer<Login> passed,
       Consumer<Refusal> refused) {
+    boolean local = from == null || from.isLoopbackAddress();
     if (user.equals(Identity.TOKEN_USER) && local && isToken(password)) {
       passed.accept(new Login(user, Proof.TOKEN));
       return;
     }
-    Consumer<Refusal> failed = why -> fail(user, address, why, refused);
+    Consumer<Refusal> failed = why -> fail(user, from, why, refused);
     try {
-      rules.checkAddress(address);
+      rules.checkAddress(from);
       if (user.startsWith("*")) {
         failed.accept(wrong());
       } else if (password.isEmpty() || !anyUser()) {
         passed.accept(new Login(user, Proof.NONE));
       } else {
-        passwords.check(
-            user,
-            password,
-            address,
+        Consumer<Boolean> verdict =
             right -> {
               if (right) {
                 passed.accept(new Login(user, Proof.PASSWORD));
               } else {
                 failed.accept(wrong());
               }
-            });
+            };
+        passwords.check(user, password, AddressPattern.show(from), verdict);
       }
     } catch (Refusal refusal) {
       failed.accept(refusal);
@@ -103,37 +101,26 @@ public final class Authenticator {
   /** Answers with why a caller may not administer, or with nothing if it may. */
   public void checkAdministrator(
       String user, String password, InetAddress from, Consumer<Optional<Refusal>> answer) {
-    String address = from.getHostAddress().replaceFirst("%.*", "");
     Consumer<Refusal> refused = why -> answer.accept(Optional.of(why));
-    check(
-        user,
-        password,
-        address,
-        from.isLoopbackAddress(),
+    Consumer<Login> passed =
         login -> {
           if (login.proof() == Proof.NONE) {
-            fail(user, address, wrong(), refused);
+            fail(user, from, wrong(), refused);
           } else if (!administers(user)) {
-            fail(
-                user,
-                address,
-                Reason.NOT_AUTHORIZED.because("That needs a user with ADMIN(YES)"),
-                refused);
+            Refusal why = Reason.NOT_AUTHORIZED.because("That needs a user with ADMIN(YES)");
+            fail(user, from, why, refused);
           } else {
             answer.accept(Optional.empty());
           }
-        },
-        refused);
+        };
+    check(user, password, from, passed, refused);
   }
 
   /** People type passwords where names belong, so a name is logged only if it is a user's. */
-  private void fail(String user, String address, Refusal why, Consumer<Refusal> refused) {
-    boolean known = catalog.find(ObjectType.USER, user) != null;
-    LOG.warn(
-        "A login as {} from {} failed: {}",
-        known ? user : "an unknown user",
-        address,
-        why.forLog());
+  private void fail(
+      String user, @Nullable InetAddress from, Refusal why, Consumer<Refusal> refused) {
+    String shown = catalog.find(ObjectType.USER, user) != null ? user : "an unknown user";
+    LOG.warn("A login as {} from {} failed: {}", shown, AddressPattern.show(from), why.forLog());
     int delaySeconds = policy().get(Attribute.FAILDLAY);
     if (delaySeconds == 0 || delayedRefusals >= MAX_DELAYED_REFUSALS) {
       refused.accept(why);

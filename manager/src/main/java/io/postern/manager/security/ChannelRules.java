@@ -10,6 +10,7 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.TlsSession;
 import io.postern.transport.net.Transport;
+import java.net.InetAddress;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -65,8 +66,8 @@ public final class ChannelRules {
         : Stream.empty();
   }
 
-  void checkAddress(String address) {
-    if (address.equals(AddressPattern.EMBEDDED)) {
+  void checkAddress(@Nullable InetAddress address) {
+    if (address == null) {
       return;
     }
     of("")
@@ -74,7 +75,7 @@ public final class ChannelRules {
         .filter(
             rule ->
                 rule.listed().stream().anyMatch(one -> AddressPattern.parse(one).matches(address)))
-        .forEach(rule -> block(rule, "address " + address));
+        .forEach(rule -> block(rule, "address " + AddressPattern.show(address)));
   }
 
   /** Only the most specific list counts, so that one channel can let in whom the others block. */
@@ -97,7 +98,7 @@ public final class ChannelRules {
    */
   @Nullable ChannelRule map(
       String channel, Transport transport, String user, @Nullable String partner) {
-    String address = AddressPattern.of(transport);
+    InetAddress address = transport.peerAddress();
     List<ChannelRule> matching =
         of(channel)
             .filter(rule -> matches(rule, transport.tls(), user, partner))
@@ -108,7 +109,7 @@ public final class ChannelRules {
       if (!rule.deniesAccess()) {
         return rule;
       }
-      block(rule, "address " + address + " on channel " + channel);
+      block(rule, "address " + AddressPattern.show(address) + " on channel " + channel);
     }
     return null;
   }

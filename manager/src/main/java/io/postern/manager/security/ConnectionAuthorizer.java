@@ -48,8 +48,7 @@ public final class ConnectionAuthorizer {
     if (lacksRequiredTls(transport) && !user.equals(Identity.TOKEN_USER)) {
       refused.accept(needsTls());
     } else {
-      authenticator.check(
-          user, password, AddressPattern.of(transport), transport.isLocal(), passed, refused);
+      authenticator.check(user, password, transport.peerAddress(), passed, refused);
     }
   }
 
@@ -73,7 +72,7 @@ public final class ConnectionAuthorizer {
     if (lacksRequiredTls(transport)) {
       throw needsTls();
     }
-    security.rules().checkAddress(AddressPattern.of(transport));
+    security.rules().checkAddress(transport.peerAddress());
     if (login.proof() == Proof.PASSWORD) {
       if (catalog.find(ObjectType.USER, login.user()) == null) {
         throw Reason.NOT_AUTHORIZED.because("User " + login.user() + " has been deleted");

@@ -1,22 +1,24 @@
 package io.postern.manager.security;
 
 import static io.postern.manager.definition.ObjectType.QLOCAL;
+import static io.postern.manager.security.AuthorityRecord.SELF;
 
+import io.postern.manager.catalog.Aliases;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.catalog.TemporaryCatalog.Temporary;
+import io.postern.manager.catalog.TopicTree;
 import io.postern.manager.definition.Attribute;
-import io.postern.manager.definition.Choices.TargetType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
 import io.postern.manager.topic.Subscription;
-import io.postern.manager.topic.TopicTree;
 import io.postern.transport.BoundedCache;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -32,7 +34,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Permissions {
   private static final Logger LOG = LoggerFactory.getLogger(Permissions.class);
-  private static final int MAX_ALIASES = 10;
+
   private static final int MAX_REMEMBERED_LINES = 16;
 
   private final Identity identity;
@@ -61,13 +63,9 @@ public final class Permissions {
 
   /** A channel's partner puts messages under other users' names, which needs SETALL. */
   void checkConnect(boolean partner) {
-    require(Right.CONNECT, ObjectClass.QMGR, AuthorityRecord.SELF, "");
+    require(Right.CONNECT, ObjectClass.QMGR, SELF, "");
     if (partner) {
-      require(
-          Right.SETALL,
-          ObjectClass.QMGR,
-          AuthorityRecord.SELF,
-          ", which a channel's partner needs");
+      require(Right.SETALL, ObjectClass.QMGR, SELF, ", which a channel's partner needs");
     }
   }
 
@@ -89,7 +87,8 @@ public final class Permissions {
 
   private void checkPut(Address address, String why) {
     String name = address.name();
-    if (!leadsHere(address.manager())) {
+    // An alias of this queue manager must not be a way round the authority of its queues.
+    if (!catalog.isHere(Aliases.followManager(catalog, address.manager(), new ArrayList<>()))) {
       if (!has(Right.PUT, ObjectClass.QUEUE, List.of(address.manager()))) {
         require(Right.PUT, ObjectClass.RQMNAME, address.manager(), why);
       }
@@ -101,36 +100,18 @@ public final class Permissions {
     }
   }
 
-  /** An alias of this queue manager must not be a way round the authority of its queues. */
-  private boolean leadsHere(String manager) {
-    String name = manager;
-    for (int i = 0; i < MAX_ALIASES && !catalog.isHere(name); i++) {
-      Definition alias = catalog.find(ObjectType.QREMOTE, name);
-      if (alias == null || alias.type() != ObjectType.QREMOTE || !alias.isBlank(Attribute.RNAME)) {
-        return false;
-      }
-      name = alias.get(Attribute.RQMNAME);
-      if (!alias.isBlank(Attribute.XMITQ)) {
-        break;
-      }
-    }
-    return catalog.isHere(name);
-  }
-
   /** The name that is used counts, so an alias can grant less than its queue would. */
   private void checkQueue(Right right, Right ifTopic, String name, String why) {
     require(right, ObjectClass.QUEUE, name, why);
-    Definition queue = catalog.find(QLOCAL, name);
-    if (queue != null && queue.get(Attribute.TARGTYPE) == TargetType.TOPIC) {
-      Definition topic = catalog.find(ObjectType.TOPIC, queue.get(Attribute.TARGET));
-      if (topic != null && !topic.isBlank(Attribute.TOPICSTR)) {
-        checkTopic(ifTopic, topic.get(Attribute.TOPICSTR), why);
-      }
+    Definition alias = catalog.findExactly(ObjectType.QALIAS, name);
+    Definition target = alias == null ? null : Aliases.target(catalog, alias);
+    if (target != null && !target.isBlank(Attribute.TOPICSTR)) {
+      checkTopic(ifTopic, target.get(Attribute.TOPICSTR), why);
     }
   }
 
   private void checkTopic(Right right, String topic, String why) {
-    TopicTree tree = new TopicTree(catalog);
+    TopicTree tree = catalog.topics();
     if (!has(right, ObjectClass.TOPIC, tree.namesAbove(topic))) {
       throw refuse(right, "topic " + topic + why);
     }
@@ -160,9 +141,7 @@ public final class Permissions {
     Temporary temporary = temporaries.find(address.name());
     if (isUnrestricted() || (temporary != null && temporary.owner().equals(connection))) {
       checkFirstUse(address);
-      return;
-    }
-    if (address.kind() == Address.AddressKind.TOPIC && temporary == null) {
+    } else if (address.kind() == Address.AddressKind.TOPIC && temporary == null) {
       checkTopic(Right.SUB, address.name(), "");
     } else if (!isCreator(address.name())) {
       Right right = source.mode() == Source.Mode.BROWSE ? Right.BROWSE : Right.GET;
@@ -224,7 +203,7 @@ public final class Permissions {
   public boolean mayActFor(@Nullable String user) {
     return user == null
         || user.equals(identity.user())
-        || has(Right.ALTUSR, ObjectClass.QMGR, List.of(AuthorityRecord.SELF));
+        || has(Right.ALTUSR, ObjectClass.QMGR, List.of(SELF));
   }
 
   /** Logs that a step of another user's XA branch was refused, since XA codes give no cause. */

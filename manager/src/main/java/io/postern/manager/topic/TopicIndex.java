@@ -1,5 +1,6 @@
 package io.postern.manager.topic;
 
+import io.postern.manager.definition.TopicPattern;
 import io.postern.manager.queue.FilterIndex;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;

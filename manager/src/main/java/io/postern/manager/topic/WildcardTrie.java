@@ -1,8 +1,9 @@
 package io.postern.manager.topic;
 
-import static io.postern.manager.topic.TopicPattern.MANY;
-import static io.postern.manager.topic.TopicPattern.ONE;
+import static io.postern.manager.definition.TopicPattern.MANY;
+import static io.postern.manager.definition.TopicPattern.ONE;
 
+import io.postern.manager.definition.TopicPattern;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;

@@ -81,8 +81,7 @@ class AdmissionTest extends Guarded {
                 .check(
                     "ann",
                     guess,
-                    FAR,
-                    false,
+                    ip(FAR),
                     login -> answers.add("in"),
                     why -> answers.add(why.text()));
           }
@@ -102,7 +101,7 @@ class AdmissionTest extends Guarded {
           for (int i = 0; i < 200; i++) {
             core.security()
                 .authenticator()
-                .check("ann", PASSWORD, FAR, false, answers::add, answers::add);
+                .check("ann", PASSWORD, ip(FAR), answers::add, answers::add);
           }
           done.accept(true);
         });

@@ -56,7 +56,7 @@ class BoundsTest extends Guarded {
               for (int i = 0; i < 1024 + 3; i++) {
                 core.security()
                     .authenticator()
-                    .check("*ann", "guess", FAR, false, login -> {}, why -> refused[0]++);
+                    .check("*ann", "guess", ip(FAR), login -> {}, why -> refused[0]++);
               }
               done.accept(refused[0]);
             });

@@ -2,6 +2,7 @@ package io.postern.manager.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.util.NetUtil;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.session.Administration.ScriptResult;
@@ -22,6 +23,7 @@ import io.postern.transport.net.Tls;
 import io.postern.transport.net.TlsSession;
 import io.postern.transport.net.Transport;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +104,10 @@ abstract class Guarded {
     return Envelope.encode(plain.routed(to, replyTo, 0).from(user), properties, null);
   }
 
+  static InetAddress ip(String literal) {
+    return NetUtil.createInetAddressFromIpAddressString(literal);
+  }
+
   /** A transport with no socket behind it. */
   final class Caller implements Transport {
     private final BlockingQueue<Frame> heard = new LinkedBlockingQueue<>();
@@ -151,8 +157,8 @@ abstract class Guarded {
     public void establish(int heartbeatMs) {}
 
     @Override
-    public boolean isLocal() {
-      return address.equals(HERE);
+    public InetAddress peerAddress() {
+      return ip(address);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.postern.manager.security;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.netty.util.NetUtil;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,13 +37,24 @@ class PatternsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "10.*, 10.1.2.3, true", "10.*, 110.1.2.3, false", "10.*.3, 10.1.2.3, true",
-        "10.1.2.3-9, 10.1.2.10, false",
-    "::1, 0:0:0:0:0:0:0:1, true", "FD00:*, fd00:0:0:0:0:0:a:b, true", "fd00:*, 10.1.2.3, false",
-        "*, 0:0:0:0:0:0:0:1, true"
+    "10.*, 10.1.2.3, true",
+    "10.*, 110.1.2.3, false",
+    "10.*.3, 10.1.2.3, true",
+    "10.1.2.3-9, 10.1.2.10, false",
+    "::1, 0:0:0:0:0:0:0:1, true",
+    "FD00:*, fd00:0:0:0:0:0:a:b, true",
+    "fd00:*, 10.1.2.3, false",
+    "*, 0:0:0:0:0:0:0:1, true",
+    "192.168.200-255.*, 192.168.255.1, true",
+    "fe80::8000-ffff, fe80::ffff, true",
+    "fe80::8000-ffff, fe80::7fff, false",
+    "0.*, ::1, false"
   })
   void addressPatternsCoverAddresses(String pattern, String address, boolean covered) {
-    assertThat(AddressPattern.parse(pattern).matches(address)).isEqualTo(covered);
+    assertThat(
+            AddressPattern.parse(pattern)
+                .matches(NetUtil.createInetAddressFromIpAddressString(address)))
+        .isEqualTo(covered);
   }
 
   @ParameterizedTest
@@ -58,6 +70,12 @@ class PatternsTest {
       })
   void whatCouldNeverMatchIsRefused(String pattern) {
     assertThatIllegalArgumentException().isThrownBy(() -> AddressPattern.parse(pattern));
+  }
+
+  @Test
+  void onlyThePatternForAnyAddressCoversACallerInThisJvm() {
+    assertThat(AddressPattern.parse("*").matches(null)).isTrue();
+    assertThat(AddressPattern.parse("127.*").matches(null)).isFalse();
   }
 
   @Test

@@ -9,7 +9,7 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
-import io.postern.manager.topic.TopicTree;
+import io.postern.manager.catalog.TopicTree;
 import io.postern.transport.frame.Source;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
@@ -126,7 +126,7 @@ class SubscriptionTest {
   }
 
   private void assertTopicObjects() {
-    TopicTree tree = new TopicTree(node.core().catalog());
+    TopicTree tree = node.core().catalog().topics();
     assertThat(tree.objectsAbove("a/b/c")).map(Definition::name).containsExactly("AB", "A");
     assertThat(tree.objectsAbove("a/b//")).map(Definition::name).containsExactly("AB", "A");
     assertThat(tree.reachedBy("a/+")).containsExactly("a/b/", "a/bc");

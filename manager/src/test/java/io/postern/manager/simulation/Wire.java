@@ -6,6 +6,7 @@ import io.postern.transport.Reason;
 import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.net.Transport;
+import java.net.InetAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -203,8 +204,8 @@ final class Wire {
     public void establish(int heartbeatMs) {}
 
     @Override
-    public boolean isLocal() {
-      return true;
+    public InetAddress peerAddress() {
+      return InetAddress.getLoopbackAddress();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.postern.manager.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.postern.manager.definition.TopicPattern;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -14,6 +14,7 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.memory.MemoryBudget;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.Future;
@@ -153,8 +154,8 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   }
 
   @Override
-  public boolean isLocal() {
-    return peer.getAddress().isLoopbackAddress();
+  public InetAddress peerAddress() {
+    return peer.getAddress();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.postern.transport.net;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
+import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /** One end of an ordered, two-way stream of frames. Any thread may call it, and no call blocks. */
@@ -42,15 +43,21 @@ public interface Transport {
   /** Asks for one call of {@link Listener#drained}, once {@link #unsentBytes} is zero. */
   default void notifyWhenDrained() {}
 
+  /** The peer's IP address, or null if the peer is in this JVM. */
+  @Nullable InetAddress peerAddress();
+
   /** Whether the peer is on this machine. */
-  boolean isLocal();
+  default boolean isLocal() {
+    InetAddress address = peerAddress();
+    return address == null || address.isLoopbackAddress();
+  }
 
   /** The peer's address, for people to read. */
   String peer();
 
   /** Whether the peer is in this JVM. */
   default boolean isEmbedded() {
-    return false;
+    return peerAddress() == null;
   }
 
   /** The TLS session, or null without TLS. Only the listener's thread may ask. */

@@ -2,6 +2,7 @@ package io.postern.transport.net;
 
 import io.postern.transport.Reason;
 import io.postern.transport.frame.Frame;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -72,13 +73,8 @@ public final class VmTransport implements Transport {
   public void establish(int heartbeatMs) {}
 
   @Override
-  public boolean isLocal() {
-    return true;
-  }
-
-  @Override
-  public boolean isEmbedded() {
-    return true;
+  public @Nullable InetAddress peerAddress() {
+    return null;
   }
 
   @Override

@@ -1,4 +1,4 @@
-package io.postern.manager.topic;
+package io.postern.manager.definition;
 
 import io.postern.transport.Reason;
 import java.util.List;
@@ -9,8 +9,8 @@ import java.util.List;
 public record TopicPattern(List<String> levels) {
   private static final int MAX_LENGTH = 10_240;
   private static final int MAX_LEVELS = 256;
-  static final String ONE = "+";
-  static final String MANY = "#";
+  public static final String ONE = "+";
+  public static final String MANY = "#";
 
   public static TopicPattern parse(String topic) {
     List<String> levels = List.of(topic.split("/", MAX_LEVELS + 1));

@@ -1,23 +1,40 @@
-package io.postern.manager.topic;
+package io.postern.manager.catalog;
 
 import static io.postern.manager.definition.Attribute.TOPICSTR;
 
-import io.postern.manager.catalog.Catalog;
-import io.postern.manager.catalog.TopicObjects;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.TopicPattern;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the topic objects from which a topic string gets its attributes and its authority. */
+/**
+ * The topic objects, from which a topic string gets its attributes and its authority. Owned by the
+ * core's thread.
+ */
 public final class TopicTree {
   private static final String BASE = "SYSTEM.BASE.TOPIC";
 
-  private final TopicObjects topics;
+  /** By topic string, and then by name. */
+  private final NavigableMap<String, Map<String, Definition>> topics = new TreeMap<>();
 
-  public TopicTree(Catalog catalog) {
-    topics = catalog.topics();
+  /** Adds an object, if it is a topic with a topic string. */
+  void add(Definition object) {
+    if (!object.isBlank(TOPICSTR)) {
+      topics
+          .computeIfAbsent(object.get(TOPICSTR), absent -> new TreeMap<>())
+          .put(object.name(), object);
+    }
+  }
+
+  void remove(Definition object) {
+    topics.computeIfPresent(
+        object.get(TOPICSTR),
+        (same, named) -> named.remove(object.name()) != null && named.isEmpty() ? null : named);
   }
 
   /** The objects at or above a topic, nearest first. */
@@ -25,9 +42,9 @@ public final class TopicTree {
     List<Definition> found = new ArrayList<>();
     String path = topic + "/";
     for (int slash = topic.length(); slash >= 0; slash = path.lastIndexOf('/', slash - 1)) {
-      found.addAll(topics.at(path.substring(0, slash + 1)));
+      found.addAll(topics.getOrDefault(path.substring(0, slash + 1), Map.of()).values());
       if (slash > 0 && path.charAt(slash - 1) != '/') {
-        found.addAll(topics.at(path.substring(0, slash)));
+        found.addAll(topics.getOrDefault(path.substring(0, slash), Map.of()).values());
       }
     }
     return found.stream();
@@ -50,34 +67,30 @@ public final class TopicTree {
             .takeWhile(level -> !level.equals(TopicPattern.ONE) && !level.equals(TopicPattern.MANY))
             .map(level -> level + "/")
             .collect(Collectors.joining());
-    return topics.startingWith(fixed).stream()
-        .filter(defined -> leadsInto(levels, stem(defined).split("/", -1)))
-        .map(defined -> defined.get(TOPICSTR))
+    return topics.tailMap(fixed).keySet().stream()
+        .takeWhile(topic -> topic.startsWith(fixed))
+        .filter(topic -> leadsInto(levels, topic))
         .toList();
   }
 
   /** Whether a pattern enters an object's part of the tree only through a wildcard. */
-  private static boolean leadsInto(List<String> pattern, String[] stem) {
+  private static boolean leadsInto(List<String> pattern, String topic) {
+    // Scripts write both 'dev' and 'dev/' for all that is below dev.
+    String[] stem = topic.replaceFirst("/\\z", "").split("/", -1);
     boolean wild = false;
-    for (int i = 0; i < stem.length - 1; i++) {
+    for (int i = 0; i < stem.length; i++) {
       if (i == pattern.size()) {
         return false;
       }
       String level = pattern.get(i);
-      if (level.equals("#")) {
+      if (level.equals(TopicPattern.MANY)) {
         return true;
       }
-      wild |= level.equals("+");
-      if (!level.equals("+") && !level.equals(stem[i])) {
+      wild |= level.equals(TopicPattern.ONE);
+      if (!level.equals(TopicPattern.ONE) && !level.equals(stem[i])) {
         return false;
       }
     }
     return wild;
-  }
-
-  /** Scripts write both 'dev' and 'dev/' for all that is below dev. */
-  private static String stem(Definition topic) {
-    String text = topic.get(TOPICSTR);
-    return text.endsWith("/") ? text : text + "/";
   }
 }
