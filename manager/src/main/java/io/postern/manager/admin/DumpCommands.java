@@ -6,6 +6,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.manager.mqsc.Verb;
+import io.postern.manager.security.AuthorityRecord;
 import io.postern.manager.security.Security;
 import io.postern.transport.message.Address;
 import java.util.List;
@@ -44,15 +45,14 @@ final class DumpCommands {
     for (ObjectType type : ObjectType.values()) {
       for (Definition definition : catalog.all(type)) {
         if (!type.isQueue() || !Address.isTemporaryName(definition.name())) {
-          write(request, definition);
+          write(request, script(definition));
         }
       }
     }
     security.rules().all().forEach(rule -> write(request, ChlauthCommands.script(rule)));
-    security
-        .authorityRecords()
-        .all()
-        .forEach(grant -> write(request, AuthrecCommands.script(grant)));
+    for (AuthorityRecord grant : security.authorityRecords().all()) {
+      write(request, AuthrecCommands.script(grant));
+    }
   }
 
   private static void write(CommandRequest request, String command) {
@@ -61,15 +61,11 @@ final class DumpCommands {
     request.transcript().printVerbatim(command);
   }
 
-  private void write(CommandRequest request, Definition definition) {
-    request.transcript().checkRoom();
-    request.print("");
-    if (!definition.isBlank(Attribute.PASSWORD) || !definition.isBlank(Attribute.PWHASH)) {
-      request.print("* Its PASSWORD is left out. On a new queue manager, set it again.");
-    }
-    request
-        .transcript()
-        .printVerbatim(DefinitionWriter.write(explicit(definition.withoutSecrets())));
+  private String script(Definition definition) {
+    String command = DefinitionWriter.write(explicit(definition.withoutSecrets()));
+    return definition.isBlank(StartupPasswords.attributeOf(definition.type()))
+        ? command
+        : "* Its PASSWORD is left out. On a new queue manager, set it again.\n" + command;
   }
 
   /**

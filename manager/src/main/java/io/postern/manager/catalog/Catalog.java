@@ -1,11 +1,9 @@
 package io.postern.manager.catalog;
 
-import static io.postern.manager.definition.Attribute.AUTODEFQ;
-import static io.postern.manager.definition.Attribute.BOTHRESH;
-import static io.postern.manager.definition.Attribute.DEADQ;
 import static io.postern.manager.definition.ObjectType.QLOCAL;
 import static io.postern.manager.definition.ObjectType.QMGR;
 
+import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
@@ -83,7 +81,7 @@ public final class Catalog {
     if (identity.get(INCARNATION) == null) {
       identity.put(INCARNATION, incarnation);
       define(manager);
-      define(Definition.of(QLOCAL, manager.get(DEADQ)).with(BOTHRESH, 0));
+      define(Definition.of(QLOCAL, manager.get(Attribute.DEADQ)).with(Attribute.BOTHRESH, 0));
       define(Definition.of(QLOCAL, DEFAULT_INITIATION_QUEUE));
     }
   }
@@ -104,7 +102,7 @@ public final class Catalog {
 
   /** Whether a client's first use of a name creates a queue. */
   public boolean definesOnFirstUse() {
-    return manager.isSet(AUTODEFQ) ? manager.get(AUTODEFQ) : definesByDefault;
+    return manager.isSet(Attribute.AUTODEFQ) ? manager.get(Attribute.AUTODEFQ) : definesByDefault;
   }
 
   /** Whether a client that uses this address now would create a queue by that. */

@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 
@@ -91,14 +90,14 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
 
   /** The attributes in which another definition would behave differently. */
   public List<Attribute<?>> differences(Definition other) {
+    return Attribute.all().stream().filter(attribute -> differs(other, attribute)).toList();
+  }
+
+  private boolean differs(Definition other, Attribute<?> attribute) {
     // These two have no fixed default, so setting one at all is a change.
-    return Attribute.all().stream()
-        .filter(
-            a ->
-                (a == Attribute.AUTODEFQ || a == Attribute.CHCKAUTH)
-                    ? !Objects.equals(values.get(a), other.values.get(a))
-                    : !other.text(a).equals(text(a)))
-        .toList();
+    boolean settingCounts = attribute == Attribute.AUTODEFQ || attribute == Attribute.CHCKAUTH;
+    return !text(attribute).equals(other.text(attribute))
+        || (settingCounts && isSet(attribute) != other.isSet(attribute));
   }
 
   /** The value, or the default if it was not set. */

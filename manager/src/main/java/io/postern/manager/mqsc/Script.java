@@ -1,9 +1,7 @@
 package io.postern.manager.mqsc;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,16 +26,6 @@ public final class Script {
   /** Takes no line before it needs it, so the lines may be typed as it reads. */
   public Script(Iterator<String> lines) {
     this.lines = lines;
-  }
-
-  /** Reads all the commands at once. */
-  public static List<Statement> parse(String text) {
-    Script script = new Script(text);
-    List<Statement> statements = new ArrayList<>();
-    for (Statement next = script.next(); next != null; next = script.next()) {
-      statements.add(next);
-    }
-    return statements;
   }
 
   /**

@@ -1,18 +1,5 @@
 package io.postern.manager.routing;
 
-import static io.postern.manager.definition.Attribute.DEFPRTY;
-import static io.postern.manager.definition.Attribute.DEFPSIST;
-import static io.postern.manager.definition.Attribute.DEFXMITQ;
-import static io.postern.manager.definition.Attribute.GET;
-import static io.postern.manager.definition.Attribute.MAXMSGL;
-import static io.postern.manager.definition.Attribute.PUB;
-import static io.postern.manager.definition.Attribute.PUT;
-import static io.postern.manager.definition.Attribute.RNAME;
-import static io.postern.manager.definition.Attribute.RQMNAME;
-import static io.postern.manager.definition.Attribute.SUB;
-import static io.postern.manager.definition.Attribute.TARGET;
-import static io.postern.manager.definition.Attribute.TOPICSTR;
-import static io.postern.manager.definition.Attribute.XMITQ;
 import static io.postern.manager.definition.ObjectType.QALIAS;
 import static io.postern.manager.definition.ObjectType.QLOCAL;
 import static io.postern.manager.definition.ObjectType.QREMOTE;
@@ -95,7 +82,7 @@ public final class NameResolver {
       throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
           "Only the connection that made " + address.name() + " can consume from it");
     }
-    Refusal inhibited = inhibition(path, GET, SUB);
+    Refusal inhibited = inhibition(path, Attribute.GET, Attribute.SUB);
     if (inhibited != null) {
       throw inhibited;
     }
@@ -106,7 +93,8 @@ public final class NameResolver {
   public @Nullable Refusal readInhibition(Address opened, LocalQueue queue) {
     Definition own = queue.settings().definition();
     Definition named = opened.isTopic() ? null : catalog.findExactly(QALIAS, opened.name());
-    return inhibition(named != null ? List.of(named, own) : List.of(own), GET, SUB);
+    return inhibition(
+        named != null ? List.of(named, own) : List.of(own), Attribute.GET, Attribute.SUB);
   }
 
   /** A reply-to address after any reply-to alias of its name. */
@@ -115,11 +103,11 @@ public final class NameResolver {
         address.kind() == Address.AddressKind.QUEUE && address.manager().isEmpty()
             ? catalog.findExactly(QREMOTE, address.name())
             : null;
-    if (alias == null || !alias.isBlank(XMITQ)) {
+    if (alias == null || !alias.isBlank(Attribute.XMITQ)) {
       return address;
     }
-    String name = alias.isBlank(RNAME) ? address.name() : alias.get(RNAME);
-    return Address.queue(name).at(alias.get(RQMNAME));
+    String name = alias.isBlank(Attribute.RNAME) ? address.name() : alias.get(Attribute.RNAME);
+    return Address.queue(name).at(alias.get(Attribute.RQMNAME));
   }
 
   private void defineOnFirstUse(Address address) {
@@ -138,7 +126,8 @@ public final class NameResolver {
     String manager = Aliases.followManager(catalog, address.manager(), path);
     boolean remote = !catalog.isHere(manager);
     if (remote && Aliases.isComplete(path)) {
-      return viaTransmission(address.at(manager), path.get(path.size() - 1).get(XMITQ), path);
+      return viaTransmission(
+          address.at(manager), path.get(path.size() - 1).get(Attribute.XMITQ), path);
     }
     if (path.size() > Aliases.MAX_PATH) {
       throw Reason.ALIAS_BASE_TYPE_ERROR.because(
@@ -168,9 +157,10 @@ public final class NameResolver {
     if (queue.type() == QALIAS) {
       return viaAlias(queue, path);
     }
-    if (queue.type() == QREMOTE && !queue.isBlank(RNAME)) {
+    if (queue.type() == QREMOTE && !queue.isBlank(Attribute.RNAME)) {
       path.add(queue);
-      return follow(Address.queue(queue.get(RNAME)).at(queue.get(RQMNAME)), path);
+      return follow(
+          Address.queue(queue.get(Attribute.RNAME)).at(queue.get(Attribute.RQMNAME)), path);
     }
     throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
         name + " is a model queue or a queue manager alias, and holds no messages");
@@ -186,14 +176,14 @@ public final class NameResolver {
 
   private Route viaAlias(Definition alias, List<Definition> path) {
     path.add(alias);
-    String name = alias.get(TARGET);
+    String name = alias.get(Attribute.TARGET);
     Definition base = Aliases.target(catalog, alias);
     if (base == null) {
       throw Reason.UNKNOWN_ALIAS_BASE_Q.because(
           "Alias " + alias.name() + " stands for " + name + ", which is not defined");
     }
     return switch (base.type()) {
-      case TOPIC -> toTopic(base.get(TOPICSTR), path);
+      case TOPIC -> toTopic(base.get(Attribute.TOPICSTR), path);
       case QLOCAL, QREMOTE -> toQueue(name, path);
       default ->
           throw Reason.ALIAS_BASE_TYPE_ERROR.because(
@@ -206,7 +196,9 @@ public final class NameResolver {
     Definition namesake = catalog.find(QLOCAL, target.manager());
     boolean byDefault = named.isEmpty() && (namesake == null || namesake.type() == QREMOTE);
     String name =
-        byDefault ? catalog.manager().get(DEFXMITQ) : named.isEmpty() ? target.manager() : named;
+        byDefault
+            ? catalog.manager().get(Attribute.DEFXMITQ)
+            : named.isEmpty() ? target.manager() : named;
     if (name.isEmpty()) {
       throw Reason.UNKNOWN_REMOTE_Q_MGR.because(
           "%s has no way to queue manager %s. Define a transmission queue of that name, or a DEFXMITQ"
@@ -237,7 +229,7 @@ public final class NameResolver {
   }
 
   private Route route(Address target, @Nullable LocalQueue queue, List<Definition> path) {
-    int maxLength = catalog.manager().get(MAXMSGL);
+    int maxLength = catalog.manager().get(Attribute.MAXMSGL);
     if (queue != null) {
       path.add(queue.settings().definition());
       maxLength = Math.min(maxLength, queue.settings().maxLength());
@@ -247,9 +239,9 @@ public final class NameResolver {
         target,
         queue,
         maxLength,
-        inhibition(path, PUT, PUB),
-        first == null || first.get(DEFPSIST),
-        first == null ? Descriptor.DEFAULT_PRIORITY : first.get(DEFPRTY));
+        inhibition(path, Attribute.PUT, Attribute.PUB),
+        first == null || first.get(Attribute.DEFPSIST),
+        first == null ? Descriptor.DEFAULT_PRIORITY : first.get(Attribute.DEFPRTY));
   }
 
   private static @Nullable Refusal inhibition(
@@ -258,9 +250,9 @@ public final class NameResolver {
       Attribute<Boolean> attribute = step.type() == TOPIC ? ofTopics : ofQueues;
       if (!step.get(attribute)) {
         Reason reason =
-            attribute == GET
+            attribute == Attribute.GET
                 ? Reason.GET_INHIBITED
-                : attribute == SUB ? Reason.SUB_INHIBITED : Reason.PUT_INHIBITED;
+                : attribute == Attribute.SUB ? Reason.SUB_INHIBITED : Reason.PUT_INHIBITED;
         return reason.because(step.label() + " has " + step.show(attribute));
       }
     }

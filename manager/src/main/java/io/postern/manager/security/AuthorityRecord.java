@@ -55,6 +55,10 @@ public record AuthorityRecord(
         : rights.stream().map(Right::name).collect(Collectors.joining(","));
   }
 
+  String key() {
+    return key(grantee, target, profile);
+  }
+
   /** No name holds a control character, so the parts cannot run into each other. */
   static String key(Grantee grantee, ObjectClass target, String profile) {
     return grantee.key() + target + "\n" + profile;

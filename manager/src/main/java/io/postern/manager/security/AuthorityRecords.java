@@ -46,7 +46,7 @@ public final class AuthorityRecords {
   private void changed(Definition object) {
     if (object.type() == ObjectType.USER && catalog.find(ObjectType.USER, object.name()) == null) {
       List.copyOf(records.startingWith(new Grantee(false, object.name()).key()))
-          .forEach(this::erase);
+          .forEach(grant -> records.remove(grant.key()));
     }
     cache.clear();
   }
@@ -64,17 +64,13 @@ public final class AuthorityRecords {
   }
 
   public void put(AuthorityRecord grant) {
-    records.put(AuthorityRecord.key(grant.grantee(), grant.target(), grant.profile()), grant);
+    records.put(grant.key(), grant);
     catalog.accessChanged();
   }
 
   public void remove(AuthorityRecord grant) {
-    erase(grant);
+    records.remove(grant.key());
     catalog.accessChanged();
-  }
-
-  private void erase(AuthorityRecord grant) {
-    records.remove(AuthorityRecord.key(grant.grantee(), grant.target(), grant.profile()));
   }
 
   /**

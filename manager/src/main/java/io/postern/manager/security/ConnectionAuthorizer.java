@@ -1,6 +1,7 @@
 package io.postern.manager.security;
 
-import static io.postern.manager.definition.Attribute.MCAUSER;
+import static io.postern.manager.security.ChannelRule.Type.SSLPEERMAP;
+import static io.postern.manager.security.ChannelRule.Type.USERMAP;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
@@ -135,14 +136,14 @@ public final class ConnectionAuthorizer {
     ChannelTls.check(channel, transport);
     ChannelRule rule = security.rules().map(channel.name(), transport, caller.user(), partner);
     boolean byPassword = login.proof() == Proof.PASSWORD;
+    ChannelRule.Type mappedBy = rule == null ? null : rule.type();
     String mapped = rule == null ? "" : rule.text(RuleField.MCAUSER);
     boolean adopts =
         byPassword && partner == null && authenticator.policy().get(Attribute.ADOPTCTX);
     if (mapped.isEmpty() && !adopts) {
-      mapped = channel.get(MCAUSER);
+      mapped = channel.get(Attribute.MCAUSER);
     }
-    boolean byCertificate =
-        is(rule, ChannelRule.Type.SSLPEERMAP) || ChannelTls.needsCertificate(channel);
+    boolean byCertificate = mappedBy == SSLPEERMAP || ChannelTls.needsCertificate(channel);
     if (!byPassword && !isOpenTo(transport) && (!byCertificate || mapped.isEmpty())) {
       throw needsCredentials(login);
     }
@@ -152,17 +153,11 @@ public final class ConnectionAuthorizer {
     checkPassword(rule == null ? PasswordCheck.NONE : rule.passwordCheck(), login, admitted);
     if (partner == null) {
       checkPassword(authenticator.policy().get(Attribute.CHCKCLNT), login, admitted);
-    } else if (byPassword
-        && !is(rule, ChannelRule.Type.USERMAP)
-        && !is(rule, ChannelRule.Type.SSLPEERMAP)) {
+    } else if (byPassword && mappedBy != USERMAP && mappedBy != SSLPEERMAP) {
       // Otherwise any user could call a receiver, and have the rights of its MCAUSER.
       security.permissions(caller).checkConnect(true);
     }
     return admitted;
-  }
-
-  private static boolean is(@Nullable ChannelRule rule, ChannelRule.Type type) {
-    return rule != null && rule.type() == type;
   }
 
   private static void checkPassword(PasswordCheck check, Login login, Identity who) {

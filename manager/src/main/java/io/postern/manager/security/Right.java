@@ -42,16 +42,13 @@ public enum Right {
       case "ALL" -> EnumSet.complementOf(EnumSet.of(CRT));
       case "ALLADM" -> EnumSet.of(CHG, CLR, CTRL, CTRLX, DLT, DSP);
       case "ALLMQI" -> EnumSet.of(ALTUSR, BROWSE, CONNECT, GET, INQ, PUB, PUT, RESUME, SET, SUB);
-      default ->
-          Set.of(
-              Arrays.stream(values())
-                  .filter(right -> right.name().equals(word))
-                  .findAny()
-                  .orElseThrow(
-                      () ->
-                          new IllegalArgumentException(
-                              "'%.40s' is not an authority such as PUT, GET or ALLMQI"
-                                  .formatted(keyword))));
+      default -> {
+        if (Arrays.stream(values()).noneMatch(right -> right.name().equals(word))) {
+          throw new IllegalArgumentException(
+              "'%.40s' is not an authority such as PUT, GET or ALLMQI".formatted(keyword));
+        }
+        yield Set.of(valueOf(word));
+      }
     };
   }
 }

@@ -1,20 +1,5 @@
 package io.postern.manager.trigger;
 
-import static io.postern.manager.definition.Attribute.APPLICID;
-import static io.postern.manager.definition.Attribute.APPLTYPE;
-import static io.postern.manager.definition.Attribute.ENVRDATA;
-import static io.postern.manager.definition.Attribute.GET;
-import static io.postern.manager.definition.Attribute.INITQ;
-import static io.postern.manager.definition.Attribute.PROCESS;
-import static io.postern.manager.definition.Attribute.PUT;
-import static io.postern.manager.definition.Attribute.TRIGDATA;
-import static io.postern.manager.definition.Attribute.TRIGDPTH;
-import static io.postern.manager.definition.Attribute.TRIGGER;
-import static io.postern.manager.definition.Attribute.TRIGMPRI;
-import static io.postern.manager.definition.Attribute.TRIGSEL;
-import static io.postern.manager.definition.Attribute.TRIGTYPE;
-import static io.postern.manager.definition.Attribute.USERDATA;
-
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.TriggerType;
@@ -46,16 +31,16 @@ record TriggerSettings(
   /** The settings of a queue, or null if its definitions do not let it trigger. */
   static @Nullable TriggerSettings of(LocalQueue queue, Catalog catalog) {
     Definition defined = queue.settings().definition();
-    LocalQueue initiation = catalog.localQueue(defined.get(INITQ));
-    Definition process = catalog.find(ObjectType.PROCESS, defined.get(PROCESS));
+    LocalQueue initiation = catalog.localQueue(defined.get(Attribute.INITQ));
+    Definition process = catalog.find(ObjectType.PROCESS, defined.get(Attribute.PROCESS));
     if (!isTriggered(defined)
-        || !defined.get(GET)
+        || !defined.get(Attribute.GET)
         || process == null
         || initiation == null
         || !canInitiate(initiation)) {
       return null;
     }
-    int minPriority = defined.get(TRIGMPRI);
+    int minPriority = defined.get(Attribute.TRIGMPRI);
     if (!queue.settings().byPriority()) {
       // All of a FIFO queue's messages count as having its default priority.
       if (defined.get(Attribute.DEFPRTY) < minPriority) {
@@ -66,33 +51,33 @@ record TriggerSettings(
     return new TriggerSettings(
         queue,
         initiation,
-        defined.get(TRIGTYPE) == TriggerType.EVERY,
-        defined.get(TRIGTYPE) == TriggerType.DEPTH ? defined.get(TRIGDPTH) : 1,
+        defined.get(Attribute.TRIGTYPE) == TriggerType.EVERY,
+        defined.get(Attribute.TRIGTYPE) == TriggerType.DEPTH ? defined.get(Attribute.TRIGDPTH) : 1,
         minPriority,
-        defined.get(TRIGSEL),
+        defined.get(Attribute.TRIGSEL),
         catalog.manager().get(Attribute.TRIGINT),
         new TriggerMessage(
             defined.name(),
             process.name(),
-            defined.get(TRIGDATA),
-            process.get(APPLTYPE),
-            process.get(APPLICID),
-            process.get(ENVRDATA),
-            process.get(USERDATA)));
+            defined.get(Attribute.TRIGDATA),
+            process.get(Attribute.APPLTYPE),
+            process.get(Attribute.APPLICID),
+            process.get(Attribute.ENVRDATA),
+            process.get(Attribute.USERDATA)));
   }
 
   /** A transmission queue's channel starts by itself, and needs no trigger. */
   static boolean isTriggered(Definition queue) {
-    return queue.get(TRIGGER)
-        && queue.get(TRIGTYPE) != TriggerType.NONE
+    return queue.get(Attribute.TRIGGER)
+        && queue.get(Attribute.TRIGTYPE) != TriggerType.NONE
         && queue.get(Attribute.USAGE) == Usage.NORMAL;
   }
 
   /** An initiation queue that triggered would make trigger messages cause more of them. */
   private static boolean canInitiate(LocalQueue queue) {
     Definition defined = queue.settings().definition();
-    return defined.get(PUT)
-        && defined.get(GET)
+    return defined.get(Attribute.PUT)
+        && defined.get(Attribute.GET)
         && !queue.settings().isTransmissionQueue()
         && !isTriggered(defined);
   }

@@ -3,7 +3,7 @@ package io.postern.manager.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.MqscException;
-import io.postern.manager.mqsc.Script;
+import io.postern.manager.mqsc.Statements;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,7 +83,7 @@ class DamagedScriptsTest extends Managed {
       assertThat(output(script))
           .as(script)
           .doesNotContain("\u001b")
-          .containsPattern("Commands read: " + Script.parse(script).size() + "\\. .*\n$");
+          .containsPattern("Commands read: " + Statements.of(script).size() + "\\. .*\n$");
     }
     String dump = mqsc("DISPLAY DEFINITIONS");
     manager.close();

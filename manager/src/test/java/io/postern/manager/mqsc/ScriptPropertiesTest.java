@@ -38,7 +38,7 @@ class ScriptPropertiesTest {
   @Property(tries = 1_000, seed = "1")
   void aWrittenDefinitionReadsBackTheSame(@ForAll Random random) {
     Definition definition = definition(random);
-    Command command = (Command) Script.parse(DefinitionWriter.write(definition)).get(0);
+    Command command = (Command) Statements.of(DefinitionWriter.write(definition)).get(0);
     boolean isManager = definition.type() == ObjectType.QMGR;
     assertThat(command.verb()).isEqualTo(isManager ? Verb.ALTER : Verb.DEFINE);
     assertThat(command.parameter("REPLACE") == null).isEqualTo(isManager);
@@ -85,7 +85,7 @@ class ScriptPropertiesTest {
       }
       broken.append(c);
     }
-    assertThat(Script.parse(broken.toString())).isEqualTo(Script.parse(script));
+    assertThat(Statements.of(broken.toString())).isEqualTo(Statements.of(script));
   }
 
   @Property(tries = 5_000, seed = "3")
@@ -97,7 +97,7 @@ class ScriptPropertiesTest {
     }
     script.append("\n;\nPING QMGR");
     int lines = (int) script.toString().lines().count();
-    List<Statement> statements = Script.parse(script.toString());
+    List<Statement> statements = Statements.of(script.toString());
     assertThat(statements).extracting(Statement::line).isSorted().doesNotHaveDuplicates();
     assertThat(statements).endsWith(new Command(lines, Verb.PING, "QMGR", null, List.of(), null));
     for (Statement statement : statements) {

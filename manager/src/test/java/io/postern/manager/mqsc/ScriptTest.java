@@ -24,7 +24,7 @@ class ScriptTest {
   void everySpellingGivesTheSameCommand(String script) {
     List<Parameter> parameters =
         List.of(new Parameter("DESCR", List.of("It's; ok")), new Parameter("REPLACE", List.of()));
-    assertThat(Script.parse(script))
+    assertThat(Statements.of(script))
         .containsExactly(new Command(1, Verb.DEFINE, "QLOCAL", "A.B", parameters, null));
   }
 
@@ -124,7 +124,7 @@ class ScriptTest {
       DEFINE QL(A) X((((((((((1)))))))))) | nest
       """)
   void anErrorGivesItsCauseAndTheNextCommandIsRead(String faulty, String cause) {
-    List<Statement> statements = Script.parse("* first\n" + faulty + "\nPING QMGR");
+    List<Statement> statements = Statements.of("* first\n" + faulty + "\nPING QMGR");
     assertThat(statements).hasExactlyElementsOfTypes(SyntaxError.class, Command.class);
     assertThat(statements.get(0).toString())
         .startsWith("line 2: ")
@@ -135,22 +135,22 @@ class ScriptTest {
 
   @Test
   void anErrorInAContinuedCommandGivesBothLines() {
-    assertThat(Script.parse("\nDEFINE QL(A) +\n\nDEFINE QL(B) +\n REPLACE"))
+    assertThat(Statements.of("\nDEFINE QL(A) +\n\nDEFINE QL(B) +\n REPLACE"))
         .containsExactly(
             new SyntaxError(2, 4, "DEFINE starts a new command; remove the + or - before it"));
   }
 
   @Test
   void aScriptThatWasCutShortOrMisencodedSaysSo() {
-    assertThat(Script.parse("DEFINE QL(A) REPLACE +\n").toString())
+    assertThat(Statements.of("DEFINE QL(A) REPLACE +\n").toString())
         .contains("line 1: the script ends");
-    assertThat(Script.parse("D\0E\0F\0").toString()).contains("line 1", "UTF-8");
+    assertThat(Statements.of("D\0E\0F\0").toString()).contains("line 1", "UTF-8");
   }
 
   @Test
   void aCommandIsBoundedAndAScriptIsNot() {
     List<Statement> statements =
-        Script.parse(
+        Statements.of(
             "DEFINE QL(A) DESCR('"
                 + "a+\n".repeat(70_000)
                 + "')\n"
@@ -160,7 +160,7 @@ class ScriptTest {
   }
 
   private static Command command(String script) {
-    List<Statement> statements = Script.parse(script);
+    List<Statement> statements = Statements.of(script);
     assertThat(statements).hasExactlyElementsOfTypes(Command.class);
     return (Command) statements.get(0);
   }

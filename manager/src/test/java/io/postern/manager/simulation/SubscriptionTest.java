@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.postern.manager.catalog.TopicTree;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
-import io.postern.manager.catalog.TopicTree;
 import io.postern.transport.frame.Source;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
