@@ -1,17 +1,63 @@
 package io.postern.jms.message;
 
 import io.postern.jms.client.Errors;
+import io.postern.jms.destination.Destinations;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.ImpliedProperties;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageNotReadableException;
 import jakarta.jms.MessageNotWriteableException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A message with no body, and the base of those with one. One thread has it at a time. */
-public class JmsMessage extends MessageProperties {
+/**
+ * A message with no body, and the base of those with one: its header fields, then its properties,
+ * then what all bodies share. One thread has it at a time.
+ */
+public class JmsMessage implements Message {
+  private static final String DELIVERY_COUNT = "JMSXDeliveryCount";
+
+  /** Set by the provider, whatever the sender says. */
+  static final List<String> SET_BY_PROVIDER = List.of(DELIVERY_COUNT, "JMSXUserID", "JMSXAppID");
+
+  /** What arrived, if the message was received. */
+  @Nullable Deliver delivery;
+
+  @Nullable ReceiveContext receiveContext;
+
+  private @Nullable Descriptor receivedDescriptor;
+
+  /** A string, or a {@link MessageId} that is formatted on first use. */
+  private @Nullable Object id;
+
+  private long timestamp;
+  private @Nullable String correlationId;
+  private @Nullable Destination replyTo;
+  private @Nullable Destination destination;
+  private int deliveryMode = DEFAULT_DELIVERY_MODE;
+  private boolean redelivered;
+  private @Nullable String type;
+  private long expiration;
+  private long deliveryTime;
+  private int priority = DEFAULT_PRIORITY;
+
+  private @Nullable Map<String, @Nullable Object> properties;
+  private boolean cleared;
+
   /** Whether the body cannot be written, as after it was received. */
   boolean readOnly;
 
@@ -19,6 +65,325 @@ public class JmsMessage extends MessageProperties {
   @Nullable ByteBuffer receivedBody;
 
   JmsMessage() {}
+
+  /** Fills the fields of a received message, once, and returns its descriptor. */
+  final @Nullable Descriptor decode() {
+    if (receivedDescriptor == null && delivery != null && receiveContext != null) {
+      Descriptor descriptor = delivery.message().descriptor();
+      Address reply = descriptor.replyTo();
+      stamp(descriptor, Destinations.at(descriptor.destination(), receiveContext.client()));
+      replyTo = reply == null ? null : Destinations.at(reply, receiveContext.client());
+      correlationId = descriptor.correlationId();
+      type = descriptor.type();
+      redelivered = delivery.count() > 1;
+      receivedDescriptor = descriptor;
+    }
+    return receivedDescriptor;
+  }
+
+  /** Sets the fields that a send decides. */
+  final void stamp(Descriptor sent, Destination to) {
+    id = sent.id();
+    timestamp = sent.timestamp();
+    destination = to;
+    deliveryMode = Messages.deliveryMode(sent);
+    expiration = sent.expiration();
+    deliveryTime = Messages.deliveryTime(sent);
+    priority = sent.priority();
+  }
+
+  @Override
+  public @Nullable String getJMSMessageID() {
+    decode();
+    String text = id == null ? null : id.toString();
+    id = text;
+    return text;
+  }
+
+  @Override
+  public void setJMSMessageID(@Nullable String id) {
+    decode();
+    this.id = id;
+  }
+
+  @Override
+  public byte @Nullable [] getJMSCorrelationIDAsBytes() {
+    return CorrelationIds.toBytes(getJMSCorrelationID());
+  }
+
+  @Override
+  public void setJMSCorrelationIDAsBytes(byte @Nullable [] bytes) {
+    setJMSCorrelationID(CorrelationIds.ofBytes(bytes));
+  }
+
+  @Override
+  public long getJMSTimestamp() {
+    decode();
+    return timestamp;
+  }
+
+  @Override
+  public void setJMSTimestamp(long timestamp) {
+    decode();
+    this.timestamp = timestamp;
+  }
+
+  @Override
+  public @Nullable String getJMSCorrelationID() {
+    decode();
+    return correlationId;
+  }
+
+  @Override
+  public void setJMSCorrelationID(@Nullable String correlationId) {
+    decode();
+    this.correlationId = correlationId;
+  }
+
+  @Override
+  public @Nullable Destination getJMSReplyTo() {
+    decode();
+    return replyTo;
+  }
+
+  @Override
+  public void setJMSReplyTo(@Nullable Destination replyTo) {
+    decode();
+    this.replyTo = replyTo;
+  }
+
+  @Override
+  public @Nullable Destination getJMSDestination() {
+    decode();
+    return destination;
+  }
+
+  @Override
+  public void setJMSDestination(@Nullable Destination destination) {
+    decode();
+    this.destination = destination;
+  }
+
+  @Override
+  public int getJMSDeliveryMode() {
+    decode();
+    return deliveryMode;
+  }
+
+  @Override
+  public void setJMSDeliveryMode(int deliveryMode) {
+    decode();
+    this.deliveryMode = deliveryMode;
+  }
+
+  @Override
+  public boolean getJMSRedelivered() {
+    decode();
+    return redelivered;
+  }
+
+  @Override
+  public void setJMSRedelivered(boolean redelivered) {
+    decode();
+    this.redelivered = redelivered;
+  }
+
+  @Override
+  public @Nullable String getJMSType() {
+    decode();
+    return type;
+  }
+
+  @Override
+  public void setJMSType(@Nullable String type) {
+    decode();
+    this.type = type;
+  }
+
+  @Override
+  public long getJMSExpiration() {
+    decode();
+    return expiration;
+  }
+
+  @Override
+  public void setJMSExpiration(long expiration) {
+    decode();
+    this.expiration = expiration;
+  }
+
+  @Override
+  public long getJMSDeliveryTime() {
+    decode();
+    return deliveryTime;
+  }
+
+  @Override
+  public void setJMSDeliveryTime(long deliveryTime) {
+    decode();
+    this.deliveryTime = deliveryTime;
+  }
+
+  @Override
+  public int getJMSPriority() {
+    decode();
+    return priority;
+  }
+
+  @Override
+  public void setJMSPriority(int priority) {
+    decode();
+    this.priority = priority;
+  }
+
+  @Override
+  public void acknowledge() throws JMSException {
+    if (receiveContext != null) {
+      receiveContext.acknowledger().acknowledge();
+    }
+  }
+
+  /** The properties that are sent with the message. The caller must not change the map. */
+  final Map<String, @Nullable Object> properties() {
+    return properties == null && delivery == null ? Collections.emptyMap() : ownProperties();
+  }
+
+  private Map<String, @Nullable Object> ownProperties() {
+    if (properties == null) {
+      properties = delivery != null ? delivery.message().properties() : new LinkedHashMap<>();
+    }
+    return properties;
+  }
+
+  /** Whether they are as they were received, and so read-only. */
+  private boolean asReceived() {
+    return delivery != null && !cleared;
+  }
+
+  @Override
+  public void clearProperties() {
+    properties = new LinkedHashMap<>();
+    cleared = true;
+  }
+
+  @Override
+  public boolean propertyExists(String name) {
+    return properties().containsKey(name) || getObjectProperty(name) != null;
+  }
+
+  @Override
+  public @Nullable Object getObjectProperty(@Nullable String name) {
+    Object value = properties().get(name);
+    if (delivery == null || cleared || name == null || !name.startsWith("JMS")) {
+      return value;
+    } else if (name.equals(DELIVERY_COUNT)) {
+      return delivery.count();
+    }
+    return value == null || SET_BY_PROVIDER.contains(name)
+        ? ImpliedProperties.of(Objects.requireNonNull(decode()), name)
+        : value;
+  }
+
+  @Override
+  public Enumeration<String> getPropertyNames() {
+    List<String> names = new ArrayList<>(properties().keySet());
+    for (String name : SET_BY_PROVIDER) {
+      if (!properties().containsKey(name) && getObjectProperty(name) != null) {
+        names.add(name);
+      }
+    }
+    return Collections.enumeration(names);
+  }
+
+  @Override
+  public void setObjectProperty(String name, @Nullable Object value) throws JMSException {
+    Conversions.name(name);
+    if (asReceived()) {
+      throw new MessageNotWriteableException(
+          "The properties of a received message are read-only. Call clearProperties first");
+    }
+    ownProperties().put(name, Conversions.property(value));
+  }
+
+  @Override
+  public boolean getBooleanProperty(String name) throws JMSException {
+    return Conversions.toBoolean(getObjectProperty(name));
+  }
+
+  @Override
+  public void setBooleanProperty(String name, boolean value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public byte getByteProperty(String name) throws JMSException {
+    return Conversions.toByte(getObjectProperty(name));
+  }
+
+  @Override
+  public void setByteProperty(String name, byte value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public short getShortProperty(String name) throws JMSException {
+    return Conversions.toShort(getObjectProperty(name));
+  }
+
+  @Override
+  public void setShortProperty(String name, short value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public int getIntProperty(String name) throws JMSException {
+    return Conversions.toInt(getObjectProperty(name));
+  }
+
+  @Override
+  public void setIntProperty(String name, int value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public long getLongProperty(String name) throws JMSException {
+    return Conversions.toLong(getObjectProperty(name));
+  }
+
+  @Override
+  public void setLongProperty(String name, long value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public float getFloatProperty(String name) throws JMSException {
+    return Conversions.toFloat(getObjectProperty(name));
+  }
+
+  @Override
+  public void setFloatProperty(String name, float value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public double getDoubleProperty(String name) throws JMSException {
+    return Conversions.toDouble(getObjectProperty(name));
+  }
+
+  @Override
+  public void setDoubleProperty(String name, double value) throws JMSException {
+    setObjectProperty(name, value);
+  }
+
+  @Override
+  public @Nullable String getStringProperty(String name) throws JMSException {
+    return Conversions.toText(getObjectProperty(name));
+  }
+
+  @Override
+  public void setStringProperty(String name, @Nullable String value) throws JMSException {
+    setObjectProperty(name, value);
+  }
 
   BodyType bodyType() {
     return BodyType.NONE;
