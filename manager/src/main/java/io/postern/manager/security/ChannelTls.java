@@ -40,7 +40,7 @@ public final class ChannelTls {
     if (!channel.isBlank(SSLCIPH) && !cipher(channel).accepts(tls)) {
       throw refusal(
           channel,
-          "has %s, and this link uses %s. Set the option cipherSpec, or the sender's SSLCIPH"
+          "has %s, and this connection uses %s. Set the option cipherSpec, or the sender's SSLCIPH"
               .formatted(channel.show(SSLCIPH), tls.suite()));
     }
     if (needsCertificate(channel) && !tls.hasCertificate()) {

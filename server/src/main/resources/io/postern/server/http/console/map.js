@@ -15,14 +15,14 @@ const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}â€
 function partners(channels) {
   const groups = Map.groupBy(channels, ({ channel }) =>
     (channel.type === 'SVRCONN' ? 'Applications' : channel.partner || `?${channel.name}`));
-  return [...groups].map(([key, links]) => {
-    const { channel: { type, peer }, queue } = links.find(({ channel }) => channel.type === 'SDR') ?? links[0];
-    const connections = links.reduce((sum, link) => sum + link.instances, 0);
+  return [...groups].map(([key, summaries]) => {
+    const { channel: { type, peer }, queue } = summaries.find(({ channel }) => channel.type === 'SDR') ?? summaries[0];
+    const connections = summaries.reduce((sum, summary) => sum + summary.instances, 0);
     return {
       name: key.startsWith('?') ? 'Unknown partner' : key,
       detail: type === 'SVRCONN' ? plural(connections, 'connection') : peer || (queue && `by way of ${queue}`),
-      links,
-      height: links.length * LANE + GAP,
+      summaries,
+      height: summaries.length * LANE + GAP,
     };
   });
 }
@@ -42,37 +42,37 @@ function caption({ channel, depth, instances }) {
 }
 
 /** It curves away from the hub, then runs level, through its label, to the partner. */
-function edge(link, side, hubY, y) {
+function edge(summary, side, hubY, y) {
   const at = (offset) => WIDTH / 2 + side * offset;
   const [hub, bend, level, far] = [NODE_WIDTH / 2, 125, 165, WIDTH / 2 - 24 - NODE_WIDTH].map(at);
-  const outward = link.channel.type === 'SDR';
+  const outward = summary.channel.type === 'SDR';
   const d = outward
     ? `M${hub} ${hubY}C${bend} ${hubY} ${bend} ${y} ${level} ${y}H${far - side * 8}`
     : `M${far} ${y}H${level}C${bend} ${y} ${bend} ${hubY} ${hub + side * 8} ${hubY}`;
   const back = outward ? -side * 10 : side * 10;
   const middle = at(252);
-  return svg('g', { class: `edge ${toneOf(link.channel.state)}` },
+  return svg('g', { class: `edge ${toneOf(summary.channel.state)}` },
     svg('path', { class: 'wire', d }),
-    svg('path', { class: link.moving ? 'flow' : 'wire', d: link.moving ? d : '' }),
+    svg('path', { class: summary.moving ? 'flow' : 'wire', d: summary.moving ? d : '' }),
     svg('path', { class: 'arrow', d: `M${outward ? `${far} ${y}` : `${hub} ${hubY}`}l${back} -5.5v11z` }),
     svg('rect', { x: middle - 79, y: y - 20, width: 158, height: 40, rx: 8 }),
-    svg('text', { x: middle, y: y - 3 }, clip(link.channel.name, 18)),
-    svg('text', { class: 'small', x: middle, y: y + 12 }, caption(link)));
+    svg('text', { x: middle, y: y - 3 }, clip(summary.channel.name, 18)),
+    svg('text', { class: 'small', x: middle, y: y + 12 }, caption(summary)));
 }
 
 const heightOf = (column) => column.reduce((sum, partner) => sum + partner.height, 0);
 
 function drawColumn(column, side, middle, hubHeight) {
-  const lanes = column.flatMap((partner) => partner.links);
+  const lanes = column.flatMap((partner) => partner.summaries);
   let top = middle - heightOf(column) / 2;
-  return column.flatMap(({ name, detail, links, height }) => {
+  return column.flatMap(({ name, detail, summaries, height }) => {
     const y = top + height / 2;
     top += height;
-    const tone = WORST_FIRST.find((one) => links.some((link) => toneOf(link.channel.state) === one));
+    const tone = WORST_FIRST.find((one) => summaries.some((summary) => toneOf(summary.channel.state) === one));
     return [
-      ...links.map((link, i) => edge(link, side,
-        middle + hubHeight * ((lanes.indexOf(link) + 1) / (lanes.length + 1) - 0.5),
-        y + (i - (links.length - 1) / 2) * LANE)),
+      ...summaries.map((summary, i) => edge(summary, side,
+        middle + hubHeight * ((lanes.indexOf(summary) + 1) / (lanes.length + 1) - 0.5),
+        y + (i - (summaries.length - 1) / 2) * LANE)),
       box(`node ${tone}`, WIDTH / 2 + side * (WIDTH / 2 - 24 - NODE_WIDTH / 2), y, height - GAP, name, detail),
     ];
   });

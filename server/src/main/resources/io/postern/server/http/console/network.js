@@ -30,9 +30,9 @@ export function networkPage() {
 
   async function refresh() {
     const { name, channels } = await get('channels');
-    const links = channels.map((link) => ({ ...link, moving: link.channel.messages > moved.get(link.channel.name) }));
+    const summaries = channels.map((one) => ({ ...one, moving: one.channel.messages > moved.get(one.channel.name) }));
     moved = new Map(channels.map(({ channel }) => [channel.name, channel.messages]));
-    patch(drawing, map(name, links));
+    patch(drawing, map(name, summaries));
     patch(troubles, ...channels.filter(({ channel }) => channel.error).map(trouble));
     patch(list, table(COLUMNS, channels, 'No channel is defined.'));
   }
