@@ -6,6 +6,8 @@ import io.postern.server.messages.OperatorSession;
 import io.postern.server.migration.ForeignProvider;
 import io.postern.server.migration.JmsBridge;
 import io.postern.server.migration.ObjectMessagePolicy;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,7 +87,7 @@ final class BridgeCommand implements Callable<Integer> {
         new JmsBridge(
             this::postern,
             this::deadLetterQueue,
-            ForeignProvider.load(jndi, classPath, factoryName),
+            new ForeignProvider(jndi, ClassPath.parse(classPath), factoryName),
             objects,
             batch);
     // An LDAP name may contain equals signs, so split at the one next to Postern's name.
@@ -118,10 +120,10 @@ final class BridgeCommand implements Callable<Integer> {
   }
 
   /** The JMS bridge reconnects both its endpoints itself, so the client's reconnection is off. */
-  private PosternConnectionFactory postern() throws IOException {
+  private Connection postern() throws IOException, JMSException {
     PosternConnectionFactory connections =
         manager.login().factory("&application=postern-bridge&reconnectMs=0");
     connections.setAllowedClasses(allowedClasses);
-    return connections;
+    return connections.createConnection();
   }
 }

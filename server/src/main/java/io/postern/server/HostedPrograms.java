@@ -16,9 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -106,14 +104,7 @@ final class HostedPrograms {
     if (!Files.isDirectory(folder)) {
       throw new IOException("--plugins takes a folder of jars, and " + folder + " is not one");
     }
-    List<URL> path = new ArrayList<>(List.of(folder.toUri().toURL()));
-    try (Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.sorted().toList()) {
-        if (file.toString().toLowerCase(Locale.ROOT).endsWith(".jar")) {
-          path.add(file.toUri().toURL());
-        }
-      }
-    }
-    return new URLClassLoader(path.toArray(URL[]::new), HostedPrograms.class.getClassLoader());
+    return new URLClassLoader(
+        ClassPath.of(folder).toArray(URL[]::new), HostedPrograms.class.getClassLoader());
   }
 }

@@ -3,6 +3,7 @@ package io.postern.server;
 import io.postern.activation.TriggerMonitor;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.security.Identity;
+import io.postern.server.monitor.Executable;
 import io.postern.server.monitor.ProgramStarter;
 import io.postern.server.monitor.ProgramUrl;
 import io.postern.transport.Refusal;
@@ -43,7 +44,13 @@ final class TriggerMonitorCommand implements Callable<Integer> {
         };
     Runtime.getRuntime().addShutdownHook(new Thread(shutDown, "postern-shutdown"));
     for (String queue : hosted.queues()) {
-      monitors.add(ProgramStarter.start(factory, queue, maxPrograms, url));
+      monitors.add(
+          TriggerMonitor.start(
+              factory,
+              queue,
+              TriggerMonitor.ofPrograms(Executable.TYPES),
+              maxPrograms,
+              new ProgramStarter(url)));
     }
     hosted.start(factory, url);
     System.out.printf(

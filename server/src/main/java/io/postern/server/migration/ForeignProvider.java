@@ -6,8 +6,10 @@ import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.io.StringReader;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Properties;
 import javax.naming.Context;
 import javax.naming.InitialContext;
@@ -15,25 +17,18 @@ import javax.naming.NamingException;
 
 /** Another provider, as its JNDI shows it. Any thread may call it. */
 public final class ForeignProvider {
-  private final Properties environment;
+  private final Properties environment = new Properties();
   private final ClassLoader classes;
   private final String factoryName;
 
-  private ForeignProvider(Properties environment, ClassLoader classes, String factoryName) {
-    this.environment = environment;
-    this.classes = classes;
-    this.factoryName = factoryName;
-  }
-
-  public static ForeignProvider load(Path jndi, String classPath, String factoryName)
-      throws IOException {
-    Properties environment = new Properties();
+  public ForeignProvider(Path jndi, List<URL> classPath, String factoryName) throws IOException {
     environment.load(new StringReader(Files.readString(jndi).replaceFirst("^\uFEFF", "")));
     if (!environment.containsKey(Context.INITIAL_CONTEXT_FACTORY)) {
       throw new IllegalArgumentException(
           jndi + " does not name a provider. Set " + Context.INITIAL_CONTEXT_FACTORY + " in it");
     }
-    return new ForeignProvider(environment, ProviderClassLoader.of(classPath), factoryName);
+    classes = new ProviderClassLoader(classPath);
+    this.factoryName = factoryName;
   }
 
   ClassLoader classes() {

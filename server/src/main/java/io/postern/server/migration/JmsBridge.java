@@ -2,7 +2,7 @@ package io.postern.server.migration;
 
 import io.postern.jms.PosternQueue;
 import io.postern.jms.PosternTopic;
-import jakarta.jms.ConnectionFactory;
+import jakarta.jms.Connection;
 import jakarta.jms.Destination;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 public final class JmsBridge {
   private static final long STOP_WAIT_MS = 10_000;
 
-  private final Callable<? extends ConnectionFactory> postern;
+  private final Callable<Connection> postern;
   private final Callable<String> deadLetterQueue;
   private final ForeignProvider foreign;
   private final ObjectMessagePolicy objects;
@@ -30,7 +30,7 @@ public final class JmsBridge {
   private final CountDownLatch stopping = new CountDownLatch(1);
 
   public JmsBridge(
-      Callable<? extends ConnectionFactory> postern,
+      Callable<Connection> postern,
       Callable<String> deadLetterQueue,
       ForeignProvider foreign,
       ObjectMessagePolicy objects,
@@ -43,31 +43,22 @@ public final class JmsBridge {
   }
 
   public void inbound(String jndiName, String destination) {
-    routes.add(
-        new JmsBridgeRoute(
-            foreignEndpoint(jndiName),
-            posternEndpoint(destination),
-            deadLetters(destination),
-            objects,
-            batchSize,
-            stopping));
+    addRoute(foreignEndpoint(jndiName), posternEndpoint(destination), destination);
   }
 
   public void outbound(String queue, String jndiName) {
+    addRoute(posternEndpoint(queue), foreignEndpoint(jndiName), queue);
+  }
+
+  private void addRoute(JmsBridgeEndpoint source, JmsBridgeEndpoint target, String posternName) {
     routes.add(
-        new JmsBridgeRoute(
-            posternEndpoint(queue),
-            foreignEndpoint(jndiName),
-            deadLetters(queue),
-            objects,
-            batchSize,
-            stopping));
+        new JmsBridgeRoute(source, target, deadLetters(posternName), objects, batchSize, stopping));
   }
 
   private JmsBridgeEndpoint posternEndpoint(String name) {
     Destination destination =
         name.startsWith("topic://") ? new PosternTopic(name) : new PosternQueue(name);
-    return new JmsBridgeEndpoint(name, () -> postern.call().createConnection(), () -> destination);
+    return new JmsBridgeEndpoint(name, postern, () -> destination);
   }
 
   private DeadLetterSender deadLetters(String origin) {
@@ -79,8 +70,7 @@ public final class JmsBridge {
           }
           return new PosternQueue(name);
         };
-    return new DeadLetterSender(
-        new JmsBridgeEndpoint("DEADQ", () -> postern.call().createConnection(), queue), origin);
+    return new DeadLetterSender(new JmsBridgeEndpoint("DEADQ", postern, queue), origin);
   }
 
   private JmsBridgeEndpoint foreignEndpoint(String jndiName) {

@@ -238,8 +238,7 @@ final class JmsBridgeRoute {
         "{} failed at {}, and tries again in {} ms: {}", this, failed, delayMs, describe(cause));
     failed.reset();
     try {
-      boolean stopped = stopping.await(delayMs, TimeUnit.MILLISECONDS);
-      return !stopped;
+      return !stopping.await(delayMs, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       stopping.countDown();
       return false;

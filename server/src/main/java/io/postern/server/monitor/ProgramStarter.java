@@ -4,7 +4,6 @@ import io.postern.activation.ProcessDefinition;
 import io.postern.activation.StartException;
 import io.postern.activation.Trigger;
 import io.postern.activation.TriggerMonitor;
-import io.postern.jms.PosternConnectionFactory;
 import io.postern.transport.message.TriggerMessage;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -13,30 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers a trigger with the operating-system program of its stored process definition. */
-public final class ProgramStarter implements TriggerMonitor.Starter {
+public record ProgramStarter(ProgramUrl url) implements TriggerMonitor.Starter {
   private static final Logger LOG = LoggerFactory.getLogger(ProgramStarter.class);
-
-  private final ProgramUrl url;
-
-  private ProgramStarter(ProgramUrl url) {
-    this.url = url;
-  }
-
-  /**
-   * Serves an initiation queue until the monitor is closed.
-   *
-   * @param limit the most programs that run at a time
-   */
-  public static TriggerMonitor start(
-      PosternConnectionFactory factory, String queue, int limit, ProgramUrl url)
-      throws JMSException {
-    return TriggerMonitor.start(
-        factory,
-        queue,
-        TriggerMonitor.ofPrograms(Executable.TYPES),
-        limit,
-        new ProgramStarter(url));
-  }
 
   @Override
   public void run(Trigger trigger, Executor threads)
