@@ -8,7 +8,6 @@ import io.postern.manager.security.ChannelRule;
 import io.postern.manager.security.ChannelRule.RuleField;
 import io.postern.manager.security.ChannelRules;
 import io.postern.manager.turn.Host;
-import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -16,7 +15,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -59,9 +57,7 @@ final class ChlauthCommands {
     } else if (old == null || action.equals("REPLACE") || old.equals(given)) {
       store(request, old, checkMapping(given));
     } else {
-      request.refuseUnlessAtStart(
-          Reason.OBJECT_ALREADY_EXISTS.because(
-              old.label() + " exists, and differs. Add ACTION(REPLACE)"));
+      request.refuseAsExisting(old.label() + " exists, and differs. Add ACTION(REPLACE)");
     }
   }
 
@@ -181,9 +177,8 @@ final class ChlauthCommands {
 
   private void refresh(CommandRequest request) {
     request.allow("TYPE");
-    if (!request
-        .choice("TYPE", "AUTHSERV", "AUTHSERV", "CLASSES", "CONNAUTH", "SSL")
-        .equals("SSL")) {
+    String type = request.choice("TYPE", "AUTHSERV", "AUTHSERV", "CLASSES", "CONNAUTH", "SSL");
+    if (!type.equals("SSL")) {
       request.print("Security is up to date: changes to it apply at once.");
       return;
     }
@@ -192,24 +187,18 @@ final class ChlauthCommands {
       return;
     }
     request.defer();
-    host.compute(
-        this::reload,
-        fault ->
-            request.finish(
-                () -> {
-                  if (fault.isPresent()) {
-                    throw fault.get();
-                  }
-                  request.changed("The key store and the trust store were read again");
-                }));
+    host.compute(() -> reload(request), request::finish);
   }
 
-  private Optional<Refusal> reload() {
+  /** Runs off the core's thread, and returns the command's last step. */
+  private Runnable reload(CommandRequest request) {
     try {
       host.tls().reload();
-      return Optional.empty();
+      return () -> request.changed("The key store and the trust store were read again");
     } catch (Refusal refusal) {
-      return Optional.of(refusal.reason().because(refusal.text() + ". The old keys stay in use"));
+      return () -> {
+        throw refusal.reason().because(refusal.text() + ". The old keys stay in use");
+      };
     }
   }
 }

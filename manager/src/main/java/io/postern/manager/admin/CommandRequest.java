@@ -136,6 +136,10 @@ final class CommandRequest {
     }
   }
 
+  void refuseAsExisting(String text) {
+    refuseUnlessAtStart(Reason.OBJECT_ALREADY_EXISTS.because(text));
+  }
+
   /** Runs a step of the command, and says whether the command is then over. */
   boolean attempt(Runnable step) {
     try {

@@ -64,8 +64,7 @@ final class DefineCommands {
       }
     }
     GivenAttributes settings = GivenAttributes.of(request.command(), type);
-    boolean givesPassword =
-        settings.values().containsKey(PASSWORD) || settings.values().containsKey(PWHASH);
+    boolean givesPassword = settings.has(PASSWORD) || settings.has(PWHASH);
     if (wasDeleted(request, type) && (!givesPassword || request.command().verb() == Verb.ALTER)) {
 
       skipDeleted(request);
@@ -76,11 +75,11 @@ final class DefineCommands {
       throw new IllegalArgumentException(
           wanted.label() + ": PWHASH is not pbkdf2-sha256:ROUNDS:SALT:HASH in single quotes");
     }
-    if (type != ObjectType.USER || !settings.values().containsKey(PASSWORD)) {
+    if (type != ObjectType.USER || !settings.has(PASSWORD)) {
       apply(request, wanted, settings);
       return;
     }
-    if (settings.values().containsKey(PWHASH)) {
+    if (settings.has(PWHASH)) {
       throw new IllegalArgumentException(request.label() + ": give PASSWORD or PWHASH, not both");
     }
     String previous = request.isAtStart() ? startup.previous(wanted) : null;
@@ -88,15 +87,9 @@ final class DefineCommands {
         Stream.of(previous, wanted.get(PWHASH)).filter(Objects::nonNull).distinct().toList();
     request.defer();
     host.compute(
-        () -> hash(wanted.get(PASSWORD), known),
+        () -> settings.hashed(hash(wanted.get(PASSWORD), known)),
         // Another script may have changed the user meanwhile, so it is built again.
-        hash ->
-            request.finish(
-                () ->
-                    apply(
-                        request,
-                        build(request, type, settings.hashed(hash)),
-                        settings.hashed(hash))));
+        hashed -> request.finish(() -> apply(request, build(request, type, hashed), hashed)));
   }
 
   /** An unchanged password keeps its hash, so that applying a script again changes nothing. */
@@ -113,7 +106,7 @@ final class DefineCommands {
   /** Stores a definition, but at start-up leaves out a password that the command has set before. */
   private void apply(CommandRequest request, Definition wanted, GivenAttributes settings) {
     Attribute<String> secret = StartupPasswords.attributeOf(wanted.type());
-    if (!request.isAtStart() || !settings.values().containsKey(secret)) {
+    if (!request.isAtStart() || !settings.has(secret)) {
       store(request, wanted, settings);
       return;
     }
@@ -191,12 +184,12 @@ final class DefineCommands {
   private Definition keepSecret(Definition wanted) {
     Definition old = catalog.find(wanted.type(), wanted.name());
     Attribute<String> secret = StartupPasswords.attributeOf(wanted.type());
-    boolean keeps =
-        old != null
-            && !old.isBlank(secret)
-            && !wanted.isSet(secret)
-            && wanted.get(USERID).equals(old.get(USERID));
-    return old != null && keeps ? wanted.with(secret, old.text(secret)) : wanted;
+    if (old == null || old.isBlank(secret) || wanted.isSet(secret)) {
+      return wanted;
+    }
+    return wanted.get(USERID).equals(old.get(USERID))
+        ? wanted.with(secret, old.get(secret))
+        : wanted;
   }
 
   private void store(CommandRequest request, Definition wanted, GivenAttributes settings) {
@@ -212,9 +205,7 @@ final class DefineCommands {
       catalog.define(wanted);
       request.changed(wanted.label() + (alters ? " changed" : " created"), wanted.toString());
     } else if (old.type() != wanted.type() && !replaces) {
-      request.refuseUnlessAtStart(
-          Reason.OBJECT_ALREADY_EXISTS.because(
-              "%s is a %s. Delete it first".formatted(old.name(), old.type())));
+      request.refuseAsExisting("%s is a %s. Delete it first".formatted(old.name(), old.type()));
     } else {
       change(request, old, wanted, replaces);
     }
@@ -235,14 +226,9 @@ final class DefineCommands {
           wanted.label() + " changed",
           differences.stream().map(wanted::show).collect(Collectors.joining(" ")));
     } else {
-      request.refuseUnlessAtStart(
-          Reason.OBJECT_ALREADY_EXISTS.because(
-              "%s exists, and differs in %s. Add REPLACE, or use ALTER"
-                  .formatted(
-                      old.label(),
-                      differences.stream()
-                          .map(Attribute::name)
-                          .collect(Collectors.joining(", ")))));
+      String names = differences.stream().map(Attribute::name).collect(Collectors.joining(", "));
+      request.refuseAsExisting(
+          "%s exists, and differs in %s. Add REPLACE, or use ALTER".formatted(old.label(), names));
     }
   }
 

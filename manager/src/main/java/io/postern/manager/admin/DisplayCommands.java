@@ -28,13 +28,9 @@ final class DisplayCommands {
   /** Values of TYPE and CHLTYPE that leave nothing out. */
   private static final Set<String> ANY_TYPE = Set.of("ALL", "*", "QUEUE", "CONN");
 
-  private final DisplayTables tables;
+  private DisplayCommands() {}
 
-  DisplayCommands(DisplayTables tables) {
-    this.tables = tables;
-  }
-
-  void addTo(CommandTable commands) {
+  static void addTo(CommandTable commands, DisplayTables tables) {
     for (ObjectType type : ObjectType.values()) {
       add(commands, type.name(), name -> tables.objects(type, name), type != ObjectType.QMGR);
     }

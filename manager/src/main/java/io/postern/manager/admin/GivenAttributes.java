@@ -57,6 +57,10 @@ record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
     }
   }
 
+  boolean has(Attribute<?> attribute) {
+    return values.containsKey(attribute);
+  }
+
   Definition applyTo(Definition base) {
     Definition result = base;
     for (Map.Entry<Attribute<?>, String> setting : values.entrySet()) {

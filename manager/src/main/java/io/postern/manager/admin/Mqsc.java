@@ -30,7 +30,7 @@ public final class Mqsc implements Administration {
     this.scheduler = scheduler;
     this.tables = tables;
     memory = new ScriptMemory(budget);
-    new DisplayCommands(tables).addTo(commands);
+    DisplayCommands.addTo(commands, tables);
   }
 
   /** Adds DEFINE, ALTER, DELETE and CLEAR. */

@@ -2,13 +2,13 @@ package io.postern.manager.admin;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.mqsc.Verb;
-import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.session.ServerConnections;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.manager.transaction.XaBranches;
 import io.postern.transport.Reason;
-import io.postern.transport.Refusal;
+import java.util.Collection;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** PING QMGR, STOP CONN and RESOLVE XA. Owned by the core's thread. */
 final class OperatorCommands {
@@ -46,25 +46,14 @@ final class OperatorCommands {
 
   private void stopConnection(CommandRequest request) {
     request.allow();
-    String id = request.name();
-    ConnectionStatus found =
-        connections.status().stream()
-            .filter(connection -> DisplayTables.id(connection).equalsIgnoreCase(id))
-            .findAny()
-            .orElseThrow(() -> notListed(request));
-    connections.stop(found.id());
+    connections.stop(named(request, connections.status(), DisplayTables::id).id());
     request.changed(request.label() + " stopped");
   }
 
   private void resolveBranch(CommandRequest request) {
     request.allow("ACTION");
     String action = request.choice("ACTION", "", "COMMIT", "BACKOUT", "FORGET");
-    String id = request.name();
-    PreparedBranch branch =
-        branches.inDoubt().stream()
-            .filter(one -> DisplayTables.id(one).equalsIgnoreCase(id))
-            .findAny()
-            .orElseThrow(() -> notListed(request));
+    PreparedBranch branch = named(request, branches.inDoubt(), DisplayTables::id);
     boolean prepared = branch.state() == PreparedBranch.BranchState.PREPARED;
     if (prepared == action.equals("FORGET")) {
       throw new IllegalArgumentException(
@@ -82,8 +71,14 @@ final class OperatorCommands {
     request.changed(request.label() + " resolved with ACTION(" + action + ")");
   }
 
-  private static Refusal notListed(CommandRequest request) {
-    return Reason.UNKNOWN_OBJECT_NAME.because(
+  private static <T> T named(CommandRequest request, Collection<T> all, Function<T, String> id) {
+    String name = request.name();
+    for (T one : all) {
+      if (id.apply(one).equalsIgnoreCase(name)) {
+        return one;
+      }
+    }
+    throw Reason.UNKNOWN_OBJECT_NAME.because(
         "%s does not exist. DISPLAY %s(*) lists those that do"
             .formatted(request.label(), request.command().object()));
   }
