@@ -114,7 +114,7 @@ final class BridgeCommand implements Callable<Integer> {
   }
 
   private String deadLetterQueue() throws IOException {
-    try (OperatorConnection connection = manager.openConnection()) {
+    try (OperatorConnection connection = manager.connect()) {
       return new OperatorSession(connection).deadLetterQueue().name();
     }
   }

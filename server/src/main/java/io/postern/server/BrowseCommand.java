@@ -39,7 +39,7 @@ final class BrowseCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     long most = selection.count();
     long passedOver;
-    try (OperatorConnection connection = manager.openWithoutAutoDefine()) {
+    try (OperatorConnection connection = manager.connectWithoutAutoDefine()) {
       passedOver =
           new OperatorSession(connection)
               .browse(

@@ -2,6 +2,7 @@ package io.postern.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.postern.server.messages.OperatorConnection;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -15,8 +16,8 @@ final class DumpCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    try (AdminConnection connection = manager.connect()) {
-      AdminConnection.ScriptOutput printed = connection.run("DISPLAY DEFINITIONS");
+    try (OperatorConnection connection = manager.connect()) {
+      OperatorConnection.ScriptOutput printed = connection.run("DISPLAY DEFINITIONS");
       if (printed.failures() > 0) {
         throw new IOException(printed.body().lines().reduce("", (earlier, last) -> last));
       }

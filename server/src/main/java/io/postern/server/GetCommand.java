@@ -40,7 +40,7 @@ final class GetCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Source source = Source.consuming(Addresses.parse(destination), selection.selector());
-    try (OperatorConnection connection = manager.openWithoutAutoDefine()) {
+    try (OperatorConnection connection = manager.connectWithoutAutoDefine()) {
       OperatorSession session = new OperatorSession(connection);
       int consumer = session.open(source);
       for (long left = selection.count(); left > 0; ) {

@@ -105,7 +105,7 @@ final class ManagerOptions {
     if (url != null || !published.startsWith("tls://")) {
       return published;
     }
-    try (AdminConnection admin = connect()) {
+    try (OperatorConnection admin = connect()) {
       // While plain TCP is allowed, a program needs no trust store.
       return admin.run("DISPLAY QMGR PLAINTXT").body().contains("PLAINTXT(YES)") ? own : published;
     }
@@ -118,20 +118,16 @@ final class ManagerOptions {
     return options;
   }
 
-  AdminConnection connect() throws IOException {
-    return new AdminConnection(openConnection());
-  }
-
-  OperatorConnection openConnection() throws IOException {
-    return openConnection(OperatorConnection.APPLICATION);
+  OperatorConnection connect() throws IOException {
+    return connect(OperatorConnection.APPLICATION);
   }
 
   /** A connection on which an undefined queue is refused, whatever AUTODEFQ says. */
-  OperatorConnection openWithoutAutoDefine() throws IOException {
-    return openConnection(Hello.MESSAGE_TOOL);
+  OperatorConnection connectWithoutAutoDefine() throws IOException {
+    return connect(Hello.MESSAGE_TOOL);
   }
 
-  private OperatorConnection openConnection(String application) throws IOException {
+  private OperatorConnection connect(String application) throws IOException {
     try {
       LoginOptions login = login();
       return new OperatorConnection(login.url(), login.user(), login.password(), application);

@@ -24,7 +24,7 @@ abstract class MovingCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     MessageMover.MoveResult result;
-    try (OperatorConnection connection = manager.openWithoutAutoDefine();
+    try (OperatorConnection connection = manager.connectWithoutAutoDefine();
         ProgressLine progress = new ProgressLine("messages")) {
       result =
           mover(new OperatorSession(connection))

@@ -3,6 +3,7 @@ package io.postern.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.manager.mqsc.Script;
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.text.NativeText;
 import java.io.Console;
 import java.io.IOException;
@@ -33,14 +34,14 @@ final class MqscCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Console console = Output.terminal();
-    try (AdminConnection connection = manager.connect()) {
+    try (OperatorConnection connection = manager.connect()) {
       int failures =
           file == null && console != null ? converse(connection, console) : runScript(connection);
       return failures == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
   }
 
-  private int runScript(AdminConnection connection) throws IOException {
+  private int runScript(OperatorConnection connection) throws IOException {
     byte[] script;
     try (InputStream in = file == null ? System.in : Files.newInputStream(file)) {
       script = in.readNBytes(MAX_SCRIPT_BYTES + 1);
@@ -48,7 +49,7 @@ final class MqscCommand implements Callable<Integer> {
     if (script.length > MAX_SCRIPT_BYTES) {
       throw new IOException("a script may have " + MAX_SCRIPT_BYTES + " bytes. Split it up");
     }
-    AdminConnection.ScriptOutput printed =
+    OperatorConnection.ScriptOutput printed =
         connection.run(UTF_8.newDecoder().decode(ByteBuffer.wrap(script)).toString());
     System.out.writeBytes((printed.body() + printed.counts()).getBytes(UTF_8));
     System.out.flush();
@@ -56,7 +57,7 @@ final class MqscCommand implements Callable<Integer> {
   }
 
   /** The parser says where each command ends, and the lines that it took are sent as typed. */
-  private static int converse(AdminConnection connection, Console console) {
+  private static int converse(OperatorConnection connection, Console console) {
     console.printf("Connected to %s. END leaves.%n", connection.manager());
     StringBuilder typed = new StringBuilder();
     Script script =
@@ -67,7 +68,7 @@ final class MqscCommand implements Callable<Integer> {
                 .iterator());
     int failures = 0;
     while (script.next() != null) {
-      AdminConnection.ScriptOutput printed = connection.run(typed.toString());
+      OperatorConnection.ScriptOutput printed = connection.run(typed.toString());
       typed.setLength(0);
       console.printf("%s", printed.body());
       failures += printed.failures();

@@ -1,5 +1,6 @@
 package io.postern.server;
 
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.perf.PerfRun;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -46,9 +47,9 @@ final class PerfCommand implements Callable<Integer> {
         new PerfRun.Plan(producers, consumers, bytes, batch, !nonPersistent, seconds);
     String queue = "SYSTEM.PERF." + Long.toHexString(System.nanoTime());
     PerfRun.PerfResult result;
-    try (AdminConnection admin = manager.connect();
+    try (OperatorConnection admin = manager.connect();
         ProgressLine progress = new ProgressLine("messages")) {
-      AdminConnection.ScriptOutput defined = admin.run("DEFINE QLOCAL('" + queue + "')");
+      OperatorConnection.ScriptOutput defined = admin.run("DEFINE QLOCAL('" + queue + "')");
       if (defined.failures() > 0) {
         throw new IOException(defined.body());
       }

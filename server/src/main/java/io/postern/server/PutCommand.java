@@ -79,7 +79,7 @@ final class PutCommand implements Callable<Integer> {
       throw new IllegalArgumentException(file + " is over the 100 MB that a message may hold");
     }
     Address to = Addresses.parse(destination);
-    try (OperatorConnection connection = manager.openConnection()) {
+    try (OperatorConnection connection = manager.connect()) {
       OperatorSession session = new OperatorSession(connection);
       session.check(to);
       try {

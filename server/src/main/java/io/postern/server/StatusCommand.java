@@ -1,5 +1,6 @@
 package io.postern.server;
 
+import io.postern.server.messages.OperatorConnection;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -16,7 +17,7 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     StatusSnapshot now;
-    try (AdminConnection admin = manager.connect()) {
+    try (OperatorConnection admin = manager.connect()) {
       now = StatusSnapshot.take(admin);
     }
     if (output.isJson()) {

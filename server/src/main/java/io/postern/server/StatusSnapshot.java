@@ -6,6 +6,7 @@ import io.postern.manager.admin.StatusTables;
 import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.status.QueueCounts;
+import io.postern.server.messages.OperatorConnection;
 import java.util.List;
 
 /** The state of a queue manager at one moment, as {@code status} and {@code top} show it. */
@@ -30,7 +31,7 @@ record StatusSnapshot(
     }
   }
 
-  static StatusSnapshot take(AdminConnection admin) {
+  static StatusSnapshot take(OperatorConnection admin) {
     return new StatusSnapshot(
         admin.manager(),
         StatusTables.queues(admin.status("QSTATUS")),

@@ -1,6 +1,7 @@
 package io.postern.server;
 
 import io.postern.manager.status.QueueCounts;
+import io.postern.server.messages.OperatorConnection;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ final class TopCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    try (AdminConnection admin = manager.connect()) {
+    try (OperatorConnection admin = manager.connect()) {
       StatusSnapshot before = StatusSnapshot.take(admin);
       long beforeNs = System.nanoTime();
       for (long screen = 0; screen < times; screen++) {

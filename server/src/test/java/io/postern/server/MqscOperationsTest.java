@@ -102,7 +102,7 @@ class MqscOperationsTest {
 
   @Test
   void aConnectionCanBeStopped() throws IOException {
-    try (AdminConnection other = login(Identity.TOKEN_USER, token())) {
+    try (OperatorConnection other = login(Identity.TOKEN_USER, token())) {
       manager.mqsc("STOP " + manager.mqsc("DISPLAY CONN(*)").split(" ", -1)[0]);
 
       await().until(() -> manager.mqsc("DISPLAY CONN(*)").contains("found nothing"));
@@ -160,7 +160,7 @@ class MqscOperationsTest {
     assertThat(manager.mqsc(user + user + "DISPLAY USER('ann')\nDISPLAY DEFINITIONS"))
         .containsSubsequence("created", "unchanged", "ADMIN(YES)")
         .doesNotContain("sesame", "pbkdf2");
-    try (AdminConnection ann = login("ann", "sesame")) {
+    try (OperatorConnection ann = login("ann", "sesame")) {
       assertThat(ann.run("PING QMGR").body()).isEqualTo("QMGR(OPS) is running.\n");
     }
     manager.close();
@@ -188,15 +188,15 @@ class MqscOperationsTest {
   private void assertRefused(String user, String password, String cause) {
     assertThatThrownBy(
             () -> {
-              try (AdminConnection connection = login(user, password)) {
+              try (OperatorConnection connection = login(user, password)) {
                 connection.run("DEFINE QLOCAL(INTRUDER)");
               }
             })
         .hasMessageContainingAll(cause, "2035");
   }
 
-  private AdminConnection login(String user, String password) throws IOException {
-    return new AdminConnection(new OperatorConnection(Url.parse(manager.url()), user, password));
+  private OperatorConnection login(String user, String password) throws IOException {
+    return new OperatorConnection(Url.parse(manager.url()), user, password);
   }
 
   private String token() throws IOException {

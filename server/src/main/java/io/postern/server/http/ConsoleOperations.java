@@ -5,9 +5,7 @@ import io.postern.manager.internal.ManagerInternals;
 import io.postern.server.messages.MessageMover;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorSession;
-import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.Hello;
-import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.message.Address;
 import io.postern.transport.net.Url;
 import java.io.IOException;
@@ -76,9 +74,8 @@ final class ConsoleOperations {
   Object mqsc(WebRequest request, Credentials caller) throws IOException {
     String script = request.fields(MAX_REQUEST_BYTES).getOrDefault("script", "");
     try (OperatorConnection connection = connect(caller)) {
-      Transcript printed =
-          connection.call(new Administer(OperatorConnection.REQUEST, script), Transcript.class);
-      return Map.of("text", printed.text(), "failures", printed.failures());
+      OperatorConnection.ScriptOutput printed = connection.run(script);
+      return Map.of("text", printed.body() + printed.counts(), "failures", printed.failures());
     }
   }
 }

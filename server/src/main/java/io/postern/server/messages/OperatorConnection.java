@@ -3,13 +3,17 @@ package io.postern.server.messages;
 import io.postern.manager.internal.VmConnector;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.StatusTable;
 import io.postern.transport.frame.ManagerFrame.Time;
+import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.net.ClockReading;
 import io.postern.transport.net.HostList;
@@ -32,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OperatorConnection implements AutoCloseable {
   /** Answers are read in order, so all requests can have one number. */
-  public static final int REQUEST = 1;
+  static final int REQUEST = 1;
 
   public static final String APPLICATION = "postern";
 
@@ -47,6 +51,9 @@ public final class OperatorConnection implements AutoCloseable {
   private final String user;
   private final boolean hasClock;
   private @Nullable ClockReading clock;
+
+  /** What a script printed, apart from its last line, which has the counts. */
+  public record ScriptOutput(String body, String counts, int failures) {}
 
   /** Connects and logs in. A {@code vm://} URL reaches a queue manager in this JVM. */
   public OperatorConnection(Url url, String user, String password) throws IOException {
@@ -97,6 +104,19 @@ public final class OperatorConnection implements AutoCloseable {
     return manager;
   }
 
+  public ScriptOutput run(String script) {
+    Transcript transcript = call(new Administer(REQUEST, script), Transcript.class);
+    String text = transcript.text();
+    int lastLine = text.lastIndexOf('\n', text.length() - 2) + 1;
+    return new ScriptOutput(
+        text.substring(0, lastLine), text.substring(lastLine), transcript.failures());
+  }
+
+  /** The table of QSTATUS, CHSTATUS or CONN. */
+  public StatusTable status(String subject) {
+    return call(new InquireStatus(REQUEST, subject), StatusTable.class);
+  }
+
   /** The queue manager's time, by which messages expire. */
   public long nowMs() {
     if (hasClock && (clock == null || !clock.isFresh())) {
@@ -115,7 +135,7 @@ public final class OperatorConnection implements AutoCloseable {
     transport.write(frame);
   }
 
-  public <T extends Frame> T call(Frame request, Class<T> expected) {
+  <T extends Frame> T call(Frame request, Class<T> expected) {
     write(request);
     return answer(expected);
   }
