@@ -232,7 +232,7 @@ public final class Attribute<T> {
   public static final Attribute<Boolean> PLAINTXT =
       row("PLAINTXT", of(QMGR, CHANNEL).only(ChannelType.SDR), yesOrNo(), "NO")
           .describe(
-              "Whether a TLS port takes plain links too, or a sender may send its password in clear");
+              "Whether a TLS port takes plain TCP too, or a sender may send its password in clear");
   public static final Attribute<String> MCAUSER =
       row("MCAUSER", of(CHANNEL), new Name(USER), "")
           .describe("The user whose authority its callers have");
