@@ -35,6 +35,7 @@ final class JournalWriter implements Closeable {
   private final Queue<Discard> discards = new ConcurrentLinkedQueue<>();
   private final List<WriteBatch> syncing = new ArrayList<>();
   private final SyncLatency syncLatency = new SyncLatency();
+  private final InlineSync inlineSync = InlineSync.ON_FAST_DISKS;
 
   /** Segments that could not be deleted, as when Windows finds one open. The deleter owns it. */
   private final List<Segment> undeleted = new ArrayList<>();
@@ -114,7 +115,7 @@ final class JournalWriter implements Closeable {
   /** Whether a batch needs only one fast sync: no roll, preallocation, earlier batch or discard. */
   boolean canSyncInline(WriteBatch batch) {
     long last = batch.records().get(batch.records().size() - 1).position();
-    return syncLatency.isFast(batch.bytes())
+    return inlineSync.isWorthwhile(batch.bytes(), typicalSyncNs())
         && submitted.isEmpty()
         && discards.isEmpty()
         && Journal.segmentOf(last) == current().segment.number

@@ -2,11 +2,11 @@ package io.postern.store;
 
 /** The disk's measured latency for small syncs. One thread at a time records, and any may read. */
 final class SyncLatency {
-  private static final long FAST_NS = 200_000;
+
   private static final int SMOOTHING = 8;
 
   /** A moving average, which starts out slow until the disk has shown otherwise. */
-  private volatile long typicalNs = 2 * FAST_NS;
+  private volatile long typicalNs = 400_000;
 
   void record(long bytes, long tookNs) {
     if (bytes <= Journal.SMALL_BATCH_BYTES) {
@@ -18,10 +18,5 @@ final class SyncLatency {
 
   long typicalNs() {
     return typicalNs;
-  }
-
-  /** Whether syncing so many bytes costs about what waking another thread to do it would. */
-  boolean isFast(long bytes) {
-    return bytes <= Journal.SMALL_BATCH_BYTES && typicalNs < FAST_NS;
   }
 }

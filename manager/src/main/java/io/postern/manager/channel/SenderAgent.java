@@ -30,23 +30,34 @@ import org.slf4j.LoggerFactory;
  * keeps the channel up until it is stopped.
  *
  * <pre>
- * INACTIVE -> BINDING    a message is waiting or in doubt, or START CHANNEL
+ * INACTIVE -> BINDING    a message is waiting or in doubt
  * BINDING  -> RUNNING    the partner opens the channel
- * BINDING  -> RETRYING   the attempt fails
- * RUNNING  -> RETRYING   the connection or the channel fails
  * RETRYING -> RUNNING    a retry opens the channel
- * RETRYING -> BINDING    START CHANNEL
- * any      -> STOPPED    STOP CHANNEL, retries used up, or a hold after a restore
- * STOPPED  -> BINDING    START CHANNEL
+ * active   -> RETRYING   an attempt, the connection or the channel fails
+ * active   -> STOPPED    the same, with the retries used up
+ * active   -> BINDING    a changed definition, RESET or RESOLVE CHANNEL
+ * INACTIVE -> HELD       it is new after a restore, and waits for an operator
+ * any      -> STOPPED    STOP CHANNEL
+ * any      -> BINDING    START CHANNEL, unless it is running
  * </pre>
  *
- * <p>A changed definition takes an active channel back to BINDING.
+ * <p>Active means BINDING, RUNNING or RETRYING.
  *
  * <p>Owned by the core's thread.
  */
 final class SenderAgent implements QueueListener, PartnerConnection.ChannelListener {
   private static final Logger LOG = LoggerFactory.getLogger(SenderAgent.class);
   private static final int FIRST_RETRY_MS = 100;
+
+  private enum State {
+    INACTIVE,
+    BINDING,
+    RUNNING,
+    RETRYING,
+    STOPPED,
+    /** It only pings its partner. Operators see it as STOPPED, and the rest by their own names. */
+    HELD
+  }
 
   private final Scheduler scheduler;
   private final Catalog catalog;
@@ -57,12 +68,12 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   private final SenderState senderState;
   private final ResettableTimer retry;
   private Definition channel;
-  private ChannelState state = ChannelState.INACTIVE;
+  private State state = State.INACTIVE;
   private @Nullable LocalQueue queue;
   private @Nullable PartnerConnection partnerConnection;
   private @Nullable Transmitter transmitter;
   private @Nullable ChannelPing ping;
-  private boolean held;
+
   private int failures;
   private long openedAtMs;
 
@@ -93,14 +104,14 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   boolean isRunning() {
-    return state == ChannelState.RUNNING;
+    return state == State.RUNNING;
   }
 
   ChannelStatus status() {
     return new ChannelStatus(
         channel.name(),
         "SDR",
-        state,
+        state == State.HELD ? ChannelState.STOPPED : ChannelState.valueOf(state.name()),
         partnerConnection == null ? "" : partnerConnection.peer(),
         partnerConnection == null ? "" : partnerConnection.partner(),
         senderState.moved(),
@@ -116,11 +127,11 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
       channel = definition;
       watch(named);
       restartIfActive();
-      if (held) {
+      if (state == State.HELD) {
         hold();
       }
     }
-    if (state == ChannelState.INACTIVE
+    if (state == State.INACTIVE
         && (senderState.inDoubt() > 0 || (queue != null && queue.waiting() > 0))) {
       start();
     }
@@ -144,10 +155,9 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   void restartIfActive() {
-    if (state != ChannelState.INACTIVE && state != ChannelState.STOPPED) {
+    if (state == State.BINDING || state == State.RUNNING || state == State.RETRYING) {
       disconnect();
-      state = ChannelState.RETRYING;
-      start();
+      bind();
     }
   }
 
@@ -158,36 +168,40 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   @Override
   public void returned() {
-    if (state == ChannelState.INACTIVE) {
+    if (state == State.INACTIVE) {
       start();
     }
   }
 
-  /** Connects in the next turn, since this may be in the middle of a put. */
   void start() {
-    if (held) {
-      stop();
+    if (state == State.HELD) {
+      disconnect();
       error = "";
     }
-    if (state != ChannelState.RUNNING && state != ChannelState.BINDING) {
-      state = ChannelState.BINDING;
-      failures = 0;
-      retry.scheduleWithin(0);
+    if (state != State.RUNNING && state != State.BINDING) {
+      bind();
     }
+  }
+
+  /** Connects in the next turn, since this may be in the middle of a put. */
+  private void bind() {
+    state = State.BINDING;
+    failures = 0;
+    retry.scheduleWithin(0);
   }
 
   void stop() {
     disconnect();
-    held = false;
-    state = ChannelState.STOPPED;
+
+    state = State.STOPPED;
   }
 
   /**
    * Stops after a restore, but pings its partner to show the operator whether their numbers agree.
    */
   void hold() {
-    stop();
-    held = true;
+    disconnect();
+    state = State.HELD;
     error = heldBecause("Its partner has not yet told its numbers");
     retry.scheduleWithin(0);
   }
@@ -223,14 +237,12 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   private void connect() {
-    if (held) {
+    if (state == State.HELD) {
       ping = connector.ping(channel, senderState.confirmed(), this::compare, this::pingFailed);
       ping.start();
       return;
     }
-    if (state != ChannelState.RETRYING) {
-      state = ChannelState.BINDING;
-    }
+
     try {
       transmissionQueue();
       partnerConnection = connector.connection(channel, this);
@@ -278,7 +290,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     transmitter =
         new Transmitter(log, queues, router, channel, source, senderState, answer, connection);
     source.attach(transmitter);
-    state = ChannelState.RUNNING;
+    state = State.RUNNING;
     openedAtMs = scheduler.monotonicMs();
     LOG.info("Channel {} is running", channel.name());
     error = "";
@@ -295,7 +307,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   @Override
   public void failed(Refusal why) {
     long shortCapMs = shortCapMs();
-    if (state == ChannelState.RUNNING && scheduler.monotonicMs() - openedAtMs > shortCapMs) {
+    if (state == State.RUNNING && scheduler.monotonicMs() - openedAtMs > shortCapMs) {
       failures = 0;
     }
     disconnect();
@@ -307,10 +319,10 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     long longRetries = failures - (long) channel.get(Attribute.SHORTRTY);
     if (longRetries > channel.get(Attribute.LONGRTY)) {
       LOG.error("Channel {} has used up its retries. Run START CHANNEL", channel.name());
-      state = ChannelState.STOPPED;
+      state = State.STOPPED;
       return;
     }
-    state = ChannelState.RETRYING;
+    state = State.RETRYING;
     retry.scheduleWithin(
         longRetries > 0
             ? Math.max(FIRST_RETRY_MS, 1000L * channel.get(Attribute.LONGTMR))

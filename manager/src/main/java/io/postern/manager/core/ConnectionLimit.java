@@ -19,7 +19,7 @@ final class ConnectionLimit {
   /** A transport with its smallest buffers, and its client's first few sessions and consumers. */
   private static final int CONNECTION_BYTES = 24 * 1024;
 
-  private static final int TLS_BYTES = 2 * CONNECTION_BYTES;
+  private static final int TLS_BYTES = 48 * 1024;
 
   /** Left for the journal, channels and the console, and for sockets that are being refused. */
   private static final int KEPT_DESCRIPTORS = 96;
@@ -71,8 +71,12 @@ final class ConnectionLimit {
 
   /** Moves connections from the reserve to the shared pool, as far as that has room again. */
   void refillReserve() {
-    while (lateMemory.bytes() > 0 && memory.tryAdd(CONNECTION_BYTES)) {
-      lateMemory.add(-CONNECTION_BYTES);
+    while (lateMemory.bytes() > 0) {
+      long step = Math.min(lateMemory.bytes(), CONNECTION_BYTES);
+      if (!memory.tryAdd(step)) {
+        return;
+      }
+      lateMemory.add(-step);
     }
   }
 

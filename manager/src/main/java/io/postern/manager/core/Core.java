@@ -32,6 +32,7 @@ import io.postern.manager.transaction.TransactionCoordinator;
 import io.postern.manager.transaction.XaBranches;
 import io.postern.manager.trigger.Triggers;
 import io.postern.manager.turn.Effects;
+import io.postern.manager.turn.GroupCommitWindow;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
@@ -68,7 +69,7 @@ public final class Core {
   public Core(Log log, Host host, CoreSettings settings) {
     this.log = log;
     scheduler = new Scheduler(host);
-    effects = new Effects(log, host);
+    effects = new Effects(log, new GroupCommitWindow(host::nowNs));
     cache =
         new MessageCache(
             log, host, scheduler, effects, settings.cacheBytes(), settings.fragmentBytes());

@@ -1,16 +1,16 @@
 package io.postern.manager.session;
 
 import io.postern.manager.queue.MessageCache;
+import io.postern.manager.queue.Staging;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Effects;
+import io.postern.manager.turn.OutputWindow;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class InboundFlowControl {
-  private static final int FRAME_OVERHEAD = 100;
 
   private final Log log;
   private final Effects effects;
   private final MessageCache cache;
+  private final Staging staging;
   private final Transport transport;
   private final FrameHandler handler;
 
@@ -50,6 +50,7 @@ public final class InboundFlowControl {
     this.log = log;
     this.effects = effects;
     this.cache = cache;
+    staging = cache.staging();
     this.transport = transport;
     this.handler = handler;
   }
@@ -57,12 +58,15 @@ public final class InboundFlowControl {
   void add(Frame frame) {
     if (!pending.isEmpty()) {
       hold(new PendingFrame(frame, null));
-    } else if (mustWait(frame)) {
+      return;
+    }
+    Runnable wait = waitFor(frame, log.isBatchFull());
+    if (wait == null) {
+      handler.handle(frame);
+    } else {
       hold(new PendingFrame(frame, null));
       transport.pauseReading(true);
-      awaitFirst();
-    } else {
-      handler.handle(frame);
+      wait.run();
     }
   }
 
@@ -74,15 +78,19 @@ public final class InboundFlowControl {
     }
   }
 
-  private boolean mustWait(Frame frame) {
+  /** The task that begins a frame's wait, or null if the frame need not wait. */
+  private @Nullable Runnable waitFor(Frame frame, boolean batchFull) {
     Envelope message = frame.message();
-    return message != null
-        && (log.isBatchFull() || cache.mustWaitForDisk(message) || needsStaging(frame));
-  }
-
-  private boolean needsStaging(Frame frame) {
-    Envelope message = frame.message();
-    return message != null && cache.needsStaging(message) && handler.takesAsItIs(frame);
+    if (message == null) {
+      return null;
+    } else if (batchFull) {
+      return () -> effects.whenDurable(this::admitFirst);
+    } else if (cache.needsStaging(message) && handler.takesAsItIs(frame)) {
+      return () -> staging.stage(message, this::resume);
+    } else if (cache.mustWaitForDisk(message)) {
+      return () -> staging.diskWaiters().await(message.size(), this::resume);
+    }
+    return null;
   }
 
   private void hold(PendingFrame input) {
@@ -91,17 +99,8 @@ public final class InboundFlowControl {
   }
 
   private void charge(Frame frame, int sign) {
-    Envelope message = frame.message();
-    long bytes = FRAME_OVERHEAD + (message == null ? 0 : MemoryBudget.heapBytesOf(message.size()));
+    long bytes = OutputWindow.heapBytesOf(frame);
     log.budget().charge(log.budget().useFor(MemoryUse.INBOUND, bytes), sign * bytes);
-  }
-
-  private void awaitFirst() {
-    if (log.isBatchFull()) {
-      effects.whenDurable(this::admitFirst);
-    } else {
-      admitFirst();
-    }
   }
 
   /**
@@ -109,19 +108,17 @@ public final class InboundFlowControl {
    * none starves.
    */
   private void admitFirst() {
-    Frame first = pending.element().frame();
-    Envelope message = Objects.requireNonNull(first.message());
-    if (needsStaging(first)) {
-      cache.staging().stage(message, this::resume);
-    } else if (cache.mustWaitForDisk(message)) {
-      cache.staging().diskWaiters().await(message.size(), this::resume);
-    } else {
+    Runnable wait = waitFor(pending.element().frame(), false);
+    if (wait == null) {
       resume();
+    } else {
+      wait.run();
     }
   }
 
   private void resume() {
-    do {
+    Runnable wait = null;
+    while (wait == null) {
       PendingFrame input = pending.remove();
       charge(input.frame(), -1);
       if (input.whySkipped() == null) {
@@ -129,15 +126,13 @@ public final class InboundFlowControl {
       } else {
         handler.refuseSkipped(input.frame(), input.whySkipped());
       }
-    } while (!pending.isEmpty() && !mustWait(pending.element()));
-    if (pending.isEmpty()) {
-      transport.pauseReading(false);
-    } else {
-      awaitFirst();
+      PendingFrame next = pending.peek();
+      if (next == null) {
+        transport.pauseReading(false);
+        return;
+      }
+      wait = next.whySkipped() == null ? waitFor(next.frame(), log.isBatchFull()) : null;
     }
-  }
-
-  private boolean mustWait(PendingFrame input) {
-    return input.whySkipped() == null && mustWait(input.frame());
+    wait.run();
   }
 }

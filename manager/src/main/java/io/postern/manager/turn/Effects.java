@@ -17,8 +17,7 @@ import java.util.stream.Stream;
  */
 public final class Effects {
   private final Log log;
-  private final Host host;
-  private final GroupCommitWindow window = new GroupCommitWindow();
+  private final GroupCommit groupCommit;
   private final List<Outbox> waiting = new ArrayList<>();
   private final ArrayDeque<Deferred> deferred = new ArrayDeque<>();
   private final List<Set<Transport>> unflushed =
@@ -36,15 +35,19 @@ public final class Effects {
 
   private record Deferred(long position, Runnable task) {}
 
-  public Effects(Log log, Host host) {
-    this.host = host;
+  public Effects(Log log, GroupCommit groupCommit) {
+    this.groupCommit = groupCommit;
     this.log = log;
     released = log.journal().durable();
   }
 
   /** Creates the first outbox of a new transport. */
   public Outbox outbox(Transport transport) {
-    return new Outbox(this, log, transport, new OutputWindow(this, log.budget(), transport));
+    return outbox(transport, new OutputWindow(this, log.budget(), transport));
+  }
+
+  Outbox outbox(Transport transport, OutputWindow window) {
+    return new Outbox(this, transport, window, new DurabilityBarrier(log), groupCommit.newMember());
   }
 
   /** Runs a task once all that is written so far is durable: at once, if it is already. */
@@ -71,7 +74,7 @@ public final class Effects {
   }
 
   /**
-   * Submits the open write batch, unless the group-commit window is still open.
+   * Submits the open write batch, unless group commit keeps it open.
    *
    * @return how soon this must be called again, failing any input; {@link Long#MAX_VALUE} for never
    */
@@ -81,13 +84,13 @@ public final class Effects {
       long waitNs =
           log.submitted() > released
               ? Long.MAX_VALUE
-              : window.waitLeftNs(host.nowNs(), log.journal().typicalSyncNs());
+              : groupCommit.waitLeftNs(log.journal().typicalSyncNs());
       if (waitNs > 0) {
         return waitNs;
       }
     }
     if (log.submit()) {
-      window.submitted();
+      groupCommit.submitted();
     }
     return Long.MAX_VALUE;
   }
@@ -114,14 +117,6 @@ public final class Effects {
 
   void await(Outbox outbox) {
     waiting.add(outbox);
-  }
-
-  void requested(GroupCommitWindow.SessionHistory session) {
-    window.requested(session, host.nowNs());
-  }
-
-  void answered(GroupCommitWindow.SessionHistory session) {
-    window.answered(session, host.nowNs());
   }
 
   @SuppressWarnings("EnumOrdinal") // That is the order of flushing.

@@ -1,16 +1,17 @@
 package io.postern.manager.turn;
 
 import java.util.ArrayDeque;
+import java.util.function.LongSupplier;
 
 /**
- * Group commit: decides how long a small write batch stays open, so that more sessions share its
- * sync. A session that has just been answered often sends its next request in less time than a sync
- * takes. Without the wait, a sender and a consumer would alternate syncs, each at half speed.
+ * Group commit by the recent timing of each session. A session that has just been answered often
+ * sends its next request in less time than a sync takes. Without the wait, a sender and a consumer
+ * would alternate syncs, each at half speed.
  *
  * <p>Only sessions that were prompt last time are waited for, so a lone sender never waits, and no
  * wait is longer than two syncs. Owned by the core's thread.
  */
-final class GroupCommitWindow {
+public final class GroupCommitWindow implements GroupCommit {
   private static final int WAIT_SYNCS = 2;
   private static final long MAX_WAIT_NS = 2_000_000;
 
@@ -29,6 +30,7 @@ final class GroupCommitWindow {
   /** The sessions to wait for, oldest answer first. Those that have returned are skipped. */
   private final ArrayDeque<SessionHistory> expected = new ArrayDeque<>();
 
+  private final LongSupplier clockNs;
   private long syncNs;
   private boolean waiting;
 
@@ -37,41 +39,51 @@ final class GroupCommitWindow {
 
   private long waitEndsNs;
 
+  public GroupCommitWindow(LongSupplier clockNs) {
+    this.clockNs = clockNs;
+  }
+
   /** One session's recent timing. */
-  static final class SessionHistory {
+  private final class SessionHistory implements Member {
     private long answeredNs;
     private boolean answered;
     private boolean prompt;
     private boolean listed;
     private int penalty;
-  }
 
-  /** The last answer that a session was waiting for has left. */
-  void answered(SessionHistory session, long nowNs) {
-    session.answered = true;
-    session.answeredNs = nowNs;
-    session.penalty = Math.max(0, session.penalty - 1);
-    if (session.prompt && !session.listed && session.penalty <= MISS_PENALTY) {
-      session.listed = true;
-      expected.add(session);
+    @Override
+    public void answered() {
+      answered = true;
+      answeredNs = clockNs.getAsLong();
+      penalty = Math.max(0, penalty - 1);
+      if (prompt && !listed && penalty <= MISS_PENALTY) {
+        listed = true;
+        expected.add(this);
+      }
+    }
+
+    @Override
+    public void requested() {
+      if (answered) {
+        answered = false;
+        returned++;
+        prompt = isRecent(clockNs.getAsLong());
+      }
+    }
+
+    boolean isRecent(long nowNs) {
+      return nowNs - answeredNs < PROMPT_SYNCS * syncNs;
     }
   }
 
-  /** A session has asked for something that needs a sync. */
-  void requested(SessionHistory session, long nowNs) {
-    if (session.answered) {
-      session.answered = false;
-      returned++;
-      session.prompt = isRecent(session, nowNs);
-    }
+  @Override
+  public Member newMember() {
+    return new SessionHistory();
   }
 
-  private boolean isRecent(SessionHistory session, long nowNs) {
-    return nowNs - session.answeredNs < PROMPT_SYNCS * syncNs;
-  }
-
-  /** How much longer to keep the write batch open. Zero means that the caller submits it now. */
-  long waitLeftNs(long nowNs, long typicalSyncNs) {
+  @Override
+  public long waitLeftNs(long typicalSyncNs) {
+    long nowNs = clockNs.getAsLong();
     syncNs = typicalSyncNs;
     if (!waiting) {
       waiting = true;
@@ -82,7 +94,7 @@ final class GroupCommitWindow {
       if (session.answered && nowNs - waitEndsNs >= 0) {
         // One miss is forgiven, since a single pause in a client can make all its sessions late.
         session.penalty += MISS_PENALTY * (session.penalty == 0 ? 1 : Math.max(1, returned));
-      } else if (session.answered && isRecent(session, nowNs)) {
+      } else if (session.answered && session.isRecent(nowNs)) {
         return waitEndsNs - nowNs;
       }
       expected.remove().listed = false;
@@ -90,8 +102,8 @@ final class GroupCommitWindow {
     return 0;
   }
 
-  /** The open write batch has been submitted. */
-  void submitted() {
+  @Override
+  public void submitted() {
     waiting = false;
     returned = 0;
     while (!expected.isEmpty()) {

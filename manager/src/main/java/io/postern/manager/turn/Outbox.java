@@ -1,7 +1,6 @@
 package io.postern.manager.turn;
 
 import com.carrotsearch.hppc.LongArrayDeque;
-import io.postern.manager.state.Log;
 import io.postern.manager.turn.Effects.Urgency;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
@@ -19,27 +18,32 @@ public final class Outbox {
   private static final int KEPT_ENTRIES = 256;
 
   private final Effects effects;
-  private final Log log;
+
   private final DurabilityBarrier barrier;
   private final Transport transport;
   private final OutputWindow window;
   private ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private final LongArrayDeque positions = new LongArrayDeque();
-  private final GroupCommitWindow.SessionHistory history = new GroupCommitWindow.SessionHistory();
+  private final GroupCommit.Member groupCommit;
   private int answers;
   private boolean consumes;
 
-  Outbox(Effects effects, Log log, Transport transport, OutputWindow window) {
-    this.window = window;
+  Outbox(
+      Effects effects,
+      Transport transport,
+      OutputWindow window,
+      DurabilityBarrier barrier,
+      GroupCommit.Member groupCommit) {
     this.effects = effects;
-    this.log = log;
     this.transport = transport;
-    barrier = new DurabilityBarrier(log);
+    this.window = window;
+    this.barrier = barrier;
+    this.groupCommit = groupCommit;
   }
 
   /** Another outbox on the same transport, which keeps its own order and waits for no other. */
   public Outbox sibling() {
-    return new Outbox(effects, log, transport, window);
+    return effects.outbox(transport, window);
   }
 
   /** The window that all the streams of its transport share. */
@@ -54,7 +58,7 @@ public final class Outbox {
 
   /** Says that its session has asked for messages, whose delivery may need a sync. */
   public void creditGranted() {
-    effects.requested(history);
+    groupCommit.requested();
   }
 
   /** Marks the start of a request, so that its answer can wait for the records that it writes. */
@@ -106,7 +110,7 @@ public final class Outbox {
     window.hold(frame, 1);
     positions.addLast(position);
     if (isAnswer(frame) && answers++ == 0) {
-      effects.requested(history);
+      groupCommit.requested();
     }
   }
 
@@ -128,7 +132,7 @@ public final class Outbox {
       window.hold(frame, -1);
       write(frame);
       if (isAnswer(frame) && --answers == 0) {
-        effects.answered(history);
+        groupCommit.answered();
       }
     }
     if (frames.isEmpty() && positions.buffer.length > KEPT_ENTRIES) {

@@ -26,7 +26,7 @@ public final class OutputWindow {
   private static final int INCLUDED_BYTES = 4096;
 
   private static final int MAX_BYTES = 8 * 1024 * 1024;
-  private static final int FRAME_OVERHEAD = 64;
+  private static final int FRAME_OVERHEAD = 100;
 
   private final Effects effects;
   private final MemoryBudget budget;
@@ -47,10 +47,16 @@ public final class OutputWindow {
     heldMemory = budget.account(MemoryUse.OUTBOUND);
   }
 
+  /** The heap that a frame takes while it waits, on its way in or out. */
+  public static long heapBytesOf(Frame frame) {
+    Envelope message = frame.message();
+    return FRAME_OVERHEAD + (message == null ? 0 : MemoryBudget.heapBytesOf(message.size()));
+  }
+
   /** Counts a frame that waits for the journal, or with a sign of -1 one that no longer does. */
   void hold(Frame frame, int sign) {
     Envelope message = frame.message();
-    long bytes = FRAME_OVERHEAD + (message == null ? 0 : MemoryBudget.heapBytesOf(message.size()));
+    long bytes = heapBytesOf(frame);
     if (message != null && bytes > budget.longMessageBytes()) {
       heldLongBytes += sign * bytes;
       if (sign > 0) {

@@ -2,34 +2,34 @@ package io.postern.manager.turn;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.postern.manager.turn.GroupCommitWindow.SessionHistory;
+import io.postern.manager.turn.GroupCommit.Member;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class GroupCommitWindowTest {
   private static final long SYNC_NS = 100_000;
 
-  private final GroupCommitWindow window = new GroupCommitWindow();
-  private final SessionHistory sender = new SessionHistory();
-  private final SessionHistory consumer = new SessionHistory();
+  private final GroupCommitWindow window = new GroupCommitWindow(() -> this.nowNs);
+  private final Member sender = window.newMember();
+  private final Member consumer = window.newMember();
   private long nowNs;
 
   private long waitLeftNs() {
-    return window.waitLeftNs(nowNs, SYNC_NS);
+    return window.waitLeftNs(SYNC_NS);
   }
 
-  private void sync(SessionHistory... answered) {
+  private void sync(Member... answered) {
     window.submitted();
     nowNs += SYNC_NS;
-    for (SessionHistory session : answered) {
-      window.answered(session, nowNs);
+    for (Member session : answered) {
+      session.answered();
     }
   }
 
-  private void comeBackAfter(long delayNs, SessionHistory... sessions) {
+  private void comeBackAfter(long delayNs, Member... sessions) {
     nowNs += delayNs;
-    for (SessionHistory session : sessions) {
-      window.requested(session, nowNs);
+    for (Member session : sessions) {
+      session.requested();
     }
   }
 
@@ -83,10 +83,8 @@ class GroupCommitWindowTest {
 
   @Test
   void theMoreThatAWaitHoldsUpTheLessAnUnreliableOneIsWaitedFor() {
-    SessionHistory[] crowd =
-        Stream.generate(SessionHistory::new).limit(8).toArray(SessionHistory[]::new);
-    SessionHistory[] all =
-        Stream.concat(Stream.of(crowd), Stream.of(sender)).toArray(SessionHistory[]::new);
+    Member[] crowd = Stream.generate(window::newMember).limit(8).toArray(Member[]::new);
+    Member[] all = Stream.concat(Stream.of(crowd), Stream.of(sender)).toArray(Member[]::new);
     int waits = 0;
     for (int i = 0; i < 1600; i++) {
       comeBackAfter(1000, all);
