@@ -13,9 +13,4 @@ package io.postern.store;
  * @param forMessages also leaves room to record deliveries while segments are being copied
  */
 public record DiskSpace(
-    long total, long written, long kept, long forCopies, long forRecords, long forMessages) {
-  private static final long PLENTY = 1L << 60;
-
-  /** The space of a journal that writes nothing. */
-  public static final DiskSpace UNLIMITED = new DiskSpace(PLENTY, 0, 0, PLENTY, PLENTY, PLENTY);
-}
+    long total, long written, long kept, long forCopies, long forRecords, long forMessages) {}

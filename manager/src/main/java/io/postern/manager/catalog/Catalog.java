@@ -29,10 +29,10 @@ public final class Catalog {
   public static final String DEFAULT_INITIATION_QUEUE = "SYSTEM.DEFAULT.INITIATION.QUEUE";
   public static final String DEFAULT_LOCAL_QUEUE = "SYSTEM.DEFAULT.LOCAL.QUEUE";
 
-  /** The register that tells this queue manager from others, and its one key. */
+  /** The register that tells this queue manager from others. */
   public static final String IDENTITY = "identity";
 
-  public static final String INCARNATION = "incarnation";
+  private static final String INCARNATION = "incarnation";
 
   private final Log log;
   private final Queues queues;
@@ -55,7 +55,7 @@ public final class Catalog {
     this.log = log;
     this.queues = queues;
     this.definesByDefault = definesByDefault;
-    entries = new Register<>(log, "objects", CatalogEntry::write, CatalogEntry::read);
+    entries = new Register<>(log, CatalogEntry.REGISTER, CatalogEntry::write, CatalogEntry::read);
     identity = new Register<>(log, IDENTITY, Fields::writeUuid, Fields::readUuid);
     List<Definition> stored = all(QMGR);
     manager =
@@ -260,7 +260,8 @@ public final class Catalog {
     listeners.forEach(listener -> listener.accept(definition));
   }
 
-  private static String key(Definition definition) {
+  /** An object's key in the register. */
+  public static String key(Definition definition) {
     return prefix(definition.type()) + definition.name();
   }
 

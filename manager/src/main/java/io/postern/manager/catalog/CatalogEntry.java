@@ -12,8 +12,10 @@ import java.util.Map;
  *
  * @param queueId for a local queue, the id in its messages' records
  */
-record CatalogEntry(Definition definition, int queueId) {
-  static void write(ByteBuf out, CatalogEntry entry) {
+public record CatalogEntry(Definition definition, int queueId) {
+  public static final String REGISTER = "objects";
+
+  public static void write(ByteBuf out, CatalogEntry entry) {
     Fields.writeText(out, entry.definition.type().name());
     Fields.writeText(out, entry.definition.name());
     out.writeInt(entry.queueId);
@@ -23,7 +25,7 @@ record CatalogEntry(Definition definition, int queueId) {
     }
   }
 
-  static CatalogEntry read(ByteBuf in) {
+  public static CatalogEntry read(ByteBuf in) {
     ObjectType type = ObjectType.valueOf(Fields.readText(in));
     String name = Fields.readText(in);
     int queueId = in.readInt();

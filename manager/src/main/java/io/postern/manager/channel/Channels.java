@@ -33,9 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Every channel of a queue manager, and what operators do to them. Owned by the core's thread. */
 public final class Channels {
-  /** The register of the channel batches that senders have in doubt. */
-  public static final String BATCHES = "batches";
-
   private final Log log;
   private final Scheduler scheduler;
   private final Queues queues;

@@ -52,12 +52,6 @@ final class SenderState {
     }
   }
 
-  private record Batch(long first, IntArrayList slots) {
-    long last() {
-      return first + slots.size() - 1;
-    }
-  }
-
   /** The registers that hold the state of all senders. */
   static final class SenderRegisters {
     private final Register<SenderSequence> sequence;
@@ -71,11 +65,11 @@ final class SenderState {
       batches =
           new Register<>(
               log,
-              Channels.BATCHES,
+              Batch.REGISTER,
               (out, batch) ->
                   SlotLists.write(
                       out.writeLong(batch.first()), SlotLists.durableOnly(batch.slots(), slots)),
-              in -> new Batch(in.readLong(), SlotLists.read(in)));
+              Batch::read);
     }
 
     /** A pending reset in a backup may have been applied since, and must not be applied twice. */

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.store.Journal;
@@ -73,7 +74,11 @@ public final class CoreLoop implements AutoCloseable {
     limit = new ConnectionLimit(settings.budget(), tls.serves());
     host = new SystemHost(this, sockets, tls);
     try {
-      core = new Core(Log.recover(journal, new JournalEvents(), settings.budget()), host, settings);
+      core =
+          new Core(
+              new Log(DurableState.load(journal, new JournalEvents()), journal, settings.budget()),
+              host,
+              settings);
     } catch (IOException | RuntimeException e) {
       release();
       throw e;

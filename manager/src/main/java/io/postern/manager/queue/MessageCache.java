@@ -380,7 +380,7 @@ public final class MessageCache {
     Map<Long, Envelope> found = new LinkedHashMap<>();
     for (Fragments place : places) {
       if (!found.containsKey(place.first())) {
-        found.put(place.first(), place.read(log.journal()));
+        found.put(place.first(), place.read(log.journal()::read));
       }
     }
     return found;

@@ -4,14 +4,13 @@ import static io.postern.manager.state.Slots.NONE;
 
 import com.carrotsearch.hppc.IntLongHashMap;
 import io.postern.manager.DataFolder;
-import io.postern.manager.definition.ObjectType;
-import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.catalog.CatalogEntry;
 import io.postern.manager.repair.FolderReport.BranchSummary;
 import io.postern.manager.repair.FolderReport.Depth;
 import io.postern.manager.repair.FolderReport.Fault;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.state.Slots;
-import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.StoredSubscription;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.store.JournalDraft;
 import io.postern.store.JournalScan;
@@ -52,7 +51,7 @@ public final class Inspection implements Closeable {
   }
 
   public FolderReport report() throws IOException {
-    RecoveredRegisters registers = new RecoveredRegisters(recovered.state(), scan);
+    RecoveredRegisters registers = new RecoveredRegisters(recovered.state());
     Slots slots = recovered.state().slots();
     IntLongHashMap depths = new IntLongHashMap();
     for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
@@ -62,7 +61,7 @@ public final class Inspection implements Closeable {
     List<Depth> subscriptions =
         byName(registers.subscriptions().stream().map(one -> depthOf(one, depths)));
     return new FolderReport(
-        registers.catalog().all(ObjectType.QMGR).isEmpty() ? "" : registers.catalog().name(),
+        registers.managerName(),
         scan.isSealed(),
         scan.bytes(),
         queues,
@@ -73,14 +72,14 @@ public final class Inspection implements Closeable {
         recovered.damage().stream().map(Fault::of).toList());
   }
 
-  private static Depth depthOf(LocalQueue queue, IntLongHashMap uncounted) {
-    return new Depth(queue.name(), uncounted.remove(queue.id()));
+  private static Depth depthOf(CatalogEntry queue, IntLongHashMap uncounted) {
+    return new Depth(queue.definition().name(), uncounted.remove(queue.queueId()));
   }
 
-  private static Depth depthOf(Subscription subscription, IntLongHashMap uncounted) {
-    String client = subscription.clientIdentity().clientId();
+  private static Depth depthOf(StoredSubscription subscription, IntLongHashMap uncounted) {
+    String client = subscription.clientId();
     String name = (client.isEmpty() ? "" : client + ": ") + subscription.source().subscription();
-    return new Depth(name, uncounted.remove(subscription.queue().id()));
+    return new Depth(name, uncounted.remove(subscription.queueId()));
   }
 
   private static List<Depth> byName(Stream<Depth> depths) {
@@ -98,7 +97,7 @@ public final class Inspection implements Closeable {
    * @return what had to be changed or left out, a sentence each
    */
   public List<String> salvage(DataFolder target, ProgressListener progress) throws IOException {
-    Salvage salvage = new Salvage(recovered, new RecoveredRegisters(recovered.state(), scan));
+    Salvage salvage = new Salvage(recovered, new RecoveredRegisters(recovered.state()));
     try (JournalDraft draft = Folders.draftIn(target)) {
       salvage.writeTo(draft.folder(), progress);
       if (marked || recovered.hasGaps() || !salvage.notes().isEmpty()) {

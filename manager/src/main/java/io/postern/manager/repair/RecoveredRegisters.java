@@ -1,59 +1,51 @@
 package io.postern.manager.repair;
 
-import static io.postern.manager.catalog.Catalog.IDENTITY;
-import static io.postern.manager.channel.Channels.BATCHES;
-
 import com.carrotsearch.hppc.IntHashSet;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.core.Core;
-import io.postern.manager.core.CoreSettings;
-import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.catalog.CatalogEntry;
+import io.postern.manager.channel.Batch;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
 import io.postern.manager.state.DurableState;
-import io.postern.manager.state.JournalRecord.Erased;
+import io.postern.manager.state.DurableState.RegisterEntry;
 import io.postern.manager.state.JournalRecord.Registered;
-import io.postern.manager.state.Log;
-import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.StoredSubscription;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.manager.transaction.XaBranches;
-import io.postern.manager.turn.Host;
-import io.postern.store.JournalScan;
-import io.postern.transport.Refusal;
-import io.postern.transport.net.Transport;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.concurrent.Callable;
-import java.util.function.Consumer;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Interprets the recovered registers by building a real core on them. That core has no messages and
- * never runs a turn, and changes made through it stay in memory. One thread owns it.
+ * A copy of the recovered registers, with those decoded that name queues or hold messages. Changes
+ * stay in the copy. One thread owns it.
  */
 final class RecoveredRegisters {
+  private final Map<Key, RegisterEntry> entries = new LinkedHashMap<>();
+  private final Map<Key, CatalogEntry> objects;
+  private final Map<Key, StoredSubscription> subscriptions;
+  private final Map<Key, PreparedBranch> branches;
+  private final Map<Key, Batch> batches;
 
-  private final Map<Erased, Long> positions = new HashMap<>();
-  private final Log log;
-  private final Core core;
-  private final boolean hasIdentity;
+  private record Key(String register, String key) {}
 
-  RecoveredRegisters(DurableState state, JournalScan scan) throws IOException {
-    log = new InMemoryJournal(scan).log();
-    for (DurableState.RegisterEntry entry : state.entries()) {
-      positions.put(new Erased(entry.record().register(), entry.record().key()), entry.position());
-      log.write(entry.record());
-    }
-    hasIdentity = !keysOf(IDENTITY).isEmpty();
-    if (!hasIdentity) {
-      // Otherwise the core would make its system queues, under ids that stored messages may have.
-      log.write(new Registered(IDENTITY, Catalog.INCARNATION, new byte[2 * Long.BYTES]));
-    }
-
+  RecoveredRegisters(DurableState state) throws IOException {
+    state.entries().forEach(this::put);
     try {
-      core = new Core(log, new NoHost(), new CoreSettings(null, false, "", log.budget(), 0));
+      objects = decode(CatalogEntry.REGISTER, CatalogEntry::read);
+      subscriptions = decode(StoredSubscription.REGISTER, StoredSubscription::read);
+      branches = decode(XaBranches.REGISTER, PreparedBranch::read);
+      batches = decode(Batch.REGISTER, Batch::read);
     } catch (RuntimeException e) {
       throw new IOException(
           "The journal has a definition that this Postern cannot read (%s). Use a newer Postern"
@@ -62,91 +54,114 @@ final class RecoveredRegisters {
     }
   }
 
-  private List<Erased> keysOf(String register) {
-    return positions.keySet().stream().filter(key -> key.register().equals(register)).toList();
+  private void put(RegisterEntry entry) {
+    entries.put(new Key(entry.record().register(), entry.record().key()), entry);
   }
 
-  Catalog catalog() {
-    return core.catalog();
+  private <T> Map<Key, T> decode(String register, Function<ByteBuf, T> reader) {
+    Map<Key, T> values = new TreeMap<>(Comparator.comparing(Key::key));
+    entries.forEach(
+        (key, entry) -> {
+          if (key.register().equals(register)) {
+            values.put(key, reader.apply(Unpooled.wrappedBuffer(entry.record().value())));
+          }
+        });
+    return values;
+  }
+
+  private Stream<CatalogEntry> all(ObjectType type) {
+    return objects.values().stream().filter(entry -> entry.definition().type() == type);
+  }
+
+  /** Empty if the queue manager's own definition is lost. */
+  String managerName() {
+    return all(ObjectType.QMGR).map(entry -> entry.definition().name()).findFirst().orElse("");
   }
 
   boolean hasIdentity() {
-    return hasIdentity;
+    return entries.keySet().stream().anyMatch(key -> key.register().equals(Catalog.IDENTITY));
   }
 
-  List<LocalQueue> queues() {
-    return core.catalog().localQueues();
+  List<CatalogEntry> queues() {
+    return all(ObjectType.QLOCAL).toList();
   }
 
-  List<Subscription> subscriptions() {
-    return List.copyOf(core.subscriptions().all());
+  List<StoredSubscription> subscriptions() {
+    return List.copyOf(subscriptions.values());
+  }
+
+  /** The id of each queue and subscription. */
+  IntStream queueIds() {
+    return IntStream.concat(
+        all(ObjectType.QLOCAL).mapToInt(CatalogEntry::queueId),
+        subscriptions.values().stream().mapToInt(StoredSubscription::queueId));
   }
 
   List<PreparedBranch> branches() {
-    return List.copyOf(core.branches().inDoubt());
+    return List.copyOf(branches.values());
   }
 
   long positionOf(PreparedBranch branch) {
-    return positions.getOrDefault(keyOf(branch), 0L);
+    return positionOf(keyOf(branch));
+  }
+
+  private static Key keyOf(PreparedBranch branch) {
+    return new Key(XaBranches.REGISTER, branch.id().toString());
+  }
+
+  private long positionOf(Key key) {
+    return Objects.requireNonNull(entries.get(key)).position();
   }
 
   /** The slots of every channel's batches in doubt. */
   IntHashSet slotsInDoubt() {
     IntHashSet held = new IntHashSet();
-    core.channels().addHeldSlots(held);
+    batches.values().forEach(batch -> held.addAll(batch.slots()));
     return held;
   }
 
   long positionOfOldestBatch() {
-    return keysOf(BATCHES).stream().mapToLong(positions::get).min().orElse(0);
+    return batches.keySet().stream().mapToLong(this::positionOf).min().orElse(0);
   }
 
   void forgetBatches() {
-    keysOf(BATCHES).forEach(log::write);
+    entries.keySet().removeAll(batches.keySet());
+    batches.clear();
   }
 
   void forget(PreparedBranch branch) {
-    log.write(keyOf(branch));
+    entries.remove(keyOf(branch));
+    branches.remove(keyOf(branch));
   }
 
-  void forget(Subscription subscription) {
-    core.subscriptions().delete(subscription);
+  void forgetSubscriptionsOf(int queueId) {
+    subscriptions.forEach(
+        (key, one) -> {
+          if (one.queueId() == queueId) {
+            entries.remove(key);
+          }
+        });
+    subscriptions.keySet().retainAll(entries.keySet());
   }
 
-  private static Erased keyOf(PreparedBranch branch) {
-    return new Erased(XaBranches.REGISTER, branch.id().toString());
+  /** Whether a queue of any type has this one's name. */
+  boolean isDefined(Definition queue) {
+    return objects.containsKey(new Key(CatalogEntry.REGISTER, Catalog.key(queue)));
+  }
+
+  /** Defines a local queue, or replaces it. */
+  void define(CatalogEntry queue) {
+    Key key = new Key(CatalogEntry.REGISTER, Catalog.key(queue.definition()));
+    ByteBuf value = Unpooled.buffer();
+    CatalogEntry.write(value, queue);
+    objects.put(key, queue);
+    put(
+        new RegisterEntry(
+            new Registered(key.register(), key.key(), ByteBufUtil.getBytes(value)), 0));
   }
 
   /** The entries as they now are. */
   List<Registered> entries() {
-    return log.state().entries().stream()
-        .map(DurableState.RegisterEntry::record)
-        .filter(entry -> hasIdentity || !entry.register().equals(IDENTITY))
-        .toList();
-  }
-
-  /** A host that never runs the work that it is given. */
-  private static final class NoHost implements Host {
-    @Override
-    public long nowMs() {
-      return 0;
-    }
-
-    @Override
-    public UUID newId() {
-      return UUID.randomUUID();
-    }
-
-    @Override
-    public <T> void read(Callable<T> work, Consumer<T> then) {}
-
-    @Override
-    public <T> void compute(Callable<T> work, Consumer<T> then) {}
-
-    @Override
-    public void connect(
-        InetSocketAddress address,
-        Function<Transport, Transport.Listener> listeners,
-        Consumer<Refusal> failed) {}
+    return entries.values().stream().map(RegisterEntry::record).toList();
   }
 }

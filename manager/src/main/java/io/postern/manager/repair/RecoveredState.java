@@ -26,11 +26,12 @@ import java.util.TreeSet;
  * true copy, since that states its whole placement. One thread owns it.
  */
 final class RecoveredState {
-  private final InMemoryJournal journal;
+  private final JournalScan scan;
+  private final DurableState state = new DurableState();
   private final Slots slots;
 
   /** Scratch state, emptied after each record, that shows which slots the record fills. */
-  private final InMemoryJournal probe;
+  private final DurableState probe = new DurableState();
 
   private final List<Damage> damage = new ArrayList<>();
   private final NavigableSet<Long> gaps = new TreeSet<>();
@@ -39,14 +40,13 @@ final class RecoveredState {
   private final IntLongHashMap gapBefore = new IntLongHashMap();
 
   RecoveredState(JournalScan scan, ProgressListener progress) throws IOException {
-    journal = new InMemoryJournal(scan);
-    probe = new InMemoryJournal(scan);
+    this.scan = scan;
     slots = state().slots();
     scan.replay(this::apply, this::note, progress);
   }
 
   DurableState state() {
-    return journal.log().state();
+    return state;
   }
 
   List<Damage> damage() {
@@ -58,7 +58,7 @@ final class RecoveredState {
   }
 
   Envelope message(int slot) throws IOException {
-    return slots.fragments(slot).read(journal);
+    return slots.fragments(slot).read(scan::read);
   }
 
   /**
@@ -82,7 +82,7 @@ final class RecoveredState {
         probe.apply(position, head, body);
         emptyWhatItFills();
       }
-      journal.apply(position, head, body);
+      state.apply(position, head, body);
     } catch (RuntimeException e) {
       String fault =
           "The record at offset %s of segment %s cannot be replayed: %s"
@@ -92,7 +92,7 @@ final class RecoveredState {
   }
 
   private void emptyWhatItFills() {
-    Slots filled = probe.log().state().slots();
+    Slots filled = probe.slots();
     for (int slot = filled.firstFrom(0); slot != NONE; slot = filled.firstFrom(slot + 1)) {
       boolean isCopy =
           slots.holdsMessage(slot)
@@ -102,8 +102,8 @@ final class RecoveredState {
       if (!isCopy) {
         gapBefore.put(slot, gaps.last());
       }
-      journal.log().write(new Removed(slot), false);
-      probe.log().write(new Removed(slot), false);
+      state.apply(new Removed(slot), 0);
+      probe.apply(new Removed(slot), 0);
     }
   }
 }

@@ -8,13 +8,13 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.sorting.IndirectSort;
+import io.postern.manager.catalog.CatalogEntry;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.restore.OfflineWriter;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Slots;
-import io.postern.manager.topic.Subscription;
+import io.postern.manager.topic.StoredSubscription;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.store.ProgressListener;
 import io.postern.transport.message.Envelope;
@@ -26,9 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the state recovered from a damaged journal consistent, and writes it as a new journal. A
@@ -43,15 +41,16 @@ final class Salvage {
   private final RecoveredRegisters registers;
   private final List<String> notes = new ArrayList<>();
 
-  /** The ids that name exactly one queue or subscription. */
-  private final IntHashSet knownQueues = new IntHashSet();
+  /** How many queues and subscriptions had each id. Only an id with one owner is kept. */
+  private final IntIntHashMap owners = new IntIntHashMap();
 
   /** The slots that were sent in a branch that cannot be kept. */
   private final IntHashSet undecided = new IntHashSet();
 
   private final IntHashSet unreadable = new IntHashSet();
-  private final Map<String, LocalQueue> salvageQueues = new HashMap<>();
+  private final Map<String, CatalogEntry> salvageQueues = new HashMap<>();
   private final Map<String, Long> salvaged = new TreeMap<>();
+  private int lastId;
 
   Salvage(RecoveredState recovered, RecoveredRegisters registers) {
     this.recovered = recovered;
@@ -136,28 +135,30 @@ final class Salvage {
 
   /** Two queues share an id if a gap hides the deletion of one. Their messages are then mixed. */
   private void repairQueues() {
-    IntIntHashMap owners = new IntIntHashMap();
-    registers.queues().forEach(queue -> owners.addTo(queue.id(), 1));
-    registers.subscriptions().forEach(one -> owners.addTo(one.queue().id(), 1));
-    for (var owner : owners) {
-      if (owner.value == 1) {
-        knownQueues.add(owner.key);
+    registers.queueIds().forEach(id -> owners.addTo(id, 1));
+    for (CatalogEntry queue : registers.queues()) {
+      if (owners.get(queue.queueId()) > 1) {
+        defineEmpty(queue.definition());
+        note("The messages of queue %s cannot be told from another's.", queue.definition().name());
       }
     }
-    for (LocalQueue queue : registers.queues()) {
-      if (!knownQueues.contains(queue.id())) {
-        registers.catalog().clear(Objects.requireNonNull(find(queue.name())));
-        note("The messages of queue %s cannot be told from another's.", queue.name());
-      }
-    }
-    for (Subscription one : registers.subscriptions()) {
-      if (!knownQueues.contains(one.queue().id())) {
-        registers.forget(one);
+    for (StoredSubscription one : registers.subscriptions()) {
+      if (owners.get(one.queueId()) > 1) {
+        registers.forgetSubscriptionsOf(one.queueId());
         note(
             "Subscription %s cannot be told from another, and is gone.",
             one.source().subscription());
       }
     }
+  }
+
+  private CatalogEntry defineEmpty(Definition definition) {
+    do {
+      lastId++;
+    } while (owners.containsKey(lastId));
+    CatalogEntry queue = new CatalogEntry(definition, lastId);
+    registers.define(queue);
+    return queue;
   }
 
   private void repairBranches() {
@@ -192,28 +193,23 @@ final class Salvage {
   private Placement place(int slot) {
     Placement was = slots.placement(slot);
     int queue = was.queue();
-    if (undecided.contains(slot) || !knownQueues.contains(queue)) {
-      LocalQueue salvageQueue =
+    if (undecided.contains(slot) || owners.get(queue) != 1) {
+      CatalogEntry salvageQueue =
           salvageQueues.computeIfAbsent(
               undecided.contains(slot) ? "XA" : "" + queue, this::salvageQueue);
-      salvaged.merge(salvageQueue.name(), 1L, Long::sum);
-      queue = salvageQueue.id();
+      salvaged.merge(salvageQueue.definition().name(), 1L, Long::sum);
+      queue = salvageQueue.queueId();
     }
 
     return new Placement(slot, queue, was.sequence(), was.backouts(), was.flags());
   }
 
-  private LocalQueue salvageQueue(String suffix) {
+  private CatalogEntry salvageQueue(String suffix) {
     String name = PREFIX + suffix;
-    for (int next = 2; find(name) != null; next++) {
+    for (int next = 2; registers.isDefined(Definition.of(QLOCAL, name)); next++) {
       name = PREFIX + suffix + "." + next;
     }
-    registers.catalog().define(Definition.of(QLOCAL, name).with(BOTHRESH, 0));
-    return Objects.requireNonNull(registers.catalog().localQueue(name));
-  }
-
-  private @Nullable Definition find(String queue) {
-    return registers.catalog().find(QLOCAL, queue);
+    return defineEmpty(Definition.of(QLOCAL, name).with(BOTHRESH, 0));
   }
 
   @SuppressWarnings("AnnotateFormatMethod")

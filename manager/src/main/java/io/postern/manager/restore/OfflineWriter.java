@@ -1,9 +1,11 @@
 package io.postern.manager.restore;
 
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.JournalRecord;
 import io.postern.manager.state.Log;
 import io.postern.store.ChronicleJournal;
 import io.postern.store.Journal;
+import io.postern.transport.memory.MemoryBudget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,21 +17,19 @@ import org.jspecify.annotations.Nullable;
  * thread owns it.
  */
 public final class OfflineWriter implements Closeable, Journal.JournalListener {
-  private static final int BATCH_BYTES = 1 << 20;
-  private static final int RECORD_OVERHEAD = 64;
 
   private final Path folder;
   private final Journal journal;
   private final Log log;
   private final Semaphore progress = new Semaphore(0);
   private volatile @Nullable Throwable failure;
-  private long openBytes;
 
   public OfflineWriter(Path folder) throws IOException {
     this.folder = folder;
     journal = ChronicleJournal.open(folder);
     try {
-      log = Log.recover(journal, this);
+      MemoryBudget budget = MemoryBudget.forHeap(Runtime.getRuntime().maxMemory());
+      log = new Log(DurableState.load(journal, this), journal, budget);
     } catch (IOException | RuntimeException e) {
       journal.close();
       throw e;
@@ -44,22 +44,22 @@ public final class OfflineWriter implements Closeable, Journal.JournalListener {
     if (!journal.hasRoomFor(bytes)) {
       throw new IOException("The disk that holds " + folder + " is full. Choose another");
     }
-    openBytes += bytes;
+
     writeChange(record);
   }
 
   /** Writes a change to a stored message, for which even a full disk keeps room. */
   void writeChange(JournalRecord record) throws IOException {
     log.write(record);
-    openBytes += RECORD_OVERHEAD;
-    if (openBytes >= BATCH_BYTES) {
+
+    if (log.isBatchFull()) {
       force();
     }
   }
 
   public void force() throws IOException {
     log.submit();
-    openBytes = 0;
+
     while (journal.durable() < log.last()) {
       Throwable cause = failure;
       if (cause != null) {
@@ -67,6 +67,7 @@ public final class OfflineWriter implements Closeable, Journal.JournalListener {
       }
       progress.acquireUninterruptibly();
     }
+    log.synced(log.last());
   }
 
   @Override

@@ -9,6 +9,9 @@ import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
+import io.postern.store.Journal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that a restart brings back. Only {@link #apply} changes it, live and in recovery alike.
  *
- * <p>Owned by the core's thread.
+ * <p>It needs no core, clock or thread, and records can go on being applied to it for as long as no
+ * core has it. A core also puts in it what is not journalled, such as non-persistent messages, so
+ * it is dropped with that core. One thread at a time owns it.
  */
 public final class DurableState {
   /** The disk that is set aside for the report that a message may make as it leaves. */
@@ -40,6 +45,14 @@ public final class DurableState {
       int textBytes = record.register().length() + record.key().length();
       return RecordFormat.RECORD_BYTES + 3 + textBytes + record.value().length;
     }
+  }
+
+  /** Replays a journal that has just been opened, which then takes appends. */
+  public static DurableState load(Journal journal, Journal.JournalListener listener)
+      throws IOException {
+    DurableState state = new DurableState();
+    journal.replay(state::apply, listener);
+    return state;
   }
 
   public Slots slots() {
@@ -74,8 +87,13 @@ public final class DurableState {
     return registers.computeIfAbsent(name, unused -> new HashMap<>());
   }
 
+  /** Applies a record in the form in which a journal has it. */
+  public void apply(long position, byte[] head, ByteBuffer body) {
+    apply(RecordFormat.read(head, body), position);
+  }
+
   /** Applies a record that the journal has at a position, or, for position zero, does not have. */
-  void apply(JournalRecord record, long position) {
+  public void apply(JournalRecord record, long position) {
     if (record instanceof Stored stored) {
       store(stored, position);
     } else if (record instanceof Removed removed) {

@@ -1,6 +1,5 @@
 package io.postern.manager.state;
 
-import io.postern.store.Journal;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
 
@@ -54,8 +53,13 @@ public record Fragments(int size, long[] positions, long storedAt) {
     return new Fragments(size, changed, storedAt);
   }
 
+  /** A journal, running or at rest. */
+  public interface BodySource {
+    byte[] read(long position) throws IOException;
+  }
+
   /** Reads the message. It waits for the disk, so the core's thread must not call it. */
-  public Envelope read(Journal journal) throws IOException {
+  public Envelope read(BodySource journal) throws IOException {
     if (isOneRecord()) {
       return Envelope.wrap(journal.read(positions[0]));
     }

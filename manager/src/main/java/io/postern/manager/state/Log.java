@@ -6,7 +6,6 @@ import io.postern.store.Journal;
 import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
-import java.io.IOException;
 import java.util.ArrayDeque;
 
 /**
@@ -35,7 +34,7 @@ public final class Log {
   private final MemoryAccount heldMemory;
   private final MemoryAccount unsyncedMemory;
   private final long batchLimitBytes;
-  private final DurableState state = new DurableState();
+  private final DurableState state;
   private final RecordFormat format = new RecordFormat();
   private final ArrayDeque<Runnable> beforeSubmit = new ArrayDeque<>();
   private final ArrayDeque<UnsyncedBatch> unsynced = new ArrayDeque<>();
@@ -48,7 +47,9 @@ public final class Log {
 
   private record UnsyncedBatch(long last, long bytes) {}
 
-  private Log(Journal journal, MemoryBudget budget) {
+  /** Takes over the state that a journal's records add up to. */
+  public Log(DurableState state, Journal journal, MemoryBudget budget) {
+    this.state = state;
     this.journal = journal;
     this.budget = budget;
     slotMemory = budget.account(MemoryUse.STORED);
@@ -56,23 +57,7 @@ public final class Log {
     heldMemory = budget.account(MemoryUse.HELD);
     unsyncedMemory = budget.account(MemoryUse.JOURNAL);
     batchLimitBytes = Math.min(MAX_BATCH_BYTES, budget.totalBytes() / 64);
-  }
-
-  /** Rebuilds the state for offline work, which has no clients to limit. */
-  public static Log recover(Journal journal, Journal.JournalListener listener) throws IOException {
-    return recover(journal, listener, MemoryBudget.unlimited());
-  }
-
-  /** Rebuilds the state from a journal that has just been opened. */
-  public static Log recover(Journal journal, Journal.JournalListener listener, MemoryBudget budget)
-      throws IOException {
-    Log log = new Log(journal, budget);
-    journal.replay(
-        (position, head, body) -> log.state.apply(RecordFormat.read(head, body), position),
-        listener);
-    log.chargeState();
-
-    return log;
+    chargeState();
   }
 
   /** The budget that the state, and the records on their way to disk, are charged to. */

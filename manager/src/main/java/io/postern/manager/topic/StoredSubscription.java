@@ -8,7 +8,9 @@ import io.postern.transport.message.Address;
 import java.util.List;
 
 /** A durable subscription as it is on disk. Its topic is written as in a stored message. */
-record StoredSubscription(int queueId, String clientId, Source source, String user) {
+public record StoredSubscription(int queueId, String clientId, Source source, String user) {
+  public static final String REGISTER = "subscriptions";
+
   /** The order is part of the disk format. */
   private static final List<Mode> MODES =
       List.of(Mode.CONSUME, Mode.BROWSE, Mode.SHARED, Mode.DURABLE, Mode.SHARED_DURABLE);
@@ -26,7 +28,7 @@ record StoredSubscription(int queueId, String clientId, Source source, String us
     }
   }
 
-  static StoredSubscription read(ByteBuf in) {
+  public static StoredSubscription read(ByteBuf in) {
     return new StoredSubscription(
         in.readInt(),
         Fields.readText(in),

@@ -64,7 +64,8 @@ public final class Subscriptions {
     this.catalog = catalog;
     this.queues = queues;
     stored =
-        new Register<>(log, "subscriptions", StoredSubscription::write, StoredSubscription::read);
+        new Register<>(
+            log, StoredSubscription.REGISTER, StoredSubscription::write, StoredSubscription::read);
     stored.entries().forEach(this::reopen);
   }
 

@@ -31,7 +31,7 @@ public record PreparedBranch(
     SlotLists.write(out, SlotLists.durableOnly(branch.taken, slots));
   }
 
-  static PreparedBranch read(ByteBuf in) {
+  public static PreparedBranch read(ByteBuf in) {
     PreparedBranch branch =
         new PreparedBranch(
             StoredBranchId.read(in),

@@ -2,6 +2,7 @@ package io.postern.manager.queue;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Stored;
@@ -52,8 +53,8 @@ class BacklogTest {
   void open(@TempDir Path folder) throws IOException {
     System.out.println("backlog starts from -Dpostern.seed=" + SEED);
     journal = ChronicleJournal.open(folder);
-    log =
-        Log.recover(
+    DurableState state =
+        DurableState.load(
             journal,
             new Journal.JournalListener() {
               @Override
@@ -62,7 +63,8 @@ class BacklogTest {
               @Override
               public void failed(Throwable cause) {}
             });
-    slots = log.state().slots();
+    log = new Log(state, journal, MemoryBudget.unlimited());
+    slots = state.slots();
     backlog = new Backlog(slots, budget);
     deliveryOrder =
         Comparator.<Integer>comparingInt(slot -> -slots.priority(slot))

@@ -2,6 +2,7 @@ package io.postern.manager.reclaim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Fragments;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Removed;
@@ -11,6 +12,7 @@ import io.postern.manager.state.Slots;
 import io.postern.store.Journal;
 import io.postern.store.SimulatedDisk;
 import io.postern.store.SteppedJournal;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -42,7 +44,7 @@ class CopyingTest implements Journal.JournalListener {
   void open() throws IOException {
     stepped = new SimulatedDisk(folder).open();
     journal = stepped.journal();
-    log = Log.recover(journal, this);
+    log = new Log(DurableState.load(journal, this), journal, MemoryBudget.unlimited());
   }
 
   @AfterEach
@@ -140,7 +142,7 @@ class CopyingTest implements Journal.JournalListener {
   private Envelope read(int slot) throws IOException {
     log.submit();
     stepped.settle();
-    return log.state().slots().fragments(slot).read(journal);
+    return log.state().slots().fragments(slot).read(journal::read);
   }
 
   private static Envelope message(int number, int bodyBytes) {

@@ -64,7 +64,7 @@ class EveryRegisterTest {
   private static void assertHeldSlotsAreFull(DataFolder folder) throws IOException {
     try (JournalScan scan = JournalScan.open(folder.journal(), QUIET)) {
       RecoveredState remains = new RecoveredState(scan, QUIET);
-      RecoveredRegisters registers = new RecoveredRegisters(remains.state(), scan);
+      RecoveredRegisters registers = new RecoveredRegisters(remains.state());
       IntHashSet held = registers.slotsInDoubt();
       registers.branches().forEach(branch -> held.addAll(branch.sent()));
       registers.branches().forEach(branch -> held.addAll(branch.taken()));

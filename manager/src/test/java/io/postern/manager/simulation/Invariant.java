@@ -6,7 +6,6 @@ import io.postern.manager.simulation.History.Unit;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Registered;
-import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
 import io.postern.store.Journal;
 import io.postern.store.SimulatedDisk;
@@ -268,7 +267,7 @@ abstract class Invariant {
       try {
         SteppedJournal journal = new SimulatedDisk(image).open();
         try {
-          List<String> replayed = describe(Log.recover(journal.journal(), node).state());
+          List<String> replayed = describe(DurableState.load(journal.journal(), node));
           List<String> live = describe(node.core().log().state());
           require(replayed.equals(live), replayed, "is not " + live);
         } finally {

@@ -7,6 +7,7 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
 import io.postern.store.Journal;
@@ -237,7 +238,7 @@ final class Node implements Host, Journal.JournalListener {
       journal = disk.open();
       MemoryBudget budget = new MemoryBudget(hardware.budgetBytes());
       budget.onChange(this::stir);
-      Log log = Log.recover(journal.journal(), this, budget);
+      Log log = new Log(DurableState.load(journal.journal(), this), journal.journal(), budget);
       core =
           new Core(
               log,

@@ -67,7 +67,7 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
 
   private static Envelope body(Core core, int slot) {
     try {
-      return core.queues().slots().fragments(slot).read(core.log().journal());
+      return core.queues().slots().fragments(slot).read(core.log().journal()::read);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
