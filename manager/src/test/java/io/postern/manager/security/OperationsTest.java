@@ -2,6 +2,7 @@ package io.postern.manager.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.postern.manager.catalog.Aliases;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
@@ -230,6 +231,22 @@ class OperationsTest extends Guarded {
     Caller bob = inSession("bob");
     assertThat(bob.ask(new ListPrepared(1))).isEqualTo(new Prepared(1, List.of(BRANCH)));
     assertThat(bob.ask(xa(XaStep.COMMIT))).isEqualTo(new XaResult(1, 0));
+  }
+
+  @Test
+  void authorityFollowsAChainOfAliasesAsFarAsRoutingDoes() throws InterruptedException {
+    mqsc("SET AUTHREC PROFILE('**') OBJTYPE(RQMNAME) PRINCIPAL('bob') AUTHADD(PUT)");
+    Caller bob = inSession("bob");
+    for (int length = 1; length <= Aliases.MAX_PATH + 4; length++) {
+      String next = length == 1 ? "QM1" : "A" + (length - 1);
+      mqsc("DEFINE QREMOTE(A%s) RQMNAME(%s)".formatted(length, next));
+      Frame answer = bob.ask(new Check(1, SECRET.at("A" + length)));
+      if (length <= Aliases.MAX_PATH + 1) {
+        assertRefused(answer, Reason.NOT_AUTHORIZED, "queue SECRET");
+      } else {
+        assertRefused(answer, Reason.ALIAS_BASE_TYPE_ERROR, "circle");
+      }
+    }
   }
 
   @Test
