@@ -9,7 +9,7 @@ import static io.postern.manager.definition.AttributeScope.PROCESSES;
 import static io.postern.manager.definition.AttributeScope.QUEUES;
 import static io.postern.manager.definition.AttributeScope.RECEIVER;
 import static io.postern.manager.definition.AttributeScope.SENDER;
-import static io.postern.manager.definition.AttributeScope.of;
+import static io.postern.manager.definition.AttributeScope.scope;
 import static io.postern.manager.definition.ObjectType.CHANNEL;
 import static io.postern.manager.definition.ObjectType.QALIAS;
 import static io.postern.manager.definition.ObjectType.QLOCAL;
@@ -75,14 +75,14 @@ public final class Attribute<T> {
       row("MAXHOPS", MANAGER, range(1, 255), "16")
           .describe("Most channels that a message may cross");
   public static final Attribute<Integer> MAXMSGL =
-      row("MAXMSGL", of(QMGR, QLOCAL, QMODEL, CHANNEL), range(0, 104_857_600), "104857600")
+      row("MAXMSGL", scope(QMGR, QLOCAL, QMODEL, CHANNEL), range(0, 104_857_600), "104857600")
           .describe("Longest message, in bytes");
 
   // Queues
   public static final Attribute<Boolean> PUT =
       row("PUT", QUEUES, enabled(), "ENABLED").describe("Whether messages may be put");
   public static final Attribute<Boolean> GET =
-      row("GET", of(QLOCAL, QMODEL, QALIAS), enabled(), "ENABLED")
+      row("GET", scope(QLOCAL, QMODEL, QALIAS), enabled(), "ENABLED")
           .describe("Whether messages may be got");
   public static final Attribute<Boolean> DEFPSIST =
       row("DEFPSIST", QUEUES, yesOrNo(), "YES").describe("Persistence, if left to the queue");
@@ -114,19 +114,20 @@ public final class Attribute<T> {
           .describe(
               "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer");
   public static final Attribute<ModelType> DEFTYPE =
-      row("DEFTYPE", of(QMODEL), Choice.of(ModelType.class), "TEMPDYN")
+      row("DEFTYPE", scope(QMODEL), Choice.of(ModelType.class), "TEMPDYN")
           .describe("Whether its queues are temporary");
   public static final Attribute<String> RNAME =
-      row("RNAME", of(QREMOTE), queue(), "").describe("The queue's name where it lives");
+      row("RNAME", scope(QREMOTE), queue(), "").describe("The queue's name where it lives");
   public static final Attribute<String> RQMNAME =
-      row("RQMNAME", of(QREMOTE), new Name(QMGR), "").describe("The queue manager where it lives");
+      row("RQMNAME", scope(QREMOTE), new Name(QMGR), "")
+          .describe("The queue manager where it lives");
   public static final Attribute<String> XMITQ =
-      row("XMITQ", of(QREMOTE, CHANNEL).only(ChannelType.SDR), queue(), "")
+      row("XMITQ", scope(QREMOTE, CHANNEL).only(ChannelType.SDR), queue(), "")
           .describe("The transmission queue");
   public static final Attribute<String> TARGET =
-      row("TARGET", of(QALIAS), queue(), "").describe("The object that the alias stands for");
+      row("TARGET", scope(QALIAS), queue(), "").describe("The object that the alias stands for");
   public static final Attribute<TargetType> TARGTYPE =
-      row("TARGTYPE", of(QALIAS), Choice.of(TargetType.class), "QUEUE")
+      row("TARGTYPE", scope(QALIAS), Choice.of(TargetType.class), "QUEUE")
           .describe("What TARGET names");
 
   // Triggering
@@ -160,17 +161,17 @@ public final class Attribute<T> {
 
   // Topics
   public static final Attribute<String> TOPICSTR =
-      row("TOPICSTR", of(TOPIC), text(10_240), "").describe("The topic string");
+      row("TOPICSTR", scope(TOPIC), text(10_240), "").describe("The topic string");
   public static final Attribute<Boolean> PUB =
-      row("PUB", of(TOPIC), enabledOrAsParent(), "ENABLED")
+      row("PUB", scope(TOPIC), enabledOrAsParent(), "ENABLED")
           .describe("Whether programs may publish");
   public static final Attribute<Boolean> SUB =
-      row("SUB", of(TOPIC), enabledOrAsParent(), "ENABLED")
+      row("SUB", scope(TOPIC), enabledOrAsParent(), "ENABLED")
           .describe("Whether programs may subscribe");
 
   // Channels
   public static final Attribute<ChannelType> CHLTYPE =
-      row("CHLTYPE", of(CHANNEL), Choice.of(ChannelType.class), "")
+      row("CHLTYPE", scope(CHANNEL), Choice.of(ChannelType.class), "")
           .describe("Sender, receiver or server connection");
   public static final Attribute<List<ConnectionName>> CONNAME =
       row("CONNAME", SENDER, new Parsed<>(1024, ConnectionName::parse), "")
@@ -181,7 +182,7 @@ public final class Attribute<T> {
       row("BATCHLIM", SENDER, range(0, 999_999), "5000")
           .describe("Kilobytes that end a batch; 0 is no limit");
   public static final Attribute<Integer> HBINT =
-      row("HBINT", of(CHANNEL), range(0, 999_999), "10")
+      row("HBINT", scope(CHANNEL), range(0, 999_999), "10")
           .describe("Seconds between a sender's heartbeats; 0 or over 600 counts as 600");
   public static final Attribute<Integer> SHORTRTY =
       row("SHORTRTY", SENDER, from(0), "999999999")
@@ -201,22 +202,22 @@ public final class Attribute<T> {
   public static final Attribute<Boolean> USEDLQ =
       row("USEDLQ", MESSAGE_CHANNELS, yesOrNo(), "YES").describe("Whether it may dead-letter");
   public static final Attribute<Integer> MAXINST =
-      row("MAXINST", of(CHANNEL).only(ChannelType.SVRCONN), from(0), "999999999")
+      row("MAXINST", scope(CHANNEL).only(ChannelType.SVRCONN), from(0), "999999999")
           .describe("Most connections at once");
   public static final Attribute<String> USERID =
       row("USERID", SENDER, new Name(USER), "")
           .describe("The user that it presents to its partner");
   public static final Attribute<String> PASSWORD =
-      row("PASSWORD", of(CHANNEL, USER).only(ChannelType.SDR), new Secret(1024), "")
+      row("PASSWORD", scope(CHANNEL, USER).only(ChannelType.SDR), new Secret(1024), "")
           .describe("What a sender presents, or what a user's PWHASH is made from");
 
   // Users
   public static final Attribute<Boolean> ADMIN =
-      row("ADMIN", of(USER), yesOrNo(), "NO").describe("Whether the user may run MQSC");
+      row("ADMIN", scope(USER), yesOrNo(), "NO").describe("Whether the user may run MQSC");
   public static final Attribute<String> PWHASH =
-      row("PWHASH", of(USER), new Secret(1024), "").describe("The hash of the user's password");
+      row("PWHASH", scope(USER), new Secret(1024), "").describe("The hash of the user's password");
   public static final Attribute<List<String>> GROUPS =
-      row("GROUPS", of(USER), new Parsed<>(4096, AttributeKind::items), "")
+      row("GROUPS", scope(USER), new Parsed<>(4096, AttributeKind::items), "")
           .describe("The user's groups, with commas between");
 
   // Security
@@ -230,23 +231,23 @@ public final class Attribute<T> {
       row("CONNAUTH", MANAGER, new Name(ObjectType.AUTHINFO), "SYSTEM.DEFAULT.AUTHINFO.IDPWOS")
           .describe("The AUTHINFO that applies to logins");
   public static final Attribute<Boolean> PLAINTXT =
-      row("PLAINTXT", of(QMGR, CHANNEL).only(ChannelType.SDR), yesOrNo(), "NO")
+      row("PLAINTXT", scope(QMGR, CHANNEL).only(ChannelType.SDR), yesOrNo(), "NO")
           .describe(
               "Whether a TLS port takes plain TCP too, or a sender may send its password in clear");
   public static final Attribute<String> MCAUSER =
-      row("MCAUSER", of(CHANNEL), new Name(USER), "")
+      row("MCAUSER", scope(CHANNEL), new Name(USER), "")
           .describe("The user whose authority its callers have");
   public static final Attribute<PutAuthority> PUTAUT =
       row("PUTAUT", RECEIVER, Choice.of(PutAuthority.class), "DEF")
           .describe("CTX checks each message's user as well");
   public static final Attribute<String> SSLCIPH =
-      row("SSLCIPH", of(CHANNEL), new Text(64, CipherSpec::parse), "")
+      row("SSLCIPH", scope(CHANNEL), new Text(64, CipherSpec::parse), "")
           .describe("The TLS that it needs, such as ANY_TLS13");
   public static final Attribute<Boolean> SSLCAUTH =
-      row("SSLCAUTH", of(CHANNEL), Choice.either("REQUIRED", "OPTIONAL"), "REQUIRED")
+      row("SSLCAUTH", scope(CHANNEL), Choice.either("REQUIRED", "OPTIONAL"), "REQUIRED")
           .describe("With SSLCIPH, whether a caller needs a certificate");
   public static final Attribute<NamePattern> SSLPEER =
-      row("SSLPEER", of(CHANNEL), new Parsed<>(1024, NamePattern::parse), "")
+      row("SSLPEER", scope(CHANNEL), new Parsed<>(1024, NamePattern::parse), "")
           .describe("What the name in the peer's certificate must have");
   public static final Attribute<Boolean> CHCKHOST =
       row("CHCKHOST", SENDER, yesOrNo(), "YES")
@@ -267,7 +268,7 @@ public final class Attribute<T> {
       row("FAILDLAY", LOGINS, range(0, 60), "0")
           .describe("Seconds before a failed login is answered");
   public static final Attribute<String> CREATOR =
-      row("CREATOR", of(QLOCAL), new Name(USER), "")
+      row("CREATOR", scope(QLOCAL), new Name(USER), "")
           .describe("Who made it from a PERMDYN model, and may read and delete it");
 
   /** The order of the table, in which attributes are stored and displayed. */

@@ -75,7 +75,7 @@ public sealed interface AttributeKind<T> {
   record Parsed<T>(int maxLength, Function<String, T> parser) implements AttributeKind<T> {
     @Override
     public String normalise(String value) {
-      return new Text(maxLength, parser::apply).normalise(value);
+      return new Text(maxLength, this::read).normalise(value);
     }
 
     @Override

@@ -12,18 +12,18 @@ import java.util.Set;
 
 /** The objects that an attribute belongs to. */
 record AttributeScope(Set<ObjectType> types, Set<ChannelType> channelTypes) {
-  static final AttributeScope ALL = of(ObjectType.values());
-  static final AttributeScope MANAGER = of(QMGR);
-  static final AttributeScope QUEUES = of(QLOCAL, QMODEL, QREMOTE, QALIAS);
-  static final AttributeScope LOCAL = of(QLOCAL, QMODEL);
-  static final AttributeScope SENDER = of(CHANNEL).only(ChannelType.SDR);
-  static final AttributeScope RECEIVER = of(CHANNEL).only(ChannelType.RCVR);
-  static final AttributeScope PROCESSES = of(ObjectType.PROCESS);
-  static final AttributeScope LOGINS = of(ObjectType.AUTHINFO);
+  static final AttributeScope ALL = scope(ObjectType.values());
+  static final AttributeScope MANAGER = scope(QMGR);
+  static final AttributeScope QUEUES = scope(QLOCAL, QMODEL, QREMOTE, QALIAS);
+  static final AttributeScope LOCAL = scope(QLOCAL, QMODEL);
+  static final AttributeScope SENDER = scope(CHANNEL).only(ChannelType.SDR);
+  static final AttributeScope RECEIVER = scope(CHANNEL).only(ChannelType.RCVR);
+  static final AttributeScope PROCESSES = scope(ObjectType.PROCESS);
+  static final AttributeScope LOGINS = scope(ObjectType.AUTHINFO);
   static final AttributeScope MESSAGE_CHANNELS =
-      of(CHANNEL).only(ChannelType.SDR, ChannelType.RCVR);
+      scope(CHANNEL).only(ChannelType.SDR, ChannelType.RCVR);
 
-  static AttributeScope of(ObjectType... types) {
+  static AttributeScope scope(ObjectType... types) {
     return new AttributeScope(Set.of(types), Set.of(ChannelType.values()));
   }
 
