@@ -23,6 +23,7 @@
     <module>provider</module>
     <module>replication</module>
     <module>server</module>
+    <module>bridge-api</module>
     <module>samples</module>
     <module>distribution</module>
     <module>integrations/provider-javax</module>
@@ -68,6 +69,19 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <!-- Tests take mockito-subclass too: it needs no agent, of which newer JDKs warn. -->
+        <groupId>org.mockito</groupId>
+        <artifactId>mockito-bom</artifactId>
+        <version>5.24.0</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>jakarta.jms</groupId>
@@ -142,6 +156,11 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -323,6 +342,7 @@
       <modules>
         <module>integrations/spring-boot-starter</module>
         <module>integrations/framework-tests</module>
+        <module>integrations/api-tests</module>
       </modules>
     </profile>
     <profile>

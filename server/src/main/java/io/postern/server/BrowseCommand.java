@@ -39,7 +39,7 @@ final class BrowseCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     long most = selection.count();
     long passedOver;
-    try (OperatorConnection connection = manager.openWithoutAutoDefine()) {
+    try (OperatorConnection connection = manager.connectWithoutAutoDefine()) {
       passedOver =
           new OperatorSession(connection)
               .browse(
@@ -87,7 +87,7 @@ final class BrowseCommand implements Callable<Integer> {
 
   private void printRows() {
     if (!rows.isEmpty()) {
-      System.out.print(Output.table(HEADINGS, rows));
+      System.out.print(Output.table(HEADINGS, rows, row -> row));
       rows.clear();
     }
   }

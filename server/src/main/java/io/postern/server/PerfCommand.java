@@ -1,5 +1,6 @@
 package io.postern.server;
 
+import io.postern.server.messages.OperatorConnection;
 import io.postern.server.perf.PerfRun;
 import jakarta.jms.JMSException;
 import java.io.IOException;
@@ -46,9 +47,9 @@ final class PerfCommand implements Callable<Integer> {
         new PerfRun.Plan(producers, consumers, bytes, batch, !nonPersistent, seconds);
     String queue = "SYSTEM.PERF." + Long.toHexString(System.nanoTime());
     PerfRun.PerfResult result;
-    try (AdminConnection admin = manager.connect();
+    try (OperatorConnection admin = manager.connect();
         ProgressLine progress = new ProgressLine("messages")) {
-      AdminConnection.ScriptOutput defined = admin.run("DEFINE QLOCAL('" + queue + "')");
+      OperatorConnection.ScriptOutput defined = admin.run("DEFINE QLOCAL('" + queue + "')");
       if (defined.failures() > 0) {
         throw new IOException(defined.body());
       }
@@ -63,13 +64,11 @@ final class PerfCommand implements Callable<Integer> {
     if (output.isJson()) {
       Output.json(result);
     } else {
-      List<String> row =
-          List.of(result.messagesPerSecond(), result.p50Us(), result.p99Us(), result.maxUs())
-              .stream()
-              .map(Output::count)
-              .toList();
       System.out.print(
-          Output.table(List.of("MESSAGES/S", "P50 US", "P99 US", "MAX US"), List.of(row)));
+          Output.table(
+              List.of("MESSAGES/S", "P50 US", "P99 US", "MAX US"),
+              List.of(result),
+              one -> List.of(one.messagesPerSecond(), one.p50Us(), one.p99Us(), one.maxUs())));
     }
     return ExitCode.OK;
   }

@@ -1,7 +1,6 @@
 package io.postern.server;
 
-import static io.postern.server.Output.count;
-
+import io.postern.server.messages.OperatorConnection;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -18,29 +17,19 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     StatusSnapshot now;
-    try (AdminConnection admin = manager.connect()) {
+    try (OperatorConnection admin = manager.connect()) {
       now = StatusSnapshot.take(admin);
     }
     if (output.isJson()) {
       Output.json(now);
-      return ExitCode.OK;
+    } else {
+      String queues =
+          Output.table(
+              List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS", "GETS"),
+              now.queues(),
+              one -> List.of(one.name(), one.depth(), one.consumers(), one.puts(), one.gets()));
+      System.out.print(now.screen(queues));
     }
-    List<List<String>> rows =
-        now.queues().stream()
-            .map(
-                queue ->
-                    List.of(
-                        queue.name(),
-                        count(queue.depth()),
-                        count(queue.consumers()),
-                        count(queue.puts()),
-                        count(queue.gets())))
-            .toList();
-    System.out.printf(
-        "%s%n%n%s%s",
-        now.headline(),
-        Output.table(List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS", "GETS"), rows),
-        now.channelTable());
     return ExitCode.OK;
   }
 }

@@ -17,11 +17,6 @@ public record DiskSpace(
   /** One part in this many of the disk is kept from new messages, for the records of deliveries. */
   private static final int DRAIN_SHARE = 32;
 
-  private static final long PLENTY = 1L << 60;
-
-  /** The space of a journal that writes nothing. */
-  public static final DiskSpace UNLIMITED = new DiskSpace(PLENTY, 0, 0, PLENTY, PLENTY, PLENTY);
-
   /** Divides the free space. {@code withheldBytes} of it are the reserve and its margin. */
   static DiskSpace of(
       long freeBytes, long withheldBytes, long setAsideBytes, PositionAllocator positions) {

@@ -11,7 +11,6 @@ import io.postern.manager.security.AuthorityRecord.Grantee;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
 import io.postern.manager.security.AuthorityRecords;
 import io.postern.manager.security.Right;
-import io.postern.manager.session.Services;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -20,15 +19,15 @@ import java.util.Set;
 
 /** SET, DELETE and DISPLAY AUTHREC. Owned by the core's thread. */
 final class AuthrecCommands {
-  private static final AttributeKind PROFILE =
+  private static final AttributeKind<String> PROFILE =
       new AttributeKind.Text(255, AuthrecCommands::checkProfile);
 
   private final Catalog catalog;
   private final AuthorityRecords authorityRecords;
 
-  AuthrecCommands(Services services) {
-    catalog = services.catalog();
-    authorityRecords = services.security().authorityRecords();
+  AuthrecCommands(Catalog catalog, AuthorityRecords authorityRecords) {
+    this.catalog = catalog;
+    this.authorityRecords = authorityRecords;
   }
 
   void addTo(CommandTable commands) {
@@ -68,8 +67,8 @@ final class AuthrecCommands {
 
   /** CHCKAUTH stays enabled when the last record is deleted, so deleting never grants access. */
   private void enforce(CommandRequest request) {
-    if (!catalog.manager().values().containsKey(Attribute.CHCKAUTH)) {
-      catalog.define(catalog.manager().with(Attribute.CHCKAUTH, "ENABLED"));
+    if (!catalog.manager().isSet(Attribute.CHCKAUTH)) {
+      catalog.define(catalog.manager().with(Attribute.CHCKAUTH, true));
       request.changed("Authority is enforced from now on, for all but administrators");
     } else if (!authorityRecords.areEnforced()) {
       request.warn("the record has no effect until ALTER QMGR CHCKAUTH(ENABLED)");
@@ -80,8 +79,7 @@ final class AuthrecCommands {
     request.allow("PROFILE", "OBJTYPE", "PRINCIPAL", "GROUP", "IGNSTATE");
     ObjectClass target = target(request);
     String profile = profile(request, target);
-    boolean mayBeAbsent =
-        request.choice("IGNSTATE", "NO", "YES", "NO").equals("YES") || request.isAtStart();
+    boolean mayBeAbsent = request.mayBeAbsent();
     List<AuthorityRecord> toDelete = new ArrayList<>();
     for (Grantee grantee : holders(request)) {
       AuthorityRecord grant = authorityRecords.find(grantee, target, profile);

@@ -5,22 +5,22 @@ import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.AttributeKind;
+import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Verb;
-import io.postern.manager.session.Services;
 
 /** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
 final class ChannelCommands {
-  private static final AttributeKind SEQUENCE_NUMBER =
+  private static final AttributeKind<Integer> SEQUENCE_NUMBER =
       new AttributeKind.Range(1, 999_999_999, false);
 
   private final Catalog catalog;
   private final Channels channels;
 
-  ChannelCommands(Services services) {
-    catalog = services.catalog();
-    channels = services.channels();
+  ChannelCommands(Catalog catalog, Channels channels) {
+    this.catalog = catalog;
+    this.channels = channels;
   }
 
   void addTo(CommandTable commands) {
@@ -38,7 +38,7 @@ final class ChannelCommands {
       return;
     }
     ChannelState state = channels.status(channel).get(0).state();
-    boolean isSender = channel.is(Attribute.CHLTYPE, "SDR");
+    boolean isSender = channel.get(Attribute.CHLTYPE) == ChannelType.SDR;
     if (state == ChannelState.STOPPED
         || (isSender && (state == ChannelState.INACTIVE || state == ChannelState.RETRYING))) {
       channels.start(channel);
@@ -95,8 +95,8 @@ final class ChannelCommands {
 
   private void reset(CommandRequest request) {
     request.allow("SEQNUM");
-    String next = request.value("SEQNUM", SEQUENCE_NUMBER, "1");
-    channels.reset(channel(request), Long.parseLong(next));
+    int next = request.value("SEQNUM", SEQUENCE_NUMBER, "1");
+    channels.reset(channel(request), next);
     request.changed(request.label() + " reset to SEQNUM(" + next + ")");
   }
 

@@ -16,7 +16,6 @@ import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.security.PasswordHash;
-import io.postern.manager.session.Services;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Reason;
 import io.postern.transport.message.Address;
@@ -34,11 +33,11 @@ final class DefineCommands {
   private final Host host;
   private final StartupPasswords startup;
 
-  DefineCommands(Services services, Host host, StartupPasswords startup) {
-    this.startup = startup;
-    catalog = services.catalog();
-    channels = services.channels();
+  DefineCommands(Catalog catalog, Channels channels, Host host, StartupPasswords startup) {
+    this.catalog = catalog;
+    this.channels = channels;
     this.host = host;
+    this.startup = startup;
   }
 
   void addTo(CommandTable commands) {
@@ -65,39 +64,32 @@ final class DefineCommands {
       }
     }
     GivenAttributes settings = GivenAttributes.of(request.command(), type);
-    boolean givesPassword =
-        settings.values().containsKey(PASSWORD) || settings.values().containsKey(PWHASH);
+    boolean givesPassword = settings.has(PASSWORD) || settings.has(PWHASH);
     if (wasDeleted(request, type) && (!givesPassword || request.command().verb() == Verb.ALTER)) {
 
       skipDeleted(request);
       return;
     }
     Definition wanted = build(request, type, settings);
-    if (!wanted.is(PWHASH, "") && !PasswordHash.isWellFormed(wanted.text(PWHASH))) {
+    if (!wanted.isBlank(PWHASH) && !PasswordHash.isWellFormed(wanted.get(PWHASH))) {
       throw new IllegalArgumentException(
           wanted.label() + ": PWHASH is not pbkdf2-sha256:ROUNDS:SALT:HASH in single quotes");
     }
-    if (type != ObjectType.USER || !settings.values().containsKey(PASSWORD)) {
+    if (type != ObjectType.USER || !settings.has(PASSWORD)) {
       apply(request, wanted, settings);
       return;
     }
-    if (settings.values().containsKey(PWHASH)) {
+    if (settings.has(PWHASH)) {
       throw new IllegalArgumentException(request.label() + ": give PASSWORD or PWHASH, not both");
     }
     String previous = request.isAtStart() ? startup.previous(wanted) : null;
     List<String> known =
-        Stream.of(previous, wanted.text(PWHASH)).filter(Objects::nonNull).distinct().toList();
+        Stream.of(previous, wanted.get(PWHASH)).filter(Objects::nonNull).distinct().toList();
     request.defer();
     host.compute(
-        () -> hash(wanted.text(PASSWORD), known),
+        () -> settings.hashed(hash(wanted.get(PASSWORD), known)),
         // Another script may have changed the user meanwhile, so it is built again.
-        hash ->
-            request.finish(
-                () ->
-                    apply(
-                        request,
-                        build(request, type, settings.hashed(hash)),
-                        settings.hashed(hash))));
+        hashed -> request.finish(() -> apply(request, build(request, type, hashed), hashed)));
   }
 
   /** An unchanged password keeps its hash, so that applying a script again changes nothing. */
@@ -113,8 +105,8 @@ final class DefineCommands {
 
   /** Stores a definition, but at start-up leaves out a password that the command has set before. */
   private void apply(CommandRequest request, Definition wanted, GivenAttributes settings) {
-    Attribute secret = StartupPasswords.attributeOf(wanted.type());
-    if (!request.isAtStart() || !settings.values().containsKey(secret)) {
+    Attribute<String> secret = StartupPasswords.attributeOf(wanted.type());
+    if (!request.isAtStart() || !settings.has(secret)) {
       store(request, wanted, settings);
       return;
     }
@@ -124,8 +116,8 @@ final class DefineCommands {
     } else if (wasDeleted(request, wanted.type())) {
       skipDeleted(request);
     } else if (old == null
-        || old.is(secret, wanted.text(secret))
-        || !wanted.is(USERID, old.text(USERID))) {
+        || old.get(secret).equals(wanted.get(secret))
+        || !wanted.get(USERID).equals(old.get(USERID))) {
       store(request, wanted, settings);
     } else {
       request.warn(wanted.label() + " keeps the password that it was given since this one was set");
@@ -163,7 +155,7 @@ final class DefineCommands {
           request.label() + ": such names are kept for temporary queues; choose another");
     }
     Parameter like = request.command().parameter("LIKE");
-    Map<Attribute, String> inherited =
+    Map<Attribute<?>, Definition.Value> inherited =
         like == null
             ? DefaultObjects.defaults(catalog, type, channelType(request))
             : existing(type, like.value()).withoutSecrets().values();
@@ -191,13 +183,13 @@ final class DefineCommands {
   /** A dump has no secrets, and applying one must not lock anybody out. */
   private Definition keepSecret(Definition wanted) {
     Definition old = catalog.find(wanted.type(), wanted.name());
-    Attribute secret = StartupPasswords.attributeOf(wanted.type());
-    boolean keeps =
-        old != null
-            && !old.is(secret, "")
-            && !wanted.values().containsKey(secret)
-            && wanted.is(USERID, old.text(USERID));
-    return old != null && keeps ? wanted.with(secret, old.text(secret)) : wanted;
+    Attribute<String> secret = StartupPasswords.attributeOf(wanted.type());
+    if (old == null || old.isBlank(secret) || wanted.isSet(secret)) {
+      return wanted;
+    }
+    return wanted.get(USERID).equals(old.get(USERID))
+        ? wanted.with(secret, old.get(secret))
+        : wanted;
   }
 
   private void store(CommandRequest request, Definition wanted, GivenAttributes settings) {
@@ -213,20 +205,18 @@ final class DefineCommands {
       catalog.define(wanted);
       request.changed(wanted.label() + (alters ? " changed" : " created"), wanted.toString());
     } else if (old.type() != wanted.type() && !replaces) {
-      request.refuseUnlessAtStart(
-          Reason.OBJECT_ALREADY_EXISTS.because(
-              "%s is a %s. Delete it first".formatted(old.name(), old.type())));
+      request.refuseAsExisting("%s is a %s. Delete it first".formatted(old.name(), old.type()));
     } else {
       change(request, old, wanted, replaces);
     }
     Definition user = catalog.find(wanted.type(), wanted.name());
-    if (user != null && user.type() == ObjectType.USER && user.is(PWHASH, "")) {
+    if (user != null && user.type() == ObjectType.USER && user.isBlank(PWHASH)) {
       request.warn(user.label() + " cannot log in until ALTER USER gives it a PASSWORD");
     }
   }
 
   private void change(CommandRequest request, Definition old, Definition wanted, boolean replaces) {
-    List<Attribute> differences = old.differences(wanted);
+    List<Attribute<?>> differences = old.differences(wanted);
     if (differences.isEmpty() && old.type() == wanted.type()) {
       request.print(wanted.label() + " is unchanged.");
     } else if (replaces) {
@@ -236,24 +226,19 @@ final class DefineCommands {
           wanted.label() + " changed",
           differences.stream().map(wanted::show).collect(Collectors.joining(" ")));
     } else {
-      request.refuseUnlessAtStart(
-          Reason.OBJECT_ALREADY_EXISTS.because(
-              "%s exists, and differs in %s. Add REPLACE, or use ALTER"
-                  .formatted(
-                      old.label(),
-                      differences.stream()
-                          .map(Attribute::name)
-                          .collect(Collectors.joining(", ")))));
+      String names = differences.stream().map(Attribute::name).collect(Collectors.joining(", "));
+      request.refuseAsExisting(
+          "%s exists, and differs in %s. Add REPLACE, or use ALTER".formatted(old.label(), names));
     }
   }
 
   private void checkChangeable(Definition old, Definition wanted) {
-    if (!wanted.is(CHLTYPE, old.text(CHLTYPE))) {
+    if (!wanted.text(CHLTYPE).equals(old.text(CHLTYPE))) {
       channels.checkRemovable(old);
     }
     LocalQueue queue = wanted.type() == ObjectType.QLOCAL ? catalog.localQueue(old.name()) : null;
     if (queue != null
-        && !wanted.is(USAGE, old.text(USAGE))
+        && wanted.get(USAGE) != old.get(USAGE)
         && (queue.depth() > 0 || queue.uncommitted() > 0)) {
       throw Reason.Q_NOT_EMPTY.because(
           old.label() + " holds messages, so its USAGE cannot change. Empty it first");

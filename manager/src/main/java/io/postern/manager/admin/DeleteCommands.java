@@ -8,7 +8,6 @@ import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.session.Services;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.PreparedBranch;
@@ -27,13 +26,19 @@ final class DeleteCommands {
   private final Subscriptions subscriptions;
   private final StartupPasswords startup;
 
-  DeleteCommands(Services services, StartupPasswords startup) {
+  DeleteCommands(
+      Catalog catalog,
+      Queues queues,
+      XaBranches branches,
+      Channels channels,
+      Subscriptions subscriptions,
+      StartupPasswords startup) {
+    this.catalog = catalog;
+    this.queues = queues;
+    this.branches = branches;
+    this.channels = channels;
+    this.subscriptions = subscriptions;
     this.startup = startup;
-    catalog = services.catalog();
-    queues = services.queues();
-    branches = services.branches();
-    channels = services.channels();
-    subscriptions = services.subscriptions();
   }
 
   void addTo(CommandTable commands) {
@@ -56,8 +61,8 @@ final class DeleteCommands {
     if (request.isAtStart()) {
       startup.forget(type, request.name());
     }
-    Definition definition = catalog.find(type, request.name());
-    if (definition == null || definition.type() != type) {
+    Definition definition = catalog.findExactly(type, request.name());
+    if (definition == null) {
       absent(request, DefaultObjects.missing(catalog, type, request.name()));
       return;
     }
@@ -131,7 +136,7 @@ final class DeleteCommands {
   }
 
   private static void absent(CommandRequest request, Refusal missing) {
-    if (request.choice("IGNSTATE", "NO", "YES", "NO").equals("NO") && !request.isAtStart()) {
+    if (!request.mayBeAbsent()) {
       throw missing;
     }
     request.print("There is no " + request.label() + " to delete.");

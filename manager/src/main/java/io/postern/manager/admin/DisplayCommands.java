@@ -3,6 +3,7 @@ package io.postern.manager.admin;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ForeignKeywords;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import io.postern.manager.mqsc.WhereClause;
@@ -27,13 +28,9 @@ final class DisplayCommands {
   /** Values of TYPE and CHLTYPE that leave nothing out. */
   private static final Set<String> ANY_TYPE = Set.of("ALL", "*", "QUEUE", "CONN");
 
-  private final DisplayTables tables;
+  private DisplayCommands() {}
 
-  DisplayCommands(DisplayTables tables) {
-    this.tables = tables;
-  }
-
-  void addTo(CommandTable commands) {
+  static void addTo(CommandTable commands, DisplayTables tables) {
     for (ObjectType type : ObjectType.values()) {
       add(commands, type.name(), name -> tables.objects(type, name), type != ObjectType.QMGR);
     }
@@ -145,9 +142,9 @@ final class DisplayCommands {
   }
 
   private static String cell(String keyword, String value) {
-    Attribute attribute = Attribute.named(keyword);
+    Attribute<?> attribute = Attribute.named(keyword);
     if (attribute != null && attribute.isFlag()) {
-      return value.equals("YES") ? keyword : "NO" + keyword;
+      return DefinitionWriter.flag(attribute, value);
     }
     return keyword + "(" + (value.isEmpty() ? " " : value) + ")";
   }

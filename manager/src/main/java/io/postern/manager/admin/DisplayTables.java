@@ -2,16 +2,18 @@ package io.postern.manager.admin;
 
 import io.postern.manager.admin.Table.Layout;
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.channel.ChannelStatus;
+import io.postern.manager.catalog.TemporaryCatalog;
+import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.session.Services;
-import io.postern.manager.topic.Subscription;
+import io.postern.manager.status.StatusCollector;
+import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.PreparedBranch;
+import io.postern.manager.transaction.XaBranches;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -25,14 +27,26 @@ import org.jspecify.annotations.Nullable;
  * wildcard {@code *}. Owned by the core's thread.
  */
 public final class DisplayTables {
-  private final Services services;
   private final Catalog catalog;
+  private final TemporaryCatalog temporaries;
+  private final Subscriptions subscriptions;
+  private final XaBranches branches;
+  private final Channels channels;
   private final ServerConnections connections;
 
-  public DisplayTables(Services services, ServerConnections connections) {
-    this.services = services;
+  public DisplayTables(
+      Catalog catalog,
+      TemporaryCatalog temporaries,
+      Subscriptions subscriptions,
+      XaBranches branches,
+      Channels channels,
+      ServerConnections connections) {
+    this.catalog = catalog;
+    this.temporaries = temporaries;
+    this.subscriptions = subscriptions;
+    this.branches = branches;
+    this.channels = channels;
     this.connections = connections;
-    catalog = services.catalog();
   }
 
   /** The queues of all four types. */
@@ -57,7 +71,7 @@ public final class DisplayTables {
       layout.with("CURDEPTH", queue -> ofLocalQueue(queue, LocalQueue::depth));
       layout.with("IPPROCS", queue -> ofLocalQueue(queue, LocalQueue::consumerCount));
     }
-    for (Attribute attribute : Attribute.values()) {
+    for (Attribute<?> attribute : Attribute.all()) {
       if (!attribute.isSecret() && types.stream().anyMatch(attribute::belongsTo)) {
         layout.with(attribute.name(), object -> value(object, attribute));
       }
@@ -76,16 +90,12 @@ public final class DisplayTables {
     return queue == null ? null : count.apply(queue);
   }
 
-  private @Nullable String value(Definition object, Attribute attribute) {
+  private @Nullable String value(Definition object, Attribute<?> attribute) {
     if (attribute == Attribute.AUTODEFQ) {
-      return autodefq(catalog);
+      // Until it is set, it depends on how the queue manager started.
+      return object.with(Attribute.AUTODEFQ, catalog.definesOnFirstUse()).text(attribute);
     }
     return object.has(attribute) ? object.text(attribute) : null;
-  }
-
-  /** What AUTODEFQ is in effect. Until it is set, that depends on how the queue manager started. */
-  static String autodefq(Catalog catalog) {
-    return catalog.definesOnFirstUse() ? "ENABLED" : "DISABLED";
   }
 
   /** The local queues, temporary ones too. */
@@ -93,55 +103,27 @@ public final class DisplayTables {
     Stream<LocalQueue> defined =
         candidates(ObjectType.QLOCAL, name)
             .flatMap(queue -> Stream.ofNullable(catalog.localQueue(queue.name())));
-    return new Layout<LocalQueue>("QUEUE", LocalQueue::name)
-        .with("CURDEPTH", LocalQueue::depth)
-        .with("IPPROCS", LocalQueue::consumerCount)
-        .with("UNCOM", queue -> queue.uncommitted() == 0 ? "NO" : queue.uncommitted())
-        .with("MSGSIN", LocalQueue::puts)
-        .with("MSGSOUT", LocalQueue::removals)
-        .of(Stream.concat(defined, services.temporaries().queues().stream()), name);
+    // DISPLAY shows no age, which could take a read from disk.
+    return StatusTables.QUEUES.of(
+        Stream.concat(defined, temporaries.queues().stream())
+            .map(queue -> StatusCollector.describe(queue, 0)),
+        name);
   }
 
   /** A row for each instance of a channel, or one for a channel that has none. */
   public Table channelStatus(String name) {
-    return new Layout<ChannelStatus>("CHANNEL", ChannelStatus::name)
-        .with("CHLTYPE", ChannelStatus::type)
-        .with("STATUS", ChannelStatus::state)
-        .with("CONNAME", ChannelStatus::peer)
-        .with("RQMNAME", ChannelStatus::partner)
-        .with("MSGS", ChannelStatus::messages)
-        .with("LSTSEQNO", ChannelStatus::sequence)
-        .with("INDOUBT", status -> yesOrNo(status.inDoubt() > 0))
-        .with("CURMSGS", ChannelStatus::inDoubt)
-        .with("ERROR", ChannelStatus::error)
-        .of(
-            candidates(ObjectType.CHANNEL, name)
-                .flatMap(channel -> services.channels().status(channel).stream()),
-            name);
+    return StatusTables.CHANNELS.of(
+        candidates(ObjectType.CHANNEL, name).flatMap(channel -> channels.status(channel).stream()),
+        name);
   }
 
   public Table connections(String id) {
-    return new Layout<ConnectionStatus>("CONN", DisplayTables::id)
-        .with("CONNAME", ConnectionStatus::peer)
-        .with("USERID", ConnectionStatus::user)
-        .with("APPLTAG", ConnectionStatus::application)
-        .with("CHANNEL", ConnectionStatus::channel)
-        .with("CLIENTID", ConnectionStatus::clientId)
-        .with("SESSIONS", ConnectionStatus::sessions)
-        .with("CONSUMERS", ConnectionStatus::consumers)
-        .of(connections.status().stream(), id.toUpperCase(Locale.ROOT));
+    return StatusTables.CONNECTIONS.of(connections.status().stream(), id.toUpperCase(Locale.ROOT));
   }
 
-  /** A subscription that has no name of its own goes by its topic. */
   public Table subscriptions(String name) {
-    return new Layout<Subscription>("SUB", one -> one.queue().name())
-        .with("CLIENTID", one -> one.clientIdentity().clientId())
-        .with("TOPICSTR", one -> one.source().address().name())
-        .with("SELECTOR", one -> one.source().selector())
-        .with("DURABLE", one -> yesOrNo(one.queue().isDurable()))
-        .with("CURDEPTH", one -> one.queue().depth())
-        .with("IPPROCS", one -> one.queue().consumerCount())
-        .of(services.subscriptions().all().stream(), name);
+    return StatusTables.SUBSCRIPTIONS.of(
+        subscriptions.all().stream().map(StatusCollector::describe), name);
   }
 
   /** The XA branches that are prepared, or that an operator has completed. */
@@ -151,7 +133,7 @@ public final class DisplayTables {
         .with("PREPARED", branch -> Instant.ofEpochMilli(branch.preparedAtMs()))
         .with("PUTS", branch -> branch.sent().size())
         .with("GETS", branch -> branch.taken().size())
-        .of(services.branches().inDoubt().stream(), id.toUpperCase(Locale.ROOT));
+        .of(branches.inDoubt().stream(), id.toUpperCase(Locale.ROOT));
   }
 
   static String id(ConnectionStatus connection) {
@@ -160,9 +142,5 @@ public final class DisplayTables {
 
   static String id(PreparedBranch branch) {
     return branch.id().toString().toUpperCase(Locale.ROOT);
-  }
-
-  private static String yesOrNo(boolean yes) {
-    return yes ? "YES" : "NO";
   }
 }

@@ -1,11 +1,9 @@
 package io.postern.manager.catalog;
 
-import static io.postern.manager.definition.Attribute.AUTODEFQ;
-import static io.postern.manager.definition.Attribute.BOTHRESH;
-import static io.postern.manager.definition.Attribute.DEADQ;
 import static io.postern.manager.definition.ObjectType.QLOCAL;
 import static io.postern.manager.definition.ObjectType.QMGR;
 
+import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
@@ -31,17 +29,17 @@ public final class Catalog {
   public static final String DEFAULT_INITIATION_QUEUE = "SYSTEM.DEFAULT.INITIATION.QUEUE";
   public static final String DEFAULT_LOCAL_QUEUE = "SYSTEM.DEFAULT.LOCAL.QUEUE";
 
-  /** The register that tells this queue manager from others, and its one key. */
+  /** The register that tells this queue manager from others. */
   public static final String IDENTITY = "identity";
 
-  public static final String INCARNATION = "incarnation";
+  private static final String INCARNATION = "incarnation";
 
   private final Log log;
   private final Queues queues;
   private final Register<CatalogEntry> entries;
   private final Register<UUID> identity;
   private final Map<String, LocalQueue> localQueues = new HashMap<>();
-  private final TopicObjects topics = new TopicObjects();
+  private final TopicTree topics = new TopicTree();
   private final List<Consumer<Definition>> listeners = new ArrayList<>();
   private final boolean definesByDefault;
   private Definition manager;
@@ -57,7 +55,7 @@ public final class Catalog {
     this.log = log;
     this.queues = queues;
     this.definesByDefault = definesByDefault;
-    entries = new Register<>(log, "objects", CatalogEntry::write, CatalogEntry::read);
+    entries = new Register<>(log, CatalogEntry.REGISTER, CatalogEntry::write, CatalogEntry::read);
     identity = new Register<>(log, IDENTITY, Fields::writeUuid, Fields::readUuid);
     List<Definition> stored = all(QMGR);
     manager =
@@ -83,7 +81,7 @@ public final class Catalog {
     if (identity.get(INCARNATION) == null) {
       identity.put(INCARNATION, incarnation);
       define(manager);
-      define(Definition.of(QLOCAL, manager.text(DEADQ)).with(BOTHRESH, "0"));
+      define(Definition.of(QLOCAL, manager.get(Attribute.DEADQ)).with(Attribute.BOTHRESH, 0));
       define(Definition.of(QLOCAL, DEFAULT_INITIATION_QUEUE));
     }
   }
@@ -104,7 +102,7 @@ public final class Catalog {
 
   /** Whether a client's first use of a name creates a queue. */
   public boolean definesOnFirstUse() {
-    return manager.values().containsKey(AUTODEFQ) ? manager.on(AUTODEFQ) : definesByDefault;
+    return manager.isSet(Attribute.AUTODEFQ) ? manager.get(Attribute.AUTODEFQ) : definesByDefault;
   }
 
   /** Whether a client that uses this address now would create a queue by that. */
@@ -139,6 +137,12 @@ public final class Catalog {
     return entry == null ? null : entry.definition();
   }
 
+  /** The object of a name, unless that is a queue of another type. */
+  public @Nullable Definition findExactly(ObjectType type, String name) {
+    Definition found = find(type, name);
+    return found != null && found.type() == type ? found : null;
+  }
+
   /** The objects of exactly one type, by name. */
   public List<Definition> all(ObjectType type) {
     return entries.startingWith(prefix(type)).stream()
@@ -147,7 +151,7 @@ public final class Catalog {
         .toList();
   }
 
-  public TopicObjects topics() {
+  public TopicTree topics() {
     return topics;
   }
 
@@ -256,7 +260,8 @@ public final class Catalog {
     listeners.forEach(listener -> listener.accept(definition));
   }
 
-  private static String key(Definition definition) {
+  /** An object's key in the register. */
+  public static String key(Definition definition) {
     return prefix(definition.type()) + definition.name();
   }
 

@@ -1,13 +1,17 @@
 package io.postern.manager.channel;
 
+import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.QueueListener;
-import io.postern.manager.turn.Outbox;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.Router;
+import io.postern.manager.state.Log;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.BackOff;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
@@ -15,6 +19,7 @@ import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.message.Envelope;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,17 +30,18 @@ import org.slf4j.LoggerFactory;
  * keeps the channel up until it is stopped.
  *
  * <pre>
- * INACTIVE -> BINDING    a message is waiting or in doubt, or START CHANNEL
+ * INACTIVE -> BINDING    a message is waiting or in doubt
  * BINDING  -> RUNNING    the partner opens the channel
- * BINDING  -> RETRYING   the attempt fails
- * RUNNING  -> RETRYING   the connection or the channel fails
  * RETRYING -> RUNNING    a retry opens the channel
- * RETRYING -> BINDING    START CHANNEL
- * any      -> STOPPED    STOP CHANNEL, retries used up, or a hold after a restore
- * STOPPED  -> BINDING    START CHANNEL
+ * active   -> RETRYING   an attempt, the connection or the channel fails
+ * active   -> STOPPED    the same, with the retries used up
+ * active   -> BINDING    a changed definition, RESET or RESOLVE CHANNEL
+ * INACTIVE -> HELD       it is new after a restore, and waits for an operator
+ * any      -> STOPPED    STOP CHANNEL
+ * any      -> BINDING    START CHANNEL, unless it is running
  * </pre>
  *
- * <p>A changed definition takes an active channel back to BINDING.
+ * <p>Active means BINDING, RUNNING or RETRYING.
  *
  * <p>Owned by the core's thread.
  */
@@ -43,26 +49,54 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   private static final Logger LOG = LoggerFactory.getLogger(SenderAgent.class);
   private static final int FIRST_RETRY_MS = 100;
 
-  private final ChannelServices services;
+  private enum State {
+    INACTIVE,
+    BINDING,
+    RUNNING,
+    RETRYING,
+    STOPPED,
+    /** It only pings its partner. Operators see it as STOPPED, and the rest by their own names. */
+    HELD
+  }
+
+  private final Scheduler scheduler;
+  private final Catalog catalog;
+  private final PartnerConnector connector;
+  private final Log log;
+  private final Queues queues;
+  private final Router router;
   private final SenderState senderState;
   private final ResettableTimer retry;
   private Definition channel;
-  private ChannelState state = ChannelState.INACTIVE;
+  private State state = State.INACTIVE;
   private @Nullable LocalQueue queue;
   private @Nullable PartnerConnection partnerConnection;
   private @Nullable Transmitter transmitter;
   private @Nullable ChannelPing ping;
-  private boolean held;
+
   private int failures;
   private long openedAtMs;
 
   private String error = "";
 
-  SenderAgent(ChannelServices services, Definition channel, SenderState senderState) {
-    this.services = services;
+  SenderAgent(
+      Scheduler scheduler,
+      Catalog catalog,
+      PartnerConnector connector,
+      Log log,
+      Queues queues,
+      Router router,
+      Definition channel,
+      SenderState senderState) {
+    this.scheduler = scheduler;
+    this.catalog = catalog;
+    this.connector = connector;
+    this.log = log;
+    this.queues = queues;
+    this.router = router;
     this.channel = channel;
     this.senderState = senderState;
-    retry = new ResettableTimer(services.scheduler(), this::connect);
+    retry = new ResettableTimer(scheduler, this::connect);
   }
 
   SenderState senderState() {
@@ -70,14 +104,14 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   boolean isRunning() {
-    return state == ChannelState.RUNNING;
+    return state == State.RUNNING;
   }
 
   ChannelStatus status() {
     return new ChannelStatus(
         channel.name(),
         "SDR",
-        state,
+        state == State.HELD ? ChannelState.STOPPED : ChannelState.valueOf(state.name()),
         partnerConnection == null ? "" : partnerConnection.peer(),
         partnerConnection == null ? "" : partnerConnection.partner(),
         senderState.moved(),
@@ -88,23 +122,23 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   /** Applies the channel's current definition and transmission queue. */
   void refresh(Definition definition) {
-    LocalQueue named = services.catalog().localQueue(definition.text(Attribute.XMITQ));
+    LocalQueue named = catalog.localQueue(definition.get(Attribute.XMITQ));
     if (!definition.equals(channel) || named != queue) {
       channel = definition;
       watch(named);
       restartIfActive();
-      if (held) {
+      if (state == State.HELD) {
         hold();
       }
     }
-    if (state == ChannelState.INACTIVE
+    if (state == State.INACTIVE
         && (senderState.inDoubt() > 0 || (queue != null && queue.waiting() > 0))) {
       start();
     }
   }
 
   void queueChanged(String name) {
-    if (channel.is(Attribute.XMITQ, name)) {
+    if (channel.get(Attribute.XMITQ).equals(name)) {
       refresh(channel);
     }
   }
@@ -121,10 +155,9 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   void restartIfActive() {
-    if (state != ChannelState.INACTIVE && state != ChannelState.STOPPED) {
+    if (state == State.BINDING || state == State.RUNNING || state == State.RETRYING) {
       disconnect();
-      state = ChannelState.RETRYING;
-      start();
+      bind();
     }
   }
 
@@ -135,36 +168,40 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   @Override
   public void returned() {
-    if (state == ChannelState.INACTIVE) {
+    if (state == State.INACTIVE) {
       start();
     }
   }
 
-  /** Connects in the next turn, since this may be in the middle of a put. */
   void start() {
-    if (held) {
-      stop();
+    if (state == State.HELD) {
+      disconnect();
       error = "";
     }
-    if (state != ChannelState.RUNNING && state != ChannelState.BINDING) {
-      state = ChannelState.BINDING;
-      failures = 0;
-      retry.scheduleWithin(0);
+    if (state != State.RUNNING && state != State.BINDING) {
+      bind();
     }
+  }
+
+  /** Connects in the next turn, since this may be in the middle of a put. */
+  private void bind() {
+    state = State.BINDING;
+    failures = 0;
+    retry.scheduleWithin(0);
   }
 
   void stop() {
     disconnect();
-    held = false;
-    state = ChannelState.STOPPED;
+
+    state = State.STOPPED;
   }
 
   /**
    * Stops after a restore, but pings its partner to show the operator whether their numbers agree.
    */
   void hold() {
-    stop();
-    held = true;
+    disconnect();
+    state = State.HELD;
     error = heldBecause("Its partner has not yet told its numbers");
     retry.scheduleWithin(0);
   }
@@ -186,11 +223,11 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   private void pingFailed(Refusal why) {
     error = heldBecause("Its partner has not yet told its numbers: " + why.getMessage());
-    retry.scheduleWithin(Scheduler.backOffMs(FIRST_RETRY_MS, ++failures, shortCapMs()));
+    retry.scheduleWithin(BackOff.delayMs(FIRST_RETRY_MS, ++failures, shortCapMs()));
   }
 
   private long shortCapMs() {
-    return Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.SHORTTMR));
+    return Math.max(FIRST_RETRY_MS, 1000L * channel.get(Attribute.SHORTTMR));
   }
 
   /** Its definition is gone. */
@@ -200,19 +237,15 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   private void connect() {
-    if (held) {
-      ping =
-          new ChannelPing(
-              services, channel, senderState.confirmed(), this::compare, this::pingFailed);
+    if (state == State.HELD) {
+      ping = connector.ping(channel, senderState.confirmed(), this::compare, this::pingFailed);
       ping.start();
       return;
     }
-    if (state != ChannelState.RETRYING) {
-      state = ChannelState.BINDING;
-    }
+
     try {
       transmissionQueue();
-      partnerConnection = new PartnerConnection(services, channel, this);
+      partnerConnection = connector.connection(channel, this);
       partnerConnection.connect();
     } catch (Refusal refusal) {
       failed(refusal);
@@ -220,7 +253,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   private LocalQueue transmissionQueue() {
-    String subject = "Its transmission queue, " + channel.text(Attribute.XMITQ);
+    String subject = "Its transmission queue, " + channel.get(Attribute.XMITQ);
     if (queue == null) {
       throw Reason.UNKNOWN_XMIT_Q.because(subject + ", is not defined as a local queue");
     }
@@ -234,7 +267,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   @Override
   public UUID connection() {
     return UUID.nameUUIDFromBytes(
-        (services.catalog().incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
+        (catalog.incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
   }
 
   @Override
@@ -242,24 +275,23 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     senderState.setPartner(welcome.manager(), welcome.incarnation());
     return new OpenChannel(
         channel.name(),
-        services.catalog().name(),
-        services.catalog().incarnation(),
+        catalog.name(),
+        catalog.incarnation(),
         senderState.confirmed(),
         senderState.isReset(),
         false);
   }
 
   @Override
-  public void opened(ChannelOpened answer, Outbox outbox) {
-    String partner = partnerConnection == null ? "" : partnerConnection.partner();
-    senderState.resume(partner, answer.lastReceived());
+  public void opened(ChannelOpened answer) {
+    PartnerConnection connection = Objects.requireNonNull(partnerConnection);
+    senderState.resume(connection.partner(), answer.lastReceived());
     LocalQueue source = transmissionQueue();
     transmitter =
-        new Transmitter(services, channel, source, senderState, answer, outbox, this::failed);
-    transmitter.shareClock(partnerConnection != null && partnerConnection.sharesClock());
+        new Transmitter(log, queues, router, channel, source, senderState, answer, connection);
     source.attach(transmitter);
-    state = ChannelState.RUNNING;
-    openedAtMs = services.scheduler().monotonicMs();
+    state = State.RUNNING;
+    openedAtMs = scheduler.monotonicMs();
     LOG.info("Channel {} is running", channel.name());
     error = "";
   }
@@ -275,8 +307,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   @Override
   public void failed(Refusal why) {
     long shortCapMs = shortCapMs();
-    if (state == ChannelState.RUNNING
-        && services.scheduler().monotonicMs() - openedAtMs > shortCapMs) {
+    if (state == State.RUNNING && scheduler.monotonicMs() - openedAtMs > shortCapMs) {
       failures = 0;
     }
     disconnect();
@@ -285,17 +316,17 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
       error = why.getMessage();
     }
     failures++;
-    long longRetries = failures - (long) channel.number(Attribute.SHORTRTY);
-    if (longRetries > channel.number(Attribute.LONGRTY)) {
+    long longRetries = failures - (long) channel.get(Attribute.SHORTRTY);
+    if (longRetries > channel.get(Attribute.LONGRTY)) {
       LOG.error("Channel {} has used up its retries. Run START CHANNEL", channel.name());
-      state = ChannelState.STOPPED;
+      state = State.STOPPED;
       return;
     }
-    state = ChannelState.RETRYING;
+    state = State.RETRYING;
     retry.scheduleWithin(
         longRetries > 0
-            ? Math.max(FIRST_RETRY_MS, 1000L * channel.number(Attribute.LONGTMR))
-            : Scheduler.backOffMs(FIRST_RETRY_MS, failures, shortCapMs));
+            ? Math.max(FIRST_RETRY_MS, 1000L * channel.get(Attribute.LONGTMR))
+            : BackOff.delayMs(FIRST_RETRY_MS, failures, shortCapMs));
   }
 
   private void disconnect() {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.store.Journal;
@@ -73,7 +74,11 @@ public final class CoreLoop implements AutoCloseable {
     limit = new ConnectionLimit(settings.budget(), tls.serves());
     host = new SystemHost(this, sockets, tls);
     try {
-      core = new Core(Log.recover(journal, new JournalEvents(), settings.budget()), host, settings);
+      core =
+          new Core(
+              new Log(DurableState.load(journal, new JournalEvents()), journal, settings.budget()),
+              host,
+              settings);
     } catch (IOException | RuntimeException e) {
       release();
       throw e;
@@ -88,8 +93,7 @@ public final class CoreLoop implements AutoCloseable {
    */
   public <T> T ask(BiConsumer<Core, Consumer<T>> question) {
     CompletableFuture<T> answer = new CompletableFuture<>();
-    Consumer<T> reply =
-        value -> core.services().effects().whenDurable(() -> answer.complete(value));
+    Consumer<T> reply = value -> core.whenDurable(() -> answer.complete(value));
     return await(answer, () -> question.accept(core, reply));
   }
 
@@ -157,7 +161,7 @@ public final class CoreLoop implements AutoCloseable {
   public void whenIdle(int delayMs, Runnable task) {
     submit(
         () -> {
-          ResettableTimer timer = new ResettableTimer(core.services().scheduler(), task);
+          ResettableTimer timer = new ResettableTimer(core.scheduler(), task);
           onDisconnect =
               () -> {
                 timer.cancel();
@@ -179,8 +183,7 @@ public final class CoreLoop implements AutoCloseable {
       transport.close();
       return new RejectedListener();
     }
-    return new GuardedListener(
-        transport, core.connections().accept(transport), () -> limit.release(transport));
+    return new GuardedListener(transport, core.accept(transport), () -> limit.release(transport));
   }
 
   /** Registers an outbound transport. Only the loop may call it. */
@@ -329,7 +332,7 @@ public final class CoreLoop implements AutoCloseable {
     submit(
         () -> {
           quiescing = true;
-          core.services().effects().whenDurable(() -> submit(() -> halt(null)));
+          core.whenDurable(() -> submit(() -> halt(null)));
         });
     stopped.join();
   }

@@ -1,33 +1,19 @@
 package io.postern.manager.routing;
 
-import static io.postern.manager.definition.Attribute.DEFPRTY;
-import static io.postern.manager.definition.Attribute.DEFPSIST;
-import static io.postern.manager.definition.Attribute.DEFXMITQ;
-import static io.postern.manager.definition.Attribute.GET;
-import static io.postern.manager.definition.Attribute.MAXMSGL;
-import static io.postern.manager.definition.Attribute.PUB;
-import static io.postern.manager.definition.Attribute.PUT;
-import static io.postern.manager.definition.Attribute.RNAME;
-import static io.postern.manager.definition.Attribute.RQMNAME;
-import static io.postern.manager.definition.Attribute.SUB;
-import static io.postern.manager.definition.Attribute.TARGET;
-import static io.postern.manager.definition.Attribute.TARGTYPE;
-import static io.postern.manager.definition.Attribute.TOPICSTR;
-import static io.postern.manager.definition.Attribute.XMITQ;
 import static io.postern.manager.definition.ObjectType.QALIAS;
 import static io.postern.manager.definition.ObjectType.QLOCAL;
 import static io.postern.manager.definition.ObjectType.QREMOTE;
 import static io.postern.manager.definition.ObjectType.TOPIC;
 
+import io.postern.manager.catalog.Aliases;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.catalog.TemporaryCatalog.Temporary;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.TopicPattern;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.topic.TopicPattern;
-import io.postern.manager.topic.TopicTree;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
@@ -44,7 +30,6 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 public final class NameResolver {
-  private static final int MAX_PATH = 8;
 
   private final Catalog catalog;
   private final TemporaryCatalog temporaries;
@@ -97,7 +82,7 @@ public final class NameResolver {
       throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
           "Only the connection that made " + address.name() + " can consume from it");
     }
-    Refusal inhibited = inhibition(path, GET, SUB);
+    Refusal inhibited = inhibition(path, Attribute.GET, Attribute.SUB);
     if (inhibited != null) {
       throw inhibited;
     }
@@ -107,22 +92,22 @@ public final class NameResolver {
   /** Why a consumer that opened a queue under a name may not get from it now, if it may not. */
   public @Nullable Refusal readInhibition(Address opened, LocalQueue queue) {
     Definition own = queue.settings().definition();
-    Definition named = opened.isTopic() ? null : catalog.find(QALIAS, opened.name());
-    boolean aliased = named != null && named.type() == QALIAS;
-    return inhibition(aliased ? List.of(named, own) : List.of(own), GET, SUB);
+    Definition named = opened.isTopic() ? null : catalog.findExactly(QALIAS, opened.name());
+    return inhibition(
+        named != null ? List.of(named, own) : List.of(own), Attribute.GET, Attribute.SUB);
   }
 
   /** A reply-to address after any reply-to alias of its name. */
   Address replyTo(Address address) {
     Definition alias =
         address.kind() == Address.AddressKind.QUEUE && address.manager().isEmpty()
-            ? catalog.find(QREMOTE, address.name())
+            ? catalog.findExactly(QREMOTE, address.name())
             : null;
-    if (alias == null || alias.type() != QREMOTE || !alias.is(XMITQ, "")) {
+    if (alias == null || !alias.isBlank(Attribute.XMITQ)) {
       return address;
     }
-    String name = alias.is(RNAME, "") ? address.name() : alias.text(RNAME);
-    return Address.queue(name).at(alias.text(RQMNAME));
+    String name = alias.isBlank(Attribute.RNAME) ? address.name() : alias.get(Attribute.RNAME);
+    return Address.queue(name).at(alias.get(Attribute.RQMNAME));
   }
 
   private void defineOnFirstUse(Address address) {
@@ -138,15 +123,18 @@ public final class NameResolver {
   }
 
   private Route follow(Address address, List<Definition> path) {
-    if (path.size() > MAX_PATH) {
+    String manager = Aliases.followManager(catalog, address.manager(), path);
+    boolean remote = !catalog.isHere(manager);
+    if (remote && Aliases.isComplete(path)) {
+      return viaTransmission(
+          address.at(manager), path.get(path.size() - 1).get(Attribute.XMITQ), path);
+    }
+    if (path.size() > Aliases.MAX_PATH) {
       throw Reason.ALIAS_BASE_TYPE_ERROR.because(
           "The definitions that start at " + path.get(0).name() + " lead in a circle");
     }
-    if (!catalog.isHere(address.manager())) {
-      Definition alias = catalog.find(QREMOTE, address.manager());
-      return alias != null && alias.type() == QREMOTE && alias.is(RNAME, "")
-          ? viaRemote(alias, address, path)
-          : viaTransmission(address, "", path);
+    if (remote) {
+      return viaTransmission(address.at(manager), "", path);
     }
     Temporary temporary = temporaries.find(address.name());
     if (temporary != null) {
@@ -169,8 +157,10 @@ public final class NameResolver {
     if (queue.type() == QALIAS) {
       return viaAlias(queue, path);
     }
-    if (queue.type() == QREMOTE && !queue.is(RNAME, "")) {
-      return viaRemote(queue, Address.queue(queue.text(RNAME)), path);
+    if (queue.type() == QREMOTE && !queue.isBlank(Attribute.RNAME)) {
+      path.add(queue);
+      return follow(
+          Address.queue(queue.get(Attribute.RNAME)).at(queue.get(Attribute.RQMNAME)), path);
     }
     throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
         name + " is a model queue or a queue manager alias, and holds no messages");
@@ -186,14 +176,14 @@ public final class NameResolver {
 
   private Route viaAlias(Definition alias, List<Definition> path) {
     path.add(alias);
-    String name = alias.text(TARGET);
-    Definition base = catalog.find(alias.is(TARGTYPE, "TOPIC") ? TOPIC : QLOCAL, name);
+    String name = alias.get(Attribute.TARGET);
+    Definition base = Aliases.target(catalog, alias);
     if (base == null) {
       throw Reason.UNKNOWN_ALIAS_BASE_Q.because(
           "Alias " + alias.name() + " stands for " + name + ", which is not defined");
     }
     return switch (base.type()) {
-      case TOPIC -> toTopic(base.text(TOPICSTR), path);
+      case TOPIC -> toTopic(base.get(Attribute.TOPICSTR), path);
       case QLOCAL, QREMOTE -> toQueue(name, path);
       default ->
           throw Reason.ALIAS_BASE_TYPE_ERROR.because(
@@ -201,21 +191,14 @@ public final class NameResolver {
     };
   }
 
-  private Route viaRemote(Definition remote, Address address, List<Definition> path) {
-    path.add(remote);
-    Address next = address.at(remote.text(RQMNAME));
-    boolean settled = !remote.is(XMITQ, "") || next.manager().equals(remote.name());
-    return settled && !catalog.isHere(next.manager())
-        ? viaTransmission(next, remote.text(XMITQ), path)
-        : follow(next, path);
-  }
-
   /** The named transmission queue, or else the one named like the target, or else the default. */
   private Route viaTransmission(Address target, String named, List<Definition> path) {
     Definition namesake = catalog.find(QLOCAL, target.manager());
     boolean byDefault = named.isEmpty() && (namesake == null || namesake.type() == QREMOTE);
     String name =
-        byDefault ? catalog.manager().text(DEFXMITQ) : named.isEmpty() ? target.manager() : named;
+        byDefault
+            ? catalog.manager().get(Attribute.DEFXMITQ)
+            : named.isEmpty() ? target.manager() : named;
     if (name.isEmpty()) {
       throw Reason.UNKNOWN_REMOTE_Q_MGR.because(
           "%s has no way to queue manager %s. Define a transmission queue of that name, or a DEFXMITQ"
@@ -241,12 +224,12 @@ public final class NameResolver {
   /** A topic needs no definition, but obeys that of the nearest topic at or above it. */
   private Route toTopic(String topic, List<Definition> path) {
     TopicPattern.parse(topic);
-    new TopicTree(catalog).objectsAbove(topic).findFirst().ifPresent(path::add);
+    catalog.topics().objectsAbove(topic).findFirst().ifPresent(path::add);
     return route(Address.topic(topic), null, path);
   }
 
   private Route route(Address target, @Nullable LocalQueue queue, List<Definition> path) {
-    int maxLength = catalog.manager().number(MAXMSGL);
+    int maxLength = catalog.manager().get(Attribute.MAXMSGL);
     if (queue != null) {
       path.add(queue.settings().definition());
       maxLength = Math.min(maxLength, queue.settings().maxLength());
@@ -256,24 +239,21 @@ public final class NameResolver {
         target,
         queue,
         maxLength,
-        inhibition(path, PUT, PUB),
-        first == null || first.on(DEFPSIST),
-        first == null ? Descriptor.DEFAULT_PRIORITY : first.number(DEFPRTY));
+        inhibition(path, Attribute.PUT, Attribute.PUB),
+        first == null || first.get(Attribute.DEFPSIST),
+        first == null ? Descriptor.DEFAULT_PRIORITY : first.get(Attribute.DEFPRTY));
   }
 
   private static @Nullable Refusal inhibition(
-      List<Definition> path, Attribute ofQueues, Attribute ofTopics) {
+      List<Definition> path, Attribute<Boolean> ofQueues, Attribute<Boolean> ofTopics) {
     for (Definition step : path) {
-      Attribute attribute = step.type() == TOPIC ? ofTopics : ofQueues;
-      if (!step.on(attribute)) {
+      Attribute<Boolean> attribute = step.type() == TOPIC ? ofTopics : ofQueues;
+      if (!step.get(attribute)) {
         Reason reason =
-            switch (attribute) {
-              case GET -> Reason.GET_INHIBITED;
-              case SUB -> Reason.SUB_INHIBITED;
-              default -> Reason.PUT_INHIBITED;
-            };
-        return reason.because(
-            "%s(%s) has %s(DISABLED)".formatted(step.type(), step.name(), attribute));
+            attribute == Attribute.GET
+                ? Reason.GET_INHIBITED
+                : attribute == Attribute.SUB ? Reason.SUB_INHIBITED : Reason.PUT_INHIBITED;
+        return reason.because(step.label() + " has " + step.show(attribute));
       }
     }
     return null;

@@ -122,7 +122,7 @@ public final class Router implements UndeliveredHandler {
   /** From here on the descriptor names both queue managers, so that a reply can be routed back. */
   private Envelope outbound(Envelope message, Route route) {
     Descriptor descriptor = message.descriptor();
-    if (descriptor.hops() >= catalog.manager().number(MAXHOPS)) {
+    if (descriptor.hops() >= catalog.manager().get(MAXHOPS)) {
       throw Reason.TOO_MANY_HOPS.because(
           "A message for %s has crossed %s channels, which is MAXHOPS. Look for a routing loop"
               .formatted(route.target(), descriptor.hops()));
@@ -218,7 +218,7 @@ public final class Router implements UndeliveredHandler {
 
   @Override
   public boolean backOut(Envelope message, LocalQueue from) {
-    String backoutQueue = from.settings().definition().text(BOQNAME);
+    String backoutQueue = from.settings().definition().get(BOQNAME);
     String text = "It was backed out of " + from.name() + " as often as BOTHRESH allows";
     if (!backoutQueue.isEmpty()) {
       try {
@@ -260,7 +260,12 @@ public final class Router implements UndeliveredHandler {
   /** As {@link #deadLetter}, for a message on a queue. It is never put back on that same queue. */
   public boolean deadLetterFrom(LocalQueue from, Envelope message, Address origin, Refusal why) {
     return (ReportType.discards(message) || !takesDeadLetters(from))
-        && deadLetter(message, origin, why, queues::enqueue);
+        && deadLetter(message, origin, why);
+  }
+
+  /** Dead-letters a message, and lets readers have the dead letter at once. */
+  public boolean deadLetter(Envelope message, Address origin, Refusal why) {
+    return deadLetter(message, origin, why, queues::enqueue);
   }
 
   /** Whether this is the dead-letter queue, or the transmission queue on the way to it. */
@@ -273,7 +278,7 @@ public final class Router implements UndeliveredHandler {
   }
 
   private Route deadLetterRoute() {
-    return resolver.forForwarding(Address.queue(catalog.manager().text(DEADQ)));
+    return resolver.forForwarding(Address.queue(catalog.manager().get(DEADQ)));
   }
 
   /**

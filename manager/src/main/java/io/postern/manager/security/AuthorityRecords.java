@@ -8,13 +8,12 @@ import io.postern.manager.security.AuthorityRecord.Grantee;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
+import io.postern.transport.BoundedCache;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ public final class AuthorityRecords {
   private final Register<AuthorityRecord> records;
 
   /** Spares a sender that alternates between destinations a search for each message. */
-  private final Map<CacheKey, Set<Right>> cache = new HashMap<>();
+  private final BoundedCache<CacheKey, Set<Right>> cache = new BoundedCache<>(MAX_CACHED);
 
   private record CacheKey(String user, ObjectClass target, List<String> names) {}
 
@@ -47,13 +46,13 @@ public final class AuthorityRecords {
   private void changed(Definition object) {
     if (object.type() == ObjectType.USER && catalog.find(ObjectType.USER, object.name()) == null) {
       List.copyOf(records.startingWith(new Grantee(false, object.name()).key()))
-          .forEach(this::erase);
+          .forEach(grant -> records.remove(grant.key()));
     }
     cache.clear();
   }
 
   public boolean areEnforced() {
-    return catalog.manager().on(Attribute.CHCKAUTH);
+    return catalog.manager().get(Attribute.CHCKAUTH);
   }
 
   public Collection<AuthorityRecord> all() {
@@ -65,17 +64,13 @@ public final class AuthorityRecords {
   }
 
   public void put(AuthorityRecord grant) {
-    records.put(AuthorityRecord.key(grant.grantee(), grant.target(), grant.profile()), grant);
+    records.put(grant.key(), grant);
     catalog.accessChanged();
   }
 
   public void remove(AuthorityRecord grant) {
-    erase(grant);
+    records.remove(grant.key());
     catalog.accessChanged();
-  }
-
-  private void erase(AuthorityRecord grant) {
-    records.remove(AuthorityRecord.key(grant.grantee(), grant.target(), grant.profile()));
   }
 
   /**
@@ -84,10 +79,7 @@ public final class AuthorityRecords {
    * @param names the object, and then those that it inherits from, nearest first
    */
   Set<Right> of(String user, ObjectClass target, List<String> names) {
-    if (cache.size() >= MAX_CACHED) {
-      cache.clear();
-    }
-    return cache.computeIfAbsent(new CacheKey(user, target, names), this::search);
+    return cache.get(new CacheKey(user, target, names), this::search);
   }
 
   private Set<Right> search(CacheKey key) {
@@ -114,9 +106,7 @@ public final class AuthorityRecords {
     List<Grantee> grantees = new ArrayList<>(List.of(new Grantee(false, user), EVERYBODY));
     Definition defined = catalog.find(ObjectType.USER, user);
     if (defined != null) {
-      for (String group : defined.text(Attribute.GROUPS).split(",", -1)) {
-        grantees.add(new Grantee(true, group.strip()));
-      }
+      defined.get(Attribute.GROUPS).forEach(group -> grantees.add(new Grantee(true, group)));
     }
     return grantees;
   }

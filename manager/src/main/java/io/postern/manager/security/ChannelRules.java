@@ -10,6 +10,7 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.TlsSession;
 import io.postern.transport.net.Transport;
+import java.net.InetAddress;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -60,13 +61,13 @@ public final class ChannelRules {
   }
 
   private Stream<ChannelRule> of(String channel) {
-    return catalog.manager().on(Attribute.CHLAUTH)
+    return catalog.manager().get(Attribute.CHLAUTH)
         ? all().stream().filter(rule -> Profile.fits(rule.profile(), channel))
         : Stream.empty();
   }
 
-  void checkAddress(String address) {
-    if (address.equals(AddressPattern.EMBEDDED)) {
+  void checkAddress(@Nullable InetAddress address) {
+    if (address == null) {
       return;
     }
     of("")
@@ -74,7 +75,7 @@ public final class ChannelRules {
         .filter(
             rule ->
                 rule.listed().stream().anyMatch(one -> AddressPattern.parse(one).matches(address)))
-        .forEach(rule -> block(rule, "address " + address));
+        .forEach(rule -> block(rule, "address " + AddressPattern.show(address)));
   }
 
   /** Only the most specific list counts, so that one channel can let in whom the others block. */
@@ -97,7 +98,7 @@ public final class ChannelRules {
    */
   @Nullable ChannelRule map(
       String channel, Transport transport, String user, @Nullable String partner) {
-    String address = AddressPattern.of(transport);
+    InetAddress address = transport.peerAddress();
     List<ChannelRule> matching =
         of(channel)
             .filter(rule -> matches(rule, transport.tls(), user, partner))
@@ -105,10 +106,10 @@ public final class ChannelRules {
             .sorted(PRECEDENCE)
             .toList();
     for (ChannelRule rule : matching) {
-      if (!rule.text(RuleField.USERSRC).equals("NOACCESS")) {
+      if (!rule.deniesAccess()) {
         return rule;
       }
-      block(rule, "address " + address + " on channel " + channel);
+      block(rule, "address " + AddressPattern.show(address) + " on channel " + channel);
     }
     return null;
   }
@@ -130,7 +131,7 @@ public final class ChannelRules {
 
   private static void block(ChannelRule rule, String whom) {
     Refusal refusal = Reason.NOT_AUTHORIZED.because(rule.label() + " blocks " + whom);
-    if (!rule.text(RuleField.WARN).equals("YES")) {
+    if (!rule.onlyWarns()) {
       throw refusal;
     }
     LOG.warn("But for WARN(YES), {}", refusal.forLog());

@@ -1,9 +1,11 @@
 package io.postern.manager.security;
 
-import static io.postern.manager.definition.Attribute.MCAUSER;
+import static io.postern.manager.security.ChannelRule.Type.SSLPEERMAP;
+import static io.postern.manager.security.ChannelRule.Type.USERMAP;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.ChannelRule.RuleField;
@@ -47,8 +49,7 @@ public final class ConnectionAuthorizer {
     if (lacksRequiredTls(transport) && !user.equals(Identity.TOKEN_USER)) {
       refused.accept(needsTls());
     } else {
-      authenticator.check(
-          user, password, AddressPattern.of(transport), transport.isLocal(), passed, refused);
+      authenticator.check(user, password, transport.peerAddress(), passed, refused);
     }
   }
 
@@ -56,7 +57,7 @@ public final class ConnectionAuthorizer {
     return servesTls
         && transport.tls() == null
         && !transport.isEmbedded()
-        && !catalog.manager().on(Attribute.PLAINTXT);
+        && !catalog.manager().get(Attribute.PLAINTXT);
   }
 
   private static Refusal needsTls() {
@@ -72,7 +73,7 @@ public final class ConnectionAuthorizer {
     if (lacksRequiredTls(transport)) {
       throw needsTls();
     }
-    security.rules().checkAddress(AddressPattern.of(transport));
+    security.rules().checkAddress(transport.peerAddress());
     if (login.proof() == Proof.PASSWORD) {
       if (catalog.find(ObjectType.USER, login.user()) == null) {
         throw Reason.NOT_AUTHORIZED.because("User " + login.user() + " has been deleted");
@@ -117,7 +118,7 @@ public final class ConnectionAuthorizer {
     Identity caller = identity(byPassword || isOpenTo(transport) ? login.user() : "");
     Identity admitted;
     if (transport.isEmbedded() && channelName.isEmpty()) {
-      checkPassword(authenticator.policy().text(Attribute.CHCKLOCL), login, caller);
+      checkPassword(authenticator.policy().get(Attribute.CHCKLOCL), login, caller);
       admitted = caller;
     } else {
       admitted = throughChannel(login, caller, transport, channel(channelName), partner);
@@ -135,37 +136,33 @@ public final class ConnectionAuthorizer {
     ChannelTls.check(channel, transport);
     ChannelRule rule = security.rules().map(channel.name(), transport, caller.user(), partner);
     boolean byPassword = login.proof() == Proof.PASSWORD;
+    ChannelRule.Type mappedBy = rule == null ? null : rule.type();
     String mapped = rule == null ? "" : rule.text(RuleField.MCAUSER);
-    boolean adopts = byPassword && partner == null && authenticator.policy().on(Attribute.ADOPTCTX);
+    boolean adopts =
+        byPassword && partner == null && authenticator.policy().get(Attribute.ADOPTCTX);
     if (mapped.isEmpty() && !adopts) {
-      mapped = channel.text(MCAUSER);
+      mapped = channel.get(Attribute.MCAUSER);
     }
-    boolean byCertificate =
-        is(rule, ChannelRule.Type.SSLPEERMAP) || ChannelTls.needsCertificate(channel);
+    boolean byCertificate = mappedBy == SSLPEERMAP || ChannelTls.needsCertificate(channel);
     if (!byPassword && !isOpenTo(transport) && (!byCertificate || mapped.isEmpty())) {
       throw needsCredentials(login);
     }
     Identity admitted = mapped.isEmpty() ? caller : identity(mapped);
     security.rules().checkUser(channel.name(), caller);
     security.rules().checkUser(channel.name(), admitted);
-    checkPassword(rule == null ? "" : rule.text(RuleField.CHCKCLNT), login, admitted);
+    checkPassword(rule == null ? PasswordCheck.NONE : rule.passwordCheck(), login, admitted);
     if (partner == null) {
-      checkPassword(authenticator.policy().text(Attribute.CHCKCLNT), login, admitted);
-    } else if (byPassword
-        && !is(rule, ChannelRule.Type.USERMAP)
-        && !is(rule, ChannelRule.Type.SSLPEERMAP)) {
+      checkPassword(authenticator.policy().get(Attribute.CHCKCLNT), login, admitted);
+    } else if (byPassword && mappedBy != USERMAP && mappedBy != SSLPEERMAP) {
       // Otherwise any user could call a receiver, and have the rights of its MCAUSER.
       security.permissions(caller).checkConnect(true);
     }
     return admitted;
   }
 
-  private static boolean is(@Nullable ChannelRule rule, ChannelRule.Type type) {
-    return rule != null && rule.type() == type;
-  }
-
-  private static void checkPassword(String check, Login login, Identity who) {
-    boolean needed = check.equals("REQUIRED") || (check.equals("REQDADM") && who.administers());
+  private static void checkPassword(PasswordCheck check, Login login, Identity who) {
+    boolean needed =
+        check == PasswordCheck.REQUIRED || (check == PasswordCheck.REQDADM && who.administers());
     if (needed && login.proof() != Proof.PASSWORD) {
       throw Reason.NOT_AUTHORIZED.because(
           "A user and a password are needed, since CHCKCLNT or CHCKLOCL is " + check);

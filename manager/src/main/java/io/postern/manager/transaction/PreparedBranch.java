@@ -24,17 +24,17 @@ public record PreparedBranch(
   }
 
   static void write(ByteBuf out, PreparedBranch branch, Slots slots) {
-    BranchId.write(out, branch.id);
+    StoredBranchId.write(out, branch.id);
     Fields.writeChoice(out, branch.state);
     out.writeLong(branch.preparedAtMs);
     SlotLists.write(out, SlotLists.durableOnly(branch.sent, slots));
     SlotLists.write(out, SlotLists.durableOnly(branch.taken, slots));
   }
 
-  static PreparedBranch read(ByteBuf in) {
+  public static PreparedBranch read(ByteBuf in) {
     PreparedBranch branch =
         new PreparedBranch(
-            BranchId.read(in),
+            StoredBranchId.read(in),
             Fields.readChoice(in, List.of(BranchState.values())),
             in.readLong(),
             SlotLists.read(in),

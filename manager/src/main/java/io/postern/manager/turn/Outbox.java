@@ -1,41 +1,49 @@
 package io.postern.manager.turn;
 
 import com.carrotsearch.hppc.LongArrayDeque;
-import io.postern.manager.state.Log;
 import io.postern.manager.turn.Effects.Urgency;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 
 /**
- * An ordered stream of outgoing frames. Each waits until the journal records that it depends on are
- * durable. Owned by the core's thread.
+ * An ordered stream of outgoing frames. Callers say what they send, and its {@link
+ * DurabilityBarrier} decides which journal records each frame waits for. Owned by the core's
+ * thread.
  */
 public final class Outbox {
   /** A session is charged for a list of this many frames. A longer one is freed when it empties. */
   private static final int KEPT_ENTRIES = 256;
 
   private final Effects effects;
-  private final Log log;
+
+  private final DurabilityBarrier barrier;
   private final Transport transport;
   private final OutputWindow window;
   private ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private final LongArrayDeque positions = new LongArrayDeque();
-  private final GroupCommitWindow.SessionHistory history = new GroupCommitWindow.SessionHistory();
+  private final GroupCommit.Member groupCommit;
   private int answers;
   private boolean consumes;
 
-  Outbox(Effects effects, Log log, Transport transport, OutputWindow window) {
-    this.window = window;
+  Outbox(
+      Effects effects,
+      Transport transport,
+      OutputWindow window,
+      DurabilityBarrier barrier,
+      GroupCommit.Member groupCommit) {
     this.effects = effects;
-    this.log = log;
     this.transport = transport;
+    this.window = window;
+    this.barrier = barrier;
+    this.groupCommit = groupCommit;
   }
 
   /** Another outbox on the same transport, which keeps its own order and waits for no other. */
   public Outbox sibling() {
-    return new Outbox(effects, log, transport, window);
+    return effects.outbox(transport, window);
   }
 
   /** The window that all the streams of its transport share. */
@@ -50,20 +58,47 @@ public final class Outbox {
 
   /** Says that its session has asked for messages, whose delivery may need a sync. */
   public void creditGranted() {
-    effects.requested(history);
+    groupCommit.requested();
   }
 
-  /** Sends a frame that depends on no record. */
+  /** Marks the start of a request, so that its answer can wait for the records that it writes. */
+  public void beginRequest() {
+    barrier.requestBegins();
+  }
+
+  /** Ends a send that gets no answer. The answer to a later drain stands for it. */
+  public void endAsyncSend() {
+    barrier.asyncSendEnds();
+  }
+
+  /** Answers a request, unless that wants no answer. */
+  public void answer(Frame request, ManagerFrame answer) {
+    if (answer.request() != Frame.NO_REQUEST) {
+      sendAfter(barrier.ofAnswer(request, answer), answer);
+    }
+  }
+
+  /** Answers a request that had already been carried out when it came. */
+  public void answerRepeat(ManagerFrame answer) {
+    sendAfter(barrier.ofRepeatedAnswer(), answer);
+  }
+
+  /** Sends a delivery from a queue, given that queue's {@code visibleAfter}. */
+  public void deliver(Deliver delivery, long visibleAfter) {
+    sendAfter(barrier.ofDelivery(delivery, visibleAfter), delivery);
+  }
+
+  /** Sends any other frame: a greeting, a notice, or a frame of a channel. */
   public void send(Frame frame) {
-    sendAfter(0, frame);
+    sendAfter(barrier.ofOther(frame), frame);
   }
 
-  /** Sends a frame that depends on all that has been written so far. */
-  public void sendWhenDurable(Frame frame) {
-    sendAfter(log.last(), frame);
+  /** Sends a frame after those of all outboxes, which are released before deferred tasks. */
+  public void sendLast(Frame frame) {
+    effects.whenDurable(() -> send(frame));
   }
 
-  public void sendAfter(long position, Frame frame) {
+  private void sendAfter(long position, Frame frame) {
     if (frames.isEmpty()) {
       if (effects.isDurable(position)) {
         write(frame);
@@ -75,7 +110,7 @@ public final class Outbox {
     window.hold(frame, 1);
     positions.addLast(position);
     if (isAnswer(frame) && answers++ == 0) {
-      effects.requested(history);
+      groupCommit.requested();
     }
   }
 
@@ -97,7 +132,7 @@ public final class Outbox {
       window.hold(frame, -1);
       write(frame);
       if (isAnswer(frame) && --answers == 0) {
-        effects.answered(history);
+        groupCommit.answered();
       }
     }
     if (frames.isEmpty() && positions.buffer.length > KEPT_ENTRIES) {

@@ -76,14 +76,12 @@ class AdmissionTest extends Guarded {
     loop.ask(
         (core, done) -> {
           for (String guess : List.of("1", "2", "3", "4", "5", PASSWORD)) {
-            core.services()
-                .security()
+            core.security()
                 .authenticator()
                 .check(
                     "ann",
                     guess,
-                    FAR,
-                    false,
+                    ip(FAR),
                     login -> answers.add("in"),
                     why -> answers.add(why.text()));
           }
@@ -101,10 +99,9 @@ class AdmissionTest extends Guarded {
     loop.ask(
         (core, done) -> {
           for (int i = 0; i < 200; i++) {
-            core.services()
-                .security()
+            core.security()
                 .authenticator()
-                .check("ann", PASSWORD, FAR, false, answers::add, answers::add);
+                .check("ann", PASSWORD, ip(FAR), answers::add, answers::add);
           }
           done.accept(true);
         });

@@ -2,6 +2,7 @@ package io.postern.manager.security;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.postern.manager.catalog.Aliases;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
@@ -30,6 +31,7 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -40,6 +42,7 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
@@ -104,6 +107,7 @@ class OperationsTest extends Guarded {
           new Row(new CloseConsumer(1, 1, MARK), Guard.OWN_STATE),
           new Row(new Notice(1, MARK, DeliveryEvent.EXPIRED), Guard.OWN_STATE),
           new Row(new Settle(1, 1, 1, SettleAction.ACKNOWLEDGE, List.of(MARK)), Guard.OWN_STATE),
+          new Row(new SettleDelivery(1, 1, MARK, Outcome.ACCEPT, false, 0, ""), Guard.OWN_STATE),
           new Row(xa(XaStep.COMMIT), Guard.XA_ERROR),
           new Row(
               new OpenChannel("IN", "QM2", UUID.randomUUID(), 0, false, false), Guard.AUTHORITY),
@@ -162,17 +166,9 @@ class OperationsTest extends Guarded {
 
   @Test
   void everyFrameThatIsNotAnAnswerHasARow() {
-    Map<String, String> typeNames =
-        Map.of(
-            "RoutesInvalidated",
-            "Stale",
-            "StatusTable",
-            "Status",
-            "ProcessAttributes",
-            "ProcessDefinition");
     Stream<String> answers =
         Stream.of(ManagerFrame.class.getPermittedSubclasses())
-            .map(type -> typeNames.getOrDefault(type.getSimpleName(), type.getSimpleName()))
+            .map(Class::getSimpleName)
             .map(name -> name.replaceAll("(?<=.)(?=[A-Z])", "_"));
     assertThat(
             Stream.concat(answers, TABLE.stream().map(row -> row.frame().type().name()))
@@ -238,6 +234,22 @@ class OperationsTest extends Guarded {
   }
 
   @Test
+  void authorityFollowsAChainOfAliasesAsFarAsRoutingDoes() throws InterruptedException {
+    mqsc("SET AUTHREC PROFILE('**') OBJTYPE(RQMNAME) PRINCIPAL('bob') AUTHADD(PUT)");
+    Caller bob = inSession("bob");
+    for (int length = 1; length <= Aliases.MAX_PATH + 4; length++) {
+      String next = length == 1 ? "QM1" : "A" + (length - 1);
+      mqsc("DEFINE QREMOTE(A%s) RQMNAME(%s)".formatted(length, next));
+      Frame answer = bob.ask(new Check(1, SECRET.at("A" + length)));
+      if (length <= Aliases.MAX_PATH + 1) {
+        assertRefused(answer, Reason.NOT_AUTHORIZED, "queue SECRET");
+      } else {
+        assertRefused(answer, Reason.ALIAS_BASE_TYPE_ERROR, "circle");
+      }
+    }
+  }
+
+  @Test
   void noOtherSpellingOfAQueueReachesIt() throws InterruptedException {
     mqsc(
         """
@@ -273,7 +285,9 @@ class OperationsTest extends Guarded {
     Envelope message = message("bob", Address.queue("MISSING"), null, Map.of());
     Frame answer = bob.ask(new Send(1, Frame.NO_REQUEST, 1, false, message));
     assertRefused(
-        answer.type() == FrameType.STALE ? bob.next() : answer, Reason.NOT_AUTHORIZED, "PUT");
+        answer.type() == FrameType.ROUTES_INVALIDATED ? bob.next() : answer,
+        Reason.NOT_AUTHORIZED,
+        "PUT");
     assertThat(mqsc("DIS QSTATUS(SYSTEM.DEAD.LETTER.QUEUE)")).contains("CURDEPTH(0)");
   }
 }

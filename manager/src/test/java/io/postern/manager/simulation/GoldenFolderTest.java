@@ -3,9 +3,8 @@ package io.postern.manager.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.channel.ChannelStatus;
-import io.postern.manager.definition.Attribute;
+import io.postern.manager.core.Core;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.session.Services;
 import io.postern.store.SimulatedDisk;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
@@ -18,7 +17,6 @@ import io.postern.transport.message.Envelope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -57,7 +55,7 @@ class GoldenFolderTest {
       Node node = network.first;
       node.define(ObjectType.QLOCAL, "Q", "MAXDEPTH=50", "DESCR=Café");
       node.define(ObjectType.CHANNEL, "HALTED", "CHLTYPE=SVRCONN");
-      network.channels().stop(node.services().catalog().find(ObjectType.CHANNEL, "HALTED"));
+      network.channels().stop(node.core().catalog().find(ObjectType.CHANNEL, "HALTED"));
       new Program(node).open(NEWS).die();
       Program program = new Program(node, SESSION).send(Draft.to("Q", 11)).send(Draft.to("Q", 12));
       program.send(new Draft(13, Address.topic("news/today"))).open("Q").get(1);
@@ -87,7 +85,7 @@ class GoldenFolderTest {
     try (World world = new World(folder.resolve("world"), 2)) {
       Node node = world.start("QM1", 0);
       node.restartFrom(image);
-      Services core = node.services();
+      Core core = node.core();
       assertThat(
               core.log().state().entries().stream()
                   .map(entry -> entry.record().register())
@@ -102,8 +100,8 @@ class GoldenFolderTest {
               "batches",
               "receivers",
               "stopped");
-      assertThat(core.catalog().find(ObjectType.QLOCAL, "Q").values())
-          .isEqualTo(Map.of(Attribute.MAXDEPTH, "50", Attribute.DESCR, "Café"));
+      assertThat(core.catalog().find(ObjectType.QLOCAL, "Q"))
+          .hasToString("QLOCAL(Q) DESCR(Café) MAXDEPTH(50)");
       assertThat(status(core, "HALTED").state()).isEqualTo(ChannelStatus.ChannelState.STOPPED);
       assertThat(status(core, "IN.QM2").sequence()).isOne();
       assertThat(status(core, "IN.QM2").inDoubt()).isEqualTo(2);
@@ -129,7 +127,7 @@ class GoldenFolderTest {
     }
   }
 
-  private static ChannelStatus status(Services core, String channel) {
+  private static ChannelStatus status(Core core, String channel) {
     return core.channels().status(core.catalog().find(ObjectType.CHANNEL, channel)).get(0);
   }
 }

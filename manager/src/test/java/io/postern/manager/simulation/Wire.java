@@ -3,9 +3,10 @@ package io.postern.manager.simulation;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.postern.transport.Reason;
+import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.FrameType;
 import io.postern.transport.net.Transport;
+import java.net.InetAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +32,7 @@ final class Wire {
     this.callee = callee;
     near = new End(caller);
     far = new End(callee);
-    far.listener = callee.core().connections().accept(far);
+    far.listener = callee.core().accept(far);
     near.listener = listeners.apply(near);
   }
 
@@ -74,7 +75,7 @@ final class Wire {
 
   private static ByteBuf fieldsOf(Frame frame) {
     ByteBuf fields = Unpooled.buffer();
-    FrameType.write(fields, frame);
+    FrameCodec.write(fields, frame);
     return fields;
   }
 
@@ -146,7 +147,7 @@ final class Wire {
       }
       node.world.count("message skipped");
       listener.skipped(
-          FrameType.readWithoutMessage(fieldsOf(frame)),
+          FrameCodec.readWithoutMessage(fieldsOf(frame)),
           frame.message().size(),
           Reason.Q_SPACE_NOT_AVAILABLE.because("The link has no memory for the message"));
     }
@@ -185,7 +186,7 @@ final class Wire {
     public void write(Frame frame) {
       byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes().clone();
       if (!broken) {
-        unflushed.add(FrameType.read(fieldsOf(frame), message));
+        unflushed.add(FrameCodec.read(fieldsOf(frame), message));
       }
       charge();
     }
@@ -203,8 +204,8 @@ final class Wire {
     public void establish(int heartbeatMs) {}
 
     @Override
-    public boolean isLocal() {
-      return true;
+    public InetAddress peerAddress() {
+      return InetAddress.getLoopbackAddress();
     }
 
     @Override

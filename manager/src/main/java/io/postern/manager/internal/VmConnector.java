@@ -1,8 +1,11 @@
-package io.postern.manager;
+package io.postern.manager.internal;
 
+import io.postern.manager.DataFolder;
+import io.postern.manager.QueueManager;
 import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.state.Slots;
 import io.postern.transport.net.EmbeddedManagers;
@@ -31,14 +34,14 @@ public final class VmConnector implements EmbeddedManagers {
   public Transport connect(Url url, Function<Transport, Transport.Listener> listeners)
       throws IOException {
     synchronized (LOCK) {
-      return findOrStart(url).loop().connect(listeners);
+      return findOrStart(url).unwrap(CoreLoop.class).connect(listeners);
     }
   }
 
   private static QueueManager findOrStart(Url url) throws IOException {
     String data = url.options().get("data");
     List<QueueManager> running =
-        RunningManagers.named(url.authority()).stream()
+        QueueManager.findAll(url.authority()).stream()
             .filter(one -> data == null || one.dataFolder().equals(new DataFolder(Path.of(data))))
             .toList();
     if (running.size() > 1) {
@@ -59,7 +62,7 @@ public final class VmConnector implements EmbeddedManagers {
       }
       QueueManager manager = builder.start();
       manager
-          .loop()
+          .unwrap(CoreLoop.class)
           .whenIdle(
               LINGER_MS, () -> new Thread(() -> stopIfUnused(manager), "postern-closer").start());
       return manager;
@@ -70,7 +73,7 @@ public final class VmConnector implements EmbeddedManagers {
 
   private static void stopIfUnused(QueueManager manager) {
     synchronized (LOCK) {
-      CoreLoop loop = manager.loop();
+      CoreLoop loop = manager.unwrap(CoreLoop.class);
       if (!loop.stopped().isDone()
           && loop.<Boolean>ask((core, answer) -> answer.accept(loop.isIdle() && canStop(core)))) {
         manager.close();
@@ -80,13 +83,13 @@ public final class VmConnector implements EmbeddedManagers {
 
   /** False while there is a sender channel, or a message that a stop would lose. */
   private static boolean canStop(Core core) {
-    Slots slots = core.services().queues().slots();
+    Slots slots = core.queues().slots();
     for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
       if (!slots.has(slot, Slots.DURABLE)) {
         return false;
       }
     }
-    return core.services().catalog().all(ObjectType.CHANNEL).stream()
-        .noneMatch(channel -> channel.is(Attribute.CHLTYPE, "SDR"));
+    return core.catalog().all(ObjectType.CHANNEL).stream()
+        .noneMatch(channel -> channel.get(Attribute.CHLTYPE) == ChannelType.SDR);
   }
 }
