@@ -40,6 +40,29 @@
       <groupId>com.alipay.sofa</groupId>
       <artifactId>jraft-core</artifactId>
       <version>1.4.1</version>
+      <!-- The log and the connections are Postern's own. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.rocksdb</groupId>
+          <artifactId>rocksdbjni</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.alipay.sofa</groupId>
+          <artifactId>bolt</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>net.java.dev.jna</groupId>
+          <artifactId>jna</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.jctools</groupId>
+          <artifactId>jctools-core</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.code.findbugs</groupId>
+          <artifactId>jsr305</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.postern</groupId>

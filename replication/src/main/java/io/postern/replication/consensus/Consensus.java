@@ -14,7 +14,7 @@ public interface Consensus extends Closeable {
    * is refused, so are all later ones of that term, and the state machine is deposed.
    *
    * @param term the term of {@link StateMachine#elected}; in any other, the entry is refused
-   * @param entry is kept, and must not change
+   * @param entry has from 1 byte to 4 MB. It is kept, and must not change.
    */
   void propose(long term, byte[] entry);
 

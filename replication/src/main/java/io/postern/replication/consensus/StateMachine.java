@@ -32,13 +32,14 @@ public interface StateMachine {
    * Saves the state as of the last entry applied, while later ones go on being applied.
    *
    * @return completes when the files are on disk, with each one's name and an identity. Files with
-   *     the same name and identity are interchangeable between the replicas of one group.
+   *     the same name and identity are interchangeable between the replicas of one group. A file
+   *     must not change afterwards.
    */
   CompletableFuture<Map<String, String>> save(Path snapshot);
 
   /**
    * This replica leads. Every entry of earlier terms has been applied, and a commit needs a
-   * majority of all the group's replicas.
+   * majority of the replicas that vote. It comes at most once a term.
    */
   void elected(long term) throws IOException;
 

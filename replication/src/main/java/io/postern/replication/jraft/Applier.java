@@ -1,0 +1,210 @@
+package io.postern.replication.jraft;
+
+import static java.util.Objects.requireNonNull;
+
+import com.alipay.sofa.jraft.Closure;
+import com.alipay.sofa.jraft.Iterator;
+import com.alipay.sofa.jraft.Status;
+import com.alipay.sofa.jraft.core.StateMachineAdapter;
+import com.alipay.sofa.jraft.entity.LeaderChangeContext;
+import com.alipay.sofa.jraft.error.RaftError;
+import com.alipay.sofa.jraft.error.RaftException;
+import com.alipay.sofa.jraft.storage.snapshot.SnapshotReader;
+import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
+import io.postern.replication.consensus.StateMachine;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Passes JRaft's calls on to the state machine, and tells it of each term of leadership at most
+ * once. Empty entries are the engine's own. JRaft's state machine thread owns it.
+ */
+final class Applier extends StateMachineAdapter {
+  private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+
+  /** JRaft stops for good if it cannot write a snapshot's list of files. */
+  private static final long MIN_ROOM_FOR_SNAPSHOT = 256 << 10;
+
+  private final StateMachine machine;
+  private final Path folder;
+  private final Runnable changed;
+  private final Consumer<Throwable> failed;
+  private volatile @Nullable Proposals proposals;
+  private volatile long leaderTerm;
+
+  private volatile CompletableFuture<?> saving = CompletableFuture.completedFuture(null);
+  private boolean elected;
+  private boolean broken;
+
+  private interface Call {
+    void run() throws IOException;
+  }
+
+  /** {@code changed} is run when the leader changes. */
+  Applier(StateMachine machine, Path folder, Runnable changed, Consumer<Throwable> failed) {
+    this.machine = machine;
+    this.folder = folder;
+    this.changed = changed;
+    this.failed = failed;
+  }
+
+  /** The term in which JRaft last said that this replica leads, or 0. Any thread may call it. */
+  long leaderTerm() {
+    return leaderTerm;
+  }
+
+  /** Those of the last term in which the state machine was elected. Any thread may call it. */
+  @Nullable Proposals proposals() {
+    return proposals;
+  }
+
+  /** Gives up on the snapshot being saved, for which JRaft would wait. Any thread may call it. */
+  void abandonSnapshot() {
+    saving.cancel(false);
+  }
+
+  /** The state machine is elected when an empty entry that has this closure is applied. */
+  Closure election(Proposals next) {
+    return status -> {
+      if (status.isOk() && leaderTerm == next.term()) {
+        proposals = next;
+        elected = true;
+        call(() -> machine.elected(next.term()));
+      } else {
+        next.close();
+      }
+      changed.run();
+    };
+  }
+
+  @Override
+  public void onApply(Iterator entries) {
+    if (!call(() -> applyAll(entries))) {
+      entries.setErrorAndRollback(
+          1, new Status(RaftError.ESTATEMACHINE, "The state machine failed"));
+    }
+  }
+
+  private void applyAll(Iterator entries) throws IOException {
+    for (; entries.hasNext() && !broken; entries.next()) {
+      ByteBuffer entry = entries.getData();
+      if (!entry.hasRemaining()) {
+        if (entries.done() != null) {
+          entries.done().run(Status.OK());
+        }
+      } else if (machine.apply(entry.duplicate())
+          && folder.toFile().getUsableSpace() > MIN_ROOM_FOR_SNAPSHOT) {
+        entries.commitAndSnapshotSync(status -> {});
+      }
+    }
+    if (!broken) {
+      machine.caughtUp();
+    }
+  }
+
+  @Override
+  public void onSnapshotSave(SnapshotWriter writer, Closure done) {
+    CompletableFuture<Map<String, String>> files = new CompletableFuture<>();
+    saving = files;
+    files.whenComplete((saved, error) -> done.run(finish(writer, saved, error)));
+    Call save =
+        () ->
+            machine
+                .save(Path.of(writer.getPath()))
+                .whenComplete(
+                    (saved, error) -> {
+                      if (error == null) {
+                        files.complete(saved);
+                      } else if (files.completeExceptionally(error)) {
+                        LOG.warn(
+                            "A snapshot could not be saved, so the Raft log is kept until the next.",
+                            error);
+                      }
+                    });
+    if (!call(save)) {
+      abandonSnapshot();
+    }
+  }
+
+  private static Status finish(
+      SnapshotWriter writer, Map<String, String> files, @Nullable Throwable error) {
+    try {
+      if (error == null) {
+        Snapshots.addFiles(writer, files);
+        return Status.OK();
+      }
+    } catch (IOException e) {
+      LOG.warn("A snapshot lacks one of its files, so the Raft log is kept until the next.", e);
+    }
+    return new Status(RaftError.ECANCELED, "The snapshot was not saved");
+  }
+
+  @Override
+  public boolean onSnapshotLoad(SnapshotReader reader) {
+    return call(() -> machine.load(Path.of(reader.getPath())));
+  }
+
+  @Override
+  public void onLeaderStart(long term) {
+    leaderTerm = term;
+    changed.run();
+  }
+
+  @Override
+  public void onLeaderStop(Status status) {
+    leaderTerm = 0;
+    if (elected) {
+      elected = false;
+      requireNonNull(proposals).close();
+      call(() -> machine.deposed(causeOf(status)));
+    }
+    changed.run();
+  }
+
+  private static String causeOf(Status status) {
+    return switch (status.getRaftError()) {
+      case ERAFTTIMEDOUT -> "it cannot reach a majority of the replicas";
+      case ETRANSFERLEADERSHIP -> "it is handing over the lead";
+      case ELEADERREMOVED -> "it has been removed from the group";
+      case ESHUTDOWN -> "it is stopping";
+      case EBADNODE -> "it has failed";
+      default -> "a new term has begun";
+    };
+  }
+
+  @Override
+  public void onStartFollowing(LeaderChangeContext context) {
+    changed.run();
+  }
+
+  @Override
+  public void onStopFollowing(LeaderChangeContext context) {
+    changed.run();
+  }
+
+  @Override
+  public void onError(RaftException error) {
+    failed.accept(
+        new IOException("Replication has failed: " + error.getStatus().getErrorMsg(), error));
+  }
+
+  /** Once a call has failed, the state machine's state is unknown, and it gets no more. */
+  private boolean call(Call call) {
+    try {
+      if (!broken) {
+        call.run();
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      broken = true;
+      failed.accept(e);
+    }
+    return !broken;
+  }
+}

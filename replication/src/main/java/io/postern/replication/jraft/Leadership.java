@@ -1,0 +1,176 @@
+package io.postern.replication.jraft;
+
+import com.alipay.sofa.jraft.Status;
+import com.alipay.sofa.jraft.conf.Configuration;
+import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.replication.peer.Peers;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a leader does in one term besides proposing: it elects the state machine, and changes the
+ * configuration, one change at a time. The control thread owns it.
+ */
+final class Leadership {
+  private static final Logger LOG = LoggerFactory.getLogger(Leadership.class);
+
+  /** {@code edit} may throw a {@link Refusal}. */
+  private record Change(UnaryOperator<Configuration> edit, CompletableFuture<Void> result) {}
+
+  private final RaftNode node;
+  private final Applier applier;
+  private final Peers peers;
+  private final Membership membership;
+  private final Executor control;
+  private final Proposals proposals;
+  private final Learners learners;
+  private final Queue<Change> changes = new ArrayDeque<>();
+
+  /** The index at or after which the entry that elects the state machine is, or 0 before it. */
+  private long electionIndex;
+
+  private boolean changing;
+
+  Leadership(
+      RaftNode node,
+      Applier applier,
+      Peers peers,
+      Membership membership,
+      Executor control,
+      long term) {
+    this.node = node;
+    this.applier = applier;
+    this.peers = peers;
+    this.membership = membership;
+    this.control = control;
+    proposals = new Proposals(node, term);
+    learners = new Learners(node, peers);
+  }
+
+  Proposals proposals() {
+    return proposals;
+  }
+
+  boolean isElected() {
+    return applier.proposals() == proposals;
+  }
+
+  boolean isChanging() {
+    return changing;
+  }
+
+  void add(ReplicaAddress replica, CompletableFuture<Void> result) {
+    changes.add(new Change(seats -> with(seats, replica), result));
+  }
+
+  void remove(ReplicaAddress replica, CompletableFuture<Void> result) {
+    changes.add(new Change(seats -> without(seats, replica), result));
+  }
+
+  private static Configuration with(Configuration seats, ReplicaAddress replica) {
+    if (Seats.members(seats).contains(replica)) {
+      throw Reason.OBJECT_ALREADY_EXISTS.because(replica + " is already one of the replicas.");
+    }
+    seats.addLearner(Seats.of(replica, Seats.ADDED));
+    return seats;
+  }
+
+  private Configuration without(Configuration seats, ReplicaAddress replica) {
+    if (!Seats.members(seats).contains(replica)) {
+      throw Reason.UNKNOWN_OBJECT_NAME.because(replica + " is not one of the replicas.");
+    }
+    Configuration rest = Seats.without(seats, replica);
+    long running =
+        rest.getPeers().stream()
+            .filter(seat -> seat.equals(node.getServerId()) || Seats.isHeld(seat, peers))
+            .count();
+    if (running <= rest.size() / 2) {
+      throw Reason.OBJECT_IN_USE.because(
+          "Without %s, too few replicas that vote would be running to make a majority."
+              .formatted(replica));
+    }
+    return rest;
+  }
+
+  /** Returns whether it should be called again soon. */
+  boolean step() {
+    if (changing) {
+      // JRaft only notices that a new voter has caught up when it acknowledges an entry.
+      node.proposeEmpty(proposals.term(), null);
+      return true;
+    }
+    Configuration seats = node.getCurrentConf();
+    if (!Seats.isForming(seats) && !elect(seats)) {
+      return false;
+    }
+    Configuration promoted = learners.step(seats);
+    if (promoted != null) {
+      change(promoted, new CompletableFuture<Void>());
+    } else if (!changes.isEmpty()) {
+      Change next = changes.remove();
+      try {
+        change(next.edit().apply(seats), next.result());
+      } catch (Refusal refusal) {
+        next.result().completeExceptionally(refusal);
+      }
+    }
+    return changing || !changes.isEmpty() || !learners.isEmpty();
+  }
+
+  /** Returns whether that is done. Until then, the last leader's change may be unfinished. */
+  private boolean elect(Configuration seats) {
+    if (electionIndex == 0) {
+      electionIndex = node.getLastLogIndex() + 1;
+      node.proposeEmpty(proposals.term(), applier.election(proposals));
+    }
+    boolean elected = isElected();
+    if (elected) {
+      committed(seats, electionIndex);
+    }
+    return elected;
+  }
+
+  private void change(Configuration next, CompletableFuture<Void> result) {
+    changing = true;
+    long index = node.getLastLogIndex() + 1;
+    node.changePeers(next, status -> control.execute(() -> changed(next, index, status, result)));
+    node.proposeEmpty(proposals.term(), null);
+  }
+
+  private void changed(
+      Configuration next, long index, Status status, CompletableFuture<Void> result) {
+    changing = false;
+    if (status.isOk()) {
+      committed(next, index);
+      LOG.info(
+          "The replicas are {}, and those that vote are {}.",
+          ReplicaAddress.join(Seats.members(next)),
+          ReplicaAddress.join(Seats.members(new Configuration(next.getPeers()))));
+      // The caller then finds the change in the status, which is refreshed between the two tasks.
+      control.execute(() -> result.complete(null));
+    } else {
+      result.completeExceptionally(interrupted());
+    }
+  }
+
+  private void committed(Configuration seats, long index) {
+    membership.learn(membership.identity().group(), Seats.members(seats), index);
+  }
+
+  void end() {
+    proposals.close();
+    changes.forEach(change -> change.result().completeExceptionally(interrupted()));
+  }
+
+  private static Refusal interrupted() {
+    return Reason.CALL_INTERRUPTED.because(
+        "This replica lost the lead during the change. Ask the new leader whether it was made.");
+  }
+}

@@ -1,0 +1,153 @@
+package io.postern.replication.jraft;
+
+import com.alipay.sofa.jraft.Status;
+import com.alipay.sofa.jraft.entity.LocalFileMetaOutter.LocalFileMeta;
+import com.alipay.sofa.jraft.error.RaftError;
+import com.alipay.sofa.jraft.option.RaftOptions;
+import com.alipay.sofa.jraft.option.SnapshotCopierOptions;
+import com.alipay.sofa.jraft.storage.snapshot.Snapshot;
+import com.alipay.sofa.jraft.storage.snapshot.SnapshotCopier;
+import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
+import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotCopier;
+import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotStorage;
+import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotWriter;
+import com.alipay.sofa.jraft.util.Utils;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * JRaft's snapshot folders, with safer copying. JRaft ignores a failure to flush or sync a file
+ * that it has received, discards a partial copy, and stops for good if the disk fills during one.
+ */
+final class Snapshots extends LocalSnapshotStorage {
+  private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
+
+  private final Path draft;
+  private final RaftOptions options;
+  private volatile Status copy = Status.OK();
+
+  Snapshots(Path folder, RaftOptions options) {
+    super(folder.toString(), folder.resolve("temp").toString(), options);
+    draft = folder.resolve("temp");
+    this.options = options;
+  }
+
+  /** Lists the files that a state machine has saved, each with its identity and length. */
+  static void addFiles(SnapshotWriter snapshot, Map<String, String> identities) throws IOException {
+    for (Map.Entry<String, String> file : identities.entrySet()) {
+      long length = Files.size(Path.of(snapshot.getPath(), file.getKey()));
+      snapshot.addFile(
+          file.getKey(),
+          LocalFileMeta.newBuilder()
+              .setChecksum(file.getValue())
+              .setUserMeta(ByteString.copyFromUtf8(Long.toString(length)))
+              .build());
+    }
+  }
+
+  @Override
+  public SnapshotWriter create() {
+    return super.create(true);
+  }
+
+  /** Only a copier calls this. */
+  @Override
+  public @Nullable SnapshotWriter create(boolean fromEmpty) {
+    if (fromEmpty) {
+      FileUtils.deleteQuietly(draft.toFile());
+    }
+    Received writer = new Received(copy);
+    return writer.init(null) ? writer : null;
+  }
+
+  @Override
+  public @Nullable SnapshotCopier startToCopyFrom(String uri, SnapshotCopierOptions copying) {
+    LocalSnapshotCopier copier =
+        new LocalSnapshotCopier() {
+          @Override
+          public int getCode() {
+            int code = super.getCode();
+            return code == RaftError.EIO.getNumber() ? RaftError.EAGAIN.getNumber() : code;
+          }
+        };
+    copier.setStorage(this);
+    if (!copier.init(uri, copying)) {
+      return null;
+    }
+    copy = copier;
+    copier.start();
+    return copier;
+  }
+
+  /** A snapshot that is being copied from the leader. */
+  private final class Received extends LocalSnapshotWriter {
+    private final Status outcome;
+
+    Received(Status outcome) {
+      super(draft.toString(), Snapshots.this, options);
+      this.outcome = outcome;
+    }
+
+    @Override
+    public boolean addFile(String name, Message meta) {
+      long length = Long.parseLong(((LocalFileMeta) meta).getUserMeta().toStringUtf8());
+      // Not a FileChannel, since JRaft interrupts this thread to cancel the copy.
+      try (RandomAccessFile file = new RandomAccessFile(draft.resolve(name).toFile(), "rw")) {
+        if (file.length() < length) {
+          throw new IOException(name + " is incomplete");
+        }
+        file.getFD().sync();
+        return super.addFile(name, meta);
+      } catch (IOException e) {
+        fail(e);
+        return true;
+      }
+    }
+
+    /** Keeps what a failed copy has received, for the next attempt. */
+    @Override
+    public void close() {
+      try {
+        if (isOk()) {
+          deleteUnlisted();
+        }
+        close(true);
+      } catch (IOException e) {
+        fail(e);
+      }
+    }
+
+    private void deleteUnlisted() throws IOException {
+      Set<Path> listed = listFiles().stream().map(draft::resolve).collect(Collectors.toSet());
+      try (Stream<Path> paths = Files.walk(draft)) {
+        for (Path path : paths.toList()) {
+          if (Files.isDirectory(path)) {
+            Utils.fsync(path.toFile());
+          } else if (!listed.contains(path) && !path.endsWith(Snapshot.JRAFT_SNAPSHOT_META_FILE)) {
+            Files.delete(path);
+          }
+        }
+      }
+    }
+
+    private void fail(IOException cause) {
+      if (outcome.isOk()) {
+        LOG.warn(
+            "A snapshot could not be copied to {}, and will be again: {}", draft, cause.toString());
+        outcome.setError(RaftError.EAGAIN, "The copy is incomplete");
+      }
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.postern.replication.jraft;
+
+import static io.postern.replication.jraft.TestGroup.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.postern.replication.consensus.GroupStatus.Role;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class GroupTest {
+  @TempDir Path root;
+
+  @Test
+  void entriesOutliveTheLeaderAndARestartOfAll() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      group.commit(3000);
+      TestReplica first = group.leader();
+      long firstTerm = first.machine.term;
+      assertThat(first.status().role()).isEqualTo(Role.LEADER);
+      assertThat(first.status().replicas())
+          .allMatch(
+              member ->
+                  member.votes()
+                      && member.level() == 7
+                      && member.freeBytes() == member.address().port());
+      first.stop();
+      assertThat(first.machine.calls)
+          .containsExactly("elected " + firstTerm, "deposed: it is stopping");
+
+      group.leader().engine().propose(firstTerm, TestMachine.entry(-5, 8));
+      group.commit(5);
+      first.start();
+      group.snapshot();
+
+      group.replicas.forEach(TestReplica::stop);
+      TestMachine offline = new TestMachine();
+      StoppedReplica.replay(first.folder, offline);
+      assertThat(offline.numbers()).isEqualTo(group.expected);
+      group.start().commit(5);
+    }
+  }
+
+  @Test
+  void aReplicaThatFellBehindThePurgedLogGetsASnapshot() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      group.commit(25);
+      group.snapshot();
+      TestReplica away = group.followers().get(0);
+      away.stop();
+      for (int i = 0; i < 2; i++) {
+        group.commit(25);
+        group.snapshot();
+      }
+      away.start();
+      group.commit(1);
+      assertThat(away.machine.loads).hasValue(2);
+    }
+  }
+
+  @Test
+  void theLeadIsHandedOverWithoutAGapInTheEntries() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      TestReplica leader = group.leader();
+      TestReplica successor = group.followers().get(1);
+      assertThatThrownBy(() -> successor.engine().handOver(null).get())
+          .hasMessageContaining("does not lead");
+
+      long term = leader.machine.term;
+      CompletableFuture<Void> handed = leader.engine().handOver(successor.address);
+      for (long number = 0; !handed.isDone() && number < 20_000; number++) {
+        leader.engine().propose(term, TestMachine.entry(number, 8));
+      }
+      handed.get();
+
+      eventually(() -> assertThat(successor.machine.term).isGreaterThan(term));
+      IntStream.range(0, successor.machine.numbers.size())
+          .forEach(i -> group.expected.add((long) i));
+      group.commit(1);
+      assertThat(leader.machine.calls)
+          .containsExactly("elected " + term, "deposed: it is handing over the lead");
+    }
+  }
+
+  @Test
+  void aHandOverThatFailsEndsInANewTerm() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      group.commit(1);
+      TestReplica leader = group.leader();
+      TestReplica successor = group.followers().get(0);
+      long term = leader.machine.term;
+      successor.deaf = true;
+
+      assertThatThrownBy(() -> leader.engine().handOver(successor.address).get())
+          .hasMessageContaining("did not take the lead");
+
+      successor.stop();
+      assertThat(group.leader().machine.term).isGreaterThan(term);
+      group.commit(1);
+    }
+  }
+
+  @Test
+  void aLeaderThatNobodyHearsStepsDownAndCommitsNothing() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      group.commit(1);
+      TestReplica leader = group.leader();
+      group.followers().forEach(follower -> follower.deaf = true);
+      leader.propose(99);
+
+      eventually(
+          () ->
+              assertThat(leader.machine.calls)
+                  .contains("deposed: it cannot reach a majority of the replicas"));
+      assertThat(leader.machine.numbers()).containsExactly(0L);
+    }
+  }
+
+  @Test
+  void aStateMachineThatThrowsStopsItsReplicaWithTheCause() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      TestReplica faulty = group.leader();
+      faulty.machine.beforeApply =
+          () -> {
+            throw new IllegalStateException("a wrong position");
+          };
+      faulty.propose(0);
+      group.expected.add(0L);
+
+      eventually(() -> assertThat(faulty.machine.failure).hasMessage("a wrong position"));
+      assertThatThrownBy(() -> faulty.engine().handOver(null).get())
+          .hasMessageContaining("has stopped");
+      faulty.stop();
+      group.commit(1);
+    }
+  }
+
+  @Test
+  void longEntriesTravelOverTlsAndClosingLeavesNoThread() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3)) {
+      group.get(0).alwaysTls = true;
+      TestReplica leader = group.start().leader();
+      for (long number = 0; number < 3; number++) {
+        leader.engine().propose(leader.machine.term, TestMachine.entry(number, 1 << 20));
+        group.expected.add(number);
+      }
+      group.awaitAgreement();
+    }
+    eventually(
+        () ->
+            assertThat(Thread.getAllStackTraces().keySet())
+                .extracting(Thread::getName)
+                .noneMatch(
+                    name ->
+                        name.matches("(?i).*(jraft|postern-raft|postern-peer|ReadOnlyService).*")));
+  }
+}

@@ -1,0 +1,153 @@
+package io.postern.replication.jraft;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.postern.replication.consensus.GroupStatus;
+import io.postern.replication.consensus.ReplicaAddress;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Replicas in one process, and the numbers that they should all have applied. */
+final class TestGroup implements AutoCloseable {
+  final List<TestReplica> replicas = new ArrayList<>();
+  final List<Long> expected = new ArrayList<>();
+
+  private final EventLoopGroup loops =
+      new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+  private final Path root;
+
+  /** The replicas are in the order of their addresses, and not started. */
+  TestGroup(Path root, int size) {
+    this.root = root;
+    for (int i = 0; i < size; i++) {
+      newReplica();
+    }
+    replicas.sort(Comparator.comparing(replica -> replica.address));
+    replicas.forEach(replica -> replica.replicas = addresses());
+  }
+
+  static void eventually(ThrowingRunnable assertion) {
+    Awaitility.await()
+        .atMost(Duration.ofSeconds(30))
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(5))
+        .dontCatchUncaughtExceptions()
+        .pollInSameThread()
+        .untilAsserted(assertion);
+  }
+
+  TestReplica newReplica() {
+    TestReplica replica = new TestReplica(loops, root);
+    replicas.add(replica);
+    return replica;
+  }
+
+  TestReplica get(int index) {
+    return replicas.get(index);
+  }
+
+  List<ReplicaAddress> addresses() {
+    return replicas.stream().map(replica -> replica.address).sorted().toList();
+  }
+
+  TestGroup start() throws IOException {
+    for (TestReplica replica : replicas) {
+      replica.start();
+    }
+    return this;
+  }
+
+  List<TestReplica> running() {
+    return replicas.stream().filter(TestReplica::isRunning).toList();
+  }
+
+  TestReplica leader() {
+    List<TestReplica> leaders = new ArrayList<>();
+    eventually(
+        () -> {
+          leaders.clear();
+          running().stream().filter(replica -> replica.machine.term != 0).forEach(leaders::add);
+          assertThat(leaders).as(this::describe).hasSize(1);
+        });
+    return leaders.get(0);
+  }
+
+  List<TestReplica> followers() {
+    TestReplica leader = leader();
+    return running().stream().filter(replica -> replica != leader).toList();
+  }
+
+  /** Commits more numbers, and waits until every running replica has applied all. */
+  void commit(int count) {
+    TestReplica leader = leader();
+    for (int i = 0; i < count; i++) {
+      leader.propose(expected.size());
+      expected.add((long) expected.size());
+    }
+    awaitAgreement();
+  }
+
+  /** Has the leader save a snapshot, and waits until it is in place. */
+  void snapshot() {
+    TestReplica leader = leader();
+    Path folder = leader.folder.resolve("snapshots");
+    List<String> before = List.of(requireNonNull(folder.toFile().list()));
+    int saves = leader.machine.saves.get();
+    // One is skipped if the last is still being put in place.
+    while (leader.machine.saves.get() == saves) {
+      leader.propose(TestMachine.SNAPSHOT);
+      expected.add(TestMachine.SNAPSHOT);
+      awaitAgreement();
+      commit(1);
+    }
+    eventually(
+        () ->
+            assertThat(folder.toFile().list())
+                .anyMatch(name -> !name.equals("temp") && !before.contains(name)));
+  }
+
+  void awaitAgreement() {
+    for (TestReplica replica : running()) {
+      eventually(
+          () -> assertThat(replica.machine.numbers()).as(this::describe).isEqualTo(expected));
+    }
+  }
+
+  void awaitVotes(int count) {
+    TestReplica leader = leader();
+    eventually(
+        () ->
+            assertThat(leader.status().replicas())
+                .as(this::describe)
+                .filteredOn(GroupStatus.Member::votes)
+                .hasSize(count));
+    // This commits the change, which the status shows as soon as it is proposed.
+    commit(1);
+  }
+
+  String describe() {
+    return running().stream()
+        .map(
+            replica ->
+                replica.status() + " " + replica.machine.calls + " " + replica.machine.failure)
+        .collect(Collectors.joining("\n"));
+  }
+
+  @Override
+  public void close() {
+    replicas.forEach(TestReplica::stop);
+    loops.shutdownGracefully(0, 5, TimeUnit.SECONDS).syncUninterruptibly();
+  }
+}
