@@ -6,7 +6,9 @@
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
+  <module name="SuppressWarningsFilter"/>
   <module name="TreeWalker">
+    <module name="SuppressWarningsHolder"/>
     <module name="AvoidStarImport"/>
     <module name="EmptyCatchBlock"/>
     <module name="EqualsHashCode"/>

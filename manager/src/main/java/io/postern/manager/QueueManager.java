@@ -162,6 +162,7 @@ public final class QueueManager implements AutoCloseable {
 
   /** What a queue manager is started with. */
   public static final class Builder {
+    private static final int MAX_IO_THREADS = 64;
     private static final long MIN_HEAP_BYTES = 16 * 1024 * 1024;
 
     private final @Nullable String name;
@@ -171,6 +172,7 @@ public final class QueueManager implements AutoCloseable {
     private KeyStores stores = KeyStores.NONE;
     private long heapBytes = Runtime.getRuntime().maxMemory();
     private long cacheBytes = -1;
+    private int ioThreads = defaultIoThreads(Runtime.getRuntime().availableProcessors());
 
     private Builder(@Nullable String name) {
       this.name = name;
@@ -233,6 +235,23 @@ public final class QueueManager implements AutoCloseable {
     }
 
     /**
+     * How many threads read, write, encrypt and decode for its sockets. With zero, its main thread
+     * does that too. The default is zero under four cores, and otherwise half of them, up to four.
+     */
+    public Builder ioThreads(int count) {
+      if (count < 0 || count > MAX_IO_THREADS) {
+        throw new IllegalArgumentException(
+            "A queue manager may have 0 to " + MAX_IO_THREADS + " I/O threads, not " + count);
+      }
+      ioThreads = count;
+      return this;
+    }
+
+    private static int defaultIoThreads(int cores) {
+      return cores < 4 ? 0 : Math.min(cores / 2, 4);
+    }
+
+    /**
      * Recovers the data folder, runs the script and opens the port.
      *
      * @throws IOException if the folder is locked, damaged or another queue manager's, or the port
@@ -259,7 +278,7 @@ public final class QueueManager implements AutoCloseable {
       try {
         tls = new Tls(stores);
         folder.secure();
-        loop = new CoreLoop(journal, settings, tls);
+        loop = new CoreLoop(journal, settings, tls, ioThreads);
       } catch (Refusal refusal) {
         journal.close();
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);

@@ -47,12 +47,21 @@ final class StartCommand implements Callable<Integer> {
       description = "Serve the console, /metrics and /health there. Default: none.")
   private @Nullable Integer httpPort;
 
+  @Option(
+      names = "--io-threads",
+      paramLabel = "N",
+      description = "Threads for sockets and TLS. Default: 0 under 4 cores, else half, up to 4.")
+  private @Nullable Integer ioThreads;
+
   @Override
   public Integer call() throws IOException, JMSException {
     QueueManager.Builder builder =
         name == null ? QueueManager.builder() : QueueManager.builder(name);
     if (data != null) {
       builder.data(data);
+    }
+    if (ioThreads != null) {
+      builder.ioThreads(ioThreads);
     }
     stores.applyTo(builder);
     if (mqsc != null) {

@@ -37,9 +37,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a core on the event loop that also serves its sockets, so a frame reaches it with no
- * hand-off. Anything that the core throws is a broken invariant, and stops it for good: the open
- * write batch is never submitted.
+ * Runs a core on one event loop. Without I/O threads that loop also serves the sockets, so a frame
+ * reaches the core with no hand-off. Anything that the core throws is a broken invariant, and stops
+ * it for good: the open write batch is never submitted.
  *
  * <p>Any thread may call it, unless a method says otherwise. The loop owns the fields.
  */
@@ -58,7 +58,10 @@ public final class CoreLoop implements AutoCloseable {
   private final Tls tls;
   private final Core core;
   private Runnable onDisconnect = () -> {};
-  private boolean turnRequested;
+
+  /** Other threads request a turn too, when they release or ask for memory. */
+  private volatile boolean turnRequested;
+
   private boolean quiescing;
   private volatile boolean halted;
   private @Nullable Future<?> timer;
@@ -66,10 +69,11 @@ public final class CoreLoop implements AutoCloseable {
   private long timerDueNs;
 
   /** Recovers a journal, which this then owns, on the calling thread. */
-  public CoreLoop(Journal journal, CoreSettings settings, Tls tls) throws IOException {
+  public CoreLoop(Journal journal, CoreSettings settings, Tls tls, int ioThreads)
+      throws IOException {
     this.tls = tls;
     this.journal = journal;
-    sockets = Sockets.preferNative("postern-core", settings.budget());
+    sockets = Sockets.preferNative("postern-core", ioThreads, settings.budget());
     loop = sockets.loop();
     limit = new ConnectionLimit(settings.budget(), tls.serves());
     host = new SystemHost(this, sockets, tls);
@@ -146,8 +150,8 @@ public final class CoreLoop implements AutoCloseable {
       } catch (InterruptedException e) {
         interrupted = true;
       } catch (ExecutionException | TimeoutException notYet) {
-        if (loop.isShuttingDown() && !halted) {
-          finish(new IllegalStateException("The queue manager's thread has ended"));
+        if (sockets.isStopping() && !halted) {
+          finish(new IllegalStateException("A thread of the queue manager has ended"));
         }
       }
     }

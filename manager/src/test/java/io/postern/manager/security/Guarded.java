@@ -49,7 +49,7 @@ abstract class Guarded {
   void start() throws IOException {
     CoreSettings settings =
         new CoreSettings("QM1", true, TOKEN, new MemoryBudget(1 << 30), 1 << 20);
-    loop = new CoreLoop(ChronicleJournal.open(folder), settings, new Tls(KeyStores.NONE));
+    loop = new CoreLoop(ChronicleJournal.open(folder), settings, new Tls(KeyStores.NONE), 0);
   }
 
   @AfterEach

@@ -179,7 +179,7 @@ class TlsTest extends Secured {
     AtomicInteger answered = new AtomicInteger();
     CompletableFuture<Refusal> end = new CompletableFuture<>();
     InetSocketAddress address =
-        closing(Sockets.preferNative("answering", MemoryBudget.unlimited()))
+        closing(Sockets.preferNative("answering", 0, MemoryBudget.unlimited()))
             .listen(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 stores,

@@ -83,6 +83,7 @@ final class FrameLayouts {
   private FrameLayouts() {}
 
   /** The switch has no default, so a frame without a layout does not compile. */
+  @SuppressWarnings("checkstyle:MethodLength") // It is a table.
   static Layout<?> of(FrameType type) {
     return switch (type) {
       case HEARTBEAT -> new Layout<>(0, Heartbeat.class, (out, f) -> {}, in -> new Heartbeat());

@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-
 /** What a client can report of one delivery. The order is part of the protocol. */
 public enum DeliveryEvent {
   /**

@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-
 /** How one delivery is settled. The order is part of the protocol. */
 public enum Outcome {
   /** Removes the message. */

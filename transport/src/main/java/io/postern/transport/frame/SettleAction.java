@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-
 /** How a session settles its work. The order is part of the protocol. */
 public enum SettleAction {
   /** Removes the messages taken, and leaves transacted sends as they are. */

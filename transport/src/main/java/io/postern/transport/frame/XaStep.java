@@ -1,6 +1,5 @@
 package io.postern.transport.frame;
 
-
 /** The steps of an XA branch. The order is part of the protocol. */
 public enum XaStep {
   /** Creates the branch. */

@@ -205,7 +205,7 @@ public final class MemoryBudget {
   }
 
   /** Charges at once if there is room and nobody waits for the same use, and says whether. */
-  public boolean tryCharge(MemoryUse use, long bytes) {
+  public synchronized boolean tryCharge(MemoryUse use, long bytes) {
     boolean room = hasRoom(use, bytes) && !hasWaiters(use);
     if (room) {
       charge(use, bytes);
@@ -243,7 +243,7 @@ public final class MemoryBudget {
     return first == null ? 0 : first.bytes;
   }
 
-  /** Sets the callback for when {@link #grantRequests} may have work. It must be quick. */
+  /** Sets the callback for when {@link #grantRequests} may have work. Any thread may run it. */
   public void onChange(Runnable task) {
     onChange = task;
   }

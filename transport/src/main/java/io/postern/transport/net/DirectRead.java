@@ -65,6 +65,7 @@ final class DirectRead implements WaitStrategy {
     this.readGate = readGate;
     this.reader = reader;
     this.readComplete = readComplete;
+    channel.closeFuture().addListener(closed -> end());
   }
 
   @Override
@@ -176,7 +177,7 @@ final class DirectRead implements WaitStrategy {
   }
 
   /** Ends any lease and returns the socket to the event loop, which wakes the lease's thread. */
-  synchronized void end() {
+  private synchronized void end() {
     Lease ended = lease;
     if (ended == null) {
       return;

@@ -13,6 +13,7 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.message.Envelope;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -51,6 +52,10 @@ final class FrameReader implements FrameDecoder.Sink {
   private final ReadGate readGate;
   private final MemoryBudget budget;
   private final Owner owner;
+
+  /** Whether frames go on by a {@link HandOff}, to a loop that uses the budget at the same time. */
+  private final boolean handsOff;
+
   private final FrameDecoder decoder = new FrameDecoder(this);
   private final MemoryAccount leftOver;
   private final StallDetector stall;
@@ -77,7 +82,9 @@ final class FrameReader implements FrameDecoder.Sink {
     boolean isPausedByListener();
   }
 
-  FrameReader(Channel channel, ReadGate readGate, MemoryBudget budget, Owner owner) {
+  FrameReader(
+      Channel channel, ReadGate readGate, MemoryBudget budget, Owner owner, boolean handsOff) {
+    this.handsOff = handsOff;
     this.channel = channel;
     this.readGate = readGate;
     this.budget = budget;
@@ -109,18 +116,31 @@ final class FrameReader implements FrameDecoder.Sink {
 
   @Override
   public boolean mayAllocate(int fieldBytes, int messageBytes) {
-    neededBytes =
-        (long) HEAP_BYTES_PER_FIELD_BYTE * fieldBytes + MemoryBudget.heapBytesOf(messageBytes);
+    neededBytes = heapBytesOf(fieldBytes, messageBytes);
     use = budget.useFor(MemoryUse.INBOUND, neededBytes);
     charged = messageBytes <= ALLOCATED_IN_PLACE_BYTES && budget.tryCharge(use, neededBytes);
     return charged;
   }
 
+  /** The memory of the frame that is being passed on. */
+  long heapBytesOf(Frame frame) {
+    Envelope message = frame.message();
+    return heapBytesOf(decoder.fieldBytes(), message == null ? 0 : message.size());
+  }
+
+  private static long heapBytesOf(int fieldBytes, int messageBytes) {
+    return (long) HEAP_BYTES_PER_FIELD_BYTE * fieldBytes + MemoryBudget.heapBytesOf(messageBytes);
+  }
+
   @Override
   public void decoded(Frame frame) {
-    // A listener that keeps the frame charges for it, and must not find it counted twice.
-    release();
+    // A listener that keeps the frame charges for it, and must not find it counted twice. A
+    // hand-off must charge first, or the other loop could give the memory away in between.
+    if (!handsOff) {
+      release();
+    }
     owner.received(frame);
+    release();
   }
 
   @Override
@@ -160,22 +180,25 @@ final class FrameReader implements FrameDecoder.Sink {
   private void acquireMemory() {
     if (neededBytes > budget.longestMessageBytes()) {
       skip(Reason.MSG_TOO_BIG_FOR_Q_MGR, "is too long for the heap. Enlarge that");
-    } else if (budget.tryCharge(use, neededBytes)) {
+    } else if (!handsOff && budget.tryCharge(use, neededBytes)) {
       allocate();
     } else {
-      memoryRequest = budget.request(use, neededBytes, false, this::allocate);
+      // The main loop grants it, between its own uses of the budget.
+      memoryRequest =
+          budget.request(use, neededBytes, false, () -> Sockets.runOn(channel, this::allocate));
       scheduleTimeout(memoryRequest);
     }
   }
 
   /**
-   * Waits on while other buffers hold the memory, since those finish or are closed. Queued messages
-   * may hold it for ever.
+   * Waits on while other buffers hold the memory, since those finish or are closed, or while only
+   * the grant is late. Queued messages may hold it for ever.
    */
   private void scheduleTimeout(MemoryBudget.MemoryRequest waiting) {
     Runnable check =
         () -> {
-          if (waiting.equals(memoryRequest) && budget.usedBytes(use) > 0) {
+          boolean hopeful = budget.usedBytes(use) > 0 || budget.hasRoom(use, neededBytes);
+          if (waiting.equals(memoryRequest) && hopeful) {
             scheduleTimeout(waiting);
           } else if (waiting.cancel()) {
             memoryRequest = null;
@@ -188,6 +211,10 @@ final class FrameReader implements FrameDecoder.Sink {
   private void allocate() {
     memoryRequest = null;
     charged = true;
+    if (closed) {
+      release();
+      return;
+    }
     int length = decoder.messageBytes();
     CompletableFuture.supplyAsync(() -> new byte[length], ALLOCATOR)
         .whenComplete((message, outOfMemory) -> Sockets.runOn(channel, () -> allocated(message)));

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -17,6 +18,7 @@ import io.postern.transport.memory.MemoryBudget;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A transport over TCP or TLS. Its channel's event loop owns its fields and calls its listener,
- * except during a {@link DirectRead}.
+ * except during a {@link DirectRead}. On an I/O loop, that listener is a {@link HandOff}.
  */
 final class SocketTransport extends ChannelInboundHandlerAdapter
     implements Transport, FrameReader.Owner {
@@ -36,7 +38,8 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   private final FrameWriter writer;
   private final ReadGate readGate;
   private final FrameReader reader;
-  private final @Nullable DirectRead directRead;
+  private final WaitStrategy waitStrategy;
+  private final Executor listenerLoop;
   private final Listener listener;
   private Future<?> timer;
   private int silentIntervals;
@@ -45,14 +48,22 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   private int listenerPauses;
   private @Nullable Refusal fault;
 
-  /** Cached, since a closing channel loses its handlers before the listener is told. */
-  private @Nullable TlsSession session;
+  /**
+   * Kept from the handshake, since only this loop may ask the engine, and only while it is open.
+   */
+  private volatile @Nullable TlsSession session;
 
-  /** Sets up the pipeline of a newly connected channel. It runs on the channel's event loop. */
+  /**
+   * Sets up the pipeline of a newly connected channel. It runs on the channel's event loop.
+   *
+   * @param socket lets other threads read and write past the pipeline
+   * @param mainLoop where the listener runs, unless that is the channel's loop
+   */
   SocketTransport(
       Channel channel,
       @Nullable SocketChannel socket,
       MemoryBudget budget,
+      @Nullable Executor mainLoop,
       Function<Transport, Listener> listeners) {
     this.channel = channel;
     peer = (InetSocketAddress) channel.remoteAddress();
@@ -60,10 +71,10 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
         new FrameWriter(
             channel, socket != null ? socket::write : Sockets.nativeSocketOf(channel), budget);
     readGate = new ReadGate(channel);
-    reader = new FrameReader(channel, readGate, budget, this);
-    directRead =
+    reader = new FrameReader(channel, readGate, budget, this, mainLoop != null);
+    waitStrategy =
         socket == null
-            ? null
+            ? WaitStrategy.PLAIN
             : new DirectRead(channel, socket, readGate, reader, this::readComplete);
     timer =
         channel
@@ -73,7 +84,12 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
                 HANDSHAKE_TIMEOUT_MS,
                 MILLISECONDS);
     channel.pipeline().addLast(new ChunkedWriteHandler());
-    listener = listeners.apply(this);
+    keepTlsSession();
+    listenerLoop = mainLoop != null ? mainLoop : Runnable::run;
+    listener =
+        mainLoop != null
+            ? new HandOff(this, reader, budget, mainLoop, listeners)
+            : listeners.apply(this);
   }
 
   @Override
@@ -94,7 +110,7 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
 
   @Override
   public WaitStrategy waitStrategy() {
-    return directRead != null ? directRead : WaitStrategy.PLAIN;
+    return waitStrategy;
   }
 
   @Override
@@ -115,6 +131,10 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
 
   @Override
   public void pauseReading(boolean paused) {
+    if (!channel.eventLoop().inEventLoop()) {
+      onLoop(() -> pauseReading(paused));
+      return;
+    }
     listenerPauses += paused ? 1 : -1;
     readGate.pause(paused);
   }
@@ -149,8 +169,12 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
       fail(broken("it was silent for " + (long) SILENT_INTERVALS * heartbeatMs + " ms"));
       return;
     }
-    writer.write(new Frame.Heartbeat());
-    writer.flush();
+    // A heartbeat vouches for the listener's loop: if that hangs, the peer must notice.
+    listenerLoop.execute(
+        () -> {
+          writer.write(new Frame.Heartbeat());
+          writer.flush();
+        });
   }
 
   @Override
@@ -160,11 +184,21 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
 
   @Override
   public @Nullable TlsSession tls() {
+    return session;
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof SslHandshakeCompletionEvent handshake && handshake.isSuccess()) {
+      keepTlsSession();
+    }
+  }
+
+  private void keepTlsSession() {
     SslHandler handler = channel.pipeline().get(SslHandler.class);
     if (session == null && handler != null) {
       session = TlsSession.of(handler.engine().getSession());
     }
-    return session;
   }
 
   @Override
@@ -256,9 +290,6 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     timer.cancel(false);
-    if (directRead != null) {
-      directRead.end();
-    }
     reader.close();
     writer.close();
 

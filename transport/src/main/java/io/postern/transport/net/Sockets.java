@@ -21,47 +21,67 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.FileDescriptor;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.EventExecutorGroup;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** One event loop, and the TCP transports that it serves. Any thread may call it. */
+/**
+ * A main event loop, and the TCP transports whose listeners run on it. It serves their sockets too,
+ * unless there are I/O loops to read, write, encrypt and decode for it. Any thread may call it.
+ */
 @SuppressWarnings("deprecation") // These groups are the ones that Netty 4.1 and 4.2 both have.
 public final class Sockets implements AutoCloseable {
   private final boolean epoll;
-  private final EventLoopGroup eventLoops;
   private final MemoryBudget budget;
+  private final EventLoopGroup main;
 
-  private Sockets(String threadName, boolean epoll, MemoryBudget budget) {
+  /** The loops that serve the sockets: the I/O loops, or else the main one. */
+  private final EventLoopGroup eventLoops;
+
+  /** Null without I/O loops. */
+  private final @Nullable Executor toMain;
+
+  private Sockets(String threadName, boolean epoll, int ioThreads, MemoryBudget budget) {
     this.epoll = epoll;
     this.budget = budget;
+    main = newLoops(1, threadName);
+    eventLoops = ioThreads == 0 ? main : newLoops(ioThreads, threadName + "-io");
+    toMain = ioThreads == 0 ? null : task -> runOn(main, task);
+  }
+
+  private EventLoopGroup newLoops(int count, String threadName) {
     ThreadFactory threads = new DefaultThreadFactory(threadName, true);
     // No conditional expression: javac may record its type, a superclass that Netty 4.1 lacks.
     if (epoll) {
-      eventLoops = new EpollEventLoopGroup(1, threads);
-    } else {
-      eventLoops = new NioEventLoopGroup(1, threads);
+      return new EpollEventLoopGroup(count, threads);
     }
+    return new NioEventLoopGroup(count, threads);
   }
 
   /**
-   * A loop on epoll, where that is available.
+   * Loops on epoll, where that is available.
    *
-   * @param budget is charged for the buffers of its transports. This loop must grant its requests.
+   * @param budget is charged for the buffers of its transports. The main loop must grant its
+   *     requests.
    */
-  public static Sockets preferNative(String threadName, MemoryBudget budget) {
-    return new Sockets(threadName, Epoll.isAvailable(), budget);
+  public static Sockets preferNative(String threadName, int ioThreads, MemoryBudget budget) {
+    return new Sockets(threadName, Epoll.isAvailable(), ioThreads, budget);
   }
 
   /**
@@ -69,11 +89,19 @@ public final class Sockets implements AutoCloseable {
    * saves a client more time than epoll does.
    */
   public static Sockets portable(String threadName) {
-    return new Sockets(threadName, false, MemoryBudget.unlimited());
+    return new Sockets(threadName, false, 0, MemoryBudget.unlimited());
   }
 
+  /** The main loop. */
   public EventLoop loop() {
-    return eventLoops.next();
+    return main.next();
+  }
+
+  /** Whether any loop has been told to stop, or has lost its thread. */
+  public boolean isStopping() {
+    return main.isShuttingDown()
+        || StreamSupport.stream(eventLoops.spliterator(), false)
+            .anyMatch(EventExecutorGroup::isShuttingDown);
   }
 
   /** Opens a transport to a resolved address. The result fails with a {@link Refusal}. */
@@ -98,7 +126,7 @@ public final class Sockets implements AutoCloseable {
     if (address.isUnresolved()) {
       return CompletableFuture.failedFuture(unreachable(address, "the host name is unknown"));
     }
-    if (eventLoops.isShuttingDown()) {
+    if (isStopping()) {
       return CompletableFuture.failedFuture(unreachable(address, "this end has been closed"));
     }
     new Bootstrap()
@@ -160,9 +188,15 @@ public final class Sockets implements AutoCloseable {
       @Nullable Tls tls,
       Function<Transport, Transport.Listener> listeners)
       throws IOException {
+    ServerBootstrap port = new ServerBootstrap();
+    if (toMain != null) {
+      List<Executor> loops = new ArrayList<>();
+      eventLoops.forEach(loops::add);
+      loops.add(main);
+      port.handler(new AcceptThrottle(loops));
+    }
     ChannelFuture bound =
-        new ServerBootstrap()
-            .group(eventLoops)
+        port.group(eventLoops)
             .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
             .childHandler(new TransportInitializer(listeners, tls))
@@ -178,21 +212,35 @@ public final class Sockets implements AutoCloseable {
   }
 
   /**
-   * Closes every transport and stops the thread. It waits for that, unless the loop itself calls.
+   * Closes every transport and stops the threads. It waits for that, unless the main loop calls.
+   * With I/O loops, listeners are not told.
    */
   @Override
   public void close() {
-    var stopped = eventLoops.shutdownGracefully(0, 10, TimeUnit.SECONDS);
+    stop(main);
+    if (toMain != null) {
+      // A loop that is stopping closes its sockets first, so what was flushed to it goes before.
+      eventLoops.forEach(loop -> runOn(loop, () -> stop(loop)));
+    }
     if (!loop().inEventLoop()) {
-      stopped.awaitUninterruptibly();
+      main.terminationFuture().awaitUninterruptibly();
+      eventLoops.terminationFuture().awaitUninterruptibly();
       Undeployment.cleanRecordCaches();
     }
   }
 
+  private static void stop(EventExecutorGroup loops) {
+    loops.shutdownGracefully(0, 10, TimeUnit.SECONDS);
+  }
+
   /** False means that the channel's loop has stopped, which closed the channel. */
   static boolean runOn(Channel channel, Runnable task) {
+    return runOn(channel.eventLoop(), task);
+  }
+
+  private static boolean runOn(Executor loop, Runnable task) {
     try {
-      channel.eventLoop().execute(task);
+      loop.execute(task);
       return true;
     } catch (RejectedExecutionException loopStopped) {
       return false;
@@ -243,7 +291,7 @@ public final class Sockets implements AutoCloseable {
       channel
           .pipeline()
           .remove(this)
-          .addLast(new SocketTransport(channel, socket, budget, listeners));
+          .addLast(new SocketTransport(channel, socket, budget, toMain, listeners));
     }
   }
 
@@ -275,7 +323,7 @@ public final class Sockets implements AutoCloseable {
                   channel
                       .pipeline()
                       .remove(this)
-                      .addLast(new SocketTransport(channel, null, budget, listeners));
+                      .addLast(new SocketTransport(channel, null, budget, toMain, listeners));
                 } else {
                   failed.accept(handshake.cause());
                 }

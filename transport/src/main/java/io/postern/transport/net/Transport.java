@@ -60,7 +60,7 @@ public interface Transport {
     return peerAddress() == null;
   }
 
-  /** The TLS session, or null without TLS. Only the listener's thread may ask. */
+  /** The TLS session, or null without TLS. It is known before the first frame is received. */
   default @Nullable TlsSession tls() {
     return null;
   }

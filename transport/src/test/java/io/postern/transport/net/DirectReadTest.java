@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Timeout;
 class DirectReadTest {
   private static final int PATIENT_MS = 600_000;
 
-  private final Sockets server = Sockets.preferNative("server", MemoryBudget.unlimited());
+  private final Sockets server = Sockets.preferNative("server", 0, MemoryBudget.unlimited());
   private final Sockets client = Sockets.portable("client");
   private final BlockingQueue<Frame> echoes = new LinkedBlockingQueue<>();
   private final Queue<Thread> waiters = new ConcurrentLinkedQueue<>();

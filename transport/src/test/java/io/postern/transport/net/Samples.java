@@ -2,7 +2,9 @@ package io.postern.transport.net;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.stream.ChunkedWriteHandler;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
@@ -185,11 +187,11 @@ final class Samples {
 
   /** The bytes that a transport sends for a frame. */
   static byte[] onTheWire(Frame frame) {
-    EmbeddedChannel channel = new EmbeddedChannel();
+    EmbeddedChannel channel = new EmbeddedChannel(new ChunkedWriteHandler());
     FrameWriter writer = new FrameWriter(channel, bytes -> 0, MemoryBudget.unlimited());
     writer.write(frame);
     writer.flush();
-    ByteBuf sent = channel.readOutbound();
+    ByteBuf sent = Unpooled.wrappedBuffer(channel.outboundMessages().toArray(ByteBuf[]::new));
     byte[] bytes = ByteBufUtil.getBytes(sent);
     sent.release();
     return bytes;

@@ -20,8 +20,10 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -30,16 +32,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Transports over real sockets on the loopback address. */
 class SocketTransportTest {
-  private static final int PATIENT_MS = 600_000;
+  static final int PATIENT_MS = 600_000;
 
-  private final Sockets server = Sockets.preferNative("server", MemoryBudget.unlimited());
+  final MemoryBudget budget = MemoryBudget.unlimited();
+  final Sockets server = Sockets.preferNative("server", ioThreads(), budget);
   private final Sockets client = Sockets.portable("client");
-  private final Ear accepted = new Ear();
-  private final Ear connected = new Ear();
-  private InetSocketAddress address;
+  final Ear accepted = new Ear();
+  final Ear connected = new Ear();
+  InetSocketAddress address;
 
-  private static final class Ear implements Transport.Listener {
+  static final class Ear implements Transport.Listener {
     final BlockingQueue<Frame> frames = new LinkedBlockingQueue<>();
+    final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     final CompletableFuture<Refusal> end = new CompletableFuture<>();
     final CompletableFuture<Transport> transport = new CompletableFuture<>();
 
@@ -53,29 +57,37 @@ class SocketTransportTest {
 
     @Override
     public void received(Frame frame) {
+      threads.add(Thread.currentThread());
       frames.add(frame);
     }
 
     @Override
     public void closed(Refusal why) {
+      threads.add(Thread.currentThread());
       end.complete(why);
     }
   }
 
-  private void listen(int heartbeatMs) throws IOException {
+  int ioThreads() {
+    return 0;
+  }
+
+  void listen(int heartbeatMs) throws IOException {
+    budget.onChange(() -> server.loop().execute(budget::grantRequests));
     address =
         server.listen(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             transport -> accepted.on(transport, heartbeatMs));
   }
 
-  private Transport connect() throws Exception {
-    return client
-        .connect(address, PATIENT_MS, transport -> connected.on(transport, PATIENT_MS))
-        .get();
+  Transport connect() throws Exception {
+    Transport near =
+        client.connect(address, PATIENT_MS, transport -> connected.on(transport, PATIENT_MS)).get();
+    accepted.transport.get(); // As a client waits for its Welcome.
+    return near;
   }
 
-  private Socket plainSocket() throws IOException {
+  Socket plainSocket() throws IOException {
     return new Socket(address.getAddress(), address.getPort());
   }
 
@@ -164,6 +176,7 @@ class SocketTransportTest {
       throws Exception {
     listen(heartbeatMs);
     try (Socket peer = plainSocket()) {
+      accepted.transport.get();
       peer.getOutputStream().write(HexFormat.of().parseHex(hex));
       assertThat(new String(peer.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1))
           .contains(cause);
