@@ -7,11 +7,6 @@ import java.util.List;
 /** Artemis, with one setting of its journal. */
 record ArtemisBroker(String journal, int bufferTimeoutNs) implements Broker {
   @Override
-  public String classPath() {
-    return PEER_JARS;
-  }
-
-  @Override
   public List<String> server(ServerConfig config) {
     String keys =
         "&keyStorePath=" + config.keyStore() + "&keyStorePassword=" + ServerConfig.KEY_PASSWORD;

@@ -1,10 +1,14 @@
 package io.postern.benchmarks;
 
+import io.postern.benchmarks.load.Workload;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point. It is run from the root of the project, by {@code benchmarks/run}. */
@@ -14,7 +18,6 @@ import picocli.CommandLine.ScopeType;
     scope = ScopeType.INHERIT,
     subcommands = {
       Comparison.class,
-      ReportCommand.class,
       Micro.class,
       ChannelBenchmark.class,
       ActivationBenchmark.class
@@ -30,6 +33,11 @@ public final class Benchmarks {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> unwind(main, exitCode)));
     exitCode.complete(new CommandLine(new Benchmarks()).execute(arguments));
     System.exit(exitCode.join());
+  }
+
+  @Command(name = "report", description = "The tables and chart from a results file.")
+  void report(@Mixin ReportOptions options) throws IOException {
+    options.publish(options.results(new RunOptions().bytes), List.of(Workload.values()));
   }
 
   /** A run that is cut short still ends its servers and deletes their data. */

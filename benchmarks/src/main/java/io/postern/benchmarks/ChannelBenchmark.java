@@ -1,6 +1,5 @@
 package io.postern.benchmarks;
 
-import io.postern.benchmarks.load.DriverCommand;
 import io.postern.benchmarks.load.LoadDriver;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.report.Spread;
@@ -86,24 +85,13 @@ final class ChannelBenchmark implements Callable<Integer> {
 
   private static Jvm start(Product product, ServerConfig config, int forwardTo) throws IOException {
     return new Jvm(
-        Jvm.command(product, "server", HEAP, product.broker().channelEnd(config, forwardTo)));
+        Jvm.command(product, "server", HEAP, product.broker.channelEnd(config, forwardTo)));
   }
 
   private void drive(Product product, ServerConfig config, String task)
       throws IOException, InterruptedException {
-    Broker broker = product.broker();
     try (DriverJvm driver = new DriverJvm(product, HEAP, List.of())) {
-      driver.execute(
-          new DriverCommand(
-              task,
-              broker.factory(false),
-              broker.url(config, false),
-              0,
-              0,
-              0,
-              BODY_BYTES,
-              messages),
-          LIMIT);
+      driver.execute(product.broker.step(task, config, BODY_BYTES, messages), LIMIT);
     }
   }
 

@@ -12,11 +12,6 @@ record ClassicBroker() implements Broker {
   private static final int PAGE_FOR_BACKLOGS = 200;
 
   @Override
-  public String classPath() {
-    return PEER_JARS;
-  }
-
-  @Override
   public List<String> server(ServerConfig config) {
     boolean deep = config.setup() == Setup.SMALL_HEAP || config.setup() == Setup.RESTARTED;
     return List.of(

@@ -35,7 +35,7 @@ final class Jvm implements AutoCloseable {
   static ProcessBuilder command(
       Product product, String role, List<String> options, List<String> main) throws IOException {
     List<String> words = new ArrayList<>(List.of(tool("java"), "-cp"));
-    words.add(JAR + File.pathSeparator + product.broker().classPath());
+    words.add(JAR + File.pathSeparator + product.broker.classPath());
     words.addAll(options);
     words.addAll(main);
     Redirect log =

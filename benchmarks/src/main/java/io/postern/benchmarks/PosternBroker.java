@@ -6,8 +6,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Postern, from its executable jar and with its defaults. */
 record PosternBroker() implements Broker {
@@ -43,14 +44,10 @@ record PosternBroker() implements Broker {
   }
 
   private static List<String> start(ServerConfig config, String... options) {
-    return Stream.concat(
-            Stream.of(
-                Postern.class.getName(),
-                "start",
-                "--data=" + config.data(),
-                "--port=" + config.port()),
-            Stream.of(options))
-        .toList();
+    List<String> command = new ArrayList<>(List.of(Postern.class.getName(), "start"));
+    Collections.addAll(command, "--data=" + config.data(), "--port=" + config.port());
+    Collections.addAll(command, options);
+    return command;
   }
 
   /** None: connecting to a {@code vm://} URL starts the queue manager. */

@@ -15,14 +15,10 @@ enum Product {
   ARTEMIS_MAPPED(new ArtemisBroker("MAPPED", 100_000)),
   CLASSIC(new ClassicBroker());
 
-  private final Broker broker;
+  final Broker broker;
 
   Product(Broker broker) {
     this.broker = broker;
-  }
-
-  Broker broker() {
-    return broker;
   }
 
   /**

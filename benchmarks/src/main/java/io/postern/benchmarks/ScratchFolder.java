@@ -1,10 +1,9 @@
 package io.postern.benchmarks;
 
+import io.postern.store.FileTree;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** A folder for one measurement. It is under target, since a temporary folder may be in memory. */
 public record ScratchFolder(Path path) implements AutoCloseable {
@@ -14,10 +13,6 @@ public record ScratchFolder(Path path) implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (Stream<Path> files = Files.walk(path)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
+    FileTree.delete(path);
   }
 }

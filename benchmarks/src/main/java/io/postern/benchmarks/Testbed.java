@@ -47,7 +47,7 @@ final class Testbed implements AutoCloseable {
     options.addAll(storeOptions("trustStore"));
     options.addAll(conditions.driverOptions);
     driver =
-        new DriverJvm(product, options, embedded ? product.broker().embedded(config) : List.of());
+        new DriverJvm(product, options, embedded ? product.broker.embedded(config) : List.of());
     if (!embedded) {
       startServer();
     }
@@ -59,20 +59,11 @@ final class Testbed implements AutoCloseable {
   }
 
   private void makeKey() throws IOException, InterruptedException {
-    Jvm.runTool(
-        "keytool",
-        List.of(
-            "-genkeypair",
-            "-keyalg",
-            "EC",
-            "-dname",
-            "CN=localhost",
-            "-ext",
-            "san=ip:127.0.0.1,dns:localhost",
-            "-keystore",
-            config.keyStore().toString(),
-            "-storepass",
-            ServerConfig.KEY_PASSWORD));
+    String key = "-genkeypair -keyalg EC -dname CN=localhost -ext san=ip:127.0.0.1,dns:localhost";
+    List<String> arguments = new ArrayList<>(List.of(key.split(" ", -1)));
+    arguments.addAll(List.of("-keystore", config.keyStore().toString()));
+    arguments.addAll(List.of("-storepass", ServerConfig.KEY_PASSWORD));
+    Jvm.runTool("keytool", arguments);
   }
 
   private List<String> storeOptions(String store) {
@@ -91,8 +82,7 @@ final class Testbed implements AutoCloseable {
       options.add("-javaagent:" + Jvm.JAR);
     }
     options.addAll(conditions.serverOptions);
-    ProcessBuilder command =
-        Jvm.command(product, "server", options, product.broker().server(config));
+    ProcessBuilder command = Jvm.command(product, "server", options, product.broker.server(config));
     command.environment().put("POSTERN_KEY_STORE_PASSWORD", ServerConfig.KEY_PASSWORD);
     server = new Jvm(command);
     server.awaitPort(config.port());
@@ -107,8 +97,8 @@ final class Testbed implements AutoCloseable {
     DriverCommand command =
         new DriverCommand(
             workload.toString(),
-            product.broker().factory(workload == Workload.XA),
-            product.broker().url(dialled, workload.confirmsAcknowledgements()),
+            product.broker.factory(workload == Workload.XA),
+            product.broker.url(dialled, workload.confirmsAcknowledgements()),
             server == null ? 0 : server.process().pid(),
             Math.round(warmUpS * 1000),
             Math.round(measuredS * 1000),
@@ -120,17 +110,7 @@ final class Testbed implements AutoCloseable {
 
   /** Has the driver take one of its own steps, on a backlog of some depth. */
   void step(String task, long depth) throws IOException, InterruptedException {
-    Broker broker = product.broker();
-    DriverCommand command =
-        new DriverCommand(
-            task,
-            broker.factory(false),
-            broker.url(dialled, false),
-            0,
-            0,
-            0,
-            conditions.bytes,
-            depth);
+    DriverCommand command = product.broker.step(task, dialled, conditions.bytes, depth);
     requireNonNull(driver).execute(command, depth == 0 ? LIMIT : BACKLOG_LIMIT);
   }
 

@@ -8,10 +8,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /**
  * A journal under construction, in a temporary folder that only its owner can read. Until it is
@@ -63,7 +60,7 @@ public final class JournalDraft implements Closeable {
 
   /** Moves the journal to its final path. Its files must have been synced. */
   public void finish() throws IOException {
-    for (Path path : contents()) {
+    for (Path path : FileTree.contents(folder)) {
       keepPrivate(path);
     }
     Files.delete(target);
@@ -80,20 +77,11 @@ public final class JournalDraft implements Closeable {
     }
   }
 
-  /** Each folder comes after what it holds. */
-  private List<Path> contents() throws IOException {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      return paths.sorted(Comparator.reverseOrder()).toList();
-    }
-  }
-
   /** Deletes it unless it was finished. */
   @Override
   public void close() throws IOException {
     if (!finished) {
-      for (Path path : contents()) {
-        Files.delete(path);
-      }
+      FileTree.delete(folder);
       Files.deleteIfExists(target);
     }
   }

@@ -1,11 +1,10 @@
 package io.postern.tck;
 
 import io.postern.manager.QueueManager;
+import io.postern.store.FileTree;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
 /** A queue manager on a loopback port, with its journal in a folder that goes when it closes. */
 record ScratchManager(QueueManager manager, Path folder) implements AutoCloseable {
@@ -35,10 +34,6 @@ record ScratchManager(QueueManager manager, Path folder) implements AutoCloseabl
     if (fault != null) {
       throw new IllegalStateException("A fault stopped the queue manager in " + folder, fault);
     }
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
+    FileTree.delete(folder);
   }
 }

@@ -43,14 +43,8 @@ final class ApiStyles {
     JMSContext receiving = openContext(traffic);
     JMSConsumer consumer = receiving.createConsumer(receiving.createQueue(traffic.name));
     Payload expected = traffic.payload();
-    traffic.trial.start(
-        () -> {
-          for (Message message = consumer.receive();
-              message != null;
-              message = consumer.receive()) {
-            traffic.verifier.arrived(0, expected.check(message));
-          }
-        });
+    traffic.trial.receive(
+        consumer::receive, message -> traffic.verifier.arrived(0, expected.check(message)));
     JMSContext sending = openContext(traffic);
     Queue queue = sending.createQueue(traffic.name);
     BytesPayload payload = new BytesPayload(traffic.bytes);

@@ -23,11 +23,9 @@ record Idle() implements Load {
     MessageConsumer consumer = session.createConsumer(session.createQueue(Trial.uniqueName()));
     trial.start(consumer::receive);
     Thread.sleep(QUIET_MS);
-    long fromNs = MeasurementWindow.cpuNs(trial.command().serverPid());
+    long pid = trial.command().serverPid();
+    long fromNs = MeasurementWindow.cpuNs(pid);
     TimeUnit.SECONDS.sleep(MEASURED_S);
-    return Measurement.of(
-        (double) (MeasurementWindow.cpuNs(trial.command().serverPid()) - fromNs)
-            / 1e6
-            / MEASURED_S);
+    return Measurement.of((double) (MeasurementWindow.cpuNs(pid) - fromNs) / 1e6 / MEASURED_S);
   }
 }

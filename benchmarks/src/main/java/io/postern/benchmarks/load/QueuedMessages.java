@@ -71,10 +71,6 @@ public final class QueuedMessages {
     return message;
   }
 
-  String queue() {
-    return queue;
-  }
-
   void put(boolean correlated) throws JMSException {
     Session session = trial.session(Session.SESSION_TRANSACTED);
     MessageProducer producer = session.createProducer(session.createQueue(queue));

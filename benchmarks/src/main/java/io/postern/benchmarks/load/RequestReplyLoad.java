@@ -38,9 +38,9 @@ enum RequestReplyLoad implements Load {
       MessageConsumer standing = session.createConsumer(replies);
       return ask(trial, session, requests, replies, id -> QueuedMessages.next(standing));
     }
-    QueuedMessages stale = new QueuedMessages(trial, Trial.uniqueName(), STALE_REPLIES);
+    Queue replies = session.createQueue(Trial.uniqueName());
+    QueuedMessages stale = new QueuedMessages(trial, replies.getQueueName(), STALE_REPLIES);
     stale.put(true);
-    Queue replies = session.createQueue(stale.queue());
     Measurement measurement =
         ask(
             trial,
@@ -92,15 +92,12 @@ enum RequestReplyLoad implements Load {
     MessageProducer producer = session.createProducer(null);
     producer.setDeliveryMode(Flow.deliveryMode(persistent()));
     Payload payload = new BytesPayload(trial.command().bytes());
-    trial.start(
-        () -> {
-          for (Message request = consumer.receive();
-              request != null;
-              request = consumer.receive()) {
-            Message reply = payload.create(session, payload.check(request));
-            reply.setJMSCorrelationID(request.getJMSMessageID());
-            producer.send(request.getJMSReplyTo(), reply);
-          }
+    trial.receive(
+        consumer::receive,
+        request -> {
+          Message reply = payload.create(session, payload.check(request));
+          reply.setJMSCorrelationID(request.getJMSMessageID());
+          producer.send(request.getJMSReplyTo(), reply);
         });
   }
 }

@@ -13,17 +13,13 @@ final class SpringTemplates {
   static void wire(Traffic traffic) {
     JmsTemplate receiving = template(traffic);
     Payload expected = traffic.payload();
-    Thread consumer =
-        traffic.trial.start(
-            () -> {
-              while (!traffic.trial.isOver()) {
-                Message message = receiving.receive(traffic.name);
-                if (message != null) {
-                  traffic.verifier.arrived(0, expected.check(message));
-                }
-              }
-            });
-    traffic.trial.atEnd(consumer::join);
+    traffic.trial.poll(
+        () -> {
+          Message message = receiving.receive(traffic.name);
+          if (message != null) {
+            traffic.verifier.arrived(0, expected.check(message));
+          }
+        });
     JmsTemplate sending = template(traffic);
     Payload payload = traffic.payload();
     traffic.repeatedly(

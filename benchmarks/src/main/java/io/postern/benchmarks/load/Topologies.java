@@ -80,17 +80,14 @@ final class Topologies {
 
   private static void receiveShard(Traffic traffic, MessageConsumer consumer, int shard) {
     Payload payload = traffic.payload();
-    traffic.trial.start(
-        () -> {
-          for (Message message = consumer.receive();
-              message != null;
-              message = consumer.receive()) {
-            long number = payload.check(message);
-            if (number % traffic.flow.consumers() != shard) {
-              throw new IllegalStateException("Message " + number + " went to shard " + shard);
-            }
-            traffic.verifier.arrived(0, number);
+    traffic.trial.receive(
+        consumer::receive,
+        message -> {
+          long number = payload.check(message);
+          if (number % traffic.flow.consumers() != shard) {
+            throw new IllegalStateException("Message " + number + " went to shard " + shard);
           }
+          traffic.verifier.arrived(0, number);
         });
   }
 

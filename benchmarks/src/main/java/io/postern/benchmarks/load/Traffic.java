@@ -2,13 +2,13 @@ package io.postern.benchmarks.load;
 
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
-import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -129,18 +129,15 @@ final class Traffic {
   void receive(Session session, MessageConsumer consumer, int copy) throws JMSException {
     Payload payload = payload();
     boolean transacted = session.getTransacted();
-    trial.start(
-        () -> {
-          long count = 0;
-          for (Message message = consumer.receive();
-              message != null;
-              message = consumer.receive()) {
-            long number = payload.check(message);
-            if (transacted && ++count % BATCH == 0) {
-              session.commit();
-            }
-            verifier.arrived(copy, number);
+    AtomicLong count = new AtomicLong();
+    trial.receive(
+        consumer::receive,
+        message -> {
+          long number = payload.check(message);
+          if (transacted && count.incrementAndGet() % BATCH == 0) {
+            session.commit();
           }
+          verifier.arrived(copy, number);
         });
   }
 

@@ -3,6 +3,7 @@ package io.postern.benchmarks.load;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.Session;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -10,6 +11,7 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a workload: its connections, threads and clock. The driver's main thread owns it. */
 final class Trial {
@@ -23,6 +25,14 @@ final class Trial {
 
   interface Task {
     void run() throws Exception;
+  }
+
+  interface Source {
+    @Nullable Message receive() throws JMSException;
+  }
+
+  interface Handler {
+    void handle(Message message) throws JMSException;
   }
 
   Trial(DriverCommand command, Consumer<Throwable> onFailure) throws ReflectiveOperationException {
@@ -84,6 +94,28 @@ final class Trial {
     return thread;
   }
 
+  /** Starts a thread that handles each message, until its consumer is closed. */
+  void receive(Source consumer, Handler handler) {
+    start(
+        () -> {
+          for (Message message; (message = consumer.receive()) != null; ) {
+            handler.handle(message);
+          }
+        });
+  }
+
+  /** Starts a thread that repeats a task, which must not wait long, until the trial is over. */
+  void poll(Task task) {
+    Thread thread =
+        start(
+            () -> {
+              while (!over) {
+                task.run();
+              }
+            });
+    atEnd(thread::join);
+  }
+
   /** Runs a task on any thread. Once the trial is over, closing may break a waiting receive. */
   void attempt(Task task) {
     try {
@@ -111,10 +143,6 @@ final class Trial {
   /** Adds a task for {@link #finish}, which runs the newest first. */
   void atEnd(Task ending) {
     endings.push(ending);
-  }
-
-  boolean isOver() {
-    return over;
   }
 
   void finish() throws Exception {

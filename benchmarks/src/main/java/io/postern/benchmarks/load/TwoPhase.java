@@ -49,23 +49,19 @@ final class TwoPhase {
   private void receive(Traffic traffic) throws JMSException {
     MessageConsumer consumer = session.createConsumer(traffic.queue(session));
     Payload payload = traffic.payload();
-    Thread thread =
-        traffic.trial.start(
-            () -> {
-              while (!traffic.trial.isOver()) {
-                Xid branch = begin();
-                Message message = consumer.receive(RECEIVE_MS);
-                commit(branch);
-                if (message != null) {
-                  traffic.verifier.arrived(0, payload.check(message));
-                }
-              }
-            });
-    traffic.trial.atEnd(thread::join);
+    traffic.trial.poll(
+        () -> {
+          Xid branch = begin();
+          Message message = consumer.receive(RECEIVE_MS);
+          commit(branch);
+          if (message != null) {
+            traffic.verifier.arrived(0, payload.check(message));
+          }
+        });
   }
 
   private Xid begin() throws XAException {
-    Xid branch = new Branch(name + "." + ++branches);
+    Xid branch = new Branch(1, (name + "." + ++branches).getBytes(UTF_8), new byte[] {1});
     resource.start(branch, XAResource.TMNOFLAGS);
     return branch;
   }
@@ -77,20 +73,6 @@ final class TwoPhase {
     }
   }
 
-  private record Branch(String id) implements Xid {
-    @Override
-    public int getFormatId() {
-      return 1;
-    }
-
-    @Override
-    public byte[] getGlobalTransactionId() {
-      return id.getBytes(UTF_8);
-    }
-
-    @Override
-    public byte[] getBranchQualifier() {
-      return new byte[] {1};
-    }
-  }
+  private record Branch(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier)
+      implements Xid {}
 }

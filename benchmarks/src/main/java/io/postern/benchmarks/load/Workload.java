@@ -45,11 +45,11 @@ public enum Workload {
   TEXT(
       WIDE,
       "Text with 20 properties, non-persistent",
-      nonPersistent(1, 1).carrying(TextPayload::new)),
+      nonPersistent(1, 1).carrying(BusinessPayload::ofText)),
   MAP(
       WIDE,
       "Map with 20 properties, non-persistent",
-      nonPersistent(1, 1).carrying(MapPayload::new)),
+      nonPersistent(1, 1).carrying(BusinessPayload::ofMap)),
   LISTENER(
       WIDE,
       "MessageListener, non-persistent",

@@ -4,7 +4,6 @@ import io.postern.jms.PosternXAConnectionFactory;
 import io.postern.manager.QueueManager;
 import java.io.IOException;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -67,7 +66,7 @@ final class QueueManagerExtension
 
   @Override
   public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    Sandbox sandbox = stored(context);
+    Sandbox sandbox = context.getStore(NAMESPACE).get(Sandbox.class, Sandbox.class);
     if (sandbox == null) {
       throw new ParameterResolutionException(
           "No queue manager runs yet for %s, because each test has its own. Take the parameter in a test or @BeforeEach method, or set shared = true"
@@ -94,9 +93,5 @@ final class QueueManagerExtension
     if (own != null) {
       own.close();
     }
-  }
-
-  private static @Nullable Sandbox stored(ExtensionContext context) {
-    return context.getStore(NAMESPACE).get(Sandbox.class, Sandbox.class);
   }
 }

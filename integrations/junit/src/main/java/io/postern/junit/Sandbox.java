@@ -3,6 +3,7 @@ package io.postern.junit;
 import io.postern.jms.PosternXAConnectionFactory;
 import io.postern.manager.MqscException;
 import io.postern.manager.QueueManager;
+import io.postern.store.FileTree;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,11 +15,8 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 
@@ -37,8 +35,7 @@ final class Sandbox {
   static Sandbox start(WithQueueManager settings, ClassLoader resources) throws IOException {
     QueueManager.Builder builder = QueueManager.builder(settings.name()).listen(0);
     if (settings.mqsc().length > 0) {
-      // Any script turns off creation on first use. The files run one by one, to be named in
-      // errors.
+      // Any script turns off creation on first use. Files run singly, so that errors name them.
       builder.mqsc("");
     }
     Path folder = Files.createTempDirectory("postern-junit-");
@@ -55,7 +52,7 @@ final class Sandbox {
       if (manager != null) {
         manager.close();
       }
-      delete(folder);
+      FileTree.delete(folder);
       throw e;
     }
   }
@@ -111,17 +108,7 @@ final class Sandbox {
         connection.close();
       }
     } finally {
-      delete(manager.dataFolder().path());
-    }
-  }
-
-  private static void delete(Path folder) throws IOException {
-    List<Path> innermostFirst;
-    try (Stream<Path> all = Files.walk(folder)) {
-      innermostFirst = all.sorted(Comparator.reverseOrder()).toList();
-    }
-    for (Path path : innermostFirst) {
-      Files.delete(path);
+      FileTree.delete(manager.dataFolder().path());
     }
   }
 }

@@ -34,13 +34,13 @@ import org.slf4j.LoggerFactory;
 final class PooledConnection implements ManagedConnection {
   private static final Logger LOG = LoggerFactory.getLogger(PooledConnection.class);
 
+  final ConnectionTarget target;
   final PhysicalConnection physical;
   final Set<ConnectionLease> leases = ConcurrentHashMap.newKeySet();
 
   /** Each deletes a temporary destination, which would otherwise last as long as the pool. */
   final Queue<Unchecked.Action> deletions = new ConcurrentLinkedQueue<>();
 
-  private final ConnectionTarget target;
   private final String clientId;
   private final LocalTransaction local;
   private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
@@ -50,7 +50,6 @@ final class PooledConnection implements ManagedConnection {
   private final AtomicBoolean idle = new AtomicBoolean();
 
   private PooledConnection(ConnectionTarget target) throws ResourceException {
-
     this.target = target;
     clientId = target.settings().clientId();
     physical = PhysicalConnection.open(target.withoutClientId());
@@ -61,10 +60,6 @@ final class PooledConnection implements ManagedConnection {
     PooledConnection pooled = new PooledConnection(target);
     pooled.physical.client().exceptionListener(pooled::failed);
     return pooled;
-  }
-
-  boolean serves(ConnectionTarget wanted) {
-    return target.equals(wanted);
   }
 
   boolean isAlive() {
@@ -149,13 +144,11 @@ final class PooledConnection implements ManagedConnection {
 
   @Override
   public XAResource getXAResource() {
-
     return physical.session().getXAResource();
   }
 
   @Override
   public LocalTransaction getLocalTransaction() {
-
     return local;
   }
 

@@ -34,7 +34,13 @@ public final class PooledConnectionFactory
     return factory.target();
   }
 
-  private Connection allocate(@Nullable String user, @Nullable String password)
+  @Override
+  public Connection createConnection() throws JMSException {
+    return createConnection(null, null);
+  }
+
+  @Override
+  public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
     try {
       return (Connection) pool.allocateConnection(factory, new Request(user, password));
@@ -52,17 +58,6 @@ public final class PooledConnectionFactory
   }
 
   @Override
-  public Connection createConnection() throws JMSException {
-    return createConnection(null, null);
-  }
-
-  @Override
-  public Connection createConnection(@Nullable String user, @Nullable String password)
-      throws JMSException {
-    return allocate(user, password);
-  }
-
-  @Override
   public QueueConnection createQueueConnection() throws JMSException {
     return createQueueConnection(null, null);
   }
@@ -70,7 +65,7 @@ public final class PooledConnectionFactory
   @Override
   public QueueConnection createQueueConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return (QueueConnection) allocate(user, password);
+    return (QueueConnection) createConnection(user, password);
   }
 
   @Override
@@ -81,7 +76,7 @@ public final class PooledConnectionFactory
   @Override
   public TopicConnection createTopicConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
-    return (TopicConnection) allocate(user, password);
+    return (TopicConnection) createConnection(user, password);
   }
 
   @Override
@@ -103,7 +98,7 @@ public final class PooledConnectionFactory
   public JMSContext createContext(
       @Nullable String user, @Nullable String password, int sessionMode) {
     Unchecked.run(() -> JmsSession.ackModeOf(sessionMode));
-    return Unchecked.get(() -> ConnectionLease.of(allocate(user, password)).context());
+    return Unchecked.get(() -> ConnectionLease.of(createConnection(user, password)).context());
   }
 
   @Override

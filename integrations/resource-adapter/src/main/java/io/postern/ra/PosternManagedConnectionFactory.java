@@ -70,7 +70,7 @@ public class PosternManagedConnectionFactory extends ConnectionProperties
       Set candidates, @Nullable Subject subject, @Nullable ConnectionRequestInfo info) {
     ConnectionTarget wanted = target(subject, info);
     for (Object candidate : candidates) {
-      if (candidate instanceof PooledConnection own && own.serves(wanted) && own.isAlive()) {
+      if (candidate instanceof PooledConnection own && own.target.equals(wanted) && own.isAlive()) {
         return own;
       }
     }

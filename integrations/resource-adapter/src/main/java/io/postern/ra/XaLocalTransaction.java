@@ -26,17 +26,8 @@ final class XaLocalTransaction implements LocalTransaction {
   private final XAResource resource;
   private @Nullable Xid current;
 
-  private record Id(byte[] getGlobalTransactionId) implements Xid {
-    @Override
-    public int getFormatId() {
-      return FORMAT;
-    }
-
-    @Override
-    public byte[] getBranchQualifier() {
-      return new byte[] {1};
-    }
-  }
+  private record Id(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier)
+      implements Xid {}
 
   XaLocalTransaction(XAResource resource) {
     this.resource = resource;
@@ -44,7 +35,8 @@ final class XaLocalTransaction implements LocalTransaction {
 
   @Override
   public synchronized void begin() throws ResourceException {
-    Xid xid = new Id(UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII));
+    byte[] unique = UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII);
+    Xid xid = new Id(FORMAT, unique, new byte[] {1});
     try {
       resource.setTransactionTimeout(TIMEOUT_SECONDS);
       resource.start(xid, XAResource.TMNOFLAGS);

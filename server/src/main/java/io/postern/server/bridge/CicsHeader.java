@@ -123,29 +123,26 @@ final class CicsHeader {
 
   /** The body of a normal reply. */
   byte[] reply(byte[] data) {
-    byte[] body = new byte[length() + data.length];
-    ByteBuffer out = fill(body, data);
+    ByteBuffer out = replyWith(data);
     if (!coding.text(bytes, REPLY_FORMAT, NAME_BYTES).isEmpty()) {
       out.put(FORMAT, bytes, REPLY_FORMAT, NAME_BYTES);
     }
-    return body;
+    return out.array();
   }
 
   /** The body of an error reply. */
   byte[] reply(Failure failure) {
-    byte[] text = failure.text().getBytes(coding.charset());
-    byte[] body = new byte[length() + text.length];
-    fill(body, text)
+    return replyWith(failure.text().getBytes(coding.charset()))
         .put(FORMAT, coding.field("MQSTR", NAME_BYTES))
         .putInt(RETURN_CODE, failure.returnCode)
         .putInt(COMPLETION_CODE, FAILED)
         .putInt(REASON, failure.reason)
-        .put(ABEND_CODE, coding.field(failure.abendCode, 4));
-    return body;
+        .put(ABEND_CODE, coding.field(failure.abendCode, 4))
+        .array();
   }
 
-  private ByteBuffer fill(byte[] body, byte[] data) {
-    return ByteBuffer.wrap(body)
+  private ByteBuffer replyWith(byte[] data) {
+    return ByteBuffer.allocate(length() + data.length)
         .order(coding.order())
         .put(0, bytes, 0, length())
         .put(length(), data)
