@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Connection;
@@ -283,7 +286,7 @@ class LifecycleTest {
                   done.add(message.getBody(String.class));
                 }
               }));
-      pool.add(new Worker(session, pool));
+      pool.add(pooledWorker(session, pool));
     }
     ServerSessionPool workers =
         () -> {
@@ -308,24 +311,25 @@ class LifecycleTest {
     List<String> done = new CopyOnWriteArrayList<>();
     session.setMessageListener(listener(message -> done.add(message.getBody(String.class))));
     AtomicInteger starts = new AtomicInteger();
-    ServerSession worker =
-        new ServerSession() {
-          @Override
-          public Session getSession() {
-            if (starts.get() == 10) {
-              LockSupport.parkNanos(500_000_000); // Long enough to count as idle.
-            }
-            return session;
-          }
-
-          @Override
-          public void start() throws JMSException {
-            if (starts.incrementAndGet() == 20) {
-              throw new JMSException("expected by the test");
-            }
-            session.run();
-          }
-        };
+    ServerSession worker = mock();
+    when(worker.getSession())
+        .thenAnswer(
+            call -> {
+              if (starts.get() == 10) {
+                LockSupport.parkNanos(500_000_000); // Long enough to count as idle.
+              }
+              return session;
+            });
+    doAnswer(
+            call -> {
+              if (starts.incrementAndGet() == 20) {
+                throw new JMSException("expected by the test");
+              }
+              session.run();
+              return null;
+            })
+        .when(worker)
+        .start();
     connection.createConnectionConsumer(qm.queue, null, () -> worker, 1);
     await().until(() -> done.size() >= 30);
     connection.close();
@@ -333,12 +337,15 @@ class LifecycleTest {
     assertThat(qm.drain(qm.queue)).isEmpty();
   }
 
-  private record Worker(Session getSession, BlockingQueue<ServerSession> pool)
-      implements ServerSession {
-    @Override
-    public void start() {
-      CompletableFuture.runAsync(getSession).thenRun(() -> pool.add(this));
-    }
+  /** A server's session, which runs on another thread and then goes back to its pool. */
+  private static ServerSession pooledWorker(Session session, BlockingQueue<ServerSession> pool)
+      throws JMSException {
+    ServerSession worker = mock();
+    when(worker.getSession()).thenReturn(session);
+    doAnswer(call -> CompletableFuture.runAsync(session).thenRun(() -> pool.add(worker)))
+        .when(worker)
+        .start();
+    return worker;
   }
 
   @Test

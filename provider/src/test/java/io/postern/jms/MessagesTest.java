@@ -3,6 +3,8 @@ package io.postern.jms;
 import static io.postern.jms.Fixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.Mockito.mock;
 
 import io.postern.jms.client.AckMode;
 import io.postern.jms.client.ClientConnection;
@@ -312,12 +314,7 @@ class MessagesTest {
     inner.setInt("n", 1);
     inner.setStringProperty("colour", "red");
     inner.setJMSReplyTo((Queue) () -> "THEIRS");
-    MapMessage foreign =
-        (MapMessage)
-            java.lang.reflect.Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {MapMessage.class},
-                (proxy, method, arguments) -> method.invoke(inner, arguments));
+    MapMessage foreign = mock(MapMessage.class, delegatesTo(inner));
 
     MapMessage got = roundTrip(foreign);
     assertThat(got.getInt("n")).isEqualTo(1);

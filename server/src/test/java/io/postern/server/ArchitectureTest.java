@@ -2,12 +2,14 @@ package io.postern.server;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.postern.transport.Fields;
 import jakarta.jms.Destination;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +42,31 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAnyPackage("io.postern..", "io.netty..", "net.openhft..", "jakarta..")
                 .and(not(resideInAnyPackage(allowed.split(" ")))))
+        .check(CLASSES);
+  }
+
+  /** Frames are the core's API, and another protocol may make them too. */
+  @Test
+  void framesKnowNothingOfTheirEncoding() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.postern.transport.frame..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("io.netty..", "io.postern.transport.codec..")
+                .or(equivalentTo(Fields.class)))
+        .check(CLASSES);
+  }
+
+  /** So a change to the wire's encoding cannot change what is on disk. */
+  @Test
+  void onlyTheTransportsUseTheWireEncoding() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.postern.transport.net..", "io.postern.transport.codec..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.postern.transport.codec..")
         .check(CLASSES);
   }
 

@@ -1,10 +1,15 @@
 package io.postern.frameworks;
 
+import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyBoolean;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.mock;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import javax.transaction.xa.Xid;
 
 /**
  * Holds a two-phase commit at one step, until the process's standard input ends.
@@ -12,8 +17,27 @@ import javax.transaction.xa.Xid;
  * @param pauseAt such as "after prepare of database" or "before commit of postern"
  */
 record Steps(String pauseAt) {
-  XAResource watch(String name, XAResource resource) {
-    return new Watched(this, name, resource);
+  /** The mock is not Serializable, or Narayana would write it to its log. */
+  XAResource watch(String name, XAResource real) throws XAException {
+    XAResource watched = mock(XAResource.class, delegatesTo(real));
+    doAnswer(call -> call.getArgument(0) == watched).when(watched).isSameRM(any());
+    doAnswer(
+            call -> {
+              int vote = real.prepare(call.getArgument(0));
+              reach("after prepare of " + name);
+              return vote;
+            })
+        .when(watched)
+        .prepare(any());
+    doAnswer(
+            call -> {
+              reach("before commit of " + name);
+              real.commit(call.getArgument(0), call.getArgument(1));
+              return null;
+            })
+        .when(watched)
+        .commit(any(), anyBoolean());
+    return watched;
   }
 
   private void reach(String step) {
@@ -24,62 +48,6 @@ record Steps(String pauseAt) {
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
-    }
-  }
-
-  /** Not a dynamic proxy: those are Serializable, so Narayana would write it to its log. */
-  private record Watched(Steps steps, String name, XAResource real) implements XAResource {
-    @Override
-    public int prepare(Xid xid) throws XAException {
-      int vote = real.prepare(xid);
-      steps.reach("after prepare of " + name);
-      return vote;
-    }
-
-    @Override
-    public void commit(Xid xid, boolean onePhase) throws XAException {
-      steps.reach("before commit of " + name);
-      real.commit(xid, onePhase);
-    }
-
-    @Override
-    public void start(Xid xid, int flags) throws XAException {
-      real.start(xid, flags);
-    }
-
-    @Override
-    public void end(Xid xid, int flags) throws XAException {
-      real.end(xid, flags);
-    }
-
-    @Override
-    public void rollback(Xid xid) throws XAException {
-      real.rollback(xid);
-    }
-
-    @Override
-    public void forget(Xid xid) throws XAException {
-      real.forget(xid);
-    }
-
-    @Override
-    public Xid[] recover(int flags) throws XAException {
-      return real.recover(flags);
-    }
-
-    @Override
-    public boolean isSameRM(XAResource other) {
-      return other == this;
-    }
-
-    @Override
-    public int getTransactionTimeout() throws XAException {
-      return real.getTransactionTimeout();
-    }
-
-    @Override
-    public boolean setTransactionTimeout(int seconds) throws XAException {
-      return real.setTransactionTimeout(seconds);
     }
   }
 }

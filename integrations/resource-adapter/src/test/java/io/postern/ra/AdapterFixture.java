@@ -1,5 +1,7 @@
 package io.postern.ra;
 
+import static org.mockito.Mockito.mock;
+
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
 import io.postern.manager.QueueManager;
@@ -8,8 +10,6 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
 import jakarta.resource.spi.BootstrapContext;
 import java.io.IOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,15 +43,11 @@ abstract class AdapterFixture {
     return new Id(1, UUID.randomUUID().toString().getBytes(), new byte[] {1});
   }
 
-  static <T> T fake(Class<T> type, InvocationHandler handler) {
-    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
-  }
-
   @BeforeEach
   void start() throws IOException {
     manager = QueueManager.builder("QM1").data(data).listen(0).start();
     adapter.setUrl(manager.url());
-    adapter.start(fake(BootstrapContext.class, (p, m, a) -> null));
+    adapter.start(mock(BootstrapContext.class));
   }
 
   @AfterEach

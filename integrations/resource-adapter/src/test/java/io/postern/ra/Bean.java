@@ -1,5 +1,10 @@
 package io.postern.ra;
 
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doReturn;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
+
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
@@ -14,14 +19,20 @@ import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
 
 /** A message-driven bean with its container. Tests override the steps that should go wrong. */
-class Bean implements MessageEndpointFactory {
+class Bean {
   /** The text and delivery count of each message whose work took effect. */
   final List<String> done = new CopyOnWriteArrayList<>();
 
+  final MessageEndpointFactory container = mock();
+
   private final boolean transacted;
 
-  Bean(boolean transacted) {
+  Bean(boolean transacted) throws Exception {
     this.transacted = transacted;
+    when(container.isDeliveryTransacted(any())).thenReturn(transacted);
+    when(container.getActivationName()).thenReturn("Bean");
+    doReturn(Endpoint.class).when(container).getEndpointClass();
+    when(container.createEndpoint(any())).thenAnswer(call -> new Endpoint(call.getArgument(0)));
   }
 
   /** Says whether the session was enlisted. */
@@ -91,30 +102,5 @@ class Bean implements MessageEndpointFactory {
 
   static int count(Message message) throws JMSException {
     return message.getIntProperty("JMSXDeliveryCount");
-  }
-
-  @Override
-  public MessageEndpoint createEndpoint(XAResource resource) {
-    return new Endpoint(resource);
-  }
-
-  @Override
-  public MessageEndpoint createEndpoint(XAResource resource, long timeoutMs) {
-    return createEndpoint(resource);
-  }
-
-  @Override
-  public boolean isDeliveryTransacted(Method method) {
-    return transacted;
-  }
-
-  @Override
-  public String getActivationName() {
-    return "Bean";
-  }
-
-  @Override
-  public Class<?> getEndpointClass() {
-    return Endpoint.class;
   }
 }

@@ -2,14 +2,15 @@ package io.postern.ra;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.timeout;
+import static org.mockito.Mockito.verify;
 
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.ActivationSpec;
 import jakarta.resource.spi.InvalidPropertyException;
-import java.lang.reflect.Method;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,14 +34,14 @@ class InboundTest extends AdapterFixture {
   }
 
   private Bean activate(Bean bean) throws ResourceException {
-    adapter.endpointActivation(bean, spec);
+    adapter.endpointActivation(bean.container, spec);
     return bean;
   }
 
   /** Waits until as many messages are done, deactivates the bean, and checks that none is left. */
   private void assertDone(Bean bean, String... patterns) {
     await().until(() -> bean.done.size() >= patterns.length);
-    adapter.endpointDeactivation(bean, spec);
+    adapter.endpointDeactivation(bean.container, spec);
     assertThat(String.join(",", bean.done.stream().sorted().toList()))
         .matches(String.join(",", patterns));
     assertThat(drain(IN)).isEmpty();
@@ -81,17 +82,8 @@ class InboundTest extends AdapterFixture {
   void keepsTryingWhileTheQueueManagerIsDown() throws Exception {
     spec.setUrl(manager.url() + "?reconnectMs=0");
     manager.close();
-    CountDownLatch attempts = new CountDownLatch(2);
-    Bean bean =
-        new Bean(true) {
-          @Override
-          public boolean isDeliveryTransacted(Method method) {
-            attempts.countDown();
-            return true;
-          }
-        };
-    activate(bean);
-    attempts.await();
+    Bean bean = activate(new Bean(true));
+    verify(bean.container, timeout(60_000).atLeast(2)).isDeliveryTransacted(any());
 
     restartManager();
     send(IN, "a");
@@ -188,7 +180,7 @@ class InboundTest extends AdapterFixture {
     await().until(() -> publish("early", true) && !before.done.isEmpty());
     publish("last", true);
     await().until(() -> before.done.contains("last 1"));
-    adapter.endpointDeactivation(before, spec);
+    adapter.endpointDeactivation(before.container, spec);
 
     publish("unwanted", false);
     publish("a", true);
@@ -196,7 +188,7 @@ class InboundTest extends AdapterFixture {
 
     Bean after = activate(new Bean(false));
     await().until(() -> after.done.contains("a 1") && after.done.contains("b 1"));
-    adapter.endpointDeactivation(after, spec);
+    adapter.endpointDeactivation(after.container, spec);
     assertThat(after.done).containsOnlyOnce("a 1", "b 1").doesNotContain("unwanted 1");
   }
 
@@ -226,7 +218,7 @@ class InboundTest extends AdapterFixture {
     PosternActivationSpec wrong = new PosternActivationSpec();
     wrong.setDestination("IN");
     mistake.accept(wrong);
-    assertThatThrownBy(() -> adapter.endpointActivation(new Bean(true), wrong))
+    assertThatThrownBy(() -> adapter.endpointActivation(new Bean(true).container, wrong))
         .isInstanceOf(InvalidPropertyException.class)
         .hasMessageContaining(text);
   }

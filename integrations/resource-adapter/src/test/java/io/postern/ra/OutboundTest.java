@@ -3,6 +3,13 @@ package io.postern.ra;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.timeout;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
+import static org.mockito.Mockito.verifyNoMoreInteractions;
 
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Connection;
@@ -31,7 +38,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import javax.security.auth.Subject;
@@ -43,19 +49,19 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
+import org.mockito.ArgumentCaptor;
 
 class OutboundTest extends AdapterFixture {
   private final PosternManagedConnectionFactory managed = new PosternManagedConnectionFactory();
   private final List<ManagedConnection> pool = new ArrayList<>();
-  private final List<ConnectionEvent> events = new CopyOnWriteArrayList<>();
+  private final ConnectionEventListener listener = mock();
+  private final ArgumentCaptor<ConnectionEvent> events = ArgumentCaptor.captor();
   private Subject subject;
   private ConnectionFactory factory;
 
   @BeforeEach
   void makePool() {
     managed.setResourceAdapter(adapter);
-    ConnectionEventListener listener =
-        fake(ConnectionEventListener.class, (p, m, a) -> events.add((ConnectionEvent) a[0]));
     ConnectionManager sharing =
         (ignored, info) -> {
           ManagedConnection match =
@@ -99,8 +105,10 @@ class OutboundTest extends AdapterFixture {
     assertThat(drain(OUT)).containsExactly("classic", "order");
     assertThat(drain(IN)).isEmpty();
     assertThat(pool).hasSize(1);
-    assertThat(events).hasSize(2).allMatch(e -> e.getId() == ConnectionEvent.CONNECTION_CLOSED);
-    assertThat(events.get(0).getConnectionHandle()).isSameAs(connection);
+    verify(listener, times(2)).connectionClosed(events.capture());
+    verifyNoMoreInteractions(listener);
+    assertThat(events.getAllValues()).allMatch(e -> e.getId() == ConnectionEvent.CONNECTION_CLOSED);
+    assertThat(events.getAllValues().get(0).getConnectionHandle()).isSameAs(connection);
   }
 
   @Test
@@ -140,7 +148,7 @@ class OutboundTest extends AdapterFixture {
 
   @Test
   void refusesWhatJakartaEeForbids() throws Exception {
-    CompletionListener callback = fake(CompletionListener.class, (p, m, a) -> null);
+    CompletionListener callback = mock();
     Connection connection = factory.createConnection();
     Session session = connection.createSession(Session.SESSION_TRANSACTED);
     MessageProducer producer = session.createProducer(OUT);
@@ -347,8 +355,10 @@ class OutboundTest extends AdapterFixture {
 
     restartManager();
 
-    await().until(() -> !events.isEmpty());
-    assertThat(events.get(0).getId()).isEqualTo(ConnectionEvent.CONNECTION_ERROR_OCCURRED);
+    verify(listener, timeout(60_000).atLeastOnce()).connectionErrorOccurred(events.capture());
+    verify(listener, never()).connectionClosed(any());
+    assertThat(events.getAllValues().get(0).getId())
+        .isEqualTo(ConnectionEvent.CONNECTION_ERROR_OCCURRED);
     assertThat(managed.getInvalidConnections(Set.copyOf(pool))).hasSize(1);
     factory.createContext().createProducer().send(OUT, "anew");
     assertThat(drain(OUT)).containsExactly("anew");
