@@ -45,6 +45,7 @@ public abstract class PosternDestination implements Destination, Serializable, R
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here.
   public final DestinationName parsed() {
     DestinationName known = parsed;
     if (known == null) {

@@ -28,6 +28,7 @@ public class PosternQueue extends PosternDestination implements Queue {
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here.
   public PosternQueue(DestinationName name) {
     super(name);
   }

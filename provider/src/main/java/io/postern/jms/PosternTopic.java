@@ -24,6 +24,7 @@ public class PosternTopic extends PosternDestination implements Topic {
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it here.
   public PosternTopic(DestinationName name) {
     super(name);
   }

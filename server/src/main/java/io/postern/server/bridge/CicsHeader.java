@@ -122,6 +122,7 @@ final class CicsHeader {
   }
 
   /** The body of a normal reply. */
+  @SuppressWarnings("ByteBufferBackingArray") // The buffer is newly allocated.
   byte[] reply(byte[] data) {
     ByteBuffer out = replyWith(data);
     if (!coding.text(bytes, REPLY_FORMAT, NAME_BYTES).isEmpty()) {
