@@ -1,5 +1,7 @@
 package io.postern.manager.channel;
 
+import static io.postern.manager.state.QueuedMessages.NONE;
+
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntHashSet;
 import io.netty.buffer.ByteBuf;
@@ -8,7 +10,6 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.state.SlotLists;
-import io.postern.manager.state.Slots;
 import io.postern.transport.Fields;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -60,7 +61,6 @@ final class SenderState {
 
     SenderRegisters(Log log, RestoreHolds holds) {
       this.holds = holds;
-      Slots slots = log.state().slots();
       sequence = new Register<>(log, "senders", SenderSequence::write, SenderSequence::read);
       batches =
           new Register<>(
@@ -68,7 +68,7 @@ final class SenderState {
               Batch.REGISTER,
               (out, batch) ->
                   SlotLists.write(
-                      out.writeLong(batch.first()), SlotLists.durableOnly(batch.slots(), slots)),
+                      out.writeLong(batch.first()), batch.slots(), log.state().messages()),
               Batch::read);
     }
 
@@ -214,9 +214,9 @@ final class SenderState {
     for (int i = 0; i < batch.slots().size(); i++) {
       int slot = batch.slots().get(i);
       moved += batch.first() + i <= lastReceived ? 1 : 0;
-      if (slot != Slots.NONE && batch.first() + i <= lastReceived) {
+      if (slot != NONE && batch.first() + i <= lastReceived) {
         queues.remove(slot);
-      } else if (slot != Slots.NONE) {
+      } else if (slot != NONE) {
         queues.requeue(slot, DeliveryOutcome.RELEASED);
       }
     }

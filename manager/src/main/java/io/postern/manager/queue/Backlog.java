@@ -51,6 +51,23 @@ final class Backlog {
     return size;
   }
 
+  /** The message behind a waiting one in its lane, or {@link Slots#NONE}. */
+  int next(int slot) {
+    return slots.firstLink(slot);
+  }
+
+  void setNext(int slot, int next) {
+    slots.firstLink(slot, next);
+  }
+
+  private int previous(int slot) {
+    return slots.secondLink(slot);
+  }
+
+  private void setPrevious(int slot, int previous) {
+    slots.secondLink(slot, previous);
+  }
+
   /** Inserts a message in sequence order, which for a new one is at the tail of its lane. */
   void insert(int slot, int lane) {
     link(slot, lane, lastUpTo(lane, slots.sequence(slot), slot));
@@ -67,13 +84,13 @@ final class Backlog {
     }
     int hint = hints[lane];
     int found = hint != NONE && !isAfter(hint, sequence, slot) ? hint : heads[lane];
-    if (!isAfter(slots.next(found), sequence, slot)) {
+    if (!isAfter(next(found), sequence, slot)) {
       int sampled = sparseIndex.floor(new OrderKey(lane, sequence, slot));
       if (sampled != NONE && isAfter(sampled, slots.sequence(found), found)) {
         found = sampled;
       }
-      while (!isAfter(slots.next(found), sequence, slot)) {
-        found = slots.next(found);
+      while (!isAfter(next(found), sequence, slot)) {
+        found = next(found);
       }
     }
     return found;
@@ -94,7 +111,7 @@ final class Backlog {
   /** The first message of a lane after an {@link OrderKey}, whose own message may have gone. */
   int firstAfter(int lane, long sequence, int slot) {
     int before = isWaiting(lane, sequence, slot) ? slot : lastUpTo(lane, sequence, slot);
-    return before == NONE ? heads[lane] : slots.next(before);
+    return before == NONE ? heads[lane] : next(before);
   }
 
   /** Adds a message in any order, during recovery. {@link #sort} must follow. */
@@ -105,7 +122,9 @@ final class Backlog {
   void sort() {
     for (int lane = 0; lane < LANES; lane++) {
       int before = NONE;
-      for (int slot = LaneSort.sort(slots, heads[lane]); slot != NONE; slot = slots.next(slot)) {
+      for (int slot = new LaneSort(this, slots).sort(heads[lane]);
+          slot != NONE;
+          slot = next(slot)) {
         join(lane, before, slot);
         before = slot;
       }
@@ -114,7 +133,7 @@ final class Backlog {
   }
 
   private void link(int slot, int lane, int before) {
-    int after = before == NONE ? heads[lane] : slots.next(before);
+    int after = before == NONE ? heads[lane] : next(before);
     slots.markLinked(slot, lane);
     join(lane, before, slot);
     join(lane, slot, after);
@@ -134,8 +153,8 @@ final class Backlog {
 
   void unlink(int slot) {
     int lane = slots.lane(slot);
-    int before = slots.previous(slot);
-    join(lane, before, slots.next(slot));
+    int before = previous(slot);
+    join(lane, before, next(slot));
     slots.markUnlinked(slot);
     if (heads[lane] == NONE) {
       busyLanes &= ~(1 << lane);
@@ -166,12 +185,12 @@ final class Backlog {
     if (before == NONE) {
       heads[lane] = after;
     } else {
-      slots.next(before, after);
+      setNext(before, after);
     }
     if (after == NONE) {
       tails[lane] = before;
     } else {
-      slots.previous(after, before);
+      setPrevious(after, before);
     }
   }
 

@@ -28,8 +28,7 @@ final class DelayHeap {
   }
 
   void add(int slot) {
-    slots.previous(slot, NONE);
-    slots.next(slot, NONE);
+    setChildren(slot, NONE, NONE);
     root = merge(root, slot);
     timer.scheduleBy(slots.deliveryTime(root));
   }
@@ -37,7 +36,7 @@ final class DelayHeap {
   /** Removes the message that is due first. */
   int removeFirst() {
     int first = root;
-    root = merge(slots.previous(first), slots.next(first));
+    root = merge(left(first), right(first));
     timer.cancel();
     if (root != NONE) {
       timer.scheduleBy(slots.deliveryTime(root));
@@ -45,19 +44,31 @@ final class DelayHeap {
     return first;
   }
 
-  /** Joins two heaps along their next links, and swaps the children of each node on the way. */
+  /** Joins two heaps along their right children, and swaps the children of each node on the way. */
   private int merge(int one, int other) {
     int top = earlier(one, other);
     int rest = top == one ? other : one;
     for (int node = top; rest != NONE; ) {
-      int next = slots.next(node);
-      int child = earlier(next, rest);
-      rest = child == next ? rest : next;
-      slots.next(node, slots.previous(node));
-      slots.previous(node, child);
+      int right = right(node);
+      int child = earlier(right, rest);
+      rest = child == right ? rest : right;
+      setChildren(node, child, left(node));
       node = child;
     }
     return top;
+  }
+
+  private int left(int node) {
+    return slots.firstLink(node);
+  }
+
+  private int right(int node) {
+    return slots.secondLink(node);
+  }
+
+  private void setChildren(int node, int left, int right) {
+    slots.firstLink(node, left);
+    slots.secondLink(node, right);
   }
 
   private int earlier(int one, int other) {

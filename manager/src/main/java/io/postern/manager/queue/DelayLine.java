@@ -1,6 +1,5 @@
 package io.postern.manager.queue;
 
-import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
 import io.postern.manager.turn.ResettableTimer;
@@ -9,8 +8,8 @@ import java.util.function.IntConsumer;
 
 /**
  * A FIFO list of messages that have the same redelivery delay. They are in no lane, so each slot's
- * {@code next} field chains them and {@code previous} holds its start time. That needs no memory,
- * which matters because a rollback cannot be refused.
+ * second link holds its start time. That needs no memory, which matters because a rollback cannot
+ * be refused.
  *
  * <p>Owned by the core's thread.
  */
@@ -20,41 +19,43 @@ final class DelayLine {
   private final int delayMs;
   private final IntConsumer due;
   private final ResettableTimer timer;
-  private int first = NONE;
-  private int last = NONE;
+  private final SlotChain chain;
 
   DelayLine(Slots slots, Scheduler scheduler, int delayMs, IntConsumer due) {
     this.slots = slots;
     this.scheduler = scheduler;
     this.delayMs = delayMs;
     this.due = due;
+    chain = new SlotChain(slots);
     timer = new ResettableTimer(scheduler, this::releaseFirst);
   }
 
   boolean isEmpty() {
-    return first == NONE;
+    return chain.isEmpty();
   }
 
   void add(int slot) {
-    slots.previous(slot, (int) scheduler.monotonicMs());
-    slots.next(slot, NONE);
     if (isEmpty()) {
-      first = slot;
       timer.scheduleWithin(delayMs);
-    } else {
-      slots.next(last, slot);
     }
-    last = slot;
+    chain.add(slot);
+    startWaiting(slot);
   }
 
   private void releaseFirst() {
-    int slot = first;
-    first = slots.next(slot);
+    int slot = chain.removeFirst();
     if (!isEmpty()) {
-      // The low 32 bits of the clock are enough for a difference.
-      long waitedMs = Integer.toUnsignedLong((int) scheduler.monotonicMs() - slots.previous(first));
-      timer.scheduleWithin(delayMs - waitedMs);
+      timer.scheduleWithin(delayMs - waitedMs(chain.first()));
     }
     due.accept(slot);
+  }
+
+  /** The low 32 bits of the clock are enough for a difference. */
+  private void startWaiting(int slot) {
+    slots.secondLink(slot, (int) scheduler.monotonicMs());
+  }
+
+  private long waitedMs(int slot) {
+    return Integer.toUnsignedLong((int) scheduler.monotonicMs() - slots.secondLink(slot));
   }
 }

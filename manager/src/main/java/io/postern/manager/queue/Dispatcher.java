@@ -320,7 +320,7 @@ final class Dispatcher {
     } else {
       queue.backlog.unlink(slot);
       // A delivery report is made from the content, in the turn that consumes the message.
-      if (!slots.has(slot, Slots.WANTS_REPORT)) {
+      if (!slots.wantsReport(slot)) {
         queues.cache().dropIfShort(slot);
       }
     }
@@ -336,7 +336,7 @@ final class Dispatcher {
   private void read(int slot, boolean alone) {
     if (!reading) {
       reading = true;
-      queues.cache().readAhead(slot, alone, this::readDone);
+      queues.cache().readAhead(slot, alone ? any -> NONE : queue.backlog::next, this::readDone);
     }
   }
 

@@ -75,7 +75,7 @@ final class Expiry {
 
   /** Removes a message that is in no lane, after its report if it has one. */
   void expire(int slot) {
-    if (slots.has(slot, Slots.WANTS_REPORT)) {
+    if (slots.wantsReport(slot)) {
       unreported.add(slot);
       reports.start();
     } else {

@@ -9,51 +9,49 @@ import java.util.Arrays;
  * Sorts a lane by sequence number through its forward links. It merges the runs that are in order
  * already and takes no memory, because a deep queue may have left little.
  */
-final class LaneSort {
-  private LaneSort() {}
-
+record LaneSort(Backlog backlog, Slots slots) {
   /** Returns the new head. Backward links are left for the caller to mend. */
-  static int sort(Slots slots, int head) {
+  int sort(int head) {
     int[] merged = new int[Integer.SIZE];
     Arrays.fill(merged, NONE);
     for (int rest = head; rest != NONE; ) {
       int run = rest;
       int end = run;
-      while (slots.next(end) != NONE && isBefore(slots, end, slots.next(end))) {
-        end = slots.next(end);
+      while (backlog.next(end) != NONE && isBefore(end, backlog.next(end))) {
+        end = backlog.next(end);
       }
-      rest = slots.next(end);
-      slots.next(end, NONE);
+      rest = backlog.next(end);
+      backlog.setNext(end, NONE);
       int rank = 0;
       for (; merged[rank] != NONE; rank++) {
-        run = merge(slots, merged[rank], run);
+        run = merge(merged[rank], run);
         merged[rank] = NONE;
       }
       merged[rank] = run;
     }
-    return Arrays.stream(merged).reduce(NONE, (one, other) -> merge(slots, one, other));
+    return Arrays.stream(merged).reduce(NONE, this::merge);
   }
 
-  private static boolean isBefore(Slots slots, int one, int other) {
+  private boolean isBefore(int one, int other) {
     return OrderKey.compare(slots.sequence(one), one, slots.sequence(other), other) < 0;
   }
 
-  private static int merge(Slots slots, int one, int other) {
+  private int merge(int one, int other) {
     int head = NONE;
     int tail = NONE;
     int left = one;
     int right = other;
     while (left != NONE && right != NONE) {
-      int least = isBefore(slots, left, right) ? left : right;
+      int least = isBefore(left, right) ? left : right;
       if (least == left) {
-        left = slots.next(left);
+        left = backlog.next(left);
       } else {
-        right = slots.next(right);
+        right = backlog.next(right);
       }
       if (tail == NONE) {
         head = least;
       } else {
-        slots.next(tail, least);
+        backlog.setNext(tail, least);
       }
       tail = least;
     }
@@ -61,7 +59,7 @@ final class LaneSort {
     if (tail == NONE) {
       return rest;
     }
-    slots.next(tail, rest);
+    backlog.setNext(tail, rest);
     return head;
   }
 }

@@ -82,7 +82,9 @@ public final class LocalQueue {
     return backlog.size();
   }
 
-  /** The message that has waited longest, or {@link io.postern.manager.state.Slots#NONE}. */
+  /**
+   * The message that has waited longest, or {@link io.postern.manager.state.QueuedMessages#NONE}.
+   */
   public int oldestWaiting() {
     return backlog.oldest();
   }

@@ -24,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Keeps the content of messages in memory while the budget can spare it, and reads the rest back
@@ -263,20 +264,27 @@ public final class MessageCache {
 
   /** A delivery report is made from the content, in the turn that consumes the message. */
   private boolean isNeededForReport(int slot) {
-    return slots.has(slot, Slots.WANTS_REPORT) && !slots.isLinked(slot);
+    return slots.wantsReport(slot) && !slots.isLinked(slot);
   }
 
-  /** Brings a waiting message into memory, alone or with those behind it in its lane. */
-  void readAhead(int first, boolean alone, Runnable then) {
+  /**
+   * Brings a message into memory. It is there when {@code then} runs, unless it moved meanwhile.
+   */
+  public void load(int slot, Runnable then) {
+    readAhead(slot, any -> Slots.NONE, then);
+  }
+
+  /** As {@link #load}, with some of the messages that follow. */
+  void readAhead(int first, IntUnaryOperator next, Runnable then) {
     int limit = budget.longMessageBytes() / (fitsSlack(budget.longMessageBytes()) ? 1 : 16);
     IntArrayList wanted = IntArrayList.from(first);
     long bytes = slots.size(first);
-    for (int slot = slots.next(first);
+    for (int slot = next.applyAsInt(first);
         slot != Slots.NONE
             && slots.body(slot) == null
             && bytes + slots.size(slot) <= limit
-            && wanted.size() < (alone ? 1 : READ_AHEAD_MESSAGES);
-        slot = slots.next(slot)) {
+            && wanted.size() < READ_AHEAD_MESSAGES;
+        slot = next.applyAsInt(slot)) {
       wanted.add(slot);
       bytes += slots.size(slot);
     }

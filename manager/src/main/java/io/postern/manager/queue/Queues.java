@@ -13,6 +13,7 @@ import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Log;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.state.Slots;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
@@ -27,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The life of a message on a local queue. It is stored, enqueued in its lane, delivered to a
- * reader, and then removed or requeued; {@link Slots} shows the states. A slot that is in no lane
- * has exactly one holder, which must enqueue, requeue or remove it, even if its queue has been
+ * reader, and then removed or requeued; docs/architecture.md shows the states. A slot that is in no
+ * lane has exactly one holder, which must enqueue, requeue or remove it, even if its queue has been
  * deleted meanwhile.
  *
  * <p>Owned by the core's thread.
@@ -78,6 +79,10 @@ public final class Queues {
   }
 
   public Slots slots() {
+    return slots;
+  }
+
+  public QueuedMessages messages() {
     return slots;
   }
 

@@ -4,7 +4,9 @@ import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
 
-/** A first-in, first-out list of messages that are in no lane. It uses their own forward links. */
+/**
+ * A first-in, first-out list of messages that are in no lane. Each one's first link is the next.
+ */
 final class SlotChain {
   private final Slots slots;
   private int first = NONE;
@@ -18,19 +20,23 @@ final class SlotChain {
     return first == NONE;
   }
 
+  int first() {
+    return first;
+  }
+
   void add(int slot) {
-    slots.next(slot, NONE);
+    slots.firstLink(slot, NONE);
     if (isEmpty()) {
       first = slot;
     } else {
-      slots.next(last, slot);
+      slots.firstLink(last, slot);
     }
     last = slot;
   }
 
   int removeFirst() {
     int slot = first;
-    first = slots.next(slot);
+    first = slots.firstLink(slot);
     return slot;
   }
 }

@@ -4,7 +4,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.queue.MessageCache;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
-import io.postern.manager.state.Slots;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -25,7 +25,7 @@ public final class Capacity {
   private static final int PLACEMENT_BYTES = 32;
 
   /** The heap that a copy needs from the moment that it is stored until that is on disk. */
-  public static final int COPY_BYTES = Slots.MAX_BYTES + PLACEMENT_BYTES;
+  public static final int COPY_BYTES = QueuedMessages.MAX_BYTES + PLACEMENT_BYTES;
 
   /** A map of short properties takes this many times the bytes of its encoding. */
   private static final int DECODED_HEADER_FACTOR = 16;
@@ -84,8 +84,7 @@ public final class Capacity {
       long readBytes = MemoryBudget.heapBytesOf(message.size());
       bytes += Math.max(0, readBytes - budget.reserveBytes(MemoryUse.LONG_MESSAGES));
     }
-    // Slots are freed a chunk at a time, so vacant slots are still charged but can be used.
-    boolean fitsVacantSlots = log.state().slots().vacant() > Slots.CHUNK + copies;
+    boolean fitsVacantSlots = log.state().hasVacantSlotsFor(copies);
     checkHeap(bytes, Math.max(headroom, fitsVacantSlots ? budget.headroomBytes() / 2 : 0));
     long diskBytes =
         diskBytesOf(message, copies) - (cache.staging().isStaged(message) ? message.size() : 0);

@@ -9,7 +9,6 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.queue.UndeliveredHandler;
 import io.postern.manager.state.Log;
-import io.postern.manager.state.Slots;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.turn.Host;
@@ -188,8 +187,8 @@ public final class Router implements UndeliveredHandler {
 
   /** Makes the delivery report, if any, of a message that a consumer holds. */
   public void reportDelivery(int slot, IntConsumer holder) {
-    if (queues.slots().has(slot, Slots.WANTS_REPORT)) {
-      Envelope message = Objects.requireNonNull(queues.slots().body(slot));
+    if (queues.messages().wantsReport(slot)) {
+      Envelope message = Objects.requireNonNull(queues.messages().body(slot));
       report(ReportType.DELIVERY, message, ReportType.DELIVERY.feedback(), holder);
     }
   }

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +58,23 @@ public final class DurableState {
 
   public Slots slots() {
     return slots;
+  }
+
+  public QueuedMessages messages() {
+    return slots;
+  }
+
+  /** The slots that hold a message, in rising order. */
+  public IntStream takenSlots() {
+    return IntStream.iterate(
+        slots.firstFrom(0), slot -> slot != Slots.NONE, slot -> slots.firstFrom(slot + 1));
+  }
+
+  /**
+   * Whether new messages fit in slots that are charged already, since only whole chunks are freed.
+   */
+  public boolean hasVacantSlotsFor(int messages) {
+    return slots.vacant() > Slots.CHUNK + messages;
   }
 
   public SegmentUsage usage() {
@@ -186,13 +204,13 @@ public final class DurableState {
    * hide garbage.
    */
   private int weight(int slot) {
-    return (slots.has(slot, Slots.DURABLE) ? RecordFormat.PLACEMENT_BYTES : 0)
+    return (slots.isDurable(slot) ? RecordFormat.PLACEMENT_BYTES : 0)
         + (slots.has(slot, Slots.COUNTS_RECORD) ? RecordFormat.RECORD_BYTES + slots.size(slot) : 0);
   }
 
   private int reservedFor(int slot) {
     int reportBytes = slots.has(slot, Slots.REPORT_RESERVED) ? REPORT_BYTES : 0;
-    if (!slots.has(slot, Slots.DURABLE)) {
+    if (!slots.isDurable(slot)) {
       return reportBytes;
     }
     return reportBytes

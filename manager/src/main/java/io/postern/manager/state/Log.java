@@ -139,7 +139,7 @@ public final class Log {
 
   /** Changes a message's slot, on disk too if the message is durable. */
   public void change(int slot, JournalRecord record) {
-    write(record, state.slots().has(slot, Slots.DURABLE));
+    write(record, state.slots().isDurable(slot));
   }
 
   /** The position of the last record written. Once that is durable, all before it is. */

@@ -13,8 +13,8 @@ final class SlotChunk {
   final long[] sequence = new long[SIZE];
   final long[] position = new long[SIZE];
   final int[] queue = new int[SIZE];
-  final int[] next = new int[SIZE];
-  final int[] previous = new int[SIZE];
+  final int[] firstLink = new int[SIZE];
+  final int[] secondLink = new int[SIZE];
   final int[] size = new int[SIZE];
   final int[] idHash = new int[SIZE];
   final char[] bits = new char[SIZE];

@@ -8,19 +8,11 @@ import io.postern.transport.Fields;
 public final class SlotLists {
   private SlotLists() {}
 
-  /** A copy with {@link Slots#NONE} for each message that a restart will not bring back. */
-  public static IntArrayList durableOnly(IntArrayList held, Slots slots) {
-    IntArrayList kept = new IntArrayList(held.size());
-    for (int i = 0; i < held.size(); i++) {
-      kept.add(slots.has(held.get(i), Slots.DURABLE) ? held.get(i) : Slots.NONE);
-    }
-    return kept;
-  }
-
-  public static void write(ByteBuf out, IntArrayList held) {
+  /** Writes {@link QueuedMessages#NONE} for each message that a restart will not bring back. */
+  public static void write(ByteBuf out, IntArrayList held, QueuedMessages messages) {
     Fields.writeCount(out, held.size());
     for (int i = 0; i < held.size(); i++) {
-      out.writeInt(held.get(i));
+      out.writeInt(messages.isDurable(held.get(i)) ? held.get(i) : QueuedMessages.NONE);
     }
   }
 

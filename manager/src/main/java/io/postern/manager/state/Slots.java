@@ -11,32 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Every queued message, as a row of primitives. A row's index is its <i>slot</i>. Journalled fields
- * change only through {@link DurableState}. The list links, the lane and the cached body belong to
- * the queues, and are rebuilt at each start. A slot's states are:
- *
- * <pre>
- * free      -> stored     Stored record; its transaction or channel holds it
- * stored    -> waiting    enqueued: it is in a lane, and isLinked
- * stored    -> delayed    enqueued with DELAYED: it is in a DelayHeap
- * delayed   -> waiting    DelayElapsed record
- * waiting   -> in flight  a consumer (Delivered record) or a sender channel has it
- * in flight -> waiting    requeued, perhaps through a DelayLine; a consumer's writes Returned
- * any       -> free       Removed record
- * </pre>
+ * change only through {@link DurableState}. The two links, the lane and the cached body belong to
+ * the queues, and are rebuilt at each start. Only the packages state, queue and reclaim see this
+ * class; the others have {@link QueuedMessages}.
  *
  * <p>Owned by the core's thread.
  */
-public final class Slots {
-  public static final int NONE = -1;
-
+public final class Slots implements QueuedMessages {
   /** The slots in a chunk, which is the unit of memory and of sweeps. */
   public static final int CHUNK = SlotChunk.SIZE;
 
   /** The heap of a slot without a correlation id, an expiry or a delivery time. */
-  public static final int PLAIN_BYTES = 42;
-
-  /** The heap of a slot that has them all. */
-  public static final int MAX_BYTES = PLAIN_BYTES + Integer.BYTES + 2 * Long.BYTES;
+  static final int PLAIN_BYTES = 42;
 
   /** The heap of a delivery in flight: its entries in two lists, and the record that ends it. */
   private static final int DELIVERY_BYTES = 100;
@@ -179,7 +165,7 @@ public final class Slots {
   }
 
   /** How many messages fit in the chunks that exist. */
-  public long vacant() {
+  long vacant() {
     return vacant;
   }
 
@@ -193,10 +179,10 @@ public final class Slots {
     return heldBytes;
   }
 
-  /** The heap that a message needs from its delivery until it is settled. */
+  @Override
   public long bytesWhileHeld(int slot) {
     // Its content stays in memory, and the report may be as long again.
-    return DELIVERY_BYTES + (has(slot, WANTS_REPORT) ? 2L * size(slot) : 0);
+    return DELIVERY_BYTES + (wantsReport(slot) ? 2L * size(slot) : 0);
   }
 
   private SlotChunk chunk(int slot) {
@@ -248,7 +234,7 @@ public final class Slots {
     return chunk(slot).queue[slot & INDEX];
   }
 
-  /** Orders the messages of a queue. Positions do not, because reclaiming moves records. */
+  @Override
   public long sequence(int slot) {
     return chunk(slot).sequence[slot & INDEX];
   }
@@ -277,6 +263,7 @@ public final class Slots {
     return several != null ? several : new Fragments(size(slot), new long[] {position(slot)});
   }
 
+  @Override
   public int size(int slot) {
     return chunk(slot).size[slot & INDEX];
   }
@@ -300,6 +287,7 @@ public final class Slots {
     chunk.backouts = SlotChunk.with(chunk.backouts, slot & INDEX, backouts);
   }
 
+  @Override
   public long expiration(int slot) {
     long[] column = chunk(slot).expiration;
     return column == null ? 0 : column[slot & INDEX];
@@ -314,8 +302,19 @@ public final class Slots {
     return chunk(slot).bits[slot & INDEX];
   }
 
+  @Override
   public int priority(int slot) {
     return bits(slot) >>> PRIORITY_SHIFT & NIBBLE;
+  }
+
+  @Override
+  public boolean isDurable(int slot) {
+    return has(slot, DURABLE);
+  }
+
+  @Override
+  public boolean wantsReport(int slot) {
+    return has(slot, WANTS_REPORT);
   }
 
   public boolean has(int slot, int flag) {
@@ -351,22 +350,27 @@ public final class Slots {
     set(slot, LINKED, false);
   }
 
-  public int next(int slot) {
-    return chunk(slot).next[slot & INDEX];
+  /**
+   * One of two ints that belong to whichever structure holds the slot: a Backlog, a DelayHeap, a
+   * SlotChain or a DelayLine. Each of those names what it keeps in them.
+   */
+  public int firstLink(int slot) {
+    return chunk(slot).firstLink[slot & INDEX];
   }
 
-  public void next(int slot, int next) {
-    chunk(slot).next[slot & INDEX] = next;
+  public void firstLink(int slot, int value) {
+    chunk(slot).firstLink[slot & INDEX] = value;
   }
 
-  public int previous(int slot) {
-    return chunk(slot).previous[slot & INDEX];
+  public int secondLink(int slot) {
+    return chunk(slot).secondLink[slot & INDEX];
   }
 
-  public void previous(int slot, int previous) {
-    chunk(slot).previous[slot & INDEX] = previous;
+  public void secondLink(int slot, int value) {
+    chunk(slot).secondLink[slot & INDEX] = value;
   }
 
+  @Override
   public @Nullable Envelope body(int slot) {
     @Nullable Envelope[] bodies = chunk(slot).bodies;
     return bodies == null ? null : bodies[slot & INDEX];

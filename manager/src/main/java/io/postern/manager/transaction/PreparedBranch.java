@@ -2,8 +2,8 @@ package io.postern.manager.transaction;
 
 import com.carrotsearch.hppc.IntArrayList;
 import io.netty.buffer.ByteBuf;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.state.SlotLists;
-import io.postern.manager.state.Slots;
 import io.postern.transport.Fields;
 import io.postern.transport.frame.BranchId;
 import java.util.List;
@@ -23,12 +23,12 @@ public record PreparedBranch(
     HEURISTIC_ROLLBACK
   }
 
-  static void write(ByteBuf out, PreparedBranch branch, Slots slots) {
+  static void write(ByteBuf out, PreparedBranch branch, QueuedMessages messages) {
     StoredBranchId.write(out, branch.id);
     Fields.writeChoice(out, branch.state);
     out.writeLong(branch.preparedAtMs);
-    SlotLists.write(out, SlotLists.durableOnly(branch.sent, slots));
-    SlotLists.write(out, SlotLists.durableOnly(branch.taken, slots));
+    SlotLists.write(out, branch.sent, messages);
+    SlotLists.write(out, branch.taken, messages);
   }
 
   public static PreparedBranch read(ByteBuf in) {
@@ -39,8 +39,8 @@ public record PreparedBranch(
             in.readLong(),
             SlotLists.read(in),
             SlotLists.read(in));
-    branch.sent.removeAll(Slots.NONE);
-    branch.taken.removeAll(Slots.NONE);
+    branch.sent.removeAll(QueuedMessages.NONE);
+    branch.taken.removeAll(QueuedMessages.NONE);
     return branch;
   }
 }

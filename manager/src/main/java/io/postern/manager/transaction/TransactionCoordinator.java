@@ -175,16 +175,20 @@ public final class TransactionCoordinator {
    * @param recordSequence writes what must be durable together with the commit
    */
   public void commit(Transaction work, Runnable recordSequence) {
-    IntArrayList stored = stage(work);
+    IntArrayList stored = stage(work, false);
     removeAll(work.taken);
     recordSequence.run();
     queues.enqueueAfter(log.last(), stored);
   }
 
-  /** Stores the sends and the delivery reports without enqueuing them. On failure it rolls back. */
-  IntArrayList stage(Transaction work) {
+  /**
+   * Stores the sends and the delivery reports without enqueuing them. On failure it rolls back.
+   *
+   * @param needsDisk whether a full disk refuses it even if it sends nothing persistent
+   */
+  IntArrayList stage(Transaction work, boolean needsDisk) {
     try {
-      checkStillPossible(work);
+      checkStillPossible(work, needsDisk);
     } catch (Refusal refusal) {
       work.markRollbackOnly(refusal);
     }
@@ -207,9 +211,9 @@ public final class TransactionCoordinator {
   }
 
   /** Since the sends were taken, queues may have gone, subscriptions come, and the disk filled. */
-  private void checkStillPossible(Transaction work) {
+  private void checkStillPossible(Transaction work, boolean needsDisk) {
     long newCopies = 0;
-    boolean writes = false;
+    boolean writes = needsDisk;
     for (PendingSend send : work.sends) {
       LocalQueue queue = send.routed().route().queue();
       if (queue != null && queue.isDeleted()) {

@@ -22,7 +22,6 @@ import io.postern.manager.transaction.PreparedBranch.BranchState;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Fields;
-import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.memory.MemoryAccount;
@@ -122,7 +121,7 @@ public final class XaBranches {
         new Register<>(
             log,
             REGISTER,
-            (out, branch) -> PreparedBranch.write(out, branch, queues.slots()),
+            (out, branch) -> PreparedBranch.write(out, branch, queues.messages()),
             PreparedBranch::read);
     users = new Register<>(log, "branch-users", Fields::writeText, Fields::readText);
     memory = log.budget().account(MemoryUse.HANDLES);
@@ -209,8 +208,9 @@ public final class XaBranches {
           if (branch.work.isEmpty()) {
             return XA_RDONLY;
           }
-          markRollbackOnlyIfDiskFull(branch);
-          IntArrayList sent = transactions.stage(branch.work);
+          // The records of prepared branches must leave the journal its room for reclaiming.
+          boolean needsDisk = prepared.entries().size() >= ALWAYS_ALLOWED;
+          IntArrayList sent = transactions.stage(branch.work, needsDisk);
           remember(id, branch.owner.user());
           prepared.put(
               id.toString(),
@@ -219,15 +219,6 @@ public final class XaBranches {
           chargeBranches();
           return XA_OK;
         });
-  }
-
-  /** The records of prepared branches must leave the journal its room for reclaiming. */
-  private void markRollbackOnlyIfDiskFull(Active branch) {
-    if (prepared.entries().size() >= ALWAYS_ALLOWED && log.journal().space().forRecords() < 0) {
-      branch.work.markRollbackOnly(
-          Reason.Q_SPACE_NOT_AVAILABLE.because(
-              "The disk has no room for another prepared branch. Complete some, or free some space"));
-    }
   }
 
   private void remember(BranchId id, @Nullable String user) {

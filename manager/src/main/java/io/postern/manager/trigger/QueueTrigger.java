@@ -6,7 +6,7 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueListener;
 import io.postern.manager.queue.QueueReader;
-import io.postern.manager.state.Slots;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.trigger.TriggerStatus.TriggerState;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
@@ -32,7 +32,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   private final TriggerSettings settings;
   private final LocalQueue queue;
   private final InitiationQueue initiation;
-  private final Slots slots;
+  private final QueuedMessages messages;
   private final Scheduler scheduler;
   private final ResettableTimer backOff;
   private int found;
@@ -55,13 +55,16 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   private int failures;
 
   QueueTrigger(
-      TriggerSettings settings, InitiationQueue initiation, Slots slots, Scheduler scheduler) {
+      TriggerSettings settings,
+      InitiationQueue initiation,
+      QueuedMessages messages,
+      Scheduler scheduler) {
     super(
         MessageFilter.parse(settings.selector()).fromPriority(settings.minPriority()),
         ReadMode.WATCH);
     this.settings = settings;
     this.initiation = initiation;
-    this.slots = slots;
+    this.messages = messages;
     this.scheduler = scheduler;
     queue = settings.queue();
     backOff = new ResettableTimer(scheduler, this::waited);
@@ -166,7 +169,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
     if (settings.every()) {
       // A message that is only on disk is left to the browse, which strands nothing.
       if (initiation.isMonitored()
-          && slots.priority(slot) >= settings.minPriority()
+          && messages.priority(slot) >= settings.minPriority()
           && (message != null ? filter.accepts(message) : settings.selector().isBlank())) {
         fire();
       }
