@@ -1,6 +1,5 @@
 package io.postern.manager.queue;
 
-
 import io.postern.manager.state.Slots;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;

@@ -268,6 +268,17 @@ public final class MessageCache {
   }
 
   /**
+   * Whether a message is only on disk, and a transport may wait for {@link #load}. It must not wait
+   * for the memory of long messages, which its own next frame may hold.
+   */
+  public boolean isWorthLoading(int slot) {
+    return slots.body(slot) == null
+        && (slots.size(slot) <= budget.longMessageBytes()
+            || budget.usedBytes(MemoryUse.LONG_MESSAGES) == 0
+            || budget.hasRoom(MemoryUse.LONG_MESSAGES, weight(slots.size(slot)) + READ_OVERHEAD));
+  }
+
+  /**
    * Brings a message into memory. It is there when {@code then} runs, unless it moved meanwhile.
    */
   public void load(int slot, Runnable then) {

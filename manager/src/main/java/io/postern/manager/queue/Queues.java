@@ -315,6 +315,11 @@ public final class Queues {
     requeuer.add(slot, outcome);
   }
 
+  /** As {@link #requeue}, but always in this write batch, for a settlement that is answered. */
+  public void requeueNow(int slot, DeliveryOutcome outcome) {
+    requeuer.requeue(slot, of(slot), outcome);
+  }
+
   public void remove(int slot) {
     LocalQueue queue = of(slot);
     if (queue != null) {

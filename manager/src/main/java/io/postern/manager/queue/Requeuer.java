@@ -61,7 +61,7 @@ final class Requeuer {
     }
   }
 
-  private void requeue(int slot, @Nullable LocalQueue queue, DeliveryOutcome outcome) {
+  void requeue(int slot, @Nullable LocalQueue queue, DeliveryOutcome outcome) {
     leftInSlice--;
     if (queue == null) {
       queues.remove(slot);

@@ -22,12 +22,27 @@ public final class DeadLetter {
 
   private DeadLetter() {}
 
+  /**
+   * Why a message is set aside.
+   *
+   * @param code a {@code Reason}'s, or any that a consumer gives
+   * @param name what the log calls it
+   */
+  public record Cause(int code, String name, String text) {
+    public Cause {
+      text = text.substring(0, Math.min(text.length(), MAX_TEXT_LENGTH));
+    }
+
+    static Cause of(Refusal why) {
+      return new Cause(why.reason().code(), why.reason().name(), why.text());
+    }
+  }
+
   /** The properties of a message once it is a dead letter. */
-  static Map<String, @Nullable Object> properties(Envelope message, Address origin, Refusal why) {
+  static Map<String, @Nullable Object> properties(Envelope message, Address origin, Cause why) {
     Map<String, @Nullable Object> properties = message.properties();
-    properties.put(DEAD_REASON, why.reason().code());
-    properties.put(
-        DEAD_TEXT, why.text().substring(0, Math.min(why.text().length(), MAX_TEXT_LENGTH)));
+    properties.put(DEAD_REASON, why.code());
+    properties.put(DEAD_TEXT, why.text());
     properties.put(DEAD_DESTINATION, origin.toString());
     return properties;
   }

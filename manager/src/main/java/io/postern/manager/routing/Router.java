@@ -8,6 +8,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.queue.UndeliveredHandler;
+import io.postern.manager.routing.DeadLetter.Cause;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscriptions;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -217,25 +219,57 @@ public final class Router implements UndeliveredHandler {
 
   @Override
   public boolean backOut(Envelope message, LocalQueue from) {
-    String backoutQueue = from.settings().definition().get(BOQNAME);
     String text = "It was backed out of " + from.name() + " as often as BOTHRESH allows";
+    return setAside(
+        message,
+        from,
+        Cause.of(Reason.BACKOUT_THRESHOLD_REACHED.because(text)),
+        route -> prepare(withoutForgedOrigin(message, from), route, ClientIdentity.NONE),
+        queues::enqueue);
+  }
+
+  /**
+   * As {@link #backOut}, for a message that a consumer rejects. It has the consumer's reason on the
+   * backout queue too.
+   *
+   * @throws Refusal if neither queue takes it
+   */
+  public void reject(Envelope message, LocalQueue from, Cause why, IntConsumer holder) {
+    Function<Route, RoutedMessage> letter =
+        route -> prepareDeadLetter(message, route, originOf(message, from), why);
+    if (!setAside(message, from, why, letter, holder)) {
+      throw Reason.BACKED_OUT.because(
+          "No other queue takes a message that was rejected from %s. Check its BOQNAME, and DEADQ"
+              .formatted(from.name()));
+    }
+  }
+
+  /** Copies a message to its queue's BOQNAME or else to the dead-letter queue, if either can. */
+  private boolean setAside(
+      Envelope message,
+      LocalQueue from,
+      Cause why,
+      Function<Route, RoutedMessage> forBackoutQueue,
+      IntConsumer holder) {
+    String backoutQueue = from.settings().definition().get(BOQNAME);
+    String text = why.text();
     if (!backoutQueue.isEmpty()) {
       try {
-        Route route = resolver.forSending(Address.queue(backoutQueue));
-        storeMoved(
-            prepare(withoutForgedOrigin(message, from), route, ClientIdentity.NONE),
-            queues::enqueue);
+        storeMoved(forBackoutQueue.apply(resolver.forSending(Address.queue(backoutQueue))), holder);
         return true;
       } catch (Refusal refusal) {
         text += ", and BOQNAME refused it: " + refusal.getMessage();
       }
     }
+    return mayDeadLetterFrom(from, message)
+        && deadLetter(
+            message, originOf(message, from), new Cause(why.code(), why.name(), text), holder);
+  }
 
-    Address origin =
-        from == catalog.localQueue(from.name())
-            ? Address.queue(from.name())
-            : message.descriptor().destination();
-    return deadLetterFrom(from, message, origin, Reason.BACKOUT_THRESHOLD_REACHED.because(text));
+  private Address originOf(Envelope message, LocalQueue from) {
+    return from == catalog.localQueue(from.name())
+        ? Address.queue(from.name())
+        : message.descriptor().destination();
   }
 
   /**
@@ -256,10 +290,14 @@ public final class Router implements UndeliveredHandler {
         });
   }
 
-  /** As {@link #deadLetter}, for a message on a queue. It is never put back on that same queue. */
+  /** As {@link #deadLetter}, for a message on a queue. */
   public boolean deadLetterFrom(LocalQueue from, Envelope message, Address origin, Refusal why) {
-    return (ReportType.discards(message) || !takesDeadLetters(from))
-        && deadLetter(message, origin, why);
+    return mayDeadLetterFrom(from, message) && deadLetter(message, origin, why);
+  }
+
+  /** A dead letter is never put back on the queue that it came from. */
+  private boolean mayDeadLetterFrom(LocalQueue from, Envelope message) {
+    return ReportType.discards(message) || !takesDeadLetters(from);
   }
 
   /** Dead-letters a message, and lets readers have the dead letter at once. */
@@ -287,22 +325,25 @@ public final class Router implements UndeliveredHandler {
    * @return false if there is no such queue or it refused, so that the caller still has the message
    */
   public boolean deadLetter(Envelope message, Address origin, Refusal why, IntConsumer holder) {
+    return deadLetter(message, origin, Cause.of(why), holder);
+  }
+
+  private boolean deadLetter(Envelope message, Address origin, Cause why, IntConsumer holder) {
     if (!ReportType.discards(message)) {
       try {
-        storeMoved(prepareDeadLetter(message, origin, why), holder);
+        storeMoved(prepareDeadLetter(message, deadLetterRoute(), origin, why), holder);
       } catch (Refusal unusable) {
         LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());
         return false;
       }
-      LOG.warn("Dead-lettered {} with reason {}", message.id(), why.reason());
+      LOG.warn("Dead-lettered {} with reason {}", message.id(), why.name());
     }
-    report(ReportType.EXCEPTION, message, why.reason().code(), holder);
+    report(ReportType.EXCEPTION, message, why.code(), holder);
     return true;
   }
 
-  private RoutedMessage prepareDeadLetter(Envelope message, Address origin, Refusal why) {
-
-    Route route = deadLetterRoute();
+  private RoutedMessage prepareDeadLetter(
+      Envelope message, Route route, Address origin, Cause why) {
     Descriptor own = message.descriptor();
     // The hop count may be used up. It is reset only once, so that a loop of DEADQs still ends.
     Envelope leaving =

@@ -1,8 +1,10 @@
 package io.postern.manager.transaction;
 
 import com.carrotsearch.hppc.IntArrayList;
+import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.routing.RoutedMessage;
 import io.postern.transport.Refusal;
+import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ public final class Transaction {
 
   final ArrayList<PendingSend> sends = new ArrayList<>();
   final IntArrayList taken = new IntArrayList();
+  final ArrayList<PendingReject> rejects = new ArrayList<>();
   @Nullable Refusal rollbackCause;
 
   /**
@@ -28,8 +31,11 @@ public final class Transaction {
   record PendingSend(
       RoutedMessage routed, int copies, long version, int heapBytes, int diskBytes) {}
 
+  /** A delivery that the commit will set aside, with the heap that is reserved for its content. */
+  record PendingReject(int slot, Envelope message, DeadLetter.Cause why, long heapBytes) {}
+
   public int takenCount() {
-    return taken.size();
+    return taken.size() + rejects.size();
   }
 
   /** Adds a delivery that the application has received. */
@@ -45,25 +51,27 @@ public final class Transaction {
   }
 
   public boolean isEmpty() {
-    return sends.isEmpty() && taken.isEmpty() && rollbackCause == null;
+    return sends.isEmpty() && takenCount() == 0 && rollbackCause == null;
   }
 
   void moveTo(Transaction other) {
     other.sends.addAll(sends);
     other.taken.addAll(taken);
+    other.rejects.addAll(rejects);
     if (rollbackCause != null) {
       other.markRollbackOnly(rollbackCause);
     }
-    clearSends();
+    clear(sends);
+    clear(rejects);
     clear(taken);
     rollbackCause = null;
   }
 
-  void clearSends() {
-    boolean many = sends.size() > KEPT_ENTRIES;
-    sends.clear();
+  static void clear(ArrayList<?> pending) {
+    boolean many = pending.size() > KEPT_ENTRIES;
+    pending.clear();
     if (many) {
-      sends.trimToSize();
+      pending.trimToSize();
     }
   }
 

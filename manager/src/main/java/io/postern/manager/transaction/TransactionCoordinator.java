@@ -7,9 +7,11 @@ import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.Capacity;
+import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.routing.RoutedMessage;
 import io.postern.manager.routing.Router;
 import io.postern.manager.state.Log;
+import io.postern.manager.transaction.Transaction.PendingReject;
 import io.postern.manager.transaction.Transaction.PendingSend;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
@@ -95,12 +97,7 @@ public final class TransactionCoordinator {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "A transaction may send MAXUMSGS(" + maxSends + ") messages. Commit more often");
     }
-    long budgetBytes = log.budget().limitBytes(MemoryUse.TRANSACTIONS);
-    if (memory.bytes() > 0 && memory.bytes() + bytes > budgetBytes) {
-      throw Reason.SYNCPOINT_LIMIT_REACHED.because(
-          "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
-              .formatted(budgetBytes >> 20));
-    }
+    checkMemory(bytes);
     capacity.checkUncommitted(message, copies);
     if (!capacity.hasRoomToKeep(message)) {
       reserveLongMessage(work, messageBytes);
@@ -115,6 +112,15 @@ public final class TransactionCoordinator {
             Math.toIntExact(Capacity.diskBytesOf(message, copies)));
     work.sends.add(send);
     count(send, 1);
+  }
+
+  private void checkMemory(long bytes) {
+    long budgetBytes = log.budget().limitBytes(MemoryUse.TRANSACTIONS);
+    if (memory.bytes() > 0 && memory.bytes() + bytes > budgetBytes) {
+      throw Reason.SYNCPOINT_LIMIT_REACHED.because(
+          "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
+              .formatted(budgetBytes >> 20));
+    }
   }
 
   private void reserveLongMessage(Transaction work, long bytes) {
@@ -141,7 +147,7 @@ public final class TransactionCoordinator {
   }
 
   private void clearSends(Transaction work) {
-    work.clearSends();
+    Transaction.clear(work.sends);
     reservation.release(work);
   }
 
@@ -160,13 +166,66 @@ public final class TransactionCoordinator {
     }
   }
 
-  /** Removes what was taken, and leaves the sends open. */
+  /** Accepts what was taken, and leaves the sends and rejects open. */
   public void acknowledge(Transaction work) {
     for (int i = 0; i < work.taken.size(); i++) {
-      router.reportDelivery(work.taken.get(i), enqueue);
-      queues.remove(work.taken.get(i));
+      accept(work.taken.get(i));
     }
     Transaction.clear(work.taken);
+  }
+
+  /** Removes a delivered message for good. */
+  public void accept(int slot) {
+    router.reportDelivery(slot, enqueue);
+    queues.remove(slot);
+  }
+
+  /** Moves a delivered message to its backout or dead-letter queue. A refusal changes nothing. */
+  public void reject(int slot, DeadLetter.Cause why) {
+    setAside(slot, contentOf(slot), why, enqueue);
+    queues.remove(slot);
+  }
+
+  /** Has a transaction's commit do as {@link #reject}. */
+  public void rejectAtCommit(Transaction work, int slot, DeadLetter.Cause why) {
+    Envelope message = contentOf(slot);
+    long bytes =
+        MemoryBudget.heapBytesOf(message.size()) + SEND_OVERHEAD + 2L * why.text().length();
+    checkMemory(bytes);
+    if (!capacity.hasRoomToKeep(message)) {
+      throw noRoomToReject();
+    }
+    memory.add(bytes);
+    work.rejects.add(new PendingReject(slot, message, why, bytes));
+  }
+
+  private Envelope contentOf(int slot) {
+    Envelope message = queues.messages().body(slot);
+    if (message == null) {
+      throw noRoomToReject();
+    }
+    return message;
+  }
+
+  private static Refusal noRoomToReject() {
+    return Reason.Q_SPACE_NOT_AVAILABLE.because(
+        "The heap has no room to move a long message that was rejected. Try again, or enlarge it");
+  }
+
+  private void setAside(int slot, Envelope message, DeadLetter.Cause why, IntConsumer holder) {
+    LocalQueue queue = queues.of(slot);
+    if (queue != null) {
+      router.reject(message, queue, why, holder);
+    }
+  }
+
+  /** From here on the rejected messages are removed or backed out with the others. */
+  private void takeRejects(Transaction work) {
+    for (PendingReject reject : work.rejects) {
+      memory.add(-reject.heapBytes());
+      work.take(reject.slot());
+    }
+    Transaction.clear(work.rejects);
   }
 
   /**
@@ -182,23 +241,26 @@ public final class TransactionCoordinator {
   }
 
   /**
-   * Stores the sends and the delivery reports without enqueuing them. On failure it rolls back.
+   * Stores the rejects, sends and reports without enqueuing them. On failure it rolls back.
    *
    * @param needsDisk whether a full disk refuses it even if it sends nothing persistent
    */
   IntArrayList stage(Transaction work, boolean needsDisk) {
+    IntArrayList stored = new IntArrayList(work.sends.size());
+    IntConsumer holder = stored::add;
     try {
+      if (work.rollbackCause != null) {
+        throw work.rollbackCause;
+      }
       checkStillPossible(work, needsDisk);
-    } catch (Refusal refusal) {
-      work.markRollbackOnly(refusal);
-    }
-    Refusal cause = work.rollbackCause;
-    if (cause != null) {
+      for (PendingReject reject : work.rejects) {
+        setAside(reject.slot(), reject.message(), reject.why(), holder);
+      }
+    } catch (Refusal cause) {
+      removeAll(stored);
       rollback(work);
       throw Reason.BACKED_OUT.because("The transaction was rolled back: " + cause.getMessage());
     }
-    IntArrayList stored = new IntArrayList(work.sends.size());
-    IntConsumer holder = stored::add;
     for (PendingSend send : work.sends) {
       router.put(send.routed(), holder);
       count(send, -1);
@@ -207,6 +269,7 @@ public final class TransactionCoordinator {
     for (int i = 0; i < work.taken.size(); i++) {
       router.reportDelivery(work.taken.get(i), holder);
     }
+    takeRejects(work);
     return stored;
   }
 
@@ -236,6 +299,7 @@ public final class TransactionCoordinator {
   public void rollback(Transaction work) {
     dropSends(work);
     work.rollbackCause = null;
+    takeRejects(work);
     backOutAll(work.taken);
   }
 
