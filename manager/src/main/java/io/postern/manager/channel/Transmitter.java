@@ -86,7 +86,7 @@ final class Transmitter extends QueueReader {
 
   @Override
   protected boolean hasRoomFor(int slot) {
-    int size = queues.slots().size(slot);
+    int size = queues.messages().size(slot);
     if (!open.isEmpty() && openBytes + size > outbox.window().roomBytes()) {
       sendBatch();
     }

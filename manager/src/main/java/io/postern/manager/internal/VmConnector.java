@@ -7,7 +7,7 @@ import io.postern.manager.core.CoreLoop;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.ObjectType;
-import io.postern.manager.state.Slots;
+import io.postern.manager.state.DurableState;
 import io.postern.transport.net.EmbeddedManagers;
 import io.postern.transport.net.Transport;
 import io.postern.transport.net.Url;
@@ -83,13 +83,9 @@ public final class VmConnector implements EmbeddedManagers {
 
   /** False while there is a sender channel, or a message that a stop would lose. */
   private static boolean canStop(Core core) {
-    Slots slots = core.queues().slots();
-    for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
-      if (!slots.has(slot, Slots.DURABLE)) {
-        return false;
-      }
-    }
-    return core.catalog().all(ObjectType.CHANNEL).stream()
-        .noneMatch(channel -> channel.get(Attribute.CHLTYPE) == ChannelType.SDR);
+    DurableState state = core.log().state();
+    return state.takenSlots().allMatch(state.messages()::isDurable)
+        && core.catalog().all(ObjectType.CHANNEL).stream()
+            .noneMatch(channel -> channel.get(Attribute.CHLTYPE) == ChannelType.SDR);
   }
 }

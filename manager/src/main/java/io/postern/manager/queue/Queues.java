@@ -78,7 +78,7 @@ public final class Queues {
     idlePins = new IdlePins(log.budget());
   }
 
-  public Slots slots() {
+  Slots slots() {
     return slots;
   }
 

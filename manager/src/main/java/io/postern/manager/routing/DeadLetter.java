@@ -33,6 +33,11 @@ public final class DeadLetter {
       text = text.substring(0, Math.min(text.length(), MAX_TEXT_LENGTH));
     }
 
+    /** The cause that a consumer gives when it rejects a message. */
+    public static Cause given(int code, String text) {
+      return new Cause(code, Integer.toString(code), text);
+    }
+
     static Cause of(Refusal why) {
       return new Cause(why.reason().code(), why.reason().name(), why.text());
     }

@@ -1,12 +1,17 @@
 package io.postern.manager.session;
 
+import static io.postern.manager.state.QueuedMessages.NONE;
 import io.postern.manager.queue.MessageCache;
 import io.postern.manager.queue.Staging;
 import io.postern.manager.state.Log;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.OutputWindow;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.net.Transport;
@@ -16,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Applies the disk's back-pressure to one transport. A message waits, with all that follows it,
  * while the journal is behind or room is being reclaimed; a long one also waits until it has been
- * staged. The transport is not read meanwhile.
+ * staged. A reject waits for the journal too, and until its message has been read. The transport is
+ * not read meanwhile.
  *
  * <p>Owned by the core's thread.
  */
@@ -36,6 +42,9 @@ public final class InboundFlowControl {
   public interface FrameHandler {
     /** Whether a frame's message is authorised, and will be stored as it came. */
     boolean takesAsItIs(Frame frame);
+
+    /** The slot of the unsettled delivery that a frame names, or NONE. */
+    int slotOf(SettleDelivery frame);
 
     void handle(Frame frame);
 
@@ -81,10 +90,16 @@ public final class InboundFlowControl {
   /** The task that begins a frame's wait, or null if the frame need not wait. */
   private @Nullable Runnable waitFor(Frame frame, boolean batchFull) {
     Envelope message = frame.message();
-    if (message == null) {
+    int rejected =
+        frame instanceof SettleDelivery settle && settle.outcome() == Outcome.REJECT
+            ? handler.slotOf(settle)
+            : NONE;
+    if (message == null && rejected == NONE) {
       return null;
     } else if (batchFull) {
       return () -> effects.whenDurable(this::admitFirst);
+    } else if (message == null) {
+      return cache.isWorthLoading(rejected) ? () -> cache.load(rejected, this::admitFirst) : null;
     } else if (cache.needsStaging(message) && handler.takesAsItIs(frame)) {
       return () -> staging.stage(message, this::resume);
     } else if (cache.mustWaitForDisk(message)) {

@@ -1,10 +1,11 @@
 package io.postern.manager.session;
 
+import static io.postern.manager.state.QueuedMessages.NONE;
+
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.routing.Capacity;
 import io.postern.manager.security.Identity;
 import io.postern.manager.security.Permissions;
-import io.postern.manager.state.Slots;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
@@ -21,6 +22,7 @@ import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Envelope;
 
@@ -167,6 +169,11 @@ final class ServerClient {
     return session != null && !userMapped && session.takesAsItIs(send.message());
   }
 
+  int slotOf(SettleDelivery frame) {
+    ServerSession session = sessions.get(frame.session());
+    return session == null ? NONE : session.slotOf(frame.delivery());
+  }
+
   /** Refuses a send whose message found no memory, and says whether its session is open. */
   boolean refuseSkipped(Send send, Refusal why) {
     ServerSession session = sessions.get(send.session());
@@ -183,15 +190,15 @@ final class ServerClient {
         : message;
   }
 
-  /** Removes a delivery from any of the sessions, and returns its slot or {@link Slots#NONE}. */
+  /** Removes a delivery from any of the sessions, and returns its slot or NONE. */
   int extract(AckPosition delivery) {
     for (var session : sessions.values()) {
       int slot = session.value.extract(delivery);
-      if (slot != Slots.NONE) {
+      if (slot != NONE) {
         return slot;
       }
     }
-    return Slots.NONE;
+    return NONE;
   }
 
   int maxLength() {

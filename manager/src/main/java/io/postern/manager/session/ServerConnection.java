@@ -6,6 +6,7 @@ import io.postern.manager.channel.Channels;
 import io.postern.manager.channel.ReceiverAgent;
 import io.postern.manager.security.Admission;
 import io.postern.manager.security.Identity;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.Scheduler;
@@ -21,6 +22,7 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.net.Transport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -127,6 +129,11 @@ public final class ServerConnection
         && receiver != null
         && frame instanceof Transfer transfer
         && receiver.takesAsItIs(transfer.message());
+  }
+
+  @Override
+  public int slotOf(SettleDelivery frame) {
+    return ended || client == null ? QueuedMessages.NONE : client.slotOf(frame);
   }
 
   @Override

@@ -1,8 +1,7 @@
 package io.postern.manager.session;
 
-import static io.postern.manager.state.Slots.NONE;
+import static io.postern.manager.state.QueuedMessages.NONE;
 
-import com.carrotsearch.hppc.IntArrayDeque;
 import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
@@ -10,7 +9,6 @@ import io.postern.manager.queue.QueueReader;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.security.Permissions;
-import io.postern.manager.state.Slots;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
@@ -32,6 +30,7 @@ import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,15 +61,13 @@ final class ServerConsumer extends QueueReader {
   /** The memory for those deliveries. One message that asks for reports may use it instead. */
   private static final int MIN_UNSETTLED_BYTES = 1600;
 
-  /** It is charged for a list of this many deliveries. A longer one shrinks as it empties. */
-  private static final int KEPT_ENTRIES = 256;
-
   private static final int MEMORY_RETRY_MS = 250;
 
   private final Scheduler scheduler;
   private final Subscriptions subscriptions;
   private final MemoryBudget budget;
   private final Transaction work;
+  private final IntConsumer take;
   private final Runnable wake = this::wake;
   private final Queues queues;
   private final Outbox outbox;
@@ -80,8 +77,8 @@ final class ServerConsumer extends QueueReader {
   private final LocalQueue queue;
   private final @Nullable Subscription subscription;
 
-  /** Delivered slots not yet moved to the transaction, in tag order. NONE marks a gap. */
-  private IntArrayDeque delivered = new IntArrayDeque();
+  /** The deliveries that are neither settled nor in the session's transaction. */
+  private final UnsettledDeliveries delivered = new UnsettledDeliveries();
 
   private final Source source;
   private @Nullable ResettableTimer memoryRetry;
@@ -120,6 +117,7 @@ final class ServerConsumer extends QueueReader {
     this.subscriptions = subscriptions;
     this.outbox = outbox;
     this.work = work;
+    take = work::take;
     queue = target.queue();
     subscription = target.subscription();
     session = open.session();
@@ -191,7 +189,7 @@ final class ServerConsumer extends QueueReader {
       memoryRetry.scheduleWithin(MEMORY_RETRY_MS);
       return false;
     }
-    int size = queues.slots().size(slot);
+    int size = queues.messages().size(slot);
     boolean room = slot == admitted || outbox.window().hasRoomFor(size, wake);
     admitted = room && size > budget.longMessageBytes() ? slot : NONE;
     return room;
@@ -201,9 +199,9 @@ final class ServerConsumer extends QueueReader {
    * Whether it may have one more unsettled delivery. It never gets all of the room that is left.
    */
   private boolean mayHold(int slot) {
-    long bytes = queues.slots().bytesWhileHeld(slot);
+    long bytes = queues.messages().bytesWhileHeld(slot);
     long held = (long) delivered.size() + work.takenCount();
-    if (!queues.slots().has(slot, Slots.WANTS_REPORT)) {
+    if (!queues.messages().wantsReport(slot)) {
       return held < MIN_UNSETTLED || leavesRoom(held * bytes);
     }
     // Its content stays in memory. However long it is, one such message must be able to leave.
@@ -232,10 +230,10 @@ final class ServerConsumer extends QueueReader {
     creditBytes -= message.size();
     lastTag++;
     if (consumes()) {
-      delivered.addLast(slot);
+      delivered.add(lastTag, slot);
       queues.markDelivered(slot);
     }
-    boolean durable = queues.slots().has(slot, Slots.DURABLE);
+    boolean durable = queues.messages().isDurable(slot);
     outbox.deliver(
         new Deliver(session, id, lastTag, queues.deliveryCount(slot), durable, message),
         queue.visibleAfter());
@@ -284,37 +282,23 @@ final class ServerConsumer extends QueueReader {
   /** Moves the deliveries up to a tag to the session's transaction. */
   void moveToUnitOfWork(long tag) {
     retryAtOnce();
-    while (!delivered.isEmpty() && firstTag() <= tag) {
-      int slot = delivered.removeFirst();
-      if (slot != NONE) {
-        work.take(slot);
-      }
-    }
-    shrinkDelivered();
+    delivered.removeUpTo(tag, take);
   }
 
-  private void shrinkDelivered() {
-    if (delivered.buffer.length > KEPT_ENTRIES && delivered.size() < delivered.buffer.length / 8) {
-      delivered = new IntArrayDeque(delivered);
-    }
+  int slotOf(long tag) {
+    return delivered.slotOf(tag);
   }
 
-  private long firstTag() {
-    return lastTag - delivered.size() + 1;
-  }
-
-  /** Removes one delivery out of order, and returns its slot or {@link Slots#NONE}. */
+  /** Removes one delivery out of order, and returns its slot or NONE. */
   int extract(long tag) {
-    if (tag < firstTag() || tag > lastTag) {
-      return NONE;
-    }
-    int index = (int) ((delivered.head + tag - firstTag()) % delivered.buffer.length);
-    int slot = delivered.buffer[index];
-    delivered.buffer[index] = NONE;
-    while (!delivered.isEmpty() && delivered.getFirst() == NONE) {
-      delivered.removeFirst();
-    }
-    return slot;
+    retryAtOnce();
+    return delivered.remove(tag);
+  }
+
+  /** Requeues one delivery. If the application is known to have seen it, it is redelivered. */
+  void giveBack(long tag, DeliveryOutcome outcome) {
+    boolean seen = outcome == DeliveryOutcome.RELEASED && tag <= lastSeen;
+    queues.requeueNow(slotOf(tag), seen ? DeliveryOutcome.POSSIBLY_DELIVERED : outcome);
   }
 
   /**
@@ -327,7 +311,7 @@ final class ServerConsumer extends QueueReader {
     if (slot == NONE) {
       return;
     }
-    long expiration = queues.slots().expiration(slot);
+    long expiration = queues.messages().expiration(slot);
     long leftMs = expiration == 0 ? Long.MAX_VALUE : expiration - scheduler.nowMs();
     if (leftMs <= 0) {
       queues.expire(slot);
@@ -350,13 +334,7 @@ final class ServerConsumer extends QueueReader {
   void release(long tag, DeliveryOutcome rest) {
     cancelCredit();
     moveToUnitOfWork(tag);
-    while (!delivered.isEmpty()) {
-      int slot = delivered.removeFirst();
-      if (slot != NONE) {
-        queues.requeue(slot, rest);
-      }
-    }
-    shrinkDelivered();
+    delivered.removeUpTo(lastTag, slot -> queues.requeue(slot, rest));
   }
 
   /** Closes the consumer without knowing what the application saw. */

@@ -1,9 +1,11 @@
 package io.postern.manager.session;
 
+import static io.postern.manager.state.QueuedMessages.NONE;
+
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.queue.DeliveryOutcome;
+import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.session.DeduplicationState.SessionSequence;
-import io.postern.manager.state.Slots;
 import io.postern.manager.transaction.Transaction;
 import io.postern.manager.transaction.TransactionCoordinator;
 import io.postern.manager.transaction.XaBranches;
@@ -15,6 +17,7 @@ import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -25,6 +28,7 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Envelope;
@@ -122,6 +126,8 @@ final class ServerSession {
   private void change(SessionFrame frame) {
     if (frame instanceof Settle settle) {
       settle(settle);
+    } else if (frame instanceof SettleDelivery one) {
+      settle(one);
     } else if (frame instanceof OpenConsumer open) {
       openConsumer(open);
     } else if (frame instanceof Release release) {
@@ -202,7 +208,7 @@ final class ServerSession {
       }
       case ADOPTED -> {
         int slot = client.extract(delivery);
-        if (slot != Slots.NONE) {
+        if (slot != NONE) {
           work.take(slot);
         } else {
           work.markRollbackOnly(
@@ -212,10 +218,10 @@ final class ServerSession {
     }
   }
 
-  /** Removes one of this session's deliveries, and returns its slot or {@link Slots#NONE}. */
+  /** Removes one of this session's deliveries, and returns its slot or NONE. */
   int extract(AckPosition delivery) {
     ServerConsumer consumer = consumers.get(delivery.consumer());
-    return consumer == null ? Slots.NONE : consumer.extract(delivery.tag());
+    return consumer == null ? NONE : consumer.extract(delivery.tag());
   }
 
   private void collectTaken(List<AckPosition> taken) {
@@ -233,6 +239,48 @@ final class ServerSession {
       case ACKNOWLEDGE -> transactions.acknowledge(work);
       case ROLLBACK -> transactions.rollback(work);
       case COMMIT -> commit(settle.sequence());
+    }
+  }
+
+  /** The slot of one of this session's unsettled deliveries, or NONE. */
+  int slotOf(AckPosition delivery) {
+    ServerConsumer consumer = consumers.get(delivery.consumer());
+    return consumer == null ? NONE : consumer.slotOf(delivery.tag());
+  }
+
+  private void settle(SettleDelivery frame) {
+    int slot = slotOf(frame.delivery());
+    if (slot == NONE) {
+      refuseSettled(frame);
+      return;
+    }
+    ServerConsumer consumer = consumers.get(frame.delivery().consumer());
+    switch (frame.outcome()) {
+      case ACCEPT -> transactions.accept(slot, frame.transacted() ? work : null);
+      case REJECT ->
+          transactions.reject(
+              slot,
+              DeadLetter.Cause.given(frame.reasonCode(), frame.reasonText()),
+              frame.transacted() ? work : null);
+      case RELEASE -> consumer.giveBack(frame.delivery().tag(), DeliveryOutcome.RELEASED);
+      case BACK_OUT -> consumer.giveBack(frame.delivery().tag(), DeliveryOutcome.BACKED_OUT);
+    }
+    // Only now, because a reject that is refused leaves the delivery unsettled.
+    consumer.extract(frame.delivery().tag());
+  }
+
+  /** A repeat changes nothing, but a commit must not seem to cover a delivery that it lacks. */
+  private void refuseSettled(SettleDelivery frame) {
+    Refusal why =
+        Reason.CALL_INTERRUPTED.because(
+            "Delivery %s of consumer %s was settled before, or went back to its queue"
+                .formatted(frame.delivery().tag(), frame.delivery().consumer()));
+    boolean removes = frame.outcome() == Outcome.ACCEPT || frame.outcome() == Outcome.REJECT;
+    if (frame.transacted() && removes) {
+      work.markRollbackOnly(why);
+    }
+    if (frame.request() != Frame.NO_REQUEST) {
+      throw why;
     }
   }
 

@@ -77,6 +77,28 @@ public final class DurableState {
     return slots.vacant() > Slots.CHUNK + messages;
   }
 
+  public boolean holdsMessage(int slot) {
+    return slots.holdsMessage(slot);
+  }
+
+  /** Whether a slot that is taken in another state holds the same message here. */
+  public boolean holdsSameMessage(int slot, DurableState other) {
+    return slots.holdsMessage(slot)
+        && slots.queue(slot) == other.slots.queue(slot)
+        && slots.sequence(slot) == other.slots.sequence(slot)
+        && slots.idHash(slot) == other.slots.idHash(slot);
+  }
+
+  /** A message's entry on its queue, as a record would state it. */
+  public Placement placement(int slot) {
+    return slots.placement(slot);
+  }
+
+  /** Where the journal has a message. */
+  public Fragments fragments(int slot) {
+    return slots.fragments(slot);
+  }
+
   public SegmentUsage usage() {
     return usage;
   }

@@ -66,5 +66,13 @@ public sealed interface JournalRecord {
    *
    * @param flags those of {@link Slots} that are kept on disk
    */
-  record Placement(int slot, int queue, long sequence, int backouts, int flags) {}
+  record Placement(int slot, int queue, long sequence, int backouts, int flags) {
+    public Placement onQueue(int other) {
+      return new Placement(slot, other, sequence, backouts, flags);
+    }
+
+    public boolean possiblyDelivered() {
+      return (flags & Slots.POSSIBLY_DELIVERED) != 0;
+    }
+  }
 }

@@ -43,7 +43,7 @@ public final class Slots implements QueuedMessages {
   public static final int DELAYED = 8;
 
   /** Its sender asked for reports. */
-  public static final int WANTS_REPORT = 16;
+  private static final int WANTS_REPORT = 16;
 
   /** Of the slots that share a record, this one counts the record's bytes as live. */
   static final int COUNTS_RECORD = 32;

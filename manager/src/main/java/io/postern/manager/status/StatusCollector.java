@@ -11,7 +11,7 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.state.Slots;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.status.QueueStatus.Role;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.manager.topic.Subscription;
@@ -158,15 +158,15 @@ public final class StatusCollector {
     /** Says whether it has the queue's row already. If not, the walk goes on after a read. */
     private boolean visit(LocalQueue queue) {
       int slot = queue.oldestWaiting();
-      if (slot == Slots.NONE) {
+      if (slot == QueuedMessages.NONE) {
         return rows.add(describe(queue, 0));
       }
-      long sequence = queues.slots().sequence(slot);
+      long sequence = queues.messages().sequence(slot);
       Oldest known = oldest.get(queue);
       if (known != null && known.sequence() == sequence) {
         return rows.add(describe(queue, ageMs(known.sentAtMs())));
       }
-      boolean inMemory = queues.slots().body(slot) != null;
+      boolean inMemory = queues.messages().body(slot) != null;
       queues
           .cache()
           .withContent(

@@ -21,6 +21,7 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits and rolls back transactions. A commit is atomic because all of its records are written in
@@ -169,47 +170,41 @@ public final class TransactionCoordinator {
   /** Accepts what was taken, and leaves the sends and rejects open. */
   public void acknowledge(Transaction work) {
     for (int i = 0; i < work.taken.size(); i++) {
-      accept(work.taken.get(i));
+      accept(work.taken.get(i), null);
     }
     Transaction.clear(work.taken);
   }
 
-  /** Removes a delivered message for good. */
-  public void accept(int slot) {
-    router.reportDelivery(slot, enqueue);
-    queues.remove(slot);
-  }
-
-  /** Moves a delivered message to its backout or dead-letter queue. A refusal changes nothing. */
-  public void reject(int slot, DeadLetter.Cause why) {
-    setAside(slot, contentOf(slot), why, enqueue);
-    queues.remove(slot);
-  }
-
-  /** Has a transaction's commit do as {@link #reject}. */
-  public void rejectAtCommit(Transaction work, int slot, DeadLetter.Cause why) {
-    Envelope message = contentOf(slot);
-    long bytes =
-        MemoryBudget.heapBytesOf(message.size()) + SEND_OVERHEAD + 2L * why.text().length();
-    checkMemory(bytes);
-    if (!capacity.hasRoomToKeep(message)) {
-      throw noRoomToReject();
+  /** Removes a delivered message: at the commit of a transaction, or without one at once. */
+  public void accept(int slot, @Nullable Transaction work) {
+    if (work != null) {
+      work.take(slot);
+    } else {
+      router.reportDelivery(slot, enqueue);
+      queues.remove(slot);
     }
-    memory.add(bytes);
-    work.rejects.add(new PendingReject(slot, message, why, bytes));
   }
 
-  private Envelope contentOf(int slot) {
+  /**
+   * As {@link #accept}, but moves the message to its backout or dead-letter queue. Its content must
+   * be in memory. A refusal changes nothing.
+   */
+  public void reject(int slot, DeadLetter.Cause why, @Nullable Transaction work) {
     Envelope message = queues.messages().body(slot);
-    if (message == null) {
-      throw noRoomToReject();
+    if (message == null || (work != null && !capacity.hasRoomToKeep(message))) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap has no room to move a long message that was rejected. Try again, or enlarge it");
     }
-    return message;
-  }
-
-  private static Refusal noRoomToReject() {
-    return Reason.Q_SPACE_NOT_AVAILABLE.because(
-        "The heap has no room to move a long message that was rejected. Try again, or enlarge it");
+    if (work != null) {
+      long bytes =
+          MemoryBudget.heapBytesOf(message.size()) + SEND_OVERHEAD + 2L * why.text().length();
+      checkMemory(bytes);
+      memory.add(bytes);
+      work.rejects.add(new PendingReject(slot, message, why, bytes));
+    } else {
+      setAside(slot, message, why, enqueue);
+      queues.remove(slot);
+    }
   }
 
   private void setAside(int slot, Envelope message, DeadLetter.Cause why, IntConsumer holder) {

@@ -16,7 +16,7 @@ final class AllMemoryComesBack extends Invariant {
   void emptied(Node node) {
     Map<MemoryUse, Long> atEnd = node.memoryInUse();
     // The first chunk of slots is kept for the next message.
-    atEnd.merge(MemoryUse.STORED, -node.core().queues().slots().bytes(), Long::sum);
+    atEnd.merge(MemoryUse.STORED, -node.core().log().state().slots().bytes(), Long::sum);
     require(atEnd.equals(atStart), atEnd, "is not " + atStart);
   }
 }

@@ -22,6 +22,7 @@ import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -32,6 +33,7 @@ import io.postern.transport.frame.SessionFrame.OpenSession;
 import io.postern.transport.frame.SessionFrame.Release;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.Settle;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
@@ -173,7 +175,7 @@ class FrameFuzzTest {
   private Frame frame() {
     int session = rarely() ? number() : 1;
     int request = rarely() ? number() : 1;
-    return switch (random.nextInt(24)) {
+    return switch (random.nextInt(27)) {
       case 0, 1, 2, 3, 4 ->
           new Send(session, request, sequence(), random.nextInt(3) == 0, message());
       case 5, 6, 7 -> new OpenConsumer(session, request, small(), source());
@@ -199,6 +201,15 @@ class FrameFuzzTest {
       case 19 -> new CloseConsumer(session, request, position());
       case 20 -> new Drain(session, number(), small());
       case 21 -> new CreateTemporary(request, address(), any("", "", "MODEL", "LASTING", "Q"));
+      case 22, 23, 24 ->
+          new SettleDelivery(
+              session,
+              request,
+              position(),
+              any(Outcome.values()),
+              random.nextBoolean(),
+              number(),
+              "");
       default -> rareFrame(request);
     };
   }

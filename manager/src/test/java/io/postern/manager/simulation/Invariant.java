@@ -343,7 +343,7 @@ abstract class Invariant {
 
     @Override
     void drained(History history, Node node) {
-      Slots slots = node.core().queues().slots();
+      Slots slots = node.core().log().state().slots();
       for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
         String place = node.core().queues().of(slot).name();
         require(place.equals(Workload.IDLE), "a message", "is stranded on " + place);

@@ -252,7 +252,7 @@ class SessionTest {
     delayed.deliveryTime = world.nowMs + 1000;
     new Program(node).send(delayed);
     node.core().catalog().clear(node.core().catalog().find(ObjectType.QLOCAL, "Q"));
-    assertThat(node.core().queues().slots().firstFrom(0)).isEqualTo(Slots.NONE);
+    assertThat(node.core().log().state().slots().firstFrom(0)).isEqualTo(Slots.NONE);
     new Program(node).send(Draft.to("Q", 2));
     world.pass(2000);
     assertThat(Program.numbersOn(node, "Q")).containsExactly(2);
@@ -266,7 +266,7 @@ class SessionTest {
     }
     program.open(Source.consuming(Address.queue("Q"), "JMSCorrelationID = 'c0' AND wanted"));
     assertThat(program.get(9)).map(Draft::numberOf).containsExactly(1000, 2000);
-    Slots slots = node.core().queues().slots();
+    Slots slots = node.core().log().state().slots();
     assertThat(IntStream.range(0, 1000).filter(slot -> slots.body(slot) != null).count())
         .isLessThan(100);
   }

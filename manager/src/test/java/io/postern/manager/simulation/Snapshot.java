@@ -47,7 +47,7 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
       Arrays.stream(branch.sent().toArray()).forEach(unsent::add);
       Arrays.stream(branch.taken().toArray()).forEach(taken::add);
     }
-    Slots slots = core.queues().slots();
+    Slots slots = core.log().state().slots();
     for (int slot = slots.firstFrom(0); slot != Slots.NONE; slot = slots.firstFrom(slot + 1)) {
       LocalQueue queue = core.queues().of(slot);
       if (queue == null || queue.name().equals(Workload.REPORTS)) {
@@ -67,7 +67,7 @@ record Snapshot(Map<String, Held> messages, List<String> twice, List<BranchId> p
 
   private static Envelope body(Core core, int slot) {
     try {
-      return core.queues().slots().fragments(slot).read(core.log().journal()::read);
+      return core.log().state().slots().fragments(slot).read(core.log().journal()::read);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
