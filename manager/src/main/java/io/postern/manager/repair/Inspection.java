@@ -1,7 +1,5 @@
 package io.postern.manager.repair;
 
-import static io.postern.manager.state.Slots.NONE;
-
 import com.carrotsearch.hppc.IntLongHashMap;
 import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.CatalogEntry;
@@ -9,7 +7,7 @@ import io.postern.manager.repair.FolderReport.BranchSummary;
 import io.postern.manager.repair.FolderReport.Depth;
 import io.postern.manager.repair.FolderReport.Fault;
 import io.postern.manager.restore.RestoreMarker;
-import io.postern.manager.state.Slots;
+import io.postern.manager.state.DurableState;
 import io.postern.manager.topic.StoredSubscription;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.store.JournalDraft;
@@ -52,11 +50,9 @@ public final class Inspection implements Closeable {
 
   public FolderReport report() throws IOException {
     RecoveredRegisters registers = new RecoveredRegisters(recovered.state());
-    Slots slots = recovered.state().slots();
+    DurableState state = recovered.state();
     IntLongHashMap depths = new IntLongHashMap();
-    for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
-      depths.addTo(slots.queue(slot), 1);
-    }
+    state.takenSlots().forEach(slot -> depths.addTo(state.placement(slot).queue(), 1));
     List<Depth> queues = byName(registers.queues().stream().map(queue -> depthOf(queue, depths)));
     List<Depth> subscriptions =
         byName(registers.subscriptions().stream().map(one -> depthOf(one, depths)));

@@ -1,11 +1,8 @@
 package io.postern.manager.repair;
 
-import static io.postern.manager.state.Slots.NONE;
-
 import com.carrotsearch.hppc.IntLongHashMap;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.JournalRecord.Removed;
-import io.postern.manager.state.Slots;
 import io.postern.store.Damage;
 import io.postern.store.Journal;
 import io.postern.store.JournalScan;
@@ -28,7 +25,6 @@ import java.util.TreeSet;
 final class RecoveredState {
   private final JournalScan scan;
   private final DurableState state = new DurableState();
-  private final Slots slots;
 
   /** Scratch state, emptied after each record, that shows which slots the record fills. */
   private final DurableState probe = new DurableState();
@@ -41,7 +37,6 @@ final class RecoveredState {
 
   RecoveredState(JournalScan scan, ProgressListener progress) throws IOException {
     this.scan = scan;
-    slots = state().slots();
     scan.replay(this::apply, this::note, progress);
   }
 
@@ -58,7 +53,7 @@ final class RecoveredState {
   }
 
   Envelope message(int slot) throws IOException {
-    return slots.fragments(slot).read(scan::read);
+    return state().fragments(slot).read(scan::read);
   }
 
   /**
@@ -66,7 +61,7 @@ final class RecoveredState {
    * any gap.
    */
   boolean stillHolds(int slot, long namedAt) {
-    return slots.holdsMessage(slot) && gapBefore.get(slot) <= namedAt;
+    return state().holdsMessage(slot) && gapBefore.get(slot) <= namedAt;
   }
 
   private void note(Damage fault) {
@@ -92,14 +87,8 @@ final class RecoveredState {
   }
 
   private void emptyWhatItFills() {
-    Slots filled = probe.slots();
-    for (int slot = filled.firstFrom(0); slot != NONE; slot = filled.firstFrom(slot + 1)) {
-      boolean isCopy =
-          slots.holdsMessage(slot)
-              && slots.queue(slot) == filled.queue(slot)
-              && slots.sequence(slot) == filled.sequence(slot)
-              && slots.idHash(slot) == filled.idHash(slot);
-      if (!isCopy) {
+    for (int slot : probe.takenSlots().toArray()) {
+      if (!state().holdsSameMessage(slot, probe)) {
         gapBefore.put(slot, gaps.last());
       }
       state.apply(new Removed(slot), 0);

@@ -2,18 +2,16 @@ package io.postern.manager.repair;
 
 import static io.postern.manager.definition.Attribute.BOTHRESH;
 import static io.postern.manager.definition.ObjectType.QLOCAL;
-import static io.postern.manager.state.Slots.NONE;
 
-import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.IntIntHashMap;
 import com.carrotsearch.hppc.sorting.IndirectSort;
 import io.postern.manager.catalog.CatalogEntry;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.restore.OfflineWriter;
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Stored;
-import io.postern.manager.state.Slots;
 import io.postern.manager.topic.StoredSubscription;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.store.ProgressListener;
@@ -37,7 +35,7 @@ final class Salvage {
   private static final String PREFIX = "SALVAGED.";
 
   private final RecoveredState recovered;
-  private final Slots slots;
+  private final DurableState state;
   private final RecoveredRegisters registers;
   private final List<String> notes = new ArrayList<>();
 
@@ -55,7 +53,7 @@ final class Salvage {
   Salvage(RecoveredState recovered, RecoveredRegisters registers) {
     this.recovered = recovered;
     this.registers = registers;
-    slots = recovered.state().slots();
+    state = recovered.state();
   }
 
   List<String> notes() {
@@ -91,12 +89,16 @@ final class Salvage {
   }
 
   private int[] inJournalOrder() {
-    IntArrayList all = new IntArrayList();
-    for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
-      all.add(slot);
-    }
     return IndirectSort.mergesort(
-        all.toArray(), (a, b) -> Long.compare(slots.position(a), slots.position(b)));
+        state.takenSlots().toArray(), (a, b) -> Long.compare(position(a), position(b)));
+  }
+
+  private long position(int slot) {
+    return state.fragments(slot).first();
+  }
+
+  private int size(int slot) {
+    return state.messages().size(slot);
   }
 
   private interface MessageAction {
@@ -106,12 +108,12 @@ final class Salvage {
   /** A publication is one message in several slots, and stays one record. */
   private void eachMessage(int[] order, ProgressListener progress, MessageAction step)
       throws IOException {
-    long total = Arrays.stream(order).mapToLong(slots::size).sum();
+    long total = Arrays.stream(order).mapToLong(this::size).sum();
     long done = 0;
     int from = 0;
     for (int to = 1; to <= order.length; to++) {
-      done += slots.size(order[to - 1]);
-      if (to == order.length || slots.position(order[to]) != slots.position(order[from])) {
+      done += size(order[to - 1]);
+      if (to == order.length || position(order[to]) != position(order[from])) {
         step.take(Arrays.copyOfRange(order, from, to));
         progress.reached(done, total);
         from = to;
@@ -128,7 +130,7 @@ final class Salvage {
             recovered.message(sharers[0]);
           } catch (IOException e) {
             unreadable.addAll(sharers);
-            note("A message of %,d bytes is lost (%s).", slots.size(sharers[0]), e);
+            note("A message of %,d bytes is lost (%s).", size(sharers[0]), e);
           }
         });
   }
@@ -191,7 +193,7 @@ final class Salvage {
   }
 
   private Placement place(int slot) {
-    Placement was = slots.placement(slot);
+    Placement was = state.placement(slot);
     int queue = was.queue();
     if (undecided.contains(slot) || owners.get(queue) != 1) {
       CatalogEntry salvageQueue =
@@ -201,7 +203,7 @@ final class Salvage {
       queue = salvageQueue.queueId();
     }
 
-    return new Placement(slot, queue, was.sequence(), was.backouts(), was.flags());
+    return was.onQueue(queue);
   }
 
   private CatalogEntry salvageQueue(String suffix) {

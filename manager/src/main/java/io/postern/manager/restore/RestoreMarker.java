@@ -1,11 +1,10 @@
 package io.postern.manager.restore;
 
-import static io.postern.manager.state.Slots.NONE;
-
 import io.postern.manager.channel.Channels;
 import io.postern.manager.session.DeduplicationState;
+import io.postern.manager.state.DurableState;
+import io.postern.manager.state.JournalRecord.Placement;
 import io.postern.manager.state.JournalRecord.Returned;
-import io.postern.manager.state.Slots;
 import io.postern.store.JournalDraft;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,10 +40,11 @@ public final class RestoreMarker {
       return;
     }
     try (OfflineWriter writer = new OfflineWriter(journal)) {
-      Slots slots = writer.log().state().slots();
-      for (int slot = slots.firstFrom(0); slot != NONE; slot = slots.firstFrom(slot + 1)) {
-        if (!slots.has(slot, Slots.POSSIBLY_DELIVERED)) {
-          writer.writeChange(new Returned(slot, slots.backouts(slot), true));
+      DurableState state = writer.log().state();
+      for (var slots = state.takenSlots().iterator(); slots.hasNext(); ) {
+        Placement message = state.placement(slots.nextInt());
+        if (!message.possiblyDelivered()) {
+          writer.writeChange(new Returned(message.slot(), message.backouts(), true));
         }
       }
       Channels.markRestored(writer.log());

@@ -1,17 +1,16 @@
 package io.postern.manager.session;
 
 import static io.postern.manager.state.QueuedMessages.NONE;
+
 import io.postern.manager.queue.MessageCache;
 import io.postern.manager.queue.Staging;
 import io.postern.manager.state.Log;
-import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.OutputWindow;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.SettleDelivery;
-import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.net.Transport;
