@@ -19,6 +19,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Copies unusable messages to a backout or dead-letter queue. The copy is sent in the session's
  * transaction, so it commits with the removal of the original. The session's thread owns this.
+ *
+ * <p>The queue manager's own reject cannot do this job. It moves only a delivery of an open
+ * consumer, whereas this also takes a reply that was never sent, and older queue managers lack it.
  */
 public final class Rejects {
   private static final Logger LOG = LoggerFactory.getLogger(Rejects.class);

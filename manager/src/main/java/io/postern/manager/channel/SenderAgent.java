@@ -162,7 +162,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   }
 
   @Override
-  public void arrived(int slot, @Nullable Envelope message) {
+  public void arrived(int priority, @Nullable Envelope message) {
     returned();
   }
 

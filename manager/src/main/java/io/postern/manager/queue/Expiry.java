@@ -40,7 +40,7 @@ final class Expiry {
     slots = queues.slots();
     timer = new ResettableTimer(queues.scheduler(), this::startSweep);
     unreported = new SlotChain(slots);
-    reports = new ThrottledReads(jobs, queues.cache(), this::reportNext);
+    reports = new ThrottledReads(jobs, queues.cache(), () -> unreported.takeFirst(this::report));
   }
 
   /** Notes a message that has begun to wait. */
@@ -83,18 +83,13 @@ final class Expiry {
     }
   }
 
-  private boolean reportNext() {
-    if (unreported.isEmpty()) {
-      return false;
-    }
-    int slot = unreported.removeFirst();
+  private void report(int slot) {
     reports.read(
         slot,
         message -> {
           undelivered.expired(message);
           queues.remove(slot);
         });
-    return true;
   }
 
   private void startSweep() {

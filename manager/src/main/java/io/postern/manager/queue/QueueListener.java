@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Receives a queue's events. It is called synchronously, in the middle of the change. */
 public interface QueueListener {
   /** A new message is there to be read. Its content is given if that is in memory. */
-  default void arrived(int slot, @Nullable Envelope message) {}
+  default void arrived(int priority, @Nullable Envelope message) {}
 
   /** A delivered message has been requeued. */
   default void returned() {}

@@ -90,6 +90,10 @@ public final class Queues {
     return cache;
   }
 
+  public Staging staging() {
+    return cache.staging();
+  }
+
   MemoryBudget budget() {
     return log.budget();
   }
@@ -196,16 +200,8 @@ public final class Queues {
         () -> {
           groups.start();
           redelivery.movePoison();
-          jobs.start(() -> removeNext(orphans));
+          jobs.start(() -> orphans.takeFirst(this::remove));
         });
-  }
-
-  private boolean removeNext(SlotChain orphans) {
-    if (orphans.isEmpty()) {
-      return false;
-    }
-    remove(orphans.removeFirst());
-    return true;
   }
 
   /**
@@ -229,7 +225,7 @@ public final class Queues {
     // With no room on disk, a message that was guaranteed room stays in the budget's headroom.
     keep = keep || (!anyDurable && !log.journal().hasRoomFor(message.size()));
     log.write(
-        new Stored(placements, message, message.size(), cache.staging().fragmentsOf(message)),
+        new Stored(placements, message, message.size(), staging().fragmentsOf(message)),
         anyDurable || !keep);
     cache.keep(keep ? placements : worthKeeping(message, placements), message);
     for (int i = 0; i < targets.size(); i++) {
@@ -257,7 +253,7 @@ public final class Queues {
     enqueued++;
     LocalQueue queue = insert(slot);
     if (queue != null && !queue.listeners.isEmpty()) {
-      queue.listeners.forEach(listener -> listener.arrived(slot, slots.body(slot)));
+      queue.listeners.forEach(listener -> listener.arrived(slots.priority(slot), slots.body(slot)));
     }
   }
 

@@ -37,7 +37,7 @@ final class Redelivery {
     this.undelivered = undelivered;
     slots = queues.slots();
     poisoned = new SlotChain(slots);
-    moves = new ThrottledReads(jobs, queues.cache(), this::moveNext);
+    moves = new ThrottledReads(jobs, queues.cache(), () -> poisoned.takeFirst(this::readAndMove));
   }
 
   void requeue(int slot, LocalQueue queue, DeliveryOutcome outcome) {
@@ -76,13 +76,8 @@ final class Redelivery {
     moves.start();
   }
 
-  private boolean moveNext() {
-    if (poisoned.isEmpty()) {
-      return false;
-    }
-    int slot = poisoned.removeFirst();
+  private void readAndMove(int slot) {
     moves.read(slot, message -> move(slot, message));
-    return true;
   }
 
   private void move(int slot, Envelope message) {

@@ -3,6 +3,7 @@ package io.postern.manager.queue;
 import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
+import java.util.function.IntConsumer;
 
 /**
  * A first-in, first-out list of messages that are in no lane. Each one's first link is the next.
@@ -32,6 +33,15 @@ final class SlotChain {
       slots.firstLink(last, slot);
     }
     last = slot;
+  }
+
+  /** A step of a long job: removes the first message and gives it, unless there is none. */
+  boolean takeFirst(IntConsumer holder) {
+    if (isEmpty()) {
+      return false;
+    }
+    holder.accept(removeFirst());
+    return true;
   }
 
   int removeFirst() {

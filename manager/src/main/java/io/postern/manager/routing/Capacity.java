@@ -2,6 +2,7 @@ package io.postern.manager.routing;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.queue.MessageCache;
+import io.postern.manager.queue.Staging;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.QueuedMessages;
@@ -34,6 +35,7 @@ public final class Capacity {
   private final MemoryBudget budget;
   private final Catalog catalog;
   private final MessageCache cache;
+  private final Staging staging;
   private final Subscriptions subscriptions;
 
   /** What the commits of open transactions will write. */
@@ -45,6 +47,7 @@ public final class Capacity {
     this.cache = cache;
     this.subscriptions = subscriptions;
     budget = log.budget();
+    staging = cache.staging();
   }
 
   /** The most copies that a message makes on a route. */
@@ -87,7 +90,7 @@ public final class Capacity {
     boolean fitsVacantSlots = log.state().hasVacantSlotsFor(copies);
     checkHeap(bytes, Math.max(headroom, fitsVacantSlots ? budget.headroomBytes() / 2 : 0));
     long diskBytes =
-        diskBytesOf(message, copies) - (cache.staging().isStaged(message) ? message.size() : 0);
+        diskBytesOf(message, copies) - (staging.isStaged(message) ? message.size() : 0);
     boolean staysInMemory =
         !message.persistent()
             && (cache.hasRoomFor(message.size() + uncommittedBytes)
@@ -102,7 +105,7 @@ public final class Capacity {
     checkNew(message, copies, false);
 
     // Its staged fragments may be reclaimed before the commit, which then writes it again.
-    if (cache.staging().isStaged(message) && !log.journal().hasRoomFor(message.size())) {
+    if (staging.isStaged(message) && !log.journal().hasRoomFor(message.size())) {
       throw diskFull();
     }
   }

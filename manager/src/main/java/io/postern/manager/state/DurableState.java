@@ -132,7 +132,10 @@ public final class DurableState {
     apply(RecordFormat.read(head, body), position);
   }
 
-  /** Applies a record that the journal has at a position, or, for position zero, does not have. */
+  /**
+   * Applies a record that the journal has at a position, or, for position zero, does not have. One
+   * that names an empty slot does nothing, since its message's segment has been discarded.
+   */
   public void apply(JournalRecord record, long position) {
     if (record instanceof Stored stored) {
       store(stored, position);

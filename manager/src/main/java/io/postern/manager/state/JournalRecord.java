@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Records name a queued message by its slot. A slot is given out again only after its {@link
  * Removed}, and segments are discarded oldest first, so a record whose message was stored in a
  * discarded segment always meets an empty slot and does nothing.
+ *
+ * <p>New state that is not a message's needs only a {@link Register}. For a new record, see
+ * "Changing the format" in docs/records.md.
  */
 public sealed interface JournalRecord {
   /**

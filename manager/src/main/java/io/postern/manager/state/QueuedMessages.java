@@ -17,8 +17,6 @@ public interface QueuedMessages {
   /** The length of the whole encoded message. */
   int size(int slot);
 
-  int priority(int slot);
-
   /** Orders the messages of a queue. Positions do not, because reclaiming moves records. */
   long sequence(int slot);
 

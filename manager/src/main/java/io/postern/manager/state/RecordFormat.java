@@ -77,6 +77,8 @@ final class RecordFormat {
     } else if (record instanceof Erased entry) {
       Fields.writeText(out.writeByte(ERASED), entry.register());
       Fields.writeText(out, entry.key());
+    } else {
+      throw new IllegalArgumentException(record + " has no format");
     }
     return ByteBufUtil.getBytes(out);
   }

@@ -302,7 +302,6 @@ public final class Slots implements QueuedMessages {
     return chunk(slot).bits[slot & INDEX];
   }
 
-  @Override
   public int priority(int slot) {
     return bits(slot) >>> PRIORITY_SHIFT & NIBBLE;
   }

@@ -6,6 +6,7 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.queue.Staging;
 import io.postern.manager.routing.Capacity;
 import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.routing.RoutedMessage;
@@ -36,6 +37,7 @@ public final class TransactionCoordinator {
   private final Queues queues;
   private final Router router;
   private final Capacity capacity;
+  private final Staging staging;
   private final MemoryAccount memory;
   private final LongMessageReservation reservation;
   private final IntConsumer enqueue;
@@ -47,6 +49,7 @@ public final class TransactionCoordinator {
     this.queues = queues;
     this.router = router;
     capacity = router.capacity();
+    staging = queues.staging();
     memory = log.budget().account(MemoryUse.TRANSACTIONS);
     reservation = new LongMessageReservation(log.budget(), scheduler, this::abort);
     enqueue = queues::enqueue;
@@ -157,9 +160,9 @@ public final class TransactionCoordinator {
     memory.add((long) sign * send.heapBytes());
     capacity.addUncommitted((long) sign * send.diskBytes());
     if (sign > 0) {
-      queues.cache().staging().retain(routed.message());
+      staging.retain(routed.message());
     } else {
-      queues.cache().staging().release(routed.message());
+      staging.release(routed.message());
     }
     LocalQueue queue = routed.route().queue();
     if (queue != null) {

@@ -6,7 +6,6 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueListener;
 import io.postern.manager.queue.QueueReader;
-import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.trigger.TriggerStatus.TriggerState;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
@@ -32,7 +31,6 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   private final TriggerSettings settings;
   private final LocalQueue queue;
   private final InitiationQueue initiation;
-  private final QueuedMessages messages;
   private final Scheduler scheduler;
   private final ResettableTimer backOff;
   private int found;
@@ -54,17 +52,12 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   private long removalsWhenFired;
   private int failures;
 
-  QueueTrigger(
-      TriggerSettings settings,
-      InitiationQueue initiation,
-      QueuedMessages messages,
-      Scheduler scheduler) {
+  QueueTrigger(TriggerSettings settings, InitiationQueue initiation, Scheduler scheduler) {
     super(
         MessageFilter.parse(settings.selector()).fromPriority(settings.minPriority()),
         ReadMode.WATCH);
     this.settings = settings;
     this.initiation = initiation;
-    this.messages = messages;
     this.scheduler = scheduler;
     queue = settings.queue();
     backOff = new ResettableTimer(scheduler, this::waited);
@@ -165,11 +158,11 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   }
 
   @Override
-  public void arrived(int slot, @Nullable Envelope message) {
+  public void arrived(int priority, @Nullable Envelope message) {
     if (settings.every()) {
       // A message that is only on disk is left to the browse, which strands nothing.
       if (initiation.isMonitored()
-          && messages.priority(slot) >= settings.minPriority()
+          && priority >= settings.minPriority()
           && (message != null ? filter.accepts(message) : settings.selector().isBlank())) {
         fire();
       }

@@ -122,7 +122,7 @@ public final class Triggers {
       LocalQueue target = settings.initiationQueue();
       InitiationQueue initiation =
           initiations.computeIfAbsent(target.name(), absent -> watch(target));
-      QueueTrigger trigger = new QueueTrigger(settings, initiation, queues.messages(), scheduler);
+      QueueTrigger trigger = new QueueTrigger(settings, initiation, scheduler);
       running.put(name, trigger);
       trigger.start();
     }
