@@ -7,6 +7,7 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.session.Administration;
+import io.postern.manager.state.DurableState;
 import io.postern.store.ChronicleJournal;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
@@ -278,7 +279,7 @@ public final class QueueManager implements AutoCloseable {
       try {
         tls = new Tls(stores);
         folder.secure();
-        loop = new CoreLoop(journal, settings, tls, ioThreads);
+        loop = activate(journal, settings, tls);
       } catch (Refusal refusal) {
         journal.close();
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
@@ -290,6 +291,18 @@ public final class QueueManager implements AutoCloseable {
         return open(new QueueManager(folder, journal, loop, tls), token);
       } catch (IOException | RuntimeException e) {
         folder.withdraw();
+        loop.close();
+        throw e;
+      }
+    }
+
+    private CoreLoop activate(ChronicleJournal journal, CoreSettings settings, Tls tls)
+        throws IOException {
+      CoreLoop loop = new CoreLoop(settings.budget(), tls, ioThreads);
+      try {
+        loop.activate(DurableState.load(journal, loop.journalListener()), journal, settings);
+        return loop;
+      } catch (IOException | RuntimeException e) {
         loop.close();
         throw e;
       }

@@ -195,6 +195,9 @@ final class PartnerConnection implements Transport.Listener {
 
   @Override
   public void closed(Refusal why) {
+    if (transport != null) {
+      effects.transportClosed(transport);
+    }
     if (!closed) {
       close();
       listener.failed(why);

@@ -69,6 +69,10 @@ final class ConnectionLimit {
     sockets -= transport.isEmbedded() ? 0 : 1;
   }
 
+  boolean isEmpty() {
+    return connections == 0;
+  }
+
   /** Moves connections from the reserve to the shared pool, as far as that has room again. */
   void refillReserve() {
     while (lateMemory.bytes() > 0) {

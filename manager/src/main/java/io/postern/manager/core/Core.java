@@ -25,6 +25,7 @@ import io.postern.manager.session.InboundFlowControl;
 import io.postern.manager.session.ServerConnection;
 import io.postern.manager.session.ServerConnections;
 import io.postern.manager.session.SessionFactory;
+import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
@@ -36,12 +37,17 @@ import io.postern.manager.turn.GroupCommitWindow;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
+import io.postern.store.Journal;
+import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.net.Transport;
 
 /**
  * The queue manager as a state machine. It takes no lock and does no I/O: frames and callbacks come
  * in on one thread, each followed sooner or later by a {@link #turn}.
+ *
+ * <p>It is built on a loaded {@link DurableState}, then {@linkplain #activate activated}, and at
+ * last {@linkplain #close closed}. Neither it nor its state is used again.
  */
 public final class Core {
   private final Log log;
@@ -63,11 +69,24 @@ public final class Core {
   private final Reclaimer reclaimer;
   private final StatusCollector statusCollector;
   private final LongJobs jobs;
+  private final DeduplicationState deduplication;
+  private final Triggers triggers;
+  private final Host host;
+  private Phase phase = Phase.BUILT;
   private long submitWaitNs = Long.MAX_VALUE;
 
-  /** Builds a core on recovered state. It is ready once its first turn is durable. */
-  public Core(Log log, Host host, CoreSettings settings) {
-    this.log = log;
+  private enum Phase {
+    BUILT,
+    ACTIVE,
+    CLOSED
+  }
+
+  /**
+   * Wires the parts to the state that a journal's records add up to. It writes and starts nothing.
+   */
+  public Core(DurableState state, Journal journal, Host host, CoreSettings settings) {
+    this.host = host;
+    log = new Log(state, journal, settings.budget().lease());
     scheduler = new Scheduler(host);
     effects = new Effects(log, new GroupCommitWindow(host::nowNs));
     cache =
@@ -96,7 +115,7 @@ public final class Core {
 
     asyncGrants = new AsyncSendGrants(router.capacity(), scheduler);
     Consumers consumers = new Consumers(log.budget(), scheduler, queues, resolver, subscriptions);
-    DeduplicationState deduplication = new DeduplicationState(log, scheduler);
+    deduplication = new DeduplicationState(log, scheduler);
     SessionFactory sessions =
         new SessionFactory(
             log, resolver, router, transactions, branches, asyncGrants, consumers, deduplication);
@@ -128,14 +147,8 @@ public final class Core {
             mqsc);
     reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
 
-    IntHashSet held = new IntHashSet();
-    branches.addHeldSlots(held);
-    channels.addHeldSlots(held);
-    queues.recover(held);
-    catalog.createIfNew(host.newId());
-    channels.begin();
-    Triggers triggers = new Triggers(catalog, queues, router, scheduler);
-    triggers.begin();
+    triggers = new Triggers(catalog, queues, router, scheduler);
+
     statusCollector =
         new StatusCollector(
             scheduler,
@@ -148,8 +161,43 @@ public final class Core {
             triggers);
   }
 
+  /**
+   * Rebuilds the queues, writes what a start must write, and starts channels, triggers and timers.
+   * It asks nothing of the host's other threads before the first turn.
+   */
+  public void activate() {
+    if (phase != Phase.BUILT) {
+      throw new IllegalStateException("A core is activated only once");
+    }
+    phase = Phase.ACTIVE;
+    deduplication.activate();
+    IntHashSet held = new IntHashSet();
+    branches.addHeldSlots(held);
+    channels.addHeldSlots(held);
+    queues.recover(held);
+    catalog.createIfNew(host.newId());
+    channels.begin();
+    triggers.begin();
+  }
+
+  /**
+   * Closes every connection and channel with a reason, and gives back all memory. Timers and long
+   * jobs end, since they run only in turns, and the open write batch is never submitted. It touches
+   * no queue, so it is safe after a fault. The caller then passes on no more frames or callbacks.
+   */
+  public void close(Refusal why) {
+    if (phase != Phase.CLOSED) {
+      phase = Phase.CLOSED;
+      effects.close(why);
+      log.budget().endLease();
+    }
+  }
+
   /** Takes a new transport, from a client or from the sending end of a channel. */
   public Transport.Listener accept(Transport transport) {
+    if (phase != Phase.ACTIVE) {
+      throw new IllegalStateException("The core is not active");
+    }
     return new ServerConnection(
         transport,
         effects,
@@ -170,10 +218,6 @@ public final class Core {
 
   public Log log() {
     return log;
-  }
-
-  public Scheduler scheduler() {
-    return scheduler;
   }
 
   public Queues queues() {
@@ -216,6 +260,9 @@ public final class Core {
    *     Long#MAX_VALUE} for never
    */
   public long turn() {
+    if (phase != Phase.ACTIVE) {
+      return Long.MAX_VALUE;
+    }
     effects.release();
     // Content that has just been read goes to its readers before a trim of the cache can drop it.
     dispatch();

@@ -1,33 +1,26 @@
 package io.postern.manager.core;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
 import io.postern.manager.state.DurableState;
-import io.postern.manager.state.Log;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.store.Journal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Tls;
 import io.postern.transport.net.Transport;
 import io.postern.transport.net.VmTransport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -37,57 +30,67 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs a core on one event loop. Without I/O threads that loop also serves the sockets, so a frame
- * reaches the core with no hand-off. Anything that the core throws is a broken invariant, and stops
- * it for good: the open write batch is never submitted.
+ * The event loop and the port of a queue manager. They outlive any one core: a {@link CoreDriver}
+ * runs the core that is active, and while there is none, callers are refused. A fault of the core
+ * or of the journal stops everything for good.
  *
- * <p>Any thread may call it, unless a method says otherwise. The loop owns the fields.
+ * <p>Any thread but the loop's may call it, unless a method says otherwise. Calls of {@link
+ * #activate}, {@link #deactivate} and {@link #close} must not overlap.
  */
 public final class CoreLoop implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CoreLoop.class);
 
-  private final Journal journal;
   private final Sockets sockets;
   private final EventLoop loop;
-  private final SystemHost host;
-  private final ConnectionLimit limit;
-  private final Set<Transport> transports = new HashSet<>();
-  private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
-  private final Set<Runnable> onStop = ConcurrentHashMap.newKeySet();
-  private final Runnable turn = this::turn;
   private final Tls tls;
-  private final Core core;
-  private Runnable onDisconnect = () -> {};
-
-  /** Other threads request a turn too, when they release or ask for memory. */
-  private volatile boolean turnRequested;
-
-  private boolean quiescing;
+  private final ConnectionLimit limit;
+  private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
+  private final Set<CompletableFuture<?>> awaited = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable CoreDriver active;
+  private volatile Runnable onDisconnect = () -> {};
   private volatile boolean halted;
-  private @Nullable Future<?> timer;
-  private @Nullable Future<?> submitTimer;
-  private long timerDueNs;
+  private @Nullable Future<?> idleTimer;
 
-  /** Recovers a journal, which this then owns, on the calling thread. */
-  public CoreLoop(Journal journal, CoreSettings settings, Tls tls, int ioThreads)
-      throws IOException {
+  /** Starts the loop. With zero {@code ioThreads}, it serves the sockets itself. */
+  public CoreLoop(MemoryBudget budget, Tls tls, int ioThreads) {
     this.tls = tls;
-    this.journal = journal;
-    sockets = Sockets.preferNative("postern-core", ioThreads, settings.budget());
+    sockets = Sockets.preferNative("postern-core", ioThreads, budget);
     loop = sockets.loop();
-    limit = new ConnectionLimit(settings.budget(), tls.serves());
-    host = new SystemHost(this, sockets, tls);
-    try {
-      core =
-          new Core(
-              new Log(DurableState.load(journal, new JournalEvents()), journal, settings.budget()),
-              host,
-              settings);
-    } catch (IOException | RuntimeException e) {
-      release();
-      throw e;
+    limit = new ConnectionLimit(budget, tls.serves());
+    budget.onChange(() -> ifActive(CoreDriver::requestTurn));
+  }
+
+  /** The listener to load a journal with, if a core of this loop will write to it. */
+  public Journal.JournalListener journalListener() {
+    return new JournalEvents();
+  }
+
+  /**
+   * Builds and activates a core on the calling thread, and then runs it. Once this has returned,
+   * the loop owns the state and the journal.
+   */
+  public void activate(DurableState state, Journal journal, CoreSettings settings) {
+    if (active != null) {
+      throw new IllegalStateException("A core is active already");
     }
-    settings.budget().onChange(this::requestTurn);
+    CoreDriver driver =
+        new CoreDriver(state, journal, settings, sockets, tls, limit::refillReserve, this::halt);
+    active = driver;
+
+    driver.requestTurn();
+  }
+
+  /** Closes the core at once, and then its journal. The port stays open. */
+  public void deactivate() throws IOException {
+    CoreDriver dropped =
+        await(
+            (driver, done) -> {
+              active = null;
+              driver.close(notActive());
+              done.complete(driver);
+            });
+    failAwaited();
+    dropped.release();
   }
 
   /**
@@ -96,44 +99,53 @@ public final class CoreLoop implements AutoCloseable {
    * @param question gives its answer to the consumer, in this turn or a later one
    */
   public <T> T ask(BiConsumer<Core, Consumer<T>> question) {
-    CompletableFuture<T> answer = new CompletableFuture<>();
-    Consumer<T> reply = value -> core.whenDurable(() -> answer.complete(value));
-    return await(answer, () -> question.accept(core, reply));
+    return await((driver, answer) -> driver.ask(question, answer::complete));
   }
 
   /** Opens an in-VM transport. */
   public Transport connect(Function<Transport, Transport.Listener> listeners) {
-    CompletableFuture<Transport> transport = new CompletableFuture<>();
     return await(
-        transport, () -> transport.complete(VmTransport.join(loop, listeners, this::accept)));
+        (driver, joined) -> joined.complete(VmTransport.join(loop, listeners, this::accept)));
   }
 
-  private <T> T await(CompletableFuture<T> answer, Runnable task) {
-    Runnable giveUp = () -> answer.completeExceptionally(notRunning());
-    onStop.add(giveUp);
+  private <T> T await(BiConsumer<CoreDriver, CompletableFuture<T>> task) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    awaited.add(answer);
     try {
-      if (stopped.isDone()) {
-        giveUp.run();
+      CoreDriver driver = active;
+      if (driver == null || stopped.isDone()) {
+        throw notActive();
       }
-      submit(task);
+      driver.submit(() -> task.accept(driver, answer));
       return answer.join();
     } catch (CompletionException e) {
       throw e.getCause() instanceof Refusal refusal ? refusal : e;
     } finally {
-      onStop.remove(giveUp);
+      awaited.remove(answer);
     }
   }
 
-  private static Refusal notRunning() {
+  private void ifActive(Consumer<CoreDriver> action) {
+    CoreDriver driver = active;
+    if (driver != null) {
+      action.accept(driver);
+    }
+  }
+
+  private void failAwaited() {
+    awaited.forEach(answer -> answer.completeExceptionally(notActive()));
+  }
+
+  private static Refusal notActive() {
     return Reason.Q_MGR_NOT_AVAILABLE.because("The queue manager has stopped");
   }
 
-  /** Takes TCP connections until the core stops, and returns the address that it got. */
+  /** Takes TCP connections until the loop stops, and returns the address that it got. */
   public InetSocketAddress listen(InetSocketAddress address) throws IOException {
     return sockets.listen(address, tls.serves() ? tls : null, this::accept);
   }
 
-  /** Completes once the core has stopped: with null after a close, and otherwise with the fault. */
+  /** Completes once the loop has stopped: with null after a close, and otherwise with the fault. */
   public CompletableFuture<@Nullable Throwable> stopped() {
     return stopped;
   }
@@ -163,113 +175,36 @@ public final class CoreLoop implements AutoCloseable {
 
   /** Runs a task on the loop each time that this long has passed since a transport last closed. */
   public void whenIdle(int delayMs, Runnable task) {
-    submit(
+    onDisconnect =
         () -> {
-          ResettableTimer timer = new ResettableTimer(core.scheduler(), task);
-          onDisconnect =
-              () -> {
-                timer.cancel();
-                timer.scheduleWithin(delayMs);
-              };
-        });
+          if (idleTimer != null) {
+            idleTimer.cancel(false);
+          }
+          idleTimer = halted ? null : loop.schedule(task, delayMs, MILLISECONDS);
+        };
   }
 
-  /** Whether no transport is open. Only the loop may ask. */
+  /** Whether no caller is connected. Only the loop may ask. */
   public boolean isIdle() {
-    return transports.isEmpty();
+    return limit.isEmpty();
   }
 
   private Transport.Listener accept(Transport transport) {
+    CoreDriver driver = active;
     try {
+      if (driver == null || halted) {
+        throw notActive();
+      }
       limit.admit(transport);
     } catch (Refusal refusal) {
-      transport.write(Refused.of(Frame.NO_REQUEST, refusal));
-      transport.close();
-      return new RejectedListener();
+      return CoreDriver.refuse(transport, refusal);
     }
-    return new GuardedListener(transport, core.accept(transport), () -> limit.release(transport));
-  }
-
-  /** Registers an outbound transport. Only the loop may call it. */
-  Transport.Listener connected(
-      Transport transport, Function<Transport, Transport.Listener> listeners) {
-    requestTurn();
-    return new GuardedListener(transport, listeners.apply(transport), () -> {});
-  }
-
-  void fail(Throwable fault) {
-    submit(() -> halt(fault));
-  }
-
-  void submit(Runnable task) {
-    try {
-      loop.execute(() -> run(task));
-    } catch (RejectedExecutionException alreadyStopped) {
-      LOG.trace("A task came after the loop had stopped", alreadyStopped);
-    }
-  }
-
-  private void run(Runnable task) {
-    if (!halted) {
-      try {
-        task.run();
-        requestTurn();
-      } catch (Throwable fault) {
-        halt(fault);
-      }
-    }
-  }
-
-  /** The loop runs its tasks after it has read every ready socket, so one turn serves them all. */
-  private void requestTurn() {
-    if (!turnRequested && !halted) {
-      turnRequested = true;
-      loop.execute(turn);
-    }
-  }
-
-  private void turn() {
-    turnRequested = false;
-    if (!halted) {
-      try {
-        limit.refillReserve();
-        wakeWithin(core.turn());
-        submitWithin(core.submitWaitNs());
-      } catch (Throwable fault) {
-        halt(fault);
-      }
-    }
-  }
-
-  /** Even a turn that is due at once goes by a timer, which lets the sockets be read first. */
-  private void wakeWithin(long delayMs) {
-    if (delayMs == Long.MAX_VALUE) {
-      return;
-    }
-    long dueNs = System.nanoTime() + MILLISECONDS.toNanos(delayMs);
-    if (timer != null) {
-      // Delays come in whole milliseconds, so the same timer can seem a little earlier each turn.
-      if (timerDueNs - dueNs < (delayMs == 0 ? 1 : MILLISECONDS.toNanos(1))) {
-        return;
-      }
-      timer.cancel(false);
-    }
-    timerDueNs = dueNs;
-    timer =
-        loop.schedule(
-            () -> {
-              timer = null;
-              turn();
-            },
-            delayMs,
-            MILLISECONDS);
-  }
-
-  private void submitWithin(long waitNs) {
-    if (submitTimer != null) {
-      submitTimer.cancel(false);
-    }
-    submitTimer = waitNs == Long.MAX_VALUE ? null : loop.schedule(turn, waitNs, NANOSECONDS);
+    return driver.accept(
+        transport,
+        () -> {
+          limit.release(transport);
+          onDisconnect.run();
+        });
   }
 
   private void halt(@Nullable Throwable fault) {
@@ -292,10 +227,7 @@ public final class CoreLoop implements AutoCloseable {
     Refusal why =
         Reason.Q_MGR_QUIESCING.because(
             "The queue manager is stopping" + (fault == null ? "" : " after a fault"));
-    for (Transport transport : List.copyOf(transports)) {
-      transport.write(Refused.of(Frame.NO_REQUEST, why));
-      transport.close();
-    }
+    ifActive(driver -> driver.close(why));
     // The transports' own tasks come first, so that the refusals leave before the sockets close.
     loop.execute(
         () -> {
@@ -310,7 +242,11 @@ public final class CoreLoop implements AutoCloseable {
   private void finish(@Nullable Throwable fault) {
     Throwable outcome = fault;
     try {
-      release();
+      sockets.close();
+      CoreDriver driver = active;
+      if (driver != null) {
+        driver.release();
+      }
     } catch (IOException | RuntimeException | Error e) {
       outcome = fault != null ? fault : e;
       LOG.error("The journal did not close cleanly", e);
@@ -321,102 +257,30 @@ public final class CoreLoop implements AutoCloseable {
 
   private void announceStop(@Nullable Throwable outcome) {
     stopped.complete(outcome);
-    onStop.forEach(Runnable::run);
-  }
-
-  private void release() throws IOException {
-    sockets.close();
-    host.close();
-    journal.close();
+    failAwaited();
   }
 
   /** Stops taking input, answers the requests in progress, and then stops. */
   @Override
   public void close() {
-    submit(
-        () -> {
-          quiescing = true;
-          core.whenDurable(() -> submit(() -> halt(null)));
-        });
+    try {
+      await((driver, done) -> driver.quiesce(() -> done.complete(true)));
+    } catch (Refusal noCore) {
+      LOG.trace("There was no core to wait for", noCore);
+    }
+    CoreDriver.execute(loop, () -> halt(null));
     stopped.join();
-  }
-
-  /** Wraps a listener, to halt on any exception and to request a turn after each event. */
-  private final class GuardedListener implements Transport.Listener {
-    private final Transport transport;
-    private final Transport.Listener listener;
-    private final Runnable onClose;
-
-    GuardedListener(Transport transport, Transport.Listener listener, Runnable onClose) {
-      this.onClose = onClose;
-      this.transport = transport;
-      this.listener = listener;
-      transports.add(transport);
-      if (halted) {
-        transport.close();
-      }
-    }
-
-    @Override
-    public void received(Frame frame) {
-      if (!halted && !quiescing) {
-        try {
-          listener.received(frame);
-          requestTurn();
-        } catch (Throwable fault) {
-          halt(fault);
-        }
-      }
-    }
-
-    @Override
-    public void skipped(Frame frame, int messageBytes, Refusal why) {
-      if (!quiescing) {
-        run(() -> listener.skipped(frame, messageBytes, why));
-      }
-    }
-
-    @Override
-    public void drained() {
-      run(listener::drained);
-    }
-
-    @Override
-    public void readComplete() {
-      run(listener::readComplete);
-    }
-
-    @Override
-    public void closed(Refusal why) {
-      transports.remove(transport);
-      onClose.run();
-      run(() -> listener.closed(why));
-      run(onDisconnect);
-    }
-  }
-
-  /** Ignores a transport that has been refused. */
-  private static final class RejectedListener implements Transport.Listener {
-    @Override
-    public void received(Frame frame) {}
-
-    @Override
-    public void closed(Refusal why) {}
   }
 
   private final class JournalEvents implements Journal.JournalListener {
     @Override
     public void advanced() {
-      try {
-        loop.execute(turn);
-      } catch (RejectedExecutionException alreadyStopped) {
-        LOG.trace("The journal advanced after the loop had stopped", alreadyStopped);
-      }
+      ifActive(CoreDriver::journalAdvanced);
     }
 
     @Override
     public void failed(Throwable cause) {
-      fail(cause);
+      CoreDriver.execute(loop, () -> halt(cause));
     }
   }
 }

@@ -21,13 +21,13 @@ final class SystemHost implements Host, AutoCloseable {
   private static final int READ_TRIES = 100;
   private static final int READ_RETRY_MS = 300;
 
-  private final CoreLoop loop;
+  private final CoreDriver driver;
   private final Sockets sockets;
   private final Tls tls;
   private final WorkerPools workers = new WorkerPools();
 
-  SystemHost(CoreLoop loop, Sockets sockets, Tls tls) {
-    this.loop = loop;
+  SystemHost(CoreDriver driver, Sockets sockets, Tls tls) {
+    this.driver = driver;
     this.sockets = sockets;
     this.tls = tls;
   }
@@ -74,9 +74,9 @@ final class SystemHost implements Host, AutoCloseable {
   private <T> void perform(Callable<T> work, Consumer<T> then) {
     try {
       T result = work.call();
-      loop.submit(() -> then.accept(result));
+      driver.submit(() -> then.accept(result));
     } catch (Throwable fault) {
-      loop.fail(fault);
+      driver.fail(fault);
     }
   }
 
@@ -106,7 +106,7 @@ final class SystemHost implements Host, AutoCloseable {
             connectToAny(
                 HostList.addressesOf(address), tls.client(cipher, verifiesHost), listeners, failed);
           } catch (Refusal refusal) {
-            loop.submit(() -> failed.accept(refusal));
+            driver.submit(() -> failed.accept(refusal));
           }
         });
   }
@@ -122,13 +122,13 @@ final class SystemHost implements Host, AutoCloseable {
             addresses.get(0),
             tlsClient,
             CONNECT_TIMEOUT_MS,
-            transport -> loop.connected(transport, listeners))
+            transport -> driver.connected(transport, listeners))
         .whenComplete(
             (transport, error) -> {
               if (error != null && addresses.size() > 1) {
                 connectToAny(addresses.subList(1, addresses.size()), tlsClient, listeners, failed);
               } else if (error instanceof Refusal refusal) {
-                loop.submit(() -> failed.accept(refusal));
+                driver.submit(() -> failed.accept(refusal));
               }
             });
   }

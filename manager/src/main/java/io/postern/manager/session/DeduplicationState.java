@@ -70,6 +70,10 @@ public final class DeduplicationState {
     maxDisconnected =
         Math.min(MAX_DISCONNECTED, log.budget().totalBytes() / BUDGET_BYTES_PER_DISCONNECTED);
     stored = register(log);
+  }
+
+  /** Takes the stored sessions for disconnected, and gives each a day to come back. */
+  public void activate() {
     stored.entries().forEach(this::recover);
   }
 

@@ -42,6 +42,7 @@ public final class ServerConnection
   private static final int MAX_HEARTBEAT_MS = 600_000;
 
   private final Transport transport;
+  private final Effects effects;
   private final Outbox outbox;
   private final Scheduler scheduler;
   private final Handshake handshake;
@@ -69,6 +70,7 @@ public final class ServerConnection
       ConnectionRequests requests,
       Channels channels) {
     this.transport = transport;
+    this.effects = effects;
     this.scheduler = scheduler;
     this.handshake = handshake;
     this.connections = connections;
@@ -242,6 +244,7 @@ public final class ServerConnection
 
   @Override
   public void closed(Refusal why) {
+    effects.transportClosed(transport);
     if (!ended && (why.reason() == Reason.PROTOCOL_ERROR || why.reason() == Reason.JSSE_ERROR)) {
       LOG.warn("Closed a connection: {}", why.forLog());
     }

@@ -1,6 +1,9 @@
 package io.postern.manager.turn;
 
 import io.postern.manager.state.Log;
+import io.postern.transport.Refusal;
+import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,6 +21,7 @@ import java.util.stream.Stream;
 public final class Effects {
   private final Log log;
   private final GroupCommit groupCommit;
+  private final Set<Transport> open = new LinkedHashSet<>();
   private final List<Outbox> waiting = new ArrayList<>();
   private final ArrayDeque<Deferred> deferred = new ArrayDeque<>();
   private final List<Set<Transport>> unflushed =
@@ -43,11 +47,25 @@ public final class Effects {
 
   /** Creates the first outbox of a new transport. */
   public Outbox outbox(Transport transport) {
+    open.add(transport);
     return outbox(transport, new OutputWindow(this, log.budget(), transport));
   }
 
   Outbox outbox(Transport transport, OutputWindow window) {
     return new Outbox(this, transport, window, new DurabilityBarrier(log), groupCommit.newMember());
+  }
+
+  public void transportClosed(Transport transport) {
+    open.remove(transport);
+  }
+
+  /** Drops all that is held back, and closes every transport with a reason. */
+  public void close(Refusal why) {
+    waiting.forEach(Outbox::discard);
+    for (Transport transport : List.copyOf(open)) {
+      transport.write(Refused.of(Frame.NO_REQUEST, why));
+      transport.close();
+    }
   }
 
   /** Runs a task once all that is written so far is durable: at once, if it is already. */

@@ -141,4 +141,9 @@ public final class Outbox {
     }
     return frames.isEmpty();
   }
+
+  void discard() {
+    frames.forEach(frame -> window.hold(frame, -1));
+    frames.clear();
+  }
 }

@@ -8,7 +8,6 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.state.DurableState;
-import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
 import io.postern.store.Journal;
 import io.postern.store.SimulatedDisk;
@@ -238,12 +237,13 @@ final class Node implements Host, Journal.JournalListener {
       journal = disk.open();
       MemoryBudget budget = new MemoryBudget(hardware.budgetBytes());
       budget.onChange(this::stir);
-      Log log = new Log(DurableState.load(journal.journal(), this), journal.journal(), budget);
       core =
           new Core(
-              log,
+              DurableState.load(journal.journal(), this),
+              journal.journal(),
               this,
               new CoreSettings(name, false, "token", budget, cacheBytes, world.fragmentBytes));
+      core.activate();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -5,6 +5,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +33,17 @@ public final class MemoryBudget {
   private final long totalBytes;
   private final long poolBytes;
   private final long headroomBytes;
-  private final Map<MemoryUse, Share> shares = new EnumMap<>(MemoryUse.class);
-  private final OutgoingMessages outgoing = new OutgoingMessages(this);
+  private final Map<MemoryUse, Share> shares;
+  private final OutgoingMessages outgoing;
 
   /** The sum of what the uses have taken beyond their reserves. */
-  private final AtomicLong pooled = new AtomicLong();
+  private final AtomicLong pooled;
+
+  /** The budget that a {@linkplain #lease lease} draws on and keeps its state in, or else this. */
+  private final MemoryBudget whole;
+
+  /** For a lease, what it has charged to each use. */
+  private final long @Nullable [] leased;
 
   private volatile int waiting;
   private volatile Runnable onChange = () -> {};
@@ -46,7 +53,7 @@ public final class MemoryBudget {
     final long reserve;
     final long limit;
 
-    /** Guarded by the budget's monitor. */
+    /** Guarded by the monitor of the whole budget. */
     final Set<MemoryRequest> queue = new LinkedHashSet<>();
 
     Share(long reserve, long limit) {
@@ -64,6 +71,11 @@ public final class MemoryBudget {
 
   public MemoryBudget(long totalBytes) {
     this.totalBytes = totalBytes;
+    whole = this;
+    leased = null;
+    shares = new EnumMap<>(MemoryUse.class);
+    outgoing = new OutgoingMessages(this);
+    pooled = new AtomicLong();
     headroomBytes = reserveOf(HEADROOM_PERCENT);
     long reserved = headroomBytes;
     for (MemoryUse use : MemoryUse.values()) {
@@ -72,6 +84,39 @@ public final class MemoryBudget {
       reserved += reserve;
     }
     poolBytes = totalBytes - reserved;
+  }
+
+  private MemoryBudget(MemoryBudget whole) {
+    this.whole = whole;
+    leased = new long[MemoryUse.values().length];
+    totalBytes = whole.totalBytes;
+    poolBytes = whole.poolBytes;
+    headroomBytes = whole.headroomBytes;
+    shares = whole.shares;
+    outgoing = whole.outgoing;
+    pooled = whole.pooled;
+  }
+
+  /**
+   * The same budget, for an owner that will give back all its charges at once. Only one thread at a
+   * time may charge to it.
+   */
+  public MemoryBudget lease() {
+    return new MemoryBudget(whole);
+  }
+
+  /** Gives back all that this lease has charged or reserved, and withdraws its requests. */
+  @SuppressWarnings("EnumOrdinal")
+  public void endLease() {
+    synchronized (whole) {
+      for (MemoryUse use : MemoryUse.values()) {
+        List.copyOf(share(use).queue).stream()
+            .filter(request -> request.owner == this)
+            .forEach(MemoryRequest::cancel);
+        charge(use, -Objects.requireNonNull(leased)[use.ordinal()]);
+      }
+    }
+    reserveForLongMessage(0);
   }
 
   /** The budget of a queue manager that has a heap of this size to itself. */
@@ -141,7 +186,7 @@ public final class MemoryBudget {
   }
 
   public long reserveBytes(MemoryUse use) {
-    return use == MemoryUse.LONG_MESSAGES ? longestBytes : share(use).reserve;
+    return use == MemoryUse.LONG_MESSAGES ? whole.longestBytes : share(use).reserve;
   }
 
   public long limitBytes(MemoryUse use) {
@@ -159,7 +204,7 @@ public final class MemoryBudget {
   }
 
   private long unusedForLongMessages() {
-    long longest = longestBytes;
+    long longest = whole.longestBytes;
     return longest == 0 ? 0 : Math.max(0, longest - usedBytes(MemoryUse.LONG_MESSAGES));
   }
 
@@ -171,7 +216,7 @@ public final class MemoryBudget {
 
   /** Keeps room to read the longest stored message, so that it can always be delivered. */
   public void reserveForLongMessage(long bytes) {
-    longestBytes = bytes;
+    whole.longestBytes = bytes;
   }
 
   /** How much more a use could take now. */
@@ -192,25 +237,31 @@ public final class MemoryBudget {
   }
 
   /** Charges whether or not there is room, or with a negative number releases. */
+  @SuppressWarnings("EnumOrdinal")
   public void charge(MemoryUse use, long bytes) {
+    if (leased != null) {
+      leased[use.ordinal()] += bytes;
+    }
     Share share = share(use);
     long after = share.used.addAndGet(bytes);
     long change = share.beyondReserve(after) - share.beyondReserve(after - bytes);
     if (change != 0) {
       pooled.addAndGet(change);
     }
-    if (bytes < 0 && waiting > 0) {
-      onChange.run();
+    if (bytes < 0 && whole.waiting > 0) {
+      whole.onChange.run();
     }
   }
 
   /** Charges at once if there is room and nobody waits for the same use, and says whether. */
-  public synchronized boolean tryCharge(MemoryUse use, long bytes) {
-    boolean room = hasRoom(use, bytes) && !hasWaiters(use);
-    if (room) {
-      charge(use, bytes);
+  public boolean tryCharge(MemoryUse use, long bytes) {
+    synchronized (whole) {
+      boolean room = hasRoom(use, bytes) && !hasWaiters(use);
+      if (room) {
+        charge(use, bytes);
+      }
+      return room;
     }
-    return room;
   }
 
   /**
@@ -221,57 +272,62 @@ public final class MemoryBudget {
    */
   public MemoryRequest request(MemoryUse use, long bytes, boolean essential, Runnable granted) {
     MemoryRequest request = new MemoryRequest(use, bytes, essential, granted);
-    synchronized (this) {
+    synchronized (whole) {
       share(use).queue.add(request);
-      waiting++;
+      whole.waiting++;
     }
-    onChange.run();
+    whole.onChange.run();
     return request;
   }
 
   /** Whether a request is waiting for memory of this use. */
   public boolean hasWaiters(MemoryUse use) {
-    return waiting > 0 && firstRequest(share(use)) != null;
+    return whole.waiting > 0 && firstRequest(share(use)) != null;
   }
 
-  private synchronized @Nullable MemoryRequest firstRequest(Share share) {
-    return share.queue.isEmpty() ? null : share.queue.iterator().next();
+  private @Nullable MemoryRequest firstRequest(Share share) {
+    synchronized (whole) {
+      return share.queue.isEmpty() ? null : share.queue.iterator().next();
+    }
   }
 
   private long wantedBytes() {
-    MemoryRequest first = waiting > 0 ? firstRequest(share(MemoryUse.LONG_MESSAGES)) : null;
+    MemoryRequest first = whole.waiting > 0 ? firstRequest(share(MemoryUse.LONG_MESSAGES)) : null;
     return first == null ? 0 : first.bytes;
   }
 
   /** Sets the callback for when {@link #grantRequests} may have work. Any thread may run it. */
   public void onChange(Runnable task) {
-    onChange = task;
+    whole.onChange = task;
   }
 
   /** Runs the tasks of the requests for which there is now room, oldest first for each use. */
   public void grantRequests() {
-    if (waiting > 0) {
+    if (whole.waiting > 0) {
       takeGranted().forEach(request -> request.granted.run());
     }
   }
 
-  private synchronized List<MemoryRequest> takeGranted() {
-    List<MemoryRequest> granted = new ArrayList<>();
-    for (Share share : shares.values()) {
-      for (MemoryRequest first = firstRequest(share);
-          first != null && first.fits();
-          first = firstRequest(share)) {
-        share.queue.remove(first);
-        waiting--;
-        charge(first.use, first.bytes);
-        granted.add(first);
+  private List<MemoryRequest> takeGranted() {
+    synchronized (whole) {
+      List<MemoryRequest> granted = new ArrayList<>();
+      for (Share share : shares.values()) {
+        for (MemoryRequest first = firstRequest(share);
+            first != null && first.fits();
+            first = firstRequest(share)) {
+          share.queue.remove(first);
+          whole.waiting--;
+          first.owner.charge(first.use, first.bytes);
+          granted.add(first);
+        }
       }
+      return granted;
     }
-    return granted;
   }
 
   /** A queued request for memory. */
   public final class MemoryRequest {
+    private final MemoryBudget owner = MemoryBudget.this;
     private final MemoryUse use;
     private final long bytes;
     private final boolean essential;
@@ -290,13 +346,13 @@ public final class MemoryBudget {
 
     /** Withdraws the request. False means that it has been granted, or was cancelled before. */
     public boolean cancel() {
-      synchronized (MemoryBudget.this) {
+      synchronized (whole) {
         if (!share(use).queue.remove(this)) {
           return false;
         }
-        waiting--;
+        whole.waiting--;
       }
-      onChange.run();
+      whole.onChange.run();
       return true;
     }
   }
