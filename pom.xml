@@ -70,12 +70,9 @@
         <scope>import</scope>
       </dependency>
       <dependency>
-        <!-- Tests take mockito-subclass too: it needs no agent, of which newer JDKs warn. -->
         <groupId>org.mockito</groupId>
-        <artifactId>mockito-bom</artifactId>
+        <artifactId>mockito-core</artifactId>
         <version>5.24.0</version>
-        <type>pom</type>
-        <scope>import</scope>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>
@@ -150,6 +147,15 @@
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <!-- Sets Mockito to subclass and reflect. By default it loads an agent, and the JDK warns. -->
+        <directory>${maven.multiModuleProjectDirectory}/config/test-resources</directory>
+      </testResource>
+    </testResources>
     <pluginManagement>
       <plugins>
         <plugin>

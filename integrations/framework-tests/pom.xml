@@ -193,11 +193,6 @@
       <artifactId>mockito-core</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.mockito</groupId>
-      <artifactId>mockito-subclass</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
