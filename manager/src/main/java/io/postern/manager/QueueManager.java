@@ -7,6 +7,7 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.session.Administration;
+import io.postern.manager.state.DurableState;
 import io.postern.store.ChronicleJournal;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
@@ -162,6 +163,7 @@ public final class QueueManager implements AutoCloseable {
 
   /** What a queue manager is started with. */
   public static final class Builder {
+    private static final int MAX_IO_THREADS = 64;
     private static final long MIN_HEAP_BYTES = 16 * 1024 * 1024;
 
     private final @Nullable String name;
@@ -171,6 +173,7 @@ public final class QueueManager implements AutoCloseable {
     private KeyStores stores = KeyStores.NONE;
     private long heapBytes = Runtime.getRuntime().maxMemory();
     private long cacheBytes = -1;
+    private int ioThreads = defaultIoThreads(Runtime.getRuntime().availableProcessors());
 
     private Builder(@Nullable String name) {
       this.name = name;
@@ -233,6 +236,23 @@ public final class QueueManager implements AutoCloseable {
     }
 
     /**
+     * How many threads read, write, encrypt and decode for its sockets. With zero, its main thread
+     * does that too. The default is zero under four cores, and otherwise half of them, up to four.
+     */
+    public Builder ioThreads(int count) {
+      if (count < 0 || count > MAX_IO_THREADS) {
+        throw new IllegalArgumentException(
+            "A queue manager may have 0 to " + MAX_IO_THREADS + " I/O threads, not " + count);
+      }
+      ioThreads = count;
+      return this;
+    }
+
+    private static int defaultIoThreads(int cores) {
+      return cores < 4 ? 0 : Math.min(cores / 2, 4);
+    }
+
+    /**
      * Recovers the data folder, runs the script and opens the port.
      *
      * @throws IOException if the folder is locked, damaged or another queue manager's, or the port
@@ -259,7 +279,7 @@ public final class QueueManager implements AutoCloseable {
       try {
         tls = new Tls(stores);
         folder.secure();
-        loop = new CoreLoop(journal, settings, tls);
+        loop = activate(journal, settings, tls);
       } catch (Refusal refusal) {
         journal.close();
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
@@ -271,6 +291,18 @@ public final class QueueManager implements AutoCloseable {
         return open(new QueueManager(folder, journal, loop, tls), token);
       } catch (IOException | RuntimeException e) {
         folder.withdraw();
+        loop.close();
+        throw e;
+      }
+    }
+
+    private CoreLoop activate(ChronicleJournal journal, CoreSettings settings, Tls tls)
+        throws IOException {
+      CoreLoop loop = new CoreLoop(settings.budget(), tls, ioThreads);
+      try {
+        loop.activate(DurableState.load(journal, loop.journalListener()), journal, settings);
+        return loop;
+      } catch (IOException | RuntimeException e) {
         loop.close();
         throw e;
       }

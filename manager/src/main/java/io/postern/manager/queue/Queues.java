@@ -13,6 +13,7 @@ import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Log;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.state.Slots;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
@@ -27,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The life of a message on a local queue. It is stored, enqueued in its lane, delivered to a
- * reader, and then removed or requeued; {@link Slots} shows the states. A slot that is in no lane
- * has exactly one holder, which must enqueue, requeue or remove it, even if its queue has been
+ * reader, and then removed or requeued; docs/architecture.md shows the states. A slot that is in no
+ * lane has exactly one holder, which must enqueue, requeue or remove it, even if its queue has been
  * deleted meanwhile.
  *
  * <p>Owned by the core's thread.
@@ -77,12 +78,20 @@ public final class Queues {
     idlePins = new IdlePins(log.budget());
   }
 
-  public Slots slots() {
+  Slots slots() {
+    return slots;
+  }
+
+  public QueuedMessages messages() {
     return slots;
   }
 
   public MessageCache cache() {
     return cache;
+  }
+
+  public Staging staging() {
+    return cache.staging();
   }
 
   MemoryBudget budget() {
@@ -191,16 +200,8 @@ public final class Queues {
         () -> {
           groups.start();
           redelivery.movePoison();
-          jobs.start(() -> removeNext(orphans));
+          jobs.start(() -> orphans.takeFirst(this::remove));
         });
-  }
-
-  private boolean removeNext(SlotChain orphans) {
-    if (orphans.isEmpty()) {
-      return false;
-    }
-    remove(orphans.removeFirst());
-    return true;
   }
 
   /**
@@ -224,7 +225,7 @@ public final class Queues {
     // With no room on disk, a message that was guaranteed room stays in the budget's headroom.
     keep = keep || (!anyDurable && !log.journal().hasRoomFor(message.size()));
     log.write(
-        new Stored(placements, message, message.size(), cache.staging().fragmentsOf(message)),
+        new Stored(placements, message, message.size(), staging().fragmentsOf(message)),
         anyDurable || !keep);
     cache.keep(keep ? placements : worthKeeping(message, placements), message);
     for (int i = 0; i < targets.size(); i++) {
@@ -252,7 +253,7 @@ public final class Queues {
     enqueued++;
     LocalQueue queue = insert(slot);
     if (queue != null && !queue.listeners.isEmpty()) {
-      queue.listeners.forEach(listener -> listener.arrived(slot, slots.body(slot)));
+      queue.listeners.forEach(listener -> listener.arrived(slots.priority(slot), slots.body(slot)));
     }
   }
 
@@ -308,6 +309,11 @@ public final class Queues {
    */
   public void requeue(int slot, DeliveryOutcome outcome) {
     requeuer.add(slot, outcome);
+  }
+
+  /** As {@link #requeue}, but always in this write batch, for a settlement that is answered. */
+  public void requeueNow(int slot, DeliveryOutcome outcome) {
+    requeuer.requeue(slot, of(slot), outcome);
   }
 
   public void remove(int slot) {

@@ -6,6 +6,7 @@ import io.postern.manager.channel.Channels;
 import io.postern.manager.channel.ReceiverAgent;
 import io.postern.manager.security.Admission;
 import io.postern.manager.security.Identity;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.Scheduler;
@@ -21,6 +22,7 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.Send;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.net.Transport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ public final class ServerConnection
   private static final int MAX_HEARTBEAT_MS = 600_000;
 
   private final Transport transport;
+  private final Effects effects;
   private final Outbox outbox;
   private final Scheduler scheduler;
   private final Handshake handshake;
@@ -67,6 +70,7 @@ public final class ServerConnection
       ConnectionRequests requests,
       Channels channels) {
     this.transport = transport;
+    this.effects = effects;
     this.scheduler = scheduler;
     this.handshake = handshake;
     this.connections = connections;
@@ -127,6 +131,11 @@ public final class ServerConnection
         && receiver != null
         && frame instanceof Transfer transfer
         && receiver.takesAsItIs(transfer.message());
+  }
+
+  @Override
+  public int slotOf(SettleDelivery frame) {
+    return ended || client == null ? QueuedMessages.NONE : client.slotOf(frame);
   }
 
   @Override
@@ -235,6 +244,7 @@ public final class ServerConnection
 
   @Override
   public void closed(Refusal why) {
+    effects.transportClosed(transport);
     if (!ended && (why.reason() == Reason.PROTOCOL_ERROR || why.reason() == Reason.JSSE_ERROR)) {
       LOG.warn("Closed a connection: {}", why.forLog());
     }

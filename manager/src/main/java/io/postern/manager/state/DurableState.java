@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +60,45 @@ public final class DurableState {
     return slots;
   }
 
+  public QueuedMessages messages() {
+    return slots;
+  }
+
+  /** The slots that hold a message, in rising order. */
+  public IntStream takenSlots() {
+    return IntStream.iterate(
+        slots.firstFrom(0), slot -> slot != Slots.NONE, slot -> slots.firstFrom(slot + 1));
+  }
+
+  /**
+   * Whether new messages fit in slots that are charged already, since only whole chunks are freed.
+   */
+  public boolean hasVacantSlotsFor(int messages) {
+    return slots.vacant() > Slots.CHUNK + messages;
+  }
+
+  public boolean holdsMessage(int slot) {
+    return slots.holdsMessage(slot);
+  }
+
+  /** Whether a slot that is taken in another state holds the same message here. */
+  public boolean holdsSameMessage(int slot, DurableState other) {
+    return slots.holdsMessage(slot)
+        && slots.queue(slot) == other.slots.queue(slot)
+        && slots.sequence(slot) == other.slots.sequence(slot)
+        && slots.idHash(slot) == other.slots.idHash(slot);
+  }
+
+  /** A message's entry on its queue, as a record would state it. */
+  public Placement placement(int slot) {
+    return slots.placement(slot);
+  }
+
+  /** Where the journal has a message. */
+  public Fragments fragments(int slot) {
+    return slots.fragments(slot);
+  }
+
   public SegmentUsage usage() {
     return usage;
   }
@@ -92,7 +132,10 @@ public final class DurableState {
     apply(RecordFormat.read(head, body), position);
   }
 
-  /** Applies a record that the journal has at a position, or, for position zero, does not have. */
+  /**
+   * Applies a record that the journal has at a position, or, for position zero, does not have. One
+   * that names an empty slot does nothing, since its message's segment has been discarded.
+   */
   public void apply(JournalRecord record, long position) {
     if (record instanceof Stored stored) {
       store(stored, position);
@@ -186,13 +229,13 @@ public final class DurableState {
    * hide garbage.
    */
   private int weight(int slot) {
-    return (slots.has(slot, Slots.DURABLE) ? RecordFormat.PLACEMENT_BYTES : 0)
+    return (slots.isDurable(slot) ? RecordFormat.PLACEMENT_BYTES : 0)
         + (slots.has(slot, Slots.COUNTS_RECORD) ? RecordFormat.RECORD_BYTES + slots.size(slot) : 0);
   }
 
   private int reservedFor(int slot) {
     int reportBytes = slots.has(slot, Slots.REPORT_RESERVED) ? REPORT_BYTES : 0;
-    if (!slots.has(slot, Slots.DURABLE)) {
+    if (!slots.isDurable(slot)) {
       return reportBytes;
     }
     return reportBytes

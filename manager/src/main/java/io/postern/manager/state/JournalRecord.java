@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Records name a queued message by its slot. A slot is given out again only after its {@link
  * Removed}, and segments are discarded oldest first, so a record whose message was stored in a
  * discarded segment always meets an empty slot and does nothing.
+ *
+ * <p>New state that is not a message's needs only a {@link Register}. For a new record, see
+ * "Changing the format" in docs/records.md.
  */
 public sealed interface JournalRecord {
   /**
@@ -66,5 +69,13 @@ public sealed interface JournalRecord {
    *
    * @param flags those of {@link Slots} that are kept on disk
    */
-  record Placement(int slot, int queue, long sequence, int backouts, int flags) {}
+  record Placement(int slot, int queue, long sequence, int backouts, int flags) {
+    public Placement onQueue(int other) {
+      return new Placement(slot, other, sequence, backouts, flags);
+    }
+
+    public boolean possiblyDelivered() {
+      return (flags & Slots.POSSIBLY_DELIVERED) != 0;
+    }
+  }
 }

@@ -6,10 +6,13 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.queue.Staging;
 import io.postern.manager.routing.Capacity;
+import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.routing.RoutedMessage;
 import io.postern.manager.routing.Router;
 import io.postern.manager.state.Log;
+import io.postern.manager.transaction.Transaction.PendingReject;
 import io.postern.manager.transaction.Transaction.PendingSend;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
@@ -19,6 +22,7 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits and rolls back transactions. A commit is atomic because all of its records are written in
@@ -33,6 +37,7 @@ public final class TransactionCoordinator {
   private final Queues queues;
   private final Router router;
   private final Capacity capacity;
+  private final Staging staging;
   private final MemoryAccount memory;
   private final LongMessageReservation reservation;
   private final IntConsumer enqueue;
@@ -44,6 +49,7 @@ public final class TransactionCoordinator {
     this.queues = queues;
     this.router = router;
     capacity = router.capacity();
+    staging = queues.staging();
     memory = log.budget().account(MemoryUse.TRANSACTIONS);
     reservation = new LongMessageReservation(log.budget(), scheduler, this::abort);
     enqueue = queues::enqueue;
@@ -95,12 +101,7 @@ public final class TransactionCoordinator {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "A transaction may send MAXUMSGS(" + maxSends + ") messages. Commit more often");
     }
-    long budgetBytes = log.budget().limitBytes(MemoryUse.TRANSACTIONS);
-    if (memory.bytes() > 0 && memory.bytes() + bytes > budgetBytes) {
-      throw Reason.SYNCPOINT_LIMIT_REACHED.because(
-          "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
-              .formatted(budgetBytes >> 20));
-    }
+    checkMemory(bytes);
     capacity.checkUncommitted(message, copies);
     if (!capacity.hasRoomToKeep(message)) {
       reserveLongMessage(work, messageBytes);
@@ -115,6 +116,15 @@ public final class TransactionCoordinator {
             Math.toIntExact(Capacity.diskBytesOf(message, copies)));
     work.sends.add(send);
     count(send, 1);
+  }
+
+  private void checkMemory(long bytes) {
+    long budgetBytes = log.budget().limitBytes(MemoryUse.TRANSACTIONS);
+    if (memory.bytes() > 0 && memory.bytes() + bytes > budgetBytes) {
+      throw Reason.SYNCPOINT_LIMIT_REACHED.because(
+          "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
+              .formatted(budgetBytes >> 20));
+    }
   }
 
   private void reserveLongMessage(Transaction work, long bytes) {
@@ -141,7 +151,7 @@ public final class TransactionCoordinator {
   }
 
   private void clearSends(Transaction work) {
-    work.clearSends();
+    Transaction.clear(work.sends);
     reservation.release(work);
   }
 
@@ -150,9 +160,9 @@ public final class TransactionCoordinator {
     memory.add((long) sign * send.heapBytes());
     capacity.addUncommitted((long) sign * send.diskBytes());
     if (sign > 0) {
-      queues.cache().staging().retain(routed.message());
+      staging.retain(routed.message());
     } else {
-      queues.cache().staging().release(routed.message());
+      staging.release(routed.message());
     }
     LocalQueue queue = routed.route().queue();
     if (queue != null) {
@@ -160,13 +170,60 @@ public final class TransactionCoordinator {
     }
   }
 
-  /** Removes what was taken, and leaves the sends open. */
+  /** Accepts what was taken, and leaves the sends and rejects open. */
   public void acknowledge(Transaction work) {
     for (int i = 0; i < work.taken.size(); i++) {
-      router.reportDelivery(work.taken.get(i), enqueue);
-      queues.remove(work.taken.get(i));
+      accept(work.taken.get(i), null);
     }
     Transaction.clear(work.taken);
+  }
+
+  /** Removes a delivered message: at the commit of a transaction, or without one at once. */
+  public void accept(int slot, @Nullable Transaction work) {
+    if (work != null) {
+      work.take(slot);
+    } else {
+      router.reportDelivery(slot, enqueue);
+      queues.remove(slot);
+    }
+  }
+
+  /**
+   * As {@link #accept}, but moves the message to its backout or dead-letter queue. Its content must
+   * be in memory. A refusal changes nothing.
+   */
+  public void reject(int slot, DeadLetter.Cause why, @Nullable Transaction work) {
+    Envelope message = queues.messages().body(slot);
+    if (message == null || (work != null && !capacity.hasRoomToKeep(message))) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "The heap has no room to move a long message that was rejected. Try again, or enlarge it");
+    }
+    if (work != null) {
+      long bytes =
+          MemoryBudget.heapBytesOf(message.size()) + SEND_OVERHEAD + 2L * why.text().length();
+      checkMemory(bytes);
+      memory.add(bytes);
+      work.rejects.add(new PendingReject(slot, message, why, bytes));
+    } else {
+      setAside(slot, message, why, enqueue);
+      queues.remove(slot);
+    }
+  }
+
+  private void setAside(int slot, Envelope message, DeadLetter.Cause why, IntConsumer holder) {
+    LocalQueue queue = queues.of(slot);
+    if (queue != null) {
+      router.reject(message, queue, why, holder);
+    }
+  }
+
+  /** From here on the rejected messages are removed or backed out with the others. */
+  private void takeRejects(Transaction work) {
+    for (PendingReject reject : work.rejects) {
+      memory.add(-reject.heapBytes());
+      work.take(reject.slot());
+    }
+    Transaction.clear(work.rejects);
   }
 
   /**
@@ -175,26 +232,33 @@ public final class TransactionCoordinator {
    * @param recordSequence writes what must be durable together with the commit
    */
   public void commit(Transaction work, Runnable recordSequence) {
-    IntArrayList stored = stage(work);
+    IntArrayList stored = stage(work, false);
     removeAll(work.taken);
     recordSequence.run();
     queues.enqueueAfter(log.last(), stored);
   }
 
-  /** Stores the sends and the delivery reports without enqueuing them. On failure it rolls back. */
-  IntArrayList stage(Transaction work) {
+  /**
+   * Stores the rejects, sends and reports without enqueuing them. On failure it rolls back.
+   *
+   * @param needsDisk whether a full disk refuses it even if it sends nothing persistent
+   */
+  IntArrayList stage(Transaction work, boolean needsDisk) {
+    IntArrayList stored = new IntArrayList(work.sends.size());
+    IntConsumer holder = stored::add;
     try {
-      checkStillPossible(work);
-    } catch (Refusal refusal) {
-      work.markRollbackOnly(refusal);
-    }
-    Refusal cause = work.rollbackCause;
-    if (cause != null) {
+      if (work.rollbackCause != null) {
+        throw work.rollbackCause;
+      }
+      checkStillPossible(work, needsDisk);
+      for (PendingReject reject : work.rejects) {
+        setAside(reject.slot(), reject.message(), reject.why(), holder);
+      }
+    } catch (Refusal cause) {
+      removeAll(stored);
       rollback(work);
       throw Reason.BACKED_OUT.because("The transaction was rolled back: " + cause.getMessage());
     }
-    IntArrayList stored = new IntArrayList(work.sends.size());
-    IntConsumer holder = stored::add;
     for (PendingSend send : work.sends) {
       router.put(send.routed(), holder);
       count(send, -1);
@@ -203,13 +267,14 @@ public final class TransactionCoordinator {
     for (int i = 0; i < work.taken.size(); i++) {
       router.reportDelivery(work.taken.get(i), holder);
     }
+    takeRejects(work);
     return stored;
   }
 
   /** Since the sends were taken, queues may have gone, subscriptions come, and the disk filled. */
-  private void checkStillPossible(Transaction work) {
+  private void checkStillPossible(Transaction work, boolean needsDisk) {
     long newCopies = 0;
-    boolean writes = false;
+    boolean writes = needsDisk;
     for (PendingSend send : work.sends) {
       LocalQueue queue = send.routed().route().queue();
       if (queue != null && queue.isDeleted()) {
@@ -232,6 +297,7 @@ public final class TransactionCoordinator {
   public void rollback(Transaction work) {
     dropSends(work);
     work.rollbackCause = null;
+    takeRejects(work);
     backOutAll(work.taken);
   }
 
