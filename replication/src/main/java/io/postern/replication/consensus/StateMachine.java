@@ -20,8 +20,9 @@ public interface StateMachine {
    * Applies a committed entry.
    *
    * @param entry has an array, which may be kept
-   * @return whether a snapshot should be saved at exactly this entry. It may be skipped while
-   *     another is under way.
+   * @return whether a snapshot should be saved at exactly this entry. That waits for the last one
+   *     to be in place. It is skipped only while one is coming from the leader, or if the disk has
+   *     no room even for a list of files.
    */
   boolean apply(ByteBuffer entry) throws IOException;
 
@@ -36,6 +37,12 @@ public interface StateMachine {
    *     must not change afterwards.
    */
   CompletableFuture<Map<String, String>> save(Path snapshot);
+
+  /**
+   * The snapshot last saved has replaced the one before it, which is deleted as soon as no other
+   * replica is copying it. Any thread may call this, at any time.
+   */
+  void saved();
 
   /**
    * This replica leads. Every entry of earlier terms has been applied, and a commit needs a

@@ -30,7 +30,7 @@ final class Applier extends StateMachineAdapter {
   private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
 
   /** JRaft stops for good if it cannot write a snapshot's list of files. */
-  private static final long MIN_ROOM_FOR_SNAPSHOT = 256 << 10;
+  private static final long MIN_ROOM_FOR_SNAPSHOT = 64 << 10;
 
   private final StateMachine machine;
   private final Path folder;
@@ -40,6 +40,8 @@ final class Applier extends StateMachineAdapter {
   private volatile long leaderTerm;
 
   private volatile CompletableFuture<?> saving = CompletableFuture.completedFuture(null);
+  private volatile boolean stopping;
+  private CompletableFuture<Void> lastSnapshot = CompletableFuture.completedFuture(null);
   private boolean elected;
   private boolean broken;
 
@@ -65,8 +67,9 @@ final class Applier extends StateMachineAdapter {
     return proposals;
   }
 
-  /** Gives up on the snapshot being saved, for which JRaft would wait. Any thread may call it. */
-  void abandonSnapshot() {
+  /** Gives up on saving snapshots, for which JRaft would wait. Any thread may call it. */
+  void abandonSnapshots() {
+    stopping = true;
     saving.cancel(false);
   }
 
@@ -99,14 +102,32 @@ final class Applier extends StateMachineAdapter {
         if (entries.done() != null) {
           entries.done().run(Status.OK());
         }
-      } else if (machine.apply(entry.duplicate())
-          && folder.toFile().getUsableSpace() > MIN_ROOM_FOR_SNAPSHOT) {
-        entries.commitAndSnapshotSync(status -> {});
+      } else if (machine.apply(entry.duplicate())) {
+        snapshotAt(entries);
       }
     }
     if (!broken) {
       machine.caughtUp();
     }
+  }
+
+  private void snapshotAt(Iterator entry) {
+    lastSnapshot.join();
+    if (stopping || folder.toFile().getUsableSpace() < MIN_ROOM_FOR_SNAPSHOT) {
+      return;
+    }
+    CompletableFuture<Void> ended = new CompletableFuture<>();
+    lastSnapshot = ended;
+    entry.commitAndSnapshotSync(
+        status -> {
+          try {
+            if (status.isOk()) {
+              machine.saved();
+            }
+          } finally {
+            ended.complete(null);
+          }
+        });
   }
 
   @Override
@@ -128,8 +149,8 @@ final class Applier extends StateMachineAdapter {
                             error);
                       }
                     });
-    if (!call(save)) {
-      abandonSnapshot();
+    if (!call(save) || stopping) {
+      files.cancel(false);
     }
   }
 

@@ -78,6 +78,12 @@ final class Leadership {
     if (Seats.members(seats).contains(replica)) {
       throw Reason.OBJECT_ALREADY_EXISTS.because(replica + " is already one of the replicas.");
     }
+    try {
+      // Every replica must be able to read the new list.
+      ReplicaAddress.parse(replica.toString());
+    } catch (IllegalArgumentException e) {
+      throw Reason.OBJECT_NAME_ERROR.because(String.valueOf(e.getMessage()));
+    }
     seats.addLearner(Seats.of(replica, Seats.ADDED));
     return seats;
   }
@@ -103,7 +109,9 @@ final class Leadership {
   boolean step() {
     if (changing) {
       // JRaft only notices that a new voter has caught up when it acknowledges an entry.
-      node.proposeEmpty(proposals.term(), null);
+      if (node.getLastAppliedLogIndex() >= node.getLastLogIndex()) {
+        node.proposeEmpty(proposals.term(), null);
+      }
       return true;
     }
     Configuration seats = node.getCurrentConf();

@@ -190,8 +190,8 @@ final class RaftNode extends NodeImpl {
     log.stopWaiting();
     try (vote;
         log) {
+      applier.abandonSnapshots();
       shutdown();
-      applier.abandonSnapshot();
       workers
           .submit(
               () -> {

@@ -227,7 +227,7 @@ public final class Peers implements Closeable {
     public void greeted(Greeting other, boolean admitted) {
       Dialer dialer = dialers.get(other.address());
       if (admitted && dialer != null) {
-        refusals.admitted(nameOf(other.address()));
+        refusals.admitted(other.address());
         execute(dialer::hurry);
       }
       host.greeted(other);
@@ -244,23 +244,13 @@ public final class Peers implements Closeable {
       proven(connection);
       ReplicaAddress replica = connection.address();
       if (refused) {
-        refusals.refused(replica == null ? nameOf(connection.channel()) : nameOf(replica), cause);
+        refusals.refused(replica, connection.channel().remoteAddress(), cause);
       }
       Dialer dialer = replica == null ? null : dialers.get(replica);
       if (replica != null && dialer != null && dialer.connection() == connection) {
         dialer.failed(cause);
         host.lost(replica);
       }
-    }
-
-    private static String nameOf(ReplicaAddress replica) {
-      return "the replica " + replica;
-    }
-
-    private static String nameOf(Channel channel) {
-      return channel.remoteAddress() instanceof InetSocketAddress inet
-          ? "a replica's connection from " + inet.getAddress().getHostAddress()
-          : "a replica's connection";
     }
   }
 }

@@ -1,26 +1,43 @@
 package io.postern.replication.peer;
 
+import io.postern.replication.consensus.ReplicaAddress;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs each refusal once, though the refused replica keeps dialing. Any thread may call it. */
 final class RefusalLog {
   private static final Logger LOG = LoggerFactory.getLogger(RefusalLog.class);
-  private static final int MAX_PEERS = 64;
 
-  /** The last cause, by the peer's name. */
-  private final Map<String, String> causes = new HashMap<>();
+  /** Strangers cannot fill the log or the heap: past this many, new ones go unreported. */
+  private static final int MAX_STRANGERS = 64;
 
-  synchronized void refused(String peer, String cause) {
-    // Strangers cannot fill the log or the heap: past the limit, new ones go unreported.
-    if (causes.size() < MAX_PEERS && causes.putIfAbsent(peer, cause) == null) {
-      LOG.warn("Refused {}: {}.", peer, cause);
+  private final Map<ReplicaAddress, String> lastCauses = new HashMap<>();
+  private final Set<InetAddress> strangers = new HashSet<>();
+
+  /** {@code replica} is null if the other end dialed, and has not said who it is. */
+  synchronized void refused(
+      @Nullable ReplicaAddress replica, @Nullable SocketAddress from, String cause) {
+    if (replica != null) {
+      if (!cause.equals(lastCauses.put(replica, cause))) {
+        LOG.warn("Refused the replica {}: {}.", replica, cause);
+      }
+    } else if (from instanceof InetSocketAddress inet
+        && strangers.size() < MAX_STRANGERS
+        && strangers.add(inet.getAddress())) {
+      LOG.warn(
+          "Refused a replica's connection from {}: {}.", inet.getAddress().getHostAddress(), cause);
     }
   }
 
-  synchronized void admitted(String peer) {
-    causes.remove(peer);
+  synchronized void admitted(ReplicaAddress replica) {
+    lastCauses.remove(replica);
   }
 }

@@ -62,6 +62,21 @@ class GroupTest {
   }
 
   @Test
+  void everySnapshotThatIsAskedForIsSavedAtItsEntry() throws Exception {
+    try (TestGroup group = new TestGroup(root, 1).start()) {
+      TestReplica only = group.leader();
+      for (int i = 0; i < 5; i++) {
+        only.propose(TestMachine.SNAPSHOT);
+        group.expected.add(TestMachine.SNAPSHOT);
+      }
+      group.commit(3);
+      eventually(() -> assertThat(only.machine.saves).hasValue(5));
+      only.stop();
+      group.start().commit(1);
+    }
+  }
+
+  @Test
   void theLeadIsHandedOverWithoutAGapInTheEntries() throws Exception {
     try (TestGroup group = new TestGroup(root, 3).start()) {
       TestReplica leader = group.leader();

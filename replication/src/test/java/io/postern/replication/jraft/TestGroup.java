@@ -1,6 +1,5 @@
 package io.postern.replication.jraft;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.EventLoopGroup;
@@ -102,20 +101,11 @@ final class TestGroup implements AutoCloseable {
   /** Has the leader save a snapshot, and waits until it is in place. */
   void snapshot() {
     TestReplica leader = leader();
-    Path folder = leader.folder.resolve("snapshots");
-    List<String> before = List.of(requireNonNull(folder.toFile().list()));
     int saves = leader.machine.saves.get();
-    // One is skipped if the last is still being put in place.
-    while (leader.machine.saves.get() == saves) {
-      leader.propose(TestMachine.SNAPSHOT);
-      expected.add(TestMachine.SNAPSHOT);
-      awaitAgreement();
-      commit(1);
-    }
-    eventually(
-        () ->
-            assertThat(folder.toFile().list())
-                .anyMatch(name -> !name.equals("temp") && !before.contains(name)));
+    leader.propose(TestMachine.SNAPSHOT);
+    expected.add(TestMachine.SNAPSHOT);
+    commit(1);
+    eventually(() -> assertThat(leader.machine.saves).hasValue(saves + 1));
   }
 
   void awaitAgreement() {

@@ -81,8 +81,12 @@ final class TestMachine implements StateMachine {
   @Override
   public CompletableFuture<Map<String, String>> save(Path snapshot) {
     List<Long> now = numbers();
-    saves.incrementAndGet();
     return CompletableFuture.supplyAsync(() -> write(now, snapshot));
+  }
+
+  @Override
+  public void saved() {
+    saves.incrementAndGet();
   }
 
   @Override
