@@ -10,6 +10,7 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.session.ServerConnections;
+import io.postern.manager.status.QueueStatusCollector;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.PreparedBranch;
@@ -106,7 +107,7 @@ public final class DisplayTables {
     // DISPLAY shows no age, which could take a read from disk.
     return StatusTables.QUEUES.of(
         Stream.concat(defined, temporaries.queues().stream())
-            .map(queue -> StatusCollector.describe(queue, 0)),
+            .map(queue -> QueueStatusCollector.describe(queue, 0)),
         name);
   }
 

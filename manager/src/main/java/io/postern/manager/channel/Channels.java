@@ -21,6 +21,7 @@ import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ChannelFrame.Transfer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -33,11 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Every channel of a queue manager, and what operators do to them. Owned by the core's thread. */
 public final class Channels {
-  private final Log log;
+
   private final Scheduler scheduler;
   private final Queues queues;
   private final Catalog catalog;
-  private final Router router;
+  private final Transmitter.Factory transmitters;
   private final PartnerConnector connector;
   private final SenderState.SenderRegisters registers;
   private final ReceiverAgents receivers;
@@ -54,11 +55,13 @@ public final class Channels {
       Router router,
       PartnerConnector connector,
       ReceiverAgents receivers) {
-    this.log = log;
+
     this.scheduler = scheduler;
     this.queues = queues;
     this.catalog = catalog;
-    this.router = router;
+    transmitters =
+        (queue, state, agreed, connection) ->
+            new Transmitter(log, queues, router, queue, state, agreed, connection);
     this.connector = connector;
     this.receivers = receivers;
     holds = new RestoreHolds(log);
@@ -123,9 +126,7 @@ public final class Channels {
             scheduler,
             catalog,
             connector,
-            log,
-            queues,
-            router,
+            transmitters,
             channel,
             new SenderState(channel.name(), registers, queues));
     if (isStopped(channel.name())) {
@@ -183,6 +184,11 @@ public final class Channels {
       Consumer<Refusal> disconnect) {
     return receivers.open(
         available(open.channel(), ChannelType.RCVR), open, partner, peer, outbox, disconnect);
+  }
+
+  /** Moves the deadlines of a message that has just come to this queue manager's clock. */
+  public void adoptClock(Transfer transfer) {
+    transfer.adoptClock(scheduler.nowMs());
   }
 
   /** Lets a client in on a server-connection channel, or refuses it. */

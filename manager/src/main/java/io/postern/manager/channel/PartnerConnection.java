@@ -137,6 +137,10 @@ final class PartnerConnection implements Transport.Listener {
     return 1000 * (seconds == 0 ? MAX_HEARTBEAT_SECONDS : Math.min(seconds, MAX_HEARTBEAT_SECONDS));
   }
 
+  Definition channel() {
+    return channel;
+  }
+
   String peer() {
     return transport == null ? "" : transport.peer();
   }

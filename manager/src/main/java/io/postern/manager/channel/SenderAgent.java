@@ -6,9 +6,6 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.QueueListener;
-import io.postern.manager.queue.Queues;
-import io.postern.manager.routing.Router;
-import io.postern.manager.state.Log;
 import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.BackOff;
@@ -62,9 +59,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   private final Scheduler scheduler;
   private final Catalog catalog;
   private final PartnerConnector connector;
-  private final Log log;
-  private final Queues queues;
-  private final Router router;
+  private final Transmitter.Factory transmitters;
   private final SenderState senderState;
   private final ResettableTimer retry;
   private Definition channel;
@@ -83,17 +78,13 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
       Scheduler scheduler,
       Catalog catalog,
       PartnerConnector connector,
-      Log log,
-      Queues queues,
-      Router router,
+      Transmitter.Factory transmitters,
       Definition channel,
       SenderState senderState) {
     this.scheduler = scheduler;
     this.catalog = catalog;
     this.connector = connector;
-    this.log = log;
-    this.queues = queues;
-    this.router = router;
+    this.transmitters = transmitters;
     this.channel = channel;
     this.senderState = senderState;
     retry = new ResettableTimer(scheduler, this::connect);
@@ -287,8 +278,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     PartnerConnection connection = Objects.requireNonNull(partnerConnection);
     senderState.resume(connection.partner(), answer.lastReceived());
     LocalQueue source = transmissionQueue();
-    transmitter =
-        new Transmitter(log, queues, router, channel, source, senderState, answer, connection);
+    transmitter = transmitters.open(source, senderState, answer, connection);
     source.attach(transmitter);
     state = State.RUNNING;
     openedAtMs = scheduler.monotonicMs();

@@ -52,13 +52,18 @@ final class Transmitter extends QueueReader {
 
   private final Runnable wake = this::wake;
 
+  /** Makes the transmitter of a channel that has just opened. */
+  interface Factory {
+    Transmitter open(
+        LocalQueue queue, SenderState state, ChannelOpened agreed, PartnerConnection connection);
+  }
+
   private record Sent(long last, long bytes) {}
 
   Transmitter(
       Log log,
       Queues queues,
       Router router,
-      Definition channel,
       LocalQueue queue,
       SenderState senderState,
       ChannelOpened agreed,
@@ -67,7 +72,7 @@ final class Transmitter extends QueueReader {
     this.log = log;
     this.queues = queues;
     this.router = router;
-    this.channel = channel;
+    channel = connection.channel();
     this.queue = queue;
     this.senderState = senderState;
     this.connection = connection;

@@ -22,11 +22,13 @@ import io.postern.manager.session.Consumers;
 import io.postern.manager.session.DeduplicationState;
 import io.postern.manager.session.Handshake;
 import io.postern.manager.session.InboundFlowControl;
+import io.postern.manager.session.Inquiries;
 import io.postern.manager.session.ServerConnection;
 import io.postern.manager.session.ServerConnections;
 import io.postern.manager.session.SessionFactory;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
+import io.postern.manager.status.QueueStatusCollector;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.TransactionCoordinator;
@@ -103,62 +105,46 @@ public final class Core {
         new TransactionCoordinator(log, scheduler, catalog, queues, router);
     branches = new XaBranches(log, queues, scheduler, transactions);
     security = new Security(log, host, scheduler, catalog, temporaries, settings.token());
-    channels =
-        new Channels(
-            log,
-            scheduler,
-            queues,
-            catalog,
-            router,
-            new PartnerConnector(host, scheduler, effects, catalog),
-            new ReceiverAgents(log, scheduler, queues, catalog, resolver, router, security));
+    PartnerConnector connector = new PartnerConnector(host, scheduler, effects, catalog);
+    ReceiverAgents receivers =
+        new ReceiverAgents(log, scheduler, queues, catalog, resolver, router, security);
+    channels = new Channels(log, scheduler, queues, catalog, router, connector, receivers);
 
     asyncGrants = new AsyncSendGrants(router.capacity(), scheduler);
     Consumers consumers = new Consumers(log.budget(), scheduler, queues, resolver, subscriptions);
     deduplication = new DeduplicationState(log, scheduler);
     SessionFactory sessions =
         new SessionFactory(
-            log, resolver, router, transactions, branches, asyncGrants, consumers, deduplication);
+            resolver, router, transactions, branches, asyncGrants, consumers, deduplication);
     handshake = new Handshake(log.budget(), scheduler, catalog, security, sessions);
     connections = new ServerConnections(scheduler, temporaries, branches, asyncGrants);
     catalog.onChange(consumers::definitionChanged);
     catalog.onChange(changed -> asyncGrants.invalidateAll());
     catalog.onChange(connections::recheckSoon);
 
-    mqsc =
-        new Mqsc(
-            scheduler,
-            log.budget(),
-            new DisplayTables(
-                catalog, temporaries, subscriptions, branches, channels, connections));
-    mqsc.addObjectCommands(log, host, catalog, queues, branches, channels, subscriptions);
-    mqsc.addSecurityCommands(host, catalog, security);
-    mqsc.addOperatorCommands(catalog, channels, branches, connections);
+    mqsc = newMqsc(temporaries);
+    Inquiries inquiries = new Inquiries(scheduler, catalog, branches, mqsc);
     requests =
         new ConnectionRequests(
-            scheduler,
-            catalog,
-            temporaries,
-            subscriptions,
-            resolver,
-            branches,
-            asyncGrants,
-            connections,
-            mqsc);
+            temporaries, subscriptions, resolver, asyncGrants, connections, mqsc, inquiries);
     reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
 
     triggers = new Triggers(catalog, queues, router, scheduler);
 
+    QueueStatusCollector queueStatus =
+        new QueueStatusCollector(scheduler, queues, catalog, temporaries);
     statusCollector =
-        new StatusCollector(
-            scheduler,
-            queues,
-            catalog,
-            temporaries,
-            subscriptions,
-            channels,
-            connections,
-            triggers);
+        new StatusCollector(queueStatus, catalog, subscriptions, channels, connections, triggers);
+  }
+
+  private Mqsc newMqsc(TemporaryCatalog temporaries) {
+    DisplayTables tables =
+        new DisplayTables(catalog, temporaries, subscriptions, branches, channels, connections);
+    Mqsc all = new Mqsc(scheduler, log.budget(), tables);
+    all.addObjectCommands(log, host, catalog, queues, branches, channels, subscriptions);
+    all.addSecurityCommands(host, catalog, security);
+    all.addOperatorCommands(catalog, channels, branches, connections);
+    return all;
   }
 
   /**
@@ -202,7 +188,6 @@ public final class Core {
         transport,
         effects,
         handler -> new InboundFlowControl(log, effects, cache, transport, handler),
-        scheduler,
         handshake,
         connections,
         requests,

@@ -8,8 +8,6 @@ import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Route;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
-import io.postern.manager.transaction.Transaction;
-import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
@@ -45,7 +43,8 @@ public final class Consumers {
     this.subscriptions = subscriptions;
   }
 
-  ServerConsumer open(ServerClient client, Outbox outbox, Transaction work, OpenConsumer open) {
+  ServerConsumer open(SessionState session, OpenConsumer open) {
+    ServerClient client = session.client();
     Source source = open.source();
     boolean browsing = source.mode() == Source.Mode.BROWSE;
     client.permissions().checkRead(source, client.clientIdentity().connection());
@@ -64,16 +63,9 @@ public final class Consumers {
       queue = subscription.queue();
       filter = MessageFilter.ALL;
     }
+    ServerConsumer.Target target = new ServerConsumer.Target(queue, filter, subscription);
     ServerConsumer consumer =
-        new ServerConsumer(
-            budget,
-            scheduler,
-            queues,
-            subscriptions,
-            outbox,
-            work,
-            open,
-            new ServerConsumer.Target(queue, filter, subscription));
+        new ServerConsumer(budget, scheduler, queues, subscriptions, session, open, target);
     queue.attach(consumer);
     for (String name : consumer.names()) {
       byName.computeIfAbsent(name, unused -> new LinkedHashSet<>(2)).add(consumer);

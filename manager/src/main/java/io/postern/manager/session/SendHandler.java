@@ -7,7 +7,6 @@ import io.postern.manager.routing.RouteCache;
 import io.postern.manager.routing.RoutedMessage;
 import io.postern.manager.routing.Router;
 import io.postern.manager.session.DeduplicationState.SessionSequence;
-import io.postern.manager.state.Log;
 import io.postern.manager.transaction.Transaction;
 import io.postern.manager.transaction.TransactionCoordinator;
 import io.postern.manager.turn.Outbox;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The sending side of one session. Owned by the core's thread. */
 final class SendHandler {
-  private final Log log;
+
   private final NameResolver resolver;
   private final Router router;
   private final TransactionCoordinator transactions;
@@ -40,25 +39,21 @@ final class SendHandler {
   private long asyncPeriod;
 
   SendHandler(
-      Log log,
       NameResolver resolver,
       Router router,
       TransactionCoordinator transactions,
       AsyncSendGrants asyncGrants,
-      ServerClient client,
-      Outbox outbox,
-      SessionSequence dedup,
-      Transaction work) {
-    this.log = log;
+      SessionState state) {
+
     this.resolver = resolver;
     this.router = router;
     this.transactions = transactions;
     this.asyncGrants = asyncGrants;
     capacity = router.capacity();
-    this.client = client;
-    this.outbox = outbox;
-    this.dedup = dedup;
-    this.work = work;
+    client = state.client();
+    outbox = state.outbox();
+    dedup = state.dedup();
+    work = state.work();
     routes = new RouteCache(resolver, this::resolve);
   }
 
@@ -83,7 +78,6 @@ final class SendHandler {
       return;
     }
 
-    long before = log.last();
     Envelope message = null;
     try {
       capacity.checkHeaders(send.message());
@@ -95,7 +89,7 @@ final class SendHandler {
     }
 
     if (!send.transacted()) {
-      dedup.advance(send.sequence(), log.last() != before);
+      dedup.advance(send.sequence(), outbox.requestHasWritten());
     }
     if (send.request() != Frame.NO_REQUEST) {
       outbox.answer(send, new Done(send.request()));

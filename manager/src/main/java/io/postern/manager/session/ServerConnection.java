@@ -9,7 +9,6 @@ import io.postern.manager.security.Identity;
 import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Outbox;
-import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
@@ -44,7 +43,7 @@ public final class ServerConnection
   private final Transport transport;
   private final Effects effects;
   private final Outbox outbox;
-  private final Scheduler scheduler;
+
   private final Handshake handshake;
   private final ServerConnections connections;
   private final ConnectionRequests requests;
@@ -64,14 +63,13 @@ public final class ServerConnection
       Transport transport,
       Effects effects,
       Function<InboundFlowControl.FrameHandler, InboundFlowControl> newFlowControl,
-      Scheduler scheduler,
       Handshake handshake,
       ServerConnections connections,
       ConnectionRequests requests,
       Channels channels) {
     this.transport = transport;
     this.effects = effects;
-    this.scheduler = scheduler;
+
     this.handshake = handshake;
     this.connections = connections;
     this.requests = requests;
@@ -91,7 +89,7 @@ public final class ServerConnection
   @Override
   public void received(Frame frame) {
     if (frame instanceof Transfer transfer) {
-      transfer.adoptClock(scheduler.nowMs());
+      channels.adoptClock(transfer);
     }
     if (client != null && !ended) {
       flowControl.add(frame);

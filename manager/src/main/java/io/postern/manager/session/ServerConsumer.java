@@ -104,8 +104,7 @@ final class ServerConsumer extends QueueReader {
       Scheduler scheduler,
       Queues queues,
       Subscriptions subscriptions,
-      Outbox outbox,
-      Transaction work,
+      SessionState state,
       OpenConsumer open,
       Target target) {
     super(
@@ -115,8 +114,8 @@ final class ServerConsumer extends QueueReader {
     this.scheduler = scheduler;
     this.queues = queues;
     this.subscriptions = subscriptions;
-    this.outbox = outbox;
-    this.work = work;
+    outbox = state.outbox();
+    work = state.work();
     take = work::take;
     queue = target.queue();
     subscription = target.subscription();

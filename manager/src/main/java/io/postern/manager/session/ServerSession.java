@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class ServerSession {
   private static final int MAX_CONSUMERS = 10_000;
 
+  private final SessionState state;
   private final ServerClient client;
   private final Outbox outbox;
   private final SessionSequence dedup;
@@ -51,18 +52,16 @@ final class ServerSession {
   private final IntObjectHashMap<ServerConsumer> consumers = new IntObjectHashMap<>();
 
   ServerSession(
-      ServerClient client,
-      Outbox outbox,
-      SessionSequence dedup,
-      Transaction work,
+      SessionState state,
       SendHandler sends,
       Consumers allConsumers,
       TransactionCoordinator transactions,
       XaBranches branches) {
-    this.client = client;
-    this.outbox = outbox;
-    this.dedup = dedup;
-    this.work = work;
+    this.state = state;
+    client = state.client();
+    outbox = state.outbox();
+    dedup = state.dedup();
+    work = state.work();
     this.sends = sends;
     this.allConsumers = allConsumers;
     this.transactions = transactions;
@@ -177,7 +176,7 @@ final class ServerSession {
                 ? "another consumer"
                 : "a consumer with this selector");
     try {
-      consumers.put(open.consumer(), allConsumers.open(client, outbox, work, open));
+      consumers.put(open.consumer(), allConsumers.open(state, open));
       outbox.serveConsumer();
     } catch (Refusal refusal) {
       client.handles().release(bytes);

@@ -3,7 +3,6 @@ package io.postern.manager.session;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Router;
 import io.postern.manager.session.DeduplicationState.SessionSequence;
-import io.postern.manager.state.Log;
 import io.postern.manager.transaction.Transaction;
 import io.postern.manager.transaction.TransactionCoordinator;
 import io.postern.manager.transaction.XaBranches;
@@ -12,7 +11,7 @@ import java.util.UUID;
 
 /** Opens the sessions of all clients. Owned by the core's thread. */
 public final class SessionFactory {
-  private final Log log;
+
   private final NameResolver resolver;
   private final Router router;
   private final TransactionCoordinator transactions;
@@ -22,7 +21,6 @@ public final class SessionFactory {
   private final DeduplicationState deduplication;
 
   public SessionFactory(
-      Log log,
       NameResolver resolver,
       Router router,
       TransactionCoordinator transactions,
@@ -30,7 +28,7 @@ public final class SessionFactory {
       AsyncSendGrants asyncGrants,
       Consumers consumers,
       DeduplicationState deduplication) {
-    this.log = log;
+
     this.resolver = resolver;
     this.router = router;
     this.transactions = transactions;
@@ -42,10 +40,8 @@ public final class SessionFactory {
 
   ServerSession open(ServerClient client, Outbox outbox, UUID key) {
     SessionSequence dedup = deduplication.open(client.clientIdentity().connection(), key);
-    Transaction work = new Transaction();
-    SendHandler sends =
-        new SendHandler(
-            log, resolver, router, transactions, asyncGrants, client, outbox, dedup, work);
-    return new ServerSession(client, outbox, dedup, work, sends, consumers, transactions, branches);
+    SessionState state = new SessionState(client, outbox, dedup, new Transaction());
+    SendHandler sends = new SendHandler(resolver, router, transactions, asyncGrants, state);
+    return new ServerSession(state, sends, consumers, transactions, branches);
   }
 }

@@ -76,7 +76,7 @@ final class DurabilityBarrier {
     return frame instanceof ChannelFrame ? allRecords() : NOTHING;
   }
 
-  private long ownRecords() {
+  long ownRecords() {
     return log.writtenSince(beforeRequest);
   }
 

@@ -66,6 +66,11 @@ public final class Outbox {
     barrier.requestBegins();
   }
 
+  /** Whether the request that has begun has written any record. */
+  public boolean requestHasWritten() {
+    return barrier.ownRecords() != 0;
+  }
+
   /** Ends a send that gets no answer. The answer to a later drain stands for it. */
   public void endAsyncSend() {
     barrier.asyncSendEnds();

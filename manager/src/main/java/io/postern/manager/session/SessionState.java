@@ -1,0 +1,15 @@
+package io.postern.manager.session;
+
+import io.postern.manager.transaction.Transaction;
+import io.postern.manager.turn.Outbox;
+
+/**
+ * What one session's sends, consumers and settlements share.
+ *
+ * @param work its open transaction, or the deliveries that it has yet to acknowledge
+ */
+record SessionState(
+    ServerClient client,
+    Outbox outbox,
+    DeduplicationState.SessionSequence dedup,
+    Transaction work) {}

@@ -1,0 +1,123 @@
+package io.postern.manager.status;
+
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.TemporaryCatalog;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.Queues;
+import io.postern.manager.state.QueuedMessages;
+import io.postern.manager.status.QueueStatus.Role;
+import io.postern.manager.turn.Scheduler;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
+
+/** Gathers the status of every local queue, in slices. Owned by the core's thread. */
+public final class QueueStatusCollector {
+  private static final int QUEUES_PER_SLICE = 500;
+
+  private final Scheduler scheduler;
+  private final Queues queues;
+  private final Catalog catalog;
+  private final TemporaryCatalog temporaries;
+
+  /** Kept so that a message which stays first is read from disk only once. */
+  private final Map<LocalQueue, Oldest> oldest = new WeakHashMap<>();
+
+  private record Oldest(long sequence, long sentAtMs) {}
+
+  public QueueStatusCollector(
+      Scheduler scheduler, Queues queues, Catalog catalog, TemporaryCatalog temporaries) {
+    this.scheduler = scheduler;
+    this.queues = queues;
+    this.catalog = catalog;
+    this.temporaries = temporaries;
+  }
+
+  void collect(Consumer<List<QueueStatus>> done) {
+    new QueueWalk(done).proceed();
+  }
+
+  public static QueueStatus describe(LocalQueue queue, long oldestAgeMs) {
+    Definition defined = queue.settings().definition();
+    Role lasting = queue.settings().isTransmissionQueue() ? Role.TRANSMISSION : Role.NORMAL;
+    return new QueueStatus(
+        queue.name(),
+        queue.isDurable() ? lasting : Role.TEMPORARY,
+        queue.depth(),
+        defined.get(Attribute.MAXDEPTH),
+        queue.consumerCount(),
+        queue.uncommitted(),
+        queue.puts(),
+        queue.removals(),
+        oldestAgeMs,
+        defined.get(Attribute.BOQNAME));
+  }
+
+  private long ageMs(long sentAtMs) {
+    return sentAtMs == 0 ? 0 : Math.max(0, scheduler.nowMs() - sentAtMs);
+  }
+
+  /** One walk over the queues. It has at most one message on its way from the disk. */
+  private final class QueueWalk {
+    private final Queue<LocalQueue> left = new ArrayDeque<>(catalog.localQueues());
+    private final List<QueueStatus> rows = new ArrayList<>();
+    private final Consumer<List<QueueStatus>> done;
+
+    QueueWalk(Consumer<List<QueueStatus>> done) {
+      this.done = done;
+      left.addAll(temporaries.queues());
+    }
+
+    void proceed() {
+      for (int i = 0; i < QUEUES_PER_SLICE; i++) {
+        LocalQueue queue = left.poll();
+        if (queue == null) {
+          done.accept(rows);
+          return;
+        }
+        if (!queue.isDeleted() && !visit(queue)) {
+          return;
+        }
+      }
+      scheduler.soon(this::proceed);
+    }
+
+    /** Says whether it has the queue's row already. If not, the walk goes on after a read. */
+    private boolean visit(LocalQueue queue) {
+      int slot = queue.oldestWaiting();
+      if (slot == QueuedMessages.NONE) {
+        return rows.add(describe(queue, 0));
+      }
+      long sequence = queues.messages().sequence(slot);
+      Oldest known = oldest.get(queue);
+      if (known != null && known.sequence() == sequence) {
+        return rows.add(describe(queue, ageMs(known.sentAtMs())));
+      }
+      boolean inMemory = queues.messages().body(slot) != null;
+      queues
+          .cache()
+          .withContent(
+              slot,
+              message -> {
+                long sentAtMs = message.descriptor().timestamp();
+                oldest.put(queue, new Oldest(sequence, sentAtMs));
+                rows.add(describe(queue, ageMs(sentAtMs)));
+                if (!inMemory) {
+                  proceed();
+                }
+              },
+              () -> {
+                if (visit(queue)) {
+                  proceed();
+                }
+              });
+      return inMemory;
+    }
+  }
+}
