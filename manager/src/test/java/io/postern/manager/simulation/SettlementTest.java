@@ -142,6 +142,23 @@ class SettlementTest {
     assertThat(node.depth("Q")).isOne();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aMessageInFragmentsIsRejectedWhole(boolean transacted) {
+    Draft draft = Draft.to("Q", 1);
+    draft.bodyBytes = 600_000;
+    program = new Program(node).send(draft).open("Q");
+    program.get(1);
+    commits++;
+
+    assertThat(settle(1, REJECT, transacted)).isInstanceOf(Done.class);
+    assertThat(end(SettleAction.COMMIT)).isInstanceOf(Done.class);
+
+    node.cutPower();
+    assertThat(node.depth("Q")).isZero();
+    assertThat(Program.empty(node, DEAD).get(0).body()).isEqualTo(draft.encode().body());
+  }
+
   @Test
   void aRejectThatNoQueueTakesLeavesTheDeliveryUnsettled() {
     node.define(ObjectType.QMGR, "QM1", "DEADQ=");
