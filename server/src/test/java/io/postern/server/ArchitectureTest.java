@@ -9,6 +9,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.postern.manager.state.Slots;
 import io.postern.transport.Fields;
 import jakarta.jms.Destination;
 import org.junit.jupiter.api.Test;
@@ -67,6 +68,18 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.postern.transport.codec..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheStorageSideKnowsTheRowOfAQueuedMessage() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "io.postern.manager.state", "io.postern.manager.queue", "io.postern.manager.reclaim")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Slots.class)
         .check(CLASSES);
   }
 
