@@ -1,5 +1,6 @@
 package io.postern.activation;
 
+import io.postern.jms.error.Errors;
 import io.postern.jms.session.JmsConnection;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ManagerFrame.DisposalQueues;
@@ -60,7 +61,7 @@ public final class Rejects {
 
   private DisposalQueues inquire() throws JMSException {
     return (DisposalQueues)
-        connection.client().inquire(request -> new InquireDisposal(request, queue));
+        Errors.get(() -> connection.client().call(request -> new InquireDisposal(request, queue)));
   }
 
   private void sendDeadLetter(Message message, DisposalQueues queues) throws JMSException {

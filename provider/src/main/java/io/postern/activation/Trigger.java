@@ -1,5 +1,6 @@
 package io.postern.activation;
 
+import io.postern.jms.error.Errors;
 import io.postern.jms.session.JmsConnection;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ManagerFrame;
@@ -68,7 +69,8 @@ public final class Trigger {
   public ProcessDefinition definition(String name) throws JMSException {
     var stored =
         (ManagerFrame.ProcessAttributes)
-            connection.client().inquire(request -> new InquireProcess(request, name));
+            Errors.get(
+                () -> connection.client().call(request -> new InquireProcess(request, name)));
     return new ProcessDefinition(
         name,
         stored.applicationType(),

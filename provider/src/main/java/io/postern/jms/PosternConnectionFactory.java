@@ -1,7 +1,7 @@
 package io.postern.jms;
 
 import io.postern.jms.client.ClientConnection;
-import io.postern.jms.client.ConnectionSettings;
+import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.context.JmsContext;
 import io.postern.jms.message.AllowedClasses;
 import io.postern.jms.session.JmsConnection;
@@ -131,7 +131,7 @@ public class PosternConnectionFactory
       overrides.put("user", user);
       overrides.put("password", Objects.requireNonNullElse(password, ""));
     }
-    return ClientConnection.connect(ConnectionSettings.of(url, overrides));
+    return JmsConnection.connect(ConnectionSettings.of(url, overrides));
   }
 
   @Override

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.Mockito.mock;
 
-import io.postern.jms.client.AckMode;
 import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.client.ConnectionSettings;
+import io.postern.jms.client.protocol.AckMode;
+import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -289,8 +289,7 @@ class MessagesTest {
         body[at] = (byte) (random.nextInt(14) - 1);
       }
       Descriptor descriptor = Descriptor.of(raw.nextMessageId(), type, false, 0, address);
-      raw.sendWindow()
-          .send(Envelope.encode(descriptor, Map.of(), ByteBuffer.wrap(body)), null, true);
+      raw.send(Envelope.encode(descriptor, Map.of(), ByteBuffer.wrap(body)), null, true);
       Message got = next(consumer);
       try {
         if (got instanceof StreamMessage stream) {

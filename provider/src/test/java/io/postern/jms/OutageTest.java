@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.postern.jms.client.ConnectionSettings;
+import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.manager.QueueManager;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame;

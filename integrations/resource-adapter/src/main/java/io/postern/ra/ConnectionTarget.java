@@ -1,6 +1,6 @@
 package io.postern.ra;
 
-import io.postern.jms.client.ConnectionSettings;
+import io.postern.jms.client.protocol.ConnectionSettings;
 import jakarta.resource.spi.InvalidPropertyException;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.postern.ra;
 
-import io.postern.jms.client.ClientConnection;
+import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.xa.XaConnection;
 import io.postern.transport.BackOff;
@@ -134,7 +134,7 @@ final class EndpointActivation {
     List<MessageEndpoint> created = new ArrayList<>();
     try (XaConnection connection =
         new XaConnection(
-            ClientConnection.connect(spec.target(defaults).settings()), MessagingDomain.BOTH)) {
+            JmsConnection.connect(spec.target(defaults).settings()), MessagingDomain.BOTH)) {
       connection.setExceptionListener(end::complete);
       for (int i = 0; i < spec.getConcurrency(); i++) {
         Session session =

@@ -1,6 +1,7 @@
 package io.postern.ra;
 
 import io.postern.jms.client.ClientConnection;
+import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.MessagingDomain;
 import io.postern.jms.xa.XaConnection;
 import jakarta.jms.JMSException;
@@ -16,7 +17,7 @@ record PhysicalConnection(ClientConnection client, XaConnection connection, XASe
 
   static PhysicalConnection open(ConnectionTarget target) throws ResourceException {
     try {
-      ClientConnection client = ClientConnection.connect(target.settings());
+      ClientConnection client = JmsConnection.connect(target.settings());
       XaConnection connection = new XaConnection(client, MessagingDomain.BOTH);
       try {
         return new PhysicalConnection(client, connection, connection.createXASession());

@@ -1,6 +1,7 @@
 package io.postern.ra;
 
 import io.postern.jms.context.JmsContext;
+import io.postern.jms.error.Errors;
 import io.postern.jms.session.JmsSession;
 import io.postern.jms.session.Unchecked;
 import io.postern.jms.xa.XaConnection;
@@ -58,7 +59,7 @@ final class PooledConnection implements ManagedConnection {
 
   static PooledConnection open(ConnectionTarget target) throws ResourceException {
     PooledConnection pooled = new PooledConnection(target);
-    pooled.physical.client().exceptionListener(pooled::failed);
+    pooled.physical.client().onFailure(why -> pooled.failed(Errors.of(why)));
     return pooled;
   }
 
@@ -74,7 +75,7 @@ final class PooledConnection implements ManagedConnection {
   /** Only subscriptions need the id. Claiming it late lets the rest of the pool send meanwhile. */
   synchronized void claimClientId() throws JMSException {
     if (!clientId.equals(physical.client().clientId())) {
-      physical.client().claimClientId(clientId);
+      Errors.run(() -> physical.client().claimClientId(clientId));
     }
   }
 

@@ -1,344 +1,293 @@
 package io.postern.jms.client;
 
-import static io.postern.transport.frame.Frame.NO_REQUEST;
-
+import io.postern.jms.client.protocol.AckMode;
+import io.postern.jms.client.protocol.Acknowledgements;
+import io.postern.jms.client.protocol.ProtocolConsumer;
+import io.postern.jms.client.protocol.ProtocolSession;
+import io.postern.jms.client.protocol.Request;
+import io.postern.jms.client.protocol.SessionConsumers;
 import io.postern.transport.Reason;
-import io.postern.transport.Refusal;
-import io.postern.transport.frame.AckPosition;
-import io.postern.transport.frame.ManagerFrame;
-import io.postern.transport.frame.ManagerFrame.Refused;
-import io.postern.transport.frame.ManagerFrame.Resumed;
-import io.postern.transport.frame.ManagerFrame.Welcome;
-import io.postern.transport.frame.SessionFrame.CloseSession;
-import io.postern.transport.frame.SessionFrame.OpenSession;
-import io.postern.transport.frame.SessionFrame.Settle;
-import io.postern.transport.frame.SettleAction;
+import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.Source;
+import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
-import jakarta.jms.IllegalStateException;
-import jakarta.jms.JMSException;
+import io.postern.transport.net.WaitStrategy;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A session at the protocol level: its transactions, and its resumption after a reconnection. Any
- * thread may call it; the connection's lock guards it.
- */
+/** A blocking session. One thread sends and receives at a time, but any may close it. */
 public final class ClientSession {
+  /** A send that follows the last one this closely is part of a stream. */
+  private static final long STREAM_GAP_NS = 100_000;
 
-  final ClientConnection client;
-  final int number;
-  final SendWindow sendWindow;
-  final Acknowledgements acknowledgements;
-  final SessionConsumers consumers;
-  final CurrentDelivery currentDelivery;
-  final XaAssociation association = new XaAssociation(this);
-  AckMode ackMode;
-
-  /** Whether part of the current transaction was lost with a transport. */
-  boolean rollbackOnly;
-
-  private final UUID key = UUID.randomUUID();
+  private final Driver driver;
+  private final ConnectionLock lock;
+  private final Consumer<ClientSession> onClosed;
+  private final ProtocolSession protocol;
+  private final Acknowledgements acknowledgements;
+  private final Signal arrivals;
+  private final Signal room;
+  private final Signal processed;
+  private final ListenerDispatcher dispatcher;
   private final AtomicLong messageCount = new AtomicLong();
-  private @Nullable Welcome lastWelcome;
-  private boolean ready;
-  private boolean closed;
+  private @Nullable BooleanSupplier isAwaitedByListener;
+  private long lastSendNs;
+  private boolean waitedSinceSend = true;
 
-  /** Counts lost transports, so that a retry timer can tell that it is stale. */
-  private int disconnects;
-
-  /** Counts resumptions, so that an outcome timer can tell that it is stale. */
-  private int resumptions;
-
-  ClientSession(ClientConnection client, AckMode ackMode) {
-    this.client = client;
-    this.ackMode = ackMode;
-    number = client.nextNumber();
-    sendWindow = new SendWindow(this);
-    acknowledgements = new Acknowledgements(this);
-    currentDelivery = new CurrentDelivery(this);
-    consumers = new SessionConsumers(this);
+  /** Call it under the lock. */
+  ClientSession(Driver driver, AckMode ackMode, Consumer<ClientSession> onClosed) {
+    this.driver = driver;
+    this.onClosed = onClosed;
+    lock = driver.lock();
+    arrivals = new Signal(lock);
+    room = new Signal(lock);
+    processed = new Signal(lock);
+    protocol = driver.connection().newSession(ackMode, arrivals::wakeAll, room::wakeAll);
+    acknowledgements = protocol.acknowledgements();
+    dispatcher = new ListenerDispatcher(driver, this);
   }
 
-  public SendWindow sendWindow() {
-    return sendWindow;
+  ProtocolSession protocol() {
+    return protocol;
   }
 
-  public SessionConsumers consumers() {
-    return consumers;
+  ListenerDispatcher dispatcher() {
+    return dispatcher;
   }
 
-  public CurrentDelivery currentDelivery() {
-    return currentDelivery;
+  /** Makes the object for this session's XA steps. Keep it. */
+  public ClientBranches branches() {
+    return new ClientBranches(driver, protocol);
   }
 
   public MessageId nextMessageId() {
-    return MessageId.of(key, messageCount.incrementAndGet());
+    return MessageId.of(protocol.key(), messageCount.incrementAndGet());
   }
 
   public boolean isTransacted() {
-    return ackMode == AckMode.TRANSACTED;
+    return protocol.isTransacted();
   }
 
-  public XaAssociation association() {
-    return association;
+  /** Begins a send, and returns the XA branch, if any, that it must not outlive. */
+  public @Nullable BranchId beginSend() {
+    return protocol.association().beginCall();
+  }
+
+  /**
+   * Sends a message as it is encoded, and waits for the answer if it needs one.
+   *
+   * @param prevalidated whether it may go with no answer. A commit reports its refusal then.
+   */
+  public void send(Envelope message, @Nullable BranchId branch, boolean prevalidated) {
+    Request request = enqueue(message, branch, !prevalidated);
+    if (request == Request.NONE) {
+      flushUnawaited();
+    } else {
+      driver.connection().flush(true);
+      driver.await(request).result();
+    }
+  }
+
+  /** Sends a message, and returns a task that waits for the answer and throws a refusal. */
+  public Runnable sendAsynchronously(Envelope message, @Nullable BranchId branch) {
+    Request request = enqueue(message, branch, true);
+    flushUnawaited();
+    return () -> driver.await(request).result();
+  }
+
+  private Request enqueue(Envelope message, @Nullable BranchId branch, boolean wantsAnswer) {
+    while (true) {
+      boolean open;
+      synchronized (lock) {
+        Request request = protocol.send(message, branch, wantsAnswer);
+        if (request != null) {
+          return request;
+        }
+        open = protocol.isOpen();
+        if (open) {
+          room.addWaiter();
+        }
+      }
+      if (open) {
+        driver.connection().flush(true);
+        lock.parkInterruptibly(WaitStrategy.FOREVER);
+      } else {
+        driver.submit(protocol.whenOpen()).result();
+      }
+    }
+  }
+
+  /** An isolated send is flushed at once. Sends in a stream share a system call. */
+  private void flushUnawaited() {
+    long nowNs = System.nanoTime();
+    boolean isolated = waitedSinceSend || nowNs - lastSendNs > STREAM_GAP_NS;
+    waitedSinceSend = false;
+    driver.connection().flush(isolated || isTransacted());
+    lastSendNs = isolated ? System.nanoTime() : nowNs;
+  }
+
+  /** Notes, under the lock, that this thread will park until a message may have come. */
+  void addMessageWaiter() {
+    arrivals.addWaiter();
+    waitedSinceSend = true; // As in request and reply, so the next send is flushed at once.
+  }
+
+  /** Throws, once, if the queue manager has refused sends that had already returned. */
+  public void reportRefusal() {
+    driver.run(protocol.sends()::reportRefusal);
+  }
+
+  /** Opens a consumer or a browser. It has no credit until a message is asked for. */
+  public ClientConsumer open(Source source) {
+    ProtocolConsumer consumer;
+    synchronized (lock) {
+      consumer = protocol.consumers().create(source);
+    }
+    driver.submit(protocol.consumers().open(consumer)).result();
+    return new ClientConsumer(driver, this, consumer);
+  }
+
+  /** Receives the first available message of each source, if any, in two round trips for all. */
+  public List<Deliver> receiveFirstOfEach(List<Source> sources) {
+    SessionConsumers consumers = protocol.consumers();
+    List<ProtocolConsumer> opened = new ArrayList<>();
+    List<Deliver> received = new ArrayList<>();
+    try {
+      driver.run(() -> sources.forEach(source -> opened.add(consumers.create(source))));
+      awaitEach(opened, consumer -> driver.provider().submit(consumers.open(consumer)));
+      awaitEach(opened, consumer -> consumer.fetch(1));
+      for (ProtocolConsumer consumer : opened) {
+        Deliver delivery = new ClientConsumer(driver, this, consumer).receiveFetched();
+        if (delivery != null) {
+          received.add(delivery);
+        }
+      }
+      return received;
+    } finally {
+      driver.run(() -> opened.forEach(consumers::close));
+    }
+  }
+
+  private void awaitEach(
+      List<ProtocolConsumer> consumers, Function<ProtocolConsumer, Request> step) {
+    List<Request> requests = new ArrayList<>();
+    driver.run(() -> consumers.forEach(consumer -> requests.add(step.apply(consumer))));
+    requests.forEach(request -> driver.await(request).result());
   }
 
   /** Commits, or throws if the transaction rolled back or its outcome is unknown. */
-  public void commit() throws JMSException {
-    PendingRequest request = null;
-
-    synchronized (client.lock) {
-      checkOpen();
-      if (!rollbackOnly) {
-        if (!hasWork()) {
-          client.checkAlive();
-          return;
-        }
-        List<AckPosition> taken = acknowledgements.takeAckPositions();
-        sendWindow.endTransaction();
-        request = sendWindow.openCommit();
-        client.write(
-            new Settle(number, request.number, request.sequence, SettleAction.COMMIT, taken));
-      }
-    }
-    if (request == null) {
-      rollback();
-      throw Errors.of(SendWindow.rolledBack());
-    }
-    if (client.await(request) instanceof Refused refusal) {
-      synchronized (client.lock) {
-        consumers.releaseAll(); // Rolled-back messages must precede prefetched ones.
-      }
-      client.flush(true);
-      throw Errors.of(refusal.refusal());
-    }
+  public void commit() {
+    driver.await(protocol::commit).result();
   }
 
   /** Drops transacted sends and has all that is unacknowledged delivered again, in order. */
   public void rollback() {
-    PendingRequest request;
-    synchronized (client.lock) {
-      request = beginRollback();
-    }
-    client.await(request);
+    driver.await(protocol::rollback);
   }
 
-  /** Writes the rollback. Returns null if there is no work, as after a lost transport. */
-  @Nullable PendingRequest beginRollback() {
-    rollbackOnly = false;
-    acknowledgements.sendAutomatic();
-    currentDelivery.markUnacked();
-    currentDelivery.markAdoptedUnacked();
-    if (closed || !hasWork()) {
-      return null;
+  /** Identifies the latest delivery's transport, for {@link #acknowledge}. */
+  public int epoch() {
+    return acknowledgements.epochOfLatestDelivery();
+  }
+
+  /** Acknowledges every delivered message, on disk. False if those of the epoch were requeued. */
+  public boolean acknowledge(int epoch) {
+    Request request;
+    synchronized (lock) {
+      if (acknowledgements.isPast(epoch)) {
+        return false;
+      }
+      request = protocol.acknowledge();
     }
-    List<AckPosition> taken = acknowledgements.takeAckPositions();
-    consumers.releaseAll();
-    sendWindow.endTransaction();
-    PendingRequest request = client.requests.open();
-    client.write(new Settle(number, request.number, 0, SettleAction.ROLLBACK, taken));
-    return request;
+    driver.connection().flush(true);
+    if (driver.await(request).result() == null) {
+      throw Reason.CALL_INTERRUPTED.because(
+          "The connection was lost during an acknowledgement, so the messages may come again");
+    }
+    return true;
+  }
+
+  /** Whether this thread is inside one of the session's listeners. */
+  public boolean isInListener() {
+    return acknowledgements.isCallerProcessing();
+  }
+
+  /** Ends processing. With automatic acknowledgement, an unconsumed message is backed out. */
+  public void finishDelivery(boolean consumed) {
+    driver.await(
+        () -> {
+          processed.wakeAll();
+          return protocol.finishDelivery(consumed);
+        });
+  }
+
+  /** Ends a tentative receive. With automatic acknowledgement, the message is buffered again. */
+  public void putBack() {
+    driver.run(acknowledgements::putBack);
+    finishDelivery(false);
+  }
+
+  /** Takes over another session's delivery, or returns false if that has been requeued. */
+  public boolean adopt(Deliver delivery) {
+    synchronized (lock) {
+      return protocol.adopt(delivery);
+    }
+  }
+
+  /** Begins processing the adopted message, if any, until {@link #finishDelivery}. */
+  public @Nullable Deliver takeAdopted() {
+    arrivals.await(() -> !acknowledgements.isAwaitingConfirm());
+    synchronized (lock) {
+      return acknowledgements.takeAdopted(!protocol.consumers().isHalted());
+    }
+  }
+
+  /** Waits until no other thread is processing a message of this consumer, or with null of any. */
+  void awaitProcessed(@Nullable ProtocolConsumer of) {
+    processed.await(
+        () ->
+            !acknowledgements.isProcessing(of)
+                || isInListener()
+                || (isAwaitedByListener != null && isAwaitedByListener.getAsBoolean()));
   }
 
   /**
-   * Acknowledges every delivered message, and waits until that is on disk.
-   *
-   * @param epoch the {@link CurrentDelivery#epoch} of the message being acknowledged
+   * Runs a wait in which a listener depends on another thread. Meanwhile that thread may close a
+   * consumer or stop the connection without waiting for the listener, which would deadlock.
    */
-  public void acknowledge(int epoch) throws JMSException {
-    PendingRequest request;
-    synchronized (client.lock) {
-      checkOpen();
-      if (epoch != acknowledgements.epoch()) {
-        throw new IllegalStateException(
-            "The connection was lost before this acknowledgement, so the messages will come again",
-            Integer.toString(Reason.CONNECTION_BROKEN.code()));
-      }
-      if (!acknowledgements.hasUnacked()) {
-        return;
-      }
-      request = acknowledgements.sendAwaited();
+  public void waitInListener(BooleanSupplier isThatThread, Runnable waiting) {
+    driver.run(
+        () -> {
+          isAwaitedByListener = isThatThread;
+          processed.wakeAll();
+        });
+    try {
+      waiting.run();
+    } finally {
+      driver.run(() -> isAwaitedByListener = null);
     }
-    if (client.await(request) == null) {
-      throw Errors.of(
-          Reason.CALL_INTERRUPTED.because(
-              "The connection was lost during an acknowledgement, so the messages may come again"));
-    }
-    request.awaitSuccess();
+  }
+
+  /** Stops delivery for good, and waits for a running listener to return. */
+  public void halt() {
+    driver.run(protocol.consumers()::halt);
+    awaitProcessed(null);
+  }
+
+  /** Closes every consumer without waiting. Unacknowledged deliveries stay with the session. */
+  public void closeConsumers() {
+    driver.run(protocol.consumers()::closeAll);
   }
 
   /** Rolls back what is unsettled, and waits until the queue manager has dealt with every send. */
   public void close() {
-    PendingRequest request = null;
-    synchronized (client.lock) {
-      if (closed) {
-        return;
-      }
-      consumers.detachAll();
-      if (ready) {
-        request = client.requests.open(answered -> sendWindow.confirmAll());
-        client.write(new CloseSession(number, request.number));
-      }
-      closed = true;
-      ready = false;
-      client.changes.wakeAll();
-    }
-    client.await(request);
-    synchronized (client.lock) {
-      client.sessions.remove(this);
-      sendWindow.abandon(
-          Reason.CONNECTION_BROKEN.because("The session was closed during an outage"));
-    }
-  }
-
-  /** Another thread may close the session at any time, and no frame may follow that. */
-  private void checkOpen() throws JMSException {
-    if (closed) {
-      throw Errors.closed("session");
-    }
-  }
-
-  private boolean hasWork() {
-    return sendWindow.hasTransactedSends() || acknowledgements.hasUnacked();
-  }
-
-  /** Whether the session is open on the current transport, so that its frames may be written. */
-  boolean isReady() {
-    return ready;
-  }
-
-  /** Returns whether the session is ready. If not, registers this thread to be woken. */
-  boolean isReadyOrAddWaiter() throws JMSException {
-    if (ready) {
-      return true;
-    }
-    checkOpen();
-    client.checkAlive();
-    client.changes.addWaiter();
-    return false;
-  }
-
-  /** Waits until the session is ready, writes a request under the lock, and awaits the answer. */
-  @Nullable ManagerFrame call(CallTimeout timeout, Supplier<PendingRequest> action)
-      throws JMSException {
-    PendingRequest request = null;
-    while (request == null) {
-      synchronized (client.lock) {
-        if (isReadyOrAddWaiter()) {
-          request = action.get();
-          continue;
-        }
-      }
-      timeout.park(false);
-    }
-    return client.await(request);
-  }
-
-  /**
-   * Opens a new session. A refusal ends the session, and the caller reports it.
-   *
-   * @return null if the open cannot be refused, which saves a round trip
-   */
-  @Nullable PendingRequest open() {
-    if (client.sessions.size() > OpenSession.NEVER_REFUSED) {
-      return writeOpen(why -> client.sessions.remove(this));
-    }
-    client.writeUnflushed(new OpenSession(number, NO_REQUEST, key));
-    lastWelcome = client.welcome();
-    ready = true;
-    return null;
-  }
-
-  /** Reopens after a reconnection. New sends wait for the answer, so that resends stay in order. */
-  void reopen() {
-    if (!closed) {
-      writeOpen(this::refusedAtReopening);
-    }
-  }
-
-  private PendingRequest writeOpen(Consumer<Refusal> onRefusal) {
-    PendingRequest request =
-        client.requests.open(
-            answered -> {
-              if (answered.answer() instanceof Refused refused) {
-                onRefusal.accept(refused.refusal());
-              } else if (answered.answer() instanceof Resumed resumed) {
-                resume(resumed);
-              }
-            });
-    client.write(new OpenSession(number, request.number, key));
-    return request;
-  }
-
-  private void resume(Resumed resumed) {
-    if (closed) {
-      // Only now is it known that the queue manager has a session to close.
-      client.write(new CloseSession(number, NO_REQUEST));
-    } else {
-      Welcome now = client.welcome();
-      sendWindow.resume(resumed, Objects.requireNonNullElse(lastWelcome, now), now);
-      lastWelcome = now;
-      resumptions++;
-      ready = true;
-      consumers.resume();
-      client.changes.wakeAll();
-    }
-    client.flush(false);
-  }
-
-  private void refusedAtReopening(Refusal why) {
-    if (why.reason().category() != Reason.Category.RESOURCE) {
-      client.fail(why);
-      return;
-    }
-    client.warnOfRetry("A session", why);
-    int disconnectsThen = disconnects;
-    client.schedule(
-        () -> {
-          if (disconnects == disconnectsThen) {
-            reopen();
-          }
-        },
-        ClientConnection.RETRY_MS);
-  }
-
-  /** Fails the sends and commit in flight, unless the session resumes in time. */
-  private void limitOutcomeWait() {
-    int resumptionsThen = resumptions;
-    int limitMs = client.settings().outcomeTimeoutMs();
-    client.schedule(
-        () -> {
-          if (resumptions == resumptionsThen) {
-            sendWindow.abandon(
-                Reason.CONNECTION_BROKEN.because(
-                    "%s was not available for %s ms (four times the option callTimeoutMs)"
-                        .formatted(client.settings(), limitMs)));
-          }
-        },
-        limitMs);
-  }
-
-  void transportLost() {
-    if (ready && client.isAlive() && sendWindow.hasInFlight()) {
-      limitOutcomeWait();
-    }
-    disconnects++;
-    ready = false;
-    rollbackOnly |= association.isInBranch() || (isTransacted() && hasWork());
-    sendWindow.transportLost();
-    acknowledgements.transportLost();
-    currentDelivery.transportLost();
-    consumers.transportLost();
-  }
-
-  /** Fails the calls in flight, because the connection has ended for good. */
-  void abandon(Refusal why) {
-    sendWindow.abandon(why);
-    consumers.stateChanged();
+    driver.await(protocol::close);
+    onClosed.accept(this);
   }
 }

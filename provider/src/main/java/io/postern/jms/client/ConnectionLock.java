@@ -2,10 +2,10 @@ package io.postern.jms.client;
 
 import io.postern.transport.net.Transport;
 import io.postern.transport.net.WaitStrategy;
-import jakarta.jms.JMSException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -39,21 +39,22 @@ final class ConnectionLock {
   }
 
   /** As {@link #park}, but throws if interrupted. It is for calls that have had no effect yet. */
-  void parkInterruptibly(long nanos) throws JMSException {
+  void parkInterruptibly(long nanos) {
     if (Thread.currentThread().isInterrupted()) {
-      throw Errors.caused(
-          new JMSException("The thread was interrupted while it waited; the call had no effect"),
-          new InterruptedException());
+      throw new CancellationException();
     }
     park(nanos);
   }
 
-  /** Parks, through any interrupt, until a condition holds. */
-  void parkUntil(BooleanSupplier condition) {
+  /** Parks, through any interrupt, until a condition holds. Each interrupt runs a task. */
+  void parkUntil(BooleanSupplier condition, Runnable onInterrupt) {
     boolean interrupted = false;
     while (!condition.getAsBoolean()) {
       waitStrategy.park(WaitStrategy.FOREVER, condition);
-      interrupted |= Thread.interrupted();
+      if (Thread.interrupted()) {
+        interrupted = true;
+        onInterrupt.run();
+      }
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
@@ -61,11 +62,27 @@ final class ConnectionLock {
   }
 
   /**
-   * Collects wake-ups in a list, or with null stops doing so. The reading thread unparks them after
-   * leaving the lock, so that a woken thread finds the whole batch and a free lock.
+   * Runs a step under the lock, and unparks the threads that it woke after leaving the lock. So a
+   * woken thread finds the whole of a batch of frames, and a free lock.
+   *
+   * @param toWake an empty list for this call to use
    */
-  void deferWakeupsTo(@Nullable List<Thread> threads) {
-    deferredWakeups = threads;
+  void runThenWake(Runnable step, List<Thread> toWake) {
+    synchronized (this) {
+      deferredWakeups = toWake;
+      try {
+        step.run();
+      } finally {
+        deferredWakeups = null;
+      }
+    }
+    for (Thread thread : toWake) {
+      // A waiter that is reading the socket itself is awake already.
+      if (!thread.equals(Thread.currentThread())) {
+        waitStrategy.unpark(thread);
+      }
+    }
+    toWake.clear();
   }
 
   void wake(Thread thread) {
@@ -73,11 +90,7 @@ final class ConnectionLock {
     if (deferredWakeups != null) {
       deferredWakeups.add(thread);
     } else {
-      unpark(thread);
+      waitStrategy.unpark(thread);
     }
-  }
-
-  void unpark(Thread thread) {
-    waitStrategy.unpark(thread);
   }
 }

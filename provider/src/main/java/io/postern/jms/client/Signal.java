@@ -30,7 +30,7 @@ final class Signal {
 
   /** Waits, through any interrupt, for a condition that is tested under the lock. */
   void await(BooleanSupplier condition) {
-    lock.parkUntil(() -> testOrAddWaiter(condition));
+    lock.parkUntil(() -> testOrAddWaiter(condition), () -> {});
   }
 
   private boolean testOrAddWaiter(BooleanSupplier condition) {

@@ -4,7 +4,6 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
-import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -21,57 +20,62 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Receives the frames of one transport, from handshake to close, and passes them to the connection
- * in batches. The reading thread owns the batch.
+ * Receives the frames of one transport, from handshake to close, and passes them to the driver in
+ * batches. The reading thread owns the batch.
  */
 final class TransportListener implements Transport.Listener {
   /** The request number of a handshake is the protocol version that it offers. */
   private static final int HANDSHAKE_REQUEST = Frame.VERSION;
 
-  private final ClientConnection client;
+  private final Driver driver;
   private final List<ManagerFrame> batch = new ArrayList<>();
   private final List<Thread> toWake = new ArrayList<>();
+  private volatile @Nullable Transport transport;
   private volatile @Nullable CompletableFuture<ManagerFrame> expected;
   private volatile @Nullable Refusal closeCause;
 
-  TransportListener(ClientConnection client) {
-    this.client = client;
+  TransportListener(Driver driver) {
+    this.driver = driver;
+  }
+
+  Transport listenTo(Transport opened) {
+    transport = opened;
+    return opened;
   }
 
   /** Sends a handshake request and waits for the answer. It throws a {@link Refusal} on failure. */
-  ManagerFrame handshake(Transport transport, IntFunction<Frame> request, int timeoutMs) {
+  ManagerFrame handshake(IntFunction<Frame> request, int timeoutMs) {
+    Transport peer = Objects.requireNonNull(transport);
     CompletableFuture<ManagerFrame> reply = new CompletableFuture<>();
     expected = reply;
-    transport.write(request.apply(HANDSHAKE_REQUEST));
-    transport.flushNow();
+    peer.write(request.apply(HANDSHAKE_REQUEST));
+    peer.flushNow();
     Refusal early = closeCause;
     // A refusal also closes the transport. Prefer the refusal, which gives the cause.
     if (early != null && !reply.isDone()) {
       throw early;
     }
-    Refusal timeout =
-        Reason.Q_MGR_NOT_AVAILABLE.because(
-            "%s did not answer within %s ms. Is it a Postern queue manager?"
-                .formatted(transport.peer(), timeoutMs));
-    ManagerFrame answer;
     try {
-      answer = reply.get(timeoutMs, TimeUnit.MILLISECONDS);
+      ManagerFrame answer = reply.get(timeoutMs, TimeUnit.MILLISECONDS);
+      if (answer instanceof Refused refused) {
+        throw refused.refusal();
+      }
+      return answer;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw Reason.CONNECTION_BROKEN.because(
-          "Connecting to " + transport.peer() + " was interrupted");
+      throw Reason.CONNECTION_BROKEN.because("Connecting to " + peer.peer() + " was interrupted");
     } catch (ExecutionException | TimeoutException e) {
-      throw timeout;
+      throw Reason.Q_MGR_NOT_AVAILABLE.because(
+          "%s did not answer within %s ms. Is it a Postern queue manager?"
+              .formatted(peer.peer(), timeoutMs));
     }
-    if (answer instanceof Refused refused) {
-      throw refused.refusal();
-    }
-    return answer;
   }
 
-  /** Why the transport closed, or null while it is open. */
-  @Nullable Refusal closeCause() {
-    return closeCause;
+  void checkOpen() {
+    Refusal cause = closeCause;
+    if (cause != null) {
+      throw cause;
+    }
   }
 
   @Override
@@ -96,24 +100,15 @@ final class TransportListener implements Transport.Listener {
       throw why;
     }
     readComplete(); // Earlier frames are handled first.
-    AckPosition position = new AckPosition(delivery.consumer(), delivery.tag());
-    client.skipped(this, new SkippedDelivery(position, messageBytes));
+    ifInUse(() -> driver.connection().skipped(delivery, messageBytes));
   }
 
   @Override
   public void readComplete() {
-    if (batch.isEmpty()) {
-      return;
+    if (!batch.isEmpty()) {
+      ifInUse(() -> batch.forEach(driver.provider()::received));
+      batch.clear();
     }
-    client.process(this, batch, toWake);
-    batch.clear();
-    for (Thread thread : toWake) {
-      // A waiter that is reading the socket itself is awake already.
-      if (!thread.equals(Thread.currentThread())) {
-        client.lock.unpark(thread);
-      }
-    }
-    toWake.clear();
   }
 
   @Override
@@ -125,6 +120,18 @@ final class TransportListener implements Transport.Listener {
     if (reply != null) {
       reply.complete(Refused.of(NO_REQUEST, cause));
     }
-    client.lost(this, cause);
+    ifInUse(() -> driver.provider().disconnected(cause));
+  }
+
+  private void ifInUse(Runnable step) {
+    driver
+        .lock()
+        .runThenWake(
+            () -> {
+              if (transport != null && transport == driver.connection().transport()) {
+                step.run();
+              }
+            },
+            toWake);
   }
 }

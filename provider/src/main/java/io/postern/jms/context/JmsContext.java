@@ -3,7 +3,7 @@ package io.postern.jms.context;
 import static io.postern.jms.session.Unchecked.get;
 import static io.postern.jms.session.Unchecked.run;
 
-import io.postern.jms.client.Errors;
+import io.postern.jms.error.Errors;
 import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.JmsConsumer;
 import io.postern.jms.session.JmsSession;

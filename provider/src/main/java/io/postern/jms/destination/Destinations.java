@@ -4,6 +4,7 @@ import io.postern.jms.PosternDestination;
 import io.postern.jms.PosternQueue;
 import io.postern.jms.PosternTopic;
 import io.postern.jms.client.ClientConnection;
+import io.postern.jms.error.Errors;
 import io.postern.transport.message.Address;
 import jakarta.jms.Destination;
 import jakarta.jms.IllegalStateException;
@@ -75,7 +76,8 @@ public final class Destinations {
       throw new IllegalStateException(
           "This copy of " + destination + " has no connection. Delete the original");
     }
-    client.temporaries().delete(destination.parsed().address());
+    Address address = destination.parsed().address();
+    Errors.run(() -> client.deleteTemporary(address));
   }
 
   private static final class ConnectionQueue extends PosternQueue implements TemporaryQueue {

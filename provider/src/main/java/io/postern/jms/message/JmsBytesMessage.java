@@ -1,6 +1,6 @@
 package io.postern.jms.message;
 
-import io.postern.jms.client.Errors;
+import io.postern.jms.error.Errors;
 import io.postern.transport.message.BodyType;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.JMSException;

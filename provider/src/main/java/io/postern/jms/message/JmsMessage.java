@@ -1,7 +1,7 @@
 package io.postern.jms.message;
 
-import io.postern.jms.client.Errors;
 import io.postern.jms.destination.Destinations;
+import io.postern.jms.error.Errors;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;

@@ -58,7 +58,7 @@ public final class Messages {
       return 0;
     }
     ReceiveContext context = message instanceof JmsMessage own ? own.receiveContext : null;
-    long nowMs = context == null ? System.currentTimeMillis() : context.client().clock().nowMs();
+    long nowMs = context == null ? System.currentTimeMillis() : context.client().nowMs();
     return Math.max(1, expiration - nowMs);
   }
 

@@ -1,6 +1,6 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.PendingRequest;
+import io.postern.jms.error.Errors;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -26,9 +26,9 @@ final class Completions {
   private @Nullable ThreadPoolExecutor executor;
   private volatile @Nullable Thread listenerThread;
 
-  void add(PendingRequest send, Message message, CompletionListener listener) {
+  void add(Runnable awaitSend, Message message, CompletionListener listener) {
     outstanding.incrementAndGet();
-    executor().execute(() -> complete(send, message, listener));
+    executor().execute(() -> complete(awaitSend, message, listener));
   }
 
   private synchronized ThreadPoolExecutor executor() {
@@ -50,9 +50,9 @@ final class Completions {
     return executor;
   }
 
-  private void complete(PendingRequest send, Message message, CompletionListener listener) {
+  private void complete(Runnable awaitSend, Message message, CompletionListener listener) {
     try {
-      send.awaitSuccess();
+      Errors.run(awaitSend);
       call(() -> listener.onCompletion(message), message);
     } catch (JMSException e) {
       call(() -> listener.onException(message, e), message);

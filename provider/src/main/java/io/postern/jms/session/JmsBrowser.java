@@ -1,7 +1,7 @@
 package io.postern.jms.session;
 
 import io.postern.jms.client.ClientConsumer;
-import io.postern.jms.client.Errors;
+import io.postern.jms.error.Errors;
 import io.postern.jms.message.Messages;
 import io.postern.jms.message.ReceiveContext;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -64,7 +64,7 @@ final class JmsBrowser implements QueueBrowser {
   @Override
   public Enumeration<Message> getEnumeration() throws JMSException {
     checkOpen();
-    ClientConsumer cursor = session.consumers.open(source);
+    ClientConsumer cursor = session.open(source);
     cursors.add(cursor);
     return new MessageEnumeration(cursor);
   }
@@ -77,7 +77,7 @@ final class JmsBrowser implements QueueBrowser {
 
   private void end(ClientConsumer cursor) {
     cursors.remove(cursor);
-    session.consumers.close(cursor);
+    cursor.close();
   }
 
   @SuppressWarnings("JdkObsolete") // The JMS interface asks for an Enumeration.
@@ -92,7 +92,7 @@ final class JmsBrowser implements QueueBrowser {
     @Override
     public boolean hasMoreElements() {
       if (!page.hasNext() && cursors.contains(cursor)) {
-        page = Unchecked.get(cursor::nextPage).iterator();
+        page = Unchecked.get(() -> Errors.get(cursor::nextPage)).iterator();
         if (!page.hasNext()) {
           end(cursor);
         }

@@ -1,10 +1,12 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.AckMode;
 import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.client.Errors;
+import io.postern.jms.client.protocol.AckMode;
+import io.postern.jms.client.protocol.ConnectionSettings;
+import io.postern.jms.error.Errors;
 import io.postern.jms.message.AllowedClasses;
+import io.postern.transport.Refusal;
 import jakarta.jms.ConnectionConsumer;
 import jakarta.jms.ConnectionMetaData;
 import jakarta.jms.Destination;
@@ -32,6 +34,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   private final MessagingDomain domain;
   private final Set<JmsSession> sessions = ConcurrentHashMap.newKeySet();
   private final Object closing = new Object();
+  private volatile @Nullable ExceptionListener exceptionListener;
   private volatile boolean used;
   private volatile boolean closed;
 
@@ -39,6 +42,19 @@ public class JmsConnection implements QueueConnection, TopicConnection {
     this.client = client;
     this.domain = domain;
     allowedClasses = AllowedClasses.of(client.settings().allowedClasses());
+    client.onFailure(this::failed);
+  }
+
+  private void failed(Refusal why) {
+    ExceptionListener listener = exceptionListener;
+    if (listener != null) {
+      listener.onException(Errors.of(why));
+    }
+  }
+
+  /** Opens the client for a connection. */
+  public static ClientConnection connect(ConnectionSettings settings) throws JMSException {
+    return Errors.get(() -> ClientConnection.connect(settings));
   }
 
   public final ClientConnection client() {
@@ -60,7 +76,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   /** Opens the protocol's side of a session, for {@link #register}. */
   protected final ClientSession openSession(AckMode ackMode) throws JMSException {
     markUsed();
-    return client.openSession(ackMode);
+    return Errors.get(() -> client.openSession(ackMode));
   }
 
   /** Registers a new session, to be closed with the connection. */
@@ -129,7 +145,7 @@ public class JmsConnection implements QueueConnection, TopicConnection {
     } else if (clientId == null || clientId.isEmpty()) {
       throw new InvalidClientIDException("A client id cannot be null or empty");
     }
-    client.claimClientId(clientId);
+    Errors.run(() -> client.claimClientId(clientId));
   }
 
   @Override
@@ -141,20 +157,19 @@ public class JmsConnection implements QueueConnection, TopicConnection {
   @Override
   public @Nullable ExceptionListener getExceptionListener() throws JMSException {
     checkOpen();
-    return client.exceptionListener();
+    return exceptionListener;
   }
 
   @Override
   public void setExceptionListener(@Nullable ExceptionListener listener) throws JMSException {
     markUsed();
-    client.exceptionListener(listener);
+    exceptionListener = listener;
   }
 
   @Override
   public void start() throws JMSException {
     markUsed();
-    client.checkAlive();
-    client.start();
+    Errors.run(client::start);
   }
 
   @Override

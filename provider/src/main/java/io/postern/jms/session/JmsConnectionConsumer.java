@@ -37,7 +37,7 @@ final class JmsConnectionConsumer implements ConnectionConsumer {
       ClientConsumer consumer = opener.open(session).consumer;
       // Releasing a prefetch would tie the delivery to this session, and prevent its adoption.
       consumer.disablePrefetch();
-      session.consumers.listen(consumer, connectionConsumer::dispatch);
+      consumer.listen(connectionConsumer::dispatch);
       return connectionConsumer;
     } catch (JMSException e) {
       session.close();
@@ -53,7 +53,7 @@ final class JmsConnectionConsumer implements ConnectionConsumer {
           || target.connection != session.connection) {
         throw new IllegalStateException("The pool's sessions must be of the consumer's connection");
       }
-      if (target.currentDelivery.adopt(delivery)) {
+      if (target.clientSession.adopt(delivery)) {
         holder = target;
       } else {
         session.clientSession.rollback();

@@ -1,7 +1,7 @@
 package io.postern.jms.session;
 
 import io.postern.jms.client.ClientConsumer;
-import io.postern.jms.client.Errors;
+import io.postern.jms.error.Errors;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Source;
 import jakarta.jms.Destination;
@@ -63,7 +63,7 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     }
     long timeoutNs =
         timeoutMs == 0 ? Long.MAX_VALUE : TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeoutMs));
-    Deliver delivery = session.consumers.receive(consumer, timeoutNs, tentative);
+    Deliver delivery = Errors.get(() -> consumer.receive(timeoutNs, tentative));
     return delivery == null ? null : session.received(delivery);
   }
 
@@ -86,9 +86,9 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
       throw e;
     } finally {
       if (body == null && fits) {
-        session.currentDelivery.putBack();
+        session.clientSession.putBack();
       } else {
-        session.currentDelivery.finish(fits);
+        session.clientSession.finishDelivery(fits);
       }
     }
     if (body == null) {
@@ -108,13 +108,12 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
     checkOpen();
     this.listener = listener;
     if (listener == null) {
-      session.consumers.listen(consumer, null);
+      consumer.listen(null);
       return;
     }
     // The session's thread may have been started by any other, with any class loader.
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    session.consumers.listen(
-        consumer,
+    consumer.listen(
         delivery -> {
           Thread.currentThread().setContextClassLoader(loader);
           return session.deliver(listener, delivery);
@@ -123,7 +122,7 @@ public final class JmsConsumer implements QueueReceiver, TopicSubscriber {
 
   @Override
   public void close() {
-    session.consumers.close(consumer);
+    consumer.close();
     closed = true;
   }
 

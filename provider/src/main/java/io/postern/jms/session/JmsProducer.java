@@ -1,7 +1,7 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.Errors;
 import io.postern.jms.destination.Destinations;
+import io.postern.jms.error.Errors;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;

@@ -1,14 +1,14 @@
 package io.postern.jms.session;
 
-import io.postern.jms.client.AckMode;
+import io.postern.jms.client.ClientConsumer;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.client.CurrentDelivery;
-import io.postern.jms.client.Errors;
-import io.postern.jms.client.SessionConsumers;
+import io.postern.jms.client.protocol.AckMode;
 import io.postern.jms.destination.Destinations;
+import io.postern.jms.error.Errors;
 import io.postern.jms.message.JmsMessage;
 import io.postern.jms.message.Messages;
 import io.postern.jms.message.ReceiveContext;
+import io.postern.transport.Reason;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
@@ -34,8 +34,7 @@ public class JmsSession extends SessionConsumerFactory {
 
   final JmsConnection connection;
   final ClientSession clientSession;
-  final SessionConsumers consumers;
-  final CurrentDelivery currentDelivery;
+
   final Completions completions = new Completions();
 
   private final int mode;
@@ -51,8 +50,6 @@ public class JmsSession extends SessionConsumerFactory {
     this.connection = connection;
     this.clientSession = clientSession;
     this.mode = mode;
-    consumers = clientSession.consumers();
-    currentDelivery = clientSession.currentDelivery();
   }
 
   /** Converts a JMS session mode, and throws if it is invalid. */
@@ -74,7 +71,7 @@ public class JmsSession extends SessionConsumerFactory {
   }
 
   final void checkNotInListener(String action) throws JMSException {
-    if (currentDelivery.isOnThisThread()) {
+    if (clientSession.isInListener()) {
       throw new IllegalStateException("A MessageListener cannot " + action);
     }
   }
@@ -88,8 +85,8 @@ public class JmsSession extends SessionConsumerFactory {
   /** Waits until every asynchronous send has ended and its listener has returned. */
   protected final void awaitCompletions(String action) throws JMSException {
     completions.checkNotInListener(action);
-    if (currentDelivery.isOnThisThread() && completions.areOutstanding()) {
-      currentDelivery.waitFor(completions::isOnListenerThread, completions::awaitAll);
+    if (clientSession.isInListener() && completions.areOutstanding()) {
+      clientSession.waitInListener(completions::isOnListenerThread, completions::awaitAll);
     } else {
       completions.awaitAll();
     }
@@ -97,7 +94,7 @@ public class JmsSession extends SessionConsumerFactory {
 
   /** Wraps the session's latest delivery as a JMS message. */
   final JmsMessage received(Deliver delivery) {
-    int epoch = currentDelivery.epoch();
+    int epoch = clientSession.epoch();
     if (receiveContext == null || receiveEpoch != epoch) {
       receiveContext =
           new ReceiveContext(
@@ -121,13 +118,15 @@ public class JmsSession extends SessionConsumerFactory {
 
   /** Acknowledges all that the session has delivered, if that is left to the application. */
   public final void acknowledge() throws JMSException {
-    acknowledge(currentDelivery.epoch());
+    acknowledge(clientSession.epoch());
   }
 
   private void acknowledge(int epoch) throws JMSException {
     checkOpen();
-    if (mode == CLIENT_ACKNOWLEDGE) {
-      clientSession.acknowledge(epoch);
+    if (mode == CLIENT_ACKNOWLEDGE && !Errors.get(() -> clientSession.acknowledge(epoch))) {
+      throw new IllegalStateException(
+          "The connection was lost before this acknowledgement, so the messages will come again",
+          Integer.toString(Reason.CONNECTION_BROKEN.code()));
     }
   }
 
@@ -145,7 +144,7 @@ public class JmsSession extends SessionConsumerFactory {
   @Override
   public void commit() throws JMSException {
     endTransaction("commit");
-    clientSession.commit();
+    Errors.run(clientSession::commit);
   }
 
   @Override
@@ -176,12 +175,12 @@ public class JmsSession extends SessionConsumerFactory {
       if (closed) {
         return;
       }
-      consumers.halt();
+      clientSession.halt();
       completions.close();
       closed = true;
       closeClientSession();
       connection.forget(this);
-      clientSession.sendWindow().reportRefusal();
+      Errors.run(clientSession::reportRefusal);
     }
   }
 
@@ -205,10 +204,10 @@ public class JmsSession extends SessionConsumerFactory {
   /** Gives the session's listener the message that a connection consumer left for it. */
   @Override
   public void run() {
-    Deliver delivery = currentDelivery.takeAdopted();
+    Deliver delivery = clientSession.takeAdopted();
     if (delivery != null) {
       MessageListener to = listener;
-      currentDelivery.finish(to != null && deliver(to, delivery));
+      clientSession.finishDelivery(to != null && deliver(to, delivery));
     }
   }
 
@@ -235,12 +234,16 @@ public class JmsSession extends SessionConsumerFactory {
           "The durable subscription %s needs a client id. Set one, or share the subscription"
               .formatted(source.subscription()));
     }
-    return new JmsConsumer(this, destination, source, consumers.open(source));
+    return new JmsConsumer(this, destination, source, open(source));
+  }
+
+  final ClientConsumer open(Source source) throws JMSException {
+    return Errors.get(() -> clientSession.open(source));
   }
 
   @Override
   final QueueBrowser browse(Queue queue, Source source) throws JMSException {
-    consumers.close(consumers.open(source)); // A bad queue or selector must show now.
+    open(source).close(); // A bad queue or selector must show now.
     return new JmsBrowser(this, queue, source);
   }
 
@@ -257,12 +260,14 @@ public class JmsSession extends SessionConsumerFactory {
   }
 
   private Destination createTemporary(Address.AddressKind kind) throws JMSException {
-    return Destinations.at(connection.client.temporaries().create(kind), connection.client);
+    return Destinations.at(
+        Errors.get(() -> connection.client.createTemporary(kind)), connection.client);
   }
 
   @Override
   public void unsubscribe(String name) throws JMSException {
     checkOpenFor(MessagingDomain.TOPICS);
-    connection.client.unsubscribe(subscriptionName(name));
+    String subscription = subscriptionName(name);
+    Errors.run(() -> connection.client.unsubscribe(subscription));
   }
 }

@@ -1,11 +1,11 @@
 package io.postern.jms.session;
 
 import io.postern.jms.client.ClientConnection;
-import io.postern.jms.client.DestinationCache;
-import io.postern.jms.client.Errors;
-import io.postern.jms.client.SendWindow;
+import io.postern.jms.client.ClientSession;
+import io.postern.jms.client.protocol.DestinationCache;
 import io.postern.jms.destination.DestinationName;
 import io.postern.jms.destination.Destinations;
+import io.postern.jms.error.Errors;
 import io.postern.jms.message.JmsMessage;
 import io.postern.jms.message.Messages;
 import io.postern.transport.Reason;
@@ -36,7 +36,7 @@ public final class MessageSender {
 
   /** The cached check of a destination. It throws if nothing can be sent there. */
   Checked check(DestinationName name) throws JMSException {
-    lastDestination = client.destinations().lookUp(name.address(), lastDestination);
+    lastDestination = Errors.get(() -> client.check(name.address(), lastDestination));
     return lastDestination.checked();
   }
 
@@ -48,7 +48,7 @@ public final class MessageSender {
       @Nullable CompletionListener listener)
       throws JMSException {
     session.checkOpen();
-    BranchId branch = session.clientSession.association().beginCall();
+    BranchId branch = Errors.get(session.clientSession::beginSend);
     DestinationName name = Destinations.nameOf(destination);
     if (message == null) {
       throw new MessageFormatException("The message to send is null");
@@ -64,19 +64,20 @@ public final class MessageSender {
     }
     // Set the headers before sending: a reply may reach another thread before the send returns.
     Messages.stamp(message, descriptor, Objects.requireNonNull(destination));
-    SendWindow sendWindow = session.clientSession.sendWindow();
+    ClientSession sender = session.clientSession;
     Address replyTo = descriptor.replyTo();
     if (listener != null) {
       check(name);
-      session.completions.add(sendWindow.sendAsynchronously(envelope, branch), message, listener);
+      session.completions.add(
+          Errors.get(() -> sender.sendAsynchronously(envelope, branch)), message, listener);
     } else if (replyTo != null && client.destinations().needsAuthorityCheck(replyTo)) {
       // The first send with this reply-to waits, so that a lack of authority fails this call.
-      sendWindow.send(envelope, branch, false);
+      Errors.run(() -> sender.send(envelope, branch, false));
       client.destinations().accepted(replyTo);
     } else {
       boolean awaited = descriptor.persistent() && !session.clientSession.isTransacted();
-      sendWindow.send(
-          envelope, branch, !awaited && envelope.length() <= check(name).maxAsyncLength());
+      boolean prevalidated = !awaited && envelope.length() <= check(name).maxAsyncLength();
+      Errors.run(() -> sender.send(envelope, branch, prevalidated));
     }
   }
 
@@ -96,7 +97,7 @@ public final class MessageSender {
     long timeToLive = name.expiryMs() >= 0 ? name.expiryMs() : options.timeToLive();
     Destination replyTo = message.getJMSReplyTo();
     boolean timed = timeToLive > 0 || options.deliveryDelay() > 0;
-    long now = timed ? client.clock().freshNowMs() : client.clock().nowMs();
+    long now = timed ? Errors.get(client::freshNowMs) : client.nowMs();
     return new Descriptor(
         session.clientSession.nextMessageId(),
         Messages.bodyType(message),

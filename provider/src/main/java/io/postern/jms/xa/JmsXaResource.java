@@ -1,17 +1,21 @@
 package io.postern.jms.xa;
 
+import io.postern.jms.client.ClientBranches;
 import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.client.XaAssociation;
-import io.postern.jms.client.XaOperations;
+import io.postern.jms.client.protocol.XaAssociation;
+import io.postern.jms.error.Errors;
 import io.postern.jms.session.Unchecked;
 import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.ConnectionFrame.ListPrepared;
+import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.XaStep;
 import jakarta.jms.JMSException;
 import jakarta.jms.TransactionRolledBackException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 import javax.transaction.xa.Xid;
@@ -25,9 +29,8 @@ final class JmsXaResource implements XAResource {
   private final XaConnection connection;
   private final ClientConnection client;
   private final ClientSession clientSession;
-  private final XaOperations operations;
-  private final XaAssociation association;
-  private final PreparedBranches prepared;
+  private final ClientBranches branches;
+
   private final Unchecked.Action awaitSends;
 
   /** Branches that lost work with a transport. The queue manager may not know of the loss. */
@@ -50,9 +53,11 @@ final class JmsXaResource implements XAResource {
     this.client = client;
     this.clientSession = clientSession;
     this.awaitSends = awaitSends;
-    operations = new XaOperations(clientSession);
-    association = clientSession.association();
-    prepared = new PreparedBranches(client);
+    branches = clientSession.branches();
+  }
+
+  void recycle() {
+    branches.update(XaAssociation::reset);
   }
 
   /** The protocol session stays open until {@code end} has passed its work to the branch. */
@@ -71,7 +76,7 @@ final class JmsXaResource implements XAResource {
     } else if (current != null) {
       throw error(XAException.XAER_PROTO, "The session is still in the branch " + current);
     }
-    association.starting(branch);
+    branches.update(association -> association.starting(branch));
     if (rollbackOnly.contains(branch)) {
       throw lostWork(branch);
     }
@@ -80,7 +85,7 @@ final class JmsXaResource implements XAResource {
     if (sessionClosed) {
       step(step, branch); // No work can follow, but a transaction manager may resume it to end it.
     } else {
-      check(step, branch, () -> operations.enter(step, branch, timeoutSeconds));
+      check(step, branch, () -> branches.enter(step, branch, timeoutSeconds));
       current = branch;
     }
   }
@@ -108,20 +113,18 @@ final class JmsXaResource implements XAResource {
       check(
           step,
           branch,
-          () -> ignoreUnknownOnFail(step, connection.fallbackOperations().step(step, branch)));
+          () -> ignoreUnknownOnFail(step, connection.fallbackBranches().step(step, branch)));
       return;
     }
     if (flags != TMSUSPEND) {
-      association.ending(branch, abruptly);
+      branches.update(association -> association.ending(branch, abruptly));
     }
     current = null;
     try {
-      check(step, branch, () -> ignoreUnknownOnFail(step, operations.leave(step, branch)));
+      check(step, branch, () -> ignoreUnknownOnFail(step, branches.leave(step, branch)));
     } catch (XAException e) {
       if (e.errorCode == XAException.XA_RBCOMMFAIL) {
         rollbackOnly.add(branch);
-      } else if (e.errorCode == XAException.XA_RBTIMEOUT || e.errorCode == XAException.XAER_NOTA) {
-        association.lost(branch);
       }
       throw e;
     } finally {
@@ -140,9 +143,9 @@ final class JmsXaResource implements XAResource {
   public int prepare(Xid xid) throws XAException {
     BranchId branch = requireCommittable(xid);
     int vote = step(XaStep.PREPARE, branch);
-    association.completing(branch);
+    branches.update(association -> association.completing(branch));
     if (vote == XA_OK) {
-      prepared.add(branch, client.welcome().incarnation());
+      branches.prepared(branch);
     }
     return vote;
   }
@@ -158,7 +161,7 @@ final class JmsXaResource implements XAResource {
       }
       throw e;
     }
-    association.completing(branch);
+    branches.update(association -> association.completing(branch));
   }
 
   /** A branch that lost part of its work must not commit the rest. */
@@ -210,7 +213,11 @@ final class JmsXaResource implements XAResource {
       throw error(XAException.XAER_INVAL, "Cannot recover with the flags " + flags);
     }
     try {
-      return (flags & TMSTARTRSCAN) == 0 ? new Xid[0] : client.prepared().toArray(Xid[]::new);
+      return (flags & TMSTARTRSCAN) == 0
+          ? new Xid[0]
+          : ((Prepared) Errors.get(() -> client.call(ListPrepared::new)))
+              .branches()
+              .toArray(Xid[]::new);
     } catch (JMSException e) {
       throw error(e);
     }
@@ -241,17 +248,16 @@ final class JmsXaResource implements XAResource {
     if (branch.equals(current)) {
       throw error(XAException.XAER_PROTO, "End the branch " + branch + " before its " + step);
     }
-    Unchecked.Query<Integer> call =
-        () -> (sessionClosed ? connection.fallbackOperations() : operations).step(step, branch);
+    IntSupplier call =
+        () -> (sessionClosed ? connection.fallbackBranches() : branches).step(step, branch);
     boolean completes = step == XaStep.COMMIT || step == XaStep.ROLLBACK;
-    return check(step, branch, completes ? () -> prepared.complete(step, branch, call) : call);
+    return check(step, branch, completes ? () -> branches.complete(step, branch, call) : call);
   }
 
-  private static int check(XaStep step, BranchId branch, Unchecked.Query<Integer> call)
-      throws XAException {
+  private static int check(XaStep step, BranchId branch, IntSupplier call) throws XAException {
     int code;
     try {
-      code = call.get();
+      code = Errors.get(call::getAsInt);
     } catch (JMSException e) {
       throw error(e);
     }

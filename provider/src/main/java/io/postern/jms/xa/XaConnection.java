@@ -1,9 +1,9 @@
 package io.postern.jms.xa;
 
-import io.postern.jms.client.AckMode;
+import io.postern.jms.client.ClientBranches;
 import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
-import io.postern.jms.client.XaOperations;
+import io.postern.jms.client.protocol.AckMode;
 import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.MessagingDomain;
 import jakarta.jms.JMSException;
@@ -17,18 +17,18 @@ import org.jspecify.annotations.Nullable;
 /** A connection that also makes XA sessions. Any thread may call it. */
 public final class XaConnection extends JmsConnection
     implements XAQueueConnection, XATopicConnection {
-  private @Nullable XaOperations fallbackOperations;
+  private @Nullable ClientBranches fallbackBranches;
 
   public XaConnection(ClientConnection client, MessagingDomain domain) {
     super(client, domain);
   }
 
   /** A session for XA steps when the application's own is closed, or is in another branch. */
-  synchronized XaOperations fallbackOperations() throws JMSException {
-    if (fallbackOperations == null) {
-      fallbackOperations = new XaOperations(openSession(AckMode.AUTO));
+  synchronized ClientBranches fallbackBranches() {
+    if (fallbackBranches == null) {
+      fallbackBranches = client().openSession(AckMode.AUTO).branches();
     }
-    return fallbackOperations;
+    return fallbackBranches;
   }
 
   XaSession newXaSession(MessagingDomain domain) throws JMSException {

@@ -32,7 +32,7 @@ final class XaSession extends JmsSession implements XAQueueSession, XATopicSessi
   }
 
   void recycle() {
-    clientSession.association().reset();
+    resource.recycle();
   }
 
   @Override
@@ -85,7 +85,7 @@ final class XaSession extends JmsSession implements XAQueueSession, XATopicSessi
 
   @Override
   protected void closeClientSession() {
-    clientSession.consumers().closeAll();
+    clientSession.closeConsumers();
     resource.sessionClosed();
   }
 }

@@ -1,8 +1,8 @@
-package io.postern.jms.client;
+package io.postern.jms.client.protocol;
 
 import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
-import jakarta.jms.JMSException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,34 +10,38 @@ import org.jspecify.annotations.Nullable;
  * until its next branch, because that work would run outside the transaction.
  *
  * <p>XA does not say why a branch ends. A timeout appears as {@code end} on a thread other than the
- * worker, or as {@code rollback} with no {@code end}. Any thread may call it.
+ * worker, or as {@code rollback} with no {@code end}. {@link #beginCall} may be called at any time.
  */
 public final class XaAssociation {
-  private final ClientSession session;
+  private final Environment environment;
+  private final Acknowledgements acknowledgements;
+  private final Runnable onChange;
   private volatile @Nullable BranchId branch;
-  private volatile @Nullable BranchId latest;
-  private volatile @Nullable Thread worker;
+  private @Nullable BranchId latest;
+  private volatile @Nullable Object worker;
   private volatile @Nullable LostBranch lostBranch;
-  private volatile boolean startedByListener;
+  private boolean startedByListener;
 
   /**
    * A branch that ended without its worker's knowledge.
    *
-   * @param endingThread the thread that ended the branch, whose own calls are not refused
+   * @param ender the thread that ended the branch, whose own calls are not refused
    */
-  private record LostBranch(BranchId branch, @Nullable Thread endingThread) {}
+  private record LostBranch(BranchId branch, @Nullable Object ender) {}
 
-  XaAssociation(ClientSession session) {
-    this.session = session;
+  XaAssociation(Environment environment, Acknowledgements acknowledgements, Runnable onChange) {
+    this.environment = environment;
+    this.acknowledgements = acknowledgements;
+    this.onChange = onChange;
   }
 
   /** Begins a send or receive, and returns the branch for {@link #checkStillIn}. */
-  public @Nullable BranchId beginCall() throws JMSException {
+  public @Nullable BranchId beginCall() {
     BranchId began = branch;
-    Thread current = Thread.currentThread();
+    Object current = environment.caller();
     if (began == null) {
       LostBranch last = lostBranch;
-      if (last != null && !current.equals(last.endingThread())) {
+      if (last != null && !current.equals(last.ender())) {
         throw timedOut();
       }
     } else if (!current.equals(worker)) {
@@ -47,16 +51,15 @@ public final class XaAssociation {
   }
 
   /** A call must not outlive the branch in which it began. */
-  void checkStillIn(@Nullable BranchId began) throws JMSException {
+  void checkStillIn(@Nullable BranchId began) {
     if (began != null && !began.equals(branch)) {
       throw timedOut();
     }
   }
 
-  private static JMSException timedOut() {
-    return Errors.of(
-        Reason.BACKED_OUT.because(
-            "The transaction has ended, perhaps at its timeout, so the call had no effect. Roll it back, and begin another"));
+  private static Refusal timedOut() {
+    return Reason.BACKED_OUT.because(
+        "The transaction has ended, perhaps at its timeout, so the call had no effect. Roll it back, and begin another");
   }
 
   /** A lost branch suspends listeners, unless they start their own branches on each message. */
@@ -75,13 +78,13 @@ public final class XaAssociation {
 
   /** A branch counts as lost until it has started: some transaction managers ignore a failure. */
   public void starting(BranchId started) {
-    if (session.currentDelivery.isInProgress()) {
+    if (acknowledgements.isProcessing(null)) {
       startedByListener = true;
     }
     lost(started);
   }
 
-  void enter(BranchId entered, Thread starter) {
+  void enter(BranchId entered, Object starter) {
     worker = starter;
     branch = entered;
     latest = entered;
@@ -90,6 +93,7 @@ public final class XaAssociation {
 
   void leave() {
     branch = null;
+    onChange.run(); // A receive that waits in the branch ends with it.
   }
 
   /**
@@ -98,7 +102,7 @@ public final class XaAssociation {
    * @param abruptly whether by a rollback with no {@code end}
    */
   public void ending(BranchId ended, boolean abruptly) {
-    Thread current = Thread.currentThread();
+    Object current = environment.caller();
     if (!current.equals(worker)) {
       lostBranch = new LostBranch(ended, current);
     } else if (abruptly) {
@@ -107,7 +111,7 @@ public final class XaAssociation {
   }
 
   /** A branch has timed out at the queue manager. */
-  public void lost(BranchId lost) {
+  void lost(BranchId lost) {
     lostBranch = new LostBranch(lost, null);
   }
 
@@ -121,9 +125,10 @@ public final class XaAssociation {
 
   /** Forgets a lost branch, as when the session passes to another user of its pool. */
   public void reset() {
-    synchronized (session.client.lock) {
-      lostBranch = null;
-      session.consumers.resumeListeners();
+    boolean suspended = suspendsListeners();
+    lostBranch = null;
+    if (suspended) {
+      onChange.run();
     }
   }
 }

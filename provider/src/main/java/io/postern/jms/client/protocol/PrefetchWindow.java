@@ -1,50 +1,58 @@
-package io.postern.jms.client;
+package io.postern.jms.client.protocol;
 
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Sizes a consumer's prefetch to the number of messages that the application processes in {@link
- * #TARGET_BUFFER_NS}. The window starts at zero. The connection's lock guards it.
+ * #TARGET_BUFFER_NS}. The window starts at zero.
  */
-final class PrefetchWindow {
+public final class PrefetchWindow {
   private static final long TARGET_BUFFER_NS = 50_000_000;
   private static final int SMOOTHING = 16;
 
   private static final int MIN_WINDOW_BYTES = 1024;
   private static final int MAX_WINDOW_BYTES = 4 * 1024 * 1024;
 
-  /** The prefetch memory that all consumers in the JVM share. */
-  private static final long TOTAL_BYTES = Runtime.getRuntime().maxMemory() / 8;
-
-  private static final AtomicInteger CONSUMERS = new AtomicInteger();
-
+  private final Environment environment;
+  private final Budget budget;
   private int cap;
   private int window;
   private long averageNs;
   private long deliveredAtNs;
   private boolean processing;
 
-  PrefetchWindow(int cap) {
-    this.cap = cap;
+  /** The prefetch memory that the consumers of many connections share. Any thread may call it. */
+  public static final class Budget {
+    private final long totalBytes;
+    private final AtomicInteger consumers = new AtomicInteger();
+
+    public Budget(long totalBytes) {
+      this.totalBytes = totalBytes;
+    }
+
+    void countConsumers(int change) {
+      consumers.addAndGet(change);
+    }
+
+    private long shareBytes() {
+      return Math.max(MIN_WINDOW_BYTES, totalBytes / Math.max(1, consumers.get()));
+    }
   }
 
-  /** Notes that consumers have been attached, or with a negative number detached. */
-  static void countConsumers(int change) {
-    CONSUMERS.addAndGet(change);
+  PrefetchWindow(int cap, Environment environment) {
+    this.cap = cap;
+    this.environment = environment;
+    budget = environment.prefetchBudget();
   }
 
   /** The most bytes that each consumer may have in its buffer and its credit together. */
-  static int windowBytes() {
-    return (int) Math.min(shareBytes(), MAX_WINDOW_BYTES);
+  int windowBytes() {
+    return (int) Math.min(budget.shareBytes(), MAX_WINDOW_BYTES);
   }
 
   /** Whether messages of this size are small enough to prefetch. */
-  static boolean hasRoomFor(int messageBytes) {
-    return messageBytes <= shareBytes();
-  }
-
-  private static long shareBytes() {
-    return Math.max(MIN_WINDOW_BYTES, TOTAL_BYTES / Math.max(1, CONSUMERS.get()));
+  boolean hasRoomFor(int messageBytes) {
+    return messageBytes <= budget.shareBytes();
   }
 
   int window() {
@@ -52,7 +60,7 @@ final class PrefetchWindow {
   }
 
   void delivered() {
-    long nowNs = System.nanoTime();
+    long nowNs = environment.nowNs();
     finished(nowNs);
     deliveredAtNs = nowNs;
     processing = true;
@@ -61,7 +69,7 @@ final class PrefetchWindow {
   /** The buffer is empty. The wait that follows does not count as processing time. */
   void starved() {
     if (processing) {
-      finished(System.nanoTime());
+      finished(environment.nowNs());
     }
   }
 

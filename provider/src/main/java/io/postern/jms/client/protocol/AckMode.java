@@ -1,4 +1,4 @@
-package io.postern.jms.client;
+package io.postern.jms.client.protocol;
 
 /** When a session acknowledges the messages that it delivers. */
 public enum AckMode {

@@ -1,16 +1,14 @@
-package io.postern.jms.xa;
+package io.postern.jms.client.reconnect;
 
-import io.postern.jms.client.AckMode;
-import io.postern.jms.client.ClientConnection;
-import io.postern.jms.client.XaOperations;
-import io.postern.jms.session.Unchecked;
+import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.net.Url;
-import jakarta.jms.JMSException;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
+import java.util.function.ToIntFunction;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
 
@@ -18,8 +16,8 @@ import javax.transaction.xa.XAResource;
  * The prepared branches of one resource. Each is completed on the queue manager that holds it,
  * through a new connection if the resource's own has ended or moved. Any thread may call it.
  */
-final class PreparedBranches {
-  private final ClientConnection client;
+public final class PreparedBranches {
+  private final ProtocolConnection connection;
   private final Map<BranchId, Location> locations = new ConcurrentHashMap<>();
 
   /**
@@ -29,38 +27,40 @@ final class PreparedBranches {
    */
   private record Location(UUID incarnation, boolean attempted) {}
 
-  PreparedBranches(ClientConnection client) {
-    this.client = client;
+  public PreparedBranches(ProtocolConnection connection) {
+    this.connection = connection;
   }
 
-  void add(BranchId branch, UUID incarnation) {
-    locations.putIfAbsent(branch, new Location(incarnation, false));
+  public void add(BranchId branch) {
+    locations.putIfAbsent(branch, new Location(connection.welcome().incarnation(), false));
   }
 
   /**
    * Commits or rolls back a branch, and returns the XA code.
    *
    * @param own takes the step on the resource's own connection
-   * @throws JMSException if the queue manager is out of reach, and the step can be repeated
+   * @param elsewhere takes it on a new connection to the queue manager of an incarnation
+   * @throws Refusal if the queue manager is out of reach, and the step can be repeated
    */
-  int complete(XaStep step, BranchId branch, Unchecked.Query<Integer> own) throws JMSException {
+  public int complete(
+      XaStep step, BranchId branch, IntSupplier own, ToIntFunction<UUID> elsewhere) {
     if (step == XaStep.COMMIT) {
-      add(branch, client.welcome().incarnation()); // It may have been found by recovery.
+      add(branch); // It may have been found by recovery.
     }
     Location location = locations.get(branch);
     if (location == null) {
-      return own.get();
+      return own.getAsInt();
     }
     int code;
     try {
-      code = isConnectedTo(location) ? own.get() : XAException.XAER_RMFAIL;
+      code = isConnectedTo(location) ? own.getAsInt() : XAException.XAER_RMFAIL;
       boolean unanswered = code == XAException.XAER_RMFAIL || code == XAException.XAER_NOTA;
       if (unanswered
           && !isConnectedTo(location)
-          && client.settings().url().scheme() != Url.Scheme.VM) {
-        code = throughNewConnection(step, branch, location);
+          && connection.settings().url().scheme() != Url.Scheme.VM) {
+        code = elsewhere.applyAsInt(location.incarnation());
       }
-    } catch (JMSException e) {
+    } catch (RuntimeException e) {
       locations.put(branch, new Location(location.incarnation(), true));
       throw e;
     }
@@ -71,18 +71,7 @@ final class PreparedBranches {
   }
 
   private boolean isConnectedTo(Location location) {
-    return client.isAlive() && client.welcome().incarnation().equals(location.incarnation());
-  }
-
-  private int throughNewConnection(XaStep step, BranchId branch, Location location)
-      throws JMSException {
-    ClientConnection other =
-        ClientConnection.connect(client.settings().forRecovery(), location.incarnation());
-    try {
-      return new XaOperations(other.openSession(AckMode.AUTO)).step(step, branch);
-    } finally {
-      other.stopReconnecting();
-      other.close();
-    }
+    return connection.isAlive()
+        && connection.welcome().incarnation().equals(location.incarnation());
   }
 }

@@ -1,4 +1,4 @@
-package io.postern.jms.client;
+package io.postern.jms.error;
 
 import io.postern.jms.UnknownOutcomeException;
 import io.postern.transport.Reason;
@@ -11,6 +11,9 @@ import jakarta.jms.JMSException;
 import jakarta.jms.JMSSecurityException;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.TransactionRolledBackException;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Turns refusals into the standard exceptions, with the reason code as the error code. */
 public final class Errors {
@@ -32,6 +35,28 @@ public final class Errors {
       case STATE -> new IllegalStateException(text, code);
       case CONNECTION, OTHER -> new JMSException(text, code);
     };
+  }
+
+  /** Makes a call of the client, and converts its failure. */
+  public static <T extends @Nullable Object> T get(Supplier<T> call) throws JMSException {
+    try {
+      return call.get();
+    } catch (Refusal refusal) {
+      throw of(refusal);
+    } catch (CancellationException e) {
+      String text = "The thread was interrupted while it waited; the call had no effect";
+      throw caused(new JMSException(text), new InterruptedException());
+    } catch (java.lang.IllegalStateException e) {
+      throw caused(new IllegalStateException(String.valueOf(e.getMessage())), e);
+    }
+  }
+
+  public static void run(Runnable call) throws JMSException {
+    get(
+        () -> {
+          call.run();
+          return true;
+        });
   }
 
   public static IllegalStateException closed(String what) {

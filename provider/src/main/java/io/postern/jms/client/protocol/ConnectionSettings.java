@@ -1,4 +1,4 @@
-package io.postern.jms.client;
+package io.postern.jms.client.protocol;
 
 import io.postern.transport.net.TlsOptions;
 import io.postern.transport.net.Url;
@@ -88,7 +88,7 @@ public record ConnectionSettings(
   }
 
   /** How long into an outage a send or commit in flight waits to learn its outcome. */
-  int outcomeTimeoutMs() {
+  public int outcomeTimeoutMs() {
     return IN_FLIGHT_FACTOR * callTimeoutMs;
   }
 

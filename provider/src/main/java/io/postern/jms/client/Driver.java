@@ -1,0 +1,203 @@
+package io.postern.jms.client;
+
+import io.postern.jms.client.protocol.Command;
+import io.postern.jms.client.protocol.ConnectionSettings;
+import io.postern.jms.client.protocol.Environment;
+import io.postern.jms.client.protocol.PrefetchWindow;
+import io.postern.jms.client.protocol.ProtocolConnection;
+import io.postern.jms.client.protocol.Provider;
+import io.postern.jms.client.protocol.Provider.Login;
+import io.postern.jms.client.protocol.Request;
+import io.postern.jms.client.reconnect.Connector;
+import io.postern.jms.client.reconnect.ReconnectingProvider;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.net.HostList;
+import io.postern.transport.net.Sockets;
+import io.postern.transport.net.Undeployment;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs one connection's state machine under its lock, for the application's threads, the thread
+ * that reads the socket and the timers. Any thread may call it.
+ */
+final class Driver implements Environment {
+
+  private static final PrefetchWindow.Budget PREFETCH =
+      new PrefetchWindow.Budget(Runtime.getRuntime().maxMemory() / 8);
+  private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
+  private static final int DIAL_JOIN_MS = 1000;
+
+  private final ConnectionLock lock = new ConnectionLock();
+  private final Sockets sockets = SharedEventLoop.acquire();
+  private final ProtocolConnection connection;
+  private final Provider provider;
+  private final Connector connector;
+  private volatile Consumer<Refusal> onFailure = why -> {};
+  private volatile @Nullable Thread dialling;
+
+  Driver(ConnectionSettings settings, @Nullable UUID incarnation) {
+    connection = new ProtocolConnection(settings, this, this::ended);
+    provider =
+        settings.reconnectMs() == 0
+            ? connection
+            : new ReconnectingProvider(connection, this::startDialling);
+    connector = new Connector(connection, new HostList(settings.url()), incarnation);
+  }
+
+  ConnectionLock lock() {
+    return lock;
+  }
+
+  ProtocolConnection connection() {
+    return connection;
+  }
+
+  Provider provider() {
+    return provider;
+  }
+
+  /** Runs a step of the state machine, and sends what it wrote. */
+  void run(Runnable step) {
+    synchronized (lock) {
+      step.run();
+    }
+    connection.flush(true);
+  }
+
+  /** Runs a step that makes a request, and waits until that is done. */
+  Request await(Supplier<Request> step) {
+    Request request;
+    synchronized (lock) {
+      request = step.get();
+    }
+    connection.flush(true);
+    return await(request);
+  }
+
+  /**
+   * Waits for a request. An interrupt ends only a wait for reconnection, since it would otherwise
+   * leave the outcome unknown. Heartbeats and the call timeout bound the wait.
+   */
+  Request await(Request request) {
+    if (!request.isDone()) {
+      Thread thread = Thread.currentThread();
+      request.wakeWith(() -> lock.wake(thread));
+      lock.parkUntil(request::isDone, () -> run(() -> provider.cancel(request)));
+    }
+    return request;
+  }
+
+  Request submit(Command command) {
+    return await(() -> provider.submit(command));
+  }
+
+  /** Tries each host once, and makes the new transport the connection's. */
+  void connect() {
+    SocketDialer dialer =
+        new SocketDialer(connection.settings(), sockets, () -> new TransportListener(this));
+    Login login = connector.connect(dialer);
+    run(
+        () -> {
+          dialer.checkOpen();
+          if (connection.isAlive()) {
+            dialling = null;
+            lock.waitOn(login.transport());
+            provider.connected(login);
+          } else {
+            login.transport().close();
+          }
+        });
+  }
+
+  private void startDialling() {
+    if (connection.isAlive()) {
+      Thread thread = new Thread(this::reconnect, "postern-reconnection");
+      thread.setDaemon(true);
+      dialling = thread;
+      thread.start();
+    }
+  }
+
+  private void reconnect() {
+    try {
+      connect();
+    } catch (Refusal refusal) {
+      run(() -> provider.disconnected(refusal));
+    } catch (RuntimeException e) {
+      String text = "Cannot reconnect to " + connection.settings() + ": " + e;
+      run(() -> connection.end(Reason.CONNECTION_BROKEN.because(text)));
+    }
+  }
+
+  void onFailure(Consumer<Refusal> listener) {
+    onFailure = listener;
+  }
+
+  private void ended(Refusal why) {
+    Thread thread = dialling;
+    if (thread != null) {
+      thread.interrupt();
+    }
+    if (!connection.isClosing()) {
+      LOG.error("The connection to {} has ended: {}", connection.settings(), why.forLog());
+      new Thread(() -> onFailure.accept(why), "postern-exception-listener").start();
+    }
+  }
+
+  /** Gives up the threads, once the connection has ended. A connect can outlast the short wait. */
+  void release() {
+    Thread thread = dialling;
+    try {
+      if (thread != null && Undeployment.isPossible()) {
+        thread.join(DIAL_JOIN_MS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    SharedEventLoop.release(sockets);
+  }
+
+  @Override
+  public void schedule(Runnable task, long delayMs) {
+    if (!connection.isAlive()) {
+      return; // The loop may have stopped.
+    }
+    if (delayMs == 0) {
+      sockets.loop().execute(() -> run(task));
+    } else {
+      sockets.loop().schedule(() -> run(task), delayMs, TimeUnit.MILLISECONDS);
+    }
+  }
+
+  @Override
+  public long nowNs() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public long wallClockMs() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public UUID newId() {
+    return UUID.randomUUID();
+  }
+
+  @Override
+  public Object caller() {
+    return Thread.currentThread();
+  }
+
+  @Override
+  public PrefetchWindow.Budget prefetchBudget() {
+    return PREFETCH;
+  }
+}

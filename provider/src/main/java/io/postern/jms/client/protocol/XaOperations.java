@@ -1,0 +1,135 @@
+package io.postern.jms.client.protocol;
+
+import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.SessionFrame.Xa;
+import io.postern.transport.frame.XaStep;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+
+/** The XA steps of a session. {@link #code} reads their answers. */
+public final class XaOperations {
+  private final ProtocolConnection connection;
+  private final ProtocolSession session;
+  private final XaAssociation association;
+
+  public XaOperations(ProtocolConnection connection, ProtocolSession session) {
+    this.connection = connection;
+    this.session = session;
+    association = session.association();
+  }
+
+  /** Starts or joins a branch. A listener's current delivery becomes part of that branch. */
+  public Command enter(XaStep step, BranchId branch, int timeoutSeconds) {
+    Object starter = connection.environment().caller();
+    Consumer<Request> entered =
+        request -> {
+          if (request.answer() instanceof XaResult result && result.code() == XAResource.XA_OK) {
+            association.enter(branch, starter);
+            if (!session.acknowledgements().enterBranch()) {
+              session.setRollbackOnly();
+            }
+          }
+        };
+    return new Command(
+        session,
+        IfLost.REPORT,
+        () -> {
+          session.acknowledgements().sendAutomatic();
+          return ask(step, branch, timeoutSeconds, List.of()).then(entered);
+        });
+  }
+
+  /**
+   * Hands the session's work to the branch, and returns to automatic acknowledgement. No answer
+   * means that work was lost with a transport.
+   */
+  public Request leave(XaStep step, BranchId branch) {
+    Request request = Request.answered(null);
+    if (session.isRollbackOnly()) {
+      session.rollback();
+    } else {
+      if (step == XaStep.FAIL) {
+        session.consumers().releaseAll();
+      }
+      request =
+          ask(step, branch, 0, session.endWork())
+              .then(
+                  left -> {
+                    releaseIfRolledBack(branch, left);
+                    if (left.answer() instanceof XaResult result
+                        && hasTimedOut(step, result.code())) {
+                      association.lost(branch);
+                    }
+                  });
+    }
+    association.leave();
+    session.acknowledgements().leaveBranch();
+    return request;
+  }
+
+  private static boolean hasTimedOut(XaStep step, int code) {
+    return code == XAException.XA_RBTIMEOUT
+        || (code == XAException.XAER_NOTA && step == XaStep.END);
+  }
+
+  /** A step that moves none of the session's work, such as prepare. Submit one at a time. */
+  public Command step(XaStep step, BranchId branch) {
+    IfLost ifLost = step == XaStep.PREPARE ? IfLost.REPORT : IfLost.REPEAT_REMOVAL;
+    return new Command(
+        session,
+        ifLost,
+        () -> write(step, branch).then(request -> releaseIfRolledBack(branch, request)));
+  }
+
+  private Request write(XaStep step, BranchId branch) {
+    if (step == XaStep.COMMIT_ONE_PHASE) {
+      return session
+          .sends()
+          .commit(
+              (request, sequence) ->
+                  new Xa(session.id(), request, sequence, step, branch, 0, List.of()));
+    } else if (step == XaStep.ROLLBACK || step == XaStep.FAIL) {
+      releasePrefetched(branch);
+    }
+    return ask(step, branch, 0, List.of());
+  }
+
+  private Request ask(XaStep step, BranchId branch, int timeoutSeconds, List<AckPosition> taken) {
+    return connection
+        .outbound()
+        .ask(request -> new Xa(session.id(), request, 0, step, branch, timeoutSeconds, taken));
+  }
+
+  private void releaseIfRolledBack(BranchId branch, Request request) {
+    if (request.answer() instanceof XaResult result
+        && (result.code() >= XAException.XA_RBBASE || result.code() == XAException.XAER_NOTA)) {
+      releasePrefetched(branch);
+    }
+  }
+
+  /** Releases the prefetch of a branch's sessions, so that its rolled-back messages come first. */
+  private void releasePrefetched(BranchId branch) {
+    for (ProtocolSession each : connection.sessions()) {
+      if (each == session || each.association().isLatest(branch)) {
+        each.consumers().releaseAll();
+      }
+    }
+  }
+
+  /** The code of {@code XAResource} or {@code XAException} that a step ended with. */
+  public static int code(Request step, int ifUnanswered) {
+    ManagerFrame answer = step.result();
+    if (answer instanceof XaResult result) {
+      return result.code();
+    }
+    // Done answers a commit whose success was learnt after a reconnection.
+    return answer instanceof Done ? XAResource.XA_OK : ifUnanswered;
+  }
+}
