@@ -62,6 +62,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-replication</artifactId>
+      <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <exclusions>
+        <exclusion>
+          <groupId>io.postern</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

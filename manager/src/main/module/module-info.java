@@ -14,6 +14,8 @@ open module io.postern.manager {
 
   exports io.postern.manager;
 
+  uses io.postern.manager.core.Replica.Factory;
+
   provides io.postern.transport.net.EmbeddedManagers with
       io.postern.manager.internal.VmConnector;
 }

@@ -38,18 +38,22 @@ public record DataFolder(Path path) {
     return path.resolve("journal");
   }
 
+  /** Exists only in a replica's data folder, and holds all its data. */
+  public Path replica() { return path.resolve("replica"); }
+
+  /** A replica's copy of the journal. It is whole only while the replica runs. */
+  public Path replicaJournal() { return replica().resolve("journal"); }
+
   /**
-   * Creates the folder, readable only by its owner. If it holds unrelated files, only the journal
-   * is restricted.
+   * Creates the folder, readable only by its owner. If it holds unrelated files, only the part that holds the data is restricted.
    */
-  void secure() throws IOException {
-    Files.createDirectories(journal());
+  void secure(Path data) throws IOException { Files.createDirectories(data);
     if (Files.getFileAttributeView(path, PosixFileAttributeView.class) != null) {
       try (Stream<Path> entries = Files.list(path)) {
-        boolean ours = entries.allMatch(List.of(journal(), accessFile(), urlFile())::contains);
-        for (Path own : ours ? List.of(path, journal()) : List.of(journal())) {
+        boolean ours = entries.allMatch(List.of(data, accessFile(), urlFile())::contains);
+        for (Path own : ours ? List.of(path, data) : List.of(data)) {
           // A mounted volume may belong to somebody else, who has then decided who reads it.
-          if (own.equals(journal()) || Files.getOwner(own).equals(Files.getOwner(journal()))) {
+          if (own.equals(data) || Files.getOwner(own).equals(Files.getOwner(data))) {
             Files.setPosixFilePermissions(own, PosixFilePermissions.fromString("rwx------"));
           }
         }

@@ -1,5 +1,10 @@
 package io.postern.manager;
 
+import java.util.ServiceLoader;
+import java.nio.file.Files;
+import io.postern.manager.replica.ReplicaAddress;
+import io.postern.manager.replica.ReplicaOptions;
+import io.postern.manager.core.Replica;
 import io.netty.util.NetUtil;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.CoreLoop;
@@ -36,18 +41,14 @@ public final class QueueManager implements AutoCloseable {
   private static final List<QueueManager> RUNNING = new CopyOnWriteArrayList<>();
 
   private final DataFolder folder;
-  private final ChronicleJournal journal;
+  private final @Nullable Replica replica;
   private final CoreLoop loop;
   private final String name;
   private final Tls tls;
   private volatile @Nullable InetSocketAddress address;
 
-  private QueueManager(DataFolder folder, ChronicleJournal journal, CoreLoop loop, Tls tls) {
-    this.tls = tls;
-    this.journal = journal;
-    this.folder = folder;
-    this.loop = loop;
-    name = loop.ask((core, answer) -> answer.accept(core.catalog().name()));
+  private QueueManager(String name, DataFolder folder, CoreLoop loop, Tls tls, @Nullable Replica replica) {
+    this.name = name; this.folder = folder; this.loop = loop; this.tls = tls; this.replica = replica;
   }
 
   /** Begins a queue manager that must have this name. */
@@ -140,24 +141,21 @@ public final class QueueManager implements AutoCloseable {
 
   /** An inner part, for Postern's own modules. No such part is API. */
   public <T> T unwrap(Class<T> part) {
-    return Stream.of(loop, journal, tls)
+    return Stream.of(loop, tls, replica)
         .filter(part::isInstance)
         .map(part::cast)
         .findFirst()
         .orElseThrow(() -> new IllegalArgumentException("A queue manager has no " + part));
   }
 
-  /** Answers the requests in progress, closes every connection and unlocks the data folder. */
+  /** Answers the requests in progress, closes every connection and unlocks the data folder. A leader hands over the lead first. */
   @Override
-  public void close() {
-    try {
+  public void close() { try (loop; replica) {
       if (RUNNING.remove(this) && address != null) {
         folder.withdraw();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    } finally {
-      loop.close();
     }
   }
 
@@ -169,7 +167,7 @@ public final class QueueManager implements AutoCloseable {
     private final @Nullable String name;
     private DataFolder folder;
     private @Nullable InetSocketAddress address;
-    private @Nullable String script;
+    private @Nullable String script; private @Nullable ReplicaOptions group;
     private KeyStores stores = KeyStores.NONE;
     private long heapBytes = Runtime.getRuntime().maxMemory();
     private long cacheBytes = -1;
@@ -200,6 +198,27 @@ public final class QueueManager implements AutoCloseable {
     /** MQSC to run before it takes connections. With that, first use no longer creates a queue. */
     public Builder mqsc(String text) {
       script = text;
+      return this;
+    }
+
+    /**
+     * Makes it one of a group's replicas, which needs postern-replication on the class path, a name and a port. Its
+     * script then runs when it first leads.
+     *
+     * @param addresses of all the replicas, this one too, as {@code h1:1414,h2:1414,h3:1414}
+     * @param keyFile holds the secret that they share
+     */
+    public Builder replicas(String addresses, Path keyFile) {
+      group = new ReplicaOptions(ReplicaAddress.parseList(addresses), keyFile, null);
+      return this;
+    }
+
+    /** After {@link #replicas}: which of them this is, where its host and port do not tell. */
+    public Builder advertise(String address) {
+      if (group == null) {
+        throw new IllegalArgumentException("Only a replica advertises an address. List the replicas");
+      }
+      group = new ReplicaOptions(group.replicas(), group.keyFile(), ReplicaAddress.parse(address));
       return this;
     }
 
@@ -272,14 +291,30 @@ public final class QueueManager implements AutoCloseable {
               token,
               MemoryBudget.forHeap(heapBytes),
               cacheBytes >= 0 ? cacheBytes : heapBytes / 4);
-      RestoreMarker.apply(folder.journal());
-      ChronicleJournal journal = ChronicleJournal.open(folder.journal());
-      CoreLoop loop;
       Tls tls;
       try {
         tls = new Tls(stores);
-        folder.secure();
-        loop = activate(journal, settings, tls);
+      } catch (Refusal refusal) {
+        throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
+      }
+      CoreLoop loop = new CoreLoop(settings.budget(), tls, ioThreads);
+      try {
+        return group == null ? openLone(loop, settings, tls) : openReplica(group, loop, settings, tls);
+      } catch (IOException | RuntimeException e) {
+        loop.close();
+        throw e;
+      }
+    }
+
+    private QueueManager openLone(CoreLoop loop, CoreSettings settings, Tls tls) throws IOException {
+      if (Files.exists(folder.replica())) {
+        throw new IOException(folder.path() + " belongs to a replica. Start it with --replicas, or make it a lone queue manager with postern replica detach");
+      }
+      RestoreMarker.apply(folder.journal());
+      ChronicleJournal journal = ChronicleJournal.open(folder.journal());
+      try {
+        folder.secure(folder.journal());
+        loop.activate(DurableState.load(journal, loop.journalListener()), journal, settings);
       } catch (Refusal refusal) {
         journal.close();
         throw new IOException(folder.path() + ": " + refusal.getMessage(), refusal);
@@ -287,38 +322,46 @@ public final class QueueManager implements AutoCloseable {
         journal.close();
         throw e;
       }
-      try {
-        return open(new QueueManager(folder, journal, loop, tls), token);
-      } catch (IOException | RuntimeException e) {
-        folder.withdraw();
-        loop.close();
-        throw e;
-      }
+      String found = loop.ask((core, answer) -> answer.accept(core.catalog().name()));
+      return open(new QueueManager(found, folder, loop, tls, null), settings.token());
     }
 
-    private CoreLoop activate(ChronicleJournal journal, CoreSettings settings, Tls tls)
-        throws IOException {
-      CoreLoop loop = new CoreLoop(settings.budget(), tls, ioThreads);
+    private QueueManager openReplica(ReplicaOptions options, CoreLoop loop, CoreSettings settings, Tls tls) throws IOException {
+      if (name == null || address == null || address.getPort() == 0) {
+        throw new IllegalArgumentException("A replica needs a name, and a port other than zero");
+      }
+      Replica replica = ServiceLoader.load(Replica.Factory.class, QueueManager.class.getClassLoader())
+              .findFirst()
+              .orElseThrow(() -> new IOException("A replica needs postern-replication on the class path"))
+              .open(folder, address.getPort(), options, loop, settings, script);
       try {
-        loop.activate(DurableState.load(journal, loop.journalListener()), journal, settings);
-        return loop;
+        folder.secure(folder.replica());
+        QueueManager manager = open(new QueueManager(name, folder, loop, tls, replica), replica.settings().token());
+        replica.start();
+        return manager;
       } catch (IOException | RuntimeException e) {
-        loop.close();
+        replica.close();
         throw e;
       }
     }
 
     private QueueManager open(QueueManager manager, String token) throws IOException {
-      if (script != null) {
+      folder.withdraw();
+      Replica replica = manager.replica;
+      if (script != null && replica == null) {
         manager.applyAtStart(script);
       }
-      folder.withdraw();
       if (address != null) {
-        // A script that sees the port open must find the token, so that comes first if it can.
-        if (address.getPort() != 0 && !address.isUnresolved()) {
-          manager.announce(address, token);
+        try {
+          // A script that sees the port open must find the token, so that comes first if it can.
+          if (address.getPort() != 0 && !address.isUnresolved()) {
+            manager.announce(address, token);
+          }
+          manager.announce(manager.loop.listen(address, replica == null ? null : replica.protocol()), token);
+        } catch (IOException | RuntimeException e) {
+          folder.withdraw();
+          throw e;
         }
-        manager.announce(manager.loop.listen(address), token);
       }
       RUNNING.add(manager);
       manager.loop.stopped().thenRun(() -> RUNNING.remove(manager));

@@ -74,8 +74,13 @@ public final class ChronicleJournal implements Journal {
         JournalFolder.open(path, disk, sizes, executor::pause), sizes, executor);
   }
 
-  @Override
-  public void replay(RecordHandler replay, JournalListener listener) throws IOException {
+  /**
+   * Verifies and replays the records of every complete batch, oldest first, and then accepts
+   * appends. On return, all replayed records are durable. It is called once.
+   *
+   * @throws IOException if the journal is damaged; then nothing is changed
+   */
+ public void replay(RecordHandler replay, JournalListener listener) throws IOException {
     require(JournalState.OPENED);
     state = JournalState.REPLAYING;
     lastPosition = Recovery.run(folder, replay);
@@ -183,8 +188,7 @@ public final class ChronicleJournal implements Journal {
     return executor.timesSyncs() ? writer.typicalSyncNs() : 0;
   }
 
-  /** Any thread may ask. */
-  public SyncStats syncs() {
+  @Override public SyncStats syncs() {
     return writer.syncs();
   }
 

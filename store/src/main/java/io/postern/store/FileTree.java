@@ -1,5 +1,8 @@
 package io.postern.store;
 
+import java.nio.file.StandardCopyOption;
+import java.util.Objects;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +19,20 @@ public final class FileTree {
     try (Stream<Path> paths = Files.walk(folder)) {
       return paths.sorted(Comparator.reverseOrder()).toList();
     }
+  }
+
+  /** Renames a folder, and syncs the names on both sides. */
+  public static void move(Path folder, Path target) throws IOException {
+    Files.move(folder, target, StandardCopyOption.ATOMIC_MOVE);
+    for (Path path : List.of(target, folder)) {
+      new Disk().forceFolder(Objects.requireNonNull(path.toAbsolutePath().getParent()));
+    }
+  }
+
+  /** Creates a folder if need be, and keeps other users of it out until the result is closed. */
+  public static Closeable lock(Path folder) throws IOException {
+    JournalFolder.create(folder, new Disk());
+    return FolderLock.acquire(folder);
   }
 
   public static void delete(Path folder) throws IOException {

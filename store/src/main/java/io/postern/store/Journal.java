@@ -7,8 +7,7 @@ import java.util.Arrays;
 /**
  * An ordered log of records, made durable in atomic write batches.
  *
- * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. Once {@link
- * #replay} has returned, none of the writer's methods but {@link #close} waits for the disk, except
+ * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. None of the writer's methods but {@link #close} waits for the disk, except
  * that {@link #submit} may sync a small batch itself while syncs are taking under 200 microseconds.
  *
  * <p>A position names a record for as long as its segment is kept, across restarts. Positions are
@@ -30,14 +29,6 @@ public interface Journal extends AutoCloseable {
   static int segmentOf(long position) {
     return (int) (position >>> Integer.SIZE);
   }
-
-  /**
-   * Verifies and replays the records of every complete batch, oldest first, and then accepts
-   * appends. On return, all replayed records are durable. It is called once.
-   *
-   * @throws IOException if the journal is damaged; then nothing is changed
-   */
-  void replay(RecordHandler replay, JournalListener listener) throws IOException;
 
   /**
    * Adds a record to the open batch. The journal keeps both arrays, so neither may change.
@@ -63,6 +54,12 @@ public interface Journal extends AutoCloseable {
   default long typicalSyncNs() {
     return 0;
   }
+
+  /** How often and how long it has waited for the disk. Any thread may ask. */
+  SyncStats syncs();
+
+  /** Whether durable means committed by a majority of replicas, of which this one leads. */
+  default boolean isReplicated() { return false; }
 
   /** Reads the body of a durable record. It waits for the disk, so the writer must not call it. */
   byte[] read(long position) throws IOException;

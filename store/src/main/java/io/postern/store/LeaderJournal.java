@@ -1,5 +1,6 @@
 package io.postern.store;
 
+import java.util.concurrent.TimeUnit;
 import io.postern.store.JournalWriter.Appended;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -28,7 +29,9 @@ public final class LeaderJournal implements Journal {
   /** The Raft log keeps two segments' worth of entries, and purges whole files. */
   private static final int LOG_SEGMENTS = 3;
 
-  private final ReplicaJournal local;
+  private static final long SNAPSHOT_TIMEOUT_NS = TimeUnit.SECONDS.toNanos(5);
+
+private final ReplicaJournal local;
   private final Consumer<byte[]> proposer;
   private final JournalListener listener;
   private final PositionAllocator positions;
@@ -50,7 +53,7 @@ public final class LeaderJournal implements Journal {
   private long lastPosition;
   private int announcedOpen;
   private int announcedOldest;
-  private long proposed;
+  private long rolledAtNs; private long proposed;
   private volatile long committed;
   private volatile long durable;
   private volatile SyncStats commits = new SyncStats(0, 0);
@@ -111,7 +114,7 @@ public final class LeaderJournal implements Journal {
       }
     }
     positions.fitToDisk();
-    if (shouldReleasePinned() && local.snapshotOpen() == positions.current()) {
+    if (shouldReleasePinned() && !isSnapshotComing()) {
       positions.endSegment();
     }
     if (!open.isEmpty()
@@ -137,9 +140,8 @@ public final class LeaderJournal implements Journal {
       records.addAll(open);
       bytes += previous.bytes();
     }
-    announcedOpen = positions.current();
-    announcedOldest = positions.oldest();
-    closed.add(new Batch(records, bytes, lastPosition, announcedOpen, announcedOldest));
+    if (positions.current() > announcedOpen) { rolledAtNs = local.executor.nowNs(); }
+    announcedOpen = positions.current(); announcedOldest = positions.oldest(); closed.add(new Batch(records, bytes, lastPosition, announcedOpen, announcedOldest));
     open = new ArrayList<>();
     openBytes = 0;
   }
@@ -207,8 +209,9 @@ public final class LeaderJournal implements Journal {
     return commits;
   }
 
-  @Override
-  public byte[] read(long position) throws IOException {
+  @Override public boolean isReplicated() { return true; }
+
+@Override public byte[] read(long position) throws IOException {
     return local.bodies.read(position);
   }
 
@@ -244,6 +247,12 @@ public final class LeaderJournal implements Journal {
     long bytes = pinnedBytes();
     return bytes >= local.sizes.firstSegmentBytes() / 2
         && (bytes > 2L * local.sizes.largestSegmentBytes() || 4 * bytes > space().forMessages());
+  }
+
+  /** One that has not been saved in time is taken to have failed, as it does on a full disk. */
+  private boolean isSnapshotComing() {
+    return positions.current() > announcedOpen
+        || (local.snapshotOpen() < positions.current() && local.executor.nowNs() - rolledAtNs < SNAPSHOT_TIMEOUT_NS);
   }
 
   private long pinnedBytes() {

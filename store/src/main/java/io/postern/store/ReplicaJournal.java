@@ -43,7 +43,7 @@ public final class ReplicaJournal implements Closeable {
   private Journal.RecordHandler follower;
   private volatile @Nullable LeaderJournal leader;
 
-  /** The segments before this one are in a snapshot, and so on disk. */
+  /** The segments before this one are in a snapshot, and so on disk. The saver owns it. */
   private int forcedBefore;
 
   private volatile int snapshotOldest;
@@ -101,13 +101,9 @@ public final class ReplicaJournal implements Closeable {
   /** The reserve stays, since a start on a full disk needs it. */
   private static void empty(Path path) throws IOException {
     if (Files.exists(path)) {
-      try (Stream<Path> tree = Files.walk(path)) {
-        for (Path old : tree.sorted(Comparator.reverseOrder()).toList()) {
-          if (!old.equals(path) && !old.endsWith(ReserveFile.FILE)) {
-            Files.delete(old);
-          }
+      for (Path old : FileTree.contents(path)) {
+          if (!old.equals(path) && !old.endsWith(ReserveFile.FILE)) { Files.delete(old); }
         }
-      }
     }
   }
 
@@ -180,8 +176,7 @@ public final class ReplicaJournal implements Closeable {
   /** Saves a snapshot in the background, just after {@link #apply} has finished a segment. */
   public CompletableFuture<Map<String, String>> save(Path path) {
     JournalSnapshot snapshot = new JournalSnapshot(folder, folder.manifest().newest());
-    int forceFrom = forcedBefore;
-    forcedBefore = snapshot.openSegment();
+    
     savingOldest = snapshot.oldestSegment();
     savingOpen = snapshot.openSegment();
     CompletableFuture<Map<String, String>> saved = new CompletableFuture<>();
@@ -189,7 +184,8 @@ public final class ReplicaJournal implements Closeable {
     executor.runInBackground(
         () -> {
           try {
-            saved.complete(snapshot.writeTo(path, syncingDisk, forceFrom));
+            Map<String, String> files = snapshot.writeTo(path, syncingDisk, forcedBefore);
+ forcedBefore = snapshot.openSegment(); saved.complete(files);
           } catch (IOException | RuntimeException e) {
             saved.completeExceptionally(e);
           }
@@ -239,6 +235,19 @@ public final class ReplicaJournal implements Closeable {
     for (Segment segment : folder.segments().values()) {
       try (RecordReader records = new RecordReader(folder.newSegment(segment.number))) {
         records.recover(segment.end().offset(), replay);
+      }
+    }
+  }
+
+  /** Seals and syncs the folder, which a lone queue manager can then open. Only close follows. */
+  public void seal() throws IOException {
+    executor.stop();
+    writer.seal();
+    for (Path path : FileTree.contents(folder.root)) {
+      if (Files.isDirectory(path)) {
+        syncingDisk.forceFolder(path);
+      } else if (!path.endsWith(FolderLock.FILE)) {
+        try (FileChannel channel = Disk.openForWriting(path)) { syncingDisk.force(path, channel); }
       }
     }
   }

@@ -3,6 +3,7 @@ package io.postern.manager.core;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.postern.transport.net.PortProtocol;
 import io.netty.channel.EventLoop;
 import io.postern.manager.state.DurableState;
 import io.postern.store.Journal;
@@ -47,6 +48,10 @@ public final class CoreLoop implements AutoCloseable {
   private final CompletableFuture<@Nullable Throwable> stopped = new CompletableFuture<>();
   private final Set<CompletableFuture<?>> awaited = ConcurrentHashMap.newKeySet();
   private volatile @Nullable CoreDriver active;
+
+  /** The active core, once it takes callers. */
+  private volatile @Nullable CoreDriver serving;
+
   private volatile Runnable onDisconnect = () -> {};
   private volatile boolean halted;
   private @Nullable Future<?> idleTimer;
@@ -70,6 +75,20 @@ public final class CoreLoop implements AutoCloseable {
    * the loop owns the state and the journal.
    */
   public void activate(DurableState state, Journal journal, CoreSettings settings) {
+    serving = start(state, journal, settings);
+  }
+
+  /**
+   * The same, where the port is already open: callers are refused until the core has answered a
+   * first question, as by {@link #ask}. The loop then passes on that answer.
+   */
+  public <T> void activate(DurableState state, Journal journal, CoreSettings settings,
+      BiConsumer<Core, Consumer<T>> question, Consumer<T> answered) {
+    CoreDriver driver = start(state, journal, settings);
+    driver.submit(() -> driver.ask(question, answer -> { serving = driver; answered.accept(answer); }));
+  }
+
+  private CoreDriver start(DurableState state, Journal journal, CoreSettings settings) {
     if (active != null) {
       throw new IllegalStateException("A core is active already");
     }
@@ -77,7 +96,17 @@ public final class CoreLoop implements AutoCloseable {
         new CoreDriver(state, journal, settings, sockets, tls, limit::refillReserve, this::halt);
     active = driver;
 
-    driver.requestTurn();
+    driver.requestTurn(); return driver; }
+
+  /**
+   * Has the core take no more input, and waits for the answers in progress, but no longer than
+   * this: a leader may have lost its majority.
+   */
+  public void quiesce(int timeoutMs) {
+    await((driver, done) -> {
+      driver.quiesce(() -> done.complete(true));
+      loop.schedule(() -> done.complete(false), timeoutMs, MILLISECONDS);
+    });
   }
 
   /** Closes the core at once, and then its journal. The port stays open. */
@@ -85,7 +114,7 @@ public final class CoreLoop implements AutoCloseable {
     CoreDriver dropped =
         await(
             (driver, done) -> {
-              active = null;
+              active = null; serving = null;
               driver.close(notActive());
               done.complete(driver);
             });
@@ -141,8 +170,7 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** Takes TCP connections until the loop stops, and returns the address that it got. */
-  public InetSocketAddress listen(InetSocketAddress address) throws IOException {
-    return sockets.listen(address, tls.serves() ? tls : null, this::accept);
+  public InetSocketAddress listen(InetSocketAddress address, @Nullable PortProtocol other) throws IOException { return sockets.listen(address, tls.serves() ? tls : null, other, this::accept);
   }
 
   /** Completes once the loop has stopped: with null after a close, and otherwise with the fault. */
@@ -189,8 +217,7 @@ public final class CoreLoop implements AutoCloseable {
     return limit.isEmpty();
   }
 
-  private Transport.Listener accept(Transport transport) {
-    CoreDriver driver = active;
+  private Transport.Listener accept(Transport transport) { CoreDriver driver = serving;
     try {
       if (driver == null || halted) {
         throw notActive();

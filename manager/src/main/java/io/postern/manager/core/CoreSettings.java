@@ -1,5 +1,6 @@
 package io.postern.manager.core;
 
+import io.postern.manager.replica.Group;
 import io.postern.manager.state.Fragments;
 import io.postern.transport.memory.MemoryBudget;
 import org.jspecify.annotations.Nullable;
@@ -12,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param token what a local administrator must present
  * @param cacheBytes the most for the content of queued messages; the rest is read back from disk
  * @param fragmentBytes the unit in which a long message goes to the journal
- */
-public record CoreSettings(
+ * @param group null for a lone queue manager
+ */ public record CoreSettings(
     @Nullable String name,
     boolean definesByDefault,
     String token,
     MemoryBudget budget,
     long cacheBytes,
-    int fragmentBytes) {
+    int fragmentBytes, @Nullable Group group) {
   public CoreSettings(
       @Nullable String name,
       boolean definesByDefault,
@@ -32,7 +33,11 @@ public record CoreSettings(
         token,
         budget,
         cacheBytes,
-        (int) Math.min(Fragments.MAX_BYTES, budget.totalBytes() / 256));
+        (int) Math.min(Fragments.MAX_BYTES, budget.totalBytes() / 256), null); }
+
+  /** The same for a replica, whose token is its group's. */
+  public CoreSettings in(Group replicas, String groupToken) {
+    return new CoreSettings(name, definesByDefault, groupToken, budget, cacheBytes, fragmentBytes, replicas);
   }
 
   @Override

@@ -16,11 +16,11 @@ import java.util.Optional;
  *
  * @param tls the keys, for another port that should present the same certificate
  */
-public record ManagerInternals(CoreLoop loop, ChronicleJournal journal, Tls tls) {
+public record ManagerInternals(CoreLoop loop,  Tls tls) {
   public static ManagerInternals of(QueueManager manager) {
     return new ManagerInternals(
         manager.unwrap(CoreLoop.class),
-        manager.unwrap(ChronicleJournal.class),
+        
         manager.unwrap(Tls.class));
   }
 
@@ -29,9 +29,9 @@ public record ManagerInternals(CoreLoop loop, ChronicleJournal journal, Tls tls)
     return loop.ask((core, answer) -> core.statusCollector().collect(answer));
   }
 
-  /** How often and how long it has waited for the disk since it started. */
+  /** How often and how long it has waited for the disk since it started, or began to lead. */
   public SyncStats syncs() {
-    return journal.syncs();
+    return loop.ask((core, answer) -> answer.accept(core.log().journal().syncs()));
   }
 
   /**

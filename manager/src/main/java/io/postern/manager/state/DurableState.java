@@ -1,5 +1,6 @@
 package io.postern.manager.state;
 
+import io.postern.store.ChronicleJournal;
 import io.postern.manager.state.JournalRecord.DelayElapsed;
 import io.postern.manager.state.JournalRecord.Delivered;
 import io.postern.manager.state.JournalRecord.Erased;
@@ -49,7 +50,7 @@ public final class DurableState {
   }
 
   /** Replays a journal that has just been opened, which then takes appends. */
-  public static DurableState load(Journal journal, Journal.JournalListener listener)
+  public static DurableState load(ChronicleJournal journal, Journal.JournalListener listener)
       throws IOException {
     DurableState state = new DurableState();
     journal.replay(state::apply, listener);

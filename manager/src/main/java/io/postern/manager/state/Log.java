@@ -152,6 +152,18 @@ public final class Log {
     return last == before ? 0 : last;
   }
 
+  /**
+   * A position that becomes durable only if this queue manager still leads its group. A leader that
+   * has been deposed may not know it yet, and its state is then out of date.
+   */
+  public long confirmedByQuorum() {
+    if (journal.isReplicated() && last == submitted) {
+      // Replay passes over a fragment that no record refers to.
+      writeFragment(new byte[0], 0, 0);
+    }
+    return last;
+  }
+
   /** Runs a task once, as the open batch closes, so that what it writes is part of that batch. */
   public void beforeSubmit(Runnable task) {
     beforeSubmit.add(task);

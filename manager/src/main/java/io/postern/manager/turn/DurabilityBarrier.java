@@ -1,5 +1,6 @@
 package io.postern.manager.turn;
 
+import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.manager.state.Log;
 import io.postern.transport.frame.ChannelFrame;
 import io.postern.transport.frame.Frame;
@@ -14,6 +15,8 @@ import io.postern.transport.frame.SessionFrame.Xa;
  * The one rule for what an outgoing frame waits for: the journal position that must be durable
  * before the frame leaves. No frame may tell of something that a crash could undo, and none waits
  * for more than that takes, so non-persistent traffic does not wait for the syncs of others.
+ *
+ * <p>In a group, an answer about an outcome also waits for a record that is written after its request came, or else after its connection was made. Only the true leader can commit that.
  *
  * <p>Each {@link Outbox} has its own. Owned by the core's thread.
  */
@@ -42,13 +45,13 @@ final class DurabilityBarrier {
       return asyncSends;
     } else if (request instanceof Xa xa) {
       // The branch may have been decided by an earlier request, even on another connection.
-      return xa.step().isInMemory() ? NOTHING : allRecords();
+      return xa.step().isInMemory() ? NOTHING : log.confirmedByQuorum();
     } else if (answer instanceof Resumed resumed) {
       // It reports the outcomes of earlier requests, if the session made any.
       return resumed.known() ? allRecords() : NOTHING;
     } else if (answer instanceof Prepared || answer instanceof Transcript) {
       // These show state that any request may have written, and a script takes many turns.
-      return allRecords();
+ return log.confirmedByQuorum();
     }
     // Any other answer reports only what its own request did.
     return ownRecords();
@@ -73,6 +76,10 @@ final class DurabilityBarrier {
    * survive a crash. Greetings, notices and the end of a consumer's drain tell of nothing durable.
    */
   long ofOther(Frame frame) {
+    if (frame instanceof Welcome && log.journal().isReplicated()) {
+      // A deposed leader then welcomes nobody, so it cannot answer a resume from old state.
+      return log.confirmedByQuorum();
+    }
     return frame instanceof ChannelFrame ? allRecords() : NOTHING;
   }
 

@@ -1,0 +1,194 @@
+package io.postern.replication;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.manager.core.CoreLoop;
+import io.postern.manager.core.CoreSettings;
+import io.postern.manager.core.Replica;
+import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.state.DurableState;
+import io.postern.replication.jraft.JRaftConsensus;
+import io.postern.replication.jraft.ReplicaSettings;
+import io.postern.replication.peer.Peers;
+import io.postern.store.Journal;
+import io.postern.store.ReplicaJournal;
+import io.postern.transport.Refusal;
+import io.postern.transport.net.PortProtocol;
+import java.io.IOException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Ties a queue manager's loop to its group: it activates a core when this replica is elected, and
+ * closes it when that term ends. Any thread may call it. {@link #leading} guards the core's life
+ * cycle.
+ */
+final class RaftReplica implements Replica, ReplicatedState.Listener {
+  private static final Logger LOG = LoggerFactory.getLogger(RaftReplica.class);
+  private static final int QUIESCE_MS = 1000;
+  private static final int HAND_OVER_MS = 3000;
+  private static final int DISK_CHECK_MS = 1000;
+
+  private final ReplicaData data;
+  private final CoreLoop loop;
+  private final CoreSettings settings;
+  private final StartupScript script;
+  private final ReplicatedState state;
+  private final JRaftConsensus consensus;
+  private final Object leading = new Object();
+
+  /** For what must happen even while the thread that applies entries waits for a full disk. */
+  private final ScheduledThreadPoolExecutor watcher =
+      new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory("postern-replica", true), new ThreadPoolExecutor.DiscardPolicy());
+
+  /** The term of the active core, or zero. */
+  private long term;
+
+  private boolean closed;
+
+  RaftReplica(ReplicaData data, ReplicaSettings engine, CoreLoop loop, CoreSettings settings, StartupScript script)
+      throws IOException {
+    this.data = data;
+    this.loop = loop;
+    this.script = script;
+    state = new ReplicatedState(data, this);
+    consensus = JRaftConsensus.open(engine, state);
+    this.settings = settings.in(consensus, engine.key().adminToken());
+  }
+
+  @Override
+  public CoreSettings settings() {
+    return settings;
+  }
+
+  @Override
+  public PortProtocol protocol() {
+    return new PortProtocol(Peers.magic()[0], consensus::accept);
+  }
+
+  @Override
+  public void start() {
+    consensus.start();
+    watcher.scheduleWithFixedDelay(this::leaveFullDisk, DISK_CHECK_MS, DISK_CHECK_MS, MILLISECONDS);
+    // After a fault the others must elect a leader, even if this process lives on.
+    loop.stopped().thenRunAsync(this::closeAfterStop, watcher);
+  }
+
+  @Override
+  public void elected(long newTerm, DurableState recovered, ReplicaJournal local) {
+    synchronized (leading) {
+      if (loop.stopped().isDone()) {
+        return;
+      }
+      term = newTerm;
+      Journal journal =
+          local.lead(entry -> consensus.propose(newTerm, entry), () -> GroupSpace.ofMajority(consensus.status()), loop.journalListener());
+      loop.activate(recovered, journal, settings, script::run,
+          result -> {
+            script.finished(result);
+            LOG.info("This replica leads queue manager {}, in term {}", settings.name(), newTerm);
+          });
+    }
+  }
+
+  @Override
+  public void deposed(String why) throws IOException {
+    deactivate();
+    LOG.info("This replica no longer leads, because {}", why);
+  }
+
+  private void deactivate() throws IOException {
+    synchronized (leading) {
+      if (term != 0) {
+        term = 0;
+        try {
+          loop.deactivate();
+        } catch (Refusal stopped) {
+          LOG.trace("The loop has stopped, and its core with it", stopped);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void groupChanged() {
+    watcher.execute(this::deactivateIfDeposed);
+  }
+
+  private void deactivateIfDeposed() {
+    synchronized (leading) {
+      GroupStatus status = consensus.status();
+      if (status.term() > term || (status.term() == term && status.role() != GroupStatus.Role.LEADER)) {
+        try {
+          deactivate();
+        } catch (IOException e) {
+          failed(e);
+        }
+      }
+    }
+  }
+
+  private void leaveFullDisk() {
+    GroupStatus status = consensus.status();
+    if (status.role() == GroupStatus.Role.LEADER && GroupSpace.callsForAnotherLeader(status, data.freeBytes())) {
+      LOG.warn("This replica's disk is nearly full, so it hands over the lead");
+      handOver();
+    }
+  }
+
+  private void handOver() {
+    try {
+      consensus.handOver(null).orTimeout(HAND_OVER_MS, MILLISECONDS).join();
+    } catch (CompletionException e) {
+      LOG.warn("No other replica took over the lead: {}", String.valueOf(e.getCause()));
+    }
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    loop.journalListener().failed(cause);
+  }
+
+  private void closeAfterStop() {
+    try {
+      close();
+    } catch (IOException e) {
+      LOG.warn("The replica did not close cleanly", e);
+    }
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    state.prepareToStop();
+    try (data; state) {
+      if (!loop.stopped().isDone()) {
+        stepDown();
+      }
+      state.stopWaiting();
+      consensus.close();
+    } finally {
+      watcher.shutdown();
+    }
+  }
+
+  private void stepDown() throws IOException {
+    try {
+      loop.quiesce(QUIESCE_MS);
+    } catch (Refusal notLeading) {
+      LOG.trace("There was no core to wait for", notLeading);
+    }
+    deactivate();
+    GroupStatus status = consensus.status();
+    if (status.role() == GroupStatus.Role.LEADER && status.replicas().size() > 1) {
+      handOver();
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.postern.replication;
+
+import io.postern.manager.DataFolder;
+import io.postern.manager.repair.FolderReport;
+import io.postern.manager.repair.Inspection;
+import io.postern.manager.restore.RestoreMarker;
+import io.postern.replication.jraft.Seed;
+import io.postern.replication.jraft.StoppedReplica;
+import io.postern.store.FileTree;
+import io.postern.store.JournalSnapshot;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A replica's part of a data folder, locked. A lone queue manager's journal is moved into it, as
+ * the seed from which a group is founded.
+ */
+final class ReplicaData implements Closeable {
+  private final DataFolder folder;
+  private final Closeable lock;
+
+  private ReplicaData(DataFolder folder) throws IOException {
+    this.folder = folder;
+    lock = FileTree.lock(folder.replica());
+  }
+
+  /** Locks the folder of a replica that exists. */
+  static ReplicaData lock(DataFolder folder) throws IOException {
+    if (!Files.isDirectory(folder.replica())) {
+      throw new IOException(folder.path() + " is not a replica's data folder");
+    }
+    return new ReplicaData(folder);
+  }
+
+  /** Locks a folder for the queue manager of this name, and makes it a replica's if need be. */
+  static ReplicaData open(DataFolder folder, String name) throws IOException {
+    boolean hasLoneData = Files.exists(folder.journal());
+    if (hasLoneData) {
+      checkLoneData(folder, name);
+    }
+    ReplicaData data = new ReplicaData(folder);
+    try {
+      if (hasLoneData) {
+        FileTree.move(folder.journal(), data.seedJournal());
+      }
+      return data;
+    } catch (IOException | RuntimeException e) {
+      data.close();
+      throw e;
+    }
+  }
+
+  private static void checkLoneData(DataFolder folder, String name) throws IOException {
+    if (StoppedReplica.isIn(raftIn(folder)) || Files.exists(folder.replicaJournal())) {
+      throw new IOException(
+          "%s holds both a replica, in %s, and a lone queue manager, in %s. Move one of them away"
+              .formatted(folder.path(), folder.replica(), folder.journal()));
+    }
+    RestoreMarker.apply(folder.journal());
+    FolderReport report;
+    try (Inspection inspection = Inspection.of(folder, (done, total) -> {})) {
+      report = inspection.report();
+    }
+    if (!report.damage().isEmpty()) {
+      throw new IOException(
+          "%s is damaged: %s. Run postern check".formatted(folder.path(), report.damage().get(0).description()));
+    }
+    if (!report.manager().isEmpty() && !report.manager().equals(name)) {
+      throw new IOException(
+          "%s belongs to queue manager %s, not %s. Use that name, or another folder"
+              .formatted(folder.path(), report.manager(), name));
+    }
+  }
+
+  /** The consensus engine's folder. */
+  Path raft() {
+    return raftIn(folder);
+  }
+
+  private static Path raftIn(DataFolder folder) {
+    return folder.replica().resolve("raft");
+  }
+
+  Path journal() {
+    return folder.replicaJournal();
+  }
+
+  Path seedJournal() {
+    return folder.replica().resolve("seed");
+  }
+
+  /** The data of the lone queue manager that this was, or else an empty journal. */
+  Seed seed() {
+    boolean hasData = Files.exists(seedJournal());
+    return new Seed(hasData, snapshot -> save(hasData ? seedJournal() : emptyJournal(), snapshot));
+  }
+
+  private Path emptyJournal() {
+    return folder.replica().resolve("empty");
+  }
+
+  private static CompletableFuture<Map<String, String>> save(Path journal, Path snapshot) {
+    try {
+      return CompletableFuture.completedFuture(JournalSnapshot.ofLoneJournal(journal, snapshot));
+    } catch (IOException e) {
+      return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  /** Once the group has a snapshot, the seed would only keep discarded segments on the disk. */
+  void dropSeed() throws IOException {
+    for (Path journal : new Path[] {seedJournal(), emptyJournal()}) {
+      if (Files.exists(journal)) {
+        FileTree.delete(journal);
+      }
+    }
+  }
+
+  long freeBytes() {
+    return folder.replica().toFile().getUsableSpace();
+  }
+
+  @Override
+  public void close() throws IOException {
+    lock.close();
+  }
+}

@@ -1,0 +1,134 @@
+package io.postern.replication;
+
+import io.postern.manager.state.DurableState;
+import io.postern.replication.consensus.StateMachine;
+import io.postern.store.ReplicaJournal;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A replica's journal, and the state that it adds up to. A follower keeps that state current, with
+ * no core. Once elected it gives the state to a core, which runs ahead of what is committed. So a
+ * deposed leader drops both, and replays its journal: nothing is ever undone.
+ *
+ * <p>Owned by the thread that applies entries, unless a method says otherwise.
+ */
+final class ReplicatedState implements StateMachine, Closeable {
+  /** The rest of the replica. */
+  interface Listener {
+    /** The state is the listener's from now on, and is not kept here. */
+    void elected(long term, DurableState state, ReplicaJournal journal);
+
+    /** Returns once the core has been closed. */
+    void deposed(String why) throws IOException;
+
+    void groupChanged();
+
+    void failed(Throwable cause);
+  }
+
+  private final ReplicaData data;
+  private final Listener listener;
+  private volatile @Nullable ReplicaJournal journal;
+  private @Nullable DurableState state;
+  private volatile boolean stopping;
+  private boolean abandoned;
+
+  ReplicatedState(ReplicaData data, Listener listener) {
+    this.data = data;
+    this.listener = listener;
+  }
+
+  @Override
+  public void load(Path snapshot) throws IOException {
+    // The old state goes first: the heap need not hold two.
+    close();
+    DurableState loaded = new DurableState();
+    state = loaded;
+    journal = ReplicaJournal.load(snapshot, data.journal(), loaded::apply);
+    abandoned = false;
+    data.dropSeed();
+  }
+
+  @Override
+  public boolean apply(ByteBuffer entry) throws IOException {
+    return !abandoned && journal().apply(entry);
+  }
+
+  @Override
+  public CompletableFuture<Map<String, String>> save(Path snapshot) {
+    return journal().save(snapshot);
+  }
+
+  @Override
+  public void saved() {
+    ReplicaJournal current = journal;
+    if (current != null) {
+      current.saved();
+    }
+  }
+
+  @Override
+  public void elected(long term) {
+    DurableState current = state;
+    if (current != null && !stopping) {
+      state = null;
+      listener.elected(term, current, journal());
+    }
+  }
+
+  @Override
+  public void deposed(String why) throws IOException {
+    listener.deposed(why);
+    // The next start applies the rest from the Raft log.
+    abandoned = stopping;
+    if (state == null && !abandoned) {
+      DurableState replayed = new DurableState();
+      journal().follow(replayed::apply);
+      state = replayed;
+    }
+  }
+
+  @Override
+  public void groupChanged() {
+    listener.groupChanged();
+  }
+
+  @Override
+  public void failed(Throwable cause) {
+    listener.failed(cause);
+  }
+
+  /** From now on it neither leads again nor replays. Any thread may call it. */
+  void prepareToStop() {
+    stopping = true;
+  }
+
+  /** Makes a wait for disk space fail. Any thread may call it. */
+  void stopWaiting() {
+    ReplicaJournal current = journal;
+    if (current != null) {
+      current.stopWaiting();
+    }
+  }
+
+  private ReplicaJournal journal() {
+    return Objects.requireNonNull(journal, "An entry came before the first snapshot");
+  }
+
+  @Override
+  public void close() throws IOException {
+    ReplicaJournal open = journal;
+    journal = null;
+    state = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}
