@@ -1,5 +1,6 @@
 package io.postern.replication.consensus;
 
+import io.postern.manager.replica.ReplicaAddress;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;

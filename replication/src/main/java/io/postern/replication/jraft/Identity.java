@@ -1,7 +1,7 @@
 package io.postern.replication.jraft;
 
 import com.alipay.sofa.jraft.entity.PeerId;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.transport.Printable;
 import java.io.IOException;
 import java.io.StringReader;

@@ -2,9 +2,9 @@ package io.postern.replication.jraft;
 
 import com.alipay.sofa.jraft.error.RaftError;
 import io.netty.channel.Channel;
+import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.consensus.Consensus;
-import io.postern.replication.consensus.GroupStatus;
-import io.postern.replication.consensus.ReplicaAddress;
 import io.postern.replication.consensus.StateMachine;
 import io.postern.replication.peer.Greeting;
 import io.postern.replication.peer.Peers;

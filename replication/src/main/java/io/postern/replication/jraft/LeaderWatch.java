@@ -1,6 +1,6 @@
 package io.postern.replication.jraft;
 
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import java.util.concurrent.TimeUnit;
 
 /**

@@ -2,7 +2,7 @@ package io.postern.replication.jraft;
 
 import com.alipay.sofa.jraft.Status;
 import com.alipay.sofa.jraft.conf.Configuration;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Peers;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;

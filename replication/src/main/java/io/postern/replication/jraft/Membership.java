@@ -2,7 +2,7 @@ package io.postern.replication.jraft;
 
 import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Greeting;
 import java.io.IOException;
 import java.nio.file.Path;

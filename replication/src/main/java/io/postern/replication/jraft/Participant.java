@@ -1,8 +1,8 @@
 package io.postern.replication.jraft;
 
 import com.alipay.sofa.jraft.core.State;
-import io.postern.replication.consensus.GroupStatus;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Peers;
 import io.postern.transport.Reason;
 import java.util.concurrent.CompletableFuture;

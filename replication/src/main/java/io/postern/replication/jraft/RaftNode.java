@@ -22,7 +22,7 @@ import com.alipay.sofa.jraft.storage.SnapshotStorage;
 import com.alipay.sofa.jraft.util.ThreadId;
 import com.alipay.sofa.jraft.util.ThreadPoolsFactory;
 import com.alipay.sofa.jraft.util.concurrent.DefaultFixedThreadsExecutorGroup;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Peers;
 import io.postern.store.EntryLog;
 import java.io.IOException;

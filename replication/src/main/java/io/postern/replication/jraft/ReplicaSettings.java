@@ -1,6 +1,6 @@
 package io.postern.replication.jraft;
 
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.ReplicaKey;
 import java.nio.file.Path;
 import java.util.List;

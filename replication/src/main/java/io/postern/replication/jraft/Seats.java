@@ -3,7 +3,7 @@ package io.postern.replication.jraft;
 import com.alipay.sofa.jraft.conf.Configuration;
 import com.alipay.sofa.jraft.entity.PeerId;
 import com.alipay.sofa.jraft.util.Endpoint;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Greeting;
 import io.postern.replication.peer.Peers;
 import java.util.List;

@@ -2,10 +2,10 @@ package io.postern.replication.jraft;
 
 import com.alipay.sofa.jraft.conf.Configuration;
 import com.alipay.sofa.jraft.entity.PeerId;
-import io.postern.replication.consensus.GroupStatus;
-import io.postern.replication.consensus.GroupStatus.Member;
-import io.postern.replication.consensus.GroupStatus.Role;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.replica.GroupStatus.Member;
+import io.postern.manager.replica.GroupStatus.Role;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Greeting;
 import io.postern.replication.peer.Peers;
 import java.util.ArrayList;

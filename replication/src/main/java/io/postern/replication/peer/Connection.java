@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.transport.Printable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

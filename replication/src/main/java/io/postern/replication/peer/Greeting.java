@@ -1,7 +1,7 @@
 package io.postern.replication.peer;
 
 import io.netty.buffer.ByteBuf;
-import io.postern.replication.consensus.ReplicaAddress;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.transport.Fields;
 import io.postern.transport.Printable;
 import java.util.Arrays;

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.HexFormat;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
@@ -50,6 +51,15 @@ public final class ReplicaKey {
       return new String(utf8, StandardCharsets.ISO_8859_1);
     }
     return raw.startsWith("\357\273\277") ? raw.substring(3) : raw;
+  }
+
+  /** A secret that shows its holder to have the key. It does not give the key away. */
+  public String adminToken() {
+    try {
+      return HexFormat.of().formatHex(sign("admin token".getBytes(StandardCharsets.US_ASCII)));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("Every Java runtime has " + MAC + ".", e);
+    }
   }
 
   /** What only a holder of the key can compute from these parts. */

@@ -3,6 +3,7 @@ package io.postern.replication.consensus;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.postern.manager.replica.ReplicaAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

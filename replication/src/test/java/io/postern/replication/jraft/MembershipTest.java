@@ -4,7 +4,7 @@ import static io.postern.replication.jraft.TestGroup.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.postern.replication.consensus.GroupStatus.Role;
+import io.postern.manager.replica.GroupStatus.Role;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -15,13 +15,13 @@ class ReplicaKeyTest {
 
   @TempDir Path root;
 
-  private byte[] signature(byte[] file) throws Exception {
-    return ReplicaKey.read(Files.write(root.resolve("key"), file)).sign(new byte[] {1});
+  private String signature(byte[] file) throws Exception {
+    return ReplicaKey.read(Files.write(root.resolve("key"), file)).adminToken();
   }
 
   @Test
   void aKeyIsTheSameHoweverItWasSaved() throws Exception {
-    byte[] expected = signature(KEY.getBytes(StandardCharsets.UTF_8));
+    String expected = signature(KEY.getBytes(StandardCharsets.UTF_8));
     for (String text : List.of(KEY + "\n", KEY + "\r\n", "\uFEFF" + KEY + " \r\n\r\n")) {
       assertThat(signature(text.getBytes(StandardCharsets.UTF_8))).isEqualTo(expected);
     }

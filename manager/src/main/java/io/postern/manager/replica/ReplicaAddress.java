@@ -1,4 +1,4 @@
-package io.postern.replication.consensus;
+package io.postern.manager.replica;
 
 import io.postern.transport.Printable;
 import java.util.Collection;

@@ -1,4 +1,4 @@
-package io.postern.replication.consensus;
+package io.postern.manager.replica;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
