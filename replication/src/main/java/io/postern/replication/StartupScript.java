@@ -26,7 +26,7 @@ final class StartupScript {
     for (Statement next = statements.next(); next != null; next = statements.next()) {
       if (next instanceof SyntaxError error) {
         throw new IllegalArgumentException(
-            "Line %s of the start-up script: %s".formatted(error.line(), error.message()));
+            "Line %s of the start-up script: %s".formatted(error.line(), error.cause()));
       }
     }
   }

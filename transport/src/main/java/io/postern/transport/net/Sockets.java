@@ -179,15 +179,17 @@ public final class Sockets implements AutoCloseable {
   public InetSocketAddress listen(
       InetSocketAddress address, Function<Transport, Transport.Listener> listeners)
       throws IOException {
-    return listen(address, null, listeners);
+    return listen(address, null, null, listeners);
   }
 
-  /** The same, and with keys it also accepts TLS. Listeners can tell which transports are plain. */
-  public InetSocketAddress listen(
-      InetSocketAddress address,
-      @Nullable Tls tls,
-      Function<Transport, Transport.Listener> listeners)
-      throws IOException {
+  /**
+   * The same. With keys it also accepts TLS, and listeners can tell which transports are plain.
+   *
+   * @param other a protocol that shares the port
+   */
+  public InetSocketAddress listen(InetSocketAddress address, @Nullable Tls tls, @Nullable PortProtocol other,
+      Function<Transport, Transport.Listener> listeners) throws IOException {
+    ChannelHandler frames = new TransportInitializer(listeners, tls);
     ServerBootstrap port = new ServerBootstrap();
     if (toMain != null) {
       List<Executor> loops = new ArrayList<>();
@@ -199,7 +201,7 @@ public final class Sockets implements AutoCloseable {
         port.group(eventLoops)
             .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
-            .childHandler(new TransportInitializer(listeners, tls))
+            .childHandler(other == null ? frames : new ProtocolDetector(other, frames, channel -> tune(channel, tls != null)))
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
