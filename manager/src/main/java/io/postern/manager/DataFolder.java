@@ -39,15 +39,21 @@ public record DataFolder(Path path) {
   }
 
   /** Exists only in a replica's data folder, and holds all its data. */
-  public Path replica() { return path.resolve("replica"); }
+  public Path replica() {
+    return path.resolve("replica");
+  }
 
   /** A replica's copy of the journal. It is whole only while the replica runs. */
-  public Path replicaJournal() { return replica().resolve("journal"); }
+  public Path replicaJournal() {
+    return replica().resolve("journal");
+  }
 
   /**
-   * Creates the folder, readable only by its owner. If it holds unrelated files, only the part that holds the data is restricted.
+   * Creates the folder, readable only by its owner. If it holds unrelated files, only the part that
+   * holds the data is restricted.
    */
-  void secure(Path data) throws IOException { Files.createDirectories(data);
+  void secure(Path data) throws IOException {
+    Files.createDirectories(data);
     if (Files.getFileAttributeView(path, PosixFileAttributeView.class) != null) {
       try (Stream<Path> entries = Files.list(path)) {
         boolean ours = entries.allMatch(List.of(data, accessFile(), urlFile())::contains);

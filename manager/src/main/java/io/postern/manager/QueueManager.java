@@ -1,15 +1,13 @@
 package io.postern.manager;
 
-import java.util.ServiceLoader;
-import java.nio.file.Files;
-import io.postern.manager.replica.ReplicaAddress;
-import io.postern.manager.replica.ReplicaOptions;
-import io.postern.manager.core.Replica;
 import io.netty.util.NetUtil;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
+import io.postern.manager.core.Replica;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.replica.ReplicaAddress;
+import io.postern.manager.replica.ReplicaOptions;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.session.Administration;
 import io.postern.manager.state.DurableState;
@@ -24,10 +22,12 @@ import java.io.UncheckedIOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
@@ -47,8 +47,13 @@ public final class QueueManager implements AutoCloseable {
   private final Tls tls;
   private volatile @Nullable InetSocketAddress address;
 
-  private QueueManager(String name, DataFolder folder, CoreLoop loop, Tls tls, @Nullable Replica replica) {
-    this.name = name; this.folder = folder; this.loop = loop; this.tls = tls; this.replica = replica;
+  private QueueManager(
+      String name, DataFolder folder, CoreLoop loop, Tls tls, @Nullable Replica replica) {
+    this.name = name;
+    this.folder = folder;
+    this.loop = loop;
+    this.tls = tls;
+    this.replica = replica;
   }
 
   /** Begins a queue manager that must have this name. */
@@ -148,9 +153,14 @@ public final class QueueManager implements AutoCloseable {
         .orElseThrow(() -> new IllegalArgumentException("A queue manager has no " + part));
   }
 
-  /** Answers the requests in progress, closes every connection and unlocks the data folder. A leader hands over the lead first. */
+  /**
+   * Answers the requests in progress, closes every connection and unlocks the data folder. A leader
+   * hands over the lead first.
+   */
   @Override
-  public void close() { try (loop; replica) {
+  public void close() {
+    try (loop;
+        replica) {
       if (RUNNING.remove(this) && address != null) {
         folder.withdraw();
       }
@@ -167,7 +177,8 @@ public final class QueueManager implements AutoCloseable {
     private final @Nullable String name;
     private DataFolder folder;
     private @Nullable InetSocketAddress address;
-    private @Nullable String script; private @Nullable ReplicaOptions group;
+    private @Nullable String script;
+    private @Nullable ReplicaOptions group;
     private KeyStores stores = KeyStores.NONE;
     private long heapBytes = Runtime.getRuntime().maxMemory();
     private long cacheBytes = -1;
@@ -202,8 +213,8 @@ public final class QueueManager implements AutoCloseable {
     }
 
     /**
-     * Makes it one of a group's replicas, which needs postern-replication on the class path, a name and a port. Its
-     * script then runs when it first leads.
+     * Makes it one of a group's replicas, which needs postern-replication on the class path, a name
+     * and a port. Its script then runs when it first leads.
      *
      * @param addresses of all the replicas, this one too, as {@code h1:1414,h2:1414,h3:1414}
      * @param keyFile holds the secret that they share
@@ -216,7 +227,8 @@ public final class QueueManager implements AutoCloseable {
     /** After {@link #replicas}: which of them this is, where its host and port do not tell. */
     public Builder advertise(String address) {
       if (group == null) {
-        throw new IllegalArgumentException("Only a replica advertises an address. List the replicas");
+        throw new IllegalArgumentException(
+            "Only a replica advertises an address. List the replicas");
       }
       group = new ReplicaOptions(group.replicas(), group.keyFile(), ReplicaAddress.parse(address));
       return this;
@@ -299,16 +311,21 @@ public final class QueueManager implements AutoCloseable {
       }
       CoreLoop loop = new CoreLoop(settings.budget(), tls, ioThreads);
       try {
-        return group == null ? openLone(loop, settings, tls) : openReplica(group, loop, settings, tls);
+        return group == null
+            ? openLone(loop, settings, tls)
+            : openReplica(group, loop, settings, tls);
       } catch (IOException | RuntimeException e) {
         loop.close();
         throw e;
       }
     }
 
-    private QueueManager openLone(CoreLoop loop, CoreSettings settings, Tls tls) throws IOException {
+    private QueueManager openLone(CoreLoop loop, CoreSettings settings, Tls tls)
+        throws IOException {
       if (Files.exists(folder.replica())) {
-        throw new IOException(folder.path() + " belongs to a replica. Start it with --replicas, or make it a lone queue manager with postern replica detach");
+        throw new IOException(
+            folder.path()
+                + " belongs to a replica. Start it with --replicas, or make it a lone queue manager with postern replica detach");
       }
       RestoreMarker.apply(folder.journal());
       ChronicleJournal journal = ChronicleJournal.open(folder.journal());
@@ -326,17 +343,21 @@ public final class QueueManager implements AutoCloseable {
       return open(new QueueManager(found, folder, loop, tls, null), settings.token());
     }
 
-    private QueueManager openReplica(ReplicaOptions options, CoreLoop loop, CoreSettings settings, Tls tls) throws IOException {
+    private QueueManager openReplica(
+        ReplicaOptions options, CoreLoop loop, CoreSettings settings, Tls tls) throws IOException {
       if (name == null || address == null || address.getPort() == 0) {
         throw new IllegalArgumentException("A replica needs a name, and a port other than zero");
       }
-      Replica replica = ServiceLoader.load(Replica.Factory.class, QueueManager.class.getClassLoader())
+      Replica replica =
+          ServiceLoader.load(Replica.Factory.class, QueueManager.class.getClassLoader())
               .findFirst()
-              .orElseThrow(() -> new IOException("A replica needs postern-replication on the class path"))
+              .orElseThrow(
+                  () -> new IOException("A replica needs postern-replication on the class path"))
               .open(folder, address.getPort(), options, loop, settings, script);
       try {
         folder.secure(folder.replica());
-        QueueManager manager = open(new QueueManager(name, folder, loop, tls, replica), replica.settings().token());
+        QueueManager manager =
+            open(new QueueManager(name, folder, loop, tls, replica), replica.settings().token());
         replica.start();
         return manager;
       } catch (IOException | RuntimeException e) {
@@ -357,7 +378,8 @@ public final class QueueManager implements AutoCloseable {
           if (address.getPort() != 0 && !address.isUnresolved()) {
             manager.announce(address, token);
           }
-          manager.announce(manager.loop.listen(address, replica == null ? null : replica.protocol()), token);
+          manager.announce(
+              manager.loop.listen(address, replica == null ? null : replica.protocol()), token);
         } catch (IOException | RuntimeException e) {
           folder.withdraw();
           throw e;

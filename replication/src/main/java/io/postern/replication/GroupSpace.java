@@ -21,9 +21,12 @@ final class GroupSpace {
 
   /** Whether the leader's own disk is nearly full, and the others could go on without it. */
   static boolean callsForAnotherLeader(GroupStatus status, long ownBytes) {
-    List<Member> others = status.replicas().stream().filter(one -> !one.address().equals(status.leader())).toList();
+    List<Member> others =
+        status.replicas().stream().filter(one -> !one.address().equals(status.leader())).toList();
     long theirs = roomOfMajority(status, others);
-    return ownBytes < LOW_BYTES && theirs != Long.MAX_VALUE && theirs > 2 * ownBytes + MIN_GAIN_BYTES;
+    return ownBytes < LOW_BYTES
+        && theirs != Long.MAX_VALUE
+        && theirs > 2 * ownBytes + MIN_GAIN_BYTES;
   }
 
   /** Unlimited while too few have reported, since nothing commits then anyway. */

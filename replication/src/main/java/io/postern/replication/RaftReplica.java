@@ -43,14 +43,22 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
 
   /** For what must happen even while the thread that applies entries waits for a full disk. */
   private final ScheduledThreadPoolExecutor watcher =
-      new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory("postern-replica", true), new ThreadPoolExecutor.DiscardPolicy());
+      new ScheduledThreadPoolExecutor(
+          1,
+          new DefaultThreadFactory("postern-replica", true),
+          new ThreadPoolExecutor.DiscardPolicy());
 
   /** The term of the active core, or zero. */
   private long term;
 
   private boolean closed;
 
-  RaftReplica(ReplicaData data, ReplicaSettings engine, CoreLoop loop, CoreSettings settings, StartupScript script)
+  RaftReplica(
+      ReplicaData data,
+      ReplicaSettings engine,
+      CoreLoop loop,
+      CoreSettings settings,
+      StartupScript script)
       throws IOException {
     this.data = data;
     this.loop = loop;
@@ -86,8 +94,15 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
       }
       term = newTerm;
       Journal journal =
-          local.lead(entry -> consensus.propose(newTerm, entry), () -> GroupSpace.ofMajority(consensus.status()), loop.journalListener());
-      loop.activate(recovered, journal, settings, script::run,
+          local.lead(
+              entry -> consensus.propose(newTerm, entry),
+              () -> GroupSpace.ofMajority(consensus.status()),
+              loop.journalListener());
+      loop.activate(
+          recovered,
+          journal,
+          settings,
+          script::run,
           result -> {
             script.finished(result);
             LOG.info("This replica leads queue manager {}, in term {}", settings.name(), newTerm);
@@ -122,7 +137,8 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   private void deactivateIfDeposed() {
     synchronized (leading) {
       GroupStatus status = consensus.status();
-      if (status.term() > term || (status.term() == term && status.role() != GroupStatus.Role.LEADER)) {
+      if (status.term() > term
+          || (status.term() == term && status.role() != GroupStatus.Role.LEADER)) {
         try {
           deactivate();
         } catch (IOException e) {
@@ -134,7 +150,8 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
 
   private void leaveFullDisk() {
     GroupStatus status = consensus.status();
-    if (status.role() == GroupStatus.Role.LEADER && GroupSpace.callsForAnotherLeader(status, data.freeBytes())) {
+    if (status.role() == GroupStatus.Role.LEADER
+        && GroupSpace.callsForAnotherLeader(status, data.freeBytes())) {
       LOG.warn("This replica's disk is nearly full, so it hands over the lead");
       handOver();
     }
@@ -168,7 +185,8 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     }
     closed = true;
     state.prepareToStop();
-    try (data; state) {
+    try (data;
+        state) {
       if (!loop.stopped().isDone()) {
         stepDown();
       }

@@ -22,7 +22,13 @@ public final class RaftReplicaFactory implements Replica.Factory {
   private static final int FEATURE_LEVEL = 1;
 
   @Override
-  public Replica open(DataFolder folder, int port, ReplicaOptions options, CoreLoop loop, CoreSettings settings, @Nullable String script)
+  public Replica open(
+      DataFolder folder,
+      int port,
+      ReplicaOptions options,
+      CoreLoop loop,
+      CoreSettings settings,
+      @Nullable String script)
       throws IOException {
     String name = Objects.requireNonNull(settings.name());
     ReplicaAddress self = OwnAddress.find(options.replicas(), port, options.advertised());
@@ -30,7 +36,17 @@ public final class RaftReplicaFactory implements Replica.Factory {
     StartupScript startup = new StartupScript(script);
     ReplicaData data = ReplicaData.open(folder, name);
     try {
-      ReplicaSettings engine = new ReplicaSettings(name, data.raft(), self, options.replicas(), key, FEATURE_LEVEL, data::freeBytes, data.seed(), false);
+      ReplicaSettings engine =
+          new ReplicaSettings(
+              name,
+              data.raft(),
+              self,
+              options.replicas(),
+              key,
+              FEATURE_LEVEL,
+              data::freeBytes,
+              data.seed(),
+              false);
       return new RaftReplica(data, engine, loop, settings, startup);
     } catch (IOException | RuntimeException e) {
       data.close();

@@ -67,7 +67,8 @@ final class ReplicaData implements Closeable {
     }
     if (!report.damage().isEmpty()) {
       throw new IOException(
-          "%s is damaged: %s. Run postern check".formatted(folder.path(), report.damage().get(0).description()));
+          "%s is damaged: %s. Run postern check"
+              .formatted(folder.path(), report.damage().get(0).description()));
     }
     if (!report.manager().isEmpty() && !report.manager().equals(name)) {
       throw new IOException(

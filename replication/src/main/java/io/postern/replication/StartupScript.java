@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The MQSC that a replica was started with. It runs when the replica first leads, before any
- * client is served. The loop owns it.
+ * The MQSC that a replica was started with. It runs when the replica first leads, before any client
+ * is served. The loop owns it.
  */
 final class StartupScript {
   private static final Logger LOG = LoggerFactory.getLogger(StartupScript.class);
@@ -46,7 +46,8 @@ final class StartupScript {
   void finished(ScriptResult result) {
     text = null;
     if (result.failures() > 0) {
-      LOG.error("Commands of the start-up script failed:{}{}", System.lineSeparator(), result.text());
+      LOG.error(
+          "Commands of the start-up script failed:{}{}", System.lineSeparator(), result.text());
     }
   }
 }

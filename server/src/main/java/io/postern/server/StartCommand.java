@@ -37,13 +37,22 @@ final class StartCommand implements Callable<Integer> {
       description = "Definitions to apply first. First use then no longer creates a queue.")
   private @Nullable Path mqsc;
 
-  @Option(names = "--replicas", paramLabel = "H:P,H:P,H:P", description = "Be one replica of a group. List them all, as clients reach them.")
+  @Option(
+      names = "--replicas",
+      paramLabel = "H:P,H:P,H:P",
+      description = "Be one replica of a group. List them all, as clients reach them.")
   private @Nullable String replicas;
 
-  @Option(names = "--replica-key", paramLabel = "FILE", description = "The secret that the replicas share.")
+  @Option(
+      names = "--replica-key",
+      paramLabel = "FILE",
+      description = "The secret that the replicas share.")
   private @Nullable Path replicaKey;
 
-  @Option(names = "--advertise", paramLabel = "H:P", description = "Which of the replicas this is. Default: the one with this host and port.")
+  @Option(
+      names = "--advertise",
+      paramLabel = "H:P",
+      description = "Which of the replicas this is. Default: the one with this host and port.")
   private @Nullable String advertise;
 
   @Mixin private HostedPrograms hosted = new HostedPrograms();
@@ -77,7 +86,9 @@ final class StartCommand implements Callable<Integer> {
     } else if (replicas != null || replicaKey != null) {
       throw new IllegalArgumentException("--replicas and --replica-key go together");
     }
-    if (advertise != null) { builder.advertise(advertise); }
+    if (advertise != null) {
+      builder.advertise(advertise);
+    }
     stores.applyTo(builder);
     if (mqsc != null) {
       builder.mqsc(Files.readString(mqsc));

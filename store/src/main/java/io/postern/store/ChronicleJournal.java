@@ -80,7 +80,7 @@ public final class ChronicleJournal implements Journal {
    *
    * @throws IOException if the journal is damaged; then nothing is changed
    */
- public void replay(RecordHandler replay, JournalListener listener) throws IOException {
+  public void replay(RecordHandler replay, JournalListener listener) throws IOException {
     require(JournalState.OPENED);
     state = JournalState.REPLAYING;
     lastPosition = Recovery.run(folder, replay);
@@ -188,7 +188,8 @@ public final class ChronicleJournal implements Journal {
     return executor.timesSyncs() ? writer.typicalSyncNs() : 0;
   }
 
-  @Override public SyncStats syncs() {
+  @Override
+  public SyncStats syncs() {
     return writer.syncs();
   }
 

@@ -1,13 +1,13 @@
 package io.postern.store;
 
-import java.nio.file.StandardCopyOption;
-import java.util.Objects;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** A folder with all that it holds. Links are not followed. */

@@ -7,8 +7,9 @@ import java.util.Arrays;
 /**
  * An ordered log of records, made durable in atomic write batches.
  *
- * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. None of the writer's methods but {@link #close} waits for the disk, except
- * that {@link #submit} may sync a small batch itself while syncs are taking under 200 microseconds.
+ * <p>One thread, the writer, owns every method but {@link #read} and {@link #durable}. None of the
+ * writer's methods but {@link #close} waits for the disk, except that {@link #submit} may sync a
+ * small batch itself while syncs are taking under 200 microseconds.
  *
  * <p>A position names a record for as long as its segment is kept, across restarts. Positions are
  * positive and only grow. The upper half of one is the number of its segment.
@@ -59,7 +60,9 @@ public interface Journal extends AutoCloseable {
   SyncStats syncs();
 
   /** Whether durable means committed by a majority of replicas, of which this one leads. */
-  default boolean isReplicated() { return false; }
+  default boolean isReplicated() {
+    return false;
+  }
 
   /** Reads the body of a durable record. It waits for the disk, so the writer must not call it. */
   byte[] read(long position) throws IOException;

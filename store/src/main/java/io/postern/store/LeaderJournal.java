@@ -1,6 +1,5 @@
 package io.postern.store;
 
-import java.util.concurrent.TimeUnit;
 import io.postern.store.JournalWriter.Appended;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -9,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
@@ -31,7 +31,7 @@ public final class LeaderJournal implements Journal {
 
   private static final long SNAPSHOT_TIMEOUT_NS = TimeUnit.SECONDS.toNanos(5);
 
-private final ReplicaJournal local;
+  private final ReplicaJournal local;
   private final Consumer<byte[]> proposer;
   private final JournalListener listener;
   private final PositionAllocator positions;
@@ -53,7 +53,8 @@ private final ReplicaJournal local;
   private long lastPosition;
   private int announcedOpen;
   private int announcedOldest;
-  private long rolledAtNs; private long proposed;
+  private long rolledAtNs;
+  private long proposed;
   private volatile long committed;
   private volatile long durable;
   private volatile SyncStats commits = new SyncStats(0, 0);
@@ -140,8 +141,12 @@ private final ReplicaJournal local;
       records.addAll(open);
       bytes += previous.bytes();
     }
-    if (positions.current() > announcedOpen) { rolledAtNs = local.executor.nowNs(); }
-    announcedOpen = positions.current(); announcedOldest = positions.oldest(); closed.add(new Batch(records, bytes, lastPosition, announcedOpen, announcedOldest));
+    if (positions.current() > announcedOpen) {
+      rolledAtNs = local.executor.nowNs();
+    }
+    announcedOpen = positions.current();
+    announcedOldest = positions.oldest();
+    closed.add(new Batch(records, bytes, lastPosition, announcedOpen, announcedOldest));
     open = new ArrayList<>();
     openBytes = 0;
   }
@@ -209,9 +214,13 @@ private final ReplicaJournal local;
     return commits;
   }
 
-  @Override public boolean isReplicated() { return true; }
+  @Override
+  public boolean isReplicated() {
+    return true;
+  }
 
-@Override public byte[] read(long position) throws IOException {
+  @Override
+  public byte[] read(long position) throws IOException {
     return local.bodies.read(position);
   }
 
@@ -252,7 +261,8 @@ private final ReplicaJournal local;
   /** One that has not been saved in time is taken to have failed, as it does on a full disk. */
   private boolean isSnapshotComing() {
     return positions.current() > announcedOpen
-        || (local.snapshotOpen() < positions.current() && local.executor.nowNs() - rolledAtNs < SNAPSHOT_TIMEOUT_NS);
+        || (local.snapshotOpen() < positions.current()
+            && local.executor.nowNs() - rolledAtNs < SNAPSHOT_TIMEOUT_NS);
   }
 
   private long pinnedBytes() {

@@ -10,13 +10,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,8 +100,10 @@ public final class ReplicaJournal implements Closeable {
   private static void empty(Path path) throws IOException {
     if (Files.exists(path)) {
       for (Path old : FileTree.contents(path)) {
-          if (!old.equals(path) && !old.endsWith(ReserveFile.FILE)) { Files.delete(old); }
+        if (!old.equals(path) && !old.endsWith(ReserveFile.FILE)) {
+          Files.delete(old);
         }
+      }
     }
   }
 
@@ -176,7 +176,7 @@ public final class ReplicaJournal implements Closeable {
   /** Saves a snapshot in the background, just after {@link #apply} has finished a segment. */
   public CompletableFuture<Map<String, String>> save(Path path) {
     JournalSnapshot snapshot = new JournalSnapshot(folder, folder.manifest().newest());
-    
+
     savingOldest = snapshot.oldestSegment();
     savingOpen = snapshot.openSegment();
     CompletableFuture<Map<String, String>> saved = new CompletableFuture<>();
@@ -185,7 +185,8 @@ public final class ReplicaJournal implements Closeable {
         () -> {
           try {
             Map<String, String> files = snapshot.writeTo(path, syncingDisk, forcedBefore);
- forcedBefore = snapshot.openSegment(); saved.complete(files);
+            forcedBefore = snapshot.openSegment();
+            saved.complete(files);
           } catch (IOException | RuntimeException e) {
             saved.completeExceptionally(e);
           }
@@ -247,7 +248,9 @@ public final class ReplicaJournal implements Closeable {
       if (Files.isDirectory(path)) {
         syncingDisk.forceFolder(path);
       } else if (!path.endsWith(FolderLock.FILE)) {
-        try (FileChannel channel = Disk.openForWriting(path)) { syncingDisk.force(path, channel); }
+        try (FileChannel channel = Disk.openForWriting(path)) {
+          syncingDisk.force(path, channel);
+        }
       }
     }
   }

@@ -25,14 +25,14 @@ class ChronicleJournalTest {
   @Test
   void replaysCommittedBatchesAndDropsTheOpenOne() throws Exception {
     List<Item> items = new ArrayList<>();
-    try (Journal journal = ChronicleJournal.open(folder.resolve("a/b"))) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder.resolve("a/b"))) {
       assertThat(new Recorder(journal).replayed).isEmpty();
       items.add(Item.append(journal, new byte[0], new byte[0]));
       items.add(Item.append(journal, random, 1000));
       journal.submit();
       Item.append(journal, random, 5);
     }
-    try (Journal journal = ChronicleJournal.open(folder.resolve("a/b"))) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder.resolve("a/b"))) {
       assertThat(new Recorder(journal).replayed).isEqualTo(items);
       assertThat(items.get(0).position()).isPositive();
       assertThat(journal.durable()).isEqualTo(items.get(1).position());
@@ -43,7 +43,7 @@ class ChronicleJournalTest {
   @Test
   void readsBodiesInAnyOrderWhileWritingAndAfterRestart() throws Exception {
     List<Item> items = new ArrayList<>();
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       for (int i = 0; i < 6000; i++) {
         Item item = Item.append(journal, random, random.nextInt(i % 100 == 0 ? 200_000 : 1000));
@@ -57,7 +57,7 @@ class ChronicleJournalTest {
       assertThat(journal.currentSegment()).isGreaterThan(2);
       assertReadable(journal, items);
     }
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       assertThat(new Recorder(journal).replayed).isEqualTo(items);
       Collections.shuffle(items, random);
       assertReadable(journal, items);
@@ -67,13 +67,13 @@ class ChronicleJournalTest {
   @Test
   void keepsABodyOf101Megabytes() throws Exception {
     Item item;
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       item = Item.append(journal, random, 101 << 20);
       recorder.submitAndAwait(item);
       assertReadable(journal, List.of(item));
     }
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       assertThat(new Recorder(journal).replayed).containsExactly(item);
     }
   }
@@ -83,13 +83,13 @@ class ChronicleJournalTest {
     // Chronicle adds a page to its index, between our entries, after every 32,768 of them.
     JournalSizes sizes = new JournalSizes(8 << 20, 8 << 20, 16, 64 << 10);
     Item item;
-    try (Journal journal =
+    try (ChronicleJournal journal =
         ChronicleJournal.open(folder, new Disk(), sizes, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
       item = Item.append(journal, random, 16 * 70_000);
       recorder.submitAndAwait(item);
     }
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       assertThat(new Recorder(journal).replayed).containsExactly(item);
     }
   }
@@ -99,7 +99,7 @@ class ChronicleJournalTest {
     SimulatedDisk disk = new SimulatedDisk(folder);
     Item copy;
     try (SteppedJournal stepped = disk.open()) {
-      Journal journal = stepped.journal();
+      ChronicleJournal journal = stepped.journal();
       new Recorder(journal);
       Item old = Item.append(journal, new byte[2], new byte[3000]);
       journal.submit();
@@ -148,7 +148,7 @@ class ChronicleJournalTest {
   @Test
   void anInterruptedCallerCanStillReadAndClose() throws Exception {
     Item item;
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       item = Item.append(journal, random, 10);
       recorder.submitAndAwait(item);
@@ -163,7 +163,7 @@ class ChronicleJournalTest {
     Path maps = Path.of("/proc/self/maps");
     assumeTrue(Files.exists(maps));
     Set<Thread> before = Thread.getAllStackTraces().keySet();
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       for (int i = 0; i < 4; i++) {
         Item item = Item.append(journal, random, 1 << 20);
@@ -183,7 +183,8 @@ class ChronicleJournalTest {
     assertThat(Thread.getAllStackTraces().keySet()).isSubsetOf(before);
   }
 
-  private static void assertReadable(Journal journal, List<Item> items) throws IOException {
+  private static void assertReadable(ChronicleJournal journal, List<Item> items)
+      throws IOException {
     for (Item item : items) {
       assertThat(ByteBuffer.wrap(journal.read(item.position())).equals(item.body()))
           .as("body of %s", item)

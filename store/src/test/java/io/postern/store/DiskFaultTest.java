@@ -64,7 +64,7 @@ class DiskFaultTest {
   @Test
   void aStoreThatTheMappingDropsIsNotConfirmed() throws Exception {
     FaultyDisk disk = new FaultyDisk(true);
-    Journal journal = open(disk);
+    ChronicleJournal journal = open(disk);
     Recorder recorder = new Recorder(journal);
     disk.dropsStores = true;
     Item.append(journal, random, 100);
@@ -77,7 +77,7 @@ class DiskFaultTest {
   @Test
   void nothingIsConfirmedBehindASyncMarkerThatTheMappingDrops() throws Exception {
     FaultyDisk disk = new FaultyDisk(true);
-    Journal journal = open(disk);
+    ChronicleJournal journal = open(disk);
     Recorder recorder = new Recorder(journal);
     Item.append(journal, random, 100);
     journal.submit();
@@ -97,7 +97,7 @@ class DiskFaultTest {
   void aFullCopyOnWriteDiskIsWaitedOutAndNeverMapped() throws Exception {
     FaultyDisk disk = new FaultyDisk(false);
     List<Item> items = new ArrayList<>();
-    try (Journal journal = open(disk)) {
+    try (ChronicleJournal journal = open(disk)) {
       Recorder recorder = new Recorder(journal);
       for (int i = 0; i < 50; i++) {
         items.add(Item.append(journal, random, 100));
@@ -106,7 +106,7 @@ class DiskFaultTest {
       items.add(submitThrough("No space left on device", disk, journal, recorder));
     }
     assertThat(disk.rangesForced).hasValue(0);
-    try (Journal journal = ChronicleJournal.open(temp)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(temp)) {
       assertThat(new Recorder(journal).replayed).isEqualTo(items);
     }
   }
@@ -114,7 +114,7 @@ class DiskFaultTest {
   @Test
   void aRollWaitsForDescriptors() throws Exception {
     FaultyDisk disk = new FaultyDisk(true);
-    try (Journal journal = open(disk)) {
+    try (ChronicleJournal journal = open(disk)) {
       Recorder recorder = new Recorder(journal);
       recorder.submitAndAwait(Item.append(journal, random, 1 << 20));
       Item item = submitThrough("Too many open files", disk, journal, recorder);
@@ -124,7 +124,8 @@ class DiskFaultTest {
   }
 
   /** Submits a record, which must wait for as long as writes fail and no longer. */
-  private Item submitThrough(String error, FaultyDisk disk, Journal journal, Recorder recorder)
+  private Item submitThrough(
+      String error, FaultyDisk disk, ChronicleJournal journal, Recorder recorder)
       throws InterruptedException {
     disk.writeError = error;
     Item item = Item.append(journal, random, 100);
@@ -141,7 +142,7 @@ class DiskFaultTest {
     SimulatedDisk disk = new SimulatedDisk(temp);
     disk.syncsTake(50_000);
     try (SteppedJournal stepped = disk.open()) {
-      Journal journal = stepped.journal();
+      ChronicleJournal journal = stepped.journal();
       new Recorder(journal);
       for (int i = 0; i < 10; i++) {
         submit(stepped, 10);
@@ -152,7 +153,7 @@ class DiskFaultTest {
     }
   }
 
-  private Journal open(Disk disk) throws IOException {
+  private ChronicleJournal open(Disk disk) throws IOException {
     return ChronicleJournal.open(temp, disk, JournalSizes.STANDARD, new ThreadedExecutor());
   }
 

@@ -24,7 +24,7 @@ class DiskUseTest {
   @Test
   void aNewJournalIsSmallAndRestartsDoNotPileUp() throws Exception {
     for (int start = 0; start < 60; start++) {
-      try (Journal journal = ChronicleJournal.open(folder)) {
+      try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
         Recorder recorder = new Recorder(journal);
         assertThat(recorder.replayed).hasSize(start / 2);
         assertThat(journal.currentSegment()).isEqualTo(1 + start / 2);
@@ -38,7 +38,7 @@ class DiskUseTest {
 
   @Test
   void segmentsGrowWithTrafficAndDiscardedOnesGiveBackTheirSpace() throws Exception {
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       Recorder recorder = new Recorder(journal);
       while (journal.currentSegment() < 5) {
         recorder.submitAndAwait(Item.append(journal, random, 100_000));
@@ -47,7 +47,7 @@ class DiskUseTest {
       assertThat(journal.bytesIn(4, 5)).isGreaterThan(7 << 20);
       journal.discardBefore(5);
     }
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       assertThat(new Recorder(journal).replayed).isEmpty();
       assertThat(journal.oldestSegment()).isEqualTo(5);
       assertThat(usedBytes()).isLessThan(3 << 20);
@@ -61,7 +61,7 @@ class DiskUseTest {
           @Override
           void forceRange(Path file, MappedByteBuffer mapping, long at, long from, long to) {}
         };
-    try (Journal journal =
+    try (ChronicleJournal journal =
         ChronicleJournal.open(folder, quick, JournalSizes.STANDARD, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
       recorder.submitAndAwait(Item.append(journal, random, 2 << 20));
@@ -83,7 +83,7 @@ class DiskUseTest {
     SimulatedDisk disk = new SimulatedDisk(folder);
     disk.limitTo(1 << 20);
     try (SteppedJournal stepped = disk.open()) {
-      Journal journal = stepped.journal();
+      ChronicleJournal journal = stepped.journal();
       Recorder recorder = new Recorder(journal);
       while (journal.hasRoomFor(5000) && recorder.failure == null) {
         Item.append(journal, random, 5000);
@@ -107,7 +107,7 @@ class DiskUseTest {
     }
     disk.limitTo(disk.usedBytes());
     try (SteppedJournal stepped = disk.open()) {
-      Journal journal = stepped.journal();
+      ChronicleJournal journal = stepped.journal();
       List<Item> backlog = new Recorder(journal).replayed;
       assertThat(backlog).hasSize(200);
       assertThat(journal.hasRoomFor(1)).isFalse();
@@ -126,7 +126,7 @@ class DiskUseTest {
   @Test
   void theOpenSegmentEndsEarlyWhenOthersTakeTheRoomToCopyIt() throws Exception {
     FillableDisk disk = new FillableDisk();
-    try (Journal journal =
+    try (ChronicleJournal journal =
         ChronicleJournal.open(folder, disk, JournalSizes.STANDARD, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
       while (journal.bytesIn(4, 5) < 5 << 20) {
@@ -149,7 +149,7 @@ class DiskUseTest {
   @Test
   void withItsReserveSpentTheJournalWaitsForSpace() throws Exception {
     FillableDisk disk = new FillableDisk();
-    try (Journal journal =
+    try (ChronicleJournal journal =
         ChronicleJournal.open(folder, disk, JournalSizes.STANDARD, new ThreadedExecutor())) {
       Recorder recorder = new Recorder(journal);
       disk.full = true;

@@ -34,7 +34,7 @@ class FormatTest {
     Files.write(
         folder.resolve("manifest"), new Manifest(0x1122334455667788L, 1, 0, 0).encode().array());
     try (SteppedJournal stepped = new SimulatedDisk(folder).open()) {
-      Journal journal = stepped.journal();
+      ChronicleJournal journal = stepped.journal();
       new Recorder(journal);
       journal.append(bytes("define"), bytes(""));
       journal.submit();
@@ -51,7 +51,7 @@ class FormatTest {
   @Test
   void readsTheGoldenFiles() throws IOException {
     copyGoldenFiles();
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       assertThat(new Recorder(journal).replayed)
           .containsExactly(
               item(0x1_0000_0000L, "define", ""),

@@ -22,7 +22,7 @@ class OpeningTest {
   @Test
   void aFolderInUseIsRefusedInThisProcessAndInOthers() throws Exception {
     Path folder = temp.resolve("data");
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       new Recorder(journal);
       assertThatThrownBy(() -> ChronicleJournal.open(folder.resolve("../data")))
           .hasMessageContainingAll("lock is locked", "in this process");
@@ -34,7 +34,7 @@ class OpeningTest {
   @Test
   void theLockOutlastsAReadOfEveryFileInTheFolder() throws Exception {
     Path folder = temp.resolve("data");
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       new Recorder(journal);
       for (Path path : Recorder.walk(folder)) {
         if (Files.isRegularFile(path)) {
@@ -53,7 +53,7 @@ class OpeningTest {
       FolderLock.class.getProtectionDomain().getCodeSource().getLocation(),
       Logger.class.getProtectionDomain().getCodeSource().getLocation()
     };
-    try (Journal journal = ChronicleJournal.open(folder);
+    try (ChronicleJournal journal = ChronicleJournal.open(folder);
         URLClassLoader other = new URLClassLoader(classes, ClassLoader.getPlatformClassLoader())) {
       new Recorder(journal);
       Method acquire =
@@ -68,7 +68,7 @@ class OpeningTest {
 
   @Test
   void aCopyOfAFolderInUseIsNotLocked() throws Exception {
-    try (Journal journal = ChronicleJournal.open(temp.resolve("original"))) {
+    try (ChronicleJournal journal = ChronicleJournal.open(temp.resolve("original"))) {
       new Recorder(journal);
       Path copy = Files.createDirectory(temp.resolve("data"));
       Files.copy(temp.resolve("original/lock"), copy.resolve("lock"));
@@ -108,7 +108,7 @@ class OpeningTest {
   static final class Opener {
     public static void main(String[] args) throws IOException {
       Set<Thread> before = Thread.getAllStackTraces().keySet();
-      try (Journal journal = ChronicleJournal.open(Path.of("data"))) {
+      try (ChronicleJournal journal = ChronicleJournal.open(Path.of("data"))) {
         new Recorder(journal);
         Stream<Thread> added =
             Thread.getAllStackTraces().keySet().stream().filter(t -> !before.contains(t));

@@ -219,7 +219,7 @@ class PowerCutTest {
         new Run(random, image, history, false).live(1, 2);
       } else {
         try (SteppedJournal recovered = new SimulatedDisk(image).open()) {
-          Journal journal = recovered.journal();
+          ChronicleJournal journal = recovered.journal();
           history.check(new Recorder(journal).replayed, journal.oldestSegment());
         }
       }

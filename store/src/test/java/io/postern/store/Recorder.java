@@ -49,7 +49,7 @@ final class Recorder implements Journal.JournalListener {
   private final Journal journal;
   private final Semaphore news = new Semaphore(0);
 
-  Recorder(Journal journal) throws IOException {
+  Recorder(ChronicleJournal journal) throws IOException {
     this.journal = journal;
     journal.replay((position, head, body) -> replayed.add(Item.copyOf(position, head, body)), this);
   }

@@ -19,7 +19,7 @@ public final class SteppedJournal implements AutoCloseable {
     journal = ChronicleJournal.open(folder, disk, sizes, new Stepper());
   }
 
-  public Journal journal() {
+  public ChronicleJournal journal() {
     return journal;
   }
 

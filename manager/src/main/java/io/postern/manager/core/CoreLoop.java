@@ -3,13 +3,13 @@ package io.postern.manager.core;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.postern.transport.net.PortProtocol;
 import io.netty.channel.EventLoop;
 import io.postern.manager.state.DurableState;
 import io.postern.store.Journal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.net.PortProtocol;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Tls;
 import io.postern.transport.net.Transport;
@@ -82,10 +82,21 @@ public final class CoreLoop implements AutoCloseable {
    * The same, where the port is already open: callers are refused until the core has answered a
    * first question, as by {@link #ask}. The loop then passes on that answer.
    */
-  public <T> void activate(DurableState state, Journal journal, CoreSettings settings,
-      BiConsumer<Core, Consumer<T>> question, Consumer<T> answered) {
+  public <T> void activate(
+      DurableState state,
+      Journal journal,
+      CoreSettings settings,
+      BiConsumer<Core, Consumer<T>> question,
+      Consumer<T> answered) {
     CoreDriver driver = start(state, journal, settings);
-    driver.submit(() -> driver.ask(question, answer -> { serving = driver; answered.accept(answer); }));
+    driver.submit(
+        () ->
+            driver.ask(
+                question,
+                answer -> {
+                  serving = driver;
+                  answered.accept(answer);
+                }));
   }
 
   private CoreDriver start(DurableState state, Journal journal, CoreSettings settings) {
@@ -96,17 +107,20 @@ public final class CoreLoop implements AutoCloseable {
         new CoreDriver(state, journal, settings, sockets, tls, limit::refillReserve, this::halt);
     active = driver;
 
-    driver.requestTurn(); return driver; }
+    driver.requestTurn();
+    return driver;
+  }
 
   /**
    * Has the core take no more input, and waits for the answers in progress, but no longer than
    * this: a leader may have lost its majority.
    */
   public void quiesce(int timeoutMs) {
-    await((driver, done) -> {
-      driver.quiesce(() -> done.complete(true));
-      loop.schedule(() -> done.complete(false), timeoutMs, MILLISECONDS);
-    });
+    await(
+        (driver, done) -> {
+          driver.quiesce(() -> done.complete(true));
+          loop.schedule(() -> done.complete(false), timeoutMs, MILLISECONDS);
+        });
   }
 
   /** Closes the core at once, and then its journal. The port stays open. */
@@ -114,7 +128,8 @@ public final class CoreLoop implements AutoCloseable {
     CoreDriver dropped =
         await(
             (driver, done) -> {
-              active = null; serving = null;
+              active = null;
+              serving = null;
               driver.close(notActive());
               done.complete(driver);
             });
@@ -170,7 +185,9 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** Takes TCP connections until the loop stops, and returns the address that it got. */
-  public InetSocketAddress listen(InetSocketAddress address, @Nullable PortProtocol other) throws IOException { return sockets.listen(address, tls.serves() ? tls : null, other, this::accept);
+  public InetSocketAddress listen(InetSocketAddress address, @Nullable PortProtocol other)
+      throws IOException {
+    return sockets.listen(address, tls.serves() ? tls : null, other, this::accept);
   }
 
   /** Completes once the loop has stopped: with null after a close, and otherwise with the fault. */
@@ -217,7 +234,8 @@ public final class CoreLoop implements AutoCloseable {
     return limit.isEmpty();
   }
 
-  private Transport.Listener accept(Transport transport) { CoreDriver driver = serving;
+  private Transport.Listener accept(Transport transport) {
+    CoreDriver driver = serving;
     try {
       if (driver == null || halted) {
         throw notActive();

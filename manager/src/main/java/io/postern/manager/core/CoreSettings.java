@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param cacheBytes the most for the content of queued messages; the rest is read back from disk
  * @param fragmentBytes the unit in which a long message goes to the journal
  * @param group null for a lone queue manager
- */ public record CoreSettings(
+ */
+public record CoreSettings(
     @Nullable String name,
     boolean definesByDefault,
     String token,
     MemoryBudget budget,
     long cacheBytes,
-    int fragmentBytes, @Nullable Group group) {
+    int fragmentBytes,
+    @Nullable Group group) {
   public CoreSettings(
       @Nullable String name,
       boolean definesByDefault,
@@ -33,11 +35,14 @@ import org.jspecify.annotations.Nullable;
         token,
         budget,
         cacheBytes,
-        (int) Math.min(Fragments.MAX_BYTES, budget.totalBytes() / 256), null); }
+        (int) Math.min(Fragments.MAX_BYTES, budget.totalBytes() / 256),
+        null);
+  }
 
   /** The same for a replica, whose token is its group's. */
   public CoreSettings in(Group replicas, String groupToken) {
-    return new CoreSettings(name, definesByDefault, groupToken, budget, cacheBytes, fragmentBytes, replicas);
+    return new CoreSettings(
+        name, definesByDefault, groupToken, budget, cacheBytes, fragmentBytes, replicas);
   }
 
   @Override

@@ -20,7 +20,12 @@ public interface Replica extends Closeable {
      * @param script the MQSC to run when this replica first leads
      */
     Replica open(
-        DataFolder folder, int port, ReplicaOptions options, CoreLoop loop, CoreSettings settings, @Nullable String script)
+        DataFolder folder,
+        int port,
+        ReplicaOptions options,
+        CoreLoop loop,
+        CoreSettings settings,
+        @Nullable String script)
         throws IOException;
   }
 

@@ -4,7 +4,6 @@ import io.postern.manager.QueueManager;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.security.Identity;
 import io.postern.manager.status.Status;
-import io.postern.store.ChronicleJournal;
 import io.postern.store.SyncStats;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.Tls;
@@ -16,12 +15,9 @@ import java.util.Optional;
  *
  * @param tls the keys, for another port that should present the same certificate
  */
-public record ManagerInternals(CoreLoop loop,  Tls tls) {
+public record ManagerInternals(CoreLoop loop, Tls tls) {
   public static ManagerInternals of(QueueManager manager) {
-    return new ManagerInternals(
-        manager.unwrap(CoreLoop.class),
-        
-        manager.unwrap(Tls.class));
+    return new ManagerInternals(manager.unwrap(CoreLoop.class), manager.unwrap(Tls.class));
   }
 
   /** What it is doing now. Other work goes on while this is gathered. */

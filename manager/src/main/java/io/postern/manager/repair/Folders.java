@@ -14,7 +14,9 @@ final class Folders {
   private Folders() {}
 
   static Path journalOf(DataFolder folder) throws IOException {
-    if (Files.isDirectory(folder.replicaJournal())) { return folder.replicaJournal(); }
+    if (Files.isDirectory(folder.replicaJournal())) {
+      return folder.replicaJournal();
+    }
     try {
       if (Files.readAttributes(folder.journal(), BasicFileAttributes.class).isDirectory()) {
         return folder.journal();

@@ -9,4 +9,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param advertised its own address, or null to find that by its port
  */
-public record ReplicaOptions(List<ReplicaAddress> replicas, Path keyFile, @Nullable ReplicaAddress advertised) {}
+public record ReplicaOptions(
+    List<ReplicaAddress> replicas, Path keyFile, @Nullable ReplicaAddress advertised) {}

@@ -1,4 +1,7 @@
-/** What a queue manager knows of the group that it is a replica in. The replication module provides it. */
+/**
+ * What a queue manager knows of the group that it is a replica in. The replication module provides
+ * it.
+ */
 @NullMarked
 package io.postern.manager.replica;
 

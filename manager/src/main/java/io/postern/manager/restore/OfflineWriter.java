@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class OfflineWriter implements Closeable, Journal.JournalListener {
 
   private final Path folder;
-  private final Journal journal;
+  private final ChronicleJournal journal;
   private final Log log;
   private final Semaphore progress = new Semaphore(0);
   private volatile @Nullable Throwable failure;

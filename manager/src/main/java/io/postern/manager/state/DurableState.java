@@ -1,6 +1,5 @@
 package io.postern.manager.state;
 
-import io.postern.store.ChronicleJournal;
 import io.postern.manager.state.JournalRecord.DelayElapsed;
 import io.postern.manager.state.JournalRecord.Delivered;
 import io.postern.manager.state.JournalRecord.Erased;
@@ -10,6 +9,7 @@ import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.JournalRecord.Stored;
+import io.postern.store.ChronicleJournal;
 import io.postern.store.Journal;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,6 +1,5 @@
 package io.postern.manager.turn;
 
-import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.manager.state.Log;
 import io.postern.transport.frame.ChannelFrame;
 import io.postern.transport.frame.Frame;
@@ -8,6 +7,7 @@ import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.Transcript;
+import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Xa;
 
@@ -16,7 +16,8 @@ import io.postern.transport.frame.SessionFrame.Xa;
  * before the frame leaves. No frame may tell of something that a crash could undo, and none waits
  * for more than that takes, so non-persistent traffic does not wait for the syncs of others.
  *
- * <p>In a group, an answer about an outcome also waits for a record that is written after its request came, or else after its connection was made. Only the true leader can commit that.
+ * <p>In a group, an answer about an outcome also waits for a record that is written after its
+ * request came, or else after its connection was made. Only the true leader can commit that.
  *
  * <p>Each {@link Outbox} has its own. Owned by the core's thread.
  */
@@ -51,7 +52,7 @@ final class DurabilityBarrier {
       return resumed.known() ? allRecords() : NOTHING;
     } else if (answer instanceof Prepared || answer instanceof Transcript) {
       // These show state that any request may have written, and a script takes many turns.
- return log.confirmedByQuorum();
+      return log.confirmedByQuorum();
     }
     // Any other answer reports only what its own request did.
     return ownRecords();

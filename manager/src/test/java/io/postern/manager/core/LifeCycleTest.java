@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.manager.state.DurableState;
 import io.postern.store.ChronicleJournal;
-import io.postern.store.Journal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
@@ -69,7 +68,7 @@ class LifeCycleTest {
 
   @BeforeEach
   void listen() throws IOException {
-    port = loop.listen(new InetSocketAddress(LOOPBACK, 0));
+    port = loop.listen(new InetSocketAddress(LOOPBACK, 0), null);
   }
 
   @AfterEach
@@ -81,7 +80,7 @@ class LifeCycleTest {
 
   @Test
   void aCoreWritesAndRunsOnlyBetweenActivationAndClose() throws IOException {
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       DurableState state = DurableState.load(journal, loop.journalListener());
       // Without a driver it has only clocks and ids, which is all that a new core may use.
       Core core =
@@ -98,7 +97,7 @@ class LifeCycleTest {
       core.close(Reason.Q_MGR_QUIESCING.because("The test is over"));
       assertThat(core.turn()).isEqualTo(Long.MAX_VALUE);
     }
-    try (Journal journal = ChronicleJournal.open(folder)) {
+    try (ChronicleJournal journal = ChronicleJournal.open(folder)) {
       assertThat(DurableState.load(journal, loop.journalListener()).entries())
           .as("the open write batch")
           .isEmpty();
@@ -163,10 +162,10 @@ class LifeCycleTest {
         .isEqualTo(new Done(9));
     loop.deactivate();
 
-    Journal follower = ChronicleJournal.open(folder.resolve("follower"));
+    ChronicleJournal follower = ChronicleJournal.open(folder.resolve("follower"));
     DurableState state = DurableState.load(follower, loop.journalListener());
     AtomicLong last = new AtomicLong();
-    try (Journal leader = ChronicleJournal.open(folder.resolve("leader"))) {
+    try (ChronicleJournal leader = ChronicleJournal.open(folder.resolve("leader"))) {
       leader.replay(
           (position, head, body) -> {
             byte[] bytes = new byte[body.remaining()];
@@ -185,7 +184,7 @@ class LifeCycleTest {
   }
 
   private void activate(Path path) throws IOException {
-    Journal journal = ChronicleJournal.open(path);
+    ChronicleJournal journal = ChronicleJournal.open(path);
     loop.activate(DurableState.load(journal, loop.journalListener()), journal, settings);
   }
 

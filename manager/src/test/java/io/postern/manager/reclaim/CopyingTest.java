@@ -9,6 +9,7 @@ import io.postern.manager.state.JournalRecord.Removed;
 import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
+import io.postern.store.ChronicleJournal;
 import io.postern.store.Journal;
 import io.postern.store.SimulatedDisk;
 import io.postern.store.SteppedJournal;
@@ -37,7 +38,7 @@ class CopyingTest implements Journal.JournalListener {
 
   @TempDir Path folder;
   private SteppedJournal stepped;
-  private Journal journal;
+  private ChronicleJournal journal;
   private Log log;
 
   @BeforeEach

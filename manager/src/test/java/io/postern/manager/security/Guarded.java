@@ -8,7 +8,6 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.manager.state.DurableState;
 import io.postern.store.ChronicleJournal;
-import io.postern.store.Journal;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
@@ -51,7 +50,7 @@ abstract class Guarded {
   void start() throws IOException {
     CoreSettings settings =
         new CoreSettings("QM1", true, TOKEN, new MemoryBudget(1 << 30), 1 << 20);
-    Journal journal = ChronicleJournal.open(folder);
+    ChronicleJournal journal = ChronicleJournal.open(folder);
     loop = new CoreLoop(settings.budget(), new Tls(KeyStores.NONE), 0);
     loop.activate(DurableState.load(journal, loop.journalListener()), journal, settings);
   }

@@ -242,7 +242,8 @@ final class Node implements Host, Journal.JournalListener {
               DurableState.load(journal.journal(), this),
               journal.journal(),
               this,
-              new CoreSettings(name, false, "token", budget, cacheBytes, world.fragmentBytes));
+              new CoreSettings(
+                  name, false, "token", budget, cacheBytes, world.fragmentBytes, null));
       core.activate();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -183,6 +183,7 @@ class TlsTest extends Secured {
             .listen(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 stores,
+                null,
                 transport -> {
                   transport.establish(PATIENCE_MS);
                   return new Ear(

@@ -26,9 +26,6 @@ public interface StateMachine {
    */
   boolean apply(ByteBuffer entry) throws IOException;
 
-  /** No more entries are waiting to be applied. */
-  void caughtUp() throws IOException;
-
   /**
    * Saves the state as of the last entry applied, while later ones go on being applied.
    *

@@ -106,9 +106,6 @@ final class Applier extends StateMachineAdapter {
         snapshotAt(entries);
       }
     }
-    if (!broken) {
-      machine.caughtUp();
-    }
   }
 
   private void snapshotAt(Iterator entry) {

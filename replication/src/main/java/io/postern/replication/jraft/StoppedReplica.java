@@ -21,8 +21,8 @@ public final class StoppedReplica {
   }
 
   /**
-   * Loads the latest snapshot, applies every later entry, and says that no more are waiting. The
-   * last entries may be ones that were never committed, and the group may have committed more.
+   * Loads the latest snapshot, and applies every later entry. The last entries may be ones that
+   * were never committed, and the group may have committed more.
    */
   public static void replay(Path folder, StateMachine machine) throws IOException {
     if (!isIn(folder)) {
@@ -50,7 +50,6 @@ public final class StoppedReplica {
           }
         }
       }
-      machine.caughtUp();
     }
   }
 

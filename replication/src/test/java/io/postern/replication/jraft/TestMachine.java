@@ -76,9 +76,6 @@ final class TestMachine implements StateMachine {
   }
 
   @Override
-  public void caughtUp() {}
-
-  @Override
   public CompletableFuture<Map<String, String>> save(Path snapshot) {
     List<Long> now = numbers();
     return CompletableFuture.supplyAsync(() -> write(now, snapshot));

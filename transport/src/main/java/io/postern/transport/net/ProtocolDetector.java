@@ -43,7 +43,8 @@ final class ProtocolDetector extends ChannelInboundHandlerAdapter {
     tune.accept(channel);
     Channel oldest = null;
     synchronized (silent) {
-      silent.put(channel, context.executor().schedule(() -> channel.close(), TIMEOUT_S, TimeUnit.SECONDS));
+      silent.put(
+          channel, context.executor().schedule(() -> channel.close(), TIMEOUT_S, TimeUnit.SECONDS));
       if (silent.size() > MAX_SILENT) {
         oldest = silent.keySet().iterator().next();
         forget(oldest);

@@ -187,8 +187,12 @@ public final class Sockets implements AutoCloseable {
    *
    * @param other a protocol that shares the port
    */
-  public InetSocketAddress listen(InetSocketAddress address, @Nullable Tls tls, @Nullable PortProtocol other,
-      Function<Transport, Transport.Listener> listeners) throws IOException {
+  public InetSocketAddress listen(
+      InetSocketAddress address,
+      @Nullable Tls tls,
+      @Nullable PortProtocol other,
+      Function<Transport, Transport.Listener> listeners)
+      throws IOException {
     ChannelHandler frames = new TransportInitializer(listeners, tls);
     ServerBootstrap port = new ServerBootstrap();
     if (toMain != null) {
@@ -201,7 +205,10 @@ public final class Sockets implements AutoCloseable {
         port.group(eventLoops)
             .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
-            .childHandler(other == null ? frames : new ProtocolDetector(other, frames, channel -> tune(channel, tls != null)))
+            .childHandler(
+                other == null
+                    ? frames
+                    : new ProtocolDetector(other, frames, channel -> tune(channel, tls != null)))
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
