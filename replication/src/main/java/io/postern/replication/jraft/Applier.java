@@ -11,6 +11,7 @@ import com.alipay.sofa.jraft.error.RaftError;
 import com.alipay.sofa.jraft.error.RaftException;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotReader;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
+import com.alipay.sofa.jraft.util.Utils;
 import io.postern.replication.consensus.StateMachine;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,6 +41,7 @@ final class Applier extends StateMachineAdapter {
   private volatile long leaderTerm;
 
   private volatile CompletableFuture<?> saving = CompletableFuture.completedFuture(null);
+  private volatile boolean started;
   private volatile boolean stopping;
   private CompletableFuture<Void> lastSnapshot = CompletableFuture.completedFuture(null);
   private boolean elected;
@@ -65,6 +67,11 @@ final class Applier extends StateMachineAdapter {
   /** Those of the last term in which the state machine was elected. Any thread may call it. */
   @Nullable Proposals proposals() {
     return proposals;
+  }
+
+  /** Any later snapshot comes from the leader. Any thread may call it. */
+  void started() {
+    started = true;
   }
 
   /** Gives up on saving snapshots, for which JRaft would wait. Any thread may call it. */
@@ -169,7 +176,12 @@ final class Applier extends StateMachineAdapter {
 
   @Override
   public boolean onSnapshotLoad(SnapshotReader reader) {
-    return call(() -> machine.load(Path.of(reader.getPath())));
+    boolean loaded = call(() -> machine.load(Path.of(reader.getPath())));
+    if (started) {
+      // JRaft closes only the reader that it opens at start. An open one keeps its files for good.
+      Utils.closeQuietly(reader);
+    }
+    return loaded;
   }
 
   @Override

@@ -19,7 +19,7 @@ final class JRaftSetup {
   static final int RING_BUFFER_SLOTS = 4096;
 
   private static final int HEARTBEAT_MS = 200;
-  private static final int COPY_BYTES = 512 << 10;
+  private static final int COPY_BYTES = 2 << 20;
 
   static {
     Map.of(

@@ -139,7 +139,7 @@ final class Leadership {
       node.proposeEmpty(proposals.term(), applier.election(proposals));
     }
     boolean elected = isElected();
-    if (elected) {
+    if (elected && !Seats.members(seats).equals(membership.identity().members())) {
       committed(seats, electionIndex);
     }
     return elected;

@@ -85,9 +85,9 @@ final class Participant {
       leadership = null;
     }
     // The status must show the lead before the state machine hears of it.
-    if (leadership == null && leads && applier.leaderTerm() == term) {
+    boolean shown = status.term() == term && status.role() != GroupStatus.Role.CANDIDATE;
+    if (leadership == null && leads && shown && applier.leaderTerm() == term) {
       leadership = new Leadership(node, applier, peers, membership, control, term);
-      return true;
     }
     if (leadership != null && leads && (handOver == null || leadership.isChanging())) {
       busy |= lead(leadership);

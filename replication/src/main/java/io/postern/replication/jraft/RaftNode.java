@@ -86,6 +86,7 @@ final class RaftNode extends NodeImpl {
       throw ReplicaFolder.damaged(
           Path.of(options.getSnapshotUri()), "cannot be read, or does not fit the log");
     }
+    applier.started();
     return new RaftServer(this, workers);
   }
 

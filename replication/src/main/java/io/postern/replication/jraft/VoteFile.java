@@ -79,7 +79,7 @@ final class VoteFile implements RaftMetaStorage, Closeable {
     file.seek(0);
     for (int copy = 0; copy < COPIES; copy++) {
       file.write(page.array());
-      file.getFD().sync();
+      file.getChannel().force(false);
     }
   }
 

@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  * sent twice to a replica that is only slow. The channel's loop owns it.
  */
 final class Connection extends SimpleChannelInboundHandler<ByteBuf> {
-  private static final long GREETING_PERIOD_MS = 500;
+  private static final long GREETING_PERIOD_MS = 1000;
 
   /** Periods are counted, and not time, so a pause of this process is not taken for silence. */
-  private static final int SILENT_PERIODS = 5;
+  private static final int SILENT_PERIODS = 3;
 
-  private static final int HANDSHAKE_PERIODS = 10;
+  private static final int HANDSHAKE_PERIODS = 4;
 
   /** Lets the other end read this one's greeting, and so find the cause of a refusal for itself. */
   private static final long LINGER_MS = 200;

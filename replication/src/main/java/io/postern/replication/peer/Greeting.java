@@ -10,8 +10,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a replica says of itself: after the proof of the key, twice a second, and on any change. On
- * the wire each field is a tag, a length and text, so a reader skips those that it does not know.
+ * What a replica says of itself: after the proof of the key, each second, and on any change. On the
+ * wire each field is a tag, a length and text, so a reader skips those that it does not know.
  *
  * @param name the queue manager's
  * @param incarnation is chosen at random with the replica's folder, so an emptied one has another

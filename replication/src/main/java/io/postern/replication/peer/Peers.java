@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 public final class Peers implements Closeable {
   private static final int MAX_UNPROVEN = 32;
 
+  /** A change in free space that is sent at once, since the leader admits messages by it. */
+  private static final long NOTABLE_BYTES = 1 << 20;
+
   /** The replica that owns the connections. It is called on event loops. */
   public interface Host {
     /** A proven replica has said something new of itself, whether or not it is admitted. */
@@ -102,7 +105,9 @@ public final class Peers implements Closeable {
 
   /** Sets what this replica says of itself. One thread calls it. */
   public void announce(Greeting next) {
-    boolean changed = !next.isLike(greeting);
+    boolean changed =
+        !next.isLike(greeting)
+            || Math.abs(next.freeBytes() - greeting.freeBytes()) >= NOTABLE_BYTES;
     greeting = next;
     if (changed) {
       connections.forEach(connection -> connection.execute(connection::greet));

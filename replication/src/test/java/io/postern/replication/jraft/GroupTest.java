@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.postern.manager.replica.GroupStatus.Role;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -50,7 +52,9 @@ class GroupTest {
       group.commit(25);
       group.snapshot();
       TestReplica away = group.followers().get(0);
+      eventually(() -> assertThat(away.machine.saves).hasValue(1));
       away.stop();
+      Path kept = Files.createLink(root.resolve("kept"), firstFileOf(away));
       for (int i = 0; i < 2; i++) {
         group.commit(25);
         group.snapshot();
@@ -58,7 +62,15 @@ class GroupTest {
       away.start();
       group.commit(1);
       assertThat(away.machine.loads).hasValue(2);
+      assertThat(Files.isSameFile(kept, firstFileOf(away))).as("it is not copied again").isTrue();
     }
+  }
+
+  private static Path firstFileOf(TestReplica replica) throws IOException {
+    Path snapshots = replica.folder.resolve("snapshots");
+    String[] names = snapshots.toFile().list();
+    assertThat(names).as("older snapshots are deleted").hasSize(1);
+    return snapshots.resolve(names[0]).resolve("part0");
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,6 +37,31 @@ class MembershipTest {
       group.get(1).start();
       assertThat(group.leader()).isSameAs(group.get(2));
       group.commit(1);
+    }
+  }
+
+  @Test
+  void aFounderThatStopsHalfWayFoundsTheGroupWhenItIsBack() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3)) {
+      TestReplica founder = group.get(1);
+      founder.seed = List.of(0L);
+      group.expected.add(0L);
+      // The last step, writing the identity, cannot succeed.
+      Path obstacle = Files.createDirectories(founder.folder.resolve("replica.properties.new"));
+      group.start();
+      eventually(() -> assertThat(founder.machine.failure).isInstanceOf(IOException.class));
+      assertThat(founder.folder.resolve("snapshots")).isNotEmptyDirectory();
+      founder.stop();
+
+      Files.delete(obstacle);
+      founder.start();
+      group.commit(1);
+
+      TestReplica emptied = group.followers().get(0);
+      emptied.loseDisk();
+      emptied.seed = List.of(7L);
+      emptied.start();
+      eventually(() -> assertThat(emptied.waitingFor()).contains("both replicas have data"));
     }
   }
 
@@ -117,7 +143,7 @@ class MembershipTest {
   }
 
   private static void assertNobodyIsElected(TestGroup group) {
-    org.awaitility.Awaitility.await()
+    Awaitility.await()
         .during(Duration.ofSeconds(4))
         .atMost(Duration.ofSeconds(30))
         .until(() -> group.running().stream().allMatch(replica -> replica.machine.calls.isEmpty()));
@@ -190,6 +216,7 @@ class MembershipTest {
   }
 
   @Test
+  @Tag("long")
   void fiveReplicasSurviveTheLossOfTwoDisks() throws Exception {
     try (TestGroup group = new TestGroup(root, 5).start()) {
       group.commit(5);

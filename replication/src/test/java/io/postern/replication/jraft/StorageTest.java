@@ -3,10 +3,13 @@ package io.postern.replication.jraft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.alipay.sofa.jraft.entity.LocalFileMetaOutter.LocalFileMeta;
 import com.alipay.sofa.jraft.entity.LogEntry;
 import com.alipay.sofa.jraft.entity.LogId;
 import com.alipay.sofa.jraft.entity.PeerId;
 import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.postern.manager.replica.ReplicaAddress;
 import java.io.IOException;
@@ -86,6 +89,18 @@ class StorageTest {
     assertThatThrownBy(() -> Identity.read(file)).hasMessageContaining("newer release");
     Files.writeString(file, text.substring(0, 40));
     assertThatThrownBy(() -> Identity.read(file)).hasMessageContaining("is damaged");
+  }
+
+  @Test
+  void aReceivedFileThatIsShortIsNotListed() throws IOException {
+    Snapshots snapshots = new Snapshots(root, JRaftSetup.raftOptions());
+    SnapshotWriter received = snapshots.create(false);
+    Message twoBytes = LocalFileMeta.newBuilder().setUserMeta(ByteString.copyFromUtf8("2")).build();
+    for (int length = 1; length <= 2; length++) {
+      Files.write(Path.of(received.getPath(), "file" + length), new byte[length]);
+      received.addFile("file" + length, twoBytes);
+    }
+    assertThat(received.listFiles()).containsExactly("file2");
   }
 
   @Test

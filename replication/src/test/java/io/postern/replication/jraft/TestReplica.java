@@ -20,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One engine, behind a listener on loopback that can lose what it is sent. */
@@ -146,6 +147,6 @@ final class TestReplica {
 
   void loseDisk() throws IOException {
     stop();
-    org.apache.commons.io.FileUtils.deleteDirectory(folder.toFile());
+    FileUtils.deleteDirectory(folder.toFile());
   }
 }

@@ -193,7 +193,7 @@ class ConnectionTest {
       carry(dialer, acceptor);
     }
     dialer.connection.request(new byte[1], dialer);
-    dialer.pass(7);
+    dialer.pass(9);
     assertThat(dialer.events).containsExactly("proven", "it does not answer", "failed");
   }
 
@@ -280,7 +280,7 @@ class ConnectionTest {
         int cut = random.nextInt(bytes.length + 1);
         acceptor.receive(Arrays.copyOf(bytes, cut));
         acceptor.receive(Arrays.copyOfRange(bytes, cut, bytes.length));
-        // The byte that asks for TLS is not damage.
+        // If the change asks for TLS, the handshake would rightly succeed.
         if (acceptor.channel.pipeline().get(SslHandler.class) == null) {
           dialer.receive(acceptor.output());
         }
