@@ -357,6 +357,39 @@
       </modules>
     </profile>
     <profile>
+      <!-- Runs some tests again as on four cores, where a queue manager has I/O threads. -->
+      <id>io-threads</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>io-threads</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine>@{argLine} -XX:ActiveProcessorCount=4</argLine>
+                  <reportNameSuffix>io-threads</reportNameSuffix>
+                  <includes>
+                    <include>%regex[io/postern/manager/ConnectionLimitTest.class]</include>
+                    <include>%regex[io/postern/jms/(Flow|MemoryLimit|Messages|Order|Reconnection|security/Tls)Test.class]</include>
+                    <include>%regex[io/postern/server/distributed/(Channels|Doubt|Limits|Receiver)Test.class]</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <!-- Soaks and other slow tests. -->
       <id>long</id>
       <properties>

@@ -39,7 +39,7 @@ class ConnectionLimitTest {
           new InetSocketAddress(InetAddress.getLoopbackAddress(), manager.port());
 
       Answer turnedAway = new Answer();
-      sockets.connect(address, 60_000, transport -> turnedAway).get();
+      sockets.connect(address, null, 60_000, transport -> turnedAway).get();
       assertThat(turnedAway.first.get())
           .isInstanceOfSatisfying(
               Refused.class,
@@ -53,7 +53,7 @@ class ConnectionLimitTest {
 
   private static Frame greet(Sockets sockets, InetSocketAddress address) throws Exception {
     Answer answer = new Answer();
-    Transport transport = sockets.connect(address, 60_000, opened -> answer).get();
+    Transport transport = sockets.connect(address, null, 60_000, opened -> answer).get();
     transport.write(new Hello(1, UUID.randomUUID(), "", "", "", "test", 60_000, 0));
     transport.flush();
     return answer.first.get();

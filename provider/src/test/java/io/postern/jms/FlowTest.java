@@ -105,6 +105,7 @@ class FlowTest {
 
   @Test
   void aMessageThatExpiredInTheBufferIsNotHandedOver() throws Exception {
+    long beganMs = System.currentTimeMillis();
     Session session = qm.session(Session.DUPS_OK_ACKNOWLEDGE);
     MessageConsumer consumer = session.createConsumer(qm.topic);
     MessageProducer producer = session.createProducer(qm.topic);
@@ -115,7 +116,9 @@ class FlowTest {
     Message brief = session.createTextMessage("brief");
     producer.send(brief, DeliveryMode.PERSISTENT, 4, 200);
     producer.send(session.createTextMessage("lasting"));
-    await().until(() -> System.currentTimeMillis() > brief.getJMSExpiration());
+    // The client's reading of the queue manager's clock lags by as long as it took to arrive.
+    long maxLagMs = System.currentTimeMillis() - beganMs;
+    await().until(() -> System.currentTimeMillis() > brief.getJMSExpiration() + maxLagMs);
     assertThat(text(consumer)).isEqualTo("lasting");
   }
 

@@ -38,6 +38,7 @@ public final class Proxy implements AutoCloseable {
   private volatile int target;
   private volatile boolean down;
   private volatile boolean silent;
+  private volatile int laterBytes;
   private volatile Consumer<Frame> observer = frame -> {};
 
   private volatile UnaryOperator<Frame> rewriter = frame -> frame;
@@ -74,6 +75,11 @@ public final class Proxy implements AutoCloseable {
   /** Passes on each frame, in either direction, as this makes it. */
   void rewrite(UnaryOperator<Frame> frames) {
     rewriter = frames;
+  }
+
+  /** Adds to each frame's fields, in either direction, as a later version might. */
+  void appendFields(int bytes) {
+    laterBytes = bytes;
   }
 
   /** Answers a frame in place of passing it on, unless this gives null. */
@@ -164,10 +170,11 @@ public final class Proxy implements AutoCloseable {
     }
   }
 
-  private static void write(Frame frame, Socket to) throws IOException {
+  private void write(Frame frame, Socket to) throws IOException {
     byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes();
     ByteBuf out = Unpooled.buffer().writeInt(0).writeInt(message.length);
     FrameCodec.write(out, frame);
+    out.writeZero(laterBytes);
     out.setInt(0, out.writerIndex() - 8).writeBytes(message);
     synchronized (to) {
       out.readBytes(to.getOutputStream(), out.readableBytes());

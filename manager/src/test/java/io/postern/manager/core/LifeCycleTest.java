@@ -200,7 +200,7 @@ class LifeCycleTest {
    */
   private final class Caller implements Transport.Listener {
     private final BlockingQueue<Frame> heard = new LinkedBlockingQueue<>();
-    private final Transport transport = sockets.connect(port, 60_000, opened -> this).join();
+    private final Transport transport = sockets.connect(port, null, 60_000, opened -> this).join();
     private volatile boolean closed;
     private long sequence;
 

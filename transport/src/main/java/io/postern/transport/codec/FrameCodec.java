@@ -5,14 +5,15 @@ import io.postern.transport.codec.FrameLayouts.Layout;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.FrameType;
 import io.postern.transport.message.Envelope;
-import java.util.IdentityHashMap;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns frames into bytes and back, by the table in {@link FrameLayouts}. */
 public final class FrameCodec {
   private static final @Nullable Layout<?>[] BY_CODE = new Layout<?>[256];
-  private static final IdentityHashMap<Class<?>, Layout<?>> BY_CLASS = new IdentityHashMap<>();
+  private static final Map<FrameType, Layout<?>> BY_TYPE = new EnumMap<>(FrameType.class);
 
   static {
     for (FrameType type : FrameType.values()) {
@@ -21,7 +22,7 @@ public final class FrameCodec {
         throw new IllegalStateException("Two frames have the code " + layout.code());
       }
       BY_CODE[layout.code()] = layout;
-      BY_CLASS.put(layout.frameClass(), layout);
+      BY_TYPE.put(type, layout);
     }
   }
 
@@ -29,7 +30,7 @@ public final class FrameCodec {
 
   /** Writes a frame's code and fields, without its message. */
   public static void write(ByteBuf out, Frame frame) {
-    Layout<?> layout = Objects.requireNonNull(BY_CLASS.get(frame.getClass()));
+    Layout<?> layout = Objects.requireNonNull(BY_TYPE.get(frame.type()));
     layout.write(new FieldWriter(out.writeByte(layout.code())), frame);
   }
 

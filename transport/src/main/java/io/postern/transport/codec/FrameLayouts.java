@@ -71,12 +71,10 @@ final class FrameLayouts {
 
   /** The writer leaves out the frame's message, which follows the fields as it is. */
   record Layout<F extends Frame>(
-      int code,
-      Class<F> frameClass,
-      BiConsumer<FieldWriter, F> writer,
-      Function<FieldReader, F> reader) {
+      int code, BiConsumer<FieldWriter, F> writer, Function<FieldReader, F> reader) {
+    @SuppressWarnings("unchecked") // A frame's type picks its layout.
     void write(FieldWriter out, Frame frame) {
-      writer.accept(out, frameClass.cast(frame));
+      writer.accept(out, (F) frame);
     }
   }
 
@@ -86,93 +84,74 @@ final class FrameLayouts {
   @SuppressWarnings("checkstyle:MethodLength") // It is a table.
   static Layout<?> of(FrameType type) {
     return switch (type) {
-      case HEARTBEAT -> new Layout<>(0, Heartbeat.class, (out, f) -> {}, in -> new Heartbeat());
-      case HELLO -> new Layout<>(1, Hello.class, FrameLayouts::writeHello, FrameLayouts::readHello);
+      case HEARTBEAT -> new Layout<Heartbeat>(0, (out, f) -> {}, in -> new Heartbeat());
+      case HELLO -> new Layout<Hello>(1, FrameLayouts::writeHello, FrameLayouts::readHello);
       case CLAIM_CLIENT_ID ->
-          new Layout<>(
+          new Layout<ClaimClientId>(
               2,
-              ClaimClientId.class,
               (out, f) -> out.int32(f.request()).text(f.clientId()),
               in -> new ClaimClientId(in.int32(), in.text()));
       case CHECK ->
-          new Layout<>(
+          new Layout<Check>(
               3,
-              Check.class,
               (out, f) -> out.int32(f.request()).address(f.destination()),
               in -> new Check(in.int32(), in.address()));
       case CREATE_TEMPORARY ->
-          new Layout<>(
+          new Layout<CreateTemporary>(
               4,
-              CreateTemporary.class,
               (out, f) -> out.int32(f.request()).address(f.destination()).text(f.model()),
               in -> new CreateTemporary(in.int32(), in.address(), in.text()));
       case DELETE_TEMPORARY ->
-          new Layout<>(
+          new Layout<DeleteTemporary>(
               5,
-              DeleteTemporary.class,
               (out, f) -> out.int32(f.request()).address(f.destination()),
               in -> new DeleteTemporary(in.int32(), in.address()));
       case UNSUBSCRIBE ->
-          new Layout<>(
+          new Layout<Unsubscribe>(
               6,
-              Unsubscribe.class,
               (out, f) -> out.int32(f.request()).text(f.name()),
               in -> new Unsubscribe(in.int32(), in.text()));
       case ADMINISTER ->
-          new Layout<>(
+          new Layout<Administer>(
               7,
-              Administer.class,
               (out, f) -> out.int32(f.request()).text(f.script()),
               in -> new Administer(in.int32(), in.text()));
       case LIST_PREPARED ->
-          new Layout<>(
-              8,
-              ListPrepared.class,
-              (out, f) -> out.int32(f.request()),
-              in -> new ListPrepared(in.int32()));
+          new Layout<ListPrepared>(
+              8, (out, f) -> out.int32(f.request()), in -> new ListPrepared(in.int32()));
       case GOODBYE ->
-          new Layout<>(
-              9, Goodbye.class, (out, f) -> out.int32(f.request()), in -> new Goodbye(in.int32()));
+          new Layout<Goodbye>(9, (out, f) -> out.int32(f.request()), in -> new Goodbye(in.int32()));
       case INQUIRE_PROCESS ->
-          new Layout<>(
+          new Layout<InquireProcess>(
               10,
-              InquireProcess.class,
               (out, f) -> out.int32(f.request()).text(f.name()),
               in -> new InquireProcess(in.int32(), in.text()));
       case INQUIRE_STATUS ->
-          new Layout<>(
+          new Layout<InquireStatus>(
               11,
-              InquireStatus.class,
               (out, f) -> out.int32(f.request()).text(f.subject()),
               in -> new InquireStatus(in.int32(), in.text()));
       case INQUIRE_DISPOSAL ->
-          new Layout<>(
+          new Layout<InquireDisposal>(
               12,
-              InquireDisposal.class,
               (out, f) -> out.int32(f.request()).text(f.queue()),
               in -> new InquireDisposal(in.int32(), in.text()));
       case INQUIRE_TIME ->
-          new Layout<>(
-              13,
-              InquireTime.class,
-              (out, f) -> out.int32(f.request()),
-              in -> new InquireTime(in.int32()));
+          new Layout<InquireTime>(
+              13, (out, f) -> out.int32(f.request()), in -> new InquireTime(in.int32()));
       case OPEN_SESSION ->
-          new Layout<>(
+          new Layout<OpenSession>(
               20,
-              OpenSession.class,
               (out, f) -> out.int32(f.session()).int32(f.request()).uuid(f.key()),
               in -> new OpenSession(in.int32(), in.int32(), in.uuid()));
       case CLOSE_SESSION ->
-          new Layout<>(
+          new Layout<CloseSession>(
               21,
-              CloseSession.class,
               (out, f) -> out.int32(f.session()).int32(f.request()),
               in -> new CloseSession(in.int32(), in.int32()));
       case SEND ->
-          new Layout<>(
+          new Layout<Send>(
               22,
-              Send.class,
               (out, f) ->
                   out.int32(f.session())
                       .int32(f.request())
@@ -180,47 +159,40 @@ final class FrameLayouts {
                       .flag(f.transacted()),
               in -> new Send(in.int32(), in.int32(), in.int64(), in.flag(), in.message()));
       case OPEN_CONSUMER ->
-          new Layout<>(
+          new Layout<OpenConsumer>(
               23,
-              OpenConsumer.class,
               (out, f) ->
                   out.int32(f.session()).int32(f.request()).int32(f.consumer()).source(f.source()),
               in -> new OpenConsumer(in.int32(), in.int32(), in.int32(), in.source()));
       case CREDIT ->
-          new Layout<>(
+          new Layout<Credit>(
               24,
-              Credit.class,
               (out, f) ->
                   out.int32(f.session()).int32(f.consumer()).int32(f.messages()).int32(f.bytes()),
               in -> new Credit(in.int32(), in.int32(), in.int32(), in.int32()));
       case DRAIN ->
-          new Layout<>(
+          new Layout<Drain>(
               25,
-              Drain.class,
               (out, f) -> out.int32(f.session()).int32(f.request()).int32(f.consumer()),
               in -> new Drain(in.int32(), in.int32(), in.int32()));
       case RELEASE ->
-          new Layout<>(
+          new Layout<Release>(
               26,
-              Release.class,
               (out, f) -> out.int32(f.session()).int32(f.request()).position(f.taken()),
               in -> new Release(in.int32(), in.int32(), in.position()));
       case CLOSE_CONSUMER ->
-          new Layout<>(
+          new Layout<CloseConsumer>(
               27,
-              CloseConsumer.class,
               (out, f) -> out.int32(f.session()).int32(f.request()).position(f.taken()),
               in -> new CloseConsumer(in.int32(), in.int32(), in.position()));
       case NOTICE ->
-          new Layout<>(
+          new Layout<Notice>(
               28,
-              Notice.class,
               (out, f) -> out.int32(f.session()).position(f.delivery()).choice(f.event()),
               in -> new Notice(in.int32(), in.position(), in.choice(EVENTS)));
       case SETTLE ->
-          new Layout<>(
+          new Layout<Settle>(
               29,
-              Settle.class,
               (out, f) ->
                   out.int32(f.session())
                       .int32(f.request())
@@ -231,9 +203,8 @@ final class FrameLayouts {
                   new Settle(
                       in.int32(), in.int32(), in.int64(), in.choice(ACTIONS), in.positions()));
       case XA ->
-          new Layout<>(
+          new Layout<Xa>(
               30,
-              Xa.class,
               (out, f) ->
                   out.int32(f.session())
                       .int32(f.request())
@@ -252,9 +223,8 @@ final class FrameLayouts {
                       in.int32(),
                       in.positions()));
       case SETTLE_DELIVERY ->
-          new Layout<>(
+          new Layout<SettleDelivery>(
               31,
-              SettleDelivery.class,
               (out, f) ->
                   out.int32(f.session())
                       .int32(f.request())
@@ -273,20 +243,17 @@ final class FrameLayouts {
                       in.int32(),
                       in.text()));
       case WELCOME ->
-          new Layout<>(40, Welcome.class, FrameLayouts::writeWelcome, FrameLayouts::readWelcome);
+          new Layout<Welcome>(40, FrameLayouts::writeWelcome, FrameLayouts::readWelcome);
       case DONE ->
-          new Layout<>(
-              41, Done.class, (out, f) -> out.int32(f.request()), in -> new Done(in.int32()));
+          new Layout<Done>(41, (out, f) -> out.int32(f.request()), in -> new Done(in.int32()));
       case REFUSED ->
-          new Layout<>(
+          new Layout<Refused>(
               42,
-              Refused.class,
               (out, f) -> out.int32(f.request()).reason(f.reason()).text(f.text()),
               in -> new Refused(in.int32(), in.reason(), in.text()));
       case CHECKED ->
-          new Layout<>(
+          new Layout<Checked>(
               43,
-              Checked.class,
               (out, f) ->
                   out.int32(f.request())
                       .int32(f.maxAsyncLength())
@@ -294,11 +261,10 @@ final class FrameLayouts {
                       .int32(f.priority()),
               in -> new Checked(in.int32(), in.int32(), in.flag(), in.int32()));
       case ROUTES_INVALIDATED ->
-          new Layout<>(44, RoutesInvalidated.class, (out, f) -> {}, in -> new RoutesInvalidated());
+          new Layout<RoutesInvalidated>(44, (out, f) -> {}, in -> new RoutesInvalidated());
       case DELIVER ->
-          new Layout<>(
+          new Layout<Deliver>(
               45,
-              Deliver.class,
               (out, f) ->
                   out.int32(f.session())
                       .int32(f.consumer())
@@ -309,16 +275,14 @@ final class FrameLayouts {
                   new Deliver(
                       in.int32(), in.int32(), in.int64(), in.int32(), in.flag(), in.message()));
       case CONSUMER_ENDED ->
-          new Layout<>(
+          new Layout<ConsumerEnded>(
               46,
-              ConsumerEnded.class,
               (out, f) ->
                   out.int32(f.session()).int32(f.consumer()).reason(f.reason()).text(f.text()),
               in -> new ConsumerEnded(in.int32(), in.int32(), in.reason(), in.text()));
       case RESUMED ->
-          new Layout<>(
+          new Layout<Resumed>(
               47,
-              Resumed.class,
               (out, f) ->
                   out.int32(f.request())
                       .int64(f.lastSequence())
@@ -326,27 +290,23 @@ final class FrameLayouts {
                       .flag(f.known()),
               in -> new Resumed(in.int32(), in.int64(), in.int64(), in.flag()));
       case XA_RESULT ->
-          new Layout<>(
+          new Layout<XaResult>(
               48,
-              XaResult.class,
               (out, f) -> out.int32(f.request()).int32(f.code()),
               in -> new XaResult(in.int32(), in.int32()));
       case PREPARED ->
-          new Layout<>(
+          new Layout<Prepared>(
               49,
-              Prepared.class,
               (out, f) -> out.int32(f.request()).branches(f.branches()),
               in -> new Prepared(in.int32(), in.branches()));
       case TRANSCRIPT ->
-          new Layout<>(
+          new Layout<Transcript>(
               50,
-              Transcript.class,
               (out, f) -> out.int32(f.request()).text(f.text()).int32(f.failures()),
               in -> new Transcript(in.int32(), in.text(), in.int32()));
       case PROCESS_ATTRIBUTES ->
-          new Layout<>(
+          new Layout<ProcessAttributes>(
               51,
-              ProcessAttributes.class,
               (out, f) ->
                   out.int32(f.request())
                       .text(f.applicationType())
@@ -355,33 +315,28 @@ final class FrameLayouts {
                       .text(f.environmentData()),
               in -> new ProcessAttributes(in.int32(), in.text(), in.text(), in.text(), in.text()));
       case DISPOSAL_QUEUES ->
-          new Layout<>(
+          new Layout<DisposalQueues>(
               52,
-              DisposalQueues.class,
               (out, f) -> out.int32(f.request()).text(f.backoutQueue()).text(f.deadLetterQueue()),
               in -> new DisposalQueues(in.int32(), in.text(), in.text()));
       case INHIBITED ->
-          new Layout<>(
+          new Layout<Inhibited>(
               53,
-              Inhibited.class,
               (out, f) -> out.int32(f.session()).int32(f.consumer()).text(f.text()),
               in -> new Inhibited(in.int32(), in.int32(), in.text()));
       case TIME ->
-          new Layout<>(
+          new Layout<Time>(
               54,
-              Time.class,
               (out, f) -> out.int32(f.request()).int64(f.nowMs()),
               in -> new Time(in.int32(), in.int64()));
       case STATUS_TABLE ->
-          new Layout<>(
+          new Layout<StatusTable>(
               55,
-              StatusTable.class,
               (out, f) -> out.int32(f.request()).texts(f.columns()).texts(f.cells()),
               in -> new StatusTable(in.int32(), in.texts(), in.texts()));
       case OPEN_CHANNEL ->
-          new Layout<>(
+          new Layout<OpenChannel>(
               60,
-              OpenChannel.class,
               (out, f) ->
                   out.text(f.channel())
                       .text(f.manager())
@@ -393,19 +348,15 @@ final class FrameLayouts {
                   new OpenChannel(
                       in.text(), in.text(), in.uuid(), in.int64(), in.flag(), in.flag()));
       case CHANNEL_OPENED ->
-          new Layout<>(
+          new Layout<ChannelOpened>(
               61,
-              ChannelOpened.class,
               (out, f) -> out.int64(f.lastReceived()).int32(f.batchSize()).int32(f.maxLength()),
               in -> new ChannelOpened(in.int64(), in.int32(), in.int32()));
       case TRANSFER ->
-          new Layout<>(62, Transfer.class, FrameLayouts::writeTransfer, FrameLayouts::readTransfer);
+          new Layout<Transfer>(62, FrameLayouts::writeTransfer, FrameLayouts::readTransfer);
       case CONFIRM ->
-          new Layout<>(
-              63,
-              Confirm.class,
-              (out, f) -> out.int64(f.lastReceived()),
-              in -> new Confirm(in.int64()));
+          new Layout<Confirm>(
+              63, (out, f) -> out.int64(f.lastReceived()), in -> new Confirm(in.int64()));
     };
   }
 

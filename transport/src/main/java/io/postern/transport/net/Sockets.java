@@ -38,6 +38,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -104,13 +105,10 @@ public final class Sockets implements AutoCloseable {
             .anyMatch(EventExecutorGroup::isShuttingDown);
   }
 
-  /** Opens a transport to a resolved address. The result fails with a {@link Refusal}. */
-  public CompletableFuture<Transport> connect(
-      InetSocketAddress address, int timeoutMs, Function<Transport, Transport.Listener> listeners) {
-    return connect(address, null, timeoutMs, listeners);
-  }
-
-  /** The same, over TLS unless {@code tls} is null. The result waits for the TLS handshake. */
+  /**
+   * Opens a transport to a resolved address, over TLS unless {@code tls} is null. The result waits
+   * for the TLS handshake, and fails with a {@link Refusal}.
+   */
   public CompletableFuture<Transport> connect(
       InetSocketAddress address,
       Tls.@Nullable TlsClient tls,
@@ -134,14 +132,12 @@ public final class Sockets implements AutoCloseable {
         .channelFactory(() -> epoll ? new EpollSocketChannel() : new SharedSocketChannel())
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, timeoutMs)
         .handler(
-            tls == null
-                ? new TransportInitializer(announcing, null)
-                : new TlsInitializer(
-                    tls.handler(address, timeoutMs),
-                    announcing,
-                    error ->
-                        result.completeExceptionally(
-                            Tls.failure(address.getHostString() + ":" + address.getPort(), error))))
+            new TransportInitializer(
+                announcing,
+                tls == null ? null : () -> tls.handler(address, timeoutMs),
+                error ->
+                    result.completeExceptionally(
+                        Tls.failure(address.getHostString() + ":" + address.getPort(), error))))
         .connect(address)
         .addListener(
             attempt -> {
@@ -174,15 +170,9 @@ public final class Sockets implements AutoCloseable {
   }
 
   /**
-   * Accepts transports until this is closed, and returns the address. The loop must not call it.
+   * Accepts transports until this is closed, and returns the address. With keys it also accepts
+   * TLS, and listeners can tell which transports are plain. No loop may call it.
    */
-  public InetSocketAddress listen(
-      InetSocketAddress address, Function<Transport, Transport.Listener> listeners)
-      throws IOException {
-    return listen(address, null, listeners);
-  }
-
-  /** The same, and with keys it also accepts TLS. Listeners can tell which transports are plain. */
   public InetSocketAddress listen(
       InetSocketAddress address,
       @Nullable Tls tls,
@@ -199,7 +189,9 @@ public final class Sockets implements AutoCloseable {
         port.group(eventLoops)
             .channel(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
             .option(ChannelOption.SO_REUSEADDR, true)
-            .childHandler(new TransportInitializer(listeners, tls))
+            .childHandler(
+                new TransportInitializer(
+                    listeners, tls == null ? null : tls::handshakeDetector, error -> {}))
             .bind(address)
             .awaitUninterruptibly();
     if (!bound.isSuccess()) {
@@ -267,79 +259,63 @@ public final class Sockets implements AutoCloseable {
     }
   }
 
-  /** Turns a channel into a transport once it is connected. */
+  /**
+   * Turns a channel into a transport once it is connected. If this end opened it with TLS, that
+   * must be agreed first.
+   */
   @ChannelHandler.Sharable
   private final class TransportInitializer extends ChannelInboundHandlerAdapter {
     private final Function<Transport, Transport.Listener> listeners;
+    private final @Nullable Supplier<ChannelHandler> tls;
+    private final Consumer<Throwable> tlsFailed;
 
-    private final @Nullable Tls tls;
-
-    TransportInitializer(Function<Transport, Transport.Listener> listeners, @Nullable Tls tls) {
+    TransportInitializer(
+        Function<Transport, Transport.Listener> listeners,
+        @Nullable Supplier<ChannelHandler> tls,
+        Consumer<Throwable> tlsFailed) {
       this.listeners = listeners;
       this.tls = tls;
+      this.tlsFailed = tlsFailed;
     }
 
     @Override
     public void channelActive(ChannelHandlerContext context) {
       Channel channel = context.channel();
-      tune(channel, tls != null);
+      channel.config().setOption(ChannelOption.TCP_NODELAY, true);
+      channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
+      channel.config().setRecvByteBufAllocator(new ReadBufferAllocator(budget, tls != null));
       if (tls != null) {
-        channel.pipeline().addFirst(tls.handshakeDetector());
+        channel.pipeline().addFirst(tls.get());
       }
-      @Nullable SocketChannel socket =
-          channel instanceof SharedSocketChannel shared ? shared.socket() : null;
+      SslHandler outbound = channel.pipeline().get(SslHandler.class);
+      if (outbound == null) {
+        open(channel, channel instanceof SharedSocketChannel shared ? shared.socket() : null);
+        return;
+      }
+      outbound
+          .handshakeFuture()
+          .addListener(
+              handshake -> {
+                if (handshake.isSuccess()) {
+                  // Without the raw socket, every write goes through the TLS handler.
+                  open(channel, null);
+                } else {
+                  tlsFailed.accept(handshake.cause());
+                }
+              });
+    }
+
+    private void open(Channel channel, @Nullable SocketChannel socket) {
       channel
           .pipeline()
           .remove(this)
           .addLast(new SocketTransport(channel, socket, budget, toMain, listeners));
     }
-  }
-
-  /** Turns a channel that this end opened into a transport, once TLS has been agreed. */
-  private final class TlsInitializer extends ChannelInboundHandlerAdapter {
-    private final SslHandler tls;
-    private final Function<Transport, Transport.Listener> listeners;
-    private final Consumer<Throwable> failed;
-
-    TlsInitializer(
-        SslHandler tls,
-        Function<Transport, Transport.Listener> listeners,
-        Consumer<Throwable> failed) {
-      this.tls = tls;
-      this.listeners = listeners;
-      this.failed = failed;
-    }
-
-    @Override
-    public void channelActive(ChannelHandlerContext context) {
-      Channel channel = context.channel();
-      tune(channel, true);
-      channel.pipeline().addFirst(tls);
-      tls.handshakeFuture()
-          .addListener(
-              handshake -> {
-                if (handshake.isSuccess()) {
-                  // Without the raw socket, every write goes through the TLS handler.
-                  channel
-                      .pipeline()
-                      .remove(this)
-                      .addLast(new SocketTransport(channel, null, budget, toMain, listeners));
-                } else {
-                  failed.accept(handshake.cause());
-                }
-              });
-    }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable error) {
-      failed.accept(error);
+      tlsFailed.accept(error);
       context.close();
     }
-  }
-
-  private void tune(Channel channel, boolean tls) {
-    channel.config().setOption(ChannelOption.TCP_NODELAY, true);
-    channel.config().setAllocator(PooledByteBufAllocator.DEFAULT);
-    channel.config().setRecvByteBufAllocator(new ReadBufferAllocator(budget, tls));
   }
 }

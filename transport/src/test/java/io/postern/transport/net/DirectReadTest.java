@@ -74,8 +74,8 @@ class DirectReadTest {
   @BeforeEach
   void connect() throws Exception {
     var address =
-        server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Echo::new);
-    near = client.connect(address, PATIENT_MS, transport -> new Ear()).get();
+        server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, Echo::new);
+    near = client.connect(address, null, PATIENT_MS, transport -> new Ear()).get();
     near.establish(PATIENT_MS);
   }
 

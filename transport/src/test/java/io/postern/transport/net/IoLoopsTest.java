@@ -139,6 +139,7 @@ class IoLoopsTest extends SocketTransportTest {
     address =
         server.listen(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            null,
             transport -> {
               taken.countDown();
               return accepted;

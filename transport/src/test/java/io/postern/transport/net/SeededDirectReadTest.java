@@ -100,7 +100,10 @@ class SeededDirectReadTest {
         near =
             client
                 .connect(
-                    (InetSocketAddress) port.getLocalSocketAddress(), PATIENT_MS, transport -> this)
+                    (InetSocketAddress) port.getLocalSocketAddress(),
+                    null,
+                    PATIENT_MS,
+                    transport -> this)
                 .get();
         near.establish(PATIENT_MS);
         try (Socket peer = port.accept()) {

@@ -77,12 +77,15 @@ class SocketTransportTest {
     address =
         server.listen(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            null,
             transport -> accepted.on(transport, heartbeatMs));
   }
 
   Transport connect() throws Exception {
     Transport near =
-        client.connect(address, PATIENT_MS, transport -> connected.on(transport, PATIENT_MS)).get();
+        client
+            .connect(address, null, PATIENT_MS, transport -> connected.on(transport, PATIENT_MS))
+            .get();
     accepted.transport.get(); // As a client waits for its Welcome.
     return near;
   }
@@ -199,7 +202,7 @@ class SocketTransportTest {
   @Test
   void aPortInUseIsNamed() throws IOException {
     listen(0);
-    assertThatThrownBy(() -> client.listen(address, transport -> accepted))
+    assertThatThrownBy(() -> client.listen(address, null, transport -> accepted))
         .hasMessageContaining(":" + address.getPort());
   }
 }
