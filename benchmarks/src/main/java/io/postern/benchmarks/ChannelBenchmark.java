@@ -48,9 +48,8 @@ final class ChannelBenchmark implements Callable<Integer> {
       Map<Product, List<Double>> rates = new EnumMap<>(Product.class);
       for (int round = 0; round < rounds; round++) {
         for (Product product : products) {
-          rates
-              .computeIfAbsent(product, unused -> new ArrayList<>())
-              .add(measure(product, roundTripMs));
+          double rate = measure(product, roundTripMs);
+          rates.computeIfAbsent(product, unused -> new ArrayList<>()).add(rate);
         }
       }
       met &= report(roundTripMs, rates);

@@ -34,11 +34,10 @@ abstract class MovingCommand implements Callable<Integer> {
       Output.json(Map.of("moved", result.moved(), "left", result.left()));
     } else {
       System.out.println("Moved " + Output.count(result.moved()));
-      result
-          .left()
-          .forEach(
-              (why, count) ->
-                  System.out.printf("Left %s: %s%n", Output.count(count), Output.plain(why)));
+      for (Map.Entry<String, Long> left : result.left().entrySet()) {
+        System.out.printf(
+            "Left %s: %s%n", Output.count(left.getValue()), Output.plain(left.getKey()));
+      }
     }
     return result.left().isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
   }

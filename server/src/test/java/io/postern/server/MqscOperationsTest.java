@@ -196,7 +196,8 @@ class MqscOperationsTest {
   }
 
   private OperatorConnection login(String user, String password) throws IOException {
-    return new OperatorConnection(Url.parse(manager.url()), user, password);
+    return new OperatorConnection(
+        Url.parse(manager.url()), user, password, OperatorConnection.APPLICATION);
   }
 
   private String token() throws IOException {

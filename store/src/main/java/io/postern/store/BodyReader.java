@@ -28,13 +28,8 @@ final class BodyReader implements Closeable {
     Segment segment = folder.segments().get(number);
     if (segment == null || offset < 0 || offset >= segment.end().offset()) {
       throw new IOException(
-          "The journal in "
-              + folder.root
-              + " keeps no record at offset "
-              + offset
-              + " of segment "
-              + number
-              + ".");
+          "The journal in %s keeps no record at offset %s of segment %s."
+              .formatted(folder.root, offset, number));
     }
     if (!readers.containsKey(number)) {
       if (readers.size() == OPEN_SEGMENTS) {

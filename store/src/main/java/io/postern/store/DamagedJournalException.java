@@ -9,10 +9,7 @@ final class DamagedJournalException extends IOException {
 
   DamagedJournalException(Path file, String fault) {
     super(
-        "The journal is damaged: "
-            + file
-            + " "
-            + fault
-            + ". Nothing was changed. Check the disk, and restore the whole folder from a backup.");
+        "The journal is damaged: %s %s. Nothing was changed. Check the disk, and restore the whole folder from a backup."
+            .formatted(file, fault));
   }
 }

@@ -127,11 +127,8 @@ final class FolderLock implements Closeable {
 
   private static IOException locked(Path file, String holder) {
     return new IOException(
-        "The data folder is in use: "
-            + file
-            + " is locked by "
-            + holder
-            + ". Stop that one, or choose another folder.");
+        "The data folder is in use: %s is locked by %s. Stop that one, or choose another folder."
+            .formatted(file, holder));
   }
 
   @Override

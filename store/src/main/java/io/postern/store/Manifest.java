@@ -49,13 +49,8 @@ record Manifest(long id, int oldest, int newest, int newestLength) {
     int version = bytes.getInt();
     if (version > VERSION) {
       throw new IOException(
-          "The journal is in a newer format: "
-              + file
-              + " has version "
-              + version
-              + ", and this Postern reads version "
-              + VERSION
-              + ". Use a newer Postern.");
+          "The journal is in a newer format: %s has version %s, and this Postern reads version %s. Use a newer Postern."
+              .formatted(file, version, VERSION));
     }
     Manifest manifest =
         new Manifest(bytes.getLong(), bytes.getInt(), bytes.getInt(), bytes.getInt());

@@ -102,13 +102,11 @@ public final class Results {
 
   private Stream<ServerResult> byServer(Workload workload, Predicate<Sample> wanted) {
     Map<String, List<Measurement>> byServer = new LinkedHashMap<>();
-    of(workload)
-        .filter(wanted.and(Sample::succeeded))
-        .forEach(
-            sample ->
-                byServer
-                    .computeIfAbsent(sample.server(), server -> new ArrayList<>())
-                    .add(sample.measurement()));
+    for (Sample sample : of(workload).filter(wanted.and(Sample::succeeded)).toList()) {
+      byServer
+          .computeIfAbsent(sample.server(), name -> new ArrayList<>())
+          .add(sample.measurement());
+    }
     return byServer.entrySet().stream()
         .map(entry -> new ServerResult(entry.getKey(), entry.getValue()));
   }

@@ -14,12 +14,8 @@ public record Spread(double median, double least, double most) {
 
   /** A figure with at least three digits. */
   static String text(double figure) {
-    if (figure >= 100) {
-      return String.format(Locale.ROOT, "%,.0f", figure);
-    }
-    return figure >= 10
-        ? String.format(Locale.ROOT, "%.1f", figure)
-        : String.format(Locale.ROOT, "%.2f", figure);
+    String format = figure >= 100 ? "%,.0f" : figure >= 10 ? "%.1f" : "%.2f";
+    return String.format(Locale.ROOT, format, figure);
   }
 
   @Override

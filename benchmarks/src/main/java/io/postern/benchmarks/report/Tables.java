@@ -3,9 +3,10 @@ package io.postern.benchmarks.report;
 import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Workload;
 import io.postern.benchmarks.load.WorkloadCategory;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -14,8 +15,6 @@ import java.util.stream.Stream;
 /** A Markdown table for each category of some workloads. */
 public record Tables(Results results, List<Workload> workloads) {
   private static final String NONE = "none";
-
-  private record Column(String heading, Function<Workload, String> cell) {}
 
   public String all() {
     return Arrays.stream(WorkloadCategory.values())
@@ -54,11 +53,11 @@ public record Tables(Results results, List<Workload> workloads) {
   }
 
   private String table(WorkloadCategory category) {
-    List<Column> columns = columns(category);
+    Map<String, Function<Workload, String>> columns = columns(category);
     List<Workload> rows = rows(category);
-    StringBuilder text = new StringBuilder(line(columns, Column::heading));
+    StringBuilder text = new StringBuilder(line(columns.keySet().stream()));
     text.append("|---".repeat(columns.size())).append("|\n");
-    rows.forEach(workload -> text.append(line(columns, column -> column.cell().apply(workload))));
+    rows.forEach(row -> text.append(line(columns.values().stream().map(cell -> cell.apply(row)))));
     if (category == WorkloadCategory.WIDE) {
       text.append(geometricMean(rows));
     }
@@ -73,33 +72,27 @@ public record Tables(Results results, List<Workload> workloads) {
     return text.toString();
   }
 
-  private List<Column> columns(WorkloadCategory category) {
+  /** The cells of a workload, by heading. */
+  private Map<String, Function<Workload, String>> columns(WorkloadCategory category) {
     String figure = category == WorkloadCategory.LATENCY ? ", p99 in µs" : "";
-    List<Column> columns = new ArrayList<>();
-    columns.add(new Column("Workload", workload -> "`" + workload + "`"));
-    columns.add(new Column("What", Workload::title));
-    columns.add(new Column("Postern" + figure, workload -> value(results.ours(workload))));
-    columns.add(new Column("Best peer" + figure, workload -> value(results.bestPeer(workload))));
-    columns.add(
-        new Column(
-            "Which",
-            workload -> results.bestPeer(workload).map(ServerResult::server).orElse(NONE)));
-    columns.add(
-        new Column("Ratio", workload -> results.ratio(workload).map(Spread::text).orElse(NONE)));
+    Map<String, Function<Workload, String>> columns = new LinkedHashMap<>();
+    columns.put("Workload", row -> "`" + row + "`");
+    columns.put("What", Workload::title);
+    columns.put("Postern" + figure, row -> value(results.ours(row)));
+    columns.put("Best peer" + figure, row -> value(results.bestPeer(row)));
+    columns.put("Which", row -> results.bestPeer(row).map(ServerResult::server).orElse(NONE));
+    columns.put("Ratio", row -> results.ratio(row).map(Spread::text).orElse(NONE));
     if (category.countsMessages()) {
-      columns.add(
-          new Column("CPU in µs, Postern / peer", workload -> both(workload, Measurement::cpuUs)));
+      columns.put("CPU in µs, Postern / peer", row -> both(row, Measurement::cpuUs));
     } else if (category == WorkloadCategory.LATENCY) {
-      columns.add(
-          new Column(
-              "Median in µs, Postern / peer", workload -> both(workload, Measurement::medianUs)));
-      columns.add(new Column("Sent a second", workload -> both(workload, Measurement::pace)));
+      columns.put("Median in µs, Postern / peer", row -> both(row, Measurement::medianUs));
+      columns.put("Sent a second", row -> both(row, Measurement::pace));
     }
     return columns;
   }
 
-  private static String line(List<Column> columns, Function<Column, String> cell) {
-    return columns.stream().map(cell).collect(Collectors.joining(" | ", "| ", " |\n"));
+  private static String line(Stream<String> cells) {
+    return cells.collect(Collectors.joining(" | ", "| ", " |\n"));
   }
 
   private static String value(Optional<ServerResult> result) {

@@ -18,17 +18,9 @@ import java.util.List;
 import java.util.Set;
 
 /** SET, DELETE and DISPLAY AUTHREC. Owned by the core's thread. */
-final class AuthrecCommands {
+record AuthrecCommands(Catalog catalog, AuthorityRecords authorityRecords) {
   private static final AttributeKind<String> PROFILE =
       new AttributeKind.Text(255, AuthrecCommands::checkProfile);
-
-  private final Catalog catalog;
-  private final AuthorityRecords authorityRecords;
-
-  AuthrecCommands(Catalog catalog, AuthorityRecords authorityRecords) {
-    this.catalog = catalog;
-    this.authorityRecords = authorityRecords;
-  }
 
   void addTo(CommandTable commands) {
     commands.add(Verb.SET, "AUTHREC", this::set);

@@ -11,17 +11,9 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Verb;
 
 /** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
-final class ChannelCommands {
+record ChannelCommands(Catalog catalog, Channels channels) {
   private static final AttributeKind<Integer> SEQUENCE_NUMBER =
       new AttributeKind.Range(1, 999_999_999, false);
-
-  private final Catalog catalog;
-  private final Channels channels;
-
-  ChannelCommands(Catalog catalog, Channels channels) {
-    this.catalog = catalog;
-    this.channels = channels;
-  }
 
   void addTo(CommandTable commands) {
     commands.add(Verb.START, "CHANNEL", this::start);

@@ -22,14 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SET and DISPLAY CHLAUTH, and REFRESH SECURITY. Owned by the core's thread. */
-final class ChlauthCommands {
-  private final ChannelRules rules;
-  private final Host host;
-
-  ChlauthCommands(ChannelRules rules, Host host) {
-    this.rules = rules;
-    this.host = host;
-  }
+record ChlauthCommands(ChannelRules rules, Host host) {
 
   void addTo(CommandTable commands) {
     commands.add(Verb.SET, "CHLAUTH", this::set);

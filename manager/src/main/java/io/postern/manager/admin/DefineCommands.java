@@ -27,18 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** DEFINE and ALTER. Owned by the core's thread. */
-final class DefineCommands {
-  private final Catalog catalog;
-  private final Channels channels;
-  private final Host host;
-  private final StartupPasswords startup;
-
-  DefineCommands(Catalog catalog, Channels channels, Host host, StartupPasswords startup) {
-    this.catalog = catalog;
-    this.channels = channels;
-    this.host = host;
-    this.startup = startup;
-  }
+record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPasswords startup) {
 
   void addTo(CommandTable commands) {
     for (ObjectType type : ObjectType.values()) {

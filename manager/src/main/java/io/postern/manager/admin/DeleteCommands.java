@@ -18,28 +18,13 @@ import java.util.Arrays;
 import java.util.List;
 
 /** DELETE and CLEAR. At start-up neither discards a message. Owned by the core's thread. */
-final class DeleteCommands {
-  private final Catalog catalog;
-  private final Queues queues;
-  private final XaBranches branches;
-  private final Channels channels;
-  private final Subscriptions subscriptions;
-  private final StartupPasswords startup;
-
-  DeleteCommands(
-      Catalog catalog,
-      Queues queues,
-      XaBranches branches,
-      Channels channels,
-      Subscriptions subscriptions,
-      StartupPasswords startup) {
-    this.catalog = catalog;
-    this.queues = queues;
-    this.branches = branches;
-    this.channels = channels;
-    this.subscriptions = subscriptions;
-    this.startup = startup;
-  }
+record DeleteCommands(
+    Catalog catalog,
+    Queues queues,
+    XaBranches branches,
+    Channels channels,
+    Subscriptions subscriptions,
+    StartupPasswords startup) {
 
   void addTo(CommandTable commands) {
     for (ObjectType type : ObjectType.values()) {

@@ -12,19 +12,10 @@ import io.postern.transport.message.Address;
 import java.util.List;
 
 /** DISPLAY DEFINITIONS: the script that rebuilds the objects. Owned by the core's thread. */
-final class DumpCommands {
+record DumpCommands(Catalog catalog, Security security) {
   /** The queues that a new queue manager has, which may have been deleted from this one. */
   private static final List<String> INITIAL_QUEUES =
       List.of(Attribute.DEADQ.defaultValue(), Catalog.DEFAULT_INITIATION_QUEUE);
-
-  private final Catalog catalog;
-
-  private final Security security;
-
-  DumpCommands(Catalog catalog, Security security) {
-    this.security = security;
-    this.catalog = catalog;
-  }
 
   void addTo(CommandTable commands) {
     commands.add(Verb.DISPLAY, "DEFINITIONS", this::dump);

@@ -2,6 +2,7 @@ package io.postern.manager.admin;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.Channels;
+import io.postern.manager.mqsc.Script;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.security.Security;
 import io.postern.manager.session.Administration;
@@ -67,7 +68,7 @@ public final class Mqsc implements Administration {
     boolean room = memory.hasRoomFor(script);
     ScriptTranscript transcript = new ScriptTranscript(user, false, memory.charge(script));
     if (room) {
-      new ScriptRun(commands, scheduler, script, transcript, done).proceed();
+      new ScriptRun(commands, scheduler, new Script(script), transcript, done).proceed();
     } else {
       transcript.fail(
           1, "other scripts hold all the memory for MQSC. Run this one when they have ended");
@@ -94,6 +95,6 @@ public final class Mqsc implements Administration {
   public void runAtStart(String script, Consumer<ScriptResult> done) {
     ScriptTranscript transcript =
         new ScriptTranscript("the start-up script", true, memory.charge(script));
-    new ScriptRun(commands, scheduler, script, transcript, done).proceed();
+    new ScriptRun(commands, scheduler, new Script(script), transcript, done).proceed();
   }
 }

@@ -11,16 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** PING QMGR, STOP CONN and RESOLVE XA. Owned by the core's thread. */
-final class OperatorCommands {
-  private final Catalog catalog;
-  private final XaBranches branches;
-  private final ServerConnections connections;
-
-  OperatorCommands(Catalog catalog, XaBranches branches, ServerConnections connections) {
-    this.catalog = catalog;
-    this.branches = branches;
-    this.connections = connections;
-  }
+record OperatorCommands(Catalog catalog, XaBranches branches, ServerConnections connections) {
 
   void addTo(CommandTable commands) {
     commands.add(Verb.PING, "QMGR", this::ping);

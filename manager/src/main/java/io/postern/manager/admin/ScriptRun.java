@@ -9,28 +9,14 @@ import io.postern.manager.turn.Scheduler;
 import java.util.function.Consumer;
 
 /** A running script, executed in slices so that other work goes on. Owned by the core's thread. */
-final class ScriptRun {
+record ScriptRun(
+    CommandTable commands,
+    Scheduler scheduler,
+    Script script,
+    ScriptTranscript transcript,
+    Consumer<ScriptResult> done) {
   private static final int COMMANDS_PER_SLICE = 100;
   private static final int OUTPUT_PER_SLICE = 64 * 1024;
-
-  private final CommandTable commands;
-  private final Scheduler scheduler;
-  private final Script script;
-  private final ScriptTranscript transcript;
-  private final Consumer<ScriptResult> done;
-
-  ScriptRun(
-      CommandTable commands,
-      Scheduler scheduler,
-      String script,
-      ScriptTranscript transcript,
-      Consumer<ScriptResult> done) {
-    this.commands = commands;
-    this.scheduler = scheduler;
-    this.script = new Script(script);
-    this.transcript = transcript;
-    this.done = done;
-  }
 
   void proceed() {
     int enough = transcript.length() + OUTPUT_PER_SLICE;

@@ -2,7 +2,6 @@ package io.postern.manager.definition;
 
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -31,29 +30,16 @@ public final class ForeignKeywords {
           NAMELIST PSID SERVICE STGCLASS SVSTATUS TRACE
           """);
 
-  /** Each security attribute, with the value that, like blank, requests no protection. */
-  private static final Map<String, String> SECURITY_ATTRIBUTES =
-      Map.ofEntries(
-          Map.entry("AUTHENMD", "OS"),
-          Map.entry("CERTLABL", ""),
-          Map.entry("CERTQSGL", ""),
-          Map.entry("CERTVPOL", "ANY"),
-          Map.entry("CHADEXIT", ""),
-          Map.entry("CLWLEXIT", ""),
-          Map.entry("INITKEY", ""),
-          Map.entry("KEYRPWD", ""),
-          Map.entry("MREXIT", ""),
-          Map.entry("MSGEXIT", ""),
-          Map.entry("RCVEXIT", ""),
-          Map.entry("SCYEXIT", ""),
-          Map.entry("SENDEXIT", ""),
-          Map.entry("SPLPROT", "PASSTHRU"),
-          Map.entry("SSLCRLNL", ""),
-          Map.entry("SSLCRYP", ""),
-          Map.entry("SSLFIPS", "NO"),
-          Map.entry("SSLKEYR", ""),
-          Map.entry("SSLRKEYC", "0"),
-          Map.entry("SUITEB", "NONE"));
+  private static final Set<String> SECURITY_ATTRIBUTES =
+      words(
+          """
+          AUTHENMD CERTLABL CERTQSGL CERTVPOL CHADEXIT CLWLEXIT INITKEY KEYRPWD MREXIT MSGEXIT
+          RCVEXIT SCYEXIT SENDEXIT SPLPROT SSLCRLNL SSLCRYP SSLFIPS SSLKEYR SSLRKEYC SUITEB
+          """);
+
+  /** The values of security attributes that, like a blank, request no protection. */
+  private static final Set<String> NO_PROTECTION =
+      words("AUTHENMD(OS) CERTVPOL(ANY) SPLPROT(PASSTHRU) SSLFIPS(NO) SSLRKEYC(0) SUITEB(NONE)");
 
   private static final Set<String> OF_ANY_OBJECT = words("ALTDATE ALTTIME CMDSCOPE CUSTOM QSGDISP");
 
@@ -134,11 +120,9 @@ public final class ForeignKeywords {
 
   /** Judges a parameter that is not an {@link Attribute} of the type. No value counts as blank. */
   public static Verdict ofAttribute(ObjectType type, String keyword, String value) {
-    String nothing = SECURITY_ATTRIBUTES.get(keyword);
-    if (nothing != null) {
-      boolean asksNothing =
-          value.isBlank() || value.strip().toUpperCase(Locale.ROOT).equals(nothing);
-      return asksNothing ? Verdict.HARMLESS : Verdict.SECURITY;
+    if (SECURITY_ATTRIBUTES.contains(keyword)) {
+      String given = keyword + "(" + value.strip().toUpperCase(Locale.ROOT) + ")";
+      return value.isBlank() || NO_PROTECTION.contains(given) ? Verdict.HARMLESS : Verdict.SECURITY;
     }
     Set<String> harmless =
         switch (type) {

@@ -16,12 +16,10 @@ final class CommandLexer {
     private static final long serialVersionUID = 1L;
 
     final int offset;
-    final String problem;
 
     SyntaxException(int offset, String problem) {
       super(problem, null, false, false);
       this.offset = offset;
-      this.problem = problem;
     }
   }
 

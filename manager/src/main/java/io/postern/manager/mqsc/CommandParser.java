@@ -7,7 +7,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Parses one command: verb, object, name and parameters. The calling thread owns it. */
 final class CommandParser {
@@ -53,7 +52,7 @@ final class CommandParser {
     try {
       return command();
     } catch (SyntaxException fault) {
-      return source.errorAt(fault.offset, fault.problem);
+      return source.errorAt(fault.offset, String.valueOf(fault.getMessage()));
     }
   }
 
@@ -100,11 +99,8 @@ final class CommandParser {
     }
     String earlier = seen.put(keyword.startsWith("NO") ? keyword.substring(2) : keyword, keyword);
     if (earlier != null) {
-      throw new SyntaxException(
-          offset,
-          keyword
-              + (earlier.equals(keyword) ? " is given twice" : " contradicts " + earlier)
-              + "; keep one");
+      String fault = earlier.equals(keyword) ? " is given twice" : " contradicts " + earlier;
+      throw new SyntaxException(offset, keyword + fault + "; keep one");
     }
     List<String> values = lexer.values(keyword);
     Attribute<?> attribute = Attribute.named(keyword);
@@ -128,22 +124,15 @@ final class CommandParser {
   }
 
   private static WhereClause filter(List<String> parts, int offset) {
-    WhereClause.Operator operator = parts.size() == 3 ? operator(parts.get(1)) : null;
-    if (operator == null) {
-      throw new SyntaxException(
-          offset,
-          "WHERE takes an attribute, one of "
-              + Arrays.toString(WhereClause.Operator.values())
-              + " and a value, as in WHERE(CURDEPTH GT 0)");
+    for (WhereClause.Operator operator : WhereClause.Operator.values()) {
+      if (parts.size() == 3 && operator.name().equals(parts.get(1))) {
+        return new WhereClause(attributeInFull(parts.get(0)), operator, parts.get(2));
+      }
     }
-    return new WhereClause(attributeInFull(parts.get(0)), operator, parts.get(2));
-  }
-
-  private static WhereClause.@Nullable Operator operator(String word) {
-    return Arrays.stream(WhereClause.Operator.values())
-        .filter(o -> o.name().equals(word))
-        .findAny()
-        .orElse(null);
+    throw new SyntaxException(
+        offset,
+        "WHERE takes an attribute, one of %s and a value, as in WHERE(CURDEPTH GT 0)"
+            .formatted(Arrays.toString(WhereClause.Operator.values())));
   }
 
   private static void requireOne(String keyword, List<String> values, int offset) {

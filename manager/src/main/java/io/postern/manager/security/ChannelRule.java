@@ -146,11 +146,10 @@ public record ChannelRule(String profile, Type type, Map<RuleField, String> valu
   static void write(ByteBuf out, ChannelRule rule) {
     Fields.writeText(out, rule.profile);
     Fields.writeText(out, rule.type.name());
-    rule.values.forEach(
-        (field, value) -> {
-          Fields.writeText(out, field.name());
-          Fields.writeText(out, value);
-        });
+    for (RuleField field : rule.values.keySet()) {
+      Fields.writeText(out, field.name());
+      Fields.writeText(out, rule.text(field));
+    }
   }
 
   static ChannelRule read(ByteBuf in) {

@@ -232,9 +232,8 @@ final class Parser {
     if (++depth > Selector.MAX_DEPTH) {
       throw new SelectorException(
           lexer.offset(),
-          "it nests more than "
-              + Selector.MAX_DEPTH
-              + " deep; a chain of AND or OR needs no parentheses");
+          "it nests more than %s deep; a chain of AND or OR needs no parentheses"
+              .formatted(Selector.MAX_DEPTH));
     }
     return lexer.offset();
   }

@@ -4,15 +4,8 @@ package io.postern.manager.selector;
 public final class SelectorException extends IllegalArgumentException {
   private static final long serialVersionUID = 1L;
 
-  private final int position;
-
+  /** The message counts characters from 1, and one past the last means the end. */
   SelectorException(int offset, String cause) {
     super("invalid selector at character " + (offset + 1) + ": " + cause);
-    this.position = offset + 1;
-  }
-
-  /** Where the fault is, counting from 1. One past the last character means the end. */
-  public int position() {
-    return position;
   }
 }

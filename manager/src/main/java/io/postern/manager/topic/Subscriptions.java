@@ -313,10 +313,7 @@ public final class Subscriptions {
   }
 
   private static String key(boolean durable, ClientIdentity clientIdentity, String name) {
-    return (durable ? "D" : "S")
-        + clientIdentity.clientId().length()
-        + ":"
-        + clientIdentity.clientId()
-        + name;
+    String clientId = clientIdentity.clientId();
+    return (durable ? "D" : "S") + clientId.length() + ":" + clientId + name;
   }
 }

@@ -88,7 +88,8 @@ class SelectorPropertiesTest {
               .isEqualTo(matches);
         }
       } catch (SelectorException e) {
-        assertThat(e.position()).as("%s", text).isBetween(1, text.length() + 1);
+        int position = Integer.parseInt(e.getMessage().split("\\D+", 3)[1]);
+        assertThat(position).as("%s", text).isBetween(1, text.length() + 1);
         assertThat(e.getMessage()).doesNotContainPattern("\\p{Cc}");
       }
     }

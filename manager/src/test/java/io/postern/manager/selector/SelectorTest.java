@@ -139,7 +139,7 @@ class SelectorTest {
     assertThatExceptionOfType(SelectorException.class)
         .isThrownBy(() -> Selector.parse(text))
         .withMessageContaining(cause)
-        .satisfies(e -> assertThat(e.position()).isEqualTo(position));
+        .withMessageStartingWith("invalid selector at character " + position + ":");
   }
 
   @ParameterizedTest

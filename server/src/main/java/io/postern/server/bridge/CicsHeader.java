@@ -70,10 +70,8 @@ final class CicsHeader {
     int version = in.getInt(VERSION);
     if (version != 1 && version != 2) {
       throw malformed(
-          "has Version "
-              + version
-              + ". Give 1 or 2, and check "
-              + MessageEncoding.ENCODING_PROPERTY);
+          "has Version %s. Give 1 or 2, and check %s"
+              .formatted(version, MessageEncoding.ENCODING_PROPERTY));
     }
     int length = version == 1 ? VERSION_1_BYTES : VERSION_2_BYTES;
     if (in.getInt(LENGTH) != length || body.length < length) {

@@ -23,7 +23,8 @@ import org.slf4j.LoggerFactory;
  * removes the requests and sends the final reply, whether of success or failure. Its session's
  * thread owns it.
  */
-final class ProgramBridgeTask implements MessageHandler {
+record ProgramBridgeTask(Trigger trigger, ProgramRunner runner, Duration longestWait)
+    implements MessageHandler {
   private static final Logger LOG = LoggerFactory.getLogger(ProgramBridgeTask.class);
   private static final int MAX_REQUESTS = 1000;
   private static final String NEW_SESSION = "AMQ!NEW_SESSION_CORRELID";
@@ -38,16 +39,6 @@ final class ProgramBridgeTask implements MessageHandler {
 
   /** On a reply: the message id of its unit's first request. */
   private static final String UNIT_PROPERTY = "JMS_Postern_BridgeUnit";
-
-  private final Trigger trigger;
-  private final ProgramRunner runner;
-  private final long longestWaitMs;
-
-  ProgramBridgeTask(Trigger trigger, ProgramRunner runner, Duration longestWait) {
-    this.trigger = trigger;
-    this.runner = runner;
-    longestWaitMs = longestWait.toMillis();
-  }
 
   @Override
   public void onMessage(Message first, Session session) throws JMSException, InterruptedException {
@@ -80,7 +71,7 @@ final class ProgramBridgeTask implements MessageHandler {
         send(request.reply(replySession), request, id, replySession);
         replySession.commit();
       }
-      request = next(id, request.header().waitMs(longestWaitMs), session);
+      request = next(id, request.header().waitMs(longestWait.toMillis()), session);
       requests.add(request);
       if (requests.size() > MAX_REQUESTS) {
         throw Failure.bridge(

@@ -1,5 +1,6 @@
 package io.postern.server.bridge;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.activation.StartException;
 import java.time.Duration;
 import java.util.List;
@@ -25,11 +26,7 @@ record ProgramRunner(List<ProgramLink> links, Duration timeout, ClassLoader load
           1,
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
-          task -> {
-            Thread thread = new Thread(task, "postern-bridge-program");
-            thread.setDaemon(true);
-            return thread;
-          });
+          new DefaultThreadFactory("postern-bridge-program", true));
 
   void run(Call call) throws Failure, InterruptedException {
     String program = call.program();

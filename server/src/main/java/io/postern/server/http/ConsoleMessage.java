@@ -57,13 +57,10 @@ record ConsoleMessage(
 
   private static Map<String, String> texts(Map<?, ?> values) {
     Map<String, String> texts = new LinkedHashMap<>();
-    values.entrySet().stream()
-        .limit(MAX_PROPERTIES)
-        .forEach(
-            entry ->
-                texts.put(
-                    clip(text(entry.getKey()), MAX_VALUE_LENGTH),
-                    clip(text(entry.getValue()), MAX_VALUE_LENGTH)));
+    for (Map.Entry<?, ?> entry : values.entrySet().stream().limit(MAX_PROPERTIES).toList()) {
+      String name = clip(text(entry.getKey()), MAX_VALUE_LENGTH);
+      texts.put(name, clip(text(entry.getValue()), MAX_VALUE_LENGTH));
+    }
     if (values.size() > MAX_PROPERTIES) {
       texts.put("…", (values.size() - MAX_PROPERTIES) + " more");
     }

@@ -56,11 +56,6 @@ public final class OperatorConnection implements AutoCloseable {
   public record ScriptOutput(String body, String counts, int failures) {}
 
   /** Connects and logs in. A {@code vm://} URL reaches a queue manager in this JVM. */
-  public OperatorConnection(Url url, String user, String password) throws IOException {
-    this(url, user, password, APPLICATION);
-  }
-
-  /** The same, under another application name. */
   public OperatorConnection(Url url, String user, String password, String application)
       throws IOException {
     this.user = user;

@@ -11,18 +11,11 @@ import java.util.stream.Stream;
 /**
  * Sends to Postern's dead-letter queue a message that a route's target refuses because of its
  * content. The route's thread owns it.
+ *
+ * @param origin the route's Postern destination, to which a replay sends the dead letter
  */
-final class DeadLetterSender {
+record DeadLetterSender(JmsBridgeEndpoint queue, String origin) {
   private static final int MAX_TEXT_LENGTH = 1000;
-
-  private final JmsBridgeEndpoint queue;
-  private final String origin;
-
-  /** The origin is the route's Postern destination, to which a replay sends the dead letter. */
-  DeadLetterSender(JmsBridgeEndpoint queue, String origin) {
-    this.queue = queue;
-    this.origin = origin;
-  }
 
   /**
    * The reason, if a failure says that the message is at fault and not the target. A lack of

@@ -109,14 +109,13 @@ final class MessageCopy {
     }
     kept.putAll(explanation);
     Map<String, @Nullable Object> refused = new LinkedHashMap<>();
-    kept.forEach(
-        (name, value) -> {
-          try {
-            setProperty(copy, name, value);
-          } catch (MessageFormatException e) {
-            refused.put(name, value);
-          }
-        });
+    for (Map.Entry<String, @Nullable Object> property : kept.entrySet()) {
+      try {
+        setProperty(copy, property.getKey(), property.getValue());
+      } catch (MessageFormatException e) {
+        refused.put(property.getKey(), property.getValue());
+      }
+    }
     if (!refused.isEmpty()) {
       copy.setStringProperty("PosternBridgeRefusedProperties", refused.toString());
     }

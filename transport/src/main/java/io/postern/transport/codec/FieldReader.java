@@ -12,16 +12,8 @@ import java.util.List;
 import java.util.UUID;
 
 /** Reads the fields of one frame. On bad input it throws as {@link Fields} does. */
-final class FieldReader {
+record FieldReader(ByteBuf in, byte[] messageBytes) {
   private static final List<Source.Mode> MODES = List.of(Source.Mode.values());
-
-  private final ByteBuf in;
-  private final byte[] message;
-
-  FieldReader(ByteBuf in, byte[] message) {
-    this.in = in;
-    this.message = message;
-  }
 
   /** False where the sender's version of the frame ends. */
   boolean hasMore() {
@@ -29,7 +21,7 @@ final class FieldReader {
   }
 
   Envelope message() {
-    return Envelope.wrap(message);
+    return Envelope.wrap(messageBytes);
   }
 
   int int32() {

@@ -11,12 +11,7 @@ import java.util.List;
 import java.util.UUID;
 
 /** Writes the fields of one frame. {@link FieldReader} has a method of the same name for each. */
-final class FieldWriter {
-  private final ByteBuf out;
-
-  FieldWriter(ByteBuf out) {
-    this.out = out;
-  }
+record FieldWriter(ByteBuf out) {
 
   FieldWriter int32(int value) {
     out.writeInt(value);

@@ -52,25 +52,15 @@ public record Descriptor(
 
   /** The same message on another route. */
   public Descriptor routed(Address newDestination, @Nullable Address newReplyTo, int newHops) {
-    return new Descriptor(
-        id,
-        bodyType,
-        persistent,
-        priority,
-        timestamp,
-        expiration,
-        deliveryTime,
-        newDestination,
-        newReplyTo,
-        correlationId,
-        type,
-        user,
-        application,
-        newHops);
+    return with(newDestination, newReplyTo, user, newHops);
   }
 
   /** The same descriptor with another user. */
   public Descriptor from(String newUser) {
+    return with(destination, replyTo, newUser, hops);
+  }
+
+  private Descriptor with(Address to, @Nullable Address newReplyTo, String newUser, int newHops) {
     return new Descriptor(
         id,
         bodyType,
@@ -79,13 +69,13 @@ public record Descriptor(
         timestamp,
         expiration,
         deliveryTime,
-        destination,
-        replyTo,
+        to,
+        newReplyTo,
         correlationId,
         type,
         newUser,
         application,
-        hops);
+        newHops);
   }
 
   /** The descriptor of a reply or report, with this message's persistence, priority and user. */

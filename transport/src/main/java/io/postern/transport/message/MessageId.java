@@ -36,10 +36,6 @@ public record MessageId(long high, long low, long count) {
     out.writeLong(high).writeLong(low).writeLong(count);
   }
 
-  public static MessageId read(ByteBuf in) {
-    return new MessageId(in.readLong(), in.readLong(), in.readLong());
-  }
-
   /** {@code ID:} and 48 hexadecimal digits. */
   @Override
   public String toString() {

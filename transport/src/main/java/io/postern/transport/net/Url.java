@@ -109,11 +109,8 @@ public record Url(Scheme scheme, String authority, Map<String, String> options) 
   private static IllegalArgumentException bad(String url, String cause) {
     String shown = url.replaceFirst("\\?.*", "").replaceFirst("//.*@", "//...@");
     return new IllegalArgumentException(
-        "Bad URL '"
-            + shown
-            + "': "
-            + cause
-            + ". Write tcp://host:1414, tls://host:1414 or vm://QM1?data=DIR");
+        "Bad URL '%s': %s. Write tcp://host:1414, tls://host:1414 or vm://QM1?data=DIR"
+            .formatted(shown, cause));
   }
 
   /**
