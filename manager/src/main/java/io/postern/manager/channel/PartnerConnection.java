@@ -82,17 +82,12 @@ final class PartnerConnection implements Transport.Listener {
   void connect() {
     ConnectionName name = addresses.get(address);
     InetSocketAddress to = InetSocketAddress.createUnresolved(name.host(), name.port());
-    if (channel.isBlank(Attribute.SSLCIPH)) {
-      host.connect(to, this::connected, this::unreachable);
-      return;
-    }
     try {
-      host.connectTls(
-          to,
-          ChannelTls.cipher(channel),
-          channel.get(Attribute.CHCKHOST),
-          this::connected,
-          this::unreachable);
+      Host.TlsOptions tls =
+          channel.isBlank(Attribute.SSLCIPH)
+              ? null
+              : new Host.TlsOptions(ChannelTls.cipher(channel), channel.get(Attribute.CHCKHOST));
+      host.connect(to, tls, this::connected, this::unreachable);
     } catch (Refusal refusal) {
       scheduler.soon(() -> closed(refusal));
     }

@@ -15,6 +15,7 @@ import io.postern.manager.queue.UndeliveredHandler;
 import io.postern.manager.reclaim.Reclaimer;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Router;
+import io.postern.manager.security.Authenticator;
 import io.postern.manager.security.Security;
 import io.postern.manager.session.AsyncSendGrants;
 import io.postern.manager.session.ConnectionRequests;
@@ -221,8 +222,8 @@ public final class Core {
     return branches;
   }
 
-  public Security security() {
-    return security;
+  public Authenticator authenticator() {
+    return security.authenticator();
   }
 
   public Channels channels() {

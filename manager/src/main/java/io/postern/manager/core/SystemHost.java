@@ -1,16 +1,20 @@
 package io.postern.manager.core;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Refusal;
-import io.postern.transport.net.CipherSpec;
 import io.postern.transport.net.HostList;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Tls;
+import io.postern.transport.net.TlsOptions;
 import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +28,28 @@ final class SystemHost implements Host, AutoCloseable {
   private final CoreDriver driver;
   private final Sockets sockets;
   private final Tls tls;
-  private final WorkerPools workers = new WorkerPools();
+  private final ThreadPoolExecutor reader = pool("postern-reader", 1);
+  private final ThreadPoolExecutor hasher = pool("postern-hasher", 1);
+  private final ThreadPoolExecutor resolver = pool("postern-resolver", 8);
 
   SystemHost(CoreDriver driver, Sockets sockets, Tls tls) {
     this.driver = driver;
     this.sockets = sockets;
     this.tls = tls;
+  }
+
+  /** Its threads exist only while they have work. */
+  private static ThreadPoolExecutor pool(String name, int threads) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            threads,
+            threads,
+            30,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            new DefaultThreadFactory(name, true));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 
   @Override
@@ -49,7 +69,7 @@ final class SystemHost implements Host, AutoCloseable {
 
   @Override
   public <T> void read(Callable<T> work, Consumer<T> then) {
-    workers.read(() -> perform(() -> retryOnOutOfMemory(work), then));
+    reader.execute(() -> perform(() -> retryOnOutOfMemory(work), then));
   }
 
   /** Several long messages on their way out can fill the heap, until one of them has left. */
@@ -68,7 +88,7 @@ final class SystemHost implements Host, AutoCloseable {
 
   @Override
   public <T> void compute(Callable<T> work, Consumer<T> then) {
-    workers.compute(() -> perform(work, then));
+    hasher.execute(() -> perform(work, then));
   }
 
   private <T> void perform(Callable<T> work, Consumer<T> then) {
@@ -81,30 +101,22 @@ final class SystemHost implements Host, AutoCloseable {
   }
 
   @Override
-  public void connect(
-      InetSocketAddress address,
-      Function<Transport, Transport.Listener> listeners,
-      Consumer<Refusal> failed) {
-    workers.lookUp(() -> connectToAny(HostList.addressesOf(address), null, listeners, failed));
-  }
-
-  @Override
   public Tls tls() {
     return tls;
   }
 
   @Override
-  public void connectTls(
+  public void connect(
       InetSocketAddress address,
-      CipherSpec cipher,
-      boolean verifiesHost,
+      @Nullable TlsOptions options,
       Function<Transport, Transport.Listener> listeners,
       Consumer<Refusal> failed) {
-    workers.lookUp(
+    resolver.execute(
         () -> {
           try {
-            connectToAny(
-                HostList.addressesOf(address), tls.client(cipher, verifiesHost), listeners, failed);
+            Tls.TlsClient client =
+                options == null ? null : tls.client(options.cipher(), options.verifiesHost());
+            connectToAny(HostList.addressesOf(address), client, listeners, failed);
           } catch (Refusal refusal) {
             driver.submit(() -> failed.accept(refusal));
           }
@@ -133,8 +145,17 @@ final class SystemHost implements Host, AutoCloseable {
             });
   }
 
+  /** Drops what has not begun, and waits for a read: an interrupt would close its file. */
   @Override
   public void close() {
-    workers.close();
+    for (ThreadPoolExecutor pool : List.of(reader, hasher, resolver)) {
+      pool.shutdown();
+      pool.getQueue().clear();
+    }
+    try {
+      reader.awaitTermination(1, TimeUnit.MINUTES);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 }

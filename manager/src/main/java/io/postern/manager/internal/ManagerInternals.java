@@ -45,7 +45,7 @@ public record ManagerInternals(CoreLoop loop, ChronicleJournal journal, Tls tls)
     Optional<Refusal> refusal =
         loop.ask(
             (core, answer) ->
-                core.security().authenticator().checkAdministrator(user, password, from, answer));
+                core.authenticator().checkAdministrator(user, password, from, answer));
     if (refusal.isPresent()) {
       throw refusal.get();
     }
@@ -53,6 +53,6 @@ public record ManagerInternals(CoreLoop loop, ChronicleJournal journal, Tls tls)
 
   /** Whether a user is defined. Until then, callers on this machine need no credentials. */
   public boolean hasUsers() {
-    return loop.ask((core, answer) -> answer.accept(core.security().authenticator().anyUser()));
+    return loop.ask((core, answer) -> answer.accept(core.authenticator().anyUser()));
   }
 }

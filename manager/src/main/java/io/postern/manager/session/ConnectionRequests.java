@@ -21,7 +21,6 @@ import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Transcript;
-import java.util.UUID;
 
 /**
  * Answers the requests of a client that belong to none of its sessions. Owned by the core's thread.
@@ -59,7 +58,7 @@ public final class ConnectionRequests {
         client.checkAdministers();
         administration.run(
             administer.script(),
-            client.identity().user(),
+            client.user(),
             result ->
                 outbox.answer(
                     frame, new Transcript(frame.request(), result.text(), result.failures())));
@@ -77,7 +76,7 @@ public final class ConnectionRequests {
   private ManagerFrame answer(ServerClient client, ConnectionFrame frame) {
     Permissions permissions = client.permissions();
     ClientIdentity clientIdentity = client.clientIdentity();
-    UUID id = clientIdentity.connection();
+
     if (frame instanceof Check check) {
       permissions.checkSend(check.destination(), null);
       Route route = resolver.forSending(check.destination());
@@ -87,11 +86,11 @@ public final class ConnectionRequests {
       connections.claimClientId(claim.clientId(), client);
     } else if (frame instanceof CreateTemporary create) {
       permissions.checkCreateTemporary(create.destination(), create.model());
-      temporaries.create(id, clientIdentity.user(), create.destination(), create.model());
+      temporaries.create(client.id(), client.user(), create.destination(), create.model());
     } else if (frame instanceof DeleteTemporary delete) {
       permissions.checkDeleteTemporary(delete.destination().name());
       subscriptions.checkNoConsumer(delete.destination());
-      temporaries.delete(id, delete.destination().name());
+      temporaries.delete(client.id(), delete.destination().name());
     } else if (frame instanceof Unsubscribe unsubscribe) {
       permissions.checkSubscription(subscriptions.findDurable(unsubscribe.name(), clientIdentity));
       subscriptions.unsubscribe(unsubscribe.name(), clientIdentity);

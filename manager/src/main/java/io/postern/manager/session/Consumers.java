@@ -47,10 +47,9 @@ public final class Consumers {
     ServerClient client = session.client();
     Source source = open.source();
     boolean browsing = source.mode() == Source.Mode.BROWSE;
-    client.permissions().checkRead(source, client.clientIdentity().connection());
+    client.permissions().checkRead(source, client.id());
     MessageFilter filter = MessageFilter.parse(source.selector());
-    Route route =
-        resolver.forReading(source.address(), client.clientIdentity().connection(), browsing);
+    Route route = resolver.forReading(source.address(), client.id(), browsing);
     LocalQueue queue = route.queue();
     if (queue == null ? browsing : !browsing && source.mode() != Source.Mode.CONSUME) {
       throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(

@@ -61,7 +61,7 @@ final class SendHandler {
     // An administrator moves messages as they are, but cannot forge a trigger message.
     boolean moving =
         client.identity().administers() && !message.user().equals(TriggerMessage.MANAGER_USER);
-    if (!moving && !message.user().equals(client.identity().user())) {
+    if (!moving && !message.user().equals(client.user())) {
       throw Reason.NOT_AUTHORIZED.because("A message must name the user of its connection");
     }
     client.permissions().checkSend(message.destination(), message.replyTo());

@@ -25,6 +25,7 @@ import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Envelope;
+import java.util.UUID;
 
 /**
  * An authenticated client: who it is, what it may do, and its sessions. Owned by the core's thread.
@@ -78,6 +79,18 @@ final class ServerClient {
     return identity;
   }
 
+  UUID id() {
+    return hello.client();
+  }
+
+  String user() {
+    return identity.user();
+  }
+
+  ServerConnection connection() {
+    return connection;
+  }
+
   Permissions permissions() {
     return permissions;
   }
@@ -103,14 +116,14 @@ final class ServerClient {
     return clientIdentity;
   }
 
-  ConnectionStatus status(String peer) {
+  ConnectionStatus status() {
     int consumers = 0;
     for (var session : sessions.values()) {
       consumers += session.value.consumerCount();
     }
     return new ConnectionStatus(
         hello.client(),
-        peer,
+        connection.peer(),
         identity.user(),
         hello.application(),
         hello.channel(),

@@ -78,8 +78,8 @@ public final class ServerConnection
     flowControl = newFlowControl.apply(this);
   }
 
-  Transport transport() {
-    return transport;
+  String peer() {
+    return transport.peer();
   }
 
   Outbox outbox() {
@@ -201,7 +201,7 @@ public final class ServerConnection
     }
     client = welcomed;
     admission = checked;
-    connections.add(welcomed, this);
+    connections.add(welcomed);
     transport.establish(
         Math.max(MIN_HEARTBEAT_MS, Math.min(hello.heartbeatMs(), MAX_HEARTBEAT_MS)));
     outbox.send(handshake.welcome(hello));

@@ -20,13 +20,11 @@ public final class ServerConnections {
   private final TemporaryCatalog temporaries;
   private final XaBranches branches;
   private final AsyncSendGrants asyncGrants;
-  private final Map<UUID, Connected> connected = new LinkedHashMap<>();
+  private final Map<UUID, ServerClient> connected = new LinkedHashMap<>();
   private final Map<String, ServerClient> byClientId = new HashMap<>();
   private final Map<UUID, Scheduler.Timer> lingering = new HashMap<>();
 
   private boolean recheckDue;
-
-  private record Connected(ServerClient client, ServerConnection connection) {}
 
   public ServerConnections(
       Scheduler scheduler,
@@ -40,16 +38,14 @@ public final class ServerConnections {
   }
 
   public List<ConnectionStatus> status() {
-    return connected.values().stream()
-        .map(one -> one.client().status(one.connection().transport().peer()))
-        .toList();
+    return connected.values().stream().map(ServerClient::status).toList();
   }
 
   /** Closes a connection for STOP CONN, and says whether it existed. */
   public boolean stop(UUID id) {
-    Connected one = connected.get(id);
+    ServerClient one = connected.get(id);
     if (one != null) {
-      one.connection().disconnect(Reason.CONNECTION_BROKEN.because("An operator stopped it"));
+      one.disconnect(Reason.CONNECTION_BROKEN.because("An operator stopped it"));
     }
     return one != null;
   }
@@ -71,18 +67,18 @@ public final class ServerConnections {
 
   /** Closes a client's older transport, so that no frame still in flight on it takes effect. */
   void fence(ServerClient client) {
-    Connected older = connected.get(client.clientIdentity().connection());
+    ServerClient older = connected.get(client.id());
     if (older != null) {
-      if (!older.client().identity().user().equals(client.identity().user())) {
+      if (!older.user().equals(client.user())) {
         throw Reason.NOT_AUTHORIZED.because("That connection belongs to another user");
       }
-      older.connection().disconnect(Reason.CONNECTION_BROKEN.because("Its client has reconnected"));
+      older.disconnect(Reason.CONNECTION_BROKEN.because("Its client has reconnected"));
     }
   }
 
-  void add(ServerClient client, ServerConnection connection) {
-    UUID id = client.clientIdentity().connection();
-    connected.put(id, new Connected(client, connection));
+  void add(ServerClient client) {
+    UUID id = client.id();
+    connected.put(id, client);
     Scheduler.Timer timer = lingering.remove(id);
     if (timer != null) {
       timer.cancel();
@@ -101,7 +97,7 @@ public final class ServerConnections {
   }
 
   void remove(ServerClient client, boolean orderly) {
-    UUID id = client.clientIdentity().connection();
+    UUID id = client.id();
     connected.remove(id);
     byClientId.remove(client.clientIdentity().clientId(), client);
     asyncGrants.remove(client);

@@ -168,13 +168,10 @@ final class ServerSession {
           "A session may have " + MAX_CONSUMERS + " consumers, each with a number of its own");
     }
     long bytes = ServerConsumer.heapBytesOf(open.source());
+    String selector = open.source().selector();
     client
         .handles()
-        .charge(
-            bytes,
-            open.source().selector().isEmpty()
-                ? "another consumer"
-                : "a consumer with this selector");
+        .charge(bytes, selector.isEmpty() ? "another consumer" : "a consumer with this selector");
     try {
       consumers.put(open.consumer(), allConsumers.open(state, open));
       outbox.serveConsumer();
@@ -191,15 +188,14 @@ final class ServerSession {
 
   private void notice(Notice notice) {
     AckPosition delivery = notice.delivery();
+    ServerConsumer consumer = consumers.get(delivery.consumer());
     switch (notice.event()) {
       case SEEN -> {
-        ServerConsumer consumer = consumers.get(delivery.consumer());
         if (consumer != null) {
           consumer.seen(delivery.tag());
         }
       }
       case EXPIRED -> {
-        ServerConsumer consumer = consumers.get(delivery.consumer());
         if (consumer != null) {
           consumer.expireIfDue(
               delivery.tag(), client.hello().agreedVersion() < Frame.CLOCK_VERSION);

@@ -39,7 +39,7 @@ public final class SessionFactory {
   }
 
   ServerSession open(ServerClient client, Outbox outbox, UUID key) {
-    SessionSequence dedup = deduplication.open(client.clientIdentity().connection(), key);
+    SessionSequence dedup = deduplication.open(client.id(), key);
     SessionState state = new SessionState(client, outbox, dedup, new Transaction());
     SendHandler sends = new SendHandler(resolver, router, transactions, asyncGrants, state);
     return new ServerSession(state, sends, consumers, transactions, branches);

@@ -1,6 +1,5 @@
 package io.postern.manager.turn;
 
-import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.CipherSpec;
 import io.postern.transport.net.KeyStores;
@@ -11,6 +10,7 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The core's clocks, worker threads and outbound connections. A simulation replaces it, which makes
@@ -34,24 +34,17 @@ public interface Host {
   /** Runs CPU-heavy work, such as hashing a password, on a thread that does no disk reads. */
   <T> void compute(Callable<T> work, Consumer<T> then);
 
-  /** Opens a transport to another queue manager. */
+  /** Opens a transport to another queue manager, over TLS unless {@code tls} is null. */
   void connect(
       InetSocketAddress address,
+      @Nullable TlsOptions tls,
       Function<Transport, Transport.Listener> listeners,
       Consumer<Refusal> failed);
+
+  record TlsOptions(CipherSpec cipher, boolean verifiesHost) {}
 
   /** The keys that the queue manager was started with. */
   default Tls tls() {
     return new Tls(KeyStores.NONE);
-  }
-
-  /** As {@link #connect}, over TLS. */
-  default void connectTls(
-      InetSocketAddress address,
-      CipherSpec cipher,
-      boolean verifiesHost,
-      Function<Transport, Transport.Listener> listeners,
-      Consumer<Refusal> failed) {
-    failed.accept(Reason.JSSE_ERROR.because("This machine cannot use TLS"));
   }
 }

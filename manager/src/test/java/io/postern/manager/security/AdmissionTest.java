@@ -76,8 +76,7 @@ class AdmissionTest extends Guarded {
     loop.ask(
         (core, done) -> {
           for (String guess : List.of("1", "2", "3", "4", "5", PASSWORD)) {
-            core.security()
-                .authenticator()
+            core.authenticator()
                 .check(
                     "ann",
                     guess,
@@ -99,9 +98,7 @@ class AdmissionTest extends Guarded {
     loop.ask(
         (core, done) -> {
           for (int i = 0; i < 200; i++) {
-            core.security()
-                .authenticator()
-                .check("ann", PASSWORD, ip(FAR), answers::add, answers::add);
+            core.authenticator().check("ann", PASSWORD, ip(FAR), answers::add, answers::add);
           }
           done.accept(true);
         });

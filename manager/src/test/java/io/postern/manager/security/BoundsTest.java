@@ -13,6 +13,7 @@ import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.net.TlsOptions;
 import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.UUID;
@@ -54,8 +55,7 @@ class BoundsTest extends Guarded {
             (core, done) -> {
               int[] refused = {0};
               for (int i = 0; i < 1024 + 3; i++) {
-                core.security()
-                    .authenticator()
+                core.authenticator()
                     .check("*ann", "guess", ip(FAR), login -> {}, why -> refused[0]++);
               }
               done.accept(refused[0]);
@@ -144,6 +144,7 @@ class BoundsTest extends Guarded {
     @Override
     public void connect(
         InetSocketAddress address,
+        TlsOptions tls,
         Function<Transport, Transport.Listener> listeners,
         Consumer<Refusal> failed) {}
   }
