@@ -67,6 +67,7 @@ public final class Transaction {
     rollbackCause = null;
   }
 
+  @SuppressWarnings("NonApiType") // Only an ArrayList can be trimmed.
   static void clear(ArrayList<?> pending) {
     boolean many = pending.size() > KEPT_ENTRIES;
     pending.clear();
