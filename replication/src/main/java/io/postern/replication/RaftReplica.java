@@ -3,6 +3,7 @@ package io.postern.replication;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.core.Replica;
@@ -65,6 +66,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     this.script = script;
     state = new ReplicatedState(data, this);
     consensus = JRaftConsensus.open(engine, state);
+    loop.redirectTo(consensus);
     this.settings = settings.in(consensus, engine.key().adminToken());
   }
 
@@ -132,6 +134,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   @Override
   public void groupChanged() {
     watcher.execute(this::deactivateIfDeposed);
+    loop.tell(Core::groupChanged);
   }
 
   private void deactivateIfDeposed() {

@@ -117,7 +117,8 @@ public final class Core {
     SessionFactory sessions =
         new SessionFactory(
             resolver, router, transactions, branches, asyncGrants, consumers, deduplication);
-    handshake = new Handshake(log.budget(), scheduler, catalog, security, sessions);
+    handshake =
+        new Handshake(log.budget(), scheduler, catalog, security, sessions, settings.group());
     connections = new ServerConnections(scheduler, temporaries, branches, asyncGrants);
     catalog.onChange(consumers::definitionChanged);
     catalog.onChange(changed -> asyncGrants.invalidateAll());
@@ -193,6 +194,11 @@ public final class Core {
         connections,
         requests,
         channels);
+  }
+
+  /** Tells clients and partners of a change in this leader's group. */
+  public void groupChanged() {
+    connections.announceGroup();
   }
 
   /** Runs a task once all that is written so far is durable. */

@@ -70,6 +70,11 @@ final class CoreDriver {
     question.accept(core, value -> core.whenDurable(() -> answered.accept(value)));
   }
 
+  /** Any thread may call it. */
+  void tell(Consumer<Core> task) {
+    submit(() -> task.accept(core));
+  }
+
   Transport.Listener accept(Transport transport, Runnable onClose) {
     return new GuardedListener(core.accept(transport), onClose);
   }

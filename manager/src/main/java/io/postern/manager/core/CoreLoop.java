@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
+import io.postern.manager.replica.Group;
+import io.postern.manager.replica.Redirector;
 import io.postern.manager.state.DurableState;
 import io.postern.store.Journal;
 import io.postern.transport.Reason;
@@ -16,6 +18,7 @@ import io.postern.transport.net.Transport;
 import io.postern.transport.net.VmTransport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -52,6 +55,7 @@ public final class CoreLoop implements AutoCloseable {
   /** The active core, once it takes callers. */
   private volatile @Nullable CoreDriver serving;
 
+  private volatile @Nullable Group group;
   private volatile Runnable onDisconnect = () -> {};
   private volatile boolean halted;
   private @Nullable Future<?> idleTimer;
@@ -146,6 +150,16 @@ public final class CoreLoop implements AutoCloseable {
     return await((driver, answer) -> driver.ask(question, answer::complete));
   }
 
+  /** While no core takes callers, they are told who leads this group. */
+  public void redirectTo(Group replicas) {
+    group = replicas;
+  }
+
+  /** Gives the core a task, if there is one, and does not wait. Any thread may call it. */
+  public void tell(Consumer<Core> task) {
+    ifActive(driver -> driver.tell(task));
+  }
+
   /** Opens an in-VM transport. */
   public Transport connect(Function<Transport, Transport.Listener> listeners) {
     return await(
@@ -236,20 +250,23 @@ public final class CoreLoop implements AutoCloseable {
 
   private Transport.Listener accept(Transport transport) {
     CoreDriver driver = serving;
+    Group replicas = group;
     try {
-      if (driver == null || halted) {
+      if ((driver == null && replicas == null) || halted) {
         throw notActive();
       }
       limit.admit(transport);
     } catch (Refusal refusal) {
       return CoreDriver.refuse(transport, refusal);
     }
-    return driver.accept(
-        transport,
+    Runnable onClose =
         () -> {
           limit.release(transport);
           onDisconnect.run();
-        });
+        };
+    return driver != null
+        ? driver.accept(transport, onClose)
+        : new Redirector(transport, Objects.requireNonNull(replicas), onClose);
   }
 
   private void halt(@Nullable Throwable fault) {

@@ -4,6 +4,8 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.replica.Group;
+import io.postern.manager.replica.Redirector;
 import io.postern.manager.security.Admission;
 import io.postern.manager.security.ConnectionAuthorizer;
 import io.postern.manager.security.Identity;
@@ -12,28 +14,37 @@ import io.postern.manager.security.Security;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.net.Transport;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Logs a caller in, and makes its client and its {@link Welcome}. Owned by the core's thread. */
 public final class Handshake {
+  private static final int MIN_HEARTBEAT_MS = 50;
+  private static final int MAX_HEARTBEAT_MS = 600_000;
+
   private final UUID bootId = UUID.randomUUID();
   private final MemoryBudget budget;
   private final Scheduler scheduler;
   private final Catalog catalog;
   private final Security security;
   private final SessionFactory sessions;
+  private final @Nullable Group group;
 
   public Handshake(
       MemoryBudget budget,
       Scheduler scheduler,
       Catalog catalog,
       Security security,
-      SessionFactory sessions) {
+      SessionFactory sessions,
+      @Nullable Group group) {
+    this.group = group;
     this.budget = budget;
     this.scheduler = scheduler;
     this.catalog = catalog;
@@ -57,6 +68,18 @@ public final class Handshake {
     int maxLength = channel == null ? Envelope.MAX_LENGTH : channel.get(Attribute.MAXMSGL);
     Permissions permissions = security.permissions(identity, hello.application());
     return new ServerClient(connection, hello, identity, permissions, maxLength, budget, sessions);
+  }
+
+  /** What a caller is told of this leader's group. A lone queue manager tells nothing. */
+  Optional<Replicas> replicas(Hello hello) {
+    return group == null ? Optional.empty() : Redirector.noticeFor(hello, group.status());
+  }
+
+  /** Ends the handshake's limits, and starts heartbeats. */
+  void establish(Transport transport, Hello hello) {
+    int askedMs = Math.max(MIN_HEARTBEAT_MS, Math.min(hello.heartbeatMs(), MAX_HEARTBEAT_MS));
+    transport.establish(
+        group == null ? askedMs : Math.min(askedMs, Replicas.HEARTBEAT_MS), askedMs);
   }
 
   Welcome welcome(Hello hello) {

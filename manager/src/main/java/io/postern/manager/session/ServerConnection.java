@@ -19,6 +19,7 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.Send;
 import io.postern.transport.frame.SessionFrame.SettleDelivery;
@@ -37,8 +38,6 @@ import org.slf4j.LoggerFactory;
 public final class ServerConnection
     implements Transport.Listener, InboundFlowControl.FrameHandler, ChannelInstance {
   private static final Logger LOG = LoggerFactory.getLogger(ServerConnection.class);
-  private static final int MIN_HEARTBEAT_MS = 50;
-  private static final int MAX_HEARTBEAT_MS = 600_000;
 
   private final Transport transport;
   private final Effects effects;
@@ -49,6 +48,7 @@ public final class ServerConnection
   private final ConnectionRequests requests;
   private final Channels channels;
   private final InboundFlowControl flowControl;
+  private @Nullable Replicas announced;
   private boolean helloReceived;
   private boolean ended;
 
@@ -178,8 +178,20 @@ public final class ServerConnection
 
   private void handleHello(Hello hello) {
     helloReceived = true;
+    announceGroup(hello);
     handshake.logIn(
         transport, hello, checked -> welcome(hello, checked), why -> refuse(hello.request(), why));
+  }
+
+  void announceGroup(Hello hello) {
+    handshake
+        .replicas(hello)
+        .filter(now -> !now.equals(announced))
+        .ifPresent(
+            now -> {
+              announced = now;
+              outbox.send(now);
+            });
   }
 
   private void welcome(Hello hello, Admission checked) {
@@ -202,8 +214,7 @@ public final class ServerConnection
     client = welcomed;
     admission = checked;
     connections.add(welcomed);
-    transport.establish(
-        Math.max(MIN_HEARTBEAT_MS, Math.min(hello.heartbeatMs(), MAX_HEARTBEAT_MS)));
+    handshake.establish(transport, hello);
     outbox.send(handshake.welcome(hello));
   }
 

@@ -41,6 +41,10 @@ public final class ServerConnections {
     return connected.values().stream().map(ServerClient::status).toList();
   }
 
+  public void announceGroup() {
+    connected.values().forEach(one -> one.connection().announceGroup(one.hello()));
+  }
+
   /** Closes a connection for STOP CONN, and says whether it existed. */
   public boolean stop(UUID id) {
     ServerClient one = connected.get(id);

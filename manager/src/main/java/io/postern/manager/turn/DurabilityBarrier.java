@@ -2,6 +2,7 @@ package io.postern.manager.turn;
 
 import io.postern.manager.state.Log;
 import io.postern.transport.frame.ChannelFrame;
+import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Prepared;
@@ -77,8 +78,9 @@ final class DurabilityBarrier {
    * survive a crash. Greetings, notices and the end of a consumer's drain tell of nothing durable.
    */
   long ofOther(Frame frame) {
-    if (frame instanceof Welcome && log.journal().isReplicated()) {
-      // A deposed leader then welcomes nobody, so it cannot answer a resume from old state.
+    if (log.journal().isReplicated()
+        && (frame instanceof Welcome || frame instanceof OpenChannel)) {
+      // A deposed leader then neither answers a resume from old state, nor resets a partner.
       return log.confirmedByQuorum();
     }
     return frame instanceof ChannelFrame ? allRecords() : NOTHING;

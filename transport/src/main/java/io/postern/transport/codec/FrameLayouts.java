@@ -30,6 +30,7 @@ import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.ProcessAttributes;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.RoutesInvalidated;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
@@ -334,6 +335,11 @@ final class FrameLayouts {
               55,
               (out, f) -> out.int32(f.request()).texts(f.columns()).texts(f.cells()),
               in -> new StatusTable(in.int32(), in.texts(), in.texts()));
+      case REPLICAS ->
+          new Layout<Replicas>(
+              56,
+              (out, f) -> out.text(f.leader()).texts(f.replicas()),
+              in -> new Replicas(in.text(), in.texts()));
       case OPEN_CHANNEL ->
           new Layout<OpenChannel>(
               60,

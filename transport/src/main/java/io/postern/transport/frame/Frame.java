@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Frame
     permits ConnectionFrame, SessionFrame, ManagerFrame, ChannelFrame, Frame.Heartbeat {
   /** The latest protocol that this build speaks. A connection uses the latest that both speak. */
-  int VERSION = 3;
+  int VERSION = 4;
 
   /** The first version in which frames carry the queue manager's time. */
   int CLOCK_VERSION = 2;

@@ -47,6 +47,7 @@ public enum FrameType {
   INHIBITED(ManagerFrame.Inhibited.class, 1),
   TIME(ManagerFrame.Time.class, 2),
   STATUS_TABLE(ManagerFrame.StatusTable.class, 1),
+  REPLICAS(ManagerFrame.Replicas.class, 4),
   OPEN_CHANNEL(ChannelFrame.OpenChannel.class, 1),
   CHANNEL_OPENED(ChannelFrame.ChannelOpened.class, 1),
   TRANSFER(ChannelFrame.Transfer.class, 1),

@@ -35,6 +35,18 @@ public sealed interface ManagerFrame extends Frame {
     }
   }
 
+  /**
+   * A replica's first answer to a Hello, before the login is checked. A {@link Welcome} follows
+   * only from the leader, which also sends this whenever the replicas change.
+   *
+   * @param leader its address, as {@code host:port}, or empty during an election
+   * @param replicas the addresses of all of them
+   */
+  record Replicas(String leader, List<String> replicas) implements ManagerFrame {
+    /** A leader sends heartbeats at least this often, so that its loss is soon noticed. */
+    public static final int HEARTBEAT_MS = 1000;
+  }
+
   /** The request succeeded, and whatever it changed is on disk. */
   record Done(int request) implements ManagerFrame {}
 

@@ -115,6 +115,11 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
 
   @Override
   public void establish(int heartbeatMs) {
+    establish(heartbeatMs, heartbeatMs);
+  }
+
+  @Override
+  public void establish(int heartbeatMs, int peerHeartbeatMs) {
     reader.establish();
     onLoop(
         () -> {
@@ -124,7 +129,10 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
                 channel
                     .eventLoop()
                     .scheduleWithFixedDelay(
-                        () -> checkHeartbeat(heartbeatMs), heartbeatMs, heartbeatMs, MILLISECONDS);
+                        () -> checkHeartbeat(heartbeatMs, peerHeartbeatMs),
+                        heartbeatMs,
+                        heartbeatMs,
+                        MILLISECONDS);
           }
         });
   }
@@ -159,14 +167,15 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
         });
   }
 
-  private void checkHeartbeat(int heartbeatMs) {
+  private void checkHeartbeat(int heartbeatMs, int peerHeartbeatMs) {
     // While reading is paused, progress in writing shows that the peer is alive.
     if (heard || (readGate.isPaused() && writer.hasProgressed())) {
       heard = false;
       silentIntervals = 0;
     }
-    if (++silentIntervals > SILENT_INTERVALS) {
-      fail(broken("it was silent for " + (long) SILENT_INTERVALS * heartbeatMs + " ms"));
+    long limitMs = (long) SILENT_INTERVALS * peerHeartbeatMs;
+    if ((long) silentIntervals++ * heartbeatMs >= limitMs) {
+      fail(broken("it was silent for " + limitMs + " ms"));
       return;
     }
     // A heartbeat vouches for the listener's loop: if that hangs, the peer must notice.

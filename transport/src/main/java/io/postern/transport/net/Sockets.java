@@ -181,7 +181,9 @@ public final class Sockets implements AutoCloseable {
       @Nullable PortProtocol other,
       Function<Transport, Transport.Listener> listeners)
       throws IOException {
-    ChannelHandler frames = new TransportInitializer(listeners, tls == null ? null : tls::handshakeDetector, error -> {});
+    ChannelHandler frames =
+        new TransportInitializer(
+            listeners, tls == null ? null : tls::handshakeDetector, error -> {});
     ServerBootstrap port = new ServerBootstrap();
     if (toMain != null) {
       List<Executor> loops = new ArrayList<>();

@@ -29,6 +29,11 @@ public interface Transport {
    */
   void establish(int heartbeatMs);
 
+  /** The same, for an end that must send heartbeats more often than it may expect them. */
+  default void establish(int heartbeatMs, int peerHeartbeatMs) {
+    establish(peerHeartbeatMs);
+  }
+
   /**
    * Pauses reading, or undoes one pause. Frames already read are still passed on. Only the
    * listener's thread may call it.

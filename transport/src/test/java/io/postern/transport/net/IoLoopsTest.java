@@ -140,6 +140,7 @@ class IoLoopsTest extends SocketTransportTest {
         server.listen(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             null,
+            null,
             transport -> {
               taken.countDown();
               return accepted;

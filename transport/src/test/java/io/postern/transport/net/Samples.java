@@ -36,6 +36,7 @@ import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.ProcessAttributes;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.RoutesInvalidated;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
@@ -119,9 +120,13 @@ final class Samples {
   }
 
   static List<Frame> frames() {
-    return Stream.of(framesOfVersion1(), framesOfVersion2(), framesOfVersion3())
+    return Stream.of(framesOfVersion1(), framesOfVersion2(), framesOfVersion3(), framesOfVersion4())
         .flatMap(List::stream)
         .toList();
+  }
+
+  static List<Frame> framesOfVersion4() {
+    return List.of(new Replicas("h:1", List.of("h:1", "i:2")));
   }
 
   static List<Frame> framesOfVersion3() {

@@ -78,6 +78,7 @@ class SocketTransportTest {
         server.listen(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             null,
+            null,
             transport -> accepted.on(transport, heartbeatMs));
   }
 

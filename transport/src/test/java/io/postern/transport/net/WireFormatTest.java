@@ -78,6 +78,7 @@ class WireFormatTest {
     assertPinned(Samples.framesOfVersion1(), "frames-1.txt");
     assertPinned(Samples.framesOfVersion2(), "frames-2.txt");
     assertPinned(Samples.framesOfVersion3(), "frames-3.txt");
+    assertPinned(Samples.framesOfVersion4(), "frames-4.txt");
   }
 
   @Test
@@ -99,7 +100,11 @@ class WireFormatTest {
   @Test
   void aWelcomeSupportsTheFramesOfItsVersionAndNoOthers() {
     List<List<Frame>> added =
-        List.of(Samples.framesOfVersion1(), Samples.framesOfVersion2(), Samples.framesOfVersion3());
+        List.of(
+            Samples.framesOfVersion1(),
+            Samples.framesOfVersion2(),
+            Samples.framesOfVersion3(),
+            Samples.framesOfVersion4());
     assertThat(added).hasSize(Frame.VERSION);
     for (int version = 1; version <= Frame.VERSION; version++) {
       Welcome welcome = new Welcome(1, "m", new UUID(0, 0), new UUID(0, 0), version, 0);

@@ -1,0 +1,113 @@
+package io.postern.transport.net;
+
+import io.postern.transport.frame.ManagerFrame.Replicas;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The order in which a client or a channel tries hosts, one round after another. It learns of a
+ * group's replicas from any of them. It does no I/O, and any thread may call it.
+ */
+public final class HostRotation {
+  private static final int FIRST_PATIENCE_MS = 1000;
+  private static final int PATIENCE_STEP_MS = 100;
+
+  private final List<InetSocketAddress> given;
+  private final Set<InetSocketAddress> tried = new HashSet<>();
+  private List<InetSocketAddress> replicas = List.of();
+  private @Nullable InetSocketAddress leader;
+  private InetSocketAddress last;
+  private boolean isAtReplica;
+  private int rounds;
+
+  /** Takes unresolved addresses, and at least one. */
+  public HostRotation(List<InetSocketAddress> given) {
+    this.given = given;
+    last = given.get(0);
+  }
+
+  /** Begins a round, in which {@link #next} gives each host once. */
+  public synchronized void beginRound() {
+    tried.clear();
+    rounds++;
+  }
+
+  /**
+   * The host to try, or null when the round is over. A lone queue manager's last host is first,
+   * since it knows the outcome of calls in flight. A group's is last, since it may be silent and
+   * any leader knows as much; but a leader that a replica has just named goes before all.
+   */
+  public synchronized @Nullable InetSocketAddress next() {
+    Set<InetSocketAddress> all = new LinkedHashSet<>(replicas);
+    all.addAll(given);
+    List<InetSocketAddress> order = new ArrayList<>(all);
+    Collections.rotate(order, -Math.max(0, order.indexOf(last) + (isGroup() ? 1 : 0)));
+    if (leader != null && !leader.equals(last)) {
+      order.add(0, leader);
+    }
+    isAtReplica = false;
+    for (InetSocketAddress host : order) {
+      if (tried.add(host)) {
+        return host;
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Takes what the host being tried, or the one in use, says of its group.
+   *
+   * @throws IllegalArgumentException if an address is malformed
+   */
+  public synchronized void learn(Replicas group) {
+    replicas = group.replicas().stream().map(HostRotation::parse).toList();
+    leader = group.leader().isEmpty() ? null : parse(group.leader());
+    isAtReplica = true;
+  }
+
+  private static InetSocketAddress parse(String address) {
+    return new Url(Url.Scheme.TCP, address, Map.of()).hosts().get(0);
+  }
+
+  /** The host being tried has taken the login. If it is no replica, there is no group. */
+  public synchronized void reached(InetSocketAddress host) {
+    last = isAtReplica && leader != null ? leader : host;
+    replicas = isAtReplica ? replicas : List.of();
+    leader = null;
+    rounds = 0;
+  }
+
+  public synchronized boolean isGroup() {
+    return !replicas.isEmpty();
+  }
+
+  /** Whether the host being tried has answered as a replica. */
+  public synchronized boolean isAtReplica() {
+    return isAtReplica;
+  }
+
+  /** Whether this host took the last login. */
+  synchronized boolean isLast(InetSocketAddress host) {
+    return host.equals(last);
+  }
+
+  synchronized boolean isReplica(InetSocketAddress host) {
+    return replicas.contains(host);
+  }
+
+  /**
+   * How long to wait for a host's first answer. A replica answers at once, so a silent one is soon
+   * passed over. The wait grows with each round, in case the network is only slow.
+   */
+  public synchronized int patienceMs(int mostMs) {
+    long patienceMs = FIRST_PATIENCE_MS + (long) PATIENCE_STEP_MS * Math.max(0, rounds - 1);
+    return isGroup() ? (int) Math.min(mostMs, patienceMs) : mostMs;
+  }
+}
