@@ -58,6 +58,20 @@
               <classifier>plain</classifier>
             </configuration>
           </execution>
+          <execution>
+            <!-- The provider's tests run the real client against simulated queue managers. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>io/postern/manager/simulation/*</include>
+              </includes>
+              <excludes>
+                <exclude>**/*Test*</exclude>
+              </excludes>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * A connection whose frames are encoded, and wait until the simulation moves them. On cramped
@@ -83,6 +84,9 @@ final class Wire {
   final class End implements Transport {
     /** While this is set, nothing reaches it. */
     boolean stalled;
+
+    /** Sees each frame that is written to it, and says whether the frame goes on. */
+    Predicate<Frame> passes = frame -> true;
 
     private final ArrayDeque<Frame> inbound = new ArrayDeque<>();
     private final List<Frame> unflushed = new ArrayList<>();
@@ -185,7 +189,7 @@ final class Wire {
     @Override
     public void write(Frame frame) {
       byte[] message = frame.message() == null ? new byte[0] : frame.message().bytes().clone();
-      if (!broken) {
+      if (passes.test(frame) && !broken) {
         unflushed.add(FrameCodec.read(fieldsOf(frame), message));
       }
       charge();

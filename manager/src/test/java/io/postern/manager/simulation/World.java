@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -25,10 +26,15 @@ final class World implements AutoCloseable {
   long nowMs = 1_700_000_000_000L;
   Runnable afterStep = () -> {};
   private final Path root;
+  private final PriorityQueue<Timer> timers =
+      new PriorityQueue<>(Comparator.comparingLong(Timer::dueMs).thenComparingInt(Timer::order));
+  private int timersSet;
   private int folders;
 
   /** Small, so that ordinary test messages are written in fragments too. */
   int fragmentBytes = 300;
+
+  private record Timer(long dueMs, int order, Runnable task) {}
 
   World(Path root, long seed) {
     this.root = root;
@@ -66,12 +72,24 @@ final class World implements AutoCloseable {
     return new UUID(random.nextLong(), random.nextLong());
   }
 
+  /** Sets a client's timer. */
+  void after(long delayMs, Runnable task) {
+    timers.add(new Timer(nowMs + delayMs, timersSet++, task));
+  }
+
+  private long nextTimerMs() {
+    return timers.isEmpty() ? Long.MAX_VALUE : timers.element().dueMs();
+  }
+
   /** Every single thing that could happen next, short of a fault or the passing of time. */
   List<Runnable> choices() {
     List<Runnable> choices = new ArrayList<>();
     wires.removeIf(Wire::isOver);
     wires.forEach(wire -> wire.addChoices(choices));
     nodes.forEach(node -> node.addChoices(choices));
+    if (nextTimerMs() <= nowMs) {
+      choices.add(() -> timers.remove().task().run());
+    }
     return choices;
   }
 
@@ -97,7 +115,7 @@ final class World implements AutoCloseable {
     }
   }
 
-  private boolean tickForOpenBatch() {
+  boolean tickForOpenBatch() {
     boolean open = nodes.stream().anyMatch(Node::keepsBatchOpen);
     nowMs += open ? 1 : 0;
     return open;
@@ -108,7 +126,10 @@ final class World implements AutoCloseable {
     long endMs = nowMs + ms;
     settle();
     while (nowMs < endMs) {
-      nowMs = nodes.stream().mapToLong(Node::nextTurnMs).reduce(endMs, Math::min);
+      nowMs =
+          nodes.stream()
+              .mapToLong(Node::nextTurnMs)
+              .reduce(Math.min(endMs, nextTimerMs()), Math::min);
       settle();
     }
   }

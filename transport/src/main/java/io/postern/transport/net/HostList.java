@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The hosts of a URL, and the address that answered last. One thread calls it at a time. */
 public final class HostList {
   private final List<InetSocketAddress> hosts;
+  private final Function<InetSocketAddress, List<InetSocketAddress>> resolver;
   private int preferred;
   private @Nullable InetSocketAddress last;
 
@@ -34,6 +35,11 @@ public final class HostList {
   }
 
   public HostList(Url url) {
+    this(url, HostList::addressesOf);
+  }
+
+  public HostList(Url url, Function<InetSocketAddress, List<InetSocketAddress>> resolver) {
+    this.resolver = resolver;
     hosts = url.hosts();
   }
 
@@ -68,7 +74,7 @@ public final class HostList {
     Reason reason = Reason.HOST_NOT_AVAILABLE;
     for (int tried = 0; tried < hosts.size(); tried++) {
       int index = (preferred + tried) % hosts.size();
-      List<InetSocketAddress> addresses = new ArrayList<>(addressesOf(hosts.get(index)));
+      List<InetSocketAddress> addresses = new ArrayList<>(resolver.apply(hosts.get(index)));
       boolean listsLast = last != null && addresses.remove(last);
       if (listsLast) {
         addresses.add(0, last);

@@ -1,7 +1,6 @@
 package io.postern.manager.simulation;
 
 import io.postern.manager.simulation.History.Copy;
-import io.postern.manager.simulation.History.Unit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -17,24 +16,25 @@ final class OrderIsKeptThroughRollbacks extends Invariant {
 
   private int takings;
 
-  private record Taking(int ordinal, Unit unit) {}
+  private record Taking(int ordinal, Object batch) {}
 
   @Override
-  void taking(History history, Copy copy, ClientSession client) {
+  void taking(History history, Copy copy, Application client) {
     Draft draft = copy.draft;
-    if (copy.home.equals(Workload.SHARED) || draft.deliveryTime != 0) {
+    // A message that had expired is passed over, and comes late if the clock is then set back.
+    if (copy.home.equals(Workload.SHARED) || draft.deliveryTime != 0 || copy.mayHaveExpired()) {
       return;
     }
     NavigableMap<Integer, Taking> stream =
         streams.computeIfAbsent(
             copy.home + " " + copy.sender.client + " " + draft.priority, key -> new TreeMap<>());
-    Taking last = stream.put(draft.number, new Taking(++takings, client.unit));
+    Taking last = stream.put(draft.number, new Taking(++takings, client.batch));
     stream
         .tailMap(draft.number, false)
         .forEach(
             (number, later) ->
                 require(
-                    last != null && (later.ordinal < last.ordinal || later.unit == last.unit),
+                    last != null && (later.ordinal < last.ordinal || later.batch == last.batch),
                     copy,
                     "was overtaken by " + number));
   }

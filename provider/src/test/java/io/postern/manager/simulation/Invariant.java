@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** A promise of the queue manager, checked against what its clients know. */
+/** A promise of the queue manager and its client, checked against what applications know. */
 abstract class Invariant {
   static List<Invariant> all() {
     return List.of(
@@ -37,6 +37,7 @@ abstract class Invariant {
         new WhatWasSeenIsMarkedRedelivered(),
         new PrefetchIsNoBackout(),
         new ResumedTellsTheTruth(),
+        new OutcomesAreTrue(),
         new OrderIsKeptThroughRollbacks(),
         new GroupsHaveOneConsumer(),
         new DeliveriesAreAsSent(),
@@ -57,19 +58,22 @@ abstract class Invariant {
   void recovered(History history, Snapshot snapshot) {}
 
   /** A delivery has reached a client, whose application may or may not take it. */
-  void delivered(History history, Copy copy, Deliver frame, ClientSession client) {}
+  void delivered(History history, Copy copy, Deliver frame, Application client) {}
 
   /** An application takes a delivery. The history does not say so yet. */
-  void taking(History history, Copy copy, ClientSession client) {}
+  void taking(History history, Copy copy, Application client) {}
 
   /** A client has been told how far its session had got. */
-  void resumed(Resumed answer, ClientSession client) {}
+  void resumed(Resumed answer, long confirmedSequence, long lastSequence, Node node) {}
+
+  /** An application is told the outcome of a send or a commit. The history does not say so yet. */
+  void told(Unit unit, State outcome, boolean afterLoss, Application client) {}
 
   /** The queue manager has nothing left to do. */
   void rested(Node node) {}
 
   /** The senders have stopped, and the consumers have taken all that they were given. */
-  void consumed(History history, List<ClientSession> clients) {}
+  void consumed(History history, List<Application> clients) {}
 
   /** They have done so again, after the last delivery time. */
   void drained(History history, Node node) {}
@@ -118,7 +122,7 @@ abstract class Invariant {
     }
 
     @Override
-    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
       check(copy);
       require(
           copy.taker == null
@@ -177,7 +181,7 @@ abstract class Invariant {
     }
 
     @Override
-    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
       check(copy, client.place, frame.count());
     }
 
@@ -195,7 +199,7 @@ abstract class Invariant {
     }
 
     @Override
-    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
       boolean possiblyDelivered =
           history.lostTransports > copy.lostTransportsBefore || !history.reconnecting.isEmpty();
       check(copy, client.place, frame.count() - (possiblyDelivered ? 2 : 1));
@@ -213,21 +217,29 @@ abstract class Invariant {
   /** The client also acts on the answer, so a false one breaks the other promises. */
   static final class ResumedTellsTheTruth extends Invariant {
     @Override
-    void resumed(Resumed answer, ClientSession client) {
+    void resumed(Resumed answer, long confirmedSequence, long lastSequence, Node node) {
       require(
-          answer.lastSequence() >= client.lastingSequence
-              && answer.lastSequence() <= client.sequence,
+          answer.lastSequence() >= confirmedSequence && answer.lastSequence() <= lastSequence,
           answer,
           "is out of range");
-      require(
-          answer.lastRefused() == 0 || client.node.hardware.isCramped(),
-          answer,
-          "tells of a refusal");
-      Unit unit = client.unit;
-      if (unit != null && unit.state == State.IN_DOUBT && unit.branch == null) {
-        boolean done = client.tookEffect(answer);
-        require(done ? !unit.undone : !unit.shown, unit, "belies " + answer);
-      }
+      require(answer.lastRefused() == 0 || node.hardware.isCramped(), answer, "tells of a refusal");
+    }
+  }
+
+  /** Guarantee 4. Without a lack of room, only a lost transport can make anything fail. */
+  static final class OutcomesAreTrue extends Invariant {
+    @Override
+    void told(Unit unit, State outcome, boolean afterLoss, Application client) {
+      boolean doomed = unit.state == State.ROLLED_BACK;
+      boolean mayBeRefused = client.node.hardware.isCramped() && !unit.sent.isEmpty();
+      boolean lasting = unit.sent.stream().allMatch(copy -> copy.draft.persistent);
+      boolean holds =
+          switch (outcome) {
+            case COMMITTED -> !doomed && !(afterLoss && unit.undone);
+            case ROLLED_BACK -> !unit.shown && (doomed || afterLoss || mayBeRefused);
+            default -> mayBeRefused || (afterLoss && !lasting);
+          };
+      require(holds, unit, "was said to be " + outcome);
     }
   }
 
@@ -235,7 +247,7 @@ abstract class Invariant {
     private final Map<Object, Copy> last = new HashMap<>();
 
     @Override
-    void taking(History history, Copy copy, ClientSession client) {
+    void taking(History history, Copy copy, Application client) {
       Object group = copy.draft.properties.get(PropertyNames.GROUP_ID);
       Copy other = group == null ? null : last.put(client.place + group, copy);
       if (other != null
@@ -252,7 +264,7 @@ abstract class Invariant {
 
   static final class DeliveriesAreAsSent extends Invariant {
     @Override
-    void delivered(History history, Copy copy, Deliver frame, ClientSession client) {
+    void delivered(History history, Copy copy, Deliver frame, Application client) {
       require(
           Arrays.equals(frame.message().bytes(), copy.draft.encode().bytes()), copy, "has changed");
       require(copy.clockHasReached(copy.draft.deliveryTime), copy, "came early");

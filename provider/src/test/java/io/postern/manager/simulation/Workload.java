@@ -2,6 +2,7 @@ package io.postern.manager.simulation;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.simulation.Application.Style;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.PropertyNames;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ final class Workload implements AutoCloseable {
   static final int THRESHOLD = 2;
   static final int CACHE_BYTES = 1500;
   static final int LONGEST_BODY_BYTES = 30_000;
-  private static final long DAY_MS = 86_400_000;
+  static final long DAY_MS = 86_400_000;
 
   /** How long consumers may take to drain, which is several times any timeout that they meet. */
   private static final int DRAIN_MS = 60_000;
@@ -34,7 +35,7 @@ final class Workload implements AutoCloseable {
   private final History history;
   private final Random random;
   private final List<Application> clients = new ArrayList<>();
-  private final List<ClientSession> sessions = new ArrayList<>();
+  private final long seed;
   private Faults faults = Faults.NONE;
   private List<String> segmentsAtLastSync = List.of();
   private int restartsHeardOf;
@@ -56,6 +57,7 @@ final class Workload implements AutoCloseable {
   Workload(Path folder, long seed, Hardware hardware) {
     world = new World(folder, seed);
     random = world.random;
+    this.seed = seed;
     if (hardware.isCramped()) {
       // As in production, the budget alone decides these two.
       world.fragmentBytes = (int) (hardware.budgetBytes() / 256);
@@ -82,9 +84,6 @@ final class Workload implements AutoCloseable {
     add(SOLE, "");
     add(BACKOUT, "");
     SUBSCRIPTIONS.forEach(name -> add(name, ""));
-    // Subscriptions are made first, or they would miss what is published meanwhile.
-    clients.forEach(client -> client.act(true));
-    world.settle();
     // Its times keep the optional columns of the slots in memory, so no restart frees their room.
     Draft parked = Draft.to(IDLE, 0);
     parked.deliveryTime = node.nowMs();
@@ -98,9 +97,9 @@ final class Workload implements AutoCloseable {
   }
 
   private void add(String place, String selector) {
-    ClientSession session = new ClientSession(sessions.size(), node, history, place, selector);
-    sessions.add(session);
-    clients.add(new Application(session));
+    // The seed moves the styles along, so that each place meets every one.
+    Style style = Style.values()[Math.floorMod(seed + clients.size(), Style.values().length)];
+    clients.add(new Application(clients.size(), node, history, place, selector, style));
   }
 
   static Draft draft(int number, Node node) {
@@ -167,7 +166,7 @@ final class Workload implements AutoCloseable {
 
   private void step() {
     if (oneIn(faults.lostTransport())) {
-      anyClient().session.loseTransport();
+      anyClient().client.loseTransport();
     } else if (oneIn(10 * faults.powerCut())) {
       world.count("cut between syncs");
       node.cutPower();
@@ -176,7 +175,7 @@ final class Workload implements AutoCloseable {
       stepWallClock(random.nextBoolean() ? spanMs(random) : -spanMs(random));
     } else if (oneIn(faults.slowClient())) {
       Application client = anyClient();
-      client.session.stall(oneIn(4));
+      client.client.stall(oneIn(4));
       client.neglectsQueue = oneIn(2);
     } else if (oneIn(3 * faults.slowClient())) {
       endBrowsing();
@@ -191,7 +190,7 @@ final class Workload implements AutoCloseable {
       // The history could not place a delivery that was read after the next run had repeated it.
       restartsHeardOf = node.restarts;
       endStalls();
-      sessions.forEach(ClientSession::catchUp);
+      clients.forEach(one -> one.client.catchUp());
       if (!node.core().log().journal().hasRoomFor(LONGEST_BODY_BYTES)) {
         world.count("restarted on a full disk");
       }
@@ -201,7 +200,7 @@ final class Workload implements AutoCloseable {
 
   /** A real transport closes a stalled socket that holds memory for which others wait. */
   private void endStalls() {
-    sessions.forEach(session -> session.stall(false));
+    clients.forEach(one -> one.client.stall(false));
     endBrowsing();
   }
 
@@ -231,7 +230,7 @@ final class Workload implements AutoCloseable {
     endStalls();
     stepWallClock(-DAY_MS);
     consumeAll();
-    history.invariants.forEach(invariant -> invariant.consumed(history, sessions));
+    history.invariants.forEach(invariant -> invariant.consumed(history, clients));
     long lastDueMs =
         history.copies.values().stream()
             .mapToLong(copy -> copy.draft.deliveryTime)
@@ -250,8 +249,11 @@ final class Workload implements AutoCloseable {
     long endMs = world.nowMs + DRAIN_MS;
     for (int quiet = 0; quiet < 8 && world.nowMs < endMs; ) {
       int before = history.units.size();
-      clients.forEach(client -> client.act(true));
-      boolean idle = sessions.stream().allMatch(ClientSession::isIdle);
+      for (int round = 0; round < 8; round++) {
+        clients.forEach(client -> client.act(true));
+        world.settle();
+      }
+      boolean idle = clients.stream().allMatch(Application::isIdle);
       world.pass(200);
       quiet = idle && history.units.size() == before ? quiet + 1 : 0;
     }
@@ -261,7 +263,7 @@ final class Workload implements AutoCloseable {
   private void empty() {
     Draft longest = Draft.to(IDLE, ++history.messages);
     longest.bodyBytes = LONGEST_BODY_BYTES;
-    sessions.forEach(ClientSession::leave);
+    clients.forEach(Application::leave);
     world.settle();
     Program program = new Program(node);
     SUBSCRIPTIONS.forEach(program::unsubscribe);
@@ -304,7 +306,7 @@ final class Workload implements AutoCloseable {
   }
 
   private void inspect() {
-    sessions.forEach(ClientSession::catchUp);
+    clients.forEach(one -> one.client.catchUp());
     Snapshot snapshot = Snapshot.recover(node);
     history.invariants.forEach(invariant -> invariant.recovered(history, snapshot));
   }

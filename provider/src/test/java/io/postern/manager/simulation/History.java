@@ -1,6 +1,7 @@
 package io.postern.manager.simulation;
 
 import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.ManagerFrame.Deliver;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -125,6 +126,10 @@ final class History {
   /** The backout queue is part of the queue that it serves. */
   static String key(String place, int number) {
     return (place.equals(Workload.BACKOUT) ? Workload.SHARED : place) + "#" + number;
+  }
+
+  Copy copyOf(String place, Deliver delivery) {
+    return copies.get(key(place, Draft.numberOf(delivery.message())));
   }
 
   Unit begin(int client) {

@@ -9,8 +9,8 @@ import java.util.List;
  */
 final class ConsumersCanAlwaysDrain extends Invariant {
   @Override
-  void consumed(History history, List<ClientSession> clients) {
-    for (ClientSession client : clients) {
+  void consumed(History history, List<Application> clients) {
+    for (Application client : clients) {
       require(client.isIdle(), "the consumer of " + client.place, "is kept waiting");
     }
     Node node = clients.get(0).node;
