@@ -47,7 +47,7 @@ public final class ClientConnection implements AutoCloseable {
   static ClientConnection connect(ConnectionSettings settings, @Nullable UUID incarnation) {
     Driver driver = new Driver(settings, incarnation);
     try {
-      driver.connect();
+      driver.open();
       return new ClientConnection(driver);
     } catch (RuntimeException | Error e) {
       driver.release();

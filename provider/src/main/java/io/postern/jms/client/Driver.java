@@ -1,5 +1,7 @@
 package io.postern.jms.client;
 
+import java.util.concurrent.locks.LockSupport;
+import io.postern.transport.net.HostRotation;
 import io.postern.jms.client.protocol.Command;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
@@ -38,17 +40,17 @@ final class Driver implements Environment {
   private final Sockets sockets = SharedEventLoop.acquire();
   private final ProtocolConnection connection;
   private final Provider provider;
-  private final Connector connector;
+  private final Connector connector; private final HostRotation rotation;
   private volatile Consumer<Refusal> onFailure = why -> {};
   private volatile @Nullable Thread dialling;
 
   Driver(ConnectionSettings settings, @Nullable UUID incarnation) {
     connection = new ProtocolConnection(settings, this, this::ended);
-    provider =
-        settings.reconnectMs() == 0
+    HostList hosts = new HostList(settings.url()); rotation = hosts.rotation();
+provider = settings.reconnectMs() == 0
             ? connection
-            : new ReconnectingProvider(connection, this::startDialling);
-    connector = new Connector(connection, new HostList(settings.url()), incarnation);
+            : new ReconnectingProvider(connection, rotation, this::startDialling);
+    connector = new Connector(connection, hosts, incarnation);
   }
 
   ConnectionLock lock() {
@@ -98,10 +100,27 @@ final class Driver implements Environment {
     return await(() -> provider.submit(command));
   }
 
+  /** Makes the first transport. A group that is electing a leader is given time to do so. */
+  void open() {
+    long deadlineNs = nowNs() + TimeUnit.MILLISECONDS.toNanos(connection.settings().connectTimeoutMs());
+    while (true) {
+      try {
+        connect();
+        return;
+      } catch (Refusal refusal) {
+        if (!rotation.isGroup() || refusal.reason().category() != Reason.Category.CONNECTION
+            || nowNs() - deadlineNs >= 0 || Thread.currentThread().isInterrupted()) {
+          throw refusal;
+        }
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ReconnectingProvider.FAILOVER_DELAY_MS));
+      }
+    }
+  }
+
   /** Tries each host once, and makes the new transport the connection's. */
-  void connect() {
+  private void connect() {
     SocketDialer dialer =
-        new SocketDialer(connection.settings(), sockets, () -> new TransportListener(this));
+        new SocketDialer(connection.settings(), sockets, rotation, () -> new TransportListener(this, rotation));
     Login login = connector.connect(dialer);
     run(
         () -> {

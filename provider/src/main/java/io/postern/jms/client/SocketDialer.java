@@ -1,5 +1,6 @@
 package io.postern.jms.client;
 
+import io.postern.transport.net.HostRotation;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.reconnect.Connector;
 import io.postern.transport.Reason;
@@ -19,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 /** Opens real transports for one attempt to connect, on that attempt's thread. */
 final class SocketDialer implements Connector.Dialer {
   private final ConnectionSettings settings;
-  private final Sockets sockets;
+  private final Sockets sockets; private final HostRotation rotation;
   private final Supplier<TransportListener> listeners;
   private TransportListener latest;
 
   SocketDialer(
-      ConnectionSettings settings, Sockets sockets, Supplier<TransportListener> listeners) {
+      ConnectionSettings settings, Sockets sockets, HostRotation rotation, Supplier<TransportListener> listeners) { this.rotation = rotation;
     this.settings = settings;
     this.sockets = sockets;
     this.listeners = listeners;
@@ -39,7 +40,7 @@ final class SocketDialer implements Connector.Dialer {
     }
     Tls.TlsClient tls = settings.tlsOptions().clientFor(address, settings.password());
     return latest.listenTo(
-        sockets.connectBlocking(address, tls, settings.connectTimeoutMs(), latest));
+        sockets.connectBlocking(address, tls, rotation.patienceMs(settings.connectTimeoutMs()), latest));
   }
 
   private Transport embedded(TransportListener listener) {

@@ -2,6 +2,8 @@ package io.postern.jms.client;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
+import io.postern.transport.frame.ManagerFrame.Replicas;
+import io.postern.transport.net.HostRotation;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
@@ -27,14 +29,18 @@ final class TransportListener implements Transport.Listener {
   /** The request number of a handshake is the protocol version that it offers. */
   private static final int HANDSHAKE_REQUEST = Frame.VERSION;
 
-  private final Driver driver;
+  private final Driver driver; private final HostRotation rotation;
+
+/** Completes with the first sign of life, which a replica gives at once. */
+private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
+
   private final List<ManagerFrame> batch = new ArrayList<>();
   private final List<Thread> toWake = new ArrayList<>();
   private volatile @Nullable Transport transport;
   private volatile @Nullable CompletableFuture<ManagerFrame> expected;
   private volatile @Nullable Refusal closeCause;
 
-  TransportListener(Driver driver) {
+  TransportListener(Driver driver, HostRotation rotation) { this.rotation = rotation;
     this.driver = driver;
   }
 
@@ -55,8 +61,9 @@ final class TransportListener implements Transport.Listener {
     if (early != null && !reply.isDone()) {
       throw early;
     }
-    try {
-      ManagerFrame answer = reply.get(timeoutMs, TimeUnit.MILLISECONDS);
+    int waitMs = rotation.patienceMs(timeoutMs);
+    try { heard.get(waitMs, TimeUnit.MILLISECONDS); waitMs = timeoutMs;
+      ManagerFrame answer = reply.get(waitMs, TimeUnit.MILLISECONDS);
       if (answer instanceof Refused refused) {
         throw refused.refusal();
       }
@@ -67,7 +74,7 @@ final class TransportListener implements Transport.Listener {
     } catch (ExecutionException | TimeoutException e) {
       throw Reason.Q_MGR_NOT_AVAILABLE.because(
           "%s did not answer within %s ms. Is it a Postern queue manager?"
-              .formatted(peer.peer(), timeoutMs));
+              .formatted(peer.peer(), waitMs));
     }
   }
 
@@ -84,7 +91,8 @@ final class TransportListener implements Transport.Listener {
       return;
     }
     CompletableFuture<ManagerFrame> reply = expected;
-    if (managerFrame instanceof Refused last && last.request() == NO_REQUEST) {
+    if (reply != null) { heard.complete(true); }
+ if (managerFrame instanceof Replicas group) { rotation.learn(group); } else if (managerFrame instanceof Refused last && last.request() == NO_REQUEST) {
       closeCause = last.refusal();
     } else if (reply != null && managerFrame.request() == HANDSHAKE_REQUEST) {
       expected = null;
@@ -115,8 +123,7 @@ final class TransportListener implements Transport.Listener {
   public void closed(Refusal why) {
     readComplete();
     Refusal cause = Objects.requireNonNullElse(closeCause, why);
-    closeCause = cause;
-    CompletableFuture<ManagerFrame> reply = expected;
+    closeCause = cause; heard.complete(true); CompletableFuture<ManagerFrame> reply = expected;
     if (reply != null) {
       reply.complete(Refused.of(NO_REQUEST, cause));
     }

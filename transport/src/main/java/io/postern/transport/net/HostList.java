@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The hosts of a URL, and the address that answered last. One thread calls it at a time. */
 public final class HostList {
-  private final List<InetSocketAddress> hosts;
+  private final HostRotation rotation;
   private final Function<InetSocketAddress, List<InetSocketAddress>> resolver;
-  private int preferred;
+  
   private @Nullable InetSocketAddress last;
 
   /** The addresses that the last address's host name resolved to at that time. */
@@ -40,8 +40,9 @@ public final class HostList {
 
   public HostList(Url url, Function<InetSocketAddress, List<InetSocketAddress>> resolver) {
     this.resolver = resolver;
-    hosts = url.hosts();
-  }
+    rotation = new HostRotation(url.hosts()); }
+
+public HostRotation rotation() { return rotation; }
 
   /**
    * Looks up every address of a host, which can be slow. An unknown name gives one address that is
@@ -63,8 +64,7 @@ public final class HostList {
   }
 
   /**
-   * Tries each address of each host once. The one that answered last is first, since it knows the
-   * outcome of calls in flight. Names are resolved on this thread, so slow DNS blocks no event
+   * Tries each address of each host once. The order is the {@link HostRotation}'s. Names are resolved on this thread, so slow DNS blocks no event
    * loop.
    *
    * @throws Refusal with what went wrong at each, or at once if one answers and refuses
@@ -72,20 +72,19 @@ public final class HostList {
   public <T> T connect(Attempt<T> attempt) {
     Set<String> faults = new LinkedHashSet<>();
     Reason reason = Reason.HOST_NOT_AVAILABLE;
-    for (int tried = 0; tried < hosts.size(); tried++) {
-      int index = (preferred + tried) % hosts.size();
-      List<InetSocketAddress> addresses = new ArrayList<>(resolver.apply(hosts.get(index)));
+    rotation.beginRound(); for (InetSocketAddress host = rotation.next(); host != null; host = rotation.next()) {
+      List<InetSocketAddress> addresses = new ArrayList<>(resolver.apply(host));
       boolean listsLast = last != null && addresses.remove(last);
       if (listsLast) {
         addresses.add(0, last);
       }
       for (InetSocketAddress address : addresses) {
         boolean replacesLast =
-            !listsLast && index == preferred && !listedWithLast.contains(address);
-        boolean same = last == null || address.equals(last) || replacesLast;
+            !listsLast && rotation.isLast(host) && !listedWithLast.contains(address);
+        boolean same = last == null || address.equals(last) || replacesLast || rotation.isReplica(host);
         try {
           T reached = attempt.at(address, !same);
-          preferred = index;
+          rotation.reached(host);
           last = address;
           listedWithLast = addresses;
           return reached;

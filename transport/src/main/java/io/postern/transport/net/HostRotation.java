@@ -23,14 +23,14 @@ public final class HostRotation {
   private final Set<InetSocketAddress> tried = new HashSet<>();
   private List<InetSocketAddress> replicas = List.of();
   private @Nullable InetSocketAddress leader;
-  private InetSocketAddress last;
+  private @Nullable InetSocketAddress last;
   private boolean isAtReplica;
   private int rounds;
 
-  /** Takes unresolved addresses, and at least one. */
+  /** Takes unresolved addresses. */
   public HostRotation(List<InetSocketAddress> given) {
     this.given = given;
-    last = given.get(0);
+    last = given.isEmpty() ? null : given.get(0);
   }
 
   /** Begins a round, in which {@link #next} gives each host once. */

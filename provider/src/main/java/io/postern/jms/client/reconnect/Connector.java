@@ -1,5 +1,6 @@
 package io.postern.jms.client.reconnect;
 
+import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.Provider.Login;
@@ -77,7 +78,8 @@ public final class Connector {
             "%s at %s is not the queue manager that the connection was on (option reconnectToAny)."
                 .formatted(welcome.manager(), transport.peer()));
       }
-      transport.establish(settings.heartbeatMs());
+      boolean inGroup = hosts.rotation().isAtReplica();
+      transport.establish(Math.min(settings.heartbeatMs(), inGroup ? Replicas.HEARTBEAT_MS : Integer.MAX_VALUE));
       if (!connection.clientId().isEmpty()) {
         dialer.exchange(request -> new ClaimClientId(request, connection.clientId()));
       }
