@@ -1,7 +1,5 @@
 package io.postern.jms.client;
 
-import java.util.concurrent.locks.LockSupport;
-import io.postern.transport.net.HostRotation;
 import io.postern.jms.client.protocol.Command;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
@@ -15,10 +13,12 @@ import io.postern.jms.client.reconnect.ReconnectingProvider;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.HostList;
+import io.postern.transport.net.HostRotation;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Undeployment;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,14 +40,17 @@ final class Driver implements Environment {
   private final Sockets sockets = SharedEventLoop.acquire();
   private final ProtocolConnection connection;
   private final Provider provider;
-  private final Connector connector; private final HostRotation rotation;
+  private final Connector connector;
+  private final HostRotation rotation;
   private volatile Consumer<Refusal> onFailure = why -> {};
   private volatile @Nullable Thread dialling;
 
   Driver(ConnectionSettings settings, @Nullable UUID incarnation) {
     connection = new ProtocolConnection(settings, this, this::ended);
-    HostList hosts = new HostList(settings.url()); rotation = hosts.rotation();
-provider = settings.reconnectMs() == 0
+    HostList hosts = new HostList(settings.url());
+    rotation = hosts.rotation();
+    provider =
+        settings.reconnectMs() == 0
             ? connection
             : new ReconnectingProvider(connection, rotation, this::startDialling);
     connector = new Connector(connection, hosts, incarnation);
@@ -102,17 +105,21 @@ provider = settings.reconnectMs() == 0
 
   /** Makes the first transport. A group that is electing a leader is given time to do so. */
   void open() {
-    long deadlineNs = nowNs() + TimeUnit.MILLISECONDS.toNanos(connection.settings().connectTimeoutMs());
+    long deadlineNs =
+        nowNs() + TimeUnit.MILLISECONDS.toNanos(connection.settings().connectTimeoutMs());
     while (true) {
       try {
         connect();
         return;
       } catch (Refusal refusal) {
-        if (!rotation.isGroup() || refusal.reason().category() != Reason.Category.CONNECTION
-            || nowNs() - deadlineNs >= 0 || Thread.currentThread().isInterrupted()) {
+        if (!rotation.isGroup()
+            || refusal.reason().category() != Reason.Category.CONNECTION
+            || nowNs() - deadlineNs >= 0
+            || Thread.currentThread().isInterrupted()) {
           throw refusal;
         }
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ReconnectingProvider.FAILOVER_DELAY_MS));
+        LockSupport.parkNanos(
+            TimeUnit.MILLISECONDS.toNanos(ReconnectingProvider.FAILOVER_DELAY_MS));
       }
     }
   }
@@ -120,7 +127,8 @@ provider = settings.reconnectMs() == 0
   /** Tries each host once, and makes the new transport the connection's. */
   private void connect() {
     SocketDialer dialer =
-        new SocketDialer(connection.settings(), sockets, rotation, () -> new TransportListener(this, rotation));
+        new SocketDialer(
+            connection.settings(), sockets, rotation, () -> new TransportListener(this, rotation));
     Login login = connector.connect(dialer);
     run(
         () -> {

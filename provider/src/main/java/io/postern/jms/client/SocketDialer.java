@@ -1,12 +1,12 @@
 package io.postern.jms.client;
 
-import io.postern.transport.net.HostRotation;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.reconnect.Connector;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.net.EmbeddedManagers;
+import io.postern.transport.net.HostRotation;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Tls;
 import io.postern.transport.net.Transport;
@@ -20,12 +20,17 @@ import org.jspecify.annotations.Nullable;
 /** Opens real transports for one attempt to connect, on that attempt's thread. */
 final class SocketDialer implements Connector.Dialer {
   private final ConnectionSettings settings;
-  private final Sockets sockets; private final HostRotation rotation;
+  private final Sockets sockets;
+  private final HostRotation rotation;
   private final Supplier<TransportListener> listeners;
   private TransportListener latest;
 
   SocketDialer(
-      ConnectionSettings settings, Sockets sockets, HostRotation rotation, Supplier<TransportListener> listeners) { this.rotation = rotation;
+      ConnectionSettings settings,
+      Sockets sockets,
+      HostRotation rotation,
+      Supplier<TransportListener> listeners) {
+    this.rotation = rotation;
     this.settings = settings;
     this.sockets = sockets;
     this.listeners = listeners;
@@ -40,7 +45,8 @@ final class SocketDialer implements Connector.Dialer {
     }
     Tls.TlsClient tls = settings.tlsOptions().clientFor(address, settings.password());
     return latest.listenTo(
-        sockets.connectBlocking(address, tls, rotation.patienceMs(settings.connectTimeoutMs()), latest));
+        sockets.connectBlocking(
+            address, tls, rotation.patienceMs(settings.connectTimeoutMs()), latest));
   }
 
   private Transport embedded(TransportListener listener) {

@@ -2,14 +2,14 @@ package io.postern.jms.client;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
-import io.postern.transport.frame.ManagerFrame.Replicas;
-import io.postern.transport.net.HostRotation;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Replicas;
+import io.postern.transport.net.HostRotation;
 import io.postern.transport.net.Transport;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,10 +29,11 @@ final class TransportListener implements Transport.Listener {
   /** The request number of a handshake is the protocol version that it offers. */
   private static final int HANDSHAKE_REQUEST = Frame.VERSION;
 
-  private final Driver driver; private final HostRotation rotation;
+  private final Driver driver;
+  private final HostRotation rotation;
 
-/** Completes with the first sign of life, which a replica gives at once. */
-private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
+  /** Completes with the first sign of life, which a replica gives at once. */
+  private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
 
   private final List<ManagerFrame> batch = new ArrayList<>();
   private final List<Thread> toWake = new ArrayList<>();
@@ -40,7 +41,8 @@ private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
   private volatile @Nullable CompletableFuture<ManagerFrame> expected;
   private volatile @Nullable Refusal closeCause;
 
-  TransportListener(Driver driver, HostRotation rotation) { this.rotation = rotation;
+  TransportListener(Driver driver, HostRotation rotation) {
+    this.rotation = rotation;
     this.driver = driver;
   }
 
@@ -62,7 +64,9 @@ private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
       throw early;
     }
     int waitMs = rotation.patienceMs(timeoutMs);
-    try { heard.get(waitMs, TimeUnit.MILLISECONDS); waitMs = timeoutMs;
+    try {
+      heard.get(waitMs, TimeUnit.MILLISECONDS);
+      waitMs = timeoutMs;
       ManagerFrame answer = reply.get(waitMs, TimeUnit.MILLISECONDS);
       if (answer instanceof Refused refused) {
         throw refused.refusal();
@@ -91,8 +95,12 @@ private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
       return;
     }
     CompletableFuture<ManagerFrame> reply = expected;
-    if (reply != null) { heard.complete(true); }
- if (managerFrame instanceof Replicas group) { rotation.learn(group); } else if (managerFrame instanceof Refused last && last.request() == NO_REQUEST) {
+    if (reply != null) {
+      heard.complete(true);
+    }
+    if (managerFrame instanceof Replicas group) {
+      rotation.learn(group);
+    } else if (managerFrame instanceof Refused last && last.request() == NO_REQUEST) {
       closeCause = last.refusal();
     } else if (reply != null && managerFrame.request() == HANDSHAKE_REQUEST) {
       expected = null;
@@ -123,7 +131,9 @@ private final CompletableFuture<Boolean> heard = new CompletableFuture<>();
   public void closed(Refusal why) {
     readComplete();
     Refusal cause = Objects.requireNonNullElse(closeCause, why);
-    closeCause = cause; heard.complete(true); CompletableFuture<ManagerFrame> reply = expected;
+    closeCause = cause;
+    heard.complete(true);
+    CompletableFuture<ManagerFrame> reply = expected;
     if (reply != null) {
       reply.complete(Refused.of(NO_REQUEST, cause));
     }

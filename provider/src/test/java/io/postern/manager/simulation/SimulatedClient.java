@@ -75,12 +75,12 @@ final class SimulatedClient implements Environment, Connector.Dialer {
     this.wallClockErrorMs = wallClockErrorMs;
     ConnectionSettings settings = ConnectionSettings.of(url, Map.of("application", "simulated"));
     connection = new ProtocolConnection(settings, this, why -> {});
-    HostList hosts = new HostList(settings.url(), SimulatedClient::lookUp); provider = settings.reconnectMs() == 0
+    HostList hosts = new HostList(settings.url(), SimulatedClient::lookUp);
+    provider =
+        settings.reconnectMs() == 0
             ? connection
             : new ReconnectingProvider(connection, hosts.rotation(), this::reconnect);
-    connector =
-        new Connector(
-            connection, hosts, incarnation);
+    connector = new Connector(connection, hosts, incarnation);
     connect();
     connection.setStarted(true);
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class HostList {
   private final HostRotation rotation;
   private final Function<InetSocketAddress, List<InetSocketAddress>> resolver;
-  
+
   private @Nullable InetSocketAddress last;
 
   /** The addresses that the last address's host name resolved to at that time. */
@@ -40,9 +40,12 @@ public final class HostList {
 
   public HostList(Url url, Function<InetSocketAddress, List<InetSocketAddress>> resolver) {
     this.resolver = resolver;
-    rotation = new HostRotation(url.hosts()); }
+    rotation = new HostRotation(url.hosts());
+  }
 
-public HostRotation rotation() { return rotation; }
+  public HostRotation rotation() {
+    return rotation;
+  }
 
   /**
    * Looks up every address of a host, which can be slow. An unknown name gives one address that is
@@ -64,15 +67,16 @@ public HostRotation rotation() { return rotation; }
   }
 
   /**
-   * Tries each address of each host once. The order is the {@link HostRotation}'s. Names are resolved on this thread, so slow DNS blocks no event
-   * loop.
+   * Tries each address of each host once. The order is the {@link HostRotation}'s. Names are
+   * resolved on this thread, so slow DNS blocks no event loop.
    *
    * @throws Refusal with what went wrong at each, or at once if one answers and refuses
    */
   public <T> T connect(Attempt<T> attempt) {
     Set<String> faults = new LinkedHashSet<>();
     Reason reason = Reason.HOST_NOT_AVAILABLE;
-    rotation.beginRound(); for (InetSocketAddress host = rotation.next(); host != null; host = rotation.next()) {
+    rotation.beginRound();
+    for (InetSocketAddress host = rotation.next(); host != null; host = rotation.next()) {
       List<InetSocketAddress> addresses = new ArrayList<>(resolver.apply(host));
       boolean listsLast = last != null && addresses.remove(last);
       if (listsLast) {
@@ -81,7 +85,8 @@ public HostRotation rotation() { return rotation; }
       for (InetSocketAddress address : addresses) {
         boolean replacesLast =
             !listsLast && rotation.isLast(host) && !listedWithLast.contains(address);
-        boolean same = last == null || address.equals(last) || replacesLast || rotation.isReplica(host);
+        boolean same =
+            last == null || address.equals(last) || replacesLast || rotation.isReplica(host);
         try {
           T reached = attempt.at(address, !same);
           rotation.reached(host);

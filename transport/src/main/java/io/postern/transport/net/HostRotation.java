@@ -1,5 +1,7 @@
 package io.postern.transport.net;
 
+import io.postern.transport.Printable;
+import io.postern.transport.Reason;
 import io.postern.transport.frame.ManagerFrame.Replicas;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * group's replicas from any of them. It does no I/O, and any thread may call it.
  */
 public final class HostRotation {
+  private static final int MAX_REPLICAS = 100;
   private static final int FIRST_PATIENCE_MS = 1000;
   private static final int PATIENCE_STEP_MS = 100;
 
@@ -30,7 +33,6 @@ public final class HostRotation {
   /** Takes unresolved addresses. */
   public HostRotation(List<InetSocketAddress> given) {
     this.given = given;
-    last = given.isEmpty() ? null : given.get(0);
   }
 
   /** Begins a round, in which {@link #next} gives each host once. */
@@ -64,16 +66,24 @@ public final class HostRotation {
   /**
    * Takes what the host being tried, or the one in use, says of its group.
    *
-   * @throws IllegalArgumentException if an address is malformed
+   * @throws io.postern.transport.Refusal if the list is malformed
    */
   public synchronized void learn(Replicas group) {
+    if (group.replicas().size() > MAX_REPLICAS) {
+      throw Reason.PROTOCOL_ERROR.because("A replica listed over " + MAX_REPLICAS + " replicas");
+    }
     replicas = group.replicas().stream().map(HostRotation::parse).toList();
     leader = group.leader().isEmpty() ? null : parse(group.leader());
     isAtReplica = true;
   }
 
   private static InetSocketAddress parse(String address) {
-    return new Url(Url.Scheme.TCP, address, Map.of()).hosts().get(0);
+    try {
+      return new Url(Url.Scheme.TCP, address, Map.of()).hosts().get(0);
+    } catch (IllegalArgumentException e) {
+      throw Reason.PROTOCOL_ERROR.because(
+          "A replica listed a malformed address: " + Printable.of(address));
+    }
   }
 
   /** The host being tried has taken the login. If it is no replica, there is no group. */

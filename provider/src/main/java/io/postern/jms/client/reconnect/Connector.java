@@ -1,6 +1,5 @@
 package io.postern.jms.client.reconnect;
 
-import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.Provider.Login;
@@ -10,6 +9,7 @@ import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.net.HostList;
 import io.postern.transport.net.Transport;
@@ -79,7 +79,8 @@ public final class Connector {
                 .formatted(welcome.manager(), transport.peer()));
       }
       boolean inGroup = hosts.rotation().isAtReplica();
-      transport.establish(Math.min(settings.heartbeatMs(), inGroup ? Replicas.HEARTBEAT_MS : Integer.MAX_VALUE));
+      transport.establish(
+          Math.min(settings.heartbeatMs(), inGroup ? Replicas.HEARTBEAT_MS : Integer.MAX_VALUE));
       if (!connection.clientId().isEmpty()) {
         dialer.exchange(request -> new ClaimClientId(request, connection.clientId()));
       }

@@ -1,6 +1,5 @@
 package io.postern.jms.client.reconnect;
 
-import io.postern.transport.net.HostRotation;
 import io.postern.jms.client.protocol.Command;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
@@ -11,6 +10,7 @@ import io.postern.transport.BackOff;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.net.HostRotation;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 public final class ReconnectingProvider implements Provider {
   private static final Logger LOG = LoggerFactory.getLogger(ReconnectingProvider.class);
   private static final long FIRST_DELAY_MS = 20;
-  
+
   /** A group soon has a new leader, so for this long the delay between attempts stays short. */
   private static final long FAILOVER_MS = 10_000;
 
@@ -29,7 +29,8 @@ public final class ReconnectingProvider implements Provider {
   private final ProtocolConnection connection;
   private final ConnectionSettings settings;
   private final Environment environment;
-  private final HostRotation hosts; private final Runnable dial;
+  private final HostRotation hosts;
+  private final Runnable dial;
   private final PendingCommands commands;
   private final Resumption resumption;
   private long outageBeganNs;
@@ -38,7 +39,8 @@ public final class ReconnectingProvider implements Provider {
   private int attempts;
 
   /** Wraps a connection. Each {@code dial} must end in a call of connected or disconnected. */
-  public ReconnectingProvider(ProtocolConnection connection, HostRotation hosts, Runnable dial) { this.hosts = hosts;
+  public ReconnectingProvider(ProtocolConnection connection, HostRotation hosts, Runnable dial) {
+    this.hosts = hosts;
     this.connection = connection;
     this.dial = dial;
     settings = connection.settings();
@@ -118,7 +120,9 @@ public final class ReconnectingProvider implements Provider {
 
   private void dialLater(long leftMs) {
     long capMs = Math.min(settings.reconnectMaxDelayMs(), leftMs);
-    if (hosts.isGroup() && firstDelayMs == FIRST_DELAY_MS && outageMs() < FAILOVER_MS) { capMs = Math.min(capMs, FAILOVER_DELAY_MS); }
+    if (hosts.isGroup() && firstDelayMs == FIRST_DELAY_MS && outageMs() < FAILOVER_MS) {
+      capMs = Math.min(capMs, FAILOVER_DELAY_MS);
+    }
     long delayMs = BackOff.delayMs(firstDelayMs, ++attempts, capMs);
     // Jitter keeps the clients of a restarted queue manager from all connecting at once.
     environment.schedule(
