@@ -203,7 +203,7 @@ class SocketTransportTest {
   @Test
   void aPortInUseIsNamed() throws IOException {
     listen(0);
-    assertThatThrownBy(() -> client.listen(address, null, transport -> accepted))
+    assertThatThrownBy(() -> client.listen(address, null, null, transport -> accepted))
         .hasMessageContaining(":" + address.getPort());
   }
 }
