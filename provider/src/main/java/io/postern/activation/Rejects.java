@@ -1,6 +1,7 @@
 package io.postern.activation;
 
 import io.postern.jms.error.Errors;
+import io.postern.jms.message.MessageContent;
 import io.postern.jms.session.JmsConnection;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ManagerFrame.DisposalQueues;
@@ -10,8 +11,6 @@ import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
-import java.util.Enumeration;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -82,11 +81,7 @@ public final class Rejects {
 
   private static void addDeadLetterProperties(
       Message message, int reason, String text, String destination) throws JMSException {
-    Map<String, @Nullable Object> properties = new LinkedHashMap<>();
-    for (Enumeration<?> names = message.getPropertyNames(); names.hasMoreElements(); ) {
-      String name = (String) names.nextElement();
-      properties.put(name, message.getObjectProperty(name));
-    }
+    Map<String, @Nullable Object> properties = MessageContent.properties(message, name -> true);
     // The sender asked for reports on the original, and must get none on the copy.
     PropertyNames.REPORTS.forEach(properties::remove);
     properties.remove("JMSXDeliveryCount");

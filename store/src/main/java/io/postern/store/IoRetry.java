@@ -14,8 +14,10 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Java reports both as a plain {@link IOException}, in the operating system's words and perhaps
  * translated. So each is recognised by its message, or else by a probe.
+ *
+ * @param pause waits a moment, and says whether to try again
  */
-final class IoRetry {
+record IoRetry(Path root, ReserveFile reserve, BooleanSupplier pause) {
   private static final Logger LOG = LoggerFactory.getLogger(IoRetry.class);
   private static final List<String> NO_SPACE =
       List.of("No space left", "quota exceeded", "not enough space");
@@ -30,17 +32,6 @@ final class IoRetry {
   /** An operation that does no harm if it is run again after a failure. */
   interface Operation {
     void run() throws IOException;
-  }
-
-  private final Path root;
-  private final ReserveFile reserve;
-  private final BooleanSupplier pause;
-
-  /** {@code pause} waits a moment, and says whether to try again. */
-  IoRetry(Path root, ReserveFile reserve, BooleanSupplier pause) {
-    this.root = root;
-    this.reserve = reserve;
-    this.pause = pause;
   }
 
   /** Runs an operation for the writing thread. On a full disk it spends the reserve first. */

@@ -1,5 +1,6 @@
 package io.postern.ra;
 
+import io.postern.transport.frame.BranchId;
 import jakarta.resource.ResourceException;
 import jakarta.resource.spi.LocalTransaction;
 import jakarta.resource.spi.LocalTransactionException;
@@ -26,9 +27,6 @@ final class XaLocalTransaction implements LocalTransaction {
   private final XAResource resource;
   private @Nullable Xid current;
 
-  private record Id(int getFormatId, byte[] getGlobalTransactionId, byte[] getBranchQualifier)
-      implements Xid {}
-
   XaLocalTransaction(XAResource resource) {
     this.resource = resource;
   }
@@ -36,7 +34,7 @@ final class XaLocalTransaction implements LocalTransaction {
   @Override
   public synchronized void begin() throws ResourceException {
     byte[] unique = UUID.randomUUID().toString().getBytes(StandardCharsets.US_ASCII);
-    Xid xid = new Id(FORMAT, unique, new byte[] {1});
+    Xid xid = BranchId.of(FORMAT, unique, new byte[] {1});
     try {
       resource.setTransactionTimeout(TIMEOUT_SECONDS);
       resource.start(xid, XAResource.TMNOFLAGS);

@@ -55,7 +55,6 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     GivenAttributes settings = GivenAttributes.of(request.command(), type);
     boolean givesPassword = settings.has(PASSWORD) || settings.has(PWHASH);
     if (wasDeleted(request, type) && (!givesPassword || request.command().verb() == Verb.ALTER)) {
-
       skipDeleted(request);
       return;
     }

@@ -63,12 +63,10 @@ public final class Admission {
 
   private String caller(String channel) {
     TlsSession tls = transport.tls();
-    return Printable.of(
-        (login.proof() == Proof.NONE ? "a caller" : login.user())
-            + " from "
-            + transport.peer()
-            + (tls != null && tls.hasCertificate() ? " with certificate " + tls.subject() : "")
-            + (channel.isEmpty() ? "" : " on channel " + channel));
+    String who = login.proof() == Proof.NONE ? "a caller" : login.user();
+    String with = tls != null && tls.hasCertificate() ? " with certificate " + tls.subject() : "";
+    String on = channel.isEmpty() ? "" : " on channel " + channel;
+    return Printable.of(who + " from " + transport.peer() + with + on);
   }
 
   /** Throws a {@link Refusal} if the connection would now be refused, or get another identity. */

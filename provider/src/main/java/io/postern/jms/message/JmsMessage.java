@@ -81,6 +81,12 @@ public class JmsMessage implements Message {
     return receivedDescriptor;
   }
 
+  /** This message, with header fields that may be read and written. */
+  private JmsMessage decoded() {
+    decode();
+    return this;
+  }
+
   /** Sets the fields that a send decides. */
   final void stamp(Descriptor sent, Destination to) {
     id = sent.id();
@@ -102,8 +108,7 @@ public class JmsMessage implements Message {
 
   @Override
   public void setJMSMessageID(@Nullable String id) {
-    decode();
-    this.id = id;
+    decoded().id = id;
   }
 
   @Override
@@ -118,122 +123,102 @@ public class JmsMessage implements Message {
 
   @Override
   public long getJMSTimestamp() {
-    decode();
-    return timestamp;
+    return decoded().timestamp;
   }
 
   @Override
   public void setJMSTimestamp(long timestamp) {
-    decode();
-    this.timestamp = timestamp;
+    decoded().timestamp = timestamp;
   }
 
   @Override
   public @Nullable String getJMSCorrelationID() {
-    decode();
-    return correlationId;
+    return decoded().correlationId;
   }
 
   @Override
   public void setJMSCorrelationID(@Nullable String correlationId) {
-    decode();
-    this.correlationId = correlationId;
+    decoded().correlationId = correlationId;
   }
 
   @Override
   public @Nullable Destination getJMSReplyTo() {
-    decode();
-    return replyTo;
+    return decoded().replyTo;
   }
 
   @Override
   public void setJMSReplyTo(@Nullable Destination replyTo) {
-    decode();
-    this.replyTo = replyTo;
+    decoded().replyTo = replyTo;
   }
 
   @Override
   public @Nullable Destination getJMSDestination() {
-    decode();
-    return destination;
+    return decoded().destination;
   }
 
   @Override
   public void setJMSDestination(@Nullable Destination destination) {
-    decode();
-    this.destination = destination;
+    decoded().destination = destination;
   }
 
   @Override
   public int getJMSDeliveryMode() {
-    decode();
-    return deliveryMode;
+    return decoded().deliveryMode;
   }
 
   @Override
   public void setJMSDeliveryMode(int deliveryMode) {
-    decode();
-    this.deliveryMode = deliveryMode;
+    decoded().deliveryMode = deliveryMode;
   }
 
   @Override
   public boolean getJMSRedelivered() {
-    decode();
-    return redelivered;
+    return decoded().redelivered;
   }
 
   @Override
   public void setJMSRedelivered(boolean redelivered) {
-    decode();
-    this.redelivered = redelivered;
+    decoded().redelivered = redelivered;
   }
 
   @Override
   public @Nullable String getJMSType() {
-    decode();
-    return type;
+    return decoded().type;
   }
 
   @Override
   public void setJMSType(@Nullable String type) {
-    decode();
-    this.type = type;
+    decoded().type = type;
   }
 
   @Override
   public long getJMSExpiration() {
-    decode();
-    return expiration;
+    return decoded().expiration;
   }
 
   @Override
   public void setJMSExpiration(long expiration) {
-    decode();
-    this.expiration = expiration;
+    decoded().expiration = expiration;
   }
 
   @Override
   public long getJMSDeliveryTime() {
-    decode();
-    return deliveryTime;
+    return decoded().deliveryTime;
   }
 
   @Override
   public void setJMSDeliveryTime(long deliveryTime) {
-    decode();
-    this.deliveryTime = deliveryTime;
+    decoded().deliveryTime = deliveryTime;
   }
 
   @Override
   public int getJMSPriority() {
-    decode();
-    return priority;
+    return decoded().priority;
   }
 
   @Override
   public void setJMSPriority(int priority) {
-    decode();
-    this.priority = priority;
+    decoded().priority = priority;
   }
 
   @Override

@@ -51,10 +51,8 @@ final class ConsoleAuthenticator {
   }
 
   private String cookie(String value, WebRequest request) {
-    return cookiePrefix
-        + value
-        + "; Path=/api; HttpOnly; SameSite=Strict"
-        + (request.secure() ? "; Secure" : "");
+    String secure = request.secure() ? "; Secure" : "";
+    return cookiePrefix + value + "; Path=/api; HttpOnly; SameSite=Strict" + secure;
   }
 
   /** Checks the credentials anew, so that a session ends with its user's password or authority. */
