@@ -2,7 +2,6 @@ package io.postern.server;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.server.messages.OperatorConnection;
-import io.postern.server.messages.OperatorSession;
 import io.postern.server.migration.ForeignProvider;
 import io.postern.server.migration.JmsBridge;
 import io.postern.server.migration.ObjectMessagePolicy;
@@ -115,7 +114,7 @@ final class BridgeCommand implements Callable<Integer> {
 
   private String deadLetterQueue() throws IOException {
     try (OperatorConnection connection = manager.connect()) {
-      return new OperatorSession(connection).deadLetterQueue().name();
+      return connection.deadLetterQueue().name();
     }
   }
 

@@ -3,7 +3,6 @@ package io.postern.server;
 import io.postern.server.messages.Addresses;
 import io.postern.server.messages.MessageView;
 import io.postern.server.messages.OperatorConnection;
-import io.postern.server.messages.OperatorSession;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.PropertyNames;
 import java.io.IOException;
@@ -41,14 +40,13 @@ final class BrowseCommand implements Callable<Integer> {
     long passedOver;
     try (OperatorConnection connection = manager.connectWithoutAutoDefine()) {
       passedOver =
-          new OperatorSession(connection)
-              .browse(
-                  Addresses.parse(queue),
-                  selection.selector(),
-                  delivery -> {
-                    show(delivery);
-                    return ++shown < most && !System.out.checkError();
-                  });
+          connection.browse(
+              Addresses.parse(queue),
+              selection.selector(),
+              delivery -> {
+                show(delivery);
+                return ++shown < most && !System.out.checkError();
+              });
     }
     if (!output.isJson()) {
       printRows();

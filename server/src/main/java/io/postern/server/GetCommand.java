@@ -1,11 +1,12 @@
 package io.postern.server;
 
+import io.postern.jms.client.ClientConsumer;
+import io.postern.jms.client.ClientSession;
 import io.postern.server.messages.Addresses;
 import io.postern.server.messages.MessageView;
 import io.postern.server.messages.OperatorConnection;
-import io.postern.server.messages.OperatorSession;
+import io.postern.transport.Refusal;
 import io.postern.transport.Utf8;
-import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Source;
 import java.io.IOException;
@@ -41,27 +42,34 @@ final class GetCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Source source = Source.consuming(Addresses.parse(destination), selection.selector());
     try (OperatorConnection connection = manager.connectWithoutAutoDefine()) {
-      OperatorSession session = new OperatorSession(connection);
-      int consumer = session.open(source);
+      ClientSession session = connection.openSession();
+      ClientConsumer consumer = session.open(source);
       for (long left = selection.count(); left > 0; ) {
-        int most = (int) Math.min(left, Integer.MAX_VALUE);
-        List<Deliver> page = session.fetch(consumer, most, Math.round(waitSeconds * 1000));
+        List<Deliver> page = nextPage(consumer, left);
         if (page.isEmpty()) {
           break;
         }
-        List<Deliver> whole = page.stream().takeWhile(OperatorConnection::hasMessage).toList();
-        if (!whole.isEmpty()) {
-          whole.forEach(this::print);
-          Output.checkWritten();
-          session.commit(new AckPosition(consumer, whole.get(whole.size() - 1).tag()));
-        }
-        if (whole.size() < page.size()) {
-          throw OperatorConnection.tooLong("The next message");
-        }
+        page.forEach(this::print);
+        Output.checkWritten();
+        session.commit();
         left -= page.size();
       }
     }
     return ExitCode.OK;
+  }
+
+  private List<Deliver> nextPage(ClientConsumer consumer, long limit) {
+    try {
+      List<Deliver> page = consumer.nextPage(limit);
+      if (!page.isEmpty() || waitSeconds <= 0) {
+        return page;
+      }
+      consumer.awaitPage(Math.round(waitSeconds * 1e9));
+      return consumer.nextPage(limit);
+    } catch (Refusal refusal) {
+      OperatorConnection.requireTooLong(refusal);
+      throw OperatorConnection.tooLong("The next message");
+    }
   }
 
   private void print(Deliver delivery) {

@@ -119,7 +119,7 @@ final class ManagerOptions {
   }
 
   OperatorConnection connect() throws IOException {
-    return connect(OperatorConnection.APPLICATION);
+    return connect("postern");
   }
 
   /** A connection on which an undefined queue is refused, whatever AUTODEFQ says. */
@@ -130,7 +130,7 @@ final class ManagerOptions {
   private OperatorConnection connect(String application) throws IOException {
     try {
       LoginOptions login = login();
-      return new OperatorConnection(login.url(), login.user(), login.password(), application);
+      return OperatorConnection.open(login.url(), login.user(), login.password(), application);
     } catch (Refusal refusal) {
       if (url != null || refusal.reason() == Reason.MAX_CONNS_LIMIT_REACHED) {
         throw refusal;

@@ -3,7 +3,6 @@ package io.postern.server;
 import io.postern.server.messages.Addresses;
 import io.postern.server.messages.MessageMover;
 import io.postern.server.messages.OperatorConnection;
-import io.postern.server.messages.OperatorSession;
 import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -19,16 +18,14 @@ abstract class MovingCommand implements Callable<Integer> {
   @Mixin private Selection selection = new Selection();
   @Mixin private Output output = new Output();
 
-  abstract MessageMover mover(OperatorSession session);
+  abstract MessageMover mover(OperatorConnection connection);
 
   @Override
   public Integer call() throws IOException {
     MessageMover.MoveResult result;
     try (OperatorConnection connection = manager.connectWithoutAutoDefine();
         ProgressLine progress = new ProgressLine("messages")) {
-      result =
-          mover(new OperatorSession(connection))
-              .run(selection.selector(), selection.count(), progress::reached);
+      result = mover(connection).run(selection.selector(), selection.count(), progress::reached);
     }
     if (output.isJson()) {
       Output.json(Map.of("moved", result.moved(), "left", result.left()));
@@ -51,8 +48,8 @@ abstract class MovingCommand implements Callable<Integer> {
     private String to = "";
 
     @Override
-    MessageMover mover(OperatorSession session) {
-      return MessageMover.to(session, Addresses.parse(from), Addresses.parse(to));
+    MessageMover mover(OperatorConnection connection) {
+      return MessageMover.to(connection, Addresses.parse(from), Addresses.parse(to));
     }
   }
 
@@ -64,9 +61,9 @@ abstract class MovingCommand implements Callable<Integer> {
     private @Nullable String from;
 
     @Override
-    MessageMover mover(OperatorSession session) {
+    MessageMover mover(OperatorConnection connection) {
       return MessageMover.replaying(
-          session, from == null ? session.deadLetterQueue() : Addresses.parse(from));
+          connection, from == null ? connection.deadLetterQueue() : Addresses.parse(from));
     }
   }
 }

@@ -2,9 +2,10 @@ package io.postern.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.postern.jms.client.ClientConnection;
+import io.postern.jms.client.ClientSession;
 import io.postern.server.messages.Addresses;
 import io.postern.server.messages.OperatorConnection;
-import io.postern.server.messages.OperatorSession;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
@@ -80,10 +81,10 @@ final class PutCommand implements Callable<Integer> {
     }
     Address to = Addresses.parse(destination);
     try (OperatorConnection connection = manager.connect()) {
-      OperatorSession session = new OperatorSession(connection);
-      session.check(to);
+      ClientConnection client = connection.client();
+      client.check(to, null);
       try {
-        putAll(session, to);
+        putAll(client, connection.openSession(), to);
       } finally {
         report(to);
       }
@@ -91,20 +92,22 @@ final class PutCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private void putAll(OperatorSession session, Address to) throws IOException {
+  private void putAll(ClientConnection client, ClientSession session, Address to)
+      throws IOException {
     for (String text : texts) {
-      put(session, to, BodyType.TEXT, text.getBytes(UTF_8));
+      put(client, session, to, BodyType.TEXT, text.getBytes(UTF_8));
     }
     if (file != null) {
-      put(session, to, BodyType.BYTES, Files.readAllBytes(file));
+      put(client, session, to, BodyType.BYTES, Files.readAllBytes(file));
     } else if (texts.isEmpty()) {
-      putLines(session, to);
+      putLines(client, session, to);
     }
     commit(session);
   }
 
   /** Commits whenever no more input is ready, so that lines from an open pipe are not held back. */
-  private void putLines(OperatorSession session, Address to) throws IOException {
+  private void putLines(ClientConnection client, ClientSession session, Address to)
+      throws IOException {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8.newDecoder()));
     try (ProgressLine progress = new ProgressLine("messages")) {
       String line = input.readLine();
@@ -113,7 +116,7 @@ final class PutCommand implements Callable<Integer> {
       }
       for (; line != null; line = input.readLine()) {
         if (!line.isBlank()) {
-          put(session, to, BodyType.TEXT, line.getBytes(UTF_8));
+          put(client, session, to, BodyType.TEXT, line.getBytes(UTF_8));
         }
         if (!input.ready()) {
           commit(session);
@@ -123,11 +126,12 @@ final class PutCommand implements Callable<Integer> {
     }
   }
 
-  private void put(OperatorSession session, Address to, BodyType type, byte[] body) {
-    long nowMs = session.nowMs();
+  private void put(
+      ClientConnection client, ClientSession session, Address to, BodyType type, byte[] body) {
+    long nowMs = client.freshNowMs();
     Descriptor descriptor =
         new Descriptor(
-            session.newMessageId(),
+            session.nextMessageId(),
             type,
             !nonPersistent,
             priority,
@@ -138,17 +142,17 @@ final class PutCommand implements Callable<Integer> {
             replyTo == null ? null : Addresses.parse(replyTo),
             correlationId,
             null,
-            session.user(),
+            client.settings().user(),
             "postern put",
             0);
-    session.send(Envelope.encode(descriptor, properties, ByteBuffer.wrap(body)));
+    session.send(Envelope.encode(descriptor, properties, ByteBuffer.wrap(body)), null, true);
     openBytes += body.length;
     if (++openMessages >= BATCH_MESSAGES || openBytes >= BATCH_BYTES) {
       commit(session);
     }
   }
 
-  private void commit(OperatorSession session) {
+  private void commit(ClientSession session) {
     session.commit();
     confirmed += openMessages;
     openMessages = 0;

@@ -196,8 +196,7 @@ class MqscOperationsTest {
   }
 
   private OperatorConnection login(String user, String password) throws IOException {
-    return new OperatorConnection(
-        Url.parse(manager.url()), user, password, OperatorConnection.APPLICATION);
+    return OperatorConnection.open(Url.parse(manager.url()), user, password, "postern");
   }
 
   private String token() throws IOException {

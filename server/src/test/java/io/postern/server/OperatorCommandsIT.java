@@ -1,6 +1,7 @@
 package io.postern.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -9,9 +10,11 @@ import io.postern.manager.QueueManager;
 import io.postern.server.testing.Program;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -19,6 +22,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The operator's commands, as processes, against a queue manager in this JVM. */
@@ -143,6 +148,43 @@ class OperatorCommandsIT {
     assertThat(move.output()).contains("MAXDEPTH(1)");
     assertThat(postern("get", "OUT").awaitSuccess().lines()).containsExactly("one", "two");
     assertThat(manager.mqsc("DISPLAY QSTATUS(SMALL)")).contains("CURDEPTH(0)");
+  }
+
+  @Test
+  void getWaitsForMessagesAndTakesNoMoreThanItsCount() {
+    Program get = postern("get", "OUT", "--wait=100", "--count=2");
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> manager.mqsc("DISPLAY QSTATUS(OUT)").contains("IPPROCS(1)"));
+
+    try (JMSContext jms = context(JMSContext.AUTO_ACKNOWLEDGE)) {
+      for (String text : List.of("one", "two", "three")) {
+        jms.createProducer().send(jms.createQueue("OUT"), text);
+      }
+      assertThat(get.awaitSuccess().lines()).containsExactly("one", "two");
+      assertThat(jms.createConsumer(jms.createQueue("OUT")).receiveBodyNoWait(String.class))
+          .isEqualTo("three");
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aGetThatCannotPrintBacksNothingOut() {
+    try (JMSContext jms = context(JMSContext.AUTO_ACKNOWLEDGE)) {
+      jms.createProducer().send(jms.createQueue("IN"), "kept");
+    }
+    List<String> get = List.of("-jar", Program.jar().toString(), "get", "IN", "--data=" + folder);
+
+    // The second meets a redelivered message, which a JMS consumer would report as seen.
+    for (int i = 0; i < 2; i++) {
+      Program full = new Program(Program.java(get).redirectOutput(new File("/dev/full")));
+      assertThat(full.awaitExit()).isOne();
+    }
+
+    assertThat(json(postern("get", "IN", "--json", "--wait=60", "-n1").awaitSuccess()))
+        .extracting(
+            got -> got.get("body").getAsString(), got -> got.get("deliveryCount").getAsInt() > 1)
+        .containsExactly("kept", true);
   }
 
   @Test

@@ -174,6 +174,12 @@ public final class ClientConnection implements AutoCloseable {
     driver.run(protocol::beginClose);
   }
 
+  /** In place of {@link #close}, drops the transport, as if this process had ended. */
+  public void abort() {
+    driver.run(protocol::abort);
+    driver.release();
+  }
+
   /** Closes the remaining sessions, and disconnects in order. Call it once. */
   @Override
   public void close() {

@@ -74,24 +74,32 @@ public final class ClientConsumer implements AutoCloseable {
     }
   }
 
-  /** Receives a message that has arrived already, and otherwise returns null at once. */
-  public @Nullable Deliver receiveFetched() {
-    synchronized (driver.lock()) {
-      if (!protocol.hasFetched()) {
-        return null;
+  /** Waits until {@link #nextPage} has something to give, or for so long. */
+  public void awaitPage(long timeoutNs) {
+    long startNs = System.nanoTime();
+    driver.run(protocol::requestOne);
+    for (long leftNs = timeoutNs; leftNs > 0; leftNs = timeoutNs - (System.nanoTime() - startNs)) {
+      synchronized (driver.lock()) {
+        if (!protocol.isAwaitingPage()) {
+          return;
+        }
+        session.addMessageWaiter();
       }
+      driver.lock().parkInterruptibly(leftNs);
     }
-    return receive(0, false);
-  }
-
-  /** Fetches the messages that are available now, up to a limit, for {@link #receiveFetched}. */
-  public void fetch(int limit) {
-    driver.await(() -> protocol.fetch(Math.min(limit, PAGE_MESSAGES)));
   }
 
   /** A browser's next messages; empty at the end. It can go on after reason 2218, too long. */
   public List<Deliver> nextPage() {
-    fetch(PAGE_MESSAGES);
+    return nextPage(PAGE_MESSAGES);
+  }
+
+  /**
+   * Messages that are available now, up to a limit. A consumer that uses this in place of {@link
+   * #receive} prefetches nothing, and ends at reason 2218 without backing that message out.
+   */
+  public List<Deliver> nextPage(long limit) {
+    driver.await(() -> protocol.fetch((int) Math.min(limit, PAGE_MESSAGES)));
     synchronized (driver.lock()) {
       return protocol.takePage();
     }

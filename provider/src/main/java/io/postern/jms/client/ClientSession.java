@@ -162,12 +162,7 @@ public final class ClientSession {
       driver.run(() -> sources.forEach(source -> opened.add(consumers.create(source))));
       awaitEach(opened, consumer -> driver.provider().submit(consumers.open(consumer)));
       awaitEach(opened, consumer -> consumer.fetch(1));
-      for (ProtocolConsumer consumer : opened) {
-        Deliver delivery = new ClientConsumer(driver, this, consumer).receiveFetched();
-        if (delivery != null) {
-          received.add(delivery);
-        }
-      }
+      driver.run(() -> opened.forEach(consumer -> received.addAll(consumer.takePage())));
       return received;
     } finally {
       driver.run(() -> opened.forEach(consumers::close));

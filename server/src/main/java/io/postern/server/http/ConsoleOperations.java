@@ -4,7 +4,6 @@ import io.postern.manager.QueueManager;
 import io.postern.manager.internal.ManagerInternals;
 import io.postern.server.messages.MessageMover;
 import io.postern.server.messages.OperatorConnection;
-import io.postern.server.messages.OperatorSession;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.message.Address;
 import io.postern.transport.net.Url;
@@ -34,23 +33,22 @@ final class ConsoleOperations {
             Url.Scheme.VM, manager.name(), Map.of("data", manager.dataFolder().path().toString()));
   }
 
-  private OperatorConnection connect(Credentials caller) throws IOException {
-    return new OperatorConnection(url, caller.user(), caller.password(), Hello.MESSAGE_TOOL);
+  private OperatorConnection connect(Credentials caller) {
+    return OperatorConnection.open(url, caller.user(), caller.password(), Hello.MESSAGE_TOOL);
   }
 
   private Address existing(String name) {
     return Address.queue(ConsoleViews.find(ManagerInternals.of(manager).status(), name).name());
   }
 
-  Object browse(WebRequest request, Credentials caller) throws IOException {
+  Object browse(WebRequest request, Credentials caller) {
     Address queue = existing(request.parameter("queue"));
     List<ConsoleMessage> found = new ArrayList<>();
     try (OperatorConnection connection = connect(caller)) {
-      new OperatorSession(connection)
-          .browse(
-              queue,
-              request.parameter("selector"),
-              delivery -> found.add(ConsoleMessage.of(delivery)) && found.size() <= MAX_MESSAGES);
+      connection.browse(
+          queue,
+          request.parameter("selector"),
+          delivery -> found.add(ConsoleMessage.of(delivery)) && found.size() <= MAX_MESSAGES);
     }
     return Map.of(
         "messages",
@@ -64,7 +62,7 @@ final class ConsoleOperations {
     Address queue = existing(fields.getOrDefault("queue", ""));
     try (OperatorConnection connection = connect(caller)) {
       MessageMover.MoveResult result =
-          MessageMover.replaying(new OperatorSession(connection), queue)
+          MessageMover.replaying(connection, queue)
               .run(fields.getOrDefault("selector", ""), Long.MAX_VALUE, (done, total) -> {});
       LOG.info("By {}: replayed {} from {}", caller.user(), result.moved(), queue);
       return result;

@@ -1,14 +1,15 @@
 package io.postern.server.messages;
 
+import io.postern.jms.client.ClientSession;
 import io.postern.manager.routing.DeadLetter;
 import io.postern.transport.BoundedCache;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
-import io.postern.transport.message.MessageId;
 import io.postern.transport.message.PropertyNames;
 import io.postern.transport.message.TriggerMessage;
 import java.util.ArrayList;
@@ -28,7 +29,8 @@ public final class MessageMover {
   /** Bounds the maps of reasons: each dead letter may have a different destination. */
   private static final int MAX_SKIP_REASONS = 1000;
 
-  private final OperatorSession session;
+  private final OperatorConnection connection;
+  private final ClientSession session;
   private final Address from;
   private final Function<Envelope, Address> targetOf;
   private final boolean replaying;
@@ -51,25 +53,26 @@ public final class MessageMover {
   public record MoveResult(long moved, Map<String, Long> left) {}
 
   private MessageMover(
-      OperatorSession session,
+      OperatorConnection connection,
       Address from,
       Function<Envelope, Address> targetOf,
       boolean replaying) {
-    this.session = session;
+    this.connection = connection;
+    session = connection.openSession();
     this.from = from;
     this.targetOf = targetOf;
     this.replaying = replaying;
   }
 
   /** Moves messages to one destination. */
-  public static MessageMover to(OperatorSession session, Address from, Address to) {
-    session.check(to);
-    return new MessageMover(session, from, message -> to, false);
+  public static MessageMover to(OperatorConnection connection, Address from, Address to) {
+    connection.client().check(to, null);
+    return new MessageMover(connection, from, message -> to, false);
   }
 
   /** Sends dead letters, or the messages of a backout queue, back to where each was going. */
-  public static MessageMover replaying(OperatorSession session, Address from) {
-    return new MessageMover(session, from, MessageMover::origin, true);
+  public static MessageMover replaying(OperatorConnection connection, Address from) {
+    return new MessageMover(connection, from, MessageMover::origin, true);
   }
 
   private static Address origin(Envelope message) {
@@ -85,15 +88,15 @@ public final class MessageMover {
 
   /** Moves up to a limit of the selected messages that are there now. Later arrivals are left. */
   public MoveResult run(String selector, long limit, MoveListener progress) {
-    long skipped = session.browse(from, selector, delivery -> ++total < limit);
+    long skipped = connection.browse(from, selector, delivery -> ++total < limit);
     if (skipped > 0) {
       left.put(OperatorConnection.tooLong("They").text(), skipped);
     }
-    session.browsePages(
+    connection.browsePages(
         from,
         selector,
         page -> {
-          move(page.stream().filter(OperatorConnection::hasMessage).limit(total - seen).toList());
+          move(page.stream().limit(total - seen).toList());
           progress.reached(seen, total);
           return seen < total;
         });
@@ -101,18 +104,18 @@ public final class MessageMover {
   }
 
   private void move(List<Deliver> page) {
-    List<MessageId> ids = new ArrayList<>();
+    List<Source> byId = new ArrayList<>();
     for (Deliver delivery : page) {
       String skipReason = skipReason(delivery.message());
       if (skipReason.isEmpty()) {
-        ids.add(delivery.message().id());
+        byId.add(Source.consuming(from, "JMSMessageID = '" + delivery.message().id() + "'"));
       } else {
         boolean listed = left.size() < MAX_SKIP_REASONS || left.containsKey(skipReason);
         left.merge(listed ? skipReason : "For other causes than those listed", 1L, Long::sum);
       }
     }
-    List<Envelope> taken = session.takeById(from, ids);
-    taken.forEach(message -> session.send(readdressed(message)));
+    List<Deliver> taken = session.receiveFirstOfEach(byId);
+    taken.forEach(delivery -> session.send(readdressed(delivery.message()), null, true));
     try {
       session.commit();
     } catch (Refusal refusal) {
@@ -143,7 +146,7 @@ public final class MessageMover {
       return "Every subscriber of " + target + " would get them again. Use move if that is meant";
     }
     try {
-      session.check(target);
+      connection.client().check(target, null);
       return "";
     } catch (Refusal refusal) {
       return refusal.getMessage();

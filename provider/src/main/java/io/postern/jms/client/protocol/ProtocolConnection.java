@@ -279,6 +279,11 @@ public final class ProtocolConnection implements Provider {
     return outbound.ask(Goodbye::new).then(request -> end(closed()));
   }
 
+  public void abort() {
+    closing = true;
+    end(closed());
+  }
+
   private Refusal closed() {
     return Reason.CONNECTION_BROKEN.because("The connection to " + settings + " was closed");
   }

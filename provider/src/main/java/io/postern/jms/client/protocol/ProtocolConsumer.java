@@ -476,13 +476,24 @@ public final class ProtocolConsumer {
     return drain();
   }
 
+  /** Grants credit for one message, whose arrival wakes the session. */
+  public void requestOne() {
+    demand = Demand.RECEIVE;
+    replenishCredit(1);
+  }
+
+  public boolean isAwaitingPage() {
+    return !hasFetched() && !isDetached() && inhibition == null;
+  }
+
   public boolean hasFetched() {
     return !buffer.isEmpty() || !skipped.isEmpty();
   }
 
-  /** Takes what a browser has fetched. Each oversized message is reported once, after those. */
+  /** Takes what has been fetched. Each oversized message is reported once, after those. */
   public List<Deliver> takePage() {
     if (isDetached() && !closed) {
+      connection.checkUsable(null);
       String text = "The connection was lost while browsing " + source.address() + ". Start again";
       throw fault != null ? fault : Reason.CONNECTION_BROKEN.because(text);
     } else if (inhibition != null) {
@@ -493,6 +504,11 @@ public final class ProtocolConsumer {
     List<Deliver> page = List.copyOf(buffer);
     buffer.clear();
     bufferedBytes = 0;
+    if (!isBrowser() && !page.isEmpty()) {
+      Deliver last = page.get(page.size() - 1);
+      lastTakenTag = last.tag();
+      acknowledgements.delivered(this, last, false);
+    }
     return page;
   }
 }
