@@ -377,11 +377,12 @@
                 <configuration>
                   <argLine>@{argLine} -XX:ActiveProcessorCount=4</argLine>
                   <reportNameSuffix>io-threads</reportNameSuffix>
-                  <includes>
-                    <include>%regex[io/postern/manager/ConnectionLimitTest.class]</include>
-                    <include>%regex[io/postern/jms/(Flow|MemoryLimit|Messages|Order|Reconnection|security/Tls)Test.class]</include>
-                    <include>%regex[io/postern/server/distributed/(Channels|Doubt|Limits|Receiver)Test.class]</include>
-                  </includes>
+                  <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+                  <test>
+                    manager/ConnectionLimitTest, jms/FlowTest, jms/MessagesTest, jms/OrderTest,
+                    jms/ReconnectionTest, security/TlsTest, distributed/*Test,
+                    jms/MemoryLimitTest#aClientThatStops*+aLongMessage*+aMessageTooLong*+connectionsAreRefused*
+                  </test>
                 </configuration>
               </execution>
             </executions>

@@ -112,7 +112,8 @@ class SeededDirectReadTest {
           Future<?> serving = threads.submit(() -> serve(peer, forPeer));
           Future<?> rival = threads.submit(() -> askNowAndThen(forRival));
           while (!end.isDone()) {
-            ask(random);
+            // Now and then it does not read, so that only a take-back can bring its answer.
+            ask(random, random.nextInt(150) == 0 ? WaitStrategy.PLAIN : near.waitStrategy());
             if (random.nextInt(120) == 0) {
               pause(random, 15_000); // Often long enough for the loop to take the socket back.
             }
@@ -138,12 +139,12 @@ class SeededDirectReadTest {
       while (!end.isDone()) {
         pause(random, 40_000);
         for (int asks = random.nextInt(4) == 0 ? 50 : 1; asks > 0; asks--) {
-          ask(random);
+          ask(random, near.waitStrategy());
         }
       }
     }
 
-    private void ask(Random random) {
+    private void ask(Random random, WaitStrategy waiting) {
       int wanted = asked.incrementAndGet();
       BooleanSupplier isOver = () -> arrived.get() >= wanted || end.isDone();
       waiters.add(Thread.currentThread());
@@ -151,7 +152,7 @@ class SeededDirectReadTest {
       near.flushNow();
       long nanos = random.nextInt(10) == 0 ? random.nextInt(100_000) : WaitStrategy.FOREVER;
       while (!isOver.getAsBoolean()) {
-        near.waitStrategy().park(nanos, isOver);
+        waiting.park(nanos, isOver);
         assertThat(Thread.interrupted())
             .as("timed out: %s asked, %s sent, %s arrived", asked, sent, arrived)
             .isFalse();
