@@ -126,7 +126,8 @@ final class Transmitter extends QueueReader {
             "A message of %s bytes is too long for channel %s, where MAXMSGL is %s"
                 .formatted(message.length(), channel.name(), maxLength));
     if (channel.get(Attribute.USEDLQ)
-        && router.deadLetterFrom(queue, message, message.descriptor().destination(), why)) {
+        && router.mayDeadLetterFrom(queue, message)
+        && router.deadLetter(message, message.descriptor().destination(), why)) {
       queues.remove(slot);
     } else {
       queues.requeue(slot, DeliveryOutcome.RELEASED);

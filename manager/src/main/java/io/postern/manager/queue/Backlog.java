@@ -2,11 +2,13 @@ package io.postern.manager.queue;
 
 import static io.postern.manager.state.Slots.NONE;
 
+import io.postern.manager.queue.MessageFilter.IndexedId;
 import io.postern.manager.state.Slots;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Descriptor;
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +31,9 @@ final class Backlog {
   /** Where each lane last changed, which is most likely where the next search ends. */
   private final int[] hints = noSlots();
 
-  private @Nullable IdIndex byMessageId;
-  private @Nullable IdIndex byCorrelationId;
+  /** By the ordinal of the id that each indexes. */
+  private final @Nullable IdIndex[] indexes = new IdIndex[IndexedId.values().length];
+
   private int busyLanes;
   private int size;
 
@@ -102,10 +105,7 @@ final class Backlog {
 
   /** Whether the message with this {@link OrderKey} is still waiting. */
   boolean isWaiting(int lane, long sequence, int slot) {
-    return slots.holdsMessage(slot)
-        && slots.isLinked(slot)
-        && slots.sequence(slot) == sequence
-        && slots.lane(slot) == lane;
+    return slots.isWaiting(slot) && slots.sequence(slot) == sequence && slots.lane(slot) == lane;
   }
 
   /** The first message of a lane after an {@link OrderKey}, whose own message may have gone. */
@@ -143,11 +143,10 @@ final class Backlog {
       hints[lane] = slot;
     }
     sparseIndex.add(slot);
-    if (byMessageId != null) {
-      byMessageId.add(slot);
-    }
-    if (byCorrelationId != null) {
-      byCorrelationId.add(slot);
+    for (IdIndex index : indexes) {
+      if (index != null) {
+        index.add(slot);
+      }
     }
   }
 
@@ -162,23 +161,19 @@ final class Backlog {
     size--;
     hints[lane] = before;
     sparseIndex.remove(slot);
-    byMessageId = without(slot, byMessageId);
-    byCorrelationId = without(slot, byCorrelationId);
+    for (int id = 0; id < indexes.length; id++) {
+      IdIndex index = indexes[id];
+      if (index != null && size > 0) {
+        index.remove(slot);
+      } else if (index != null) {
+        // Its tables never shrink, and cost nothing to build again once the queue is empty.
+        index.discard();
+        indexes[id] = null;
+      }
+    }
     if (size == 0) {
       cursors.rewindAll();
     }
-  }
-
-  /** An index's tables never shrink, and cost nothing to build again once the queue is empty. */
-  private @Nullable IdIndex without(int slot, @Nullable IdIndex index) {
-    if (index != null && size == 0) {
-      index.discard();
-      return null;
-    }
-    if (index != null) {
-      index.remove(slot);
-    }
-    return index;
   }
 
   private void join(int lane, int before, int after) {
@@ -227,18 +222,14 @@ final class Backlog {
    * An index is created when it is first asked for, so most queues never pay for one. The backlog
    * must not be empty.
    */
-  IdIndex index(MessageFilter.IndexedId id) {
-    if (id == MessageFilter.IndexedId.MESSAGE) {
-      if (byMessageId == null || isWorthRetrying(byMessageId)) {
-        byMessageId = new IdIndex(slots, slots::idHash, cursors, budget.account(MemoryUse.INDEXES));
-      }
-      return byMessageId;
+  IdIndex index(IndexedId id) {
+    IdIndex index = indexes[id.ordinal()];
+    if (index == null || isWorthRetrying(index)) {
+      IntUnaryOperator hashOf = id == IndexedId.MESSAGE ? slots::idHash : slots::correlationHash;
+      index = new IdIndex(slots, hashOf, cursors, budget.account(MemoryUse.INDEXES));
+      indexes[id.ordinal()] = index;
     }
-    if (byCorrelationId == null || isWorthRetrying(byCorrelationId)) {
-      byCorrelationId =
-          new IdIndex(slots, slots::correlationHash, cursors, budget.account(MemoryUse.INDEXES));
-    }
-    return byCorrelationId;
+    return index;
   }
 
   private boolean isWorthRetrying(IdIndex index) {

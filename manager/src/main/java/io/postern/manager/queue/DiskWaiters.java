@@ -1,9 +1,9 @@
 package io.postern.manager.queue;
 
+import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.store.Journal;
 import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends that the disk has no room for now, but will have once its garbage has been reclaimed. They
@@ -19,9 +19,8 @@ public final class DiskWaiters {
   private static final int MARGIN_BYTES = 16 * 1024;
 
   private final Journal journal;
-  private final Scheduler scheduler;
   private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
-  private Scheduler.@Nullable Timer timeout;
+  private final ResettableTimer timeout;
   private long reclaimableBytes;
 
   /** Set while even a send that stores nothing must wait, since its commit writes a record. */
@@ -34,7 +33,7 @@ public final class DiskWaiters {
 
   DiskWaiters(Journal journal, Scheduler scheduler) {
     this.journal = journal;
-    this.scheduler = scheduler;
+    timeout = new ResettableTimer(scheduler, () -> timedOut = true);
   }
 
   boolean isHoldingAll() {
@@ -76,14 +75,11 @@ public final class DiskWaiters {
     this.reclaimableBytes = reclaimableBytes;
     timedOut &= reclaimableBytes > 0;
     while (!waiters.isEmpty() && !mustWait(waiters.element().bytes())) {
-      if (timeout != null) {
-        timeout.cancel();
-        timeout = null;
-      }
+      timeout.cancel();
       waiters.remove().then().run();
     }
-    if (!waiters.isEmpty() && timeout == null) {
-      timeout = scheduler.after(TIMEOUT_MS, () -> timedOut = true);
+    if (!waiters.isEmpty()) {
+      timeout.scheduleWithin(TIMEOUT_MS);
     }
   }
 }

@@ -181,7 +181,7 @@ final class Dispatcher {
     } else {
       idle.remove(reader);
       serve(reader);
-      if (reader.isIdle() && slots.holdsMessage(slot) && slots.isLinked(slot)) {
+      if (reader.isIdle() && slots.isWaiting(slot)) {
         // The id index missed this message, which happens if the id is not well-formed text.
         reader.idLookup.abandon();
       }

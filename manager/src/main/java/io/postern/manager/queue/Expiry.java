@@ -113,7 +113,7 @@ final class Expiry {
       earliest.set(chunk, NEVER);
     }
     int slot = nextSlot++;
-    if (slots.holdsMessage(slot) && slots.isLinked(slot) && !expireIfDue(slot)) {
+    if (slots.isWaiting(slot) && !expireIfDue(slot)) {
       watch(slot);
     }
     return true;

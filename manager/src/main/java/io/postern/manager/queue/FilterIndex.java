@@ -54,11 +54,8 @@ public final class FilterIndex<T> {
     }
     var byValues = Objects.requireNonNull(byFields.get(filter.requiredFields()));
     var byFilter = Objects.requireNonNull(byValues.get(filter.requiredValues()));
-    Set<T> holders = Objects.requireNonNull(byFilter.get(filter));
-    holders.remove(holder);
-    if (holders.isEmpty()) {
-      byFilter.remove(filter);
-    }
+    byFilter.computeIfPresent(
+        filter, (same, all) -> all.remove(holder) && all.isEmpty() ? null : all);
     if (byFilter.isEmpty()) {
       byValues.remove(filter.requiredValues());
     }

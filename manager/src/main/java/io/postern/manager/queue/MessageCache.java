@@ -264,7 +264,7 @@ public final class MessageCache {
 
   /** A delivery report is made from the content, in the turn that consumes the message. */
   private boolean isNeededForReport(int slot) {
-    return slots.wantsReport(slot) && !slots.isLinked(slot);
+    return slots.wantsReport(slot) && !slots.isWaiting(slot);
   }
 
   /**

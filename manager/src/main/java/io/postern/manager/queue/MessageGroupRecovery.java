@@ -58,6 +58,6 @@ final class MessageGroupRecovery {
     return !taken.queue().isDeleted()
         && slots.holdsMessage(taken.slot())
         && slots.sequence(taken.slot()) == taken.sequence()
-        && !slots.isLinked(taken.slot());
+        && !slots.isWaiting(taken.slot());
   }
 }

@@ -171,7 +171,7 @@ final class MessageGroups {
       queue.backlog.cursors.rewindAll();
     } else if (pin.skipped != null) {
       for (int slot : pin.skipped.toArray()) {
-        if (slots.holdsMessage(slot) && slots.queue(slot) == queue.id() && slots.isLinked(slot)) {
+        if (slots.isWaiting(slot) && slots.queue(slot) == queue.id()) {
           queue.backlog.cursors.revisit(slot);
         }
       }

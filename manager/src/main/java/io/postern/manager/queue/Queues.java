@@ -313,7 +313,7 @@ public final class Queues {
 
   /** As {@link #requeue}, but always in this write batch, for a settlement that is answered. */
   public void requeueNow(int slot, DeliveryOutcome outcome) {
-    requeuer.requeue(slot, of(slot), outcome);
+    redelivery.requeue(slot, outcome);
   }
 
   public void remove(int slot) {

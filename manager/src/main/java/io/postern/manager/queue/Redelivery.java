@@ -40,7 +40,12 @@ final class Redelivery {
     moves = new ThrottledReads(jobs, queues.cache(), () -> poisoned.takeFirst(this::readAndMove));
   }
 
-  void requeue(int slot, LocalQueue queue, DeliveryOutcome outcome) {
+  void requeue(int slot, DeliveryOutcome outcome) {
+    LocalQueue queue = queues.of(slot);
+    if (queue == null) {
+      queues.remove(slot);
+      return;
+    }
     count(slot, outcome);
     if (outcome != DeliveryOutcome.BACKED_OUT) {
       queues.reinsert(slot);

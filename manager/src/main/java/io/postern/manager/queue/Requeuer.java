@@ -3,7 +3,6 @@ package io.postern.manager.queue;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Returns messages to their queues, a limited number in each turn. The rest wait in chains, which
@@ -28,11 +27,12 @@ final class Requeuer {
   }
 
   void add(int slot, DeliveryOutcome outcome) {
-    LocalQueue queue = queues.of(slot);
     if (leftInSlice > 0) {
-      requeue(slot, queue, outcome);
+      leftInSlice--;
+      redelivery.requeue(slot, outcome);
       return;
     }
+    LocalQueue queue = queues.of(slot);
     if (queue != null) {
       queue.dispatcher.suspend();
     }
@@ -54,19 +54,11 @@ final class Requeuer {
         waiting.remove(outcome);
       }
       LocalQueue queue = queues.of(slot);
-      requeue(slot, queue, outcome);
+      leftInSlice--;
+      redelivery.requeue(slot, outcome);
       if (queue != null) {
         queue.dispatcher.resume();
       }
-    }
-  }
-
-  void requeue(int slot, @Nullable LocalQueue queue, DeliveryOutcome outcome) {
-    leftInSlice--;
-    if (queue == null) {
-      queues.remove(slot);
-    } else {
-      redelivery.requeue(slot, queue, outcome);
     }
   }
 }

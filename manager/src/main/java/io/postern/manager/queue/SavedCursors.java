@@ -2,6 +2,7 @@ package io.postern.manager.queue;
 
 import io.postern.transport.memory.MemoryAccount;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -29,7 +30,7 @@ final class SavedCursors {
   void save(String selector, Cursor cursor) {
     drop(selector);
     if (saved.size() == MAX_SAVED) {
-      dropOldest();
+      drop(saved.keySet().iterator().next());
     }
     if (memory.tryAdd(bytesOf(selector))) {
       Cursor copy = new Cursor(true);
@@ -47,13 +48,7 @@ final class SavedCursors {
   }
 
   void clear() {
-    while (!saved.isEmpty()) {
-      dropOldest();
-    }
-  }
-
-  private void dropOldest() {
-    drop(saved.keySet().iterator().next());
+    List.copyOf(saved.keySet()).forEach(this::drop);
   }
 
   private void drop(String selector) {

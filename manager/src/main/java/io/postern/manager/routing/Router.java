@@ -290,13 +290,8 @@ public final class Router implements UndeliveredHandler {
         });
   }
 
-  /** As {@link #deadLetter}, for a message on a queue. */
-  public boolean deadLetterFrom(LocalQueue from, Envelope message, Address origin, Refusal why) {
-    return mayDeadLetterFrom(from, message) && deadLetter(message, origin, why);
-  }
-
   /** A dead letter is never put back on the queue that it came from. */
-  private boolean mayDeadLetterFrom(LocalQueue from, Envelope message) {
+  public boolean mayDeadLetterFrom(LocalQueue from, Envelope message) {
     return ReportType.discards(message) || !takesDeadLetters(from);
   }
 

@@ -332,9 +332,9 @@ public final class Slots implements QueuedMessages {
     bits[slot & INDEX] = (char) ((bits[slot & INDEX] & ~cleared) | set);
   }
 
-  /** Whether it waits in a lane of its queue, for anyone to take. */
-  public boolean isLinked(int slot) {
-    return has(slot, LINKED);
+  /** Whether the slot holds a message that waits in a lane of its queue, for anyone to take. */
+  public boolean isWaiting(int slot) {
+    return holdsMessage(slot) && has(slot, LINKED);
   }
 
   public int lane(int slot) {

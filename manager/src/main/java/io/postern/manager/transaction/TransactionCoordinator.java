@@ -104,7 +104,10 @@ public final class TransactionCoordinator {
     checkMemory(bytes);
     capacity.checkUncommitted(message, copies);
     if (!capacity.hasRoomToKeep(message)) {
-      reserveLongMessage(work, messageBytes);
+      if (!reservation.tryAcquire(work, messageBytes)) {
+        throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+            "The heap has no room for another long message in an open transaction. Commit more often, or enlarge it");
+      }
       bytes -= messageBytes;
     }
     PendingSend send =
@@ -124,13 +127,6 @@ public final class TransactionCoordinator {
       throw Reason.SYNCPOINT_LIMIT_REACHED.because(
           "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
               .formatted(budgetBytes >> 20));
-    }
-  }
-
-  private void reserveLongMessage(Transaction work, long bytes) {
-    if (!reservation.tryAcquire(work, bytes)) {
-      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
-          "The heap has no room for another long message in an open transaction. Commit more often, or enlarge it");
     }
   }
 
