@@ -262,7 +262,7 @@ public final class Channels {
   /** Tests the connection to a sender's partner, and reports its name or the failure. */
   public void ping(Definition channel, Consumer<String> answered, Consumer<Refusal> failed) {
     sender(channel);
-    connector.ping(channel, 0, answer -> answered.accept(answer.manager()), failed).start();
+    connector.ping(channel, 0, (partner, answer) -> answered.accept(partner.manager()), failed);
   }
 
   /** Sets the number of a channel's next message. A sender's partner follows at the next start. */

@@ -1,5 +1,6 @@
 package io.postern.manager.channel;
 
+import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.ConnectionName;
 import io.postern.manager.definition.Definition;
@@ -36,27 +37,24 @@ final class PartnerConnection implements Transport.Listener {
   private final Host host;
   private final Scheduler scheduler;
   private final Effects effects;
-  private final String manager;
+  private final Catalog catalog;
+  private final UUID id;
   private final Definition channel;
   private final ChannelListener listener;
   private final List<ConnectionName> addresses;
   private int address;
   private @Nullable Transport transport;
   private @Nullable Outbox outbox;
-  private String partner = "";
-  private boolean sharesClock;
+  private @Nullable Welcome partner;
   private boolean opened;
   private boolean closed;
 
   /** The connection's user. A {@link Refusal} from any method closes the connection. */
   interface ChannelListener {
-    /** The connection's id. The partner closes any older transport with the same id. */
-    UUID connection();
+    /** The partner has accepted the connection. The listener must now call {@link #openChannel}. */
+    void welcomed(PartnerConnection connection, Welcome partner);
 
-    /** Returns the frame that opens the channel, given the partner's {@link Welcome}. */
-    OpenChannel welcomed(Welcome welcome);
-
-    void opened(ChannelOpened answer);
+    void opened(PartnerConnection connection, Welcome partner, ChannelOpened answer);
 
     default void confirmed(long lastReceived) {}
 
@@ -67,13 +65,15 @@ final class PartnerConnection implements Transport.Listener {
       Host host,
       Scheduler scheduler,
       Effects effects,
-      String manager,
+      Catalog catalog,
       Definition channel,
+      UUID id,
       ChannelListener listener) {
     this.host = host;
     this.scheduler = scheduler;
     this.effects = effects;
-    this.manager = manager;
+    this.catalog = catalog;
+    this.id = id;
     this.channel = channel;
     this.listener = listener;
     addresses = channel.get(Attribute.CONNAME);
@@ -116,15 +116,22 @@ final class PartnerConnection implements Transport.Listener {
       outbox.send(
           new Hello(
               Frame.VERSION,
-              listener.connection(),
+              id,
               channel.get(Attribute.USERID),
               channel.get(Attribute.PASSWORD),
               Hello.PARTNER,
-              "channel " + channel.name() + " from " + manager,
+              "channel " + channel.name() + " from " + catalog.name(),
               heartbeatMs(),
               0));
     }
     return this;
+  }
+
+  void openChannel(long confirmed, boolean reset, boolean ping) {
+    OpenChannel open =
+        new OpenChannel(
+            channel.name(), catalog.name(), catalog.incarnation(), confirmed, reset, ping);
+    outbox().send(open);
   }
 
   private int heartbeatMs() {
@@ -142,7 +149,7 @@ final class PartnerConnection implements Transport.Listener {
 
   /** This queue manager's time, or zero for a partner that cannot be told it. */
   long nowMsForPartner() {
-    return sharesClock ? scheduler.nowMs() : 0;
+    return partner != null && partner.hasClock() ? scheduler.nowMs() : 0;
   }
 
   /** Only a connection that has reached its partner has one. */
@@ -151,7 +158,7 @@ final class PartnerConnection implements Transport.Listener {
   }
 
   String partner() {
-    return partner;
+    return partner == null ? "" : partner.manager();
   }
 
   @Override
@@ -162,14 +169,13 @@ final class PartnerConnection implements Transport.Listener {
     try {
       if (frame instanceof Confirm confirm && opened) {
         listener.confirmed(confirm.lastReceived());
-      } else if (frame instanceof Welcome welcome && partner.isEmpty()) {
-        partner = welcome.manager();
-        sharesClock = welcome.hasClock();
+      } else if (frame instanceof Welcome welcome && partner == null) {
+        partner = welcome;
         transport.establish(heartbeatMs());
-        outbox.send(listener.welcomed(welcome));
-      } else if (frame instanceof ChannelOpened answer && !partner.isEmpty() && !opened) {
+        listener.welcomed(this, welcome);
+      } else if (frame instanceof ChannelOpened answer && partner != null && !opened) {
         opened = true;
-        listener.opened(answer);
+        listener.opened(this, partner, answer);
       } else if (frame instanceof Refused refused) {
         throw refused.refusal();
       } else {

@@ -1,12 +1,17 @@
 package io.postern.manager.channel;
 
 import io.postern.manager.catalog.Catalog;
+import io.postern.manager.channel.PartnerConnection.ChannelListener;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
-import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ChannelFrame.ChannelOpened;
+import io.postern.transport.frame.ManagerFrame.Welcome;
+import java.nio.charset.StandardCharsets;
+import java.util.UUID;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Makes the outbound connections of sender channels. Owned by the core's thread. */
@@ -23,19 +28,50 @@ public final class PartnerConnector {
     this.catalog = catalog;
   }
 
-  PartnerConnection connection(Definition channel, PartnerConnection.ChannelListener listener) {
-    return new PartnerConnection(host, scheduler, effects, catalog.name(), channel, listener);
+  /** Begins to open a channel. */
+  PartnerConnection connect(Definition channel, ChannelListener listener) {
+    // A fixed id, so that the partner fences an older transport that may still carry a reset.
+    UUID id =
+        UUID.nameUUIDFromBytes(
+            (catalog.incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
+    return connect(channel, id, listener);
   }
 
-  /** Makes a ping. An older partner does not tell its own number, and repeats {@code confirmed}. */
-  ChannelPing ping(
+  private PartnerConnection connect(Definition channel, UUID id, ChannelListener listener) {
+    PartnerConnection connection =
+        new PartnerConnection(host, scheduler, effects, catalog, channel, id, listener);
+    connection.connect();
+    return connection;
+  }
+
+  /**
+   * PING CHANNEL: connects as far as opening the channel, and changes nothing at either end. An
+   * older partner does not tell its own number, and repeats {@code confirmed}.
+   */
+  PartnerConnection ping(
       Definition channel,
       long confirmed,
-      Consumer<ChannelPing.Answer> answered,
+      BiConsumer<Welcome, ChannelOpened> answered,
       Consumer<Refusal> failed) {
-    OpenChannel open =
-        new OpenChannel(
-            channel.name(), catalog.name(), catalog.incarnation(), confirmed, false, true);
-    return new ChannelPing(this, channel, host.newId(), open, answered, failed);
+    return connect(
+        channel,
+        host.newId(),
+        new ChannelListener() {
+          @Override
+          public void welcomed(PartnerConnection connection, Welcome partner) {
+            connection.openChannel(confirmed, false, true);
+          }
+
+          @Override
+          public void opened(PartnerConnection connection, Welcome partner, ChannelOpened answer) {
+            connection.close();
+            answered.accept(partner, answer);
+          }
+
+          @Override
+          public void failed(Refusal why) {
+            failed.accept(why);
+          }
+        });
   }
 }

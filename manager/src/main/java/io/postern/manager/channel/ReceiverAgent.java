@@ -4,7 +4,6 @@ import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -25,7 +24,7 @@ public final class ReceiverAgent implements ChannelInstance {
   private final String channel;
   private final TransferRouter transfers;
   private final ReceiverAgents.ReceiverState state;
-  private final ResettableTimer retry;
+  private final Scheduler.Timer retry;
   private final PendingTransfers pending;
   private final IntArrayList stored = new IntArrayList();
 
@@ -51,7 +50,7 @@ public final class ReceiverAgent implements ChannelInstance {
     receivedAtStart = lastReceived;
 
     pending = new PendingTransfers(log.budget());
-    retry = new ResettableTimer(scheduler, this::putPending);
+    retry = scheduler.timer(this::putPending);
   }
 
   /** Whether it is worth writing a long message to the journal ahead of its transfer. */

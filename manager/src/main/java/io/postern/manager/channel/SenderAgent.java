@@ -6,18 +6,13 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.QueueListener;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.BackOff;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
-import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.message.Envelope;
-import java.nio.charset.StandardCharsets;
-import java.util.Objects;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,13 +56,13 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   private final PartnerConnector connector;
   private final Transmitter.Factory transmitters;
   private final SenderState senderState;
-  private final ResettableTimer retry;
+  private final Scheduler.Timer retry;
   private Definition channel;
   private State state = State.INACTIVE;
   private @Nullable LocalQueue queue;
   private @Nullable PartnerConnection partnerConnection;
   private @Nullable Transmitter transmitter;
-  private @Nullable ChannelPing ping;
+  private @Nullable PartnerConnection ping;
 
   private int failures;
   private long openedAtMs;
@@ -87,7 +82,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     this.transmitters = transmitters;
     this.channel = channel;
     this.senderState = senderState;
-    retry = new ResettableTimer(scheduler, this::connect);
+    retry = scheduler.timer(this::connect);
   }
 
   SenderState senderState() {
@@ -202,9 +197,9 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
         .formatted(channel.name(), finding);
   }
 
-  private void compare(ChannelPing.Answer partner) {
+  private void compare(Welcome partner, ChannelOpened answer) {
     try {
-      senderState.compare(partner.manager(), partner.incarnation(), partner.lastReceived());
+      senderState.compare(partner.manager(), partner.incarnation(), answer.lastReceived());
       error = heldBecause(partner.manager() + " reports no conflict with its numbers");
     } catch (Refusal mismatch) {
       LOG.warn("Channel {} is held: {}", channel.name(), mismatch.forLog());
@@ -230,14 +225,13 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   private void connect() {
     if (state == State.HELD) {
       ping = connector.ping(channel, senderState.confirmed(), this::compare, this::pingFailed);
-      ping.start();
+
       return;
     }
 
     try {
       transmissionQueue();
-      partnerConnection = connector.connection(channel, this);
-      partnerConnection.connect();
+      partnerConnection = connector.connect(channel, this);
     } catch (Refusal refusal) {
       failed(refusal);
     }
@@ -254,29 +248,15 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     return queue;
   }
 
-  /** A fixed id, so that the partner fences an older transport that may still carry a reset. */
   @Override
-  public UUID connection() {
-    return UUID.nameUUIDFromBytes(
-        (catalog.incarnation() + channel.name()).getBytes(StandardCharsets.UTF_8));
+  public void welcomed(PartnerConnection connection, Welcome partner) {
+    senderState.setPartner(partner.manager(), partner.incarnation());
+    connection.openChannel(senderState.confirmed(), senderState.isReset(), false);
   }
 
   @Override
-  public OpenChannel welcomed(Welcome welcome) {
-    senderState.setPartner(welcome.manager(), welcome.incarnation());
-    return new OpenChannel(
-        channel.name(),
-        catalog.name(),
-        catalog.incarnation(),
-        senderState.confirmed(),
-        senderState.isReset(),
-        false);
-  }
-
-  @Override
-  public void opened(ChannelOpened answer) {
-    PartnerConnection connection = Objects.requireNonNull(partnerConnection);
-    senderState.resume(connection.partner(), answer.lastReceived());
+  public void opened(PartnerConnection connection, Welcome partner, ChannelOpened answer) {
+    senderState.resume(partner.manager(), answer.lastReceived());
     LocalQueue source = transmissionQueue();
     transmitter = transmitters.open(source, senderState, answer, connection);
     source.attach(transmitter);
@@ -322,7 +302,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   private void disconnect() {
     retry.cancel();
     if (ping != null) {
-      ping.cancel();
+      ping.close();
       ping = null;
     }
     if (transmitter != null) {

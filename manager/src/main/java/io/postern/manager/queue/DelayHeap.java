@@ -3,7 +3,6 @@ package io.postern.manager.queue;
 import static io.postern.manager.state.Slots.NONE;
 
 import io.postern.manager.state.Slots;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import java.util.function.IntConsumer;
 
@@ -15,12 +14,12 @@ import java.util.function.IntConsumer;
  */
 final class DelayHeap {
   private final Slots slots;
-  private final ResettableTimer timer;
+  private final Scheduler.Timer timer;
   private int root = NONE;
 
   DelayHeap(Slots slots, Scheduler scheduler, IntConsumer due) {
     this.slots = slots;
-    timer = new ResettableTimer(scheduler, () -> due.accept(removeFirst()));
+    timer = scheduler.timer(() -> due.accept(removeFirst()));
   }
 
   boolean isEmpty() {

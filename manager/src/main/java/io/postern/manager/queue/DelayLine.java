@@ -1,7 +1,6 @@
 package io.postern.manager.queue;
 
 import io.postern.manager.state.Slots;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import java.util.function.IntConsumer;
 
@@ -17,7 +16,7 @@ final class DelayLine {
   private final Scheduler scheduler;
   private final int delayMs;
   private final IntConsumer due;
-  private final ResettableTimer timer;
+  private final Scheduler.Timer timer;
   private final SlotChain chain;
 
   DelayLine(Slots slots, Scheduler scheduler, int delayMs, IntConsumer due) {
@@ -26,7 +25,7 @@ final class DelayLine {
     this.delayMs = delayMs;
     this.due = due;
     chain = new SlotChain(slots);
-    timer = new ResettableTimer(scheduler, this::releaseFirst);
+    timer = scheduler.timer(this::releaseFirst);
   }
 
   boolean isEmpty() {

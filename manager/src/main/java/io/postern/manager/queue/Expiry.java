@@ -3,7 +3,7 @@ package io.postern.manager.queue;
 import com.carrotsearch.hppc.LongArrayList;
 import io.postern.manager.state.Slots;
 import io.postern.manager.turn.LongJobs;
-import io.postern.manager.turn.ResettableTimer;
+import io.postern.manager.turn.Scheduler;
 
 /**
  * Removes waiting messages that have expired, whether or not anyone reads their queue. It remembers
@@ -20,7 +20,7 @@ final class Expiry {
   private final Slots slots;
   private final LongJobs jobs;
   private final UndeliveredHandler undelivered;
-  private final ResettableTimer timer;
+  private final Scheduler.Timer timer;
   private final LongArrayList earliest = new LongArrayList();
 
   /** The expired messages whose senders may have asked for a report, which needs their content. */
@@ -38,7 +38,7 @@ final class Expiry {
     this.jobs = jobs;
     this.undelivered = undelivered;
     slots = queues.slots();
-    timer = new ResettableTimer(queues.scheduler(), this::startSweep);
+    timer = queues.scheduler().timer(this::startSweep);
     unreported = new SlotChain(slots);
     reports = new ThrottledReads(jobs, queues.cache(), () -> unreported.takeFirst(this::report));
   }

@@ -146,7 +146,7 @@ final class Salvage {
     }
     for (StoredSubscription one : registers.subscriptions()) {
       if (owners.get(one.queueId()) > 1) {
-        registers.forgetSubscriptionsOf(one.queueId());
+        registers.forget(one);
         note(
             "Subscription %s cannot be told from another, and is gone.",
             one.source().subscription());

@@ -2,7 +2,6 @@ package io.postern.manager.session;
 
 import io.postern.manager.routing.Capacity;
 import io.postern.manager.routing.Route;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,7 +24,7 @@ public final class AsyncSendGrants {
   private static final int PERIOD_MS = 1000;
 
   private final Capacity capacity;
-  private final ResettableTimer nextPeriod;
+  private final Scheduler.Timer nextPeriod;
   private final Set<ServerClient> cachingClients = new LinkedHashSet<>();
 
   /** Clients that got no grant only because room was short. */
@@ -45,7 +44,7 @@ public final class AsyncSendGrants {
 
   public AsyncSendGrants(Capacity capacity, Scheduler scheduler) {
     this.capacity = capacity;
-    nextPeriod = new ResettableTimer(scheduler, this::endPeriod);
+    nextPeriod = scheduler.timer(this::endPeriod);
   }
 
   /**

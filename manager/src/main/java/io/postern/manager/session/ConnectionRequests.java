@@ -15,11 +15,9 @@ import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
-import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Done;
-import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 
 /**
@@ -66,10 +64,7 @@ public final class ConnectionRequests {
         outbox.answer(frame, answer(client, frame));
       }
     } catch (Refusal refusal) {
-      if (frame.request() == Frame.NO_REQUEST) {
-        throw refusal;
-      }
-      outbox.answer(frame, Refused.of(frame.request(), refusal));
+      outbox.refuse(frame, frame.request(), refusal);
     }
   }
 

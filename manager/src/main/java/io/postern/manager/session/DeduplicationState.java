@@ -17,7 +17,6 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import javax.transaction.xa.XAException;
 import javax.transaction.xa.XAResource;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The last send or commit sequence number of each session. A client that lost an answer can learn
@@ -95,7 +94,7 @@ public final class DeduplicationState {
     if (!dedup.id.equals(RESTORED) && !dedup.id.equals(FORGOTTEN)) {
       disconnected.add(dedup);
     }
-    dedup.expiry = scheduler.after(KEPT_MS, dedup::forget);
+    dedup.expiry.scheduleWithin(KEPT_MS);
   }
 
   /**
@@ -117,7 +116,7 @@ public final class DeduplicationState {
     private long lastSequence;
     private long lastRefused;
     private boolean unwritten;
-    private Scheduler.@Nullable Timer expiry;
+    private final Scheduler.Timer expiry = scheduler.timer(this::forget);
 
     private SessionSequence(UUID id) {
       this.id = id;
@@ -214,7 +213,7 @@ public final class DeduplicationState {
 
     private void restartExpiry() {
       stopExpiry();
-      expiry = scheduler.after(KEPT_MS, this::forget);
+      expiry.scheduleWithin(KEPT_MS);
     }
 
     void forget() {
@@ -225,11 +224,8 @@ public final class DeduplicationState {
     }
 
     private void stopExpiry() {
-      if (expiry != null) {
-        expiry.cancel();
-        expiry = null;
-        disconnected.remove(this);
-      }
+      expiry.cancel();
+      disconnected.remove(this);
     }
   }
 }

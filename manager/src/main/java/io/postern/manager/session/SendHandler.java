@@ -69,7 +69,9 @@ final class SendHandler {
   }
 
   boolean takesAsItIs(Envelope message) {
-    return capacity.canDecodeHeaders(message) && routes.takesAsItIs(message);
+    return !client.isUserMapped()
+        && capacity.canDecodeHeaders(message)
+        && routes.takesAsItIs(message);
   }
 
   void send(Send send) {
@@ -81,7 +83,7 @@ final class SendHandler {
     Envelope message = null;
     try {
       capacity.checkHeaders(send.message());
-      message = client.withMappedUser(send.message(), capacity);
+      message = withMappedUser(send.message());
       accept(send, message);
     } catch (Refusal refusal) {
       refuse(send, message, refusal);
@@ -96,6 +98,12 @@ final class SendHandler {
     } else {
       outbox.endAsyncSend();
     }
+  }
+
+  private Envelope withMappedUser(Envelope message) {
+    return client.isUserMapped()
+        ? capacity.rewrite(message, message.descriptor().from(client.user()))
+        : message;
   }
 
   /** Refuses a send whose message found no memory, unless it has been made before. */

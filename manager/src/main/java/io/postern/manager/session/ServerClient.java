@@ -3,7 +3,6 @@ package io.postern.manager.session;
 import static io.postern.manager.state.QueuedMessages.NONE;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
-import io.postern.manager.routing.Capacity;
 import io.postern.manager.security.Identity;
 import io.postern.manager.security.Permissions;
 import io.postern.manager.topic.ClientIdentity;
@@ -12,20 +11,17 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.ConnectionFrame.Hello;
-import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Checked;
-import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.RoutesInvalidated;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.OpenSession;
-import io.postern.transport.frame.SessionFrame.Send;
-import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Envelope;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An authenticated client: who it is, what it may do, and its sessions. Owned by the core's thread.
@@ -42,7 +38,6 @@ final class ServerClient {
   private final Identity identity;
   private final Permissions permissions;
 
-  /** Whether a channel rule or MCAUSER maps the client to a user other than in its messages. */
   private final boolean userMapped;
 
   private final Outbox outbox;
@@ -174,40 +169,20 @@ final class ServerClient {
       }
       handles.chargeSession(sessions.size());
     } catch (Refusal refusal) {
-      if (open.request() == Frame.NO_REQUEST) {
-        throw refusal;
-      }
-      outbox.answer(open, Refused.of(open.request(), refusal));
+      outbox.refuse(open, open.request(), refusal);
       return false;
     }
     sessions.put(open.session(), sessionFactory.open(this, outbox.sibling(), open.key()));
     return true;
   }
 
-  boolean takesAsItIs(Send send) {
-    ServerSession session = sessions.get(send.session());
-    return session != null && !userMapped && session.takesAsItIs(send.message());
+  @Nullable ServerSession session(int number) {
+    return sessions.get(number);
   }
 
-  int slotOf(SettleDelivery frame) {
-    ServerSession session = sessions.get(frame.session());
-    return session == null ? NONE : session.slotOf(frame.delivery());
-  }
-
-  /** Refuses a send whose message found no memory, and says whether its session is open. */
-  boolean refuseSkipped(Send send, Refusal why) {
-    ServerSession session = sessions.get(send.session());
-    if (session != null) {
-      session.refuseSkipped(send, why);
-    }
-    return session != null;
-  }
-
-  /** The message with the user that this client has been given. */
-  Envelope withMappedUser(Envelope message, Capacity capacity) {
-    return userMapped
-        ? capacity.rewrite(message, message.descriptor().from(identity.user()))
-        : message;
+  /** Whether a channel rule or MCAUSER maps the client to a user other than in its messages. */
+  boolean isUserMapped() {
+    return userMapped;
   }
 
   /** Removes a delivery from any of the sessions, and returns its slot or NONE. */

@@ -105,14 +105,20 @@ public final class ServerConnection
 
   @Override
   public void refuseSkipped(Frame frame, Refusal why) {
-    // A channel's sender still has the message, and tries again.
-    if (ended
-        || isPartner
-        || client == null
-        || !(frame instanceof Send send)
-        || !client.refuseSkipped(send, why)) {
+    ServerSession session = sessionOf(frame);
+    if (session != null && frame instanceof Send send) {
+      session.refuseSkipped(send, why);
+    } else {
+      // A channel's sender still has the message, and tries again.
       disconnect(why);
     }
+  }
+
+  /** The open session that a frame is for, if any. */
+  private @Nullable ServerSession sessionOf(Frame frame) {
+    return !ended && client != null && frame instanceof SessionFrame forSession
+        ? client.session(forSession.session())
+        : null;
   }
 
   @Override
@@ -123,7 +129,8 @@ public final class ServerConnection
   @Override
   public boolean takesAsItIs(Frame frame) {
     if (frame instanceof Send send) {
-      return !ended && client != null && client.takesAsItIs(send);
+      ServerSession session = sessionOf(send);
+      return session != null && session.takesAsItIs(send.message());
     }
     return !ended
         && receiver != null
@@ -133,7 +140,8 @@ public final class ServerConnection
 
   @Override
   public int slotOf(SettleDelivery frame) {
-    return ended || client == null ? QueuedMessages.NONE : client.slotOf(frame);
+    ServerSession session = sessionOf(frame);
+    return session == null ? QueuedMessages.NONE : session.slotOf(frame.delivery());
   }
 
   @Override

@@ -14,7 +14,6 @@ import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.Transaction;
 import io.postern.manager.turn.Outbox;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -27,7 +26,6 @@ import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.Source;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
-import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -73,7 +71,7 @@ final class ServerConsumer extends QueueReader {
   private final Outbox outbox;
   private final int session;
   private final int id;
-  private final Address opened;
+
   private final LocalQueue queue;
   private final @Nullable Subscription subscription;
 
@@ -81,7 +79,7 @@ final class ServerConsumer extends QueueReader {
   private final UnsettledDeliveries delivered = new UnsettledDeliveries();
 
   private final Source source;
-  private @Nullable ResettableTimer memoryRetry;
+  private final Scheduler.Timer memoryRetry;
 
   /** A long message that is being read for it, and that the output window had room for. */
   private int admitted = NONE;
@@ -122,7 +120,7 @@ final class ServerConsumer extends QueueReader {
     session = open.session();
     id = open.consumer();
     source = open.source();
-    opened = open.source().address();
+    memoryRetry = scheduler.timer(wake);
   }
 
   static long heapBytesOf(Source source) {
@@ -134,17 +132,18 @@ final class ServerConsumer extends QueueReader {
         + MessageFilter.heapBytesOf(source.selector());
   }
 
-  Source source() {
-    return source;
+  /** The heap that it was charged for. */
+  long heapBytes() {
+    return heapBytesOf(source);
   }
 
   /** The names of the definitions whose GET attribute it follows: its queue's, and any alias's. */
   List<String> names() {
-    return subscription != null ? List.of() : List.of(opened.name(), queue.name());
+    return subscription != null ? List.of() : List.of(source.address().name(), queue.name());
   }
 
   void recheckInhibition(NameResolver resolver) {
-    Refusal why = resolver.readInhibition(opened, queue);
+    Refusal why = resolver.readInhibition(source.address(), queue);
     String text = why == null ? "" : why.text();
     if (!text.equals(inhibition)) {
       inhibition = text;
@@ -184,7 +183,7 @@ final class ServerConsumer extends QueueReader {
       // Only this session's settlement may free the memory, so a drain must not wait for this
       // message.
       caughtUp();
-      memoryRetry = memoryRetry != null ? memoryRetry : new ResettableTimer(scheduler, wake);
+
       memoryRetry.scheduleWithin(MEMORY_RETRY_MS);
       return false;
     }
@@ -216,7 +215,7 @@ final class ServerConsumer extends QueueReader {
 
   /** Retries a delivery that lacked memory, since the session's settlement may free some. */
   private void retryAtOnce() {
-    if (memoryRetry != null && memoryRetry.isSet()) {
+    if (memoryRetry.isSet()) {
       memoryRetry.cancel();
       wake();
     }
@@ -321,7 +320,7 @@ final class ServerConsumer extends QueueReader {
       ended(
           Reason.PROTOCOL_ERROR.because(
               "The client took a live message of %s for expired. Correct its clock, or upgrade it"
-                  .formatted(opened)));
+                  .formatted(source.address())));
     }
   }
 

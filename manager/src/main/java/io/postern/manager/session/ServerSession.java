@@ -15,7 +15,6 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Done;
-import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame;
@@ -34,7 +33,6 @@ import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Envelope;
 import java.util.List;
 import javax.transaction.xa.XAException;
-import org.jspecify.annotations.Nullable;
 
 /** One session of a client: its consumers and its transaction. Owned by the core's thread. */
 final class ServerSession {
@@ -114,11 +112,7 @@ final class ServerSession {
       change(frame);
       outbox.answer(frame, new Done(frame.request()));
     } catch (Refusal refusal) {
-      if (frame.request() == Frame.NO_REQUEST) {
-        client.disconnect(refusal);
-      } else {
-        outbox.answer(frame, Refused.of(frame.request(), refusal));
-      }
+      outbox.refuse(frame, frame.request(), refusal);
     }
   }
 
@@ -130,11 +124,14 @@ final class ServerSession {
     } else if (frame instanceof OpenConsumer open) {
       openConsumer(open);
     } else if (frame instanceof Release release) {
-      release(consumers.get(release.taken().consumer()), release.taken());
+      ServerConsumer consumer = consumers.get(release.taken().consumer());
+      if (consumer != null) {
+        consumer.release(release.taken().tag(), DeliveryOutcome.RELEASED);
+      }
     } else if (frame instanceof CloseConsumer close) {
       ServerConsumer consumer = consumers.remove(close.taken().consumer());
       if (consumer != null) {
-        release(consumer, close.taken());
+        consumer.release(close.taken().tag(), DeliveryOutcome.RELEASED);
         consumer.close();
         forget(consumer);
       }
@@ -143,12 +140,6 @@ final class ServerSession {
     } else {
       end();
       dedup.forget();
-    }
-  }
-
-  private void release(@Nullable ServerConsumer consumer, AckPosition taken) {
-    if (consumer != null) {
-      consumer.release(taken.tag(), DeliveryOutcome.RELEASED);
     }
   }
 
@@ -183,7 +174,7 @@ final class ServerSession {
 
   private void forget(ServerConsumer consumer) {
     allConsumers.remove(consumer);
-    client.handles().release(ServerConsumer.heapBytesOf(consumer.source()));
+    client.handles().release(consumer.heapBytes());
   }
 
   private void notice(Notice notice) {

@@ -1,6 +1,5 @@
 package io.postern.manager.transaction;
 
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -22,7 +21,7 @@ final class LongMessageReservation {
 
   private final MemoryBudget budget;
   private final MemoryAccount memory;
-  private final ResettableTimer nextSecond;
+  private final Scheduler.Timer nextSecond;
   private final BiConsumer<Transaction, Refusal> dropSends;
   private @Nullable Transaction owner;
   private int waitedSeconds;
@@ -32,7 +31,7 @@ final class LongMessageReservation {
     this.budget = budget;
     this.dropSends = dropSends;
     memory = budget.account(MemoryUse.LONG_MESSAGES);
-    nextSecond = new ResettableTimer(scheduler, this::checkWaiting);
+    nextSecond = scheduler.timer(this::checkWaiting);
   }
 
   /** Acquires the reserve, unless it is in use, and says whether it did. */

@@ -19,7 +19,6 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.transaction.PreparedBranch.BranchState;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Fields;
 import io.postern.transport.Refusal;
@@ -73,7 +72,7 @@ public final class XaBranches {
     final BranchId id;
     final ClientIdentity owner;
     final Transaction work = new Transaction();
-    final ResettableTimer timeout = new ResettableTimer(scheduler, this::timedOut);
+    final Scheduler.Timer timeout = scheduler.timer(this::timedOut);
 
     /** {@code XA_OK}, or why it has been rolled back. */
     int code = XA_OK;

@@ -7,7 +7,6 @@ import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueListener;
 import io.postern.manager.queue.QueueReader;
 import io.postern.manager.trigger.TriggerStatus.TriggerState;
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.BackOff;
 import io.postern.transport.Refusal;
@@ -32,7 +31,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   private final LocalQueue queue;
   private final InitiationQueue initiation;
   private final Scheduler scheduler;
-  private final ResettableTimer backOff;
+  private final Scheduler.Timer backOff;
   private int found;
 
   /** Its trigger messages that no monitor has finished with. */
@@ -60,7 +59,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
     this.initiation = initiation;
     this.scheduler = scheduler;
     queue = settings.queue();
-    backOff = new ResettableTimer(scheduler, this::waited);
+    backOff = scheduler.timer(this::waited);
   }
 
   TriggerSettings settings() {

@@ -2,9 +2,11 @@ package io.postern.manager.turn;
 
 import com.carrotsearch.hppc.LongArrayDeque;
 import io.postern.manager.turn.Effects.Urgency;
+import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.net.Transport;
 import java.util.ArrayDeque;
 
@@ -81,6 +83,16 @@ public final class Outbox {
     if (answer.request() != Frame.NO_REQUEST) {
       sendAfter(barrier.ofAnswer(request, answer), answer);
     }
+  }
+
+  /**
+   * Answers that a request is refused. If it wants no answer, this throws, to close the connection.
+   */
+  public void refuse(Frame request, int number, Refusal why) {
+    if (number == Frame.NO_REQUEST) {
+      throw why;
+    }
+    answer(request, Refused.of(number, why));
   }
 
   /** Answers a request that had already been carried out when it came. */

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Work for a later turn. A delay is measured on the monotonic clock, and a time of day, such as an
@@ -25,7 +26,7 @@ public final class Scheduler {
   private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
   private final NavigableSet<Timer> monotonicTimers = new TreeSet<>(DUE_FIRST);
   private final NavigableSet<Timer> wallTimers = new TreeSet<>(DUE_FIRST);
-  private long timersMade;
+  private long timersSet;
 
   public Scheduler(Host host) {
     this.host = host;
@@ -46,14 +47,16 @@ public final class Scheduler {
     tasks.add(task);
   }
 
-  /** Runs a task once the wall clock has reached a time. */
-  public Timer at(long wallMs, Runnable task) {
-    return new Timer(wallTimers, wallMs, task);
+  /** A timer that is not yet set. */
+  public Timer timer(Runnable task) {
+    return new Timer(task);
   }
 
   /** Runs a task after a delay, whatever the wall clock does meanwhile. */
   public Timer after(long delayMs, Runnable task) {
-    return new Timer(monotonicTimers, monotonicMs() + delayMs, task);
+    Timer timer = new Timer(task);
+    timer.scheduleWithin(delayMs);
+    return timer;
   }
 
   public void runDue() {
@@ -91,22 +94,47 @@ public final class Scheduler {
     return Math.max(0, sleepMs);
   }
 
-  /** A task that runs once, unless it is cancelled first. */
+  /** Runs a task once each time that it is set. While it is set, it must keep to one clock. */
   public final class Timer {
-    private final NavigableSet<Timer> timers;
-    private final long atMs;
-    private final long number = timersMade++;
     private final Runnable task;
+    private @Nullable NavigableSet<Timer> timers;
+    private long atMs = Long.MAX_VALUE;
+    private long number;
 
-    private Timer(NavigableSet<Timer> timers, long atMs, Runnable task) {
-      this.timers = timers;
-      this.atMs = atMs;
+    private Timer(Runnable task) {
       this.task = task;
-      timers.add(this);
+    }
+
+    /** Makes sure that the task runs by this time of the wall clock. An earlier setting stands. */
+    public void scheduleBy(long latestMs) {
+      set(wallTimers, latestMs);
+    }
+
+    /** Makes sure that the task runs within this time. An earlier setting stands. */
+    public void scheduleWithin(long delayMs) {
+      set(monotonicTimers, monotonicMs() + delayMs);
+    }
+
+    private void set(NavigableSet<Timer> ofClock, long latestMs) {
+      if (latestMs < atMs) {
+        cancel();
+        atMs = latestMs;
+        number = timersSet++;
+        timers = ofClock;
+        ofClock.add(this);
+      }
+    }
+
+    public boolean isSet() {
+      return timers != null;
     }
 
     public void cancel() {
-      timers.remove(this);
+      if (timers != null) {
+        timers.remove(this);
+        timers = null;
+        atMs = Long.MAX_VALUE;
+      }
     }
   }
 }
