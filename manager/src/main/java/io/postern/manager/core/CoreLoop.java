@@ -108,6 +108,7 @@ public final class CoreLoop implements AutoCloseable {
         (driver, joined) -> joined.complete(VmTransport.join(loop, listeners, this::accept)));
   }
 
+  @SuppressWarnings("CollectionUndefinedEquality") // Each future is equal only to itself.
   private <T> T await(BiConsumer<CoreDriver, CompletableFuture<T>> task) {
     CompletableFuture<T> answer = new CompletableFuture<>();
     awaited.add(answer);
