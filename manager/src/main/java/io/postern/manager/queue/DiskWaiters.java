@@ -1,6 +1,5 @@
 package io.postern.manager.queue;
 
-import io.postern.manager.turn.ResettableTimer;
 import io.postern.manager.turn.Scheduler;
 import io.postern.store.Journal;
 import java.util.ArrayDeque;
@@ -20,7 +19,7 @@ public final class DiskWaiters {
 
   private final Journal journal;
   private final ArrayDeque<Waiter> waiters = new ArrayDeque<>();
-  private final ResettableTimer timeout;
+  private final Scheduler.Timer timeout;
   private long reclaimableBytes;
 
   /** Set while even a send that stores nothing must wait, since its commit writes a record. */
@@ -33,7 +32,7 @@ public final class DiskWaiters {
 
   DiskWaiters(Journal journal, Scheduler scheduler) {
     this.journal = journal;
-    timeout = new ResettableTimer(scheduler, () -> timedOut = true);
+    timeout = scheduler.timer(() -> timedOut = true);
   }
 
   boolean isHoldingAll() {
