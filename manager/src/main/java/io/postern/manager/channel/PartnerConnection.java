@@ -1,12 +1,8 @@
 package io.postern.manager.channel;
 
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.definition.Attribute;
-import io.postern.manager.definition.ConnectionName;
 import io.postern.manager.definition.Definition;
-import io.postern.manager.security.ChannelTls;
 import io.postern.manager.turn.Effects;
-import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
@@ -14,35 +10,28 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.Confirm;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
-import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.net.Transport;
-import java.net.InetSocketAddress;
-import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One outbound connection of a sender channel. It tries each address in turn, does the handshake
- * and opens the channel. Once it is closed, its listener is not called again.
+ * One outbound connection of a sender channel. Once its {@link PartnerDialer} has logged in, it
+ * opens the channel. Once it is closed, its listener is not called again.
  *
  * <p>Owned by the core's thread.
  */
-final class PartnerConnection implements Transport.Listener {
-  private static final int MAX_HEARTBEAT_SECONDS = 600;
+final class PartnerConnection implements PartnerDialer.Owner {
 
-  private final Host host;
   private final Scheduler scheduler;
   private final Effects effects;
   private final Catalog catalog;
-  private final UUID id;
+  private final PartnerDialer dialer;
   private final Definition channel;
   private final ChannelListener listener;
-  private final List<ConnectionName> addresses;
-  private int address;
+
   private @Nullable Transport transport;
   private @Nullable Outbox outbox;
   private @Nullable Welcome partner;
@@ -62,69 +51,26 @@ final class PartnerConnection implements Transport.Listener {
   }
 
   PartnerConnection(
-      Host host,
       Scheduler scheduler,
       Effects effects,
       Catalog catalog,
       Definition channel,
-      UUID id,
+      PartnerDialer dialer,
       ChannelListener listener) {
-    this.host = host;
     this.scheduler = scheduler;
     this.effects = effects;
     this.catalog = catalog;
-    this.id = id;
     this.channel = channel;
+    this.dialer = dialer;
     this.listener = listener;
-    addresses = channel.get(Attribute.CONNAME);
   }
 
-  void connect() {
-    ConnectionName name = addresses.get(address);
-    InetSocketAddress to = InetSocketAddress.createUnresolved(name.host(), name.port());
-    try {
-      Host.TlsOptions tls =
-          channel.isBlank(Attribute.SSLCIPH)
-              ? null
-              : new Host.TlsOptions(ChannelTls.cipher(channel), channel.get(Attribute.CHCKHOST));
-      host.connect(to, tls, this::connected, this::unreachable);
-    } catch (Refusal refusal) {
-      scheduler.soon(() -> closed(refusal));
-    }
-  }
-
-  private void unreachable(Refusal why) {
-    if (!closed && ++address < addresses.size()) {
-      connect();
-    } else {
-      closed(why);
-    }
-  }
-
-  private Transport.Listener connected(Transport connected) {
+  @Override
+  public void welcomed(Transport connected, Outbox itsOutbox, Welcome welcome) {
     transport = connected;
-    outbox = effects.outbox(connected);
-    try {
-      ChannelTls.checkOutgoing(channel, connected);
-    } catch (Refusal refusal) {
-      scheduler.soon(() -> closed(refusal));
-      return this;
-    }
-    if (closed) {
-      connected.close();
-    } else {
-      outbox.send(
-          new Hello(
-              Frame.VERSION,
-              id,
-              channel.get(Attribute.USERID),
-              channel.get(Attribute.PASSWORD),
-              Hello.PARTNER,
-              "channel " + channel.name() + " from " + catalog.name(),
-              heartbeatMs(),
-              0));
-    }
-    return this;
+    outbox = itsOutbox;
+    partner = welcome;
+    listener.welcomed(this, welcome);
   }
 
   void openChannel(long confirmed, boolean reset, boolean ping) {
@@ -132,11 +78,6 @@ final class PartnerConnection implements Transport.Listener {
         new OpenChannel(
             channel.name(), catalog.name(), catalog.incarnation(), confirmed, reset, ping);
     outbox().send(open);
-  }
-
-  private int heartbeatMs() {
-    int seconds = channel.get(Attribute.HBINT);
-    return 1000 * (seconds == 0 ? MAX_HEARTBEAT_SECONDS : Math.min(seconds, MAX_HEARTBEAT_SECONDS));
   }
 
   Definition channel() {
@@ -169,10 +110,6 @@ final class PartnerConnection implements Transport.Listener {
     try {
       if (frame instanceof Confirm confirm && opened) {
         listener.confirmed(confirm.lastReceived());
-      } else if (frame instanceof Welcome welcome && partner == null) {
-        partner = welcome;
-        transport.establish(heartbeatMs());
-        listener.welcomed(this, welcome);
       } else if (frame instanceof ChannelOpened answer && partner != null && !opened) {
         opened = true;
         listener.opened(this, partner, answer);
@@ -184,11 +121,6 @@ final class PartnerConnection implements Transport.Listener {
     } catch (Refusal refusal) {
       closed(refusal);
     }
-  }
-
-  @Override
-  public void skipped(Frame frame, int messageBytes, Refusal why) {
-    closed(why);
   }
 
   @Override
@@ -211,6 +143,7 @@ final class PartnerConnection implements Transport.Listener {
 
   void close() {
     closed = true;
+    dialer.cancel();
     if (outbox != null) {
       outbox.window().close();
     }

@@ -35,6 +35,15 @@ public final class HostRotation {
     this.given = given;
   }
 
+  /** Takes over what an earlier rotation of the same hosts knew of their group, if anything. */
+  public synchronized void continueFrom(HostRotation earlier) {
+    if (earlier.isGroup()) {
+      replicas = earlier.replicas;
+      last = earlier.last;
+      rounds = earlier.rounds;
+    }
+  }
+
   /** Begins a round, in which {@link #next} gives each host once. */
   public synchronized void beginRound() {
     tried.clear();
@@ -98,9 +107,9 @@ public final class HostRotation {
     return !replicas.isEmpty();
   }
 
-  /** Whether the host being tried has answered as a replica. */
-  public synchronized boolean isAtReplica() {
-    return isAtReplica;
+  /** The heartbeat interval to expect of the host that has just taken the login. */
+  public synchronized int heartbeatMs(int askedMs) {
+    return isAtReplica ? Math.min(askedMs, Replicas.HEARTBEAT_MS) : askedMs;
   }
 
   /** Whether this host took the last login. */

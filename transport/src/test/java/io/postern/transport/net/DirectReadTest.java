@@ -74,7 +74,8 @@ class DirectReadTest {
   @BeforeEach
   void connect() throws Exception {
     var address =
-        server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, null, Echo::new);
+        server.listen(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, null, Echo::new);
     near = client.connect(address, null, PATIENT_MS, transport -> new Ear()).get();
     near.establish(PATIENT_MS);
   }

@@ -9,7 +9,6 @@ import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
-import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.net.HostList;
 import io.postern.transport.net.Transport;
@@ -78,9 +77,7 @@ public final class Connector {
             "%s at %s is not the queue manager that the connection was on (option reconnectToAny)."
                 .formatted(welcome.manager(), transport.peer()));
       }
-      boolean inGroup = hosts.rotation().isAtReplica();
-      transport.establish(
-          Math.min(settings.heartbeatMs(), inGroup ? Replicas.HEARTBEAT_MS : Integer.MAX_VALUE));
+      transport.establish(hosts.rotation().heartbeatMs(settings.heartbeatMs()));
       if (!connection.clientId().isEmpty()) {
         dialer.exchange(request -> new ClaimClientId(request, connection.clientId()));
       }

@@ -1,0 +1,113 @@
+package io.postern.server.distributed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.postern.jms.PosternConnectionFactory;
+import io.postern.manager.QueueManager;
+import io.postern.manager.core.Replica;
+import io.postern.manager.replica.GroupStatus;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.Queue;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Clients and channels that are given one replica's address. */
+class FindingTheLeaderTest {
+  private static final int PATIENCE_MS = 60_000;
+
+  @TempDir Path temp;
+  private final List<QueueManager> replicas = new ArrayList<>();
+
+  @BeforeEach
+  void startGroup() throws IOException {
+    List<Integer> ports = new ArrayList<>();
+    List<ServerSocket> held = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      held.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+      ports.add(held.get(i).getLocalPort());
+    }
+    String addresses =
+        ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
+    Path key = Files.writeString(temp.resolve("key"), "k".repeat(32));
+    for (int i = 0; i < 3; i++) {
+      held.get(i).close();
+      replicas.add(
+          QueueManager.builder("GROUP")
+              .data(temp.resolve("replica" + i))
+              .heapBytes(64 << 20)
+              .listen(ports.get(i))
+              .replicas(addresses, key)
+              .mqsc("DEFINE QLOCAL(IN) REPLACE\nDEFINE CHANNEL(TO.GROUP) CHLTYPE(RCVR) REPLACE")
+              .start());
+    }
+  }
+
+  @AfterEach
+  void stopGroup() {
+    replicas.forEach(QueueManager::close);
+  }
+
+  @Test
+  void aClientAndAChannelOutliveTheOnlyReplicaThatTheyWereToldOf() throws IOException {
+    connect(replicas.get(2), PATIENCE_MS).close();
+    QueueManager first = leader();
+    String definitions =
+        """
+        DEFINE QLOCAL(GROUP) USAGE(XMITQ)
+        DEFINE QREMOTE(OUT) RNAME(IN) RQMNAME(GROUP)
+        DEFINE CHANNEL(TO.GROUP) CHLTYPE(SDR) XMITQ(GROUP) CONNAME('127.0.0.1(%s)')
+        """
+            .formatted(first.port());
+    try (QueueManager lone =
+            QueueManager.builder("LONE").data(temp.resolve("lone")).mqsc(definitions).start();
+        JMSContext sending = connect(lone, PATIENCE_MS);
+        JMSContext receiving = connect(first, PATIENCE_MS)) {
+      Queue out = sending.createQueue("OUT");
+      JMSConsumer consumer = receiving.createConsumer(receiving.createQueue("IN"));
+      sending.createProducer().send(out, "before");
+      assertThat(consumer.receiveBody(String.class, PATIENCE_MS)).isEqualTo("before");
+
+      first.close();
+      replicas.remove(first);
+
+      sending.createProducer().send(out, "after");
+      assertThat(consumer.receiveBody(String.class, PATIENCE_MS)).isEqualTo("after");
+    }
+
+    QueueManager second = leader();
+    replicas.remove(second);
+    second.close();
+    assertThatThrownBy(() -> connect(replicas.get(0), 500))
+        .as("a minority serves nobody")
+        .isInstanceOf(JMSRuntimeException.class)
+        .hasMessageContaining("This replica");
+  }
+
+  private QueueManager leader() {
+    return replicas.stream()
+        .filter(
+            one ->
+                one.unwrap(Replica.class).settings().group().status().role()
+                    == GroupStatus.Role.LEADER)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static JMSContext connect(QueueManager manager, int timeoutMs) {
+    return new PosternConnectionFactory(manager.url() + "?connectTimeoutMs=" + timeoutMs)
+        .createContext();
+  }
+}
