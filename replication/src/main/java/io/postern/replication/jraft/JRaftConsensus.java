@@ -13,10 +13,11 @@ import io.postern.transport.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -44,7 +45,7 @@ public final class JRaftConsensus implements Consensus {
   private final StatusReader statusReader;
   private final Thread control = new Thread(this::run, "postern-raft-control");
   private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
-  private final Set<CompletableFuture<Void>> unanswered = ConcurrentHashMap.newKeySet();
+  private final Queue<CompletableFuture<Void>> unanswered = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final CompletableFuture<Void> stopped = new CompletableFuture<>();
   private final AtomicBoolean started = new AtomicBoolean();
@@ -124,7 +125,7 @@ public final class JRaftConsensus implements Consensus {
       BiConsumer<Participant, CompletableFuture<Void>> command) {
     CompletableFuture<Void> result = new CompletableFuture<>();
     unanswered.add(result);
-    result.whenComplete((none, error) -> unanswered.remove(result));
+    unanswered.removeIf(CompletableFuture::isDone);
     events.add(
         () -> {
           try {

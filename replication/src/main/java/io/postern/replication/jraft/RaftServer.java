@@ -63,9 +63,7 @@ final class RaftServer {
 
       @Override
       public void run(Status status) {
-        // JRaft reports success this way for entries that it has already applied.
-        RaftError code = status.isOk() ? RaftError.EAGAIN : RaftError.EINTERNAL;
-        sendResponse(RaftMessages.error(code, status.toString()));
+        sendResponse(RaftMessages.error(RaftError.EINTERNAL, status.toString()));
       }
     };
   }

@@ -1,5 +1,7 @@
 package io.postern.replication.peer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
@@ -118,7 +120,7 @@ public final class Peers implements Closeable {
   public void dial(Set<ReplicaAddress> replicas) {
     for (ReplicaAddress old : List.copyOf(dialers.keySet())) {
       if (!replicas.contains(old)) {
-        loop.execute(dialers.remove(old)::stop);
+        loop.execute(requireNonNull(dialers.remove(old))::stop);
       }
     }
     for (ReplicaAddress replica : replicas) {
