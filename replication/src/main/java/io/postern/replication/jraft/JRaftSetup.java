@@ -11,14 +11,18 @@ import java.util.concurrent.TimeUnit;
 /** JRaft's settings. Some are for the whole process, so this must be used before JRaft is. */
 final class JRaftSetup {
   /** A follower stands for election when it finds that it has heard nothing for this long. */
-  static final int ELECTION_TIMEOUT_MS = 1200;
+  static final int ELECTION_TIMEOUT_MS = 1600;
 
-  /** The most by which a follower's checks are put off at random, so that votes are not split. */
+  /**
+   * A follower checks that after this long, and as much again at random, so votes are not split.
+   */
   static final int ELECTION_SPREAD_MS = 300;
 
   static final int RING_BUFFER_SLOTS = 4096;
 
-  private static final int HEARTBEAT_MS = 200;
+  /** Heartbeats are most of what an idle replica does. */
+  private static final int HEARTBEAT_MS = 400;
+
   private static final int COPY_BYTES = 2 << 20;
 
   static {

@@ -45,10 +45,7 @@ final class LeaderWatch {
   boolean step() {
     if (hasty && (node.term() != lostInTerm || System.nanoTime() - hastyUntilNs > 0)) {
       hasty = false;
-      node.setPatience(
-          JRaftSetup.ELECTION_TIMEOUT_MS,
-          JRaftSetup.ELECTION_SPREAD_MS,
-          JRaftSetup.ELECTION_TIMEOUT_MS);
+      node.resetPatience();
     }
     return hasty;
   }

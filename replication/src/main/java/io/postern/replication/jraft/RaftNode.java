@@ -87,6 +87,7 @@ final class RaftNode extends NodeImpl {
           Path.of(options.getSnapshotUri()), "cannot be read, or does not fit the log");
     }
     applier.started();
+    resetPatience();
     return new RaftServer(this, workers);
   }
 
@@ -180,6 +181,12 @@ final class RaftNode extends NodeImpl {
     } finally {
       writeLock.unlock();
     }
+  }
+
+  /** JRaft would check only once a timeout, and so take up to two to notice a silent leader. */
+  void resetPatience() {
+    int spreadMs = JRaftSetup.ELECTION_SPREAD_MS;
+    setPatience(spreadMs, spreadMs, JRaftSetup.ELECTION_TIMEOUT_MS);
   }
 
   /** Stops, and waits for JRaft's threads. A leader first tells a follower to take over. */

@@ -37,6 +37,7 @@ final class Snapshots extends LocalSnapshotStorage {
   private final Path draft;
   private final RaftOptions options;
   private volatile Status copy = Status.OK();
+  private volatile boolean warned;
 
   Snapshots(Path folder, RaftOptions options) {
     super(folder.toString(), folder.resolve("temp").toString(), options);
@@ -127,6 +128,15 @@ final class Snapshots extends LocalSnapshotStorage {
       } catch (IOException e) {
         fail(e);
       }
+      boolean diskFailed = outcome.getCode() == RaftError.EAGAIN.getNumber();
+      if (diskFailed && !warned) {
+        LOG.warn(
+            "The leader's snapshot cannot be copied to {}, which has {} MB free ({}). This replica keeps trying.",
+            draft,
+            draft.toFile().getUsableSpace() >> 20,
+            outcome.getErrorMsg());
+      }
+      warned = diskFailed;
     }
 
     private void deleteUnlisted() throws IOException {
@@ -144,9 +154,7 @@ final class Snapshots extends LocalSnapshotStorage {
 
     private void fail(IOException cause) {
       if (outcome.isOk()) {
-        LOG.warn(
-            "A snapshot could not be copied to {}, and will be again: {}", draft, cause.toString());
-        outcome.setError(RaftError.EAGAIN, "The copy is incomplete");
+        outcome.setError(RaftError.EAGAIN, "%s", cause);
       }
     }
   }

@@ -95,6 +95,10 @@ final class TestGroup implements AutoCloseable {
       leader.propose(expected.size());
       expected.add((long) expected.size());
     }
+    eventually(
+        () -> assertThat(leader.machine.numbers).as(this::describe).hasSize(expected.size()));
+    // Followers learn of a commit with the next entry, or else only with a heartbeat.
+    leader.propose(TestMachine.NOTHING);
     awaitAgreement();
   }
 

@@ -21,6 +21,9 @@ final class TestMachine implements StateMachine {
   /** An entry with this number asks for a snapshot. */
   static final long SNAPSHOT = -1;
 
+  /** An entry with this number is not kept. */
+  static final long NOTHING = -2;
+
   final List<Long> numbers = Collections.synchronizedList(new ArrayList<>());
   final List<String> calls = new CopyOnWriteArrayList<>();
   final AtomicInteger loads = new AtomicInteger();
@@ -71,7 +74,9 @@ final class TestMachine implements StateMachine {
     }
     beforeApply.run();
     long number = entry.getLong();
-    numbers.add(number);
+    if (number != NOTHING) {
+      numbers.add(number);
+    }
     return number == SNAPSHOT;
   }
 
