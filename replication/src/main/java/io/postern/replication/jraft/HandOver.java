@@ -36,8 +36,8 @@ final class HandOver {
     this.result = result;
     successor =
         node.getCurrentConf().getPeers().stream()
-            .filter(seat -> wanted == null || Seats.addressOf(seat).equals(wanted))
-            .filter(seat -> Seats.isHeld(seat, peers))
+            .filter(id -> wanted == null || PeerIds.addressOf(id).equals(wanted))
+            .filter(id -> PeerIds.isRunning(id, peers))
             .max(Comparator.comparingLong(node::lastIndexOf))
             .orElseThrow(
                 () ->
@@ -50,7 +50,7 @@ final class HandOver {
 
   /** Returns whether it has ended. {@code leader} is the one in the status. */
   boolean step(@Nullable ReplicaAddress leader) {
-    ReplicaAddress wanted = Seats.addressOf(successor);
+    ReplicaAddress wanted = PeerIds.addressOf(successor);
     Proposals proposals = leadership.proposals();
     if (wanted.equals(leader)) {
       result.complete(null);
@@ -72,6 +72,6 @@ final class HandOver {
   private void fail() {
     result.completeExceptionally(
         Reason.HOST_NOT_AVAILABLE.because(
-            Seats.addressOf(successor) + " did not take the lead in time."));
+            PeerIds.addressOf(successor) + " did not take the lead in time."));
   }
 }

@@ -33,7 +33,7 @@ record Identity(
   private static final String FORMAT = "1";
 
   static Identity fresh(ReplicaSettings settings) {
-    int incarnation = new SecureRandom().nextInt(Seats.FIRST_INCARNATION, Integer.MAX_VALUE);
+    int incarnation = new SecureRandom().nextInt(PeerIds.FIRST_INCARNATION, Integer.MAX_VALUE);
     List<ReplicaAddress> replicas = settings.replicas();
     return new Identity(settings.name(), settings.self(), incarnation, replicas, null, replicas, 0);
   }
@@ -46,8 +46,8 @@ record Identity(
     return new Identity(name, address, incarnation, replicas, group, members, membersIndex);
   }
 
-  PeerId seat() {
-    return Seats.of(address, incarnation);
+  PeerId peerId() {
+    return PeerIds.of(address, incarnation);
   }
 
   String toText() {

@@ -185,7 +185,7 @@ public final class JRaftConsensus implements Consensus {
     membership.step(others.stream().map(peers::greetingOf).filter(Objects::nonNull).toList());
     if (participant == null && membership.mayTakePart()) {
       RaftNode node =
-          new RaftNode(membership.identity().seat(), folder, peers, applier, this::fail);
+          new RaftNode(membership.identity().peerId(), folder, peers, applier, this::fail);
       participant = new Participant(node, applier, peers, membership, events::add);
       server = node.start();
     }

@@ -30,8 +30,8 @@ final class LeaderWatch {
     if (hasty || !replica.equals(node.leader())) {
       return;
     }
-    ReplicaAddress self = Seats.addressOf(node.getServerId());
-    int rank = Seats.members(Seats.without(node.getCurrentConf(), replica)).indexOf(self);
+    ReplicaAddress self = PeerIds.addressOf(node.getServerId());
+    int rank = PeerIds.members(PeerIds.without(node.getCurrentConf(), replica)).indexOf(self);
     // Once a term, since a leader that cannot be dialed may still be heard.
     if (rank >= 0 && lostInTerm != node.term()) {
       hasty = true;

@@ -67,15 +67,15 @@ final class Leadership {
   }
 
   void add(ReplicaAddress replica, CompletableFuture<Void> result) {
-    changes.add(new Change(seats -> with(seats, replica), result));
+    changes.add(new Change(configuration -> with(configuration, replica), result));
   }
 
   void remove(ReplicaAddress replica, CompletableFuture<Void> result) {
-    changes.add(new Change(seats -> without(seats, replica), result));
+    changes.add(new Change(configuration -> without(configuration, replica), result));
   }
 
-  private static Configuration with(Configuration seats, ReplicaAddress replica) {
-    if (Seats.members(seats).contains(replica)) {
+  private static Configuration with(Configuration configuration, ReplicaAddress replica) {
+    if (PeerIds.members(configuration).contains(replica)) {
       throw Reason.OBJECT_ALREADY_EXISTS.because(replica + " is already one of the replicas.");
     }
     try {
@@ -84,18 +84,18 @@ final class Leadership {
     } catch (IllegalArgumentException e) {
       throw Reason.OBJECT_NAME_ERROR.because(String.valueOf(e.getMessage()));
     }
-    seats.addLearner(Seats.of(replica, Seats.ADDED));
-    return seats;
+    configuration.addLearner(PeerIds.of(replica, PeerIds.ADDED));
+    return configuration;
   }
 
-  private Configuration without(Configuration seats, ReplicaAddress replica) {
-    if (!Seats.members(seats).contains(replica)) {
+  private Configuration without(Configuration configuration, ReplicaAddress replica) {
+    if (!PeerIds.members(configuration).contains(replica)) {
       throw Reason.UNKNOWN_OBJECT_NAME.because(replica + " is not one of the replicas.");
     }
-    Configuration rest = Seats.without(seats, replica);
+    Configuration rest = PeerIds.without(configuration, replica);
     long running =
         rest.getPeers().stream()
-            .filter(seat -> seat.equals(node.getServerId()) || Seats.isHeld(seat, peers))
+            .filter(id -> id.equals(node.getServerId()) || PeerIds.isRunning(id, peers))
             .count();
     if (running <= rest.size() / 2) {
       throw Reason.OBJECT_IN_USE.because(
@@ -114,17 +114,17 @@ final class Leadership {
       }
       return true;
     }
-    Configuration seats = node.getCurrentConf();
-    if (!Seats.isForming(seats) && !elect(seats)) {
+    Configuration configuration = node.getCurrentConf();
+    if (!PeerIds.isForming(configuration) && !elect(configuration)) {
       return false;
     }
-    Configuration promoted = learners.step(seats);
+    Configuration promoted = learners.step(configuration);
     if (promoted != null) {
       change(promoted, new CompletableFuture<Void>());
     } else if (!changes.isEmpty()) {
       Change next = changes.remove();
       try {
-        change(next.edit().apply(seats), next.result());
+        change(next.edit().apply(configuration), next.result());
       } catch (Refusal refusal) {
         next.result().completeExceptionally(refusal);
       }
@@ -133,14 +133,14 @@ final class Leadership {
   }
 
   /** Returns whether that is done. Until then, the last leader's change may be unfinished. */
-  private boolean elect(Configuration seats) {
+  private boolean elect(Configuration configuration) {
     if (electionIndex == 0) {
       electionIndex = node.getLastLogIndex() + 1;
       node.proposeEmpty(proposals.term(), applier.election(proposals));
     }
     boolean elected = isElected();
-    if (elected && !Seats.members(seats).equals(membership.identity().members())) {
-      committed(seats, electionIndex);
+    if (elected && !PeerIds.members(configuration).equals(membership.identity().members())) {
+      committed(configuration, electionIndex);
     }
     return elected;
   }
@@ -159,8 +159,8 @@ final class Leadership {
       committed(next, index);
       LOG.info(
           "The replicas are {}, and those that vote are {}.",
-          ReplicaAddress.join(Seats.members(next)),
-          ReplicaAddress.join(Seats.members(new Configuration(next.getPeers()))));
+          ReplicaAddress.join(PeerIds.members(next)),
+          ReplicaAddress.join(PeerIds.members(new Configuration(next.getPeers()))));
       // The caller then finds the change in the status, which is refreshed between the two tasks.
       control.execute(() -> result.complete(null));
     } else {
@@ -168,8 +168,8 @@ final class Leadership {
     }
   }
 
-  private void committed(Configuration seats, long index) {
-    membership.learn(membership.identity().group(), Seats.members(seats), index);
+  private void committed(Configuration configuration, long index) {
+    membership.learn(membership.identity().group(), PeerIds.members(configuration), index);
   }
 
   void end() {

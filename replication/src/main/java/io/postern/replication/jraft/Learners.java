@@ -34,31 +34,33 @@ final class Learners {
   }
 
   /** Sends the log to each learner. Returns the configuration that gives votes to those ready. */
-  @Nullable Configuration step(Configuration seats) {
+  @Nullable Configuration step(Configuration configuration) {
     Set<PeerId> running = new HashSet<>();
-    for (ReplicaAddress member : Seats.members(seats)) {
+    for (ReplicaAddress member : PeerIds.members(configuration)) {
       Greeting greeting = peers.greetingOf(member);
       if (greeting != null && greeting.group() != null) {
-        running.add(Seats.of(member, greeting.incarnation()));
+        running.add(PeerIds.of(member, greeting.incarnation()));
       }
     }
-    seats.getPeers().forEach(running::remove);
-    learners.stream().filter(old -> !running.contains(old)).forEach(old -> node.teach(old, false));
-    running.forEach(learner -> node.teach(learner, true));
+    configuration.getPeers().forEach(running::remove);
+    learners.stream()
+        .filter(old -> !running.contains(old))
+        .forEach(old -> node.replicateTo(old, false));
+    running.forEach(learner -> node.replicateTo(learner, true));
     if (!running.equals(learners) || System.nanoTime() - roundEndsNs > 0) {
       roundEndsNs = System.nanoTime() + ROUND_NS;
       roundIndex = node.getLastCommittedIndex();
     }
     learners = running;
 
-    Configuration next = seats;
+    Configuration next = configuration;
     for (PeerId learner : learners) {
       if (node.lastIndexOf(learner) >= roundIndex) {
-        next = Seats.without(next, Seats.addressOf(learner));
+        next = PeerIds.without(next, PeerIds.addressOf(learner));
         next.addPeer(learner);
       }
     }
     // A new group's replicas get their votes together, so it survives a loss from its first commit.
-    return next.equals(seats) || Seats.isForming(next) ? null : next;
+    return next.equals(configuration) || PeerIds.isForming(next) ? null : next;
   }
 }

@@ -179,8 +179,8 @@ final class Membership {
         SnapshotMeta.newBuilder()
             .setLastIncludedIndex(FIRST_INDEX)
             .setLastIncludedTerm(VoteFile.FIRST_TERM)
-            .addPeers(identity.seat().toString());
-    others().forEach(other -> meta.addLearners(Seats.of(other, Seats.FOUNDING).toString()));
+            .addPeers(identity.peerId().toString());
+    others().forEach(other -> meta.addLearners(PeerIds.of(other, PeerIds.FOUNDING).toString()));
     SnapshotWriter snapshot = new Snapshots(folder.snapshots(), JRaftSetup.raftOptions()).create();
     if (snapshot == null) {
       throw new IOException("Cannot create a snapshot in " + folder.snapshots() + ".");

@@ -79,7 +79,7 @@ final class RaftClient implements RpcClient {
             }
           }
         };
-    links.peers.request(Seats.addressOf(to), RaftMessages.encode((Message) request), call);
+    links.peers.request(PeerIds.addressOf(to), RaftMessages.encode((Message) request), call);
   }
 
   /** JRaft would spend two seconds on each file of a snapshot that the leader no longer offers. */

@@ -55,9 +55,9 @@ final class RaftNode extends NodeImpl {
   private final RaftClient.Options options;
 
   RaftNode(
-      PeerId seat, ReplicaFolder folder, Peers peers, Applier applier, Consumer<Throwable> failed)
+      PeerId id, ReplicaFolder folder, Peers peers, Applier applier, Consumer<Throwable> failed)
       throws IOException {
-    super("replica" + NAMES.incrementAndGet(), seat);
+    super("replica" + NAMES.incrementAndGet(), id);
     this.applier = applier;
     vote = new VoteFile(folder.vote(), failed);
     try {
@@ -104,7 +104,7 @@ final class RaftNode extends NodeImpl {
 
   @Nullable ReplicaAddress leader() {
     PeerId leader = getLeaderId();
-    return leader == null ? null : Seats.addressOf(leader);
+    return leader == null ? null : PeerIds.addressOf(leader);
   }
 
   /** Proposes an entry that the state machine does not see. */
@@ -113,8 +113,8 @@ final class RaftNode extends NodeImpl {
   }
 
   /** The last entry that a replica is known to have. It is -1 unless this one sends it entries. */
-  long lastIndexOf(PeerId seat) {
-    ThreadId replicator = replicators().getReplicator(seat);
+  long lastIndexOf(PeerId id) {
+    ThreadId replicator = replicators().getReplicator(id);
     return replicator == null ? -1 : Replicator.getNextIndex(replicator) - 1;
   }
 
@@ -122,14 +122,14 @@ final class RaftNode extends NodeImpl {
    * Starts or stops sending the log to a replica that has no vote. JRaft's learners will not do:
    * one that is promoted is not counted, and may never stand for election.
    */
-  void teach(PeerId seat, boolean teach) {
+  void replicateTo(PeerId id, boolean on) {
     writeLock.lock();
     try {
-      if (getNodeState() == State.STATE_LEADER && !getCurrentConf().contains(seat)) {
-        if (teach) {
-          replicators().addReplicator(seat);
+      if (getNodeState() == State.STATE_LEADER && !getCurrentConf().contains(id)) {
+        if (on) {
+          replicators().addReplicator(id);
         } else {
-          replicators().stopReplicator(seat);
+          replicators().stopReplicator(id);
         }
       }
     } finally {
@@ -155,12 +155,12 @@ final class RaftNode extends NodeImpl {
 
   /** Moves on to a term, or stands for election if this replica is already a follower in it. */
   private void timeOut(long term) {
-    String seat = getServerId().toString();
+    String id = getServerId().toString();
     handleTimeoutNowRequest(
         TimeoutNowRequest.newBuilder()
             .setGroupId(getGroupId())
-            .setServerId(seat)
-            .setPeerId(seat)
+            .setServerId(id)
+            .setPeerId(id)
             .setTerm(term)
             .build(),
         RaftServer.responder(response -> {}));

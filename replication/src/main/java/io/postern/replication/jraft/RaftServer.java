@@ -34,7 +34,7 @@ final class RaftServer {
   private record Taken(long lastIndex, int bytes) {}
 
   private final NodeImpl node;
-  private final String seat;
+  private final String id;
   private final Executor workers;
   private final Semaphore waiting = new Semaphore(MAX_WAITING_REQUESTS);
 
@@ -46,7 +46,7 @@ final class RaftServer {
   RaftServer(NodeImpl node, Executor workers) {
     this.node = node;
     this.workers = workers;
-    seat = node.getServerId().toString();
+    id = node.getServerId().toString();
   }
 
   /** A way to respond, in JRaft's form. */
@@ -98,16 +98,16 @@ final class RaftServer {
 
   /** Null if the response comes later. A request for an earlier incarnation must not be served. */
   private @Nullable Message handle(Message request, RpcRequestClosure done) {
-    if (request instanceof AppendEntriesRequest append && append.getPeerId().equals(seat)) {
+    if (request instanceof AppendEntriesRequest append && append.getPeerId().equals(id)) {
       return append(append, done);
-    } else if (request instanceof RequestVoteRequest vote && vote.getPeerId().equals(seat)) {
+    } else if (request instanceof RequestVoteRequest vote && vote.getPeerId().equals(id)) {
       return vote.getPreVote()
           ? node.handlePreVoteRequest(vote)
           : node.handleRequestVoteRequest(vote);
-    } else if (request instanceof TimeoutNowRequest takeOver && takeOver.getPeerId().equals(seat)) {
+    } else if (request instanceof TimeoutNowRequest takeOver && takeOver.getPeerId().equals(id)) {
       return node.handleTimeoutNowRequest(takeOver, done);
     } else if (request instanceof InstallSnapshotRequest install
-        && install.getPeerId().equals(seat)) {
+        && install.getPeerId().equals(id)) {
       return node.handleInstallSnapshot(install, done);
     } else if (request instanceof GetFileRequest file) {
       return FileService.getInstance().handleGetFile(file, done);

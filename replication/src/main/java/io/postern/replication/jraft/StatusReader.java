@@ -24,24 +24,26 @@ final class StatusReader {
 
   /** {@code node} is null until this replica takes part. */
   GroupStatus read(Greeting own, @Nullable RaftNode node) {
-    Configuration seats = node == null ? new Configuration() : node.getCurrentConf();
-    Role role = node == null ? Role.JOINING : roleOf(node, seats);
+    Configuration configuration = node == null ? new Configuration() : node.getCurrentConf();
+    Role role = node == null ? Role.JOINING : roleOf(node, configuration);
     ReplicaAddress leader = node == null || role == Role.JOINING ? null : node.leader();
     List<Member> members = new ArrayList<>();
     for (ReplicaAddress replica : own.replicas()) {
       boolean self = replica.equals(own.address());
       Greeting greeting = self ? own : peers.greetingOf(replica);
-      PeerId seat =
-          greeting != null ? Seats.of(replica, greeting.incarnation()) : voterAt(replica, seats);
+      PeerId id =
+          greeting != null
+              ? PeerIds.of(replica, greeting.incarnation())
+              : voterAt(replica, configuration);
       long lag = -1;
       if (node != null && role == Role.LEADER) {
-        long has = seat == null ? -1 : node.lastIndexOf(seat);
+        long has = id == null ? -1 : node.lastIndexOf(id);
         lag = self ? 0 : has < 0 ? -1 : Math.max(0, node.getLastCommittedIndex() - has);
       }
       members.add(
           new Member(
               replica,
-              seat != null && seats.contains(seat),
+              id != null && configuration.contains(id),
               greeting != null,
               lag,
               greeting == null ? -1 : greeting.freeBytes(),
@@ -55,18 +57,19 @@ final class StatusReader {
         waitingFor(role, leader, members));
   }
 
-  private static @Nullable PeerId voterAt(ReplicaAddress replica, Configuration seats) {
-    return seats.getPeers().stream()
-        .filter(seat -> Seats.addressOf(seat).equals(replica))
+  private static @Nullable PeerId voterAt(ReplicaAddress replica, Configuration configuration) {
+    return configuration.getPeers().stream()
+        .filter(id -> PeerIds.addressOf(id).equals(replica))
         .findAny()
         .orElse(null);
   }
 
-  private static Role roleOf(RaftNode node, Configuration seats) {
+  private static Role roleOf(RaftNode node, Configuration configuration) {
     return switch (node.getNodeState()) {
-      case STATE_LEADER, STATE_TRANSFERRING -> Seats.isForming(seats) ? Role.JOINING : Role.LEADER;
+      case STATE_LEADER, STATE_TRANSFERRING ->
+          PeerIds.isForming(configuration) ? Role.JOINING : Role.LEADER;
       case STATE_CANDIDATE -> Role.CANDIDATE;
-      default -> seats.contains(node.getServerId()) ? Role.FOLLOWER : Role.LEARNER;
+      default -> configuration.contains(node.getServerId()) ? Role.FOLLOWER : Role.LEARNER;
     };
   }
 

@@ -24,8 +24,10 @@ final class StoredEntry {
     boolean configures = entry.getType() == EntryType.ENTRY_TYPE_CONFIGURATION;
     ByteBuffer body;
     if (configures) {
-      ConfigurationEntry seats = configurationOf(entry);
-      body = StandardCharsets.UTF_8.encode(seats.getConf() + "\n" + seats.getOldConf());
+      ConfigurationEntry configuration = configurationOf(entry);
+      body =
+          StandardCharsets.UTF_8.encode(
+              configuration.getConf() + "\n" + configuration.getOldConf());
     } else {
       body = entry.getData().duplicate();
     }
@@ -49,14 +51,14 @@ final class StoredEntry {
       return entry;
     }
     String[] lines = new String(body, StandardCharsets.UTF_8).split("\n", -1);
-    Configuration seats = new Configuration();
-    seats.parse(lines[0]);
+    Configuration configuration = new Configuration();
+    configuration.parse(lines[0]);
     entry.setType(EntryType.ENTRY_TYPE_CONFIGURATION);
-    entry.setPeers(seats.listPeers());
-    entry.setLearners(seats.listLearners());
-    if (seats.parse(lines[1])) {
-      entry.setOldPeers(seats.listPeers());
-      entry.setOldLearners(seats.listLearners());
+    entry.setPeers(configuration.listPeers());
+    entry.setLearners(configuration.listLearners());
+    if (configuration.parse(lines[1])) {
+      entry.setOldPeers(configuration.listPeers());
+      entry.setOldLearners(configuration.listLearners());
     }
     return entry;
   }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StorageTest {
-  private static final PeerId SEAT = Seats.of(new ReplicaAddress("fe80::1%eth0", 1414), 77);
+  private static final PeerId VOTER = PeerIds.of(new ReplicaAddress("fe80::1%eth0", 1414), 77);
 
   @TempDir Path root;
 
@@ -37,7 +37,7 @@ class StorageTest {
     Path path = root.resolve("vote");
     VoteFile.create(path);
     try (VoteFile file = new VoteFile(path, error -> {})) {
-      assertThat(file.setTermAndVotedFor(9, SEAT)).isTrue();
+      assertThat(file.setTermAndVotedFor(9, VOTER)).isTrue();
     }
     byte[] intact = Files.readAllBytes(path);
     for (int at : new int[] {10, 4096 + 10}) {
@@ -45,8 +45,8 @@ class StorageTest {
       damaged[at]++;
       try (VoteFile file = new VoteFile(Files.write(path, damaged), error -> {})) {
         assertThat(file.getTerm()).isEqualTo(9);
-        assertThat(Seats.addressOf(file.getVotedFor()).host()).isEqualTo("fe80::1%eth0");
-        assertThat(file.getVotedFor()).isEqualTo(SEAT);
+        assertThat(PeerIds.addressOf(file.getVotedFor()).host()).isEqualTo("fe80::1%eth0");
+        assertThat(file.getVotedFor()).isEqualTo(VOTER);
       }
     }
     Files.write(path, new byte[intact.length]);
@@ -65,7 +65,7 @@ class StorageTest {
     LogEntry entry = StoredEntry.decode(8, joint);
     assertThat(entry.getId()).isEqualTo(new LogId(8, 3));
     assertThat(entry.getPeers()).containsExactly(new PeerId("a", 1, 5), new PeerId("b", 1, 6));
-    assertThat(entry.getLearners()).containsExactly(new PeerId("c", 1, Seats.ADDED));
+    assertThat(entry.getLearners()).containsExactly(new PeerId("c", 1, PeerIds.ADDED));
     assertThat(entry.getOldPeers()).containsExactly(new PeerId("a", 1, 5));
     assertThat(StoredEntry.encode(entry)).isEqualTo(joint);
   }

@@ -15,16 +15,16 @@ import java.util.stream.Stream;
  * was. A member that has never had a vote is a learner with a reserved number, which no replica
  * has.
  */
-final class Seats {
-  /** Holds the place of a replica that an operator has added. */
+final class PeerIds {
+  /** The placeholder for a replica that an operator has added. */
   static final int ADDED = 0;
 
-  /** Holds the place of a replica of a group that is still forming. */
+  /** The placeholder for a replica of a group that is still forming. */
   static final int FOUNDING = 1;
 
   static final int FIRST_INCARNATION = 2;
 
-  private Seats() {}
+  private PeerIds() {}
 
   /** JRaft splits addresses at colons and puts them in format strings, so IPv6 needs disguising. */
   static PeerId of(ReplicaAddress address, int incarnation) {
@@ -37,31 +37,31 @@ final class Seats {
         endpoint.getIp().replace('~', ':').replace('!', '%'), endpoint.getPort());
   }
 
-  static ReplicaAddress addressOf(PeerId seat) {
-    return addressOf(seat.getEndpoint());
+  static ReplicaAddress addressOf(PeerId id) {
+    return addressOf(id.getEndpoint());
   }
 
-  static List<ReplicaAddress> members(Configuration seats) {
-    return Stream.concat(seats.getPeers().stream(), seats.getLearners().stream())
-        .map(Seats::addressOf)
+  static List<ReplicaAddress> members(Configuration configuration) {
+    return Stream.concat(configuration.getPeers().stream(), configuration.getLearners().stream())
+        .map(PeerIds::addressOf)
         .sorted()
         .toList();
   }
 
-  /** Whether the other replica that has this seat is connected, and still has its folder. */
-  static boolean isHeld(PeerId seat, Peers peers) {
-    Greeting greeting = peers.greetingOf(addressOf(seat));
-    return greeting != null && greeting.incarnation() == seat.getIdx();
+  /** Whether the other replica that has this id is connected, and still has its folder. */
+  static boolean isRunning(PeerId id, Peers peers) {
+    Greeting greeting = peers.greetingOf(addressOf(id));
+    return greeting != null && greeting.incarnation() == id.getIdx();
   }
 
-  static boolean isForming(Configuration seats) {
-    return seats.getLearners().stream().anyMatch(seat -> seat.getIdx() == FOUNDING);
+  static boolean isForming(Configuration configuration) {
+    return configuration.getLearners().stream().anyMatch(id -> id.getIdx() == FOUNDING);
   }
 
-  static Configuration without(Configuration seats, ReplicaAddress replica) {
-    Configuration rest = seats.copy();
-    rest.getPeers().removeIf(seat -> addressOf(seat).equals(replica));
-    rest.getLearners().removeIf(seat -> addressOf(seat).equals(replica));
+  static Configuration without(Configuration configuration, ReplicaAddress replica) {
+    Configuration rest = configuration.copy();
+    rest.getPeers().removeIf(id -> addressOf(id).equals(replica));
+    rest.getLearners().removeIf(id -> addressOf(id).equals(replica));
     return rest;
   }
 }
