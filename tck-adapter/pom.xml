@@ -23,6 +23,12 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-replication</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <!-- The TCK's porting interface and fixtures. The rest of it serves application servers. -->
       <groupId>jakarta.tck</groupId>
       <artifactId>common</artifactId>
@@ -79,6 +85,7 @@
       <properties>
         <tck.filter>.</tck.filter>
         <tck.threads>16</tck.threads>
+        <tck.replicas>1</tck.replicas>
       </properties>
       <build>
         <plugins>
@@ -99,6 +106,7 @@
                   <arguments>
                     <argument>-XX:TieredStopAtLevel=1</argument>
                     <argument>-XX:+UseSerialGC</argument>
+                    <argument>-Dtck.replicas=${tck.replicas}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.postern.tck.TckRunner</argument>

@@ -48,6 +48,11 @@ public record DataFolder(Path path) {
     return replica().resolve("journal");
   }
 
+  /** Where a running replica describes its group, since only a leader takes commands. */
+  public Path replicaStatus() {
+    return replica().resolve("status");
+  }
+
   /**
    * Creates the folder, readable only by its owner. If it holds unrelated files, only the part that
    * holds the data is restricted.

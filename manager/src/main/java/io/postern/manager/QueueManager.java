@@ -84,6 +84,11 @@ public final class QueueManager implements AutoCloseable {
     return folder;
   }
 
+  /** Whether it is one of a group's replicas. */
+  public boolean isReplica() {
+    return replica != null;
+  }
+
   /** The port that it listens on. */
   public int port() {
     return Objects.requireNonNull(address, "This queue manager does not listen").getPort();

@@ -8,6 +8,7 @@ import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.core.Replica;
 import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.security.FollowerLogins;
 import io.postern.manager.state.DurableState;
 import io.postern.replication.jraft.JRaftConsensus;
 import io.postern.replication.jraft.ReplicaSettings;
@@ -38,6 +39,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   private final CoreLoop loop;
   private final CoreSettings settings;
   private final StartupScript script;
+  private final FollowerLogins logins;
   private final ReplicatedState state;
   private final JRaftConsensus consensus;
   private final Object leading = new Object();
@@ -52,6 +54,9 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   /** The term of the active core, or zero. */
   private long term;
 
+  /** The term of the last core that began to take callers, or zero once that is closed. */
+  private volatile long servingTerm;
+
   private boolean closed;
 
   RaftReplica(
@@ -64,7 +69,8 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     this.data = data;
     this.loop = loop;
     this.script = script;
-    state = new ReplicatedState(data, this);
+    logins = new FollowerLogins(engine.key().adminToken());
+    state = new ReplicatedState(data, logins, this);
     consensus = JRaftConsensus.open(engine, state);
     loop.redirectTo(consensus);
     this.settings = settings.in(consensus, engine.key().adminToken());
@@ -82,6 +88,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
 
   @Override
   public void start() {
+    writeStatus();
     consensus.start();
     watcher.scheduleWithFixedDelay(this::leaveFullDisk, DISK_CHECK_MS, DISK_CHECK_MS, MILLISECONDS);
     // After a fault the others must elect a leader, even if this process lives on.
@@ -107,6 +114,8 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
           script::run,
           result -> {
             script.finished(result);
+            servingTerm = newTerm;
+            watcher.execute(this::writeStatus);
             LOG.info("This replica leads queue manager {}, in term {}", settings.name(), newTerm);
           });
     }
@@ -127,12 +136,41 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
         } catch (Refusal stopped) {
           LOG.trace("The loop has stopped, and its core with it", stopped);
         }
+        servingTerm = 0;
+        watcher.execute(this::writeStatus);
       }
     }
   }
 
   @Override
+  public GroupStatus status() {
+    GroupStatus status = consensus.status();
+    if (status.leads() && status.term() != servingTerm) {
+      return new GroupStatus(
+          GroupStatus.Role.CANDIDATE,
+          status.term(),
+          null,
+          status.replicas(),
+          "It is taking over or handing over the lead.");
+    }
+    return status;
+  }
+
+  @Override
+  public FollowerLogins logins() {
+    return logins;
+  }
+
+  private void writeStatus() {
+    data.publish(this::status);
+  }
+
+  @Override
   public void groupChanged() {
+    if (consensus.status().leader() != null) {
+      logins.metLeader();
+    }
+    watcher.execute(this::writeStatus);
     watcher.execute(this::deactivateIfDeposed);
     loop.tell(Core::groupChanged);
   }
@@ -182,7 +220,17 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   }
 
   @Override
-  public synchronized void close() throws IOException {
+  public void kill() throws IOException {
+    consensus.cutOff();
+    stop(false);
+  }
+
+  @Override
+  public void close() throws IOException {
+    stop(true);
+  }
+
+  private synchronized void stop(boolean handsOver) throws IOException {
     if (closed) {
       return;
     }
@@ -190,7 +238,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     state.prepareToStop();
     try (data;
         state) {
-      if (!loop.stopped().isDone()) {
+      if (handsOver && !loop.stopped().isDone()) {
         stepDown();
       }
       state.stopWaiting();

@@ -3,6 +3,8 @@ package io.postern.replication;
 import io.postern.manager.DataFolder;
 import io.postern.manager.repair.FolderReport;
 import io.postern.manager.repair.Inspection;
+import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.replica.StatusFile;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.replication.jraft.Seed;
 import io.postern.replication.jraft.StoppedReplica;
@@ -14,18 +16,25 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A replica's part of a data folder, locked. A lone queue manager's journal is moved into it, as
  * the seed from which a group is founded.
  */
 final class ReplicaData implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(ReplicaData.class);
+
   private final DataFolder folder;
   private final Closeable lock;
+  private boolean closed;
 
   private ReplicaData(DataFolder folder) throws IOException {
     this.folder = folder;
     lock = FileTree.lock(folder.replica());
+    withdraw();
   }
 
   /** Locks the folder of a replica that exists. */
@@ -57,7 +66,7 @@ final class ReplicaData implements Closeable {
   private static void checkLoneData(DataFolder folder, String name) throws IOException {
     if (StoppedReplica.isIn(raftIn(folder)) || Files.exists(folder.replicaJournal())) {
       throw new IOException(
-          "%s holds both a replica, in %s, and a lone queue manager, in %s. Move one of them away"
+          "%s holds both a replica, in %s, and a lone queue manager, in %s. If postern replica detach or force was interrupted, run it again. Otherwise move one of them away"
               .formatted(folder.path(), folder.replica(), folder.journal()));
     }
     RestoreMarker.apply(folder.journal());
@@ -88,6 +97,31 @@ final class ReplicaData implements Closeable {
 
   Path journal() {
     return folder.replicaJournal();
+  }
+
+  /** Describes the group for the commands on this machine. Any thread may call it. */
+  synchronized void publish(Supplier<GroupStatus> status) {
+    try {
+      if (!closed) {
+        statusFile().write(status.get());
+      }
+    } catch (IOException diskFull) {
+      LOG.debug("Cannot write {}", folder.replicaStatus(), diskFull);
+      // A file that is out of date would mislead.
+      withdraw();
+    }
+  }
+
+  private void withdraw() {
+    try {
+      statusFile().delete();
+    } catch (IOException e) {
+      LOG.warn("Cannot delete {}: {}", folder.replicaStatus(), e.toString());
+    }
+  }
+
+  private StatusFile statusFile() {
+    return new StatusFile(folder.replicaStatus());
   }
 
   Path seedJournal() {
@@ -126,7 +160,11 @@ final class ReplicaData implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
-    lock.close();
+  public synchronized void close() throws IOException {
+    if (!closed) {
+      closed = true;
+      withdraw();
+      lock.close();
+    }
   }
 }

@@ -1,7 +1,10 @@
 package io.postern.replication;
 
+import io.postern.manager.security.FollowerLogins;
 import io.postern.manager.state.DurableState;
+import io.postern.manager.state.JournalRecord;
 import io.postern.replication.consensus.StateMachine;
+import io.postern.store.Journal;
 import io.postern.store.ReplicaJournal;
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,12 +38,14 @@ final class ReplicatedState implements StateMachine, Closeable {
 
   private final ReplicaData data;
   private final Listener listener;
+  private final FollowerLogins logins;
   private volatile @Nullable ReplicaJournal journal;
   private @Nullable DurableState state;
   private volatile boolean stopping;
   private boolean abandoned;
 
-  ReplicatedState(ReplicaData data, Listener listener) {
+  ReplicatedState(ReplicaData data, FollowerLogins logins, Listener listener) {
+    this.logins = logins;
     this.data = data;
     this.listener = listener;
   }
@@ -51,9 +56,20 @@ final class ReplicatedState implements StateMachine, Closeable {
     close();
     DurableState loaded = new DurableState();
     state = loaded;
-    journal = ReplicaJournal.load(snapshot, data.journal(), loaded::apply);
+    journal = ReplicaJournal.load(snapshot, data.journal(), follower(loaded));
+    logins.replayed();
     abandoned = false;
     data.dropSeed();
+  }
+
+  /** Begins a replay into a new state. */
+  private Journal.RecordHandler follower(DurableState empty) {
+    logins.forget();
+    return (position, head, body) -> {
+      JournalRecord record = DurableState.decode(head, body);
+      empty.apply(record, position);
+      logins.apply(record);
+    };
   }
 
   @Override
@@ -79,6 +95,7 @@ final class ReplicatedState implements StateMachine, Closeable {
     DurableState current = state;
     if (current != null && !stopping) {
       state = null;
+      logins.forget();
       listener.elected(term, current, journal());
     }
   }
@@ -90,7 +107,8 @@ final class ReplicatedState implements StateMachine, Closeable {
     abandoned = stopping;
     if (state == null && !abandoned) {
       DurableState replayed = new DurableState();
-      journal().follow(replayed::apply);
+      journal().follow(follower(replayed));
+      logins.replayed();
       state = replayed;
     }
   }

@@ -5,6 +5,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.repair.Backups;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -24,10 +25,16 @@ final class BackupCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     DataFolder source = new DataFolder(data);
     DataFolder backup = new DataFolder(target);
+    Optional<String> lack = Optional.empty();
     try (ProgressLine line = new ProgressLine("MB")) {
-      Backups.take(source, backup, line::reachedBytes);
+      if (ReplicaFolders.isReplica(source)) {
+        lack = ReplicaFolders.backUp(source, backup, line::reachedBytes);
+      } else {
+        Backups.take(source, backup, line::reachedBytes);
+      }
     }
     System.out.printf("Backed up %s to %s, and checked the copy.%n", source.path(), backup.path());
+    lack.ifPresent(System.out::println);
     return ExitCode.OK;
   }
 }

@@ -49,7 +49,9 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     CheckResult result;
     try (ProgressLine line = new ProgressLine("MB")) {
-      result = check(new DataFolder(data), line::reachedBytes);
+      DataFolder folder = new DataFolder(data);
+      result =
+          ReplicaFolders.readStopped(folder, whole -> check(folder, whole, line::reachedBytes));
     }
     if (output.isJson()) {
       Output.json(result);
@@ -59,11 +61,16 @@ final class CheckCommand implements Callable<Integer> {
     return result.sound() ? ExitCode.OK : DAMAGED;
   }
 
-  private CheckResult check(DataFolder folder, ProgressListener progress) throws IOException {
-    try (Inspection inspection = Inspection.of(folder, progress)) {
+  private CheckResult check(DataFolder folder, DataFolder whole, ProgressListener progress)
+      throws IOException {
+    try (Inspection inspection = Inspection.of(whole, progress)) {
       FolderReport report = inspection.report();
       Salvaged salvaged = null;
       if (salvage != null) {
+        if (!whole.equals(folder)) {
+          throw new IOException(
+              "A replica is not salvaged. Empty its folder, and it copies the others' data");
+        }
         DataFolder target = new DataFolder(salvage);
         salvaged = new Salvaged(target.path().toString(), inspection.salvage(target, progress));
       }

@@ -4,6 +4,7 @@ import io.postern.activation.Activator;
 import io.postern.activation.TriggerMonitor;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
+import io.postern.manager.core.Replica;
 import io.postern.manager.security.Identity;
 import io.postern.server.bridge.ProgramBridge;
 import io.postern.server.monitor.ProgramUrl;
@@ -52,6 +53,7 @@ final class HostedPrograms {
   private @Nullable Integer timeoutSeconds;
 
   private final List<TriggerMonitor> started = new CopyOnWriteArrayList<>();
+  private volatile @Nullable LeaderOnly leaderOnly;
 
   List<String> queues() {
     return queues.isEmpty() ? List.of(TriggerMonitor.DEFAULT_QUEUE) : queues;
@@ -65,12 +67,24 @@ final class HostedPrograms {
     PosternConnectionFactory factory = new PosternConnectionFactory("vm://" + manager.name());
     factory.setUser(Identity.TOKEN_USER);
     factory.setPassword(manager.dataFolder().access().orElseThrow().token());
-    start(factory, trigger -> ManagerOptions.of(manager.dataFolder()).programUrl());
+    ProgramUrl url = trigger -> ManagerOptions.of(manager.dataFolder()).programUrl();
+    if (!manager.isReplica()) {
+      start(factory, url);
+    } else if (plugins != null || programBridge) {
+      ClassLoader loader = plugins == null ? null : load(plugins);
+      leaderOnly =
+          new LeaderOnly(
+              manager.unwrap(Replica.class), () -> start(factory, url, loader), this::stop);
+    }
   }
 
   /** Starts what the options ask for. */
   void start(PosternConnectionFactory factory, ProgramUrl url) throws IOException, JMSException {
-    ClassLoader loader = plugins == null ? null : load(plugins);
+    start(factory, url, plugins == null ? null : load(plugins));
+  }
+
+  private void start(PosternConnectionFactory factory, ProgramUrl url, @Nullable ClassLoader loader)
+      throws JMSException {
     if (loader == null && !programBridge) {
       return;
     }
@@ -97,7 +111,16 @@ final class HostedPrograms {
 
   /** Closes what has started. Any thread may call it. */
   void close() {
+    LeaderOnly following = leaderOnly;
+    if (following != null) {
+      following.close();
+    }
+    stop();
+  }
+
+  private void stop() {
     started.forEach(TriggerMonitor::close);
+    started.clear();
   }
 
   private static ClassLoader load(Path folder) throws IOException {

@@ -3,6 +3,7 @@ package io.postern.server;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.DataFolder;
 import io.postern.manager.catalog.Catalog;
+import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.security.Identity;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.server.text.NativeText;
@@ -14,6 +15,7 @@ import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -135,9 +137,22 @@ final class ManagerOptions {
       if (url != null || refusal.reason() == Reason.MAX_CONNS_LIMIT_REACHED) {
         throw refusal;
       }
+      GroupStatus local = localReplica().orElse(null);
+      if (local != null && !local.leads()) {
+        throw Reason.Q_MGR_NOT_AVAILABLE.because(
+            local.whyNotLeading()
+                + (local.leader() == null
+                    ? ""
+                    : " Run this on its machine, or use --url and --user."));
+      }
       // A queue manager that was killed leaves its address and its token behind.
       throw notRunning(" Its last address gave: " + refusal.text());
     }
+  }
+
+  /** The group as the replica in {@code --data} sees it, if one runs there. */
+  Optional<GroupStatus> localReplica() throws IOException {
+    return url == null ? ReplicaFolders.statusOf(folder()) : Optional.empty();
   }
 
   private DataFolder folder() {

@@ -40,6 +40,7 @@ public final class Postern {
           BackupCommand.class,
           RestoreCommand.class,
           CheckCommand.class,
+          ReplicaCommand.class,
           GenerateCompletion.class,
           HelpCommand.class);
 

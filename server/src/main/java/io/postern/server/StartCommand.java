@@ -105,8 +105,11 @@ final class StartCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(shutDown, "postern-shutdown"));
     hosted.startIn(manager);
     System.out.printf(
-        "Queue manager %s is ready at %s, with its data in %s%n",
-        manager.name(), manager.url(), manager.dataFolder().path());
+        "%s %s is ready at %s, with its data in %s%n",
+        manager.isReplica() ? "A replica of queue manager" : "Queue manager",
+        manager.name(),
+        manager.url(),
+        manager.dataFolder().path());
     manager.awaitStop().ifPresent(Postern::halt);
     return ExitCode.OK;
   }

@@ -2,16 +2,28 @@ package io.postern.server;
 
 import static io.postern.server.Output.count;
 
+import io.postern.manager.admin.ReplicaTable;
 import io.postern.manager.admin.StatusTables;
 import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
+import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.status.QueueCounts;
 import io.postern.server.messages.OperatorConnection;
+import io.postern.server.text.GroupView;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The state of a queue manager at one moment, as {@code status} and {@code top} show it. */
 record StatusSnapshot(
-    String manager, List<QueueCounts> queues, List<Channel> channels, int connections) {
+    String manager,
+    List<QueueCounts> queues,
+    List<Channel> channels,
+    int connections,
+    @Nullable GroupView group) {
   /** What is shown of a channel. The names are those of {@code --json}. */
   record Channel(
       String name,
@@ -36,17 +48,60 @@ record StatusSnapshot(
         admin.manager(),
         StatusTables.queues(admin.status("QSTATUS")),
         StatusTables.channels(admin.status("CHSTATUS")).stream().map(Channel::of).toList(),
-        StatusTables.rowCount(admin.status("CONN")) - 1); // Without this command's own.
+        StatusTables.rowCount(admin.status("CONN")) - 1, // Without this command's own.
+        groupOf(admin).map(GroupView::of).orElse(null));
+  }
+
+  /** The leader's view of its group, or nothing from a lone queue manager. */
+  static Optional<GroupStatus> groupOf(OperatorConnection admin) {
+    try {
+      return ReplicaTable.decode(admin.status(ReplicaTable.SUBJECT));
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.UNKNOWN_OBJECT_NAME) {
+        throw refusal;
+      }
+      return Optional.empty(); // Its release has no replicas.
+    }
+  }
+
+  /** The same, with the role of the replica through which the leader was reached. */
+  StatusSnapshot seenBy(GroupStatus replica) {
+    GroupView led = Objects.requireNonNull(group);
+    GroupView seen =
+        new GroupView(
+            replica.role(), led.term(), led.leader(), replica.waitingFor(), led.replicas());
+    return new StatusSnapshot(manager, queues, channels, connections, seen);
+  }
+
+  /** A line about the lead, and a table of the replicas. */
+  static String describe(GroupView group) {
+    return "%s%n%s%s"
+        .formatted(
+            "Role %s, term %s, leader %s"
+                .formatted(group.role(), group.term(), Objects.toString(group.leader(), "none")),
+            group.waitingFor() == null
+                ? ""
+                : Output.plain(group.waitingFor()) + System.lineSeparator(),
+            Output.section(
+                List.of("REPLICA", "VOTES", "REACHABLE", "LAG"),
+                group.replicas(),
+                one ->
+                    List.of(
+                        one.address(),
+                        one.votes() ? "yes" : "no",
+                        one.reachable() ? "yes" : "no",
+                        one.lag() == null ? "" : one.lag())));
   }
 
   /** A headline, a table of queues, and the channels if there are any. */
   String screen(String queueTable) {
-    return "%s: %s on %s, %s%n%n%s%s"
+    return "%s: %s on %s, %s%n%s%n%s%s"
         .formatted(
             manager,
             plural(queues.stream().mapToLong(QueueCounts::depth).sum(), "message"),
             plural(queues.size(), "queue"),
             plural(connections, "connection"),
+            group == null ? "" : describe(group),
             queueTable,
             Output.section(
                 List.of("CHANNEL", "TYPE", "STATE", "PARTNER", "MESSAGES", "IN DOUBT", "ERROR"),

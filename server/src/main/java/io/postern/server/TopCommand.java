@@ -2,12 +2,14 @@ package io.postern.server;
 
 import io.postern.manager.status.QueueCounts;
 import io.postern.server.messages.OperatorConnection;
+import io.postern.server.text.GroupView;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -46,6 +48,10 @@ final class TopCommand implements Callable<Integer> {
     }
   }
 
+  /** What {@code --json} prints. */
+  record Screen(
+      List<Activity> queues, List<StatusSnapshot.Channel> channels, @Nullable GroupView group) {}
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     try (OperatorConnection admin = manager.connect()) {
@@ -79,7 +85,7 @@ final class TopCommand implements Callable<Integer> {
 
   private void show(StatusSnapshot now, List<Activity> busiest) {
     if (output.isJson()) {
-      Output.json(Map.of("queues", busiest, "channels", now.channels()));
+      Output.json(new Screen(busiest, now.channels(), now.group()));
       return;
     }
     List<String> headings = List.of("QUEUE", "DEPTH", "CONSUMERS", "PUTS/S", "GETS/S");

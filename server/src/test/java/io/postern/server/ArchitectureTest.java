@@ -32,6 +32,7 @@ class ArchitectureTest {
     "io.postern.transport.., io.netty..",
     "io.postern.store.., net.openhft..",
     "io.postern.manager.., io.postern.transport.. io.postern.store.. io.netty..",
+    "io.postern.replication.., io.postern.transport.. io.postern.store.. io.postern.manager.. io.netty..",
     PROVIDER + ", io.postern.transport.. io.netty.. jakarta.jms.."
   })
   void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {
@@ -43,6 +44,18 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAnyPackage("io.postern..", "io.netty..", "net.openhft..", "jakarta..")
                 .and(not(resideInAnyPackage(allowed.split(" ")))))
+        .check(CLASSES);
+  }
+
+  /** So that the engine can be replaced. */
+  @Test
+  void onlyOnePackageKnowsJRaft() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.postern.replication.jraft")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.alipay..", "com.google.protobuf..")
         .check(CLASSES);
   }
 

@@ -31,6 +31,8 @@ class DemoIT {
               "starts program K",
               "starts program L",
               "receives \"INTEREST001050\"",
+              "leader is killed",
+              "receives \"payment 2\"",
               "Every step was checked")
           .doesNotContain("ERROR", "INFO", "Exception");
     }

@@ -126,7 +126,7 @@ final class FolderLock implements Closeable {
   }
 
   private static IOException locked(Path file, String holder) {
-    return new IOException(
+    return new FolderInUseException(
         "The data folder is in use: %s is locked by %s. Stop that one, or choose another folder."
             .formatted(file, holder));
   }

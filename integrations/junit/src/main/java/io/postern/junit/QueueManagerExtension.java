@@ -59,6 +59,7 @@ final class QueueManagerExtension
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
     Class<?> type = parameter.getParameter().getType();
     return type == QueueManager.class
+        || type == ReplicaGroup.class
         || (type.getSimpleName().endsWith("ConnectionFactory")
             && type.isInterface()
             && type.isAssignableFrom(PosternXAConnectionFactory.class));
@@ -72,9 +73,11 @@ final class QueueManagerExtension
           "No queue manager runs yet for %s, because each test has its own. Take the parameter in a test or @BeforeEach method, or set shared = true"
               .formatted(parameter.getDeclaringExecutable()));
     }
-    return parameter.getParameter().getType() == QueueManager.class
-        ? sandbox.manager()
-        : sandbox.factory();
+    Class<?> type = parameter.getParameter().getType();
+    if (type == ReplicaGroup.class) {
+      return sandbox.group();
+    }
+    return type == QueueManager.class ? sandbox.manager() : sandbox.factory();
   }
 
   private static Optional<WithQueueManager> declaredOn(ExtensionContext context) {

@@ -3,6 +3,7 @@ package io.postern.junit;
 import io.postern.jms.PosternXAConnectionFactory;
 import io.postern.manager.MqscException;
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.LocalGroup;
 import io.postern.store.FileTree;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -15,46 +16,56 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+import org.junit.jupiter.api.extension.ParameterResolutionException;
 
 /** A throwaway queue manager, and the connections made to it. Any thread may use its factory. */
 final class Sandbox {
   private static final String RESOURCE = "classpath:";
 
-  private final QueueManager manager;
+  private final Path folder;
   private final PosternXAConnectionFactory factory = new PosternXAConnectionFactory();
   private final Queue<AutoCloseable> opened = new ConcurrentLinkedQueue<>();
+  private @Nullable QueueManager lone;
+  private @Nullable LocalGroup group;
 
-  private Sandbox(QueueManager manager) {
-    this.manager = manager;
+  private Sandbox(Path folder) {
+    this.folder = folder;
   }
 
   static Sandbox start(WithQueueManager settings, ClassLoader resources) throws IOException {
-    QueueManager.Builder builder = QueueManager.builder(settings.name()).listen(0);
-    if (settings.mqsc().length > 0) {
-      // Any script turns off creation on first use. Files run singly, so that errors name them.
-      builder.mqsc("");
+    if (settings.replicas() < 1) {
+      throw new ExtensionConfigurationException(
+          "replicas must be 1 or more, not " + settings.replicas());
     }
-    Path folder = Files.createTempDirectory("postern-junit-");
-    QueueManager manager = null;
+    Sandbox sandbox = new Sandbox(Files.createTempDirectory("postern-junit-"));
     try {
-      manager = builder.data(folder).start();
+      sandbox.factory.setUrl(sandbox.open(settings) + "?" + settings.options());
       for (String file : settings.mqsc()) {
-        run(file, resources, manager);
+        run(file, resources, sandbox.manager());
       }
-      Sandbox sandbox = new Sandbox(manager);
-      sandbox.factory.setUrl(manager.url() + "?" + settings.options());
       return sandbox;
     } catch (IOException | RuntimeException e) {
-      if (manager != null) {
-        manager.close();
-      }
-      FileTree.delete(folder);
+      sandbox.stop();
       throw e;
     }
+  }
+
+  /** Returns the URL. */
+  private String open(WithQueueManager settings) throws IOException {
+    // Any script turns off creation on first use. Files run singly, so that errors name them.
+    String script = settings.mqsc().length > 0 ? "" : null;
+    if (settings.replicas() > 1) {
+      group = LocalGroup.start(settings.name(), settings.replicas(), folder, script);
+      return group.url();
+    }
+    QueueManager.Builder builder = QueueManager.builder(settings.name()).listen(0).data(folder);
+    lone = (script == null ? builder : builder.mqsc(script)).start();
+    return lone.url();
   }
 
   private static void run(String file, ClassLoader resources, QueueManager manager)
@@ -76,7 +87,15 @@ final class Sandbox {
   }
 
   QueueManager manager() {
-    return manager;
+    return group != null ? group.leader() : Objects.requireNonNull(lone);
+  }
+
+  ReplicaGroup group() {
+    if (group == null) {
+      throw new ParameterResolutionException(
+          "A lone queue manager has no ReplicaGroup. Set replicas = 3");
+    }
+    return new ReplicaGroup(group);
   }
 
   /** A factory with all the JMS factory interfaces, which notes what it opens. */
@@ -103,12 +122,24 @@ final class Sandbox {
 
   /** Connections go first: one that outlived the queue manager would keep trying to reconnect. */
   void close() throws Exception {
-    try (manager) {
+    try {
       for (AutoCloseable connection : opened) {
         connection.close();
       }
     } finally {
-      FileTree.delete(manager.dataFolder().path());
+      stop();
+    }
+  }
+
+  private void stop() throws IOException {
+    try {
+      if (group != null) {
+        group.close();
+      } else if (lone != null) {
+        lone.close();
+      }
+    } finally {
+      FileTree.delete(folder);
     }
   }
 }

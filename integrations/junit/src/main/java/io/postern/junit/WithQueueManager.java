@@ -37,4 +37,11 @@ public @interface WithQueueManager {
    * leave on it. Constructors and {@code @BeforeAll} methods can then take the parameters too.
    */
   boolean shared() default false;
+
+  /**
+   * With more than one, the queue manager is a group of so many replicas, which needs
+   * postern-replication on the class path. Tests can then take a {@link ReplicaGroup}, and a {@link
+   * io.postern.manager.QueueManager} parameter is the replica that leads at that time.
+   */
+  int replicas() default 1;
 }

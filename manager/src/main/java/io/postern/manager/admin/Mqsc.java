@@ -4,6 +4,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.mqsc.Script;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.replica.Group;
 import io.postern.manager.security.Security;
 import io.postern.manager.session.Administration;
 import io.postern.manager.session.Administration.ScriptResult;
@@ -11,6 +12,7 @@ import io.postern.manager.session.ServerConnections;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.XaBranches;
+import io.postern.manager.turn.Effects;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
@@ -18,6 +20,7 @@ import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
 import io.postern.transport.memory.MemoryBudget;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs MQSC scripts. Owned by the core's thread. */
 public final class Mqsc implements Administration {
@@ -25,6 +28,7 @@ public final class Mqsc implements Administration {
   private final DisplayTables tables;
   private final ScriptMemory memory;
   private final CommandTable commands = new CommandTable();
+  private @Nullable Group group;
 
   /** Begins with the DISPLAY commands. The other families of commands are then added. */
   public Mqsc(Scheduler scheduler, MemoryBudget budget, DisplayTables tables) {
@@ -63,6 +67,12 @@ public final class Mqsc implements Administration {
     new OperatorCommands(catalog, branches, connections).addTo(commands);
   }
 
+  /** Adds the commands about the group, which is null for a lone queue manager. */
+  public void addReplicaCommands(@Nullable Group replicas, Catalog catalog, Effects effects) {
+    group = replicas;
+    new ReplicaCommands(replicas, catalog, scheduler, effects).addTo(commands);
+  }
+
   @Override
   public void run(String script, String user, Consumer<ScriptResult> done) {
     boolean room = memory.hasRoomFor(script);
@@ -83,6 +93,7 @@ public final class Mqsc implements Administration {
           case "QSTATUS" -> tables.queueStatus("*");
           case "CHSTATUS" -> tables.channelStatus("*");
           case "CONN" -> tables.connections("*");
+          case ReplicaTable.SUBJECT -> ReplicaTable.of(group, "*");
           default -> throw Reason.UNKNOWN_OBJECT_NAME.because("There is no such table of status");
         };
     return StatusTables.encode(question.request(), table);

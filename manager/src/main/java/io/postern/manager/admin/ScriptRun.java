@@ -24,6 +24,7 @@ record ScriptRun(
       Statement statement = script.next();
       if (statement == null || !transcript.admit(statement)) {
         done.accept(transcript.result());
+        transcript.answered();
         return;
       }
       if (statement instanceof SyntaxError error) {

@@ -20,6 +20,7 @@ final class ScriptTranscript {
   private final String user;
   private final boolean atStart;
   private final StringBuilder text = new StringBuilder();
+  private Runnable afterAnswer = () -> {};
   private int read;
   private int syntaxErrors;
   private int failures;
@@ -89,6 +90,15 @@ final class ScriptTranscript {
   void reject(SyntaxError error) {
     syntaxErrors++;
     print("line " + error.faultLine() + ": syntax error: " + error.cause());
+  }
+
+  /** Sets what to do once the result has been passed on. */
+  void afterAnswer(Runnable task) {
+    afterAnswer = task;
+  }
+
+  void answered() {
+    afterAnswer.run();
   }
 
   /** The counts are always the last line, and only that. */

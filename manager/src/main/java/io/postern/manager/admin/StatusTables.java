@@ -102,7 +102,7 @@ public final class StatusTables {
   }
 
   /** The decoder is given each row as a function from a keyword to its cell. */
-  private static <T> List<T> decode(StatusTable table, Function<UnaryOperator<String>, T> decoder) {
+  static <T> List<T> decode(StatusTable table, Function<UnaryOperator<String>, T> decoder) {
     List<String> columns = table.columns();
     return IntStream.range(0, rowCount(table))
         .mapToObj(row -> table.cells().subList(row * columns.size(), (row + 1) * columns.size()))

@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The defined objects, and the local queues among them. Owned by the core's thread. */
-public final class Catalog {
+public final class Catalog implements Definitions {
   public static final String DEFAULT_MANAGER = "QM1";
   public static final String DEFAULT_INITIATION_QUEUE = "SYSTEM.DEFAULT.INITIATION.QUEUE";
   public static final String DEFAULT_LOCAL_QUEUE = "SYSTEM.DEFAULT.LOCAL.QUEUE";
@@ -86,7 +86,7 @@ public final class Catalog {
     }
   }
 
-  /** The queue manager's own definition. */
+  @Override
   public Definition manager() {
     return manager;
   }
@@ -125,6 +125,7 @@ public final class Catalog {
   }
 
   /** Adds a listener for each object that is defined, changed, cleared or deleted. */
+  @Override
   public void onChange(Consumer<Definition> listener) {
     listeners.add(listener);
   }
@@ -132,6 +133,7 @@ public final class Catalog {
   /**
    * The object of a name. Any queue type finds a queue of any type, since they share their names.
    */
+  @Override
   public @Nullable Definition find(ObjectType type, String name) {
     CatalogEntry entry = entries.get(prefix(type) + name);
     return entry == null ? null : entry.definition();
@@ -143,7 +145,7 @@ public final class Catalog {
     return found != null && found.type() == type ? found : null;
   }
 
-  /** The objects of exactly one type, by name. */
+  @Override
   public List<Definition> all(ObjectType type) {
     return entries.startingWith(prefix(type)).stream()
         .map(CatalogEntry::definition)
@@ -265,7 +267,8 @@ public final class Catalog {
     return prefix(definition.type()) + definition.name();
   }
 
-  private static String prefix(ObjectType type) {
+  /** What the keys of all objects of a type begin with. */
+  public static String prefix(ObjectType type) {
     return (type.isQueue() ? "QUEUE" : type.name()) + "/";
   }
 }

@@ -125,6 +125,7 @@ public final class Core {
     catalog.onChange(connections::recheckSoon);
 
     mqsc = newMqsc(temporaries);
+    mqsc.addReplicaCommands(settings.group(), catalog, effects);
     Inquiries inquiries = new Inquiries(scheduler, catalog, branches, mqsc);
     requests =
         new ConnectionRequests(

@@ -1,7 +1,9 @@
 package io.postern.manager.core;
 
 import io.postern.manager.DataFolder;
+import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.replica.ReplicaOptions;
+import io.postern.manager.security.FollowerLogins;
 import io.postern.transport.net.PortProtocol;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,6 +39,17 @@ public interface Replica extends Closeable {
 
   /** Begins to meet the other replicas, once the port is open. */
   void start();
+
+  /** The group, in which this replica has the role of leader only once its core serves. */
+  GroupStatus status();
+
+  /** Checks administrators while there is no core. */
+  FollowerLogins logins();
+
+  /**
+   * Stops as if its process had died: the others are told nothing. The loop must be closed next.
+   */
+  void kill() throws IOException;
 
   /** Hands over the lead if it has it, and unlocks the folder. The loop must still be running. */
   @Override

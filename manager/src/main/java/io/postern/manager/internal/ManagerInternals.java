@@ -1,33 +1,78 @@
 package io.postern.manager.internal;
 
 import io.postern.manager.QueueManager;
+import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreLoop;
+import io.postern.manager.core.Replica;
+import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.security.Identity;
 import io.postern.manager.status.Status;
 import io.postern.store.SyncStats;
+import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.Tls;
 import java.net.InetAddress;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the console needs of a running queue manager, beyond its API. Any thread may call it.
  *
  * @param tls the keys, for another port that should present the same certificate
+ * @param replica null for a lone queue manager
  */
-public record ManagerInternals(CoreLoop loop, Tls tls) {
+public record ManagerInternals(CoreLoop loop, Tls tls, @Nullable Replica replica) {
   public static ManagerInternals of(QueueManager manager) {
-    return new ManagerInternals(manager.unwrap(CoreLoop.class), manager.unwrap(Tls.class));
+    return new ManagerInternals(
+        manager.unwrap(CoreLoop.class),
+        manager.unwrap(Tls.class),
+        manager.isReplica() ? manager.unwrap(Replica.class) : null);
+  }
+
+  /** Its group as it sees that, or null if it is a lone queue manager. */
+  public @Nullable GroupStatus group() {
+    return replica == null ? null : replica.status();
+  }
+
+  /** Whether it serves clients: it is a lone queue manager, or leads its group. */
+  public boolean leads() {
+    return !loop.stopped().isDone() && (replica == null || replica.status().leads());
+  }
+
+  /** Asks the core, or, in a running replica that has none, the fallback. */
+  private <T> T ask(BiConsumer<Core, Consumer<T>> question, Function<Replica, T> fallback) {
+    try {
+      return loop.ask(question);
+    } catch (Refusal noCore) {
+      if (replica == null || loop.stopped().isDone()) {
+        throw noCore;
+      }
+      return fallback.apply(replica);
+    }
   }
 
   /** What it is doing now. Other work goes on while this is gathered. */
   public Status status() {
-    return loop.ask((core, answer) -> core.statusCollector().collect(answer));
+    return ask(
+        (core, answer) -> core.statusCollector().collect(answer),
+        follower -> {
+          throw Reason.Q_MGR_NOT_AVAILABLE.because(follower.status().whyNotLeading());
+        });
+  }
+
+  /** The same, except that a replica that does not lead has no objects. */
+  public Status statusOrEmpty() {
+    return ask((core, answer) -> core.statusCollector().collect(answer), follower -> Status.EMPTY);
   }
 
   /** How often and how long it has waited for the disk since it started, or began to lead. */
   public SyncStats syncs() {
-    return loop.ask((core, answer) -> answer.accept(core.log().journal().syncs()));
+    return ask(
+        (core, answer) -> answer.accept(core.log().journal().syncs()),
+        follower -> new SyncStats(0, 0));
   }
 
   /**
@@ -39,9 +84,9 @@ public record ManagerInternals(CoreLoop loop, Tls tls) {
    */
   public void logInToAdminister(String user, String password, InetAddress from) {
     Optional<Refusal> refusal =
-        loop.ask(
-            (core, answer) ->
-                core.authenticator().checkAdministrator(user, password, from, answer));
+        ask(
+            (core, answer) -> core.authenticator().checkAdministrator(user, password, from, answer),
+            follower -> follower.logins().checkAdministrator(user, password, from));
     if (refusal.isPresent()) {
       throw refusal.get();
     }
@@ -49,6 +94,8 @@ public record ManagerInternals(CoreLoop loop, Tls tls) {
 
   /** Whether a user is defined. Until then, callers on this machine need no credentials. */
   public boolean hasUsers() {
-    return loop.ask((core, answer) -> answer.accept(core.authenticator().anyUser()));
+    return ask(
+        (core, answer) -> answer.accept(core.authenticator().anyUser()),
+        follower -> follower.logins().anyUser());
   }
 }

@@ -14,14 +14,16 @@ final class Folders {
   private Folders() {}
 
   static Path journalOf(DataFolder folder) throws IOException {
-    if (Files.isDirectory(folder.replicaJournal())) {
-      return folder.replicaJournal();
-    }
     try {
       if (Files.readAttributes(folder.journal(), BasicFileAttributes.class).isDirectory()) {
         return folder.journal();
       }
     } catch (NoSuchFileException e) {
+      if (Files.exists(folder.replica())) {
+        throw new IOException(
+            folder.path() + " is a replica's data folder. Use a backup of it, from postern backup",
+            e);
+      }
       throw new IOException(
           folder.path() + " is neither a data folder nor a backup: it has no journal folder", e);
     }

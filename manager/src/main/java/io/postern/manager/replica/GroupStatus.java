@@ -1,6 +1,7 @@
 package io.postern.manager.replica;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,17 @@ public record GroupStatus(
     @Nullable ReplicaAddress leader,
     List<Member> replicas,
     @Nullable String waitingFor) {
+  public boolean leads() {
+    return role == Role.LEADER;
+  }
+
+  /** For a caller who needs the leader: which replica that is, or why there is none. */
+  public String whyNotLeading() {
+    return leader != null
+        ? "This replica does not lead. " + leader + " does."
+        : ("This replica knows of no leader. " + Objects.toString(waitingFor, "")).strip();
+  }
+
   /** A learner is catching up, and has no vote. A joining replica is not yet part of a group. */
   public enum Role {
     LEADER,

@@ -26,6 +26,11 @@ public final class RestoreMarker {
     draft.addEmptyFile(FILE);
   }
 
+  /** Marks a journal whose folder the caller will sync. */
+  public static void addTo(Path journal) throws IOException {
+    Files.createFile(journal.resolve(FILE));
+  }
+
   public static boolean isIn(Path journal) {
     return Files.exists(journal.resolve(FILE));
   }

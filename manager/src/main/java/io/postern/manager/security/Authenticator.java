@@ -2,7 +2,7 @@ package io.postern.manager.security;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.Definitions;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Definition;
@@ -14,9 +14,11 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.net.InetAddress;
 import java.security.MessageDigest;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,15 +30,20 @@ public final class Authenticator {
   /** A delayed refusal keeps its connection in memory, even if the caller has hung up. */
   private static final int MAX_DELAYED_REFUSALS = 1024;
 
-  private final Catalog catalog;
+  private final Definitions catalog;
   private final Scheduler scheduler;
-  private final ChannelRules rules;
+  private final Supplier<Collection<ChannelRule>> rules;
   private final PasswordChecker passwords;
   private final String token;
   private @Nullable Boolean anyUser;
   private int delayedRefusals;
 
-  Authenticator(Catalog catalog, Host host, Scheduler scheduler, ChannelRules rules, String token) {
+  Authenticator(
+      Definitions catalog,
+      Host host,
+      Scheduler scheduler,
+      Supplier<Collection<ChannelRule>> rules,
+      String token) {
     this.catalog = catalog;
     this.scheduler = scheduler;
     this.rules = rules;
@@ -77,7 +84,7 @@ public final class Authenticator {
     }
     Consumer<Refusal> failed = why -> fail(user, from, why, refused);
     try {
-      rules.checkAddress(from);
+      ChannelRules.checkAddress(catalog.manager(), rules.get(), from);
       if (user.startsWith("*")) {
         failed.accept(wrong());
       } else if (password.isEmpty() || !anyUser()) {

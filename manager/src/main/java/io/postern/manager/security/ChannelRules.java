@@ -2,6 +2,7 @@ package io.postern.manager.security;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.NamePattern;
 import io.postern.manager.security.ChannelRule.RuleField;
 import io.postern.manager.state.Log;
@@ -21,6 +22,8 @@ import org.slf4j.LoggerFactory;
 
 /** The channel authentication records, and which one applies. Owned by the core's thread. */
 public final class ChannelRules {
+  static final String REGISTER = "channel-rules";
+
   private static final Logger LOG = LoggerFactory.getLogger(ChannelRules.class);
   private static final String ADMINISTRATORS = "*MQADMIN";
 
@@ -38,7 +41,7 @@ public final class ChannelRules {
 
   ChannelRules(Log log, Catalog catalog) {
     this.catalog = catalog;
-    rules = new Register<>(log, "channel-rules", ChannelRule::write, ChannelRule::read);
+    rules = new Register<>(log, REGISTER, ChannelRule::write, ChannelRule::read);
   }
 
   public Collection<ChannelRule> all() {
@@ -61,16 +64,22 @@ public final class ChannelRules {
   }
 
   private Stream<ChannelRule> of(String channel) {
-    return catalog.manager().get(Attribute.CHLAUTH)
-        ? all().stream().filter(rule -> Profile.fits(rule.profile(), channel))
+    return of(catalog.manager(), all(), channel);
+  }
+
+  private static Stream<ChannelRule> of(
+      Definition manager, Collection<ChannelRule> rules, String channel) {
+    return manager.get(Attribute.CHLAUTH)
+        ? rules.stream().filter(rule -> Profile.fits(rule.profile(), channel))
         : Stream.empty();
   }
 
-  void checkAddress(@Nullable InetAddress address) {
+  static void checkAddress(
+      Definition manager, Collection<ChannelRule> rules, @Nullable InetAddress address) {
     if (address == null) {
       return;
     }
-    of("")
+    of(manager, rules, "")
         .filter(rule -> rule.type() == ChannelRule.Type.BLOCKADDR)
         .filter(
             rule ->

@@ -73,7 +73,7 @@ public final class ConnectionAuthorizer {
     if (lacksRequiredTls(transport)) {
       throw needsTls();
     }
-    security.rules().checkAddress(transport.peerAddress());
+    ChannelRules.checkAddress(catalog.manager(), security.rules().all(), transport.peerAddress());
     if (login.proof() == Proof.PASSWORD) {
       if (catalog.find(ObjectType.USER, login.user()) == null) {
         throw Reason.NOT_AUTHORIZED.because("User " + login.user() + " has been deleted");

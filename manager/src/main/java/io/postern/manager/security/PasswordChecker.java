@@ -1,6 +1,6 @@
 package io.postern.manager.security;
 
-import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.Definitions;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
@@ -27,7 +27,7 @@ final class PasswordChecker {
   private static final int MAX_WAITING_HASHES = 64;
   private static final int MAX_WAITING_ALIKE = 2048;
 
-  private final Catalog catalog;
+  private final Definitions catalog;
   private final Host host;
   private final Scheduler scheduler;
   private final LoginThrottle byUser = new LoginThrottle(FREE_FAILURES_PER_USER);
@@ -41,7 +41,7 @@ final class PasswordChecker {
 
   private int waitingAlike;
 
-  PasswordChecker(Catalog catalog, Host host, Scheduler scheduler) {
+  PasswordChecker(Definitions catalog, Host host, Scheduler scheduler) {
     this.scheduler = scheduler;
     this.catalog = catalog;
     this.host = host;

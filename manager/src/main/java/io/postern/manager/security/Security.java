@@ -28,7 +28,7 @@ public final class Security {
     this.temporaries = temporaries;
     authorityRecords = new AuthorityRecords(log, catalog);
     rules = new ChannelRules(log, catalog);
-    authenticator = new Authenticator(catalog, host, scheduler, rules, token);
+    authenticator = new Authenticator(catalog, host, scheduler, rules::all, token);
     authorizer = new ConnectionAuthorizer(this, catalog, host.tls().serves());
   }
 

@@ -130,7 +130,11 @@ public final class DurableState {
 
   /** Applies a record in the form in which a journal has it. */
   public void apply(long position, byte[] head, ByteBuffer body) {
-    apply(RecordFormat.read(head, body), position);
+    apply(decode(head, body), position);
+  }
+
+  public static JournalRecord decode(byte[] head, ByteBuffer body) {
+    return RecordFormat.read(head, body);
   }
 
   /**

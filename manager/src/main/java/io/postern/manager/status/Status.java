@@ -19,6 +19,9 @@ public record Status(
     List<TriggerStatus> triggers,
     List<ConnectionStatus> connections,
     List<SubscriptionStatus> subscriptions) {
+  /** That of a replica that does not lead. */
+  public static final Status EMPTY =
+      new Status("", "", List.of(), List.of(), List.of(), List.of(), List.of());
 
   /** A subscription. One that has no name of its own goes by its topic. */
   public record SubscriptionStatus(

@@ -52,6 +52,7 @@ public final class JRaftConsensus implements Consensus {
   private volatile GroupStatus status;
   private volatile @Nullable RaftServer server;
   private volatile boolean stopping;
+  private volatile boolean cutOff;
   private @Nullable Participant participant;
 
   private JRaftConsensus(ReplicaSettings settings, StateMachine machine) throws IOException {
@@ -201,8 +202,12 @@ public final class JRaftConsensus implements Consensus {
 
   private void stop() {
     try (peers) {
-      // A leader that has removed itself may have yet to tell the others, and its caller.
-      peers.announce(membership.greeting());
+      if (cutOff) {
+        peers.close();
+      } else {
+        // A leader that has removed itself may have yet to tell the others, and its caller.
+        peers.announce(membership.greeting());
+      }
       for (int left = events.size(); left > 0 && membership.isRemoved(); left--) {
         events.remove().run();
       }
@@ -215,6 +220,11 @@ public final class JRaftConsensus implements Consensus {
       unanswered.forEach(JRaftConsensus::refuse);
       stopped.complete(null);
     }
+  }
+
+  /** Has a close begin by dropping all connections, so that the other replicas are told nothing. */
+  public void cutOff() {
+    cutOff = true;
   }
 
   /** A leader is deposed first. Of the state machine's calls, only {@code failed} may call this. */

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotReader;
-import io.postern.replication.consensus.StateMachine;
+import io.postern.manager.replica.ReplicaAddress;
+import io.postern.replication.consensus.Replayer;
 import io.postern.store.EntryLog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Reads the folder of a replica that is not running. The caller keeps other processes out. */
 public final class StoppedReplica {
@@ -20,11 +22,20 @@ public final class StoppedReplica {
     return new ReplicaFolder(folder).readIdentity() != null;
   }
 
+  /** The other members of its group, as far as it knows. */
+  public static List<ReplicaAddress> othersOf(Path folder) throws IOException {
+    JRaftSetup.load();
+    Identity identity = new ReplicaFolder(folder).readIdentity();
+    return identity == null
+        ? List.of()
+        : identity.members().stream().filter(one -> !one.equals(identity.address())).toList();
+  }
+
   /**
    * Loads the latest snapshot, and applies every later entry. The last entries may be ones that
    * were never committed, and the group may have committed more.
    */
-  public static void replay(Path folder, StateMachine machine) throws IOException {
+  public static void replay(Path folder, Replayer machine) throws IOException {
     if (!isIn(folder)) {
       throw new IOException(folder + " does not hold a replica.");
     }

@@ -14,6 +14,7 @@ public final class Demo {
       new BasicsDemo(demo).run();
       new ChannelsDemo(demo).run();
       new TriggeringDemo(demo).run();
+      new FailoverDemo(demo).run();
     }
     out.println();
     out.println("Every step was checked, and the temporary folder is gone.");

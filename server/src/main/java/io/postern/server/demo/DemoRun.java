@@ -1,5 +1,6 @@
 package io.postern.server.demo;
 
+import io.postern.manager.internal.LocalGroup;
 import io.postern.store.FileTree;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -36,6 +37,13 @@ final class DemoRun implements AutoCloseable {
     atEnd(node::stop);
     node.start();
     return node;
+  }
+
+  /** Starts a queue manager as a group of three replicas. */
+  LocalGroup openGroup(String name, String mqsc) throws IOException {
+    LocalGroup group = LocalGroup.start(name, 3, folder.resolve(name), mqsc);
+    atEnd(group::close);
+    return group;
   }
 
   /** Registers a clean-up action. Actions run in reverse order at close. */

@@ -2,8 +2,10 @@ package io.postern.server.http;
 
 import io.postern.manager.QueueManager;
 import io.postern.manager.internal.ManagerInternals;
+import io.postern.manager.replica.GroupStatus;
 import io.postern.server.messages.MessageMover;
 import io.postern.server.messages.OperatorConnection;
+import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.message.Address;
 import io.postern.transport.net.Url;
@@ -34,6 +36,10 @@ final class ConsoleOperations {
   }
 
   private OperatorConnection connect(Credentials caller) {
+    GroupStatus group = ManagerInternals.of(manager).group();
+    if (group != null && !group.leads()) {
+      throw Reason.Q_MGR_NOT_AVAILABLE.because(group.whyNotLeading());
+    }
     return OperatorConnection.open(url, caller.user(), caller.password(), Hello.MESSAGE_TOOL);
   }
 

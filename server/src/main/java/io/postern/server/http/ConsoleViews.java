@@ -6,6 +6,7 @@ import static java.util.Map.entry;
 
 import io.postern.manager.QueueManager;
 import io.postern.manager.internal.ManagerInternals;
+import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.security.Identity;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.status.QueueStatus;
@@ -13,11 +14,13 @@ import io.postern.manager.status.Status;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.manager.trigger.TriggerStatus;
 import io.postern.server.http.StatusSampler.StatusSample;
+import io.postern.server.text.GroupView;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What the console's pages show, as values for JSON. Any thread may call it. */
 final class ConsoleViews {
@@ -40,6 +43,13 @@ final class ConsoleViews {
   /** The first rows of a list, and how long the list is. */
   private record Page<T>(List<T> rows, int total) {}
 
+  record Summary(
+      String name,
+      String user,
+      String deadLetterQueue,
+      int deadLetters,
+      @Nullable GroupView group) {}
+
   private record QueueRow(QueueStatus queue, float[] depths, float putRate, float removalRate) {}
 
   ConsoleViews(QueueManager manager, StatusSampler sampler) {
@@ -52,11 +62,13 @@ final class ConsoleViews {
     StatusSample sample = sampler.latest();
     String deadLetterQueue = sample.status().deadLetterQueue();
     StatusSampler.Row row = sample.queues().get(deadLetterQueue);
-    return Map.ofEntries(
-        entry("name", manager.name()),
-        entry("user", user.equals(Identity.TOKEN_USER) ? "By token" : user),
-        entry("deadLetterQueue", deadLetterQueue),
-        entry("deadLetters", row == null ? 0 : row.queue().depth()));
+    GroupStatus group = internals.group();
+    return new Summary(
+        manager.name(),
+        user.equals(Identity.TOKEN_USER) ? "By token" : user,
+        deadLetterQueue,
+        row == null ? 0 : row.queue().depth(),
+        group == null ? null : GroupView.of(group));
   }
 
   Object queues(String filter) {

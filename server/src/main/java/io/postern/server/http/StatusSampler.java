@@ -47,12 +47,15 @@ final class StatusSampler implements AutoCloseable {
 
   StatusSampler(ManagerInternals manager) {
     this.manager = manager;
-    Status status = manager.status();
+    Status status = manager.statusOrEmpty();
     latest =
         after(new StatusSample(0, status, manager.syncs(), 0, TimeSeries.NONE, Map.of()), status);
     sampling =
         thread.scheduleWithFixedDelay(
-            () -> latest = after(latest, manager.status()), INTERVAL_MS, INTERVAL_MS, MILLISECONDS);
+            () -> latest = after(latest, manager.statusOrEmpty()),
+            INTERVAL_MS,
+            INTERVAL_MS,
+            MILLISECONDS);
   }
 
   StatusSample latest() {
@@ -82,7 +85,8 @@ final class StatusSampler implements AutoCloseable {
     }
     SyncStats syncs = manager.syncs();
     double syncMs =
-        (syncs.totalNs() - last.syncs().totalNs())
+        // The counts begin again with each term of a leader.
+        Math.max(0, syncs.totalNs() - last.syncs().totalNs())
             / 1e6
             / Math.max(1, syncs.count() - last.syncs().count());
     TimeSeries total = last.total().plus(depth, puts, removals);

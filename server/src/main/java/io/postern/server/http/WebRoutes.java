@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.manager.QueueManager;
 import io.postern.manager.internal.ManagerInternals;
+import io.postern.manager.replica.GroupStatus;
 import io.postern.server.http.metrics.Metrics;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -17,10 +18,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP routes, and the authentication that each needs. Any thread may call it. */
 final class WebRoutes implements AutoCloseable {
   private static final String HEALTH = "/health";
+  private static final String LEADING = "/health/leader";
 
   /** Bounds memory: each request may hold a script, a page of messages or every queue's status. */
   private static final int MAX_CONCURRENT_REQUESTS = 4;
@@ -28,8 +31,12 @@ final class WebRoutes implements AutoCloseable {
   private final Map<String, Handler> routes = new LinkedHashMap<>();
   private final Semaphore workers = new Semaphore(MAX_CONCURRENT_REQUESTS, true);
   private final ConsoleAuthenticator authenticator;
+  private final ManagerInternals internals;
   private final Metrics metrics;
   private final StatusSampler sampler;
+
+  /** Only a replica has a role. */
+  record Health(String status, GroupStatus.@Nullable Role role) {}
 
   private interface Handler {
     WebResponse answer(WebRequest request) throws IOException;
@@ -40,12 +47,14 @@ final class WebRoutes implements AutoCloseable {
   }
 
   WebRoutes(QueueManager manager, int port) {
-    authenticator = new ConsoleAuthenticator(ManagerInternals.of(manager), port);
+    internals = ManagerInternals.of(manager);
+    authenticator = new ConsoleAuthenticator(internals, port);
     metrics = new Metrics(manager);
-    sampler = new StatusSampler(ManagerInternals.of(manager));
+    sampler = new StatusSampler(internals);
     ConsoleViews views = new ConsoleViews(manager, sampler);
     ConsoleOperations operations = new ConsoleOperations(manager);
-    routes.put("GET " + HEALTH, request -> health());
+    routes.put("GET " + HEALTH, request -> health(sampler.isHealthy()));
+    routes.put("GET " + LEADING, request -> health(sampler.isHealthy() && internals.leads()));
     routes.put("GET /metrics", this::metrics);
     routes.put("POST /api/login", authenticator::logIn);
     routes.put(
@@ -105,7 +114,7 @@ final class WebRoutes implements AutoCloseable {
 
   private WebResponse route(WebRequest request) throws IOException {
     String path = Objects.requireNonNullElse(request.uri().getRawPath(), "");
-    if (!path.equals(HEALTH)) {
+    if (!path.equals(HEALTH) && !path.equals(LEADING)) {
       OriginCheck.check(request);
     }
     String method = request.method().equals("HEAD") ? "GET" : request.method();
@@ -123,10 +132,11 @@ final class WebRoutes implements AutoCloseable {
     return WebResponse.error(status, String.valueOf(cause.getMessage()));
   }
 
-  private WebResponse health() {
-    return sampler.isHealthy()
-        ? WebResponse.json(Map.of("status", "UP"))
-        : WebResponse.json(Map.of("status", "DOWN")).withStatus(HTTP_UNAVAILABLE);
+  private WebResponse health(boolean up) {
+    GroupStatus group = internals.group();
+    WebResponse answer =
+        WebResponse.json(new Health(up ? "UP" : "DOWN", group == null ? null : group.role()));
+    return up ? answer : answer.withStatus(HTTP_UNAVAILABLE);
   }
 
   private WebResponse metrics(WebRequest request) {

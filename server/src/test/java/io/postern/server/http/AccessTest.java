@@ -61,7 +61,7 @@ class AccessTest {
   }
 
   static Stream<String> allButHealth() {
-    return served.web.routes().routes().stream().filter(route -> !route.equals("GET /health"));
+    return served.web.routes().routes().stream().filter(route -> !route.startsWith("GET /health"));
   }
 
   static Stream<String> behindLogin() {

@@ -33,7 +33,11 @@ final class Served implements AutoCloseable {
   }
 
   Served(QueueManager.Builder builder) throws IOException {
-    manager = builder.listen(0).start();
+    this(builder.listen(0).start());
+  }
+
+  Served(QueueManager manager) throws IOException {
+    this.manager = manager;
     web = new WebServer(manager, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
   }
 

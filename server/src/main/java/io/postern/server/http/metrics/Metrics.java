@@ -16,6 +16,8 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.postern.manager.QueueManager;
 import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.internal.ManagerInternals;
+import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.replica.GroupStatus.Member;
 import io.postern.manager.status.ChannelSummary;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
@@ -43,11 +45,16 @@ public final class Metrics implements AutoCloseable {
       new MeterFamily<>(registry, summary -> Tags.of("channel", summary.channel().name()));
   private final MeterFamily<TriggerStatus> triggers =
       new MeterFamily<>(registry, trigger -> Tags.of("queue", trigger.queue()));
+  private final MeterFamily<GroupStatus> group =
+      new MeterFamily<>(registry, status -> Tags.empty());
+  private final MeterFamily<Member> replicas = new MeterFamily<>(registry, Metrics::labelOf);
+  private final MeterFamily<Member> lags = new MeterFamily<>(registry, Metrics::labelOf);
 
   public Metrics(QueueManager manager) {
     this.manager = manager;
     registry.config().commonTags("qmgr", manager.name());
     describeObjects();
+    describeGroup();
     FunctionTimer.builder(
             "postern.journal.sync",
             ManagerInternals.of(manager),
@@ -90,6 +97,25 @@ public final class Metrics implements AutoCloseable {
     states(triggers, "trigger", TriggerStatus.TriggerState.values(), TriggerStatus::state);
   }
 
+  private void describeGroup() {
+    group
+        .gauge("postern.group.term", "The term that this replica is in", GroupStatus::term)
+        .gauge(
+            "postern.group.has.leader",
+            "One if this replica knows of a leader",
+            one -> one.leader() == null ? 0 : 1);
+    states(group, "group", GroupStatus.Role.values(), GroupStatus::role);
+    replicas
+        .gauge("postern.replica.votes", "One if it has a vote", one -> one.votes() ? 1 : 0)
+        .gauge(
+            "postern.replica.reachable", "One if it is connected", one -> one.reachable() ? 1 : 0);
+    lags.gauge("postern.replica.lag", "Committed entries that it lacks", Member::lagEntries);
+  }
+
+  private static Tags labelOf(Member replica) {
+    return Tags.of("replica", replica.address().toString());
+  }
+
   private static <T> void states(
       MeterFamily<T> family, String noun, Enum<?>[] states, Function<T, Enum<?>> current) {
     for (Enum<?> state : states) {
@@ -104,7 +130,14 @@ public final class Metrics implements AutoCloseable {
 
   /** Temporary queues and subscriptions are left out: each name would be a new time series. */
   public synchronized String scrape() {
-    Status status = ManagerInternals.of(manager).status();
+    ManagerInternals internals = ManagerInternals.of(manager);
+    Status status = internals.statusOrEmpty();
+    GroupStatus seen = internals.group();
+    if (seen != null) {
+      group.update(Stream.of(seen));
+      replicas.update(seen.replicas().stream());
+      lags.update(seen.replicas().stream().filter(one -> one.lagEntries() >= 0));
+    }
     whole.update(Stream.of(status));
     queues.update(
         status.queues().stream().filter(queue -> queue.role() != QueueStatus.Role.TEMPORARY));

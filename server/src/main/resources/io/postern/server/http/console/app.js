@@ -11,6 +11,7 @@ import { networkPage } from './network.js';
 import { notice } from './parts.js';
 import { queuePage } from './queue.js';
 import { queuesPage } from './queues.js';
+import { replicasPage, whyNotLeading } from './replicas.js';
 import { triggersPage } from './triggers.js';
 
 const REFRESH_MS = 2000;
@@ -22,6 +23,7 @@ const PAGES = new Map([
   ['network', { title: 'Network', open: networkPage, icon: 'M9 3h6v5H9zM2 16h6v5H2zM16 16h6v5h-6zM12 8v4M5 16v-4h14v4' }],
   ['triggers', { title: 'Triggers', open: triggersPage, icon: 'M13 2 4 14h7l-1 8 10-12h-7z' }],
   ['connections', { title: 'Connections', open: connectionsPage, icon: 'M9 2v5M15 2v5M6 7h12v4a6 6 0 0 1-12 0zM12 17v5' }],
+  ['replicas', { title: 'Replicas', open: replicasPage, icon: 'M4 4h16v4H4zM4 10h16v4H4zM4 16h16v4H4z' }],
   ['mqsc', { title: 'MQSC', open: mqscPage, icon: 'm4 6 6 6-6 6M13 19h8' }],
 ]);
 
@@ -37,15 +39,22 @@ function openConsole() {
       title,
       name === 'dead-letters' && deadLetters));
   let page;
+  let opened = false;
 
   async function refresh() {
     try {
-      const [summary] = await Promise.all([get('summary'), page.refresh?.()]);
+      const summary = await get('summary');
       document.title = `${summary.name} · Postern`;
       manager.textContent = summary.name;
       user.textContent = summary.user;
       deadLetters.textContent = summary.deadLetters ? compact(summary.deadLetters) : '';
-      trouble.say('');
+      const replicas = links.find((link) => link.hash === '#replicas');
+      replicas.style.display = summary.group ? '' : 'none';
+      const following = whyNotLeading(summary.group);
+      if (following && !opened) location.hash = replicas.hash;
+      opened = true;
+      if (!following || replicas.ariaCurrent) await page.refresh?.();
+      trouble.say(following, 'warn');
     } catch (error) {
       trouble.say(error.message);
     }

@@ -1,0 +1,172 @@
+package io.postern.manager.security;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.manager.state.JournalRecord;
+import io.postern.manager.turn.Host;
+import io.postern.manager.turn.Host.TlsOptions;
+import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
+import io.postern.transport.net.Transport;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks administrators at a replica that has no core, with the same {@link Authenticator} as a
+ * leader's, and the users that the replica has applied so far. While those are not known, only the
+ * token passes. Any thread may call it: a thread of its own stands in for the core's.
+ */
+public final class FollowerLogins {
+  private static final int IDLE_SECONDS = 10;
+
+  private final ScheduledExecutorService thread = onDemand("postern-logins");
+  private final ScheduledExecutorService hasher = onDemand("postern-logins-hash");
+  private final LoginRecords records = new LoginRecords();
+  private final Scheduler scheduler;
+  private final Authenticator authenticator;
+  private @Nullable Future<?> timer;
+  private boolean replayed;
+
+  /** Until a leader has said what is committed, a replica has applied only its last snapshot. */
+  private volatile boolean metLeader;
+
+  public FollowerLogins(String token) {
+    Host host = new LoginHost();
+    scheduler = new Scheduler(host);
+    authenticator = new Authenticator(records, host, scheduler, records::rules, token);
+  }
+
+  /** Its thread ends when idle, so it needs no closing. */
+  private static ScheduledExecutorService onDemand(String name) {
+    var executor = new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory(name, true));
+    executor.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
+    executor.allowCoreThreadTimeOut(true);
+    executor.setRemoveOnCancelPolicy(true);
+    return executor;
+  }
+
+  /** Drops all users, before a replay or because a core now has them. */
+  public void forget() {
+    thread.execute(
+        () -> {
+          replayed = false;
+          records.clear();
+        });
+  }
+
+  /** Takes each record of the journal, in order. */
+  public void apply(JournalRecord record) {
+    if (LoginRecords.concerns(record)) {
+      thread.execute(() -> records.apply(record));
+    }
+  }
+
+  /** Every record of the journal so far has been applied. */
+  public void replayed() {
+    thread.execute(() -> replayed = true);
+  }
+
+  public void metLeader() {
+    metLeader = true;
+  }
+
+  private boolean knowsUsers() {
+    return replayed && metLeader;
+  }
+
+  /** Whether there are users, or may be. */
+  public boolean anyUser() {
+    return CompletableFuture.supplyAsync(() -> !knowsUsers() || authenticator.anyUser(), thread)
+        .join();
+  }
+
+  /** Waits, and returns why a caller may not administer, or nothing if it may. */
+  public Optional<Refusal> checkAdministrator(String user, String password, InetAddress from) {
+    CompletableFuture<Optional<Refusal>> answer = new CompletableFuture<>();
+    turn(
+        () -> {
+          if (knowsUsers() || user.equals(Identity.TOKEN_USER)) {
+            authenticator.checkAdministrator(user, password, from, answer::complete);
+          } else {
+            answer.complete(
+                Optional.of(
+                    Reason.Q_MGR_NOT_AVAILABLE.because(
+                        "This replica does not know the users until it has caught up with a leader. Use the token")));
+          }
+        });
+    return answer.join();
+  }
+
+  /** Runs a task on the thread, and then the timers, which delay refusals. */
+  private void turn(Runnable task) {
+    thread.execute(
+        () -> {
+          task.run();
+          scheduler.runDue();
+          if (timer != null) {
+            timer.cancel(false);
+          }
+          long sleepMs = scheduler.sleepMs();
+          timer =
+              sleepMs == Long.MAX_VALUE
+                  ? null
+                  : thread.schedule(() -> turn(() -> {}), sleepMs, TimeUnit.MILLISECONDS);
+        });
+  }
+
+  /** A login needs only clocks and hashing. */
+  private final class LoginHost implements Host {
+    @Override
+    public long nowMs() {
+      return System.currentTimeMillis();
+    }
+
+    @Override
+    public long nowNs() {
+      return System.nanoTime();
+    }
+
+    @Override
+    public UUID newId() {
+      return UUID.randomUUID();
+    }
+
+    @Override
+    public <T> void compute(Callable<T> work, Consumer<T> then) {
+      hasher.execute(
+          () -> {
+            try {
+              T result = work.call();
+              turn(() -> then.accept(result));
+            } catch (Exception e) {
+              throw new IllegalStateException("A password could not be hashed", e);
+            }
+          });
+    }
+
+    @Override
+    public <T> void read(Callable<T> work, Consumer<T> then) {
+      throw new UnsupportedOperationException("A login reads no disk");
+    }
+
+    @Override
+    public void connect(
+        InetSocketAddress address,
+        @Nullable TlsOptions tls,
+        Function<Transport, Transport.Listener> listeners,
+        Consumer<Refusal> failed) {
+      throw new UnsupportedOperationException("A login opens no connection");
+    }
+  }
+}
