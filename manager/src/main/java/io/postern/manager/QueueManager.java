@@ -358,7 +358,7 @@ public final class QueueManager implements AutoCloseable {
               .findFirst()
               .orElseThrow(
                   () -> new IOException("A replica needs postern-replication on the class path"))
-              .open(folder, address.getPort(), options, loop, settings, script);
+              .open(folder.path(), address.getPort(), options, loop, settings, script);
       try {
         folder.secure(folder.replica());
         QueueManager manager =

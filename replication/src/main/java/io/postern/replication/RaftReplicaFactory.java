@@ -10,6 +10,7 @@ import io.postern.replication.consensus.OwnAddress;
 import io.postern.replication.jraft.ReplicaSettings;
 import io.postern.replication.peer.ReplicaKey;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class RaftReplicaFactory implements Replica.Factory {
 
   @Override
   public Replica open(
-      DataFolder folder,
+      Path folder,
       int port,
       ReplicaOptions options,
       CoreLoop loop,
@@ -34,7 +35,7 @@ public final class RaftReplicaFactory implements Replica.Factory {
     ReplicaAddress self = OwnAddress.find(options.replicas(), port, options.advertised());
     ReplicaKey key = ReplicaKey.read(options.keyFile());
     StartupScript startup = new StartupScript(script);
-    ReplicaData data = ReplicaData.open(folder, name);
+    ReplicaData data = ReplicaData.open(new DataFolder(folder), name);
     try {
       ReplicaSettings engine =
           new ReplicaSettings(

@@ -1,12 +1,12 @@
 package io.postern.manager.core;
 
-import io.postern.manager.DataFolder;
 import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.replica.ReplicaOptions;
 import io.postern.manager.security.FollowerLogins;
 import io.postern.transport.net.PortProtocol;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,7 @@ public interface Replica extends Closeable {
      * @param script the MQSC to run when this replica first leads
      */
     Replica open(
-        DataFolder folder,
+        Path folder,
         int port,
         ReplicaOptions options,
         CoreLoop loop,
