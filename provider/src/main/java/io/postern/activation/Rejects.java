@@ -6,6 +6,7 @@ import io.postern.jms.session.JmsConnection;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.DeadLetterRule;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -13,8 +14,6 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Copies unusable messages to a backout or dead-letter queue. The copy is sent in the session's
@@ -24,7 +23,6 @@ import org.slf4j.LoggerFactory;
  * consumer, whereas this also takes a reply that was never sent, and older queue managers lack it.
  */
 public final class Rejects {
-  private static final Logger LOG = LoggerFactory.getLogger(Rejects.class);
 
   private final JmsConnection connection;
   private final Session session;
@@ -40,15 +38,22 @@ public final class Rejects {
   public void backOut(Message message, int reason, String text) throws JMSException {
     DisposalQueues queues = inquire();
     addDeadLetterProperties(message, reason, text, Address.queue(queue).toString());
-    if (!queues.backoutQueue().isEmpty()) {
-      try {
-        send(message, queues.backoutQueue());
-        return;
-      } catch (JMSException refused) {
-        LOG.warn("The BOQNAME of {} cannot be used: {}", queue, refused.getMessage());
-      }
-    }
-    sendDeadLetter(message, queues);
+    DeadLetterRule.setAside(
+        queues.backoutQueue(),
+        text,
+        name -> {
+          try {
+            send(message, name);
+            return null;
+          } catch (JMSException refused) {
+            return String.valueOf(refused.getMessage());
+          }
+        },
+        cause -> {
+          message.setStringProperty(PropertyNames.DEAD_TEXT, cause);
+          sendDeadLetter(message, queues);
+          return true;
+        });
   }
 
   /** Moves a message that is of no use at a destination to the dead-letter queue. */
@@ -88,9 +93,7 @@ public final class Rejects {
     properties.remove("JMSXAppID");
     properties.put(PropertyNames.DEAD_USER, properties.remove("JMSXUserID"));
     properties.put(PropertyNames.DEAD_MESSAGE_ID, message.getJMSMessageID());
-    properties.put(PropertyNames.DEAD_REASON, reason);
-    properties.put(PropertyNames.DEAD_TEXT, text);
-    properties.put(PropertyNames.DEAD_DESTINATION, destination);
+    DeadLetterRule.mark(properties, reason, text, destination);
     message.clearProperties();
     for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
       message.setObjectProperty(property.getKey(), property.getValue());

@@ -6,6 +6,7 @@ import static io.postern.transport.message.PropertyNames.DEAD_TEXT;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.DeadLetterRule;
 import io.postern.transport.message.Envelope;
 import java.util.List;
 import java.util.Map;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** The properties that dead-lettering adds to a message, and what they count for. */
 public final class DeadLetter {
   public static final List<String> PROPERTIES = List.of(DEAD_REASON, DEAD_TEXT, DEAD_DESTINATION);
-
-  private static final int MAX_TEXT_LENGTH = 1000;
 
   /** Any sender can set these properties, so at most this much is exempt from length limits. */
   private static final int MAX_EXCUSED_BYTES = 8 * 1024;
@@ -30,7 +29,7 @@ public final class DeadLetter {
    */
   public record Cause(int code, String name, String text) {
     public Cause {
-      text = text.substring(0, Math.min(text.length(), MAX_TEXT_LENGTH));
+      text = DeadLetterRule.shortened(text);
     }
 
     /** The cause that a consumer gives when it rejects a message. */
@@ -46,9 +45,7 @@ public final class DeadLetter {
   /** The properties of a message once it is a dead letter. */
   static Map<String, @Nullable Object> properties(Envelope message, Address origin, Cause why) {
     Map<String, @Nullable Object> properties = message.properties();
-    properties.put(DEAD_REASON, why.code());
-    properties.put(DEAD_TEXT, why.text());
-    properties.put(DEAD_DESTINATION, origin.toString());
+    DeadLetterRule.mark(properties, why.code(), why.text(), origin.toString());
     return properties;
   }
 

@@ -16,6 +16,7 @@ import io.postern.manager.turn.Host;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.DeadLetterRule;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
@@ -251,19 +252,24 @@ public final class Router implements UndeliveredHandler {
       Cause why,
       Function<Route, RoutedMessage> forBackoutQueue,
       IntConsumer holder) {
-    String backoutQueue = from.settings().definition().get(BOQNAME);
-    String text = why.text();
-    if (!backoutQueue.isEmpty()) {
-      try {
-        storeMoved(forBackoutQueue.apply(resolver.forSending(Address.queue(backoutQueue))), holder);
-        return true;
-      } catch (Refusal refusal) {
-        text += ", and BOQNAME refused it: " + refusal.getMessage();
-      }
-    }
-    return mayDeadLetterFrom(from, message)
-        && deadLetter(
-            message, originOf(message, from), new Cause(why.code(), why.name(), text), holder);
+    return DeadLetterRule.setAside(
+        from.settings().definition().get(BOQNAME),
+        why.text(),
+        name -> {
+          try {
+            storeMoved(forBackoutQueue.apply(resolver.forSending(Address.queue(name))), holder);
+            return null;
+          } catch (Refusal refusal) {
+            return refusal.getMessage();
+          }
+        },
+        text ->
+            mayDeadLetterFrom(from, message)
+                && deadLetter(
+                    message,
+                    originOf(message, from),
+                    new Cause(why.code(), why.name(), text),
+                    holder));
   }
 
   private Address originOf(Envelope message, LocalQueue from) {
