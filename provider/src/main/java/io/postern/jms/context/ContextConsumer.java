@@ -3,7 +3,6 @@ package io.postern.jms.context;
 import io.postern.jms.session.JmsConsumer;
 import io.postern.jms.session.Unchecked;
 import jakarta.jms.JMSConsumer;
-import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import org.jspecify.annotations.Nullable;
@@ -21,20 +20,12 @@ final class ContextConsumer implements JMSConsumer {
 
   @Override
   public @Nullable String getMessageSelector() {
-    try {
-      return consumer.getMessageSelector();
-    } catch (JMSException e) {
-      throw Unchecked.toRuntime(e);
-    }
+    return Unchecked.getNullable(() -> consumer.getMessageSelector());
   }
 
   @Override
   public @Nullable MessageListener getMessageListener() {
-    try {
-      return consumer.getMessageListener();
-    } catch (JMSException e) {
-      throw Unchecked.toRuntime(e);
-    }
+    return Unchecked.getNullable(() -> consumer.getMessageListener());
   }
 
   @Override
@@ -49,11 +40,7 @@ final class ContextConsumer implements JMSConsumer {
 
   @Override
   public @Nullable Message receive(long timeoutMs) {
-    try {
-      return consumer.receive(timeoutMs);
-    } catch (JMSException e) {
-      throw Unchecked.toRuntime(e);
-    }
+    return Unchecked.getNullable(() -> consumer.receive(timeoutMs));
   }
 
   @Override
@@ -68,11 +55,7 @@ final class ContextConsumer implements JMSConsumer {
 
   @Override
   public <T> @Nullable T receiveBody(Class<T> type, long timeoutMs) {
-    try {
-      return consumer.receiveBody(type, timeoutMs);
-    } catch (JMSException e) {
-      throw Unchecked.toRuntime(e);
-    }
+    return Unchecked.getNullable(() -> consumer.receiveBody(type, timeoutMs));
   }
 
   @Override

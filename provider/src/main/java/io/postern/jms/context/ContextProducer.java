@@ -1,5 +1,6 @@
 package io.postern.jms.context;
 
+import io.postern.jms.message.Conversions;
 import io.postern.jms.message.CorrelationIds;
 import io.postern.jms.message.Messages;
 import io.postern.jms.session.JmsSession;
@@ -13,13 +14,21 @@ import jakarta.jms.JMSProducer;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import java.io.Serializable;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A producer of the simplified API: a set of options, which its session's thread owns. */
-final class ContextProducer extends ProducerProperties {
+/**
+ * A producer of the simplified API: a set of options and properties, which its session's thread
+ * owns.
+ */
+final class ContextProducer implements JMSProducer {
   private final JmsSession session;
   private final MessageSender sender;
+  private final Map<String, @Nullable Object> properties = new LinkedHashMap<>();
   private SendOptions options = SendOptions.DEFAULT;
   private @Nullable CompletionListener async;
   private @Nullable String correlationId;
@@ -37,8 +46,7 @@ final class ContextProducer extends ProducerProperties {
   public JMSProducer send(Destination destination, @Nullable Message message) {
     try {
       if (message != null) {
-        copyPropertiesTo(message);
-        copyHeadersTo(message);
+        copyTo(message);
       }
       sender.send(destination, message, options, async);
       return this;
@@ -47,7 +55,10 @@ final class ContextProducer extends ProducerProperties {
     }
   }
 
-  private void copyHeadersTo(Message message) throws JMSException {
+  private void copyTo(Message message) throws JMSException {
+    for (Map.Entry<String, @Nullable Object> property : properties.entrySet()) {
+      message.setObjectProperty(property.getKey(), property.getValue());
+    }
     if (correlationId != null) {
       message.setJMSCorrelationID(correlationId);
     }
@@ -206,5 +217,112 @@ final class ContextProducer extends ProducerProperties {
   public JMSProducer setJMSReplyTo(@Nullable Destination value) {
     replyTo = value;
     return this;
+  }
+
+  @Override
+  public JMSProducer clearProperties() {
+    properties.clear();
+    return this;
+  }
+
+  @Override
+  public boolean propertyExists(String name) {
+    return properties.containsKey(name);
+  }
+
+  @Override
+  public Set<String> getPropertyNames() {
+    return Collections.unmodifiableSet(properties.keySet());
+  }
+
+  @Override
+  public @Nullable Object getObjectProperty(String name) {
+    return properties.get(name);
+  }
+
+  @Override
+  public @Nullable String getStringProperty(String name) {
+    return Objects.toString(properties.get(name), null);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, @Nullable Object value) {
+    Unchecked.run(() -> properties.put(Conversions.name(name), Conversions.property(value)));
+    return this;
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, boolean value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, byte value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, short value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, int value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, long value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, float value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, double value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public JMSProducer setProperty(String name, @Nullable String value) {
+    return setProperty(name, (Object) value);
+  }
+
+  @Override
+  public boolean getBooleanProperty(String name) {
+    return Unchecked.get(() -> Conversions.toBoolean(properties.get(name)));
+  }
+
+  @Override
+  public byte getByteProperty(String name) {
+    return Unchecked.get(() -> Conversions.toByte(properties.get(name)));
+  }
+
+  @Override
+  public short getShortProperty(String name) {
+    return Unchecked.get(() -> Conversions.toShort(properties.get(name)));
+  }
+
+  @Override
+  public int getIntProperty(String name) {
+    return Unchecked.get(() -> Conversions.toInt(properties.get(name)));
+  }
+
+  @Override
+  public long getLongProperty(String name) {
+    return Unchecked.get(() -> Conversions.toLong(properties.get(name)));
+  }
+
+  @Override
+  public float getFloatProperty(String name) {
+    return Unchecked.get(() -> Conversions.toFloat(properties.get(name)));
+  }
+
+  @Override
+  public double getDoubleProperty(String name) {
+    return Unchecked.get(() -> Conversions.toDouble(properties.get(name)));
   }
 }

@@ -160,11 +160,7 @@ public class JmsContext implements JMSContext {
 
   @Override
   public @Nullable String getClientID() {
-    try {
-      return connection().getClientID();
-    } catch (JMSException e) {
-      throw Unchecked.toRuntime(e);
-    }
+    return Unchecked.getNullable(() -> connection().getClientID());
   }
 
   @Override
@@ -179,11 +175,7 @@ public class JmsContext implements JMSContext {
 
   @Override
   public @Nullable ExceptionListener getExceptionListener() {
-    try {
-      return connection().getExceptionListener();
-    } catch (JMSException e) {
-      throw Unchecked.toRuntime(e);
-    }
+    return Unchecked.getNullable(() -> connection().getExceptionListener());
   }
 
   @Override

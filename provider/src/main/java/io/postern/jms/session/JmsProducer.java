@@ -95,23 +95,21 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
 
   @Override
   public void send(Message message, CompletionListener listener) throws JMSException {
-    required(listener);
-    sender.send(fixedDestination(), message, options, listener);
+    sender.send(fixedDestination(), message, options, required(listener));
   }
 
   @Override
   public void send(
       Message message, int mode, int priority, long timeToLive, CompletionListener listener)
       throws JMSException {
-    required(listener);
-    sender.send(fixedDestination(), message, options.with(mode, priority, timeToLive), listener);
+    sender.send(
+        fixedDestination(), message, options.with(mode, priority, timeToLive), required(listener));
   }
 
   @Override
   public void send(Destination to, Message message, CompletionListener listener)
       throws JMSException {
-    required(listener);
-    sender.send(explicitDestination(to), message, options, listener);
+    sender.send(explicitDestination(to), message, options, required(listener));
   }
 
   @Override
@@ -123,9 +121,11 @@ public final class JmsProducer implements QueueSender, TopicPublisher {
       long timeToLive,
       CompletionListener listener)
       throws JMSException {
-    required(listener);
     sender.send(
-        explicitDestination(to), message, options.with(mode, priority, timeToLive), listener);
+        explicitDestination(to),
+        message,
+        options.with(mode, priority, timeToLive),
+        required(listener));
   }
 
   @Override

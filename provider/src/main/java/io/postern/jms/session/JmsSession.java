@@ -12,24 +12,36 @@ import io.postern.transport.Reason;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.BodyType;
+import jakarta.jms.BytesMessage;
 import jakarta.jms.Destination;
 import jakarta.jms.IllegalStateException;
+import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
+import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
+import jakarta.jms.ObjectMessage;
 import jakarta.jms.Queue;
 import jakarta.jms.QueueBrowser;
+import jakarta.jms.QueueReceiver;
 import jakarta.jms.QueueSender;
+import jakarta.jms.QueueSession;
+import jakarta.jms.StreamMessage;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TemporaryTopic;
+import jakarta.jms.TextMessage;
 import jakarta.jms.Topic;
 import jakarta.jms.TopicPublisher;
+import jakarta.jms.TopicSession;
+import jakarta.jms.TopicSubscriber;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A session. One thread uses it at a time, but any may close it. */
-public class JmsSession extends SessionConsumerFactory {
+public class JmsSession implements QueueSession, TopicSession {
   private static final Logger LOG = LoggerFactory.getLogger(JmsSession.class);
 
   final JmsConnection connection;
@@ -38,6 +50,7 @@ public class JmsSession extends SessionConsumerFactory {
   final Completions completions = new Completions();
 
   private final int mode;
+  private final MessagingDomain domain;
   private final Object closing = new Object();
   private volatile @Nullable MessageListener listener;
   private volatile boolean closed;
@@ -46,7 +59,7 @@ public class JmsSession extends SessionConsumerFactory {
 
   protected JmsSession(
       JmsConnection connection, ClientSession clientSession, int mode, MessagingDomain domain) {
-    super(domain);
+    this.domain = domain;
     this.connection = connection;
     this.clientSession = clientSession;
     this.mode = mode;
@@ -63,7 +76,6 @@ public class JmsSession extends SessionConsumerFactory {
     };
   }
 
-  @Override
   public final void checkOpen() throws JMSException {
     if (closed) {
       throw Errors.closed("session");
@@ -227,8 +239,7 @@ public class JmsSession extends SessionConsumerFactory {
     return createProducer(topic);
   }
 
-  @Override
-  final JmsConsumer consume(Destination destination, Source source) throws JMSException {
+  private JmsConsumer consume(Destination destination, Source source) throws JMSException {
     if (source.mode() == Source.Mode.DURABLE && connection.client.clientId().isEmpty()) {
       throw new IllegalStateException(
           "The durable subscription %s needs a client id. Set one, or share the subscription"
@@ -239,12 +250,6 @@ public class JmsSession extends SessionConsumerFactory {
 
   final ClientConsumer open(Source source) throws JMSException {
     return Errors.get(() -> clientSession.open(source));
-  }
-
-  @Override
-  final QueueBrowser browse(Queue queue, Source source) throws JMSException {
-    open(source).close(); // A bad queue or selector must show now.
-    return new JmsBrowser(this, queue, source);
   }
 
   @Override
@@ -269,5 +274,193 @@ public class JmsSession extends SessionConsumerFactory {
     checkOpenFor(MessagingDomain.TOPICS);
     String subscription = subscriptionName(name);
     Errors.run(() -> connection.client.unsubscribe(subscription));
+  }
+
+  private static Source source(
+      Destination destination,
+      Source.Mode mode,
+      @Nullable String selector,
+      String subscription,
+      boolean noLocal)
+      throws JMSException {
+    Address address = Destinations.nameOf(destination).address();
+    String filter = selector == null || selector.isBlank() ? "" : selector;
+    return new Source(address, mode, filter, subscription, noLocal && address.isTopic());
+  }
+
+  private static String subscriptionName(@Nullable String name) throws JMSException {
+    if (name == null || name.isEmpty()) {
+      throw new InvalidDestinationException("A subscription's name cannot be null or empty");
+    }
+    return name;
+  }
+
+  private JmsConsumer subscribe(
+      Topic topic, Source.Mode mode, String name, @Nullable String selector, boolean noLocal)
+      throws JMSException {
+    checkOpenFor(MessagingDomain.TOPICS);
+    return consume(topic, source(topic, mode, selector, subscriptionName(name), noLocal));
+  }
+
+  @Override
+  public JmsConsumer createConsumer(Destination destination) throws JMSException {
+    return createConsumer(destination, null);
+  }
+
+  @Override
+  public JmsConsumer createConsumer(Destination destination, @Nullable String selector)
+      throws JMSException {
+    return createConsumer(destination, selector, false);
+  }
+
+  @Override
+  public JmsConsumer createConsumer(
+      Destination destination, @Nullable String selector, boolean noLocal) throws JMSException {
+    checkOpen();
+    return consume(destination, source(destination, Source.Mode.CONSUME, selector, "", noLocal));
+  }
+
+  @Override
+  public QueueReceiver createReceiver(Queue queue) throws JMSException {
+    return createConsumer(queue);
+  }
+
+  @Override
+  public QueueReceiver createReceiver(Queue queue, @Nullable String selector) throws JMSException {
+    return createConsumer(queue, selector);
+  }
+
+  @Override
+  public TopicSubscriber createSubscriber(Topic topic) throws JMSException {
+    return createConsumer(topic);
+  }
+
+  @Override
+  public TopicSubscriber createSubscriber(Topic topic, @Nullable String selector, boolean noLocal)
+      throws JMSException {
+    return createConsumer(topic, selector, noLocal);
+  }
+
+  @Override
+  public JmsConsumer createSharedConsumer(Topic topic, String name) throws JMSException {
+    return createSharedConsumer(topic, name, null);
+  }
+
+  @Override
+  public JmsConsumer createSharedConsumer(Topic topic, String name, @Nullable String selector)
+      throws JMSException {
+    return subscribe(topic, Source.Mode.SHARED, name, selector, false);
+  }
+
+  @Override
+  public TopicSubscriber createDurableSubscriber(Topic topic, String name) throws JMSException {
+    return createDurableConsumer(topic, name);
+  }
+
+  @Override
+  public TopicSubscriber createDurableSubscriber(
+      Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+    return createDurableConsumer(topic, name, selector, noLocal);
+  }
+
+  @Override
+  public JmsConsumer createDurableConsumer(Topic topic, String name) throws JMSException {
+    return createDurableConsumer(topic, name, null, false);
+  }
+
+  @Override
+  public JmsConsumer createDurableConsumer(
+      Topic topic, String name, @Nullable String selector, boolean noLocal) throws JMSException {
+    return subscribe(topic, Source.Mode.DURABLE, name, selector, noLocal);
+  }
+
+  @Override
+  public JmsConsumer createSharedDurableConsumer(Topic topic, String name) throws JMSException {
+    return createSharedDurableConsumer(topic, name, null);
+  }
+
+  @Override
+  public JmsConsumer createSharedDurableConsumer(
+      Topic topic, String name, @Nullable String selector) throws JMSException {
+    return subscribe(topic, Source.Mode.SHARED_DURABLE, name, selector, false);
+  }
+
+  @Override
+  public QueueBrowser createBrowser(Queue queue) throws JMSException {
+    return createBrowser(queue, null);
+  }
+
+  @Override
+  public QueueBrowser createBrowser(Queue queue, @Nullable String selector) throws JMSException {
+    checkOpenFor(MessagingDomain.QUEUES);
+    Source source = source(queue, Source.Mode.BROWSE, selector, "", false);
+    open(source).close(); // A bad queue or selector must show now.
+    return new JmsBrowser(this, queue, source);
+  }
+
+  private void checkOpenFor(MessagingDomain needed) throws JMSException {
+    checkOpen();
+    domain.require(needed);
+  }
+
+  private Message create(BodyType type) throws JMSException {
+    checkOpen();
+    return Messages.create(type);
+  }
+
+  @Override
+  public Message createMessage() throws JMSException {
+    return create(BodyType.NONE);
+  }
+
+  @Override
+  public BytesMessage createBytesMessage() throws JMSException {
+    return (BytesMessage) create(BodyType.BYTES);
+  }
+
+  @Override
+  public MapMessage createMapMessage() throws JMSException {
+    return (MapMessage) create(BodyType.MAP);
+  }
+
+  @Override
+  public StreamMessage createStreamMessage() throws JMSException {
+    return (StreamMessage) create(BodyType.STREAM);
+  }
+
+  @Override
+  public ObjectMessage createObjectMessage() throws JMSException {
+    return (ObjectMessage) create(BodyType.OBJECT);
+  }
+
+  @Override
+  public ObjectMessage createObjectMessage(@Nullable Serializable object) throws JMSException {
+    ObjectMessage message = createObjectMessage();
+    message.setObject(object);
+    return message;
+  }
+
+  @Override
+  public TextMessage createTextMessage() throws JMSException {
+    return (TextMessage) create(BodyType.TEXT);
+  }
+
+  @Override
+  public TextMessage createTextMessage(@Nullable String text) throws JMSException {
+    TextMessage message = createTextMessage();
+    message.setText(text);
+    return message;
+  }
+
+  @Override
+  public Queue createQueue(String name) throws JMSException {
+    checkOpenFor(MessagingDomain.QUEUES);
+    return Destinations.queue(name);
+  }
+
+  @Override
+  public Topic createTopic(String name) throws JMSException {
+    checkOpenFor(MessagingDomain.TOPICS);
+    return Destinations.topic(name);
   }
 }

@@ -35,12 +35,25 @@ public final class Unchecked {
     T get() throws JMSException;
   }
 
-  /** A call without one. */
+  /** A call whose result may be null. */
+  public interface NullableQuery<T> {
+    @Nullable T get() throws JMSException;
+  }
+
+  /** A call without a result. */
   public interface Action {
     void run() throws JMSException;
   }
 
   public static <T extends @Nullable Object> T get(Query<T> query) {
+    try {
+      return query.get();
+    } catch (JMSException e) {
+      throw toRuntime(e);
+    }
+  }
+
+  public static <T> @Nullable T getNullable(NullableQuery<T> query) {
     try {
       return query.get();
     } catch (JMSException e) {

@@ -30,7 +30,6 @@ final class JmsXaResource implements XAResource {
   private final ClientConnection client;
   private final ClientSession clientSession;
   private final ClientBranches branches;
-
   private final Unchecked.Action awaitSends;
 
   /** Branches that lost work with a transport. The queue manager may not know of the loss. */
@@ -44,13 +43,9 @@ final class JmsXaResource implements XAResource {
   private boolean sessionClosed;
   private volatile int timeoutSeconds;
 
-  JmsXaResource(
-      XaConnection connection,
-      ClientConnection client,
-      ClientSession clientSession,
-      Unchecked.Action awaitSends) {
+  JmsXaResource(XaConnection connection, ClientSession clientSession, Unchecked.Action awaitSends) {
     this.connection = connection;
-    this.client = client;
+    client = connection.client();
     this.clientSession = clientSession;
     this.awaitSends = awaitSends;
     branches = clientSession.branches();
@@ -110,10 +105,7 @@ final class JmsXaResource implements XAResource {
     XaStep step = flags == TMFAIL ? XaStep.FAIL : XaStep.END;
     if (!branch.equals(current)) {
       // The branch was suspended, which passed it the session's work.
-      check(
-          step,
-          branch,
-          () -> ignoreUnknownOnFail(step, connection.fallbackBranches().step(step, branch)));
+      check(step, branch, () -> connection.fallbackBranches().step(step, branch));
       return;
     }
     if (flags != TMSUSPEND) {
@@ -121,7 +113,7 @@ final class JmsXaResource implements XAResource {
     }
     current = null;
     try {
-      check(step, branch, () -> ignoreUnknownOnFail(step, branches.leave(step, branch)));
+      check(step, branch, () -> branches.leave(step, branch));
     } catch (XAException e) {
       if (e.errorCode == XAException.XA_RBCOMMFAIL) {
         rollbackOnly.add(branch);
@@ -132,11 +124,6 @@ final class JmsXaResource implements XAResource {
         clientSession.close();
       }
     }
-  }
-
-  /** An unknown branch cannot commit, so ending it with TMFAIL counts as success. */
-  private static int ignoreUnknownOnFail(XaStep step, int code) {
-    return step == XaStep.FAIL && code == XAException.XAER_NOTA ? XA_OK : code;
   }
 
   @Override
@@ -211,13 +198,12 @@ final class JmsXaResource implements XAResource {
   public Xid[] recover(int flags) throws XAException {
     if ((flags & ~(TMSTARTRSCAN | TMENDRSCAN)) != 0) {
       throw error(XAException.XAER_INVAL, "Cannot recover with the flags " + flags);
+    } else if ((flags & TMSTARTRSCAN) == 0) {
+      return new Xid[0];
     }
     try {
-      return (flags & TMSTARTRSCAN) == 0
-          ? new Xid[0]
-          : ((Prepared) Errors.get(() -> client.call(ListPrepared::new)))
-              .branches()
-              .toArray(Xid[]::new);
+      Prepared inDoubt = (Prepared) Errors.get(() -> client.call(ListPrepared::new));
+      return inDoubt.branches().toArray(Xid[]::new);
     } catch (JMSException e) {
       throw error(e);
     }
@@ -261,7 +247,9 @@ final class JmsXaResource implements XAResource {
     } catch (JMSException e) {
       throw error(e);
     }
-    if (code != XA_OK && code != XA_RDONLY) {
+    // An unknown branch cannot commit, so ending it with TMFAIL counts as success.
+    boolean failedAlready = step == XaStep.FAIL && code == XAException.XAER_NOTA;
+    if (code != XA_OK && code != XA_RDONLY && !failedAlready) {
       throw error(code, "%s of the branch %s ended with XA code %s".formatted(step, branch, code));
     }
     return code;

@@ -2,7 +2,6 @@ package io.postern.jms.xa;
 
 import io.postern.jms.client.ClientBranches;
 import io.postern.jms.client.ClientConnection;
-import io.postern.jms.client.ClientSession;
 import io.postern.jms.client.protocol.AckMode;
 import io.postern.jms.session.JmsConnection;
 import io.postern.jms.session.MessagingDomain;
@@ -32,8 +31,7 @@ public final class XaConnection extends JmsConnection
   }
 
   XaSession newXaSession(MessagingDomain domain) throws JMSException {
-    ClientSession clientSession = openSession(AckMode.AUTO);
-    return register(new XaSession(this, client(), clientSession, domain));
+    return register(new XaSession(this, openSession(AckMode.AUTO), domain));
   }
 
   /** Resets a pooled session, so that its next user is not refused for the last user's timeout. */

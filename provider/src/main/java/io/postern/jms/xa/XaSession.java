@@ -1,6 +1,5 @@
 package io.postern.jms.xa;
 
-import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
 import io.postern.jms.session.JmsSession;
 import io.postern.jms.session.MessagingDomain;
@@ -19,16 +18,11 @@ final class XaSession extends JmsSession implements XAQueueSession, XATopicSessi
   private final ClientSession clientSession;
   private final JmsXaResource resource;
 
-  XaSession(
-      XaConnection connection,
-      ClientConnection client,
-      ClientSession clientSession,
-      MessagingDomain domain) {
+  XaSession(XaConnection connection, ClientSession clientSession, MessagingDomain domain) {
+
     super(connection, clientSession, SESSION_TRANSACTED, domain);
     this.clientSession = clientSession;
-    resource =
-        new JmsXaResource(
-            connection, client, clientSession, () -> awaitCompletions("end a branch"));
+    resource = new JmsXaResource(connection, clientSession, () -> awaitCompletions("end a branch"));
   }
 
   void recycle() {

@@ -281,6 +281,9 @@ class ClientSimulationTest {
   void noAcknowledgementRemovesAMessageThatAListenerStillHas() {
     put(20);
     ProtocolSession session = client.openSession(AckMode.DUPS_OK);
+    node.define(ObjectType.QLOCAL, "OTHER");
+    new Program(node).send(Draft.to("OTHER", 99));
+    ProtocolConsumer other = client.open(session, Source.consuming(Address.queue("OTHER"), ""));
     session.consumers().setListening(client.open(session, QUEUE), true);
     for (int left = world.random.nextInt(4, 9); left > 0; left--) {
       poll(session.consumers()::pollListeners);
@@ -288,6 +291,7 @@ class ClientSimulationTest {
     }
     int inHand = poll(session.consumers()::pollListeners);
     client.open(session, new Source(QUEUE.address(), Source.Mode.BROWSE, "", "", false));
+    assertThat(receive(session, other)).as("what the listener itself receives").isEqualTo(99);
     world.pass(1000);
     client.await(session.finishDelivery(false));
     assertThat(poll(session.consumers()::pollListeners)).isEqualTo(inHand);

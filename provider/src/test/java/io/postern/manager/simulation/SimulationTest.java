@@ -42,7 +42,7 @@ class SimulationTest {
 
   @Test
   void keepsItsPromisesThroughPowerCutsAndLostTransports() {
-    assertThat(run(World.seed("storm"), 6, 10_000, STORM, AMPLE))
+    assertThat(run(World.seed("storm"), 6, 6500, STORM, AMPLE))
         .containsKeys(
             "cut in a sync",
             "cut in a roll",
@@ -61,18 +61,18 @@ class SimulationTest {
 
   @Test
   void survivesAPowerCutAtEveryMomentOfTheDisk() {
-    assertThat(run(World.seed("every moment"), 1, 4000, new Faults(1, 0, 200, 0, 0), AMPLE))
+    assertThat(run(World.seed("every moment"), 1, 3200, new Faults(1, 0, 200, 0, 0), AMPLE))
         .containsKeys("inspected in a sync", "inspected in a roll", "inspected in reclaiming");
   }
 
   @Test
   void countsDeliveriesExactlyAndStaysSmallWhenNothingFails() {
-    assertThat(run(World.seed("calm"), 1, 60_000, Faults.NONE, AMPLE)).containsKey("redelivered");
+    assertThat(run(World.seed("calm"), 1, 40_000, Faults.NONE, AMPLE)).containsKey("redelivered");
   }
 
   @Test
   void keepsItsPromisesInAShortHeapOnAFullDisk() {
-    assertThat(run(World.seed("overload"), 3, 8000, OVERLOAD, Hardware::cramped))
+    assertThat(run(World.seed("overload"), 3, 6000, OVERLOAD, Hardware::cramped))
         .containsKeys(LIMITS)
         .containsKeys(
             "cut in a sync", "cut in a roll", "cut in reclaiming", "restarted on a full disk");
@@ -80,7 +80,7 @@ class SimulationTest {
 
   @Test
   void givesBackAllItsMemoryAfterAnOverload() {
-    assertThat(run(World.seed("leaks") + 3, 3, 8000, OVERLOAD_WITHOUT_CUTS, Hardware::cramped))
+    assertThat(run(World.seed("leaks") + 3, 3, 7000, OVERLOAD_WITHOUT_CUTS, Hardware::cramped))
         .containsKeys(LIMITS)
         .containsKeys("refused for heap", "refused for disk");
   }

@@ -7,6 +7,7 @@ import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.message.Address;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,14 +52,9 @@ public final class DestinationCache {
   }
 
   private Request check(Address address) {
-    return outbound
-        .ask(request -> new Check(request, address))
-        .then(
-            request -> {
-              if (request.answer() instanceof Checked checked) {
-                known.put(address, new CachedDestination(address, checked, generation.get()));
-              }
-            });
+    Consumer<Checked> keep =
+        checked -> known.put(address, new CachedDestination(address, checked, generation.get()));
+    return outbound.ask(request -> new Check(request, address)).on(Checked.class, keep);
   }
 
   /** Whether this connection's authority to use a reply-to has yet to be confirmed. */

@@ -86,15 +86,8 @@ public final class ManagerClock {
   public Request refresh() {
     if (needsRefresh()) {
       long askedNs = environment.nowNs();
-      refreshing =
-          outbound
-              .ask(InquireTime::new)
-              .then(
-                  request -> {
-                    if (request.answer() instanceof Time time) {
-                      reading = read(time.nowMs(), askedNs);
-                    }
-                  });
+      Request inquiry = outbound.ask(InquireTime::new);
+      refreshing = inquiry.on(Time.class, time -> reading = read(time.nowMs(), askedNs));
     }
     return isFresh() ? Request.NONE : refreshing;
   }

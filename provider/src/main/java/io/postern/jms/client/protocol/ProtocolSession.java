@@ -8,6 +8,7 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.ManagerFrame.Welcome;
@@ -117,13 +118,7 @@ public final class ProtocolSession {
       opened();
       return Request.NONE;
     }
-    return open(resumed -> {})
-        .then(
-            request -> {
-              if (request.answer() instanceof Refused) {
-                connection.remove(this);
-              }
-            });
+    return open(resumed -> {}).on(Refused.class, refused -> connection.remove(this));
   }
 
   /** Opens the session on the current transport. What the callback writes precedes any new work. */
@@ -131,18 +126,18 @@ public final class ProtocolSession {
     if (state == State.CLOSED) {
       return Request.NONE;
     }
-    return outbound
-        .ask(request -> new OpenSession(id, request, key))
-        .then(
-            request -> {
-              if (request.answer() instanceof Resumed && state == State.CLOSED) {
-                // Only now is it known that the queue manager has a session to close.
-                outbound.write(new CloseSession(id, NO_REQUEST));
-              } else if (request.answer() instanceof Resumed resumed) {
-                onResumed.accept(resumed);
-                opened();
-              }
-            });
+    Request opening = outbound.ask(request -> new OpenSession(id, request, key));
+    return opening.on(Resumed.class, resumed -> resume(resumed, onResumed));
+  }
+
+  private void resume(Resumed resumed, Consumer<Resumed> onResumed) {
+    if (state == State.CLOSED) {
+      // Only now is it known that the queue manager has a session to close.
+      outbound.write(new CloseSession(id, NO_REQUEST));
+    } else {
+      onResumed.accept(resumed);
+      opened();
+    }
   }
 
   private void opened() {
@@ -183,15 +178,10 @@ public final class ProtocolSession {
       return Request.NONE;
     }
     List<AckPosition> taken = endWork();
-    return sends
-        .commit(
-            (request, sequence) -> new Settle(id, request, sequence, SettleAction.COMMIT, taken))
-        .then(
-            request -> {
-              if (request.answer() instanceof Refused) {
-                consumers.releaseAll(); // Rolled-back messages must precede prefetched ones.
-              }
-            });
+    Request commit =
+        sends.commit((request, next) -> new Settle(id, request, next, SettleAction.COMMIT, taken));
+    // Rolled-back messages must precede prefetched ones.
+    return commit.on(Refused.class, refused -> consumers.releaseAll());
   }
 
   /** Drops transacted sends and has all that is unacknowledged delivered again, in order. */
@@ -268,15 +258,9 @@ public final class ProtocolSession {
         isOpen() ? outbound.ask(request -> new CloseSession(id, request)) : Request.answered(null);
     state = State.CLOSED;
     connection.changed();
-    return closing.then(
-        request -> {
-          if (request.answer() != null) {
-            sends.takeUnconfirmed();
-          }
-          connection.remove(this);
-          sends.abandon(
-              Reason.CONNECTION_BROKEN.because("The session was closed during an outage"));
-        });
+    Refusal why = Reason.CONNECTION_BROKEN.because("The session was closed during an outage");
+    closing.on(Done.class, done -> sends.takeUnconfirmed()).then(request -> sends.abandon(why));
+    return closing.then(request -> connection.remove(this));
   }
 
   void transportLost(Refusal why) {

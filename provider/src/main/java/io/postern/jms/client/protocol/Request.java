@@ -35,6 +35,16 @@ public final class Request {
     return this;
   }
 
+  /** As {@link #then}, for one kind of answer. */
+  public <T extends ManagerFrame> Request on(Class<T> kind, Consumer<T> callback) {
+    return then(
+        request -> {
+          if (kind.isInstance(answer)) {
+            callback.accept(kind.cast(answer));
+          }
+        });
+  }
+
   /** Sets how to wake the one waiter, at any time. The waiter then checks {@link #isDone}. */
   public void wakeWith(Runnable task) {
     wakeUp = task;

@@ -5,6 +5,7 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.SessionFrame.Drain;
@@ -133,12 +134,7 @@ public final class SendWindow {
     long last = sequence;
     bytesSinceRequest = 0;
     bytesSinceFlush = 0;
-    return latest.then(
-        request -> {
-          if (request.answer() != null) {
-            confirmThrough(last);
-          }
-        });
+    return latest.on(ManagerFrame.class, answer -> confirmThrough(last));
   }
 
   private void confirmThrough(long last) {

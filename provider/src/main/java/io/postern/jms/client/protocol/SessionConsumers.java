@@ -68,18 +68,15 @@ public final class SessionConsumers {
       connection.releaseFrom(consumer.source().address());
     }
     consumers.add(consumer);
-    return consumer
-        .attach()
-        .then(
-            request -> {
-              if (!(request.answer() instanceof Done)) {
-                consumers.remove(consumer);
-              } else if (consumer.isBrowser()
-                  && browsers.add(consumer)
-                  && browsers.size() > MAX_BROWSERS) {
-                endOldestBrowser();
-              }
-            });
+    return consumer.attach().then(request -> attached(consumer, request));
+  }
+
+  private void attached(ProtocolConsumer consumer, Request request) {
+    if (!(request.answer() instanceof Done)) {
+      consumers.remove(consumer);
+    } else if (consumer.isBrowser() && browsers.add(consumer) && browsers.size() > MAX_BROWSERS) {
+      endOldestBrowser();
+    }
   }
 
   /** JMS has no way to close an enumeration, so the oldest is taken to be abandoned. */

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The temporary destinations of a connection. */
@@ -45,17 +46,8 @@ public final class TemporaryDestinations {
   }
 
   public Command create(Address address) {
-    return new Command(
-        null,
-        IfLost.REPEAT,
-        () ->
-            askFor(address)
-                .then(
-                    request -> {
-                      if (request.answer() instanceof Done) {
-                        live.put(address.name(), address);
-                      }
-                    }));
+    Consumer<Done> keep = done -> live.put(address.name(), address);
+    return new Command(null, IfLost.REPEAT, () -> askFor(address).on(Done.class, keep));
   }
 
   /** Reclaims a destination on a new transport, or creates it again if it is gone. */
@@ -74,15 +66,9 @@ public final class TemporaryDestinations {
       return Request.NONE;
     }
     Supplier<Request> write = () -> outbound.ask(request -> new DeleteTemporary(request, own));
-    return provider
-        .submit(new Command(null, IfLost.REPEAT_REMOVAL, write))
-        .then(
-            request -> {
-              if (request.answer() instanceof Done) {
-                live.remove(own.name());
-                destinations.invalidate();
-              }
-            });
+    Request deletion = provider.submit(new Command(null, IfLost.REPEAT_REMOVAL, write));
+    deletion.on(Done.class, done -> live.remove(own.name()));
+    return deletion.on(Done.class, done -> destinations.invalidate());
   }
 
   /** Throws, at any time, if the destination is a temporary one of another connection. */

@@ -18,32 +18,37 @@ public final class XaOperations {
   private final ProtocolConnection connection;
   private final ProtocolSession session;
   private final XaAssociation association;
+  private final Outbound outbound;
+  private final int id;
 
   public XaOperations(ProtocolConnection connection, ProtocolSession session) {
     this.connection = connection;
     this.session = session;
     association = session.association();
+    outbound = connection.outbound();
+    id = session.id();
   }
 
   /** Starts or joins a branch. A listener's current delivery becomes part of that branch. */
   public Command enter(XaStep step, BranchId branch, int timeoutSeconds) {
     Object starter = connection.environment().caller();
-    Consumer<Request> entered =
-        request -> {
-          if (request.answer() instanceof XaResult result && result.code() == XAResource.XA_OK) {
-            association.enter(branch, starter);
-            if (!session.acknowledgements().enterBranch()) {
-              session.setRollbackOnly();
-            }
-          }
-        };
     return new Command(
         session,
         IfLost.REPORT,
         () -> {
           session.acknowledgements().sendAutomatic();
-          return ask(step, branch, timeoutSeconds, List.of()).then(entered);
+          Request entering = ask(step, branch, timeoutSeconds, List.of());
+          return entering.on(XaResult.class, result -> entered(branch, starter, result.code()));
         });
+  }
+
+  private void entered(BranchId branch, Object starter, int code) {
+    if (code == XAResource.XA_OK) {
+      association.enter(branch, starter);
+      if (!session.acknowledgements().enterBranch()) {
+        session.setRollbackOnly();
+      }
+    }
   }
 
   /**
@@ -58,43 +63,32 @@ public final class XaOperations {
       if (step == XaStep.FAIL) {
         session.consumers().releaseAll();
       }
-      request =
-          ask(step, branch, 0, session.endWork())
-              .then(
-                  left -> {
-                    releaseIfRolledBack(branch, left);
-                    if (left.answer() instanceof XaResult result
-                        && hasTimedOut(step, result.code())) {
-                      association.lost(branch);
-                    }
-                  });
+      request = ask(step, branch, 0, session.endWork());
+      request.on(XaResult.class, result -> left(step, branch, result.code()));
     }
     association.leave();
     session.acknowledgements().leaveBranch();
     return request;
   }
 
-  private static boolean hasTimedOut(XaStep step, int code) {
-    return code == XAException.XA_RBTIMEOUT
-        || (code == XAException.XAER_NOTA && step == XaStep.END);
+  private void left(XaStep step, BranchId branch, int code) {
+    releaseIfRolledBack(branch, code);
+    if (code == XAException.XA_RBTIMEOUT || (code == XAException.XAER_NOTA && step == XaStep.END)) {
+      association.lost(branch);
+    }
   }
 
   /** A step that moves none of the session's work, such as prepare. Submit one at a time. */
   public Command step(XaStep step, BranchId branch) {
     IfLost ifLost = step == XaStep.PREPARE ? IfLost.REPORT : IfLost.REPEAT_REMOVAL;
-    return new Command(
-        session,
-        ifLost,
-        () -> write(step, branch).then(request -> releaseIfRolledBack(branch, request)));
+    Consumer<XaResult> release = result -> releaseIfRolledBack(branch, result.code());
+    return new Command(session, ifLost, () -> write(step, branch).on(XaResult.class, release));
   }
 
   private Request write(XaStep step, BranchId branch) {
     if (step == XaStep.COMMIT_ONE_PHASE) {
-      return session
-          .sends()
-          .commit(
-              (request, sequence) ->
-                  new Xa(session.id(), request, sequence, step, branch, 0, List.of()));
+      SendWindow sends = session.sends();
+      return sends.commit((request, next) -> new Xa(id, request, next, step, branch, 0, List.of()));
     } else if (step == XaStep.ROLLBACK || step == XaStep.FAIL) {
       releasePrefetched(branch);
     }
@@ -102,14 +96,11 @@ public final class XaOperations {
   }
 
   private Request ask(XaStep step, BranchId branch, int timeoutSeconds, List<AckPosition> taken) {
-    return connection
-        .outbound()
-        .ask(request -> new Xa(session.id(), request, 0, step, branch, timeoutSeconds, taken));
+    return outbound.ask(request -> new Xa(id, request, 0, step, branch, timeoutSeconds, taken));
   }
 
-  private void releaseIfRolledBack(BranchId branch, Request request) {
-    if (request.answer() instanceof XaResult result
-        && (result.code() >= XAException.XA_RBBASE || result.code() == XAException.XAER_NOTA)) {
+  private void releaseIfRolledBack(BranchId branch, int code) {
+    if (code >= XAException.XA_RBBASE || code == XAException.XAER_NOTA) {
       releasePrefetched(branch);
     }
   }

@@ -2,7 +2,6 @@ package io.postern.jms.client.reconnect;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
-import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.ProtocolConsumer;
 import io.postern.jms.client.protocol.ProtocolSession;
@@ -54,27 +53,23 @@ final class Resumption {
   /** Call it while the sessions are still open. It bounds the wait for what they have in flight. */
   void transportLost() {
     transportsLost++;
-    for (ProtocolSession session : connection.sessions()) {
-      if (session.isOpen() && session.sends().hasInFlight()) {
-        int opens = session.timesOpened();
-        connection
-            .environment()
-            .schedule(
-                () -> abandonUnlessResumed(session, opens),
-                connection.settings().outcomeTimeoutMs());
-      }
+    connection.sessions().forEach(this::limitOutcomeWait);
+  }
+
+  private void limitOutcomeWait(ProtocolSession session) {
+    if (session.isOpen() && session.sends().hasInFlight()) {
+      int opens = session.timesOpened();
+      int limitMs = connection.settings().outcomeTimeoutMs();
+      connection.environment().schedule(() -> abandon(session, opens, limitMs), limitMs);
     }
   }
 
-  private void abandonUnlessResumed(ProtocolSession session, int opens) {
+  private void abandon(ProtocolSession session, int opens, int afterMs) {
     if (session.timesOpened() == opens) {
-      ConnectionSettings settings = connection.settings();
       String text = "%s was not available for %s ms (four times the option callTimeoutMs)";
-      session
-          .sends()
-          .abandon(
-              Reason.CONNECTION_BROKEN.because(
-                  text.formatted(settings, settings.outcomeTimeoutMs())));
+      Refusal why =
+          Reason.CONNECTION_BROKEN.because(text.formatted(connection.settings(), afterMs));
+      session.sends().abandon(why);
     }
   }
 
@@ -160,18 +155,17 @@ final class Resumption {
             keepAsking(what, ask, onNoRoom, onOtherRefusal);
           }
         };
-    ask.get()
-        .then(
-            request -> {
-              if (request.answer() instanceof Refused refused
-                  && refused.reason().category() == Reason.Category.RESOURCE) {
-                warnOfRetry(what, refused.refusal());
-                onNoRoom.run();
-                connection.environment().schedule(again, RETRY_MS);
-              } else if (request.answer() instanceof Refused refused) {
-                onOtherRefusal.accept(refused.refusal());
-              }
-            });
+    Consumer<Refused> onRefusal =
+        refused -> {
+          if (refused.reason().category() == Reason.Category.RESOURCE) {
+            warnOfRetry(what, refused.refusal());
+            onNoRoom.run();
+            connection.environment().schedule(again, RETRY_MS);
+          } else {
+            onOtherRefusal.accept(refused.refusal());
+          }
+        };
+    ask.get().on(Refused.class, onRefusal);
   }
 
   private void warnOfRetry(String what, Refusal why) {
