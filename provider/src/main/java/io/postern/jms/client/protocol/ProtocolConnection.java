@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection at the protocol level: its transport, its sessions and what they share. */
@@ -166,18 +167,19 @@ public final class ProtocolConnection implements Provider {
   @Override
   public Request submit(Command command) {
     checkUsable(command.session());
+    Request attempt = command.write().get();
+    if (command.ifLost() == IfLost.REPORT) {
+      return attempt;
+    }
     Request result = new Request();
-    command
-        .write()
-        .get()
-        .then(
-            attempt -> {
-              if (attempt.answer() == null && command.ifLost() != IfLost.REPORT) {
-                result.fail(Objects.requireNonNull(failure));
-              } else {
-                result.complete(attempt.answer());
-              }
-            });
+    attempt.then(
+        done -> {
+          if (done.answer() == null) {
+            result.fail(Objects.requireNonNull(failure));
+          } else {
+            result.complete(done.answer());
+          }
+        });
     return result;
   }
 
@@ -187,11 +189,9 @@ public final class ProtocolConnection implements Provider {
   }
 
   public Command claimClientId(String id) {
-    Consumer<Request> keep = request -> clientId = request.answer() instanceof Done ? id : clientId;
+    Supplier<Request> claim = () -> outbound.ask(request -> new ClaimClientId(request, id));
     return new Command(
-        null,
-        IfLost.REPEAT,
-        () -> outbound.ask(request -> new ClaimClientId(request, id)).then(keep));
+        null, IfLost.REPEAT, () -> claim.get().on(Done.class, done -> clientId = id));
   }
 
   public Command unsubscribe(String name) {

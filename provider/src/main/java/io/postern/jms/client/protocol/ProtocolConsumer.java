@@ -142,18 +142,18 @@ public final class ProtocolConsumer {
     state = State.ATTACHING;
     fault = null;
     connection.register(id, this);
-    return outbound
-        .ask(request -> new OpenConsumer(session, request, id, source))
-        .then(
-            request -> {
-              if (isAttachedAs(attaching) && request.answer() instanceof Refused refused) {
-                reset();
-                fault = refused.refusal();
-              } else if (isAttachedAs(attaching)) {
-                state = State.FLOWING;
-              }
-              changed();
-            });
+    Request opening = outbound.ask(request -> new OpenConsumer(session, request, id, source));
+    return opening.then(request -> attached(attaching, request));
+  }
+
+  private void attached(int attaching, Request request) {
+    if (isAttachedAs(attaching) && request.answer() instanceof Refused refused) {
+      reset();
+      fault = refused.refusal();
+    } else if (isAttachedAs(attaching)) {
+      state = State.FLOWING;
+    }
+    changed();
   }
 
   /** Hides a refused attach from the application, until someone attaches the consumer again. */
@@ -395,17 +395,7 @@ public final class ProtocolConsumer {
       return Request.NONE;
     }
     emptySinceDrain = inhibition == null;
-    state = State.DRAINING;
-    int draining = id;
-    return outbound
-        .ask(request -> new Drain(session, request, id))
-        .then(
-            request -> {
-              if (isAttachedAs(draining)) {
-                fault = demand == Demand.RECEIVE ? inhibition : null;
-                creditCancelled(State.DRAINING);
-              }
-            });
+    return cancelCredit(State.DRAINING, request -> new Drain(session, request, id));
   }
 
   /** Forgets the result of an earlier receive's drain, which is out of date. */
@@ -422,17 +412,8 @@ public final class ProtocolConsumer {
   void release() {
     if (holdsAny()) {
       acknowledgements.beforeRelease(this);
-      state = State.RELEASING;
       dropBuffer();
-      int releasing = id;
-      outbound
-          .ask(request -> new Release(session, request, taken()))
-          .then(
-              request -> {
-                if (isAttachedAs(releasing)) {
-                  creditCancelled(State.RELEASING);
-                }
-              });
+      cancelCredit(State.RELEASING, request -> new Release(session, request, taken()));
     }
   }
 
@@ -440,12 +421,23 @@ public final class ProtocolConsumer {
     return state != State.RELEASING && (messageCredit > 0 || hasFetched());
   }
 
+  private Request cancelCredit(State meanwhile, IntFunction<Frame> frame) {
+    state = meanwhile;
+    int asking = id;
+    return outbound.ask(frame).then(request -> creditCancelled(asking, meanwhile));
+  }
+
   /** A release may have followed a drain, whose answer then leaves the state as it is. */
-  private void creditCancelled(State answered) {
-    state = state == answered ? State.FLOWING : state;
-    messageCredit = 0;
-    byteCredit = 0;
-    changed();
+  private void creditCancelled(int asking, State answered) {
+    if (isAttachedAs(asking)) {
+      if (answered == State.DRAINING) {
+        fault = demand == Demand.RECEIVE ? inhibition : null;
+      }
+      state = state == answered ? State.FLOWING : state;
+      messageCredit = 0;
+      byteCredit = 0;
+      changed();
+    }
   }
 
   /** Whether this consumer holds messages or credit that a competing consumer could use. */
