@@ -49,7 +49,7 @@ abstract class MovingCommand implements Callable<Integer> {
 
     @Override
     MessageMover mover(OperatorConnection connection) {
-      return MessageMover.to(connection, Addresses.parse(from), Addresses.parse(to));
+      return new MessageMover(connection, Addresses.parse(from), Addresses.parse(to));
     }
   }
 
@@ -62,8 +62,8 @@ abstract class MovingCommand implements Callable<Integer> {
 
     @Override
     MessageMover mover(OperatorConnection connection) {
-      return MessageMover.replaying(
-          connection, from == null ? connection.deadLetterQueue() : Addresses.parse(from));
+      return new MessageMover(
+          connection, from == null ? connection.deadLetterQueue() : Addresses.parse(from), null);
     }
   }
 }

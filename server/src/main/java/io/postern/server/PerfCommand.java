@@ -1,7 +1,6 @@
 package io.postern.server;
 
 import io.postern.server.messages.OperatorConnection;
-import io.postern.server.perf.PerfRun;
 import jakarta.jms.JMSException;
 import java.io.IOException;
 import java.util.List;

@@ -1,11 +1,13 @@
 package io.postern.server;
 
+import io.postern.server.demo.DemoCommand;
 import io.postern.server.text.NativeText;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import picocli.AutoComplete.GenerateCompletion;
 import picocli.CommandLine;
@@ -43,11 +45,23 @@ public final class Postern {
           GenerateCompletion.class,
           HelpCommand.class);
 
+  /**
+   * Set here, not in a resource, so that a program with the jar on its class path keeps its own.
+   */
+  private static final Map<String, String> LOG_DEFAULTS =
+      Map.of(
+          "showDateTime", "true",
+          "dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX",
+          "showThreadName", "false",
+          "showShortLogName", "true",
+          "log.net.openhft", "warn");
+
   private Postern() {}
 
   public static void main(String[] arguments) {
     NativeText.printUtf8InsteadOfAscii();
-    Logging.configure();
+    LOG_DEFAULTS.forEach(
+        (key, value) -> System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + key, value));
     try {
       System.exit(run(arguments));
     } catch (Error fault) {
@@ -95,7 +109,7 @@ public final class Postern {
   private static CommandLine commandLineFor(String[] arguments) {
     List<Class<?>> named =
         COMMANDS.stream()
-            .filter(command -> command.getPackage().equals(Postern.class.getPackage()))
+            .filter(command -> command.getName().startsWith(Postern.class.getPackageName()))
             .filter(command -> arguments.length > 0 && nameOf(command).equals(arguments[0]))
             .toList();
     CommandLine line = new CommandLine(new Postern());

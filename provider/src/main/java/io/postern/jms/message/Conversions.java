@@ -54,7 +54,7 @@ public final class Conversions {
     throw unreadable(value, "char");
   }
 
-  public static @Nullable String toText(@Nullable Object value) throws MessageFormatException {
+  static @Nullable String toText(@Nullable Object value) throws MessageFormatException {
     if (value instanceof byte[]) {
       throw unreadable(value, "String");
     }

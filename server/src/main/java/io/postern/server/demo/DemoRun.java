@@ -2,7 +2,6 @@ package io.postern.server.demo;
 
 import io.postern.store.FileTree;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,16 +17,14 @@ final class DemoRun implements AutoCloseable {
   /** How long a step may take before the demo fails. */
   static final long TIMEOUT_MS = 60_000;
 
-  private final PrintStream out;
   private final Path folder;
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private int headings;
   private boolean closed;
 
-  DemoRun(PrintStream out) throws IOException {
-    this.out = out;
+  DemoRun() throws IOException {
     folder = Files.createTempDirectory("postern-demo");
-    out.println("Queue managers run in " + folder + ", and talk over loopback TCP.");
+    System.out.println("Queue managers run in " + folder + ", and talk over loopback TCP.");
   }
 
   /** Starts a queue manager that has these definitions. */
@@ -44,11 +41,11 @@ final class DemoRun implements AutoCloseable {
   }
 
   void heading(String title) {
-    out.printf("%n%s. %s%n", ++headings, title);
+    System.out.printf("%n%s. %s%n", ++headings, title);
   }
 
   void say(String where, String what) {
-    out.printf("   %-16s %s%n", where, what);
+    System.out.printf("   %-16s %s%n", where, what);
   }
 
   static void check(@Nullable Object found, Object wanted) {

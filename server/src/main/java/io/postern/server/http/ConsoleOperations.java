@@ -62,7 +62,7 @@ final class ConsoleOperations {
     Address queue = existing(fields.getOrDefault("queue", ""));
     try (OperatorConnection connection = connect(caller)) {
       MessageMover.MoveResult result =
-          MessageMover.replaying(connection, queue)
+          new MessageMover(connection, queue, null)
               .run(fields.getOrDefault("selector", ""), Long.MAX_VALUE, (done, total) -> {});
       LOG.info("By {}: replayed {} from {}", caller.user(), result.moved(), queue);
       return result;

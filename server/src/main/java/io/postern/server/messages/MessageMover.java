@@ -16,7 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,18 +32,12 @@ public final class MessageMover {
   private final OperatorConnection connection;
   private final ClientSession session;
   private final Address from;
-  private final Function<Envelope, Address> targetOf;
-  private final boolean replaying;
+  private final @Nullable Address to;
   private final BoundedCache<Address, String> skipReasons = new BoundedCache<>(MAX_SKIP_REASONS);
   private final Map<String, Long> left = new TreeMap<>();
   private long total;
   private long seen;
   private long moved;
-
-  /** Receives the progress of a move. */
-  public interface MoveListener {
-    void reached(long done, long total);
-  }
 
   /**
    * How a move ended.
@@ -52,30 +46,30 @@ public final class MessageMover {
    */
   public record MoveResult(long moved, Map<String, Long> left) {}
 
-  private MessageMover(
-      OperatorConnection connection,
-      Address from,
-      Function<Envelope, Address> targetOf,
-      boolean replaying) {
+  /**
+   * Checks the target.
+   *
+   * @param to null for a replay, which sends dead letters, or the messages of a backout queue, back
+   *     to where each was going
+   */
+  public MessageMover(OperatorConnection connection, Address from, @Nullable Address to) {
     this.connection = connection;
-    session = connection.openSession();
     this.from = from;
-    this.targetOf = targetOf;
-    this.replaying = replaying;
+    this.to = to;
+    session = connection.openSession();
+    if (to != null) {
+      connection.client().check(to, null);
+    }
   }
 
-  /** Moves messages to one destination. */
-  public static MessageMover to(OperatorConnection connection, Address from, Address to) {
-    connection.client().check(to, null);
-    return new MessageMover(connection, from, message -> to, false);
+  private boolean isReplay() {
+    return to == null;
   }
 
-  /** Sends dead letters, or the messages of a backout queue, back to where each was going. */
-  public static MessageMover replaying(OperatorConnection connection, Address from) {
-    return new MessageMover(connection, from, MessageMover::origin, true);
-  }
-
-  private static Address origin(Envelope message) {
+  private Address targetOf(Envelope message) {
+    if (to != null) {
+      return to;
+    }
     if (message.property(PropertyNames.DEAD_DESTINATION) instanceof String uri) {
       try {
         return Addresses.parse(uri);
@@ -87,7 +81,7 @@ public final class MessageMover {
   }
 
   /** Moves up to a limit of the selected messages that are there now. Later arrivals are left. */
-  public MoveResult run(String selector, long limit, MoveListener progress) {
+  public MoveResult run(String selector, long limit, BiConsumer<Long, Long> progress) {
     long skipped = connection.browse(from, selector, delivery -> ++total < limit);
     if (skipped > 0) {
       left.put(OperatorConnection.tooLong("They").text(), skipped);
@@ -97,7 +91,7 @@ public final class MessageMover {
         selector,
         page -> {
           move(page.stream().limit(total - seen).toList());
-          progress.reached(seen, total);
+          progress.accept(seen, total);
           return seen < total;
         });
     return new MoveResult(moved, left);
@@ -130,19 +124,19 @@ public final class MessageMover {
     if (message.descriptor().user().equals(TriggerMessage.MANAGER_USER)) {
       return "Only the queue manager can send a trigger message";
     }
-    if (replaying
+    if (isReplay()
         && Integer.valueOf(Reason.NOT_AUTHORIZED.code())
             .equals(message.property(PropertyNames.DEAD_REASON))) {
       return "Their sender lacked authority. Use move if they should go there all the same";
     }
-    return skipReasons.get(targetOf.apply(message), this::skipReasonFor);
+    return skipReasons.get(targetOf(message), this::skipReasonFor);
   }
 
   private String skipReasonFor(Address target) {
     if (target.name().equals(from.name()) && target.manager().isEmpty() && !target.isTopic()) {
       return "They are on " + target + " already";
     }
-    if (replaying && target.isTopic()) {
+    if (isReplay() && target.isTopic()) {
       return "Every subscriber of " + target + " would get them again. Use move if that is meant";
     }
     try {
@@ -156,10 +150,10 @@ public final class MessageMover {
   private Envelope readdressed(Envelope message) {
     Descriptor descriptor = message.descriptor();
     Map<String, @Nullable Object> properties = message.properties();
-    if (replaying) {
+    if (isReplay()) {
       DeadLetter.PROPERTIES.forEach(properties::remove);
     }
-    Descriptor routed = descriptor.routed(targetOf.apply(message), descriptor.replyTo(), 0);
+    Descriptor routed = descriptor.routed(targetOf(message), descriptor.replyTo(), 0);
     return Envelope.encode(routed, properties, message.body());
   }
 }

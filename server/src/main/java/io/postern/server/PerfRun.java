@@ -1,4 +1,4 @@
-package io.postern.server.perf;
+package io.postern.server;
 
 import jakarta.jms.BytesMessage;
 import jakarta.jms.Connection;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Producers and consumers on one queue, each with a connection and a thread. Producers go as fast
  * as they may, so the latency from send to receive is that of a queue at full load.
  */
-public final class PerfRun {
+final class PerfRun {
   private static final String SENT_AT = "sentAtNs";
   private static final int POLL_MS = 100;
   private static final int MAX_IN_FLIGHT_BYTES = 1024 * 1024;
@@ -43,9 +43,9 @@ public final class PerfRun {
    *
    * @param batch the messages in a transaction, or zero for none
    */
-  public record Plan(
+  record Plan(
       int producers, int consumers, int bytes, int batch, boolean persistent, double seconds) {
-    public Plan {
+    Plan {
       if (producers < 1 || consumers < 1 || seconds <= 0 || bytes < 0 || batch < 0) {
         throw new IllegalArgumentException(
             "it takes at least one producer, one consumer and some time, and no negative size");
@@ -54,13 +54,13 @@ public final class PerfRun {
   }
 
   /** What was measured, after the warm-up. */
-  public record PerfResult(long messagesPerSecond, long p50Us, long p99Us, long maxUs) {}
+  record PerfResult(long messagesPerSecond, long p50Us, long p99Us, long maxUs) {}
 
   private interface PerfWorker {
     void run(Session session) throws JMSException, InterruptedException;
   }
 
-  public PerfRun(ConnectionFactory factory, String queue, Plan plan) {
+  PerfRun(ConnectionFactory factory, String queue, Plan plan) {
     this.factory = factory;
     this.queue = queue;
     this.plan = plan;
@@ -68,7 +68,7 @@ public final class PerfRun {
     inFlight = new Semaphore(waiting + plan.producers() * Math.max(1, plan.batch()));
   }
 
-  public PerfResult run(LongConsumer progress) throws JMSException, InterruptedException {
+  PerfResult run(LongConsumer progress) throws JMSException, InterruptedException {
     List<Thread> threads = new ArrayList<>();
     for (int i = 0; i < plan.consumers() + plan.producers(); i++) {
       PerfWorker worker = i < plan.consumers() ? this::consume : this::produce;
