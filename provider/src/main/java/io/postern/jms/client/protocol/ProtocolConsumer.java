@@ -41,7 +41,7 @@ public final class ProtocolConsumer {
   private final Deque<Deliver> buffer = new ArrayDeque<>();
 
   /** Oversized deliveries after the buffer. A consumer drops all that follows the first. */
-  private final Deque<Skipped> skipped = new ArrayDeque<>(0);
+  private final Deque<OversizedDelivery> skipped = new ArrayDeque<>(0);
 
   private State state = State.DETACHED;
   private Demand demand = Demand.NONE;
@@ -89,8 +89,6 @@ public final class ProtocolConsumer {
     RECEIVE,
     LISTENER
   }
-
-  private record Skipped(AckPosition position, int messageBytes) {}
 
   ProtocolConsumer(
       ProtocolConnection connection, ProtocolSession session, Source source, Runnable onChange) {
@@ -247,7 +245,7 @@ public final class ProtocolConsumer {
   void skipped(Deliver delivery, int messageBytes) {
     emptySinceDrain = false;
     if (takesDeliveries()) {
-      skipped.add(new Skipped(new AckPosition(id, delivery.tag()), messageBytes));
+      skipped.add(new OversizedDelivery(new AckPosition(id, delivery.tag()), messageBytes));
       changed();
     }
   }
@@ -351,8 +349,8 @@ public final class ProtocolConsumer {
    * Backs out an oversized delivery alone. A short-lived session adopts it and closes, so that no
    * commit or acknowledgement of the consumer's own session can remove it.
    */
-  private void backOut(Skipped delivery) {
-    fault = tooBig(delivery, "backed out");
+  private void backOut(OversizedDelivery delivery) {
+    fault = delivery.refusal(source.address(), "backed out");
     int adopter = outbound.nextId();
     // A refusal of the new session closes the transport. SEEN makes that count as a backout too.
     outbound.write(new Notice(session, delivery.position(), DeliveryEvent.SEEN));
@@ -360,16 +358,6 @@ public final class ProtocolConsumer {
     outbound.write(new Notice(adopter, delivery.position(), DeliveryEvent.ADOPTED));
     release(); // That keeps the queue's order.
     outbound.write(new CloseSession(adopter, NO_REQUEST));
-  }
-
-  private Refusal tooBig(Skipped delivery, String outcome) {
-    return Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
-        "A message of %s bytes on %s does not fit in this JVM's heap of %s MB, so it was %s. Raise -Xmx"
-            .formatted(
-                delivery.messageBytes(),
-                source.address(),
-                Runtime.getRuntime().maxMemory() >> 20,
-                outcome));
   }
 
   private boolean canGrant() {
@@ -491,7 +479,7 @@ public final class ProtocolConsumer {
     } else if (inhibition != null) {
       throw inhibition;
     } else if (buffer.isEmpty() && !skipped.isEmpty()) {
-      throw tooBig(skipped.removeFirst(), "passed over");
+      throw skipped.removeFirst().refusal(source.address(), "passed over");
     }
     List<Deliver> page = List.copyOf(buffer);
     buffer.clear();
