@@ -20,7 +20,8 @@ import picocli.CommandLine.ScopeType;
       Comparison.class,
       Micro.class,
       ChannelBenchmark.class,
-      ActivationBenchmark.class
+      ActivationBenchmark.class,
+      FailoverBenchmark.class
     })
 public final class Benchmarks {
   private static final int UNWIND_LIMIT_S = 30;

@@ -158,14 +158,14 @@ public final class LeaderJournal implements Journal {
     int from = 0;
     do {
       int to = endOfPart(records, from);
-      proposer.accept(
+      BatchPart part =
           new BatchPart(
-                  from == 0,
-                  to == records.size(),
-                  records.subList(from, to),
-                  batch.openSegment(),
-                  batch.oldestSegment())
-              .encode());
+              from == 0,
+              to == records.size(),
+              records.subList(from, to),
+              batch.openSegment(),
+              batch.oldestSegment());
+      EntrySlices.cut(part.encode(), proposer);
       from = to;
     } while (from < records.size());
   }

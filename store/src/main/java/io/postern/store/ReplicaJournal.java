@@ -33,6 +33,7 @@ public final class ReplicaJournal implements Closeable {
   final BodyReader bodies;
   final JournalWriter writer;
   private final Disk syncingDisk;
+  private final EntrySlices slices = new EntrySlices();
   private final Journal.JournalListener relay = new LeaderRelay();
 
   /** The records of a batch whose last part has yet to come. */
@@ -125,7 +126,11 @@ public final class ReplicaJournal implements Closeable {
    * @return whether it finished a segment, so that a snapshot would hold all that has been applied
    */
   public boolean apply(ByteBuffer entry) throws IOException {
-    BatchPart part = BatchPart.decode(entry);
+    ByteBuffer whole = slices.join(entry);
+    if (whole == null) {
+      return false;
+    }
+    BatchPart part = BatchPart.decode(whole);
     if (part.first()) {
       unfinished = new ArrayList<>();
     }

@@ -60,7 +60,8 @@ class ReplicaJournalTest implements Journal.JournalListener {
     for (int batch = random.nextInt(30); batch > 0; batch--) {
       boolean isLong = random.nextInt(40) == 0;
       for (int records = 1 + random.nextInt(5); records > 0; records--) {
-        byte[] body = new byte[isLong ? 300_000 : random.nextInt(1500)];
+        int longBytes = random.nextInt(8) == 0 ? 4_500_000 : 300_000;
+        byte[] body = new byte[isLong ? longBytes : random.nextInt(1500)];
         random.nextBytes(body);
         written.put(journal.append(new byte[] {1}, body), ByteBuffer.wrap(body));
       }
@@ -81,6 +82,28 @@ class ReplicaJournalTest implements Journal.JournalListener {
     proposed.clear();
     copy.records.clear();
     copy.journal.follow(copy);
+  }
+
+  @Test
+  void aRecordLongerThanARaftEntryArrivesWholeAfterAnotherWasCutOff() throws IOException {
+    Snapshot first = firstSnapshot();
+    Copy leader = new Copy(first);
+    Copy follower = new Copy(first);
+    byte[] body = new byte[5 << 20];
+    new Random(1).nextBytes(body);
+    for (int lost : new int[] {1, 0}) {
+      LeaderJournal journal = leader.journal.lead(log::add, () -> Long.MAX_VALUE, this);
+      journal.append(new byte[1], body);
+      journal.submit();
+      log.subList(log.size() - lost, log.size()).clear();
+      leader.catchUp();
+      leader.journal.follow(leader);
+    }
+    follower.catchUp();
+    assertThat(log).allMatch(entry -> entry.length <= EntrySlices.MAX_ENTRY_BYTES);
+    assertThat(follower.records.values()).containsExactly(ByteBuffer.wrap(body));
+    leader.journal.close();
+    follower.journal.close();
   }
 
   @Test
