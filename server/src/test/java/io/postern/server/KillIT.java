@@ -3,6 +3,7 @@ package io.postern.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.jms.Proxy;
+import io.postern.server.ledger.Traffic;
 import io.postern.server.testing.ServerProcess;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,10 +36,10 @@ class KillIT {
   void twentyKillsUnderLoadLoseNothingAndReviveNothing() throws Exception {
     try (ServerProcess server = new ServerProcess("QM1", folder).mqsc(ORDERS).start();
         Traffic traffic = new Traffic()) {
-      traffic.send(server, "ORDERS", 1);
-      traffic.send(server, "ORDERS", 1);
-      traffic.send(server, "ORDERS", 7);
-      traffic.receive(server, "ORDERS");
+      traffic.send(server.url(), "ORDERS", 1);
+      traffic.send(server.url(), "ORDERS", 1);
+      traffic.send(server.url(), "ORDERS", 7);
+      traffic.receive(server.url(), "ORDERS");
       traffic.allow(Long.MAX_VALUE);
       for (int kill = 0; kill < 20; kill++) {
         long sent = traffic.sent() + 50 + random.nextInt(500);
@@ -67,8 +68,8 @@ class KillIT {
       b.mqsc(receiver("A.B") + sender("B.C", bc)).launch();
       c.mqsc(receiver("B.C") + ORDERS).launch();
       List.of(a, b, c).forEach(ServerProcess::awaitReady);
-      traffic.send(a, "queue://C/ORDERS", 50);
-      traffic.receive(c, "ORDERS");
+      traffic.send(a.url(), "queue://C/ORDERS", 50);
+      traffic.receive(c.url(), "ORDERS");
 
       List<Runnable> faults = new ArrayList<>();
       for (int i = 0; i < 8; i++) {
