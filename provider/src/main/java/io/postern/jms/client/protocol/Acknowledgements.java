@@ -177,7 +177,7 @@ public final class Acknowledgements {
       sendAfter(DUPS_OK_DELAY_MS);
     } else if (mode != AckMode.DUPS_OK && delivery.durable()) {
       sendAwaited();
-    } else if (mode == AckMode.DUPS_OK || consumer == null || consumer.isEmpty()) {
+    } else if (mode == AckMode.DUPS_OK || consumer == null || !consumer.hasFetched()) {
       outbound.write(acknowledgement(NO_REQUEST));
     } else {
       sendAfter(0); // That adds no delay, and lets later acknowledgements share the frame.

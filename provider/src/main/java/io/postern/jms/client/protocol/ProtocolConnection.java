@@ -122,7 +122,7 @@ public final class ProtocolConnection implements Provider {
     if (frame instanceof Deliver delivery) {
       tell(delivery.consumer(), delivery, ProtocolConsumer::arrived);
     } else if (frame instanceof ConsumerEnded ended) {
-      tell(ended.consumer(), ended, ProtocolConsumer::ended);
+      tell(ended.consumer(), ended.reason().because(ended.text()), ProtocolConsumer::fail);
     } else if (frame instanceof Inhibited inhibited) {
       tell(inhibited.consumer(), inhibited, ProtocolConsumer::inhibited);
     } else if (frame instanceof RoutesInvalidated) {
@@ -140,10 +140,10 @@ public final class ProtocolConnection implements Provider {
     tell(delivery.consumer(), delivery, (consumer, frame) -> consumer.skipped(frame, messageBytes));
   }
 
-  private <F> void tell(int consumerId, F frame, BiConsumer<ProtocolConsumer, F> handler) {
+  private <F> void tell(int consumerId, F event, BiConsumer<ProtocolConsumer, F> handler) {
     ProtocolConsumer consumer = attached.get(consumerId);
     if (consumer != null) {
-      handler.accept(consumer, frame);
+      handler.accept(consumer, event);
     }
   }
 

@@ -7,7 +7,6 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
-import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Inhibited;
 import io.postern.transport.frame.ManagerFrame.Refused;
@@ -121,10 +120,6 @@ public final class ProtocolConsumer {
     return id == consumerId && !isDetached();
   }
 
-  boolean isEmpty() {
-    return buffer.isEmpty();
-  }
-
   /** Fetches one message at a time, so that there is never a prefetched message to release. */
   public void disablePrefetch() {
     prefetch.disable();
@@ -215,10 +210,6 @@ public final class ProtocolConsumer {
 
   void clearFault() {
     fault = null;
-  }
-
-  void ended(ConsumerEnded frame) {
-    fail(frame.reason().because(frame.text()));
   }
 
   void inhibited(Inhibited frame) {

@@ -242,7 +242,7 @@ public final class SessionConsumers {
 
   boolean hasPrefetched() {
     for (int i = 0; i < consumers.size(); i++) {
-      if (!consumers.get(i).isEmpty()) {
+      if (consumers.get(i).hasFetched()) {
         return true;
       }
     }
