@@ -47,7 +47,7 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
     RUNNING,
     RETRYING,
     STOPPED,
-    /** It only pings its partner. Operators see it as STOPPED, and the rest by their own names. */
+    /** After a restore it only pings its partner. Operators see this state as STOPPED. */
     HELD
   }
 

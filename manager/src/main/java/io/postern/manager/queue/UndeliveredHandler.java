@@ -7,6 +7,6 @@ public interface UndeliveredHandler {
   /** Makes the report that the sender of an expired message may have asked for. */
   void expired(Envelope message);
 
-  /** Copies a message to its backout or dead-letter queue, and says whether either took it. */
+  /** Copies a poison message to its backout or dead-letter queue, and says if either took it. */
   boolean backOut(Envelope message, LocalQueue from);
 }

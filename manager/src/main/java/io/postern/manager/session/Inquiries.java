@@ -61,6 +61,7 @@ public final class Inquiries {
           queue == null ? "" : queue.get(Attribute.BOQNAME),
           catalog.manager().get(Attribute.DEADQ));
     }
+    // Only a second Hello is left. A new frame needs its own branch above.
     throw Reason.PROTOCOL_ERROR.because("The connection has been greeted already");
   }
 

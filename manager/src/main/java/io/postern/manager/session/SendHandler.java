@@ -159,7 +159,7 @@ final class SendHandler {
     outbox.send(new RoutesInvalidated());
     if (send.transacted()) {
       work.markRollbackOnly(refusal);
-    } else if (message != null && keepsAsDeadLetter(message, refusal)) {
+    } else if (message != null && tryDeadLetter(message, refusal)) {
       dedup.advance(send.sequence(), message.persistent());
       outbox.endAsyncSend();
     } else {
@@ -167,8 +167,8 @@ final class SendHandler {
     }
   }
 
-  /** A dead letter is no way round a lack of authority or of space. */
-  private boolean keepsAsDeadLetter(Envelope message, Refusal why) {
+  /** Dead-letters a refused send, unless that would get round a lack of authority or of space. */
+  private boolean tryDeadLetter(Envelope message, Refusal why) {
     if (why.reason() == Reason.NOT_AUTHORIZED || why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
       return false;
     }

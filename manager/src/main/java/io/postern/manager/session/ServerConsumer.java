@@ -278,7 +278,7 @@ final class ServerConsumer extends QueueReader {
   }
 
   /** Moves the deliveries up to a tag to the session's transaction. */
-  void moveToUnitOfWork(long tag) {
+  void moveToTransaction(long tag) {
     retryAtOnce();
     delivered.removeUpTo(tag, take);
   }
@@ -293,7 +293,7 @@ final class ServerConsumer extends QueueReader {
     return delivered.remove(tag);
   }
 
-  /** Requeues one delivery. If the application is known to have seen it, it is redelivered. */
+  /** Requeues one delivery, marked as redelivered if the application is known to have seen it. */
   void giveBack(long tag, DeliveryOutcome outcome) {
     boolean seen = outcome == DeliveryOutcome.RELEASED && tag <= lastSeen;
     queues.requeueNow(slotOf(tag), seen ? DeliveryOutcome.POSSIBLY_DELIVERED : outcome);
@@ -331,7 +331,7 @@ final class ServerConsumer extends QueueReader {
   /** Cancels the credit, and requeues all deliveries after a tag. */
   void release(long tag, DeliveryOutcome rest) {
     cancelCredit();
-    moveToUnitOfWork(tag);
+    moveToTransaction(tag);
     delivered.removeUpTo(lastTag, slot -> queues.requeue(slot, rest));
   }
 

@@ -137,7 +137,7 @@ final class ServerSession {
       }
     } else if (frame instanceof Notice notice) {
       notice(notice);
-    } else {
+    } else { // Only CloseSession is left. A new frame needs its own branch above.
       end();
       dedup.forget();
     }
@@ -165,7 +165,7 @@ final class ServerSession {
         .charge(bytes, selector.isEmpty() ? "another consumer" : "a consumer with this selector");
     try {
       consumers.put(open.consumer(), allConsumers.open(state, open));
-      outbox.serveConsumer();
+      outbox.markConsuming();
     } catch (Refusal refusal) {
       client.handles().release(bytes);
       throw refusal;
@@ -214,7 +214,7 @@ final class ServerSession {
     for (AckPosition position : taken) {
       ServerConsumer consumer = consumers.get(position.consumer());
       if (consumer != null) {
-        consumer.moveToUnitOfWork(position.tag());
+        consumer.moveToTransaction(position.tag());
       }
     }
   }

@@ -32,6 +32,6 @@ public interface QueuedMessages {
   /** The heap that it needs from its delivery until it is settled. */
   long bytesWhileHeld(int slot);
 
-  /** Its content, if that is in memory. */
+  /** The whole message, with its descriptor and properties, if it is in memory. */
   @Nullable Envelope body(int slot);
 }

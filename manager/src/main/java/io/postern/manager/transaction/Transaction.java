@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The uncommitted sends and unsettled deliveries of a session or an XA branch. It is only in
- * memory, so a crash rolls it back.
+ * The uncommitted sends and taken deliveries of an XA branch or a session, transacted or not: an
+ * acknowledgement passes through it too. It is only in memory, so a crash rolls it back.
  *
  * <p>Owned by the core's thread.
  */

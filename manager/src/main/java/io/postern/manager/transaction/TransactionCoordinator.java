@@ -228,7 +228,7 @@ public final class TransactionCoordinator {
    * @param recordSequence writes what must be durable together with the commit
    */
   public void commit(Transaction work, Runnable recordSequence) {
-    IntArrayList stored = stage(work, false);
+    IntArrayList stored = storeAll(work, false);
     removeAll(work.taken);
     recordSequence.run();
     queues.enqueueAfter(log.last(), stored);
@@ -239,7 +239,7 @@ public final class TransactionCoordinator {
    *
    * @param needsDisk whether a full disk refuses it even if it sends nothing persistent
    */
-  IntArrayList stage(Transaction work, boolean needsDisk) {
+  IntArrayList storeAll(Transaction work, boolean needsDisk) {
     IntArrayList stored = new IntArrayList(work.sends.size());
     IntConsumer holder = stored::add;
     try {

@@ -209,7 +209,7 @@ public final class XaBranches {
           }
           // The records of prepared branches must leave the journal its room for reclaiming.
           boolean needsDisk = prepared.entries().size() >= ALWAYS_ALLOWED;
-          IntArrayList sent = transactions.stage(branch.work, needsDisk);
+          IntArrayList sent = transactions.storeAll(branch.work, needsDisk);
           remember(id, branch.owner.user());
           prepared.put(
               id.toString(),

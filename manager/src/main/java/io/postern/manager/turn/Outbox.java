@@ -54,7 +54,7 @@ public final class Outbox {
   }
 
   /** Marks this as a consumer's outbox, whose answers are flushed first. */
-  public void serveConsumer() {
+  public void markConsuming() {
     consumes = true;
   }
 

@@ -53,8 +53,8 @@ public final class SendWindow {
   private int bytesSinceFlush;
   private boolean transactedSends;
 
-  /** What became of a send or a commit whose answer was lost. */
-  public enum Outcome {
+  /** What became of a commit whose answer was lost. */
+  public enum CommitOutcome {
     TOOK_EFFECT,
     NO_EFFECT,
     UNKNOWN
@@ -221,7 +221,7 @@ public final class SendWindow {
   }
 
   /** Answers the commit in flight, if any, by the outcome of its sequence number. */
-  public void resolveCommit(LongFunction<Outcome> outcomeOf, String causeIfUnknown) {
+  public void resolveCommit(LongFunction<CommitOutcome> outcomeOf, String causeIfUnknown) {
     outbound.answer(
         switch (outcomeOf.apply(commitSequence)) {
           case TOOK_EFFECT -> new Done(commitRequest);
@@ -233,7 +233,7 @@ public final class SendWindow {
   /** Fails every send and commit in flight, since their outcome cannot be learnt. */
   public void abandon(Refusal why) {
     fail(takeUnconfirmed(), why.text(), false);
-    resolveCommit(commit -> Outcome.UNKNOWN, why.text());
+    resolveCommit(commit -> CommitOutcome.UNKNOWN, why.text());
   }
 
   /** Throws, once, if the queue manager has refused sends that had already returned. */

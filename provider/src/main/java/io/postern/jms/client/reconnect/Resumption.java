@@ -7,7 +7,7 @@ import io.postern.jms.client.protocol.ProtocolConsumer;
 import io.postern.jms.client.protocol.ProtocolSession;
 import io.postern.jms.client.protocol.Request;
 import io.postern.jms.client.protocol.SendWindow;
-import io.postern.jms.client.protocol.SendWindow.Outcome;
+import io.postern.jms.client.protocol.SendWindow.CommitOutcome;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame.Refused;
@@ -138,11 +138,11 @@ final class Resumption {
     window.resend(resends);
   }
 
-  private static Outcome outcomeOfCommit(long sequence, Resumed resumed) {
+  private static CommitOutcome outcomeOfCommit(long sequence, Resumed resumed) {
     if (sequence > resumed.lastSequence() || sequence == resumed.lastRefused()) {
-      return Outcome.NO_EFFECT;
+      return CommitOutcome.NO_EFFECT;
     }
-    return sequence > resumed.lastRefused() ? Outcome.TOOK_EFFECT : Outcome.UNKNOWN;
+    return sequence > resumed.lastRefused() ? CommitOutcome.TOOK_EFFECT : CommitOutcome.UNKNOWN;
   }
 
   /** Makes a request, and again on the same transport each time that it finds no room. */
