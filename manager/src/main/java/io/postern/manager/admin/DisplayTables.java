@@ -51,11 +51,11 @@ public final class DisplayTables {
   }
 
   /** The queues of all four types. */
-  public Table queues(String name) {
+  Table queues(String name) {
     return objects(Arrays.stream(ObjectType.values()).filter(ObjectType::isQueue).toList(), name);
   }
 
-  public Table objects(ObjectType type, String name) {
+  Table objects(ObjectType type, String name) {
     return objects(List.of(type), name);
   }
 
@@ -100,7 +100,7 @@ public final class DisplayTables {
   }
 
   /** The local queues, temporary ones too. */
-  public Table queueStatus(String name) {
+  Table queueStatus(String name) {
     Stream<LocalQueue> defined =
         candidates(ObjectType.QLOCAL, name)
             .flatMap(queue -> Stream.ofNullable(catalog.localQueue(queue.name())));
@@ -112,23 +112,23 @@ public final class DisplayTables {
   }
 
   /** A row for each instance of a channel, or one for a channel that has none. */
-  public Table channelStatus(String name) {
+  Table channelStatus(String name) {
     return StatusTables.CHANNELS.of(
         candidates(ObjectType.CHANNEL, name).flatMap(channel -> channels.status(channel).stream()),
         name);
   }
 
-  public Table connections(String id) {
+  Table connections(String id) {
     return StatusTables.CONNECTIONS.of(connections.status().stream(), id.toUpperCase(Locale.ROOT));
   }
 
-  public Table subscriptions(String name) {
+  Table subscriptions(String name) {
     return StatusTables.SUBSCRIPTIONS.of(
         subscriptions.all().stream().map(StatusCollector::describe), name);
   }
 
   /** The XA branches that are prepared, or that an operator has completed. */
-  public Table branches(String id) {
+  Table branches(String id) {
     return new Layout<PreparedBranch>("XA", DisplayTables::id)
         .with("STATE", PreparedBranch::state)
         .with("PREPARED", branch -> Instant.ofEpochMilli(branch.preparedAtMs()))

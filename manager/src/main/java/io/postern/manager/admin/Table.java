@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns every keyword that a row can have; the first names the row
  * @param rows by name, each with its values in the columns' order, less those that do not apply
  */
-public record Table(List<String> columns, List<Map<String, String>> rows) {
+record Table(List<String> columns, List<Map<String, String>> rows) {
 
   /** How to make a table from things of one kind. The thread that builds it owns it. */
   static final class Layout<T> {

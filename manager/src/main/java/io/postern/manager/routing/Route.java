@@ -21,7 +21,7 @@ public record Route(
     @Nullable Refusal inhibited,
     boolean persistent,
     int priority) {
-  public boolean isRemote() {
+  boolean isRemote() {
     return !target.manager().isEmpty();
   }
 

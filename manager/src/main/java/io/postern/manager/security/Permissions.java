@@ -76,7 +76,7 @@ public final class Permissions {
   }
 
   /** Replies and reports go to the reply-to, so the sender must be able to put there itself. */
-  public void checkForward(Address destination, @Nullable Address replyTo) {
+  void checkForward(Address destination, @Nullable Address replyTo) {
     if (!isUnrestricted()) {
       checkPut(destination, "");
       if (replyTo != null) {

@@ -20,10 +20,10 @@ public final class Selector {
   public static final int MAX_LENGTH = 1 << 20;
 
   /** The deepest nesting of parentheses, NOT and signs. Chains of operators do not nest. */
-  public static final int MAX_DEPTH = 256;
+  static final int MAX_DEPTH = 256;
 
   /** The most characters that follow a {@code %} in a LIKE pattern before the next one. */
-  public static final int MAX_LIKE_RUN = 256;
+  static final int MAX_LIKE_RUN = 256;
 
   /** A float holds every whole number below this. */
   private static final int EXACT_FLOATS = 1 << 24;

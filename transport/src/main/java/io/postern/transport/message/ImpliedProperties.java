@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Properties that are derived from a message's descriptor, unless the sender set them. */
 public final class ImpliedProperties {
-  public static final int REQUEST = 1;
   public static final int REPLY = 2;
   public static final int REPORT = 4;
-  public static final int DATAGRAM = 8;
 
+  private static final int REQUEST = 1;
+  private static final int DATAGRAM = 8;
   private static final int JAVA_APPLICATION = 28;
   private static final int NATIVE_ENCODING = 273;
 
