@@ -71,13 +71,14 @@ final class HandOff implements Transport.Listener {
     if (bytes > budget.longMessageBytes()) {
       batch.longFrames.add(bytes);
     }
-    if (batch.bytes + queuedBytes.get() > MAX_QUEUED_BYTES) {
-      pauseUntilDelivered();
-    }
+    pauseIfFull();
   }
 
-  private void pauseUntilDelivered() {
-    if (!batch.pausedReading) {
+  /** Each frame asks, since the loop would otherwise read several times more for this batch. */
+  private void pauseIfFull() {
+    if (!batch.pausedReading
+        && (batch.bytes + queuedBytes.get() > MAX_QUEUED_BYTES
+            || !budget.hasRoom(MemoryUse.INBOUND, batch.bytes))) {
       batch.pausedReading = true;
       transport.pauseReading(true);
     }
@@ -100,11 +101,9 @@ final class HandOff implements Transport.Listener {
 
   private void send(Consumer<Transport.Listener> last) {
     batch.events.add(last);
+    pauseIfFull();
     batch.shortFrames.add(batch.bytes - batch.longFrames.bytes());
-    if (queuedBytes.addAndGet(batch.bytes) > MAX_QUEUED_BYTES
-        || !budget.hasRoom(MemoryUse.INBOUND, 0)) {
-      pauseUntilDelivered();
-    }
+    queuedBytes.addAndGet(batch.bytes);
     mainLoop.execute(batch);
     batch = new Batch();
   }
