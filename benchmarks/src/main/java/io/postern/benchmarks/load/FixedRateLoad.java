@@ -44,7 +44,7 @@ record FixedRateLoad(boolean persistent) implements Load {
             });
     trial.atEnd(sender::join);
     while (verifier.received() < count) {
-      Message message = QueuedMessages.next(consumer);
+      Message message = BacklogLoad.next(consumer);
       long nowNs = System.nanoTime();
       long number = expected.check(message);
       if (number > unmeasured) {

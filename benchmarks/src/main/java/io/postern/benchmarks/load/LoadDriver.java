@@ -15,10 +15,10 @@ public final class LoadDriver {
   /** Waits until the server takes a connection. */
   public static final String CONNECT = "connect";
 
-  /** Fills a queue with {@link QueuedMessages}. */
+  /** Fills a queue with {@link BacklogLoad}. */
   public static final String FILL = "fill";
 
-  /** Consumes all the {@link QueuedMessages}. */
+  /** Consumes all the {@link BacklogLoad}. */
   public static final String DRAIN = "drain";
 
   /** Starts the answer that holds a {@link Measurement}. */
@@ -53,8 +53,8 @@ public final class LoadDriver {
             trial.sessionOnceUp(Session.AUTO_ACKNOWLEDGE);
             return Measurement.NONE;
           };
-      case FILL -> QueuedMessages::fill;
-      case DRAIN -> QueuedMessages::drain;
+      case FILL -> BacklogLoad::fill;
+      case DRAIN -> BacklogLoad::drain;
       default -> Workload.named(task).load();
     };
   }

@@ -36,10 +36,10 @@ enum RequestReplyLoad implements Load {
     if (this == TEMPORARY_QUEUE) {
       Queue replies = session.createTemporaryQueue();
       MessageConsumer standing = session.createConsumer(replies);
-      return ask(trial, session, requests, replies, id -> QueuedMessages.next(standing));
+      return ask(trial, session, requests, replies, id -> BacklogLoad.next(standing));
     }
     Queue replies = session.createQueue(Trial.uniqueName());
-    QueuedMessages stale = new QueuedMessages(trial, replies.getQueueName(), STALE_REPLIES);
+    BacklogLoad stale = new BacklogLoad(trial, replies.getQueueName(), STALE_REPLIES);
     stale.put(true);
     Measurement measurement =
         ask(
@@ -50,7 +50,7 @@ enum RequestReplyLoad implements Load {
             id -> {
               try (MessageConsumer consumer =
                   session.createConsumer(replies, "JMSCorrelationID='" + id + "'")) {
-                return QueuedMessages.next(consumer);
+                return BacklogLoad.next(consumer);
               }
             });
     stale.takeAll();

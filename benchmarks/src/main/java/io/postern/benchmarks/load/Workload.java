@@ -90,18 +90,18 @@ public enum Workload {
       WIDE,
       Setup.SMALL_HEAP,
       "Draining 200 MB with a 128 MB heap, dups-ok",
-      QueuedMessages::fillAndDrain),
+      BacklogLoad::fillAndDrain),
 
   LATENCY_PERSISTENT(LATENCY, "1 to 1, persistent, auto", new FixedRateLoad(true)),
   LATENCY_NON_PERSISTENT(LATENCY, "1 to 1, non-persistent", new FixedRateLoad(false)),
 
   RESTART(
-      FOOTPRINT, Setup.RESTARTED, "Restart to the first message, in ms", QueuedMessages::takeFirst),
+      FOOTPRINT, Setup.RESTARTED, "Restart to the first message, in ms", BacklogLoad::takeFirst),
   HEAP(
       FOOTPRINT,
       Setup.RESTARTED,
       "Live heap for each queued message, in bytes",
-      QueuedMessages::takeFirst),
+      BacklogLoad::takeFirst),
   IDLE(FOOTPRINT, Setup.FRESH, "CPU of an idle server, in ms a second", new Idle());
 
   private final WorkloadCategory category;

@@ -1,6 +1,6 @@
 package io.postern.benchmarks.peer;
 
-import io.postern.benchmarks.load.QueuedMessages;
+import io.postern.benchmarks.load.BacklogLoad;
 import java.io.File;
 import java.util.List;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
@@ -33,7 +33,7 @@ public final class ArtemisServer {
     config.setJournalBufferTimeout_NIO(Integer.parseInt(arguments.get(3)));
     config.setJournalPoolFiles(10);
     config.addQueueConfiguration(
-        QueueConfiguration.of(QueuedMessages.QUEUE).setRoutingType(RoutingType.ANYCAST));
+        QueueConfiguration.of(BacklogLoad.QUEUE).setRoutingType(RoutingType.ANYCAST));
     if (arguments.size() > 4) {
       config.addConnectorConfiguration("far", arguments.get(4));
       config.getBridgeConfigurations().add(bridge());
@@ -45,8 +45,8 @@ public final class ArtemisServer {
   private static BridgeConfiguration bridge() {
     return new BridgeConfiguration()
         .setName("link")
-        .setQueueName(QueuedMessages.QUEUE)
-        .setForwardingAddress(QueuedMessages.QUEUE)
+        .setQueueName(BacklogLoad.QUEUE)
+        .setForwardingAddress(BacklogLoad.QUEUE)
         .setStaticConnectors(List.of("far"))
         .setUseDuplicateDetection(true)
         .setProducerWindowSize(-1)

@@ -43,7 +43,7 @@ public final class PooledConnectionFactory
   public Connection createConnection(@Nullable String user, @Nullable String password)
       throws JMSException {
     try {
-      return (Connection) pool.allocateConnection(factory, new Request(user, password));
+      return (Connection) pool.allocateConnection(factory, new ConnectionRequest(user, password));
     } catch (ResourceException e) {
       // The client's own exception has the reason code, and says whether it is about security.
       for (Throwable cause = e; cause != null; cause = cause.getCause()) {

@@ -44,7 +44,7 @@ public class PosternManagedConnectionFactory extends ConnectionProperties
         }
       }
     }
-    return info instanceof Request request && request.user() != null
+    return info instanceof ConnectionRequest request && request.user() != null
         ? target().as(request.user(), request.password())
         : target();
   }

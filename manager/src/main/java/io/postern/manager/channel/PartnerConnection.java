@@ -83,10 +83,10 @@ final class PartnerConnection implements Transport.Listener {
     ConnectionName name = addresses.get(address);
     InetSocketAddress to = InetSocketAddress.createUnresolved(name.host(), name.port());
     try {
-      Host.TlsOptions tls =
+      Host.PartnerTls tls =
           channel.isBlank(Attribute.SSLCIPH)
               ? null
-              : new Host.TlsOptions(ChannelTls.cipher(channel), channel.get(Attribute.CHCKHOST));
+              : new Host.PartnerTls(ChannelTls.cipher(channel), channel.get(Attribute.CHCKHOST));
       host.connect(to, tls, this::connected, this::unreachable);
     } catch (Refusal refusal) {
       scheduler.soon(() -> closed(refusal));

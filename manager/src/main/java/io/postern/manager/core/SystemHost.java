@@ -6,7 +6,6 @@ import io.postern.transport.Refusal;
 import io.postern.transport.net.HostList;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Tls;
-import io.postern.transport.net.TlsOptions;
 import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -108,7 +107,7 @@ final class SystemHost implements Host, AutoCloseable {
   @Override
   public void connect(
       InetSocketAddress address,
-      @Nullable TlsOptions options,
+      @Nullable PartnerTls options,
       Function<Transport, Transport.Listener> listeners,
       Consumer<Refusal> failed) {
     resolver.execute(

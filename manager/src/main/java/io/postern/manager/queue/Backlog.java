@@ -222,6 +222,7 @@ final class Backlog {
    * An index is created when it is first asked for, so most queues never pay for one. The backlog
    * must not be empty.
    */
+  @SuppressWarnings("EnumOrdinal") // An EnumMap would allocate an iterator for each message.
   IdIndex index(IndexedId id) {
     IdIndex index = indexes[id.ordinal()];
     if (index == null || isWorthRetrying(index)) {

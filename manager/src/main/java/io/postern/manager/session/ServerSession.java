@@ -19,6 +19,7 @@ import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
+import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Notice;
@@ -137,9 +138,11 @@ final class ServerSession {
       }
     } else if (frame instanceof Notice notice) {
       notice(notice);
-    } else { // Only CloseSession is left. A new frame needs its own branch above.
+    } else if (frame instanceof CloseSession) {
       end();
       dedup.forget();
+    } else {
+      throw Reason.PROTOCOL_ERROR.because("A " + frame.type() + " frame is out of place");
     }
   }
 

@@ -37,11 +37,11 @@ public interface Host {
   /** Opens a transport to another queue manager, over TLS unless {@code tls} is null. */
   void connect(
       InetSocketAddress address,
-      @Nullable TlsOptions tls,
+      @Nullable PartnerTls tls,
       Function<Transport, Transport.Listener> listeners,
       Consumer<Refusal> failed);
 
-  record TlsOptions(CipherSpec cipher, boolean verifiesHost) {}
+  record PartnerTls(CipherSpec cipher, boolean verifiesHost) {}
 
   /** The keys that the queue manager was started with. */
   default Tls tls() {

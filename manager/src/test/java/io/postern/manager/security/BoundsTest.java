@@ -13,7 +13,6 @@ import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.memory.MemoryUse;
-import io.postern.transport.net.TlsOptions;
 import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.UUID;
@@ -144,7 +143,7 @@ class BoundsTest extends Guarded {
     @Override
     public void connect(
         InetSocketAddress address,
-        TlsOptions tls,
+        PartnerTls tls,
         Function<Transport, Transport.Listener> listeners,
         Consumer<Refusal> failed) {}
   }

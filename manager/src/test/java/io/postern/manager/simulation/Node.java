@@ -16,7 +16,6 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
-import io.postern.transport.net.TlsOptions;
 import io.postern.transport.net.Transport;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -316,7 +315,7 @@ final class Node implements Host, Journal.JournalListener {
   @Override
   public void connect(
       InetSocketAddress address,
-      TlsOptions tls,
+      PartnerTls tls,
       Function<Transport, Transport.Listener> listeners,
       Consumer<Refusal> failed) {
     callbacks.add(

@@ -5,10 +5,10 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** The credentials that an application gave for a connection, if any. */
-record Request(@Nullable String user, @Nullable String password)
+record ConnectionRequest(@Nullable String user, @Nullable String password)
     implements ConnectionRequestInfo, Serializable {
   @Override
   public String toString() {
-    return "Request[" + user + "]";
+    return "ConnectionRequest[" + user + "]";
   }
 }

@@ -10,7 +10,7 @@ import jakarta.jms.Session;
  * Persistent messages that wait on a queue. They are numbered down to 1, so its depth says which
  * must come next, and one driver can check what another has queued.
  */
-public final class QueuedMessages {
+public final class BacklogLoad {
   /** The queue for messages that must outlast one driver command. */
   public static final String QUEUE = "PAYMENTS";
 
@@ -23,15 +23,15 @@ public final class QueuedMessages {
   private final long depth;
   private final Payload payload;
 
-  QueuedMessages(Trial trial, String queue, long depth) {
+  BacklogLoad(Trial trial, String queue, long depth) {
     this.trial = trial;
     this.queue = queue;
     this.depth = depth;
     payload = new BytesPayload(trial.command().bytes());
   }
 
-  private static QueuedMessages fromCommand(Trial trial) {
-    return new QueuedMessages(trial, QUEUE, trial.command().amount());
+  private static BacklogLoad fromCommand(Trial trial) {
+    return new BacklogLoad(trial, QUEUE, trial.command().amount());
   }
 
   static Measurement fill(Trial trial) throws JMSException {
@@ -44,8 +44,8 @@ public final class QueuedMessages {
   }
 
   static Measurement fillAndDrain(Trial trial) throws JMSException {
-    QueuedMessages backlog =
-        new QueuedMessages(
+    BacklogLoad backlog =
+        new BacklogLoad(
             trial, Trial.uniqueName(), LARGER_THAN_HEAP_BYTES / trial.command().bytes());
     backlog.put(false);
     return backlog.takeAll();
@@ -54,7 +54,7 @@ public final class QueuedMessages {
   /** Gives the milliseconds that it takes to connect and receive one message. */
   static Measurement takeFirst(Trial trial) throws JMSException, InterruptedException {
     long fromNs = System.nanoTime();
-    QueuedMessages backlog = fromCommand(trial);
+    BacklogLoad backlog = fromCommand(trial);
     Session session = trial.sessionOnceUp(Session.SESSION_TRANSACTED);
     backlog.take(session.createConsumer(session.createQueue(QUEUE)), backlog.depth);
     Measurement measurement = Measurement.of((double) (System.nanoTime() - fromNs) / 1e6);
