@@ -90,10 +90,10 @@ final class PartnerDialer {
             scheduler.after(waitMs, () -> fail(Reason.HOST_NOT_AVAILABLE.because(text), true));
       }
       try {
-        Host.TlsOptions tls =
+        Host.PartnerTls tls =
             channel.isBlank(Attribute.SSLCIPH)
                 ? null
-                : new Host.TlsOptions(ChannelTls.cipher(channel), channel.get(Attribute.CHCKHOST));
+                : new Host.PartnerTls(ChannelTls.cipher(channel), channel.get(Attribute.CHCKHOST));
         host.connect(address, tls, this::connected, why -> fail(why, true));
       } catch (Refusal refusal) {
         scheduler.soon(() -> fail(refusal, false));

@@ -19,6 +19,7 @@ import io.postern.transport.frame.ManagerFrame.XaResult;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
+import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
 import io.postern.transport.frame.SessionFrame.Drain;
 import io.postern.transport.frame.SessionFrame.Notice;
@@ -137,9 +138,11 @@ final class ServerSession {
       }
     } else if (frame instanceof Notice notice) {
       notice(notice);
-    } else {
+    } else if (frame instanceof CloseSession) {
       end();
       dedup.forget();
+    } else {
+      throw Reason.PROTOCOL_ERROR.because("A " + frame.type() + " frame is out of place");
     }
   }
 
@@ -165,7 +168,7 @@ final class ServerSession {
         .charge(bytes, selector.isEmpty() ? "another consumer" : "a consumer with this selector");
     try {
       consumers.put(open.consumer(), allConsumers.open(state, open));
-      outbox.serveConsumer();
+      outbox.markConsuming();
     } catch (Refusal refusal) {
       client.handles().release(bytes);
       throw refusal;
@@ -214,7 +217,7 @@ final class ServerSession {
     for (AckPosition position : taken) {
       ServerConsumer consumer = consumers.get(position.consumer());
       if (consumer != null) {
-        consumer.moveToUnitOfWork(position.tag());
+        consumer.moveToTransaction(position.tag());
       }
     }
   }
