@@ -3,7 +3,6 @@ package io.postern.manager.security;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.manager.state.JournalRecord;
 import io.postern.manager.turn.Host;
-import io.postern.manager.turn.Host.TlsOptions;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -163,7 +162,7 @@ public final class FollowerLogins {
     @Override
     public void connect(
         InetSocketAddress address,
-        @Nullable TlsOptions tls,
+        @Nullable PartnerTls tls,
         Function<Transport, Transport.Listener> listeners,
         Consumer<Refusal> failed) {
       throw new UnsupportedOperationException("A login opens no connection");
