@@ -35,6 +35,7 @@ final class Applier extends StateMachineAdapter {
 
   private final StateMachine machine;
   private final Path folder;
+  private final StallTimer applying = new StallTimer();
   private final Runnable changed;
   private final Consumer<Throwable> failed;
   private volatile @Nullable Proposals proposals;
@@ -109,10 +110,22 @@ final class Applier extends StateMachineAdapter {
         if (entries.done() != null) {
           entries.done().run(Status.OK());
         }
-      } else if (machine.apply(entry.duplicate())) {
+      } else if (apply(entry.duplicate())) {
         snapshotAt(entries);
       }
     }
+  }
+
+  private boolean apply(ByteBuffer entry) throws IOException {
+    applying.begin();
+    boolean wantsSnapshot = machine.apply(entry);
+    applying.end();
+    return wantsSnapshot;
+  }
+
+  /** Whether one entry has kept the state machine for seconds. Any thread may call it. */
+  boolean isStalled() {
+    return applying.isStalled();
   }
 
   private void snapshotAt(Iterator entry) {

@@ -6,7 +6,8 @@ import java.util.concurrent.TimeUnit;
 /**
  * Brings the election forward when the connection to the leader closes, as it does at once when a
  * process dies. That is safe, since a pre-vote still comes first: it fails unless a majority has
- * lost the leader too. The control thread owns it.
+ * lost the leader too. A replica whose disk has stalled puts off standing instead. The control
+ * thread owns it.
  */
 final class LeaderWatch {
   private static final int SILENCE_MS = 30;
@@ -17,7 +18,11 @@ final class LeaderWatch {
 
   private static final long HASTE_NS = TimeUnit.SECONDS.toNanos(1);
 
+  /** Long enough for any other replica to win first. */
+  private static final int STALLED_CHECK_MS = 6000;
+
   private final RaftNode node;
+  private boolean stalled;
   private boolean hasty;
   private long hastyUntilNs;
   private long lostInTerm;
@@ -27,7 +32,7 @@ final class LeaderWatch {
   }
 
   void lost(ReplicaAddress replica) {
-    if (hasty || !replica.equals(node.leader())) {
+    if (hasty || stalled || !replica.equals(node.leader())) {
       return;
     }
     ReplicaAddress self = PeerIds.addressOf(node.getServerId());
@@ -43,9 +48,17 @@ final class LeaderWatch {
 
   /** Returns whether it should be called again soon. */
   boolean step() {
-    if (hasty && (node.term() != lostInTerm || System.nanoTime() - hastyUntilNs > 0)) {
+    boolean hasteIsOver =
+        hasty && (node.term() != lostInTerm || System.nanoTime() - hastyUntilNs > 0);
+    if (hasteIsOver || stalled != node.isDiskStalled()) {
       hasty = false;
-      node.resetPatience();
+      stalled = node.isDiskStalled();
+      if (stalled) {
+        node.setPatience(
+            STALLED_CHECK_MS, JRaftSetup.ELECTION_SPREAD_MS, JRaftSetup.ELECTION_TIMEOUT_MS);
+      } else {
+        node.resetPatience();
+      }
     }
     return hasty;
   }

@@ -78,6 +78,12 @@ final class Participant {
     long term = node.term();
     State state = node.getNodeState();
     boolean leads = state == State.STATE_LEADER;
+    // Even before the state machine hears of the lead, which a stalled one never would.
+    if (leads && node.isDiskStalled() && node.getCurrentConf().size() > 1) {
+      LOG.warn("This replica gives up the lead, since its disk is full or does not answer.");
+      node.endTerm(term, false);
+      return true;
+    }
     if (leadership != null
         && (leadership.proposals().term() != term
             || !(leads || state == State.STATE_TRANSFERRING))) {
@@ -97,10 +103,7 @@ final class Participant {
 
   private boolean lead(Leadership current) {
     long term = current.proposals().term();
-    if (node.isDiskStalled()) {
-      LOG.warn("This replica gives up the lead, since its disk is full or does not answer.");
-      node.endTerm(term, false);
-    } else if (current.proposals().isClosed()) {
+    if (current.proposals().isClosed()) {
       // A state machine is elected once a term, so no late proposal can pass for the next one's.
       node.endTerm(term, true);
     } else {

@@ -23,9 +23,8 @@ final class RaftLog implements LogStorage {
   /** JRaft checks that an entry exists and then reads it, unlocked. A purge between is fatal. */
   private static final long PURGE_DELAY_NS = TimeUnit.SECONDS.toNanos(1);
 
-  private static final long STALL_NS = TimeUnit.SECONDS.toNanos(5);
-
   private final EntryLog log;
+  private final StallTimer appending = new StallTimer();
   private final Consumer<List<LogEntry>> stored;
   private final Consumer<Throwable> failed;
 
@@ -38,8 +37,6 @@ final class RaftLog implements LogStorage {
   private long recentBytes;
   private long firstKept;
   private long purgeAtNs;
-  private volatile long appendBeganNs;
-  private volatile boolean appending;
 
   private interface Change {
     void run() throws IOException;
@@ -110,8 +107,7 @@ final class RaftLog implements LogStorage {
 
   @Override
   public int appendEntries(List<LogEntry> entries) {
-    appendBeganNs = System.nanoTime();
-    appending = true;
+    appending.begin();
     boolean done =
         attempt(
             () -> {
@@ -124,13 +120,13 @@ final class RaftLog implements LogStorage {
               remember(entries);
               stored.accept(entries);
             });
-    appending = false;
+    appending.end();
     return done ? entries.size() : 0;
   }
 
   /** Whether the disk has kept an append waiting for seconds. */
   boolean isStalled() {
-    return appending && System.nanoTime() - appendBeganNs > STALL_NS;
+    return appending.isStalled();
   }
 
   private void remember(List<LogEntry> entries) {

@@ -142,7 +142,7 @@ final class RaftNode extends NodeImpl {
   }
 
   boolean isDiskStalled() {
-    return raftLog.isStalled();
+    return raftLog.isStalled() || applier.isStalled();
   }
 
   /** Ends a term that this replica leads, as a request from the next would. */

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -143,6 +144,27 @@ class GroupTest {
               assertThat(leader.machine.calls)
                   .contains("deposed: it cannot reach a majority of the replicas"));
       assertThat(leader.machine.numbers()).containsExactly(0L);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aReplicaWhoseStateMachineIsStuckDoesNotKeepTheLead() throws Exception {
+    CompletableFuture<Void> room = new CompletableFuture<>();
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      TestReplica leader = group.leader();
+      TestReplica stuck = group.followers().get(0);
+      long term = leader.machine.term;
+      stuck.machine.beforeApply = room::join;
+      leader.propose(0);
+      group.expected.add(0L);
+      eventually(() -> assertThat(leader.machine.numbers()).hasSize(1));
+
+      leader.engine().handOver(stuck.address).get();
+
+      assertThat(group.leader().machine.term).isGreaterThan(term + 1);
+      room.complete(null);
+      group.commit(1);
     }
   }
 
