@@ -26,8 +26,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Ties a queue manager's loop to its group: it activates a core when this replica is elected, and
- * closes it when that term ends. Any thread may call it. {@link #leading} guards the core's life
- * cycle.
+ * closes it when that term ends. Any thread may call it.
  */
 final class RaftReplica implements Replica, ReplicatedState.Listener {
   private static final Logger LOG = LoggerFactory.getLogger(RaftReplica.class);
@@ -42,7 +41,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   private final FollowerLogins logins;
   private final ReplicatedState state;
   private final JRaftConsensus consensus;
-  private final Object leading = new Object();
+  private final Tenure tenure;
 
   /** For what must happen even while the thread that applies entries waits for a full disk. */
   private final ScheduledThreadPoolExecutor watcher =
@@ -50,9 +49,6 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
           1,
           new DefaultThreadFactory("postern-replica", true),
           new ThreadPoolExecutor.DiscardPolicy());
-
-  /** The term of the active core, or zero. */
-  private long term;
 
   /** The term of the last core that began to take callers, or zero once that is closed. */
   private volatile long servingTerm;
@@ -70,8 +66,9 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     this.loop = loop;
     this.script = script;
     logins = new FollowerLogins(engine.key().adminToken());
-    state = new ReplicatedState(data, logins, this);
+    state = new ReplicatedState(data::loadJournal, logins, this);
     consensus = JRaftConsensus.open(engine, state);
+    tenure = new Tenure(consensus, new LoopRunner());
     loop.redirectTo(consensus);
     this.settings = settings.in(consensus, engine.key().adminToken());
   }
@@ -96,50 +93,16 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   }
 
   @Override
-  public void elected(long newTerm, DurableState recovered, ReplicaJournal local) {
-    synchronized (leading) {
-      if (loop.stopped().isDone()) {
-        return;
-      }
-      term = newTerm;
-      Journal journal =
-          local.lead(
-              entry -> consensus.propose(newTerm, entry),
-              () -> GroupSpace.ofMajority(consensus.status()),
-              loop.journalListener());
-      loop.activate(
-          recovered,
-          journal,
-          settings,
-          script::run,
-          result -> {
-            script.finished(result);
-            servingTerm = newTerm;
-            watcher.execute(this::writeStatus);
-            LOG.info("This replica leads queue manager {}, in term {}", settings.name(), newTerm);
-          });
+  public void elected(long term, DurableState recovered, ReplicaJournal local) {
+    if (!loop.stopped().isDone()) {
+      tenure.begin(term, recovered, local);
     }
   }
 
   @Override
   public void deposed(String why) throws IOException {
-    deactivate();
+    tenure.end();
     LOG.info("This replica no longer leads, because {}", why);
-  }
-
-  private void deactivate() throws IOException {
-    synchronized (leading) {
-      if (term != 0) {
-        term = 0;
-        try {
-          loop.deactivate();
-        } catch (Refusal stopped) {
-          LOG.trace("The loop has stopped, and its core with it", stopped);
-        }
-        servingTerm = 0;
-        watcher.execute(this::writeStatus);
-      }
-    }
   }
 
   @Override
@@ -176,16 +139,10 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   }
 
   private void deactivateIfDeposed() {
-    synchronized (leading) {
-      GroupStatus status = consensus.status();
-      if (status.term() > term
-          || (status.term() == term && status.role() != GroupStatus.Role.LEADER)) {
-        try {
-          deactivate();
-        } catch (IOException e) {
-          failed(e);
-        }
-      }
+    try {
+      tenure.endIfDeposed();
+    } catch (IOException e) {
+      failed(e);
     }
   }
 
@@ -254,10 +211,43 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     } catch (Refusal notLeading) {
       LOG.trace("There was no core to wait for", notLeading);
     }
-    deactivate();
+    tenure.end();
     GroupStatus status = consensus.status();
     if (status.role() == GroupStatus.Role.LEADER && status.replicas().size() > 1) {
       handOver();
+    }
+  }
+
+  private final class LoopRunner implements Tenure.CoreRunner {
+    @Override
+    public Journal.JournalListener journalListener() {
+      return loop.journalListener();
+    }
+
+    @Override
+    public void activate(long term, DurableState recovered, Journal journal) {
+      loop.activate(
+          recovered,
+          journal,
+          settings,
+          script::run,
+          result -> {
+            script.finished(result);
+            servingTerm = term;
+            watcher.execute(RaftReplica.this::writeStatus);
+            LOG.info("This replica leads queue manager {}, in term {}", settings.name(), term);
+          });
+    }
+
+    @Override
+    public void deactivate() throws IOException {
+      try {
+        loop.deactivate();
+      } catch (Refusal stopped) {
+        LOG.trace("The loop has stopped, and its core with it", stopped);
+      }
+      servingTerm = 0;
+      watcher.execute(RaftReplica.this::writeStatus);
     }
   }
 }

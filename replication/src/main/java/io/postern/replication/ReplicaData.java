@@ -9,7 +9,9 @@ import io.postern.manager.restore.RestoreMarker;
 import io.postern.replication.jraft.Seed;
 import io.postern.replication.jraft.StoppedReplica;
 import io.postern.store.FileTree;
+import io.postern.store.Journal;
 import io.postern.store.JournalSnapshot;
+import io.postern.store.ReplicaJournal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -143,6 +145,17 @@ final class ReplicaData implements Closeable {
       return CompletableFuture.completedFuture(JournalSnapshot.ofLoneJournal(journal, snapshot));
     } catch (IOException e) {
       return CompletableFuture.failedFuture(e);
+    }
+  }
+
+  ReplicaJournal loadJournal(Path snapshot, Journal.RecordHandler follower) throws IOException {
+    ReplicaJournal loaded = ReplicaJournal.load(snapshot, journal(), follower);
+    try {
+      dropSeed();
+      return loaded;
+    } catch (IOException e) {
+      loaded.close();
+      throw e;
     }
   }
 

@@ -36,7 +36,12 @@ final class ReplicatedState implements StateMachine, Closeable {
     void failed(Throwable cause);
   }
 
-  private final ReplicaData data;
+  /** Replaces the replica's journal with a snapshot's, as {@link ReplicaJournal#load} does. */
+  interface JournalLoader {
+    ReplicaJournal load(Path snapshot, Journal.RecordHandler follower) throws IOException;
+  }
+
+  private final JournalLoader loader;
   private final Listener listener;
   private final FollowerLogins logins;
   private volatile @Nullable ReplicaJournal journal;
@@ -44,9 +49,9 @@ final class ReplicatedState implements StateMachine, Closeable {
   private volatile boolean stopping;
   private boolean abandoned;
 
-  ReplicatedState(ReplicaData data, FollowerLogins logins, Listener listener) {
+  ReplicatedState(JournalLoader loader, FollowerLogins logins, Listener listener) {
     this.logins = logins;
-    this.data = data;
+    this.loader = loader;
     this.listener = listener;
   }
 
@@ -56,10 +61,9 @@ final class ReplicatedState implements StateMachine, Closeable {
     close();
     DurableState loaded = new DurableState();
     state = loaded;
-    journal = ReplicaJournal.load(snapshot, data.journal(), follower(loaded));
+    journal = loader.load(snapshot, follower(loaded));
     logins.replayed();
     abandoned = false;
-    data.dropSeed();
   }
 
   /** Begins a replay into a new state. */

@@ -15,6 +15,13 @@ record JournalSizes(
   /** Reclaiming needs room to copy a whole segment, so none may take more of the disk than this. */
   private static final int DISK_SHARE = 64;
 
+  /**
+   * A replicated batch is cut into parts of this size, so that none holds up heartbeats for long.
+   */
+  int partBytes() {
+    return firstSegmentBytes / 2;
+  }
+
   /** The size to which segments grow, where the journal can have so many bytes in all. */
   long segmentBytesOn(long diskBytes) {
     return Math.max(firstSegmentBytes, Math.min(largestSegmentBytes, diskBytes / DISK_SHARE));

@@ -20,9 +20,6 @@ import java.util.function.LongSupplier;
  * <p>Owned by the core's thread, but for what {@link ReplicaJournal} calls.
  */
 public final class LeaderJournal implements Journal {
-  /** A longer batch is cut into parts, so that no entry holds up heartbeats for long. */
-  private static final int PART_BYTES = 512 << 10;
-
   /** Beyond this many uncommitted batches, later ones are merged: each entry has a fixed cost. */
   private static final int MAX_IN_FLIGHT = Integer.getInteger("inflight", 2);
 
@@ -134,7 +131,7 @@ public final class LeaderJournal implements Journal {
     List<Appended> records = open;
     long bytes = openBytes;
     if (previous != null
-        && previous.bytes() + bytes <= PART_BYTES
+        && previous.bytes() + bytes <= local.sizes.partBytes()
         && !previous.records().isEmpty()
         && Journal.segmentOf(previous.last()) == previous.openSegment()) {
       records = closed.removeLast().records();
@@ -171,10 +168,10 @@ public final class LeaderJournal implements Journal {
   }
 
   /** The next segment's positions are further away than any part is long. */
-  private static int endOfPart(List<Appended> records, int from) {
+  private int endOfPart(List<Appended> records, int from) {
     int to = from;
     while (to < records.size()
-        && records.get(to).position() - records.get(from).position() < PART_BYTES) {
+        && records.get(to).position() - records.get(from).position() < local.sizes.partBytes()) {
       to++;
     }
     return to;
