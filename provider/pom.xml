@@ -44,6 +44,20 @@
     </dependency>
     <dependency>
       <groupId>io.postern</groupId>
+      <artifactId>postern-replication</artifactId>
+      <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <scope>test</scope>
+      <!-- The simulation has a model in place of the consensus engine. -->
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
       <artifactId>postern-store</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  */
 public final class SimulatedDisk {
   private static final int SECTOR_BYTES = 512;
-  private static final JournalSizes TINY = new JournalSizes(2048, 8192, 700, 64 << 10);
+  static final JournalSizes TINY = new JournalSizes(2048, 8192, 700, 64 << 10);
 
   private final Path folder;
   private final Map<Path, Node> live = new HashMap<>();

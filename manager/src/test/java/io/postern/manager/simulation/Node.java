@@ -31,11 +31,11 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A queue manager's core on the real journal, and the machine that it runs on. */
-final class Node implements Host, Journal.JournalListener {
+class Node implements Host, Journal.JournalListener {
   /** Two parts of guarantee 9, which hold in every test. */
-  private static final String THE_CORE_NEVER_THROWS = "TheCoreNeverThrows";
+  static final String THE_CORE_NEVER_THROWS = "TheCoreNeverThrows";
 
-  private static final String STARTS_AGAIN_IN_THE_SAME_LIMITS = "StartsAgainInTheSameLimits";
+  static final String STARTS_AGAIN_IN_THE_SAME_LIMITS = "StartsAgainInTheSameLimits";
 
   final World world;
   final String name;
@@ -46,13 +46,13 @@ final class Node implements Host, Journal.JournalListener {
   /** Runs at each sync and deletion of the journal. */
   Runnable atDiskMoment = () -> {};
 
-  private final long cacheBytes;
-  private final List<Runnable> callbacks = new ArrayList<>();
+  final long cacheBytes;
+  final List<Runnable> callbacks = new ArrayList<>();
   private boolean syncs = true;
   private Path folder;
   private SimulatedDisk disk;
   private SteppedJournal journal;
-  private Core core;
+  Core core;
   private Path cutImage;
   private boolean diskBusy;
   private boolean inTurn;
@@ -82,6 +82,10 @@ final class Node implements Host, Journal.JournalListener {
     return bytes;
   }
 
+  long usedDiskBytes() {
+    return disk.usedBytes();
+  }
+
   SimulatedDisk disk() {
     return disk;
   }
@@ -97,19 +101,35 @@ final class Node implements Host, Journal.JournalListener {
 
   /** Defines or alters an object. Attributes are written as {@code MAXDEPTH=5}. */
   void define(ObjectType type, String object, String... attributes) {
-    Definition old = core.catalog().find(type, object);
+    Definition old = core().catalog().find(type, object);
     Definition definition = old != null ? old : Definition.of(type, object);
     for (String attribute : attributes) {
       String[] parts = attribute.split("=", 2);
       definition = definition.with(Attribute.named(parts[0]), parts[1]);
     }
-    core.catalog().define(definition.check());
+    core().catalog().define(definition.check());
     stir();
   }
 
   int depth(String queue) {
-    return core.catalog().localQueue(queue).depth();
+    return core().catalog().localQueue(queue).depth();
   }
+
+  boolean isListening() {
+    return core != null;
+  }
+
+  Transport.Listener accept(Transport transport) {
+    return core.accept(transport);
+  }
+
+  /** Whether a core that ran here has been followed by one on another machine. */
+  boolean isSuperseded(Core earlier) {
+    return false;
+  }
+
+  /** Ends the faults that last. */
+  void heal() {}
 
   Wire connect(Node caller, Function<Transport, Transport.Listener> listeners) {
     Wire wire = new Wire(caller, this, listeners);
@@ -144,7 +164,7 @@ final class Node implements Host, Journal.JournalListener {
     check(THE_CORE_NEVER_THROWS, input);
   }
 
-  private static void check(String invariant, Runnable work) {
+  static void check(String invariant, Runnable work) {
     try {
       work.run();
     } catch (RuntimeException e) {
@@ -322,7 +342,7 @@ final class Node implements Host, Journal.JournalListener {
     callbacks.add(
         () ->
             world.nodes.stream()
-                .filter(node -> node.name.equals(address.getHostString()) && node.core != null)
+                .filter(node -> node.name.equals(address.getHostString()) && node.isListening())
                 .findFirst()
                 .ifPresentOrElse(
                     node -> node.connect(this, listeners),

@@ -2,6 +2,7 @@ package io.postern.manager.simulation;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.postern.manager.core.Core;
 import io.postern.transport.Reason;
 import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.Frame;
@@ -28,17 +29,29 @@ final class Wire {
 
   private final Node callee;
 
+  /** The core that answered, or null at a replica that had none. */
+  private final Core core;
+
   Wire(Node caller, Node callee, Function<Transport, Transport.Listener> listeners) {
     this.caller = caller;
     this.callee = callee;
+    core = callee.core();
     near = new End(caller);
     far = new End(callee);
-    far.listener = callee.core().accept(far);
+    far.listener = callee.accept(far);
     near.listener = listeners.apply(near);
   }
 
   boolean isChannel() {
     return caller != null;
+  }
+
+  boolean isFrom(Node node) {
+    return caller == node;
+  }
+
+  boolean endsAtDeposedLeader() {
+    return core != null && callee.isSuperseded(core);
   }
 
   boolean isOver() {

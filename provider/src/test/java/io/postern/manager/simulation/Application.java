@@ -186,6 +186,9 @@ final class Application {
       return false;
     } else if (listens() && unit != null) {
       return false;
+    } else if (client.isAtDeposedLeader()) {
+      // It could never be settled, and the history keeps only one taker for each message.
+      return false;
     }
     SessionConsumers consumers = session.consumers();
     Deliver delivery =

@@ -84,7 +84,8 @@ final class FrameWatcher {
 
   private void delivered(Copy copy, Deliver delivery) {
     // What is being released may have gone to another consumer since it was sent.
-    if (releaseRequest == NO_REQUEST) {
+    // So may what a deposed leader has sent.
+    if (releaseRequest == NO_REQUEST && !application.client.isAtDeposedLeader()) {
       history.invariants.forEach(
           invariant -> invariant.delivered(history, copy, delivery, application));
       if (copy.taker != null) {

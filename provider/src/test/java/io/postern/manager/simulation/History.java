@@ -21,6 +21,9 @@ final class History {
   /** The clients that have lost a transport, on which the queue manager may still be sending. */
   final BitSet reconnecting = new BitSet();
 
+  /** The latest time from which the wall clock has ever been set back. */
+  long highestClockMs;
+
   private final LongSupplier wallClock;
 
   History(LongSupplier wallClock) {
@@ -148,6 +151,7 @@ final class History {
 
   /** The wall clock is about to step. */
   void noteWallClock() {
+    highestClockMs = Math.max(highestClockMs, wallClock.getAsLong());
     copies.values().forEach(copy -> copy.peakMs = Math.max(copy.peakMs, wallClock.getAsLong()));
   }
 }

@@ -45,6 +45,7 @@ abstract class Invariant {
         new FolderStaysBounded(),
         new BudgetIsNeverOverdrawn(),
         new ConsumersCanAlwaysDrain(),
+        new ReplicasAgree(),
         new AllMemoryComesBack());
   }
 
@@ -344,7 +345,7 @@ abstract class Invariant {
       long kept = journal.bytesIn(journal.oldestSegment(), journal.currentSegment());
       long mostKept = RECENT_BYTES + 2 * live;
       require(kept < mostKept, kept, "bytes of records hold only " + live);
-      long used = node.disk().usedBytes();
+      long used = node.usedDiskBytes();
       // A power cut can undo the trimming of files, which then keep their length until they go.
       long untrimmed = node.restarts == 0 ? 0 : journal.currentSegment() - journal.oldestSegment();
       require(

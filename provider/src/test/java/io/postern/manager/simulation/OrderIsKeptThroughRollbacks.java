@@ -22,7 +22,11 @@ final class OrderIsKeptThroughRollbacks extends Invariant {
   void taking(History history, Copy copy, Application client) {
     Draft draft = copy.draft;
     // A message that had expired is passed over, and comes late if the clock is then set back.
-    if (copy.home.equals(Workload.SHARED) || draft.deliveryTime != 0 || copy.mayHaveExpired()) {
+    // A client may still go by a reading of the clock from before the message was sent.
+    boolean seemedExpired =
+        copy.mayHaveExpired()
+            || (draft.expiration != 0 && draft.expiration <= history.highestClockMs);
+    if (copy.home.equals(Workload.SHARED) || draft.deliveryTime != 0 || seemedExpired) {
       return;
     }
     NavigableMap<Integer, Taking> stream =

@@ -66,6 +66,7 @@ final class SimulatedClient implements Environment, Connector.Dialer {
 
   private final World world;
   private final Connector connector;
+  private final HostList hosts;
   private final PrefetchWindow.Budget budget = new PrefetchWindow.Budget(PREFETCH_BYTES);
   private Socket latest;
 
@@ -75,7 +76,7 @@ final class SimulatedClient implements Environment, Connector.Dialer {
     this.wallClockErrorMs = wallClockErrorMs;
     ConnectionSettings settings = ConnectionSettings.of(url, Map.of("application", "simulated"));
     connection = new ProtocolConnection(settings, this, why -> {});
-    HostList hosts = new HostList(settings.url(), SimulatedClient::lookUp);
+    hosts = new HostList(settings.url(), SimulatedClient::lookUp);
     provider =
         settings.reconnectMs() == 0
             ? connection
@@ -165,6 +166,10 @@ final class SimulatedClient implements Environment, Connector.Dialer {
     connection.flush(true);
   }
 
+  boolean isAtDeposedLeader() {
+    return latest.wire.endsAtDeposedLeader();
+  }
+
   /** Stops reading its socket, or starts again. */
   void stall(boolean stalled) {
     latest.wire.near.stalled = stalled && latest.isInUse();
@@ -237,7 +242,9 @@ final class SimulatedClient implements Environment, Connector.Dialer {
     @Override
     public void received(Frame frame) {
       onRead.accept(frame);
-      if (frame instanceof Refused last && last.request() == NO_REQUEST) {
+      if (frame instanceof ManagerFrame.Replicas group) {
+        hosts.rotation().learn(group);
+      } else if (frame instanceof Refused last && last.request() == NO_REQUEST) {
         closeCause = last.refusal();
       } else if (!isInUse()) {
         answer =

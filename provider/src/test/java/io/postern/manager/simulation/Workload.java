@@ -54,7 +54,16 @@ final class Workload implements AutoCloseable {
     static final Faults NONE = new Faults(0, 0, 0, 0, 0);
   }
 
+  /** Starts a queue manager, as {@link World#start} does. */
+  interface Starter {
+    Node start(World world, String name, long cacheBytes, Hardware hardware);
+  }
+
   Workload(Path folder, long seed, Hardware hardware) {
+    this(folder, seed, hardware, World::start);
+  }
+
+  Workload(Path folder, long seed, Hardware hardware, Starter starter) {
     world = new World(folder, seed);
     random = world.random;
     this.seed = seed;
@@ -63,7 +72,8 @@ final class Workload implements AutoCloseable {
       world.fragmentBytes = (int) (hardware.budgetBytes() / 256);
     }
     node =
-        world.start("QM1", hardware.isCramped() ? hardware.budgetBytes() : CACHE_BYTES, hardware);
+        starter.start(
+            world, "QM1", hardware.isCramped() ? hardware.budgetBytes() : CACHE_BYTES, hardware);
     history = new History(node::nowMs);
     node.define(
         ObjectType.QMODEL,
@@ -159,6 +169,7 @@ final class Workload implements AutoCloseable {
   private void rest() {
     faults = new Faults(faults.inspection(), 0, 0, 0, 0);
     endStalls();
+    node.heal();
     clearReports();
     world.settle();
     history.invariants.forEach(invariant -> invariant.rested(node));
