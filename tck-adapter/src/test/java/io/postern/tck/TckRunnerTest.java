@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class TckRunnerTest {
@@ -22,6 +24,18 @@ class TckRunnerTest {
   void givesEachTestItsOwnQueueManager() {
     assertThat(passes("StandIn#leaves")).isTrue();
     assertThat(console.toString(UTF_8)).contains("2 of 2 passed");
+  }
+
+  @Test
+  @Tag("long")
+  void givesEachTestItsOwnGroup() throws IOException {
+    System.setProperty("tck.replicas", "3");
+    try (ScratchManager scratch = ScratchManager.start("")) {
+      assertThat(scratch.manager().mqsc("DISPLAY QMSTATUS")).contains("QUORUM(3/3)");
+      assertThat(passes("StandIn#leaves")).isTrue();
+    } finally {
+      System.clearProperty("tck.replicas");
+    }
   }
 
   @Test

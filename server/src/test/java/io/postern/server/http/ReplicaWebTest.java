@@ -19,6 +19,7 @@ import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -99,6 +100,26 @@ class ReplicaWebTest {
                 .contains("A leader needs a majority"));
     assertThat(status(first, "GET /health")).isEqualTo(200);
     assertThat(status(first, "GET /health/leader")).isEqualTo(503);
+  }
+
+  @Test
+  @Tag("long")
+  void aFollowersConsoleSaysWhoLeadsUntilItLeadsItself() throws IOException {
+    Served follower = follower();
+    QueueManager leader = group.leader();
+    try (Browser browser = new Browser(folder)) {
+      browser.open(follower.web.url());
+      browser.type("//input[@name='password']", follower.token() + Browser.ENTER);
+      eventually(
+          () ->
+              assertThat(browser.text())
+                  .contains("127.0.0.1:" + leader.port() + " does", "The group", "Follower"));
+      browser.screenshot("replicas");
+      leader.mqsc("MOVE LEADER TO('127.0.0.1:%s')".formatted(follower.manager.port()));
+      browser.click("//a[.='Queues']");
+      eventually(
+          () -> assertThat(browser.text()).contains("PAYMENTS").doesNotContain("does not lead"));
+    }
   }
 
   private static void assertFollows(Served replica, Served leader, String[] session) {

@@ -1,6 +1,6 @@
 // The group, as this replica sees it. It is the only page of a replica that does not lead.
 import { get } from './api.js';
-import { html } from './dom.js';
+import { html, patch } from './dom.js';
 import { count, words } from './format.js';
 import { card, dim, heading, mono, table, tag, tile } from './parts.js';
 
@@ -28,10 +28,10 @@ export function replicasPage() {
   const list = html('div');
   async function refresh() {
     const { group } = await get('summary');
-    tiles.replaceChildren(...(group
+    patch(tiles, ...(group
       ? [tile('This replica', words(group.role)), tile('Term', count(group.term)), tile('Leader', group.leader ?? 'None')]
       : []));
-    list.replaceChildren(table(columns(group?.leader), group?.replicas ?? [], 'This is a lone queue manager.'));
+    patch(list, table(columns(group?.leader), group?.replicas ?? [], 'This is a lone queue manager.'));
   }
   return {
     content: [heading('Replicas', 'Who leads, and who keeps up.'), tiles, card('The group', [], list)],
