@@ -35,6 +35,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -191,6 +192,32 @@ class ClientSimulationTest {
       assertThat(receive(session, consumer)).isEqualTo(draft.number);
       assertThat(world.nowMs - sentMs).isGreaterThanOrEqualTo(2000);
     }
+  }
+
+  @Test
+  void aListenerThatWaitsToCheckAnExpiryIsWoken() {
+    AtomicBoolean woken = new AtomicBoolean();
+    ProtocolSession session =
+        client.connection.newSession(AckMode.AUTO, () -> woken.set(true), () -> {});
+    client.await(session.open());
+    ProtocolConsumer consumer = client.open(session, QUEUE);
+    session.consumers().setListening(consumer, true);
+    session.consumers().pollListeners();
+    Draft draft = draft();
+    draft.expiration = client.connection.clock().nowMs() + 2000;
+    client.await(session.send(draft.encode(), null, true)).result();
+    world.pass(3000);
+    client.call(client.connection.clock().whenFresh());
+    assertThat(consumer.hasFetched()).isTrue();
+
+    client.pauseMs = 100;
+    assertThat(session.consumers().pollListeners()).isNull();
+    woken.set(false);
+    client.flush();
+    put(1);
+    world.pass(1000);
+    assertThat(woken).isTrue();
+    assertThat(poll(session.consumers()::pollListeners)).isEqualTo(2);
   }
 
   @Test

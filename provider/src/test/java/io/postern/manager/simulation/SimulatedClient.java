@@ -52,6 +52,10 @@ final class SimulatedClient implements Environment, Connector.Dialer {
   final Set<Node> unreachable = new HashSet<>();
 
   long wallClockErrorMs;
+
+  /** Makes the next reading of the wall clock alone this late, as a paused thread finds it. */
+  long pauseMs;
+
   int longestMessageBytes = Integer.MAX_VALUE;
   Object caller = "the application's thread";
   int transportsLost;
@@ -195,7 +199,9 @@ final class SimulatedClient implements Environment, Connector.Dialer {
 
   @Override
   public long wallClockMs() {
-    return world.nowMs + wallClockErrorMs;
+    long readingMs = world.nowMs + wallClockErrorMs + pauseMs;
+    pauseMs = 0;
+    return readingMs;
   }
 
   @Override

@@ -84,12 +84,14 @@ public final class ManagerClock {
 
   /** Asks for another reading, unless one is on its way or none is needed. */
   public Request refresh() {
-    if (needsRefresh()) {
+    // Decided once: a pause between reading the two local clocks makes a reading seem stale.
+    boolean fresh = isFresh();
+    if (!fresh && refreshing.isDone()) {
       long askedNs = environment.nowNs();
       Request inquiry = outbound.ask(InquireTime::new);
       refreshing = inquiry.on(Time.class, time -> reading = read(time.nowMs(), askedNs));
     }
-    return isFresh() ? Request.NONE : refreshing;
+    return fresh ? Request.NONE : refreshing;
   }
 
   /** A command that ends with a fresh reading, from which a deadline can be counted. */

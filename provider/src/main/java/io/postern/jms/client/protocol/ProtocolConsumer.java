@@ -274,8 +274,9 @@ public final class ProtocolConsumer {
       long expiration = buffer.getFirst().message().expiration();
       ManagerClock clock = connection.clock();
       boolean expired = expiration != 0 && clock.hasReached(expiration);
-      if (expired && !clock.isFresh()) {
-        clock.refresh().then(request -> changed());
+      Request reading = expired ? clock.refresh() : Request.NONE;
+      if (!reading.isDone()) {
+        reading.then(request -> changed());
         return null;
       }
       Deliver delivery = buffer.removeFirst();
