@@ -363,7 +363,7 @@ class LifecycleTest {
   private static List<String> clientThreads() {
     return Thread.getAllStackTraces().keySet().stream()
         .map(Thread::getName)
-        .filter(name -> name.matches("postern-(client|session|completions|reconnection).*"))
+        .filter(name -> name.matches("postern-(client|session|completions|reconnection|log).*"))
         .toList();
   }
 }

@@ -24,10 +24,12 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageListener;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
+import java.io.PrintStream;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -73,6 +75,31 @@ class OutageTest {
     qm.proxy.up();
     qm.put(qm.queue, "later");
     assertThat(next(events)).isEqualTo("later");
+  }
+
+  @Test
+  void aLogAppenderCanSendThroughTheConnectionWhoseOutageItReports() throws Exception {
+    Session session = qm.connect(qm.proxied("")).createSession();
+    MessageProducer producer = session.createProducer(qm.queue);
+    MessageConsumer log = qm.session(Session.AUTO_ACKNOWLEDGE).createConsumer(qm.queue);
+    MessageListener appender = listener(producer::send);
+    PrintStream usual = System.err;
+    Message line = session.createTextMessage("logged");
+    System.setErr(
+        new PrintStream(usual) {
+          @Override
+          public void println(String text) {
+            if (text.contains("Reconnecting to " + qm.proxy.url())) {
+              appender.onMessage(line);
+            }
+          }
+        });
+    try {
+      qm.proxy.cut();
+      assertThat(text(log)).isEqualTo("logged");
+    } finally {
+      System.setErr(usual);
+    }
   }
 
   @Test

@@ -16,6 +16,9 @@ import io.postern.transport.net.HostList;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Undeployment;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,7 +35,18 @@ final class Driver implements Environment {
   private static final PrefetchWindow.Budget PREFETCH =
       new PrefetchWindow.Budget(Runtime.getRuntime().maxMemory() / 8);
   private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
-  private static final int DIAL_JOIN_MS = 1000;
+  private static final int THREAD_JOIN_MS = 1000;
+
+  /** Writes the log in order, on a thread that exists only while there is such work. */
+  private final ExecutorService logWriter =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          0,
+          TimeUnit.MILLISECONDS,
+          new LinkedBlockingQueue<>(),
+          task -> new Thread(task, "postern-log"),
+          new ThreadPoolExecutor.DiscardPolicy());
 
   private final ConnectionLock lock = new ConnectionLock();
   private final Sockets sockets = SharedEventLoop.acquire();
@@ -146,17 +160,24 @@ final class Driver implements Environment {
       thread.interrupt();
     }
     if (!connection.isClosing()) {
-      LOG.error("The connection to {} has ended: {}", connection.settings(), why.forLog());
-      new Thread(() -> onFailure.accept(why), "postern-exception-listener").start();
+      new Thread(() -> report(why), "postern-exception-listener").start();
     }
+  }
+
+  private void report(Refusal why) {
+    LOG.error("The connection to {} has ended: {}", connection.settings(), why.forLog());
+    onFailure.accept(why);
   }
 
   /** Gives up the threads, once the connection has ended. A connect can outlast the short wait. */
   void release() {
     Thread thread = dialling;
+    logWriter.shutdown();
     try {
+      // The process may exit next, and the last entry may tell of lost messages.
+      logWriter.awaitTermination(THREAD_JOIN_MS, TimeUnit.MILLISECONDS);
       if (thread != null && Undeployment.isPossible()) {
-        thread.join(DIAL_JOIN_MS);
+        thread.join(THREAD_JOIN_MS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -174,6 +195,16 @@ final class Driver implements Environment {
     } else {
       sockets.loop().schedule(() -> run(task), delayMs, TimeUnit.MILLISECONDS);
     }
+  }
+
+  @Override
+  public void warn(String format, Object... arguments) {
+    logWriter.execute(() -> LOG.warn(format, arguments));
+  }
+
+  @Override
+  public void info(String format, Object... arguments) {
+    logWriter.execute(() -> LOG.info(format, arguments));
   }
 
   @Override

@@ -205,6 +205,12 @@ final class SimulatedClient implements Environment, Connector.Dialer {
   }
 
   @Override
+  public void warn(String format, Object... arguments) {}
+
+  @Override
+  public void info(String format, Object... arguments) {}
+
+  @Override
   public UUID newId() {
     return world.newId();
   }

@@ -12,15 +12,12 @@ import io.postern.transport.frame.SettleAction;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * What a session has given its application and not yet acknowledged. Acknowledgements are
  * cumulative, so this also keeps the automatic ones off the message that is being processed.
  */
 public final class Acknowledgements {
-  private static final Logger LOG = LoggerFactory.getLogger(Acknowledgements.class);
   private static final int DUPS_OK_BATCH = 256;
   private static final int DUPS_OK_DELAY_MS = 20;
 
@@ -228,7 +225,8 @@ public final class Acknowledgements {
 
   private void confirmed(Request request) {
     if (request.answer() instanceof Refused refused) {
-      LOG.warn("An acknowledgement was refused, so a message may come again: {}", refused.text());
+      environment.warn(
+          "An acknowledgement was refused, so a message may come again: {}", refused.text());
     }
     unconfirmed--;
     onConfirmed.run();

@@ -19,4 +19,9 @@ public interface Environment {
 
   /** Runs a task later, as one call on the state machine, and flushes what it wrote. */
   void schedule(Runnable task, long delayMs);
+
+  /** Logs later, because an appender is application code, and may block or call this client. */
+  void warn(String format, Object... arguments);
+
+  void info(String format, Object... arguments);
 }

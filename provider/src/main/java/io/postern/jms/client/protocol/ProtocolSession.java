@@ -55,7 +55,7 @@ public final class ProtocolSession {
     id = outbound.nextId();
     Environment environment = connection.environment();
     key = environment.newId();
-    sends = new SendWindow(id, outbound, maySend);
+    sends = new SendWindow(id, outbound, environment, maySend);
     acknowledgements = new Acknowledgements(id, ackMode, outbound, environment, this::ackConfirmed);
     association = new XaAssociation(environment, acknowledgements, mayDeliver);
     consumers = new SessionConsumers(connection, this, mayDeliver);

@@ -16,12 +16,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A session's sends and commit that the queue manager has not yet confirmed, up to a bound. */
 public final class SendWindow {
-  private static final Logger LOG = LoggerFactory.getLogger(SendWindow.class);
   private static final int WINDOW_BYTES = 2 * 1024 * 1024;
   private static final int CHECKPOINT_BYTES = WINDOW_BYTES / 8;
 
@@ -36,6 +33,7 @@ public final class SendWindow {
 
   private final int session;
   private final Outbound outbound;
+  private final Environment environment;
   private final Runnable onRoom;
   private final Deque<Send> unconfirmed = new ArrayDeque<>();
 
@@ -65,9 +63,10 @@ public final class SendWindow {
     Frame of(int request, long sequence);
   }
 
-  SendWindow(int session, Outbound outbound, Runnable onRoom) {
+  SendWindow(int session, Outbound outbound, Environment environment, Runnable onRoom) {
     this.session = session;
     this.outbound = outbound;
+    this.environment = environment;
     this.onRoom = onRoom;
   }
 
@@ -209,7 +208,7 @@ public final class SendWindow {
       }
     }
     if (returned > 0) {
-      LOG.warn("Up to {} non-persistent messages may have been lost. {}", returned, cause);
+      environment.warn("Up to {} non-persistent messages may have been lost. {}", returned, cause);
       if (disconnectCause != null) {
         String text =
             "Up to %s earlier non-persistent messages of this session may have been refused, and this call sent nothing. %s";

@@ -13,12 +13,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The consumers of a session, and the choice of the message that its application gets next. */
 public final class SessionConsumers {
-  private static final Logger LOG = LoggerFactory.getLogger(SessionConsumers.class);
   private static final int SWEEP_MS = 200;
   private static final int MAX_BROWSERS = 256;
   private static final int LISTENER_RETRY_MS = 1000;
@@ -219,7 +216,7 @@ public final class SessionConsumers {
     Refusal fault = consumer.fault();
     if (fault != null && environment.nowNs() - nextWarningNs >= 0) {
       nextWarningNs = environment.nowNs() + WARNING_INTERVAL_NS;
-      LOG.warn(
+      environment.warn(
           "The listener on {} could not get a message, and will keep trying: {}",
           consumer.source().address(),
           fault.forLog());

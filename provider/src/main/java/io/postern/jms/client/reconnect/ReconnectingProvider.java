@@ -11,12 +11,9 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Replaces a lost transport, with back-off, and holds commands back in the meantime. */
 public final class ReconnectingProvider implements Provider {
-  private static final Logger LOG = LoggerFactory.getLogger(ReconnectingProvider.class);
   private static final long FIRST_DELAY_MS = 20;
   private static final long WARNING_INTERVAL_MS = 60_000;
 
@@ -45,7 +42,7 @@ public final class ReconnectingProvider implements Provider {
   @Override
   public void connected(Login login) {
     if (attempts > 0) {
-      LOG.warn("Reconnected to {} after {} ms", settings, outageMs());
+      environment.warn("Reconnected to {} after {} ms", settings, outageMs());
     }
     attempts = 0;
     connection.connected(login);
@@ -83,7 +80,7 @@ public final class ReconnectingProvider implements Provider {
   }
 
   private void beginOutage(Refusal why) {
-    LOG.warn("{}. Reconnecting to {}", why.forLog(), settings);
+    environment.warn("{}. Reconnecting to {}", why.forLog(), settings);
     resumption.transportLost();
     connection.dropTransport(why);
     outageBeganNs = environment.nowNs();
@@ -103,9 +100,9 @@ public final class ReconnectingProvider implements Provider {
     }
     if (outageMs() >= nextWarningMs) {
       nextWarningMs += WARNING_INTERVAL_MS;
-      LOG.warn("Still reconnecting to {}: {}", settings, why.forLog());
+      environment.warn("Still reconnecting to {}: {}", settings, why.forLog());
     } else if (outageMs() < WARNING_INTERVAL_MS) {
-      LOG.info("Attempt {} to reconnect to {} failed: {}", attempts, settings, why.text());
+      environment.info("Attempt {} to reconnect to {} failed: {}", attempts, settings, why.text());
     }
     dialLater(leftMs);
   }

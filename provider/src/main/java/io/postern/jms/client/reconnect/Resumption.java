@@ -2,6 +2,7 @@ package io.postern.jms.client.reconnect;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
+import io.postern.jms.client.protocol.Environment;
 import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.ProtocolConsumer;
 import io.postern.jms.client.protocol.ProtocolSession;
@@ -20,18 +21,16 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Restores a connection's objects on a new transport, and learns the outcome of what was lost. */
 final class Resumption {
-  private static final Logger LOG = LoggerFactory.getLogger(Resumption.class);
   private static final String CANNOT_TELL = "The queue manager cannot tell";
 
   /** The pause before something that found no room is asked for again. */
   private static final int RETRY_MS = 1000;
 
   private final ProtocolConnection connection;
+  private final Environment environment;
   private String lastFailure = "";
 
   /** Lets a retry tell that its transport has gone. */
@@ -39,6 +38,7 @@ final class Resumption {
 
   Resumption(ProtocolConnection connection) {
     this.connection = connection;
+    environment = connection.environment();
   }
 
   /** Keeps the latest cause of delay, for the error of a call that times out. */
@@ -60,7 +60,7 @@ final class Resumption {
     if (session.isOpen() && session.sends().hasInFlight()) {
       int opens = session.timesOpened();
       int limitMs = connection.settings().outcomeTimeoutMs();
-      connection.environment().schedule(() -> abandon(session, opens, limitMs), limitMs);
+      environment.schedule(() -> abandon(session, opens, limitMs), limitMs);
     }
   }
 
@@ -79,7 +79,7 @@ final class Resumption {
           address.toString(),
           () -> connection.temporaries().reclaim(address),
           () -> {},
-          why -> LOG.warn("Cannot restore {}: {}", address, why.forLog()));
+          why -> environment.warn("Cannot restore {}: {}", address, why.forLog()));
     }
     for (ProtocolSession session : connection.sessions()) {
       keepAsking(
@@ -160,7 +160,7 @@ final class Resumption {
           if (refused.reason().category() == Reason.Category.RESOURCE) {
             warnOfRetry(what, refused.refusal());
             onNoRoom.run();
-            connection.environment().schedule(again, RETRY_MS);
+            environment.schedule(again, RETRY_MS);
           } else {
             onOtherRefusal.accept(refused.refusal());
           }
@@ -170,7 +170,7 @@ final class Resumption {
 
   private void warnOfRetry(String what, Refusal why) {
     if (!why.text().equals(lastFailure)) {
-      LOG.warn(
+      environment.warn(
           "{} on {} cannot be restored yet, and will be tried again: {}",
           what,
           connection.settings(),
