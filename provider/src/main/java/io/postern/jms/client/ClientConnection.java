@@ -1,7 +1,7 @@
 package io.postern.jms.client;
 
 import io.postern.jms.client.protocol.AckMode;
-import io.postern.jms.client.protocol.Command;
+import io.postern.jms.client.protocol.ClientCommand;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.DestinationCache;
 import io.postern.jms.client.protocol.DestinationCache.CachedDestination;
@@ -30,7 +30,7 @@ public final class ClientConnection implements AutoCloseable {
   private final Driver driver;
   private final ProtocolConnection protocol;
   private final Set<ClientSession> sessions = ConcurrentHashMap.newKeySet();
-  private final BiFunction<Address, Command, ManagerFrame> askOfDestination =
+  private final BiFunction<Address, ClientCommand, ManagerFrame> askOfDestination =
       this::askOfDestination;
 
   private ClientConnection(Driver driver) {
@@ -83,7 +83,7 @@ public final class ClientConnection implements AutoCloseable {
     return call(protocol.repeatable(frame));
   }
 
-  private ManagerFrame call(Command command) {
+  private ManagerFrame call(ClientCommand command) {
     return Objects.requireNonNull(driver.submit(command).result());
   }
 
@@ -116,7 +116,7 @@ public final class ClientConnection implements AutoCloseable {
     return destinations().lookUp(address, last, askOfDestination);
   }
 
-  private ManagerFrame askOfDestination(Address address, Command check) {
+  private ManagerFrame askOfDestination(Address address, ClientCommand check) {
     driver.run(() -> protocol.temporaries().checkNotDeleted(address));
     return call(check);
   }

@@ -1,12 +1,12 @@
 package io.postern.jms.client;
 
-import io.postern.jms.client.protocol.Command;
+import io.postern.jms.client.protocol.ClientCommand;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
 import io.postern.jms.client.protocol.PrefetchWindow;
 import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.Provider;
-import io.postern.jms.client.protocol.Provider.Login;
+import io.postern.jms.client.protocol.Provider.LoggedIn;
 import io.postern.jms.client.protocol.Request;
 import io.postern.jms.client.reconnect.Connector;
 import io.postern.jms.client.reconnect.ReconnectingProvider;
@@ -108,7 +108,7 @@ final class Driver implements Environment {
     return request;
   }
 
-  Request submit(Command command) {
+  Request submit(ClientCommand command) {
     return await(() -> provider.submit(command));
   }
 
@@ -116,7 +116,7 @@ final class Driver implements Environment {
   void connect() {
     SocketDialer dialer =
         new SocketDialer(connection.settings(), sockets, () -> new TransportListener(this));
-    Login login = connector.connect(dialer);
+    LoggedIn login = connector.connect(dialer);
     run(
         () -> {
           dialer.checkOpen();

@@ -4,7 +4,7 @@ import static io.postern.transport.frame.Frame.NO_REQUEST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.jms.client.protocol.AckMode;
-import io.postern.jms.client.protocol.Command;
+import io.postern.jms.client.protocol.ClientCommand;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
 import io.postern.jms.client.protocol.PrefetchWindow;
@@ -12,7 +12,7 @@ import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.ProtocolConsumer;
 import io.postern.jms.client.protocol.ProtocolSession;
 import io.postern.jms.client.protocol.Provider;
-import io.postern.jms.client.protocol.Provider.Login;
+import io.postern.jms.client.protocol.Provider.LoggedIn;
 import io.postern.jms.client.protocol.Request;
 import io.postern.jms.client.reconnect.Connector;
 import io.postern.jms.client.reconnect.ReconnectingProvider;
@@ -97,7 +97,7 @@ final class SimulatedClient implements Environment, Connector.Dialer {
   }
 
   private void connect() {
-    Login login = connector.connect(this);
+    LoggedIn login = connector.connect(this);
     provider.connected(login);
   }
 
@@ -151,7 +151,7 @@ final class SimulatedClient implements Environment, Connector.Dialer {
     return consumer;
   }
 
-  Request call(Command command) {
+  Request call(ClientCommand command) {
     return await(provider.submit(command));
   }
 

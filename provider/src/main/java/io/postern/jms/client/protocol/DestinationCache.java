@@ -38,7 +38,7 @@ public final class DestinationCache {
   public CachedDestination lookUp(
       Address address,
       @Nullable CachedDestination last,
-      BiFunction<Address, Command, ManagerFrame> onMiss) {
+      BiFunction<Address, ClientCommand, ManagerFrame> onMiss) {
     int now = generation.get();
     if (last != null && last.generation == now && last.address.equals(address)) {
       return last;
@@ -47,7 +47,8 @@ public final class DestinationCache {
     if (cached != null) {
       return cached;
     }
-    Command check = new Command(null, Command.IfLost.REPEAT, () -> check(address));
+    ClientCommand check =
+        new ClientCommand(null, ClientCommand.IfLost.REPEAT, () -> check(address));
     return new CachedDestination(address, (Checked) onMiss.apply(address, check), now);
   }
 

@@ -36,7 +36,7 @@ public final class ManagerClock {
     this.environment = environment;
   }
 
-  void connected(Provider.Login login) {
+  void connected(Provider.LoggedIn login) {
     reading = login.welcome().hasClock() ? read(login.welcome().nowMs(), login.askedNs()) : null;
   }
 
@@ -95,7 +95,7 @@ public final class ManagerClock {
   }
 
   /** A command that ends with a fresh reading, from which a deadline can be counted. */
-  public Command whenFresh() {
-    return new Command(null, Command.IfLost.REPEAT, this::refresh);
+  public ClientCommand whenFresh() {
+    return new ClientCommand(null, ClientCommand.IfLost.REPEAT, this::refresh);
   }
 }

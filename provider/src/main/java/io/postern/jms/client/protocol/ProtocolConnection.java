@@ -1,7 +1,7 @@
 package io.postern.jms.client.protocol;
 
 import io.netty.util.collection.IntObjectHashMap;
-import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.jms.client.protocol.ClientCommand.IfLost;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
@@ -110,7 +110,7 @@ public final class ProtocolConnection implements Provider {
   }
 
   @Override
-  public void connected(Login login) {
+  public void connected(LoggedIn login) {
     welcome = login.welcome();
     outbound.use(login.transport());
     clock.connected(login);
@@ -165,7 +165,7 @@ public final class ProtocolConnection implements Provider {
   }
 
   @Override
-  public Request submit(Command command) {
+  public Request submit(ClientCommand command) {
     checkUsable(command.session());
     Request attempt = command.write().get();
     if (command.ifLost() == IfLost.REPORT) {
@@ -184,18 +184,18 @@ public final class ProtocolConnection implements Provider {
   }
 
   /** A request of the whole connection that does no harm if it is repeated. */
-  public Command repeatable(IntFunction<Frame> frame) {
-    return new Command(null, IfLost.REPEAT, () -> outbound.ask(frame));
+  public ClientCommand repeatable(IntFunction<Frame> frame) {
+    return new ClientCommand(null, IfLost.REPEAT, () -> outbound.ask(frame));
   }
 
-  public Command claimClientId(String id) {
+  public ClientCommand claimClientId(String id) {
     Supplier<Request> claim = () -> outbound.ask(request -> new ClaimClientId(request, id));
-    return new Command(
+    return new ClientCommand(
         null, IfLost.REPEAT, () -> claim.get().on(Done.class, done -> clientId = id));
   }
 
-  public Command unsubscribe(String name) {
-    return new Command(
+  public ClientCommand unsubscribe(String name) {
+    return new ClientCommand(
         null, IfLost.REPEAT_REMOVAL, () -> outbound.ask(request -> new Unsubscribe(request, name)));
   }
 

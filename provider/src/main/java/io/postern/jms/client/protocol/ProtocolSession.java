@@ -2,7 +2,7 @@ package io.postern.jms.client.protocol;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
-import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.jms.client.protocol.ClientCommand.IfLost;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
@@ -149,8 +149,8 @@ public final class ProtocolSession {
   }
 
   /** A command that does nothing but wait until the session is open. */
-  public Command whenOpen() {
-    return new Command(this, IfLost.REPORT, () -> Request.NONE);
+  public ClientCommand whenOpen() {
+    return new ClientCommand(this, IfLost.REPORT, () -> Request.NONE);
   }
 
   /**

@@ -15,16 +15,16 @@ public interface Provider {
    *
    * @param askedNs when the greeting was sent, which bounds the error of the welcome's clock
    */
-  record Login(Transport transport, Welcome welcome, long askedNs) {}
+  record LoggedIn(Transport transport, Welcome welcome, long askedNs) {}
 
-  void connected(Login login);
+  void connected(LoggedIn login);
 
   void received(ManagerFrame frame);
 
   /** The transport was lost, or an attempt to replace it has failed. */
   void disconnected(Refusal why);
 
-  Request submit(Command command);
+  Request submit(ClientCommand command);
 
   /** Fails a submitted command now or later, instead of letting it wait for a transport. */
   default void cancel(Request request) {}

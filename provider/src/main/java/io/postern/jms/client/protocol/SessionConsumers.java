@@ -1,6 +1,6 @@
 package io.postern.jms.client.protocol;
 
-import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.jms.client.protocol.ClientCommand.IfLost;
 import io.postern.jms.client.protocol.ProtocolConsumer.Demand;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -56,8 +56,8 @@ public final class SessionConsumers {
     return new ProtocolConsumer(connection, session, source, onChange);
   }
 
-  public Command open(ProtocolConsumer consumer) {
-    return new Command(session, IfLost.REPEAT, () -> attach(consumer));
+  public ClientCommand open(ProtocolConsumer consumer) {
+    return new ClientCommand(session, IfLost.REPEAT, () -> attach(consumer));
   }
 
   private Request attach(ProtocolConsumer consumer) {

@@ -1,6 +1,6 @@
 package io.postern.jms.client.protocol;
 
-import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.jms.client.protocol.ClientCommand.IfLost;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
@@ -45,9 +45,9 @@ public final class TemporaryDestinations {
     return new Address(kind, ownPrefix + count.incrementAndGet(), "");
   }
 
-  public Command create(Address address) {
+  public ClientCommand create(Address address) {
     Consumer<Done> keep = done -> live.put(address.name(), address);
-    return new Command(null, IfLost.REPEAT, () -> askFor(address).on(Done.class, keep));
+    return new ClientCommand(null, IfLost.REPEAT, () -> askFor(address).on(Done.class, keep));
   }
 
   /** Reclaims a destination on a new transport, or creates it again if it is gone. */
@@ -66,7 +66,7 @@ public final class TemporaryDestinations {
       return Request.NONE;
     }
     Supplier<Request> write = () -> outbound.ask(request -> new DeleteTemporary(request, own));
-    Request deletion = provider.submit(new Command(null, IfLost.REPEAT_REMOVAL, write));
+    Request deletion = provider.submit(new ClientCommand(null, IfLost.REPEAT_REMOVAL, write));
     deletion.on(Done.class, done -> live.remove(own.name()));
     return deletion.on(Done.class, done -> destinations.invalidate());
   }

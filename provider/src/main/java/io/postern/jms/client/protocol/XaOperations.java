@@ -1,6 +1,6 @@
 package io.postern.jms.client.protocol;
 
-import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.jms.client.protocol.ClientCommand.IfLost;
 import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame;
@@ -30,9 +30,9 @@ public final class XaOperations {
   }
 
   /** Starts or joins a branch. A listener's current delivery becomes part of that branch. */
-  public Command enter(XaStep step, BranchId branch, int timeoutSeconds) {
+  public ClientCommand enter(XaStep step, BranchId branch, int timeoutSeconds) {
     Object starter = connection.environment().caller();
-    return new Command(
+    return new ClientCommand(
         session,
         IfLost.REPORT,
         () -> {
@@ -79,10 +79,11 @@ public final class XaOperations {
   }
 
   /** A step that moves none of the session's work, such as prepare. Submit one at a time. */
-  public Command step(XaStep step, BranchId branch) {
+  public ClientCommand step(XaStep step, BranchId branch) {
     IfLost ifLost = step == XaStep.PREPARE ? IfLost.REPORT : IfLost.REPEAT_REMOVAL;
     Consumer<XaResult> release = result -> releaseIfRolledBack(branch, result.code());
-    return new Command(session, ifLost, () -> write(step, branch).on(XaResult.class, release));
+    return new ClientCommand(
+        session, ifLost, () -> write(step, branch).on(XaResult.class, release));
   }
 
   private Request write(XaStep step, BranchId branch) {

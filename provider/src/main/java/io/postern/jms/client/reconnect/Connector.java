@@ -2,7 +2,7 @@ package io.postern.jms.client.reconnect;
 
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.ProtocolConnection;
-import io.postern.jms.client.protocol.Provider.Login;
+import io.postern.jms.client.protocol.Provider.LoggedIn;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
@@ -48,7 +48,7 @@ public final class Connector {
   }
 
   /** Tries each host once, and throws a {@link Refusal} if none will do. */
-  public Login connect(Dialer dialer) {
+  public LoggedIn connect(Dialer dialer) {
     if (settings.url().scheme() == Url.Scheme.VM) {
       return logIn(dialer, dialer.dial(null), false);
     }
@@ -65,7 +65,7 @@ public final class Connector {
         });
   }
 
-  private Login logIn(Dialer dialer, Transport transport, boolean mustMatch) {
+  private LoggedIn logIn(Dialer dialer, Transport transport, boolean mustMatch) {
     long askedNs = connection.environment().nowNs();
     try {
       if (!(dialer.exchange(this::hello) instanceof Welcome welcome)) {
@@ -82,7 +82,7 @@ public final class Connector {
         dialer.exchange(request -> new ClaimClientId(request, connection.clientId()));
       }
       incarnation = welcome.incarnation();
-      return new Login(transport, welcome, askedNs);
+      return new LoggedIn(transport, welcome, askedNs);
     } catch (Refusal refusal) {
       transport.close();
       throw refusal;

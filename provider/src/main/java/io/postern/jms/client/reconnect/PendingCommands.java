@@ -2,8 +2,8 @@ package io.postern.jms.client.reconnect;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
-import io.postern.jms.client.protocol.Command;
-import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.jms.client.protocol.ClientCommand;
+import io.postern.jms.client.protocol.ClientCommand.IfLost;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.ProtocolSession;
@@ -35,7 +35,7 @@ final class PendingCommands {
     this.lastFailure = lastFailure;
   }
 
-  Request submit(Command command) {
+  Request submit(ClientCommand command) {
     Call call = new Call(command);
     unfinished.put(call.result, call);
     call.result.then(unfinished::remove);
@@ -57,7 +57,7 @@ final class PendingCommands {
   /** One command, from its submission to its result. */
   private final class Call {
     private final Request result = new Request();
-    private final Command command;
+    private final ClientCommand command;
     private final UUID incarnation = connection.welcome().incarnation();
     private boolean inFlight;
     private boolean mayHaveTakenEffect;
@@ -66,7 +66,7 @@ final class PendingCommands {
     /** Once this is set, the call fails whenever it would have to wait. */
     private @Nullable Supplier<RuntimeException> insteadOfWaiting;
 
-    Call(Command command) {
+    Call(ClientCommand command) {
       this.command = command;
     }
 

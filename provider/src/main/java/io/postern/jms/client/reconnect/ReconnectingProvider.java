@@ -1,6 +1,6 @@
 package io.postern.jms.client.reconnect;
 
-import io.postern.jms.client.protocol.Command;
+import io.postern.jms.client.protocol.ClientCommand;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
 import io.postern.jms.client.protocol.ProtocolConnection;
@@ -40,7 +40,7 @@ public final class ReconnectingProvider implements Provider {
   }
 
   @Override
-  public void connected(Login login) {
+  public void connected(LoggedIn login) {
     if (attempts > 0) {
       environment.warn("Reconnected to {} after {} ms", settings, outageMs());
     }
@@ -70,7 +70,7 @@ public final class ReconnectingProvider implements Provider {
   }
 
   @Override
-  public Request submit(Command command) {
+  public Request submit(ClientCommand command) {
     return commands.submit(command);
   }
 

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param session the session that must be open first, if any
  */
-public record Command(@Nullable ProtocolSession session, IfLost ifLost, Supplier<Request> write) {
+public record ClientCommand(
+    @Nullable ProtocolSession session, IfLost ifLost, Supplier<Request> write) {
   /** What to do when the transport is lost before the answer comes. */
   public enum IfLost {
     /** Complete the request with no answer. */
