@@ -1,12 +1,12 @@
 package io.postern.jms.client;
 
-import io.postern.jms.client.protocol.Command;
+import io.postern.jms.client.protocol.ClientCommand;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
 import io.postern.jms.client.protocol.PrefetchWindow;
 import io.postern.jms.client.protocol.ProtocolConnection;
 import io.postern.jms.client.protocol.Provider;
-import io.postern.jms.client.protocol.Provider.Login;
+import io.postern.jms.client.protocol.Provider.LoggedIn;
 import io.postern.jms.client.protocol.Request;
 import io.postern.jms.client.reconnect.Connector;
 import io.postern.jms.client.reconnect.ReconnectingProvider;
@@ -17,6 +17,9 @@ import io.postern.transport.net.HostRotation;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Undeployment;
 import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -34,7 +37,18 @@ final class Driver implements Environment {
   private static final PrefetchWindow.Budget PREFETCH =
       new PrefetchWindow.Budget(Runtime.getRuntime().maxMemory() / 8);
   private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
-  private static final int DIAL_JOIN_MS = 1000;
+  private static final int THREAD_JOIN_MS = 1000;
+
+  /** Writes the log in order, on a thread that exists only while there is such work. */
+  private final ExecutorService logWriter =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          0,
+          TimeUnit.MILLISECONDS,
+          new LinkedBlockingQueue<>(),
+          task -> new Thread(task, "postern-log"),
+          new ThreadPoolExecutor.DiscardPolicy());
 
   private final ConnectionLock lock = new ConnectionLock();
   private final Sockets sockets = SharedEventLoop.acquire();
@@ -99,7 +113,7 @@ final class Driver implements Environment {
     return request;
   }
 
-  Request submit(Command command) {
+  Request submit(ClientCommand command) {
     return await(() -> provider.submit(command));
   }
 
@@ -129,7 +143,7 @@ final class Driver implements Environment {
     SocketDialer dialer =
         new SocketDialer(
             connection.settings(), sockets, rotation, () -> new TransportListener(this, rotation));
-    Login login = connector.connect(dialer);
+    LoggedIn login = connector.connect(dialer);
     run(
         () -> {
           dialer.checkOpen();
@@ -173,17 +187,24 @@ final class Driver implements Environment {
       thread.interrupt();
     }
     if (!connection.isClosing()) {
-      LOG.error("The connection to {} has ended: {}", connection.settings(), why.forLog());
-      new Thread(() -> onFailure.accept(why), "postern-exception-listener").start();
+      new Thread(() -> report(why), "postern-exception-listener").start();
     }
+  }
+
+  private void report(Refusal why) {
+    LOG.error("The connection to {} has ended: {}", connection.settings(), why.forLog());
+    onFailure.accept(why);
   }
 
   /** Gives up the threads, once the connection has ended. A connect can outlast the short wait. */
   void release() {
     Thread thread = dialling;
+    logWriter.shutdown();
     try {
+      // The process may exit next, and the last entry may tell of lost messages.
+      logWriter.awaitTermination(THREAD_JOIN_MS, TimeUnit.MILLISECONDS);
       if (thread != null && Undeployment.isPossible()) {
-        thread.join(DIAL_JOIN_MS);
+        thread.join(THREAD_JOIN_MS);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -201,6 +222,16 @@ final class Driver implements Environment {
     } else {
       sockets.loop().schedule(() -> run(task), delayMs, TimeUnit.MILLISECONDS);
     }
+  }
+
+  @Override
+  public void warn(String format, Object... arguments) {
+    logWriter.execute(() -> LOG.warn(format, arguments));
+  }
+
+  @Override
+  public void info(String format, Object... arguments) {
+    logWriter.execute(() -> LOG.info(format, arguments));
   }
 
   @Override

@@ -36,7 +36,7 @@ public final class ManagerClock {
     this.environment = environment;
   }
 
-  void connected(Provider.Login login) {
+  void connected(Provider.LoggedIn login) {
     reading = login.welcome().hasClock() ? read(login.welcome().nowMs(), login.askedNs()) : null;
   }
 
@@ -84,16 +84,18 @@ public final class ManagerClock {
 
   /** Asks for another reading, unless one is on its way or none is needed. */
   public Request refresh() {
-    if (needsRefresh()) {
+    // Decided once: a pause between reading the two local clocks makes a reading seem stale.
+    boolean fresh = isFresh();
+    if (!fresh && refreshing.isDone()) {
       long askedNs = environment.nowNs();
       Request inquiry = outbound.ask(InquireTime::new);
       refreshing = inquiry.on(Time.class, time -> reading = read(time.nowMs(), askedNs));
     }
-    return isFresh() ? Request.NONE : refreshing;
+    return fresh ? Request.NONE : refreshing;
   }
 
   /** A command that ends with a fresh reading, from which a deadline can be counted. */
-  public Command whenFresh() {
-    return new Command(null, Command.IfLost.REPEAT, this::refresh);
+  public ClientCommand whenFresh() {
+    return new ClientCommand(null, ClientCommand.IfLost.REPEAT, this::refresh);
   }
 }

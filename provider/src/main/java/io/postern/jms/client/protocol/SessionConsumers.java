@@ -1,6 +1,6 @@
 package io.postern.jms.client.protocol;
 
-import io.postern.jms.client.protocol.Command.IfLost;
+import io.postern.jms.client.protocol.ClientCommand.IfLost;
 import io.postern.jms.client.protocol.ProtocolConsumer.Demand;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -13,12 +13,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The consumers of a session, and the choice of the message that its application gets next. */
 public final class SessionConsumers {
-  private static final Logger LOG = LoggerFactory.getLogger(SessionConsumers.class);
   private static final int SWEEP_MS = 200;
   private static final int MAX_BROWSERS = 256;
   private static final int LISTENER_RETRY_MS = 1000;
@@ -59,8 +56,8 @@ public final class SessionConsumers {
     return new ProtocolConsumer(connection, session, source, onChange);
   }
 
-  public Command open(ProtocolConsumer consumer) {
-    return new Command(session, IfLost.REPEAT, () -> attach(consumer));
+  public ClientCommand open(ProtocolConsumer consumer) {
+    return new ClientCommand(session, IfLost.REPEAT, () -> attach(consumer));
   }
 
   private Request attach(ProtocolConsumer consumer) {
@@ -219,7 +216,7 @@ public final class SessionConsumers {
     Refusal fault = consumer.fault();
     if (fault != null && environment.nowNs() - nextWarningNs >= 0) {
       nextWarningNs = environment.nowNs() + WARNING_INTERVAL_NS;
-      LOG.warn(
+      environment.warn(
           "The listener on {} could not get a message, and will keep trying: {}",
           consumer.source().address(),
           fault.forLog());

@@ -1,6 +1,6 @@
 package io.postern.jms.client.reconnect;
 
-import io.postern.jms.client.protocol.Command;
+import io.postern.jms.client.protocol.ClientCommand;
 import io.postern.jms.client.protocol.ConnectionSettings;
 import io.postern.jms.client.protocol.Environment;
 import io.postern.jms.client.protocol.ProtocolConnection;
@@ -12,12 +12,9 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.net.HostRotation;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Replaces a lost transport, with back-off, and holds commands back in the meantime. */
 public final class ReconnectingProvider implements Provider {
-  private static final Logger LOG = LoggerFactory.getLogger(ReconnectingProvider.class);
   private static final long FIRST_DELAY_MS = 20;
 
   /** A group soon has a new leader, so for this long the delay between attempts stays short. */
@@ -51,9 +48,9 @@ public final class ReconnectingProvider implements Provider {
   }
 
   @Override
-  public void connected(Login login) {
+  public void connected(LoggedIn login) {
     if (attempts > 0) {
-      LOG.warn("Reconnected to {} after {} ms", settings, outageMs());
+      environment.warn("Reconnected to {} after {} ms", settings, outageMs());
     }
     attempts = 0;
     connection.connected(login);
@@ -81,7 +78,7 @@ public final class ReconnectingProvider implements Provider {
   }
 
   @Override
-  public Request submit(Command command) {
+  public Request submit(ClientCommand command) {
     return commands.submit(command);
   }
 
@@ -91,7 +88,7 @@ public final class ReconnectingProvider implements Provider {
   }
 
   private void beginOutage(Refusal why) {
-    LOG.warn("{}. Reconnecting to {}", why.forLog(), settings);
+    environment.warn("{}. Reconnecting to {}", why.forLog(), settings);
     resumption.transportLost();
     connection.dropTransport(why);
     outageBeganNs = environment.nowNs();
@@ -111,9 +108,9 @@ public final class ReconnectingProvider implements Provider {
     }
     if (outageMs() >= nextWarningMs) {
       nextWarningMs += WARNING_INTERVAL_MS;
-      LOG.warn("Still reconnecting to {}: {}", settings, why.forLog());
+      environment.warn("Still reconnecting to {}: {}", settings, why.forLog());
     } else if (outageMs() < WARNING_INTERVAL_MS) {
-      LOG.info("Attempt {} to reconnect to {} failed: {}", attempts, settings, why.text());
+      environment.info("Attempt {} to reconnect to {} failed: {}", attempts, settings, why.text());
     }
     dialLater(leftMs);
   }
