@@ -66,6 +66,7 @@
             </goals>
             <configuration>
               <includes>
+                <include>**/ReplicaDisk*</include>
                 <include>**/SimulatedDisk*</include>
                 <include>**/SteppedJournal*</include>
               </includes>
