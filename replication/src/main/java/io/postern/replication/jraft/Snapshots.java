@@ -82,6 +82,20 @@ final class Snapshots extends LocalSnapshotStorage {
             int code = super.getCode();
             return code == RaftError.EIO.getNumber() ? RaftError.EAGAIN.getNumber() : code;
           }
+
+          /** If this threw, JRaft would take the copy to be under way for ever. */
+          @Override
+          public void join() throws InterruptedException {
+            try {
+              super.join();
+            } catch (IllegalStateException e) {
+              if (isOk()) {
+                LOG.warn("The copy of a snapshot failed, and will begin afresh.", e);
+                setError(RaftError.ECANCELED, "The copy failed");
+              }
+              FileUtils.deleteQuietly(draft.toFile());
+            }
+          }
         };
     copier.setStorage(this);
     if (!copier.init(uri, copying)) {
@@ -115,6 +129,12 @@ final class Snapshots extends LocalSnapshotStorage {
         fail(e);
         return true;
       }
+    }
+
+    /** A copy, since JRaft removes files while it goes through them. */
+    @Override
+    public Set<String> listFiles() {
+      return Set.copyOf(super.listFiles());
     }
 
     /** Keeps what a failed copy has received, for the next attempt. */

@@ -4,10 +4,13 @@ import static io.postern.replication.jraft.TestGroup.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotWriter;
 import io.postern.manager.replica.GroupStatus.Role;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -60,11 +63,24 @@ class GroupTest {
         group.commit(25);
         group.snapshot();
       }
+      leaveUnfinishedCopy(away);
       away.start();
       group.commit(1);
       assertThat(away.machine.loads).hasValue(2);
       assertThat(Files.isSameFile(kept, firstFileOf(away))).as("it is not copied again").isTrue();
     }
+  }
+
+  /** As a kill would, of a snapshot whose files the leader no longer has. */
+  private static void leaveUnfinishedCopy(TestReplica replica) throws IOException {
+    Snapshots snapshots =
+        new Snapshots(replica.folder.resolve("snapshots"), JRaftSetup.raftOptions());
+    LocalSnapshotWriter copy = (LocalSnapshotWriter) snapshots.create(false);
+    for (String name : List.of("gone1", "gone2")) {
+      Files.createFile(Path.of(copy.getPath(), name));
+      Snapshots.addFiles(copy, Map.of(name, name));
+    }
+    copy.sync();
   }
 
   private static Path firstFileOf(TestReplica replica) throws IOException {
