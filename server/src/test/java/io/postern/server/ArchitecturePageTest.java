@@ -22,7 +22,14 @@ class ArchitecturePageTest {
   void everyTypeThatItNamesExists() throws IOException {
     List<String> types = new ArrayList<>(List.of("ServiceLoader"));
     for (String module :
-        List.of("transport", "store", "manager", "provider", "server", "integrations/api-tests")) {
+        List.of(
+            "transport",
+            "store",
+            "manager",
+            "provider",
+            "replication",
+            "server",
+            "integrations/api-tests")) {
       try (Stream<Path> files = Files.walk(ROOT.resolve(module).resolve("src"))) {
         for (Path file : files.filter(one -> one.toString().endsWith(".java")).toList()) {
           DECLARED
