@@ -28,7 +28,8 @@ record BatchPart(
     for (Appended record : records) {
       bytes += record.bytes();
     }
-    ByteBuffer out = EntryFormat.wrap(new byte[bytes]);
+    byte[] entry = new byte[bytes];
+    ByteBuffer out = EntryFormat.wrap(entry);
     out.put(VERSION).put((byte) ((first ? FIRST : 0) | (last ? LAST : 0)));
     out.putInt(openSegment).putInt(oldestSegment);
     out.putLong(records.isEmpty() ? 0 : records.get(0).position());
@@ -36,7 +37,7 @@ record BatchPart(
       out.putInt(record.head().length).putInt(record.length());
       out.put(record.head()).put(record.body(), record.from(), record.length());
     }
-    return out.array();
+    return entry;
   }
 
   /** The bodies are ranges of the entry's array. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One file of an {@link EntryLog}; docs/storage.md has its format. The log's writer changes it, and
  * any thread may read. The monitor guards the offsets, and is never held during a sync.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer here wraps a whole array of its own.
 final class EntryLogFile implements Closeable {
   static final String GLOB = "[0-9]".repeat(19) + ".log";
 
