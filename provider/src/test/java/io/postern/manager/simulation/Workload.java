@@ -258,7 +258,8 @@ final class Workload implements AutoCloseable {
 
   private void consumeAll() {
     long endMs = world.nowMs + DRAIN_MS;
-    for (int quiet = 0; quiet < 8 && world.nowMs < endMs; ) {
+    // For 2 s after the wall clock is set back, a client may still take a message for expired.
+    for (int quiet = 0; quiet < 12 && world.nowMs < endMs; ) {
       int before = history.units.size();
       for (int round = 0; round < 8; round++) {
         clients.forEach(client -> client.act(true));
