@@ -191,7 +191,11 @@ public final class QueueManager implements AutoCloseable {
 
     private Builder(@Nullable String name) {
       this.name = name;
-      folder = DataFolder.defaultFor(Objects.requireNonNullElse(name, Catalog.DEFAULT_MANAGER));
+      folder = DataFolder.defaultFor(nameOrDefault());
+    }
+
+    private String nameOrDefault() {
+      return Objects.requireNonNullElse(name, Catalog.DEFAULT_MANAGER);
     }
 
     /** Its data folder, which is created if need be. The default is postern-data/NAME. */
@@ -303,7 +307,7 @@ public final class QueueManager implements AutoCloseable {
       String token = UUID.randomUUID() + "-" + UUID.randomUUID();
       CoreSettings settings =
           new CoreSettings(
-              name,
+              group == null ? name : nameOrDefault(),
               script == null,
               token,
               MemoryBudget.forHeap(heapBytes),
@@ -350,8 +354,8 @@ public final class QueueManager implements AutoCloseable {
 
     private QueueManager openReplica(
         ReplicaOptions options, CoreLoop loop, CoreSettings settings, Tls tls) throws IOException {
-      if (name == null || address == null || address.getPort() == 0) {
-        throw new IllegalArgumentException("A replica needs a name, and a port other than zero");
+      if (address == null || address.getPort() == 0) {
+        throw new IllegalArgumentException("A replica needs a port other than zero");
       }
       Replica replica =
           ServiceLoader.load(Replica.Factory.class, QueueManager.class.getClassLoader())
@@ -362,7 +366,9 @@ public final class QueueManager implements AutoCloseable {
       try {
         folder.secure(folder.replica());
         QueueManager manager =
-            open(new QueueManager(name, folder, loop, tls, replica), replica.settings().token());
+            open(
+                new QueueManager(nameOrDefault(), folder, loop, tls, replica),
+                replica.settings().token());
         replica.start();
         return manager;
       } catch (IOException | RuntimeException e) {

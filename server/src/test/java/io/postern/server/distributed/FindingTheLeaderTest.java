@@ -61,6 +61,23 @@ class FindingTheLeaderTest {
   }
 
   @Test
+  void aReplicaThatWasGivenNoNameIsQm1() throws IOException {
+
+    int port;
+    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = probe.getLocalPort();
+    }
+    try (QueueManager unnamed =
+        QueueManager.builder()
+            .data(temp.resolve("unnamed"))
+            .listen(port)
+            .replicas("127.0.0.1:" + port, temp.resolve("key"))
+            .start()) {
+      assertThat(unnamed.name()).isEqualTo("QM1");
+    }
+  }
+
+  @Test
   void aClientAndAChannelOutliveTheOnlyReplicaThatTheyWereToldOf() throws IOException {
     connect(replicas.get(2), PATIENCE_MS).close();
     QueueManager first = leader();
