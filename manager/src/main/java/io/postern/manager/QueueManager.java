@@ -222,8 +222,8 @@ public final class QueueManager implements AutoCloseable {
     }
 
     /**
-     * Makes it one of a group's replicas, which needs postern-replication on the class path, a name
-     * and a port. Its script then runs when it first leads.
+     * Makes it one of a group's replicas, which needs postern-replication on the class path, and a
+     * port. Unless it was named, it is QM1. Its script then runs when it first leads.
      *
      * @param addresses of all the replicas, this one too, as {@code h1:1414,h2:1414,h3:1414}
      * @param keyFile holds the secret that they share

@@ -56,6 +56,11 @@ public interface Journal extends AutoCloseable {
     return 0;
   }
 
+  /** Whether a batch that is submitted now would not wait for the sync that is under way. */
+  default boolean canOverlapSync() {
+    return false;
+  }
+
   /** How often and how long it has waited for the disk. Any thread may ask. */
   SyncStats syncs();
 

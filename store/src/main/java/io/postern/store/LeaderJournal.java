@@ -21,7 +21,7 @@ import java.util.function.LongSupplier;
  */
 public final class LeaderJournal implements Journal {
   /** Beyond this many uncommitted batches, later ones are merged: each entry has a fixed cost. */
-  private static final int MAX_IN_FLIGHT = Integer.getInteger("inflight", 2);
+  private static final int MAX_IN_FLIGHT = 2;
 
   /** The Raft log keeps two segments' worth of entries, and purges whole files. */
   private static final int LOG_SEGMENTS = 3;
@@ -120,7 +120,7 @@ public final class LeaderJournal implements Journal {
         || positions.oldest() > announcedOldest) {
       closeBatch();
     }
-    while (!closed.isEmpty() && proposed - committed < MAX_IN_FLIGHT) {
+    while (!closed.isEmpty() && canOverlapSync()) {
       propose(closed.remove());
     }
   }
@@ -202,7 +202,12 @@ public final class LeaderJournal implements Journal {
 
   @Override
   public long typicalSyncNs() {
-    return Boolean.getBoolean("nowindow") ? 0 : commitLatency.typicalNs();
+    return commitLatency.typicalNs();
+  }
+
+  @Override
+  public boolean canOverlapSync() {
+    return proposed - committed < MAX_IN_FLIGHT;
   }
 
   /** A sync, here, is a commit by a majority. */

@@ -100,7 +100,7 @@ public final class Effects {
     if (log.hasSmallBatch()) {
       // The batch could not be synced before the current sync ends, and a turn follows that.
       long waitNs =
-          log.submitted() > released
+          log.submitted() > released && !log.journal().canOverlapSync()
               ? Long.MAX_VALUE
               : groupCommit.waitLeftNs(log.journal().typicalSyncNs());
       if (waitNs > 0) {
