@@ -24,7 +24,7 @@ public class JournalBenchmark extends MicroBenchmark {
   private final byte[] body = new byte[BODY_BYTES];
   private final Syncs syncs = new Syncs();
   private ScratchFolder folder;
-  private Journal journal;
+  private ChronicleJournal journal;
 
   @Setup
   public void open() throws IOException {
