@@ -37,6 +37,7 @@ final class Driver implements Environment {
   private static final PrefetchWindow.Budget PREFETCH =
       new PrefetchWindow.Budget(Runtime.getRuntime().maxMemory() / 8);
   private static final Logger LOG = LoggerFactory.getLogger(Driver.class);
+  private static final int ELECTION_POLL_MS = 100;
   private static final int THREAD_JOIN_MS = 1000;
 
   /** Writes the log in order, on a thread that exists only while there is such work. */
@@ -132,8 +133,7 @@ final class Driver implements Environment {
             || Thread.currentThread().isInterrupted()) {
           throw refusal;
         }
-        LockSupport.parkNanos(
-            TimeUnit.MILLISECONDS.toNanos(ReconnectingProvider.FAILOVER_DELAY_MS));
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(ELECTION_POLL_MS));
       }
     }
   }

@@ -17,10 +17,12 @@ import java.util.concurrent.TimeUnit;
 public final class ReconnectingProvider implements Provider {
   private static final long FIRST_DELAY_MS = 20;
 
-  /** A group soon has a new leader, so for this long the delay between attempts stays short. */
-  private static final long FAILOVER_MS = 10_000;
+  /** A group soon has a new leader, so the delay starts from this and grows only slowly. */
+  private static final long FAILOVER_DELAY_MS = 50;
 
-  public static final long FAILOVER_DELAY_MS = 160;
+  /** In a group, the delay is at most one part in this many of the outage so far. */
+  private static final int FAILOVER_SHARE = 8;
+
   private static final long WARNING_INTERVAL_MS = 60_000;
 
   private final ProtocolConnection connection;
@@ -117,8 +119,8 @@ public final class ReconnectingProvider implements Provider {
 
   private void dialLater(long leftMs) {
     long capMs = Math.min(settings.reconnectMaxDelayMs(), leftMs);
-    if (hosts.isGroup() && firstDelayMs == FIRST_DELAY_MS && outageMs() < FAILOVER_MS) {
-      capMs = Math.min(capMs, FAILOVER_DELAY_MS);
+    if (hosts.isGroup() && firstDelayMs == FIRST_DELAY_MS) {
+      capMs = Math.min(capMs, Math.max(FAILOVER_DELAY_MS, outageMs() / FAILOVER_SHARE));
     }
     long delayMs = BackOff.delayMs(firstDelayMs, ++attempts, capMs);
     // Jitter keeps the clients of a restarted queue manager from all connecting at once.
