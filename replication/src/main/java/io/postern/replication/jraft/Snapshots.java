@@ -14,10 +14,12 @@ import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotWriter;
 import com.alipay.sofa.jraft.util.Utils;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -109,6 +111,7 @@ final class Snapshots extends LocalSnapshotStorage {
   /** A snapshot that is being copied from the leader. */
   private final class Received extends LocalSnapshotWriter {
     private final Status outcome;
+    private boolean closing;
 
     Received(Status outcome) {
       super(draft.toString(), Snapshots.this, options);
@@ -117,10 +120,9 @@ final class Snapshots extends LocalSnapshotStorage {
 
     @Override
     public boolean addFile(String name, Message meta) {
-      long length = Long.parseLong(((LocalFileMeta) meta).getUserMeta().toStringUtf8());
       // Not a FileChannel, since JRaft interrupts this thread to cancel the copy.
       try (RandomAccessFile file = new RandomAccessFile(draft.resolve(name).toFile(), "rw")) {
-        if (file.length() < length) {
+        if (isIncomplete(name, meta)) {
           throw new IOException(name + " is incomplete");
         }
         file.getFD().sync();
@@ -128,6 +130,24 @@ final class Snapshots extends LocalSnapshotStorage {
       } catch (IOException e) {
         fail(e);
         return true;
+      }
+    }
+
+    private boolean isIncomplete(String name, Message meta) {
+      File file = draft.resolve(name).toFile();
+      long length = Long.parseLong(((LocalFileMeta) meta).getUserMeta().toStringUtf8());
+      return !file.exists() || file.length() < length;
+    }
+
+    /** If this threw during the copy, JRaft would keep the last snapshot's files for good. */
+    @Override
+    public boolean sync() {
+      try {
+        return super.sync();
+      } catch (IOException e) {
+        fail(e);
+        // During the copy, false would discard what has been received.
+        return !closing;
       }
     }
 
@@ -140,8 +160,10 @@ final class Snapshots extends LocalSnapshotStorage {
     /** Keeps what a failed copy has received, for the next attempt. */
     @Override
     public void close() {
+      closing = true;
       try {
         if (isOk()) {
+          requireListed();
           deleteUnlisted();
         }
         close(true);
@@ -157,6 +179,17 @@ final class Snapshots extends LocalSnapshotStorage {
             outcome.getErrorMsg());
       }
       warned = diskFailed;
+    }
+
+    /** A replica that stopped while it deleted an earlier attempt may have left only its list. */
+    private void requireListed() throws IOException {
+      List<String> lost =
+          listFiles().stream().filter(name -> isIncomplete(name, getFileMeta(name))).toList();
+      if (!lost.isEmpty()) {
+        lost.forEach(this::removeFile);
+        sync();
+        throw new IOException(lost.get(0) + " must be copied again");
+      }
     }
 
     private void deleteUnlisted() throws IOException {

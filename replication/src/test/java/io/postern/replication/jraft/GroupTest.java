@@ -4,6 +4,7 @@ import static io.postern.replication.jraft.TestGroup.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.alipay.sofa.jraft.storage.snapshot.Snapshot;
 import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotWriter;
 import io.postern.manager.replica.GroupStatus.Role;
 import java.io.IOException;
@@ -53,16 +54,8 @@ class GroupTest {
   @Test
   void aReplicaThatFellBehindThePurgedLogGetsASnapshot() throws Exception {
     try (TestGroup group = new TestGroup(root, 3).start()) {
-      group.commit(25);
-      group.snapshot();
-      TestReplica away = group.followers().get(0);
-      eventually(() -> assertThat(away.machine.saves).hasValue(1));
-      away.stop();
+      TestReplica away = leaveBehind(group);
       Path kept = Files.createLink(root.resolve("kept"), firstFileOf(away));
-      for (int i = 0; i < 2; i++) {
-        group.commit(25);
-        group.snapshot();
-      }
       leaveUnfinishedCopy(away);
       away.start();
       group.commit(1);
@@ -71,11 +64,63 @@ class GroupTest {
     }
   }
 
-  /** As a kill would, of a snapshot whose files the leader no longer has. */
-  private static void leaveUnfinishedCopy(TestReplica replica) throws IOException {
+  @Test
+  void aCopyThatCouldNotWriteItsListLeavesNoOldSnapshotBehind() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      TestReplica away = leaveBehind(group);
+      Path draft = away.folder.resolve("snapshots/temp");
+      Path obstacle =
+          Files.createDirectories(draft.resolve(Snapshot.JRAFT_SNAPSHOT_META_FILE + ".tmp"));
+      away.start();
+      // Each attempt links this file, so the first has failed once there is a second.
+      for (int attempt = 0; attempt < 2; attempt++) {
+        eventually(() -> assertThat(Files.deleteIfExists(draft.resolve("part0"))).isTrue());
+      }
+      Files.delete(obstacle);
+
+      group.commit(1);
+      assertThat(firstFileOf(away)).exists();
+    }
+  }
+
+  @Test
+  void aFileThatAnUnfinishedCopyListsButLacksIsCopiedAgain() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      TestReplica away = leaveBehind(group);
+      LocalSnapshotWriter copy = unfinishedCopy(away);
+      Path draft = Path.of(copy.getPath());
+      Snapshots.addFiles(copy, TestMachine.write(group.expected, draft));
+      copy.sync();
+      Files.delete(draft.resolve("part30"));
+
+      away.start();
+      group.commit(1);
+    }
+  }
+
+  /** Stops a follower that has a snapshot, and purges the entries that it would need next. */
+  private static TestReplica leaveBehind(TestGroup group) {
+    group.commit(25);
+    group.snapshot();
+    TestReplica away = group.followers().get(0);
+    eventually(() -> assertThat(away.machine.saves).hasValue(1));
+    away.stop();
+    for (int i = 0; i < 2; i++) {
+      group.commit(25);
+      group.snapshot();
+    }
+    return away;
+  }
+
+  private static LocalSnapshotWriter unfinishedCopy(TestReplica replica) {
     Snapshots snapshots =
         new Snapshots(replica.folder.resolve("snapshots"), JRaftSetup.raftOptions());
-    LocalSnapshotWriter copy = (LocalSnapshotWriter) snapshots.create(false);
+    return (LocalSnapshotWriter) snapshots.create(false);
+  }
+
+  /** As a kill would, of a snapshot whose files the leader no longer has. */
+  private static void leaveUnfinishedCopy(TestReplica replica) throws IOException {
+    LocalSnapshotWriter copy = unfinishedCopy(replica);
     for (String name : List.of("gone1", "gone2")) {
       Files.createFile(Path.of(copy.getPath(), name));
       Snapshots.addFiles(copy, Map.of(name, name));
