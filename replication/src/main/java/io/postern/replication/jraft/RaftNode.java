@@ -14,6 +14,7 @@ import com.alipay.sofa.jraft.entity.codec.LogEntryCodecFactory;
 import com.alipay.sofa.jraft.entity.codec.v2.LogEntryV2CodecFactory;
 import com.alipay.sofa.jraft.option.NodeOptions;
 import com.alipay.sofa.jraft.option.RaftOptions;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
 import com.alipay.sofa.jraft.rpc.impl.AbstractClientService;
 import com.alipay.sofa.jraft.storage.LogStorage;
@@ -22,6 +23,7 @@ import com.alipay.sofa.jraft.storage.SnapshotStorage;
 import com.alipay.sofa.jraft.util.ThreadId;
 import com.alipay.sofa.jraft.util.ThreadPoolsFactory;
 import com.alipay.sofa.jraft.util.concurrent.DefaultFixedThreadsExecutorGroup;
+import com.google.protobuf.Message;
 import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Peers;
 import io.postern.store.EntryLog;
@@ -100,6 +102,22 @@ final class RaftNode extends NodeImpl {
 
   long term() {
     return vote.getTerm();
+  }
+
+  /** Whether the term or the vote in memory may be one that is not on disk. */
+  boolean hasUnsavedVote() {
+    return vote.hasFailed();
+  }
+
+  /**
+   * JRaft refuses a pre-vote to a candidate that is not in this replica's configuration. But a
+   * replica that was away may not have heard of the only candidate whose log can win. A pre-vote
+   * binds nobody, so it is judged as if it came from a known voter.
+   */
+  @Override
+  public Message handlePreVoteRequest(RequestVoteRequest request) {
+    PeerId known = getCurrentConf().getPeers().stream().findFirst().orElse(getServerId());
+    return super.handlePreVoteRequest(request.toBuilder().setServerId(known.toString()).build());
   }
 
   @Nullable ReplicaAddress leader() {

@@ -1,7 +1,6 @@
 package io.postern.replication.jraft;
 
 import com.alipay.sofa.jraft.Status;
-import com.alipay.sofa.jraft.core.NodeImpl;
 import com.alipay.sofa.jraft.error.RaftError;
 import com.alipay.sofa.jraft.rpc.RpcRequestClosure;
 import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
@@ -33,7 +32,7 @@ final class RaftServer {
 
   private record Taken(long lastIndex, int bytes) {}
 
-  private final NodeImpl node;
+  private final RaftNode node;
   private final String id;
   private final Executor workers;
   private final Semaphore waiting = new Semaphore(MAX_WAITING_REQUESTS);
@@ -43,7 +42,7 @@ final class RaftServer {
 
   private long unappliedBytes;
 
-  RaftServer(NodeImpl node, Executor workers) {
+  RaftServer(RaftNode node, Executor workers) {
     this.node = node;
     this.workers = workers;
     id = node.getServerId().toString();
@@ -70,7 +69,7 @@ final class RaftServer {
 
   void serve(ByteBuffer bytes, Consumer<byte[]> respond) {
     Message request = RaftMessages.decode(bytes);
-    RpcRequestClosure done = responder(response -> respond.accept(RaftMessages.encode(response)));
+    RpcRequestClosure done = responder(response -> respond.accept(encode(response)));
     if (request instanceof AppendEntriesRequest) {
       answer(request, done);
     } else if (waiting.tryAcquire()) {
@@ -82,6 +81,14 @@ final class RaftServer {
     } else {
       done.sendResponse(RaftMessages.error(RaftError.EBUSY, "Too many requests are waiting"));
     }
+  }
+
+  /** JRaft goes on in a term that it could not save, and a restart would forget its promises. */
+  private byte[] encode(Message response) {
+    return RaftMessages.encode(
+        node.hasUnsavedVote()
+            ? RaftMessages.error(RaftError.EHOSTDOWN, "This replica cannot save its term")
+            : response);
   }
 
   private void answer(Message request, RpcRequestClosure done) {

@@ -32,6 +32,7 @@ final class VoteFile implements RaftMetaStorage, Closeable {
   private final RandomAccessFile file;
   private final Consumer<Throwable> failed;
   private volatile long term;
+  private volatile boolean hasFailed;
   private PeerId vote = PeerId.emptyPeer();
 
   VoteFile(Path path, Consumer<Throwable> failed) throws IOException {
@@ -97,9 +98,15 @@ final class VoteFile implements RaftMetaStorage, Closeable {
       vote = newVote;
       return true;
     } catch (IOException e) {
+      hasFailed = true;
       failed.accept(new IOException("Cannot write %s: %s".formatted(path, e.getMessage()), e));
       return false;
     }
+  }
+
+  /** Whether any write has failed. Any thread may call it. */
+  boolean hasFailed() {
+    return hasFailed;
   }
 
   @Override

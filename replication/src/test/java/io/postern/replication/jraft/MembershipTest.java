@@ -188,6 +188,29 @@ class MembershipTest {
   }
 
   @Test
+  void aReplicaThatWasAwayVotesForOneThatWasAddedMeanwhile() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      TestReplica leader = group.leader();
+      TestReplica removed = group.followers().get(0);
+      TestReplica away = group.followers().get(1);
+      away.stop();
+      TestReplica added = group.newReplica();
+      leader.engine().add(added.address).get();
+      added.replicas = group.addresses();
+      added.start();
+      group.awaitVotes(4);
+      leader.engine().remove(removed.address).get();
+      removed.stop();
+
+      leader.engine().cutOff();
+      leader.stop();
+      away.start();
+      assertThat(group.leader()).isSameAs(added);
+      group.commit(1);
+    }
+  }
+
+  @Test
   void aFolderStartsOnlyAsTheReplicaThatItHolds() throws Exception {
     try (TestGroup group = new TestGroup(root, 3).start()) {
       TestReplica replica = group.followers().get(0);
