@@ -360,11 +360,6 @@
     <profile>
       <!-- Runs some tests again as on four cores, where a queue manager has I/O threads. -->
       <id>io-threads</id>
-      <activation>
-        <property>
-          <name>!test</name>
-        </property>
-      </activation>
       <build>
         <plugins>
           <plugin>
