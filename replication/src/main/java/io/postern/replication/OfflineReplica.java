@@ -46,7 +46,7 @@ public final class OfflineReplica implements Closeable {
 
   /** Rebuilds the journal, and gives a folder in which to read it until this is closed. */
   public DataFolder rebuild() throws IOException {
-    if (!StoppedReplica.isIn(data.raft())) {
+    if (!data.hasJoined()) {
       throw new IOException(
           folder.path()
               + " has not joined a group yet. postern replica detach gives back any data that it was started with");
@@ -82,13 +82,18 @@ public final class OfflineReplica implements Closeable {
    * folder starts as neither kind until this has been run to its end.
    */
   public void force() throws IOException {
+    data.requireOnlyOwnFiles();
     if (!isJournalMoved()) {
-      if (StoppedReplica.isIn(data.raft())) {
+      if (data.hasJoined()) {
         rebuild(!others().isEmpty());
         data.dropSeed();
         FileTree.move(data.journal(), folder.journal());
       } else if (Files.exists(data.seedJournal())) {
         FileTree.move(data.seedJournal(), folder.journal());
+      } else {
+        throw new IOException(
+            "%s has no data, since it never joined a group. Use another replica, or delete %s to start an empty queue manager there"
+                .formatted(folder.path(), folder.replica()));
       }
     }
     data.close();

@@ -17,8 +17,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +31,8 @@ import org.slf4j.LoggerFactory;
  */
 final class ReplicaData implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(ReplicaData.class);
+  private static final Set<String> OWN_FILES =
+      Set.of("raft", "journal", "seed", "empty", "lock", "status", "status.draft");
 
   private final DataFolder folder;
   private final Closeable lock;
@@ -49,6 +54,7 @@ final class ReplicaData implements Closeable {
 
   /** Locks a folder for the queue manager of this name, and makes it a replica's if need be. */
   static ReplicaData open(DataFolder folder, String name) throws IOException {
+    giveBackUnusedSeed(folder);
     boolean hasLoneData = Files.exists(folder.journal());
     if (hasLoneData) {
       checkLoneData(folder, name);
@@ -58,6 +64,7 @@ final class ReplicaData implements Closeable {
       if (hasLoneData) {
         FileTree.move(folder.journal(), data.seedJournal());
       }
+      data.requireRaftFiles();
       return data;
     } catch (IOException | RuntimeException e) {
       data.close();
@@ -65,8 +72,19 @@ final class ReplicaData implements Closeable {
     }
   }
 
+  /** So that each start checks the data until it has founded a group: the name may have changed. */
+  private static void giveBackUnusedSeed(DataFolder folder) throws IOException {
+    if (Files.isDirectory(folder.replica()) && !Files.exists(folder.journal())) {
+      try (ReplicaData data = new ReplicaData(folder)) {
+        if (Files.exists(data.seedJournal()) && !Files.exists(data.raft())) {
+          FileTree.move(data.seedJournal(), folder.journal());
+        }
+      }
+    }
+  }
+
   private static void checkLoneData(DataFolder folder, String name) throws IOException {
-    if (StoppedReplica.isIn(raftIn(folder)) || Files.exists(folder.replicaJournal())) {
+    if (Files.exists(raftIn(folder)) || Files.exists(folder.replicaJournal())) {
       throw new IOException(
           "%s holds both a replica, in %s, and a lone queue manager, in %s. If postern replica detach or force was interrupted, run it again. Otherwise move one of them away"
               .formatted(folder.path(), folder.replica(), folder.journal()));
@@ -85,6 +103,34 @@ final class ReplicaData implements Closeable {
       throw new IOException(
           "%s belongs to queue manager %s, not %s. Use that name, or another folder"
               .formatted(folder.path(), report.manager(), name));
+    }
+  }
+
+  /** Whether this replica has joined a group. */
+  boolean hasJoined() throws IOException {
+    requireRaftFiles();
+    return StoppedReplica.isIn(raft());
+  }
+
+  /** A journal is made only after joining. Taken for a new replica's, it would be overwritten. */
+  private void requireRaftFiles() throws IOException {
+    if (Files.exists(journal()) && !StoppedReplica.isIn(raft())) {
+      throw new IOException(
+          "%s has a journal, but no replica's files in %s. If it is a replica whose group goes on without it, empty it. If this is the only copy, run postern check --data %s --salvage NEW"
+              .formatted(folder.path(), raft(), folder.replica()));
+    }
+  }
+
+  /** Comes before the folder is deleted. It may be another that is only named like a replica's. */
+  void requireOnlyOwnFiles() throws IOException {
+    try (Stream<Path> files = Files.list(folder.replica())) {
+      Optional<Path> other =
+          files.filter(file -> OWN_FILES.stream().noneMatch(file::endsWith)).findFirst();
+      if (other.isPresent()) {
+        throw new IOException(
+            "%s is no part of a replica, and would be deleted. Check --data, or move it away"
+                .formatted(other.get()));
+      }
     }
   }
 

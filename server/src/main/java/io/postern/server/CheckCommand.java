@@ -69,7 +69,7 @@ final class CheckCommand implements Callable<Integer> {
       if (salvage != null) {
         if (!whole.equals(folder)) {
           throw new IOException(
-              "A replica is not salvaged. Empty its folder, and it copies the others' data");
+              "A replica is not salvaged. If the group goes on without it, empty its folder, and it copies the others' data");
         }
         DataFolder target = new DataFolder(salvage);
         salvaged = new Salvaged(target.path().toString(), inspection.salvage(target, progress));

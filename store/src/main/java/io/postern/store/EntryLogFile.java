@@ -223,8 +223,8 @@ final class EntryLogFile implements Closeable {
             + path
             + " "
             + fault
-            + ". Check the disk, empty this replica's data folder, and start it again: it then"
-            + " copies everything from the leader.");
+            + ". Check the disk. If the group goes on without this replica, empty its data folder"
+            + " and start it again: it then copies everything from the leader.");
   }
 
   @Override

@@ -75,7 +75,7 @@ record ReplicaFolder(Path root) {
 
   static IOException damaged(Path file, String how) {
     return new IOException(
-        "%s %s. Empty this replica's data folder and start it again: it will copy what it needs from the others."
+        "%s %s. If the group goes on without this replica, empty its data folder and start it again: it will copy what it needs from the others."
             .formatted(file, how));
   }
 }
