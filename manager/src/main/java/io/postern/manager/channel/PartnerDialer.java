@@ -38,6 +38,9 @@ final class PartnerDialer {
   private final Hello hello;
   private @Nullable Attempt current;
 
+  /** What to report if no host takes the login. */
+  private @Nullable Refusal fault;
+
   PartnerDialer(
       Host host,
       Scheduler scheduler,
@@ -64,6 +67,10 @@ final class PartnerDialer {
     if (current != null) {
       current.abandon();
     }
+  }
+
+  private static boolean isAbsence(Refusal why) {
+    return why.reason() == Reason.HOST_NOT_AVAILABLE || why.reason() == Reason.Q_MGR_NOT_AVAILABLE;
   }
 
   private final class Attempt implements Transport.Listener {
@@ -139,7 +146,8 @@ final class PartnerDialer {
               "The partner sent a " + frame.type() + " out of place");
         }
       } catch (Refusal refusal) {
-        closed(refusal);
+        // A lone partner's refusal is final. A replica's may only mean that another leads.
+        end(refusal, hosts.isGroup() && refusal.reason().category() == Reason.Category.CONNECTION);
       }
     }
 
@@ -155,14 +163,18 @@ final class PartnerDialer {
       }
     }
 
-    /** A lone partner's refusal is final. A replica's may only mean that another leads. */
+    /** A host that has neither welcomed nor refused, such as a frozen one, is as good as down. */
     @Override
     public void closed(Refusal why) {
+      end(why, true);
+    }
+
+    private void end(Refusal why, boolean triesNext) {
       if (welcomed) {
         owner.closed(why);
       } else {
         effects.transportClosed(Objects.requireNonNull(transport));
-        fail(why, hosts.isGroup() && why.reason().category() == Reason.Category.CONNECTION);
+        fail(why, triesNext);
       }
     }
 
@@ -171,9 +183,12 @@ final class PartnerDialer {
         return;
       }
       abandon();
+      // That a later host is down, or does not lead, must not hide what was wrong at the leader.
+      Refusal reported = fault != null && isAbsence(why) && !isAbsence(fault) ? fault : why;
+      fault = reported;
       InetSocketAddress next = triesNext ? hosts.next() : null;
       if (next == null) {
-        owner.closed(why);
+        owner.closed(reported);
       } else {
         new Attempt(next, owner).begin();
       }

@@ -195,8 +195,11 @@ public final class CoreLoop implements AutoCloseable {
     awaited.forEach(answer -> answer.completeExceptionally(notActive()));
   }
 
-  private static Refusal notActive() {
-    return Reason.Q_MGR_NOT_AVAILABLE.because("The queue manager has stopped");
+  private Refusal notActive() {
+    Group replicas = group;
+    return replicas == null || halted || stopped.isDone()
+        ? Reason.Q_MGR_NOT_AVAILABLE.because("The queue manager has stopped")
+        : Redirector.refusal(replicas.status());
   }
 
   /** Takes TCP connections until the loop stops, and returns the address that it got. */

@@ -46,7 +46,8 @@ public final class Redirector implements Transport.Listener {
     transport.close();
   }
 
-  private static Refusal refusal(GroupStatus status) {
+  /** Why a replica that has no core serves nobody. */
+  public static Refusal refusal(GroupStatus status) {
     String why;
     if (status.role() == GroupStatus.Role.LEADER) {
       why = "This replica is taking over or handing over the lead.";

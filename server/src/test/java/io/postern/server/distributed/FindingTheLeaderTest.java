@@ -7,6 +7,7 @@ import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import io.postern.manager.core.Replica;
 import io.postern.manager.replica.GroupStatus;
+import io.postern.server.testing.Ports;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
@@ -111,6 +112,63 @@ class FindingTheLeaderTest {
         .as("a minority serves nobody")
         .isInstanceOf(JMSRuntimeException.class)
         .hasMessageContaining("This replica");
+  }
+
+  @Test
+  void aClientOfAnotherQueueManagerDoesNotMoveToAGroupInItsUrl() throws IOException {
+    connect(replicas.get(0), PATIENCE_MS).close();
+    QueueManager lone = QueueManager.builder("LONE").data(temp.resolve("lone")).listen(0).start();
+    String url = "%s,127.0.0.1:%s?reconnectMs=1500".formatted(lone.url(), follower().port());
+    try (lone;
+        JMSContext client = new PosternConnectionFactory(url).createContext()) {
+      Queue in = client.createQueue("IN");
+      client.createProducer().send(in, "for the lone one");
+      lone.close();
+      assertThatThrownBy(() -> client.createProducer().send(in, "not for the group"))
+          .isInstanceOf(JMSRuntimeException.class);
+    }
+    assertThat(leader().mqsc("DISPLAY QLOCAL(IN) CURDEPTH")).contains("CURDEPTH(0)");
+  }
+
+  @Test
+  void aChannelPassesOverAHostThatAcceptsAndNeverAnswers() throws IOException {
+    connect(replicas.get(0), PATIENCE_MS).close();
+    try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        QueueManager lone = QueueManager.builder("LONE").data(temp.resolve("lone")).start()) {
+      new Thread(() -> hangUpOnAll(mute)).start();
+      String ping =
+          """
+          DEFINE QLOCAL(GROUP) USAGE(XMITQ) REPLACE
+          DEFINE CHANNEL(TO.GROUP) CHLTYPE(SDR) XMITQ(GROUP) REPLACE +
+            CONNAME('127.0.0.1(%s),127.0.0.1(%s)')
+          PING CHANNEL(TO.GROUP)
+          """;
+      assertThat(lone.mqsc(ping.formatted(mute.getLocalPort(), follower().port())))
+          .contains("reached GROUP");
+      assertThatThrownBy(() -> lone.mqsc(ping.formatted(mute.getLocalPort(), Ports.reserve())))
+          .as("a host that is down hides no other fault")
+          .hasMessageContaining(mute.getLocalPort() + " ended");
+    }
+  }
+
+  private static void hangUpOnAll(ServerSocket socket) {
+    try {
+      while (true) {
+        socket.accept().close();
+      }
+    } catch (IOException closed) {
+      // The test is over.
+    }
+  }
+
+  @Test
+  void aFollowerTellsTheProgramThatEmbedsItThatItDoesNotLead() {
+    connect(replicas.get(0), PATIENCE_MS).close();
+    assertThatThrownBy(() -> follower().mqsc("DISPLAY QMGR")).hasMessageContaining("This replica");
+  }
+
+  private QueueManager follower() {
+    return replicas.get((replicas.indexOf(leader()) + 1) % replicas.size());
   }
 
   private QueueManager leader() {

@@ -86,7 +86,7 @@ public final class HostList {
         boolean replacesLast =
             !listsLast && rotation.isLast(host) && !listedWithLast.contains(address);
         boolean same =
-            last == null || address.equals(last) || replacesLast || rotation.isReplica(host);
+            last == null || address.equals(last) || replacesLast || rotation.isOwnReplica(host);
         try {
           T reached = attempt.at(address, !same);
           rotation.reached(host);

@@ -25,9 +25,15 @@ public final class HostRotation {
   private final List<InetSocketAddress> given;
   private final Set<InetSocketAddress> tried = new HashSet<>();
   private List<InetSocketAddress> replicas = List.of();
+
+  /** The replicas of the group that took the last login. Another host may list another group's. */
+  private List<InetSocketAddress> ownReplicas = List.of();
+
   private @Nullable InetSocketAddress leader;
   private @Nullable InetSocketAddress last;
   private boolean isAtReplica;
+
+  /** The rounds since the last login, and so zero while its transport is in use. */
   private int rounds;
 
   /** Takes unresolved addresses. */
@@ -39,6 +45,7 @@ public final class HostRotation {
   public synchronized void continueFrom(HostRotation earlier) {
     if (earlier.isGroup()) {
       replicas = earlier.replicas;
+      ownReplicas = earlier.ownReplicas;
       last = earlier.last;
       rounds = earlier.rounds;
     }
@@ -56,7 +63,8 @@ public final class HostRotation {
    * any leader knows as much; but a leader that a replica has just named goes before all.
    */
   public synchronized @Nullable InetSocketAddress next() {
-    Set<InetSocketAddress> all = new LinkedHashSet<>(replicas);
+    Set<InetSocketAddress> all = new LinkedHashSet<>(ownReplicas);
+    all.addAll(replicas);
     all.addAll(given);
     List<InetSocketAddress> order = new ArrayList<>(all);
     Collections.rotate(order, -Math.max(0, order.indexOf(last) + (isGroup() ? 1 : 0)));
@@ -84,6 +92,9 @@ public final class HostRotation {
     replicas = group.replicas().stream().map(HostRotation::parse).toList();
     leader = group.leader().isEmpty() ? null : parse(group.leader());
     isAtReplica = true;
+    if (rounds == 0) {
+      ownReplicas = replicas;
+    }
   }
 
   private static InetSocketAddress parse(String address) {
@@ -99,6 +110,7 @@ public final class HostRotation {
   public synchronized void reached(InetSocketAddress host) {
     last = isAtReplica && leader != null ? leader : host;
     replicas = isAtReplica ? replicas : List.of();
+    ownReplicas = replicas;
     leader = null;
     rounds = 0;
   }
@@ -117,8 +129,9 @@ public final class HostRotation {
     return host.equals(last);
   }
 
-  synchronized boolean isReplica(InetSocketAddress host) {
-    return replicas.contains(host);
+  /** Whether this host is in the group that took the last login. */
+  synchronized boolean isOwnReplica(InetSocketAddress host) {
+    return ownReplicas.contains(host);
   }
 
   /**
