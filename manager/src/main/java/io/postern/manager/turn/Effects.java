@@ -99,6 +99,7 @@ public final class Effects {
   public long submit() {
     if (log.hasSmallBatch()) {
       // The batch could not be synced before the current sync ends, and a turn follows that.
+      // A leader may also have held batches back, and proposes those only at a submit.
       long waitNs =
           log.submitted() > released && !log.journal().canOverlapSync()
               ? Long.MAX_VALUE
