@@ -6,6 +6,7 @@ import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.replica.ReplicaAddress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -17,6 +18,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class LocalGroup implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final int KEY_BYTES = 32;
+  private static final int FIRST_PORT = 20_000;
+  private static final int PORTS = 12_000;
 
   private final String name;
   private final Path folder;
@@ -65,17 +69,30 @@ public final class LocalGroup implements AutoCloseable {
     }
   }
 
-  private static List<Integer> freePorts(int count) throws IOException {
-    List<ServerSocket> held = new ArrayList<>();
-    try {
-      while (held.size() < count) {
-        held.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
+  /**
+   * Ports that nothing listens on. They are below the range that systems give to outgoing
+   * connections, one of which could otherwise take a port before its replica starts.
+   */
+  public static List<Integer> freePorts(int count) throws IOException {
+    List<Integer> ports = new ArrayList<>();
+    int first = ThreadLocalRandom.current().nextInt(PORTS);
+    for (int tried = 0; tried < PORTS && ports.size() < count; tried++) {
+      int port = FIRST_PORT + (first + tried) % PORTS;
+      if (isFree(port)) {
+        ports.add(port);
       }
-      return held.stream().map(ServerSocket::getLocalPort).toList();
-    } finally {
-      for (ServerSocket socket : held) {
-        socket.close();
-      }
+    }
+    if (ports.size() < count) {
+      throw new IOException("Too few loopback ports from " + FIRST_PORT + " on are free");
+    }
+    return ports;
+  }
+
+  private static boolean isFree(int port) throws IOException {
+    try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return probe.isBound();
+    } catch (BindException inUse) {
+      return false;
     }
   }
 

@@ -14,12 +14,14 @@ import org.junit.jupiter.api.io.TempDir;
 /** Random faults under load. Whatever a leader has applied must be in every replica at the end. */
 @Tag("long")
 class FaultSoakTest {
+  private long next;
+
   @Test
   void nothingCommittedIsLostRepeatedOrReordered(@TempDir Path root) throws Exception {
     long seed = Long.getLong("seed", 1);
     Random random = new Random(seed);
     try (TestGroup group = new TestGroup(root, 3).start()) {
-      long next = 0;
+
       for (int fault = 0; fault < 40; fault++) {
         TestReplica leader = group.leader();
         long term = leader.machine.term;
@@ -30,7 +32,7 @@ class FaultSoakTest {
         TimeUnit.MILLISECONDS.sleep(random.nextInt(30));
         List<Long> committed = leader.machine.numbers();
         inflict(random.nextInt(5), group.get(random.nextInt(3)), group);
-        List<Long> agreed = settle(group, next++);
+        List<Long> agreed = settle(group);
         assertThat(agreed.subList(0, committed.size())).as("seed %s", seed).isEqualTo(committed);
         assertThat(agreed.stream().filter(number -> number >= 0).toList())
             .isSorted()
@@ -63,7 +65,7 @@ class FaultSoakTest {
   }
 
   /** Waits until all vote and have applied a last entry, and returns what they agree on. */
-  private static List<Long> settle(TestGroup group, long last) {
+  private List<Long> settle(TestGroup group) {
     eventually(
         () ->
             assertThat(group.replicas)
@@ -72,13 +74,22 @@ class FaultSoakTest {
                     replica ->
                         replica.status().replicas().stream()
                             .allMatch(member -> member.votes() && member.reachable())));
-    group.leader().propose(last);
     TestReplica first = group.get(0);
+    // A leader that has just handed over may not have been told yet, and loses what it proposes.
+    long[] proposed = {0, -1};
     eventually(
-        () ->
-            assertThat(first.machine.numbers().lastIndexOf(last))
-                .as(group::describe)
-                .isNotNegative());
+        () -> {
+          TestReplica leader = group.leader();
+          long term = leader.machine.term;
+          if (term != proposed[0]) {
+            proposed[0] = term;
+            proposed[1] = next++;
+            leader.engine().propose(term, TestMachine.entry(proposed[1], Long.BYTES));
+          }
+          assertThat(first.machine.numbers().lastIndexOf(proposed[1]))
+              .as(group::describe)
+              .isNotNegative();
+        });
     group.expected.clear();
     group.expected.addAll(first.machine.numbers());
     group.awaitAgreement();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
 import io.postern.manager.core.Replica;
+import io.postern.manager.internal.LocalGroup;
 import io.postern.manager.replica.GroupStatus;
 import io.postern.server.testing.Ports;
 import jakarta.jms.JMSConsumer;
@@ -34,17 +35,12 @@ class FindingTheLeaderTest {
 
   @BeforeEach
   void startGroup() throws IOException {
-    List<Integer> ports = new ArrayList<>();
-    List<ServerSocket> held = new ArrayList<>();
-    for (int i = 0; i < 3; i++) {
-      held.add(new ServerSocket(0, 1, InetAddress.getLoopbackAddress()));
-      ports.add(held.get(i).getLocalPort());
-    }
+    List<Integer> ports = LocalGroup.freePorts(3);
     String addresses =
         ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
     Path key = Files.writeString(temp.resolve("key"), "k".repeat(32));
     for (int i = 0; i < 3; i++) {
-      held.get(i).close();
+
       replicas.add(
           QueueManager.builder("GROUP")
               .data(temp.resolve("replica" + i))
@@ -64,10 +60,7 @@ class FindingTheLeaderTest {
   @Test
   void aReplicaThatWasGivenNoNameIsQm1() throws IOException {
 
-    int port;
-    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = probe.getLocalPort();
-    }
+    int port = LocalGroup.freePorts(1).get(0);
     try (QueueManager unnamed =
         QueueManager.builder()
             .data(temp.resolve("unnamed"))
