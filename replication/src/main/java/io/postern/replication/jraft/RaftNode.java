@@ -54,6 +54,7 @@ final class RaftNode extends NodeImpl {
   private final VoteFile vote;
   private final EntryLog log;
   private final RaftLog raftLog;
+  private final Snapshots snapshots;
   private final RaftClient.Options options;
 
   RaftNode(
@@ -75,7 +76,9 @@ final class RaftNode extends NodeImpl {
     options.setFsm(applier);
     options.setSnapshotUri(folder.snapshots().toString());
     raftLog = new RaftLog(log, this::stored, failed);
-    options.setServiceFactory(new Storage(raftLog, vote, folder.snapshots()));
+    snapshots = new Snapshots(folder.snapshots(), options.getRaftOptions());
+    snapshots.waitForSpace(true);
+    options.setServiceFactory(new Storage(raftLog, vote, snapshots));
     options.setAppendEntriesExecutors(
         new DefaultFixedThreadsExecutorGroup(new ExecutorService[] {peers.loop()}));
   }
@@ -214,6 +217,7 @@ final class RaftNode extends NodeImpl {
       proposals.close();
     }
     log.stopWaiting();
+    snapshots.waitForSpace(false);
     try (vote;
         log) {
       applier.abandonSnapshots();
@@ -235,7 +239,7 @@ final class RaftNode extends NodeImpl {
     }
   }
 
-  private record Storage(RaftLog log, VoteFile vote, Path snapshots)
+  private record Storage(RaftLog log, VoteFile vote, Snapshots snapshots)
       implements JRaftServiceFactory {
     @Override
     public LogStorage createLogStorage(String uri, RaftOptions options) {
@@ -249,7 +253,7 @@ final class RaftNode extends NodeImpl {
 
     @Override
     public SnapshotStorage createSnapshotStorage(NodeOptions options) {
-      return new Snapshots(snapshots, options.getRaftOptions());
+      return snapshots;
     }
 
     @Override

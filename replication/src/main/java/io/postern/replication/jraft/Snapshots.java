@@ -22,6 +22,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -36,14 +38,20 @@ import org.slf4j.LoggerFactory;
 final class Snapshots extends LocalSnapshotStorage {
   private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
 
+  private static final long FULL_BELOW_BYTES = 4 << 20;
+  private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  private final Path folder;
   private final Path draft;
   private final RaftOptions options;
   private volatile Status copy = Status.OK();
   private volatile boolean warned;
+  private volatile boolean waitsForSpace;
 
   Snapshots(Path folder, RaftOptions options) {
     super(folder.toString(), folder.resolve("temp").toString(), options);
     draft = folder.resolve("temp");
+    this.folder = folder;
     this.options = options;
   }
 
@@ -61,8 +69,29 @@ final class Snapshots extends LocalSnapshotStorage {
   }
 
   @Override
-  public SnapshotWriter create() {
-    return super.create(true);
+  public @Nullable SnapshotWriter create() {
+    FileUtils.deleteQuietly(draft.toFile());
+    Saved writer = new Saved();
+    while (!draft.toFile().mkdirs() && awaitSpace()) {
+      LOG.debug("There is no room for {}", draft);
+    }
+    return writer.init(null) ? writer : null;
+  }
+
+  /** Whether saving a snapshot waits while the disk is full. Any thread may call it. */
+  void waitForSpace(boolean on) {
+    waitsForSpace = on;
+  }
+
+  /** After a failed write: waits a moment if the disk is full, and says whether to try again. */
+  private boolean awaitSpace() {
+    if (!waitsForSpace
+        || Thread.currentThread().isInterrupted()
+        || folder.toFile().getUsableSpace() >= FULL_BELOW_BYTES) {
+      return false;
+    }
+    LockSupport.parkNanos(PAUSE_NS);
+    return true;
   }
 
   /** Only a copier calls this. */
@@ -106,6 +135,29 @@ final class Snapshots extends LocalSnapshotStorage {
     copy = copier;
     copier.start();
     return copier;
+  }
+
+  /** This replica's own snapshot. JRaft stops for good if the list of its files is not written. */
+  private final class Saved extends LocalSnapshotWriter {
+    Saved() {
+      super(draft.toString(), Snapshots.this, options);
+    }
+
+    @Override
+    public boolean sync() throws IOException {
+      // Space may have been freed between a failure and the look at the disk.
+      for (boolean wasFull = true; ; ) {
+        try {
+          return super.sync();
+        } catch (IOException e) {
+          boolean isFull = awaitSpace();
+          if (!isFull && !wasFull) {
+            throw e;
+          }
+          wasFull = isFull;
+        }
+      }
+    }
   }
 
   /** A snapshot that is being copied from the leader. */
