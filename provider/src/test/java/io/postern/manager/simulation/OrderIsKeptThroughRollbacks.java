@@ -11,6 +11,9 @@ import java.util.TreeMap;
  * message comes again, only its own unit of work has taken any later one since it last came.
  */
 final class OrderIsKeptThroughRollbacks extends Invariant {
+  /** A client carries its reading of the clock forward for this long, past any step back. */
+  private static final long READING_TRUSTED_MS = 2000;
+
   /** For each place, sender and priority, the last taking of each message, by its number. */
   private final Map<String, NavigableMap<Integer, Taking>> streams = new HashMap<>();
 
@@ -25,7 +28,8 @@ final class OrderIsKeptThroughRollbacks extends Invariant {
     // A client may still go by a reading of the clock from before the message was sent.
     boolean seemedExpired =
         copy.mayHaveExpired()
-            || (draft.expiration != 0 && draft.expiration <= history.highestClockMs);
+            || (draft.expiration != 0
+                && draft.expiration <= history.highestClockMs + READING_TRUSTED_MS);
     if (copy.home.equals(Workload.SHARED) || draft.deliveryTime != 0 || seemedExpired) {
       return;
     }
