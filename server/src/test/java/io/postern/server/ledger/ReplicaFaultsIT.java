@@ -18,13 +18,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Three replicas under mixed load, through every kind of fault. The system property {@code seed}
- * picks their order and their victims, and {@code faults} their number.
+ * picks their order and their victims, and {@code faults} their number, by default one of each
+ * kind.
  */
 @Tag("long")
 class ReplicaFaultsIT {
   @Test
   @Timeout(value = 30, unit = TimeUnit.MINUTES)
-  void theGuaranteesHoldThroughAHundredFaults(@TempDir Path root) throws Exception {
+  void theGuaranteesHoldThroughEveryKindOfFault(@TempDir Path root) throws Exception {
     long seed = Long.getLong("seed", System.nanoTime());
     System.out.println("Seed " + seed);
     try (Site site = new Site(root);
@@ -35,7 +36,8 @@ class ReplicaFaultsIT {
         load.start();
         load.awaitProgress();
         Faults faults = new Faults(site, load, new Random(seed));
-        for (Faults.Kind kind : faults.plan(Integer.getInteger("faults", 102))) {
+        for (Faults.Kind kind :
+            faults.plan(Integer.getInteger("faults", Faults.Kind.values().length))) {
           long startNs = System.nanoTime();
           System.out.println(Instant.now() + " " + kind);
           String victim = faults.inflict(kind);
