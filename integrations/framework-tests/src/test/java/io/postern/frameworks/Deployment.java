@@ -2,7 +2,6 @@ package io.postern.frameworks;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.QueueManager;
-import io.postern.manager.internal.ManagerInternals;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Queue;
@@ -32,7 +31,6 @@ public final class Deployment implements Consumer<List<String>> {
     }
     try (var manager = QueueManager.builder("QM1").data(Path.of(place)).listen(0).start()) {
       manager.mqsc("DISPLAY QMGR");
-      ManagerInternals.of(manager).status();
       work(manager.url());
       work("vm://QM1");
     } catch (IOException e) {
