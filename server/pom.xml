@@ -159,6 +159,33 @@
             <configuration>
               <outputFile>${project.build.directory}/postern.jar</outputFile>
               <artifactSet combine.self="override"/>
+              <!-- SOFAJRaft's libraries, which would hide a plug-in's own versions. -->
+              <relocations combine.children="append">
+                <relocation>
+                  <pattern>com.codahale</pattern>
+                  <shadedPattern>io.postern.shaded.com.codahale</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>io.postern.shaded.com.google.protobuf</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.lmax</pattern>
+                  <shadedPattern>io.postern.shaded.com.lmax</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.io</pattern>
+                  <shadedPattern>io.postern.shaded.org.apache.commons.io</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.commons.lang3</pattern>
+                  <shadedPattern>io.postern.shaded.org.apache.commons.lang3</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.objectweb</pattern>
+                  <shadedPattern>io.postern.shaded.org.objectweb</shadedPattern>
+                </relocation>
+              </relocations>
               <filters combine.children="append">
                 <filter>
                   <artifact>*:*</artifact>
