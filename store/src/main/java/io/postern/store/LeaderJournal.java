@@ -51,8 +51,6 @@ public final class LeaderJournal implements Journal {
   private int announcedOpen;
   private int announcedOldest;
   private long rolledAtNs;
-  private long proposed;
-  private volatile long committed;
   private volatile long durable;
   private volatile SyncStats commits = new SyncStats(0, 0);
 
@@ -149,7 +147,6 @@ public final class LeaderJournal implements Journal {
   }
 
   private void propose(Batch batch) {
-    proposed++;
     inFlight.add(new Proposal(batch.last(), batch.bytes(), local.executor.nowNs()));
     List<Appended> records = batch.records();
     int from = 0;
@@ -187,7 +184,6 @@ public final class LeaderJournal implements Journal {
     commitLatency.record(oldest.bytes(), tookNs);
     commits = new SyncStats(commits.count() + 1, commits.totalNs() + tookNs);
     durable = last;
-    committed = commits.count();
     listener.advanced();
   }
 
@@ -207,7 +203,7 @@ public final class LeaderJournal implements Journal {
 
   @Override
   public boolean canOverlapSync() {
-    return proposed - committed < MAX_IN_FLIGHT;
+    return inFlight.size() < MAX_IN_FLIGHT;
   }
 
   /** A sync, here, is a commit by a majority. */
