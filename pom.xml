@@ -22,6 +22,7 @@
     <module>manager</module>
     <module>provider</module>
     <module>replication</module>
+    <module>amqp</module>
     <module>server</module>
     <module>bridge-api</module>
     <module>samples</module>
@@ -84,6 +85,11 @@
         <groupId>jakarta.jms</groupId>
         <artifactId>jakarta.jms-api</artifactId>
         <version>3.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.qpid</groupId>
+        <artifactId>qpid-jms-client</artifactId>
+        <version>2.10.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

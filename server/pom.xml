@@ -74,6 +74,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-amqp</artifactId>
+      <version>${project.version}</version>
+      <classifier>plain</classifier>
+      <exclusions>
+        <exclusion>
+          <groupId>io.postern</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -126,6 +138,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>
@@ -159,7 +176,7 @@
             <configuration>
               <outputFile>${project.build.directory}/postern.jar</outputFile>
               <artifactSet combine.self="override"/>
-              <!-- SOFAJRaft's libraries, which would hide a plug-in's own versions. -->
+              <!-- SOFAJRaft's libraries and protonj2, which would hide a plug-in's own versions. -->
               <relocations combine.children="append">
                 <relocation>
                   <pattern>com.codahale</pattern>
@@ -180,6 +197,10 @@
                 <relocation>
                   <pattern>org.apache.commons.lang3</pattern>
                   <shadedPattern>io.postern.shaded.org.apache.commons.lang3</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.qpid.protonj2</pattern>
+                  <shadedPattern>io.postern.shaded.org.apache.qpid.protonj2</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.objectweb</pattern>
