@@ -64,16 +64,19 @@ final class ConsoleAuthenticator {
             .findFirst()
             .map(pair -> pair.substring(cookiePrefix.length()))
             .orElse("");
+    String key = request.header(KEY_HEADER);
     Session session =
         sessions
-            .find(request.header(KEY_HEADER), cookie)
-            .orElseThrow(() -> new HttpError(HTTP_UNAUTHORIZED, "Log in first."));
+            .find(key, cookie)
+            .orElseThrow(() -> new HttpError(HTTP_UNAUTHORIZED, sessions.whyNotFound(key)));
     try {
       requireAdministrator(session.credentials(), request);
       return session.credentials();
     } catch (HttpError noLonger) {
       sessions.close(session.key());
-      throw new HttpError(HTTP_UNAUTHORIZED, "Log in again.");
+      throw new HttpError(
+          HTTP_UNAUTHORIZED,
+          "Your session has ended, since your login is now refused: " + noLonger.getMessage());
     }
   }
 

@@ -18,6 +18,9 @@ final class ConsoleSessions {
   private final Map<String, Session> byKey = new LinkedHashMap<>();
   private final LongSupplier nanoTime;
 
+  /** Starts every key, so that one from before a restart is known as such. */
+  private final String keyPrefix = secret() + ".";
+
   /**
    * A session needs two secrets. The cookie is hidden from scripts. The key is sent in a header, so
    * unlike a cookie it never goes to another port of this host, or with a cross-site request.
@@ -35,7 +38,8 @@ final class ConsoleSessions {
 
   /** Past the limit, the oldest session ends. */
   synchronized Session open(Credentials credentials) {
-    Session session = new Session(secret(), secret(), credentials, nanoTime.getAsLong());
+    Session session =
+        new Session(keyPrefix + secret(), secret(), credentials, nanoTime.getAsLong());
     byKey.put(session.key(), session);
     if (byKey.size() > MAX_SESSIONS) {
       close(byKey.keySet().iterator().next());
@@ -52,6 +56,16 @@ final class ConsoleSessions {
     byKey.values().removeIf(session -> nowNs - session.openedAtNs() >= LIFETIME.toNanos());
     return Optional.ofNullable(byKey.get(key))
         .filter(one -> MessageDigest.isEqual(one.cookie().getBytes(UTF_8), cookie.getBytes(UTF_8)));
+  }
+
+  /** What to tell the holder of a key that {@link #find} does not know. */
+  String whyNotFound(String key) {
+    if (key.isEmpty()) {
+      return "Log in first.";
+    }
+    return key.startsWith(keyPrefix)
+        ? "Your session has ended. One lasts %s hours at most.".formatted(LIFETIME.toHours())
+        : "The queue manager has restarted, which ends every session.";
   }
 
   synchronized void close(String key) {
