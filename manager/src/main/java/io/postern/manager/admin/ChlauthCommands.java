@@ -1,5 +1,6 @@
 package io.postern.manager.admin;
 
+import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.DefinitionWriter;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SET and DISPLAY CHLAUTH, and REFRESH SECURITY. Owned by the core's thread. */
-record ChlauthCommands(ChannelRules rules, Host host) {
+record ChlauthCommands(Catalog catalog, ChannelRules rules, Host host) {
 
   void addTo(CommandTable commands) {
     commands.add(Verb.SET, "CHLAUTH", this::set);
@@ -49,6 +50,7 @@ record ChlauthCommands(ChannelRules rules, Host host) {
       store(request, old, old == null || clears ? given : merged(old, given));
     } else if (old == null || action.equals("REPLACE") || old.equals(given)) {
       store(request, old, checkMapping(given));
+      IbmAdministrators.warnOfUser(request, catalog, given.text(RuleField.MCAUSER));
     } else {
       request.refuseAsExisting(old.label() + " exists, and differs. Add ACTION(REPLACE)");
     }

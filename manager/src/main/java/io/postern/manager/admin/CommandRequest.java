@@ -3,10 +3,13 @@ package io.postern.manager.admin;
 import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Parameter;
+import io.postern.manager.security.Permissions;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One running MQSC command, with its parameters and its output. Owned by the core's thread. */
 final class CommandRequest {
@@ -15,18 +18,32 @@ final class CommandRequest {
       Set.of(Reason.OBJECT_IN_USE, Reason.Q_NOT_EMPTY, Reason.SUBSCRIPTION_IN_USE);
 
   private final Command command;
+  private final @Nullable Permissions caller;
   private final ScriptTranscript transcript;
   private final Runnable resumeScript;
   private boolean deferred;
 
-  CommandRequest(Command command, ScriptTranscript transcript, Runnable resumeScript) {
+  CommandRequest(
+      Command command,
+      @Nullable Permissions caller,
+      ScriptTranscript transcript,
+      Runnable resumeScript) {
     this.command = command;
+    this.caller = caller;
     this.transcript = transcript;
     this.resumeScript = resumeScript;
   }
 
   Command command() {
     return command;
+  }
+
+  /**
+   * The authority of whoever sent the script. The start-up script and an embedding program have
+   * all.
+   */
+  Optional<Permissions> caller() {
+    return Optional.ofNullable(caller);
   }
 
   ScriptTranscript transcript() {
@@ -162,8 +179,11 @@ final class CommandRequest {
     deferred = true;
   }
 
+  /** Runs the next step, and resumes the script unless that step defers again. */
   void finish(Runnable lastStep) {
-    attempt(lastStep);
-    resumeScript.run();
+    deferred = false;
+    if (attempt(lastStep)) {
+      resumeScript.run();
+    }
   }
 }

@@ -21,6 +21,9 @@ final class CommandTable {
     if (command.where() != null && command.verb() != Verb.DISPLAY) {
       throw new IllegalArgumentException("WHERE belongs only to DISPLAY; remove it");
     }
+    if (command.verb() != Verb.DISPLAY && !request.title().equals("PING QMGR")) {
+      request.caller().ifPresent(caller -> caller.checkNotReadOnly("run " + request.title()));
+    }
     handlers.getOrDefault(request.title(), CommandTable::foreign).accept(request);
   }
 

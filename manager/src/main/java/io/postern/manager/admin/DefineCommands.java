@@ -197,6 +197,7 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     } else {
       change(request, old, wanted, replaces);
     }
+    IbmAdministrators.warnOf(request, catalog, wanted);
     Definition user = catalog.find(wanted.type(), wanted.name());
     if (user != null && user.type() == ObjectType.USER && user.isBlank(PWHASH)) {
       request.warn(user.label() + " cannot log in until ALTER USER gives it a PASSWORD");

@@ -5,6 +5,7 @@ import io.postern.manager.channel.Channels;
 import io.postern.manager.mqsc.Script;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.replica.Group;
+import io.postern.manager.security.Permissions;
 import io.postern.manager.security.Security;
 import io.postern.manager.session.Administration;
 import io.postern.manager.session.Administration.ScriptResult;
@@ -56,7 +57,7 @@ public final class Mqsc implements Administration {
   /** Adds the commands that set or dump authority records and channel rules. */
   public void addSecurityCommands(Host host, Catalog catalog, Security security) {
     new AuthrecCommands(catalog, security.authorityRecords()).addTo(commands);
-    new ChlauthCommands(security.rules(), host).addTo(commands);
+    new ChlauthCommands(catalog, security.rules(), host).addTo(commands);
     new DumpCommands(catalog, security).addTo(commands);
   }
 
@@ -74,11 +75,23 @@ public final class Mqsc implements Administration {
   }
 
   @Override
+  public void run(String script, Permissions caller, Consumer<ScriptResult> done) {
+    run(script, caller.identity().user(), caller, done);
+  }
+
+  /**
+   * Runs a script of the program that holds the queue manager, which the log calls {@code user}.
+   */
   public void run(String script, String user, Consumer<ScriptResult> done) {
+    run(script, user, null, done);
+  }
+
+  private void run(
+      String script, String user, @Nullable Permissions caller, Consumer<ScriptResult> done) {
     boolean room = memory.hasRoomFor(script);
     ScriptTranscript transcript = new ScriptTranscript(user, false, memory.charge(script));
     if (room) {
-      new ScriptRun(commands, scheduler, new Script(script), transcript, done).proceed();
+      new ScriptRun(commands, caller, scheduler, new Script(script), transcript, done).proceed();
     } else {
       transcript.fail(
           1, "other scripts hold all the memory for MQSC. Run this one when they have ended");
@@ -106,6 +119,6 @@ public final class Mqsc implements Administration {
   public void runAtStart(String script, Consumer<ScriptResult> done) {
     ScriptTranscript transcript =
         new ScriptTranscript("the start-up script", true, memory.charge(script));
-    new ScriptRun(commands, scheduler, new Script(script), transcript, done).proceed();
+    new ScriptRun(commands, null, scheduler, new Script(script), transcript, done).proceed();
   }
 }

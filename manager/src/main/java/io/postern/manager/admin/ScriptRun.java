@@ -4,13 +4,16 @@ import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Script;
 import io.postern.manager.mqsc.Statement;
 import io.postern.manager.mqsc.SyntaxError;
+import io.postern.manager.security.Permissions;
 import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.manager.turn.Scheduler;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A running script, executed in slices so that other work goes on. Owned by the core's thread. */
 record ScriptRun(
     CommandTable commands,
+    @Nullable Permissions caller,
     Scheduler scheduler,
     Script script,
     ScriptTranscript transcript,
@@ -30,7 +33,7 @@ record ScriptRun(
       if (statement instanceof SyntaxError error) {
         transcript.reject(error);
       } else if (statement instanceof Command command) {
-        CommandRequest request = new CommandRequest(command, transcript, this::proceedSoon);
+        CommandRequest request = new CommandRequest(command, caller, transcript, this::proceedSoon);
         if (!request.attempt(() -> commands.dispatch(request))) {
           return;
         }

@@ -31,6 +31,7 @@ import io.postern.manager.definition.Choices.ModelType;
 import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Choices.PutAuthority;
 import io.postern.manager.definition.Choices.RedeliveryOrder;
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.definition.Choices.TargetType;
 import io.postern.manager.definition.Choices.TriggerType;
 import io.postern.manager.definition.Choices.Usage;
@@ -212,8 +213,9 @@ public final class Attribute<T> {
           .describe("What a sender presents, or what a user's PWHASH is made from");
 
   // Users
-  public static final Attribute<Boolean> ADMIN =
-      row("ADMIN", scope(USER), yesOrNo(), "NO").describe("Whether the user may run MQSC");
+  public static final Attribute<Role> ADMIN =
+      row("ADMIN", scope(USER), Choice.of(Role.class, "NO", "READONLY", "YES"), "NO")
+          .describe("Whether the user may run MQSC; READONLY may only look");
   public static final Attribute<String> PWHASH =
       row("PWHASH", scope(USER), new Secret(1024), "").describe("The hash of the user's password");
   public static final Attribute<List<String>> GROUPS =

@@ -147,6 +147,11 @@ public sealed interface AttributeKind<T> {
       return new Choice<>(constants.stream().map(Enum::name).toList(), constants, Map.of(), false);
     }
 
+    /** The constants of an enum, under other keywords in the same order. */
+    public static <E extends Enum<E>> Choice<E> of(Class<E> type, String... keywords) {
+      return new Choice<>(List.of(keywords), List.of(type.getEnumConstants()), Map.of(), false);
+    }
+
     public static Choice<Boolean> either(String ifTrue, String ifFalse) {
       return new Choice<>(List.of(ifTrue, ifFalse), List.of(true, false), Map.of(), false);
     }

@@ -48,6 +48,14 @@ public final class Choices {
     CTX
   }
 
+  /** What ADMIN makes of a user, from the least to the most. It is stored as ADMIN's keyword. */
+  public enum Role {
+    APPLICATION,
+    /** Sees definitions and status, browses where a record lets it, and changes nothing. */
+    READ_ONLY,
+    ADMINISTRATOR
+  }
+
   public enum PasswordCheck {
     NONE,
     OPTIONAL,

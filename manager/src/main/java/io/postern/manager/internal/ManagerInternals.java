@@ -4,6 +4,7 @@ import io.postern.manager.QueueManager;
 import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.Replica;
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.security.Identity;
 import io.postern.manager.status.Status;
@@ -12,10 +13,10 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.Tls;
 import java.net.InetAddress;
-import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,20 +77,20 @@ public record ManagerInternals(CoreLoop loop, Tls tls, @Nullable Replica replica
   }
 
   /**
-   * Checks an administrator's credentials for another way in, such as a web page. They are those of
-   * a user with ADMIN(YES), or from loopback the token under the name {@link Identity#TOKEN_USER}.
-   * Failures are throttled and logged like any login's. It waits for the hash.
+   * Checks an operator's credentials for another way in, such as a web page. They are those of a
+   * user with ADMIN(YES) or ADMIN(READONLY), or from loopback the token under the name {@link
+   * Identity#TOKEN_USER}. Failures are throttled and logged like any login's. It waits for the
+   * check.
    *
+   * @return {@link Role#ADMINISTRATOR} or {@link Role#READ_ONLY}
    * @throws Refusal saying why not
    */
-  public void logInToAdminister(String user, String password, InetAddress from) {
-    Optional<Refusal> refusal =
+  public Role logInToAdminister(String user, String password, InetAddress from) {
+    Supplier<Role> answer =
         ask(
-            (core, answer) -> core.authenticator().checkAdministrator(user, password, from, answer),
-            follower -> follower.logins().checkAdministrator(user, password, from));
-    if (refusal.isPresent()) {
-      throw refusal.get();
-    }
+            (core, then) -> core.authenticator().checkOperator(user, password, from, then),
+            follower -> follower.logins().checkOperator(user, password, from));
+    return answer.get();
   }
 
   /** Whether a user is defined. Until then, callers on this machine need no credentials. */

@@ -1,5 +1,6 @@
 package io.postern.manager.security;
 
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.security.Login.Proof;
 import io.postern.transport.Printable;
 import io.postern.transport.Reason;
@@ -36,7 +37,7 @@ public final class Admission {
   public Identity ofClient(String channel) {
     if (channel.equals(ConnectionFrame.Hello.PARTNER)) {
       authorizer.precheck(login, transport);
-      return new Identity(login.proof() == Proof.PASSWORD ? login.user() : "", false);
+      return new Identity(login.proof() == Proof.PASSWORD ? login.user() : "", Role.APPLICATION);
     }
     asClient = enter(channel, null);
     return asClient.identity();

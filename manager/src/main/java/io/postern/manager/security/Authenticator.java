@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.postern.manager.catalog.Definitions;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.PasswordCheck;
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Login.Proof;
@@ -16,7 +17,6 @@ import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.util.Collection;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -59,10 +59,12 @@ public final class Authenticator {
     return anyUser;
   }
 
-  /** Whether this is the name of the token, or of a user with ADMIN(YES). */
-  public boolean administers(String user) {
+  Role roleOf(String user) {
+    if (user.equals(Identity.TOKEN_USER)) {
+      return Role.ADMINISTRATOR;
+    }
     Definition defined = catalog.find(ObjectType.USER, user);
-    return user.equals(Identity.TOKEN_USER) || (defined != null && defined.get(Attribute.ADMIN));
+    return defined == null ? Role.APPLICATION : defined.get(Attribute.ADMIN);
   }
 
   /**
@@ -105,19 +107,27 @@ public final class Authenticator {
     }
   }
 
-  /** Answers with why a caller may not administer, or with nothing if it may. */
-  public void checkAdministrator(
-      String user, String password, InetAddress from, Consumer<Optional<Refusal>> answer) {
-    Consumer<Refusal> refused = why -> answer.accept(Optional.of(why));
+  /** Checks a caller who must be an administrator or a read-only user. The answer may throw. */
+  public void checkOperator(
+      String user, String password, InetAddress from, Consumer<Supplier<Role>> answer) {
+    Consumer<Refusal> refused =
+        why ->
+            answer.accept(
+                () -> {
+                  throw why;
+                });
     Consumer<Login> passed =
         login -> {
+          Role role = roleOf(user);
           if (login.proof() == Proof.NONE) {
             fail(user, from, wrong(), refused);
-          } else if (!administers(user)) {
-            Refusal why = Reason.NOT_AUTHORIZED.because("That needs a user with ADMIN(YES)");
+          } else if (role == Role.APPLICATION) {
+            Refusal why =
+                Reason.NOT_AUTHORIZED.because(
+                    "That needs a user with ADMIN(YES) or ADMIN(READONLY)");
             fail(user, from, why, refused);
           } else {
-            answer.accept(Optional.empty());
+            answer.accept(() -> role);
           }
         };
     check(user, password, from, passed, refused);

@@ -6,6 +6,7 @@ import static io.postern.manager.security.ChannelRule.Type.USERMAP;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.PasswordCheck;
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.ChannelRule.RuleField;
@@ -112,7 +113,7 @@ public final class ConnectionAuthorizer {
       Login login, Transport transport, String channelName, @Nullable String partner) {
     precheck(login, transport);
     if (login.proof() == Proof.TOKEN) {
-      return new Identity(login.user(), true);
+      return new Identity(login.user(), Role.ADMINISTRATOR);
     }
     boolean byPassword = login.proof() == Proof.PASSWORD;
     Identity caller = identity(byPassword || isOpenTo(transport) ? login.user() : "");
@@ -160,12 +161,15 @@ public final class ConnectionAuthorizer {
     return admitted;
   }
 
-  private static void checkPassword(PasswordCheck check, Login login, Identity who) {
+  private void checkPassword(PasswordCheck check, Login login, Identity who) {
     boolean needed =
         check == PasswordCheck.REQUIRED || (check == PasswordCheck.REQDADM && who.administers());
     if (needed && login.proof() != Proof.PASSWORD) {
       throw Reason.NOT_AUTHORIZED.because(
-          "A user and a password are needed, since CHCKCLNT or CHCKLOCL is " + check);
+          authenticator.anyUser()
+              ? "A user and a password are needed, since CHCKCLNT or CHCKLOCL is " + check
+              : "CHCKCLNT or CHCKLOCL is %s, but no user is defined, so no password can be right. Use DEFINE USER"
+                  .formatted(check));
     }
   }
 
@@ -177,6 +181,6 @@ public final class ConnectionAuthorizer {
   }
 
   private Identity identity(String user) {
-    return new Identity(user, authenticator.administers(user));
+    return new Identity(user, authenticator.roleOf(user));
   }
 }

@@ -1,6 +1,7 @@
 package io.postern.manager.security;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.state.JournalRecord;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
@@ -9,7 +10,6 @@ import io.postern.transport.Refusal;
 import io.postern.transport.net.Transport;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +19,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,18 +91,19 @@ public final class FollowerLogins {
         .join();
   }
 
-  /** Waits, and returns why a caller may not administer, or nothing if it may. */
-  public Optional<Refusal> checkAdministrator(String user, String password, InetAddress from) {
-    CompletableFuture<Optional<Refusal>> answer = new CompletableFuture<>();
+  /** Waits for the answer of {@link Authenticator#checkOperator}. */
+  public Supplier<Role> checkOperator(String user, String password, InetAddress from) {
+    CompletableFuture<Supplier<Role>> answer = new CompletableFuture<>();
     turn(
         () -> {
           if (knowsUsers() || user.equals(Identity.TOKEN_USER)) {
-            authenticator.checkAdministrator(user, password, from, answer::complete);
+            authenticator.checkOperator(user, password, from, answer::complete);
           } else {
             answer.complete(
-                Optional.of(
-                    Reason.Q_MGR_NOT_AVAILABLE.because(
-                        "This replica does not know the users until it has caught up with a leader. Use the token")));
+                () -> {
+                  throw Reason.Q_MGR_NOT_AVAILABLE.because(
+                      "This replica does not know the users until it has caught up with a leader. Use the token");
+                });
           }
         });
     return answer.join();

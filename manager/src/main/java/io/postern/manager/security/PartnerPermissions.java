@@ -3,6 +3,7 @@ package io.postern.manager.security;
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.PutAuthority;
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.transport.Refusal;
@@ -36,7 +37,7 @@ public final class PartnerPermissions {
     partner.checkForward(destination, replyTo);
     Definition now = catalog.find(ObjectType.CHANNEL, channel);
     if (now != null && now.get(Attribute.PUTAUT) == PutAuthority.CTX) {
-      security.permissions(new Identity(user, false)).checkForward(destination, replyTo);
+      security.permissions(new Identity(user, Role.APPLICATION)).checkForward(destination, replyTo);
     }
   }
 

@@ -9,6 +9,7 @@ import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.catalog.TemporaryCatalog.Temporary;
 import io.postern.manager.catalog.TopicTree;
 import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.AuthorityRecord.ObjectClass;
@@ -21,6 +22,7 @@ import io.postern.transport.message.Address;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,6 +38,9 @@ public final class Permissions {
   private static final Logger LOG = LoggerFactory.getLogger(Permissions.class);
 
   private static final int MAX_REMEMBERED_LINES = 16;
+
+  /** All that records can grant to a read-only user. */
+  private static final Set<Right> READ_ONLY_RIGHTS = Set.of(Right.BROWSE, Right.INQ);
 
   private final Identity identity;
   private final boolean createsQueues;
@@ -58,12 +63,44 @@ public final class Permissions {
   }
 
   private boolean isUnrestricted() {
-    return identity.administers() || !authorityRecords.areEnforced();
+    return identity.administers() || (!identity.isReadOnly() && !authorityRecords.areEnforced());
+  }
+
+  public Identity identity() {
+    return identity;
+  }
+
+  /** For status, and for MQSC, whose commands that change something are checked again. */
+  public void checkDisplay() {
+    if (identity.role() == Role.APPLICATION) {
+      throw Reason.NOT_AUTHORIZED.because(
+          "MQSC needs the token in the data folder, or a user with ADMIN(YES) or ADMIN(READONLY)");
+    }
+  }
+
+  /** For a change that needs no right, so that only a read-only user may not make it. */
+  public void checkNotReadOnly(String action) {
+    if (identity.isReadOnly()) {
+      Refusal refusal =
+          Reason.NOT_AUTHORIZED.because(
+              "User '%s' has ADMIN(READONLY), and may not %s".formatted(identity.user(), action));
+      if (logged.put(action, true)) {
+        LOG.warn("{}", refusal.forLog());
+      }
+      throw refusal;
+    }
+  }
+
+  /** For showing the content of a queue's messages in any way other than to a browser. */
+  public void checkBrowse(String queue) {
+    require(Right.BROWSE, ObjectClass.QUEUE, queue, "");
   }
 
   /** A channel's partner puts messages under other users' names, which needs SETALL. */
   void checkConnect(boolean partner) {
-    require(Right.CONNECT, ObjectClass.QMGR, SELF, "");
+    if (!identity.isReadOnly()) {
+      require(Right.CONNECT, ObjectClass.QMGR, SELF, "");
+    }
     if (partner) {
       require(Right.SETALL, ObjectClass.QMGR, SELF, ", which a channel's partner needs");
     }
@@ -78,6 +115,7 @@ public final class Permissions {
   /** Replies and reports go to the reply-to, so the sender must be able to put there itself. */
   void checkForward(Address destination, @Nullable Address replyTo) {
     if (!isUnrestricted()) {
+      checkNotReadOnly("send");
       checkPut(destination, "");
       if (replyTo != null) {
         checkPut(replyTo, ", which is the message's reply-to");
@@ -138,6 +176,9 @@ public final class Permissions {
   /** For a consumer or a browser, when it opens and whenever authority changes. */
   public void checkRead(Source source, UUID connection) {
     Address address = source.address();
+    if (source.mode() != Source.Mode.BROWSE) {
+      checkNotReadOnly("consume");
+    }
     Temporary temporary = temporaries.find(address.name());
     if (isUnrestricted() || (temporary != null && temporary.owner().equals(connection))) {
       checkFirstUse(address);
@@ -152,6 +193,7 @@ public final class Permissions {
 
   /** For joining, replacing or deleting a named subscription, which is null if it is new. */
   public void checkSubscription(@Nullable Subscription existing) {
+    checkNotReadOnly("use a subscription");
     if (existing != null
         && !isUnrestricted()
         && !existing.clientIdentity().user().equals(identity.user())) {
@@ -162,6 +204,7 @@ public final class Permissions {
 
   /** A backout would carry the creator's own messages to the model's BOQNAME. */
   public void checkCreateTemporary(Address destination, String model) {
+    checkNotReadOnly("create a temporary destination");
     if (isUnrestricted() || destination.isTopic()) {
       return;
     }
@@ -176,6 +219,7 @@ public final class Permissions {
 
   /** A queue from a PERMDYN model outlives its connection, and belongs to the user who made it. */
   public void checkDeleteTemporary(String name) {
+    checkNotReadOnly("delete a temporary destination");
     if (!isUnrestricted() && catalog.find(QLOCAL, name) != null && !isCreator(name)) {
       require(Right.DLT, ObjectClass.QUEUE, name, "");
     }
@@ -226,7 +270,8 @@ public final class Permissions {
   /** No object has a longer name, and matching one would be slow. */
   private boolean has(Right right, ObjectClass target, List<String> names) {
     return isUnrestricted()
-        || (names.get(0).length() <= QLOCAL.maxNameLength()
+        || ((!identity.isReadOnly() || READ_ONLY_RIGHTS.contains(right))
+            && names.get(0).length() <= QLOCAL.maxNameLength()
             && authorityRecords.of(identity.user(), target, names).contains(right));
   }
 

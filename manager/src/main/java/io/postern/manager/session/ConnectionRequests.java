@@ -53,10 +53,10 @@ public final class ConnectionRequests {
     outbox.beginRequest();
     try {
       if (frame instanceof Administer administer) {
-        client.checkAdministers();
+        client.permissions().checkDisplay();
         administration.run(
             administer.script(),
-            client.user(),
+            client.permissions(),
             result ->
                 outbox.answer(
                     frame, new Transcript(frame.request(), result.text(), result.failures())));
@@ -78,6 +78,7 @@ public final class ConnectionRequests {
       int length = Math.min(client.maxLength(), asyncGrants.grant(client, route));
       return new Checked(check.request(), length, route.persistent(), route.priority());
     } else if (frame instanceof ClaimClientId claim) {
+      permissions.checkNotReadOnly("take a client id");
       connections.claimClientId(claim.clientId(), client);
     } else if (frame instanceof CreateTemporary create) {
       permissions.checkCreateTemporary(create.destination(), create.model());

@@ -13,6 +13,7 @@ import io.postern.manager.security.Permissions;
 import io.postern.manager.security.Security;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
+import io.postern.transport.Utf8;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.ManagerFrame.Welcome;
@@ -67,7 +68,24 @@ public final class Handshake {
     Definition channel = catalog.find(ObjectType.CHANNEL, hello.channel());
     int maxLength = channel == null ? Envelope.MAX_LENGTH : channel.get(Attribute.MAXMSGL);
     Permissions permissions = security.permissions(identity, hello.application());
-    return new ServerClient(connection, hello, identity, permissions, maxLength, budget, sessions);
+    Hello own = identity.isReadOnly() ? withOwnId(hello, identity) : hello;
+    return new ServerClient(connection, own, identity, permissions, maxLength, budget, sessions);
+  }
+
+  /**
+   * DISPLAY CONN shows others' ids, under which a caller could end their sessions or temporary
+   * queues.
+   */
+  private static Hello withOwnId(Hello hello, Identity identity) {
+    return new Hello(
+        hello.request(),
+        UUID.nameUUIDFromBytes(Utf8.encode(hello.client() + identity.user())),
+        hello.user(),
+        hello.password(),
+        hello.channel(),
+        hello.application(),
+        hello.heartbeatMs(),
+        hello.lingerMs());
   }
 
   /** What a caller is told of this leader's group. A lone queue manager tells nothing. */

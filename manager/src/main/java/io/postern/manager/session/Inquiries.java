@@ -41,7 +41,7 @@ public final class Inquiries {
     if (frame instanceof InquireTime) {
       return new Time(frame.request(), scheduler.nowMs());
     } else if (frame instanceof InquireStatus question) {
-      client.checkAdministers();
+      permissions.checkDisplay();
       return administration.status(question);
     } else if (frame instanceof ListPrepared) {
       return new Prepared(

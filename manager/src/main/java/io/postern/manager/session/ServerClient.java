@@ -90,13 +90,6 @@ final class ServerClient {
     return permissions;
   }
 
-  void checkAdministers() {
-    if (!identity.administers()) {
-      throw Reason.NOT_AUTHORIZED.because(
-          "MQSC needs the token in the data folder, or a user with ADMIN(YES)");
-    }
-  }
-
   void recheckAuthority() {
     for (var session : sessions.values()) {
       session.value.recheckAuthority();

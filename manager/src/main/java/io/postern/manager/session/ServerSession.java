@@ -287,6 +287,7 @@ final class ServerSession {
   }
 
   private XaResult answer(Xa xa) {
+    client.permissions().checkNotReadOnly("use XA");
 
     if (xa.step() != XaStep.START
         && !client.permissions().mayActFor(branches.userOf(xa.branch()))) {

@@ -29,6 +29,26 @@ class CommandsTest extends Guarded {
   }
 
   @Test
+  void aScriptThatCountsOnMqmIsWarned() {
+    String rule = "SET CHLAUTH(ADM) TYPE(USERMAP) CLNTUSER('admin') MCAUSER('mqm')";
+
+    assertThat(mqsc(rule)).contains("warning: MCAUSER('mqm')", "DEFINE USER('mqm') ADMIN(YES)");
+    assertThat(mqsc("DEFINE CHANNEL(ADM) CHLTYPE(SVRCONN) MCAUSER('mqm')"))
+        .contains("warning: MCAUSER");
+    assertThat(mqsc("DEFINE USER(ANN) GROUPS('mqm')")).contains("warning: the group mqm");
+
+    mqsc("DEFINE USER('mqm') ADMIN(YES)");
+    assertThat(mqsc(rule)).contains("Warnings: 0");
+  }
+
+  @Test
+  void aPasswordThatIsRequiredBeforeAnyUserExistsPointsToDefineUser() throws InterruptedException {
+    mqsc("SET CHLAUTH('*') TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(CHANNEL) CHCKCLNT(REQUIRED)");
+
+    assertRefused(from(HERE).greet("app", PASSWORD, ""), Reason.NOT_AUTHORIZED, "DEFINE USER");
+  }
+
+  @Test
   void theManualRunsAndCanBeAppliedAtEveryStart() throws IOException {
     String script = manual();
     assertThat(mqsc(script)).contains("Warnings: 0");
