@@ -13,7 +13,7 @@ import io.postern.manager.mqsc.Verb;
 /** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
 record ChannelCommands(Catalog catalog, Channels channels) {
   private static final AttributeKind<Integer> SEQUENCE_NUMBER =
-      new AttributeKind.Range(1, 999_999_999, false);
+      new AttributeKind.Range(1, 999_999_999);
 
   void addTo(CommandTable commands) {
     commands.add(Verb.START, "CHANNEL", this::start);

@@ -5,6 +5,7 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.topic.DefinedSubscription;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.List;
@@ -26,6 +27,7 @@ final class DefaultObjects {
           Definition.of(ObjectType.QALIAS, "SYSTEM.DEFAULT.ALIAS.QUEUE"),
           Definition.of(ObjectType.QMODEL, "SYSTEM.DEFAULT.MODEL.QUEUE"),
           Definition.of(ObjectType.TOPIC, "SYSTEM.DEFAULT.TOPIC"),
+          Definition.of(ObjectType.SUB, DefinedSubscription.TEMPLATE),
           Definition.of(ObjectType.PROCESS, "SYSTEM.DEFAULT.PROCESS"),
           Definition.of(ObjectType.AUTHINFO, Attribute.CONNAUTH.defaultValue()),
           channel("SYSTEM.DEF.SENDER", ChannelType.SDR),
@@ -34,8 +36,9 @@ final class DefaultObjects {
 
   private static final List<Definition> FOR_SUBSCRIPTIONS =
       List.of(
-          Definition.of(ObjectType.QMODEL, "SYSTEM.DURABLE.MODEL.QUEUE"),
-          Definition.of(ObjectType.QMODEL, "SYSTEM.NDURABLE.MODEL.QUEUE"));
+          Definition.of(ObjectType.QMODEL, Definition.DURABLE_MODEL),
+          Definition.of(ObjectType.QMODEL, Definition.NON_DURABLE_MODEL),
+          Definition.of(ObjectType.TOPIC, Definition.BASE_TOPIC));
 
   private DefaultObjects() {}
 

@@ -190,6 +190,7 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     boolean replaces = alters || request.has("REPLACE");
     Definition old = catalog.find(wanted.type(), wanted.name());
     if (old == null) {
+      new SubscriptionRules(catalog).checkDefinable(wanted);
       catalog.define(wanted);
       request.changed(wanted.label() + (alters ? " changed" : " created"), wanted.toString());
     } else if (old.type() != wanted.type() && !replaces) {
@@ -222,6 +223,7 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
   }
 
   private void checkChangeable(Definition old, Definition wanted) {
+    new SubscriptionRules(catalog).checkDefinable(wanted);
     if (!wanted.text(CHLTYPE).equals(old.text(CHLTYPE))) {
       channels.checkRemovable(old);
     }

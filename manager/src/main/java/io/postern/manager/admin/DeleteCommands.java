@@ -28,7 +28,7 @@ record DeleteCommands(
 
   void addTo(CommandTable commands) {
     for (ObjectType type : ObjectType.values()) {
-      if (type != ObjectType.QMGR) {
+      if (type != ObjectType.QMGR && type != ObjectType.SUB) {
         commands.add(Verb.DELETE, type.name(), request -> delete(request, type));
       }
     }
@@ -54,6 +54,7 @@ record DeleteCommands(
     if (type == ObjectType.CHANNEL) {
       channels.checkRemovable(definition);
     }
+    new SubscriptionRules(catalog).checkUnused(definition);
     LocalQueue queue = type == ObjectType.QLOCAL ? catalog.localQueue(definition.name()) : null;
     int depth = queue == null ? 0 : discardable(request, queue);
     catalog.delete(definition, purge);
@@ -80,6 +81,10 @@ record DeleteCommands(
     request.allow("IGNSTATE", "CLIENTID");
     String name = request.name();
     Parameter clientId = request.command().parameter("CLIENTID");
+    if (clientId == null && catalog.find(ObjectType.SUB, name) != null) {
+      delete(request, ObjectType.SUB);
+      return;
+    }
     List<Subscription> found =
         subscriptions.all().stream()
             .filter(one -> one.queue().isDurable() && one.source().subscription().equals(name))

@@ -32,7 +32,9 @@ final class DisplayCommands {
 
   static void addTo(CommandTable commands, DisplayTables tables) {
     for (ObjectType type : ObjectType.values()) {
-      add(commands, type.name(), name -> tables.objects(type, name), type != ObjectType.QMGR);
+      if (type != ObjectType.SUB) {
+        add(commands, type.name(), name -> tables.objects(type, name), type != ObjectType.QMGR);
+      }
     }
     add(commands, "QUEUE", tables::queues, true);
     add(commands, "QSTATUS", tables::queueStatus, false);

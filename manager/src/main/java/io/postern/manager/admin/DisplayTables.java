@@ -72,6 +72,9 @@ public final class DisplayTables {
       layout.with("CURDEPTH", queue -> ofLocalQueue(queue, LocalQueue::depth));
       layout.with("IPPROCS", queue -> ofLocalQueue(queue, LocalQueue::consumerCount));
     }
+    if (first == ObjectType.SUB) {
+      layout.with("DURABLE", sub -> "YES");
+    }
     for (Attribute<?> attribute : Attribute.all()) {
       if (!attribute.isSecret() && types.stream().anyMatch(attribute::belongsTo)) {
         layout.with(attribute.name(), object -> value(object, attribute));
@@ -122,9 +125,11 @@ public final class DisplayTables {
     return StatusTables.CONNECTIONS.of(connections.status().stream(), id.toUpperCase(Locale.ROOT));
   }
 
+  /** Those that programs have made, and then those of DEFINE SUB. */
   Table subscriptions(String name) {
-    return StatusTables.SUBSCRIPTIONS.of(
-        subscriptions.all().stream().map(StatusCollector::describe), name);
+    return StatusTables.SUBSCRIPTIONS
+        .of(subscriptions.all().stream().map(StatusCollector::describe), name)
+        .plus(objects(ObjectType.SUB, name));
   }
 
   /** The XA branches that are prepared, or that an operator has completed. */

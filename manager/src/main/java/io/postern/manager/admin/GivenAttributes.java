@@ -12,10 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The attributes that a DEFINE or an ALTER sets, and its ignored IBM MQ keywords. */
 record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
   private static final Set<String> OPTIONS_OF_DEFINE = Set.of("LIKE", "REPLACE", "NOREPLACE");
+  private static final Pattern CUSTOM_CAP = Pattern.compile("(?i)\\bCAPEXPRY\\s*\\(([^)]*)\\)");
 
   static GivenAttributes of(Command command, ObjectType type) {
     GivenAttributes settings =
@@ -25,7 +29,19 @@ record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
         settings.read(parameter, type);
       }
     }
+    settings.readCustom(command.parameter("CUSTOM"));
     return settings;
+  }
+
+  /** Older releases of IBM MQ take CAPEXPRY inside CUSTOM, and in newer ones that form wins. */
+  private void readCustom(@Nullable Parameter custom) {
+    Matcher cap = CUSTOM_CAP.matcher(custom == null ? "" : custom.value());
+    if (cap.find()) {
+      values.put(Attribute.CAPEXPRY, cap.group(1));
+      if (cap.replaceFirst("").isBlank()) {
+        ignored.remove("CUSTOM");
+      }
+    }
   }
 
   private void read(Parameter parameter, ObjectType type) {
@@ -48,6 +64,9 @@ record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
 
   private void judgeForeign(Parameter parameter, ObjectType type) {
     String keyword = parameter.keyword();
+    if (ForeignKeywords.checkAlwaysTrue(type, keyword, parameter.value())) {
+      return;
+    }
     switch (ForeignKeywords.ofAttribute(type, keyword, parameter.value())) {
       case HARMLESS -> ignored.add(keyword);
       case SECURITY -> throw CommandTable.notEnforced(keyword);

@@ -18,6 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 record Table(List<String> columns, List<Map<String, String>> rows) {
 
+  /** The rows of both tables, under the columns of both. */
+  Table plus(Table other) {
+    return new Table(
+        Stream.concat(columns.stream(), other.columns.stream()).distinct().toList(),
+        Stream.concat(rows.stream(), other.rows.stream()).toList());
+  }
+
   /** How to make a table from things of one kind. The thread that builds it owns it. */
   static final class Layout<T> {
     private final Map<String, Function<T, @Nullable Object>> cells = new LinkedHashMap<>();

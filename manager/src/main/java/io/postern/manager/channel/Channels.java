@@ -193,13 +193,29 @@ public final class Channels {
 
   /** Lets a client in on a server-connection channel, or refuses it. */
   public void admitClient(String name, ChannelInstance client) {
-    int limit = available(name, ChannelType.SVRCONN).get(Attribute.MAXINST);
+    Definition channel = available(name, ChannelType.SVRCONN);
+    int limit = channel.get(Attribute.MAXINST);
     Set<ChannelInstance> present = clients.computeIfAbsent(name, unused -> new LinkedHashSet<>());
     if (present.size() >= limit) {
       throw Reason.CHANNEL_NOT_AVAILABLE.because(
           "Channel %s has all the connections that MAXINST(%s) allows".formatted(name, limit));
     }
+    int ownLimit = channel.get(Attribute.MAXINSTC);
+    if (present.size() >= ownLimit) {
+      String host = hostOf(client);
+      if (present.stream().filter(other -> hostOf(other).equals(host)).count() >= ownLimit) {
+        throw Reason.CHANNEL_NOT_AVAILABLE.because(
+            "Channel %s has all the connections from %s that MAXINSTC(%s) allows"
+                .formatted(name, host, ownLimit));
+      }
+    }
     present.add(client);
+  }
+
+  private static String hostOf(ChannelInstance client) {
+    String peer = client.status().peer();
+    int port = peer.lastIndexOf(':');
+    return port < 0 ? peer : peer.substring(0, port);
   }
 
   public void removeClient(String name, ChannelInstance client) {

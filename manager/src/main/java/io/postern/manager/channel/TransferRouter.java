@@ -88,9 +88,8 @@ final class TransferRouter {
       // Checks room for one copy first, since even a dead letter needs that.
       router.capacity().checkNew(message, 1, false);
       RoutedMessage routed = router.prepare(message, routes.routeOf(message), ClientIdentity.NONE);
-      int copies = router.copiesOf(routed);
-      if (copies > 1) {
-        router.capacity().checkNew(message, copies, false);
+      if (!routed.copies().isEmpty() || router.capacity().copiesOf(routed) > 1) {
+        router.capacity().checkNew(routed, false);
       }
       router.put(routed, holder);
       if (!retriesExhausted.isEmpty()) {

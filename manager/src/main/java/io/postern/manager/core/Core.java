@@ -31,6 +31,7 @@ import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
 import io.postern.manager.status.QueueStatusCollector;
 import io.postern.manager.status.StatusCollector;
+import io.postern.manager.topic.DefinedSubscriptions;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.TransactionCoordinator;
 import io.postern.manager.transaction.XaBranches;
@@ -100,7 +101,8 @@ public final class Core {
     catalog = new Catalog(log, queues, settings.name(), settings.definesByDefault());
     TemporaryCatalog temporaries = new TemporaryCatalog(catalog, queues, log.budget());
     subscriptions = new Subscriptions(log, catalog, queues);
-    NameResolver resolver = new NameResolver(catalog, temporaries);
+    NameResolver resolver =
+        new NameResolver(catalog, temporaries, new DefinedSubscriptions(catalog, log.budget()));
     router = new Router(log, host, catalog, resolver, queues, subscriptions);
     TransactionCoordinator transactions =
         new TransactionCoordinator(log, scheduler, catalog, queues, router);

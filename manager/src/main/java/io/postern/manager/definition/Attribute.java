@@ -1,6 +1,7 @@
 package io.postern.manager.definition;
 
 import static io.postern.manager.definition.AttributeScope.ALL;
+import static io.postern.manager.definition.AttributeScope.DESTINATIONS;
 import static io.postern.manager.definition.AttributeScope.LOCAL;
 import static io.postern.manager.definition.AttributeScope.LOGINS;
 import static io.postern.manager.definition.AttributeScope.MANAGER;
@@ -9,6 +10,8 @@ import static io.postern.manager.definition.AttributeScope.PROCESSES;
 import static io.postern.manager.definition.AttributeScope.QUEUES;
 import static io.postern.manager.definition.AttributeScope.RECEIVER;
 import static io.postern.manager.definition.AttributeScope.SENDER;
+import static io.postern.manager.definition.AttributeScope.SUBSCRIPTIONS;
+import static io.postern.manager.definition.AttributeScope.TOPICS;
 import static io.postern.manager.definition.AttributeScope.scope;
 import static io.postern.manager.definition.ObjectType.CHANNEL;
 import static io.postern.manager.definition.ObjectType.QALIAS;
@@ -86,9 +89,12 @@ public final class Attribute<T> {
       row("GET", scope(QLOCAL, QMODEL, QALIAS), enabled(), "ENABLED")
           .describe("Whether messages may be got");
   public static final Attribute<Boolean> DEFPSIST =
-      row("DEFPSIST", QUEUES, yesOrNo(), "YES").describe("Persistence, if left to the queue");
+      row("DEFPSIST", DESTINATIONS, yesOrNo(), "YES").describe("Persistence, if left to the queue");
   public static final Attribute<Integer> DEFPRTY =
-      row("DEFPRTY", QUEUES, range(0, 9), "4").describe("Priority, if left to the queue");
+      row("DEFPRTY", DESTINATIONS, range(0, 9), "4").describe("Priority, if left to the queue");
+  public static final Attribute<Integer> CAPEXPRY =
+      row("CAPEXPRY", DESTINATIONS, new Range(1, 999_999_999, "NOLIMIT"), "NOLIMIT")
+          .describe("Longest life of a new message, in tenths of a second");
   public static final Attribute<Integer> MAXDEPTH =
       row("MAXDEPTH", LOCAL, from(0), "999999999")
           .describe("Most messages; the default is no limit");
@@ -99,13 +105,24 @@ public final class Attribute<T> {
           .describe("Order of delivery");
   public static final Attribute<Boolean> SHARE =
       row("SHARE", LOCAL, flag(), "YES").describe("Whether it may have several consumers");
+  public static final Attribute<Boolean> DEFSOPT =
+      row("DEFSOPT", LOCAL, Choice.either("SHARED", "EXCL"), "SHARED")
+          .describe("EXCL allows one consumer, as NOSHARE does");
+  public static final Attribute<Boolean> NPMCLASS =
+      row("NPMCLASS", LOCAL, Choice.either("HIGH", "NORMAL"), "NORMAL")
+          .describe("HIGH keeps non-persistent messages through a restart");
+  public static final Attribute<String> STREAMQ =
+      row("STREAMQ", LOCAL, queue(), "").describe("Takes a copy of each message");
+  public static final Attribute<Boolean> STRMQOS =
+      row("STRMQOS", LOCAL, Choice.either("MUSTDUP", "BESTEF"), "BESTEF")
+          .describe("MUSTDUP refuses a message whose copy STREAMQ cannot take");
   public static final Attribute<Integer> BOTHRESH =
       row("BOTHRESH", LOCAL, from(0), "12")
           .describe("Rollbacks before a message is moved; 0 is endless");
   public static final Attribute<String> BOQNAME =
       row("BOQNAME", LOCAL, queue(), "").describe("Takes messages that reach BOTHRESH");
   public static final Attribute<Integer> RDLVDLY =
-      row("RDLVDLY", LOCAL, new Range(0, 999_999_999, true), "AUTO")
+      row("RDLVDLY", LOCAL, new Range(0, 999_999_999, "AUTO"), "AUTO")
           .describe(
               "First redelivery delay in milliseconds, then doubling; AUTO is at once three times, then 1000");
   public static final Attribute<Integer> RDLVMAX =
@@ -160,15 +177,32 @@ public final class Attribute<T> {
   public static final Attribute<String> ENVRDATA =
       row("ENVRDATA", PROCESSES, text(128), "").describe("Text about its environment");
 
-  // Topics
+  // Topics and subscriptions
   public static final Attribute<String> TOPICSTR =
-      row("TOPICSTR", scope(TOPIC), text(10_240), "").describe("The topic string");
+      row("TOPICSTR", scope(TOPIC, ObjectType.SUB), text(10_240), "").describe("The topic string");
   public static final Attribute<Boolean> PUB =
-      row("PUB", scope(TOPIC), enabledOrAsParent(), "ENABLED")
-          .describe("Whether programs may publish");
+      row("PUB", TOPICS, enabled(), "ENABLED").describe("Whether programs may publish");
   public static final Attribute<Boolean> SUB =
-      row("SUB", scope(TOPIC), enabledOrAsParent(), "ENABLED")
-          .describe("Whether programs may subscribe");
+      row("SUB", TOPICS, enabled(), "ENABLED").describe("Whether programs may subscribe");
+  public static final Attribute<Boolean> DURSUB =
+      row("DURSUB", TOPICS, yesOrNo(), "YES").describe("Whether durable subscriptions may be made");
+  public static final Attribute<Boolean> WILDCARD =
+      row("WILDCARD", TOPICS, Choice.either("PASSTHRU", "BLOCK"), "PASSTHRU")
+          .describe("BLOCK hides it from wildcards that begin above it");
+  public static final Attribute<String> TOPICOBJ =
+      row("TOPICOBJ", SUBSCRIPTIONS, new Name(TOPIC), "")
+          .describe("The topic whose string goes before TOPICSTR");
+  public static final Attribute<String> SELECTOR =
+      row("SELECTOR", SUBSCRIPTIONS, new Text(10_240, Selector::parse), "")
+          .describe("Selects the publications");
+  public static final Attribute<String> DEST =
+      row("DEST", SUBSCRIPTIONS, queue(), "").describe("The queue that takes them");
+  public static final Attribute<String> DESTQMGR =
+      row("DESTQMGR", SUBSCRIPTIONS, new Name(QMGR), "")
+          .describe("The queue manager that has DEST");
+  public static final Attribute<String> DESTCORL =
+      row("DESTCORL", SUBSCRIPTIONS, new Parsed<>(48, AttributeKind::correlationId), "")
+          .describe("Their correlation id, in hexadecimal; blank or zero keeps the publisher's");
 
   // Channels
   public static final Attribute<ChannelType> CHLTYPE =
@@ -205,6 +239,9 @@ public final class Attribute<T> {
   public static final Attribute<Integer> MAXINST =
       row("MAXINST", scope(CHANNEL).only(ChannelType.SVRCONN), from(0), "999999999")
           .describe("Most connections at once");
+  public static final Attribute<Integer> MAXINSTC =
+      row("MAXINSTC", scope(CHANNEL).only(ChannelType.SVRCONN), from(0), "999999999")
+          .describe("Most connections at once from one address");
   public static final Attribute<String> USERID =
       row("USERID", SENDER, new Name(USER), "")
           .describe("The user that it presents to its partner");
@@ -341,6 +378,11 @@ public final class Attribute<T> {
     return kind instanceof Choice<T> choice && choice.isFlag();
   }
 
+  /** Whether a topic may give it as ASPARENT, which is then its default too. */
+  public boolean isInherited() {
+    return belongsTo(TOPIC) && this != DESCR && this != TOPICSTR && this != WILDCARD;
+  }
+
   /** Whether the value must stay out of every display and log. */
   public boolean isSecret() {
     return kind instanceof Secret;
@@ -373,7 +415,7 @@ public final class Attribute<T> {
   }
 
   private static Range range(int min, int max) {
-    return new Range(min, max, false);
+    return new Range(min, max);
   }
 
   private static Range from(int min) {
@@ -390,10 +432,5 @@ public final class Attribute<T> {
 
   private static Choice<Boolean> enabled() {
     return Choice.either("ENABLED", "DISABLED");
-  }
-
-  private static Choice<Boolean> enabledOrAsParent() {
-    return new Choice<>(
-        enabled().choices(), enabled().meanings(), Map.of("ASPARENT", "ENABLED"), false);
   }
 }

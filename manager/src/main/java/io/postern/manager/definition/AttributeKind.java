@@ -30,6 +30,16 @@ public sealed interface AttributeKind<T> {
         .toList();
   }
 
+  /** The JMS form of a correlation id of 24 bytes in hexadecimal, or empty for a blank or zero. */
+  static String correlationId(String hex) {
+    if (!hex.matches("(\\p{XDigit}{2})*")) {
+      throw new IllegalArgumentException("it takes pairs of hexadecimal digits");
+    }
+    return hex.matches("0*")
+        ? ""
+        : "ID:" + (hex + "0".repeat(48 - hex.length())).toLowerCase(Locale.ROOT);
+  }
+
   /** Refuses what would break a line of a log, a display or a script. */
   static void refuseControlCharacters(String text) {
     for (int i = 0; i < text.length(); i++) {
@@ -104,28 +114,32 @@ public sealed interface AttributeKind<T> {
     }
   }
 
-  /** A whole number within bounds, or with {@code allowsAuto} the word AUTO, which reads as -1. */
-  record Range(int min, int max, boolean allowsAuto) implements AttributeKind<Integer> {
-    private static final String AUTO = "AUTO";
+  /**
+   * A whole number within bounds, or else a word such as AUTO, if it has one, which reads as -1.
+   */
+  record Range(int min, int max, String word) implements AttributeKind<Integer> {
+    public Range(int min, int max) {
+      this(min, max, "");
+    }
 
     @Override
     public String normalise(String value) {
-      String word = keyword(value);
-      if (allowsAuto && word.equals(AUTO)) {
+      String given = keyword(value);
+      if (!word.isEmpty() && given.equals(word)) {
         return word;
       }
-      long number = word.matches("[0-9]{1,18}") ? Long.parseLong(word) : -1;
+      long number = given.matches("[0-9]{1,18}") ? Long.parseLong(given) : -1;
       if (number < min || number > max) {
         throw new IllegalArgumentException(
             "it takes %sa whole number from %s to %s, not '%.40s'"
-                .formatted(allowsAuto ? "AUTO or " : "", min, max, value));
+                .formatted(word.isEmpty() ? "" : word + " or ", min, max, value));
       }
       return Long.toString(number);
     }
 
     @Override
     public Integer read(String normal) {
-      return normal.equals(AUTO) ? -1 : Integer.parseInt(normal);
+      return normal.equals(word) ? -1 : Integer.parseInt(normal);
     }
   }
 

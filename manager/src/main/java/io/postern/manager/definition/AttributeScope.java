@@ -16,6 +16,10 @@ record AttributeScope(Set<ObjectType> types, Set<ChannelType> channelTypes) {
   static final AttributeScope MANAGER = scope(QMGR);
   static final AttributeScope QUEUES = scope(QLOCAL, QMODEL, QREMOTE, QALIAS);
   static final AttributeScope LOCAL = scope(QLOCAL, QMODEL);
+  static final AttributeScope DESTINATIONS =
+      scope(QLOCAL, QMODEL, QREMOTE, QALIAS, ObjectType.TOPIC);
+  static final AttributeScope TOPICS = scope(ObjectType.TOPIC);
+  static final AttributeScope SUBSCRIPTIONS = scope(ObjectType.SUB);
   static final AttributeScope SENDER = scope(CHANNEL).only(ChannelType.SDR);
   static final AttributeScope RECEIVER = scope(CHANNEL).only(ChannelType.RCVR);
   static final AttributeScope PROCESSES = scope(ObjectType.PROCESS);

@@ -15,6 +15,17 @@ import java.util.TreeMap;
  */
 public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> values) {
 
+  /** The topic above all others. */
+  public static final String BASE_TOPIC = "SYSTEM.BASE.TOPIC";
+
+  /** The model of durable subscriptions' queues. */
+  public static final String DURABLE_MODEL = "SYSTEM.DURABLE.MODEL.QUEUE";
+
+  /** The model of other subscriptions' queues. */
+  public static final String NON_DURABLE_MODEL = "SYSTEM.NDURABLE.MODEL.QUEUE";
+
+  private static final String AS_PARENT = "ASPARENT";
+
   /** An attribute's text, which is stored and displayed, and what that was parsed to. */
   public record Value(String text, Object parsed) {}
 
@@ -41,6 +52,9 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
   public Definition with(Attribute<?> attribute, String value) {
     if (!attribute.belongsTo(type)) {
       throw invalid(attribute + " is not an attribute of a " + type + "; remove it");
+    }
+    if (mayInherit(attribute) && value.strip().equalsIgnoreCase(AS_PARENT)) {
+      return withStored(attribute, AS_PARENT);
     }
     String normal;
     try {
@@ -72,7 +86,10 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
   /** A copy with one attribute set from text that is in its normal form already. */
   public Definition withStored(Attribute<?> attribute, String text) {
     Map<Attribute<?>, Value> changed = new HashMap<>(values);
-    changed.put(attribute, new Value(text, attribute.kind().read(text)));
+    boolean asParent = mayInherit(attribute) && text.equals(AS_PARENT);
+    changed.put(
+        attribute,
+        new Value(text, asParent ? attribute.defaultValue() : attribute.kind().read(text)));
     return new Definition(type, name, changed);
   }
 
@@ -100,7 +117,7 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
         || (settingCounts && isSet(attribute) != other.isSet(attribute));
   }
 
-  /** The value, or the default if it was not set. */
+  /** The value, or the default if it was not set or is {@linkplain #inherits inherited}. */
   @SuppressWarnings("unchecked") // The attribute's own kind parsed the value.
   public <T> T get(Attribute<T> attribute) {
     Value value = values.get(attribute);
@@ -110,7 +127,19 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
   /** The value as it is stored and displayed. Code that acts on a value uses {@link #get}. */
   public String text(Attribute<?> attribute) {
     Value value = values.get(attribute);
-    return value == null ? attribute.defaultText() : value.text();
+    if (value != null) {
+      return value.text();
+    }
+    return mayInherit(attribute) && !name.equals(BASE_TOPIC) ? AS_PARENT : attribute.defaultText();
+  }
+
+  /** Whether this is a topic that leaves an attribute to the topics above it. */
+  public boolean inherits(Attribute<?> attribute) {
+    return mayInherit(attribute) && text(attribute).equals(AS_PARENT);
+  }
+
+  private boolean mayInherit(Attribute<?> attribute) {
+    return type == ObjectType.TOPIC && attribute.isInherited();
   }
 
   public boolean isBlank(Attribute<?> attribute) {
@@ -136,7 +165,12 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
   public Definition check() {
     switch (type) {
       case CHANNEL -> checkChannel();
-      case QLOCAL -> refuseItself(Attribute.BOQNAME);
+      case QLOCAL -> {
+        refuseItself(Attribute.BOQNAME);
+        refuseItself(Attribute.STREAMQ);
+        checkLocalOrModel();
+      }
+      case QMODEL -> checkLocalOrModel();
       case QALIAS -> {
         require(Attribute.TARGET, "to name its queue or topic");
         if (get(Attribute.TARGTYPE) == Choices.TargetType.QUEUE) {
@@ -148,15 +182,41 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
           require(Attribute.RQMNAME, "to say where XMITQ leads");
         }
       }
-      case TOPIC -> require(Attribute.TOPICSTR, "to give its topic string");
+      case TOPIC -> {
+        require(Attribute.TOPICSTR, "to give its topic string");
+        if (name.equals(BASE_TOPIC) && !get(Attribute.WILDCARD)) {
+          throw invalid("no wildcard begins above it; set WILDCARD(BLOCK) on the topics to hide");
+        }
+      }
+      case SUB -> {
+        require(Attribute.DEST, "to name the queue that takes its publications");
+        if (isBlank(Attribute.TOPICOBJ)) {
+          require(Attribute.TOPICSTR, "or TOPICOBJ to give its topic");
+        }
+      }
       case QMGR -> {
         if (get(Attribute.CONNAUTH).matches("SYSTEM\\.DEFAULT\\.AUTHINFO\\.(?!IDPWOS).*")) {
           throw invalid("Postern does not enforce that CONNAUTH; name an AUTHINFO of type IDPWOS");
         }
       }
-      case QMODEL, PROCESS, USER, AUTHINFO -> {}
+      case PROCESS, USER, AUTHINFO -> {}
     }
     return this;
+  }
+
+  private void checkLocalOrModel() {
+    boolean streams = !isBlank(Attribute.STREAMQ);
+    if (streams && get(Attribute.USAGE) == Choices.Usage.XMITQ) {
+      throw invalid("a transmission queue cannot have STREAMQ; set it on the queue at the far end");
+    }
+    if (name.equals(DURABLE_MODEL) || name.equals(NON_DURABLE_MODEL)) {
+      if (streams) {
+        throw invalid("subscriptions cannot have STREAMQ; copy a topic to a queue with DEFINE SUB");
+      }
+      if (get(Attribute.CAPEXPRY) > 0) {
+        throw invalid("subscriptions share one message, so set CAPEXPRY on their TOPIC");
+      }
+    }
   }
 
   private void checkChannel() {
@@ -186,10 +246,8 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
   }
 
   private void require(Attribute<?> attribute, String purpose) {
-    // Topics do not inherit PUB or SUB from the base topic, so disabling those there is refused.
     boolean template =
-        name.startsWith("SYSTEM.DEF")
-            || (name.equals("SYSTEM.BASE.TOPIC") && get(Attribute.PUB) && get(Attribute.SUB));
+        name.startsWith("SYSTEM.DEF") || (type == ObjectType.TOPIC && name.equals(BASE_TOPIC));
     if (isBlank(attribute) && !template) {
       throw invalid("it needs " + attribute + " " + purpose);
     }

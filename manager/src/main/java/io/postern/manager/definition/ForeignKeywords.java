@@ -2,6 +2,7 @@ package io.postern.manager.definition;
 
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -17,7 +18,7 @@ public final class ForeignKeywords {
     HARMLESS,
     /** Refuse the command. */
     SECURITY,
-    /** Mistyped, or too important to skip, as SUB is: refuse the command. */
+    /** Mistyped, or too important to skip: refuse the command. */
     UNKNOWN
   }
 
@@ -60,25 +61,44 @@ public final class ForeignKeywords {
   private static final Set<String> OF_QUEUES =
       words(
           """
-          ACCTQ CAPEXPRY CFSTRUCT CLCHNAME CLUSNL CLUSTER CLWLPRTY CLWLRANK CLWLUSEQ DEFBIND DEFPRESP
-          DEFREADA DEFSOPT DISTL FORCE HARDENBO IMGRCOVQ INDXTYPE MAXFSIZE MONQ NOHARDENBO NPMCLASS
+          ACCTQ CFSTRUCT CLCHNAME CLUSNL CLUSTER CLWLPRTY CLWLRANK CLWLUSEQ DEFBIND DEFPRESP
+          DEFREADA DISTL FORCE HARDENBO IMGRCOVQ INDXTYPE MAXFSIZE MONQ NOHARDENBO
           OTELPCTL OTELTRAC PROPCTL QDEPTHHI QDEPTHLO QDPHIEV QDPLOEV QDPMAXEV QSVCIEV QSVCINT
-          RETINTVL SCOPE STATQ STGCLASS STREAMQ STRMQOS
+          RETINTVL SCOPE STATQ STGCLASS
           """);
 
   private static final Set<String> OF_TOPICS =
       words(
           """
-          CAPEXPRY CLROUTE CLUSTER COMMINFO DEFPRESP DEFPRTY DEFPSIST DURSUB MCAST MDURMDL MNDURMDL
-          NPMSGDLV OTELPCTL OTELTRAC PMSGDLV PROXYSUB PUBSCOPE SUBSCOPE TYPE USEDLQ WILDCARD
+          CLROUTE CLUSTER COMMINFO DEFPRESP MCAST MDURMDL MNDURMDL
+          NPMSGDLV OTELPCTL OTELTRAC PMSGDLV PROXYSUB PUBSCOPE SUBSCOPE TYPE USEDLQ
           """);
+
+  private static final Set<String> OF_SUBSCRIPTIONS =
+      words(
+          """
+          DESTCLAS EXPIRY PSPROP PUBACCT PUBAPPID PUBPRTY REQONLY SUBLEVEL SUBSCOPE SUBUSER USERDATA
+          VARUSER WSCHEMA
+          """);
+
+  /** The options of a SUB of which Postern has one value, and what to do instead of another. */
+  private static final Map<String, OnlyValue> ONLY_VALUES =
+      Map.of(
+          "DESTCLAS", new OnlyValue("PROVIDED", "Define a queue, and name it in DEST"),
+          "EXPIRY", new OnlyValue("UNLIMITED", "End the subscription with DELETE SUB"),
+          "PUBPRTY", new OnlyValue("ASPUB", "To disregard priority, give DEST MSGDLVSQ(FIFO)"),
+          "REQONLY", new OnlyValue("NO", "No publication is retained, so there is none to request"),
+          "SUBLEVEL", new OnlyValue("1", "To intercept, publish again on a second topic"),
+          "WSCHEMA", new OnlyValue("TOPIC", "Write the wildcards as + and #"));
+
+  private record OnlyValue(String value, String alternative) {}
 
   /** The exits' data do nothing without the exits, which are refused. */
   private static final Set<String> OF_CHANNELS =
       words(
           """
           AFFINITY BATCHHB BATCHINT CLNTWGHT CLUSNL CLUSTER CLWLPRTY CLWLRANK CLWLWGHT COMPHDR COMPMSG
-          CONVERT DEFCDISP DEFRECON DISCINT KAINT LOCLADDR MAXINSTC MCANAME MCATYPE MODENAME MONCHL
+          CONVERT DEFCDISP DEFRECON DISCINT KAINT LOCLADDR MCANAME MCATYPE MODENAME MONCHL
           MRDATA MSGDATA NETPRTY NPMSPEED PROPCTL QMNAME RCVDATA SCYDATA SENDDATA SEQWRAP SHARECNV
           STATCHL TPNAME TRPTYPE
           """);
@@ -129,12 +149,27 @@ public final class ForeignKeywords {
           case QMGR -> OF_QUEUE_MANAGER;
           case QLOCAL, QREMOTE, QALIAS, QMODEL -> OF_QUEUES;
           case TOPIC -> OF_TOPICS;
+          case SUB -> OF_SUBSCRIPTIONS;
           case CHANNEL -> OF_CHANNELS;
           case PROCESS, USER, AUTHINFO -> Set.of();
         };
     return harmless.contains(keyword) || OF_ANY_OBJECT.contains(keyword)
         ? Verdict.HARMLESS
         : Verdict.UNKNOWN;
+  }
+
+  /**
+   * Whether a parameter only states what Postern always does.
+   *
+   * @throws IllegalArgumentException with the alternative, if it asks for something else
+   */
+  public static boolean checkAlwaysTrue(ObjectType type, String keyword, String value) {
+    OnlyValue only = type == ObjectType.SUB ? ONLY_VALUES.get(keyword) : null;
+    if (only != null && !only.value().equalsIgnoreCase(value.strip())) {
+      throw new IllegalArgumentException(
+          "Postern has only %s(%s). %s".formatted(keyword, only.value(), only.alternative()));
+    }
+    return only != null;
   }
 
   private static Set<String> words(String text) {

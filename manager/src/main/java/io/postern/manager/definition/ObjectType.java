@@ -8,6 +8,7 @@ public enum ObjectType {
   QALIAS(255),
   QMODEL(255),
   TOPIC(48),
+  SUB(255),
   CHANNEL(20),
   PROCESS(48),
   USER(255),
@@ -59,9 +60,9 @@ public enum ObjectType {
     return name;
   }
 
-  /** Queues and users keep the names that they had on other brokers. */
+  /** Queues, subscriptions and users keep the names that they had on other brokers. */
   private boolean hasFreeNames() {
-    return isQueue() || this == USER;
+    return isQueue() || this == SUB || this == USER;
   }
 
   private boolean allows(char c) {

@@ -113,6 +113,14 @@ public final class LocalQueue {
     return depth + uncommitted >= settings.maxDepth();
   }
 
+  /** Refuses unless MAXDEPTH allows so many more messages. */
+  public void checkRoomFor(int messages) {
+    if ((long) depth + uncommitted + messages > settings.maxDepth()) {
+      throw Reason.Q_FULL.because(
+          "Queue %s is full at MAXDEPTH(%s)".formatted(name(), settings.maxDepth()));
+    }
+  }
+
   public void addUncommitted(int messages) {
     uncommitted += messages;
   }
@@ -159,7 +167,8 @@ public final class LocalQueue {
     if (reader.consumes()) {
       boolean alone =
           reader.mode == QueueReader.ReadMode.CONSUME_EXCLUSIVE
-              || !settings.definition().get(Attribute.SHARE);
+              || !settings.definition().get(Attribute.SHARE)
+              || !settings.definition().get(Attribute.DEFSOPT);
       if (consumerCount > 0 && (alone || exclusive)) {
         throw Reason.OBJECT_IN_USE.because(
             "Queue " + name() + " has a consumer or channel, and cannot be shared");

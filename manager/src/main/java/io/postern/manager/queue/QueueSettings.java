@@ -5,6 +5,7 @@ import static io.postern.manager.definition.Attribute.GET;
 import static io.postern.manager.definition.Attribute.MAXDEPTH;
 import static io.postern.manager.definition.Attribute.MAXMSGL;
 import static io.postern.manager.definition.Attribute.MSGDLVSQ;
+import static io.postern.manager.definition.Attribute.NPMCLASS;
 import static io.postern.manager.definition.Attribute.RDLVDLY;
 import static io.postern.manager.definition.Attribute.RDLVMAX;
 import static io.postern.manager.definition.Attribute.RDLVSEQ;
@@ -21,6 +22,7 @@ public record QueueSettings(
     boolean getEnabled,
     boolean byPriority,
     boolean isTransmissionQueue,
+    boolean keepsNonPersistent,
     int maxDepth,
     int maxLength) {
   private static final int IMMEDIATE_REDELIVERIES = 3;
@@ -32,6 +34,7 @@ public record QueueSettings(
         queue.get(GET),
         queue.get(MSGDLVSQ) == DeliveryOrder.PRIORITY,
         queue.get(USAGE) == Usage.XMITQ,
+        queue.get(NPMCLASS),
         queue.get(MAXDEPTH).equals(MAXDEPTH.defaultValue())
             ? Integer.MAX_VALUE
             : queue.get(MAXDEPTH),

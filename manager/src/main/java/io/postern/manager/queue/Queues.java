@@ -216,7 +216,7 @@ public final class Queues {
     boolean anyDurable = false;
     boolean keep = true;
     for (LocalQueue queue : targets) {
-      boolean durable = message.persistent() && queue.isDurable();
+      boolean durable = queue.isDurable() && (message.persistent() || keepsAnyway(queue, message));
       int flags = (durable ? Slots.DURABLE : 0) | (delayed ? Slots.DELAYED : 0);
       placements.add(new Placement(slots.reserve(), queue.id(), sequence, 0, flags));
       anyDurable |= durable;
@@ -236,6 +236,11 @@ public final class Queues {
 
       holder.accept(slot);
     }
+  }
+
+  /** NPMCLASS(HIGH) keeps a non-persistent message, but never at the cost of refusing it. */
+  private boolean keepsAnyway(LocalQueue queue, Envelope message) {
+    return queue.settings().keepsNonPersistent() && log.journal().hasRoomFor(message.size());
   }
 
   private List<Placement> worthKeeping(Envelope message, List<Placement> copies) {

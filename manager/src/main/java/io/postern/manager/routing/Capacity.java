@@ -50,9 +50,22 @@ public final class Capacity {
     staging = cache.staging();
   }
 
-  /** The most copies that a message makes on a route. */
+  /** The most copies that a message makes on a route, beside those of {@link Route#copies}. */
   public int copiesOn(Route route) {
     return route.queue() != null ? 1 : subscriptions.copiesOf(route.target().name());
+  }
+
+  /** The most slots that putting a message takes: its own, its copies' and its arrival report's. */
+  public int copiesOf(RoutedMessage routed) {
+    return slotsOf(routed) + (ReportType.ARRIVAL.isAskedBy(routed.message()) ? 1 : 0);
+  }
+
+  private int slotsOf(RoutedMessage routed) {
+    int slots = copiesOn(routed.route());
+    for (int i = 0; i < routed.copies().size(); i++) {
+      slots += copiesOn(routed.copies().get(i).route());
+    }
+    return slots;
   }
 
   /** Grows at least as much as {@link #copiesOn} changes for any route. */
@@ -79,9 +92,18 @@ public final class Capacity {
    * @param promised whether the send is asynchronous, under a guarantee of room. The message may
    *     then use the budget's headroom.
    */
+  public void checkNew(RoutedMessage routed, boolean promised) {
+    checkNew(routed.message(), copiesOf(routed), routed.copiedBytes(), promised);
+  }
+
+  /** The same, for a message whose copies all share its record. */
   public void checkNew(Envelope message, int copies, boolean promised) {
+    checkNew(message, copies, 0, promised);
+  }
+
+  private void checkNew(Envelope message, int copies, long copiedBytes, boolean promised) {
     long headroom = promised ? budget.headroomBytes() : 0;
-    long bytes = (long) copies * COPY_BYTES;
+    long bytes = (long) copies * COPY_BYTES + copiedBytes;
     if (message.size() > budget.longMessageBytes()) {
       // From now on, room is kept to read it.
       long readBytes = MemoryBudget.heapBytesOf(message.size());
@@ -90,10 +112,12 @@ public final class Capacity {
     boolean fitsVacantSlots = log.state().hasVacantSlotsFor(copies);
     checkHeap(bytes, Math.max(headroom, fitsVacantSlots ? budget.headroomBytes() / 2 : 0));
     long diskBytes =
-        diskBytesOf(message, copies) - (staging.isStaged(message) ? message.size() : 0);
+        diskBytesOf(message, copies)
+            + copiedBytes
+            - (staging.isStaged(message) ? message.size() : 0);
     boolean staysInMemory =
         !message.persistent()
-            && (cache.hasRoomFor(message.size() + uncommittedBytes)
+            && (cache.hasRoomFor(message.size() + copiedBytes + uncommittedBytes)
                 || (promised && message.size() <= budget.freeBytes() + headroom));
     if (!staysInMemory && !log.journal().hasRoomFor(diskBytes)) {
       throw diskFull();
@@ -101,11 +125,13 @@ public final class Capacity {
   }
 
   /** As {@link #checkNew}, for a message that a transaction keeps in memory until its commit. */
-  public void checkUncommitted(Envelope message, int copies) {
-    checkNew(message, copies, false);
+  public void checkUncommitted(RoutedMessage routed) {
+    Envelope message = routed.message();
+    checkNew(routed, false);
 
     // Its staged fragments may be reclaimed before the commit, which then writes it again.
-    if (staging.isStaged(message) && !log.journal().hasRoomFor(message.size())) {
+    if (staging.isStaged(message)
+        && !log.journal().hasRoomFor(message.size() + routed.copiedBytes())) {
       throw diskFull();
     }
   }
@@ -157,7 +183,7 @@ public final class Capacity {
     // One more placement stands for the rest of its record, and another for its removal.
     long excessBytes = diskBytesOf(report, copies + 2) - DurableState.REPORT_BYTES;
     if (!report.persistent()) {
-      checkCacheOrDisk(report);
+      checkCacheOrDisk(report.size());
     } else if (excessBytes > 0) {
       checkDiskForAccepted(excessBytes);
     }
@@ -165,18 +191,22 @@ public final class Capacity {
 
   /** Refuses a message that moves from one queue to another, unless it has room. */
   void checkMoved(Envelope message) {
-    if (message.persistent()) {
-      checkDiskForAccepted(message.size());
+    checkAccepted(message.persistent(), message.size());
+  }
+
+  private void checkAccepted(boolean persistent, long bytes) {
+    if (persistent) {
+      checkDiskForAccepted(bytes);
     } else {
-      checkCacheOrDisk(message);
+      checkCacheOrDisk(bytes);
     }
   }
 
   /** A non-persistent message that cannot spill stays in the heap, whatever the cache's target. */
-  private void checkCacheOrDisk(Envelope message) {
-    if (!cache.hasRoomFor(message.size()) && !log.journal().hasRoomFor(message.size())) {
+  private void checkCacheOrDisk(long bytes) {
+    if (!cache.hasRoomFor(bytes) && !log.journal().hasRoomFor(bytes)) {
       cache.charge();
-      if (MemoryBudget.heapBytesOf(message.size()) > budget.freeBytes()) {
+      if (MemoryBudget.heapBytesOf(bytes) > budget.freeBytes()) {
         throw diskFull();
       }
     }
@@ -188,7 +218,11 @@ public final class Capacity {
   }
 
   /** Refuses a message that the queue manager makes in the place of one that it removes. */
-  void checkReplacement(int copies) {
+  void checkReplacement(RoutedMessage routed) {
+    int copies = slotsOf(routed);
+    if (routed.copiedBytes() > 0) {
+      checkAccepted(routed.message().persistent(), routed.message().size() + routed.copiedBytes());
+    }
     if (copies > 1) {
       checkHeap((long) copies * COPY_BYTES, budget.headroomBytes() / 2);
     }

@@ -14,10 +14,10 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.TopicPattern;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.topic.DefinedSubscriptions;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
-import io.postern.transport.message.Descriptor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -33,10 +33,13 @@ public final class NameResolver {
 
   private final Catalog catalog;
   private final TemporaryCatalog temporaries;
+  private final CopyResolver copies;
 
-  public NameResolver(Catalog catalog, TemporaryCatalog temporaries) {
+  public NameResolver(
+      Catalog catalog, TemporaryCatalog temporaries, DefinedSubscriptions subscriptions) {
     this.catalog = catalog;
     this.temporaries = temporaries;
+    copies = new CopyResolver(subscriptions, this::withoutCopies);
   }
 
   /** Changes whenever any route may have changed. */
@@ -46,6 +49,10 @@ public final class NameResolver {
 
   /** The route for a message that a channel brought or the queue manager made. */
   public Route forForwarding(Address address) {
+    return copies.withCopies(withoutCopies(address));
+  }
+
+  private Route withoutCopies(Address address) {
     return checkSendable(follow(address, new ArrayList<>()));
   }
 
@@ -97,17 +104,30 @@ public final class NameResolver {
         named != null ? List.of(named, own) : List.of(own), Attribute.GET, Attribute.SUB);
   }
 
-  /** A reply-to address after any reply-to alias of its name. */
-  Address replyTo(Address address) {
+  /** A reply-to address after any reply-to alias of its name, for a request on this route. */
+  Address replyTo(Address address, Route request) {
     Definition alias =
         address.kind() == Address.AddressKind.QUEUE && address.manager().isEmpty()
             ? catalog.findExactly(QREMOTE, address.name())
             : null;
-    if (alias == null || !alias.isBlank(Attribute.XMITQ)) {
+    if (alias == null) {
       return address;
     }
     String name = alias.isBlank(Attribute.RNAME) ? address.name() : alias.get(Attribute.RNAME);
-    return Address.queue(name).at(alias.get(Attribute.RQMNAME));
+    Address aliased = Address.queue(name).at(alias.get(Attribute.RQMNAME));
+    // The new name loses the XMITQ, which may be the only way for a reply that starts here.
+    boolean needsOwnName =
+        !request.isRemote() && !alias.isBlank(Attribute.XMITQ) && !leadsSomewhere(aliased);
+    return needsOwnName ? address : aliased;
+  }
+
+  private boolean leadsSomewhere(Address address) {
+    try {
+      withoutCopies(address);
+      return true;
+    } catch (Refusal nowhere) {
+      return false;
+    }
   }
 
   private void defineOnFirstUse(Address address) {
@@ -221,10 +241,10 @@ public final class NameResolver {
     return route(target, queue, path);
   }
 
-  /** A topic needs no definition, but obeys that of the nearest topic at or above it. */
+  /** A topic needs no definition, but obeys those at or above it. */
   private Route toTopic(String topic, List<Definition> path) {
     TopicPattern.parse(topic);
-    catalog.topics().objectsAbove(topic).findFirst().ifPresent(path::add);
+    path.addAll(catalog.topics().lineage(topic));
     return route(Address.topic(topic), null, path);
   }
 
@@ -234,14 +254,39 @@ public final class NameResolver {
       path.add(queue.settings().definition());
       maxLength = Math.min(maxLength, queue.settings().maxLength());
     }
-    Definition first = path.isEmpty() ? null : path.get(0);
     return new Route(
         target,
         queue,
         maxLength,
         inhibition(path, Attribute.PUT, Attribute.PUB),
-        first == null || first.get(Attribute.DEFPSIST),
-        first == null ? Descriptor.DEFAULT_PRIORITY : first.get(Attribute.DEFPRTY));
+        first(path, Attribute.DEFPSIST),
+        first(path, Attribute.DEFPRTY),
+        maxLifeMs(path),
+        List.of());
+  }
+
+  private static <T> T first(List<Definition> path, Attribute<T> attribute) {
+    for (Definition step : path) {
+      if (!step.inherits(attribute)) {
+        return step.get(attribute);
+      }
+    }
+    return attribute.defaultValue();
+  }
+
+  /** Every queue on the way counts, and the nearest topic that has a value of its own. */
+  private static long maxLifeMs(List<Definition> path) {
+    long leastMs = 0;
+    for (Definition step : path) {
+      long capMs = step.get(Attribute.CAPEXPRY) * 100L;
+      if (capMs > 0 && (leastMs == 0 || capMs < leastMs)) {
+        leastMs = capMs;
+      }
+      if (step.type() == TOPIC && !step.inherits(Attribute.CAPEXPRY)) {
+        break;
+      }
+    }
+    return leastMs;
   }
 
   private static @Nullable Refusal inhibition(
@@ -254,6 +299,9 @@ public final class NameResolver {
                 ? Reason.GET_INHIBITED
                 : attribute == Attribute.SUB ? Reason.SUB_INHIBITED : Reason.PUT_INHIBITED;
         return reason.because(step.label() + " has " + step.show(attribute));
+      }
+      if (step.type() == TOPIC && !step.inherits(attribute)) {
+        break;
       }
     }
     return null;

@@ -27,6 +27,7 @@ enum ReportType {
   private static final int PASS_MESSAGE_ID = 128;
   private static final int DISCARD = 1 << 27;
   private static final int START_BYTES = 100;
+  private static final int ALL_BITS = ARRIVAL.bit | DELIVERY.bit | EXPIRY.bit | EXCEPTION.bit;
 
   private final int bit;
   private final int feedback;
@@ -37,8 +38,18 @@ enum ReportType {
   }
 
   static boolean anyAskedBy(Envelope message) {
-    return (message.reportOptions() & (ARRIVAL.bit | DELIVERY.bit | EXPIRY.bit | EXCEPTION.bit))
-        != 0;
+    return (message.reportOptions() & ALL_BITS) != 0;
+  }
+
+  /** A message's properties, less its requests for these reports. */
+  static Map<String, @Nullable Object> propertiesWithoutRequests(Envelope message) {
+    Map<String, @Nullable Object> properties = message.properties();
+    for (String name : PropertyNames.REPORTS) {
+      if (properties.get(name) instanceof Number options && (options.intValue() & ALL_BITS) != 0) {
+        properties.remove(name);
+      }
+    }
+    return properties;
   }
 
   /** Whether the sender would rather have the message dropped than dead-lettered. */

@@ -3,6 +3,7 @@ package io.postern.manager.routing;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param inhibited the refusal for any put, or null if puts are enabled
  * @param persistent the default of the first object on the way
  * @param priority the default of the first object on the way
+ * @param maxLifeMs the least CAPEXPRY on the way, or zero if there is none
+ * @param copies where a STREAMQ, or the SUB objects of a topic, send copies of the message
  */
 public record Route(
     Address target,
@@ -20,7 +23,14 @@ public record Route(
     int maxLength,
     @Nullable Refusal inhibited,
     boolean persistent,
-    int priority) {
+    int priority,
+    long maxLifeMs,
+    List<CopyRoute> copies) {
+  Route with(List<CopyRoute> newCopies) {
+    return new Route(
+        target, queue, maxLength, inhibited, persistent, priority, maxLifeMs, newCopies);
+  }
+
   boolean isRemote() {
     return !target.manager().isEmpty();
   }
@@ -28,6 +38,8 @@ public record Route(
   /** The longest message that may be sent asynchronously, or -1 if any send might be refused. */
   public int maxAsyncLength() {
     boolean bounded = queue != null && queue.settings().maxDepth() != Integer.MAX_VALUE;
-    return inhibited != null || bounded ? -1 : maxLength;
+    return inhibited != null || bounded || copies.stream().anyMatch(CopyRoute::isRequired)
+        ? -1
+        : maxLength;
   }
 }

@@ -37,7 +37,7 @@ public final class RouteCache {
     Descriptor descriptor = message.descriptor();
     Route found = resolve.apply(descriptor);
     Address asked = descriptor.replyTo();
-    Address replyTo = asked == null ? null : resolver.replyTo(asked);
+    Address replyTo = asked == null ? null : resolver.replyTo(asked, found);
     aliasedReplyTo = replyTo == null || replyTo.equals(asked) ? null : replyTo;
     byte[] names = message.route();
     route = names.length <= MAX_KEY_BYTES ? found : null;
@@ -61,7 +61,10 @@ public final class RouteCache {
   public boolean takesAsItIs(Envelope message) {
     try {
       Route found = routeOf(message);
-      return !found.isRemote() && aliasedReplyTo == null && message.length() <= found.maxLength();
+      return !found.isRemote()
+          && found.maxLifeMs() == 0
+          && aliasedReplyTo == null
+          && message.length() <= found.maxLength();
     } catch (Refusal refusedLater) {
       return false;
     }

@@ -2,6 +2,31 @@ package io.postern.manager.routing;
 
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.transport.message.Envelope;
+import java.util.List;
 
-/** A message that has passed every check of its route, in the form in which it will be stored. */
-public record RoutedMessage(Envelope message, Route route, ClientIdentity sender) {}
+/**
+ * A message that has passed every check of its route, in the form in which it will be stored.
+ *
+ * @param copies all that SUB objects and streaming queues make of it. They have none of their own.
+ */
+public record RoutedMessage(
+    Envelope message, Route route, ClientIdentity sender, List<RoutedMessage> copies) {
+  public RoutedMessage(Envelope message, Route route, ClientIdentity sender) {
+    this(message, route, sender, List.of());
+  }
+
+  /** Whether a copy is stored in this message's record and buffer, and so takes only a slot. */
+  @SuppressWarnings("ReferenceEquality") // A copy that needs its own record has its own Envelope.
+  boolean sharesRecordWith(RoutedMessage copy) {
+    return copy.message == message;
+  }
+
+  /** The size of the copies that have records of their own. */
+  public long copiedBytes() {
+    long bytes = 0;
+    for (int i = 0; i < copies.size(); i++) {
+      bytes += sharesRecordWith(copies.get(i)) ? 0 : copies.get(i).message.size();
+    }
+    return bytes;
+  }
+}

@@ -21,6 +21,7 @@ import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
 import io.postern.transport.message.PropertyNames;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,6 +48,7 @@ public final class Router implements UndeliveredHandler {
   private final Queues queues;
   private final Subscriptions subscriptions;
   private final Capacity capacity;
+  private final Copier copier;
   private final UUID idPrefix;
   private long idsMade;
 
@@ -64,6 +66,7 @@ public final class Router implements UndeliveredHandler {
     this.queues = queues;
     this.subscriptions = subscriptions;
     capacity = new Capacity(log, catalog, queues.cache(), subscriptions);
+    copier = new Copier(host, capacity, this::admit);
     idPrefix = host.newId();
   }
 
@@ -76,18 +79,18 @@ public final class Router implements UndeliveredHandler {
     return MessageId.of(idPrefix, ++idsMade);
   }
 
-  /** The most slots that putting a message takes: its copies, and its arrival report. */
-  public int copiesOf(RoutedMessage routed) {
-    return capacity.copiesOn(routed.route())
-        + (ReportType.ARRIVAL.isAskedBy(routed.message()) ? 1 : 0);
+  /** Checks a message against its route, and makes the copies that the route asks for. */
+  public RoutedMessage prepare(Envelope sent, Route route, ClientIdentity sender) {
+    return copier.withCopies(admit(sent, route, sender), route, sender);
   }
 
-  /** Checks a message against its route, and readdresses it if the route is remote. */
-  public RoutedMessage prepare(Envelope sent, Route route, ClientIdentity sender) {
+  /** Checks one message. It caps its life, and readdresses it if the route is remote. */
+  private Envelope admit(Envelope sent, Route route, ClientIdentity sender) {
     if (route.inhibited() != null) {
       throw route.inhibited();
     }
-    Envelope message = checkSize(route.isRemote() ? outbound(sent, route) : sent);
+    Envelope capped = route.maxLifeMs() == 0 ? sent : withLifeOfAtMost(sent, route.maxLifeMs());
+    Envelope message = checkSize(route.isRemote() ? outbound(capped, route) : capped);
     LocalQueue queue = route.queue();
     if (message.length() > route.maxLength()
         && (!sender.equals(ClientIdentity.NONE)
@@ -98,17 +101,24 @@ public final class Router implements UndeliveredHandler {
               "A message of %s bytes is too long for %s, where MAXMSGL is %s"
                   .formatted(message.length(), route.target(), route.maxLength()));
     }
-    if (queue != null && queue.isFull()) {
-      throw Reason.Q_FULL.because(
-          "Queue %s is full at MAXDEPTH(%s)".formatted(queue.name(), queue.settings().maxDepth()));
-    }
-    if (queue == null) {
+    if (queue != null) {
+      queue.checkRoomFor(1);
+    } else {
       subscriptions.checkRoom(route.target().name(), message, sender);
     }
     if (ReportType.anyAskedBy(message) && message.descriptor().replyTo() == null) {
       throw Reason.MISSING_REPLY_TO_Q.because("A message that asks for reports needs a reply-to");
     }
-    return new RoutedMessage(message, route, sender);
+    return message;
+  }
+
+  /** A delayed message's life begins at its delivery time, or it could expire unseen. */
+  private Envelope withLifeOfAtMost(Envelope message, long lifeMs) {
+    long latest =
+        Math.min(Math.max(host.nowMs(), message.deliveryTime()), Long.MAX_VALUE - lifeMs) + lifeMs;
+    return message.expiration() != 0 && message.expiration() <= latest
+        ? message
+        : capacity.rewrite(message, message.descriptor().expiringAt(latest));
   }
 
   /** No frame carries a larger message, so it would block its queue for good. */
@@ -152,8 +162,27 @@ public final class Router implements UndeliveredHandler {
         route.queue() != null
             ? List.of(route.queue())
             : subscriptions.queuesFor(route.target().name(), routed.message(), routed.sender());
+    if (!routed.copies().isEmpty()) {
+      storeWithCopies(routed, new ArrayList<>(targets), holder);
+    } else if (!targets.isEmpty()) {
+      queues.store(routed.message(), targets, holder);
+    }
+  }
+
+  /** All are in one write batch, so a crash keeps all or none. */
+  private void storeWithCopies(RoutedMessage routed, List<LocalQueue> targets, IntConsumer holder) {
+    for (RoutedMessage copy : routed.copies()) {
+      if (routed.sharesRecordWith(copy)) {
+        targets.add(Objects.requireNonNull(copy.route().queue()));
+      }
+    }
     if (!targets.isEmpty()) {
       queues.store(routed.message(), targets, holder);
+    }
+    for (RoutedMessage copy : routed.copies()) {
+      if (!routed.sharesRecordWith(copy)) {
+        store(copy, holder);
+      }
     }
   }
 
@@ -163,7 +192,7 @@ public final class Router implements UndeliveredHandler {
   }
 
   private void storeReplacement(RoutedMessage routed, IntConsumer holder) {
-    capacity.checkReplacement(capacity.copiesOn(routed.route()));
+    capacity.checkReplacement(routed);
     store(routed, holder);
   }
 
@@ -209,7 +238,7 @@ public final class Router implements UndeliveredHandler {
     Envelope report = reportOn(message, kind, to, feedback);
     try {
       RoutedMessage routed = prepare(report, resolver.forForwarding(to), ClientIdentity.NONE);
-      capacity.checkReport(routed.message(), copiesOf(routed));
+      capacity.checkReport(routed.message(), capacity.copiesOf(routed));
       storeReplacement(routed, holder);
     } catch (Refusal refusal) {
       if (!deadLetter(report, to, refusal, holder)) {
@@ -351,13 +380,13 @@ public final class Router implements UndeliveredHandler {
         route.isRemote() && !DeadLetter.is(message)
             ? capacity.rewrite(message, own.routed(own.destination(), own.replyTo(), 0))
             : message;
-    Descriptor routed = prepare(leaving, route, ClientIdentity.NONE).message().descriptor();
+    Descriptor routed = admit(leaving, route, ClientIdentity.NONE).descriptor();
     Envelope letter =
         capacity.reencode(
             message,
             () ->
                 Envelope.encode(
                     routed, DeadLetter.properties(message, origin, why), message.body()));
-    return new RoutedMessage(checkSize(letter), route, ClientIdentity.NONE);
+    return copier.withCopies(checkSize(letter), route, ClientIdentity.NONE);
   }
 }

@@ -36,7 +36,7 @@ public final class Security {
   public static boolean dependsOn(Definition changed) {
     return switch (changed.type()) {
       case QMGR, USER, CHANNEL, AUTHINFO, TOPIC, QALIAS -> true;
-      case QLOCAL, QREMOTE, QMODEL, PROCESS -> false;
+      case QLOCAL, QREMOTE, QMODEL, PROCESS, SUB -> false;
     };
   }
 

@@ -1,7 +1,9 @@
 package io.postern.manager.topic;
 
 import io.postern.manager.catalog.Catalog;
+import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageCache;
 import io.postern.manager.queue.MessageFilter;
@@ -41,8 +43,6 @@ public final class Subscriptions {
   private static final int LAGGING = 5000;
   private static final int LAG_CHECK_INTERVAL = 64;
   private static final long DISK_MARGIN_BYTES = 128L * 1024 * 1024;
-  private static final String DURABLE_MODEL = "SYSTEM.DURABLE.MODEL.QUEUE";
-  private static final String OTHER_MODEL = "SYSTEM.NDURABLE.MODEL.QUEUE";
 
   private final Journal journal;
   private final MemoryBudget budget;
@@ -50,7 +50,7 @@ public final class Subscriptions {
   private final Queues queues;
   private final Register<StoredSubscription> stored;
   private final Map<String, Subscription> named = new HashMap<>();
-  private final TopicIndex index = new TopicIndex();
+  private final TopicIndex<Subscription> index;
 
   /** The queues that are not durable and were deep when they were last checked. */
   private final Set<LocalQueue> lagging = new LinkedHashSet<>();
@@ -63,6 +63,9 @@ public final class Subscriptions {
     budget = log.budget();
     this.catalog = catalog;
     this.queues = queues;
+    index = new TopicIndex<>(catalog);
+    // A change of WILDCARD can add copies to a publication that waits for its commit.
+    catalog.onChange(changed -> version += changed.type() == ObjectType.TOPIC ? 1 : 0);
     stored =
         new Register<>(
             log, StoredSubscription.REGISTER, StoredSubscription::write, StoredSubscription::read);
@@ -98,6 +101,9 @@ public final class Subscriptions {
       if (existing.source().equals(source)) {
         return existing;
       }
+    }
+    if (durable && !source.address().isTemporary()) {
+      catalog.topics().checkAllows(source.address().name(), Attribute.DURSUB);
     }
     catalog.checkRoomFor(
         Queues.QUEUE_BYTES + heapBytesOf(key, source),
@@ -141,15 +147,18 @@ public final class Subscriptions {
 
   /** The heap of a subscription, beside its queue. */
   private static long heapBytesOf(String key, Source source) {
-    String topic = source.address().name();
+    return heapBytesOf(key, source.address().name(), source.selector());
+  }
+
+  static long heapBytesOf(String key, String topic, String selector) {
     return SUBSCRIPTION_BYTES
         + NAME_BYTES_PER_CHARACTER * ((long) key.length() + topic.length())
         + TopicIndex.heapBytesOf(topic)
-        + MessageFilter.heapBytesOf(source.selector());
+        + MessageFilter.heapBytesOf(selector);
   }
 
   private void add(Subscription subscription) {
-    index.add(subscription);
+    index.add(subscription.source().address().name(), subscription.filter(), subscription);
     count(subscription, 1);
     if (!subscription.key().isEmpty()) {
       named.put(subscription.key(), subscription);
@@ -165,7 +174,7 @@ public final class Subscriptions {
     }
   }
 
-  /** Grows by one whenever a subscription is made or deleted. */
+  /** Grows by one whenever a subscription is made or deleted, or a topic object changes. */
   public long version() {
     return version;
   }
@@ -199,7 +208,7 @@ public final class Subscriptions {
       throw Reason.SUBSCRIPTION_IN_USE.because(
           "Subscription " + subscription.queue().name() + " has a consumer. Close that first");
     }
-    index.remove(subscription);
+    index.remove(subscription.source().address().name(), subscription.filter(), subscription);
     count(subscription, -1);
     lagging.remove(subscription.queue());
     named.remove(subscription.key());
@@ -299,7 +308,8 @@ public final class Subscriptions {
 
   private Definition queueFor(Source source) {
     String name = source.mode() == Mode.CONSUME ? source.address().name() : source.subscription();
-    return catalog.queueLike(isDurable(source) ? DURABLE_MODEL : OTHER_MODEL, name);
+    return catalog.queueLike(
+        isDurable(source) ? Definition.DURABLE_MODEL : Definition.NON_DURABLE_MODEL, name);
   }
 
   private static boolean isDurable(Source source) {

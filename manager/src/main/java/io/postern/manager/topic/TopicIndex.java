@@ -1,7 +1,10 @@
 package io.postern.manager.topic;
 
+import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.TopicTree;
 import io.postern.manager.definition.TopicPattern;
 import io.postern.manager.queue.FilterIndex;
+import io.postern.manager.queue.MessageFilter;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
@@ -14,15 +17,21 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the subscriptions whose topic strings cover a topic. Owned by the core's thread. */
-final class TopicIndex {
-  private final Set<Subscription> all = new LinkedHashSet<>();
-  private final Map<String, FilterIndex<Subscription>> exact = new HashMap<>();
-  private final WildcardTrie<FilterIndex<Subscription>> wild = new WildcardTrie<>();
+final class TopicIndex<T> {
+  private final TopicTree tree;
+  private final Set<T> all = new LinkedHashSet<>();
+  private final Map<String, FilterIndex<T>> exact = new HashMap<>();
+  private final WildcardTrie<FilterIndex<T>> wild = new WildcardTrie<>();
 
   /** A publication asks about its topic several times, and the next is often on the same one. */
   private @Nullable String lastTopic;
 
-  private List<FilterIndex<Subscription>> lastFound = List.of();
+  private List<FilterIndex<T>> lastFound = List.of();
+
+  TopicIndex(Catalog catalog) {
+    tree = catalog.topics();
+    catalog.onChange(changed -> lastTopic = null);
+  }
 
   /** The most heap that the levels of a subscription's topic string take here. */
   static long heapBytesOf(String topic) {
@@ -30,17 +39,16 @@ final class TopicIndex {
     return pattern.hasWildcard() ? (long) WildcardTrie.NODE_BYTES * pattern.levels().size() : 0;
   }
 
-  void add(Subscription subscription) {
+  void add(String topic, MessageFilter filter, T subscription) {
     all.add(subscription);
-    sharing(subscription.source().address().name()).add(subscription.filter(), subscription);
+    sharing(topic).add(filter, subscription);
     lastTopic = null;
   }
 
-  void remove(Subscription subscription) {
+  void remove(String topic, MessageFilter filter, T subscription) {
     all.remove(subscription);
-    String topic = subscription.source().address().name();
-    FilterIndex<Subscription> others = sharing(topic);
-    others.remove(subscription.filter(), subscription);
+    FilterIndex<T> others = sharing(topic);
+    others.remove(filter, subscription);
     if (others.size() == 0 && exact.remove(topic) == null) {
       wild.remove(TopicPattern.parse(topic));
     }
@@ -48,45 +56,49 @@ final class TopicIndex {
   }
 
   /** The subscriptions that have this very topic string. */
-  private FilterIndex<Subscription> sharing(String topic) {
+  private FilterIndex<T> sharing(String topic) {
     TopicPattern pattern = TopicPattern.parse(topic);
     return pattern.hasWildcard()
         ? wild.computeIfAbsent(pattern, FilterIndex::new)
         : exact.computeIfAbsent(topic, absent -> new FilterIndex<>());
   }
 
+  boolean isEmpty() {
+    return all.isEmpty();
+  }
+
   /** How many subscriptions cover a topic. */
   int count(String topic) {
     int count = 0;
-    for (FilterIndex<Subscription> some : search(topic)) {
+    for (FilterIndex<T> some : search(topic)) {
       count += some.size();
     }
     return count;
   }
 
-  List<Subscription> covering(String topic) {
-    List<Subscription> found = new ArrayList<>();
+  List<T> covering(String topic) {
+    List<T> found = new ArrayList<>();
     search(topic).forEach(some -> some.forEach(found::add));
     return found;
   }
 
   /** The subscriptions that cover a topic and whose selectors accept a message. */
-  List<Subscription> selecting(String topic, Envelope message) {
-    List<Subscription> found = new ArrayList<>();
+  List<T> selecting(String topic, Envelope message) {
+    List<T> found = new ArrayList<>();
     search(topic).forEach(some -> some.match(message, found::addAll));
     return found;
   }
 
   /** No wildcard covers a temporary topic, which is private to its connection. */
-  private List<FilterIndex<Subscription>> search(String topic) {
+  private List<FilterIndex<T>> search(String topic) {
     if (!topic.equals(lastTopic)) {
-      List<FilterIndex<Subscription>> found = new ArrayList<>();
-      FilterIndex<Subscription> named = exact.get(topic);
+      List<FilterIndex<T>> found = new ArrayList<>();
+      FilterIndex<T> named = exact.get(topic);
       if (named != null) {
         found.add(named);
       }
       if (!wild.isEmpty() && !Address.isTemporaryName(topic)) {
-        found.addAll(wild.matching(TopicPattern.parse(topic)));
+        found.addAll(wild.matching(TopicPattern.parse(topic), tree.literalLevels(topic)));
       }
       lastTopic = topic;
       lastFound = found;
@@ -94,7 +106,7 @@ final class TopicIndex {
     return lastFound;
   }
 
-  Collection<Subscription> all() {
+  Collection<T> all() {
     return List.copyOf(all);
   }
 }

@@ -67,11 +67,20 @@ final class WildcardTrie<V> {
     return node;
   }
 
-  /** The values of the patterns that match a topic, each once. */
-  List<V> matching(TopicPattern topic) {
+  /**
+   * The values of the patterns that match a topic, each once.
+   *
+   * @param literalLevels how many of its first levels a pattern must spell out
+   */
+  List<V> matching(TopicPattern topic, int literalLevels) {
+    List<String> levels = topic.levels();
+    Node<V> start = root;
+    for (int i = 0; i < literalLevels && start != null; i++) {
+      start = start.children.get(levels.get(i));
+    }
     Set<Node<V>> reached = new LinkedHashSet<>();
-    enter(root, reached);
-    for (String level : topic.levels()) {
+    enter(start, reached);
+    for (String level : levels.subList(literalLevels, levels.size())) {
       Set<Node<V>> next = new LinkedHashSet<>();
       for (Node<V> node : reached) {
         enter(node.children.get(level), next);

@@ -29,7 +29,7 @@ public final class Transaction {
    * @param version of the subscriptions under which its copies were counted
    */
   record PendingSend(
-      RoutedMessage routed, int copies, long version, int heapBytes, int diskBytes) {}
+      RoutedMessage routed, int copies, long version, long heapBytes, long diskBytes) {}
 
   /** A delivery that the commit will set aside, with the heap that is reserved for its content. */
   record PendingReject(int slot, Envelope message, DeadLetter.Cause why, long heapBytes) {}

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class TransactionCoordinator {
   private static final int SEND_OVERHEAD = 100;
 
+  /** The heap of the route to a SUB's queue or a STREAMQ, or of a copy that waits to take one. */
+  private static final int ROUTE_BYTES = 160;
+
   private final Log log;
   private final Queues queues;
   private final Router router;
@@ -67,10 +70,11 @@ public final class TransactionCoordinator {
    */
   public void sendNonTransacted(RoutedMessage routed, boolean promised, Runnable recordSequence) {
     Envelope message = routed.message();
-    capacity.checkNew(message, router.copiesOf(routed), promised);
+    capacity.checkNew(routed, promised);
     LocalQueue queue = routed.route().queue();
     if (queue != null
         && message.reportOptions() == 0
+        && routed.copies().isEmpty()
         && (queue.isDurable() || !message.persistent())) {
       router.put(routed, enqueue);
       return;
@@ -87,13 +91,15 @@ public final class TransactionCoordinator {
 
   public void send(Transaction work, RoutedMessage routed) {
     Envelope message = routed.message();
-    int copies = router.copiesOf(routed);
+    int copies = capacity.copiesOf(routed);
     long messageBytes = MemoryBudget.heapBytesOf(message.size());
     // Each publication may have a route of its own, whose name is as long as the descriptor.
     long bytes =
         messageBytes
             + SEND_OVERHEAD
             + (long) copies * Capacity.COPY_BYTES
+            + routed.copiedBytes()
+            + (long) ROUTE_BYTES * (routed.route().copies().size() + routed.copies().size())
             + (routed.route().queue() == null
                 ? SEND_OVERHEAD + routed.route().target().name().length()
                 : 0);
@@ -102,7 +108,7 @@ public final class TransactionCoordinator {
           "A transaction may send MAXUMSGS(" + maxSends + ") messages. Commit more often");
     }
     checkMemory(bytes);
-    capacity.checkUncommitted(message, copies);
+    capacity.checkUncommitted(routed);
     if (!capacity.hasRoomToKeep(message)) {
       if (!reservation.tryAcquire(work, messageBytes)) {
         throw Reason.Q_SPACE_NOT_AVAILABLE.because(
@@ -115,8 +121,8 @@ public final class TransactionCoordinator {
             routed,
             copies,
             capacity.version(),
-            Math.toIntExact(bytes),
-            Math.toIntExact(Capacity.diskBytesOf(message, copies)));
+            bytes,
+            Capacity.diskBytesOf(message, copies) + routed.copiedBytes());
     work.sends.add(send);
     count(send, 1);
   }
@@ -153,16 +159,23 @@ public final class TransactionCoordinator {
 
   private void count(PendingSend send, int sign) {
     RoutedMessage routed = send.routed();
-    memory.add((long) sign * send.heapBytes());
-    capacity.addUncommitted((long) sign * send.diskBytes());
+    memory.add(sign * send.heapBytes());
+    capacity.addUncommitted(sign * send.diskBytes());
     if (sign > 0) {
       staging.retain(routed.message());
     } else {
       staging.release(routed.message());
     }
+    countOnQueues(routed, sign);
+  }
+
+  private static void countOnQueues(RoutedMessage routed, int sign) {
     LocalQueue queue = routed.route().queue();
     if (queue != null) {
       queue.addUncommitted(sign);
+    }
+    for (int i = 0; i < routed.copies().size(); i++) {
+      countOnQueues(routed.copies().get(i), sign);
     }
   }
 
@@ -272,12 +285,9 @@ public final class TransactionCoordinator {
     long newCopies = 0;
     boolean writes = needsDisk;
     for (PendingSend send : work.sends) {
-      LocalQueue queue = send.routed().route().queue();
-      if (queue != null && queue.isDeleted()) {
-        throw Reason.UNKNOWN_OBJECT_NAME.because("Queue " + queue.name() + " was deleted");
-      }
+      checkQueuesExist(send.routed());
       if (send.version() != capacity.version()) {
-        newCopies += router.copiesOf(send.routed()) - send.copies();
+        newCopies += capacity.copiesOf(send.routed()) - send.copies();
       }
       writes |= send.routed().message().persistent();
     }
@@ -287,6 +297,16 @@ public final class TransactionCoordinator {
     if (writes) {
       // The commit's disk space was reserved, but another program may have taken it.
       capacity.checkDiskForAccepted(0);
+    }
+  }
+
+  private static void checkQueuesExist(RoutedMessage routed) {
+    LocalQueue queue = routed.route().queue();
+    if (queue != null && queue.isDeleted()) {
+      throw Reason.UNKNOWN_OBJECT_NAME.because("Queue " + queue.name() + " was deleted");
+    }
+    for (int i = 0; i < routed.copies().size(); i++) {
+      checkQueuesExist(routed.copies().get(i));
     }
   }
 

@@ -158,7 +158,13 @@ public final class Triggers {
       router.divert(
           Envelope.encode(descriptor, message.properties(catalog.name()), message.body()),
           address,
-          stored.andThen(queues::enqueue));
+          slot -> {
+            // The other slots are copies for a STREAMQ.
+            if (initiation.equals(queues.of(slot))) {
+              stored.accept(slot);
+            }
+            queues.enqueue(slot);
+          });
       return true;
     } catch (Refusal refusal) {
       LOG.warn("Cannot trigger {} yet: {}", message.queue(), refusal.forLog());

@@ -69,7 +69,10 @@ class ManualTest extends Managed {
   private static String values(Attribute<?> attribute) {
     AttributeKind<?> kind = attribute.kind();
     if (kind instanceof AttributeKind.Range range) {
-      return (range.allowsAuto() ? "AUTO, " : "") + range.min() + " to " + range.max();
+      return (range.word().isEmpty() ? "" : range.word() + ", ")
+          + range.min()
+          + " to "
+          + range.max();
     } else if (kind instanceof AttributeKind.Choice<?> choice && !choice.isFlag()) {
       return String.join(", ", choice.choices());
     } else if (kind instanceof AttributeKind.Text text) {

@@ -68,7 +68,8 @@ class DefinitionTest {
     "QLOCAL, BOQNAME, ' ', ''",
     "QLOCAL, RDLVDLY, auto, AUTO",
     "QLOCAL, DESCR, ' Café  ', ' Café'",
-    "TOPIC, PUB, ASPARENT, ENABLED",
+    "TOPIC, PUB, asparent, ASPARENT",
+    "QALIAS, CAPEXPRY, nolimit, NOLIMIT",
     "CHANNEL, MAXMSGL, 0, 104857600"
   })
   void valuesAreNormalised(ObjectType type, String keyword, String given, String kept) {
@@ -126,8 +127,8 @@ class DefinitionTest {
     assertRefused(Definition.of(ObjectType.QREMOTE, "R").with(Attribute.XMITQ, "B"), "RQMNAME");
     assertRefused(Definition.of(ObjectType.TOPIC, "T"), "needs TOPICSTR");
     assertRefused(
-        Definition.of(ObjectType.TOPIC, "SYSTEM.BASE.TOPIC").with(Attribute.PUB, "DISABLED"),
-        "needs TOPICSTR");
+        Definition.of(ObjectType.TOPIC, "SYSTEM.BASE.TOPIC").with(Attribute.WILDCARD, "BLOCK"),
+        "topics to hide");
   }
 
   @Test

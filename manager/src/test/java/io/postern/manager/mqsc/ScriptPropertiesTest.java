@@ -7,6 +7,7 @@ import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -122,8 +123,8 @@ class ScriptPropertiesTest {
   private static String value(Random random, Attribute<?> attribute) {
     AttributeKind<?> kind = attribute.kind();
     if (kind instanceof AttributeKind.Range range) {
-      return range.allowsAuto() && random.nextBoolean()
-          ? "auto"
+      return !range.word().isEmpty() && random.nextBoolean()
+          ? range.word().toLowerCase(Locale.ROOT)
           : "" + random.nextInt(range.min(), range.max() + 1);
     } else if (kind instanceof AttributeKind.Choice<?> choice) {
       return pick(random, choice.choices());
@@ -132,7 +133,8 @@ class ScriptPropertiesTest {
     }
     return switch (attribute.name()) {
       case "CONNAME" -> "mq-1(1415), mq-2";
-      case "TRIGSEL" -> "kind = 'it''s' AND size > -1";
+      case "DESTCORL" -> "0aF1";
+      case "TRIGSEL", "SELECTOR" -> "kind = 'it''s' AND size > -1";
       case "SSLCIPH" -> "ANY_TLS12_OR_HIGHER";
       case "SSLPEER" -> "CN=app*,O=Bank";
       default -> text(random);

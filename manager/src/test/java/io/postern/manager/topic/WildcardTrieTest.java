@@ -21,7 +21,7 @@ class WildcardTrieTest {
     Collections.shuffle(patterns, new Random(1));
     while (!patterns.isEmpty()) {
       for (List<String> topic : words(List.of("a", "b"), 5)) {
-        assertThat(trie.matching(new TopicPattern(topic)))
+        assertThat(trie.matching(new TopicPattern(topic), 0))
             .as("on %s", topic)
             .containsExactlyInAnyOrderElementsOf(
                 patterns.stream().filter(pattern -> covers(pattern, topic)).toList());
@@ -37,13 +37,13 @@ class WildcardTrieTest {
   void aWildcardIsAWholeLevel() {
     assertThat(TopicPattern.parse("c#/a+b").hasWildcard()).isFalse();
     trie.computeIfAbsent(TopicPattern.parse("a/+/b"), List::of);
-    assertThat(trie.matching(TopicPattern.parse("a//b"))).hasSize(1);
+    assertThat(trie.matching(TopicPattern.parse("a//b"), 0)).hasSize(1);
   }
 
   @Test
   void theWorstPatternIsAnsweredAndAWorseOneRefused() {
     trie.computeIfAbsent(TopicPattern.parse("#/a/".repeat(127) + "b"), List::of);
-    assertThat(trie.matching(TopicPattern.parse("a/".repeat(255) + "a"))).isEmpty();
+    assertThat(trie.matching(TopicPattern.parse("a/".repeat(255) + "a"), 0)).isEmpty();
     for (String topic : List.of("", "a/".repeat(256) + "a", "a".repeat(10_241))) {
       assertThatThrownBy(() -> TopicPattern.parse(topic))
           .hasMessageContaining("TOPIC_STRING_ERROR");

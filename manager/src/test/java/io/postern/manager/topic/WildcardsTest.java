@@ -54,7 +54,7 @@ class WildcardsTest {
               topic.size(),
               at -> pattern.get(at).equals("#"),
               (at, of) -> pattern.get(at).equals("+") || pattern.get(at).equals(topic.get(of)));
-      assertThat(trie.matching(new TopicPattern(topic)))
+      assertThat(trie.matching(new TopicPattern(topic), 0))
           .as("%s on %s", pattern, topic)
           .hasSize(matches ? 1 : 0);
     }

@@ -52,26 +52,42 @@ public record Descriptor(
 
   /** The same message on another route. */
   public Descriptor routed(Address newDestination, @Nullable Address newReplyTo, int newHops) {
-    return with(newDestination, newReplyTo, user, newHops);
+    return with(newDestination, newReplyTo, user, newHops, expiration, correlationId);
   }
 
   /** The same descriptor with another user. */
   public Descriptor from(String newUser) {
-    return with(destination, replyTo, newUser, hops);
+    return with(destination, replyTo, newUser, hops, expiration, correlationId);
   }
 
-  private Descriptor with(Address to, @Nullable Address newReplyTo, String newUser, int newHops) {
+  /** The same descriptor with another expiration, which is zero for none. */
+  public Descriptor expiringAt(long newExpiration) {
+    return with(destination, replyTo, user, hops, newExpiration, correlationId);
+  }
+
+  /** The same descriptor with another correlation id. */
+  public Descriptor correlatedBy(String newCorrelationId) {
+    return with(destination, replyTo, user, hops, expiration, newCorrelationId);
+  }
+
+  private Descriptor with(
+      Address to,
+      @Nullable Address newReplyTo,
+      String newUser,
+      int newHops,
+      long newExpiration,
+      @Nullable String newCorrelationId) {
     return new Descriptor(
         id,
         bodyType,
         persistent,
         priority,
         timestamp,
-        expiration,
+        newExpiration,
         deliveryTime,
         to,
         newReplyTo,
-        correlationId,
+        newCorrelationId,
         type,
         newUser,
         application,
