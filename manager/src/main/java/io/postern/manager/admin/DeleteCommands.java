@@ -109,8 +109,8 @@ record DeleteCommands(
     for (PreparedBranch branch : branches.inDoubt()) {
       if (anyOn(queue, branch.sent().toArray()) || anyOn(queue, branch.taken().toArray())) {
         throw Reason.OBJECT_IN_USE.because(
-            "%s has messages in XA(%s). Let its transaction manager finish, or use RESOLVE XA"
-                .formatted(request.label(), DisplayTables.id(branch)));
+            "%s has messages in XA(%s), of %s. Let its transaction manager finish, or use RESOLVE XA"
+                .formatted(request.label(), branch.name(), branches.ownerOf(branch)));
       }
     }
     if (request.isAtStart() && queue.depth() > 0) {

@@ -13,6 +13,7 @@ import io.postern.manager.session.ServerConnections;
 import io.postern.manager.status.QueueStatusCollector;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.trace.Actor;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.manager.transaction.XaBranches;
 import java.time.Instant;
@@ -134,7 +135,7 @@ public final class DisplayTables {
 
   /** The XA branches that are prepared, or that an operator has completed. */
   Table branches(String id) {
-    return new Layout<PreparedBranch>("XA", DisplayTables::id)
+    return new Layout<PreparedBranch>("XA", PreparedBranch::name)
         .with("STATE", PreparedBranch::state)
         .with("PREPARED", branch -> Instant.ofEpochMilli(branch.preparedAtMs()))
         .with("PUTS", branch -> branch.sent().size())
@@ -143,10 +144,6 @@ public final class DisplayTables {
   }
 
   static String id(ConnectionStatus connection) {
-    return connection.id().toString().replace("-", "").toUpperCase(Locale.ROOT);
-  }
-
-  static String id(PreparedBranch branch) {
-    return branch.id().toString().toUpperCase(Locale.ROOT);
+    return Actor.idOf(connection.id());
   }
 }

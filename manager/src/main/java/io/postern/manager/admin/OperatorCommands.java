@@ -44,7 +44,7 @@ record OperatorCommands(Catalog catalog, XaBranches branches, ServerConnections 
   private void resolveBranch(CommandRequest request) {
     request.allow("ACTION");
     String action = request.choice("ACTION", "", "COMMIT", "BACKOUT", "FORGET");
-    PreparedBranch branch = named(request, branches.inDoubt(), DisplayTables::id);
+    PreparedBranch branch = named(request, branches.inDoubt(), PreparedBranch::name);
     boolean prepared = branch.state() == PreparedBranch.BranchState.PREPARED;
     if (prepared == action.equals("FORGET")) {
       throw new IllegalArgumentException(
@@ -55,7 +55,7 @@ record OperatorCommands(Catalog catalog, XaBranches branches, ServerConnections 
                   prepared ? "ACTION(COMMIT) or ACTION(BACKOUT)" : "ACTION(FORGET)"));
     }
     if (prepared) {
-      branches.decideHeuristically(branch, action.equals("COMMIT"));
+      branches.decideHeuristically(branch, action.equals("COMMIT"), request.transcript().user());
     } else {
       branches.forget(branch.id());
     }

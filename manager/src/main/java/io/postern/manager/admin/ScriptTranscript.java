@@ -36,6 +36,10 @@ final class ScriptTranscript {
     return atStart;
   }
 
+  String user() {
+    return user;
+  }
+
   int length() {
     return text.length();
   }

@@ -240,8 +240,8 @@ public final class Catalog implements Definitions {
     LocalQueue queue = Objects.requireNonNull(localQueues.get(name));
     if (queue.consumerCount() > 0 || queue.uncommitted() > 0) {
       throw Reason.OBJECT_IN_USE.because(
-          "Queue %s has %s consumers or channels and %s uncommitted messages. Stop those first"
-              .formatted(name, queue.consumerCount(), queue.uncommitted()));
+          "Queue %s has %s consumers or channels and %s uncommitted messages. It is in use by %s. Stop those first"
+              .formatted(name, queue.consumerCount(), queue.uncommitted(), queue.holders()));
     }
     if (!purge && queue.depth() > 0) {
       throw Reason.Q_NOT_EMPTY.because(

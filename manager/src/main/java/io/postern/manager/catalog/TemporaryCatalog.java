@@ -122,7 +122,8 @@ public final class TemporaryCatalog {
     }
     LocalQueue queue = temporary.queue();
     if (queue != null && queue.consumerCount() > 0) {
-      throw Reason.OBJECT_IN_USE.because(name + " has a consumer. Close that first");
+      throw Reason.OBJECT_IN_USE.because(
+          "%s has a consumer: %s. Close that first".formatted(name, queue.holders()));
     }
     Objects.requireNonNull(byOwner.get(owner)).remove(name);
     discard(name);

@@ -248,6 +248,12 @@ public final class Channels {
     return List.of(new ChannelStatus(name, channel.text(CHLTYPE), idle, "", "", 0, 0, 0, error));
   }
 
+  /** A sender's partner, or every sender of a receiver. One that is down is listed too. */
+  public List<ChannelStatus> partners(Definition channel) {
+    SenderAgent sender = senders.get(channel.name());
+    return sender != null ? List.of(sender.status()) : receivers.senders(channel.name());
+  }
+
   /** How many messages a channel has moved since the queue manager started. It never falls. */
   public long moved(Definition channel) {
     return receivers.movedBefore(channel.name())
@@ -314,7 +320,8 @@ public final class Channels {
     SenderAgent sender = senders.get(channel.name());
     if (!instances(channel.name()).isEmpty() || (sender != null && sender.isRunning())) {
       throw Reason.OBJECT_IN_USE.because(
-          "Channel " + channel.name() + " is running. Stop it first");
+          "Channel %s is running, with %s. Stop it first"
+              .formatted(channel.name(), status(channel).get(0).peer()));
     }
     if (sender != null) {
       checkNotInDoubt(channel.name(), sender);

@@ -4,6 +4,8 @@ import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
+import io.postern.manager.trace.Actor;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -98,7 +100,14 @@ public final class ReceiverAgent implements ChannelInstance {
 
   /** False means that the receiver has paused, and will try the message again. */
   private boolean put(Envelope message) {
+    int first = stored.size();
     boolean done = transfers.put(message, stored::add);
+    if (queues.tracer().isOn()) {
+      Actor actor = Actor.channel(channel, state.peer());
+      for (int i = first; i < stored.size(); i++) {
+        queues.tracer().record(stored.get(i), Kind.RECEIVED, actor, "From " + state.manager());
+      }
+    }
     if (!done) {
       retry.scheduleWithin(transfers.retryDelayMs());
     }

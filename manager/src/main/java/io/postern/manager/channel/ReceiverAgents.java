@@ -48,8 +48,7 @@ public final class ReceiverAgents {
   private final Register<Long> sequences;
   private final SortedMap<String, ReceiverAgent> running = new TreeMap<>();
 
-  /** For each channel, the messages of the agents that have ended. */
-  private final Map<String, Long> movedBefore = new HashMap<>();
+  private final Map<String, PastSenders> past = new HashMap<>();
 
   public ReceiverAgents(
       Log log,
@@ -119,12 +118,18 @@ public final class ReceiverAgents {
   }
 
   long movedBefore(String channel) {
-    return movedBefore.getOrDefault(channel, 0L);
+    return past.getOrDefault(channel, new PastSenders()).moved();
+  }
+
+  /** A channel's senders, with those that are no longer connected. */
+  List<ChannelStatus> senders(String channel) {
+    return past.getOrDefault(channel, new PastSenders())
+        .with(of(channel).stream().map(ReceiverAgent::status).toList());
   }
 
   /** The channel's definition is gone. Its sequence numbers stay, in case it is defined again. */
   void deleted(String channel) {
-    movedBefore.remove(channel);
+    past.remove(channel);
   }
 
   List<ReceiverAgent> of(String channel) {
@@ -162,7 +167,7 @@ public final class ReceiverAgents {
     void remove(ReceiverAgent receiver) {
       if (all.running.remove(key, receiver)) {
         ChannelStatus last = receiver.status();
-        all.movedBefore.merge(last.name(), last.messages(), Long::sum);
+        all.past.computeIfAbsent(last.name(), unused -> new PastSenders()).add(last);
       }
     }
   }

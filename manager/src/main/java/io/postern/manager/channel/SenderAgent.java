@@ -69,6 +69,13 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   private String error = "";
 
+  /**
+   * The address and name of the partner that it last reached, which it keeps while that is down.
+   */
+  private String lastPeer = "";
+
+  private String lastPartner = "";
+
   SenderAgent(
       Scheduler scheduler,
       Catalog catalog,
@@ -98,8 +105,8 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
         channel.name(),
         "SDR",
         state == State.HELD ? ChannelState.STOPPED : ChannelState.valueOf(state.name()),
-        partnerConnection == null ? "" : partnerConnection.peer(),
-        partnerConnection == null ? "" : partnerConnection.partner(),
+        lastPeer,
+        lastPartner,
         senderState.moved(),
         senderState.confirmed(),
         senderState.inDoubt(),
@@ -110,6 +117,10 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
   void refresh(Definition definition) {
     LocalQueue named = catalog.localQueue(definition.get(Attribute.XMITQ));
     if (!definition.equals(channel) || named != queue) {
+      if (!definition.get(Attribute.CONNAME).equals(channel.get(Attribute.CONNAME))) {
+        lastPeer = "";
+        lastPartner = "";
+      }
       channel = definition;
       watch(named);
       restartIfActive();
@@ -250,6 +261,8 @@ final class SenderAgent implements QueueListener, PartnerConnection.ChannelListe
 
   @Override
   public void welcomed(PartnerConnection connection, Welcome partner) {
+    lastPeer = connection.peer();
+    lastPartner = partner.manager();
     senderState.setPartner(partner.manager(), partner.incarnation());
     connection.openChannel(senderState.confirmed(), senderState.isReset(), false);
   }

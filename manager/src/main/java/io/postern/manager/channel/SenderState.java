@@ -10,6 +10,8 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.state.SlotLists;
+import io.postern.manager.trace.Actor;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.transport.Fields;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -211,13 +213,15 @@ final class SenderState {
 
   private void close(Batch batch, long lastReceived) {
     registers.batches.remove(key(batch));
+    Actor actor = Actor.channel(channel, "");
     for (int i = 0; i < batch.slots().size(); i++) {
       int slot = batch.slots().get(i);
       moved += batch.first() + i <= lastReceived ? 1 : 0;
       if (slot != NONE && batch.first() + i <= lastReceived) {
+        queues.tracer().record(slot, Kind.CONFIRMED, actor, "");
         queues.remove(slot);
       } else if (slot != NONE) {
-        queues.requeue(slot, DeliveryOutcome.RELEASED);
+        queues.requeue(slot, DeliveryOutcome.RELEASED, actor);
       }
     }
   }

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.DeliveryOutcome;
+import io.postern.manager.queue.Handle;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueReader;
@@ -11,6 +12,8 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.routing.Router;
 import io.postern.manager.state.Log;
+import io.postern.manager.trace.Actor;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -41,6 +44,7 @@ final class Transmitter extends QueueReader {
   private final SenderState senderState;
   private final Outbox outbox;
   private final PartnerConnection connection;
+  private final Actor actor;
   private final int batchSize;
   private final long batchBytes;
   private final int maxLength;
@@ -77,10 +81,23 @@ final class Transmitter extends QueueReader {
     this.senderState = senderState;
     this.connection = connection;
     outbox = connection.outbox();
+    actor = Actor.channel(channel.name(), connection.peer());
     batchSize = Math.max(1, Math.min(channel.get(Attribute.BATCHSZ), agreed.batchSize()));
     maxLength = Math.min(channel.get(Attribute.MAXMSGL), agreed.maxLength());
     int kilobytes = channel.get(Attribute.BATCHLIM);
     batchBytes = kilobytes == 0 ? Long.MAX_VALUE : 1024L * kilobytes;
+  }
+
+  @Override
+  protected Handle handle() {
+    return new Handle(
+        queue.name(),
+        actor,
+        Handle.Access.INPUT_EXCLUSIVE,
+        "",
+        senderState.moved(),
+        senderState.inDoubt() + open.size(),
+        false);
   }
 
   @Override
@@ -111,6 +128,9 @@ final class Transmitter extends QueueReader {
     if (open.isEmpty()) {
       log.beforeSubmit(this::sendBatch);
     }
+    if (queues.tracer().isOn()) {
+      queues.tracer().record(slot, message, Kind.SENT, actor, "To " + connection.partner());
+    }
     open.add(message);
     openSlots.add(slot);
     openBytes += message.size();
@@ -128,9 +148,10 @@ final class Transmitter extends QueueReader {
     if (channel.get(Attribute.USEDLQ)
         && router.mayDeadLetterFrom(queue, message)
         && router.deadLetter(message, message.descriptor().destination(), why)) {
+      queues.tracer().record(slot, message, Kind.MOVED, actor, why.text());
       queues.remove(slot);
     } else {
-      queues.requeue(slot, DeliveryOutcome.RELEASED);
+      queues.requeue(slot, DeliveryOutcome.RELEASED, actor);
       String remedy = "; and it cannot be dead-lettered, so raise that or check DEADQ and USEDLQ";
       connection.closed(why.reason().because(why.text() + remedy));
     }
@@ -172,7 +193,7 @@ final class Transmitter extends QueueReader {
   /** Detaches from the queue. Numbered messages stay in doubt, in the {@link SenderState}. */
   void close() {
     for (int i = 0; i < openSlots.size(); i++) {
-      queues.requeue(openSlots.get(i), DeliveryOutcome.RELEASED);
+      queues.requeue(openSlots.get(i), DeliveryOutcome.RELEASED, actor);
     }
     open.clear();
     openSlots.clear();

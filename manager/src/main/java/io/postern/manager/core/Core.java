@@ -29,6 +29,8 @@ import io.postern.manager.session.ServerConnections;
 import io.postern.manager.session.SessionFactory;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.Log;
+import io.postern.manager.status.BranchStatusCollector;
+import io.postern.manager.status.InDoubtLog;
 import io.postern.manager.status.QueueStatusCollector;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.DefinedSubscriptions;
@@ -72,6 +74,7 @@ public final class Core {
   private final Mqsc mqsc;
   private final Reclaimer reclaimer;
   private final StatusCollector statusCollector;
+  private final InDoubtLog inDoubtLog;
   private final LongJobs jobs;
   private final DeduplicationState deduplication;
   private final Triggers triggers;
@@ -137,9 +140,12 @@ public final class Core {
     triggers = new Triggers(catalog, queues, router, scheduler);
 
     QueueStatusCollector queueStatus =
-        new QueueStatusCollector(scheduler, queues, catalog, temporaries);
+        new QueueStatusCollector(scheduler, queues, catalog, temporaries, resolver);
+    BranchStatusCollector branchStatus = new BranchStatusCollector(scheduler, queues, branches);
+    inDoubtLog = new InDoubtLog(scheduler, branches, branchStatus);
     statusCollector =
-        new StatusCollector(queueStatus, catalog, subscriptions, channels, connections, triggers);
+        new StatusCollector(
+            queueStatus, branchStatus, catalog, subscriptions, channels, connections, triggers);
   }
 
   private Mqsc newMqsc(TemporaryCatalog temporaries) {
@@ -166,9 +172,11 @@ public final class Core {
     branches.addHeldSlots(held);
     channels.addHeldSlots(held);
     queues.recover(held);
+    branches.activate();
     catalog.createIfNew(host.newId());
     channels.begin();
     triggers.begin();
+    inDoubtLog.begin();
   }
 
   /**
@@ -270,6 +278,7 @@ public final class Core {
     log.budget().grantRequests();
     effects.flush();
     submitWaitNs = effects.submit();
+    scheduler.endTurn();
     boolean busy = (queues.hasWork() && !reclaimer.isShortOfRoom()) || jobs.isReady();
     return busy ? 0 : scheduler.sleepMs();
   }

@@ -131,6 +131,9 @@ public final class Attribute<T> {
       row("RDLVSEQ", LOCAL, Choice.of(RedeliveryOrder.class), "AUTO")
           .describe(
               "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer");
+  public static final Attribute<Boolean> MSGTRACE =
+      row("MSGTRACE", LOCAL, Choice.either("ON", "OFF"), "OFF")
+          .describe("Whether DISPLAY MSGTRACE can show what happens to its messages");
   public static final Attribute<ModelType> DEFTYPE =
       row("DEFTYPE", scope(QMODEL), Choice.of(ModelType.class), "TEMPDYN")
           .describe("Whether its queues are temporary");

@@ -5,14 +5,18 @@ import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreLoop;
 import io.postern.manager.core.Replica;
 import io.postern.manager.definition.Choices.Role;
+import io.postern.manager.queue.Handle;
 import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.security.Identity;
 import io.postern.manager.status.Status;
+import io.postern.manager.trace.TraceEvent;
+import io.postern.manager.trace.TraceQuery;
 import io.postern.store.SyncStats;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.net.Tls;
 import java.net.InetAddress;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -57,14 +61,28 @@ public record ManagerInternals(CoreLoop loop, Tls tls, @Nullable Replica replica
 
   /** What it is doing now. Other work goes on while this is gathered. */
   public Status status() {
+    return askLeader((core, answer) -> core.statusCollector().collect(answer));
+  }
+
+  private <T> T askLeader(BiConsumer<Core, Consumer<T>> question) {
     return ask(
-        (core, answer) -> core.statusCollector().collect(answer),
+        question,
         follower -> {
           throw Reason.Q_MGR_NOT_AVAILABLE.because(follower.status().whyNotLeading());
         });
   }
 
-  /** The same, except that a replica that does not lead has no objects. */
+  /** Who has a queue or subscription open. Its name may end in the wildcard {@code *}. */
+  public List<Handle> handles(String queue) {
+    return askLeader((core, answer) -> answer.accept(core.statusCollector().handles(queue)));
+  }
+
+  /** The latest thousand events of the trace that match, oldest first. */
+  public List<TraceEvent> trace(TraceQuery query) {
+    return askLeader((core, answer) -> answer.accept(core.queues().tracer().find(query)));
+  }
+
+  /** As {@link #status}, except that a replica that does not lead has no objects. */
   public Status statusOrEmpty() {
     return ask((core, answer) -> core.statusCollector().collect(answer), follower -> Status.EMPTY);
   }

@@ -16,6 +16,7 @@ final class DelayHeap {
   private final Slots slots;
   private final Scheduler.Timer timer;
   private int root = NONE;
+  private int size;
 
   DelayHeap(Slots slots, Scheduler scheduler, IntConsumer due) {
     this.slots = slots;
@@ -26,7 +27,12 @@ final class DelayHeap {
     return root == NONE;
   }
 
+  int size() {
+    return size;
+  }
+
   void add(int slot) {
+    size++;
     setChildren(slot, NONE, NONE);
     root = merge(root, slot);
     timer.scheduleBy(slots.deliveryTime(root));
@@ -35,6 +41,7 @@ final class DelayHeap {
   /** Removes the message that is due first. */
   int removeFirst() {
     int first = root;
+    size--;
     root = merge(left(first), right(first));
     timer.cancel();
     if (root != NONE) {

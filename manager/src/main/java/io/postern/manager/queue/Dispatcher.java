@@ -319,6 +319,7 @@ final class Dispatcher {
       return false;
     } else {
       queue.backlog.unlink(slot);
+      queue.lastGetMs = queues.scheduler().turnMs();
       // A delivery report is made from the content, in the turn that consumes the message.
       if (!slots.wantsReport(slot)) {
         queues.cache().dropIfShort(slot);

@@ -2,6 +2,8 @@ package io.postern.manager.queue;
 
 import com.carrotsearch.hppc.LongArrayList;
 import io.postern.manager.state.Slots;
+import io.postern.manager.trace.Actor;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
 
@@ -75,6 +77,7 @@ final class Expiry {
 
   /** Removes a message that is in no lane, after its report if it has one. */
   void expire(int slot) {
+    queues.tracer().record(slot, Kind.EXPIRED, Actor.MANAGER, "");
     if (slots.wantsReport(slot)) {
       unreported.add(slot);
       reports.start();

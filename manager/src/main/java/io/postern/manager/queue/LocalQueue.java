@@ -9,6 +9,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A place where messages wait: a defined or temporary queue, or what a subscription collects in.
@@ -16,6 +18,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * <p>Owned by the core's thread.
  */
 public final class LocalQueue {
+  private static final int MAX_HOLDERS_NAMED = 3;
+
   final Backlog backlog;
   final MessageGroups groups;
   final Dispatcher dispatcher;
@@ -28,14 +32,19 @@ public final class LocalQueue {
   int depth;
   long puts;
   long removals;
+  long lastPutMs;
+  long lastGetMs;
 
   private final int id;
   private final boolean durable;
   private final Set<QueueReader> readers = new LinkedHashSet<>();
+  private final Set<QueueSender> senders = new LinkedHashSet<>();
+  private final Tracer tracer;
   private QueueSettings settings;
   private int consumerCount;
   private boolean exclusive;
   private int uncommitted;
+  private int prepared;
   private int delayedRedeliveries;
   private long visibleAfter;
   private boolean deleted;
@@ -43,6 +52,7 @@ public final class LocalQueue {
   LocalQueue(int id, Definition definition, boolean durable, Queues queues) {
     this.id = id;
     this.durable = durable;
+    tracer = queues.tracer();
     settings = QueueSettings.of(definition);
     backlog = new Backlog(queues.slots(), queues.budget());
     groups = new MessageGroups(this, queues);
@@ -77,6 +87,40 @@ public final class LocalQueue {
     return depth;
   }
 
+  /** The messages that wait for their delivery time, or out a redelivery delay. */
+  public int delayed() {
+    return delayed.size() + delayedRedeliveries;
+  }
+
+  /** The messages that prepared XA branches have put or taken. */
+  public int prepared() {
+    return prepared;
+  }
+
+  public void addPrepared(int messages) {
+    prepared += messages;
+  }
+
+  /** The messages that are out with consumers and channels. */
+  public int held() {
+    return depth - waiting() - delayed() - prepared;
+  }
+
+  /** When a message last arrived, or zero if none has since the queue manager started. */
+  public long lastPutMs() {
+    return lastPutMs;
+  }
+
+  /** When a consumer or channel was last given a message, or zero. */
+  public long lastGetMs() {
+    return lastGetMs;
+  }
+
+  /** Whether a message waits that has at least this priority. The queue must not be FIFO. */
+  public boolean hasWaitingFrom(int priority) {
+    return backlog.busyLaneBelow(Backlog.LANES) >= priority;
+  }
+
   /** The messages that a reader could take now. */
   public int waiting() {
     return backlog.size();
@@ -102,6 +146,54 @@ public final class LocalQueue {
   /** The number of readers that consume, as opposed to browsing. */
   public int consumerCount() {
     return consumerCount;
+  }
+
+  public int senderCount() {
+    return senders.size();
+  }
+
+  public void addSender(QueueSender sender) {
+    senders.add(sender);
+  }
+
+  public void removeSender(QueueSender sender) {
+    senders.remove(sender);
+  }
+
+  /** Its readers, and then its senders. */
+  public Stream<Handle> handles() {
+    return Stream.concat(
+        readers.stream().flatMap(reader -> Stream.ofNullable(reader.handle())),
+        senders.stream().map(QueueSender::handle));
+  }
+
+  /** The distinct selectors of its consumers. */
+  public Set<MessageFilter> consumerFilters() {
+    return readers.stream()
+        .filter(QueueReader::consumes)
+        .map(reader -> reader.filter)
+        .collect(Collectors.toSet());
+  }
+
+  /** Names its consumers, and those who may have uncommitted messages for it, for an error. */
+  public String holders() {
+    List<String> all =
+        handles()
+            .filter(one -> one.access().isInput() || (uncommitted > 0 && one.inTransaction()))
+            .map(one -> one.actor().toString())
+            .distinct()
+            .toList();
+    if (all.isEmpty()) {
+      return "an open transaction";
+    }
+    int named = Math.min(all.size(), MAX_HOLDERS_NAMED);
+    return String.join(", ", all.subList(0, named))
+        + (all.size() > named ? " and " + (all.size() - named) + " more" : "");
+  }
+
+  /** Whether its one consumer keeps all others out. */
+  public boolean isExclusive() {
+    return exclusive;
   }
 
   /** The messages that open transactions will put here, which count against its depth limit. */
@@ -135,7 +227,9 @@ public final class LocalQueue {
   }
 
   public void redefine(Definition definition) {
+    tracer.count(settings, -1);
     settings = QueueSettings.of(definition);
+    tracer.count(settings, 1);
     dispatcher.redefined();
   }
 
@@ -171,7 +265,7 @@ public final class LocalQueue {
               || !settings.definition().get(Attribute.DEFSOPT);
       if (consumerCount > 0 && (alone || exclusive)) {
         throw Reason.OBJECT_IN_USE.because(
-            "Queue " + name() + " has a consumer or channel, and cannot be shared");
+            "Queue %s cannot be shared, and is in use by %s".formatted(name(), holders()));
       }
       exclusive = alone;
       consumerCount++;
@@ -234,6 +328,7 @@ public final class LocalQueue {
   void markDeleted() {
     deleted = true;
     listeners.clear();
+    List.copyOf(senders).forEach(QueueSender::queueDeleted);
     if (!readers.isEmpty()) {
       closeReaders(Reason.UNKNOWN_OBJECT_NAME.because("Queue " + name() + " has been deleted"));
     }

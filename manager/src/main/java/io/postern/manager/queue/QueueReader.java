@@ -60,6 +60,11 @@ public abstract class QueueReader {
     return idleSince != 0;
   }
 
+  /** How operators see it, or null if it is the queue manager's own and is not shown. */
+  protected @Nullable Handle handle() {
+    return null;
+  }
+
   /** Whether the reader has credit. When that turns true, the reader must wake its queue. */
   protected abstract boolean wantsMore();
 

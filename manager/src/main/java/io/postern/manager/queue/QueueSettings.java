@@ -5,6 +5,7 @@ import static io.postern.manager.definition.Attribute.GET;
 import static io.postern.manager.definition.Attribute.MAXDEPTH;
 import static io.postern.manager.definition.Attribute.MAXMSGL;
 import static io.postern.manager.definition.Attribute.MSGDLVSQ;
+import static io.postern.manager.definition.Attribute.MSGTRACE;
 import static io.postern.manager.definition.Attribute.NPMCLASS;
 import static io.postern.manager.definition.Attribute.RDLVDLY;
 import static io.postern.manager.definition.Attribute.RDLVMAX;
@@ -23,6 +24,7 @@ public record QueueSettings(
     boolean byPriority,
     boolean isTransmissionQueue,
     boolean keepsNonPersistent,
+    boolean traced,
     int maxDepth,
     int maxLength) {
   private static final int IMMEDIATE_REDELIVERIES = 3;
@@ -35,6 +37,7 @@ public record QueueSettings(
         queue.get(MSGDLVSQ) == DeliveryOrder.PRIORITY,
         queue.get(USAGE) == Usage.XMITQ,
         queue.get(NPMCLASS),
+        queue.get(MSGTRACE),
         queue.get(MAXDEPTH).equals(MAXDEPTH.defaultValue())
             ? Integer.MAX_VALUE
             : queue.get(MAXDEPTH),

@@ -15,6 +15,7 @@ import io.postern.manager.state.JournalRecord.Stored;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.state.Slots;
+import io.postern.manager.trace.Actor;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.memory.MemoryBudget;
@@ -56,6 +57,7 @@ public final class Queues {
   private final Redelivery redelivery;
   private final Requeuer requeuer;
   private final IdlePins idlePins;
+  private final Tracer tracer;
   private final IntObjectHashMap<LocalQueue> byId = new IntObjectHashMap<>();
   private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
   private int lastId;
@@ -76,6 +78,7 @@ public final class Queues {
     redelivery = new Redelivery(this, log, jobs, undelivered);
     requeuer = new Requeuer(this, redelivery);
     idlePins = new IdlePins(log.budget());
+    tracer = new Tracer(this);
   }
 
   Slots slots() {
@@ -88,6 +91,10 @@ public final class Queues {
 
   public MessageCache cache() {
     return cache;
+  }
+
+  public Tracer tracer() {
+    return tracer;
   }
 
   public Staging staging() {
@@ -126,6 +133,7 @@ public final class Queues {
 
   private LocalQueue add(LocalQueue queue) {
     byId.put(queue.id(), queue);
+    tracer.count(queue.settings(), 1);
     budget().charge(MemoryUse.STORED, QUEUE_BYTES);
     return queue;
   }
@@ -139,16 +147,22 @@ public final class Queues {
 
   private boolean purgeOne(LocalQueue queue) {
     if (!queue.delayed.isEmpty()) {
-      remove(queue.delayed.removeFirst());
+      purge(queue, queue.delayed.removeFirst());
     } else if (queue.backlog.size() > 0) {
       int slot = queue.backlog.first();
       queue.backlog.unlink(slot);
-      remove(slot);
+      purge(queue, slot);
     } else {
       budget().charge(MemoryUse.STORED, -QUEUE_BYTES);
+      tracer.count(queue.settings(), -1);
       return false;
     }
     return true;
+  }
+
+  private void purge(LocalQueue queue, int slot) {
+    tracer.purged(queue, slot);
+    remove(slot);
   }
 
   /** The queue of a message, unless that has been deleted. */
@@ -233,6 +247,8 @@ public final class Queues {
       int slot = placements.get(i).slot();
       queue.depth++;
       queue.puts++;
+      queue.lastPutMs = scheduler.turnMs();
+      tracer.put(queue, slot, message);
 
       holder.accept(slot);
     }
@@ -312,12 +328,14 @@ public final class Queues {
    * Returns a delivered message to its queue. A large number is spread over several turns, during
    * which their queues deliver nothing.
    */
-  public void requeue(int slot, DeliveryOutcome outcome) {
+  public void requeue(int slot, DeliveryOutcome outcome, Actor holder) {
+    tracer.returning(slot, outcome, holder);
     requeuer.add(slot, outcome);
   }
 
   /** As {@link #requeue}, but always in this write batch, for a settlement that is answered. */
-  public void requeueNow(int slot, DeliveryOutcome outcome) {
+  public void requeueNow(int slot, DeliveryOutcome outcome, Actor holder) {
+    tracer.returning(slot, outcome, holder);
     redelivery.requeue(slot, outcome);
   }
 

@@ -3,6 +3,8 @@ package io.postern.manager.queue;
 import io.postern.manager.state.JournalRecord.Returned;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Slots;
+import io.postern.manager.trace.Actor;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.turn.LongJobs;
 import io.postern.transport.message.Envelope;
 import java.util.HashMap;
@@ -88,6 +90,7 @@ final class Redelivery {
   private void move(int slot, Envelope message) {
     LocalQueue queue = queues.of(slot);
     if (queue == null || undelivered.backOut(message, queue)) {
+      queues.tracer().record(slot, message, Kind.MOVED, Actor.MANAGER, "It reached BOTHRESH");
       queues.remove(slot);
     } else {
       long delayMs = queue.settings().redeliveryDelayMs(slots.backouts(slot));

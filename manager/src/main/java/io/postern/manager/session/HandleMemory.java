@@ -33,13 +33,18 @@ final class HandleMemory {
 
   /** Charges, or refuses with the name of what did not fit. */
   void charge(long more, String what) {
-    long beyond = Math.max(0, bytes + more - INCLUDED_BYTES) - account.bytes();
-    if (beyond > 0 && !account.tryAdd(beyond)) {
+    if (!tryCharge(more)) {
       throw Reason.HANDLE_NOT_AVAILABLE.because(
           "The queue manager's heap has no room for %s. Close some, consume messages, or enlarge it"
               .formatted(what));
     }
-    bytes += more;
+  }
+
+  boolean tryCharge(long more) {
+    long beyond = Math.max(0, bytes + more - INCLUDED_BYTES) - account.bytes();
+    boolean room = beyond <= 0 || account.tryAdd(beyond);
+    bytes += room ? more : 0;
+    return room;
   }
 
   /** Charges for a session. A client does not wait to hear that its first few are open. */

@@ -1,5 +1,6 @@
 package io.postern.manager.session;
 
+import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.routing.Capacity;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Route;
@@ -35,6 +36,7 @@ final class SendHandler {
   private final SessionSequence dedup;
   private final Transaction work;
   private final RouteCache routes;
+  private final OutputHandles outputs;
 
   private long asyncPeriod;
 
@@ -55,6 +57,11 @@ final class SendHandler {
     dedup = state.dedup();
     work = state.work();
     routes = new RouteCache(resolver, this::resolve);
+    outputs = new OutputHandles(client.handles(), work);
+  }
+
+  void close() {
+    outputs.closeAll();
   }
 
   private Route resolve(Descriptor message) {
@@ -121,6 +128,10 @@ final class SendHandler {
 
   private void accept(Send send, Envelope message) {
     Route route = routes.routeOf(message);
+    LocalQueue queue = route.queue();
+    if (queue != null) {
+      outputs.sent(queue);
+    }
     client.checkLength(message);
     RoutedMessage routed =
         router.prepare(routes.withReplyTo(message, capacity), route, client.clientIdentity());

@@ -6,6 +6,7 @@ import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.security.Identity;
 import io.postern.manager.security.Permissions;
 import io.postern.manager.topic.ClientIdentity;
+import io.postern.manager.trace.Actor;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -44,6 +45,7 @@ final class ServerClient {
   private final IntObjectHashMap<ServerSession> sessions = new IntObjectHashMap<>();
   private final HandleMemory handles;
   private final int maxLength;
+  private final Actor actor;
   private ClientIdentity clientIdentity;
 
   ServerClient(
@@ -62,6 +64,13 @@ final class ServerClient {
     this.sessionFactory = sessionFactory;
     outbox = connection.outbox();
     handles = new HandleMemory(budget);
+    actor =
+        new Actor(
+            Actor.idOf(hello.client()),
+            hello.application(),
+            identity.user(),
+            connection.peer(),
+            hello.channel());
     userMapped = !identity.user().equals(hello.user());
     clientIdentity = new ClientIdentity(hello.client(), "", identity.user());
   }
@@ -72,6 +81,10 @@ final class ServerClient {
 
   Identity identity() {
     return identity;
+  }
+
+  Actor actor() {
+    return actor;
   }
 
   UUID id() {

@@ -92,7 +92,8 @@ public final class ServerConnections {
   void claimClientId(String clientId, ServerClient client) {
     ServerClient holder = byClientId.get(clientId);
     if (holder != null && holder != client) {
-      throw Reason.CLIENT_ID_IN_USE.because("Another connection has the client id " + clientId);
+      throw Reason.CLIENT_ID_IN_USE.because(
+          "Another connection has the client id %s: %s".formatted(clientId, holder.actor()));
     }
     String previous = client.clientIdentity().clientId();
     client.setClientId(clientId);

@@ -3,6 +3,7 @@ package io.postern.manager.session;
 import static io.postern.manager.state.QueuedMessages.NONE;
 
 import io.postern.manager.queue.DeliveryOutcome;
+import io.postern.manager.queue.Handle;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueReader;
@@ -12,6 +13,7 @@ import io.postern.manager.security.Permissions;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.transaction.Transaction;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.Scheduler;
@@ -173,6 +175,20 @@ final class ServerConsumer extends QueueReader {
   }
 
   @Override
+  protected Handle handle() {
+    Handle.Access input =
+        queue.isExclusive() ? Handle.Access.INPUT_EXCLUSIVE : Handle.Access.INPUT_SHARED;
+    return new Handle(
+        queue.name(),
+        work.owner(),
+        consumes() ? input : Handle.Access.BROWSE,
+        source.selector(),
+        lastTag,
+        delivered.size(),
+        false);
+  }
+
+  @Override
   protected boolean wantsMore() {
     return creditMessages > 0 && creditBytes > 0 && inhibition.isEmpty();
   }
@@ -230,6 +246,7 @@ final class ServerConsumer extends QueueReader {
     if (consumes()) {
       delivered.add(lastTag, slot);
       queues.markDelivered(slot);
+      queues.tracer().record(slot, message, Kind.DELIVERED, work.owner(), "");
     }
     boolean durable = queues.messages().isDurable(slot);
     outbox.deliver(
@@ -296,7 +313,8 @@ final class ServerConsumer extends QueueReader {
   /** Requeues one delivery, marked as redelivered if the application is known to have seen it. */
   void giveBack(long tag, DeliveryOutcome outcome) {
     boolean seen = outcome == DeliveryOutcome.RELEASED && tag <= lastSeen;
-    queues.requeueNow(slotOf(tag), seen ? DeliveryOutcome.POSSIBLY_DELIVERED : outcome);
+    queues.requeueNow(
+        slotOf(tag), seen ? DeliveryOutcome.POSSIBLY_DELIVERED : outcome, work.owner());
   }
 
   /**
@@ -315,7 +333,7 @@ final class ServerConsumer extends QueueReader {
       queues.expire(slot);
       return;
     }
-    queues.requeue(slot, DeliveryOutcome.RELEASED);
+    queues.requeue(slot, DeliveryOutcome.RELEASED, work.owner());
     if (byOwnClock && leftMs > MAX_SKEW_MS) {
       ended(
           Reason.PROTOCOL_ERROR.because(
@@ -332,7 +350,7 @@ final class ServerConsumer extends QueueReader {
   void release(long tag, DeliveryOutcome rest) {
     cancelCredit();
     moveToTransaction(tag);
-    delivered.removeUpTo(lastTag, slot -> queues.requeue(slot, rest));
+    delivered.removeUpTo(lastTag, slot -> queues.requeue(slot, rest, work.owner()));
   }
 
   /** Closes the consumer without knowing what the application saw. */

@@ -245,12 +245,13 @@ final class ServerSession {
     }
     ServerConsumer consumer = consumers.get(frame.delivery().consumer());
     switch (frame.outcome()) {
-      case ACCEPT -> transactions.accept(slot, frame.transacted() ? work : null);
+      case ACCEPT -> transactions.accept(slot, work, frame.transacted());
       case REJECT ->
           transactions.reject(
               slot,
               DeadLetter.Cause.given(frame.reasonCode(), frame.reasonText()),
-              frame.transacted() ? work : null);
+              work,
+              frame.transacted());
       case RELEASE -> consumer.giveBack(frame.delivery().tag(), DeliveryOutcome.RELEASED);
       case BACK_OUT -> consumer.giveBack(frame.delivery().tag(), DeliveryOutcome.BACKED_OUT);
     }
@@ -297,7 +298,8 @@ final class ServerSession {
     }
     int code =
         switch (xa.step()) {
-          case START -> branches.start(xa.branch(), client.clientIdentity(), xa.timeoutSeconds());
+          case START ->
+              branches.start(xa.branch(), client.id(), client.actor(), xa.timeoutSeconds());
           case JOIN -> branches.join(xa.branch());
           case END, FAIL -> {
             collectTaken(xa.taken());
@@ -328,6 +330,7 @@ final class ServerSession {
       forget(consumer.value);
     }
     consumers.clear();
+    sends.close();
     client.handles().release(HandleMemory.SESSION_BYTES);
     transactions.rollback(work);
   }

@@ -40,7 +40,7 @@ public final class SessionFactory {
 
   ServerSession open(ServerClient client, Outbox outbox, UUID key) {
     SessionSequence dedup = deduplication.open(client.id(), key);
-    SessionState state = new SessionState(client, outbox, dedup, new Transaction());
+    SessionState state = new SessionState(client, outbox, dedup, new Transaction(client.actor()));
     SendHandler sends = new SendHandler(resolver, router, transactions, asyncGrants, state);
     return new ServerSession(state, sends, consumers, transactions, branches);
   }

@@ -3,11 +3,18 @@ package io.postern.manager.status;
 /**
  * A local queue, as an operator sees it.
  *
+ * @param depth the sum of {@code waiting}, {@code delayed}, {@code held} and {@code prepared}
+ * @param uncommitted the sends of open transactions, which are not yet in its depth
  * @param puts how many messages have arrived since the queue manager started
  * @param removals how many have left for good since then
  * @param oldestAgeMs the age, by its sender's clock, of the first message that waits for a
  *     consumer; zero if none waits
  * @param backoutQueue the name in BOQNAME, which may be empty
+ * @param delayed how many wait for their delivery time, or out a redelivery delay
+ * @param held how many are out with consumers and channels
+ * @param prepared how many have been put or taken by prepared XA branches
+ * @param lastPutMs zero if none has arrived since the queue manager started
+ * @param lastGetMs when it last delivered a message, or zero
  */
 public record QueueStatus(
     String name,
@@ -19,7 +26,20 @@ public record QueueStatus(
     long puts,
     long removals,
     long oldestAgeMs,
-    String backoutQueue) {
+    String backoutQueue,
+    int waiting,
+    int delayed,
+    int held,
+    int prepared,
+    int senders,
+    long lastPutMs,
+    long lastGetMs,
+    boolean traced) {
+
+  /** The puts and gets that could still be rolled back. */
+  public int unsettled() {
+    return uncommitted + held + prepared;
+  }
 
   public QueueCounts counts() {
     return new QueueCounts(name, depth, consumers, puts, removals);

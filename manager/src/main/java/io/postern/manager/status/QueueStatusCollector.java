@@ -4,11 +4,15 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.mqsc.WhereClause;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.NameResolver;
 import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.status.QueueStatus.Role;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Refusal;
+import io.postern.transport.message.Address;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +20,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.WeakHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Gathers the status of every local queue, in slices. Owned by the core's thread. */
 public final class QueueStatusCollector {
@@ -25,6 +30,7 @@ public final class QueueStatusCollector {
   private final Queues queues;
   private final Catalog catalog;
   private final TemporaryCatalog temporaries;
+  private final NameResolver resolver;
 
   /** Kept so that a message which stays first is read from disk only once. */
   private final Map<LocalQueue, Oldest> oldest = new WeakHashMap<>();
@@ -32,15 +38,41 @@ public final class QueueStatusCollector {
   private record Oldest(long sequence, long sentAtMs) {}
 
   public QueueStatusCollector(
-      Scheduler scheduler, Queues queues, Catalog catalog, TemporaryCatalog temporaries) {
+      Scheduler scheduler,
+      Queues queues,
+      Catalog catalog,
+      TemporaryCatalog temporaries,
+      NameResolver resolver) {
+    this.resolver = resolver;
     this.scheduler = scheduler;
     this.queues = queues;
     this.catalog = catalog;
     this.temporaries = temporaries;
   }
 
-  void collect(Consumer<List<QueueStatus>> done) {
-    new QueueWalk(done).proceed();
+  /** The local queue that DEADQ leads to, through any alias; or else the name in DEADQ. */
+  String deadLetterQueue() {
+    String name = catalog.manager().get(Attribute.DEADQ);
+    try {
+      LocalQueue queue = resolver.forForwarding(Address.queue(name)).queue();
+      return queue == null || queue.settings().isTransmissionQueue() ? name : queue.name();
+    } catch (Refusal noSuchQueue) {
+      return name;
+    }
+  }
+
+  /** The local queues that a name covers, temporary ones too. It may end in the wildcard. */
+  Stream<LocalQueue> named(String name) {
+    Stream<LocalQueue> defined =
+        name.endsWith("*")
+            ? catalog.localQueues().stream()
+            : Stream.ofNullable(catalog.localQueue(name));
+    return Stream.concat(defined, temporaries.queues().stream())
+        .filter(queue -> WhereClause.fits(name, queue.name()));
+  }
+
+  void collect(String name, Consumer<List<QueueStatus>> done) {
+    new QueueWalk(named(name).toList(), done).proceed();
   }
 
   public static QueueStatus describe(LocalQueue queue, long oldestAgeMs) {
@@ -56,7 +88,15 @@ public final class QueueStatusCollector {
         queue.puts(),
         queue.removals(),
         oldestAgeMs,
-        defined.get(Attribute.BOQNAME));
+        defined.get(Attribute.BOQNAME),
+        queue.waiting(),
+        queue.delayed(),
+        queue.held(),
+        queue.prepared(),
+        queue.senderCount(),
+        queue.lastPutMs(),
+        queue.lastGetMs(),
+        queue.settings().traced());
   }
 
   private long ageMs(long sentAtMs) {
@@ -65,13 +105,13 @@ public final class QueueStatusCollector {
 
   /** One walk over the queues. It has at most one message on its way from the disk. */
   private final class QueueWalk {
-    private final Queue<LocalQueue> left = new ArrayDeque<>(catalog.localQueues());
+    private final Queue<LocalQueue> left;
     private final List<QueueStatus> rows = new ArrayList<>();
     private final Consumer<List<QueueStatus>> done;
 
-    QueueWalk(Consumer<List<QueueStatus>> done) {
+    QueueWalk(List<LocalQueue> wanted, Consumer<List<QueueStatus>> done) {
       this.done = done;
-      left.addAll(temporaries.queues());
+      left = new ArrayDeque<>(wanted);
     }
 
     void proceed() {

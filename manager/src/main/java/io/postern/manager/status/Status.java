@@ -8,8 +8,9 @@ import java.util.List;
  * A queue manager, as an operator sees it. Its queues are read in slices, so two of them may be a
  * few turns apart.
  *
- * @param deadLetterQueue the name in DEADQ
+ * @param deadLetterQueue the local queue that DEADQ leads to, or else the name in DEADQ
  * @param queues the local queues, temporary ones too
+ * @param branches the XA branches in doubt, oldest first
  */
 public record Status(
     String name,
@@ -18,10 +19,11 @@ public record Status(
     List<ChannelSummary> channels,
     List<TriggerStatus> triggers,
     List<ConnectionStatus> connections,
-    List<SubscriptionStatus> subscriptions) {
+    List<SubscriptionStatus> subscriptions,
+    List<BranchStatus> branches) {
   /** That of a replica that does not lead. */
   public static final Status EMPTY =
-      new Status("", "", List.of(), List.of(), List.of(), List.of(), List.of());
+      new Status("", "", List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
   /** A subscription. One that has no name of its own goes by its topic. */
   public record SubscriptionStatus(
@@ -31,5 +33,8 @@ public record Status(
       String selector,
       boolean durable,
       int depth,
-      int consumers) {}
+      int consumers,
+      int delayed,
+      int held,
+      int prepared) {}
 }

@@ -7,19 +7,24 @@ import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.mqsc.WhereClause;
+import io.postern.manager.queue.Handle;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.session.ServerConnections;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.trigger.TriggerStatus;
 import io.postern.manager.trigger.Triggers;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Gathers a {@link Status} without holding up other work. Owned by the core's thread. */
 public final class StatusCollector {
   private final QueueStatusCollector queues;
+  private final BranchStatusCollector branches;
   private final Catalog catalog;
   private final Subscriptions subscriptions;
   private final Channels channels;
@@ -28,12 +33,14 @@ public final class StatusCollector {
 
   public StatusCollector(
       QueueStatusCollector queues,
+      BranchStatusCollector branches,
       Catalog catalog,
       Subscriptions subscriptions,
       Channels channels,
       ServerConnections connections,
       Triggers triggers) {
     this.queues = queues;
+    this.branches = branches;
     this.catalog = catalog;
     this.subscriptions = subscriptions;
     this.channels = channels;
@@ -43,18 +50,42 @@ public final class StatusCollector {
 
   /** Answers in this turn or a later one. */
   public void collect(Consumer<Status> done) {
-    queues.collect(rows -> done.accept(status(rows)));
+    queues("*", rows -> branches("*", inDoubt -> done.accept(status(rows, inDoubt))));
   }
 
-  private Status status(List<QueueStatus> rows) {
+  /** The local queues that a name covers. Here and below, a name may end in the wildcard. */
+  public void queues(String name, Consumer<List<QueueStatus>> done) {
+    queues.collect(name, done);
+  }
+
+  /** The XA branches in doubt, oldest first. */
+  public void branches(String name, Consumer<List<BranchStatus>> done) {
+    branches.collect(name, done);
+  }
+
+  /** Who has the queues and subscriptions of a name open. */
+  public List<Handle> handles(String name) {
+    Stream<LocalQueue> subscribed =
+        subscriptions.all().stream()
+            .map(Subscription::queue)
+            .filter(queue -> WhereClause.fits(name, queue.name()));
+    return Stream.concat(queues.named(name), subscribed).flatMap(LocalQueue::handles).toList();
+  }
+
+  public List<TriggerStatus> triggers() {
+    return triggers.status();
+  }
+
+  private Status status(List<QueueStatus> rows, List<BranchStatus> inDoubt) {
     return new Status(
         catalog.name(),
-        catalog.manager().get(Attribute.DEADQ),
+        queues.deadLetterQueue(),
         Collections.unmodifiableList(rows),
         catalog.all(ObjectType.CHANNEL).stream().map(this::summarise).toList(),
         triggers.status(),
         connections.status(),
-        subscriptions.all().stream().map(StatusCollector::describe).toList());
+        subscriptions.all().stream().map(StatusCollector::describe).toList(),
+        inDoubt);
   }
 
   private ChannelSummary summarise(Definition channel) {
@@ -72,7 +103,9 @@ public final class StatusCollector {
         first.withMessages(messages),
         idle ? 0 : instances.size(),
         name,
-        queue == null ? 0 : queue.depth());
+        queue == null ? 0 : queue.depth(),
+        channel.has(Attribute.CONNAME) ? channel.text(Attribute.CONNAME) : "",
+        channels.partners(channel));
   }
 
   public static SubscriptionStatus describe(Subscription subscription) {
@@ -84,6 +117,9 @@ public final class StatusCollector {
         subscription.source().selector(),
         queue.isDurable(),
         queue.depth(),
-        queue.consumerCount());
+        queue.consumerCount(),
+        queue.delayed(),
+        queue.held(),
+        queue.prepared());
   }
 }

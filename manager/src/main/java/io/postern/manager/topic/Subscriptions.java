@@ -140,8 +140,8 @@ public final class Subscriptions {
     boolean joins = wanted.mode() != Mode.DURABLE && existing.source().equals(wanted);
     if (existing.queue().consumerCount() > 0 && !joins) {
       throw Reason.SUBSCRIPTION_IN_USE.because(
-          name
-              + " has a consumer. Only a shared one, with the same topic and selector, takes more");
+          "%s has a consumer: %s. Only a shared one, with the same topic and selector, takes more"
+              .formatted(name, existing.queue().holders()));
     }
   }
 
@@ -206,7 +206,8 @@ public final class Subscriptions {
   public void delete(Subscription subscription) {
     if (subscription.queue().consumerCount() > 0) {
       throw Reason.SUBSCRIPTION_IN_USE.because(
-          "Subscription " + subscription.queue().name() + " has a consumer. Close that first");
+          "Subscription %s has a consumer: %s. Close that first"
+              .formatted(subscription.queue().name(), subscription.queue().holders()));
     }
     index.remove(subscription.source().address().name(), subscription.filter(), subscription);
     count(subscription, -1);
@@ -218,10 +219,15 @@ public final class Subscriptions {
 
   /** Refuses while this is a topic with a consumer, as its deletion must. */
   public void checkNoConsumer(Address destination) {
-    if (destination.isTopic()
-        && index.covering(destination.name()).stream()
-            .anyMatch(s -> s.queue().consumerCount() > 0)) {
-      throw Reason.OBJECT_IN_USE.because(destination.name() + " has a consumer. Close that first");
+    if (!destination.isTopic()) {
+      return;
+    }
+    for (Subscription one : index.covering(destination.name())) {
+      if (one.queue().consumerCount() > 0) {
+        throw Reason.OBJECT_IN_USE.because(
+            "%s has a consumer: %s. Close that first"
+                .formatted(destination.name(), one.queue().holders()));
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package io.postern.manager.transaction;
 import com.carrotsearch.hppc.IntArrayList;
 import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.routing.RoutedMessage;
+import io.postern.manager.trace.Actor;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ public final class Transaction {
   final IntArrayList taken = new IntArrayList();
   final ArrayList<PendingReject> rejects = new ArrayList<>();
   @Nullable Refusal rollbackCause;
+  private final Actor owner;
 
   /**
    * A message that waits for the commit, with the heap and disk reserved for it.
@@ -33,6 +35,18 @@ public final class Transaction {
 
   /** A delivery that the commit will set aside, with the heap that is reserved for its content. */
   record PendingReject(int slot, Envelope message, DeadLetter.Cause why, long heapBytes) {}
+
+  public Transaction(Actor owner) {
+    this.owner = owner;
+  }
+
+  public Actor owner() {
+    return owner;
+  }
+
+  public boolean hasSends() {
+    return !sends.isEmpty();
+  }
 
   public int takenCount() {
     return taken.size() + rejects.size();

@@ -12,6 +12,8 @@ import io.postern.manager.routing.DeadLetter;
 import io.postern.manager.routing.RoutedMessage;
 import io.postern.manager.routing.Router;
 import io.postern.manager.state.Log;
+import io.postern.manager.trace.Actor;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.transaction.Transaction.PendingReject;
 import io.postern.manager.transaction.Transaction.PendingSend;
 import io.postern.manager.turn.Scheduler;
@@ -22,7 +24,6 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Commits and rolls back transactions. A commit is atomic because all of its records are written in
@@ -182,17 +183,18 @@ public final class TransactionCoordinator {
   /** Accepts what was taken, and leaves the sends and rejects open. */
   public void acknowledge(Transaction work) {
     for (int i = 0; i < work.taken.size(); i++) {
-      accept(work.taken.get(i), null);
+      accept(work.taken.get(i), work, false);
     }
     Transaction.clear(work.taken);
   }
 
-  /** Removes a delivered message: at the commit of a transaction, or without one at once. */
-  public void accept(int slot, @Nullable Transaction work) {
-    if (work != null) {
+  /** Removes a delivered message: at the commit if it is transacted, and otherwise at once. */
+  public void accept(int slot, Transaction work, boolean transacted) {
+    if (transacted) {
       work.take(slot);
     } else {
       router.reportDelivery(slot, enqueue);
+      queues.tracer().record(slot, Kind.CONSUMED, work.owner(), "");
       queues.remove(slot);
     }
   }
@@ -201,28 +203,30 @@ public final class TransactionCoordinator {
    * As {@link #accept}, but moves the message to its backout or dead-letter queue. Its content must
    * be in memory. A refusal changes nothing.
    */
-  public void reject(int slot, DeadLetter.Cause why, @Nullable Transaction work) {
+  public void reject(int slot, DeadLetter.Cause why, Transaction work, boolean transacted) {
     Envelope message = queues.messages().body(slot);
-    if (message == null || (work != null && !capacity.hasRoomToKeep(message))) {
+    if (message == null || (transacted && !capacity.hasRoomToKeep(message))) {
       throw Reason.Q_SPACE_NOT_AVAILABLE.because(
           "The heap has no room to move a long message that was rejected. Try again, or enlarge it");
     }
-    if (work != null) {
+    if (transacted) {
       long bytes =
           MemoryBudget.heapBytesOf(message.size()) + SEND_OVERHEAD + 2L * why.text().length();
       checkMemory(bytes);
       memory.add(bytes);
       work.rejects.add(new PendingReject(slot, message, why, bytes));
     } else {
-      setAside(slot, message, why, enqueue);
+      setAside(slot, message, why, work.owner(), enqueue);
       queues.remove(slot);
     }
   }
 
-  private void setAside(int slot, Envelope message, DeadLetter.Cause why, IntConsumer holder) {
+  private void setAside(
+      int slot, Envelope message, DeadLetter.Cause why, Actor consumer, IntConsumer holder) {
     LocalQueue queue = queues.of(slot);
     if (queue != null) {
       router.reject(message, queue, why, holder);
+      queues.tracer().record(slot, message, Kind.MOVED, consumer, "It was rejected");
     }
   }
 
@@ -242,7 +246,7 @@ public final class TransactionCoordinator {
    */
   public void commit(Transaction work, Runnable recordSequence) {
     IntArrayList stored = storeAll(work, false);
-    removeAll(work.taken);
+    removeAll(work.taken, Kind.CONSUMED, work.owner());
     recordSequence.run();
     queues.enqueueAfter(log.last(), stored);
   }
@@ -261,10 +265,10 @@ public final class TransactionCoordinator {
       }
       checkStillPossible(work, needsDisk);
       for (PendingReject reject : work.rejects) {
-        setAside(reject.slot(), reject.message(), reject.why(), holder);
+        setAside(reject.slot(), reject.message(), reject.why(), work.owner(), holder);
       }
     } catch (Refusal cause) {
-      removeAll(stored);
+      removeAll(stored, Kind.ROLLED_BACK, work.owner());
       rollback(work);
       throw Reason.BACKED_OUT.because("The transaction was rolled back: " + cause.getMessage());
     }
@@ -314,19 +318,20 @@ public final class TransactionCoordinator {
     dropSends(work);
     work.rollbackCause = null;
     takeRejects(work);
-    backOutAll(work.taken);
+    backOutAll(work.taken, work.owner());
   }
 
-  void removeAll(IntArrayList held) {
+  void removeAll(IntArrayList held, Kind fate, Actor owner) {
     for (int i = 0; i < held.size(); i++) {
+      queues.tracer().record(held.get(i), fate, owner, "");
       queues.remove(held.get(i));
     }
     Transaction.clear(held);
   }
 
-  void backOutAll(IntArrayList held) {
+  void backOutAll(IntArrayList held, Actor owner) {
     for (int i = 0; i < held.size(); i++) {
-      queues.requeue(held.get(i), DeliveryOutcome.BACKED_OUT);
+      queues.requeue(held.get(i), DeliveryOutcome.BACKED_OUT, owner);
     }
     Transaction.clear(held);
   }

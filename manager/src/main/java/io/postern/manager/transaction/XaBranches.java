@@ -14,10 +14,13 @@ import static javax.transaction.xa.XAResource.XA_RDONLY;
 
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntHashSet;
+import com.carrotsearch.hppc.procedures.IntProcedure;
+import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
-import io.postern.manager.topic.ClientIdentity;
+import io.postern.manager.trace.Actor;
+import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.transaction.PreparedBranch.BranchState;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Fields;
@@ -29,6 +32,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -68,18 +72,21 @@ public final class XaBranches {
   /** The user of each prepared branch, unless that was anonymous. */
   private final Register<String> users;
 
+  private Runnable onPrepare = () -> {};
+
   private final class Active {
     final BranchId id;
-    final ClientIdentity owner;
-    final Transaction work = new Transaction();
+    final UUID connection;
+    final Transaction work;
     final Scheduler.Timer timeout = scheduler.timer(this::timedOut);
 
     /** {@code XA_OK}, or why it has been rolled back. */
     int code = XA_OK;
 
-    Active(BranchId id, ClientIdentity owner) {
+    Active(BranchId id, UUID connection, Actor owner) {
       this.id = id;
-      this.owner = owner;
+      this.connection = connection;
+      work = new Transaction(owner);
     }
 
     void rollBack(int why) {
@@ -105,7 +112,7 @@ public final class XaBranches {
       timeout.cancel();
       active.remove(id);
       byOwner.computeIfPresent(
-          owner.connection(), (connection, own) -> own.remove(this) && own.isEmpty() ? null : own);
+          connection, (same, own) -> own.remove(this) && own.isEmpty() ? null : own);
       chargeBranches();
     }
   }
@@ -143,6 +150,28 @@ public final class XaBranches {
     }
   }
 
+  /** Counts the recovered branches' messages on their queues. */
+  public void activate() {
+    inDoubt().forEach(branch -> countOnQueues(branch, 1));
+  }
+
+  /** Sets what runs each time that a branch has been prepared. */
+  public void onPrepare(Runnable listener) {
+    onPrepare = listener;
+  }
+
+  /** Whether a branch is still as it was, so that its slots still hold its messages. */
+  @SuppressWarnings("ReferenceEquality") // Its id may be used again.
+  public boolean isCurrent(PreparedBranch branch) {
+    return prepared.get(branch.id().toString()) == branch;
+  }
+
+  /** Who started a current branch. */
+  public Actor ownerOf(PreparedBranch branch) {
+    String user = Objects.requireNonNullElse(users.get(branch.id().toString()), "");
+    return new Actor("", branch.application(), user, branch.address(), "");
+  }
+
   /** The branches that are prepared, or that an operator completed. */
   public Collection<PreparedBranch> inDoubt() {
     return prepared.entries().values();
@@ -152,14 +181,14 @@ public final class XaBranches {
   public @Nullable String userOf(BranchId id) {
     Active branch = active.get(id);
     if (branch != null) {
-      return branch.owner.user();
+      return branch.work.owner().user();
     }
     return prepared.get(id.toString()) == null
         ? null
         : Objects.requireNonNullElse(users.get(id.toString()), "");
   }
 
-  public int start(BranchId id, ClientIdentity owner, int timeoutSeconds) {
+  public int start(BranchId id, UUID connection, Actor owner, int timeoutSeconds) {
     if (active.containsKey(id) || prepared.get(id.toString()) != null) {
       return XAER_DUPID;
     }
@@ -167,9 +196,9 @@ public final class XaBranches {
         || (count() >= ALWAYS_ALLOWED && !log.budget().hasRoom(MemoryUse.HANDLES, BRANCH_BYTES))) {
       return XAER_RMERR;
     }
-    Active branch = new Active(id, owner);
+    Active branch = new Active(id, connection, owner);
     active.put(id, branch);
-    byOwner.computeIfAbsent(owner.connection(), unused -> new LinkedHashSet<>(2)).add(branch);
+    byOwner.computeIfAbsent(connection, unused -> new LinkedHashSet<>(2)).add(branch);
     chargeBranches();
     branch.timeout.scheduleWithin(
         1000L * (timeoutSeconds > 0 ? timeoutSeconds : DEFAULT_TIMEOUT_SECONDS));
@@ -210,14 +239,44 @@ public final class XaBranches {
           // The records of prepared branches must leave the journal its room for reclaiming.
           boolean needsDisk = prepared.entries().size() >= ALWAYS_ALLOWED;
           IntArrayList sent = transactions.storeAll(branch.work, needsDisk);
-          remember(id, branch.owner.user());
-          prepared.put(
-              id.toString(),
+          Actor owner = branch.work.owner();
+          remember(id, owner.user());
+          PreparedBranch promise =
               new PreparedBranch(
-                  id, BranchState.PREPARED, scheduler.nowMs(), sent, branch.work.taken));
+                  id,
+                  BranchState.PREPARED,
+                  scheduler.nowMs(),
+                  sent,
+                  branch.work.taken,
+                  owner.application(),
+                  owner.address());
+          prepared.put(id.toString(), promise);
           chargeBranches();
+          countOnQueues(promise, 1);
+          trace(promise, owner);
+          onPrepare.run();
           return XA_OK;
         });
+  }
+
+  private void countOnQueues(PreparedBranch branch, int sign) {
+    for (IntArrayList slots : List.of(branch.sent(), branch.taken())) {
+      for (int i = 0; i < slots.size(); i++) {
+        LocalQueue queue = queues.of(slots.get(i));
+        if (queue != null) {
+          queue.addPrepared(sign);
+        }
+      }
+    }
+  }
+
+  private void trace(PreparedBranch branch, Actor owner) {
+    if (queues.tracer().isOn()) {
+      String detail = "XA(" + branch.name() + ")";
+      IntProcedure record = slot -> queues.tracer().record(slot, Kind.PREPARED, owner, detail);
+      branch.sent().forEach(record);
+      branch.taken().forEach(record);
+    }
   }
 
   private void remember(BranchId id, @Nullable String user) {
@@ -250,20 +309,20 @@ public final class XaBranches {
   }
 
   public int commit(BranchId id) {
-    return active.containsKey(id) ? XAER_PROTO : decide(id, true);
+    return active.containsKey(id) ? XAER_PROTO : decide(id, true, null);
   }
 
   public int rollback(BranchId id) {
     Active branch = active.get(id);
     if (branch == null) {
-      return decide(id, false);
+      return decide(id, false, null);
     }
     branch.finish();
     branch.rollBack(XA_RBROLLBACK);
     return XA_OK;
   }
 
-  private int decide(BranchId id, boolean commit) {
+  private int decide(BranchId id, boolean commit, @Nullable Actor operator) {
     PreparedBranch branch = prepared.get(id.toString());
     if (branch == null) {
       return XAER_NOTA;
@@ -271,27 +330,35 @@ public final class XaBranches {
     if (branch.state() != BranchState.PREPARED) {
       return branch.state() == BranchState.HEURISTIC_COMMIT ? XA_HEURCOM : XA_HEURRB;
     }
+    Actor actor = operator != null ? operator : ownerOf(branch);
+    countOnQueues(branch, -1);
     removePrepared(id);
     if (commit) {
-      transactions.removeAll(branch.taken());
+      transactions.removeAll(branch.taken(), Kind.CONSUMED, actor);
       queues.enqueueAfter(log.last(), branch.sent());
     } else {
-      transactions.removeAll(branch.sent());
-      transactions.backOutAll(branch.taken());
+      transactions.removeAll(branch.sent(), Kind.ROLLED_BACK, actor);
+      transactions.backOutAll(branch.taken(), actor);
     }
     return XA_OK;
   }
 
   /** Completes a prepared branch for RESOLVE XA, and keeps the outcome until it is forgotten. */
-  public void decideHeuristically(PreparedBranch branch, boolean commit) {
+  public void decideHeuristically(PreparedBranch branch, boolean commit, String operator) {
     String user = userOf(branch.id());
-    if (decide(branch.id(), commit) == XA_OK) {
+    if (decide(branch.id(), commit, Actor.operator(operator)) == XA_OK) {
       remember(branch.id(), user);
       BranchState state = commit ? BranchState.HEURISTIC_COMMIT : BranchState.HEURISTIC_ROLLBACK;
       prepared.put(
           branch.id().toString(),
           new PreparedBranch(
-              branch.id(), state, branch.preparedAtMs(), new IntArrayList(), new IntArrayList()));
+              branch.id(),
+              state,
+              branch.preparedAtMs(),
+              new IntArrayList(),
+              new IntArrayList(),
+              branch.application(),
+              branch.address()));
     }
   }
 

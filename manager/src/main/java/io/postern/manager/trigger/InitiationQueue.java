@@ -2,10 +2,12 @@ package io.postern.manager.trigger;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueListener;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An initiation queue, with the triggers that use it and the trigger that wrote each of its
@@ -19,6 +21,7 @@ final class InitiationQueue implements QueueListener {
   private final Set<QueueTrigger> triggers = new LinkedHashSet<>();
   private final IntObjectHashMap<QueueTrigger> bySlot = new IntObjectHashMap<>();
   private boolean monitored;
+  private @Nullable Set<MessageFilter> monitorFilters;
 
   /** Puts a trigger message, and says whether it could. */
   interface Writer {
@@ -47,6 +50,14 @@ final class InitiationQueue implements QueueListener {
     return monitored;
   }
 
+  /** The selectors by which its monitors choose their processes. */
+  Set<MessageFilter> monitorFilters() {
+    if (monitorFilters == null) {
+      monitorFilters = queue.consumerFilters();
+    }
+    return monitorFilters;
+  }
+
   boolean put(QueueTrigger trigger) {
     return writer.write(trigger.settings(), slot -> bySlot.put(slot, trigger));
   }
@@ -61,6 +72,7 @@ final class InitiationQueue implements QueueListener {
 
   @Override
   public void consumersChanged() {
+    monitorFilters = null;
     boolean started = !monitored && queue.consumerCount() > 0;
     monitored = queue.consumerCount() > 0;
     if (started) {

@@ -11,6 +11,9 @@ import io.postern.manager.turn.Scheduler;
 import io.postern.transport.BackOff;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
+import io.postern.transport.message.TriggerMessage;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +54,15 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   private long removalsWhenFired;
   private int failures;
 
+  /** Whether it has looked at every waiting message since it last began to count. */
+  private boolean counted;
+
+  private Set<MessageFilter> monitorsAsked = Set.of();
+  private boolean monitorFound;
+
+  /** A state, and its cause. */
+  record Finding(TriggerState state, String cause) {}
+
   QueueTrigger(TriggerSettings settings, InitiationQueue initiation, Scheduler scheduler) {
     super(
         MessageFilter.parse(settings.selector()).fromPriority(settings.minPriority()),
@@ -66,34 +78,82 @@ final class QueueTrigger extends QueueReader implements QueueListener {
     return settings;
   }
 
-  TriggerStatus status() {
-    return status(queue, state(), timesFired, firedAtMs, failures);
+  TriggerStatus status(String manager) {
+    return status(queue, diagnose(manager), timesFired, firedAtMs, failures);
   }
 
   static TriggerStatus status(
-      LocalQueue queue, TriggerState state, long timesFired, long firedAtMs, int failures) {
+      LocalQueue queue, Finding finding, long timesFired, long firedAtMs, int failures) {
     Definition defined = queue.settings().definition();
     return new TriggerStatus(
         queue.name(),
         defined.text(Attribute.TRIGTYPE),
         defined.get(Attribute.PROCESS),
         defined.get(Attribute.INITQ),
-        state,
+        finding.state(),
         queue.depth(),
         timesFired,
         firedAtMs,
-        failures);
+        failures,
+        finding.cause());
   }
 
-  private TriggerState state() {
+  private Finding diagnose(String manager) {
+    LocalQueue initiationQueue = settings.initiationQueue();
+    TriggerMessage message = settings.message();
     if (queue.consumerCount() > 0) {
-      return TriggerState.SERVED;
+      return new Finding(TriggerState.SERVED, "");
     } else if (!initiation.isMonitored()) {
-      return TriggerState.NO_MONITOR;
+      return new Finding(
+          TriggerState.NO_MONITOR, "No trigger monitor reads " + initiationQueue.name());
+    } else if (!hasMonitor(manager)) {
+      return new Finding(
+          TriggerState.NO_MONITOR,
+          "No monitor of %s takes PROCESS(%s), which has APPLTYPE(%s) and APPLICID('%s')"
+              .formatted(
+                  initiationQueue.name(),
+                  message.process(),
+                  message.applicationType(),
+                  message.applicationId()));
+    } else if (initiationQueue.isFull() && outstanding == 0) {
+      return new Finding(
+          TriggerState.UNUSABLE, "INITQ(" + initiationQueue.name() + ") is at its MAXDEPTH");
     } else if (backOff.isSet() && failures > 1) {
-      return TriggerState.BACKING_OFF;
+      return new Finding(
+          TriggerState.BACKING_OFF,
+          "Its program has consumed nothing in %s starts. See the monitor's log"
+              .formatted(failures));
+    } else if (awaitingProgram) {
+      return new Finding(TriggerState.STARTING, "Its program has not yet opened the queue");
     }
-    return awaitingProgram ? TriggerState.STARTING : TriggerState.ARMED;
+    return counted && wantsMore() && queue.waiting() > 0
+        ? new Finding(TriggerState.HELD_BACK, heldBackBy())
+        : new Finding(TriggerState.ARMED, "");
+  }
+
+  /**
+   * Whether a monitor's selector takes its trigger message. It asks again only when they change.
+   */
+  private boolean hasMonitor(String manager) {
+    Set<MessageFilter> filters = initiation.monitorFilters();
+    if (!filters.equals(monitorsAsked)) {
+      monitorsAsked = filters;
+      Envelope sample = settings.encode(new MessageId(0, 0, 0), scheduler.nowMs(), manager);
+      monitorFound = filters.stream().anyMatch(one -> one.accepts(sample));
+    }
+    return monitorFound;
+  }
+
+  private String heldBackBy() {
+    if (!queue.hasWaitingFrom(settings.minPriority())) {
+      return "Every waiting message has a priority below TRIGMPRI(%s)"
+          .formatted(settings.minPriority());
+    } else if (found == 0 && !settings.selector().isBlank()) {
+      return "TRIGSEL selects none of the waiting messages"
+          + (settings.minPriority() > 0 ? " that reach TRIGMPRI" : "");
+    }
+    return "TRIGDPTH(%s) is not reached: %s of the %s waiting messages count"
+        .formatted(settings.depth(), found, queue.waiting());
   }
 
   void start() {
@@ -126,6 +186,11 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   }
 
   @Override
+  protected void caughtUp() {
+    counted = true;
+  }
+
+  @Override
   protected void ended(Refusal why) {
     stop();
   }
@@ -147,6 +212,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
   /** Counts the queue's messages from the start. */
   private void recount() {
     found = 0;
+    counted = false;
     queue.rewind(this);
   }
 

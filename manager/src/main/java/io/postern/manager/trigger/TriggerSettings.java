@@ -7,6 +7,11 @@ import io.postern.manager.definition.Choices.Usage;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.BodyType;
+import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
 import io.postern.transport.message.TriggerMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -34,20 +39,12 @@ record TriggerSettings(
     LocalQueue initiation = catalog.localQueue(defined.get(Attribute.INITQ));
     Definition process = catalog.find(ObjectType.PROCESS, defined.get(Attribute.PROCESS));
     if (!isTriggered(defined)
-        || !defined.get(Attribute.GET)
         || process == null
         || initiation == null
-        || !canInitiate(initiation)) {
+        || obstacle(queue, catalog) != null) {
       return null;
     }
-    int minPriority = defined.get(Attribute.TRIGMPRI);
-    if (!queue.settings().byPriority()) {
-      // All of a FIFO queue's messages count as having its default priority.
-      if (defined.get(Attribute.DEFPRTY) < minPriority) {
-        return null;
-      }
-      minPriority = 0;
-    }
+    int minPriority = queue.settings().byPriority() ? defined.get(Attribute.TRIGMPRI) : 0;
     return new TriggerSettings(
         queue,
         initiation,
@@ -73,12 +70,62 @@ record TriggerSettings(
         && queue.get(Attribute.USAGE) == Usage.NORMAL;
   }
 
-  /** An initiation queue that triggered would make trigger messages cause more of them. */
-  private static boolean canInitiate(LocalQueue queue) {
+  /** Why the definitions do not let a queue with TRIGGER fire, or null if they do. */
+  static @Nullable String obstacle(LocalQueue queue, Catalog catalog) {
     Definition defined = queue.settings().definition();
-    return defined.get(Attribute.PUT)
-        && defined.get(Attribute.GET)
-        && !queue.settings().isTransmissionQueue()
-        && !isTriggered(defined);
+    String process = defined.get(Attribute.PROCESS);
+    String initiationName = defined.get(Attribute.INITQ);
+    LocalQueue initiation = catalog.localQueue(initiationName);
+    int minPriority = defined.get(Attribute.TRIGMPRI);
+    if (!defined.get(Attribute.GET)) {
+      return "The queue has GET(DISABLED)";
+    } else if (process.isEmpty()) {
+      return "The queue has no PROCESS";
+    } else if (catalog.find(ObjectType.PROCESS, process) == null) {
+      return "PROCESS(" + process + ") is not defined";
+    } else if (initiationName.isEmpty()) {
+      return "The queue has no INITQ";
+    } else if (initiation == null) {
+      return "INITQ(" + initiationName + ") is not defined as a local queue";
+    } else if (!queue.settings().byPriority() && defined.get(Attribute.DEFPRTY) < minPriority) {
+      return "With MSGDLVSQ(FIFO) every message counts as DEFPRTY(%s), which is below TRIGMPRI(%s)"
+          .formatted(defined.get(Attribute.DEFPRTY), minPriority);
+    }
+    String unfit = unfitToInitiate(initiation.settings().definition());
+    return unfit == null ? null : "INITQ(" + initiationName + ") has " + unfit;
+  }
+
+  /** The attribute that keeps a queue from being an initiation queue, if any does. */
+  private static @Nullable String unfitToInitiate(Definition queue) {
+    if (!queue.get(Attribute.PUT)) {
+      return "PUT(DISABLED)";
+    } else if (!queue.get(Attribute.GET)) {
+      return "GET(DISABLED)";
+    } else if (queue.get(Attribute.USAGE) == Usage.XMITQ) {
+      return "USAGE(XMITQ)";
+    }
+    // Trigger messages would cause more of them.
+    return isTriggered(queue) ? "TRIGGER itself" : null;
+  }
+
+  /** The trigger message, as it is put on the initiation queue. */
+  Envelope encode(MessageId id, long nowMs, String manager) {
+    Descriptor descriptor =
+        new Descriptor(
+            id,
+            BodyType.BYTES,
+            false,
+            initiationQueue.settings().definition().get(Attribute.DEFPRTY),
+            nowMs,
+            0,
+            0,
+            Address.queue(initiationQueue.name()),
+            null,
+            null,
+            null,
+            TriggerMessage.MANAGER_USER,
+            manager,
+            0);
+    return Envelope.encode(descriptor, message.properties(manager), message.body());
   }
 }

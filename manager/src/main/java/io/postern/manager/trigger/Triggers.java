@@ -7,13 +7,11 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.Router;
+import io.postern.manager.trigger.QueueTrigger.Finding;
+import io.postern.manager.trigger.TriggerStatus.TriggerState;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
-import io.postern.transport.message.BodyType;
-import io.postern.transport.message.Descriptor;
-import io.postern.transport.message.Envelope;
-import io.postern.transport.message.TriggerMessage;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -69,8 +67,15 @@ public final class Triggers {
   private TriggerStatus status(LocalQueue queue) {
     QueueTrigger trigger = running.get(queue.name());
     return trigger != null
-        ? trigger.status()
-        : QueueTrigger.status(queue, TriggerStatus.TriggerState.UNUSABLE, 0, 0, 0);
+        ? trigger.status(catalog.name())
+        : QueueTrigger.status(
+            queue,
+            new Finding(
+                TriggerState.UNUSABLE,
+                Objects.toString(TriggerSettings.obstacle(queue, catalog), "")),
+            0,
+            0,
+            0);
   }
 
   private void changed(Definition object) {
@@ -136,28 +141,10 @@ public final class Triggers {
 
   private boolean write(TriggerSettings settings, IntConsumer stored) {
     LocalQueue initiation = settings.initiationQueue();
-    Address address = Address.queue(initiation.name());
-    Descriptor descriptor =
-        new Descriptor(
-            router.newMessageId(),
-            BodyType.BYTES,
-            false,
-            initiation.settings().definition().get(Attribute.DEFPRTY),
-            scheduler.nowMs(),
-            0,
-            0,
-            address,
-            null,
-            null,
-            null,
-            TriggerMessage.MANAGER_USER,
-            catalog.name(),
-            0);
-    TriggerMessage message = settings.message();
     try {
       router.divert(
-          Envelope.encode(descriptor, message.properties(catalog.name()), message.body()),
-          address,
+          settings.encode(router.newMessageId(), scheduler.nowMs(), catalog.name()),
+          Address.queue(initiation.name()),
           slot -> {
             // The other slots are copies for a STREAMQ.
             if (initiation.equals(queues.of(slot))) {
@@ -167,7 +154,7 @@ public final class Triggers {
           });
       return true;
     } catch (Refusal refusal) {
-      LOG.warn("Cannot trigger {} yet: {}", message.queue(), refusal.forLog());
+      LOG.warn("Cannot trigger {} yet: {}", settings.queue().name(), refusal.forLog());
       return false;
     }
   }

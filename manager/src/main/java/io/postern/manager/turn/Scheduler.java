@@ -27,6 +27,7 @@ public final class Scheduler {
   private final NavigableSet<Timer> monotonicTimers = new TreeSet<>(DUE_FIRST);
   private final NavigableSet<Timer> wallTimers = new TreeSet<>(DUE_FIRST);
   private long timersSet;
+  private long turnMs;
 
   public Scheduler(Host host) {
     this.host = host;
@@ -35,6 +36,18 @@ public final class Scheduler {
   /** The wall clock, for time stamps, expiry and delivery times. It can step either way. */
   public long nowMs() {
     return host.nowMs();
+  }
+
+  /** The wall clock, read at most once in a turn, for stamps that every message would pay for. */
+  public long turnMs() {
+    if (turnMs == 0) {
+      turnMs = nowMs();
+    }
+    return turnMs;
+  }
+
+  public void endTurn() {
+    turnMs = 0;
   }
 
   /** The monotonic clock, for timeouts and back-off. Only its differences mean anything. */

@@ -5,6 +5,7 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueReader;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.trace.Actor;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ final class Taker extends QueueReader {
   }
 
   void giveBack(DeliveryOutcome outcome) {
-    held.forEach(slot -> queues.requeue(slot, outcome));
+    held.forEach(slot -> queues.requeue(slot, outcome, Actor.MANAGER));
     held.clear();
     node.stir();
   }

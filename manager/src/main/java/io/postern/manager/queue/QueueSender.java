@@ -1,0 +1,9 @@
+package io.postern.manager.queue;
+
+/** A session that has sent to a queue, and is shown as having it open for output. */
+public interface QueueSender {
+  Handle handle();
+
+  /** The queue has been deleted, and has forgotten this sender. */
+  void queueDeleted();
+}
