@@ -2,11 +2,11 @@ package io.postern.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.postern.manager.internal.ReservedPorts;
 import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
  * A server or a driver in a process of its own. What it prints is added to a file in {@link #LOGS}.
  */
 final class Jvm implements AutoCloseable {
+  private static final ReservedPorts PORTS = new ReservedPorts();
   static final Path LOGS = Path.of("benchmarks", "target", "logs");
   static final String JAR = "benchmarks/target/postern-benchmarks.jar";
 
@@ -62,9 +63,7 @@ final class Jvm implements AutoCloseable {
   }
 
   static int freePort() throws IOException {
-    try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return probe.getLocalPort();
-    }
+    return PORTS.next();
   }
 
   Process process() {

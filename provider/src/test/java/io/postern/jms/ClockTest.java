@@ -10,7 +10,6 @@ import static org.awaitility.Awaitility.await;
 import io.postern.jms.message.Messages;
 import io.postern.manager.QueueManager;
 import io.postern.transport.frame.ChannelFrame.Transfer;
-import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
@@ -130,7 +129,7 @@ class ClockTest {
           if (frame instanceof Deliver delivery) {
             expireEarlier(delivery.message());
           }
-          return asVersion1(frame);
+          return Proxy.asVersion(1, frame);
         });
     MessageConsumer consumer = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE).createConsumer(qm.queue);
     assertThatThrownBy(() -> next(consumer)).hasMessageContaining("Correct its clock");
@@ -141,7 +140,7 @@ class ClockTest {
   void aVersion1QueueManagerIsNeverAskedTheTime() throws Exception {
     List<Frame> seen = new CopyOnWriteArrayList<>();
     qm.proxy.observe(seen::add);
-    qm.proxy.rewrite(ClockTest::asVersion1);
+    qm.proxy.rewrite(frame -> Proxy.asVersion(1, frame));
     Session session = qm.proxiedSession(Session.AUTO_ACKNOWLEDGE);
     session
         .createProducer(qm.queue)
@@ -150,30 +149,6 @@ class ClockTest {
     assertThat(seen)
         .noneMatch(InquireTime.class::isInstance)
         .anyMatch(frame -> frame instanceof Welcome welcome && !welcome.hasClock());
-  }
-
-  /** Has each end take the other for one that speaks only version 1. */
-  private static Frame asVersion1(Frame frame) {
-    if (frame instanceof Hello was) {
-      return new Hello(
-          1,
-          was.client(),
-          was.user(),
-          was.password(),
-          was.channel(),
-          was.application(),
-          was.heartbeatMs(),
-          was.lingerMs());
-    }
-    return frame instanceof Welcome was
-        ? new Welcome(
-            Frame.VERSION,
-            was.manager(),
-            was.incarnation(),
-            was.bootId(),
-            was.version(),
-            was.nowMs())
-        : frame;
   }
 
   @Test

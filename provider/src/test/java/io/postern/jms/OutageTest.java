@@ -13,7 +13,9 @@ import io.postern.manager.QueueManager;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
+import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ManagerFrame.Refused;
+import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.frame.ManagerFrame.Resumed;
 import io.postern.transport.frame.SessionFrame;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
@@ -30,6 +32,8 @@ import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import java.io.PrintStream;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -75,6 +79,21 @@ class OutageTest {
     qm.proxy.up();
     qm.put(qm.queue, "later");
     assertThat(next(events)).isEqualTo("later");
+  }
+
+  @Test
+  void aLeaderThatCannotTakeALoginIsNotTakenForAStranger() {
+    String self = "127.0.0.1:" + qm.proxy.port();
+    qm.proxy.answer(frame -> frame instanceof Hello ? new Replicas(self, List.of(self)) : null);
+    PosternConnectionFactory factory =
+        new PosternConnectionFactory(qm.proxy.url() + "?connectTimeoutMs=200");
+    // On a busy machine, even the first answer can be too late.
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThatThrownBy(factory::createContext)
+                    .hasMessageContaining("is a replica, but did not take the login"));
   }
 
   @Test

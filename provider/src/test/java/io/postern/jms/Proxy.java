@@ -4,8 +4,10 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.postern.transport.codec.FrameCodec;
 import io.postern.transport.frame.ConnectionFrame;
+import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Welcome;
 import io.postern.transport.frame.SessionFrame;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
@@ -75,6 +77,30 @@ public final class Proxy implements AutoCloseable {
   /** Passes on each frame, in either direction, as this makes it. */
   void rewrite(UnaryOperator<Frame> frames) {
     rewriter = frames;
+  }
+
+  /** A rewrite that has each end take the other for one that speaks this version. */
+  static Frame asVersion(int version, Frame frame) {
+    if (frame instanceof Hello was) {
+      return new Hello(
+          version,
+          was.client(),
+          was.user(),
+          was.password(),
+          was.channel(),
+          was.application(),
+          was.heartbeatMs(),
+          was.lingerMs());
+    }
+    return frame instanceof Welcome was
+        ? new Welcome(
+            Frame.VERSION,
+            was.manager(),
+            was.incarnation(),
+            was.bootId(),
+            was.version(),
+            was.nowMs())
+        : frame;
   }
 
   /** Adds to each frame's fields, in either direction, as a later version might. */

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.manager.QueueManager;
 import io.postern.transport.frame.ChannelFrame.Transfer;
-import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Welcome;
 import jakarta.jms.DeliveryMode;
@@ -32,29 +31,7 @@ class VersionsTest {
   private void meetPeersOf(int version) {
     qm.proxy.observe(seen::add);
     qm.proxy.appendFields(version > Frame.VERSION ? 5 : 0);
-    qm.proxy.rewrite(
-        frame -> {
-          if (frame instanceof Hello was) {
-            return new Hello(
-                version,
-                was.client(),
-                was.user(),
-                was.password(),
-                was.channel(),
-                was.application(),
-                was.heartbeatMs(),
-                was.lingerMs());
-          }
-          return frame instanceof Welcome was
-              ? new Welcome(
-                  Frame.VERSION,
-                  was.manager(),
-                  was.incarnation(),
-                  was.bootId(),
-                  was.version(),
-                  was.nowMs())
-              : frame;
-        });
+    qm.proxy.rewrite(frame -> Proxy.asVersion(version, frame));
   }
 
   private void assertBothEndsKeptTo(int version) {

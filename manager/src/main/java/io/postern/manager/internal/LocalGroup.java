@@ -6,9 +6,7 @@ import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.replica.ReplicaAddress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.BindException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -18,7 +16,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -31,20 +28,18 @@ import org.jspecify.annotations.Nullable;
 public final class LocalGroup implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final int KEY_BYTES = 32;
-  private static final int FIRST_PORT = 20_000;
-  private static final int PORTS = 12_000;
 
   private final String name;
   private final Path folder;
   private final @Nullable String script;
-  private final List<Integer> ports;
+  private final ReservedPorts reserved = new ReservedPorts();
+  private final List<Integer> ports = new ArrayList<>();
   private final Map<Integer, QueueManager> running = new ConcurrentHashMap<>();
 
-  private LocalGroup(String name, Path folder, @Nullable String script, List<Integer> ports) {
+  private LocalGroup(String name, Path folder, @Nullable String script) {
     this.name = name;
     this.folder = folder;
     this.script = script;
-    this.ports = ports;
   }
 
   /**
@@ -57,42 +52,17 @@ public final class LocalGroup implements AutoCloseable {
       throws IOException {
     byte[] key = new byte[KEY_BYTES];
     new SecureRandom().nextBytes(key);
-    LocalGroup group =
-        new LocalGroup(name, Files.createDirectories(folder), script, freePorts(size));
+    LocalGroup group = new LocalGroup(name, Files.createDirectories(folder), script);
     Files.writeString(group.keyFile(), Base64.getEncoder().encodeToString(key));
     try {
+      while (group.ports.size() < size) {
+        group.ports.add(group.reserved.next());
+      }
       group.startMissing();
       return group;
     } catch (IOException | RuntimeException e) {
       group.close();
       throw e;
-    }
-  }
-
-  /**
-   * Ports that nothing listens on. They are below the range that systems give to outgoing
-   * connections, one of which could otherwise take a port before its replica starts.
-   */
-  public static List<Integer> freePorts(int count) throws IOException {
-    List<Integer> ports = new ArrayList<>();
-    int first = ThreadLocalRandom.current().nextInt(PORTS);
-    for (int tried = 0; tried < PORTS && ports.size() < count; tried++) {
-      int port = FIRST_PORT + (first + tried) % PORTS;
-      if (isFree(port)) {
-        ports.add(port);
-      }
-    }
-    if (ports.size() < count) {
-      throw new IOException("Too few loopback ports from " + FIRST_PORT + " on are free");
-    }
-    return ports;
-  }
-
-  private static boolean isFree(int port) throws IOException {
-    try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-      return probe.isBound();
-    } catch (BindException inUse) {
-      return false;
     }
   }
 
@@ -164,7 +134,7 @@ public final class LocalGroup implements AutoCloseable {
   /** Kills every replica, since there is nobody left to hand over to. */
   @Override
   public void close() {
-    try {
+    try (reserved) {
       for (QueueManager replica : replicas()) {
         kill(replica);
       }

@@ -76,9 +76,13 @@ final class TransportListener implements Transport.Listener {
       Thread.currentThread().interrupt();
       throw Reason.CONNECTION_BROKEN.because("Connecting to " + peer.peer() + " was interrupted");
     } catch (ExecutionException | TimeoutException e) {
-      throw Reason.Q_MGR_NOT_AVAILABLE.because(
-          "%s did not answer within %s ms. Is it a Postern queue manager?"
-              .formatted(peer.peer(), waitMs));
+      // A leader names its group at once, but welcomes nobody until a majority has confirmed its
+      // lead.
+      String text =
+          heard.isDone() && rotation.isGroup()
+              ? "%s is a replica, but did not take the login within %s ms. Are most of its group's replicas running?"
+              : "%s did not answer within %s ms. Is it a Postern queue manager?";
+      throw Reason.Q_MGR_NOT_AVAILABLE.because(text.formatted(peer.peer(), waitMs));
     }
   }
 

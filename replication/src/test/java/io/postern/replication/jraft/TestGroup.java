@@ -22,10 +22,16 @@ import org.awaitility.core.ThrowingRunnable;
 final class TestGroup implements AutoCloseable {
   final List<TestReplica> replicas = new ArrayList<>();
   final List<Long> expected = new ArrayList<>();
+  int entryBytes = Long.BYTES;
 
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
   private final Path root;
+
+  /** The term in which numbers were last proposed, and how many its leader has or was given. */
+  private long proposedTerm;
+
+  private int proposed;
 
   /** The replicas are in the order of their addresses, and not started. */
   TestGroup(Path root, int size) {
@@ -90,26 +96,47 @@ final class TestGroup implements AutoCloseable {
 
   /** Commits more numbers, and waits until every running replica has applied all. */
   void commit(int count) {
-    TestReplica leader = leader();
     for (int i = 0; i < count; i++) {
-      leader.propose(expected.size());
       expected.add((long) expected.size());
     }
     eventually(
-        () -> assertThat(leader.machine.numbers).as(this::describe).hasSize(expected.size()));
+        () ->
+            assertThat(proposeExpected().machine.numbers)
+                .as(this::describe)
+                .hasSize(expected.size()));
     // Followers learn of a commit with the next entry, or else only with a heartbeat.
-    leader.propose(TestMachine.NOTHING);
+    leader().propose(TestMachine.NOTHING);
     awaitAgreement();
   }
 
-  /** Has the leader save a snapshot, and waits until it is in place. */
-  void snapshot() {
+  /**
+   * Gives the leader the expected numbers that it lacks, and returns it. On a busy machine the lead
+   * can move at any time, and what was not committed is then lost.
+   */
+  TestReplica proposeExpected() {
     TestReplica leader = leader();
-    int saves = leader.machine.saves.get();
-    leader.propose(TestMachine.SNAPSHOT);
+    long term = leader.machine.term;
+    if (term != proposedTerm) {
+      proposedTerm = term;
+      proposed = leader.machine.numbers.size();
+    }
+    while (proposed < expected.size()) {
+      leader.engine().propose(term, TestMachine.entry(expected.get(proposed++), entryBytes));
+    }
+    return leader;
+  }
+
+  /** Has every running replica save a snapshot, and waits until those are in place. */
+  void snapshot() {
+    List<TestReplica> saving = running();
+    List<Integer> before = saving.stream().map(replica -> replica.machine.saves.get()).toList();
     expected.add(TestMachine.SNAPSHOT);
     commit(1);
-    eventually(() -> assertThat(leader.machine.saves).hasValue(saves + 1));
+    for (TestReplica replica : saving) {
+      eventually(
+          () ->
+              assertThat(replica.machine.saves).hasValue(before.get(saving.indexOf(replica)) + 1));
+    }
   }
 
   void awaitAgreement() {
@@ -120,10 +147,9 @@ final class TestGroup implements AutoCloseable {
   }
 
   void awaitVotes(int count) {
-    TestReplica leader = leader();
     eventually(
         () ->
-            assertThat(leader.status().replicas())
+            assertThat(leader().status().replicas())
                 .as(this::describe)
                 .filteredOn(GroupStatus.Member::votes)
                 .hasSize(count));

@@ -2,13 +2,14 @@ package io.postern.server.distributed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.postern.jms.PosternConnectionFactory;
+import io.postern.manager.MqscException;
 import io.postern.manager.QueueManager;
-import io.postern.manager.core.Replica;
 import io.postern.manager.internal.LocalGroup;
-import io.postern.manager.replica.GroupStatus;
 import io.postern.server.testing.Ports;
+import io.postern.transport.Refusal;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSRuntimeException;
@@ -18,9 +19,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Collectors;
+import java.time.Duration;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -31,41 +31,27 @@ class FindingTheLeaderTest {
   private static final int PATIENCE_MS = 60_000;
 
   @TempDir Path temp;
-  private final List<QueueManager> replicas = new ArrayList<>();
+  private LocalGroup group;
 
   @BeforeEach
   void startGroup() throws IOException {
-    List<Integer> ports = LocalGroup.freePorts(3);
-    String addresses =
-        ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
-    Path key = Files.writeString(temp.resolve("key"), "k".repeat(32));
-    for (int i = 0; i < 3; i++) {
-
-      replicas.add(
-          QueueManager.builder("GROUP")
-              .data(temp.resolve("replica" + i))
-              .heapBytes(64 << 20)
-              .listen(ports.get(i))
-              .replicas(addresses, key)
-              .mqsc("DEFINE QLOCAL(IN) REPLACE\nDEFINE CHANNEL(TO.GROUP) CHLTYPE(RCVR) REPLACE")
-              .start());
-    }
+    String script = "DEFINE QLOCAL(IN) REPLACE\nDEFINE CHANNEL(TO.GROUP) CHLTYPE(RCVR) REPLACE";
+    group = LocalGroup.start("GROUP", 3, temp.resolve("group"), script);
   }
 
   @AfterEach
   void stopGroup() {
-    replicas.forEach(QueueManager::close);
+    group.close();
   }
 
   @Test
   void aReplicaThatWasGivenNoNameIsQm1() throws IOException {
-
-    int port = LocalGroup.freePorts(1).get(0);
+    int port = Ports.reserve();
     try (QueueManager unnamed =
         QueueManager.builder()
             .data(temp.resolve("unnamed"))
             .listen(port)
-            .replicas("127.0.0.1:" + port, temp.resolve("key"))
+            .replicas("127.0.0.1:" + port, Files.writeString(temp.resolve("key"), "k".repeat(32)))
             .start()) {
       assertThat(unnamed.name()).isEqualTo("QM1");
     }
@@ -73,8 +59,8 @@ class FindingTheLeaderTest {
 
   @Test
   void aClientAndAChannelOutliveTheOnlyReplicaThatTheyWereToldOf() throws IOException {
-    connect(replicas.get(2), PATIENCE_MS).close();
-    QueueManager first = leader();
+
+    QueueManager first = group.leader();
     String definitions =
         """
         DEFINE QLOCAL(GROUP) USAGE(XMITQ)
@@ -91,25 +77,34 @@ class FindingTheLeaderTest {
       sending.createProducer().send(out, "before");
       assertThat(consumer.receiveBody(String.class, PATIENCE_MS)).isEqualTo("before");
 
-      first.close();
-      replicas.remove(first);
+      group.kill(first);
 
       sending.createProducer().send(out, "after");
       assertThat(consumer.receiveBody(String.class, PATIENCE_MS)).isEqualTo("after");
     }
+  }
 
-    QueueManager second = leader();
-    replicas.remove(second);
-    second.close();
-    assertThatThrownBy(() -> connect(replicas.get(0), 500))
-        .as("a minority serves nobody")
-        .isInstanceOf(JMSRuntimeException.class)
-        .hasMessageContaining("This replica");
+  /** The last replica may have been handed the lead, and takes a while to give it up. */
+  @Test
+  void aMinorityServesNobodyAndSaysWhy() {
+    QueueManager last = follower();
+    group.replicas().stream().filter(one -> one != last).forEach(QueueManager::close);
+    eventually(
+        () -> assertThat(refusalBy(last)).contains("Are most of its group's replicas running?"));
+  }
+
+  /** Not an assertion, so that a connection that is made fails the test at once. */
+  private static String refusalBy(QueueManager replica) {
+    try (JMSContext served = connect(replica, 500)) {
+      throw new IllegalStateException("A minority has opened " + served);
+    } catch (JMSRuntimeException refused) {
+      return refused.getMessage();
+    }
   }
 
   @Test
   void aClientOfAnotherQueueManagerDoesNotMoveToAGroupInItsUrl() throws IOException {
-    connect(replicas.get(0), PATIENCE_MS).close();
+
     QueueManager lone = QueueManager.builder("LONE").data(temp.resolve("lone")).listen(0).start();
     String url = "%s,127.0.0.1:%s?reconnectMs=1500".formatted(lone.url(), follower().port());
     try (lone;
@@ -120,12 +115,14 @@ class FindingTheLeaderTest {
       assertThatThrownBy(() -> client.createProducer().send(in, "not for the group"))
           .isInstanceOf(JMSRuntimeException.class);
     }
-    assertThat(leader().mqsc("DISPLAY QLOCAL(IN) CURDEPTH")).contains("CURDEPTH(0)");
+    eventually(
+        () ->
+            assertThat(group.leader().mqsc("DISPLAY QLOCAL(IN) CURDEPTH")).contains("CURDEPTH(0)"));
   }
 
   @Test
   void aChannelPassesOverAHostThatAcceptsAndNeverAnswers() throws IOException {
-    connect(replicas.get(0), PATIENCE_MS).close();
+
     try (ServerSocket mute = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         QueueManager lone = QueueManager.builder("LONE").data(temp.resolve("lone")).start()) {
       new Thread(() -> hangUpOnAll(mute)).start();
@@ -136,8 +133,10 @@ class FindingTheLeaderTest {
             CONNAME('127.0.0.1(%s),127.0.0.1(%s)')
           PING CHANNEL(TO.GROUP)
           """;
-      assertThat(lone.mqsc(ping.formatted(mute.getLocalPort(), follower().port())))
-          .contains("reached GROUP");
+      eventually(
+          () ->
+              assertThat(lone.mqsc(ping.formatted(mute.getLocalPort(), follower().port())))
+                  .contains("reached GROUP"));
       assertThatThrownBy(() -> lone.mqsc(ping.formatted(mute.getLocalPort(), Ports.reserve())))
           .as("a host that is down hides no other fault")
           .hasMessageContaining(mute.getLocalPort() + " ended");
@@ -156,22 +155,26 @@ class FindingTheLeaderTest {
 
   @Test
   void aFollowerTellsTheProgramThatEmbedsItThatItDoesNotLead() {
-    connect(replicas.get(0), PATIENCE_MS).close();
-    assertThatThrownBy(() -> follower().mqsc("DISPLAY QMGR")).hasMessageContaining("This replica");
+
+    eventually(
+        () ->
+            assertThatThrownBy(() -> follower().mqsc("DISPLAY QMGR"))
+                .hasMessageContaining("does not lead"));
   }
 
   private QueueManager follower() {
-    return replicas.get((replicas.indexOf(leader()) + 1) % replicas.size());
+    QueueManager leader = group.leader();
+    return group.replicas().stream().filter(one -> one != leader).findFirst().orElseThrow();
   }
 
-  private QueueManager leader() {
-    return replicas.stream()
-        .filter(
-            one ->
-                one.unwrap(Replica.class).settings().group().status().role()
-                    == GroupStatus.Role.LEADER)
-        .findFirst()
-        .orElseThrow();
+  /** On a busy machine, a replica can be slow to answer, and the lead can move. */
+  private static void eventually(ThrowingRunnable check) {
+    await()
+        .atMost(Duration.ofMillis(PATIENCE_MS))
+        .pollDelay(Duration.ZERO)
+        .pollInSameThread()
+        .ignoreExceptionsMatching(e -> e instanceof MqscException || e instanceof Refusal)
+        .untilAsserted(check);
   }
 
   private static JMSContext connect(QueueManager manager, int timeoutMs) {

@@ -53,6 +53,23 @@ class ReplicaWebTest {
         group.replicas().stream().filter(one -> one != leader).findFirst().orElseThrow());
   }
 
+  /** A hand-over has a time limit, which a busy machine can miss. */
+  private void moveLeadTo(Served next) {
+    String move = "MOVE LEADER TO('127.0.0.1:%s')".formatted(next.manager.port());
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .pollDelay(Duration.ZERO)
+        .ignoreExceptions()
+        .until(
+            () -> {
+              QueueManager leader = group.leader();
+              if (leader != next.manager) {
+                leader.mqsc(move);
+              }
+              return leader == next.manager;
+            });
+  }
+
   private static HttpResponse<String> scrape(Served replica, String pair) {
     String basic = "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
     return replica.send("GET /metrics", "", "Authorization", basic);
@@ -71,21 +88,23 @@ class ReplicaWebTest {
     Served follower = follower();
     Served first = served.get(group.leader());
     eventually(() -> assertThat(status(follower, "GET /metrics")).isEqualTo(200));
-    first.manager.mqsc(USERS);
+    group.leader().mqsc(USERS);
+    // Logins that came before the user would count as failures, and be throttled.
+    eventually(() -> assertThat(status(follower, "GET /metrics")).isEqualTo(401));
     eventually(() -> assertThat(scrape(follower, "ada:right").statusCode()).isEqualTo(200));
-    assertThat(status(follower, "GET /metrics")).isEqualTo(401);
     assertThat(scrape(follower, "ada:wrong").statusCode()).isEqualTo(401);
     assertThat(scrape(follower, "bob:right").statusCode()).isEqualTo(401);
     String[] session = follower.logIn("ada", "right");
-    assertFollows(follower, first, session);
+    moveLeadTo(first);
+    eventually(() -> assertFollows(follower, first, session));
     String[] firstSession = first.logIn("ada", "right");
     assertLeads(first, firstSession);
 
-    first.manager.mqsc("MOVE LEADER TO('127.0.0.1:%s')".formatted(follower.manager.port()));
+    moveLeadTo(follower);
     eventually(() -> assertLeads(follower, session));
     eventually(() -> assertFollows(first, follower, firstSession));
 
-    follower.manager.mqsc("DELETE USER('ada')");
+    group.leader().mqsc("DELETE USER('ada')");
     eventually(() -> assertThat(status(first, "GET /api/summary", firstSession)).isEqualTo(401));
 
     String[] byToken = first.logIn("", first.token());
@@ -99,7 +118,7 @@ class ReplicaWebTest {
             assertThat(first.send("GET /api/summary", "", byToken).body())
                 .contains("A leader needs a majority"));
     assertThat(status(first, "GET /health")).isEqualTo(200);
-    assertThat(status(first, "GET /health/leader")).isEqualTo(503);
+    eventually(() -> assertThat(status(first, "GET /health/leader")).isEqualTo(503));
   }
 
   @Test
@@ -115,7 +134,7 @@ class ReplicaWebTest {
               assertThat(browser.text())
                   .contains("127.0.0.1:" + leader.port() + " does", "The group", "Follower"));
       browser.screenshot("replicas");
-      leader.mqsc("MOVE LEADER TO('127.0.0.1:%s')".formatted(follower.manager.port()));
+      moveLeadTo(follower);
       browser.click("//a[.='Queues']");
       eventually(
           () -> assertThat(browser.text()).contains("PAYMENTS").doesNotContain("does not lead"));

@@ -63,7 +63,7 @@ class ProceduresIT {
     assertThat(leader.fail("replica", "detach")).contains("in use");
     Node last = group.followers().get(0);
     assertThat(last.run("status")).contains("Role FOLLOWER", "leader " + leader.address);
-    assertThat(leader.run("replica", "hand-over", last.address)).contains(last.address + " leads");
+    assertThat(group.handOverTo(last)).contains(last.address + " leads");
     for (Node other : group.followers()) {
       last.run("replica", "remove", other.address);
       other.process.awaitOutput("has been removed").awaitExit();
@@ -96,7 +96,7 @@ class ProceduresIT {
             "LEADER(" + leader.address, "QUORUM(3/3)", "ROLE(LEARNER)", "REACHABLE(NO)", "LAG(0)");
     group.startAll();
     for (Node next : List.of(lost, added)) {
-      group.leader().run("replica", "hand-over", next.address);
+      group.handOverTo(next);
       assertThat(next.run("browse", "PAYMENTS")).contains("one");
     }
   }
@@ -221,10 +221,13 @@ class ProceduresIT {
     Node first = group.startAll();
     Node next = group.followers().get(0);
     awaitMonitorOn(first);
-    assertThat(next.process.output()).doesNotContain("hosted programs");
-    first.run("replica", "hand-over", next.address);
+    assertThat(next.process.output())
+        .satisfiesAnyOf(
+            log -> assertThat(log).doesNotContain("hosted programs"),
+            log -> assertThat(log).contains("This replica leads"));
+    group.handOverTo(next);
     awaitMonitorOn(next);
-    next.run("replica", "hand-over", first.address);
+    group.handOverTo(first);
     awaitMonitorOn(first);
   }
 

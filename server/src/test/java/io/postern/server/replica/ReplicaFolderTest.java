@@ -110,7 +110,7 @@ class ReplicaFolderTest {
   @Test
   void dataThatWaitsForItsGroupIsRefusedUnderAnotherName() throws IOException {
     detach(folder);
-    String two = ADDRESS + ",127.0.0.1:" + Ports.reserve();
+    String two = ADDRESS + ",localhost:" + Ports.reserve();
     startReplica("GOLDEN", two).close();
     assertThatThrownBy(() -> startReplica("OTHER", two).close())
         .hasMessageContaining("belongs to queue manager GOLDEN");

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.DataFolder;
 import io.postern.manager.replica.GroupStatus;
+import io.postern.manager.replica.ReplicaAddress;
 import io.postern.manager.replica.StatusFile;
 import io.postern.server.testing.Ports;
 import io.postern.server.testing.Program;
@@ -18,8 +19,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -162,13 +165,27 @@ final class Replicas implements AutoCloseable {
     return patiently().until(this::findLeader, Optional::isPresent).orElseThrow();
   }
 
+  /** A replica that has just lost the lead may have yet to say so, so all must name the same. */
   private Optional<Node> findLeader() throws IOException {
+    Node leader = null;
+    Set<ReplicaAddress> named = new HashSet<>();
     for (Node node : nodes) {
-      if (node.status().filter(GroupStatus::leads).isPresent()) {
-        return Optional.of(node);
-      }
+      Optional<GroupStatus> status = node.status();
+      status.map(GroupStatus::leader).ifPresent(named::add);
+      leader = status.filter(GroupStatus::leads).isPresent() ? node : leader;
     }
-    return Optional.empty();
+    return Optional.ofNullable(named.size() == 1 ? leader : null);
+  }
+
+  /** Returns what the command printed. It has a time limit, which a busy machine can miss. */
+  String handOverTo(Node next) {
+    Program command =
+        patiently()
+            .until(
+                () -> leader().command("replica", "hand-over", next.address),
+                attempt -> attempt.awaitExit() == 0);
+    patiently().until(() -> leader() == next);
+    return command.output();
   }
 
   List<Node> followers() {

@@ -76,7 +76,7 @@ class IoLoopsTest extends SocketTransportTest {
     transport.close();
     accepted.end.get();
     assertThat(accepted.threads).singleElement().matches(server.loop()::inEventLoop);
-    assertThat(budget.unusedBytes()).isEqualTo(budget.totalBytes());
+    await(() -> budget.unusedBytes() == budget.totalBytes());
   }
 
   @Test
@@ -91,7 +91,7 @@ class IoLoopsTest extends SocketTransportTest {
     assertThat(budget.usedBytes(MemoryUse.LONG_MESSAGES)).isGreaterThan(1_500_000);
     unstuck.complete(null);
     accepted.frames.take();
-    assertThat(budget.usedBytes(MemoryUse.LONG_MESSAGES)).isZero();
+    await(() -> budget.usedBytes(MemoryUse.LONG_MESSAGES) == 0);
   }
 
   @Test
