@@ -33,6 +33,8 @@ public final class Postern {
           BridgeCommand.class,
           StatusCommand.class,
           TopCommand.class,
+          HandlesCommand.class,
+          TraceCommand.class,
           PutCommand.class,
           GetCommand.class,
           BrowseCommand.class,

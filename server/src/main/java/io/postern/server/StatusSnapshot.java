@@ -23,7 +23,55 @@ record StatusSnapshot(
     List<QueueCounts> queues,
     List<Channel> channels,
     int connections,
+    List<Branch> inDoubt,
+    List<Trigger> stalledTriggers,
     @Nullable GroupView group) {
+
+  /** An XA branch in doubt. The names are those of {@code --json}. */
+  record Branch(
+      String id,
+      String state,
+      String prepared,
+      String application,
+      String user,
+      List<String> queues,
+      List<String> messageIds,
+      long puts,
+      long gets) {
+    static Branch of(StatusRows.Row row) {
+      return new Branch(
+          row.text("XA"),
+          row.text("STATE"),
+          row.text("PREPARED"),
+          row.text("APPLTAG"),
+          row.text("USERID"),
+          row.list("QUEUES"),
+          row.list("MSGIDS"),
+          row.number("PUTS"),
+          row.number("GETS"));
+    }
+
+    List<?> cells() {
+      long more = puts + gets - 1;
+      String ids =
+          messageIds.isEmpty()
+              ? ""
+              : messageIds.get(0) + (more > 0 ? " and " + count(more) + " more" : "");
+      return List.of(id, state, prepared, application, user, String.join(",", queues), ids);
+    }
+  }
+
+  /** A trigger. It is stalled if something keeps it from starting a program. */
+  record Trigger(String queue, String state, String cause) {
+    static Trigger of(StatusRows.Row row) {
+      return new Trigger(row.text("QUEUE"), row.text("STATUS"), row.text("CAUSE"));
+    }
+
+    boolean isStalled() {
+      return !List.of("ARMED", "STARTING", "SERVED").contains(state);
+    }
+  }
+
   /** What is shown of a channel. The names are those of {@code --json}. */
   record Channel(
       String name,
@@ -49,6 +97,10 @@ record StatusSnapshot(
         StatusTables.queues(admin.status("QSTATUS")),
         StatusTables.channels(admin.status("CHSTATUS")).stream().map(Channel::of).toList(),
         StatusTables.rowCount(admin.status("CONN")) - 1, // Without this command's own.
+        StatusRows.askIfKnown(admin, "XA", Branch::of),
+        StatusRows.askIfKnown(admin, "TRIGSTATUS", Trigger::of).stream()
+            .filter(Trigger::isStalled)
+            .toList(),
         groupOf(admin).map(GroupView::of).orElse(null));
   }
 
@@ -70,7 +122,8 @@ record StatusSnapshot(
     GroupView seen =
         new GroupView(
             replica.role(), led.term(), led.leader(), replica.waitingFor(), led.replicas());
-    return new StatusSnapshot(manager, queues, channels, connections, seen);
+    return new StatusSnapshot(
+        manager, queues, channels, connections, inDoubt, stalledTriggers, seen);
   }
 
   /** A line about the lead, and a table of the replicas. */
@@ -93,9 +146,9 @@ record StatusSnapshot(
                         one.lag() == null ? "" : one.lag())));
   }
 
-  /** A headline, a table of queues, and the channels if there are any. */
+  /** A headline, a table of queues, and any channels, stalled triggers and work in doubt. */
   String screen(String queueTable) {
-    return "%s: %s on %s, %s%n%s%n%s%s"
+    return "%s: %s on %s, %s%n%s%n%s%s%s%s"
         .formatted(
             manager,
             plural(queues.stream().mapToLong(QueueCounts::depth).sum(), "message"),
@@ -106,7 +159,22 @@ record StatusSnapshot(
             Output.section(
                 List.of("CHANNEL", "TYPE", "STATE", "PARTNER", "MESSAGES", "IN DOUBT", "ERROR"),
                 channels,
-                Channel::cells));
+                Channel::cells),
+            Output.section(
+                List.of("TRIGGERED QUEUE", "STATE", "CAUSE"),
+                stalledTriggers,
+                one -> List.of(one.queue(), one.state(), one.cause())),
+            Output.section(
+                List.of(
+                    "XA BRANCH IN DOUBT",
+                    "STATE",
+                    "SINCE",
+                    "APPLICATION",
+                    "USER",
+                    "QUEUES",
+                    "MESSAGES"),
+                inDoubt,
+                Branch::cells));
   }
 
   private static String plural(long number, String noun) {

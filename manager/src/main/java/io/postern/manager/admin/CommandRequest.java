@@ -174,7 +174,7 @@ final class CommandRequest {
     return true;
   }
 
-  /** Suspends the script until {@link #finish}. */
+  /** Suspends the script until {@link #finish}, which must come after the current step. */
   void defer() {
     deferred = true;
   }

@@ -23,10 +23,10 @@ final class DisplayCommands {
   private static final int COLUMN_WIDTH = 40;
 
   /** The columns that identify a row along with its name. They are always shown. */
-  private static final Set<String> HEADINGS = Set.of("TYPE", "CHLTYPE", "STATUS");
+  private static final Set<String> HEADINGS = Set.of("TYPE", "CHLTYPE", "STATUS", "EVENT");
 
   /** Values of TYPE and CHLTYPE that leave nothing out. */
-  private static final Set<String> ANY_TYPE = Set.of("ALL", "*", "QUEUE", "CONN");
+  private static final Set<String> ANY_TYPE = Set.of("ALL", "*", "QUEUE");
 
   private DisplayCommands() {}
 
@@ -37,11 +37,10 @@ final class DisplayCommands {
       }
     }
     add(commands, "QUEUE", tables::queues, true);
-    add(commands, "QSTATUS", tables::queueStatus, false);
+
     add(commands, "CHSTATUS", tables::channelStatus, false);
-    add(commands, "CONN", tables::connections, false);
+
     add(commands, "SUB", tables::subscriptions, false);
-    add(commands, "XA", tables::branches, false);
   }
 
   /** With {@code listsBriefly}, a wildcard shows only the headings unless more is asked for. */
@@ -52,10 +51,17 @@ final class DisplayCommands {
 
   private static void display(
       CommandRequest request, Function<String, Table> source, boolean listsBriefly) {
-    String name = Objects.requireNonNullElse(request.command().name(), "*");
-    boolean generic = name.endsWith("*");
-    Table table = source.apply(name);
-    Predicate<Map<String, String>> condition = condition(request, table);
+    show(request, source.apply(nameIn(request)), listsBriefly, Set.of());
+  }
+
+  private static String nameIn(CommandRequest request) {
+    return Objects.requireNonNullElse(request.command().name(), "*");
+  }
+
+  /** Prints what a command picks from a table. The {@code applied} parameters chose its rows. */
+  static void show(CommandRequest request, Table table, boolean listsBriefly, Set<String> applied) {
+    boolean generic = nameIn(request).endsWith("*");
+    Predicate<Map<String, String>> condition = condition(request, table, applied);
     Set<String> shown = shown(request, table, generic && listsBriefly);
     if (table.rows().isEmpty() && !generic) {
       throw DefaultObjects.missing(request.label());
@@ -70,12 +76,15 @@ final class DisplayCommands {
     }
   }
 
-  private static Predicate<Map<String, String>> condition(CommandRequest request, Table table) {
+  private static Predicate<Map<String, String>> condition(
+      CommandRequest request, Table table, Set<String> applied) {
     List<WhereClause> filters = new ArrayList<>();
     for (Parameter parameter : request.command().parameters()) {
       String keyword = parameter.keyword();
       boolean isType = keyword.equals("TYPE") || keyword.equals("CHLTYPE");
-      if (!parameter.isBare() && !(isType && ANY_TYPE.contains(parameter.value()))) {
+      if (!parameter.isBare()
+          && !applied.contains(keyword)
+          && !(isType && ANY_TYPE.contains(parameter.value()))) {
         String column = isType && table.columns().contains("CHLTYPE") ? "CHLTYPE" : keyword;
         filters.add(new WhereClause(column, WhereClause.Operator.LK, parameter.value()));
       }

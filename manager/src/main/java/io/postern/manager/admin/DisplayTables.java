@@ -2,7 +2,6 @@ package io.postern.manager.admin;
 
 import io.postern.manager.admin.Table.Layout;
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
@@ -10,13 +9,9 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.session.ServerConnections;
-import io.postern.manager.status.QueueStatusCollector;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.trace.Actor;
-import io.postern.manager.transaction.PreparedBranch;
-import io.postern.manager.transaction.XaBranches;
-import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -30,23 +25,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DisplayTables {
   private final Catalog catalog;
-  private final TemporaryCatalog temporaries;
   private final Subscriptions subscriptions;
-  private final XaBranches branches;
   private final Channels channels;
   private final ServerConnections connections;
 
   public DisplayTables(
       Catalog catalog,
-      TemporaryCatalog temporaries,
       Subscriptions subscriptions,
-      XaBranches branches,
       Channels channels,
       ServerConnections connections) {
     this.catalog = catalog;
-    this.temporaries = temporaries;
     this.subscriptions = subscriptions;
-    this.branches = branches;
     this.channels = channels;
     this.connections = connections;
   }
@@ -72,6 +61,7 @@ public final class DisplayTables {
     if (types.contains(ObjectType.QLOCAL)) {
       layout.with("CURDEPTH", queue -> ofLocalQueue(queue, LocalQueue::depth));
       layout.with("IPPROCS", queue -> ofLocalQueue(queue, LocalQueue::consumerCount));
+      layout.with("OPPROCS", queue -> ofLocalQueue(queue, LocalQueue::senderCount));
     }
     if (first == ObjectType.SUB) {
       layout.with("DURABLE", sub -> "YES");
@@ -103,18 +93,6 @@ public final class DisplayTables {
     return object.has(attribute) ? object.text(attribute) : null;
   }
 
-  /** The local queues, temporary ones too. */
-  Table queueStatus(String name) {
-    Stream<LocalQueue> defined =
-        candidates(ObjectType.QLOCAL, name)
-            .flatMap(queue -> Stream.ofNullable(catalog.localQueue(queue.name())));
-    // DISPLAY shows no age, which could take a read from disk.
-    return StatusTables.QUEUES.of(
-        Stream.concat(defined, temporaries.queues().stream())
-            .map(queue -> QueueStatusCollector.describe(queue, 0)),
-        name);
-  }
-
   /** A row for each instance of a channel, or one for a channel that has none. */
   Table channelStatus(String name) {
     return StatusTables.CHANNELS.of(
@@ -131,16 +109,6 @@ public final class DisplayTables {
     return StatusTables.SUBSCRIPTIONS
         .of(subscriptions.all().stream().map(StatusCollector::describe), name)
         .plus(objects(ObjectType.SUB, name));
-  }
-
-  /** The XA branches that are prepared, or that an operator has completed. */
-  Table branches(String id) {
-    return new Layout<PreparedBranch>("XA", PreparedBranch::name)
-        .with("STATE", PreparedBranch::state)
-        .with("PREPARED", branch -> Instant.ofEpochMilli(branch.preparedAtMs()))
-        .with("PUTS", branch -> branch.sent().size())
-        .with("GETS", branch -> branch.taken().size())
-        .of(branches.inDoubt().stream(), id.toUpperCase(Locale.ROOT));
   }
 
   static String id(ConnectionStatus connection) {

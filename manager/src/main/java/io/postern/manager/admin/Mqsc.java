@@ -2,8 +2,10 @@ package io.postern.manager.admin;
 
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.Channels;
+import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Script;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.queue.Tracer;
 import io.postern.manager.replica.Group;
 import io.postern.manager.security.Permissions;
 import io.postern.manager.security.Security;
@@ -11,6 +13,7 @@ import io.postern.manager.session.Administration;
 import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.manager.session.ServerConnections;
 import io.postern.manager.state.Log;
+import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.XaBranches;
 import io.postern.manager.turn.Effects;
@@ -27,16 +30,24 @@ import org.jspecify.annotations.Nullable;
 public final class Mqsc implements Administration {
   private final Scheduler scheduler;
   private final DisplayTables tables;
+  private final StatusDisplays displays;
   private final ScriptMemory memory;
   private final CommandTable commands = new CommandTable();
   private @Nullable Group group;
 
   /** Begins with the DISPLAY commands. The other families of commands are then added. */
-  public Mqsc(Scheduler scheduler, MemoryBudget budget, DisplayTables tables) {
+  public Mqsc(
+      Scheduler scheduler,
+      MemoryBudget budget,
+      DisplayTables tables,
+      StatusCollector status,
+      Tracer tracer) {
     this.scheduler = scheduler;
     this.tables = tables;
     memory = new ScriptMemory(budget);
+    displays = new StatusDisplays(scheduler, status, tracer, tables);
     DisplayCommands.addTo(commands, tables);
+    displays.addTo(commands);
   }
 
   /** Adds DEFINE, ALTER, DELETE and CLEAR. */
@@ -100,16 +111,20 @@ public final class Mqsc implements Administration {
   }
 
   @Override
-  public StatusTable status(InquireStatus question) {
-    Table table =
-        switch (question.subject()) {
-          case "QSTATUS" -> tables.queueStatus("*");
-          case "CHSTATUS" -> tables.channelStatus("*");
-          case "CONN" -> tables.connections("*");
-          case ReplicaTable.SUBJECT -> ReplicaTable.of(group, "*");
-          default -> throw Reason.UNKNOWN_OBJECT_NAME.because("There is no such table of status");
-        };
-    return StatusTables.encode(question.request(), table);
+  public void status(InquireStatus question, Consumer<StatusTable> done) {
+    Consumer<Table> answer = table -> done.accept(StatusTables.encode(question.request(), table));
+    if (!(new Script("DISPLAY " + question.subject()).next() instanceof Command command)) {
+      throw Reason.UNKNOWN_OBJECT_NAME.because("There is no such table of status");
+    }
+    try {
+      switch (command.object()) {
+        case "CHSTATUS" -> answer.accept(tables.channelStatus("*"));
+        case ReplicaTable.SUBJECT -> answer.accept(ReplicaTable.of(group, "*"));
+        default -> displays.find(command, answer);
+      }
+    } catch (IllegalArgumentException e) {
+      throw Reason.UNKNOWN_OBJECT_NAME.because(String.valueOf(e.getMessage()));
+    }
   }
 
   /**

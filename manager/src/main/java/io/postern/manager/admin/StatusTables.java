@@ -8,7 +8,11 @@ import io.postern.manager.status.QueueCounts;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -18,11 +22,25 @@ import java.util.stream.IntStream;
  * frame carries them to the command line. Its columns go by name, so either end may be the newer.
  */
 public final class StatusTables {
+  private static final DateTimeFormatter DATE = DateTimeFormatter.ISO_LOCAL_DATE;
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("HH.mm.ss", Locale.ROOT);
+
   static final Layout<QueueStatus> QUEUES =
       new Layout<QueueStatus>("QUEUE", QueueStatus::name)
+          .with("TYPE", queue -> "QUEUE")
           .with("CURDEPTH", QueueStatus::depth)
           .with("IPPROCS", QueueStatus::consumers)
-          .with("UNCOM", queue -> queue.uncommitted() == 0 ? "NO" : queue.uncommitted())
+          .with("OPPROCS", QueueStatus::senders)
+          .with("UNCOM", queue -> queue.unsettled() == 0 ? "NO" : queue.unsettled())
+          .with("HELD", QueueStatus::held)
+          .with("DELAYED", QueueStatus::delayed)
+          .with("PREPARED", QueueStatus::prepared)
+          .with("MSGAGE", queue -> queue.oldestAgeMs() / 1000)
+          .with("LPUTDATE", queue -> format(DATE, queue.lastPutMs()))
+          .with("LPUTTIME", queue -> format(TIME, queue.lastPutMs()))
+          .with("LGETDATE", queue -> format(DATE, queue.lastGetMs()))
+          .with("LGETTIME", queue -> format(TIME, queue.lastGetMs()))
           .with("MSGSIN", QueueStatus::puts)
           .with("MSGSOUT", QueueStatus::removals);
 
@@ -40,6 +58,7 @@ public final class StatusTables {
 
   static final Layout<ConnectionStatus> CONNECTIONS =
       new Layout<ConnectionStatus>("CONN", DisplayTables::id)
+          .with("TYPE", connection -> "CONN")
           .with("CONNAME", ConnectionStatus::peer)
           .with("USERID", ConnectionStatus::user)
           .with("APPLTAG", ConnectionStatus::application)
@@ -55,9 +74,16 @@ public final class StatusTables {
           .with("SELECTOR", SubscriptionStatus::selector)
           .with("DURABLE", one -> one.durable() ? "YES" : "NO")
           .with("CURDEPTH", SubscriptionStatus::depth)
-          .with("IPPROCS", SubscriptionStatus::consumers);
+          .with("IPPROCS", SubscriptionStatus::consumers)
+          .with("HELD", SubscriptionStatus::held)
+          .with("DELAYED", SubscriptionStatus::delayed)
+          .with("PREPARED", SubscriptionStatus::prepared);
 
   private StatusTables() {}
+
+  private static String format(DateTimeFormatter form, long timeMs) {
+    return timeMs == 0 ? "" : form.format(Instant.ofEpochMilli(timeMs).atOffset(ZoneOffset.UTC));
+  }
 
   static StatusTable encode(int request, Table table) {
     List<String> cells =
@@ -101,12 +127,19 @@ public final class StatusTables {
     return table.cells().size() / table.columns().size();
   }
 
-  /** The decoder is given each row as a function from a keyword to its cell. */
-  static <T> List<T> decode(StatusTable table, Function<UnaryOperator<String>, T> decoder) {
+  /**
+   * The decoder is given each row as a function from a keyword to its cell, or to "" if it has
+   * none.
+   */
+  public static <T> List<T> decode(StatusTable table, Function<UnaryOperator<String>, T> decoder) {
     List<String> columns = table.columns();
     return IntStream.range(0, rowCount(table))
         .mapToObj(row -> table.cells().subList(row * columns.size(), (row + 1) * columns.size()))
-        .map(cells -> decoder.apply(keyword -> cells.get(columns.indexOf(keyword))))
+        .map(
+            cells ->
+                decoder.apply(
+                    keyword ->
+                        columns.contains(keyword) ? cells.get(columns.indexOf(keyword)) : ""))
         .toList();
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What a DISPLAY finds, as immutable data that may leave the core's thread.
  *
  * @param columns every keyword that a row can have; the first names the row
- * @param rows by name, each with its values in the columns' order, less those that do not apply
+ * @param rows each with its values in the columns' order, less those that do not apply
  */
 record Table(List<String> columns, List<Map<String, String>> rows) {
 
@@ -43,13 +43,15 @@ record Table(List<String> columns, List<Map<String, String>> rows) {
 
     /** A row for each thing that a name covers, which may end in the wildcard. */
     Table of(Stream<T> things, String wanted) {
-      return new Table(
-          List.copyOf(cells.keySet()),
+      return inOrder(
           things
               .filter(thing -> WhereClause.fits(wanted, name.apply(thing)))
               .sorted(Comparator.comparing(name))
-              .map(this::row)
               .toList());
+    }
+
+    Table inOrder(List<T> things) {
+      return new Table(List.copyOf(cells.keySet()), things.stream().map(this::row).toList());
     }
 
     private Map<String, String> row(T thing) {

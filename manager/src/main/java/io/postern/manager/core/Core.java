@@ -129,14 +129,6 @@ public final class Core {
     catalog.onChange(changed -> asyncGrants.invalidateAll());
     catalog.onChange(connections::recheckSoon);
 
-    mqsc = newMqsc(temporaries);
-    mqsc.addReplicaCommands(settings.group(), catalog, effects);
-    Inquiries inquiries = new Inquiries(scheduler, catalog, branches, mqsc);
-    requests =
-        new ConnectionRequests(
-            temporaries, subscriptions, resolver, asyncGrants, connections, mqsc, inquiries);
-    reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
-
     triggers = new Triggers(catalog, queues, router, scheduler);
 
     QueueStatusCollector queueStatus =
@@ -146,12 +138,18 @@ public final class Core {
     statusCollector =
         new StatusCollector(
             queueStatus, branchStatus, catalog, subscriptions, channels, connections, triggers);
+    mqsc = newMqsc();
+    mqsc.addReplicaCommands(settings.group(), catalog, effects);
+    Inquiries inquiries = new Inquiries(scheduler, catalog, branches);
+    requests =
+        new ConnectionRequests(
+            temporaries, subscriptions, resolver, asyncGrants, connections, mqsc, inquiries);
+    reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
   }
 
-  private Mqsc newMqsc(TemporaryCatalog temporaries) {
-    DisplayTables tables =
-        new DisplayTables(catalog, temporaries, subscriptions, branches, channels, connections);
-    Mqsc all = new Mqsc(scheduler, log.budget(), tables);
+  private Mqsc newMqsc() {
+    DisplayTables tables = new DisplayTables(catalog, subscriptions, channels, connections);
+    Mqsc all = new Mqsc(scheduler, log.budget(), tables, statusCollector, queues.tracer());
     all.addObjectCommands(log, host, catalog, queues, branches, channels, subscriptions);
     all.addSecurityCommands(host, catalog, security);
     all.addOperatorCommands(catalog, channels, branches, connections);

@@ -74,7 +74,8 @@ public record ManagerInternals(CoreLoop loop, Tls tls, @Nullable Replica replica
 
   /** Who has a queue or subscription open. Its name may end in the wildcard {@code *}. */
   public List<Handle> handles(String queue) {
-    return askLeader((core, answer) -> answer.accept(core.statusCollector().handles(queue)));
+    return askLeader(
+        (core, answer) -> answer.accept(core.statusCollector().handles(queue).toList()));
   }
 
   /** The latest thousand events of the trace that match, oldest first. */

@@ -32,6 +32,7 @@ public final class LocalQueue {
   int depth;
   long puts;
   long removals;
+  long backouts;
   long lastPutMs;
   long lastGetMs;
 
@@ -141,6 +142,11 @@ public final class LocalQueue {
   /** How many messages have left for good since the queue manager started. */
   public long removals() {
     return removals;
+  }
+
+  /** How many deliveries have been backed out since the queue manager started. */
+  public long backouts() {
+    return backouts;
   }
 
   /** The number of readers that consume, as opposed to browsing. */

@@ -49,6 +49,7 @@ final class Redelivery {
       return;
     }
     count(slot, outcome);
+    queue.backouts += outcome == DeliveryOutcome.BACKED_OUT ? 1 : 0;
     if (outcome != DeliveryOutcome.BACKED_OUT) {
       queues.reinsert(slot);
     } else if (queue.settings().isPoison(slots.backouts(slot))) {

@@ -13,8 +13,8 @@ public interface Administration {
    */
   void run(String script, Permissions caller, Consumer<ScriptResult> done);
 
-  /** Answers a question about the state of queues, channels or connections, or refuses it. */
-  StatusTable status(InquireStatus question);
+  /** Gives a table of status, in this turn or a later one, or else refuses at once. */
+  void status(InquireStatus question, Consumer<StatusTable> done);
 
   /** What a script printed, and how many of its commands failed. */
   record ScriptResult(String text, int failures) {}

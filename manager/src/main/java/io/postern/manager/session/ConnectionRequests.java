@@ -14,6 +14,7 @@ import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
+import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Checked;
@@ -60,6 +61,9 @@ public final class ConnectionRequests {
             result ->
                 outbox.answer(
                     frame, new Transcript(frame.request(), result.text(), result.failures())));
+      } else if (frame instanceof InquireStatus question) {
+        client.permissions().checkDisplay();
+        administration.status(question, table -> outbox.answer(frame, table));
       } else {
         outbox.answer(frame, answer(client, frame));
       }

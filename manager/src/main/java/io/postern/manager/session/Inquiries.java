@@ -12,7 +12,6 @@ import io.postern.transport.Reason;
 import io.postern.transport.frame.ConnectionFrame;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
-import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
 import io.postern.transport.frame.ManagerFrame;
@@ -26,23 +25,18 @@ public final class Inquiries {
   private final Scheduler scheduler;
   private final Catalog catalog;
   private final XaBranches branches;
-  private final Administration administration;
 
-  public Inquiries(
-      Scheduler scheduler, Catalog catalog, XaBranches branches, Administration administration) {
+  public Inquiries(Scheduler scheduler, Catalog catalog, XaBranches branches) {
     this.scheduler = scheduler;
     this.catalog = catalog;
     this.branches = branches;
-    this.administration = administration;
   }
 
   ManagerFrame answer(ServerClient client, ConnectionFrame frame) {
     Permissions permissions = client.permissions();
     if (frame instanceof InquireTime) {
       return new Time(frame.request(), scheduler.nowMs());
-    } else if (frame instanceof InquireStatus question) {
-      permissions.checkDisplay();
-      return administration.status(question);
+
     } else if (frame instanceof ListPrepared) {
       return new Prepared(
           frame.request(),

@@ -74,6 +74,11 @@ public final class BranchStatusCollector {
     return branch.sent().size() + branch.taken().size();
   }
 
+  /** The status must not wait for the memory of long messages. */
+  private boolean isAtHand(int slot) {
+    return queues.messages().body(slot) != null || queues.cache().isWorthLoading(slot);
+  }
+
   /** Its gets come first, since they are what consumers miss. */
   private static int slotAt(PreparedBranch branch, int index) {
     int gets = branch.taken().size();
@@ -111,7 +116,8 @@ public final class BranchStatusCollector {
       int wanted = rows.size() < BRANCHES_WITH_IDS ? Math.min(count(branch), MAX_LISTED) : 0;
       BranchStatus status =
           described.computeIfAbsent(branch, BranchStatusCollector.this::summarise);
-      while (status.messages().size() < wanted) {
+      while (status.messages().size() < wanted
+          && isAtHand(slotAt(branch, status.messages().size()))) {
         if (!identifyNext(branch, status)) {
           return false;
         }

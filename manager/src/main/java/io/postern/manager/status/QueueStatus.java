@@ -15,6 +15,7 @@ package io.postern.manager.status;
  * @param prepared how many have been put or taken by prepared XA branches
  * @param lastPutMs zero if none has arrived since the queue manager started
  * @param lastGetMs when it last delivered a message, or zero
+ * @param backouts how many deliveries have been backed out since the queue manager started
  */
 public record QueueStatus(
     String name,
@@ -34,6 +35,7 @@ public record QueueStatus(
     int senders,
     long lastPutMs,
     long lastGetMs,
+    long backouts,
     boolean traced) {
 
   /** The puts and gets that could still be rolled back. */

@@ -75,7 +75,7 @@ public final class QueueStatusCollector {
     new QueueWalk(named(name).toList(), done).proceed();
   }
 
-  public static QueueStatus describe(LocalQueue queue, long oldestAgeMs) {
+  private static QueueStatus describe(LocalQueue queue, long oldestAgeMs) {
     Definition defined = queue.settings().definition();
     Role lasting = queue.settings().isTransmissionQueue() ? Role.TRANSMISSION : Role.NORMAL;
     return new QueueStatus(
@@ -96,6 +96,7 @@ public final class QueueStatusCollector {
         queue.senderCount(),
         queue.lastPutMs(),
         queue.lastGetMs(),
+        queue.backouts(),
         queue.settings().traced());
   }
 
@@ -140,6 +141,10 @@ public final class QueueStatusCollector {
         return rows.add(describe(queue, ageMs(known.sentAtMs())));
       }
       boolean inMemory = queues.messages().body(slot) != null;
+      if (!inMemory && !queues.cache().isWorthLoading(slot)) {
+        // The status must not wait for the memory of long messages.
+        return rows.add(describe(queue, 0));
+      }
       queues
           .cache()
           .withContent(

@@ -64,12 +64,21 @@ public final class StatusCollector {
   }
 
   /** Who has the queues and subscriptions of a name open. */
-  public List<Handle> handles(String name) {
+  public Stream<Handle> handles(String name) {
+    return queuesAndSubscriptions(name).flatMap(LocalQueue::handles);
+  }
+
+  /** Whether a local queue or a subscription has a name. */
+  public boolean hasQueue(String name) {
+    return queuesAndSubscriptions(name).findAny().isPresent();
+  }
+
+  private Stream<LocalQueue> queuesAndSubscriptions(String name) {
     Stream<LocalQueue> subscribed =
         subscriptions.all().stream()
             .map(Subscription::queue)
             .filter(queue -> WhereClause.fits(name, queue.name()));
-    return Stream.concat(queues.named(name), subscribed).flatMap(LocalQueue::handles).toList();
+    return Stream.concat(queues.named(name), subscribed);
   }
 
   public List<TriggerStatus> triggers() {

@@ -100,7 +100,7 @@ class DefineCommandsTest extends Managed {
             QUEUE(APP.B) TYPE(QLOCAL) CURDEPTH(0) MAXDEPTH(10)
             Commands read: 1. Syntax errors: 0. Failed: 0. Warnings: 0.
             """);
-    assertThat(mqsc("DIS QS(APP.A) TYPE(QUEUE) IPPROCS OPPROCS")).contains("IPPROCS(0)", "warning");
+    assertThat(mqsc("DIS QS(APP.A) TYPE(QUEUE) IPPROCS QTIME")).contains("IPPROCS(0)", "warning");
     assertThat(mqsc("DIS Q(NONE.*)")).contains("found nothing");
     assertFails("DIS Q(*) WHERE(DEPTH GT 0)").withMessageContaining("has no DEPTH");
   }

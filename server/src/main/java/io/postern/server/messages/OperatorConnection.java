@@ -52,7 +52,7 @@ public record OperatorConnection(ClientConnection client) implements AutoCloseab
         text.substring(0, lastLine), text.substring(lastLine), transcript.failures());
   }
 
-  /** The table of QSTATUS, CHSTATUS or CONN. */
+  /** A table of status. The subject is what would follow DISPLAY. */
   public StatusTable status(String subject) {
     return (StatusTable) client.call(request -> new InquireStatus(request, subject));
   }

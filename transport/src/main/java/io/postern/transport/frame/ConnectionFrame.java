@@ -90,8 +90,10 @@ public sealed interface ConnectionFrame extends Frame {
   record InquireProcess(int request, String name) implements ConnectionFrame {}
 
   /**
-   * Asks, as an administrator, for a table of QSTATUS, CHSTATUS or CONN; the answer is a {@link
+   * Asks, as an administrator, for a table of status; the answer is a {@link
    * ManagerFrame.StatusTable}.
+   *
+   * @param subject what would follow DISPLAY, such as {@code QSTATUS(A) TYPE(HANDLE)}
    */
   record InquireStatus(int request, String subject) implements ConnectionFrame {}
 

@@ -18,11 +18,14 @@ import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.replica.GroupStatus.Member;
+import io.postern.manager.status.BranchStatus;
 import io.postern.manager.status.ChannelSummary;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
 import io.postern.manager.status.Status.SubscriptionStatus;
+import io.postern.manager.transaction.PreparedBranch.BranchState;
 import io.postern.manager.trigger.TriggerStatus;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -45,6 +48,11 @@ public final class Metrics implements AutoCloseable {
       new MeterFamily<>(registry, summary -> Tags.of("channel", summary.channel().name()));
   private final MeterFamily<TriggerStatus> triggers =
       new MeterFamily<>(registry, trigger -> Tags.of("queue", trigger.queue()));
+  private final MeterFamily<BranchStatus> oldestBranches =
+      new MeterFamily<>(
+          registry,
+          branch ->
+              Tags.of("application", branch.owner().application(), "user", branch.owner().user()));
   private final MeterFamily<GroupStatus> group =
       new MeterFamily<>(registry, status -> Tags.empty());
   private final MeterFamily<Member> replicas = new MeterFamily<>(registry, Metrics::labelOf);
@@ -54,6 +62,7 @@ public final class Metrics implements AutoCloseable {
     this.manager = manager;
     registry.config().commonTags("qmgr", manager.name());
     describeObjects();
+    describeDoubt();
     describeGroup();
     FunctionTimer.builder(
             "postern.journal.sync",
@@ -84,6 +93,14 @@ public final class Metrics implements AutoCloseable {
             "Age of the first message that waits",
             queue -> queue.oldestAgeMs() / 1000.0)
         .gauge("postern.queue.consumers", "Consumers and channels on it", QueueStatus::consumers)
+        .gauge("postern.queue.senders", "Sessions that have sent to it", QueueStatus::senders)
+        .gauge("postern.queue.held", "Messages out with consumers", QueueStatus::held)
+        .gauge("postern.queue.delayed", "Messages that wait for their time", QueueStatus::delayed)
+        .gauge("postern.queue.prepared", "Messages in prepared XA branches", QueueStatus::prepared)
+        .counter(
+            "postern.queue.backouts",
+            "Deliveries that were backed out",
+            queue -> (double) queue.backouts())
         .counter("postern.queue.puts", "Messages that arrived", queue -> (double) queue.puts())
         .counter("postern.queue.gets", "Messages that left", queue -> (double) queue.removals());
     subscriptions.gauge(
@@ -95,6 +112,34 @@ public final class Metrics implements AutoCloseable {
     triggers.counter("postern.trigger.fired", "Trigger messages", one -> (double) one.fired());
     states(channels, "channel", ChannelStatus.ChannelState.values(), one -> one.channel().state());
     states(triggers, "trigger", TriggerStatus.TriggerState.values(), TriggerStatus::state);
+  }
+
+  private void describeDoubt() {
+    whole
+        .gauge(
+            "postern.xa.prepared",
+            "XA branches that are prepared",
+            status -> (double) prepared(status).count())
+        .gauge(
+            "postern.xa.heuristic",
+            "Branches that an operator completed, not yet forgotten",
+            status -> (double) (status.branches().size() - prepared(status).count()))
+        .gauge("postern.dead.letters", "Messages on the dead-letter queue", Metrics::deadLetters);
+    oldestBranches.gauge(
+        "postern.xa.oldest.age.seconds",
+        "Age of an application's oldest prepared branch",
+        branch -> Math.max(0, System.currentTimeMillis() - branch.preparedAtMs()) / 1000.0);
+  }
+
+  private static Stream<BranchStatus> prepared(Status status) {
+    return status.branches().stream().filter(branch -> branch.state() == BranchState.PREPARED);
+  }
+
+  private static double deadLetters(Status status) {
+    return status.queues().stream()
+        .filter(queue -> queue.name().equals(status.deadLetterQueue()))
+        .mapToInt(QueueStatus::depth)
+        .sum();
   }
 
   private void describeGroup() {
@@ -144,6 +189,9 @@ public final class Metrics implements AutoCloseable {
     subscriptions.update(status.subscriptions().stream().filter(SubscriptionStatus::durable));
     channels.update(status.channels().stream());
     triggers.update(status.triggers().stream());
+    // Of those with the same labels the last counts, so the oldest must come last.
+    oldestBranches.update(
+        prepared(status).sorted(Comparator.comparingLong(BranchStatus::preparedAtMs).reversed()));
     return registry.scrape();
   }
 
