@@ -15,6 +15,7 @@ open module io.postern.manager {
   exports io.postern.manager;
 
   uses io.postern.manager.core.Replica.Factory;
+  uses io.postern.transport.net.ProtocolAdapter.Factory;
 
   provides io.postern.transport.net.EmbeddedManagers with
       io.postern.manager.internal.VmConnector;

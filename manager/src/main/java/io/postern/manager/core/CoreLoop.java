@@ -12,13 +12,17 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.net.PortProtocol;
+import io.postern.transport.net.ProtocolAdapter;
 import io.postern.transport.net.Sockets;
 import io.postern.transport.net.Tls;
 import io.postern.transport.net.Transport;
 import io.postern.transport.net.VmTransport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -205,7 +209,10 @@ public final class CoreLoop implements AutoCloseable {
   /** Takes TCP connections until the loop stops, and returns the address that it got. */
   public InetSocketAddress listen(InetSocketAddress address, @Nullable PortProtocol other)
       throws IOException {
-    return sockets.listen(address, tls.serves() ? tls : null, other, this::accept);
+    List<ProtocolAdapter.Factory> adapters = new ArrayList<>();
+    ServiceLoader.load(ProtocolAdapter.Factory.class, CoreLoop.class.getClassLoader())
+        .forEach(adapters::add);
+    return sockets.listen(address, tls.serves() ? tls : null, other, adapters, this::accept);
   }
 
   /** Completes once the loop has stopped: with null after a close, and otherwise with the fault. */

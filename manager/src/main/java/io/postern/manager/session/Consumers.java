@@ -43,6 +43,24 @@ public final class Consumers {
     this.subscriptions = subscriptions;
   }
 
+  /** Gives a request that names only a subscription that subscription's source. */
+  OpenConsumer resolve(ServerClient client, OpenConsumer open) {
+    String name = open.source().subscription();
+    if (!open.source().equals(Source.existing(name))) {
+      return open;
+    }
+    Subscription existing = subscriptions.findDurable(name, client.clientIdentity());
+    if (existing == null) {
+      throw Reason.NO_SUBSCRIPTION.because("There is no durable subscription " + name);
+    }
+    client.permissions().checkSubscription(existing);
+    if (existing.queue().consumerCount() > 0) {
+      throw Reason.SUBSCRIPTION_IN_USE.because(
+          "Subscription " + name + " has a consumer. Close that first");
+    }
+    return new OpenConsumer(open.session(), open.request(), open.consumer(), existing.source());
+  }
+
   ServerConsumer open(SessionState session, OpenConsumer open) {
     ServerClient client = session.client();
     Source source = open.source();

@@ -8,6 +8,7 @@ import io.postern.manager.state.Register;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Resumed;
+import io.postern.transport.frame.SessionFrame;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -124,7 +125,7 @@ public final class DeduplicationState {
     }
 
     boolean isPast(long sequence) {
-      return sequence <= lastSequence;
+      return sequence != SessionFrame.UNNUMBERED && sequence <= lastSequence;
     }
 
     boolean mayHaveRefused(long sequence) {
@@ -134,7 +135,7 @@ public final class DeduplicationState {
     /** Records a successful send or commit. A durable one is written as the write batch closes. */
     void advance(long sequence, boolean durable) {
       lastSequence = Math.max(lastSequence, sequence);
-      if (durable && !unwritten) {
+      if (durable && !unwritten && sequence != SessionFrame.UNNUMBERED) {
         unwritten = true;
         log.beforeSubmit(write);
       }

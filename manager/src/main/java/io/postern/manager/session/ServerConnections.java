@@ -98,7 +98,9 @@ public final class ServerConnections {
     String previous = client.clientIdentity().clientId();
     client.setClientId(clientId);
     byClientId.remove(previous, client);
-    byClientId.put(clientId, client);
+    if (!clientId.isEmpty()) {
+      byClientId.put(clientId, client);
+    }
   }
 
   void remove(ServerClient client, boolean orderly) {

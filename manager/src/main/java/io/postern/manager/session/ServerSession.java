@@ -123,7 +123,7 @@ final class ServerSession {
     } else if (frame instanceof SettleDelivery one) {
       settle(one);
     } else if (frame instanceof OpenConsumer open) {
-      openConsumer(open);
+      openConsumer(allConsumers.resolve(client, open));
     } else if (frame instanceof Release release) {
       ServerConsumer consumer = consumers.get(release.taken().consumer());
       if (consumer != null) {

@@ -184,6 +184,7 @@ class TlsTest extends Secured {
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 stores,
                 null,
+                List.of(),
                 transport -> {
                   transport.establish(PATIENCE_MS);
                   return new Ear(

@@ -9,6 +9,9 @@ import java.util.UUID;
  * client chooses the session ids, and consumer ids that are unique in the connection.
  */
 public sealed interface SessionFrame extends Frame {
+  /** The sequence number of a send or commit that will never be repeated, and so is not kept. */
+  long UNNUMBERED = -1;
+
   int session();
 
   default int request() {

@@ -27,6 +27,14 @@ public record Source(
     return new Source(address, Mode.CONSUME, selector, "", false);
   }
 
+  /**
+   * A durable subscription by its name alone. It must exist and have no consumer, and its own topic
+   * and selector apply.
+   */
+  public static Source existing(String subscription) {
+    return new Source(Address.queue(""), Mode.DURABLE, "", subscription, false);
+  }
+
   /** The same source, with its address resolved. */
   public Source at(Address resolved) {
     return new Source(resolved, mode, selector, subscription, noLocal);

@@ -69,11 +69,7 @@ final class FrameWriter {
     if (closed) {
       return;
     }
-    if (open == null) {
-      boolean room = budget.hasRoom(MemoryUse.OUTBOUND, bufferBytes);
-      open = channel.alloc().directBuffer(room ? bufferBytes : FIRST_BUFFER_BYTES);
-    }
-    ByteBuf out = open;
+    ByteBuf out = openBuffer();
     Envelope message = frame.message();
     int start = out.writerIndex();
     out.writeInt(0).writeInt(message == null ? 0 : message.size());
@@ -87,6 +83,25 @@ final class FrameWriter {
     if (message != null) {
       out.writeBytes(message.bytes());
     }
+    sealIfFull(out);
+  }
+
+  /** Queues bytes that another protocol has encoded. */
+  synchronized void writeBytes(byte[] bytes, int offset, int length) {
+    if (!closed) {
+      sealIfFull(openBuffer().writeBytes(bytes, offset, length));
+    }
+  }
+
+  private ByteBuf openBuffer() {
+    if (open == null) {
+      boolean room = budget.hasRoom(MemoryUse.OUTBOUND, bufferBytes);
+      open = channel.alloc().directBuffer(room ? bufferBytes : FIRST_BUFFER_BYTES);
+    }
+    return open;
+  }
+
+  private void sealIfFull(ByteBuf out) {
     if (out.readableBytes() > CHUNK_BYTES / 2) {
       seal();
     } else if (out.capacity() > KEPT_BUFFER_BYTES) {

@@ -18,6 +18,7 @@ import io.postern.transport.memory.MemoryBudget;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.function.Function;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A transport over TCP or TLS. Its channel's event loop owns its fields and calls its listener,
- * except during a {@link DirectRead}. On an I/O loop, that listener is a {@link HandOff}.
+ * except during a {@link DirectRead}. On an I/O loop, that listener is a {@link HandOff}. If the
+ * peer's first byte begins another protocol, an {@link AdaptedSocket} reads and writes for it.
  */
 final class SocketTransport extends ChannelInboundHandlerAdapter
     implements Transport, FrameReader.Owner {
@@ -41,6 +43,12 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   private final WaitStrategy waitStrategy;
   private final Executor listenerLoop;
   private final Listener listener;
+  private final MemoryBudget budget;
+
+  /** The protocols that the peer may yet begin. */
+  private List<ProtocolAdapter.Factory> adapters;
+
+  private volatile @Nullable AdaptedSocket adapted;
   private Future<?> timer;
   private int silentIntervals;
   private volatile boolean heard;
@@ -64,8 +72,11 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
       @Nullable SocketChannel socket,
       MemoryBudget budget,
       @Nullable Executor mainLoop,
+      List<ProtocolAdapter.Factory> adapters,
       Function<Transport, Listener> listeners) {
     this.channel = channel;
+    this.budget = budget;
+    this.adapters = adapters;
     peer = (InetSocketAddress) channel.remoteAddress();
     writer =
         new FrameWriter(
@@ -94,18 +105,32 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
 
   @Override
   public void write(Frame frame) {
-    writer.write(frame);
+    AdaptedSocket other = adapted;
+    if (other != null) {
+      other.write(frame);
+    } else {
+      writer.write(frame);
+    }
     Undeployment.cleanCallingThread();
   }
 
   @Override
   public void flush() {
-    writer.flush();
+    AdaptedSocket other = adapted;
+    if (other != null) {
+      other.flush();
+    } else {
+      writer.flush();
+    }
   }
 
   @Override
   public void flushNow() {
-    writer.flushNow();
+    if (adapted != null) {
+      flush();
+    } else {
+      writer.flushNow();
+    }
   }
 
   @Override
@@ -120,7 +145,16 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
 
   @Override
   public void establish(int heartbeatMs, int peerHeartbeatMs) {
-    reader.establish();
+    if (adapted != null) {
+      // The adapter agrees on heartbeats with its client, once it has the welcome.
+      onLoop(() -> timer.cancel(false));
+    } else {
+      reader.establish();
+      startHeartbeats(heartbeatMs, peerHeartbeatMs);
+    }
+  }
+
+  void startHeartbeats(int heartbeatMs, int peerHeartbeatMs) {
     onLoop(
         () -> {
           timer.cancel(false);
@@ -154,11 +188,21 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
 
   @Override
   public long unsentBytes() {
-    return writer.unsentBytes();
+    AdaptedSocket other = adapted;
+    return writer.unsentBytes() + (other == null ? 0 : other.heldBytes());
   }
 
   @Override
   public void notifyWhenDrained() {
+    AdaptedSocket other = adapted;
+    if (other != null) {
+      other.whenEmpty(this::notifyWhenWritten);
+    } else {
+      notifyWhenWritten();
+    }
+  }
+
+  private void notifyWhenWritten() {
     writer.whenDrained(
         () -> {
           if (channel.isActive()) {
@@ -181,8 +225,8 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
     // A heartbeat vouches for the listener's loop: if that hangs, the peer must notice.
     listenerLoop.execute(
         () -> {
-          writer.write(new Frame.Heartbeat());
-          writer.flush();
+          write(new Frame.Heartbeat());
+          flush();
         });
   }
 
@@ -216,11 +260,22 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   }
 
   @Override
+  public String protocol() {
+    AdaptedSocket other = adapted;
+    return other == null ? NATIVE_PROTOCOL : other.protocol();
+  }
+
+  @Override
   public void close() {
     onLoop(
         () -> {
-          writer.flush();
-          channel.close();
+          AdaptedSocket other = adapted;
+          if (other != null) {
+            other.end();
+          } else {
+            writer.flush();
+            channel.close();
+          }
         });
   }
 
@@ -245,18 +300,43 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   @Override
   public void readComplete() {
     heard = true;
+    inputComplete();
+  }
+
+  void inputComplete() {
     listener.readComplete();
+    AdaptedSocket other = adapted;
+    if (other != null) {
+      other.readComplete();
+    }
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
     ByteBuf bytes = (ByteBuf) message;
     try {
-      reader.read(bytes);
-      reader.afterRead();
+      if (!adapters.isEmpty() && bytes.isReadable()) {
+        chooseProtocol(bytes.getByte(bytes.readerIndex()));
+      }
+      AdaptedSocket other = adapted;
+      if (other != null) {
+        other.read(bytes);
+      } else {
+        reader.read(bytes);
+        reader.afterRead();
+      }
     } finally {
       bytes.release();
     }
+  }
+
+  private void chooseProtocol(byte firstByte) {
+    for (ProtocolAdapter.Factory factory : adapters) {
+      if (factory.firstByte() == firstByte) {
+        adapted = new AdaptedSocket(this, channel, readGate, writer, budget, factory);
+      }
+    }
+    adapters = List.of();
   }
 
   @Override
@@ -281,15 +361,15 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
     } else if (error instanceof DecoderException && error.getCause() != null) {
       String text = "Bad input from " + peer() + ": " + error.getCause().getMessage();
       Refusal refusal = Reason.PROTOCOL_ERROR.because(text);
-      writer.write(Refused.of(Frame.NO_REQUEST, refusal));
-      writer.flush();
+      write(Refused.of(Frame.NO_REQUEST, refusal));
+      flush();
       fail(refusal);
     } else {
       fail(broken(error.toString()));
     }
   }
 
-  private void fail(Refusal why) {
+  void fail(Refusal why) {
     if (fault == null) {
       fault = why;
     }
@@ -299,6 +379,10 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   @Override
   public void channelInactive(ChannelHandlerContext context) {
     timer.cancel(false);
+    AdaptedSocket other = adapted;
+    if (other != null) {
+      other.closed();
+    }
     reader.close();
     writer.close();
 

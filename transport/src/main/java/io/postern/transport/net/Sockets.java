@@ -134,6 +134,7 @@ public final class Sockets implements AutoCloseable {
         .handler(
             new TransportInitializer(
                 announcing,
+                List.of(),
                 tls == null ? null : () -> tls.handler(address, timeoutMs),
                 error ->
                     result.completeExceptionally(
@@ -174,16 +175,18 @@ public final class Sockets implements AutoCloseable {
    * TLS, and listeners can tell which transports are plain. No loop may call it.
    *
    * @param other a protocol that shares the port
+   * @param adapters the protocols in which transports may come, beside frames
    */
   public InetSocketAddress listen(
       InetSocketAddress address,
       @Nullable Tls tls,
       @Nullable PortProtocol other,
+      List<ProtocolAdapter.Factory> adapters,
       Function<Transport, Transport.Listener> listeners)
       throws IOException {
     ChannelHandler frames =
         new TransportInitializer(
-            listeners, tls == null ? null : tls::handshakeDetector, error -> {});
+            listeners, adapters, tls == null ? null : tls::handshakeDetector, error -> {});
     ServerBootstrap port = new ServerBootstrap();
     if (toMain != null) {
       List<Executor> loops = new ArrayList<>();
@@ -279,14 +282,17 @@ public final class Sockets implements AutoCloseable {
   @ChannelHandler.Sharable
   private final class TransportInitializer extends ChannelInboundHandlerAdapter {
     private final Function<Transport, Transport.Listener> listeners;
+    private final List<ProtocolAdapter.Factory> adapters;
     private final @Nullable Supplier<ChannelHandler> tls;
     private final Consumer<Throwable> tlsFailed;
 
     TransportInitializer(
         Function<Transport, Transport.Listener> listeners,
+        List<ProtocolAdapter.Factory> adapters,
         @Nullable Supplier<ChannelHandler> tls,
         Consumer<Throwable> tlsFailed) {
       this.listeners = listeners;
+      this.adapters = adapters;
       this.tls = tls;
       this.tlsFailed = tlsFailed;
     }
@@ -320,7 +326,7 @@ public final class Sockets implements AutoCloseable {
       channel
           .pipeline()
           .remove(this)
-          .addLast(new SocketTransport(channel, socket, budget, toMain, listeners));
+          .addLast(new SocketTransport(channel, socket, budget, toMain, adapters, listeners));
     }
 
     @Override

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of an ordered, two-way stream of frames. Any thread may call it, and no call blocks. */
 public interface Transport {
+  /** The {@link #protocol} of a peer that sends frames. */
+  String NATIVE_PROTOCOL = "POSTERN";
+
   /** Queues a frame for the next flush. A closed transport drops it. */
   void write(Frame frame);
 
@@ -59,6 +62,11 @@ public interface Transport {
 
   /** The peer's address, for people to read. */
   String peer();
+
+  /** The protocol that the peer speaks, for people to read. */
+  default String protocol() {
+    return NATIVE_PROTOCOL;
+  }
 
   /** Whether the peer is in this JVM. */
   default boolean isEmbedded() {

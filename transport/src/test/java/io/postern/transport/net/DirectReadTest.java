@@ -11,6 +11,7 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.message.Envelope;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
@@ -75,7 +76,11 @@ class DirectReadTest {
   void connect() throws Exception {
     var address =
         server.listen(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, null, Echo::new);
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            null,
+            null,
+            List.of(),
+            Echo::new);
     near = client.connect(address, null, PATIENT_MS, transport -> new Ear()).get();
     near.establish(PATIENT_MS);
   }

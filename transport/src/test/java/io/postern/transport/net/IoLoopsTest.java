@@ -141,6 +141,7 @@ class IoLoopsTest extends SocketTransportTest {
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             null,
             null,
+            List.of(),
             transport -> {
               taken.countDown();
               return accepted;

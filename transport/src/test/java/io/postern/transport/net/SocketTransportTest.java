@@ -79,6 +79,7 @@ class SocketTransportTest {
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
             null,
             null,
+            List.of(),
             transport -> accepted.on(transport, heartbeatMs));
   }
 
@@ -203,7 +204,7 @@ class SocketTransportTest {
   @Test
   void aPortInUseIsNamed() throws IOException {
     listen(0);
-    assertThatThrownBy(() -> client.listen(address, null, null, transport -> accepted))
+    assertThatThrownBy(() -> client.listen(address, null, null, List.of(), transport -> accepted))
         .hasMessageContaining(":" + address.getPort());
   }
 }
