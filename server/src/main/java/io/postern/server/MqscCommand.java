@@ -58,7 +58,8 @@ final class MqscCommand implements Callable<Integer> {
 
   /** The parser says where each command ends, and the lines that it took are sent as typed. */
   private static int converse(OperatorConnection connection, Console console) {
-    console.printf("Connected to %s. END leaves.%n", connection.manager());
+    console.printf(
+        "Connected to %s. HELP lists the commands, and END leaves.%n", connection.manager());
     StringBuilder typed = new StringBuilder();
     Script script =
         new Script(

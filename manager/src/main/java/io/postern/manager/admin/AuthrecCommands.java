@@ -23,9 +23,19 @@ record AuthrecCommands(Catalog catalog, AuthorityRecords authorityRecords) {
       new AttributeKind.Text(255, AuthrecCommands::checkProfile);
 
   void addTo(CommandTable commands) {
-    commands.add(Verb.SET, "AUTHREC", this::set);
-    commands.add(Verb.DELETE, "AUTHREC", this::delete);
-    DisplayCommands.add(commands, "AUTHREC", this::table, false);
+    commands.add(
+        Verb.SET,
+        "AUTHREC",
+        " PROFILE(p) OBJTYPE(t) PRINCIPAL(users) GROUP(groups) AUTHRMV(rights) AUTHADD(rights)",
+        "Removes rights, and then adds rights.",
+        this::set);
+    commands.add(
+        Verb.DELETE,
+        "AUTHREC",
+        " PROFILE(p) OBJTYPE(t) PRINCIPAL(user)|GROUP(group)",
+        "Deletes an authority record.",
+        this::delete);
+    DisplayCommands.add(commands, "AUTHREC", "the authority records", this::table, false);
   }
 
   private void set(CommandRequest request) {

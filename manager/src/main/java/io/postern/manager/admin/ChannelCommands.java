@@ -16,11 +16,32 @@ record ChannelCommands(Catalog catalog, Channels channels) {
       new AttributeKind.Range(1, 999_999_999);
 
   void addTo(CommandTable commands) {
-    commands.add(Verb.START, "CHANNEL", this::start);
-    commands.add(Verb.STOP, "CHANNEL", this::stop);
-    commands.add(Verb.PING, "CHANNEL", this::ping);
-    commands.add(Verb.RESET, "CHANNEL", OperatorCommands.byOperatorOnly(this::reset));
-    commands.add(Verb.RESOLVE, "CHANNEL", OperatorCommands.byOperatorOnly(this::resolve));
+    commands.add(
+        Verb.START,
+        "CHANNEL",
+        "(name)",
+        "Starts a sender, or lets a stopped channel take connections again.",
+        this::start);
+    commands.add(
+        Verb.STOP,
+        "CHANNEL",
+        "(name) [STATUS(INACTIVE)]",
+        "Disconnects a channel. It stays stopped unless the status is INACTIVE.",
+        this::stop);
+    commands.add(
+        Verb.PING, "CHANNEL", "(name)", "Tests the way from a sender to its partner.", this::ping);
+    commands.add(
+        Verb.RESET,
+        "CHANNEL",
+        "(name) [SEQNUM(n)]",
+        "Sets the next sequence number, by default 1.",
+        OperatorCommands.byOperatorOnly(this::reset));
+    commands.add(
+        Verb.RESOLVE,
+        "CHANNEL",
+        "(name) ACTION(COMMIT|BACKOUT)",
+        "Deletes or restores what a sender has in doubt.",
+        OperatorCommands.byOperatorOnly(this::resolve));
   }
 
   private void start(CommandRequest request) {

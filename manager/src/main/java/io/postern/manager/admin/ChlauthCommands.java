@@ -26,9 +26,19 @@ import org.jspecify.annotations.Nullable;
 record ChlauthCommands(Catalog catalog, ChannelRules rules, Host host) {
 
   void addTo(CommandTable commands) {
-    commands.add(Verb.SET, "CHLAUTH", this::set);
-    commands.add(Verb.REFRESH, "SECURITY", this::refresh);
-    DisplayCommands.add(commands, "CHLAUTH", this::table, false);
+    commands.add(
+        Verb.SET,
+        "CHLAUTH",
+        "(channel) TYPE(type) [ACTION(ADD|REPLACE|REMOVE|REMOVEALL)] [fields]",
+        "Sets a rule on who may use a channel, and as which user.",
+        this::set);
+    commands.add(
+        Verb.REFRESH,
+        "SECURITY",
+        " [TYPE(SSL)]",
+        "With TYPE(SSL), reads the keys again.",
+        this::refresh);
+    DisplayCommands.add(commands, "CHLAUTH", "the channel rules", this::table, false);
   }
 
   private void set(CommandRequest request) {

@@ -3,28 +3,52 @@ package io.postern.manager.admin;
 import io.postern.manager.definition.ForeignKeywords;
 import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Verb;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Which handler runs each pair of verb and object. Owned by the core's thread. */
 final class CommandTable {
-  private final Map<String, Consumer<CommandRequest>> handlers = new HashMap<>();
+  private final Map<String, Entry> entries = new TreeMap<>();
 
-  /** A handler turns a command down by throwing a Refusal or an IllegalArgumentException. */
-  void add(Verb verb, String object, Consumer<CommandRequest> handler) {
-    handlers.put(verb + " " + object, handler);
+  /**
+   * One command. HELP prints its texts.
+   *
+   * @param syntax what follows the object keyword
+   * @param handler turns a command down by throwing a Refusal or an IllegalArgumentException
+   */
+  record Entry(
+      Verb verb, String object, String syntax, String effect, Consumer<CommandRequest> handler) {}
+
+  void add(
+      Verb verb, String object, String syntax, String effect, Consumer<CommandRequest> handler) {
+    entries.put(verb + " " + object, new Entry(verb, object, syntax, effect, handler));
+  }
+
+  /** By verb, and then by object. */
+  Collection<Entry> entries() {
+    return entries.values();
   }
 
   void dispatch(CommandRequest request) {
     Command command = request.command();
+    if (command.verb() == Verb.HELP) {
+      new HelpCommand(this).run(request);
+      return;
+    }
     if (command.where() != null && command.verb() != Verb.DISPLAY) {
       throw new IllegalArgumentException("WHERE belongs only to DISPLAY; remove it");
     }
     if (command.verb() != Verb.DISPLAY && !request.title().equals("PING QMGR")) {
       request.caller().ifPresent(caller -> caller.checkNotReadOnly("run " + request.title()));
     }
-    handlers.getOrDefault(request.title(), CommandTable::foreign).accept(request);
+    Entry entry = entries.get(request.title());
+    if (entry != null) {
+      entry.handler().accept(request);
+    } else {
+      foreign(request);
+    }
   }
 
   private static void foreign(CommandRequest request) {
@@ -32,7 +56,8 @@ final class CommandTable {
       case HARMLESS -> request.warn(request.title() + " means nothing in Postern, and is skipped");
       case SECURITY -> throw notEnforced(request.title());
       case UNKNOWN ->
-          throw new IllegalArgumentException(request.title() + " is not a command of Postern");
+          throw new IllegalArgumentException(
+              request.title() + " is not a command of Postern. HELP lists those that are");
     }
   }
 

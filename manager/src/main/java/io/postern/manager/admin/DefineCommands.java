@@ -31,9 +31,19 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
 
   void addTo(CommandTable commands) {
     for (ObjectType type : ObjectType.values()) {
-      commands.add(Verb.ALTER, type.name(), request -> run(request, type));
+      commands.add(
+          Verb.ALTER,
+          type.name(),
+          type == ObjectType.QMGR ? " attributes" : "(name) attributes",
+          "Changes the attributes given.",
+          request -> run(request, type));
       if (type != ObjectType.QMGR) {
-        commands.add(Verb.DEFINE, type.name(), request -> run(request, type));
+        commands.add(
+            Verb.DEFINE,
+            type.name(),
+            "(name) [LIKE(other)] [REPLACE] [attributes]",
+            "Creates an object. REPLACE redefines one, and keeps its messages.",
+            request -> run(request, type));
       }
     }
   }

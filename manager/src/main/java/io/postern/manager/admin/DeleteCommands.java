@@ -29,11 +29,26 @@ record DeleteCommands(
   void addTo(CommandTable commands) {
     for (ObjectType type : ObjectType.values()) {
       if (type != ObjectType.QMGR && type != ObjectType.SUB) {
-        commands.add(Verb.DELETE, type.name(), request -> delete(request, type));
+        commands.add(
+            Verb.DELETE,
+            type.name(),
+            type == ObjectType.QLOCAL ? "(name) [PURGE] [IGNSTATE(YES)]" : "(name) [IGNSTATE(YES)]",
+            "Deletes an object that is not in use.",
+            request -> delete(request, type));
       }
     }
-    commands.add(Verb.DELETE, "SUB", this::deleteSubscription);
-    commands.add(Verb.CLEAR, "QLOCAL", this::clear);
+    commands.add(
+        Verb.DELETE,
+        "SUB",
+        "(name) [CLIENTID(id)]",
+        "Deletes a subscription, with the messages that it keeps.",
+        this::deleteSubscription);
+    commands.add(
+        Verb.CLEAR,
+        "QLOCAL",
+        "(name)",
+        "Discards the messages of a queue that is not in use.",
+        this::clear);
   }
 
   private void delete(CommandRequest request, ObjectType type) {

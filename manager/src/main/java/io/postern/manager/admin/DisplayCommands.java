@@ -20,6 +20,9 @@ import java.util.function.Predicate;
 
 /** DISPLAY: it picks rows and columns from a table, and prints them. Owned by the core's thread. */
 final class DisplayCommands {
+  /** What every DISPLAY takes after its name, for HELP. */
+  static final String OPTIONS = " [keywords|ALL] [WHERE(keyword operator value)]";
+
   private static final int COLUMN_WIDTH = 40;
 
   /** The columns that identify a row along with its name. They are always shown. */
@@ -28,25 +31,46 @@ final class DisplayCommands {
   /** Values of TYPE and CHLTYPE that leave nothing out. */
   private static final Set<String> ANY_TYPE = Set.of("ALL", "*", "QUEUE");
 
+  private static final Set<String> NAMELESS = Set.of("QMGR", "QMSTATUS", "AUTHREC");
+
   private DisplayCommands() {}
 
   static void addTo(CommandTable commands, DisplayTables tables) {
     for (ObjectType type : ObjectType.values()) {
       if (type != ObjectType.SUB) {
-        add(commands, type.name(), name -> tables.objects(type, name), type != ObjectType.QMGR);
+        add(
+            commands,
+            type.name(),
+            "the attributes of these objects",
+            name -> tables.objects(type, name),
+            type != ObjectType.QMGR);
       }
     }
-    add(commands, "QUEUE", tables::queues, true);
+    add(commands, "QUEUE", "the attributes of queues of any type", tables::queues, true);
 
-    add(commands, "CHSTATUS", tables::channelStatus, false);
+    add(
+        commands,
+        "CHSTATUS",
+        "the state of channels, and their errors",
+        tables::channelStatus,
+        false);
 
-    add(commands, "SUB", tables::subscriptions, false);
+    add(commands, "SUB", "subscriptions", tables::subscriptions, false);
   }
 
   /** With {@code listsBriefly}, a wildcard shows only the headings unless more is asked for. */
   static void add(
-      CommandTable commands, String object, Function<String, Table> source, boolean listsBriefly) {
-    commands.add(Verb.DISPLAY, object, request -> display(request, source, listsBriefly));
+      CommandTable commands,
+      String object,
+      String what,
+      Function<String, Table> source,
+      boolean listsBriefly) {
+    commands.add(
+        Verb.DISPLAY,
+        object,
+        (NAMELESS.contains(object) ? "" : "(name)") + OPTIONS,
+        "Shows " + what + ".",
+        request -> display(request, source, listsBriefly));
   }
 
   private static void display(

@@ -18,7 +18,8 @@ record DumpCommands(Catalog catalog, Security security) {
       List.of(Attribute.DEADQ.defaultValue(), Catalog.DEFAULT_INITIATION_QUEUE);
 
   void addTo(CommandTable commands) {
-    commands.add(Verb.DISPLAY, "DEFINITIONS", this::dump);
+    commands.add(
+        Verb.DISPLAY, "DEFINITIONS", "", "Writes the definitions as a script.", this::dump);
   }
 
   private void dump(CommandRequest request) {

@@ -14,9 +14,19 @@ import java.util.function.Function;
 record OperatorCommands(Catalog catalog, XaBranches branches, ServerConnections connections) {
 
   void addTo(CommandTable commands) {
-    commands.add(Verb.PING, "QMGR", this::ping);
-    commands.add(Verb.STOP, "CONN", byOperatorOnly(this::stopConnection));
-    commands.add(Verb.RESOLVE, "XA", byOperatorOnly(this::resolveBranch));
+    commands.add(Verb.PING, "QMGR", "", "Tests the way to this queue manager.", this::ping);
+    commands.add(
+        Verb.STOP,
+        "CONN",
+        "(id)",
+        "Closes a connection. Its client may reconnect.",
+        byOperatorOnly(this::stopConnection));
+    commands.add(
+        Verb.RESOLVE,
+        "XA",
+        "(id) ACTION(COMMIT|BACKOUT|FORGET)",
+        "Completes a prepared branch without its transaction manager.",
+        byOperatorOnly(this::resolveBranch));
   }
 
   /** Wraps a one-off repair, which could lose or repeat messages if every start ran it. */

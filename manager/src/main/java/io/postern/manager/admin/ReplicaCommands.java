@@ -32,12 +32,36 @@ record ReplicaCommands(
   private static final int POLL_MS = 10;
 
   void addTo(CommandTable commands) {
-    DisplayCommands.add(commands, "QMSTATUS", this::managerStatus, false);
     DisplayCommands.add(
-        commands, ReplicaTable.SUBJECT, name -> ReplicaTable.of(group, name), false);
-    commands.add(Verb.DEFINE, "REPLICA", byOperatorOnly(this::add));
-    commands.add(Verb.DELETE, "REPLICA", byOperatorOnly(this::remove));
-    commands.add(Verb.MOVE, "LEADER", byOperatorOnly(this::handOver));
+        commands,
+        "QMSTATUS",
+        "whether this is a lone queue manager or a leader",
+        this::managerStatus,
+        false);
+    DisplayCommands.add(
+        commands,
+        ReplicaTable.SUBJECT,
+        "the replicas of the group",
+        name -> ReplicaTable.of(group, name),
+        false);
+    commands.add(
+        Verb.DEFINE,
+        "REPLICA",
+        "('host:port')",
+        "Adds a replica to the group.",
+        byOperatorOnly(this::add));
+    commands.add(
+        Verb.DELETE,
+        "REPLICA",
+        "('host:port')",
+        "Removes a replica from the group.",
+        byOperatorOnly(this::remove));
+    commands.add(
+        Verb.MOVE,
+        "LEADER",
+        " [TO('host:port')]",
+        "Hands the lead to another replica.",
+        byOperatorOnly(this::handOver));
   }
 
   private Table managerStatus(String name) {

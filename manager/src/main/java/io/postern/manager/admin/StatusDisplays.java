@@ -29,11 +29,36 @@ record StatusDisplays(
   private static final Set<String> CHOOSING = Set.of("TYPE", "OPENTYPE", "MSGID", "CORRELID");
 
   void addTo(CommandTable commands) {
-    commands.add(Verb.DISPLAY, "QSTATUS", this::display);
-    commands.add(Verb.DISPLAY, "CONN", this::display);
-    commands.add(Verb.DISPLAY, "XA", this::display);
-    commands.add(Verb.DISPLAY, "TRIGSTATUS", this::display);
-    commands.add(Verb.DISPLAY, "MSGTRACE", this::display);
+    commands.add(
+        Verb.DISPLAY,
+        "QSTATUS",
+        "(queue) [TYPE(QUEUE|HANDLE)] [OPENTYPE(INPUT|OUTPUT)]" + DisplayCommands.OPTIONS,
+        "Shows a queue's counts and times, or who has it open.",
+        this::display);
+    commands.add(
+        Verb.DISPLAY,
+        "CONN",
+        "(id) [TYPE(CONN|HANDLE|ALL)]" + DisplayCommands.OPTIONS,
+        "Shows connections, or the queues that they have open.",
+        this::display);
+    commands.add(
+        Verb.DISPLAY,
+        "XA",
+        "(id)" + DisplayCommands.OPTIONS,
+        "Shows the XA branches in doubt, with their owners and messages.",
+        this::display);
+    commands.add(
+        Verb.DISPLAY,
+        "TRIGSTATUS",
+        "(queue)" + DisplayCommands.OPTIONS,
+        "Shows why a triggered queue is not firing.",
+        this::display);
+    commands.add(
+        Verb.DISPLAY,
+        "MSGTRACE",
+        "(queue) [MSGID(id)] [CORRELID('id')]" + DisplayCommands.OPTIONS,
+        "Shows what happened to the messages of queues with MSGTRACE(ON).",
+        this::display);
   }
 
   private void display(CommandRequest request) {

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * A well-formed command. Whether its verb, object and parameters go together is for whoever runs it
  * to decide.
  *
- * @param object the object keyword in upper case and in full, such as QLOCAL, CHSTATUS or AUTHREC
+ * @param object the object keyword in upper case and in full, such as QLOCAL, CHSTATUS or AUTHREC.
+ *     HELP has none, and its words are its parameters.
  * @param name what is in parentheses after that keyword, or null if there are none
  * @param parameters in the order written, without WHERE
  */

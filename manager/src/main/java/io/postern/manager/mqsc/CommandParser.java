@@ -57,7 +57,13 @@ final class CommandParser {
   }
 
   private Command command() {
+    if (source.text().toString().strip().equals("?")) {
+      return help(List.of());
+    }
     Verb verb = verb();
+    if (verb == Verb.HELP) {
+      return help(topics());
+    }
     int offset = lexer.skipSeparators();
     String object = objectInFull(keyword("an object type after " + verb));
     List<String> names = lexer.values(object);
@@ -75,6 +81,21 @@ final class CommandParser {
     }
     String name = names.isEmpty() ? null : names.get(0);
     return new Command(source.firstLine(), verb, object, name, parameters, where);
+  }
+
+  private Command help(List<Parameter> topics) {
+    return new Command(source.firstLine(), Verb.HELP, "", null, topics, null);
+  }
+
+  /** The words after HELP, in full. */
+  private List<Parameter> topics() {
+    List<Parameter> topics = new ArrayList<>();
+    while (!lexer.atEnd()) {
+      String word = keyword("a verb, an object type or an attribute");
+      Verb verb = Verb.named(word);
+      topics.add(new Parameter(verb != null ? verb.name() : objectInFull(word), List.of()));
+    }
+    return topics;
   }
 
   private Verb verb() {

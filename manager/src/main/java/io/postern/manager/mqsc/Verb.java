@@ -11,6 +11,7 @@ public enum Verb {
   DEFINE,
   DELETE,
   DISPLAY,
+  HELP,
   MOVE,
   PING,
   PURGE,
