@@ -19,8 +19,12 @@ public final class Values {
   private static final byte FLOAT = 6;
   private static final byte LONG = 7;
   private static final byte DOUBLE = 8;
-  private static final byte TEXT = 9;
-  private static final byte BYTES = 10;
+
+  /** The tag of a text, for those who copy one without decoding it. */
+  public static final byte TEXT = 9;
+
+  /** The tag of a byte string, likewise. */
+  public static final byte BYTES = 10;
 
   private Values() {}
 
