@@ -3,6 +3,7 @@ package io.postern.manager.queue;
 import io.postern.manager.selector.Selector;
 import io.postern.manager.selector.SelectorException;
 import io.postern.transport.Reason;
+import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.ImpliedProperties;
 import io.postern.transport.message.MessageId;
@@ -24,6 +25,9 @@ public final class MessageFilter {
 
   private static final int CHARACTERS_PER_STEP = 128;
 
+  /** The descriptor's id, which differs from the JMSMessageID of a message that came by AMQP. */
+  private static final String DESCRIPTOR_ID = "JMS descriptor id";
+
   private final @Nullable Selector selector;
   private final String text;
   private final int minPriority;
@@ -43,11 +47,11 @@ public final class MessageFilter {
     this.minPriority = minPriority;
     text = selector == null ? "" : selector.toString();
     Map<String, Object> required = selector == null ? Map.of() : selector.requiredValues();
-    requiredFields = List.copyOf(required.keySet());
     requiredValues = List.copyOf(required.values());
     MessageId messageId =
         required.get("JMSMessageID") instanceof String value ? MessageId.parse(value) : null;
     id = messageId != null ? IndexedId.MESSAGE : IndexedId.CORRELATION;
+    requiredFields = required.keySet().stream().map(this::fieldFor).toList();
     if (messageId != null) {
       idHash = messageId.hashCode();
     } else {
@@ -77,7 +81,12 @@ public final class MessageFilter {
 
   public boolean accepts(Envelope message) {
     return (minPriority == 0 || message.priority() >= minPriority)
-        && (selector == null || selector.matches(name -> field(message, name)));
+        && (selector == null || selector.matches(name -> field(message, fieldFor(name))));
+  }
+
+  /** A selector that requires an id of the descriptor's form finds any message by that id. */
+  private String fieldFor(String name) {
+    return id == IndexedId.MESSAGE && name.equals("JMSMessageID") ? DESCRIPTOR_ID : name;
   }
 
   String text() {
@@ -140,7 +149,8 @@ public final class MessageFilter {
     return switch (name) {
       case "JMSDeliveryMode" -> message.persistent() ? "PERSISTENT" : "NON_PERSISTENT";
       case "JMSPriority" -> message.priority();
-      case "JMSMessageID" -> message.id().toString();
+      case "JMSMessageID" -> AmqpRemainder.jmsMessageId(message);
+      case DESCRIPTOR_ID -> message.id().toString();
       case "JMSTimestamp" -> message.descriptor().timestamp();
       case "JMSExpiration" -> message.expiration();
       case "JMSCorrelationID" -> message.descriptor().correlationId();

@@ -1,6 +1,7 @@
 package io.postern.manager.routing;
 
 import io.postern.transport.message.Address;
+import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
@@ -81,13 +82,16 @@ enum ReportType {
       body.limit(body.position() + START_BYTES);
       type = type == BodyType.TEXT ? type : BodyType.BYTES;
     }
-    Map<String, @Nullable Object> properties = whole ? message.properties() : new LinkedHashMap<>();
+    Map<String, @Nullable Object> properties =
+        whole ? AmqpRemainder.without(message.properties()) : new LinkedHashMap<>();
     PropertyNames.REPORTS.forEach(properties::remove);
     properties.put(PropertyNames.MESSAGE_TYPE, ImpliedProperties.REPORT);
     properties.put(PropertyNames.FEEDBACK, feedbackCode);
     MessageId id = (options & PASS_MESSAGE_ID) != 0 ? original.id() : newId;
     String correlation =
-        (options & PASS_CORRELATION_ID) != 0 ? original.correlationId() : original.id().toString();
+        (options & PASS_CORRELATION_ID) != 0
+            ? original.correlationId()
+            : AmqpRemainder.jmsMessageId(message);
     return Envelope.encode(original.answer(id, type, nowMs, to, correlation), properties, body);
   }
 }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 public final class CorrelationIds {
   private static final String PREFIX = "ID:";
 
+  /** How a binary id from an AMQP sender begins. */
+  private static final String AMQP_PREFIX = "ID:AMQP_BINARY:";
+
   private CorrelationIds() {}
 
   public static @Nullable String ofBytes(byte @Nullable [] bytes) {
@@ -18,12 +21,13 @@ public final class CorrelationIds {
     if (id == null) {
       return null;
     }
+    String prefix = id.startsWith(AMQP_PREFIX) ? AMQP_PREFIX : PREFIX;
     boolean hexadecimal =
-        id.startsWith(PREFIX)
-            && (id.length() - PREFIX.length()) % 2 == 0
-            && id.chars().skip(PREFIX.length()).allMatch(HexFormat::isHexDigit);
+        id.startsWith(prefix)
+            && (id.length() - prefix.length()) % 2 == 0
+            && id.chars().skip(prefix.length()).allMatch(HexFormat::isHexDigit);
     return hexadecimal
-        ? HexFormat.of().parseHex(id, PREFIX.length(), id.length())
+        ? HexFormat.of().parseHex(id, prefix.length(), id.length())
         : Utf8.encode(id);
   }
 }

@@ -4,6 +4,7 @@ import io.postern.jms.destination.Destinations;
 import io.postern.jms.error.Errors;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.ImpliedProperties;
@@ -101,6 +102,9 @@ public class JmsMessage implements Message {
   @Override
   public @Nullable String getJMSMessageID() {
     decode();
+    if (delivery != null && delivery.message().id().equals(id)) {
+      id = AmqpRemainder.jmsMessageId(delivery.message());
+    }
     String text = id == null ? null : id.toString();
     id = text;
     return text;
@@ -235,7 +239,10 @@ public class JmsMessage implements Message {
 
   private Map<String, @Nullable Object> ownProperties() {
     if (properties == null) {
-      properties = delivery != null ? delivery.message().properties() : new LinkedHashMap<>();
+      properties =
+          delivery != null
+              ? AmqpRemainder.without(delivery.message().properties())
+              : new LinkedHashMap<>();
     }
     return properties;
   }
