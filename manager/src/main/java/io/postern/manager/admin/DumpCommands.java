@@ -34,17 +34,34 @@ record DumpCommands(Catalog catalog, Security security) {
         request.print("DELETE QLOCAL(" + name + ") IGNSTATE(YES)");
       }
     }
+    boolean closesTopicsLast = new SubscriptionRules(catalog).anyOnClosedTopic();
     for (ObjectType type : ObjectType.values()) {
       for (Definition definition : catalog.all(type)) {
-        if (!type.isQueue() || !Address.isTemporaryName(definition.name())) {
+        if (type == ObjectType.TOPIC && closesTopicsLast) {
+          write(request, script(opened(definition)));
+        } else if (!type.isQueue() || !Address.isTemporaryName(definition.name())) {
           write(request, script(definition));
         }
       }
+    }
+    if (closesTopicsLast) {
+      catalog.all(ObjectType.TOPIC).stream()
+          .filter(topic -> !topic.equals(opened(topic)))
+          .forEach(topic -> write(request, script(topic)));
     }
     security.rules().all().forEach(rule -> write(request, ChlauthCommands.script(rule)));
     for (AuthorityRecord grant : security.authorityRecords().all()) {
       write(request, AuthrecCommands.script(grant));
     }
+  }
+
+  /** A topic as it must be while its SUB objects are defined again. */
+  private static Definition opened(Definition topic) {
+    Definition open = topic;
+    for (Attribute<Boolean> attribute : List.of(Attribute.SUB, Attribute.DURSUB)) {
+      open = open.get(attribute) ? open : open.with(attribute, true);
+    }
+    return open;
   }
 
   private static void write(CommandRequest request, String command) {

@@ -13,6 +13,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.topic.DefinedSubscription;
 import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 
 /** Keeps each SUB's topic and queue in existence. Owned by the core's thread. */
 record SubscriptionRules(Catalog catalog) {
@@ -20,9 +21,7 @@ record SubscriptionRules(Catalog catalog) {
   void checkDefinable(Definition wanted) {
     Definition old = DefaultObjects.find(catalog, wanted.type(), wanted.name());
     if (DefinedSubscription.subscribes(wanted)) {
-      DefinedSubscription subscription = DefinedSubscription.of(wanted, catalog);
-      catalog.topics().checkAllows(subscription.topic(), Attribute.SUB);
-      catalog.topics().checkAllows(subscription.topic(), Attribute.DURSUB);
+      checkTopic(wanted);
       if (catalog.isHere(wanted.get(DESTQMGR))) {
         checkQueue(wanted);
       }
@@ -30,6 +29,24 @@ record SubscriptionRules(Catalog catalog) {
         && old != null
         && !wanted.get(TOPICSTR).equals(old.get(TOPICSTR))) {
       checkUnused(wanted);
+    }
+  }
+
+  private void checkTopic(Definition sub) {
+    String topic = DefinedSubscription.of(sub, catalog).topic();
+    catalog.topics().checkAllows(topic, Attribute.SUB);
+    catalog.topics().checkAllows(topic, Attribute.DURSUB);
+  }
+
+  /** Whether a topic has been closed to subscribers since a SUB on it was defined. */
+  boolean anyOnClosedTopic() {
+    try {
+      catalog.all(ObjectType.SUB).stream()
+          .filter(DefinedSubscription::subscribes)
+          .forEach(this::checkTopic);
+      return false;
+    } catch (Refusal closed) {
+      return true;
     }
   }
 

@@ -15,8 +15,10 @@ public record RoutedMessage(
     this(message, route, sender, List.of());
   }
 
-  /** Whether a copy is stored in this message's record and buffer, and so takes only a slot. */
-  @SuppressWarnings("ReferenceEquality") // A copy that needs its own record has its own Envelope.
+  /**
+   * Whether a copy is stored in this message's record and buffer, and so takes only a slot. Any
+   * other copy has an Envelope of its own.
+   */
   boolean sharesRecordWith(RoutedMessage copy) {
     return copy.message == message;
   }

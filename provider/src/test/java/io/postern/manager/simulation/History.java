@@ -2,6 +2,7 @@ package io.postern.manager.simulation;
 
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.message.PropertyNames;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
@@ -15,6 +16,7 @@ final class History {
   final List<Unit> units = new ArrayList<>();
   final List<Invariant> invariants = Invariant.all();
 
+  boolean hasCopies;
   int messages;
   int lostTransports;
 
@@ -143,10 +145,31 @@ final class History {
 
   void sent(Draft draft, Unit unit, int restarts) {
     for (String home : draft.to.isTopic() ? Workload.SUBSCRIPTIONS : List.of(draft.to.name())) {
-      Copy copy = new Copy(draft, home, unit, restarts, lostTransports);
-      copies.put(copy.toString(), copy);
-      unit.sent.add(copy);
+      add(new Copy(draft, home, unit, restarts, lostTransports));
     }
+    if (hasCopies && draft.to.isTopic()) {
+      add(new Copy(copyOf(draft, draft.expiration), Workload.FED, unit, restarts, lostTransports));
+    } else if (hasCopies && draft.to.name().equals(Workload.SOLE)) {
+      add(new Copy(copyOf(draft, 0), Workload.AUDIT, unit, restarts, lostTransports));
+    }
+  }
+
+  private void add(Copy copy) {
+    copies.put(copy.toString(), copy);
+    copy.sender.sent.add(copy);
+  }
+
+  /** What a SUB or a stream makes of a message, which asks for no reports. */
+  private static Draft copyOf(Draft original, long expiration) {
+    Draft copy = new Draft(original.number, original.to).priority(original.priority);
+    copy.properties.putAll(original.properties);
+    PropertyNames.REPORTS.forEach(copy.properties::remove);
+    copy.persistent = original.persistent;
+    copy.replyTo = original.replyTo;
+    copy.expiration = expiration;
+    copy.deliveryTime = original.deliveryTime;
+    copy.bodyBytes = original.bodyBytes;
+    return copy;
   }
 
   /** The wall clock is about to step. */

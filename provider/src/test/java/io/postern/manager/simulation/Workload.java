@@ -21,6 +21,12 @@ final class Workload implements AutoCloseable {
   /** Where reports go. Nobody reads it, and it is cleared now and then. */
   static final String REPORTS = "REPORTS";
 
+  /** {@linkplain #withCopies With copies}, it takes SOLE's stream. */
+  static final String AUDIT = "AUDIT";
+
+  /** With copies, a SUB puts the publications on it. It keeps non-persistent ones too. */
+  static final String FED = "FED";
+
   static final List<String> SUBSCRIPTIONS = List.of("S1", "S2");
   static final int THRESHOLD = 2;
   static final int CACHE_BYTES = 1500;
@@ -104,6 +110,19 @@ final class Workload implements AutoCloseable {
     unit.state = History.State.COMMITTED;
     node.atDiskMoment = this::atDiskMoment;
     world.afterStep = this::afterStep;
+  }
+
+  /** Adds a streaming queue and a SUB, each with a consumer. */
+  Workload withCopies() {
+    node.define(ObjectType.QLOCAL, AUDIT, "BOTHRESH=0", "RDLVDLY=10", "RDLVMAX=50");
+    node.define(ObjectType.QLOCAL, FED, "BOTHRESH=0", "RDLVDLY=10", "RDLVMAX=50", "NPMCLASS=HIGH");
+    node.define(ObjectType.QLOCAL, SOLE, "STREAMQ=" + AUDIT, "STRMQOS=MUSTDUP");
+    node.define(ObjectType.SUB, FED, "TOPICSTR=news/#", "DEST=" + FED);
+    world.settle();
+    history.hasCopies = true;
+    add(AUDIT, "");
+    add(FED, "");
+    return this;
   }
 
   private void add(String place, String selector) {
@@ -280,6 +299,11 @@ final class Workload implements AutoCloseable {
     Program program = new Program(node);
     SUBSCRIPTIONS.forEach(program::unsubscribe);
     Stream.of(SHARED, SOLE, BACKOUT, REPORTS).forEach(this::delete);
+    if (history.hasCopies) {
+      Catalog catalog = node.core().catalog();
+      node.runInCore(() -> catalog.delete(catalog.find(ObjectType.SUB, FED), false));
+      Stream.of(AUDIT, FED).forEach(this::delete);
+    }
     program.send(longest).leave();
     delete(IDLE);
     world.pass(1000);

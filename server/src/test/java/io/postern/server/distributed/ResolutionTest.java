@@ -11,6 +11,7 @@ import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationRuntimeException;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.TemporaryQueue;
@@ -207,6 +208,17 @@ class ResolutionTest {
     assertThat(replyTo).hasToString("queue://HOME/IN");
     b.producer().send(replyTo, "answer");
     a.expect("IN", "answer");
+  }
+
+  @Test
+  void aReplyToAliasMayHaveATransmissionQueue() throws JMSException {
+    a.mqsc("DEFINE QREMOTE(VIA.B) RNAME(IN) RQMNAME(BEYOND) XMITQ(B)");
+    JMSProducer producer = a.producer().setJMSReplyTo(new PosternQueue("VIA.B"));
+    producer.send(new PosternQueue("REMOTE"), "far").send(new PosternQueue("IN"), "near");
+
+    assertThat(b.take("IN").getJMSReplyTo()).hasToString("queue://BEYOND/IN");
+    // From here, only the definition itself leads to BEYOND.
+    assertThat(a.take("IN").getJMSReplyTo()).isEqualTo(new PosternQueue("VIA.B"));
   }
 
   @Test
