@@ -7,6 +7,7 @@ import io.postern.replication.consensus.Replayer;
 import io.postern.replication.jraft.StoppedReplica;
 import io.postern.store.FileTree;
 import io.postern.store.ReplicaJournal;
+import io.postern.store.SpaceWait;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -133,7 +134,7 @@ public final class OfflineReplica implements Closeable {
 
     @Override
     public void load(Path snapshot) throws IOException {
-      journal = ReplicaJournal.load(snapshot, path, (position, head, body) -> {});
+      journal = ReplicaJournal.load(snapshot, path, (position, head, body) -> {}, new SpaceWait());
     }
 
     @Override

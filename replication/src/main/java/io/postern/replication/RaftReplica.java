@@ -86,7 +86,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   @Override
   public void start() {
     writeStatus();
-    consensus.start();
+    consensus.start(loop::execute);
     watcher.scheduleWithFixedDelay(this::leaveFullDisk, DISK_CHECK_MS, DISK_CHECK_MS, MILLISECONDS);
     // After a fault the others must elect a leader, even if this process lives on.
     loop.stopped().thenRunAsync(this::closeAfterStop, watcher);
@@ -198,7 +198,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
       if (handsOver && !loop.stopped().isDone()) {
         stepDown();
       }
-      state.stopWaiting();
+      data.stopWaiting();
       consensus.close();
     } finally {
       watcher.shutdown();

@@ -12,6 +12,7 @@ import io.postern.store.FileTree;
 import io.postern.store.Journal;
 import io.postern.store.JournalSnapshot;
 import io.postern.store.ReplicaJournal;
+import io.postern.store.SpaceWait;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +38,8 @@ final class ReplicaData implements Closeable {
 
   private final DataFolder folder;
   private final Closeable lock;
+  private final SpaceWait space = new SpaceWait();
+  private volatile @Nullable ReplicaJournal current;
   private boolean closed;
 
   private ReplicaData(DataFolder folder) throws IOException {
@@ -195,9 +199,12 @@ final class ReplicaData implements Closeable {
   }
 
   ReplicaJournal loadJournal(Path snapshot, Journal.RecordHandler follower) throws IOException {
-    ReplicaJournal loaded = ReplicaJournal.load(snapshot, journal(), follower);
+    // The last one would keep its follower's state on the heap.
+    current = null;
+    ReplicaJournal loaded = ReplicaJournal.load(snapshot, journal(), follower, space);
     try {
       dropSeed();
+      current = loaded;
       return loaded;
     } catch (IOException e) {
       loaded.close();
@@ -214,8 +221,15 @@ final class ReplicaData implements Closeable {
     }
   }
 
+  /** Makes the journal's waits for disk space fail. Any thread may call it. */
+  void stopWaiting() {
+    space.stop();
+  }
+
+  /** With the journal's reserve, which a leader subtracts from every replica's figure. */
   long freeBytes() {
-    return folder.replica().toFile().getUsableSpace();
+    ReplicaJournal journal = current;
+    return journal != null ? journal.freeBytes() : folder.replica().toFile().getUsableSpace();
   }
 
   @Override

@@ -132,14 +132,6 @@ final class ReplicatedState implements StateMachine, Closeable {
     stopping = true;
   }
 
-  /** Makes a wait for disk space fail. Any thread may call it. */
-  void stopWaiting() {
-    ReplicaJournal current = journal;
-    if (current != null) {
-      current.stopWaiting();
-    }
-  }
-
   private ReplicaJournal journal() {
     return Objects.requireNonNull(journal, "An entry came before the first snapshot");
   }

@@ -1,12 +1,9 @@
 package io.postern.store;
 
-import io.postern.store.JournalWriter.Appended;
 import io.postern.store.JournalWriter.Discard;
 import io.postern.store.JournalWriter.WriteBatch;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -15,23 +12,16 @@ import org.jspecify.annotations.Nullable;
  * The journal on Chronicle Queue; docs/storage.md has its format and its rules. This class runs on
  * the appending thread. It only assigns positions, and passes write batches to the journal thread.
  */
-public final class ChronicleJournal implements Journal {
+public final class ChronicleJournal extends AllocatingJournal {
 
   private final JournalFolder folder;
   private final JournalExecutor executor;
-  private final FreeSpace free;
+
   private final BodyReader bodies;
   private final JournalWriter writer;
-  private final PositionAllocator positions;
 
   /** Held by whichever thread is using the writer. */
   private final ReentrantLock writing = new ReentrantLock();
-
-  private List<Appended> batch = new ArrayList<>();
-  private long batchBytes;
-  private long lastPosition;
-  private long appendedBytes;
-  private long setAsideBytes;
 
   private @Nullable JournalListener listener;
   private boolean afterSyncDue;
@@ -49,13 +39,20 @@ public final class ChronicleJournal implements Journal {
     CLOSED
   }
 
-  private ChronicleJournal(JournalFolder folder, JournalSizes sizes, JournalExecutor executor) {
+  private ChronicleJournal(
+      JournalFolder folder,
+      JournalSizes sizes,
+      JournalExecutor executor,
+      BodyReader bodies,
+      JournalWriter writer) {
+    super(
+        new FreeSpace(folder.reserve::freeBytes, writer, executor),
+        0,
+        diskBytes -> PositionAllocator.withinBatches(sizes, diskBytes));
     this.folder = folder;
     this.executor = executor;
-    bodies = new BodyReader(folder);
-    writer = new JournalWriter(folder, sizes, bodies, executor);
-    free = new FreeSpace(folder.reserve::freeBytes, writer, executor);
-    positions = PositionAllocator.withinBatches(sizes, this::diskBytes);
+    this.bodies = bodies;
+    this.writer = writer;
   }
 
   /**
@@ -70,8 +67,10 @@ public final class ChronicleJournal implements Journal {
   static ChronicleJournal open(Path path, Disk disk, JournalSizes sizes, JournalExecutor executor)
       throws IOException {
     ChronicleSetup.apply();
+    JournalFolder folder = JournalFolder.open(path, disk, sizes, executor::pause);
+    BodyReader bodies = new BodyReader(folder);
     return new ChronicleJournal(
-        JournalFolder.open(path, disk, sizes, executor::pause), sizes, executor);
+        folder, sizes, executor, bodies, new JournalWriter(folder, sizes, bodies, executor));
   }
 
   /**
@@ -142,33 +141,22 @@ public final class ChronicleJournal implements Journal {
   }
 
   @Override
-  public long append(byte[] head, byte[] body) {
-    return append(head, body, 0, body.length);
-  }
-
-  @Override
   public long append(byte[] head, byte[] body, int from, int length) {
-    int bytes = Appended.checkedBytes(head, body, from, length);
     require(JournalState.RUNNING);
-    appendedBytes += bytes;
-    batchBytes += bytes;
-    lastPosition = positions.next(bytes);
-    batch.add(new Appended(lastPosition, head, body, from, length));
-    return lastPosition;
+    return super.append(head, body, from, length);
   }
 
   @Override
   public void submit() {
-    if (!batch.isEmpty()) {
+    if (hasOpenBatch()) {
       require(JournalState.RUNNING);
-      WriteBatch closed = new WriteBatch(batch, batchBytes);
+      WriteBatch closed = takeBatch();
       afterSyncDue = syncInline(closed);
       if (!afterSyncDue) {
         writer.submit(closed);
         executor.wake();
       }
-      batch = new ArrayList<>();
-      batchBytes = 0;
+
       positions.countBatch();
     } else if (afterSyncDue) {
       afterSyncInline();
@@ -199,21 +187,6 @@ public final class ChronicleJournal implements Journal {
   }
 
   @Override
-  public int oldestSegment() {
-    return positions.oldest();
-  }
-
-  @Override
-  public int currentSegment() {
-    return positions.current();
-  }
-
-  @Override
-  public long bytesIn(int first, int end) {
-    return positions.bytesIn(first, end);
-  }
-
-  @Override
   public void discardBefore(int segment) {
     require(JournalState.RUNNING);
     int before = Math.min(segment, positions.current());
@@ -230,24 +203,8 @@ public final class ChronicleJournal implements Journal {
   }
 
   @Override
-  public void setAside(long bytes) {
-    setAsideBytes = bytes;
-  }
-
-  @Override
   public DiskSpace space() {
-    return DiskSpace.of(
-        free.bytes(appendedBytes), folder.reserve.withheldBytes(), setAsideBytes, positions);
-  }
-
-  @Override
-  public long indexBytes() {
-    return OffsetIndex.heapBytesFor(positions.keptDiskBytes());
-  }
-
-  /** How much of the disk the journal has or could have. */
-  private long diskBytes() {
-    return free.bytes(appendedBytes) + positions.keptDiskBytes();
+    return space(folder.reserve, 0);
   }
 
   @Override

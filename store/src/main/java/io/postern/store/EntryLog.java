@@ -9,10 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EntryLog implements Closeable {
   private static final long MAX_FILE_BYTES = 16 << 20;
-  private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final Path folder;
   private final Disk disk;
   private final JournalSizes sizes;
   private final ReserveFile reserve;
   private final IoRetry retry;
+  private final NewestFileMark newestMark;
 
   /** By first index. Each begins where the one before it ends, and there is always one. */
   private final NavigableMap<Long, EntryLogFile> files = new ConcurrentSkipListMap<>();
@@ -36,29 +35,35 @@ public final class EntryLog implements Closeable {
   private long fileBytes;
   private volatile long firstIndex;
   private volatile long lastIndex;
-  private volatile boolean waitsForSpace = true;
 
-  private EntryLog(Path folder, Disk disk, JournalSizes sizes) {
+  private EntryLog(Path folder, Disk disk, JournalSizes sizes, SpaceWait space) {
     this.folder = folder;
     this.disk = disk;
     this.sizes = sizes;
     reserve = new ReserveFile(folder, disk, sizes);
-    retry = new IoRetry(folder, reserve, this::pause);
+    retry = new IoRetry(folder, reserve, space::pause);
+    newestMark = new NewestFileMark(folder, disk);
   }
 
   /**
    * Opens or creates a log, and drops a torn tail. The caller keeps other processes out.
    *
-   * @throws IOException if an entry that had been synced is damaged
+   * @throws IOException if an entry that had been synced is damaged or missing
    */
   public static EntryLog open(Path folder) throws IOException {
-    return open(folder, new Disk(), JournalSizes.STANDARD);
+    return open(folder, new SpaceWait());
   }
 
-  static EntryLog open(Path folder, Disk disk, JournalSizes sizes) throws IOException {
+  /** The same, with a way to end any wait for disk space, even one during this call. */
+  public static EntryLog open(Path folder, SpaceWait space) throws IOException {
+    return open(folder, new Disk(), JournalSizes.STANDARD, space);
+  }
+
+  static EntryLog open(Path folder, Disk disk, JournalSizes sizes, SpaceWait space)
+      throws IOException {
     Path root = folder.toAbsolutePath().normalize();
     JournalFolder.create(root, disk);
-    EntryLog log = new EntryLog(root, disk, sizes);
+    EntryLog log = new EntryLog(root, disk, sizes, space);
     try {
       log.recover();
       return log;
@@ -73,6 +78,7 @@ public final class EntryLog implements Closeable {
     try (DirectoryStream<Path> paths = Files.newDirectoryStream(folder, EntryLogFile.GLOB)) {
       paths.forEach(path -> firstIndexes.add(EntryLogFile.firstIndexOf(path)));
     }
+    newestMark.check(firstIndexes);
     for (long first : firstIndexes) {
       EntryLogFile file = new EntryLogFile(folder, first, disk, retry);
       files.put(first, file);
@@ -83,6 +89,7 @@ public final class EntryLog implements Closeable {
     }
     // The process may have died between creating a file and syncing its name.
     retry.write(() -> disk.forceFolder(folder));
+    retry.write(() -> newestMark.set(files.lastKey()));
     firstIndex = files.firstKey();
     lastIndex = newest().lastIndex();
     fitToDisk();
@@ -136,7 +143,7 @@ public final class EntryLog implements Closeable {
     } else if (lastKept < lastIndex) {
       lastIndex = lastKept;
       while (files.lastKey() > lastKept + 1) {
-        delete(newest());
+        deleteNewest();
       }
       newest().truncateAfter(lastKept);
     }
@@ -145,7 +152,7 @@ public final class EntryLog implements Closeable {
   /** Drops every entry. The next will have this index. */
   public void reset(long nextIndex) throws IOException {
     while (!files.isEmpty()) {
-      delete(newest());
+      deleteNewest();
     }
     startFile(nextIndex);
     firstIndex = nextIndex;
@@ -160,6 +167,14 @@ public final class EntryLog implements Closeable {
     retry.write(() -> files.put(first, new EntryLogFile(folder, first, disk, retry)));
     newest().writeHeader();
     retry.write(() -> disk.forceFolder(folder));
+    retry.write(() -> newestMark.set(first));
+  }
+
+  private void deleteNewest() throws IOException {
+    long before = Objects.requireNonNullElse(files.lowerKey(files.lastKey()), NewestFileMark.NONE);
+    retry.write(() -> newestMark.set(before));
+    retry.write(() -> disk.forceFolder(folder));
+    delete(newest());
   }
 
   /** Each deletion is synced, or a power cut could leave a gap between the files. */
@@ -176,19 +191,9 @@ public final class EntryLog implements Closeable {
     reserve.growFor(keptBytes);
   }
 
-  private boolean pause() {
-    LockSupport.parkNanos(PAUSE_NS);
-    return waitsForSpace && !Thread.currentThread().isInterrupted();
-  }
-
-  /** Makes a change that waits for disk space fail, so that its thread can be stopped. */
-  public void stopWaiting() {
-    waitsForSpace = false;
-  }
-
   @Override
   public void close() throws IOException {
-    stopWaiting();
+
     for (EntryLogFile file : files.values()) {
       file.close();
     }

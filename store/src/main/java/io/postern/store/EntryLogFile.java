@@ -218,6 +218,10 @@ final class EntryLogFile implements Closeable {
   }
 
   private IOException damaged(String fault) {
+    return damaged(path, fault);
+  }
+
+  static IOException damaged(Path path, String fault) {
     return new IOException(
         "The Raft log is damaged: "
             + path

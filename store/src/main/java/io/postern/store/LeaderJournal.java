@@ -1,9 +1,9 @@
 package io.postern.store;
 
 import io.postern.store.JournalWriter.Appended;
+import io.postern.store.JournalWriter.WriteBatch;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
@@ -19,7 +19,7 @@ import java.util.function.LongSupplier;
  *
  * <p>Owned by the core's thread, but for what {@link ReplicaJournal} calls.
  */
-public final class LeaderJournal implements Journal {
+public final class LeaderJournal extends AllocatingJournal {
   /** Beyond this many uncommitted batches, later ones are merged: each entry has a fixed cost. */
   private static final int MAX_IN_FLIGHT = 2;
 
@@ -31,8 +31,7 @@ public final class LeaderJournal implements Journal {
   private final ReplicaJournal local;
   private final Consumer<byte[]> proposer;
   private final JournalListener listener;
-  private final PositionAllocator positions;
-  private final FreeSpace free;
+
   private final SyncLatency commitLatency = new SyncLatency();
 
   /** Closed batches that wait to be proposed, oldest first. */
@@ -43,11 +42,6 @@ public final class LeaderJournal implements Journal {
   /** The bytes of the discarded segments that a snapshot still links to, oldest first. */
   private final Deque<Discarded> pinned = new ArrayDeque<>();
 
-  private List<Appended> open = new ArrayList<>();
-  private long openBytes;
-  private long appendedBytes;
-  private long setAsideBytes;
-  private long lastPosition;
   private int announcedOpen;
   private int announcedOldest;
   private long rolledAtNs;
@@ -66,18 +60,18 @@ public final class LeaderJournal implements Journal {
       Consumer<byte[]> proposer,
       LongSupplier majorityFreeBytes,
       JournalListener listener) {
+    super(
+        new FreeSpace(
+            () -> Math.min(local.freeBytes(), majorityFreeBytes.getAsLong()),
+            local.writer,
+            local.executor),
+        local.writer.writtenBytes(),
+        diskBytes -> PositionAllocator.betweenBatches(local.sizes, diskBytes));
     this.local = local;
     this.proposer = proposer;
     this.listener = listener;
     lastPosition = local.writer.durable();
     durable = lastPosition;
-    appendedBytes = local.writer.writtenBytes();
-    free =
-        new FreeSpace(
-            () -> Math.min(local.freeBytes(), majorityFreeBytes.getAsLong()),
-            local.writer,
-            local.executor);
-    positions = PositionAllocator.betweenBatches(local.sizes, this::diskBytes);
     // As after a restart, the term begins with a new segment.
     positions.resumeAfter(local.folder);
     announcedOpen = positions.current() - 1;
@@ -86,23 +80,8 @@ public final class LeaderJournal implements Journal {
   }
 
   @Override
-  public long append(byte[] head, byte[] body) {
-    return append(head, body, 0, body.length);
-  }
-
-  @Override
-  public long append(byte[] head, byte[] body, int from, int length) {
-    int bytes = Appended.checkedBytes(head, body, from, length);
-    appendedBytes += bytes;
-    openBytes += bytes;
-    lastPosition = positions.next(bytes);
-    open.add(new Appended(lastPosition, head, body, from, length));
-    return lastPosition;
-  }
-
-  @Override
   public void submit() {
-    if (!open.isEmpty()) {
+    if (hasOpenBatch()) {
       positions.countBatch();
       if (positions.current() > announcedOpen) {
         // The batch was too long for one segment. A snapshot can follow only where both end.
@@ -113,7 +92,7 @@ public final class LeaderJournal implements Journal {
     if (shouldReleasePinned() && !isSnapshotComing()) {
       positions.endSegment();
     }
-    if (!open.isEmpty()
+    if (hasOpenBatch()
         || positions.current() > announcedOpen
         || positions.oldest() > announcedOldest) {
       closeBatch();
@@ -126,14 +105,15 @@ public final class LeaderJournal implements Journal {
   /** A batch that ends a segment takes no more, since a snapshot must follow it directly. */
   private void closeBatch() {
     Batch previous = closed.peekLast();
-    List<Appended> records = open;
-    long bytes = openBytes;
+    WriteBatch open = takeBatch();
+    List<Appended> records = open.records();
+    long bytes = open.bytes();
     if (previous != null
         && previous.bytes() + bytes <= local.sizes.partBytes()
         && !previous.records().isEmpty()
         && Journal.segmentOf(previous.last()) == previous.openSegment()) {
       records = closed.removeLast().records();
-      records.addAll(open);
+      records.addAll(open.records());
       bytes += previous.bytes();
     }
     if (positions.current() > announcedOpen) {
@@ -142,8 +122,6 @@ public final class LeaderJournal implements Journal {
     announcedOpen = positions.current();
     announcedOldest = positions.oldest();
     closed.add(new Batch(records, bytes, lastPosition, announcedOpen, announcedOldest));
-    open = new ArrayList<>();
-    openBytes = 0;
   }
 
   private void propose(Batch batch) {
@@ -223,21 +201,6 @@ public final class LeaderJournal implements Journal {
   }
 
   @Override
-  public int oldestSegment() {
-    return positions.oldest();
-  }
-
-  @Override
-  public int currentSegment() {
-    return positions.current();
-  }
-
-  @Override
-  public long bytesIn(int first, int end) {
-    return positions.bytesIn(first, end);
-  }
-
-  @Override
   public void discardBefore(int segment) {
     int before = Math.min(segment, positions.current());
     if (before > positions.oldest()) {
@@ -281,26 +244,8 @@ public final class LeaderJournal implements Journal {
   }
 
   @Override
-  public void setAside(long bytes) {
-    setAsideBytes = bytes;
-  }
-
-  @Override
-  public long indexBytes() {
-    return OffsetIndex.heapBytesFor(positions.keptDiskBytes());
-  }
-
-  @Override
   public DiskSpace space() {
-    return DiskSpace.of(
-        free.bytes(appendedBytes),
-        local.folder.reserve.withheldBytes(),
-        setAsideBytes + LOG_SEGMENTS * local.sizes.segmentBytesOn(diskBytes()),
-        positions);
-  }
-
-  private long diskBytes() {
-    return free.bytes(appendedBytes) + positions.keptDiskBytes();
+    return space(local.folder.reserve, LOG_SEGMENTS * local.sizes.segmentBytesOn(diskBytes()));
   }
 
   /** Proposes the batches that have been submitted, for this leader or the next to commit. */

@@ -69,11 +69,13 @@ public final class ReplicaJournal implements Closeable {
    * Replaces whatever a folder holds with a snapshot's segments, and checks them.
    *
    * @param follower takes their records, and then those of each batch that is applied
+   * @param space ends a wait for disk space, during the load or after it
    */
-  public static ReplicaJournal load(Path snapshot, Path path, Journal.RecordHandler follower)
+  public static ReplicaJournal load(
+      Path snapshot, Path path, Journal.RecordHandler follower, SpaceWait space)
       throws IOException {
     return load(
-        snapshot, path, follower, new Disk(), JournalSizes.STANDARD, new ThreadedExecutor());
+        snapshot, path, follower, new Disk(), JournalSizes.STANDARD, new ThreadedExecutor(space));
   }
 
   static ReplicaJournal load(
@@ -258,11 +260,6 @@ public final class ReplicaJournal implements Closeable {
         }
       }
     }
-  }
-
-  /** Makes a wait for disk space fail, so that the owning thread can be stopped. Any thread. */
-  public void stopWaiting() {
-    executor.stop();
   }
 
   @Override

@@ -12,12 +12,21 @@ import org.jspecify.annotations.Nullable;
  * neither is ever interrupted, which would close the file in use.
  */
 final class ThreadedExecutor implements JournalExecutor {
-  private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(100);
+
   private static final long SPACE_SAMPLE_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final Queue<Runnable> background = new ConcurrentLinkedQueue<>();
   private final WorkerThread journal = new WorkerThread("postern-journal");
   private final WorkerThread deleter = new WorkerThread("postern-journal-deleter");
+  private final SpaceWait space;
+
+  ThreadedExecutor() {
+    this(new SpaceWait());
+  }
+
+  ThreadedExecutor(SpaceWait space) {
+    this.space = space;
+  }
 
   @Override
   public void start(BooleanSupplier step) {
@@ -61,11 +70,7 @@ final class ThreadedExecutor implements JournalExecutor {
 
   @Override
   public boolean pause() {
-    if (journal.thread == null || journal.stopping || Thread.currentThread().isInterrupted()) {
-      return false;
-    }
-    LockSupport.parkNanos(PAUSE_NS);
-    return true;
+    return journal.thread != null && !journal.stopping && space.pause();
   }
 
   @Override

@@ -66,6 +66,21 @@ class EntryLogTest {
     }
   }
 
+  @Test
+  void theLossOfItsNewestFilesStopsTheStart() throws IOException {
+    Path folder = newFolder();
+    try (EntryLog log = new SimulatedDisk(folder).openEntryLog()) {
+      for (int index = 1; index <= 3; index++) {
+        log.append(index, List.of(new byte[10_000]));
+      }
+    }
+    for (int index = 3; index >= 1; index--) {
+      Files.delete(folder.resolve("000000000000000000%s.log".formatted(index)));
+      assertThatThrownBy(() -> EntryLog.open(folder))
+          .hasMessageContaining("lacks the file that begins with entry 3");
+    }
+  }
+
   private Path newFolder() {
     return temp.resolve("log" + folders++);
   }

@@ -74,7 +74,7 @@ public final class SimulatedDisk {
   /** Opens a Raft log, with files of 2 to 8 KB. */
   public EntryLog openEntryLog() throws IOException {
     dead = false;
-    return EntryLog.open(folder, new Seam(), TINY);
+    return EntryLog.open(folder, new Seam(), TINY, new SpaceWait());
   }
 
   /** Calls back before and after every sync and after every deletion: the moments to cut power. */

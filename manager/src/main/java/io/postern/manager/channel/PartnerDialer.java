@@ -118,7 +118,8 @@ final class PartnerDialer {
         ChannelTls.checkOutgoing(channel, opened);
         outbox.send(hello);
       } catch (Refusal refusal) {
-        scheduler.soon(() -> fail(refusal, false));
+        // Another host, such as the leader of this one's group, may pass the check.
+        scheduler.soon(() -> fail(refusal, true));
       }
       return this;
     }

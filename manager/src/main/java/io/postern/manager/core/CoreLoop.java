@@ -164,6 +164,11 @@ public final class CoreLoop implements AutoCloseable {
     ifActive(driver -> driver.tell(task));
   }
 
+  /** Runs a task on the loop, unless that has stopped. Any thread may call it. */
+  public void execute(Runnable task) {
+    CoreDriver.execute(loop, task);
+  }
+
   /** Opens an in-VM transport. */
   public Transport connect(Function<Transport, Transport.Listener> listeners) {
     return await(

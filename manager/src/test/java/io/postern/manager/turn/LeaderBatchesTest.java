@@ -7,6 +7,7 @@ import io.postern.manager.state.Log;
 import io.postern.store.Journal;
 import io.postern.store.JournalSnapshot;
 import io.postern.store.ReplicaJournal;
+import io.postern.store.SpaceWait;
 import io.postern.transport.memory.MemoryBudget;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,7 +27,8 @@ class LeaderBatchesTest implements Journal.JournalListener {
     JournalSnapshot.ofLoneJournal(temp.resolve("empty"), snapshot);
     Queue<byte[]> proposed = new ArrayDeque<>();
     try (ReplicaJournal local =
-        ReplicaJournal.load(snapshot, temp.resolve("journal"), (position, head, body) -> {})) {
+        ReplicaJournal.load(
+            snapshot, temp.resolve("journal"), (position, head, body) -> {}, new SpaceWait())) {
       Journal journal = local.lead(proposed::add, () -> Long.MAX_VALUE, this);
       Log log = new Log(new DurableState(), journal, MemoryBudget.forHeap(64 << 20));
       Effects effects = new Effects(log, new GroupCommitWindow(System::nanoTime));

@@ -326,6 +326,14 @@ class TlsTest extends Secured {
             () -> near.mqsc("ALTER CHANNEL(C) SSLCIPH(ANY) SSLPEER('CN=other')\nPING CHANNEL(C)"))
         .hasMessageContaining("CN=server does not match");
     near.mqsc("ALTER CHANNEL(C) SSLPEER('CN=server')");
+    // A host with another subject, as a follower may be, does not keep it from the next.
+    String passOver =
+        """
+        DEFINE CHANNEL(C) CHLTYPE(SDR) XMITQ(FAR) REPLACE SSLCIPH(ANY) SSLPEER('CN=server') +
+          CHCKHOST(NO) CONNAME('127.0.0.1(%s),127.0.0.1(%s)')
+        PING CHANNEL(C)
+        """;
+    assertThat(near.mqsc(passOver.formatted(near.port(), far.port()))).contains("reached FAR");
     Session sender = connect("vm://NEAR?data=" + near.dataFolder().path()).createSession();
     send(sender, sender.createQueue("queue://FAR/ORDERS"), "over");
     Session reader = connect(trusting(far) + "&user=ann&password=" + PASSWORD).createSession();

@@ -8,6 +8,7 @@ import io.postern.replication.consensus.Consensus;
 import io.postern.replication.consensus.StateMachine;
 import io.postern.replication.peer.Greeting;
 import io.postern.replication.peer.Peers;
+import io.postern.store.SpaceWait;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -39,11 +41,12 @@ public final class JRaftConsensus implements Consensus {
 
   private final ReplicaFolder folder;
   private final StateMachine machine;
+  private final SpaceWait space = new SpaceWait();
   private final Membership membership;
   private final Applier applier;
   private final Peers peers;
   private final StatusReader statusReader;
-  private final Thread control = new Thread(this::run, "postern-raft-control");
+
   private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
   private final Queue<CompletableFuture<Void>> unanswered = new ConcurrentLinkedQueue<>();
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -58,13 +61,12 @@ public final class JRaftConsensus implements Consensus {
   private JRaftConsensus(ReplicaSettings settings, StateMachine machine) throws IOException {
     this.machine = machine;
     folder = new ReplicaFolder(settings.folder().toAbsolutePath().normalize());
-    membership = new Membership(settings, folder);
+    membership = new Membership(settings, folder, space);
     applier = new Applier(machine, folder.root(), this::wake, this::fail);
     Greeting greeting = membership.greeting();
     peers = new Peers(settings.key(), settings.alwaysTls(), greeting, new PeerEvents());
     statusReader = new StatusReader(membership, peers);
     status = statusReader.read(greeting, null);
-    control.setDaemon(true);
   }
 
   /**
@@ -79,9 +81,16 @@ public final class JRaftConsensus implements Consensus {
     return new JRaftConsensus(settings, machine);
   }
 
-  /** Starts to meet the other replicas, in the background. */
-  public void start() {
+  /**
+   * Starts to meet the other replicas, in the background.
+   *
+   * @param service the thread that serves clients. While it runs no task, this replica does not
+   *     lead.
+   */
+  public void start(Executor service) {
     if (!started.getAndSet(true)) {
+      Thread control = new Thread(() -> run(service), "postern-raft-control");
+      control.setDaemon(true);
       control.start();
     }
   }
@@ -156,15 +165,22 @@ public final class JRaftConsensus implements Consensus {
   private void fail(Throwable cause) {
     if (!stopping) {
       failure.compareAndSet(null, cause);
-      stopping = true;
-      wake();
+      beginToStop();
     }
   }
 
-  private void run() {
+  /** The control thread itself may be waiting for disk space. */
+  private void beginToStop() {
+    stopping = true;
+    space.stop();
+    wake();
+  }
+
+  private void run(Executor service) {
     try {
       while (!stopping) {
-        Runnable event = events.poll(step() ? BUSY_STEP_MS : IDLE_STEP_MS, TimeUnit.MILLISECONDS);
+        Runnable event =
+            events.poll(step(service) ? BUSY_STEP_MS : IDLE_STEP_MS, TimeUnit.MILLISECONDS);
         if (event != null) {
           event.run();
         }
@@ -180,14 +196,14 @@ public final class JRaftConsensus implements Consensus {
   }
 
   /** Returns whether the next step should come soon. */
-  private boolean step() throws IOException {
+  private boolean step(Executor service) throws IOException {
     Set<ReplicaAddress> others = membership.others();
     peers.dial(others);
     membership.step(others.stream().map(peers::greetingOf).filter(Objects::nonNull).toList());
     if (participant == null && membership.mayTakePart()) {
       RaftNode node =
-          new RaftNode(membership.identity().peerId(), folder, peers, applier, this::fail);
-      participant = new Participant(node, applier, peers, membership, events::add);
+          new RaftNode(membership.identity().peerId(), folder, space, peers, applier, this::fail);
+      participant = new Participant(node, applier, peers, membership, events::add, service);
       server = node.start();
     }
     Greeting greeting = membership.greeting();
@@ -230,8 +246,7 @@ public final class JRaftConsensus implements Consensus {
   /** A leader is deposed first. Of the state machine's calls, only {@code failed} may call this. */
   @Override
   public void close() {
-    stopping = true;
-    wake();
+    beginToStop();
     if (!started.getAndSet(true)) {
       stop();
     }

@@ -63,7 +63,10 @@ final class JRaftSetup {
     options.setOpenStatistics(false);
     options.setDisruptorBufferSize(RING_BUFFER_SLOTS);
     options.setElectionHeartbeatFactor(ELECTION_TIMEOUT_MS / HEARTBEAT_MS);
-    options.setMaxElectionDelayMs(ELECTION_SPREAD_MS);
+    // At its start JRaft makes this the period of a timer that serves only reads, which are not
+    // used.
+    // RaftNode then sets the true value.
+    options.setMaxElectionDelayMs((int) TimeUnit.HOURS.toMillis(1));
     options.setMaxByteCountPerRpc(COPY_BYTES);
     options.setMaxAppendBufferSize(2 << 20);
     // A request is kept until it is answered, so these two bound what a follower costs the leader.

@@ -6,8 +6,8 @@ import java.util.concurrent.TimeUnit;
 /**
  * Brings the election forward when the connection to the leader closes, as it does at once when a
  * process dies. That is safe, since a pre-vote still comes first: it fails unless a majority has
- * lost the leader too. A replica whose disk has stalled puts off standing instead. The control
- * thread owns it.
+ * lost the leader too. A replica that has stalled puts off standing instead. The control thread
+ * owns it.
  */
 final class LeaderWatch {
   private static final int SILENCE_MS = 30;
@@ -47,12 +47,12 @@ final class LeaderWatch {
   }
 
   /** Returns whether it should be called again soon. */
-  boolean step() {
+  boolean step(boolean isStalled) {
     boolean hasteIsOver =
         hasty && (node.term() != lostInTerm || System.nanoTime() - hastyUntilNs > 0);
-    if (hasteIsOver || stalled != node.isDiskStalled()) {
+    if (hasteIsOver || stalled != isStalled) {
       hasty = false;
-      stalled = node.isDiskStalled();
+      stalled = isStalled;
       if (stalled) {
         node.setPatience(
             STALLED_CHECK_MS, JRaftSetup.ELECTION_SPREAD_MS, JRaftSetup.ELECTION_TIMEOUT_MS);

@@ -4,6 +4,7 @@ import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
 import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Greeting;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,10 +27,12 @@ final class Membership {
 
   private final ReplicaSettings settings;
   private final ReplicaFolder folder;
+  private final SpaceWait space;
   private Identity identity;
   private Identity saved;
 
-  Membership(ReplicaSettings settings, ReplicaFolder folder) throws IOException {
+  Membership(ReplicaSettings settings, ReplicaFolder folder, SpaceWait space) throws IOException {
+    this.space = space;
     this.settings = settings;
     this.folder = folder;
     Identity stored = folder.readIdentity();
@@ -151,7 +154,7 @@ final class Membership {
     for (Greeting other : met) {
       UUID group = other.group();
       if (group != null) {
-        folder.prepare();
+        folder.prepare(space);
         enter(identity.inGroup(group, other.replicas(), other.replicasIndex()));
         return;
       }
@@ -161,7 +164,7 @@ final class Membership {
     boolean first = identity.members().get(0).equals(identity.address());
     if (allMet
         && (settings.seed().hasData() || (first && met.stream().noneMatch(Greeting::hasData)))) {
-      folder.prepare();
+      folder.prepare(space);
       saveFirstSnapshot();
       enter(identity.inGroup(UUID.randomUUID(), identity.members(), FIRST_INDEX));
     }
@@ -181,7 +184,8 @@ final class Membership {
             .setLastIncludedTerm(VoteFile.FIRST_TERM)
             .addPeers(identity.peerId().toString());
     others().forEach(other -> meta.addLearners(PeerIds.of(other, PeerIds.FOUNDING).toString()));
-    SnapshotWriter snapshot = new Snapshots(folder.snapshots(), JRaftSetup.raftOptions()).create();
+    SnapshotWriter snapshot =
+        new Snapshots(folder.snapshots(), JRaftSetup.raftOptions(), space).create();
     if (snapshot == null) {
       throw new IOException("Cannot create a snapshot in " + folder.snapshots() + ".");
     }

@@ -24,11 +24,19 @@ final class Participant {
   private final Peers peers;
   private final Membership membership;
   private final Executor control;
+  private final Executor service;
+  private final StallTimer serviceProbe = new StallTimer();
   private @Nullable Leadership leadership;
   private @Nullable HandOver handOver;
 
   Participant(
-      RaftNode node, Applier applier, Peers peers, Membership membership, Executor control) {
+      RaftNode node,
+      Applier applier,
+      Peers peers,
+      Membership membership,
+      Executor control,
+      Executor service) {
+    this.service = service;
     this.node = node;
     this.applier = applier;
     this.peers = peers;
@@ -71,16 +79,25 @@ final class Participant {
 
   /** Returns whether it should be called again soon. */
   boolean step(GroupStatus status) {
-    boolean busy = watch.step();
+    boolean stalled = node.isDiskStalled() || serviceProbe.isStalled();
+    boolean busy = watch.step(stalled);
     if (handOver != null && handOver.step(status.leader())) {
       handOver = null;
     }
     long term = node.term();
     State state = node.getNodeState();
     boolean leads = state == State.STATE_LEADER;
+    if (leads && !serviceProbe.isRunning()) {
+      serviceProbe.begin();
+      service.execute(serviceProbe::end);
+    }
     // Even before the state machine hears of the lead, which a stalled one never would.
-    if (leads && node.isDiskStalled() && node.getCurrentConf().size() > 1) {
-      LOG.warn("This replica gives up the lead, since its disk is full or does not answer.");
+    if (leads && stalled && node.getCurrentConf().size() > 1) {
+      LOG.warn(
+          "This replica gives up the lead, since {}.",
+          node.isDiskStalled()
+              ? "its disk is full or does not answer"
+              : "its main thread is stuck");
       node.endTerm(term, false);
       return true;
     }

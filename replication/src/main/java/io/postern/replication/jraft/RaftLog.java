@@ -2,13 +2,16 @@ package io.postern.replication.jraft;
 
 import static java.util.Objects.requireNonNull;
 
+import com.alipay.sofa.jraft.conf.ConfigurationEntry;
 import com.alipay.sofa.jraft.entity.LogEntry;
+import com.alipay.sofa.jraft.entity.PeerId;
 import com.alipay.sofa.jraft.option.LogStorageOptions;
 import com.alipay.sofa.jraft.storage.LogStorage;
 import io.postern.store.EntryLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -23,6 +26,7 @@ final class RaftLog implements LogStorage {
   /** JRaft checks that an entry exists and then reads it, unlocked. A purge between is fatal. */
   private static final long PURGE_DELAY_NS = TimeUnit.SECONDS.toNanos(1);
 
+  private final PeerId self;
   private final EntryLog log;
   private final StallTimer appending = new StallTimer();
   private final Consumer<List<LogEntry>> stored;
@@ -42,7 +46,8 @@ final class RaftLog implements LogStorage {
     void run() throws IOException;
   }
 
-  RaftLog(EntryLog log, Consumer<List<LogEntry>> stored, Consumer<Throwable> failed) {
+  RaftLog(PeerId self, EntryLog log, Consumer<List<LogEntry>> stored, Consumer<Throwable> failed) {
+    this.self = self;
     this.log = log;
     this.stored = stored;
     this.failed = failed;
@@ -52,15 +57,37 @@ final class RaftLog implements LogStorage {
   public boolean init(LogStorageOptions options) {
     return attempt(
         () -> {
-          for (long index = log.firstIndex(); index <= log.lastIndex(); index++) {
-            byte[] entry = requireNonNull(log.read(index));
-            if (StoredEntry.isConfiguration(entry)) {
-              options
-                  .getConfigurationManager()
-                  .add(StoredEntry.configurationOf(StoredEntry.decode(index, entry)));
-            }
-          }
+          List<ConfigurationEntry> configurations = readConfigurations();
+          dropOwnRemoval(configurations);
+          configurations.forEach(options.getConfigurationManager()::add);
         });
+  }
+
+  private List<ConfigurationEntry> readConfigurations() throws IOException {
+    List<ConfigurationEntry> configurations = new ArrayList<>();
+    for (long index = log.firstIndex(); index <= log.lastIndex(); index++) {
+      byte[] entry = requireNonNull(log.read(index));
+      if (StoredEntry.isConfiguration(entry)) {
+        configurations.add(StoredEntry.configurationOf(StoredEntry.decode(index, entry)));
+      }
+    }
+    return configurations;
+  }
+
+  /**
+   * Drops the entry that takes away this replica's vote, and all after it. If no other replica has
+   * that entry, this one would neither stand nor vote for their shorter logs, and they may need its
+   * vote. It is safe, since this replica's copies of those entries count towards no majority.
+   */
+  private void dropOwnRemoval(List<ConfigurationEntry> configurations) throws IOException {
+    int kept = configurations.size();
+    while (kept > 0 && !configurations.get(kept - 1).contains(self)) {
+      kept--;
+    }
+    if (kept > 0 && kept < configurations.size()) {
+      log.truncateSuffix(configurations.get(kept).getId().getIndex() - 1);
+      configurations.subList(kept, configurations.size()).clear();
+    }
   }
 
   @Override

@@ -27,6 +27,7 @@ import com.google.protobuf.Message;
 import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Peers;
 import io.postern.store.EntryLog;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -58,13 +59,18 @@ final class RaftNode extends NodeImpl {
   private final RaftClient.Options options;
 
   RaftNode(
-      PeerId id, ReplicaFolder folder, Peers peers, Applier applier, Consumer<Throwable> failed)
+      PeerId id,
+      ReplicaFolder folder,
+      SpaceWait space,
+      Peers peers,
+      Applier applier,
+      Consumer<Throwable> failed)
       throws IOException {
     super("replica" + NAMES.incrementAndGet(), id);
     this.applier = applier;
     vote = new VoteFile(folder.vote(), failed);
     try {
-      log = EntryLog.open(folder.log());
+      log = EntryLog.open(folder.log(), space);
     } catch (IOException e) {
       vote.close();
       throw e;
@@ -75,9 +81,8 @@ final class RaftNode extends NodeImpl {
     options.setRaftOptions(JRaftSetup.raftOptions());
     options.setFsm(applier);
     options.setSnapshotUri(folder.snapshots().toString());
-    raftLog = new RaftLog(log, this::stored, failed);
-    snapshots = new Snapshots(folder.snapshots(), options.getRaftOptions());
-    snapshots.waitForSpace(true);
+    raftLog = new RaftLog(id, log, this::stored, failed);
+    snapshots = new Snapshots(folder.snapshots(), options.getRaftOptions(), space);
     options.setServiceFactory(new Storage(raftLog, vote, snapshots));
     options.setAppendEntriesExecutors(
         new DefaultFixedThreadsExecutorGroup(new ExecutorService[] {peers.loop()}));
@@ -216,8 +221,7 @@ final class RaftNode extends NodeImpl {
     if (proposals != null) {
       proposals.close();
     }
-    log.stopWaiting();
-    snapshots.waitForSpace(false);
+
     try (vote;
         log) {
       applier.abandonSnapshots();

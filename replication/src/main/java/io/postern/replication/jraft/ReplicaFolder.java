@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.alipay.sofa.jraft.util.Utils;
 import io.postern.store.EntryLog;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -49,16 +50,19 @@ record ReplicaFolder(Path root) {
         throw damaged(part, "is missing");
       }
     }
+    if (FileUtils.isEmptyDirectory(log().toFile())) {
+      throw damaged(log(), "is empty");
+    }
     return identity;
   }
 
   /** Makes all but the identity, in place of whatever an interrupted attempt left. */
-  void prepare() throws IOException {
+  void prepare(SpaceWait space) throws IOException {
     Files.createDirectories(root);
     Utils.fsync(requireNonNull(root.getParent()).toFile());
     FileUtils.deleteDirectory(log().toFile());
     FileUtils.deleteDirectory(snapshots().toFile());
-    EntryLog.open(log()).close();
+    EntryLog.open(log(), space).close();
     Files.createDirectory(snapshots());
     VoteFile.create(vote());
     Utils.fsync(root.toFile());

@@ -14,6 +14,7 @@ import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotWriter;
 import com.alipay.sofa.jraft.util.Utils;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
+import io.postern.store.SpaceWait;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -22,8 +23,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -39,20 +38,21 @@ final class Snapshots extends LocalSnapshotStorage {
   private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
 
   private static final long FULL_BELOW_BYTES = 4 << 20;
-  private static final long PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final int REWRITE_BYTES = 256 << 10;
 
   private final Path folder;
   private final Path draft;
   private final RaftOptions options;
+  private final SpaceWait space;
   private volatile Status copy = Status.OK();
   private volatile boolean warned;
-  private volatile boolean waitsForSpace;
 
-  Snapshots(Path folder, RaftOptions options) {
+  Snapshots(Path folder, RaftOptions options, SpaceWait space) {
     super(folder.toString(), folder.resolve("temp").toString(), options);
     draft = folder.resolve("temp");
     this.folder = folder;
     this.options = options;
+    this.space = space;
   }
 
   /** Lists the files that a state machine has saved, each with its identity and length. */
@@ -78,20 +78,9 @@ final class Snapshots extends LocalSnapshotStorage {
     return writer.init(null) ? writer : null;
   }
 
-  /** Whether saving a snapshot waits while the disk is full. Any thread may call it. */
-  void waitForSpace(boolean on) {
-    waitsForSpace = on;
-  }
-
   /** After a failed write: waits a moment if the disk is full, and says whether to try again. */
   private boolean awaitSpace() {
-    if (!waitsForSpace
-        || Thread.currentThread().isInterrupted()
-        || folder.toFile().getUsableSpace() >= FULL_BELOW_BYTES) {
-      return false;
-    }
-    LockSupport.parkNanos(PAUSE_NS);
-    return true;
+    return folder.toFile().getUsableSpace() < FULL_BELOW_BYTES && space.pause();
   }
 
   /** Only a copier calls this. */
@@ -177,11 +166,39 @@ final class Snapshots extends LocalSnapshotStorage {
         if (isIncomplete(name, meta)) {
           throw new IOException(name + " is incomplete");
         }
+        if (!isLinked(name)) {
+          rewrite(file);
+        }
         file.getFD().sync();
         return super.addFile(name, meta);
       } catch (IOException e) {
         fail(e);
         return true;
+      }
+    }
+
+    /** Whether it is the last snapshot's own file, which is on disk already. */
+    private boolean isLinked(String name) throws IOException {
+      try (Stream<Path> snapshots = Files.list(folder)) {
+        for (Path other : snapshots.filter(path -> !path.equals(draft)).toList()) {
+          Path file = other.resolve(name);
+          if (Files.exists(file) && Files.isSameFile(file, draft.resolve(name))) {
+            return true;
+          }
+        }
+      }
+      return false;
+    }
+
+    /**
+     * Writes a file over itself. If JRaft's own sync has failed, Linux takes the pages for written,
+     * and would report no error to a second.
+     */
+    private static void rewrite(RandomAccessFile file) throws IOException {
+      byte[] block = new byte[REWRITE_BYTES];
+      for (int count; (count = file.read(block)) > 0; ) {
+        file.seek(file.getFilePointer() - count);
+        file.write(block, 0, count);
       }
     }
 

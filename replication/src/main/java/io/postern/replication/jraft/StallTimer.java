@@ -2,7 +2,7 @@ package io.postern.replication.jraft;
 
 import java.util.concurrent.TimeUnit;
 
-/** Tells when a call that needs the disk has waited for seconds. Any thread may ask. */
+/** Tells when a call has waited for seconds. Any thread may ask. */
 final class StallTimer {
   private static final long STALL_NS = TimeUnit.SECONDS.toNanos(5);
 
@@ -16,6 +16,10 @@ final class StallTimer {
 
   void end() {
     running = false;
+  }
+
+  boolean isRunning() {
+    return running;
   }
 
   boolean isStalled() {

@@ -7,6 +7,7 @@ import com.alipay.sofa.jraft.storage.snapshot.SnapshotReader;
 import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.consensus.Replayer;
 import io.postern.store.EntryLog;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -40,7 +41,8 @@ public final class StoppedReplica {
       throw new IOException(folder + " does not hold a replica.");
     }
     ReplicaFolder files = new ReplicaFolder(folder);
-    Snapshots snapshots = new Snapshots(files.snapshots(), JRaftSetup.raftOptions());
+    Snapshots snapshots =
+        new Snapshots(files.snapshots(), JRaftSetup.raftOptions(), new SpaceWait());
     try (SnapshotReader snapshot = snapshots.init(null) ? snapshots.open() : null;
         EntryLog log = EntryLog.open(files.log())) {
       if (snapshot == null) {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,9 +25,10 @@ class FullDiskSnapshotTest {
     assumeTrue(
         run("mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", disk.toString()), "needs root");
     try {
-      Snapshots snapshots = new Snapshots(disk.resolve("snapshots"), JRaftSetup.raftOptions());
+      Snapshots snapshots =
+          new Snapshots(disk.resolve("snapshots"), JRaftSetup.raftOptions(), new SpaceWait());
       snapshots.init(null);
-      snapshots.waitForSpace(true);
+
       SnapshotWriter writer = snapshots.create();
       writer.saveMeta(
           SnapshotMeta.newBuilder().setLastIncludedIndex(7).setLastIncludedTerm(1).build());

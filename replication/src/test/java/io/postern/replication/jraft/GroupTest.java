@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.alipay.sofa.jraft.storage.snapshot.Snapshot;
 import com.alipay.sofa.jraft.storage.snapshot.local.LocalSnapshotWriter;
 import io.postern.manager.replica.GroupStatus.Role;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,7 +122,8 @@ class GroupTest {
 
   private static LocalSnapshotWriter unfinishedCopy(TestReplica replica) {
     Snapshots snapshots =
-        new Snapshots(replica.folder.resolve("snapshots"), JRaftSetup.raftOptions());
+        new Snapshots(
+            replica.folder.resolve("snapshots"), JRaftSetup.raftOptions(), new SpaceWait());
     return (LocalSnapshotWriter) snapshots.create(false);
   }
 
@@ -236,6 +238,17 @@ class GroupTest {
                   .succeedsWithin(Duration.ofMinutes(1)));
       eventually(() -> assertThat(group.leader().machine.term).isGreaterThan(term + 1));
       room.complete(null);
+      group.commit(1);
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void aLeaderWhoseMainThreadIsStuckGivesUpTheLead() throws Exception {
+    try (TestGroup group = new TestGroup(root, 3).start()) {
+      TestReplica stuck = group.leader();
+      stuck.service = new CompletableFuture<>();
+      eventually(() -> assertThat(group.leader()).isNotSameAs(stuck));
       group.commit(1);
     }
   }

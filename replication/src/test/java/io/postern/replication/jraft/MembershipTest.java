@@ -4,14 +4,21 @@ import static io.postern.replication.jraft.TestGroup.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.alipay.sofa.jraft.entity.EnumOutter.EntryType;
+import com.alipay.sofa.jraft.entity.LogEntry;
+import com.alipay.sofa.jraft.entity.LogId;
+import com.alipay.sofa.jraft.entity.PeerId;
 import io.postern.manager.replica.GroupStatus.Role;
+import io.postern.store.EntryLog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.apache.commons.io.FileUtils;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -209,6 +216,52 @@ class MembershipTest {
       assertThat(group.leader()).isSameAs(added);
       group.commit(1);
     }
+  }
+
+  /** As if the replica that was being removed had been elected, and had died before it was done. */
+  @Test
+  @Tag("long")
+  void aRemovalThatOnlyTheRemovedReplicaLoggedInFullIsFinished() throws Exception {
+    try (TestGroup group = new TestGroup(root, 2).start()) {
+      group.commit(1);
+      group.replicas.forEach(TestReplica::stop);
+      TestReplica kept = group.get(0);
+      TestReplica leaving = group.get(1);
+      // Both logs end alike, but for the last step.
+      FileUtils.deleteDirectory(kept.folder.resolve("log").toFile());
+      FileUtils.copyDirectory(
+          leaving.folder.resolve("log").toFile(), kept.folder.resolve("log").toFile());
+      logConfiguration(kept, List.of(kept), group.replicas);
+      logConfiguration(leaving, List.of(kept), group.replicas);
+      logConfiguration(leaving, List.of(kept), List.of());
+
+      group.start();
+      eventually(
+          () -> assertThat(leaving.machine.failure).hasMessageContaining("has been removed"));
+      leaving.stop();
+      group.commit(1);
+    }
+  }
+
+  private static void logConfiguration(
+      TestReplica replica, List<TestReplica> voters, List<TestReplica> oldVoters)
+      throws IOException {
+    try (EntryLog log = EntryLog.open(replica.folder.resolve("log"))) {
+      long last = log.lastIndex();
+      LogEntry entry = new LogEntry(EntryType.ENTRY_TYPE_CONFIGURATION);
+      entry.setId(new LogId(last + 1, StoredEntry.decode(last, log.read(last)).getId().getTerm()));
+      entry.setPeers(idsOf(voters));
+      entry.setOldPeers(idsOf(oldVoters));
+      log.append(last + 1, List.of(StoredEntry.encode(entry)));
+    }
+  }
+
+  private static List<PeerId> idsOf(List<TestReplica> replicas) throws IOException {
+    List<PeerId> ids = new ArrayList<>();
+    for (TestReplica replica : replicas) {
+      ids.add(new ReplicaFolder(replica.folder).readIdentity().peerId());
+    }
+    return ids;
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.postern.manager.replica.ReplicaAddress;
 import io.postern.replication.peer.Greeting;
 import io.postern.replication.peer.Peers;
 import io.postern.replication.peer.ReplicaKey;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -31,11 +32,12 @@ class RaftServerTest {
   void aReplicaThatCannotSaveItsTermAcknowledgesNothing() throws IOException {
     JRaftSetup.load();
     ReplicaFolder folder = new ReplicaFolder(root.resolve("raft"));
-    folder.prepare();
+    SpaceWait space = new SpaceWait();
+    folder.prepare(space);
     CompletableFuture<Throwable> failure = new CompletableFuture<>();
     Applier applier = new Applier(new TestMachine(), root, () -> {}, failure::complete);
     try (Peers peers = unconnectedPeers()) {
-      RaftNode node = new RaftNode(ID, folder, peers, applier, failure::complete);
+      RaftNode node = new RaftNode(ID, folder, space, peers, applier, failure::complete);
       try {
         RaftServer server = node.start();
         assertThat(heartbeat(server, 2)).isInstanceOf(AppendEntriesResponse.class);

@@ -12,6 +12,7 @@ import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.postern.manager.replica.ReplicaAddress;
+import io.postern.store.SpaceWait;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -93,7 +94,7 @@ class StorageTest {
 
   @Test
   void aReceivedFileThatIsShortIsNotListed() throws IOException {
-    Snapshots snapshots = new Snapshots(root, JRaftSetup.raftOptions());
+    Snapshots snapshots = new Snapshots(root, JRaftSetup.raftOptions(), new SpaceWait());
     SnapshotWriter received = snapshots.create(false);
     Message twoBytes = LocalFileMeta.newBuilder().setUserMeta(ByteString.copyFromUtf8("2")).build();
     for (int length = 1; length <= 2; length++) {

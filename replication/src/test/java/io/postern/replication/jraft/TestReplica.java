@@ -41,6 +41,9 @@ final class TestReplica {
    */
   volatile boolean deaf;
 
+  /** The thread that serves clients is stuck until this is complete. */
+  volatile CompletableFuture<Void> service = CompletableFuture.completedFuture(null);
+
   private final Channel listener;
   private volatile @Nullable JRaftConsensus engine;
 
@@ -113,7 +116,7 @@ final class TestReplica {
                 alwaysTls),
             machine);
     engine = opened;
-    opened.start();
+    opened.start(task -> service.thenRun(task));
     return this;
   }
 

@@ -92,6 +92,12 @@ class ReplicaFolderTest {
   }
 
   @Test
+  void aReplicaWhoseLogWasEmptiedDoesNotStart() throws IOException {
+    Files.delete(raft.resolve("log/0000000000000000002.log"));
+    assertThatThrownBy(() -> startReplica().close()).hasMessageContaining("log is empty");
+  }
+
+  @Test
   void aReplicaWithNoDataDoesNotBecomeAnEmptyQueueManager() throws IOException {
     FileTree.delete(raft);
     assertThatThrownBy(() -> detach(folder)).hasMessageContaining("has no data");
