@@ -243,11 +243,18 @@ public final class QueueManager implements AutoCloseable {
       return this;
     }
 
-    /** A PKCS #12 or JKS file with its key and certificate. With that, its port takes only TLS. */
+    /**
+     * A PEM, PKCS #12 or JKS file with its key and certificate. With that, its port takes only TLS.
+     * The password is empty if the file needs none.
+     */
     public Builder keyStore(Path file, String password) {
-      stores =
-          new KeyStores(
-              file.toString(), password, stores.trustStore(), stores.trustStorePassword());
+      stores = stores.withKeyStore(file.toString(), password);
+      return this;
+    }
+
+    /** A PEM file with its private key, where the key store is PEM and has only certificates. */
+    public Builder privateKey(Path file) {
+      stores = stores.withPrivateKey(file.toString());
       return this;
     }
 
@@ -255,8 +262,7 @@ public final class QueueManager implements AutoCloseable {
      * The signers of its clients' and partners' certificates. Without, it asks no caller for one.
      */
     public Builder trustStore(Path file, String password) {
-      stores =
-          new KeyStores(stores.keyStore(), stores.keyStorePassword(), file.toString(), password);
+      stores = stores.withTrustStore(file.toString(), password);
       return this;
     }
 

@@ -7,6 +7,7 @@ import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.security.Identity;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.server.text.NativeText;
+import io.postern.transport.PasswordFile;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;
@@ -42,6 +43,12 @@ final class ManagerOptions {
   private @Nullable String user;
 
   @Option(
+      names = "--password-file",
+      paramLabel = "FILE",
+      description = "With --user: holds the password.")
+  private @Nullable Path passwordFile;
+
+  @Option(
       names = "--plain-password",
       description = "With tcp://: let the password go to another machine in clear.")
   private boolean plainPassword;
@@ -70,6 +77,9 @@ final class ManagerOptions {
    * Reads the folder's token each time, since a restart changes it, but asks for a password once.
    */
   LoginOptions login() throws IOException {
+    if (passwordFile != null && user == null) {
+      throw new IllegalArgumentException("--password-file goes with --url and --user");
+    }
     if (url == null) {
       if (user != null) {
         throw new IllegalArgumentException("--user goes with --url. A data folder has a token");
@@ -94,7 +104,9 @@ final class ManagerOptions {
     if (user == null) {
       return new LoginOptions(target, "", "");
     }
-    if (password == null) {
+    if (passwordFile != null) {
+      password = PasswordFile.read("--password-file", passwordFile);
+    } else if (password == null) {
       password = readPassword(user);
     }
     return new LoginOptions(target, user, password);
@@ -174,7 +186,8 @@ final class ManagerOptions {
     char[] typed = console == null ? null : console.readPassword("Password of %s: ", user);
     if (typed == null) {
       throw new IllegalArgumentException(
-          "the password of %s is needed. Set %s".formatted(user, PASSWORD_VARIABLE));
+          "the password of %s is needed. Set %s, or use --password-file"
+              .formatted(user, PASSWORD_VARIABLE));
     }
     return NativeText.decoded("the password", new String(typed));
   }

@@ -2,6 +2,7 @@ package io.postern.server;
 
 import io.postern.manager.QueueManager;
 import io.postern.server.text.NativeText;
+import io.postern.transport.PasswordFile;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +16,8 @@ import picocli.CommandLine.Option;
 final class StoreOptions {
   private static final String KEY_PASSWORD = "POSTERN_KEY_STORE_PASSWORD";
   private static final String TRUST_PASSWORD = "POSTERN_TRUST_STORE_PASSWORD";
+  private static final String KEY_PASSWORD_FILE = "--key-store-password-file";
+  private static final String TRUST_PASSWORD_FILE = "--trust-store-password-file";
 
   @Option(
       names = "--key-store",
@@ -23,17 +26,38 @@ final class StoreOptions {
   private @Nullable Path keyStore;
 
   @Option(
+      names = "--private-key",
+      paramLabel = "FILE",
+      description = "Our key, if the key store is PEM and has only certificates.")
+  private @Nullable Path privateKey;
+
+  @Option(
+      names = KEY_PASSWORD_FILE,
+      paramLabel = "FILE",
+      description = "Holds the key store's password.")
+  private @Nullable Path keyPasswordFile;
+
+  @Option(
       names = "--trust-store",
       paramLabel = "FILE",
       description = "For TLS: the signers that we trust. The password is " + TRUST_PASSWORD + ".")
   private @Nullable Path trustStore;
 
+  @Option(
+      names = TRUST_PASSWORD_FILE,
+      paramLabel = "FILE",
+      description = "Holds the trust store's password.")
+  private @Nullable Path trustPasswordFile;
+
   void applyTo(QueueManager.Builder builder) {
     if (keyStore != null) {
-      builder.keyStore(keyStore, variable(KEY_PASSWORD));
+      builder.keyStore(keyStore, keyPassword());
+    }
+    if (privateKey != null) {
+      builder.privateKey(privateKey);
     }
     if (trustStore != null) {
-      builder.trustStore(trustStore, variable(TRUST_PASSWORD));
+      builder.trustStore(trustStore, trustPassword());
     }
   }
 
@@ -42,13 +66,28 @@ final class StoreOptions {
     Map<String, String> options = new TreeMap<>();
     if (keyStore != null) {
       options.put("keyStore", keyStore.toString());
-      options.put("keyStorePassword", variable(KEY_PASSWORD));
+      options.put("keyStorePassword", keyPassword());
+    }
+    if (privateKey != null) {
+      options.put("privateKey", privateKey.toString());
     }
     if (trustStore != null) {
       options.put("trustStore", trustStore.toString());
-      options.put("trustStorePassword", variable(TRUST_PASSWORD));
+      options.put("trustStorePassword", trustPassword());
     }
     return options;
+  }
+
+  private String keyPassword() {
+    return keyPasswordFile == null
+        ? variable(KEY_PASSWORD)
+        : PasswordFile.read(KEY_PASSWORD_FILE, keyPasswordFile);
+  }
+
+  private String trustPassword() {
+    return trustPasswordFile == null
+        ? variable(TRUST_PASSWORD)
+        : PasswordFile.read(TRUST_PASSWORD_FILE, trustPasswordFile);
   }
 
   private static String variable(String name) {

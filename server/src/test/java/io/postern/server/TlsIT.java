@@ -31,6 +31,13 @@ class TlsIT {
       server.awaitOutput("with its data in");
       String url = server.output().replaceFirst("(?s).* is ready at (tls://[\\d.:]+),.*", "$1");
       String login = " --url " + url + " --trust-store keys --user ann";
+      Files.writeString(folder.resolve("ann"), PASSWORD + "\r\n");
+      Files.writeString(folder.resolve("store"), STORE_PASSWORD + "\n");
+      ProcessBuilder noVariables = Program.java(List.of("-jar", Program.jar().toString()));
+      String fromFiles =
+          "status" + login + " --password-file ann --trust-store-password-file store";
+      noVariables.command().addAll(List.of(fromFiles.split(" ")));
+      assertThat(finish(new Program(noVariables.directory(folder.toFile())), "")).contains("QUEUE");
       finish(postern("mqsc" + login), "SET AUTHREC OBJTYPE(QMGR) GROUP('apps') AUTHADD(CONNECT)");
       assertThat(finish(postern("dump --data data"), ""))
           .contains("GROUP('apps')")

@@ -10,6 +10,7 @@ import io.postern.manager.security.ChannelRule.RuleField;
 import io.postern.manager.security.ChannelRules;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Refusal;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -199,7 +200,10 @@ record ChlauthCommands(Catalog catalog, ChannelRules rules, Host host) {
   private Runnable reload(CommandRequest request) {
     try {
       host.tls().reload();
-      return () -> request.changed("The key store and the trust store were read again");
+      return () -> {
+        request.changed("The key store and the trust store were read again");
+        host.tls().expiryWarnings(Instant.ofEpochMilli(host.nowMs())).forEach(request::warn);
+      };
     } catch (Refusal refusal) {
       return () -> {
         throw refusal.reason().because(refusal.text() + ". The old keys stay in use");

@@ -63,6 +63,14 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
       }
     }
     GivenAttributes settings = GivenAttributes.of(request.command(), type);
+    if (request.command().parameter(GivenAttributes.PASSWORD_FILE) == null) {
+      define(request, type, settings);
+    } else {
+      PasswordFromFile.read(request, host, type, settings, whole -> define(request, type, whole));
+    }
+  }
+
+  private void define(CommandRequest request, ObjectType type, GivenAttributes settings) {
     boolean givesPassword = settings.has(PASSWORD) || settings.has(PWHASH);
     if (wasDeleted(request, type) && (!givesPassword || request.command().verb() == Verb.ALTER)) {
       skipDeleted(request);
@@ -190,7 +198,9 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
         : wanted;
   }
 
-  private void store(CommandRequest request, Definition wanted, GivenAttributes settings) {
+  private void store(CommandRequest request, Definition given, GivenAttributes settings) {
+    Definition old = catalog.find(given.type(), given.name());
+    Definition wanted = PasswordRotation.apply(request, old, given, settings);
     if (!settings.ignored().isEmpty()) {
       request.warn(
           "%s: ignoring what means nothing in Postern: %s"
@@ -198,7 +208,6 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     }
     boolean alters = request.command().verb() == Verb.ALTER;
     boolean replaces = alters || request.has("REPLACE");
-    Definition old = catalog.find(wanted.type(), wanted.name());
     if (old == null) {
       new SubscriptionRules(catalog).checkDefinable(wanted);
       catalog.define(wanted);

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The attributes that a DEFINE or an ALTER sets, and its ignored IBM MQ keywords. */
 record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
+  static final String PASSWORD_FILE = "PWDFILE";
   private static final Set<String> OPTIONS_OF_DEFINE = Set.of("LIKE", "REPLACE", "NOREPLACE");
   private static final Pattern CUSTOM_CAP = Pattern.compile("(?i)\\bCAPEXPRY\\s*\\(([^)]*)\\)");
 
@@ -25,7 +26,9 @@ record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
     GivenAttributes settings =
         new GivenAttributes(new TreeMap<>(Attribute.ORDER), new ArrayList<>());
     for (Parameter parameter : command.parameters()) {
-      if (command.verb() != Verb.DEFINE || !OPTIONS_OF_DEFINE.contains(parameter.keyword())) {
+      boolean isOption =
+          command.verb() == Verb.DEFINE && OPTIONS_OF_DEFINE.contains(parameter.keyword());
+      if (!isOption && !parameter.keyword().equals(PASSWORD_FILE)) {
         settings.read(parameter, type);
       }
     }
@@ -88,12 +91,18 @@ record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
     return result;
   }
 
-  /** The same, with a user's PASSWORD given as its hash. */
-  GivenAttributes hashed(String hash) {
+  /** The same, with one more. */
+  GivenAttributes with(Attribute<?> attribute, String value) {
     Map<Attribute<?>, String> changed = new TreeMap<>(Attribute.ORDER);
     changed.putAll(values);
-    changed.remove(Attribute.PASSWORD);
-    changed.put(Attribute.PWHASH, hash);
+    changed.put(attribute, value);
     return new GivenAttributes(changed, ignored);
+  }
+
+  /** The same, with a user's PASSWORD given as its hash. */
+  GivenAttributes hashed(String hash) {
+    GivenAttributes changed = with(Attribute.PWHASH, hash);
+    changed.values.remove(Attribute.PASSWORD);
+    return changed;
   }
 }

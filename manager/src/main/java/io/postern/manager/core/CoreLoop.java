@@ -1,5 +1,6 @@
 package io.postern.manager.core;
 
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -19,6 +20,7 @@ import io.postern.transport.net.Transport;
 import io.postern.transport.net.VmTransport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -71,6 +73,19 @@ public final class CoreLoop implements AutoCloseable {
     loop = sockets.loop();
     limit = new ConnectionLimit(budget, tls.serves());
     budget.onChange(() -> ifActive(CoreDriver::requestTurn));
+    if (tls.hasStores()) {
+      warnOfExpiry();
+    }
+  }
+
+  private void warnOfExpiry() {
+    tls.expiryWarnings(Instant.now()).forEach(warning -> LOG.warn("{}", warning));
+    loop.schedule(this::warnOfExpiry, 1, DAYS);
+  }
+
+  /** The keys that the queue manager was started with. */
+  public Tls tls() {
+    return tls;
   }
 
   /** The listener to load a journal with, if a core of this loop will write to it. */

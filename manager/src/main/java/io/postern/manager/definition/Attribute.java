@@ -258,6 +258,12 @@ public final class Attribute<T> {
           .describe("Whether the user may run MQSC; READONLY may only look");
   public static final Attribute<String> PWHASH =
       row("PWHASH", scope(USER), new Secret(1024), "").describe("The hash of the user's password");
+  public static final Attribute<Boolean> KEEPOLD =
+      row("KEEPOLD", scope(USER), yesOrNo(), "NO")
+          .describe("Whether the previous password still works");
+  public static final Attribute<String> OLDHASH =
+      row("OLDHASH", scope(USER), new Secret(1024), "")
+          .describe("The hash of that password, which only KEEPOLD sets");
   public static final Attribute<List<String>> GROUPS =
       row("GROUPS", scope(USER), new Parsed<>(4096, AttributeKind::items), "")
           .describe("The user's groups, with commas between");

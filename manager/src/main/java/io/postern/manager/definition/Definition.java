@@ -102,7 +102,9 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
 
   /** A copy that may be shown, or passed on to another object. */
   public Definition withoutSecrets() {
-    return without(Attribute.PASSWORD).without(Attribute.PWHASH);
+    Map<Attribute<?>, Value> shown = new HashMap<>(values);
+    shown.keySet().removeIf(attribute -> attribute.isSecret() || attribute == Attribute.KEEPOLD);
+    return new Definition(type, name, shown);
   }
 
   /** The attributes in which another definition would behave differently. */

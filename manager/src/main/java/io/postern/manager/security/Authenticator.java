@@ -9,8 +9,11 @@ import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Login.Proof;
-import io.postern.manager.turn.Host;
+import io.postern.manager.security.PasswordSource.Accepted;
+import io.postern.manager.security.PasswordSource.Unchecked;
+import io.postern.manager.security.PasswordSource.Verdict;
 import io.postern.manager.turn.Scheduler;
+import io.postern.manager.turn.Workers;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.net.InetAddress;
@@ -40,7 +43,7 @@ public final class Authenticator {
 
   Authenticator(
       Definitions catalog,
-      Host host,
+      Workers workers,
       Scheduler scheduler,
       Supplier<Collection<ChannelRule>> rules,
       String token) {
@@ -48,7 +51,7 @@ public final class Authenticator {
     this.scheduler = scheduler;
     this.rules = rules;
     this.token = token;
-    passwords = new PasswordChecker(catalog, host, scheduler);
+    passwords = new PasswordChecker(new DefinedPasswords(catalog, workers), scheduler);
     catalog.onChange(changed -> anyUser = changed.type() == ObjectType.USER ? null : anyUser);
   }
 
@@ -92,18 +95,32 @@ public final class Authenticator {
       } else if (password.isEmpty() || !anyUser()) {
         passed.accept(new Login(user, Proof.NONE));
       } else {
-        Consumer<Boolean> verdict =
-            right -> {
-              if (right) {
-                passed.accept(new Login(user, Proof.PASSWORD));
-              } else {
-                failed.accept(wrong());
-              }
-            };
-        passwords.check(user, password, AddressPattern.show(from), verdict);
+        passwords.check(
+            user,
+            password,
+            AddressPattern.show(from),
+            verdict -> conclude(verdict, from, passed, failed));
       }
     } catch (Refusal refusal) {
       failed.accept(refusal);
+    }
+  }
+
+  private static void conclude(
+      Verdict verdict,
+      @Nullable InetAddress from,
+      Consumer<Login> passed,
+      Consumer<Refusal> failed) {
+    if (verdict instanceof Accepted accepted) {
+      if (accepted.isOld()) {
+        LOG.info(
+            "User {} gave its old password, from {}",
+            accepted.login().user(),
+            AddressPattern.show(from));
+      }
+      passed.accept(accepted.login());
+    } else {
+      failed.accept(verdict instanceof Unchecked unchecked ? unchecked.why() : wrong());
     }
   }
 

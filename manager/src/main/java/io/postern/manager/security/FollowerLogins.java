@@ -3,14 +3,11 @@ package io.postern.manager.security;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.state.JournalRecord;
-import io.postern.manager.turn.Host;
+import io.postern.manager.turn.Clock;
 import io.postern.manager.turn.Scheduler;
+import io.postern.manager.turn.Workers;
 import io.postern.transport.Reason;
-import io.postern.transport.Refusal;
-import io.postern.transport.net.Transport;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -18,7 +15,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +38,7 @@ public final class FollowerLogins {
   private volatile boolean metLeader;
 
   public FollowerLogins(String token) {
-    Host host = new LoginHost();
+    LoginHost host = new LoginHost();
     scheduler = new Scheduler(host);
     authenticator = new Authenticator(records, host, scheduler, records::rules, token);
   }
@@ -127,7 +123,7 @@ public final class FollowerLogins {
   }
 
   /** A login needs only clocks and hashing. */
-  private final class LoginHost implements Host {
+  private final class LoginHost implements Clock, Workers {
     @Override
     public long nowMs() {
       return System.currentTimeMillis();
@@ -136,11 +132,6 @@ public final class FollowerLogins {
     @Override
     public long nowNs() {
       return System.nanoTime();
-    }
-
-    @Override
-    public UUID newId() {
-      return UUID.randomUUID();
     }
 
     @Override
@@ -154,20 +145,6 @@ public final class FollowerLogins {
               throw new IllegalStateException("A password could not be hashed", e);
             }
           });
-    }
-
-    @Override
-    public <T> void read(Callable<T> work, Consumer<T> then) {
-      throw new UnsupportedOperationException("A login reads no disk");
-    }
-
-    @Override
-    public void connect(
-        InetSocketAddress address,
-        @Nullable PartnerTls tls,
-        Function<Transport, Transport.Listener> listeners,
-        Consumer<Refusal> failed) {
-      throw new UnsupportedOperationException("A login opens no connection");
     }
   }
 }

@@ -1,10 +1,8 @@
 package io.postern.manager.security;
 
-import io.postern.manager.catalog.Definitions;
-import io.postern.manager.definition.Attribute;
-import io.postern.manager.definition.Definition;
-import io.postern.manager.definition.ObjectType;
-import io.postern.manager.turn.Host;
+import io.postern.manager.security.PasswordSource.Accepted;
+import io.postern.manager.security.PasswordSource.Verdict;
+import io.postern.manager.security.PasswordSource.Wrong;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Utf8;
@@ -13,86 +11,98 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Checks passwords, and throttles repeated failures. A user that does not exist costs the same time
- * and gets the same error as a wrong password. Owned by the core's thread.
+ * Guards a source of passwords: it throttles repeated failures, and spares it repeated questions.
+ * Owned by the core's thread.
  */
 final class PasswordChecker {
   private static final int FREE_FAILURES_PER_USER = 5;
   private static final int FREE_FAILURES_PER_ADDRESS = 32;
-  private static final int MAX_WAITING_HASHES = 64;
   private static final int MAX_WAITING_ALIKE = 2048;
+  private static final int MAX_PROVEN = 10_000;
 
-  private final Definitions catalog;
-  private final Host host;
+  private final PasswordSource source;
   private final Scheduler scheduler;
   private final LoginThrottle byUser = new LoginThrottle(FREE_FAILURES_PER_USER);
   private final LoginThrottle byAddress = new LoginThrottle(FREE_FAILURES_PER_ADDRESS);
 
-  /** A quick digest of each user's password that has passed, so that only a first login is slow. */
-  private final Map<String, String> proven = new HashMap<>();
+  /**
+   * By a quick digest of each login that has passed, oldest first, so that only the first is slow.
+   */
+  private final Map<String, Proven> proven = new LinkedHashMap<>();
 
-  /** A pool that opens many connections at once has its password hashed, and charged, only once. */
-  private final Map<String, List<Consumer<Boolean>>> waiting = new HashMap<>();
+  /**
+   * A pool that opens many connections at once has its password checked, and charged, only once.
+   */
+  private final Map<String, List<Consumer<Verdict>>> waiting = new HashMap<>();
 
   private int waitingAlike;
 
-  PasswordChecker(Definitions catalog, Host host, Scheduler scheduler) {
+  private record Proven(Accepted verdict, long atMs) {}
+
+  PasswordChecker(PasswordSource source, Scheduler scheduler) {
+    this.source = source;
     this.scheduler = scheduler;
-    this.catalog = catalog;
-    this.host = host;
-    catalog.onChange(
-        changed -> {
-          if (changed.type() == ObjectType.USER) {
-            proven.remove(changed.name());
-          }
-        });
   }
 
   /**
-   * Says whether a password is right, now or once it has been hashed.
+   * Says whether a password is right, now or once the source has answered.
    *
    * @throws Refusal if the caller has to wait, without a look at the password
    */
-  void check(String user, String password, String address, Consumer<Boolean> verdict) {
-    String caller = digest(address, user);
-    String attempt = digest(hashOf(user), user, password);
-    List<Consumer<Boolean>> alike = waiting.get(caller + attempt);
+  void check(String user, String password, String address, Consumer<Verdict> then) {
+    // A directory takes a name in any case, and with blanks around it.
+    String caller = digest(address, user.strip().toLowerCase(Locale.ROOT));
+    String attempt = digest(source.version(user), user, password);
+    List<Consumer<Verdict>> alike = waiting.get(caller + attempt);
     if (alike != null && waitingAlike < MAX_WAITING_ALIKE) {
       waitingAlike++;
-      alike.add(verdict);
+      alike.add(then);
       return;
     }
     checkThrottle(caller, address);
-    if (attempt.equals(proven.get(user))) {
-      verdict.accept(true);
+    Proven known = proven.get(attempt);
+    if (known != null && scheduler.monotonicMs() - known.atMs < source.rememberMs()) {
+      then.accept(known.verdict);
       return;
     }
     // The charge comes first, or guesses could be tried against the quick digest in a burst.
     byUser.charge(caller, scheduler.monotonicMs());
     byAddress.charge(address, scheduler.monotonicMs());
-    if (alike != null || waiting.size() >= MAX_WAITING_HASHES) {
-      throw Reason.Q_MGR_NOT_AVAILABLE.because("Too many logins are being checked. Try again soon");
+    if (alike != null || waiting.size() >= source.maxWaiting()) {
+      throw source.busy();
     }
-    List<Consumer<Boolean>> askers = new ArrayList<>(List.of(verdict));
+    List<Consumer<Verdict>> askers = new ArrayList<>(List.of(then));
     waiting.put(caller + attempt, askers);
-    hash(
+    source.check(
         user,
         password,
-        right -> {
+        verdict -> {
           waiting.remove(caller + attempt);
           waitingAlike -= askers.size() - 1;
-          if (right) {
-            proven.put(user, attempt);
+          if (verdict instanceof Accepted accepted) {
+            remember(attempt, accepted);
+          }
+          if (!(verdict instanceof Wrong)) {
             byUser.refund(caller);
             byAddress.refund(address);
           }
-          askers.forEach(asker -> asker.accept(right));
+          askers.forEach(asker -> asker.accept(verdict));
         });
+  }
+
+  private void remember(String attempt, Accepted verdict) {
+    proven.remove(attempt);
+    proven.put(attempt, new Proven(verdict, scheduler.monotonicMs()));
+    if (proven.size() > MAX_PROVEN) {
+      proven.remove(proven.keySet().iterator().next());
+    }
   }
 
   private void checkThrottle(String caller, String address) {
@@ -105,28 +115,6 @@ final class PasswordChecker {
       // reconnecting.
       throw Reason.Q_MGR_NOT_AVAILABLE.because(text);
     }
-  }
-
-  private void hash(String user, String password, Consumer<Boolean> verdict) {
-    String own = hashOf(user);
-    String used = own.isEmpty() ? decoy() : own;
-    host.compute(
-        () -> PasswordHash.matches(used, password),
-        right -> verdict.accept(right && used.equals(hashOf(user))));
-  }
-
-  /** Another user's hash, which costs what this queue manager's hashes cost. */
-  private String decoy() {
-    return catalog.all(ObjectType.USER).stream()
-        .map(user -> user.get(Attribute.PWHASH))
-        .filter(hash -> !hash.isEmpty())
-        .findFirst()
-        .orElse("");
-  }
-
-  private String hashOf(String user) {
-    Definition defined = catalog.find(ObjectType.USER, user);
-    return defined == null ? "" : defined.get(Attribute.PWHASH);
   }
 
   private static String digest(String... texts) {

@@ -16,23 +16,13 @@ import org.jspecify.annotations.Nullable;
  * The core's clocks, worker threads and outbound connections. A simulation replaces it, which makes
  * the core deterministic. Every callback runs later, on the core's thread, and a turn follows it.
  */
-public interface Host {
-  /** The wall clock. */
-  long nowMs();
-
-  /** The monotonic clock. */
-  default long nowNs() {
-    return nowMs() * 1_000_000;
-  }
+public interface Host extends Clock, Workers {
 
   /** A unique id. */
   UUID newId();
 
   /** Reads from the disk, off the core's thread. A failure stops the queue manager. */
   <T> void read(Callable<T> work, Consumer<T> then);
-
-  /** Runs CPU-heavy work, such as hashing a password, on a thread that does no disk reads. */
-  <T> void compute(Callable<T> work, Consumer<T> then);
 
   /** Opens a transport to another queue manager, over TLS unless {@code tls} is null. */
   void connect(

@@ -22,20 +22,20 @@ public final class Scheduler {
   private static final Comparator<Timer> DUE_FIRST =
       Comparator.<Timer>comparingLong(timer -> timer.atMs).thenComparingLong(timer -> timer.number);
 
-  private final Host host;
+  private final Clock clock;
   private final ArrayDeque<Runnable> tasks = new ArrayDeque<>();
   private final NavigableSet<Timer> monotonicTimers = new TreeSet<>(DUE_FIRST);
   private final NavigableSet<Timer> wallTimers = new TreeSet<>(DUE_FIRST);
   private long timersSet;
   private long turnMs;
 
-  public Scheduler(Host host) {
-    this.host = host;
+  public Scheduler(Clock clock) {
+    this.clock = clock;
   }
 
   /** The wall clock, for time stamps, expiry and delivery times. It can step either way. */
   public long nowMs() {
-    return host.nowMs();
+    return clock.nowMs();
   }
 
   /** The wall clock, read at most once in a turn, for stamps that every message would pay for. */
@@ -52,7 +52,7 @@ public final class Scheduler {
 
   /** The monotonic clock, for timeouts and back-off. Only its differences mean anything. */
   public long monotonicMs() {
-    return Math.floorDiv(host.nowNs(), 1_000_000);
+    return Math.floorDiv(clock.nowNs(), 1_000_000);
   }
 
   /** Runs a task in the next turn, which comes as soon as waiting input has been read. */

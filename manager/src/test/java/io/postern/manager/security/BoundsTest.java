@@ -4,24 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.postern.manager.session.Administration.ScriptResult;
-import io.postern.manager.turn.Host;
+import io.postern.manager.turn.Clock;
 import io.postern.manager.turn.Scheduler;
+import io.postern.manager.turn.Workers;
 import io.postern.transport.Reason;
-import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.memory.MemoryUse;
-import io.postern.transport.net.Transport;
-import java.net.InetSocketAddress;
 import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +30,9 @@ class BoundsTest extends Guarded {
     PasswordChecker passwords =
         loop.ask(
             (core, done) ->
-                done.accept(new PasswordChecker(core.catalog(), clocks, new Scheduler(clocks))));
+                done.accept(
+                    new PasswordChecker(
+                        new DefinedPasswords(core.catalog(), clocks), new Scheduler(clocks))));
     Runnable guess = () -> passwords.check("ann", "guess", FAR, right -> {});
     for (int i = 0; i < 5; i++) {
       guess.run();
@@ -107,7 +106,7 @@ class BoundsTest extends Guarded {
   }
 
   /** A machine whose two clocks move apart, and which hashes at once. */
-  private static final class Clocks implements Host {
+  private static final class Clocks implements Clock, Workers {
     long wallMs;
     long monotonicNs;
 
@@ -122,16 +121,6 @@ class BoundsTest extends Guarded {
     }
 
     @Override
-    public UUID newId() {
-      return UUID.randomUUID();
-    }
-
-    @Override
-    public <T> void read(Callable<T> work, Consumer<T> then) {
-      compute(work, then);
-    }
-
-    @Override
     public <T> void compute(Callable<T> work, Consumer<T> then) {
       try {
         then.accept(work.call());
@@ -139,12 +128,5 @@ class BoundsTest extends Guarded {
         throw new IllegalStateException(e);
       }
     }
-
-    @Override
-    public void connect(
-        InetSocketAddress address,
-        PartnerTls tls,
-        Function<Transport, Transport.Listener> listeners,
-        Consumer<Refusal> failed) {}
   }
 }

@@ -1,9 +1,9 @@
 package io.postern.replication.peer;
 
-import io.netty.buffer.ByteBuf;
+import static io.postern.transport.net.Der.SEQUENCE;
+import static io.postern.transport.net.Der.der;
+
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
@@ -28,7 +28,7 @@ import javax.net.ssl.SSLSession;
  */
 final class PeerTls {
   private static final String PROTOCOL = "TLSv1.3";
-  private static final int SEQUENCE = 0x30;
+
   private static final byte[] ECDSA_WITH_SHA256 =
       HexFormat.of().parseHex("300a06082a8648ce3d040302");
 
@@ -97,19 +97,5 @@ final class PeerTls {
 
   private static byte[] time(String text) {
     return der(0x18, text.getBytes(StandardCharsets.US_ASCII));
-  }
-
-  private static byte[] der(int tag, byte[]... parts) {
-    ByteBuf content = Unpooled.wrappedBuffer(parts);
-    int length = content.readableBytes();
-    ByteBuf out = Unpooled.buffer().writeByte(tag);
-    if (length < 0x80) {
-      out.writeByte(length);
-    } else if (length < 0x100) {
-      out.writeByte(0x81).writeByte(length);
-    } else {
-      out.writeByte(0x82).writeShort(length);
-    }
-    return ByteBufUtil.getBytes(out.writeBytes(content));
   }
 }

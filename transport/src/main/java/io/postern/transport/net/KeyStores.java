@@ -3,103 +3,129 @@ package io.postern.transport.net;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
-import java.security.cert.X509Certificate;
-import java.util.ArrayList;
+import java.security.KeyStoreException;
+import java.security.cert.Certificate;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
 
 /**
- * The PKCS #12 or JKS files of one end of TLS, with their passwords. What is not set is empty.
+ * The PEM, PKCS #12 or JKS files of one end of TLS, with their passwords. What is not set is empty.
  *
- * @param keyStore holds this end's private key and certificate
+ * @param keyStore holds this end's certificate, its chain and its private key
  * @param trustStore holds the certificates that this end accepts as signers
+ * @param privateKey holds the private key, if the key store is PEM and lacks it
  */
 public record KeyStores(
-    String keyStore, String keyStorePassword, String trustStore, String trustStorePassword) {
+    String keyStore,
+    String keyStorePassword,
+    String trustStore,
+    String trustStorePassword,
+    String privateKey) {
   public static final KeyStores NONE = new KeyStores("", "", "", "");
 
-  /** The tags of dNSName and iPAddress, in RFC 5280, 4.2.1.6. */
-  private static final Set<Object> HOST_NAME_TYPES = Set.of(2, 7);
-
-  /** Reads the files. With neither, the JVM's own settings apply. */
-  SSLContext load() {
-    try {
-      if (keyStore.isEmpty() && trustStore.isEmpty()) {
-        return SSLContext.getDefault();
-      }
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(
-          keyStore.isEmpty() ? null : keys(), trustStore.isEmpty() ? null : signers(), null);
-      return context;
-    } catch (GeneralSecurityException e) {
-      throw Reason.KEY_REPOSITORY_ERROR.because(
-          "Cannot set up TLS with " + this + ": " + e.getMessage());
-    }
+  /** Where no private key has a file of its own. */
+  public KeyStores(
+      String keyStore, String keyStorePassword, String trustStore, String trustStorePassword) {
+    this(keyStore, keyStorePassword, trustStore, trustStorePassword, "");
   }
 
-  private KeyManager[] keys() throws GeneralSecurityException {
-    KeyStore store = open(keyStore, keyStorePassword);
+  public KeyStores withKeyStore(String file, String password) {
+    return new KeyStores(file, password, trustStore, trustStorePassword, privateKey);
+  }
+
+  public KeyStores withTrustStore(String file, String password) {
+    return new KeyStores(keyStore, keyStorePassword, file, password, privateKey);
+  }
+
+  public KeyStores withPrivateKey(String file) {
+    return new KeyStores(keyStore, keyStorePassword, trustStore, trustStorePassword, file);
+  }
+
+  /** Reads the key store, which has at least one key. */
+  KeyStore readKeys() throws GeneralSecurityException {
+    PemFile pem = read(keyStore, PemFile::new);
+    if (!pem.isEmpty()) {
+      List<Certificate> chain = read(keyStore, file -> pem.certificates());
+      KeyStore store = inMemory();
+      store.setKeyEntry(
+          "own",
+          read(
+              privateKey.isEmpty() ? keyStore : privateKey,
+              file -> new PemFile(file).privateKey(chain.get(0).getPublicKey(), keyStorePassword)),
+          keyStorePassword.toCharArray(),
+          chain.toArray(Certificate[]::new));
+      return store;
+    }
+    if (!privateKey.isEmpty()) {
+      throw unusable(keyStore, "it is not PEM, so it takes no private key from another file");
+    }
+    KeyStore store = read(keyStore, file -> open(file, keyStorePassword));
     for (String alias : Collections.list(store.aliases())) {
       if (store.isKeyEntry(alias)) {
-        KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-        keys.init(store, keyStorePassword.toCharArray());
-        return keys.getKeyManagers();
+        return store;
       }
     }
     throw unusable(keyStore, "it holds no private key");
   }
 
-  /** The host names and IP addresses in the certificates of this end's own keys. */
-  List<String> hostNames() {
-    KeyStore store = open(keyStore, keyStorePassword);
-    List<String> names = new ArrayList<>();
-    try {
-      for (String alias : Collections.list(store.aliases())) {
-        if (store.isKeyEntry(alias)
-            && store.getCertificate(alias) instanceof X509Certificate own
-            && own.getSubjectAlternativeNames() != null) {
-          own.getSubjectAlternativeNames().stream()
-              .filter(name -> HOST_NAME_TYPES.contains(name.get(0)))
-              .forEach(name -> names.add(name.get(1).toString()));
-        }
+  /** Reads the trust store, which has at least one certificate. */
+  KeyStore readSigners() throws GeneralSecurityException {
+    PemFile pem = read(trustStore, PemFile::new);
+    if (pem.isEmpty()) {
+      KeyStore store = read(trustStore, file -> open(file, trustStorePassword));
+      if (store.size() == 0) {
+        throw unusable(trustStore, "it shows no certificate. Give its password");
       }
-    } catch (GeneralSecurityException e) {
-      throw unusable(keyStore, String.valueOf(e.getMessage()));
+      return store;
     }
-    return names;
+    KeyStore store = inMemory();
+    for (Certificate signer : read(trustStore, file -> pem.certificates())) {
+      store.setCertificateEntry("signer-" + store.size(), signer);
+    }
+    return store;
   }
 
-  private TrustManager[] signers() throws GeneralSecurityException {
-    KeyStore store = open(trustStore, trustStorePassword);
-    if (store.size() == 0) {
-      throw unusable(trustStore, "it shows no certificate");
-    }
-    TrustManagerFactory signers = TrustManagerFactory.getInstance("PKIX");
-    signers.init(store);
-    return signers.getTrustManagers();
-  }
-
-  private static KeyStore open(String file, String password) {
+  private static KeyStore open(Path file, String password) throws KeyStoreException {
     try {
       return KeyStore.getInstance(
-          Path.of(file).toFile(), password.isEmpty() ? null : password.toCharArray());
+          file.toFile(), password.isEmpty() ? null : password.toCharArray());
+    } catch (IOException | GeneralSecurityException e) {
+      throw new KeyStoreException(
+          e.getMessage() + ". Give a PEM, PKCS #12 or JKS file, and its password", e);
+    }
+  }
+
+  /** Unlike PKCS #12, JKS spends no time on encrypting a key that is never written. */
+  private static KeyStore inMemory() throws GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance("JKS");
+    try {
+      store.load(null, null);
+    } catch (IOException e) {
+      throw new KeyStoreException(e);
+    }
+    return store;
+  }
+
+  private interface Reading<T> {
+    T from(Path file) throws IOException, GeneralSecurityException;
+  }
+
+  private static <T> T read(String file, Reading<T> reading) {
+    try {
+      return reading.from(Path.of(file));
+    } catch (FileSystemException e) {
+      throw unusable(file, "it does not exist, or is not open to this user");
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw unusable(file, String.valueOf(e.getMessage()));
     }
   }
 
-  private static Refusal unusable(String file, String cause) {
-    return Reason.KEY_REPOSITORY_ERROR.because(
-        "Cannot use %s: %s. Give a PKCS #12 or JKS file, and its password".formatted(file, cause));
+  static Refusal unusable(String file, String cause) {
+    return Reason.KEY_REPOSITORY_ERROR.because("Cannot use %s: %s".formatted(file, cause));
   }
 
   @Override

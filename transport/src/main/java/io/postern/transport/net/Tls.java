@@ -11,6 +11,7 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
@@ -20,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of one end, and the handshakes that it makes with them. Any thread may call it. */
@@ -38,14 +40,28 @@ public final class Tls {
           new DefaultThreadFactory("postern-handshake", true));
 
   private final KeyStores stores;
-  private final List<String> hostNames;
-  private volatile @Nullable SSLContext context;
+  private volatile @Nullable LoadedKeys keys;
 
   /** Reads the stores, and throws a {@link Refusal} if it cannot. */
   public Tls(KeyStores stores) {
     this.stores = stores;
-    context = stores.equals(KeyStores.NONE) ? null : stores.load();
-    hostNames = serves() ? stores.hostNames() : List.of();
+    keys = stores.equals(KeyStores.NONE) ? null : LoadedKeys.from(stores);
+  }
+
+  /** Without stores it reads the JVM's own, so an event loop must not call it. */
+  private LoadedKeys keys() {
+    LoadedKeys loaded = keys;
+    return loaded != null ? loaded : LoadedKeys.from(stores);
+  }
+
+  /** The certificates that are in use. */
+  public List<CertificateExpiry> expiries() {
+    return hasStores() ? keys().expiries() : List.of();
+  }
+
+  /** A line for each certificate that has expired, or soon will. */
+  public List<String> expiryWarnings(Instant now) {
+    return expiries().stream().flatMap(one -> one.warning(now).stream()).toList();
   }
 
   /**
@@ -54,6 +70,7 @@ public final class Tls {
   public String nameFor(InetAddress address) {
     InetAddress local = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
     String literal = local.getHostAddress();
+    List<String> hostNames = serves() ? keys().hostNames() : List.of();
     if (hostNames.contains(literal)) {
       return literal;
     }
@@ -67,7 +84,7 @@ public final class Tls {
   }
 
   public boolean hasStores() {
-    return context != null;
+    return keys != null;
   }
 
   /** Whether it has a key of its own, and so can take TLS connections. */
@@ -77,13 +94,17 @@ public final class Tls {
 
   /** Reads the stores again for later handshakes. After a {@link Refusal} the old keys stay. */
   public void reload() {
-    context = stores.load();
+    keys = LoadedKeys.from(stores);
   }
 
   /** Prepares the client side. It may read files, so an event loop must not call it. */
   public TlsClient client(CipherSpec cipher, boolean verifiesHost) {
-    SSLContext loaded = context;
-    return new TlsClient(loaded != null ? loaded : stores.load(), cipher, verifiesHost);
+    return new TlsClient(keys().context(), cipher, verifiesHost);
+  }
+
+  /** The same, for a library that opens sockets of its own. */
+  public SSLSocketFactory socketFactory(boolean showsCertificate) {
+    return (showsCertificate ? keys().context() : keys().anonymous()).getSocketFactory();
   }
 
   /** The client side of a TLS handshake. */
@@ -122,7 +143,7 @@ public final class Tls {
 
   /** The server side of a handshake, with the keys that were loaded last. */
   public SSLEngine serverEngine() {
-    SSLEngine engine = Objects.requireNonNull(context).createSSLEngine();
+    SSLEngine engine = keys().context().createSSLEngine();
     engine.setUseClientMode(false);
     CipherSpec.ANY.restrict(engine);
     // Anybody can get a certificate from the JVM's default CAs, so those never verify a client.

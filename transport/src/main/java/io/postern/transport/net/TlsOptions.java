@@ -25,7 +25,8 @@ public record TlsOptions(
             option.apply("keyStore"),
             option.apply("keyStorePassword"),
             option.apply("trustStore"),
-            option.apply("trustStorePassword"));
+            option.apply("trustStorePassword"),
+            option.apply("privateKey"));
     String cipher = option.apply("cipherSpec");
     boolean tls = url.scheme() == Url.Scheme.TLS;
     if (!tls && !(stores.equals(KeyStores.NONE) && cipher.isEmpty())) {

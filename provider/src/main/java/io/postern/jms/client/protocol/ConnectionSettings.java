@@ -1,9 +1,8 @@
 package io.postern.jms.client.protocol;
 
+import io.postern.transport.PasswordFile;
 import io.postern.transport.net.TlsOptions;
 import io.postern.transport.net.Url;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -149,15 +148,7 @@ public record ConnectionSettings(
       if (file.isEmpty() || !given.isEmpty()) {
         return given;
       }
-      try {
-        return Files.readString(Path.of(file))
-            .replaceFirst("^\\uFEFF", "")
-            .replaceFirst("\\R+\\z", "");
-      } catch (IOException e) {
-        throw new IllegalArgumentException(
-            "The option %sFile of %s names a file that cannot be read: %s".formatted(name, url, e),
-            e);
-      }
+      return PasswordFile.read("The option %sFile of %s".formatted(name, url), Path.of(file));
     }
 
     boolean flag(String name) {

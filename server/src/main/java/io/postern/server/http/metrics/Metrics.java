@@ -25,6 +25,7 @@ import io.postern.manager.status.Status;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.manager.transaction.PreparedBranch.BranchState;
 import io.postern.manager.trigger.TriggerStatus;
+import io.postern.transport.net.CertificateExpiry;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.function.Function;
@@ -57,6 +58,9 @@ public final class Metrics implements AutoCloseable {
       new MeterFamily<>(registry, status -> Tags.empty());
   private final MeterFamily<Member> replicas = new MeterFamily<>(registry, Metrics::labelOf);
   private final MeterFamily<Member> lags = new MeterFamily<>(registry, Metrics::labelOf);
+  private final MeterFamily<CertificateExpiry> certificates =
+      new MeterFamily<>(
+          registry, one -> Tags.of("store", one.store().toString(), "subject", one.subject()));
 
   public Metrics(QueueManager manager) {
     this.manager = manager;
@@ -64,6 +68,10 @@ public final class Metrics implements AutoCloseable {
     describeObjects();
     describeDoubt();
     describeGroup();
+    certificates.gauge(
+        "postern.certificate.expiry.timestamp.seconds",
+        "When the certificate expires, since 1970",
+        one -> (double) one.notAfter().getEpochSecond());
     FunctionTimer.builder(
             "postern.journal.sync",
             ManagerInternals.of(manager),
@@ -183,6 +191,7 @@ public final class Metrics implements AutoCloseable {
       replicas.update(seen.replicas().stream());
       lags.update(seen.replicas().stream().filter(one -> one.lagEntries() >= 0));
     }
+    certificates.update(internals.tls().expiries().stream());
     whole.update(Stream.of(status));
     queues.update(
         status.queues().stream().filter(queue -> queue.role() != QueueStatus.Role.TEMPORARY));
