@@ -145,9 +145,9 @@ class OperatorCommandsIT {
     Program move = postern("move", "OUT", "SMALL");
 
     assertThat(move.awaitExit()).isEqualTo(1);
-    assertThat(move.output()).contains("MAXDEPTH(1)");
-    assertThat(postern("get", "OUT").awaitSuccess().lines()).containsExactly("one", "two");
-    assertThat(manager.mqsc("DISPLAY QSTATUS(SMALL)")).contains("CURDEPTH(0)");
+    assertThat(move.output()).contains("Moved 1", "Left 1: Queue SMALL is full at MAXDEPTH(1)");
+    assertThat(postern("get", "OUT").awaitSuccess().lines()).containsExactly("two");
+    assertThat(postern("get", "SMALL").awaitSuccess().lines()).containsExactly("one");
   }
 
   @Test

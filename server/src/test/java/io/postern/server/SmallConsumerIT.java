@@ -69,14 +69,15 @@ class SmallConsumerIT {
       Queue in = context.createQueue("IN");
       context.createProducer().send(in, "first").send(in, new byte[HEAP_MB << 20]).send(in, "last");
 
-      assertThat(failing(data, "browse", "IN")).contains("first", "last", "1 more did not fit");
+      assertThat(failing(data, "browse", "IN", "--json"))
+          .contains("first", "last", "1 more did not fit");
+      assertThat(failing(data, "export", "IN", data.resolve("export").toString()))
+          .contains("Exported 2", "Left 1: They did not fit");
       assertThat(failing(data, "get", "IN")).contains("first", "next message did not fit");
-      assertThat(failing(data, "move", "IN", "OUT")).contains("Moved 1", "Left 1: They did not");
 
-      assertThat(context.createConsumer(context.createQueue("OUT")).receiveBodyNoWait(String.class))
-          .isEqualTo("last");
       JMSConsumer rest = context.createConsumer(in);
       assertThat(rest.receiveBody(byte[].class, 60_000).length).isEqualTo(HEAP_MB << 20);
+      assertThat(rest.receiveBody(String.class, 60_000)).isEqualTo("last");
       assertThat(rest.receiveNoWait()).isNull();
     }
   }

@@ -15,7 +15,6 @@ import io.postern.manager.transaction.XaBranches;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.Arrays;
-import java.util.List;
 
 /** DELETE and CLEAR. At start-up neither discards a message. Owned by the core's thread. */
 record DeleteCommands(
@@ -100,22 +99,13 @@ record DeleteCommands(
       delete(request, ObjectType.SUB);
       return;
     }
-    List<Subscription> found =
-        subscriptions.all().stream()
-            .filter(one -> one.queue().isDurable() && one.source().subscription().equals(name))
-            .filter(
-                one -> clientId == null || one.clientIdentity().clientId().equals(clientId.value()))
-            .toList();
-    if (found.size() > 1) {
-      throw new IllegalArgumentException(
-          "Several clients have a " + request.label() + "; add CLIENTID to say which");
-    }
-    if (found.isEmpty()) {
+    Subscription found = subscriptions.named(name, clientId == null ? null : clientId.value());
+    if (found == null) {
       absent(request, DefaultObjects.missing("A durable " + request.label()));
       return;
     }
-    int depth = discardable(request, found.get(0).queue());
-    subscriptions.delete(found.get(0));
+    int depth = discardable(request, found.queue());
+    subscriptions.delete(found);
     deleted(request, depth);
   }
 

@@ -4,6 +4,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Script;
+import io.postern.manager.operator.MessageAdministration;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.queue.Tracer;
 import io.postern.manager.replica.Group;
@@ -77,6 +78,11 @@ public final class Mqsc implements Administration {
       Catalog catalog, Channels channels, XaBranches branches, ServerConnections connections) {
     new ChannelCommands(catalog, channels).addTo(commands);
     new OperatorCommands(catalog, branches, connections).addTo(commands);
+  }
+
+  /** Adds the commands that show and act on messages. */
+  public void addMessageCommands(MessageAdministration messages) {
+    new MessageCommands(messages).addTo(commands);
   }
 
   /** Adds the commands about the group, which is null for a lone queue manager. */

@@ -8,6 +8,9 @@ import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.channel.PartnerConnector;
 import io.postern.manager.channel.ReceiverAgents;
+import io.postern.manager.operator.MessageAdministration;
+import io.postern.manager.operator.MessageWriter;
+import io.postern.manager.operator.Places;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageCache;
 import io.postern.manager.queue.Queues;
@@ -138,13 +141,32 @@ public final class Core {
     statusCollector =
         new StatusCollector(
             queueStatus, branchStatus, catalog, subscriptions, channels, connections, triggers);
+    MessageAdministration messages = newMessageAdministration(resolver);
     mqsc = newMqsc();
+    mqsc.addMessageCommands(messages);
     mqsc.addReplicaCommands(settings.group(), catalog, effects);
     Inquiries inquiries = new Inquiries(scheduler, catalog, branches);
     requests =
         new ConnectionRequests(
-            temporaries, subscriptions, resolver, asyncGrants, connections, mqsc, inquiries);
+            temporaries,
+            subscriptions,
+            resolver,
+            asyncGrants,
+            connections,
+            mqsc,
+            inquiries,
+            messages);
     reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
+  }
+
+  private MessageAdministration newMessageAdministration(NameResolver resolver) {
+    return new MessageAdministration(
+        log,
+        host,
+        scheduler,
+        jobs,
+        new Places(queues, resolver, subscriptions),
+        new MessageWriter(log, scheduler, queues, resolver, router));
   }
 
   private Mqsc newMqsc() {

@@ -36,16 +36,31 @@ final class DelayLine {
     if (isEmpty()) {
       timer.scheduleWithin(delayMs);
     }
+    Holder.DELAY_LINE.mark(slots, slot);
     chain.add(slot);
     startWaiting(slot);
   }
 
+  /** Removes a message before its time, and says whether it was here. */
+  boolean remove(int slot) {
+    boolean found = chain.remove(slot);
+    if (found) {
+      setTimer();
+    }
+    return found;
+  }
+
   private void releaseFirst() {
     int slot = chain.removeFirst();
+    setTimer();
+    due.accept(slot);
+  }
+
+  private void setTimer() {
+    timer.cancel();
     if (!isEmpty()) {
       timer.scheduleWithin(delayMs - waitedMs(chain.first()));
     }
-    due.accept(slot);
   }
 
   /** The low 32 bits of the clock are enough for a difference. */

@@ -24,7 +24,7 @@ public final class LocalQueue {
   final MessageGroups groups;
   final Dispatcher dispatcher;
 
-  final DelayHeap delayed;
+  final DelayTree delayed;
 
   /** Copy-on-write, because a listener may remove itself during a callback. */
   final List<QueueListener> listeners = new CopyOnWriteArrayList<>();
@@ -33,6 +33,7 @@ public final class LocalQueue {
   long puts;
   long removals;
   long backouts;
+  long delaysElapsed;
   long lastPutMs;
   long lastGetMs;
 
@@ -58,7 +59,8 @@ public final class LocalQueue {
     backlog = new Backlog(queues.slots(), queues.budget());
     groups = new MessageGroups(this, queues);
     dispatcher = new Dispatcher(this, queues);
-    delayed = new DelayHeap(queues.slots(), queues.scheduler(), queues::delayElapsed);
+    delayed =
+        new DelayTree(queues.slots(), queues.scheduler(), slot -> queues.delayElapsed(this, slot));
   }
 
   /** The id in journal records. A queue that is cleared or recreated gets a new one. */
@@ -98,7 +100,7 @@ public final class LocalQueue {
     return prepared;
   }
 
-  public void addPrepared(int messages) {
+  void addPrepared(int messages) {
     prepared += messages;
   }
 
@@ -147,6 +149,11 @@ public final class LocalQueue {
   /** How many deliveries have been backed out since the queue manager started. */
   public long backouts() {
     return backouts;
+  }
+
+  /** How many messages have reached their delivery time since the queue manager started. */
+  public long delaysElapsed() {
+    return delaysElapsed;
   }
 
   /** The number of readers that consume, as opposed to browsing. */

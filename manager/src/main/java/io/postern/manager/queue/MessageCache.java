@@ -23,6 +23,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 
@@ -350,6 +351,16 @@ public final class MessageCache {
    * result is empty.
    */
   private void read(int[] wanted, Consumer<Map<Long, Envelope>> then) {
+    borrow(
+        wanted,
+        (found, release) -> {
+          then.accept(found);
+          afterDispatch.add(release);
+        });
+  }
+
+  /** As {@link #read}, but the memory stays charged until the task that comes with them is run. */
+  void borrow(int[] wanted, BiConsumer<Map<Long, Envelope>, Runnable> then) {
     List<Fragments> places =
         Arrays.stream(wanted)
             .mapToObj(slots::fragments)
@@ -361,10 +372,7 @@ public final class MessageCache {
     SegmentUsage usage = log.state().usage();
     long oldest = places.get(0).first();
     Consumer<Map<Long, Envelope>> finish =
-        found -> {
-          then.accept(found);
-          afterDispatch.add(() -> budget.charge(use, -bytes));
-        };
+        found -> then.accept(found, () -> budget.charge(use, -bytes));
     Runnable granted =
         () -> {
           if (Journal.segmentOf(oldest) < log.journal().oldestSegment()) {

@@ -278,7 +278,8 @@ public final class Queues {
     }
   }
 
-  void delayElapsed(int slot) {
+  void delayElapsed(LocalQueue queue, int slot) {
+    queue.delaysElapsed++;
     log.change(slot, new DelayElapsed(slot, log.state().nextSequence()));
     enqueue(slot);
   }
@@ -351,6 +352,22 @@ public final class Queues {
     }
     cache.drop(slot);
     log.change(slot, new Removed(slot));
+  }
+
+  /** Notes that a prepared branch takes (1) or gives up (-1) a message that is in no lane. */
+  public void countPrepared(int slot, int sign) {
+    LocalQueue queue = of(slot);
+    if (queue != null) {
+      queue.addPrepared(sign);
+    }
+    if (sign > 0) {
+      Holder.PREPARED_BRANCH.mark(slots, slot);
+    }
+  }
+
+  /** Every message of a queue, whoever holds it. */
+  public QueueContents contentsOf(LocalQueue queue) {
+    return new QueueContents(queue, this, redelivery);
   }
 
   /** Removes a delivered message that has expired. */

@@ -8,6 +8,7 @@ import io.postern.manager.trace.TraceEvent.Kind;
 import io.postern.manager.turn.LongJobs;
 import io.postern.transport.message.Envelope;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -115,9 +116,37 @@ final class Redelivery {
     return new DelayLine(slots, queues.scheduler(), delay.ms(), slot -> release(slot, delay));
   }
 
-  private void release(int slot, Delay delay) {
+  /** Ends a message's redelivery delay, and leaves the message with the caller. */
+  void withdraw(int slot, LocalQueue queue) {
+    // The queue's settings name its line, unless they have changed or it is stuck poison.
+    Delay likely = new Delay(queue, (int) queue.settings().redeliveryDelayMs(slots.backouts(slot)));
+    if (withdraw(slot, likely)) {
+      return;
+    }
+    for (Delay delay : List.copyOf(lines.keySet())) {
+      if (delay.queue() == queue && withdraw(slot, delay)) {
+        return;
+      }
+    }
+    throw new IllegalStateException("Slot " + slot + " is in no delay line");
+  }
+
+  private boolean withdraw(int slot, Delay delay) {
+    DelayLine line = lines.get(delay);
+    boolean found = line != null && line.remove(slot);
+    if (found) {
+      endDelay(slot, delay);
+    }
+    return found;
+  }
+
+  private void endDelay(int slot, Delay delay) {
     lines.computeIfPresent(delay, (same, line) -> line.isEmpty() ? null : line);
     delay.queue().redeliveryDelayed(slot, false);
+  }
+
+  private void release(int slot, Delay delay) {
+    endDelay(slot, delay);
     queues.reinsert(slot);
   }
 }

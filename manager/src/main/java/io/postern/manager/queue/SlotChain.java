@@ -13,6 +13,9 @@ final class SlotChain {
   private int first = NONE;
   private int last = NONE;
 
+  /** The message before the one that {@link #remove} last found, where the next search begins. */
+  private int hint = NONE;
+
   SlotChain(Slots slots) {
     this.slots = slots;
   }
@@ -47,6 +50,34 @@ final class SlotChain {
   int removeFirst() {
     int slot = first;
     first = slots.firstLink(slot);
+    hint = hint == slot ? NONE : hint;
     return slot;
+  }
+
+  /**
+   * Removes a message from anywhere, and says whether it was there. That is quick for messages that
+   * are removed in the order of the list.
+   */
+  boolean remove(int slot) {
+    if (slot == first) {
+      removeFirst();
+      return true;
+    }
+    int before = before(slot, hint);
+    before = before != NONE ? before : before(slot, first);
+    if (before != NONE) {
+      slots.firstLink(before, slots.firstLink(slot));
+      last = last == slot ? before : last;
+      hint = before;
+    }
+    return before != NONE;
+  }
+
+  private int before(int slot, int from) {
+    int at = from;
+    while (at != NONE && slots.firstLink(at) != slot) {
+      at = slots.firstLink(at);
+    }
+    return at;
   }
 }

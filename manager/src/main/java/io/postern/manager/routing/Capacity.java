@@ -111,6 +111,19 @@ public final class Capacity {
     }
     boolean fitsVacantSlots = log.state().hasVacantSlotsFor(copies);
     checkHeap(bytes, Math.max(headroom, fitsVacantSlots ? budget.headroomBytes() / 2 : 0));
+    checkDisk(message, copies, copiedBytes, promised);
+  }
+
+  /**
+   * Refuses a message that an operator moves, unless it has room. Its old copy pays for its heap.
+   * It may use no more disk than a new message, or a long move would take what commits need.
+   */
+  public void checkRelocated(RoutedMessage routed) {
+    checkReplacement(routed);
+    checkDisk(routed.message(), copiesOf(routed), routed.copiedBytes(), false);
+  }
+
+  private void checkDisk(Envelope message, int copies, long copiedBytes, boolean promised) {
     long diskBytes =
         diskBytesOf(message, copies)
             + copiedBytes
@@ -118,7 +131,7 @@ public final class Capacity {
     boolean staysInMemory =
         !message.persistent()
             && (cache.hasRoomFor(message.size() + copiedBytes + uncommittedBytes)
-                || (promised && message.size() <= budget.freeBytes() + headroom));
+                || (promised && message.size() <= budget.freeBytes() + budget.headroomBytes()));
     if (!staysInMemory && !log.journal().hasRoomFor(diskBytes)) {
       throw diskFull();
     }
@@ -264,7 +277,7 @@ public final class Capacity {
   }
 
   /** Encodes a message anew, if the heap can hold the copy and the decoded properties. */
-  Envelope reencode(Envelope message, Supplier<Envelope> encoder) {
+  public Envelope reencode(Envelope message, Supplier<Envelope> encoder) {
     long decodedBytes = (long) DECODED_HEADER_FACTOR * message.bodyOffset();
     return copy(message, MemoryBudget.heapBytesOf(message.size()) + decodedBytes, encoder);
   }

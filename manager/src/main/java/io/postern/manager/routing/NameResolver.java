@@ -79,11 +79,7 @@ public final class NameResolver {
   public Route forReading(Address address, UUID client, boolean browsing) {
     defineOnFirstUse(address);
     List<Definition> path = new ArrayList<>();
-    Route route = follow(address, path);
-    if (route.isRemote() || path.stream().anyMatch(step -> step.type() == QREMOTE)) {
-      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
-          address + " is remote. Connect to its queue manager to read it");
-    }
+    Route route = followHere(address, path);
     Temporary temporary = temporaries.find(route.target().name());
     if (temporary != null && !browsing && !temporary.owner().equals(client)) {
       throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
@@ -92,6 +88,25 @@ public final class NameResolver {
     Refusal inhibited = inhibition(path, Attribute.GET, Attribute.SUB);
     if (inhibited != null) {
       throw inhibited;
+    }
+    return route;
+  }
+
+  /** The local queue that an operator means by a name, whether or not its gets are disabled. */
+  public LocalQueue localQueue(String name) {
+    LocalQueue queue = followHere(Address.queue(name), new ArrayList<>()).queue();
+    if (queue == null) {
+      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+          name + " stands for a topic, and holds no messages. Name a queue or a subscription");
+    }
+    return queue;
+  }
+
+  private Route followHere(Address address, List<Definition> path) {
+    Route route = follow(address, path);
+    if (route.isRemote() || path.stream().anyMatch(step -> step.type() == QREMOTE)) {
+      throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+          address + " is remote. Connect to its queue manager to read it");
     }
     return route;
   }

@@ -31,7 +31,7 @@ public record Route(
         target, queue, maxLength, inhibited, persistent, priority, maxLifeMs, newCopies);
   }
 
-  boolean isRemote() {
+  public boolean isRemote() {
     return !target.manager().isEmpty();
   }
 

@@ -113,7 +113,7 @@ public final class Permissions {
   }
 
   /** Replies and reports go to the reply-to, so the sender must be able to put there itself. */
-  void checkForward(Address destination, @Nullable Address replyTo) {
+  public void checkForward(Address destination, @Nullable Address replyTo) {
     if (!isUnrestricted()) {
       checkNotReadOnly("send");
       checkPut(destination, "");

@@ -1,6 +1,7 @@
 package io.postern.manager.session;
 
 import io.postern.manager.catalog.TemporaryCatalog;
+import io.postern.manager.operator.MessageAdministration;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Route;
 import io.postern.manager.security.Permissions;
@@ -15,6 +16,7 @@ import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
+import io.postern.transport.frame.ConnectionFrame.MessageRequest;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Checked;
@@ -32,7 +34,9 @@ public final class ConnectionRequests {
   private final ServerConnections connections;
   private final Administration administration;
   private final Inquiries inquiries;
+  private final MessageAdministration messages;
 
+  @SuppressWarnings("checkstyle:ParameterNumber") // It passes each kind of request to its owner.
   public ConnectionRequests(
       TemporaryCatalog temporaries,
       Subscriptions subscriptions,
@@ -40,7 +44,9 @@ public final class ConnectionRequests {
       AsyncSendGrants asyncGrants,
       ServerConnections connections,
       Administration administration,
-      Inquiries inquiries) {
+      Inquiries inquiries,
+      MessageAdministration messages) {
+    this.messages = messages;
     this.temporaries = temporaries;
     this.subscriptions = subscriptions;
     this.resolver = resolver;
@@ -64,6 +70,8 @@ public final class ConnectionRequests {
       } else if (frame instanceof InquireStatus question) {
         client.permissions().checkDisplay();
         administration.status(question, table -> outbox.answer(frame, table));
+      } else if (frame instanceof MessageRequest request) {
+        client.messageRequests().handle(messages, request);
       } else {
         outbox.answer(frame, answer(client, frame));
       }

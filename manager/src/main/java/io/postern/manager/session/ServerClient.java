@@ -44,6 +44,7 @@ final class ServerClient {
   private final Outbox outbox;
   private final IntObjectHashMap<ServerSession> sessions = new IntObjectHashMap<>();
   private final HandleMemory handles;
+  private final MessageRequests messageRequests;
   private final int maxLength;
   private final Actor actor;
   private ClientIdentity clientIdentity;
@@ -64,6 +65,7 @@ final class ServerClient {
     this.sessionFactory = sessionFactory;
     outbox = connection.outbox();
     handles = new HandleMemory(budget);
+    messageRequests = new MessageRequests(this, outbox);
     actor =
         new Actor(
             Actor.idOf(hello.client()),
@@ -107,6 +109,10 @@ final class ServerClient {
     for (var session : sessions.values()) {
       session.value.recheckAuthority();
     }
+  }
+
+  MessageRequests messageRequests() {
+    return messageRequests;
   }
 
   HandleMemory handles() {

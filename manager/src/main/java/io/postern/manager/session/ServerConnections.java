@@ -109,6 +109,7 @@ public final class ServerConnections {
     byClientId.remove(client.clientIdentity().clientId(), client);
     asyncGrants.remove(client);
     client.abandonSessions();
+    client.messageRequests().end();
     if (!orderly) {
       branches.abandon(id);
     }

@@ -27,6 +27,26 @@ final class SlotChunk {
   int bodyCount;
   int count;
 
+  /**
+   * Bounds on its sequence numbers, and a bit for each priority. They may be wider than need be.
+   */
+  long lowestSequence = Long.MAX_VALUE;
+
+  long highestSequence;
+  int priorities;
+
+  void widenBounds(long rowSequence, int priority) {
+    lowestSequence = Math.min(lowestSequence, rowSequence);
+    highestSequence = Math.max(highestSequence, rowSequence);
+    priorities |= 1 << priority;
+  }
+
+  void clearBounds() {
+    lowestSequence = Long.MAX_VALUE;
+    highestSequence = 0;
+    priorities = 0;
+  }
+
   /** Its heap. The backout counts are always included, because a rollback cannot be refused. */
   int bytes() {
     return SIZE

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,6 +120,7 @@ public final class Slots implements QueuedMessages {
     }
     chunk.queue[at] = placement.queue();
     chunk.sequence[at] = placement.sequence();
+    chunk.widenBounds(placement.sequence(), message.priority());
     chunk.position[at] = 0;
     chunk.size[at] = size;
     chunk.idHash[at] = message.id().hashCode();
@@ -224,6 +226,36 @@ public final class Slots implements QueuedMessages {
     return NONE;
   }
 
+  /** How many chunks there are, counting those that have been freed. */
+  public int chunkCount() {
+    return chunks.length;
+  }
+
+  /** False if a chunk surely has no message of these priorities, a bit each, in this range. */
+  public boolean mayHold(int number, int priorities, long fromSequence, long toSequence) {
+    SlotChunk chunk = chunks[number];
+    return chunk != null
+        && (chunk.priorities & priorities) != 0
+        && chunk.highestSequence >= fromSequence
+        && chunk.lowestSequence <= toSequence;
+  }
+
+  /**
+   * Gives the slots of a chunk that a queue has, and makes {@link #mayHold} exact for the chunk.
+   */
+  public void scan(int number, int queue, IntConsumer visitor) {
+    SlotChunk chunk = Objects.requireNonNull(chunks[number]);
+    chunk.clearBounds();
+    for (int at = 0; at < CHUNK; at++) {
+      if (chunk.queue[at] != 0) {
+        chunk.widenBounds(chunk.sequence[at], chunk.bits[at] >>> PRIORITY_SHIFT & NIBBLE);
+      }
+      if (chunk.queue[at] == queue) {
+        visitor.accept((number << SlotChunk.SHIFT) + at);
+      }
+    }
+  }
+
   /** The row as a record would state it. */
   public Placement placement(int slot) {
     int flags = bits(slot) & KEPT_ON_DISK;
@@ -241,6 +273,7 @@ public final class Slots implements QueuedMessages {
 
   void sequence(int slot, long sequence) {
     chunk(slot).sequence[slot & INDEX] = sequence;
+    chunk(slot).widenBounds(sequence, priority(slot));
   }
 
   /** Where the journal has its body, or zero if only memory has. */
@@ -345,12 +378,17 @@ public final class Slots implements QueuedMessages {
     change(slot, NIBBLE << LANE_SHIFT, LINKED | lane << LANE_SHIFT);
   }
 
+  /** Notes who has a message that is in no lane, by a number that no lane has. */
+  public void markHolder(int slot, int holder) {
+    change(slot, NIBBLE << LANE_SHIFT, holder << LANE_SHIFT);
+  }
+
   public void markUnlinked(int slot) {
     set(slot, LINKED, false);
   }
 
   /**
-   * One of two ints that belong to whichever structure holds the slot: a Backlog, a DelayHeap, a
+   * One of two ints that belong to whichever structure holds the slot: a Backlog, a DelayTree, a
    * SlotChain or a DelayLine. Each of those names what it keeps in them.
    */
   public int firstLink(int slot) {

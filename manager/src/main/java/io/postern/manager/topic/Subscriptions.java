@@ -332,4 +332,22 @@ public final class Subscriptions {
     String clientId = clientIdentity.clientId();
     return (durable ? "D" : "S") + clientId.length() + ":" + clientId + name;
   }
+
+  /**
+   * The durable subscription that an operator names, if there is one.
+   *
+   * @param clientId null for that of any client
+   */
+  public @Nullable Subscription named(String name, @Nullable String clientId) {
+    List<Subscription> found =
+        all().stream()
+            .filter(one -> one.queue().isDurable() && one.source().subscription().equals(name))
+            .filter(one -> clientId == null || one.clientIdentity().clientId().equals(clientId))
+            .toList();
+    if (found.size() > 1) {
+      throw Reason.OBJECT_NAME_ERROR.because(
+          "Several clients have a SUB(" + name + "); add CLIENTID to say which");
+    }
+    return found.isEmpty() ? null : found.get(0);
+  }
 }

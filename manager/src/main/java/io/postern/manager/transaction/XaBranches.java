@@ -15,7 +15,6 @@ import static javax.transaction.xa.XAResource.XA_RDONLY;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntHashSet;
 import com.carrotsearch.hppc.procedures.IntProcedure;
-import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
@@ -262,10 +261,7 @@ public final class XaBranches {
   private void countOnQueues(PreparedBranch branch, int sign) {
     for (IntArrayList slots : List.of(branch.sent(), branch.taken())) {
       for (int i = 0; i < slots.size(); i++) {
-        LocalQueue queue = queues.of(slots.get(i));
-        if (queue != null) {
-          queue.addPrepared(sign);
-        }
+        queues.countPrepared(slots.get(i), sign);
       }
     }
   }

@@ -3,6 +3,7 @@ package io.postern.manager.turn;
 import io.postern.manager.state.Log;
 import io.postern.transport.frame.ChannelFrame;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.frame.ConnectionFrame.MessageRequest;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Prepared;
@@ -51,8 +52,10 @@ final class DurabilityBarrier {
     } else if (answer instanceof Resumed resumed) {
       // It reports the outcomes of earlier requests, if the session made any.
       return resumed.known() ? allRecords() : NOTHING;
-    } else if (answer instanceof Prepared || answer instanceof Transcript) {
-      // These show state that any request may have written, and a script takes many turns.
+    } else if (answer instanceof Prepared
+        || answer instanceof Transcript
+        || request instanceof MessageRequest) {
+      // These show state that any request may have written, and some take many turns.
       return log.confirmedByQuorum();
     }
     // Any other answer reports only what its own request did.

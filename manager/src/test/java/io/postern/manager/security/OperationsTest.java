@@ -10,6 +10,7 @@ import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.Confirm;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ChannelFrame.Transfer;
+import io.postern.transport.frame.ConnectionFrame.ActOnMessages;
 import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
@@ -17,11 +18,14 @@ import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.ImportMessages;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
+import io.postern.transport.frame.ConnectionFrame.ListMessages;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
+import io.postern.transport.frame.ConnectionFrame.ReadMessage;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
@@ -31,6 +35,8 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.MessageAction;
+import io.postern.transport.frame.MessageSelection;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
@@ -93,6 +99,24 @@ class OperationsTest extends Guarded {
           new Row(new InquireStatus(1, "QUEUE"), Guard.AUTHORITY),
           new Row(new InquireProcess(1, "P"), Guard.AUTHORITY),
           new Row(new InquireDisposal(1, "SECRET"), Guard.AUTHORITY),
+          new Row(
+              new ListMessages(1, MessageSelection.ofQueue("SECRET"), "", 9, 9), Guard.AUTHORITY),
+          new Row(
+              new ReadMessage(1, MessageSelection.ofSubscription("news", null)), Guard.AUTHORITY),
+          new Row(
+              new ActOnMessages(
+                  1, MessageAction.DELETE, MessageSelection.ofQueue("SECRET"), 9, false),
+              Guard.AUTHORITY),
+          new Row(
+              new ImportMessages(
+                  1,
+                  SECRET,
+                  UUID.randomUUID(),
+                  false,
+                  0,
+                  List.of(),
+                  message("bob", SECRET, null, Map.of())),
+              Guard.AUTHORITY),
           new Row(new ListPrepared(1), Guard.SEES_NO_BRANCH),
           new Row(new InquireTime(1), Guard.OWN_STATE),
           new Row(new Goodbye(1), Guard.OWN_STATE),

@@ -5,7 +5,6 @@ import io.postern.jms.client.protocol.Acknowledgements;
 import io.postern.jms.client.protocol.ProtocolConsumer;
 import io.postern.jms.client.protocol.ProtocolSession;
 import io.postern.jms.client.protocol.Request;
-import io.postern.jms.client.protocol.SessionConsumers;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Deliver;
@@ -13,12 +12,9 @@ import io.postern.transport.frame.Source;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
 import io.postern.transport.net.WaitStrategy;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A blocking session. One thread sends and receives at a time, but any may close it. */
@@ -151,29 +147,6 @@ public final class ClientSession {
     }
     driver.submit(protocol.consumers().open(consumer)).result();
     return new ClientConsumer(driver, this, consumer);
-  }
-
-  /** Receives the first available message of each source, if any, in two round trips for all. */
-  public List<Deliver> receiveFirstOfEach(List<Source> sources) {
-    SessionConsumers consumers = protocol.consumers();
-    List<ProtocolConsumer> opened = new ArrayList<>();
-    List<Deliver> received = new ArrayList<>();
-    try {
-      driver.run(() -> sources.forEach(source -> opened.add(consumers.create(source))));
-      awaitEach(opened, consumer -> driver.provider().submit(consumers.open(consumer)));
-      awaitEach(opened, consumer -> consumer.fetch(1));
-      driver.run(() -> opened.forEach(consumer -> received.addAll(consumer.takePage())));
-      return received;
-    } finally {
-      driver.run(() -> opened.forEach(consumers::close));
-    }
-  }
-
-  private void awaitEach(
-      List<ProtocolConsumer> consumers, Function<ProtocolConsumer, Request> step) {
-    List<Request> requests = new ArrayList<>();
-    driver.run(() -> consumers.forEach(consumer -> requests.add(step.apply(consumer))));
-    requests.forEach(request -> driver.await(request).result());
   }
 
   /** Commits, or throws if the transaction rolled back or its outcome is unknown. */

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.postern.server.messages.MessageView;
-import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.ListedMessage;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 record ConsoleMessage(
     Map<String, String> headers, Map<String, String> properties, String preview, String body) {
-  private static final int MAX_BODY_BYTES = 16 * 1024;
+  static final int MAX_BODY_BYTES = 16 * 1024;
   private static final int MAX_DUMP_BYTES = 2048;
   private static final int MAX_VALUE_LENGTH = 1024;
   private static final int MAX_PROPERTIES = 200;
   private static final int PREVIEW_LENGTH = 120;
 
-  static ConsoleMessage of(Deliver delivery) {
+  static ConsoleMessage of(ListedMessage delivery) {
     Map<String, Object> view = new LinkedHashMap<>(MessageView.of(delivery, MAX_BODY_BYTES));
     boolean cut = view.remove("truncated") != null;
     Map<?, ?> properties = view.remove("properties") instanceof Map<?, ?> map ? map : Map.of();

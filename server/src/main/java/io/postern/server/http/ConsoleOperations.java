@@ -3,15 +3,16 @@ package io.postern.server.http;
 import io.postern.manager.QueueManager;
 import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.replica.GroupStatus;
-import io.postern.server.messages.MessageMover;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.transport.Reason;
+import io.postern.transport.frame.ActionResult;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.MessageAction;
+import io.postern.transport.frame.MessagePage;
+import io.postern.transport.frame.MessageSelection;
 import io.postern.transport.message.Address;
 import io.postern.transport.net.Url;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,29 +50,37 @@ final class ConsoleOperations {
 
   Object browse(WebRequest request, Credentials caller) {
     Address queue = existing(request.parameter("queue"));
-    List<ConsoleMessage> found = new ArrayList<>();
     try (OperatorConnection connection = connect(caller)) {
-      connection.browse(
-          queue,
-          request.parameter("selector"),
-          delivery -> found.add(ConsoleMessage.of(delivery)) && found.size() <= MAX_MESSAGES);
+      MessagePage page =
+          connection
+              .messages()
+              .page(
+                  MessageSelection.ofQueue(queue.name()).matching(request.parameter("selector")),
+                  "",
+                  MAX_MESSAGES,
+                  ConsoleMessage.MAX_BODY_BYTES);
+      return Map.of(
+          "messages",
+          page.messages().stream().map(ConsoleMessage::of).toList(),
+          "more",
+          page.more());
     }
-    return Map.of(
-        "messages",
-        found.subList(0, Math.min(MAX_MESSAGES, found.size())),
-        "more",
-        found.size() > MAX_MESSAGES);
   }
 
   Object replay(WebRequest request, Credentials caller) throws IOException {
     Map<String, String> fields = request.fields(MAX_REQUEST_BYTES);
     Address queue = existing(fields.getOrDefault("queue", ""));
     try (OperatorConnection connection = connect(caller)) {
-      MessageMover.MoveResult result =
-          new MessageMover(connection, queue, null)
-              .run(fields.getOrDefault("selector", ""), Long.MAX_VALUE, (done, total) -> {});
-      LOG.info("By {}: replayed {} from {}", caller.user(), result.moved(), queue);
-      return result;
+      ActionResult result =
+          connection
+              .messages()
+              .apply(
+                  MessageAction.REPLAY,
+                  MessageSelection.ofQueue(queue.name())
+                      .matching(fields.getOrDefault("selector", "")),
+                  Long.MAX_VALUE);
+      LOG.info("By {}: replayed {} from {}", caller.user(), result.done(), queue);
+      return Map.of("moved", result.done(), "left", result.left());
     }
   }
 

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.postern.transport.Utf8;
+import io.postern.transport.frame.ListedMessage;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
+import io.postern.transport.message.Envelope;
 import io.postern.transport.message.Values;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -28,25 +30,46 @@ public final class MessageView {
    * @param maxBodyBytes a longer body is cut, and marked as {@code truncated}
    */
   public static Map<String, Object> of(Deliver delivery, int maxBodyBytes) {
-    Descriptor message = delivery.message().descriptor();
+    Envelope message = delivery.message();
+    return of(message, delivery.count(), message.size() - message.bodyOffset(), maxBodyBytes);
+  }
+
+  /** The same, with its key and state, and when a scheduled one is due. */
+  public static Map<String, Object> of(ListedMessage listed, int maxBodyBytes) {
+    Map<String, Object> view =
+        of(listed.message(), listed.deliveryCount(), listed.bodyBytes(), maxBodyBytes);
+    view.put("key", listed.key());
+    view.put("state", listed.state().name());
+    view.computeIfAbsent("due", unused -> time(listed.dueMs()));
+    if (!listed.whole()) {
+      view.put("truncated", true);
+    }
+    return view;
+  }
+
+  private static Map<String, Object> of(
+      Envelope envelope, int deliveryCount, int bodyBytes, int maxBodyBytes) {
+    Descriptor message = envelope.descriptor();
     Map<String, @Nullable Object> view = new LinkedHashMap<>();
     view.put("id", message.id().toString());
     view.put("timestamp", time(message.timestamp()));
     view.put("destination", message.destination().toString());
     view.put("persistent", message.persistent());
     view.put("priority", message.priority());
-    view.put("deliveryCount", delivery.count());
+    view.put("deliveryCount", deliveryCount);
     view.put("expiration", time(message.expiration()));
     view.put("correlationId", message.correlationId());
     view.put("replyTo", message.replyTo() == null ? null : message.replyTo().toString());
     view.put("type", message.type());
     view.put("user", message.user().isEmpty() ? null : message.user());
-    view.put("properties", delivery.message().properties());
+    view.put("properties", envelope.properties());
     view.put("bodyType", message.bodyType().name());
-    ByteBuffer body = delivery.message().body();
-    view.put("bodyBytes", body == null ? 0 : body.remaining());
+    ByteBuffer body = envelope.body();
+    view.put("bodyBytes", bodyBytes);
     if (body != null) {
-      putBody(view, message.bodyType(), Unpooled.wrappedBuffer(body), maxBodyBytes);
+      ByteBuf shown =
+          Unpooled.wrappedBuffer(body).slice(0, Math.min(maxBodyBytes, body.remaining()));
+      putBody(view, message.bodyType(), shown, shown.readableBytes() < bodyBytes);
     }
     Map<String, Object> present = new LinkedHashMap<>();
     view.forEach((name, value) -> present.computeIfAbsent(name, unused -> value));
@@ -58,9 +81,7 @@ public final class MessageView {
   }
 
   private static void putBody(
-      Map<String, @Nullable Object> view, BodyType type, ByteBuf whole, int maxBytes) {
-    boolean cut = whole.readableBytes() > maxBytes;
-    ByteBuf body = whole.slice(0, Math.min(maxBytes, whole.readableBytes()));
+      Map<String, @Nullable Object> view, BodyType type, ByteBuf body, boolean cut) {
     Object values = cut ? null : values(type, body.duplicate());
     if (type == BodyType.TEXT) {
       view.put("body", Utf8.decode(body.array(), body.arrayOffset(), body.readableBytes()));

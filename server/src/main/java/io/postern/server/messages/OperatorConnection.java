@@ -1,7 +1,6 @@
 package io.postern.server.messages;
 
 import io.postern.jms.client.ClientConnection;
-import io.postern.jms.client.ClientConsumer;
 import io.postern.jms.client.ClientSession;
 import io.postern.jms.client.protocol.AckMode;
 import io.postern.jms.client.protocol.ConnectionSettings;
@@ -11,20 +10,17 @@ import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
-import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.frame.FrameType;
 import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.frame.ManagerFrame.StatusTable;
 import io.postern.transport.frame.ManagerFrame.Transcript;
-import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
 import io.postern.transport.net.Url;
-import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 
 /**
- * An operator's calls on the provider's client, below JMS: messages stay as they are encoded, so a
- * moved one keeps its id and nothing is deserialised. Every failure is a {@link Refusal}.
+ * An operator's calls on the provider's client, below JMS: messages stay as they are encoded, so
+ * nothing is deserialised. Every failure is a {@link Refusal}.
  */
 public record OperatorConnection(ClientConnection client) implements AutoCloseable {
   /** What a script printed, apart from its last line, which has the counts. */
@@ -72,33 +68,13 @@ public record OperatorConnection(ClientConnection client) implements AutoCloseab
     return client.openSession(AckMode.TRANSACTED);
   }
 
-  /**
-   * Shows the waiting messages of a queue to a visitor, in order, while that returns true.
-   *
-   * @return how many it passed over, because they do not fit in the heap
-   */
-  public long browse(Address queue, String selector, Predicate<Deliver> visitor) {
-    return browsePages(queue, selector, page -> page.stream().allMatch(visitor));
-  }
-
-  long browsePages(Address queue, String selector, Predicate<List<Deliver>> visitor) {
-    Source source = new Source(queue, Source.Mode.BROWSE, selector, "", false);
-    long passedOver = 0;
-    try (ClientConsumer browser = openSession().open(source)) {
-      while (true) {
-        List<Deliver> page;
-        try {
-          page = browser.nextPage();
-        } catch (Refusal refusal) {
-          requireTooLong(refusal);
-          passedOver++;
-          continue;
-        }
-        if (page.isEmpty() || !visitor.test(page)) {
-          return passedOver;
-        }
-      }
+  /** The operations on messages. */
+  public MessageOperations messages() {
+    if (!client.welcome().supports(FrameType.LIST_MESSAGES)) {
+      throw Reason.PROTOCOL_ERROR.because(
+          manager() + " runs an older release. Use the commands that came with it");
     }
+    return new MessageOperations(client);
   }
 
   /** Throws a consumer's refusal, unless it is of a message that does not fit in the heap. */

@@ -10,6 +10,7 @@ import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 
 /** Reads the fields of one frame. On bad input it throws as {@link Fields} does. */
 record FieldReader(ByteBuf in, byte[] messageBytes) {
@@ -78,5 +79,9 @@ record FieldReader(ByteBuf in, byte[] messageBytes) {
 
   List<BranchId> branches() {
     return Fields.readList(in, same -> branch());
+  }
+
+  <T> List<T> list(Function<FieldReader, T> reader) {
+    return Fields.readList(in, same -> reader.apply(this));
   }
 }

@@ -7,8 +7,10 @@ import io.postern.transport.frame.AckPosition;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.Source;
 import io.postern.transport.message.Address;
+import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 
 /** Writes the fields of one frame. {@link FieldReader} has a method of the same name for each. */
 record FieldWriter(ByteBuf out) {
@@ -83,6 +85,11 @@ record FieldWriter(ByteBuf out) {
 
   FieldWriter branches(List<BranchId> value) {
     Fields.writeList(out, value, (same, item) -> branch(item));
+    return this;
+  }
+
+  <T> FieldWriter list(Collection<T> items, BiConsumer<FieldWriter, T> writer) {
+    Fields.writeList(out, items, (same, item) -> writer.accept(this, item));
     return this;
   }
 }

@@ -340,6 +340,14 @@ final class FrameLayouts {
               56,
               (out, f) -> out.text(f.leader()).texts(f.replicas()),
               in -> new Replicas(in.text(), in.texts()));
+      case LIST_MESSAGES -> MessageLayouts.LIST_MESSAGES;
+      case READ_MESSAGE -> MessageLayouts.READ_MESSAGE;
+      case ACT_ON_MESSAGES -> MessageLayouts.ACT_ON_MESSAGES;
+      case IMPORT_MESSAGES -> MessageLayouts.IMPORT_MESSAGES;
+      case LISTED -> MessageLayouts.LISTED;
+      case WHOLE_MESSAGE -> MessageLayouts.WHOLE_MESSAGE;
+      case ACTED -> MessageLayouts.ACTED;
+      case IMPORTED -> MessageLayouts.IMPORTED;
       case OPEN_CHANNEL ->
           new Layout<OpenChannel>(
               60,

@@ -1,6 +1,8 @@
 package io.postern.transport.frame;
 
 import io.postern.transport.message.Address;
+import io.postern.transport.message.Envelope;
+import java.util.List;
 import java.util.UUID;
 
 /** What a client asks of the queue manager on behalf of a whole connection. */
@@ -105,4 +107,53 @@ public sealed interface ConnectionFrame extends Frame {
 
   /** Asks for the queue manager's clock; the answer is a {@link ManagerFrame.Time}. */
   record InquireTime(int request) implements ConnectionFrame {}
+
+  /** An operator's request about messages. A connection may have one unanswered at a time. */
+  sealed interface MessageRequest extends ConnectionFrame {}
+
+  /**
+   * Asks for a page of messages; the answer is a {@link ManagerFrame.Listed}. A page that is full
+   * of bytes has fewer than the limit.
+   *
+   * @param after the key at which the page before ended, or empty
+   */
+  record ListMessages(
+      int request, MessageSelection selection, String after, int limit, int maxBodyBytes)
+      implements MessageRequest {}
+
+  /**
+   * Asks for all of the first selected message; the answer is a {@link ManagerFrame.WholeMessage},
+   * or {@link ManagerFrame.Done} if there is none.
+   */
+  record ReadMessage(int request, MessageSelection selection) implements MessageRequest {}
+
+  /**
+   * Deletes, moves or replays up to a limit of the selected messages; the answer is a {@link
+   * ManagerFrame.Acted}. Each message is a transaction of its own, so a refusal or a lost transport
+   * may leave some done.
+   *
+   * @param countOnly whether to change nothing, and answer what the action would do
+   */
+  record ActOnMessages(
+      int request, MessageAction action, MessageSelection selection, long limit, boolean countOnly)
+      implements MessageRequest {}
+
+  /**
+   * Puts consecutive messages of an export on a queue, except those that it has had already; the
+   * answer is a {@link ManagerFrame.Imported}.
+   *
+   * @param export identifies the file
+   * @param again whether to forget first how much of that file the queue has had
+   * @param first the index in the file of the first message here
+   * @param leading the messages before the last, which alone may be long
+   */
+  record ImportMessages(
+      int request,
+      Address queue,
+      UUID export,
+      boolean again,
+      long first,
+      List<Envelope> leading,
+      Envelope message)
+      implements MessageRequest {}
 }

@@ -138,4 +138,22 @@ public sealed interface ManagerFrame extends Frame {
 
   /** The queue manager's clock, in milliseconds since 1970. */
   record Time(int request, long nowMs) implements ManagerFrame {}
+
+  /** A page of messages. */
+  record Listed(int request, MessagePage page) implements ManagerFrame {}
+
+  /** A message that stays on its queue. */
+  record WholeMessage(int request, Envelope message) implements ManagerFrame {}
+
+  /** What an action on messages did, or would do. */
+  record Acted(int request, ActionResult result) implements ManagerFrame {}
+
+  /**
+   * How far an import has come. If that is short of the request's end, repeating the request gives
+   * the refusal.
+   *
+   * @param added how many messages this request put
+   * @param total how many of the file's messages the queue has had, over all requests
+   */
+  record Imported(int request, int added, long total) implements ManagerFrame {}
 }

@@ -13,6 +13,8 @@ import java.util.List;
 public record Address(AddressKind kind, String name, String manager) {
   public static final String TEMPORARY_PREFIX = "SYSTEM.TEMP.";
 
+  public static final String QUEUE_SCHEME = "queue://";
+  public static final String TOPIC_SCHEME = "topic://";
   private static final List<AddressKind> KINDS = List.of(AddressKind.values());
 
   /** The order is part of the message format. */
@@ -51,6 +53,24 @@ public record Address(AddressKind kind, String name, String manager) {
     return new Address(kind, name, otherManager);
   }
 
+  /**
+   * Reads the form that {@link #toString} gives. Any other text is the name of a queue, which need
+   * not be valid.
+   */
+  public static Address parse(String text) {
+    if (text.startsWith(TOPIC_SCHEME)) {
+      String name = text.substring(TOPIC_SCHEME.length());
+      return new Address(
+          isTemporaryName(name) ? AddressKind.TEMPORARY_TOPIC : AddressKind.TOPIC, name, "");
+    }
+    int slash = text.startsWith(QUEUE_SCHEME) ? text.indexOf('/', QUEUE_SCHEME.length()) : -1;
+    String name = text.substring(slash + 1);
+    return new Address(
+        isTemporaryName(name) ? AddressKind.TEMPORARY_QUEUE : AddressKind.QUEUE,
+        name,
+        slash < 0 ? "" : text.substring(QUEUE_SCHEME.length(), slash));
+  }
+
   public static void write(ByteBuf out, Address address) {
     Fields.writeChoice(out, address.kind);
     Fields.writeText(out, address.name);
@@ -69,6 +89,6 @@ public record Address(AddressKind kind, String name, String manager) {
 
   @Override
   public String toString() {
-    return isTopic() ? "topic://" + name : "queue://" + manager + "/" + name;
+    return isTopic() ? TOPIC_SCHEME + name : QUEUE_SCHEME + manager + "/" + name;
   }
 }

@@ -7,11 +7,13 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.ActionResult;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.Confirm;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ChannelFrame.Transfer;
+import io.postern.transport.frame.ConnectionFrame.ActOnMessages;
 import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
@@ -19,20 +21,27 @@ import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.ImportMessages;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
+import io.postern.transport.frame.ConnectionFrame.ListMessages;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
+import io.postern.transport.frame.ConnectionFrame.ReadMessage;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.DeliveryEvent;
 import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ListedMessage;
+import io.postern.transport.frame.ManagerFrame.Acted;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.ConsumerEnded;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Imported;
 import io.postern.transport.frame.ManagerFrame.Inhibited;
+import io.postern.transport.frame.ManagerFrame.Listed;
 import io.postern.transport.frame.ManagerFrame.Prepared;
 import io.postern.transport.frame.ManagerFrame.ProcessAttributes;
 import io.postern.transport.frame.ManagerFrame.Refused;
@@ -43,7 +52,12 @@ import io.postern.transport.frame.ManagerFrame.StatusTable;
 import io.postern.transport.frame.ManagerFrame.Time;
 import io.postern.transport.frame.ManagerFrame.Transcript;
 import io.postern.transport.frame.ManagerFrame.Welcome;
+import io.postern.transport.frame.ManagerFrame.WholeMessage;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.MessageAction;
+import io.postern.transport.frame.MessagePage;
+import io.postern.transport.frame.MessageSelection;
+import io.postern.transport.frame.MessageState;
 import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
@@ -71,6 +85,7 @@ import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -126,7 +141,30 @@ final class Samples {
   }
 
   static List<Frame> framesOfVersion4() {
-    return List.of(new Replicas("h:1", List.of("h:1", "i:2")));
+    MessageSelection selection =
+        MessageSelection.ofSubscription("n", "c")
+            .matching("s")
+            .containing("t")
+            .in(Set.of(MessageState.RETRYING, MessageState.WAITING))
+            .only("k")
+            .upTo("u");
+    Envelope message = messageOf(new byte[0]);
+    return List.of(
+        new Replicas("h:1", List.of("h:1", "i:2")),
+        new ListMessages(1, selection, "a", 2, 3),
+        new ReadMessage(1, MessageSelection.ofQueue("q")),
+        new ActOnMessages(1, MessageAction.moveTo(Address.queue("q")), selection, 2, true),
+        new ImportMessages(1, Address.queue("q"), ID, true, 2, List.of(message), message),
+        new Listed(
+            1,
+            new MessagePage(
+                List.of(new ListedMessage("k", MessageState.HELD, 2, 3, false, message)),
+                true,
+                "u",
+                4)),
+        new WholeMessage(1, message),
+        new Acted(1, new ActionResult(2, Map.of("c", 3L), "u")),
+        new Imported(1, 2, 3));
   }
 
   static List<Frame> framesOfVersion3() {
