@@ -139,9 +139,10 @@ public final class AdaptedSocket {
     return true;
   }
 
-  public void releaseGathered(long bytes) {
+  /** Charges for a long buffer whether or not there is room, or with a negative number releases. */
+  public void addGathered(long bytes) {
     if (!closed) {
-      gathered.add(-bytes);
+      gathered.add(bytes);
     }
   }
 

@@ -1,0 +1,155 @@
+package io.postern.amqp;
+
+import io.postern.transport.message.DeadLetterRule;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.qpid.protonj2.buffer.ProtonBuffer;
+import org.apache.qpid.protonj2.engine.AMQPPerformativeEnvelopePool;
+import org.apache.qpid.protonj2.engine.EngineHandler;
+import org.apache.qpid.protonj2.engine.EngineHandlerContext;
+import org.apache.qpid.protonj2.engine.IncomingAMQPEnvelope;
+import org.apache.qpid.protonj2.engine.exceptions.ProtocolViolationException;
+import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.messaging.Modified;
+import org.apache.qpid.protonj2.types.messaging.Rejected;
+import org.apache.qpid.protonj2.types.messaging.Target;
+import org.apache.qpid.protonj2.types.transactions.TransactionalState;
+import org.apache.qpid.protonj2.types.transport.AmqpError;
+import org.apache.qpid.protonj2.types.transport.Attach;
+import org.apache.qpid.protonj2.types.transport.Begin;
+import org.apache.qpid.protonj2.types.transport.Detach;
+import org.apache.qpid.protonj2.types.transport.Disposition;
+import org.apache.qpid.protonj2.types.transport.ErrorCondition;
+import org.apache.qpid.protonj2.types.transport.Flow;
+import org.apache.qpid.protonj2.types.transport.Open;
+import org.apache.qpid.protonj2.types.transport.Performative;
+import org.apache.qpid.protonj2.types.transport.Transfer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sees each performative before the engine does. The engine is written for clients, which trust
+ * their peer: it keeps whatever it has decoded, and the unsettled deliveries of links that are
+ * gone. This filter leaves it only what has been charged for.
+ *
+ * <p>Owned by the socket's event loop.
+ */
+final class InputFilter implements EngineHandler {
+  /** The engine keeps credit in a signed int. */
+  private static final long MAX_CREDIT = 1 << 30;
+
+  /** A transfer's fields, without its payload. Its tag and a transaction's id are 32 bytes each. */
+  private static final int MAX_TRANSFER_BYTES = 256;
+
+  private final AMQPPerformativeEnvelopePool<IncomingAMQPEnvelope> envelopes =
+      AMQPPerformativeEnvelopePool.incomingEnvelopePool(1);
+
+  /** By the client's channel and handle, which the engine does not reveal. */
+  private final Map<Long, AmqpLink> links = new HashMap<>();
+
+  private long attaching;
+  private int frameBytes;
+
+  void frameBegins(int bytes) {
+    frameBytes = bytes;
+  }
+
+  /** The length of the frame that is being handled. */
+  int frameBytes() {
+    return frameBytes;
+  }
+
+  /**
+   * Registers the link of the attach that is being handled. The task that it returns undoes that.
+   */
+  Runnable register(AmqpLink link) {
+    long key = attaching;
+    links.put(key, link);
+    return () -> links.remove(key, link);
+  }
+
+  @Override
+  public void handleRead(EngineHandlerContext context, IncomingAMQPEnvelope envelope) {
+    Performative body = envelope.getBody();
+    try {
+      if (body != null) {
+        before(context, envelope, body);
+      }
+      context.fireRead(envelope);
+      after(body);
+    } catch (RuntimeException e) {
+      // The engine's decoder would swallow this, if the frame has a payload.
+      context.engine().engineFailed(e);
+    }
+  }
+
+  private void before(
+      EngineHandlerContext context, IncomingAMQPEnvelope envelope, Performative body) {
+    int channel = envelope.getChannel();
+    if (body instanceof Transfer transfer) {
+      checkTransfer(envelope, transfer);
+    } else if (body instanceof Disposition disposition) {
+      dropExtras(disposition.getState());
+    } else if (body instanceof Flow flow && flow.hasHandle()) {
+      // A link's flow can reopen its session's window, but the engine would wake only that link.
+      Flow ofSession = flow.copy().clearHandle().clearEcho();
+      context.fireRead(envelopes.take(ofSession, channel, null));
+      if (flow.getLinkCredit() > MAX_CREDIT) {
+        flow.setLinkCredit(MAX_CREDIT);
+      }
+    } else if (body instanceof Attach attach) {
+      attaching = key(channel, attach.getHandle());
+    } else if (body instanceof Detach detach) {
+      AmqpLink link = links.get(key(channel, detach.getHandle()));
+      if (link != null) {
+        link.prepareForDetach();
+      }
+    }
+  }
+
+  private void checkTransfer(IncomingAMQPEnvelope envelope, Transfer transfer) {
+    ProtonBuffer payload = envelope.getPayload();
+    if (frameBytes - (payload == null ? 0 : payload.getReadableBytes()) > MAX_TRANSFER_BYTES) {
+      throw new ProtocolViolationException(
+          AmqpError.INVALID_FIELD,
+          "A transfer's fields take over " + MAX_TRANSFER_BYTES + " bytes");
+    }
+    dropExtras(transfer.getState());
+    AmqpLink link = links.get(key(envelope.getChannel(), transfer.getHandle()));
+    if (link != null && !link.isOpen()) {
+      // No outcome can follow, so the engine must not wait for one.
+      transfer.setSettled(true);
+    }
+  }
+
+  private static void dropExtras(@Nullable Object state) {
+    if (state instanceof TransactionalState transactional) {
+      dropExtras(transactional.getOutcome());
+    } else if (state instanceof Modified modified) {
+      modified.setMessageAnnotations(null);
+    } else if (state instanceof Rejected rejected && rejected.getError() != null) {
+      ErrorCondition error = rejected.getError();
+      String text = DeadLetterRule.shortened(Objects.toString(error.getDescription(), ""));
+      rejected.setError(new ErrorCondition(error.getCondition(), text));
+    }
+  }
+
+  /** Decoded, these fields can take a hundred times the bytes that they came in. */
+  private static void after(@Nullable Performative body) {
+    if (body instanceof Attach attach) {
+      attach.setSource(null).setTarget((Target) null).setUnsettled(null).setProperties(null);
+      attach.setOfferedCapabilities((Symbol[]) null).setDesiredCapabilities((Symbol[]) null);
+    } else if (body instanceof Begin begin) {
+      begin.setProperties(null);
+      begin.setOfferedCapabilities((Symbol[]) null).setDesiredCapabilities((Symbol[]) null);
+    } else if (body instanceof Open open) {
+      open.setProperties(null).setHostname(null);
+      open.setIncomingLocales((Symbol[]) null).setOutgoingLocales((Symbol[]) null);
+      open.setOfferedCapabilities((Symbol[]) null).setDesiredCapabilities((Symbol[]) null);
+    }
+  }
+
+  private static long key(int channel, long handle) {
+    return (long) channel << Integer.SIZE | handle;
+  }
+}
