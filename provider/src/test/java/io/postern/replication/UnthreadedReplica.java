@@ -7,6 +7,8 @@ import io.postern.replication.consensus.StateMachine;
 import io.postern.store.Journal;
 import io.postern.store.ReplicaDisk;
 import io.postern.store.ReplicaJournal;
+import io.postern.transport.net.KeyStores;
+import io.postern.transport.net.Tls;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,7 +31,9 @@ public final class UnthreadedReplica implements Closeable {
     this.disk = disk;
     this.machine = machine;
     tenure = new Tenure(consensus, machine);
-    state = new ReplicatedState(this::load, new FollowerLogins("token"), new Events());
+    state =
+        new ReplicatedState(
+            this::load, new FollowerLogins("token", new Tls(KeyStores.NONE)), new Events());
   }
 
   private ReplicaJournal load(Path snapshot, Journal.RecordHandler follower) throws IOException {

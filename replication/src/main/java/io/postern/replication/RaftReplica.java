@@ -65,7 +65,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     this.data = data;
     this.loop = loop;
     this.script = script;
-    logins = new FollowerLogins(engine.key().adminToken());
+    logins = new FollowerLogins(engine.key().adminToken(), loop.tls());
     state = new ReplicatedState(data::loadJournal, logins, this);
     consensus = JRaftConsensus.open(engine, state);
     tenure = new Tenure(consensus, new LoopRunner());

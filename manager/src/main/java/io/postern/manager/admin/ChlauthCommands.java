@@ -5,6 +5,7 @@ import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.manager.mqsc.Verb;
+import io.postern.manager.security.Authenticator;
 import io.postern.manager.security.ChannelRule;
 import io.postern.manager.security.ChannelRule.RuleField;
 import io.postern.manager.security.ChannelRules;
@@ -24,7 +25,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SET and DISPLAY CHLAUTH, and REFRESH SECURITY. Owned by the core's thread. */
-record ChlauthCommands(Catalog catalog, ChannelRules rules, Host host) {
+record ChlauthCommands(
+    Catalog catalog, ChannelRules rules, Authenticator authenticator, Host host) {
 
   void addTo(CommandTable commands) {
     commands.add(
@@ -185,6 +187,7 @@ record ChlauthCommands(Catalog catalog, ChannelRules rules, Host host) {
     request.allow("TYPE");
     String type = request.choice("TYPE", "AUTHSERV", "AUTHSERV", "CLASSES", "CONNAUTH", "SSL");
     if (!type.equals("SSL")) {
+      authenticator.refresh();
       request.print("Security is up to date: changes to it apply at once.");
       return;
     }

@@ -4,6 +4,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.DirectoryRules;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.topic.DefinedSubscription;
 import io.postern.transport.Reason;
@@ -30,6 +31,7 @@ final class DefaultObjects {
           Definition.of(ObjectType.SUB, DefinedSubscription.TEMPLATE),
           Definition.of(ObjectType.PROCESS, "SYSTEM.DEFAULT.PROCESS"),
           Definition.of(ObjectType.AUTHINFO, Attribute.CONNAUTH.defaultValue()),
+          DirectoryRules.defaultObject(),
           channel("SYSTEM.DEF.SENDER", ChannelType.SDR),
           channel("SYSTEM.DEF.RECEIVER", ChannelType.RCVR),
           channel("SYSTEM.DEF.SVRCONN", ChannelType.SVRCONN));
@@ -58,11 +60,10 @@ final class DefaultObjects {
         .orElse(null);
   }
 
-  /** What a DEFINE without LIKE starts from. The channel type is blank for other objects. */
+  /** What a DEFINE without LIKE starts from. See {@link Definition#subtype}. */
   static Map<Attribute<?>, Definition.Value> defaults(
-      Catalog catalog, ObjectType type, String channelType) {
-    Predicate<Definition> fits =
-        one -> one.type() == type && one.text(Attribute.CHLTYPE).equals(channelType);
+      Catalog catalog, ObjectType type, String subtype) {
+    Predicate<Definition> fits = one -> one.type() == type && one.subtype().equals(subtype);
     return FOR_DEFINE.stream()
         .filter(fits)
         .map(template -> catalog.find(type, template.name()))

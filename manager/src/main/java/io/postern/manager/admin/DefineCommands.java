@@ -10,6 +10,7 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.DirectoryRules;
 import io.postern.manager.definition.ForeignKeywords;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Parameter;
@@ -56,11 +57,8 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
               .formatted(channelType, request.label()));
       return;
     }
-    if (type == ObjectType.AUTHINFO) {
-      String kind = request.choice("AUTHTYPE", "IDPWOS", "IDPWOS", "IDPWLDAP", "CRLLDAP", "OCSP");
-      if (!kind.equals("IDPWOS")) {
-        throw CommandTable.notEnforced("AUTHTYPE(" + kind + ")");
-      }
+    if (type == ObjectType.AUTHINFO && !authType(request).startsWith("IDPW")) {
+      throw CommandTable.notEnforced("AUTHTYPE(" + authType(request) + ")");
     }
     GivenAttributes settings = GivenAttributes.of(request.command(), type);
     if (request.command().parameter(GivenAttributes.PASSWORD_FILE) == null) {
@@ -151,6 +149,10 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     return given == null ? "" : given.value().strip().toUpperCase(Locale.ROOT);
   }
 
+  private static String authType(CommandRequest request) {
+    return request.choice("AUTHTYPE", "IDPWOS", "IDPWOS", "IDPWLDAP", "CRLLDAP", "OCSP");
+  }
+
   private Definition build(CommandRequest request, ObjectType type, GivenAttributes settings) {
     if (request.command().verb() == Verb.ALTER) {
       return settings.applyTo(toAlter(request, type)).check();
@@ -163,7 +165,10 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     Parameter like = request.command().parameter("LIKE");
     Map<Attribute<?>, Definition.Value> inherited =
         like == null
-            ? DefaultObjects.defaults(catalog, type, channelType(request))
+            ? DefaultObjects.defaults(
+                catalog,
+                type,
+                type == ObjectType.AUTHINFO ? authType(request) : channelType(request))
             : existing(type, like.value()).withoutSecrets().values();
     return keepSecret(settings.applyTo(new Definition(type, name, inherited))).check();
   }
@@ -219,9 +224,18 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     }
     IbmAdministrators.warnOf(request, catalog, wanted);
     Definition user = catalog.find(wanted.type(), wanted.name());
-    if (user != null && user.type() == ObjectType.USER && user.isBlank(PWHASH)) {
+    if (user != null
+        && user.type() == ObjectType.USER
+        && user.isBlank(PWHASH)
+        && !usesDirectory()) {
       request.warn(user.label() + " cannot log in until ALTER USER gives it a PASSWORD");
     }
+  }
+
+  private boolean usesDirectory() {
+    Definition policy =
+        catalog.find(ObjectType.AUTHINFO, catalog.manager().get(Attribute.CONNAUTH));
+    return policy != null && DirectoryRules.isDirectory(policy);
   }
 
   private void change(CommandRequest request, Definition old, Definition wanted, boolean replaces) {

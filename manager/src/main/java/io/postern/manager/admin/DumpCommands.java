@@ -86,9 +86,9 @@ record DumpCommands(Catalog catalog, Security security) {
       return definition.with(Attribute.AUTODEFQ, catalog.definesOnFirstUse());
     }
     Definition explicit = definition;
-    String channelType = definition.text(Attribute.CHLTYPE);
+
     for (Attribute<?> attribute :
-        DefaultObjects.defaults(catalog, definition.type(), channelType).keySet()) {
+        DefaultObjects.defaults(catalog, definition.type(), definition.subtype()).keySet()) {
       explicit = explicit.with(attribute, definition.text(attribute));
     }
     return explicit;

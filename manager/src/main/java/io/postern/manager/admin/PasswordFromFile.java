@@ -26,7 +26,8 @@ final class PasswordFromFile {
       ObjectType type,
       GivenAttributes given,
       Consumer<GivenAttributes> then) {
-    Attribute<String> password = Attribute.PASSWORD;
+    Attribute<String> password =
+        type == ObjectType.AUTHINFO ? Attribute.LDAPPWD : Attribute.PASSWORD;
     if (!password.belongsTo(type)) {
       throw new IllegalArgumentException("a " + type + " has no password; remove PWDFILE");
     }

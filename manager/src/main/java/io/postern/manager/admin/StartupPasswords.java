@@ -34,7 +34,11 @@ final class StartupPasswords {
 
   /** The attribute in which an object of this type stores its password. */
   static Attribute<String> attributeOf(ObjectType type) {
-    return type == ObjectType.USER ? Attribute.PWHASH : Attribute.PASSWORD;
+    return switch (type) {
+      case USER -> Attribute.PWHASH;
+      case AUTHINFO -> Attribute.LDAPPWD;
+      default -> Attribute.PASSWORD;
+    };
   }
 
   /** Whether the script has ever set the object's password. */

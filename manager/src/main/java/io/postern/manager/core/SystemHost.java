@@ -30,6 +30,7 @@ final class SystemHost implements Host, AutoCloseable {
   private final ThreadPoolExecutor reader = pool("postern-reader", 1);
   private final ThreadPoolExecutor hasher = pool("postern-hasher", 1);
   private final ThreadPoolExecutor resolver = pool("postern-resolver", 8);
+  private final ThreadPoolExecutor caller = pool("postern-caller", CALLING_THREADS);
 
   SystemHost(CoreDriver driver, Sockets sockets, Tls tls) {
     this.driver = driver;
@@ -90,6 +91,11 @@ final class SystemHost implements Host, AutoCloseable {
     hasher.execute(() -> perform(work, then));
   }
 
+  @Override
+  public <T> void callOut(Callable<T> work, Consumer<T> then) {
+    caller.execute(() -> perform(work, then));
+  }
+
   private <T> void perform(Callable<T> work, Consumer<T> then) {
     try {
       T result = work.call();
@@ -147,7 +153,7 @@ final class SystemHost implements Host, AutoCloseable {
   /** Drops what has not begun, and waits for a read: an interrupt would close its file. */
   @Override
   public void close() {
-    for (ThreadPoolExecutor pool : List.of(reader, hasher, resolver)) {
+    for (ThreadPoolExecutor pool : List.of(reader, hasher, resolver, caller)) {
       pool.shutdown();
       pool.getQueue().clear();
     }

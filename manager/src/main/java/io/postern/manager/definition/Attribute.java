@@ -30,6 +30,8 @@ import io.postern.manager.definition.AttributeKind.Secret;
 import io.postern.manager.definition.AttributeKind.Text;
 import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Choices.DeliveryOrder;
+import io.postern.manager.definition.Choices.DirectoryTls;
+import io.postern.manager.definition.Choices.GroupSearch;
 import io.postern.manager.definition.Choices.ModelType;
 import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Choices.PutAuthority;
@@ -212,8 +214,12 @@ public final class Attribute<T> {
       row("CHLTYPE", scope(CHANNEL), Choice.of(ChannelType.class), "")
           .describe("Sender, receiver or server connection");
   public static final Attribute<List<ConnectionName>> CONNAME =
-      row("CONNAME", SENDER, new Parsed<>(1024, ConnectionName::parse), "")
-          .describe("The partner's host(port), or several with commas between");
+      row(
+              "CONNAME",
+              scope(CHANNEL, ObjectType.AUTHINFO).only(ChannelType.SDR),
+              new Parsed<>(1024, ConnectionName::parse),
+              "")
+          .describe("The partner's or directory's host(port), or several with commas between");
   public static final Attribute<Integer> BATCHSZ =
       row("BATCHSZ", MESSAGE_CHANNELS, range(1, 9999), "1000").describe("Most messages in a batch");
   public static final Attribute<Integer> BATCHLIM =
@@ -279,9 +285,12 @@ public final class Attribute<T> {
       row("CONNAUTH", MANAGER, new Name(ObjectType.AUTHINFO), "SYSTEM.DEFAULT.AUTHINFO.IDPWOS")
           .describe("The AUTHINFO that applies to logins");
   public static final Attribute<Boolean> PLAINTXT =
-      row("PLAINTXT", scope(QMGR, CHANNEL).only(ChannelType.SDR), yesOrNo(), "NO")
-          .describe(
-              "Whether a TLS port takes plain TCP too, or a sender may send its password in clear");
+      row(
+              "PLAINTXT",
+              scope(QMGR, CHANNEL, ObjectType.AUTHINFO).only(ChannelType.SDR),
+              yesOrNo(),
+              "NO")
+          .describe("Whether a TLS port takes plain TCP too, or a password may be sent in clear");
   public static final Attribute<String> MCAUSER =
       row("MCAUSER", scope(CHANNEL), new Name(USER), "")
           .describe("The user whose authority its callers have");
@@ -301,8 +310,8 @@ public final class Attribute<T> {
       row("CHCKHOST", SENDER, yesOrNo(), "YES")
           .describe("Whether the partner's certificate must name its host");
   public static final Attribute<String> AUTHTYPE =
-      row("AUTHTYPE", LOGINS, Choice.of("IDPWOS"), "IDPWOS")
-          .describe("Passwords are those of DEFINE USER");
+      row("AUTHTYPE", LOGINS, Choice.of("IDPWOS", "IDPWLDAP"), "IDPWOS")
+          .describe("Whether an LDAP directory has users too");
   public static final Attribute<PasswordCheck> CHCKCLNT =
       row("CHCKCLNT", LOGINS, Choice.of(PasswordCheck.class), "OPTIONAL")
           .describe("Whether a client with a mapped certificate needs a password too");
@@ -315,6 +324,45 @@ public final class Attribute<T> {
   public static final Attribute<Integer> FAILDLAY =
       row("FAILDLAY", LOGINS, range(0, 60), "0")
           .describe("Seconds before a failed login is answered");
+  public static final Attribute<DirectoryTls> SECCOMM =
+      row("SECCOMM", LOGINS, Choice.of(DirectoryTls.class), "NO")
+          .describe("Whether it uses TLS; ANON shows no certificate");
+  public static final Attribute<String> LDAPUSER =
+      row("LDAPUSER", LOGINS, text(1024), "")
+          .describe("Who searches the directory; blank is anonymous");
+  public static final Attribute<String> LDAPPWD =
+      row("LDAPPWD", LOGINS, new Secret(1024), "").describe("The password of LDAPUSER");
+  public static final Attribute<String> BASEDNU =
+      row("BASEDNU", LOGINS, DirectoryRules.DN, "").describe("The entry under which users are");
+  public static final Attribute<String> CLASSUSR =
+      row("CLASSUSR", LOGINS, DirectoryRules.FIELD, "")
+          .describe("Their class; blank is inetOrgPerson");
+  public static final Attribute<String> SHORTUSR =
+      row("SHORTUSR", LOGINS, DirectoryRules.FIELD, "")
+          .describe("The field with a user's name in Postern");
+  public static final Attribute<String> USRFIELD =
+      row("USRFIELD", LOGINS, DirectoryRules.FIELD, "")
+          .describe("The field with its login; blank is SHORTUSR");
+  public static final Attribute<GroupSearch> AUTHORMD =
+      row("AUTHORMD", LOGINS, Choice.of(GroupSearch.class), "OS")
+          .describe("How a user's groups are found");
+  public static final Attribute<String> BASEDNG =
+      row("BASEDNG", LOGINS, DirectoryRules.DN, "").describe("The entry under which groups are");
+  public static final Attribute<String> CLASSGRP =
+      row("CLASSGRP", LOGINS, DirectoryRules.FIELD, "")
+          .describe("Their class; blank is groupOfNames");
+  public static final Attribute<String> GRPFIELD =
+      row("GRPFIELD", LOGINS, DirectoryRules.FIELD, "")
+          .describe("The field with a group's short name");
+  public static final Attribute<String> FINDGRP =
+      row("FINDGRP", LOGINS, DirectoryRules.FIELD, "")
+          .describe("The field that lists members, or groups");
+  public static final Attribute<Boolean> NESTGRP =
+      row("NESTGRP", LOGINS, yesOrNo(), "NO").describe("Whether groups of groups count");
+  public static final Attribute<String> ADMINGRP =
+      row("ADMINGRP", LOGINS, text(1024), "").describe("The group whose members have ADMIN(YES)");
+  public static final Attribute<String> READGRP =
+      row("READGRP", LOGINS, text(1024), "").describe("The one whose members have ADMIN(READONLY)");
   public static final Attribute<String> CREATOR =
       row("CREATOR", scope(QLOCAL), new Name(USER), "")
           .describe("Who made it from a PERMDYN model, and may read and delete it");

@@ -56,6 +56,24 @@ public final class Choices {
     ADMINISTRATOR
   }
 
+  public enum DirectoryTls {
+    NO,
+    YES,
+    ANON
+  }
+
+  /** Where the groups of a directory's user are listed. */
+  public enum GroupSearch {
+    /** Only in DEFINE USER. */
+    OS,
+    /** Each group lists its members' distinguished names. */
+    SEARCHGRP,
+    /** Each user lists its groups' distinguished names. */
+    SEARCHUSR,
+    /** Each group lists its members' short names. */
+    SRCHGRPSN
+  }
+
   public enum PasswordCheck {
     NONE,
     OPTIONAL,

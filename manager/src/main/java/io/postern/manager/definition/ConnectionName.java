@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One address in a sender's CONNAME, written {@code host(port)} or {@code host}. */
+/** One address in a CONNAME, written {@code host(port)} or {@code host}. */
 public record ConnectionName(String host, int port) {
   private static final int DEFAULT_PORT = 1414;
 
@@ -20,6 +20,10 @@ public record ConnectionName(String host, int port) {
    * @throws IllegalArgumentException if one of them is malformed
    */
   public static List<ConnectionName> parse(String conname) {
+    return parse(conname, DEFAULT_PORT);
+  }
+
+  static List<ConnectionName> parse(String conname, int defaultPort) {
     if (conname.isEmpty()) {
       return List.of();
     }
@@ -30,7 +34,7 @@ public record ConnectionName(String host, int port) {
         throw new IllegalArgumentException(
             "'" + address + "' is not an address; write host(port), as in 'localhost(1414)'");
       }
-      int port = parts.group(2) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(2));
+      int port = parts.group(2) == null ? defaultPort : Integer.parseInt(parts.group(2));
       if (port < 1 || port > 65_535) {
         throw new IllegalArgumentException("a port is from 1 to 65535, not " + port);
       }

@@ -154,6 +154,9 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
 
   /** Whether this object has the attribute, set or not, given its type and channel type. */
   public boolean has(Attribute<?> attribute) {
+    if (type == ObjectType.AUTHINFO && !DirectoryRules.applies(attribute, this)) {
+      return false;
+    }
     return type == ObjectType.CHANNEL
         ? attribute.belongsToChannel(get(Attribute.CHLTYPE))
         : attribute.belongsTo(type);
@@ -173,6 +176,7 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
         checkLocalOrModel();
       }
       case QMODEL -> checkLocalOrModel();
+      case AUTHINFO -> DirectoryRules.check(this);
       case QALIAS -> {
         require(Attribute.TARGET, "to name its queue or topic");
         if (get(Attribute.TARGTYPE) == Choices.TargetType.QUEUE) {
@@ -197,11 +201,13 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
         }
       }
       case QMGR -> {
-        if (get(Attribute.CONNAUTH).matches("SYSTEM\\.DEFAULT\\.AUTHINFO\\.(?!IDPWOS).*")) {
-          throw invalid("Postern does not enforce that CONNAUTH; name an AUTHINFO of type IDPWOS");
+        if (get(Attribute.CONNAUTH)
+            .matches("SYSTEM\\.DEFAULT\\.AUTHINFO\\.(?!IDPWOS|IDPWLDAP).*")) {
+          throw invalid(
+              "Postern does not enforce that CONNAUTH; name an AUTHINFO of type IDPWOS or IDPWLDAP");
         }
       }
-      case PROCESS, USER, AUTHINFO -> {}
+      case PROCESS, USER -> {}
     }
     return this;
   }
@@ -261,8 +267,13 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
     }
   }
 
-  private IllegalArgumentException invalid(String cause) {
+  IllegalArgumentException invalid(String cause) {
     return new IllegalArgumentException(label() + ": " + cause);
+  }
+
+  /** The CHLTYPE of a channel or the AUTHTYPE of an AUTHINFO, and otherwise blank. */
+  public String subtype() {
+    return text(type == ObjectType.AUTHINFO ? Attribute.AUTHTYPE : Attribute.CHLTYPE);
   }
 
   /** The type and the name, as in QLOCAL(ORDERS). */

@@ -12,7 +12,7 @@ import java.util.Set;
  *     empty parentheses
  */
 public record Parameter(String keyword, List<String> values) {
-  private static final Set<String> FOREIGN_SECRETS = Set.of("INITKEY", "KEYRPWD", "LDAPPWD");
+  private static final Set<String> FOREIGN_SECRETS = Set.of("INITKEY", "KEYRPWD");
 
   public Parameter {
     values = List.copyOf(values);

@@ -7,6 +7,7 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.DirectoryRules;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Login.Proof;
 import io.postern.manager.security.PasswordSource.Accepted;
@@ -36,7 +37,16 @@ public final class Authenticator {
   private final Definitions catalog;
   private final Scheduler scheduler;
   private final Supplier<Collection<ChannelRule>> rules;
-  private final PasswordChecker passwords;
+  private final DefinedPasswords defined;
+  private final DirectoryPasswords directory;
+
+  /**
+   * Each has its own throttle and its own line, so a directory's troubles hold up no defined user.
+   */
+  private final PasswordChecker definedChecker;
+
+  private final PasswordChecker directoryChecker;
+
   private final String token;
   private @Nullable Boolean anyUser;
   private int delayedRefusals;
@@ -51,27 +61,78 @@ public final class Authenticator {
     this.scheduler = scheduler;
     this.rules = rules;
     this.token = token;
-    passwords = new PasswordChecker(new DefinedPasswords(catalog, workers), scheduler);
-    catalog.onChange(changed -> anyUser = changed.type() == ObjectType.USER ? null : anyUser);
+    defined = new DefinedPasswords(catalog, workers);
+    directory = new DirectoryPasswords(this::policy, workers);
+    definedChecker = new PasswordChecker(defined, scheduler);
+    directoryChecker = new PasswordChecker(directory, scheduler);
+    catalog.onChange(this::changed);
   }
 
+  private void changed(Definition object) {
+    if (object.type() == ObjectType.USER) {
+      anyUser = null;
+    } else if (object.type() == ObjectType.AUTHINFO || object.type() == ObjectType.QMGR) {
+      refresh();
+    }
+  }
+
+  /** Forgets what the directory has said. */
+  public void refresh() {
+    directory.forget();
+  }
+
+  private boolean usesDirectory() {
+    return DirectoryRules.isDirectory(policy());
+  }
+
+  /** A name that has a password here is never the directory's, so its user always gets in. */
+  private boolean belongsToDirectory(String user) {
+    return usesDirectory() && !defined.hasPassword(user);
+  }
+
+  /** Whether a user is defined, or a directory has the users. */
   public boolean anyUser() {
     if (anyUser == null) {
       anyUser = !catalog.all(ObjectType.USER).isEmpty();
     }
-    return anyUser;
+    return anyUser || usesDirectory();
+  }
+
+  /** Refuses a login whose password no longer counts. */
+  void checkStillKnown(Login login) {
+    if (login.entry() != null && !belongsToDirectory(login.user())) {
+      throw Reason.NOT_AUTHORIZED.because(
+          "User " + login.user() + " is no longer one of a directory");
+    }
+    if (login.entry() == null && catalog.find(ObjectType.USER, login.user()) == null) {
+      throw Reason.NOT_AUTHORIZED.because("User " + login.user() + " has been deleted");
+    }
+  }
+
+  Identity identityOf(Login login) {
+    DirectoryUser entry = login.entry();
+    Role role = roleOf(login.user());
+    if (entry == null) {
+      return new Identity(login.user(), role);
+    }
+    if (entry.isIn(policy().get(Attribute.ADMINGRP))) {
+      role = Role.ADMINISTRATOR;
+    } else if (role == Role.APPLICATION && entry.isIn(policy().get(Attribute.READGRP))) {
+      role = Role.READ_ONLY;
+    }
+    return new Identity(login.user(), role, entry.names());
   }
 
   Role roleOf(String user) {
     if (user.equals(Identity.TOKEN_USER)) {
       return Role.ADMINISTRATOR;
     }
-    Definition defined = catalog.find(ObjectType.USER, user);
-    return defined == null ? Role.APPLICATION : defined.get(Attribute.ADMIN);
+    Definition found = catalog.find(ObjectType.USER, user);
+    return found == null ? Role.APPLICATION : found.get(Attribute.ADMIN);
   }
 
   /**
-   * Calls {@code passed} or {@code refused}, now or once the password has been hashed. A login
+   * Calls {@code passed} or {@code refused}, now or once the password has been checked. A login
    * without proof passes, since a certificate may still authenticate it.
    *
    * @param from null for a caller in this JVM
@@ -95,6 +156,7 @@ public final class Authenticator {
       } else if (password.isEmpty() || !anyUser()) {
         passed.accept(new Login(user, Proof.NONE));
       } else {
+        PasswordChecker passwords = belongsToDirectory(user) ? directoryChecker : definedChecker;
         passwords.check(
             user,
             password,
@@ -106,12 +168,18 @@ public final class Authenticator {
     }
   }
 
-  private static void conclude(
+  private void conclude(
       Verdict verdict,
       @Nullable InetAddress from,
       Consumer<Login> passed,
       Consumer<Refusal> failed) {
     if (verdict instanceof Accepted accepted) {
+      // The directory also finds a defined user's name in another case, or under another field.
+      if (accepted.login().entry() != null && !belongsToDirectory(accepted.login().user())) {
+        LOG.warn("The directory's user {} is hidden by DEFINE USER", accepted.login().user());
+        failed.accept(wrong());
+        return;
+      }
       if (accepted.isOld()) {
         LOG.info(
             "User {} gave its old password, from {}",
@@ -135,7 +203,7 @@ public final class Authenticator {
                 });
     Consumer<Login> passed =
         login -> {
-          Role role = roleOf(user);
+          Role role = identityOf(login).role();
           if (login.proof() == Proof.NONE) {
             fail(user, from, wrong(), refused);
           } else if (role == Role.APPLICATION) {
@@ -175,6 +243,9 @@ public final class Authenticator {
     Definition stored = catalog.find(ObjectType.AUTHINFO, name);
     if (stored != null) {
       return stored;
+    }
+    if (name.equals(DirectoryRules.DEFAULT_OBJECT)) {
+      return DirectoryRules.defaultObject();
     }
     Definition plain = new Definition(ObjectType.AUTHINFO, name, Map.of());
     if (name.isEmpty()) {

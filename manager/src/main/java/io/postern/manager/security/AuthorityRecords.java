@@ -14,8 +14,10 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +36,10 @@ public final class AuthorityRecords {
   /** Spares a sender that alternates between destinations a search for each message. */
   private final BoundedCache<CacheKey, Set<Right>> cache = new BoundedCache<>(MAX_CACHED);
 
-  private record CacheKey(String user, ObjectClass target, List<String> names) {}
+  /** The grantees of all records by their normal form, once a directory's user has needed that. */
+  private @Nullable Map<Grantee, Set<Grantee>> byNormalName;
+
+  private record CacheKey(Identity who, ObjectClass target, List<String> names) {}
 
   AuthorityRecords(Log log, Catalog catalog) {
     this.catalog = catalog;
@@ -49,6 +54,7 @@ public final class AuthorityRecords {
           .forEach(grant -> records.remove(grant.key()));
     }
     cache.clear();
+    byNormalName = null;
   }
 
   public boolean areEnforced() {
@@ -78,13 +84,13 @@ public final class AuthorityRecords {
    *
    * @param names the object, and then those that it inherits from, nearest first
    */
-  Set<Right> of(String user, ObjectClass target, List<String> names) {
-    return cache.get(new CacheKey(user, target, names), this::search);
+  Set<Right> of(Identity who, ObjectClass target, List<String> names) {
+    return cache.get(new CacheKey(who, target, names), this::search);
   }
 
   private Set<Right> search(CacheKey key) {
     Set<Right> rights = EnumSet.noneOf(Right.class);
-    for (Grantee grantee : grantees(key.user())) {
+    for (Grantee grantee : grantees(key.who())) {
       Collection<AuthorityRecord> own =
           records.startingWith(AuthorityRecord.key(grantee, key.target(), ""));
       key.names().stream()
@@ -102,12 +108,27 @@ public final class AuthorityRecords {
         .min(Comparator.comparing(AuthorityRecord::profile, Profile.MOST_SPECIFIC_FIRST));
   }
 
-  private List<Grantee> grantees(String user) {
+  private List<Grantee> grantees(Identity who) {
+    String user = who.user();
     List<Grantee> grantees = new ArrayList<>(List.of(new Grantee(false, user), EVERYBODY));
     Definition defined = catalog.find(ObjectType.USER, user);
     if (defined != null) {
       defined.get(Attribute.GROUPS).forEach(group -> grantees.add(new Grantee(true, group)));
     }
+    for (Grantee name : who.directoryNames()) {
+      grantees.addAll(byNormalName().getOrDefault(name, Set.of()));
+    }
     return grantees;
+  }
+
+  private Map<Grantee, Set<Grantee>> byNormalName() {
+    if (byNormalName == null) {
+      byNormalName =
+          all().stream()
+              .map(AuthorityRecord::grantee)
+              .distinct()
+              .collect(Collectors.groupingBy(DirectoryUser::normal, Collectors.toSet()));
+    }
+    return byNormalName;
   }
 }

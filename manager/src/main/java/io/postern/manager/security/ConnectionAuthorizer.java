@@ -76,9 +76,7 @@ public final class ConnectionAuthorizer {
     }
     ChannelRules.checkAddress(catalog.manager(), security.rules().all(), transport.peerAddress());
     if (login.proof() == Proof.PASSWORD) {
-      if (catalog.find(ObjectType.USER, login.user()) == null) {
-        throw Reason.NOT_AUTHORIZED.because("User " + login.user() + " has been deleted");
-      }
+      authenticator.checkStillKnown(login);
     } else if (!isOpenTo(transport) && !hasCertificate(transport)) {
       throw needsCredentials(login);
     }
@@ -116,7 +114,8 @@ public final class ConnectionAuthorizer {
       return new Identity(login.user(), Role.ADMINISTRATOR);
     }
     boolean byPassword = login.proof() == Proof.PASSWORD;
-    Identity caller = identity(byPassword || isOpenTo(transport) ? login.user() : "");
+    Identity caller =
+        byPassword || isOpenTo(transport) ? authenticator.identityOf(login) : identity("");
     Identity admitted;
     if (transport.isEmbedded() && channelName.isEmpty()) {
       checkPassword(authenticator.policy().get(Attribute.CHCKLOCL), login, caller);
@@ -148,7 +147,8 @@ public final class ConnectionAuthorizer {
     if (!byPassword && !isOpenTo(transport) && (!byCertificate || mapped.isEmpty())) {
       throw needsCredentials(login);
     }
-    Identity admitted = mapped.isEmpty() ? caller : identity(mapped);
+    Identity admitted =
+        mapped.isEmpty() || mapped.equals(caller.user()) ? caller : identity(mapped);
     security.rules().checkUser(channel.name(), caller);
     security.rules().checkUser(channel.name(), admitted);
     checkPassword(rule == null ? PasswordCheck.NONE : rule.passwordCheck(), login, admitted);

@@ -6,8 +6,6 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.security.Login.Proof;
 import io.postern.manager.turn.Workers;
-import io.postern.transport.Reason;
-import io.postern.transport.Refusal;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -17,7 +15,6 @@ import java.util.stream.Stream;
  * Owned by the core's thread.
  */
 record DefinedPasswords(Definitions catalog, Workers workers) implements PasswordSource {
-  private static final int MAX_WAITING_HASHES = 64;
 
   @Override
   public void check(String user, String password, Consumer<Verdict> then) {
@@ -64,15 +61,5 @@ record DefinedPasswords(Definitions catalog, Workers workers) implements Passwor
   @Override
   public long rememberMs() {
     return Long.MAX_VALUE;
-  }
-
-  @Override
-  public int maxWaiting() {
-    return MAX_WAITING_HASHES;
-  }
-
-  @Override
-  public Refusal busy() {
-    return Reason.Q_MGR_NOT_AVAILABLE.because("Too many logins are being checked. Try again soon");
   }
 }

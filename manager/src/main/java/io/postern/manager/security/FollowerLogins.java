@@ -7,6 +7,7 @@ import io.postern.manager.turn.Clock;
 import io.postern.manager.turn.Scheduler;
 import io.postern.manager.turn.Workers;
 import io.postern.transport.Reason;
+import io.postern.transport.net.Tls;
 import java.net.InetAddress;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -26,8 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class FollowerLogins {
   private static final int IDLE_SECONDS = 10;
 
-  private final ScheduledExecutorService thread = onDemand("postern-logins");
-  private final ScheduledExecutorService hasher = onDemand("postern-logins-hash");
+  private final ScheduledExecutorService thread = onDemand("postern-logins", 1);
+  private final ScheduledExecutorService hasher = onDemand("postern-logins-hash", 1);
+  private final ScheduledExecutorService caller =
+      onDemand("postern-logins-call", Workers.CALLING_THREADS);
+  private final Tls tls;
   private final LoginRecords records = new LoginRecords();
   private final Scheduler scheduler;
   private final Authenticator authenticator;
@@ -37,15 +41,16 @@ public final class FollowerLogins {
   /** Until a leader has said what is committed, a replica has applied only its last snapshot. */
   private volatile boolean metLeader;
 
-  public FollowerLogins(String token) {
+  public FollowerLogins(String token, Tls tls) {
+    this.tls = tls;
     LoginHost host = new LoginHost();
     scheduler = new Scheduler(host);
     authenticator = new Authenticator(records, host, scheduler, records::rules, token);
   }
 
-  /** Its thread ends when idle, so it needs no closing. */
-  private static ScheduledExecutorService onDemand(String name) {
-    var executor = new ScheduledThreadPoolExecutor(1, new DefaultThreadFactory(name, true));
+  /** Its threads end when idle, so it needs no closing. */
+  private static ScheduledExecutorService onDemand(String name, int threads) {
+    var executor = new ScheduledThreadPoolExecutor(threads, new DefaultThreadFactory(name, true));
     executor.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
     executor.allowCoreThreadTimeOut(true);
     executor.setRemoveOnCancelPolicy(true);
@@ -122,7 +127,7 @@ public final class FollowerLogins {
         });
   }
 
-  /** A login needs only clocks and hashing. */
+  /** The clocks and threads that a login needs. */
   private final class LoginHost implements Clock, Workers {
     @Override
     public long nowMs() {
@@ -136,15 +141,26 @@ public final class FollowerLogins {
 
     @Override
     public <T> void compute(Callable<T> work, Consumer<T> then) {
-      hasher.execute(
-          () -> {
-            try {
-              T result = work.call();
-              turn(() -> then.accept(result));
-            } catch (Exception e) {
-              throw new IllegalStateException("A password could not be hashed", e);
-            }
-          });
+      hasher.execute(() -> perform(work, then));
+    }
+
+    @Override
+    public <T> void callOut(Callable<T> work, Consumer<T> then) {
+      caller.execute(() -> perform(work, then));
+    }
+
+    private <T> void perform(Callable<T> work, Consumer<T> then) {
+      try {
+        T result = work.call();
+        turn(() -> then.accept(result));
+      } catch (Exception e) {
+        throw new IllegalStateException("A password could not be checked", e);
+      }
+    }
+
+    @Override
+    public Tls tls() {
+      return tls;
     }
   }
 }

@@ -1,7 +1,17 @@
 package io.postern.manager.security;
 
-/** The name that a caller gave, and how it proved it. */
-public record Login(String user, Proof proof) {
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The name that a caller gave, and how it proved it.
+ *
+ * @param entry null unless a directory checked the password. The user is then its short name.
+ */
+public record Login(String user, Proof proof, @Nullable DirectoryUser entry) {
+  public Login(String user, Proof proof) {
+    this(user, proof, null);
+  }
+
   /** What came with the name. */
   public enum Proof {
     /** The token in the data folder. */

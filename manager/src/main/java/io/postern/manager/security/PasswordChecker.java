@@ -5,6 +5,7 @@ import io.postern.manager.security.PasswordSource.Verdict;
 import io.postern.manager.security.PasswordSource.Wrong;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import io.postern.transport.Utf8;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -24,6 +26,7 @@ import java.util.function.Consumer;
 final class PasswordChecker {
   private static final int FREE_FAILURES_PER_USER = 5;
   private static final int FREE_FAILURES_PER_ADDRESS = 32;
+  private static final int MAX_WAITING = 64;
   private static final int MAX_WAITING_ALIKE = 2048;
   private static final int MAX_PROVEN = 10_000;
 
@@ -66,6 +69,11 @@ final class PasswordChecker {
       alike.add(then);
       return;
     }
+    // During an outage one login at a time finds out whether it is over.
+    Optional<Refusal> outage = source.outage();
+    if (outage.isPresent() && !waiting.isEmpty()) {
+      throw outage.get();
+    }
     checkThrottle(caller, address);
     Proven known = proven.get(attempt);
     if (known != null && scheduler.monotonicMs() - known.atMs < source.rememberMs()) {
@@ -75,8 +83,8 @@ final class PasswordChecker {
     // The charge comes first, or guesses could be tried against the quick digest in a burst.
     byUser.charge(caller, scheduler.monotonicMs());
     byAddress.charge(address, scheduler.monotonicMs());
-    if (alike != null || waiting.size() >= source.maxWaiting()) {
-      throw source.busy();
+    if (alike != null || waiting.size() >= MAX_WAITING) {
+      throw Reason.Q_MGR_NOT_AVAILABLE.because("Too many logins are being checked. Try again soon");
     }
     List<Consumer<Verdict>> askers = new ArrayList<>(List.of(then));
     waiting.put(caller + attempt, askers);

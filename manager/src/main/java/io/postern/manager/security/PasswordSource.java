@@ -1,6 +1,7 @@
 package io.postern.manager.security;
 
 import io.postern.transport.Refusal;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What knows whether a password is right, and is slow to say. Owned by the core's thread. */
@@ -25,9 +26,8 @@ interface PasswordSource {
   /** How long a password that was accepted need not be checked again. */
   long rememberMs();
 
-  /** How many different logins may wait for it now. */
-  int maxWaiting();
-
-  /** The refusal for one more than that. */
-  Refusal busy();
+  /** Why it could not be asked the last time, if it could not. */
+  default Optional<Refusal> outage() {
+    return Optional.empty();
+  }
 }

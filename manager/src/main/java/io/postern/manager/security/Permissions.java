@@ -272,7 +272,7 @@ public final class Permissions {
     return isUnrestricted()
         || ((!identity.isReadOnly() || READ_ONLY_RIGHTS.contains(right))
             && names.get(0).length() <= QLOCAL.maxNameLength()
-            && authorityRecords.of(identity.user(), target, names).contains(right));
+            && authorityRecords.of(identity, target, names).contains(right));
   }
 
   private Refusal refuse(Right right, String object) {

@@ -2,8 +2,6 @@ package io.postern.manager.turn;
 
 import io.postern.transport.Refusal;
 import io.postern.transport.net.CipherSpec;
-import io.postern.transport.net.KeyStores;
-import io.postern.transport.net.Tls;
 import io.postern.transport.net.Transport;
 import java.net.InetSocketAddress;
 import java.util.UUID;
@@ -32,9 +30,4 @@ public interface Host extends Clock, Workers {
       Consumer<Refusal> failed);
 
   record PartnerTls(CipherSpec cipher, boolean verifiesHost) {}
-
-  /** The keys that the queue manager was started with. */
-  default Tls tls() {
-    return new Tls(KeyStores.NONE);
-  }
 }

@@ -82,7 +82,7 @@ class DefineCommandsTest extends Managed {
 
   @Test
   void securityThatIsNotEnforcedIsRefused() {
-    assertFails("DEFINE AUTHINFO(A) AUTHTYPE(IDPWLDAP)").withMessageContaining("not enforce");
+    assertFails("DEFINE AUTHINFO(A) AUTHTYPE(OCSP)").withMessageContaining("not enforce");
     assertFails("DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SCYEXIT('guard')")
         .withMessageContaining("SCYEXIT");
     assertFails("DISPLAY CHANNEL(C)").withMessageContaining("does not exist");

@@ -109,7 +109,7 @@ class CommandsTest extends Guarded {
     DEFINE AUTHINFO(A) AUTHTYPE(IDPWOS) AUTHENMD(PAM)
     DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SSLCIPH(NULL_MD5)
     DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SSLPEER('CN=a')
-    ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.IDPWLDAP)
+    ALTER QMGR CONNAUTH(SYSTEM.DEFAULT.AUTHINFO.OCSP)
     """
         .lines()
         .forEach(command -> assertThat(run(command).failures()).as(command).isOne());
