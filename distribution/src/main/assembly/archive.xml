@@ -38,6 +38,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>NOTICE</include>
+        <include>prometheus/*</include>
         <include>systemd/*</include>
       </includes>
     </fileSet>

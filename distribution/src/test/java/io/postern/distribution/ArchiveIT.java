@@ -48,6 +48,7 @@ class ArchiveIT {
     assertThat(filesIn(home.resolve("lib/postern-bridge-api.jar")))
         .contains("io/postern/server/bridge/Program.class");
     assertThat(home.resolve("docs/operations.md")).isNotEmptyFile();
+    assertThat(home.resolve("prometheus/postern-alerts.yml")).isNotEmptyFile();
     assertThat(home.resolve("samples/src/main/java/io/postern/samples")).isNotEmptyDirectory();
     assertThat(home.resolve("completion/postern.bash")).content().contains("--salvage");
   }

@@ -12,7 +12,7 @@ import java.util.UUID;
 public record Actor(
     String connection, String application, String user, String address, String channel) {
   /** The queue manager itself. */
-  public static final Actor MANAGER = new Actor("", "", "", "", "");
+  public static final Actor MANAGER = new Actor("", "the queue manager", "", "", "");
 
   /** Clients choose texts that are repeated in errors, the log and the journal. */
   private static final int MAX_TEXT_LENGTH = 255;
@@ -42,13 +42,13 @@ public record Actor(
   /** For a sentence, as in "billing (user ada, 10.0.0.7:50412)". */
   @Override
   public String toString() {
-    if (connection.isEmpty() && !channel.isEmpty()) {
+    if (connection.isEmpty() && application.isEmpty() && !channel.isEmpty()) {
       return "channel " + channel;
     }
     String named = user.isEmpty() ? "" : "user " + user;
     String where = named.isEmpty() || address.isEmpty() ? named + address : named + ", " + address;
     if (application.isEmpty()) {
-      return where.isEmpty() ? "the queue manager" : where;
+      return where.isEmpty() ? "an unnamed sender" : where;
     }
     return where.isEmpty() ? application : application + " (" + where + ")";
   }

@@ -1,6 +1,5 @@
 package io.postern.manager.simulation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,8 +13,6 @@ import io.postern.transport.frame.Source;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -98,15 +95,11 @@ class SubscriptionTest {
   void aChangedSelectorLogsTheMessagesThatItDiscards() {
     subscribeDurably("");
     new Program(node).send(new Draft(1, Address.topic("t"))).send(new Draft(2, Address.topic("t")));
-    ByteArrayOutputStream log = new ByteArrayOutputStream();
-    PrintStream usual = System.err;
-    System.setErr(new PrintStream(log, true, UTF_8));
-    try {
-      assertThat(subscribeDurably("n = 1").queue().depth()).isZero();
-    } finally {
-      System.setErr(usual);
-    }
-    assertThat(log.toString(UTF_8)).contains("Subscription s is replaced", "2 messages");
+    String log =
+        CapturedLog.of(
+            Subscriptions.class,
+            () -> assertThat(subscribeDurably("n = 1").queue().depth()).isZero());
+    assertThat(log).contains("Subscription s is replaced", "2 messages");
   }
 
   @Test
