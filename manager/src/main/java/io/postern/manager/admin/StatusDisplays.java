@@ -12,6 +12,7 @@ import io.postern.manager.trace.TraceQuery;
 import io.postern.manager.turn.Scheduler;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -23,7 +24,8 @@ import java.util.stream.Stream;
  */
 record StatusDisplays(
     Scheduler scheduler, StatusCollector status, Tracer tracer, DisplayTables tables) {
-  private static final int MAX_HANDLES = 10_000;
+  /** The most handles or branches in a table, which is made in one turn and sent in one frame. */
+  private static final int MAX_ROWS = 10_000;
 
   /** The parameters that choose a table's rows as it is gathered, rather than filter them after. */
   private static final Set<String> CHOOSING = Set.of("TYPE", "OPENTYPE", "MSGID", "CORRELID");
@@ -80,10 +82,13 @@ record StatusDisplays(
     }
     if (trace && table.rows().size() == TraceBuffer.MAX_FOUND) {
       request.warn("these are only the latest events. Give a MSGID or CORRELID for the others");
-    } else if (table.rows().stream().filter(row -> "HANDLE".equals(row.get("TYPE"))).count()
-        == MAX_HANDLES) {
-      request.warn("only " + MAX_HANDLES + " handles are shown. Name one queue or connection");
+    } else if (table.rows().stream().filter(StatusDisplays::isLimited).count() == MAX_ROWS) {
+      request.warn("only " + MAX_ROWS + " are shown. Give more of the name");
     }
+  }
+
+  private static boolean isLimited(Map<String, String> row) {
+    return "HANDLE".equals(row.get("TYPE")) || row.containsKey("XA");
   }
 
   /**
@@ -109,7 +114,11 @@ record StatusDisplays(
       }
       case "XA" -> {
         refuseBut(command);
-        status.branches(name, rows -> done.accept(IncidentTables.BRANCHES.inOrder(rows)));
+        status.branches(
+            name,
+            rows ->
+                done.accept(
+                    IncidentTables.BRANCHES.inOrder(rows.stream().limit(MAX_ROWS).toList())));
       }
       case "TRIGSTATUS" -> {
         refuseBut(command);
@@ -129,7 +138,7 @@ record StatusDisplays(
       throw DefaultObjects.missing("QSTATUS(" + name + ")");
     }
     Stream<Handle> wanted = status.handles(name).filter(one -> isOpenFor(one, openType));
-    return IncidentTables.QUEUE_HANDLES.of(wanted.limit(MAX_HANDLES), "*");
+    return IncidentTables.QUEUE_HANDLES.of(wanted.limit(MAX_ROWS), "*");
   }
 
   private static boolean isOpenFor(Handle handle, String openType) {
@@ -153,7 +162,7 @@ record StatusDisplays(
             .handles("*")
             .filter(one -> !one.actor().connection().isEmpty())
             .filter(one -> WhereClause.fits(wanted, one.actor().connection()));
-    Table handles = IncidentTables.CONNECTION_HANDLES.of(open.limit(MAX_HANDLES), "*");
+    Table handles = IncidentTables.CONNECTION_HANDLES.of(open.limit(MAX_ROWS), "*");
     return type.equals("HANDLE") ? handles : connections.plus(handles);
   }
 

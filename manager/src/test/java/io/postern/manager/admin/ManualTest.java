@@ -26,9 +26,19 @@ class ManualTest extends Managed {
 
   @Test
   void itsScriptsRun() throws IOException {
+    assertScriptsRun(PAGE);
+  }
+
+  @Test
+  void thoseOfTheTroubleshootingPageRun() throws IOException {
+    mqsc("DEFINE QLOCAL(ORDERS)");
+    assertScriptsRun(PAGE.resolveSibling("troubleshooting.md"));
+  }
+
+  private void assertScriptsRun(Path page) throws IOException {
     List<String> scripts =
         Pattern.compile("(?s)```mqsc\\R(.*?)```")
-            .matcher(Files.readString(PAGE))
+            .matcher(Files.readString(page))
             .results()
             .map(block -> block.group(1))
             .toList();
