@@ -81,7 +81,8 @@ class HandlesTest {
     assertThat(manager.mqsc("DIS CONN(" + id + ") TYPE(HANDLE)"))
         .contains("OBJNAME(Q)", "OPENOPTS(MQOO_INPUT_EXCLUSIVE)")
         .doesNotContain("shop");
-    assertThat(manager.mqsc("DIS CONN(*) TYPE(ALL)")).contains("TYPE(CONN)", "MQOO_OUTPUT");
+    assertThat(manager.mqsc("DIS CONN(*) TYPE(ALL)"))
+        .contains("TYPE(CONN)", "PROTOCOL(POSTERN)", "MQOO_OUTPUT");
 
     billing.commit();
     billing.close();

@@ -63,6 +63,7 @@ public final class StatusTables {
           .with("USERID", ConnectionStatus::user)
           .with("APPLTAG", ConnectionStatus::application)
           .with("CHANNEL", ConnectionStatus::channel)
+          .with("PROTOCOL", ConnectionStatus::protocol)
           .with("CLIENTID", ConnectionStatus::clientId)
           .with("SESSIONS", ConnectionStatus::sessions)
           .with("CONSUMERS", ConnectionStatus::consumers);

@@ -11,4 +11,5 @@ public record ConnectionStatus(
     String channel,
     String clientId,
     int sessions,
-    int consumers) {}
+    int consumers,
+    String protocol) {}

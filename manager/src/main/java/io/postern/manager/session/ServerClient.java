@@ -136,7 +136,8 @@ final class ServerClient {
         hello.channel(),
         clientIdentity.clientId(),
         sessions.size(),
-        consumers);
+        consumers,
+        connection.protocol());
   }
 
   void disconnect(Refusal why) {

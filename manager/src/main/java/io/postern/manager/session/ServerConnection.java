@@ -82,6 +82,10 @@ public final class ServerConnection
     return transport.peer();
   }
 
+  String protocol() {
+    return transport.protocol();
+  }
+
   Outbox outbox() {
     return outbox;
   }
