@@ -2,6 +2,7 @@ package io.postern.server.http;
 
 import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 
+import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.internal.ManagerInternals;
 import io.postern.server.http.ConsoleSessions.Session;
 import io.postern.transport.Reason;
@@ -30,12 +31,12 @@ final class ConsoleAuthenticator {
   }
 
   WebResponse logIn(WebRequest request) throws IOException {
-    Map<String, String> fields = request.fields(MAX_LOGIN_BYTES);
-    String user = fields.getOrDefault("user", "");
-    String password = fields.getOrDefault("password", "");
+    Fields fields = request.fields(MAX_LOGIN_BYTES);
+    String user = fields.text("user");
+    String password = fields.text("password");
     Credentials credentials =
         user.isEmpty() ? Credentials.ofToken(password) : new Credentials(user, password);
-    requireAdministrator(credentials, request);
+    requireOperator(credentials, request);
     LOG.info(
         "Logged in to the console: {} from {}",
         credentials.user(),
@@ -56,7 +57,7 @@ final class ConsoleAuthenticator {
   }
 
   /** Checks the credentials anew, so that a session ends with its user's password or authority. */
-  Credentials authenticateSession(WebRequest request) {
+  Operator authenticateSession(WebRequest request) {
     String cookie =
         Arrays.stream(request.header("Cookie").split(";", -1))
             .map(String::strip)
@@ -70,8 +71,7 @@ final class ConsoleAuthenticator {
             .find(key, cookie)
             .orElseThrow(() -> new HttpError(HTTP_UNAUTHORIZED, sessions.whyNotFound(key)));
     try {
-      requireAdministrator(session.credentials(), request);
-      return session.credentials();
+      return new Operator(session.credentials(), requireOperator(session.credentials(), request));
     } catch (HttpError noLonger) {
       sessions.close(session.key());
       throw new HttpError(
@@ -84,15 +84,15 @@ final class ConsoleAuthenticator {
   void authenticateScraper(WebRequest request) {
     String header = request.header("Authorization");
     if (!header.isEmpty()) {
-      requireAdministrator(Credentials.ofHeader(header), request);
+      requireOperator(Credentials.ofHeader(header), request);
     } else if (!request.isLocal() || manager.hasUsers()) {
       throw new HttpError(HTTP_UNAUTHORIZED, "This needs the token, or a USER with ADMIN(YES).");
     }
   }
 
-  private void requireAdministrator(Credentials credentials, WebRequest request) {
+  private Role requireOperator(Credentials credentials, WebRequest request) {
     try {
-      manager.logInToAdminister(credentials.user(), credentials.password(), request.peer());
+      return manager.logInToAdminister(credentials.user(), credentials.password(), request.peer());
     } catch (Refusal refusal) {
       throw refusal.reason() == Reason.NOT_AUTHORIZED
           ? new HttpError(HTTP_UNAUTHORIZED, refusal.text())

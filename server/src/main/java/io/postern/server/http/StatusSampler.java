@@ -67,6 +67,11 @@ final class StatusSampler implements AutoCloseable {
     return !sampling.isDone() && System.nanoTime() - latest.atNs() < STALE_AFTER_NS;
   }
 
+  /** Whether the question that it asked last has been waiting for half a minute. */
+  boolean isUnanswered() {
+    return !sampling.isDone() && !isHealthy();
+  }
+
   private StatusSample after(StatusSample last, Status status) {
     long nowNs = System.nanoTime();
     Map<String, Row> queues = new HashMap<>();

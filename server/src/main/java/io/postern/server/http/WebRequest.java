@@ -37,17 +37,17 @@ record WebRequest(
     return peer.isLoopbackAddress();
   }
 
-  String parameter(String name) {
+  Fields query() {
+    Map<String, String> values = new HashMap<>();
     for (String pair : Objects.requireNonNullElse(uri.getRawQuery(), "").split("&", -1)) {
-      if (pair.startsWith(name + "=")) {
-        return URLDecoder.decode(pair.substring(name.length() + 1), UTF_8);
-      }
+      String[] parts = pair.split("=", 2);
+      values.putIfAbsent(parts[0], parts.length == 2 ? URLDecoder.decode(parts[1], UTF_8) : "");
     }
-    return "";
+    return new Fields(values);
   }
 
   /** Reads the body, a JSON object of strings. No form on another site can send that type. */
-  Map<String, String> fields(int maxBytes) throws IOException {
+  Fields fields(int maxBytes) throws IOException {
     if (!header("Content-Type").startsWith("application/json")) {
       throw new HttpError(HTTP_UNSUPPORTED_TYPE, "The body must be application/json.");
     }
@@ -62,7 +62,7 @@ record WebRequest(
       if (read != null) {
         read.forEach((name, value) -> fields.put(name, Objects.requireNonNullElse(value, "")));
       }
-      return fields;
+      return new Fields(fields);
     } catch (JsonParseException e) {
       throw new HttpError(HTTP_BAD_REQUEST, "The body must be a JSON object of strings.");
     }

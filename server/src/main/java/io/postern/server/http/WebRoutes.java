@@ -2,6 +2,7 @@ package io.postern.server.http;
 
 import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
 import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
+import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,11 +13,13 @@ import io.postern.server.http.metrics.Metrics;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,11 +28,21 @@ final class WebRoutes implements AutoCloseable {
   private static final String HEALTH = "/health";
   private static final String LEADING = "/health/leader";
 
+  static final int MAX_REQUEST_BYTES = 1024 * 1024;
+
   /** Bounds memory: each request may hold a script, a page of messages or every queue's status. */
   private static final int MAX_CONCURRENT_REQUESTS = 4;
 
   private final Map<String, Handler> routes = new LinkedHashMap<>();
-  private final Semaphore workers = new Semaphore(MAX_CONCURRENT_REQUESTS, true);
+
+  /** Status has workers of its own, so that pages stay live during long work on messages. */
+  private final Semaphore statusWorkers = new Semaphore(MAX_CONCURRENT_REQUESTS, true);
+
+  private final Semaphore operationWorkers = new Semaphore(MAX_CONCURRENT_REQUESTS, true);
+
+  /** A download or an upload holds a whole message, outside the queue manager's memory budget. */
+  private final Semaphore fileWorker = new Semaphore(1, true);
+
   private final ConsoleAuthenticator authenticator;
   private final ManagerInternals internals;
   private final Metrics metrics;
@@ -42,8 +55,12 @@ final class WebRoutes implements AutoCloseable {
     WebResponse answer(WebRequest request) throws IOException;
   }
 
-  private interface RouteAction {
-    Object perform(WebRequest request, Credentials caller) throws IOException;
+  private interface OperatorHandler {
+    WebResponse answer(WebRequest request, Operator operator) throws IOException;
+  }
+
+  private interface FileWriter {
+    Object write(Fields query, Operator operator, OutputStream out) throws IOException;
   }
 
   WebRoutes(QueueManager manager, int port) {
@@ -51,8 +68,6 @@ final class WebRoutes implements AutoCloseable {
     authenticator = new ConsoleAuthenticator(internals, port);
     metrics = new Metrics(manager);
     sampler = new StatusSampler(internals);
-    ConsoleViews views = new ConsoleViews(manager, sampler);
-    ConsoleOperations operations = new ConsoleOperations(manager);
     routes.put("GET " + HEALTH, request -> health(sampler.isHealthy()));
     routes.put("GET " + LEADING, request -> health(sampler.isHealthy() && internals.leads()));
     routes.put("GET /metrics", this::metrics);
@@ -63,34 +78,120 @@ final class WebRoutes implements AutoCloseable {
           authenticator.authenticateSession(request);
           return authenticator.logOut(request);
         });
-    behindLogin("GET /api/summary", (request, caller) -> views.summary(caller.user()));
-    behindLogin("GET /api/queue", (request, caller) -> views.queue(request.parameter("name")));
-    behindLogin("GET /api/channels", (request, caller) -> views.channels());
-    behindLogin("GET /api/queues", filtered(views::queues));
-    behindLogin("GET /api/triggers", filtered(views::triggers));
-    behindLogin("GET /api/connections", filtered(views::connections));
-    behindLogin("GET /api/subscriptions", filtered(views::subscriptions));
-    behindLogin("GET /api/messages", operations::browse);
-    behindLogin("POST /api/replay", operations::replay);
-    behindLogin("POST /api/mqsc", operations::mqsc);
+    addStatus(new ConsoleViews(manager, sampler), new ConsoleTables(internals, sampler));
+    OperatorConnector connector = new OperatorConnector(manager);
+    addCommands(new ConsoleCommands(connector));
+    addMessages(new ConsoleMessages(connector));
+    addFiles(new ConsoleFiles(connector));
   }
 
-  private void behindLogin(String route, RouteAction action) {
+  private void addStatus(ConsoleViews views, ConsoleTables tables) {
+    behindLogin(
+        "GET /api/summary",
+        statusWorkers,
+        (request, operator) -> WebResponse.json(views.summary(operator)));
+    status("totals", query -> views.totals());
+    status("queue", query -> views.queue(query.text("name")));
+    status("subscription", query -> views.subscription(query.text("name"), query.text("clientId")));
+    status("network", query -> views.network());
+    status("queues", tables::queues);
+    status("channels", tables::channels);
+    status("triggers", tables::triggers);
+    status("connections", tables::connections);
+    status("subscriptions", tables::subscriptions);
+    status("handles", tables::handles);
+    status("branches", tables::branches);
+    status("trace", tables::trace);
+  }
+
+  private void addCommands(ConsoleCommands commands) {
+    // The queue manager lets a read-only user's script display, and refuses its other commands.
+    behindLogin("POST /api/mqsc", operationWorkers, withBody(commands::mqsc));
+    action("trace", operationWorkers, withBody(commands::switchTrace));
+    action("resolve", operationWorkers, withBody(commands::resolve));
+  }
+
+  private void addMessages(ConsoleMessages messages) {
+    reading("messages", messages::page);
+    reading("count", messages::count);
+    action("apply", operationWorkers, withBody(messages::apply));
+    action("send", operationWorkers, withBody(messages::send));
+  }
+
+  private void addFiles(ConsoleFiles files) {
+    download("body", files::body);
+    download("export", files::export);
+    action(
+        "import",
+        fileWorker,
+        (request, operator) ->
+            WebResponse.json(files.importFile(request.query(), operator, request.body())));
+  }
+
+  private void status(String name, Function<Fields, Object> view) {
+    behindLogin(
+        "GET /api/" + name,
+        statusWorkers,
+        (request, operator) -> WebResponse.json(view.apply(request.query())));
+  }
+
+  private void reading(String name, BiFunction<Fields, Operator, Object> read) {
+    behindLogin(
+        "GET /api/" + name,
+        operationWorkers,
+        (request, operator) -> WebResponse.json(read.apply(request.query(), operator)));
+  }
+
+  /** A download takes its worker while it is sent, which is after it is answered. */
+  private void download(String name, FileWriter file) {
+    routes.put(
+        "GET /api/" + name,
+        request -> {
+          Operator operator = authenticator.authenticateSession(request);
+          Fields query = request.query();
+          return WebResponse.download(
+              out -> {
+                fileWorker.acquireUninterruptibly();
+                try {
+                  return file.write(query, operator, out);
+                } catch (HttpError | Refusal | IllegalArgumentException e) {
+                  return Map.of("error", String.valueOf(e.getMessage()));
+                } finally {
+                  fileWorker.release();
+                }
+              });
+        });
+  }
+
+  private void action(String name, Semaphore workers, OperatorHandler handler) {
+    behindLogin(
+        "POST /api/" + name,
+        workers,
+        (request, operator) -> {
+          if (!operator.mayAct()) {
+            throw new HttpError(HTTP_FORBIDDEN, "You are read-only. This needs ADMIN(YES).");
+          }
+          return handler.answer(request, operator);
+        });
+  }
+
+  private static OperatorHandler withBody(BiFunction<Fields, Operator, Object> operation) {
+    return (request, operator) ->
+        WebResponse.json(operation.apply(request.fields(MAX_REQUEST_BYTES), operator));
+  }
+
+  private void behindLogin(String route, Semaphore workers, OperatorHandler handler) {
     routes.put(
         route,
         request -> {
-          Credentials caller = authenticator.authenticateSession(request);
+          Operator operator = authenticator.authenticateSession(request);
           workers.acquireUninterruptibly();
           try {
-            return WebResponse.json(action.perform(request, caller));
+            return handler.answer(request, operator);
           } finally {
             workers.release();
           }
         });
-  }
-
-  private static RouteAction filtered(Function<String, Object> report) {
-    return (request, caller) -> report.apply(request.parameter("filter"));
   }
 
   /** Each route as {@code METHOD /path}. */
@@ -120,6 +221,10 @@ final class WebRoutes implements AutoCloseable {
     String method = request.method().equals("HEAD") ? "GET" : request.method();
     Handler handler = routes.get(method + " " + path);
     if (handler != null) {
+      // Each such request would wait too, and keep one of the port's connections from /health.
+      if (path.startsWith("/api/") && sampler.isUnanswered()) {
+        throw new HttpError(HTTP_UNAVAILABLE, "The queue manager is not answering.");
+      }
       return handler.answer(request);
     }
     String allowed = routes.containsKey("POST " + path) ? "POST" : "GET";

@@ -91,25 +91,30 @@ public final class WebServer implements AutoCloseable {
     return routes;
   }
 
+  /** After an exception the server drops the connection, so half a download never looks whole. */
   private void serve(HttpExchange exchange) throws IOException {
-    try (exchange) {
-      WebRequest request =
-          new WebRequest(
-              exchange.getRequestMethod(),
-              exchange.getRequestURI(),
-              exchange.getRequestHeaders(),
-              exchange.getRequestBody(),
-              exchange.getRemoteAddress().getAddress(),
-              exchange instanceof HttpsExchange);
-      WebResponse response = answer(request);
-      response.headers().forEach(exchange.getResponseHeaders()::set);
-      if (request.method().equals("HEAD")) {
-        exchange.sendResponseHeaders(response.status(), -1);
-      } else {
-        exchange.sendResponseHeaders(response.status(), response.body().length);
-        exchange.getResponseBody().write(response.body());
+    WebRequest request =
+        new WebRequest(
+            exchange.getRequestMethod(),
+            exchange.getRequestURI(),
+            exchange.getRequestHeaders(),
+            exchange.getRequestBody(),
+            exchange.getRemoteAddress().getAddress(),
+            exchange instanceof HttpsExchange);
+    WebResponse response = answer(request);
+    response.headers().forEach(exchange.getResponseHeaders()::set);
+    if (request.method().equals("HEAD")) {
+      exchange.sendResponseHeaders(response.status(), -1);
+    } else {
+      exchange.sendResponseHeaders(response.status(), response.length());
+      try {
+        response.body().writeTo(exchange.getResponseBody());
+      } catch (RuntimeException e) {
+        LOG.warn("Cannot finish the answer to {}: {}", request, e.toString());
+        throw e;
       }
     }
+    exchange.close();
   }
 
   private WebResponse answer(WebRequest request) throws IOException {

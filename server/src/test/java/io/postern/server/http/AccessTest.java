@@ -30,9 +30,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Who may use which route. The routes are the server's own list, so a new one is tested too. */
 class AccessTest {
   private static final String LOGIN = "POST /api/login";
-  private static final String QUERY = "?name=Q&queue=Q";
+  private static final String QUERY = "?name=Q&queue=Q&action=delete";
   private static final String BODY =
-      "{\"queue\":\"Q\",\"script\":\"DISPLAY QMGR\",\"user\":\"ada\",\"password\":\"right\"}";
+      "{\"queue\":\"Q\",\"action\":\"delete\","
+          + "\"script\":\"DISPLAY QMGR\",\"user\":\"ada\",\"password\":\"right\"}";
 
   /** Only ever the stated sender of a request that is handed straight to the site. */
   private static final String OTHER_MACHINE = "192.0.2.1";
@@ -47,6 +48,7 @@ class AccessTest {
         "DEFINE AUTHINFO(QUICK) AUTHTYPE(IDPWOS) FAILDLAY(0)\nALTER QMGR CONNAUTH(QUICK)");
     define("ada", "right", "YES");
     define("app", "plain", "NO");
+    define("viewer", "eyes", "READONLY");
   }
 
   private static void define(String user, String password, String admin) {
@@ -72,6 +74,12 @@ class AccessTest {
     return served.send(route + QUERY, BODY, headers).statusCode();
   }
 
+  /** The one query and body of these tests name no subscription or branch, and are no export. */
+  private static int whenAdmitted(String route) {
+    return Map.of("GET /api/subscription", 404, "POST /api/resolve", 400, "POST /api/import", 400)
+        .getOrDefault(route, 200);
+  }
+
   private static String basic(String pair) {
     return "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
   }
@@ -86,9 +94,32 @@ class AccessTest {
     assertThat(status(route, one[2], one[3])).isEqualTo(401);
     assertThat(status(route, one[0], one[1], other[2], other[3])).isEqualTo(401);
     assertThat(status(route, "Authorization", basic("ada:right"))).isEqualTo(401);
-    assertThat(status(route, other)).isEqualTo(200);
+    assertThat(status(route, other)).isEqualTo(whenAdmitted(route));
     assertThat(status("POST /api/logout", one)).isEqualTo(200);
     assertThat(status(route, one)).isEqualTo(401);
+  }
+
+  static Stream<String> actions() {
+    return behindLogin().filter(route -> route.matches("POST /api/(?!logout|mqsc).*"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("actions")
+  void aReadOnlyUserIsRefusedEveryAction(String route) {
+    assertThat(status(route, served.logIn("viewer", "eyes"))).isEqualTo(403);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"messages", "body", "export"})
+  void aReadOnlyUserSeesNoMessageWithoutTheRightToBrowse(String name) {
+    String[] admin = served.logIn("ada", "right");
+    served.manager.mqsc("DEFINE QLOCAL(PRIVATE) REPLACE");
+    served.send("POST /api/send", Map.of("queue", "PRIVATE", "text", "classified"), admin);
+    String route = "GET /api/" + name + "?queue=PRIVATE";
+    assertThat(served.send(route, "", admin).body()).contains("classified");
+    assertThat(served.send(route, "", served.logIn("viewer", "eyes")).body())
+        .contains("2035")
+        .doesNotContain("classified");
   }
 
   /** A request with all the credentials there are, so that only its provenance can refuse it. */
@@ -124,8 +155,9 @@ class AccessTest {
   void anotherOriginAReboundNameAndClearTextFromAfarAreRefused(String route) throws IOException {
     String here = "127.0.0.1";
     assertThat(handOver(route, here, false, "Origin", "http://localhost:1").status())
-        .isEqualTo(200);
-    assertThat(handOver(route, OTHER_MACHINE, true, "Host", "mq.example").status()).isEqualTo(200);
+        .isEqualTo(whenAdmitted(route));
+    assertThat(handOver(route, OTHER_MACHINE, true, "Host", "mq.example").status())
+        .isEqualTo(whenAdmitted(route));
     assertThat(handOver(route, OTHER_MACHINE, false).status()).isEqualTo(403);
     for (String origin : List.of("http://localhost:2", "https://localhost:1", "null")) {
       assertThat(handOver(route, here, false, "Origin", origin).status()).isEqualTo(403);
@@ -250,7 +282,7 @@ class AccessTest {
   @Test
   void aBodyMustBeSmallJson() {
     String[] session = served.logIn("ada", "right");
-    String longest = BODY + " ".repeat(ConsoleOperations.MAX_REQUEST_BYTES - BODY.length());
+    String longest = BODY + " ".repeat(WebRoutes.MAX_REQUEST_BYTES - BODY.length());
     assertThat(served.send("POST /api/mqsc", longest, session).statusCode()).isEqualTo(200);
     assertThat(served.send("POST /api/mqsc", longest + " ", session).statusCode()).isEqualTo(413);
     assertThat(

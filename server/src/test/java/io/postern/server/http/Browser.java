@@ -1,5 +1,6 @@
 package io.postern.server.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.gson.Gson;
@@ -7,6 +8,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
 import io.postern.server.testing.Ports;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -18,21 +20,41 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.support.TypeBasedParameterResolver;
 
 /** Headless Chromium, driven over the WebDriver protocol by the chromedriver on the PATH. */
 final class Browser implements AutoCloseable {
   static final String ENTER = "\n";
+  static final String UP = "\uE013";
+  static final int DESKTOP_WIDTH = 1360;
+  static final int PHONE_WIDTH = 390;
+  private static final int HEIGHT = 900;
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final Path folder = Files.createTempDirectory("postern-browser");
+  private final Path downloads = Files.createDirectory(folder.resolve("downloads"));
   private final Process driver;
   private String base;
 
-  Browser(Path folder) throws IOException {
+  /** Gives every test that has a Browser parameter the same one, which closes with the run. */
+  static final class Shared extends TypeBasedParameterResolver<Browser> {
+    @Override
+    public Browser resolveParameter(ParameterContext parameter, ExtensionContext context) {
+      return context.getRoot().getStore(Namespace.GLOBAL).getOrComputeIfAbsent(Browser.class);
+    }
+  }
+
+  Browser() throws IOException {
     int port = Ports.reserve();
     base = "http://127.0.0.1:" + port;
     driver =
@@ -42,10 +64,22 @@ final class Browser implements AutoCloseable {
             .start();
     try {
       eventually(() -> call("GET", "/status", null));
-      Map<String, ?> wanted = Map.of("goog:chromeOptions", Map.of("args", flags(folder)));
+      Map<String, ?> preferences =
+          Map.of(
+              "download.default_directory",
+              downloads.toString(),
+              "profile.default_content_setting_values.automatic_downloads",
+              1,
+              "credentials_enable_service",
+              false);
+      Map<String, ?> wanted =
+          Map.of("goog:chromeOptions", Map.of("args", flags(folder), "prefs", preferences));
       JsonElement session =
           call("POST", "/session", Map.of("capabilities", Map.of("alwaysMatch", wanted)));
       base += "/session/" + session.getAsJsonObject().get("sessionId").getAsString();
+      resize(DESKTOP_WIDTH);
+      // Far from UTC, so that a time which is shown in the browser's zone fails a test.
+      devTools("Emulation.setTimezoneOverride", Map.of("timezoneId", "Asia/Kolkata"));
     } catch (RuntimeException e) {
       driver.destroy();
       throw e;
@@ -66,7 +100,6 @@ final class Browser implements AutoCloseable {
                 "--disable-features=MediaRouter",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--hide-scrollbars",
-                "--window-size=1360,1040",
                 "--user-data-dir=" + folder.resolve("profile")));
     if (System.getProperty("user.name").equals("root")) {
       flags.add("--no-sandbox");
@@ -95,10 +128,27 @@ final class Browser implements AutoCloseable {
   }
 
   static void eventually(ThrowingRunnable step) {
-    await().atMost(PATIENCE).pollDelay(Duration.ZERO).ignoreExceptions().untilAsserted(step);
+    await()
+        .atMost(PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(50))
+        .ignoreExceptions()
+        .untilAsserted(step);
   }
 
+  private JsonElement devTools(String command, Map<String, ?> parameters) {
+    return call("POST", "/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
+  }
+
+  void resize(int width) {
+    devTools(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", HEIGHT, "deviceScaleFactor", 1, "mobile", false));
+  }
+
+  /** Loads a page anew, even if only its fragment differs from the last. */
   void open(String url) {
+    call("POST", "/url", Map.of("url", "about:blank"));
     call("POST", "/url", Map.of("url", url));
   }
 
@@ -111,13 +161,46 @@ final class Browser implements AutoCloseable {
     return run("return document.body.innerText");
   }
 
+  /** The visible text of each element that a CSS selector finds and that is shown. */
+  List<String> texts(String selector) {
+    String script =
+        "return JSON.stringify([...document.querySelectorAll(arguments[0])]"
+            + ".filter((one) => one.checkVisibility()).map((one) => one.innerText.trim()))";
+    return List.of(new Gson().fromJson(run(script, selector), String[].class));
+  }
+
+  /** Whether all of the first element that a CSS selector finds is within the window. */
+  boolean inView(String selector) {
+    return Boolean.parseBoolean(
+        run(
+            "const box = document.querySelector(arguments[0]).getBoundingClientRect();"
+                + " return box.height > 0 && box.top >= 0 && box.bottom <= innerHeight",
+            selector));
+  }
+
+  private JsonElement element(String xpath) {
+    return call("POST", "/element", Map.of("using", "xpath", "value", xpath));
+  }
+
   private String find(String xpath) {
-    JsonElement found = call("POST", "/element", Map.of("using", "xpath", "value", xpath));
-    return "/element/" + found.getAsJsonObject().asMap().values().iterator().next().getAsString();
+    return "/element/"
+        + element(xpath).getAsJsonObject().asMap().values().iterator().next().getAsString();
   }
 
   void click(String xpath) {
     eventually(() -> call("POST", find(xpath) + "/click", Map.of()));
+  }
+
+  /** Clicks twice on the spot where an element is, whatever is there by the second click. */
+  void doubleClick(String xpath) {
+    eventually(
+        () -> run("arguments[0].scrollIntoView({block: 'center'}); return ''", element(xpath)));
+    Map<String, ?> move = Map.of("type", "pointerMove", "origin", element(xpath), "x", 0, "y", 0);
+    Map<String, ?> down = Map.of("type", "pointerDown", "button", 0);
+    Map<String, ?> up = Map.of("type", "pointerUp", "button", 0);
+    Map<String, ?> mouse =
+        Map.of("type", "pointer", "id", "mouse", "actions", List.of(move, down, up, down, up));
+    call("POST", "/actions", Map.of("actions", List.of(mouse)));
   }
 
   void type(String xpath, String keys) {
@@ -125,24 +208,42 @@ final class Browser implements AutoCloseable {
     call("POST", find(xpath) + "/value", Map.of("text", keys));
   }
 
+  /** Waits for a download, which has its name only once it is whole. */
+  Path downloaded(String name) {
+    Path file = downloads.resolve(name);
+    eventually(() -> assertThat(file).isNotEmptyFile());
+    return file;
+  }
+
   void enterFrame() {
     call("POST", "/frame", Map.of("id", 0));
   }
 
-  /** Saves a picture under target/console. */
+  /** Saves a picture of the page, or of its start if it is very long, under target/console. */
   void screenshot(String name) throws IOException {
-    Path folder = Files.createDirectories(Path.of("target", "console"));
-    byte[] png = Base64.getDecoder().decode(call("GET", "/screenshot", null).getAsString());
-    Files.write(folder.resolve(name + ".png"), png);
+    int width = Integer.parseInt(run("return innerWidth"));
+    int height = Integer.parseInt(run("return Math.min(2000, document.body.scrollHeight)"));
+    Map<String, ?> clip = Map.of("x", 0, "y", 0, "width", width, "height", height, "scale", 1);
+    JsonElement picture =
+        devTools("Page.captureScreenshot", Map.of("clip", clip, "captureBeyondViewport", true));
+    Files.write(
+        Files.createDirectories(Path.of("target", "console")).resolve(name + ".png"),
+        Base64.getDecoder().decode(picture.getAsJsonObject().get("data").getAsString()));
   }
 
   @Override
-  public void close() {
+  public void close() throws IOException {
     try {
       call("DELETE", "", null);
     } finally {
       driver.destroy();
       driver.onExit().join();
+    }
+    // A process of Chromium's that is still ending may add a file, so nothing here may fail.
+    try (Stream<Path> files = Files.walk(folder)) {
+      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+    } catch (UncheckedIOException changed) {
+      folder.toFile().deleteOnExit();
     }
   }
 }

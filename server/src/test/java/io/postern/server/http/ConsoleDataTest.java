@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import io.postern.manager.internal.ManagerInternals;
 import jakarta.jms.JMSConsumer;
@@ -56,7 +57,8 @@ class ConsoleDataTest {
 
   private static List<String> bodies(String queue, String selector) {
     return json(browse(queue, selector)).getAsJsonArray("messages").asList().stream()
-        .map(message -> message.getAsJsonObject().get("body").getAsString())
+        .map(JsonElement::getAsJsonObject)
+        .map(message -> message.get(message.has("text") ? "text" : "hex").getAsString())
         .toList();
   }
 
@@ -126,7 +128,7 @@ class ConsoleDataTest {
     assertThat(bodies).startsWith("Grüße", "amount = 12.5").endsWith("").hasSize(6);
     assertThat(bodies.get(2)).contains("ca fe");
     assertThat(bodies.get(3)).contains("ac ed 00 05");
-    assertThat(bodies.get(4)).hasSizeLessThan(20_000).endsWith("not shown)");
+    assertThat(bodies.get(4)).hasSize(ConsoleMessage.MAX_BODY_BYTES);
     assertThat(Tripwire.tripped).isFalse();
     assertThat(browse("KINDS", "").body()).contains("\"big\":\"9223372036854775807\"", "\"NaN\"");
     assertThat(bodies("KINDS", "")).isEqualTo(bodies);
@@ -140,7 +142,7 @@ class ConsoleDataTest {
       }
       batch.commit();
     }
-    assertThat(bodies("LONG", "")).hasSize(ConsoleOperations.MAX_MESSAGES);
+    assertThat(bodies("LONG", "")).hasSize(Listing.ROWS_PER_PAGE);
     assertThat(json(browse("LONG", "")).get("more").getAsBoolean()).isTrue();
     assertThat(bodies("LONG", "n > 147")).containsExactly("m148", "m149");
     assertThat(browse("LONG", "n >").statusCode()).isEqualTo(400);
@@ -148,7 +150,7 @@ class ConsoleDataTest {
 
   @Test
   void browsingAMistypedNameCreatesNoQueue() {
-    assertThat(browse("MISTYPED", "").statusCode()).isEqualTo(404);
+    assertThat(browse("MISTYPED", "").body()).contains("2085");
     assertThat(ManagerInternals.of(served.manager).status().queues())
         .noneMatch(one -> one.name().equals("MISTYPED"));
   }
@@ -164,8 +166,9 @@ class ConsoleDataTest {
     }
     String dead = ManagerInternals.of(served.manager).status().deadLetterQueue();
     await().until(() -> bodies(dead, "").contains("bad"));
-    Map<String, String> one = Map.of("queue", dead, "selector", "JMSMessageID = '" + id + "'");
-    assertThat(json(served.send("POST /api/replay", one, session)).get("moved").getAsInt()).isOne();
+    Map<String, String> one =
+        Map.of("action", "replay", "queue", dead, "selector", "JMSMessageID = '" + id + "'");
+    assertThat(json(served.send("POST /api/apply", one, session)).get("done").getAsInt()).isOne();
     assertThat(bodies(dead, "")).isEmpty();
     try (JMSConsumer consumer = jms.createConsumer(jms.createQueue("POISON"))) {
       assertThat(consumer.receive(30_000).getJMSMessageID()).isEqualTo(id);
@@ -181,10 +184,37 @@ class ConsoleDataTest {
     JsonObject printed =
         json(served.send("POST /api/mqsc", Map.of("script", script + "NONSENSE"), session));
     assertThat(printed.get("failures").getAsInt()).isOne();
-    JsonObject page =
-        json(served.send("GET /api/queues?filter=many.", "", session)).getAsJsonObject("queues");
+    JsonObject page = json(served.send("GET /api/queues?filter=many.", "", session));
     assertThat(page.get("total").getAsInt()).isEqualTo(250);
-    assertThat(page.getAsJsonArray("rows")).hasSize(ConsoleViews.MAX_ROWS);
+    assertThat(page.getAsJsonArray("rows")).hasSize(Listing.ROWS_PER_PAGE);
+    JsonObject past = json(served.send("GET /api/queues?filter=many.&offset=900", "", session));
+    assertThat(past.get("offset").getAsInt()).isEqualTo(200);
+    for (String bad : List.of("offset=-1", "offset=x", "order=colour")) {
+      assertThat(served.send("GET /api/queues?" + bad, "", session).statusCode()).isEqualTo(400);
+    }
+  }
+
+  @Test
+  void aNameStaysANameInTheCommandThatAButtonStandsFor() {
+    served.manager.mqsc("DEFINE QLOCAL(NAMED)");
+    for (String name : List.of("NAMED') DESCR('slipped", "x\nDEFINE QLOCAL(SLIPPED)\n")) {
+      assertThat(served.send("POST /api/trace", Map.of("queue", name), session).statusCode())
+          .isEqualTo(400);
+    }
+    assertThat(served.manager.mqsc("DISPLAY QLOCAL(*) DESCR"))
+        .doesNotContainIgnoringCase("slipped");
+  }
+
+  @Test
+  void aConfirmedDeleteThatArrivesTwiceTouchesNothingThatCameLater() {
+    jms.createProducer().send(jms.createQueue("TWICE"), "counted");
+    JsonObject counted = json(served.send("GET /api/count?action=delete&queue=TWICE", "", session));
+    jms.createProducer().send(jms.createQueue("TWICE"), "later");
+    Map<String, String> confirmed =
+        Map.of("action", "delete", "queue", "TWICE", "upTo", counted.get("upTo").getAsString());
+    json(served.send("POST /api/apply", confirmed, session));
+    json(served.send("POST /api/apply", confirmed, session));
+    assertThat(bodies("TWICE", "")).containsExactly("later");
   }
 
   @Test

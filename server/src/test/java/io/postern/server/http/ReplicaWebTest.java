@@ -21,6 +21,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The HTTP port of every replica, while it follows, leads, and has no leader. */
@@ -123,22 +124,22 @@ class ReplicaWebTest {
 
   @Test
   @Tag("long")
-  void aFollowersConsoleSaysWhoLeadsUntilItLeadsItself() throws IOException {
+  @ExtendWith(Browser.Shared.class)
+  void aFollowersConsoleSaysWhoLeadsUntilItLeadsItself(Browser browser) throws IOException {
     Served follower = follower();
     QueueManager leader = group.leader();
-    try (Browser browser = new Browser(folder)) {
-      browser.open(follower.web.url());
-      browser.type("//input[@name='password']", follower.token() + Browser.ENTER);
-      eventually(
-          () ->
-              assertThat(browser.text())
-                  .contains("127.0.0.1:" + leader.port() + " does", "The group", "Follower"));
-      browser.screenshot("replicas");
-      moveLeadTo(follower);
-      browser.click("//a[.='Queues']");
-      eventually(
-          () -> assertThat(browser.text()).contains("PAYMENTS").doesNotContain("does not lead"));
-    }
+    browser.open(follower.web.url());
+    browser.type("//input[@name='password']", follower.token() + Browser.ENTER);
+    eventually(
+        () ->
+            assertThat(browser.text())
+                .contains("127.0.0.1:" + leader.port() + " does", "The group", "Follower"));
+    browser.screenshot("replicas");
+    moveLeadTo(follower);
+    browser.click("//a[.='Queues']");
+    eventually(
+        () -> assertThat(browser.text()).contains("PAYMENTS").doesNotContain("does not lead"));
+    browser.open("about:blank");
   }
 
   private static void assertFollows(Served replica, Served leader, String[] session) {

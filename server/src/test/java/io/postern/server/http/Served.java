@@ -6,8 +6,13 @@ import com.google.gson.Gson;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.postern.jms.PosternConnectionFactory;
+import io.postern.jms.PosternXAConnectionFactory;
 import io.postern.manager.QueueManager;
+import io.postern.transport.frame.BranchId;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.XAJMSContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -21,6 +26,9 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
+import javax.transaction.xa.XAException;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 
 /** A queue manager with its HTTP port on loopback, and a client of that port. */
 final class Served implements AutoCloseable {
@@ -37,8 +45,12 @@ final class Served implements AutoCloseable {
   }
 
   Served(QueueManager manager) throws IOException {
+    this(manager, 0);
+  }
+
+  Served(QueueManager manager, int httpPort) throws IOException {
     this.manager = manager;
-    web = new WebServer(manager, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+    web = new WebServer(manager, new InetSocketAddress(InetAddress.getLoopbackAddress(), httpPort));
   }
 
   /** Later requests make new connections. */
@@ -52,6 +64,21 @@ final class Served implements AutoCloseable {
 
   JMSContext connect() {
     return new PosternConnectionFactory(manager.url()).createContext();
+  }
+
+  /** Prepares an XA branch that sends one message, and gives that message's id. */
+  String prepare(String queue, String global) throws XAException, JMSException {
+    Xid xid = new BranchId(7, global, "01");
+    String url = manager.url() + "?application=booking";
+    try (XAJMSContext context = new PosternXAConnectionFactory(url).createXAContext()) {
+      XAResource resource = context.getXAResource();
+      Message message = context.createTextMessage("payment");
+      resource.start(xid, XAResource.TMNOFLAGS);
+      context.createProducer().send(context.createQueue(queue), message);
+      resource.end(xid, XAResource.TMSUCCESS);
+      resource.prepare(xid);
+      return message.getJMSMessageID();
+    }
   }
 
   /** The route is a method, a blank and a path. Headers are names and values by turns. */

@@ -1,32 +1,48 @@
 // Who is connected, and who subscribes.
+import { html } from './dom.js';
 import { count } from './format.js';
 import { listing } from './listing.js';
-import { dim, heading, mono, orDash } from './parts.js';
+import { countOrDash, dim, heading, link, mono, orDash } from './parts.js';
 
-const CONNECTIONS = [
-  ['Application', (connection) => orDash(connection.application)],
-  ['User', (connection) => connection.user || dim('anonymous')],
-  ['From', (connection) => connection.peer],
-  ['Client id', (connection) => orDash(connection.clientId)],
-  ['Sessions', (connection) => count(connection.sessions), 'number'],
-  ['Consumers', (connection) => count(connection.consumers), 'number'],
-  ['CONN', (connection) => mono(connection.id.replaceAll('-', '').toUpperCase())],
-];
+const CONNECTIONS = {
+  title: 'Clients and channels',
+  path: 'connections',
+  keyOf: ({ id }) => id,
+  whenEmpty: 'Nobody is connected.',
+  columns: [
+    { title: 'Application', sort: 'application', kind: 'name', cell: ({ application }) => orDash(application) },
+    { title: 'User', sort: 'user', kind: 'text', cell: ({ user }) => user || dim('anonymous') },
+    { title: 'From', sort: 'peer', kind: 'text', cell: ({ peer }) => peer },
+    { title: 'Client id', sort: 'clientId', kind: 'text', cell: ({ clientId }) => orDash(clientId) },
+    { title: 'Sessions', sort: 'sessions', kind: 'number', cell: ({ sessions }) => count(sessions) },
+    { title: 'Consumers', sort: 'consumers', kind: 'number', cell: ({ consumers }) => count(consumers) },
+    { title: 'CONN', kind: 'prose', cell: ({ id }) => mono(id.replaceAll('-', '').toUpperCase()) },
+  ],
+};
 
-const SUBSCRIPTIONS = [
-  ['Subscription', (subscription) => subscription.name],
-  ['Topic', (subscription) => subscription.topic],
-  ['Client id', (subscription) => orDash(subscription.clientId)],
-  ['Durable', (subscription) => (subscription.durable ? 'Yes' : 'No')],
-  ['Depth', (subscription) => count(subscription.depth), 'number'],
-  ['Consumers', (subscription) => count(subscription.consumers), 'number'],
-];
+const SUBSCRIPTIONS = {
+  title: 'Subscriptions',
+  path: 'subscriptions',
+  keyOf: ({ name, clientId }) => JSON.stringify([name, clientId]),
+  whenEmpty: 'Nobody subscribes.',
+  columns: [
+    {
+      title: 'Subscription',
+      sort: 'name',
+      kind: 'name',
+      cell: ({ name, clientId, durable }) => (durable ? html('a', { href: link('subscription', name, clientId) }, name) : name),
+    },
+    { title: 'Topic', sort: 'topic', kind: 'text', cell: ({ topic }) => topic },
+    { title: 'Client id', sort: 'clientId', kind: 'text', cell: ({ clientId }) => orDash(clientId) },
+    { title: 'Durable', sort: 'durable', cell: ({ durable }) => (durable ? 'Yes' : 'No') },
+    { title: 'Depth', sort: 'depth', kind: 'number', cell: ({ depth }) => count(depth) },
+    { title: 'Held', sort: 'held', kind: 'number', cell: ({ held }) => countOrDash(held) },
+    { title: 'Consumers', sort: 'consumers', kind: 'number', cell: ({ consumers }) => count(consumers) },
+  ],
+};
 
 export function connectionsPage(_, refreshSoon) {
-  const lists = [
-    listing('Clients and channels', 'connections', CONNECTIONS, 'Nobody is connected.', refreshSoon),
-    listing('Subscriptions', 'subscriptions', SUBSCRIPTIONS, 'Nobody subscribes.', refreshSoon),
-  ];
+  const lists = [listing(CONNECTIONS, refreshSoon), listing(SUBSCRIPTIONS, refreshSoon)];
   return {
     content: [heading('Connections', 'Who is here, and what they listen to.'), ...lists.map((list) => list.element)],
     refresh: () => Promise.all(lists.map((list) => list.refresh())),

@@ -1,61 +1,26 @@
 // A dead-letter or backout queue: why each message is there, and the way back.
-import { get, post } from './api.js';
+import { get } from './api.js';
 import { html } from './dom.js';
-import { count, plural } from './format.js';
-import { messageBrowser, preview, sent } from './messages.js';
-import { dialog, heading, mono, orDash } from './parts.js';
+import { messageBrowser } from './messages.js';
+import { heading, queueLink } from './parts.js';
 
-const COLUMNS = [
-  ['Sent', sent],
-  ['Meant for', ({ headers, properties }) =>
-    (properties.JMS_Postern_DeadDestination ?? headers.destination).replace('queue:///', '')],
-  ['Reason', ({ properties }) => orDash(properties.JMS_Postern_DeadText), 'prose'],
-  ['Body', preview, 'narrow'],
-];
-
-function replayer(queue, changed) {
-  const browser = messageBrowser(queue, COLUMNS, (message) =>
-    html('button', { onclick: (event) => replay(event.target, `JMSMessageID = '${message.headers.id}'`) }, 'Replay'));
-  const all = html('button', { class: 'primary', onclick: confirm }, 'Replay all…');
-
-  async function replay(button, selector) {
-    button.disabled = true;
-    try {
-      const { moved, left } = await post('replay', { queue, selector });
-      const causes = Object.entries(left).map(([cause, number]) => `${count(number)} stayed: ${cause}`);
-      browser.say([`Replayed ${plural(moved, 'message')}.`, ...causes].join('\n'), causes.length ? 'warn' : 'good');
-    } catch (error) {
-      browser.say(error.message);
-    }
-    button.disabled = false;
-    browser.load();
-    changed();
-  }
-
-  function confirm() {
-    const selector = browser.selector();
-    const onclick = () => {
-      question.close();
-      replay(all, selector);
-    };
-    const question = dialog('Replay all?', html('section', {},
-      html('p', {}, `Every message on ${queue} `, selector && ['that matches ', mono(selector)],
-        ' goes back to the queue that it was meant for.'),
-      html('div', {}, html('button', { class: 'primary', onclick }, 'Replay'))));
-  }
-
-  return [heading('Dead letters', `What could not be delivered, on ${queue}.`, all), ...browser.content];
-}
-
-export function deadLettersPage(queue, changed) {
+export function deadLettersPage([backoutQueue], refreshSoon) {
   const page = html('div', { class: 'page' });
+  let shown;
+  let browser;
 
-  async function refresh() {
-    if (page.hasChildNodes()) return;
-    const name = queue || (await get('summary')).deadLetterQueue;
-    page.replaceChildren(...(name
-      ? replayer(name, changed)
+  function open(queue) {
+    shown = queue;
+    browser = queue && messageBrowser({ queue }, { deadLetters: true }, refreshSoon);
+    page.replaceChildren(...(queue
+      ? [heading('Dead letters', ['What could not be delivered, on ', queueLink(queue), '.']), browser.element]
       : [heading('Dead letters', 'There is no dead-letter queue. Name one with ALTER QMGR DEADQ(name).')]));
+  }
+
+  async function refresh({ deadLetterQueue }) {
+    const name = backoutQueue || deadLetterQueue;
+    if (name !== shown) open(name);
+    if (name) browser.refresh((await get('queue', { name })).queue.depth);
   }
 
   return { content: [page], refresh };

@@ -2,12 +2,12 @@
 
 const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 const short = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
-const moment = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'medium' });
 
 export const count = (number) => whole.format(number);
 export const compact = (number) => short.format(number);
 export const rate = (perSecond) => (perSecond > 0 && perSecond < 10 ? perSecond.toFixed(1) : count(perSecond));
-export const time = (ms) => moment.format(new Date(ms));
+export const preciseTime = (when) => new Date(when).toISOString().replace('T', ' ').replace('Z', ' UTC');
+export const time = (when) => preciseTime(when).replace(/\.\d+/, '');
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 export const words = (constant) => constant[0] + constant.slice(1).toLowerCase().replaceAll('_', ' ');
 

@@ -4,23 +4,31 @@ import { compact, plural, words } from './format.js';
 import { toneOf } from './parts.js';
 
 const WIDTH = 1100;
-const LANE = 62;
+const LANE = 66;
 const GAP = 26;
 const NODE_WIDTH = 170;
+const SMALLEST_FITS = 24;
 const WORST_FIRST = ['bad', 'warn', 'good', 'idle'];
 
-const clip = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+/** Centres a name on a point. A long one takes smaller type and more lines, and is never cut. */
+function label(text, x, y, { fits, kind }) {
+  if (text.length <= fits) return svg('text', { class: kind, x, y }, text);
+  const lineCount = Math.ceil(text.length / SMALLEST_FITS);
+  const lines = text.match(new RegExp(`.{1,${Math.ceil(text.length / lineCount)}}`, 'gsu'));
+  return svg('text', { class: `${kind ?? ''} long` },
+    lines.map((line, i) => svg('tspan', { x, y: y + (kind ? i : i - lines.length + 1) * 10 }, line)));
+}
 
 /** A channel that has never run knows no partner's name, and stands alone. */
 function partners(channels) {
   const groups = Map.groupBy(channels, ({ channel }) =>
     (channel.type === 'SVRCONN' ? 'Applications' : channel.partner || `?${channel.name}`));
   return [...groups].map(([key, summaries]) => {
-    const { channel: { type, peer }, queue } = summaries.find(({ channel }) => channel.type === 'SDR') ?? summaries[0];
-    const connections = summaries.reduce((sum, summary) => sum + summary.instances, 0);
+    const { channel: { type }, address } = summaries.find(({ channel }) => channel.type === 'SDR') ?? summaries[0];
+    const connections = summaries.reduce((sum, summary) => sum + summary.connections, 0);
     return {
       name: key.startsWith('?') ? 'Unknown partner' : key,
-      detail: type === 'SVRCONN' ? plural(connections, 'connection') : peer || (queue && `by way of ${queue}`),
+      detail: type === 'SVRCONN' ? plural(connections, 'connection') : address,
       summaries,
       height: summaries.length * LANE + GAP,
     };
@@ -31,12 +39,12 @@ function box(kind, x, y, height, name, detail) {
   return svg('g', { class: kind },
     svg('title', {}, `${name} ${detail}`),
     svg('rect', { x: x - NODE_WIDTH / 2, y: y - height / 2, width: NODE_WIDTH, height, rx: 12 }),
-    svg('text', { x, y: y + (detail ? -2 : 5) }, clip(name, 16)),
-    svg('text', { class: 'small', x, y: y + 16 }, clip(detail, 24)));
+    label(name, x, y + (detail ? -2 : 5), { fits: 13 }),
+    label(detail.split(',')[0], x, y + 14, { fits: 24, kind: 'small' }));
 }
 
-function caption({ channel, depth, instances }) {
-  const moved = channel.type === 'SVRCONN' ? plural(instances, 'connection') : `${compact(channel.messages)} moved`;
+function caption({ channel, depth, connections }) {
+  const moved = channel.type === 'SVRCONN' ? plural(connections, 'connection') : `${compact(channel.messages)} moved`;
   const detail = depth > 0 ? `${compact(depth)} waiting` : channel.state === 'RUNNING' && moved;
   return [words(channel.state), detail].filter(Boolean).join(' · ');
 }
@@ -55,9 +63,9 @@ function edge(summary, side, hubY, y) {
     svg('path', { class: 'wire', d }),
     svg('path', { class: summary.moving ? 'flow' : 'wire', d: summary.moving ? d : '' }),
     svg('path', { class: 'arrow', d: `M${outward ? `${far} ${y}` : `${hub} ${hubY}`}l${back} -5.5v11z` }),
-    svg('rect', { x: middle - 79, y: y - 20, width: 158, height: 40, rx: 8 }),
-    svg('text', { x: middle, y: y - 3 }, clip(summary.channel.name, 18)),
-    svg('text', { class: 'small', x: middle, y: y + 12 }, caption(summary)));
+    svg('rect', { x: middle - 79, y: y - 22, width: 158, height: 44, rx: 8 }),
+    label(summary.channel.name, middle, y - 2, { fits: 17 }),
+    svg('text', { class: 'small', x: middle, y: y + 13 }, caption(summary)));
 }
 
 const heightOf = (column) => column.reduce((sum, partner) => sum + partner.height, 0);

@@ -5,29 +5,54 @@ import { heading } from './parts.js';
 
 const EXAMPLES = ['DISPLAY QMGR', 'DISPLAY QSTATUS(*)', 'DISPLAY CHSTATUS(*)'];
 
-const transcript = html('div', { role: 'log' });
-const typed = [];
+/** A line's end that continues the command, with any comments and blank lines that follow. */
+const CONTINUATION = /(?:\+[ \t]*\n(?:\*.*\n|[ \t]*\n)*[ \t]*|-[ \t]*\n(?:\*.*\n|[ \t]*\n)*)/g;
 
-function print(text, kind) {
-  transcript.append(html('pre', { class: kind }, text));
-  transcript.scrollTop = transcript.scrollHeight;
+/** A secret's keyword, and its value in parentheses or, if that is malformed, the rest of the line. */
+const SECRET = /(?<![\w.])(\w*(?:PASSW(?:OR)?D|PWD|PWHASH|INITKEY|SSLCRYP)\w*)(?:[ \t]*\([ \t]*(?:'(?:[^'\n]|'')*'|[^'()\s]*)[ \t]*\)(?=[\s;]|$)|[ \t]*[('=:].*|[ \t]+\S.*)/gi;
+
+const transcript = html('div', { role: 'log', tabindex: 0, onscroll: () => { scrolledTo = transcript.scrollTop; } });
+const history = [];
+let scrolledTo = 0;
+
+/** Commands run in the order in which they were typed. */
+let earlier = Promise.resolve();
+
+function withoutSecrets(script) {
+  const joined = script.replaceAll(CONTINUATION, '');
+  const masked = joined.replaceAll(SECRET, '$1(********)');
+  return masked === joined ? script : masked;
 }
 
-async function run(script) {
-  typed.push(script);
-  print(`› ${script}`, 'typed');
-  try {
-    const { text, failures } = await post('mqsc', { script });
-    print(text, failures > 0 && 'failed');
-  } catch (error) {
-    print(error.message, 'failed');
-  }
+function scrollToEnd() {
+  transcript.scrollTop = transcript.scrollHeight;
+  scrolledTo = transcript.scrollTop;
+}
+
+/** Follows new text, unless its reader has scrolled back. */
+function print(answer, text, kind) {
+  const atEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 4;
+  answer.textContent = text;
+  answer.className = kind;
+  if (atEnd && transcript.isConnected) scrollToEnd();
+}
+
+function run(script) {
+  const shown = withoutSecrets(script);
+  // A masked command is not recalled, since it would set the password to asterisks.
+  if (shown === script) history.push(script);
+  const answer = html('pre', { class: 'waiting' }, 'Waiting for the answer…');
+  transcript.append(html('article', {}, html('pre', { class: 'typed' }, `› ${shown}`), answer));
+  scrollToEnd();
+  earlier = earlier.then(() => post('mqsc', { script })).then(
+    ({ text, failures }) => print(answer, text, failures > 0 ? 'failed' : ''),
+    (error) => print(answer, error.message, 'failed'));
 }
 
 export function mqscPage() {
   let back = 0;
   const input = html('textarea', {
-    rows: 1, autofocus: true, spellcheck: 'false', 'aria-label': 'MQSC', placeholder: 'DEFINE QLOCAL(ORDERS)', onkeydown,
+    rows: 1, spellcheck: 'false', autocapitalize: 'off', 'aria-label': 'MQSC', placeholder: 'HELP', onkeydown,
   });
   const form = html('form', { onsubmit }, input, html('button', { class: 'primary' }, 'Run'));
 
@@ -42,18 +67,23 @@ export function mqscPage() {
     const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (event.key === 'Enter' && !event.shiftKey && !event.isComposing) {
       onsubmit(event);
-    } else if (step && input.value === (back ? typed.at(-back) : '')) {
+    } else if (step && input.value === (back ? history.at(-back) : '')) {
       event.preventDefault();
-      back = Math.max(0, Math.min(typed.length, back + step));
-      input.value = back ? typed.at(-back) : '';
+      back = Math.max(0, Math.min(history.length, back + step));
+      input.value = back ? history.at(-back) : '';
     }
   }
 
   const examples = EXAMPLES.map((script) => html('button', { class: 'mono', onclick: () => run(script) }, script));
+  const position = scrolledTo;
   return {
     content: [
       heading('MQSC', 'Enter runs, Shift+Enter adds a line, and ↑ recalls.', ...examples),
       html('div', { class: 'card terminal' }, transcript, form),
     ],
+    shown() {
+      transcript.scrollTop = position;
+      input.focus({ preventScroll: true });
+    },
   };
 }

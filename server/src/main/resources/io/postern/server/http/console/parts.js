@@ -1,11 +1,11 @@
-// The parts that pages are made of.
+// The small parts that pages are made of.
 import { html } from './dom.js';
-import { count, words } from './format.js';
+import { count, time, words } from './format.js';
 
 const TONES = {
   good: ['RUNNING', 'ARMED', 'SERVED'],
-  warn: ['BINDING', 'PAUSED', 'RETRYING', 'STARTING', 'NO_MONITOR'],
-  bad: ['STOPPED', 'BACKING_OFF', 'UNUSABLE'],
+  warn: ['BINDING', 'PAUSED', 'RETRYING', 'STARTING', 'NO_MONITOR', 'HELD_BACK', 'HELD', 'PREPARED'],
+  bad: ['STOPPED', 'BACKING_OFF', 'UNUSABLE', 'HEURISTIC_COMMIT', 'HEURISTIC_ROLLBACK'],
 };
 
 export const toneOf = (state) => Object.keys(TONES).find((tone) => TONES[tone].includes(state)) ?? 'idle';
@@ -13,8 +13,12 @@ export const pill = (state) => html('span', { class: `pill ${toneOf(state)}` }, 
 export const tag = (text, tone) => html('span', { class: `tag ${tone}` }, text);
 export const dim = (text) => html('span', { class: 'dim' }, text);
 export const mono = (text) => html('span', { class: 'mono' }, text);
-export const orDash = (text) => text || dim('–');
-export const queueLink = (name) => html('a', { href: `#queue/${encodeURIComponent(name)}` }, name);
+export const orDash = (text) => text || html('span', { class: 'dim none' }, '–');
+export const countOrDash = (number) => orDash(number && count(number));
+export const moment = (when) => orDash(when && html('time', {}, time(when)));
+export const link = (page, ...names) => `#${[page, ...names.map(encodeURIComponent)].join('/')}`;
+export const queueLink = (name) => html('a', { href: link('queue', name) }, name);
+export const field = (label, input) => html('label', { class: 'field' }, label, input);
 
 export function heading(title, subtitle, ...actions) {
   return html('div', { class: 'heading' },
@@ -32,38 +36,12 @@ export function tile(label, value, tone = '') {
   return html('div', { class: `card tile ${tone}` }, html('span', {}, label), html('strong', {}, value));
 }
 
-/** A column is its title, a function from a row to its cell, and perhaps a class. */
-export function table(columns, rows, whenEmpty, total = rows.length) {
-  if (rows.length === 0) return html('p', { class: 'empty' }, whenEmpty);
-  const cells = (row) => columns.map(([, cell, kind]) => html('td', { class: kind }, cell(row)));
-  return html('div', { class: 'scroll' },
-    html('table', {},
-      html('thead', {}, html('tr', {}, columns.map(([title, , kind]) => html('th', { class: kind }, title)))),
-      html('tbody', {}, rows.map((row) => html('tr', {}, cells(row))))),
-    total > rows.length
-      && html('p', { class: 'footnote' }, `The first ${count(rows.length)} of ${count(total)}. Filter to see others.`));
-}
-
-/** A place for the outcome of an action. */
+/** A place for a warning or an error. It takes no room while it is empty. */
 export function notice() {
   const element = html('p', { class: 'notice', role: 'status' });
   const say = (text, tone = 'bad') => {
     element.className = `notice ${tone}`;
-    element.textContent = text;
+    if (element.textContent !== text) element.textContent = text;
   };
   return { element, say };
-}
-
-/** Opens a modal dialog, which is gone once it is closed. */
-export function dialog(title, ...sections) {
-  const close = html('button', { onclick: () => element.close() }, 'Close');
-  const element = html('dialog', { class: 'card', onclose: () => element.remove() },
-    html('header', {}, html('h2', {}, title), close), sections);
-  document.body.append(element);
-  element.showModal();
-  return element;
-}
-
-export function filterBox(oninput) {
-  return html('input', { type: 'search', placeholder: 'Filter', 'aria-label': 'Filter', oninput });
 }
