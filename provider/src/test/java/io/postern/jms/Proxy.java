@@ -75,12 +75,12 @@ public final class Proxy implements AutoCloseable {
   }
 
   /** Passes on each frame, in either direction, as this makes it. */
-  void rewrite(UnaryOperator<Frame> frames) {
+  public void rewrite(UnaryOperator<Frame> frames) {
     rewriter = frames;
   }
 
   /** A rewrite that has each end take the other for one that speaks this version. */
-  static Frame asVersion(int version, Frame frame) {
+  public static Frame asVersion(int version, Frame frame) {
     if (frame instanceof Hello was) {
       return new Hello(
           version,

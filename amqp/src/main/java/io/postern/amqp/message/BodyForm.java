@@ -33,7 +33,7 @@ enum BodyForm {
       case BYTES -> DATA;
       case MAP -> MAP;
       case STREAM -> SEQUENCE;
-      case OBJECT -> hasBody ? DATA : NULL;
+      case OBJECT -> hasBody ? DATA : ABSENT;
     };
   }
 }

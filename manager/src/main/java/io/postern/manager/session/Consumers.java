@@ -10,6 +10,7 @@ import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
+import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.Source;
 import io.postern.transport.memory.MemoryBudget;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens consumers, and indexes them by the names that they read through, so that a definition
@@ -28,6 +30,7 @@ public final class Consumers {
   private final Queues queues;
   private final NameResolver resolver;
   private final Subscriptions subscriptions;
+  private final AmqpRequests amqpRequests;
   private final Map<String, Set<ServerConsumer>> byName = new HashMap<>();
 
   public Consumers(
@@ -41,6 +44,12 @@ public final class Consumers {
     this.queues = queues;
     this.resolver = resolver;
     this.subscriptions = subscriptions;
+    amqpRequests = new AmqpRequests(budget);
+  }
+
+  /** What has gone to clients from before AMQP, if this is one. A reply may use any connection. */
+  @Nullable AmqpRequests amqpRequestsOf(ServerClient client) {
+    return client.hello().agreedVersion() < Frame.AMQP_VERSION ? amqpRequests : null;
   }
 
   /** Gives a request that names only a subscription that subscription's source. */

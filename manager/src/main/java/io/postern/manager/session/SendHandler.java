@@ -36,6 +36,7 @@ final class SendHandler {
   private final SessionSequence dedup;
   private final Transaction work;
   private final RouteCache routes;
+  private final @Nullable AmqpRequests amqpRequests;
   private final OutputHandles outputs;
 
   private long asyncPeriod;
@@ -56,6 +57,7 @@ final class SendHandler {
     outbox = state.outbox();
     dedup = state.dedup();
     work = state.work();
+    amqpRequests = state.amqpRequests();
     routes = new RouteCache(resolver, this::resolve);
     outputs = new OutputHandles(client.handles(), work);
   }
@@ -91,6 +93,7 @@ final class SendHandler {
     try {
       capacity.checkHeaders(send.message());
       message = withMappedUser(send.message());
+      message = amqpRequests == null ? message : amqpRequests.correlated(message, capacity);
       accept(send, message);
     } catch (Refusal refusal) {
       refuse(send, message, refusal);

@@ -71,6 +71,7 @@ final class ServerConsumer extends QueueReader {
   private final Runnable wake = this::wake;
   private final Queues queues;
   private final Outbox outbox;
+  private final @Nullable AmqpRequests amqpRequests;
   private final int session;
   private final int id;
 
@@ -115,6 +116,7 @@ final class ServerConsumer extends QueueReader {
     this.queues = queues;
     this.subscriptions = subscriptions;
     outbox = state.outbox();
+    amqpRequests = state.amqpRequests();
     work = state.work();
     take = work::take;
     queue = target.queue();
@@ -247,6 +249,9 @@ final class ServerConsumer extends QueueReader {
       delivered.add(lastTag, slot);
       queues.markDelivered(slot);
       queues.tracer().record(slot, message, Kind.DELIVERED, work.owner(), "");
+    }
+    if (amqpRequests != null) {
+      amqpRequests.delivered(message);
     }
     boolean durable = queues.messages().isDurable(slot);
     outbox.deliver(

@@ -40,7 +40,13 @@ public final class SessionFactory {
 
   ServerSession open(ServerClient client, Outbox outbox, UUID key) {
     SessionSequence dedup = deduplication.open(client.id(), key);
-    SessionState state = new SessionState(client, outbox, dedup, new Transaction(client.actor()));
+    SessionState state =
+        new SessionState(
+            client,
+            outbox,
+            dedup,
+            new Transaction(client.actor()),
+            consumers.amqpRequestsOf(client));
     SendHandler sends = new SendHandler(resolver, router, transactions, asyncGrants, state);
     return new ServerSession(state, sends, consumers, transactions, branches);
   }

@@ -18,6 +18,9 @@ public sealed interface Frame
   /** The first version in which frames carry the queue manager's time. */
   int CLOCK_VERSION = 2;
 
+  /** The first version whose clients show an AMQP sender's own message id. */
+  int AMQP_VERSION = 4;
+
   /** The request number of a frame that wants no answer, and of an answer to none. */
   int NO_REQUEST = 0;
 

@@ -21,9 +21,13 @@ public record AmqpRemainder(@Nullable String messageId, ByteBuf content) {
 
   /** The id that JMS programs see, and correlate their replies with. */
   public static String jmsMessageId(Envelope message) {
+    return Objects.requireNonNullElseGet(ownIdOf(message), () -> message.id().toString());
+  }
+
+  /** The id that an AMQP sender gave a message, or null if none did. */
+  public static @Nullable String ownIdOf(Envelope message) {
     AmqpRemainder remainder = read(message.property(PROPERTY), message.id());
-    String own = remainder == null ? null : remainder.messageId;
-    return Objects.requireNonNullElseGet(own, () -> message.id().toString());
+    return remainder == null ? null : remainder.messageId;
   }
 
   /** Takes it out of a message's properties, if it is there, and returns those. */
