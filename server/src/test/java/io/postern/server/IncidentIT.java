@@ -1,6 +1,7 @@
 package io.postern.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternXAConnectionFactory;
@@ -14,6 +15,7 @@ import jakarta.jms.JMSContext;
 import jakarta.jms.Message;
 import jakarta.jms.XAJMSContext;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +45,7 @@ class IncidentIT {
   }
 
   @Test
-  void aBackoutIsLoggedAndTracedAndItsConsumerIsNamed() throws Exception {
+  void aBackoutAndAPurgeAreLoggedAndTracedAndTheConsumerIsNamed() throws Exception {
     try (Program server = Program.postern("start", "--port=0", "--data=" + folder)) {
       server.awaitOutput("tcp://");
       try (Program mqsc = Program.postern("mqsc", "--data=" + folder)) {
@@ -51,6 +53,7 @@ class IncidentIT {
       }
       postern(folder, "trace", "PAYMENTS", "--on");
       String url = new DataFolder(folder).access().orElseThrow().url();
+      String id;
       try (JMSContext billing =
           new PosternConnectionFactory(url + LOGIN).createContext(JMSContext.SESSION_TRANSACTED)) {
         Message payment = billing.createTextMessage("payment");
@@ -60,7 +63,7 @@ class IncidentIT {
         assertThat(billing.createConsumer(billing.createQueue("PAYMENTS")).receive(60_000))
             .isNotNull();
         billing.rollback();
-        String id = payment.getJMSMessageID();
+        id = payment.getJMSMessageID();
 
         server.awaitOutput(id + " on PAYMENTS was backed out by billing (user ada, 127.0.0.1");
         assertThat(postern(folder, "handles", "PAY*"))
@@ -72,6 +75,17 @@ class IncidentIT {
         assertThat(postern(folder, "trace", "--json", "--message-id", id.toUpperCase(Locale.ROOT)))
             .contains("\"event\":\"BACKED_OUT\"", "\"messageId\":\"" + id);
       }
+
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> !postern(folder, "handles").contains("billing"));
+      postern(folder, "purge", "PAYMENTS");
+
+      server.awaitOutput(id + " on PAYMENTS was deleted by ");
+      assertThat(postern(folder, "trace", "PAYMENTS").lines())
+          .last()
+          .asString()
+          .contains("DELETED", id);
     }
   }
 

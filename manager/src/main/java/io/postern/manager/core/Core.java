@@ -208,6 +208,7 @@ public final class Core {
     if (phase != Phase.CLOSED) {
       phase = Phase.CLOSED;
       effects.close(why);
+      queues.tracer().close();
       log.budget().endLease();
     }
   }

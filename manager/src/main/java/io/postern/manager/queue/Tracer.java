@@ -58,6 +58,12 @@ public final class Tracer {
     return tracedQueues > 0;
   }
 
+  /** Logs the counts that are waiting for the end of their minute, since the core is closing. */
+  public void close() {
+    backouts.logCounts();
+    removals.logCounts();
+  }
+
   /** See {@link TraceBuffer#find}. */
   public List<TraceEvent> find(TraceQuery query) {
     return buffer.find(query);

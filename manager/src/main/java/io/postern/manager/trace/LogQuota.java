@@ -52,7 +52,11 @@ public final class LogQuota {
     return false;
   }
 
-  private void logCounts() {
+  /** Logs what has only been counted, if anything has. */
+  public void logCounts() {
+    if (unlogged.isEmpty()) {
+      return;
+    }
     String counts =
         unlogged.entrySet().stream()
             .map(count -> count.getValue() + " on " + count.getKey())

@@ -7,6 +7,8 @@ import io.postern.manager.queue.Tracer;
 import io.postern.manager.trace.TraceBuffer;
 import io.postern.manager.trace.TraceEvent;
 import io.postern.manager.trace.TraceQuery;
+import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.memory.MemoryUse;
@@ -156,5 +158,10 @@ class TraceTest {
 
       assertThat(log.lines()).hasSize(2).last().asString().endsWith("last minute: 50 on Q");
     }
+
+    program.get(250);
+    program.settle(SettleAction.ROLLBACK);
+    Refusal stopping = Reason.Q_MGR_NOT_AVAILABLE.because("It is stopping");
+    assertThat(CapturedLog.of(Tracer.class, () -> node.core().close(stopping))).endsWith("50 on Q");
   }
 }
