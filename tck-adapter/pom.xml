@@ -29,6 +29,17 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-amqp</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <!-- The TCK's porting interface and fixtures. The rest of it serves application servers. -->
       <groupId>jakarta.tck</groupId>
       <artifactId>common</artifactId>
@@ -86,6 +97,7 @@
         <tck.filter>.</tck.filter>
         <tck.threads>16</tck.threads>
         <tck.replicas>1</tck.replicas>
+        <tck.client>postern</tck.client>
       </properties>
       <build>
         <plugins>
@@ -107,6 +119,7 @@
                     <argument>-XX:TieredStopAtLevel=1</argument>
                     <argument>-XX:+UseSerialGC</argument>
                     <argument>-Dtck.replicas=${tck.replicas}</argument>
+                    <argument>-Dtck.client=${tck.client}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.postern.tck.TckRunner</argument>

@@ -51,6 +51,9 @@
         <include>docs/**</include>
         <include>samples/*.mqsc</include>
         <include>samples/*.sh</include>
+        <include>samples/javascript/*.js</include>
+        <include>samples/javascript/*.json</include>
+        <include>samples/python/*.py</include>
         <include>samples/src/main/**</include>
       </includes>
     </fileSet>

@@ -50,6 +50,10 @@ class ArchiveIT {
     assertThat(home.resolve("docs/operations.md")).isNotEmptyFile();
     assertThat(home.resolve("prometheus/postern-alerts.yml")).isNotEmptyFile();
     assertThat(home.resolve("samples/src/main/java/io/postern/samples")).isNotEmptyDirectory();
+    assertThat(home.resolve("samples/python/request.py")).isRegularFile();
+    assertThat(home.resolve("samples/javascript/request.js")).isRegularFile();
+    assertThat(home.resolve("samples/javascript/package.json")).isRegularFile();
+    assertThat(home.resolve("samples/javascript/node_modules")).doesNotExist();
     assertThat(home.resolve("completion/postern.bash")).content().contains("--salvage");
   }
 

@@ -78,7 +78,7 @@ class DocumentationIT {
       for (Path child : children.toList()) {
         if (!Files.isDirectory(child)) {
           found.add(ROOT.relativize(child).toString().replace(File.separatorChar, '/'));
-        } else if (!child.getFileName().toString().matches("target|\\..*")) {
+        } else if (!child.getFileName().toString().matches("target|node_modules|\\..*")) {
           collect(child, found);
         }
       }

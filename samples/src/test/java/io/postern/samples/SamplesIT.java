@@ -1,6 +1,7 @@
 package io.postern.samples;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.postern.server.testing.Ports;
 import io.postern.server.testing.Program;
@@ -9,7 +10,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -24,18 +27,25 @@ class SamplesIT {
 
   @TempDir private Path folder;
 
-  private String java(String... arguments) {
-    try (Program program =
-        new Program(Program.java(List.of(arguments)).directory(folder.toFile()))) {
+  private String run(ProcessBuilder command) {
+    try (Program program = new Program(command.directory(folder.toFile()))) {
       return program.awaitSuccess();
     }
   }
 
-  /** Runs what the build has compiled, which takes half the time of a launch from source. */
+  private String java(String... arguments) {
+    return run(Program.java(List.of(arguments)));
+  }
+
   private String run(String sample, String argument) {
+    return run(compiled(sample, argument));
+  }
+
+  /** Starts what the build has compiled, which takes half the time of a launch from source. */
+  private static ProcessBuilder compiled(String sample, String argument) {
     String path =
         Program.jar() + File.pathSeparator + Program.root().resolve("samples/target/classes");
-    return java("-cp", path, "io.postern.samples." + sample, argument);
+    return Program.java(List.of("-cp", path, "io.postern.samples." + sample, argument));
   }
 
   @Test
@@ -67,6 +77,40 @@ class SamplesIT {
   })
   void aSampleWithQueueManagersOfItsOwnRuns(String sample, String result) {
     assertThat(run(sample, Integer.toString(Ports.reserve()))).contains(result);
+  }
+
+  /** Needs Debian's python3-qpid-proton, and {@code npm ci} in samples/javascript. */
+  @ParameterizedTest
+  @Tag("long")
+  @CsvSource({
+    "/usr/bin/python3, python/send.py, python/receive.py, python/request.py",
+    "node, javascript/send.js, javascript/receive.js, javascript/request.js"
+  })
+  void anAmqpProgramSendsToJmsReceivesFromItAndAsksIt(
+      String language, String send, String receive, String request) {
+    String[] orders = {"Received order 1", "Received order 2", "Received order 3"};
+    try (ServerProcess server = new ServerProcess("QM1", folder).start()) {
+      assertThat(script(language, send, server)).contains("Sent order 3");
+      server.restart();
+      assertThat(run("Consumer", server.url())).containsSubsequence(orders);
+
+      run("Producer", server.url());
+      assertThat(script(language, receive, server)).containsSubsequence(orders);
+      await()
+          .atMost(Duration.ofMinutes(2))
+          .until(
+              () -> server.administer("DISPLAY QLOCAL(ORDERS) CURDEPTH").contains("CURDEPTH(0)"));
+
+      try (Program responder = new Program(compiled("Responder", server.url()))) {
+        responder.awaitOutput("Waiting for requests");
+        assertThat(script(language, request, server)).contains("tea costs 3.20");
+      }
+    }
+  }
+
+  private String script(String language, String file, ServerProcess server) {
+    String path = Program.root().resolve("samples").resolve(file).toString();
+    return run(new ProcessBuilder(language, path, "amqp://127.0.0.1:" + server.port()));
   }
 
   @Test

@@ -28,12 +28,9 @@ record ScratchManager(QueueManager manager, @Nullable LocalGroup group, Path fol
         QueueManager.builder("QM1").data(folder).listen(0).mqsc(mqsc).start(), null, folder);
   }
 
-  /**
-   * Its URL, with reconnection off. That would hide a connection closed in error, and one that a
-   * test left open would dial whatever took the port next.
-   */
+  /** Its URL, for the client under test. */
   String url() {
-    return manager.url() + "?reconnectMs=0";
+    return Client.chosen().url(manager.port());
   }
 
   /**

@@ -1,13 +1,13 @@
 package io.postern.tck;
 
 import com.sun.ts.lib.util.TestUtil;
-import io.postern.jndi.PosternInitialContextFactory;
 import io.postern.manager.security.PasswordHash;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import javax.naming.Context;
+import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -47,11 +47,12 @@ public final class TckFixture implements BeforeEachCallback {
   }
 
   @Override
+  @SuppressWarnings("BanJNDI") // The context is a map in memory.
   public void beforeEach(ExtensionContext test) throws IOException, NamingException {
     ScratchManager scratch = ScratchManager.start(definitions());
     // JUnit closes what it stores when the test ends.
     test.getStore(ExtensionContext.Namespace.GLOBAL).put(ScratchManager.class, scratch);
-    CONTEXT.set(new PosternInitialContextFactory().getInitialContext(bindings(scratch.url())));
+    CONTEXT.set(new InitialContext(bindings(scratch)));
   }
 
   private static String definitions() {
@@ -61,14 +62,16 @@ public final class TckFixture implements BeforeEachCallback {
         + "DEFINE USER('%s') PWHASH('%s')".formatted(USER, PasswordHash.of(PASSWORD, HASH_ROUNDS));
   }
 
-  private static Properties bindings(String url) {
+  private static Properties bindings(ScratchManager scratch) {
+    Client client = Client.chosen();
+    String url = scratch.url() + client.login(USER, PASSWORD);
     Properties jndi = new Properties();
-    jndi.setProperty(Context.SECURITY_PRINCIPAL, USER);
-    jndi.setProperty(Context.SECURITY_CREDENTIALS, PASSWORD);
+    jndi.setProperty(Context.INITIAL_CONTEXT_FACTORY, client.contextFactory());
     jndi.setProperty("connectionFactory.MyConnectionFactory", url);
     jndi.setProperty("connectionFactory.MyQueueConnectionFactory", url);
     jndi.setProperty("connectionFactory.MyTopicConnectionFactory", url);
-    jndi.setProperty("connectionFactory.DURABLE_SUB_CONNECTION_FACTORY", url + "&clientId=cts");
+    jndi.setProperty(
+        "connectionFactory.DURABLE_SUB_CONNECTION_FACTORY", url + client.clientId("cts"));
     QUEUES.forEach(queue -> jndi.setProperty("queue." + queue, queue));
     TOPICS.forEach(topic -> jndi.setProperty("topic." + topic, topic));
     return jndi;

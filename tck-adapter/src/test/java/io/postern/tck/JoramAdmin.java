@@ -1,6 +1,5 @@
 package io.postern.tck;
 
-import io.postern.jndi.PosternInitialContextFactory;
 import java.io.IOException;
 import java.util.Properties;
 import javax.naming.Context;
@@ -30,7 +29,7 @@ public final class JoramAdmin implements Admin {
 
   @Override
   public void start() {
-    jndi.setProperty(Context.INITIAL_CONTEXT_FACTORY, PosternInitialContextFactory.class.getName());
+    jndi.setProperty(Context.INITIAL_CONTEXT_FACTORY, Client.chosen().contextFactory());
   }
 
   @Override
