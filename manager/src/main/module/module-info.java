@@ -3,12 +3,12 @@ open module io.postern.manager {
   requires com.carrotsearch.hppc;
   requires io.postern.store;
   requires io.postern.transport;
+  requires java.naming;
   requires jdk.management;
   requires org.slf4j;
 
   // For Chronicle and Netty, in automatic modules that cannot ask for them.
   requires java.management;
-  requires java.naming;
   requires java.sql;
   requires jdk.unsupported;
 

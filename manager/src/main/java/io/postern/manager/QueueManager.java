@@ -9,6 +9,7 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.replica.ReplicaAddress;
 import io.postern.manager.replica.ReplicaOptions;
 import io.postern.manager.restore.RestoreMarker;
+import io.postern.manager.security.StopSwitch;
 import io.postern.manager.session.Administration;
 import io.postern.manager.state.DurableState;
 import io.postern.store.ChronicleJournal;
@@ -45,10 +46,17 @@ public final class QueueManager implements AutoCloseable {
   private final CoreLoop loop;
   private final String name;
   private final Tls tls;
+  private final StopSwitch stopSwitch;
   private volatile @Nullable InetSocketAddress address;
 
   private QueueManager(
-      String name, DataFolder folder, CoreLoop loop, Tls tls, @Nullable Replica replica) {
+      String name,
+      DataFolder folder,
+      CoreLoop loop,
+      Tls tls,
+      StopSwitch stopSwitch,
+      @Nullable Replica replica) {
+    this.stopSwitch = stopSwitch;
     this.name = name;
     this.folder = folder;
     this.loop = loop;
@@ -151,7 +159,7 @@ public final class QueueManager implements AutoCloseable {
 
   /** An inner part, for Postern's own modules. No such part is API. */
   public <T> T unwrap(Class<T> part) {
-    return Stream.of(loop, tls, replica)
+    return Stream.of(loop, tls, stopSwitch, replica)
         .filter(part::isInstance)
         .map(part::cast)
         .findFirst()
@@ -355,7 +363,9 @@ public final class QueueManager implements AutoCloseable {
         throw e;
       }
       String found = loop.ask((core, answer) -> answer.accept(core.catalog().name()));
-      return open(new QueueManager(found, folder, loop, tls, null), settings.token());
+      return open(
+          new QueueManager(found, folder, loop, tls, settings.stopSwitch(), null),
+          settings.token());
     }
 
     private QueueManager openReplica(
@@ -373,7 +383,8 @@ public final class QueueManager implements AutoCloseable {
         folder.secure(folder.replica());
         QueueManager manager =
             open(
-                new QueueManager(nameOrDefault(), folder, loop, tls, replica),
+                new QueueManager(
+                    nameOrDefault(), folder, loop, tls, settings.stopSwitch(), replica),
                 replica.settings().token());
         replica.start();
         return manager;

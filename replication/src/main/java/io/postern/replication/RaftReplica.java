@@ -69,8 +69,8 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     state = new ReplicatedState(data::loadJournal, logins, this);
     consensus = JRaftConsensus.open(engine, state);
     tenure = new Tenure(consensus, new LoopRunner());
-    loop.redirectTo(consensus);
     this.settings = settings.in(consensus, engine.key().adminToken());
+    loop.redirectTo(consensus, this.settings);
   }
 
   @Override

@@ -167,11 +167,16 @@ final class ManagerOptions {
     return url == null ? ReplicaFolders.statusOf(folder()) : Optional.empty();
   }
 
+  /** The data folder, unless the queue manager is named by its URL. */
+  Optional<DataFolder> localFolder() {
+    return url == null ? Optional.of(folder()) : Optional.empty();
+  }
+
   private DataFolder folder() {
     return data == null ? DataFolder.defaultFor(Catalog.DEFAULT_MANAGER) : new DataFolder(data);
   }
 
-  private Refusal notRunning(String detail) {
+  Refusal notRunning(String detail) {
     return Reason.Q_MGR_NOT_AVAILABLE.because(
         "No queue manager is running on %s, or it has no port. Use postern start, or --data.%s"
             .formatted(folder().path(), detail));

@@ -27,6 +27,7 @@ public final class Postern {
       List.of(
           DemoCommand.class,
           StartCommand.class,
+          StopCommand.class,
           MqscCommand.class,
           DumpCommand.class,
           TriggerMonitorCommand.class,

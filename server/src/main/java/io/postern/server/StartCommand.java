@@ -1,6 +1,7 @@
 package io.postern.server;
 
 import io.postern.manager.QueueManager;
+import io.postern.manager.security.StopSwitch;
 import io.postern.server.http.WebServer;
 import io.postern.transport.net.Url;
 import jakarta.jms.JMSException;
@@ -103,6 +104,9 @@ final class StartCommand implements Callable<Integer> {
           System.out.printf("Queue manager %s has stopped%n", manager.name());
         };
     Runtime.getRuntime().addShutdownHook(new Thread(shutDown, "postern-shutdown"));
+    manager
+        .unwrap(StopSwitch.class)
+        .connect(() -> new Thread(() -> System.exit(ExitCode.OK), "postern-stop").start());
     hosted.startIn(manager);
     System.out.printf(
         "%s %s is ready at %s, with its data in %s%n",

@@ -64,6 +64,14 @@ public final class ChronicleJournal extends AllocatingJournal {
     return open(folder, new Disk(), JournalSizes.STANDARD, new ThreadedExecutor());
   }
 
+  /**
+   * A text that names the other process that has a folder open. It is empty once that has closed
+   * it.
+   */
+  public static String holderOf(Path folder) throws IOException {
+    return FolderLock.holder(folder);
+  }
+
   static ChronicleJournal open(Path path, Disk disk, JournalSizes sizes, JournalExecutor executor)
       throws IOException {
     ChronicleSetup.apply();

@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
@@ -59,6 +60,14 @@ final class FolderLock implements Closeable {
         lock.channel.close();
       }
       throw e;
+    }
+  }
+
+  static String holder(Path folder) throws IOException {
+    try {
+      return Files.readString(folder.resolve(FILE), StandardCharsets.ISO_8859_1);
+    } catch (NoSuchFileException neverLocked) {
+      return "";
     }
   }
 

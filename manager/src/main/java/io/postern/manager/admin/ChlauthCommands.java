@@ -5,10 +5,10 @@ import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.manager.mqsc.Verb;
-import io.postern.manager.security.Authenticator;
 import io.postern.manager.security.ChannelRule;
 import io.postern.manager.security.ChannelRule.RuleField;
 import io.postern.manager.security.ChannelRules;
+import io.postern.manager.security.Refreshes;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Refusal;
 import java.time.Instant;
@@ -25,8 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** SET and DISPLAY CHLAUTH, and REFRESH SECURITY. Owned by the core's thread. */
-record ChlauthCommands(
-    Catalog catalog, ChannelRules rules, Authenticator authenticator, Host host) {
+record ChlauthCommands(Catalog catalog, ChannelRules rules, Refreshes refreshes, Host host) {
 
   void addTo(CommandTable commands) {
     commands.add(
@@ -187,7 +186,7 @@ record ChlauthCommands(
     request.allow("TYPE");
     String type = request.choice("TYPE", "AUTHSERV", "AUTHSERV", "CLASSES", "CONNAUTH", "SSL");
     if (!type.equals("SSL")) {
-      authenticator.refresh();
+      refreshes.forgetLogins();
       request.print("Security is up to date: changes to it apply at once.");
       return;
     }
@@ -204,6 +203,7 @@ record ChlauthCommands(
     try {
       host.tls().reload();
       return () -> {
+        refreshes.keysReloaded();
         request.changed("The key store and the trust store were read again");
         host.tls().expiryWarnings(Instant.ofEpochMilli(host.nowMs())).forEach(request::warn);
       };

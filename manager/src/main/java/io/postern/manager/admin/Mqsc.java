@@ -69,7 +69,7 @@ public final class Mqsc implements Administration {
   /** Adds the commands that set or dump authority records and channel rules. */
   public void addSecurityCommands(Host host, Catalog catalog, Security security) {
     new AuthrecCommands(catalog, security.authorityRecords()).addTo(commands);
-    new ChlauthCommands(catalog, security.rules(), security.authenticator(), host).addTo(commands);
+    new ChlauthCommands(catalog, security.rules(), security.refreshes(), host).addTo(commands);
     new DumpCommands(catalog, security).addTo(commands);
   }
 

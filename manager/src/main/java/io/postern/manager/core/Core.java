@@ -126,7 +126,14 @@ public final class Core {
         new SessionFactory(
             resolver, router, transactions, branches, asyncGrants, consumers, deduplication);
     handshake =
-        new Handshake(log.budget(), scheduler, catalog, security, sessions, settings.group());
+        new Handshake(
+            log.budget(),
+            scheduler,
+            catalog,
+            security,
+            sessions,
+            settings.group(),
+            settings.stopSwitch());
     connections = new ServerConnections(scheduler, temporaries, branches, asyncGrants);
     catalog.onChange(consumers::definitionChanged);
     catalog.onChange(changed -> asyncGrants.invalidateAll());

@@ -11,6 +11,7 @@ import io.postern.manager.state.DurableState;
 import io.postern.store.Journal;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.net.PortProtocol;
 import io.postern.transport.net.ProtocolAdapter;
@@ -62,6 +63,7 @@ public final class CoreLoop implements AutoCloseable {
   private volatile @Nullable CoreDriver serving;
 
   private volatile @Nullable Group group;
+  private volatile BiConsumer<Transport, Hello> onStop = (transport, hello) -> {};
   private volatile Runnable onDisconnect = () -> {};
   private volatile boolean halted;
   private @Nullable Future<?> idleTimer;
@@ -170,7 +172,10 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** While no core takes callers, they are told who leads this group. */
-  public void redirectTo(Group replicas) {
+  public void redirectTo(Group replicas, CoreSettings settings) {
+    onStop =
+        (transport, hello) ->
+            settings.stopSwitch().requestWithToken(transport, hello, settings.token());
     group = replicas;
   }
 
@@ -297,7 +302,11 @@ public final class CoreLoop implements AutoCloseable {
         };
     return driver != null
         ? driver.accept(transport, onClose)
-        : new Redirector(transport, Objects.requireNonNull(replicas), onClose);
+        : new Redirector(
+            transport,
+            Objects.requireNonNull(replicas),
+            hello -> onStop.accept(transport, hello),
+            onClose);
   }
 
   private void halt(@Nullable Throwable fault) {

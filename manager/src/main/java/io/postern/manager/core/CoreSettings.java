@@ -1,6 +1,7 @@
 package io.postern.manager.core;
 
 import io.postern.manager.replica.Group;
+import io.postern.manager.security.StopSwitch;
 import io.postern.manager.state.Fragments;
 import io.postern.transport.memory.MemoryBudget;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,8 @@ public record CoreSettings(
     MemoryBudget budget,
     long cacheBytes,
     int fragmentBytes,
-    @Nullable Group group) {
+    @Nullable Group group,
+    StopSwitch stopSwitch) {
   public CoreSettings(
       @Nullable String name,
       boolean definesByDefault,
@@ -36,13 +38,21 @@ public record CoreSettings(
         budget,
         cacheBytes,
         (int) Math.min(Fragments.MAX_BYTES, budget.totalBytes() / 256),
-        null);
+        null,
+        new StopSwitch());
   }
 
   /** The same for a replica, whose token is its group's. */
   public CoreSettings in(Group replicas, String groupToken) {
     return new CoreSettings(
-        name, definesByDefault, groupToken, budget, cacheBytes, fragmentBytes, replicas);
+        name,
+        definesByDefault,
+        groupToken,
+        budget,
+        cacheBytes,
+        fragmentBytes,
+        replicas,
+        stopSwitch);
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.postern.transport.frame.ManagerFrame.Replicas;
 import io.postern.transport.net.Transport;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Answers a caller at a replica that has no core: it says who leads, and closes. The loop owns it.
@@ -17,9 +18,11 @@ import java.util.Optional;
 public final class Redirector implements Transport.Listener {
   private final Transport transport;
   private final Group group;
+  private final Consumer<Hello> onStop;
   private final Runnable onClose;
 
-  public Redirector(Transport transport, Group group, Runnable onClose) {
+  public Redirector(Transport transport, Group group, Consumer<Hello> onStop, Runnable onClose) {
+    this.onStop = onStop;
     this.transport = transport;
     this.group = group;
     this.onClose = onClose;
@@ -38,6 +41,10 @@ public final class Redirector implements Transport.Listener {
 
   @Override
   public void received(Frame frame) {
+    if (frame instanceof Hello hello && hello.channel().equals(Hello.STOP)) {
+      onStop.accept(hello);
+      return;
+    }
     GroupStatus status = group.status();
     if (frame instanceof Hello hello) {
       noticeFor(hello, status).ifPresent(transport::write);

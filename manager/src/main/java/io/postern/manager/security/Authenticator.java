@@ -77,7 +77,7 @@ public final class Authenticator {
   }
 
   /** Forgets what the directory has said. */
-  public void refresh() {
+  void refresh() {
     directory.forget();
   }
 
@@ -143,8 +143,7 @@ public final class Authenticator {
       @Nullable InetAddress from,
       Consumer<Login> passed,
       Consumer<Refusal> refused) {
-    boolean local = from == null || from.isLoopbackAddress();
-    if (user.equals(Identity.TOKEN_USER) && local && isToken(password)) {
+    if (isToken(token, user, password, from)) {
       passed.accept(new Login(user, Proof.TOKEN));
       return;
     }
@@ -262,7 +261,9 @@ public final class Authenticator {
     return Reason.NOT_AUTHORIZED.because("The user name or the password is wrong");
   }
 
-  private boolean isToken(String password) {
-    return MessageDigest.isEqual(password.getBytes(UTF_8), token.getBytes(UTF_8));
+  static boolean isToken(String token, String user, String password, @Nullable InetAddress from) {
+    return user.equals(Identity.TOKEN_USER)
+        && (from == null || from.isLoopbackAddress())
+        && MessageDigest.isEqual(password.getBytes(UTF_8), token.getBytes(UTF_8));
   }
 }

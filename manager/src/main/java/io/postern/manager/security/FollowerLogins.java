@@ -3,12 +3,17 @@ package io.postern.manager.security;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.postern.manager.definition.Choices.Role;
 import io.postern.manager.state.JournalRecord;
+import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.turn.Clock;
 import io.postern.manager.turn.Scheduler;
 import io.postern.manager.turn.Workers;
 import io.postern.transport.Reason;
+import io.postern.transport.Refusal;
 import io.postern.transport.net.Tls;
 import java.net.InetAddress;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -18,6 +23,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Checks administrators at a replica that has no core, with the same {@link Authenticator} as a
@@ -25,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * token passes. Any thread may call it: a thread of its own stands in for the core's.
  */
 public final class FollowerLogins {
+  private static final Logger LOG = LoggerFactory.getLogger(FollowerLogins.class);
   private static final int IDLE_SECONDS = 10;
 
   private final ScheduledExecutorService thread = onDemand("postern-logins", 1);
@@ -33,6 +41,7 @@ public final class FollowerLogins {
       onDemand("postern-logins-call", Workers.CALLING_THREADS);
   private final Tls tls;
   private final LoginRecords records = new LoginRecords();
+  private final Map<String, byte[]> refreshes = new HashMap<>();
   private final Scheduler scheduler;
   private final Authenticator authenticator;
   private @Nullable Future<?> timer;
@@ -70,6 +79,24 @@ public final class FollowerLogins {
   public void apply(JournalRecord record) {
     if (LoginRecords.concerns(record)) {
       thread.execute(() -> records.apply(record));
+    } else if (record instanceof Registered put && put.register().equals(Refreshes.REGISTER)) {
+      thread.execute(() -> refresh(put));
+    }
+  }
+
+  private void refresh(Registered entry) {
+    // A replay, or the reclaiming of a segment, brings an entry again.
+    if (Arrays.equals(refreshes.put(entry.key(), entry.value()), entry.value())) {
+      return;
+    }
+    if (entry.key().equals(Refreshes.LOGINS)) {
+      authenticator.refresh();
+    } else if (tls.hasStores()) {
+      try {
+        tls.reload();
+      } catch (Refusal refusal) {
+        LOG.warn("{}. The old keys stay in use", refusal.forLog());
+      }
     }
   }
 

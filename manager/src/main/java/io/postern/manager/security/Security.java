@@ -16,6 +16,7 @@ public final class Security {
   private final ChannelRules rules;
   private final Authenticator authenticator;
   private final ConnectionAuthorizer authorizer;
+  private final Refreshes refreshes;
 
   public Security(
       Log log,
@@ -29,6 +30,7 @@ public final class Security {
     authorityRecords = new AuthorityRecords(log, catalog);
     rules = new ChannelRules(log, catalog);
     authenticator = new Authenticator(catalog, host, scheduler, rules::all, token);
+    refreshes = new Refreshes(log, host, authenticator);
     authorizer = new ConnectionAuthorizer(this, catalog, host.tls().serves());
   }
 
@@ -50,6 +52,10 @@ public final class Security {
 
   public Authenticator authenticator() {
     return authenticator;
+  }
+
+  public Refreshes refreshes() {
+    return refreshes;
   }
 
   public ConnectionAuthorizer authorizer() {

@@ -11,6 +11,7 @@ import io.postern.manager.security.ConnectionAuthorizer;
 import io.postern.manager.security.Identity;
 import io.postern.manager.security.Permissions;
 import io.postern.manager.security.Security;
+import io.postern.manager.security.StopSwitch;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
 import io.postern.transport.Utf8;
@@ -37,6 +38,7 @@ public final class Handshake {
   private final Security security;
   private final SessionFactory sessions;
   private final @Nullable Group group;
+  private final StopSwitch stopSwitch;
 
   public Handshake(
       MemoryBudget budget,
@@ -44,7 +46,9 @@ public final class Handshake {
       Catalog catalog,
       Security security,
       SessionFactory sessions,
-      @Nullable Group group) {
+      @Nullable Group group,
+      StopSwitch stopSwitch) {
+    this.stopSwitch = stopSwitch;
     this.group = group;
     this.budget = budget;
     this.scheduler = scheduler;
@@ -62,6 +66,11 @@ public final class Handshake {
         hello.password(),
         login -> admitted.accept(new Admission(authorizer, login, transport)),
         refused);
+  }
+
+  /** A caller who asks for a stop comes under the rules of the default channel. */
+  void requestStop(Transport transport, Hello hello, Admission admission) {
+    stopSwitch.request(transport, hello, admission.ofClient(""));
   }
 
   ServerClient newClient(ServerConnection connection, Hello hello, Identity identity) {

@@ -214,6 +214,11 @@ public final class ServerConnection
     isPartner = hello.channel().equals(Hello.PARTNER);
     ServerClient welcomed;
     try {
+      if (hello.channel().equals(Hello.STOP)) {
+        handshake.requestStop(transport, hello, checked);
+        end(true);
+        return;
+      }
       welcomed = handshake.newClient(this, hello, checked.ofClient(hello.channel()));
       connections.fence(welcomed);
       if (!hello.channel().isEmpty() && !isPartner) {

@@ -7,6 +7,7 @@ import io.postern.manager.core.CoreSettings;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.security.StopSwitch;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.turn.Host;
 import io.postern.store.Journal;
@@ -263,7 +264,14 @@ class Node implements Host, Journal.JournalListener {
               journal.journal(),
               this,
               new CoreSettings(
-                  name, false, "token", budget, cacheBytes, world.fragmentBytes, null));
+                  name,
+                  false,
+                  "token",
+                  budget,
+                  cacheBytes,
+                  world.fragmentBytes,
+                  null,
+                  new StopSwitch()));
       core.activate();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -3,6 +3,7 @@ package io.postern.manager.simulation;
 import io.postern.manager.core.Core;
 import io.postern.manager.core.CoreSettings;
 import io.postern.manager.replica.Redirector;
+import io.postern.manager.security.StopSwitch;
 import io.postern.manager.state.DurableState;
 import io.postern.replication.UnthreadedReplica;
 import io.postern.store.Journal;
@@ -67,7 +68,7 @@ final class ReplicaNode extends Node implements UnthreadedReplica.Machine {
   Transport.Listener accept(Transport transport) {
     if (core == null) {
       world.count("redirected");
-      return new Redirector(transport, consensus, () -> {});
+      return new Redirector(transport, consensus, stop -> {}, () -> {});
     } else if (isSuperseded(core)) {
       world.count("deposed leader called");
     }
@@ -122,7 +123,14 @@ final class ReplicaNode extends Node implements UnthreadedReplica.Machine {
   public void activate(long term, DurableState state, Journal journal) {
     CoreSettings settings =
         new CoreSettings(
-            group.name, false, "token", processBudget, cacheBytes, world.fragmentBytes, consensus);
+            group.name,
+            false,
+            "token",
+            processBudget,
+            cacheBytes,
+            world.fragmentBytes,
+            consensus,
+            new StopSwitch());
     core = new Core(state, group.asSeenByCores(journal), this, settings);
     core.activate();
     stir();

@@ -86,7 +86,8 @@ final class ConsoleAuthenticator {
     if (!header.isEmpty()) {
       requireOperator(Credentials.ofHeader(header), request);
     } else if (!request.isLocal() || manager.hasUsers()) {
-      throw new HttpError(HTTP_UNAUTHORIZED, "This needs the token, or a USER with ADMIN(YES).");
+      throw new HttpError(
+          HTTP_UNAUTHORIZED, "This needs the token, or a USER with ADMIN(READONLY).");
     }
   }
 

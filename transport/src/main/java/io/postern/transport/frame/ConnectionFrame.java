@@ -33,6 +33,12 @@ public sealed interface ConnectionFrame extends Frame {
     /** The channel name that a sending queue manager gives. It then opens the real channel. */
     public static final String PARTNER = "*";
 
+    /**
+     * The channel name that asks the queue manager to stop. The answer is {@link
+     * ManagerFrame.Done}.
+     */
+    public static final String STOP = "*stop";
+
     /** The application name of the commands that read or move messages. They create no queue. */
     public static final String MESSAGE_TOOL = "postern-messages";
 
