@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Describes the XA branches that are in doubt, in slices. Owned by the core's thread. */
 public final class BranchStatusCollector {
@@ -61,8 +62,8 @@ public final class BranchStatusCollector {
         branch.sent().size(),
         branch.taken().size(),
         IntStream.range(0, count(branch))
-            .mapToObj(index -> queues.of(slotAt(branch, index)))
-            .filter(Objects::nonNull)
+            .boxed()
+            .flatMap(index -> Stream.ofNullable(queues.of(slotAt(branch, index))))
             .distinct()
             .limit(MAX_LISTED)
             .map(LocalQueue::name)
