@@ -185,7 +185,10 @@ class OperationsTest extends Guarded {
   }
 
   private String state() {
-    return mqsc("DIS QSTATUS(*)\nDIS SUB(*)\nDIS XA(*)\nDIS CHSTATUS(*)\nDIS DEFINITIONS");
+    // Not MSGAGE, which changes by itself.
+    return mqsc(
+        "DIS QSTATUS(*) CURDEPTH IPPROCS OPPROCS UNCOM MSGSIN MSGSOUT\n"
+            + "DIS SUB(*)\nDIS XA(*)\nDIS CHSTATUS(*)\nDIS DEFINITIONS");
   }
 
   @Test
