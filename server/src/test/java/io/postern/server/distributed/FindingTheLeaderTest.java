@@ -71,11 +71,15 @@ class FindingTheLeaderTest {
     try (QueueManager lone =
             QueueManager.builder("LONE").data(temp.resolve("lone")).mqsc(definitions).start();
         JMSContext sending = connect(lone, PATIENCE_MS);
-        JMSContext receiving = connect(first, PATIENCE_MS)) {
+        JMSContext receiving =
+            new PosternConnectionFactory(first.url() + "?connectTimeoutMs=" + PATIENCE_MS)
+                .createContext(JMSContext.SESSION_TRANSACTED)) {
       Queue out = sending.createQueue("OUT");
       JMSConsumer consumer = receiving.createConsumer(receiving.createQueue("IN"));
       sending.createProducer().send(out, "before");
       assertThat(consumer.receiveBody(String.class, PATIENCE_MS)).isEqualTo("before");
+      // An automatic acknowledgement could still be on its way when the leader dies.
+      receiving.commit();
 
       group.kill(first);
 
