@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -121,6 +122,28 @@ class OperatorCommandsIT {
       assertThat(again.propertyExists("JMS_Postern_DeadReason")).isFalse();
     }
     assertThat(manager.mqsc("DISPLAY QSTATUS(LETTERS)")).contains("CURDEPTH(1)");
+  }
+
+  @Test
+  @Tag("long")
+  void aQueueIsExportedThinnedOutPurgedAndImported(@TempDir Path files) throws IOException {
+    manager.mqsc(
+        "PUT QMSG(OUT) TEXT('one')\nPUT QMSG(OUT) TEXT('two')\nPUT QMSG(OUT) TEXT('three')");
+    Path file = files.resolve("out.export");
+
+    assertThat(postern("export", "OUT", file.toString()).awaitSuccess()).contains("Exported 3");
+    assertThat(files.toFile().list()).containsExactly("out.export");
+    String key =
+        json(postern("browse", "OUT", "--search=two", "--json").awaitSuccess())
+            .get("key")
+            .getAsString();
+    assertThat(postern("delete", "OUT").awaitExit()).isOne();
+    assertThat(postern("delete", "OUT", "--key", key).awaitSuccess()).contains("Deleted 1");
+    assertThat(postern("purge", "OUT", "--dry-run").awaitSuccess()).contains("Would delete 2");
+    assertThat(postern("purge", "OUT").awaitSuccess()).contains("Deleted 2");
+    assertThat(postern("import", "OUT", file.toString()).awaitSuccess()).contains("Imported 3");
+
+    assertThat(postern("get", "OUT").awaitSuccess().lines()).containsExactly("one", "two", "three");
   }
 
   @Test

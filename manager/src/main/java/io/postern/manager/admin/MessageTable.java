@@ -3,6 +3,7 @@ package io.postern.manager.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.postern.transport.frame.ListedMessage;
+import io.postern.transport.message.AmqpRemainder;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
@@ -44,7 +45,7 @@ final class MessageTable {
   }
 
   private static @Nullable String properties(ListedMessage listed) {
-    Map<String, @Nullable Object> properties = listed.message().properties();
+    Map<String, @Nullable Object> properties = AmqpRemainder.without(listed.message().properties());
     String text =
         properties.entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));
     if (text.length() > MAX_PROPERTIES_LENGTH) {

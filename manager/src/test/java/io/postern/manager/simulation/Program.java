@@ -2,17 +2,27 @@ package io.postern.manager.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.postern.manager.security.Identity;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.ActionResult;
 import io.postern.transport.frame.BranchId;
+import io.postern.transport.frame.ConnectionFrame.ActOnMessages;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.ListMessages;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ListedMessage;
 import io.postern.transport.frame.ManagerFrame;
+import io.postern.transport.frame.ManagerFrame.Acted;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.frame.ManagerFrame.Done;
+import io.postern.transport.frame.ManagerFrame.Listed;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.MessageAction;
+import io.postern.transport.frame.MessagePage;
+import io.postern.transport.frame.MessageSelection;
 import io.postern.transport.frame.SessionFrame.CloseConsumer;
 import io.postern.transport.frame.SessionFrame.CloseSession;
 import io.postern.transport.frame.SessionFrame.Credit;
@@ -49,10 +59,19 @@ final class Program implements Transport.Listener {
   }
 
   Program(Node node, UUID id) {
+    this(node, id, "", "");
+  }
+
+  /** Logs in with the token. */
+  static Program administrator(Node node) {
+    return new Program(node, node.world.newId(), Identity.TOKEN_USER, "token");
+  }
+
+  private Program(Node node, UUID id, String user, String password) {
     this.id = id;
     world = node.world;
     wire = node.connect(null, transport -> this);
-    tell(new Hello(next(), id, "", "", "", "", 1000, 0));
+    tell(new Hello(next(), id, user, password, "", "", 1000, 0));
     ask(new OpenSession(1, next(), id));
   }
 
@@ -139,6 +158,24 @@ final class Program implements Transport.Listener {
   /** Closes its session and its connection, so that the queue manager keeps nothing of them. */
   void leave() {
     done(new CloseSession(1, next())).done(new Goodbye(next())).die();
+  }
+
+  /** Every selected message, by pages of a given size. */
+  List<ListedMessage> list(MessageSelection selection, int pageSize) {
+    List<ListedMessage> all = new ArrayList<>();
+    for (boolean more = true; more; ) {
+      String after = all.isEmpty() ? "" : all.get(all.size() - 1).key();
+      MessagePage page =
+          ((Listed) ask(new ListMessages(next(), selection, after, pageSize, 0))).page();
+      all.addAll(page.messages());
+      more = page.more();
+    }
+    return all;
+  }
+
+  ActionResult act(MessageAction action, MessageSelection selection) {
+    return ((Acted) ask(new ActOnMessages(next(), action, selection, Long.MAX_VALUE, false)))
+        .result();
   }
 
   Program unsubscribe(String name) {

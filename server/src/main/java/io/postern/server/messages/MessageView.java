@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.postern.transport.Utf8;
 import io.postern.transport.frame.ListedMessage;
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
@@ -52,6 +53,8 @@ public final class MessageView {
     Descriptor message = envelope.descriptor();
     Map<String, @Nullable Object> view = new LinkedHashMap<>();
     view.put("id", message.id().toString());
+    String jmsId = AmqpRemainder.jmsMessageId(envelope);
+    view.put("jmsMessageId", jmsId.equals(message.id().toString()) ? null : jmsId);
     view.put("timestamp", time(message.timestamp()));
     view.put("destination", message.destination().toString());
     view.put("persistent", message.persistent());
@@ -62,7 +65,7 @@ public final class MessageView {
     view.put("replyTo", message.replyTo() == null ? null : message.replyTo().toString());
     view.put("type", message.type());
     view.put("user", message.user().isEmpty() ? null : message.user());
-    view.put("properties", envelope.properties());
+    view.put("properties", AmqpRemainder.without(envelope.properties()));
     view.put("bodyType", message.bodyType().name());
     ByteBuffer body = envelope.body();
     view.put("bodyBytes", bodyBytes);
