@@ -66,6 +66,7 @@ final class ConsoleTables {
           .column("application", ConnectionStatus::application)
           .column("user", ConnectionStatus::user)
           .column("peer", ConnectionStatus::peer)
+          .column("protocol", ConnectionStatus::protocol)
           .column("clientId", ConnectionStatus::clientId)
           .column("sessions", ConnectionStatus::sessions)
           .column("consumers", ConnectionStatus::consumers);

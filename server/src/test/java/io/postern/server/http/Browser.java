@@ -39,6 +39,24 @@ final class Browser implements AutoCloseable {
   private static final int HEIGHT = 900;
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
+  /** It aims and clicks in one step. WebDriver takes two, and a live page may move between them. */
+  private static final String CLICK =
+      """
+      const [xpath, twice] = arguments;
+      const target = document.evaluate(xpath, document).iterateNext();
+      if (!target) return 'absent';
+      target.scrollIntoView({ block: 'center' });
+      const box = target.getClientRects()[0];
+      const hit = () => document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+      if (!box || !target.contains(hit())) return 'hidden';
+      const click = (detail) =>
+        hit()?.dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, detail }));
+      click(1);
+      return twice
+        ? new Promise((done) => setTimeout(done, 100)).then(() => click(2)).then(() => 'clicked')
+        : 'clicked';
+      """;
+
   private final HttpClient client =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Path folder = Files.createTempDirectory("postern-browser");
@@ -178,34 +196,28 @@ final class Browser implements AutoCloseable {
             selector));
   }
 
-  private JsonElement element(String xpath) {
-    return call("POST", "/element", Map.of("using", "xpath", "value", xpath));
-  }
-
   private String find(String xpath) {
-    return "/element/"
-        + element(xpath).getAsJsonObject().asMap().values().iterator().next().getAsString();
+    JsonElement found = call("POST", "/element", Map.of("using", "xpath", "value", xpath));
+    return "/element/" + found.getAsJsonObject().asMap().values().iterator().next().getAsString();
   }
 
+  /** Waits until an element is shown with nothing over it, and clicks it. */
   void click(String xpath) {
-    eventually(() -> call("POST", find(xpath) + "/click", Map.of()));
+    eventually(() -> assertThat(run(CLICK, xpath, false)).as(xpath).isEqualTo("clicked"));
   }
 
-  /** Clicks twice on the spot where an element is, whatever is there by the second click. */
+  /** The second click goes to whatever is on the same spot by then. */
   void doubleClick(String xpath) {
-    eventually(
-        () -> run("arguments[0].scrollIntoView({block: 'center'}); return ''", element(xpath)));
-    Map<String, ?> move = Map.of("type", "pointerMove", "origin", element(xpath), "x", 0, "y", 0);
-    Map<String, ?> down = Map.of("type", "pointerDown", "button", 0);
-    Map<String, ?> up = Map.of("type", "pointerUp", "button", 0);
-    Map<String, ?> mouse =
-        Map.of("type", "pointer", "id", "mouse", "actions", List.of(move, down, up, down, up));
-    call("POST", "/actions", Map.of("actions", List.of(mouse)));
+    eventually(() -> assertThat(run(CLICK, xpath, true)).as(xpath).isEqualTo("clicked"));
   }
 
   void type(String xpath, String keys) {
     eventually(() -> call("POST", find(xpath) + "/clear", Map.of()));
     call("POST", find(xpath) + "/value", Map.of("text", keys));
+  }
+
+  void choose(String optionXpath) {
+    eventually(() -> call("POST", find(optionXpath) + "/click", Map.of()));
   }
 
   /** Waits for a download, which has its name only once it is whole. */

@@ -96,6 +96,7 @@ class EveryPageBrowserTest extends ConsoleInBrowser {
     try (JMSContext named = served.connect()) {
       named.setClientID(MARKUP);
       expectAsText("connections");
+      expectRow(MARKUP, "Postern");
     }
     expectAsText("queue/" + MARKUP.replace("/", "%2F"));
     visit("mqsc", "Shift+Enter");

@@ -45,7 +45,7 @@ class MessagesBrowserTest extends ConsoleInBrowser {
       visit("queue/STATES", "Messages");
       expectRow("Held", "taken");
       expectRow("Scheduled", "later");
-      browser.click("//option[.='Scheduled']");
+      browser.choose("//option[.='Scheduled']");
       expectColumn("Body", "later");
     }
   }
@@ -63,6 +63,7 @@ class MessagesBrowserTest extends ConsoleInBrowser {
             .substring(0, 19)
             .replace('T', ' ');
     visit("queue/TIMED", "timed");
+    assertThat(browser.run("return new Date().getTimezoneOffset()")).isNotEqualTo("0");
     expectColumn("Sent", second + " UTC");
     press("View");
     expect("Headers");

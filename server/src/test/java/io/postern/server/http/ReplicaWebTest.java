@@ -139,6 +139,13 @@ class ReplicaWebTest {
     browser.click("//a[.='Queues']");
     eventually(
         () -> assertThat(browser.text()).contains("PAYMENTS").doesNotContain("does not lead"));
+    browser.click("//a[.='PAYMENTS']");
+    browser.click("//button[.='Send a message…']");
+    browser.click("//button[.='Send']");
+    eventually(() -> assertThat(browser.text()).contains("Sent ID:"));
+    browser.click("//button[.='Delete all…']");
+    browser.click("//button[.='Delete 1 message']");
+    eventually(() -> assertThat(browser.text()).contains("Deleted 1 message."));
     browser.open("about:blank");
   }
 

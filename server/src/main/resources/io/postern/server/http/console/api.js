@@ -8,7 +8,10 @@ const TIMEOUT_MS = 30_000;
 /** The request got no answer, so what it asked for may or may not have been done. */
 export class NoAnswer extends Error {}
 
-export const hasKey = () => localStorage.getItem(KEY) !== null;
+let loggingOut = false;
+
+const storedKey = () => localStorage.getItem(KEY) ?? '';
+export const hasKey = () => storedKey() !== '';
 
 /** Why the last session ended, unless its user logged out. It is told once. */
 export function takeWhyEnded() {
@@ -18,7 +21,8 @@ export function takeWhyEnded() {
 }
 
 async function call(path, { type = 'application/json', read = (response) => response.json(), ...options }) {
-  const headers = { 'Content-Type': type, 'X-Postern-Key': localStorage.getItem(KEY) ?? '' };
+  const key = storedKey();
+  const headers = { 'Content-Type': type, 'X-Postern-Key': key };
   const noAnswer = () => {
     const doubt = options.method === 'POST' && path !== 'login' ? ' It may have done this, or part of it.' : '';
     throw new NoAnswer(`The queue manager did not answer.${doubt}`);
@@ -26,7 +30,8 @@ async function call(path, { type = 'application/json', read = (response) => resp
   const response = await fetch(`/api/${path}`, { ...options, headers }).catch(noAnswer);
   if (response.ok) return read(response).catch(noAnswer);
   const { error } = await response.json().catch(noAnswer);
-  if (response.status === 401 && path !== 'login') forget(error);
+  // Another tab may have logged in since this request left.
+  if (response.status === 401 && path !== 'login' && key === storedKey()) forget(error);
   throw new Error(error);
 }
 
@@ -66,11 +71,13 @@ export async function logIn(user, password) {
   localStorage.setItem(KEY, key);
 }
 
-export const logOut = () =>
-  call('logout', { method: 'POST', signal: AbortSignal.timeout(TIMEOUT_MS) }).finally(() => forget(''));
+export function logOut() {
+  loggingOut = true;
+  call('logout', { method: 'POST', signal: AbortSignal.timeout(TIMEOUT_MS) }).finally(forget);
+}
 
 function forget(why) {
-  if (hasKey()) sessionStorage.setItem(WHY_ENDED, why);
+  if (hasKey() && !loggingOut) sessionStorage.setItem(WHY_ENDED, why);
   localStorage.removeItem(KEY);
   location.reload();
 }

@@ -1,6 +1,6 @@
 // The frame: navigation, and the warnings that stand above every page.
 // A page is a function of the names in its address, and of a function that refreshes it soon. It
-// gives its content, and may give a refresh function, which gets the summary, and a shown function.
+// gives its content, and may give the functions refresh, which gets the summary, shown and leaving.
 import { get, hasKey, logOut } from './api.js';
 import { connectionsPage } from './connections.js';
 import { deadLettersPage } from './dead-letters.js';
@@ -66,10 +66,11 @@ function openConsole() {
   const nav = navigation();
   const trouble = notice();
   const content = html('div', { class: 'page' });
+  let page;
   let polling;
   let opened = false;
 
-  async function refresh(name, page) {
+  async function refresh(name, shown) {
     const summary = await get('summary');
     document.title = `${summary.name} · Postern`;
     manager.textContent = summary.name;
@@ -80,7 +81,7 @@ function openConsole() {
     if (following && !opened) location.hash = '#replicas';
     opened = true;
     if (following && name !== 'replicas') throw new Error(following);
-    await page.refresh?.(summary);
+    await shown.refresh?.(summary);
   }
 
   function tell(why) {
@@ -93,8 +94,9 @@ function openConsole() {
     const name = PAGES.has(asked) ? asked : 'queues';
     const { under = name, open } = PAGES.get(name);
     polling?.stop();
+    page?.leaving?.();
     polling = poll(() => refresh(name, page), tell);
-    const page = open(names.map(decode), polling.soon);
+    page = open(names.map(decode), polling.soon);
     nav.mark(under);
     document.querySelector('dialog')?.close();
     document.querySelector('.outcome')?.remove();

@@ -13,6 +13,7 @@ const CONNECTIONS = {
     { title: 'Application', sort: 'application', kind: 'name', cell: ({ application }) => orDash(application) },
     { title: 'User', sort: 'user', kind: 'text', cell: ({ user }) => user || dim('anonymous') },
     { title: 'From', sort: 'peer', kind: 'text', cell: ({ peer }) => peer },
+    { title: 'Protocol', sort: 'protocol', cell: ({ protocol }) => (protocol === 'POSTERN' ? 'Postern' : protocol) },
     { title: 'Client id', sort: 'clientId', kind: 'text', cell: ({ clientId }) => orDash(clientId) },
     { title: 'Sessions', sort: 'sessions', kind: 'number', cell: ({ sessions }) => count(sessions) },
     { title: 'Consumers', sort: 'consumers', kind: 'number', cell: ({ consumers }) => count(consumers) },

@@ -39,7 +39,7 @@ function box(kind, x, y, height, name, detail) {
   return svg('g', { class: kind },
     svg('title', {}, `${name} ${detail}`),
     svg('rect', { x: x - NODE_WIDTH / 2, y: y - height / 2, width: NODE_WIDTH, height, rx: 12 }),
-    label(name, x, y + (detail ? -2 : 5), { fits: 13 }),
+    label(name, x, y + (detail ? -2 : 5), { fits: 15 }),
     label(detail.split(',')[0], x, y + 14, { fits: 24, kind: 'small' }));
 }
 

@@ -18,7 +18,7 @@ const COLUMNS = [
   STATE,
   { title: 'Type', cell: ({ headers }) => words(headers.bodyType) },
   { title: 'Priority', kind: 'number', cell: ({ headers }) => headers.priority },
-  { title: 'Deliveries', kind: 'number', cell: ({ headers }) => countOrDash(Number(headers.deliveryCount)) },
+  { title: 'Backouts', kind: 'number', cell: ({ headers }) => countOrDash(headers.deliveryCount - 1) },
   { title: 'Size', kind: 'number', cell: ({ headers }) => bytes(Number(headers.bodyBytes)) },
   BODY,
 ];

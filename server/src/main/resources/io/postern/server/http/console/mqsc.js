@@ -9,10 +9,12 @@ const EXAMPLES = ['DISPLAY QMGR', 'DISPLAY QSTATUS(*)', 'DISPLAY CHSTATUS(*)'];
 const CONTINUATION = /(?:\+[ \t]*\n(?:\*.*\n|[ \t]*\n)*[ \t]*|-[ \t]*\n(?:\*.*\n|[ \t]*\n)*)/g;
 
 /** A secret's keyword, and its value in parentheses or, if that is malformed, the rest of the line. */
-const SECRET = /(?<![\w.])(\w*(?:PASSW(?:OR)?D|PWD|PWHASH|INITKEY|SSLCRYP)\w*)(?:[ \t]*\([ \t]*(?:'(?:[^'\n]|'')*'|[^'()\s]*)[ \t]*\)(?=[\s;]|$)|[ \t]*[('=:].*|[ \t]+\S.*)/gi;
+const SECRET = /(?<![\w.])(\w*(?:PASSW(?:OR)?D|PWD|HASH|INITKEY|SSLCRYP)\w*)(?:[ \t]*\([ \t]*(?:'(?:[^'\n]|'')*'|[^'()\s]*)[ \t]*\)(?=[\s;]|$)|[ \t]*[('=:].*|[ \t]+\S.*)/gi;
 
-const transcript = html('div', { role: 'log', tabindex: 0, onscroll: () => { scrolledTo = transcript.scrollTop; } });
+const transcript = html('div', { role: 'log', tabindex: 0 });
 const history = [];
+
+/** An element forgets its scroll position when it leaves the document. */
 let scrolledTo = 0;
 
 /** Commands run in the order in which they were typed. */
@@ -26,7 +28,6 @@ function withoutSecrets(script) {
 
 function scrollToEnd() {
   transcript.scrollTop = transcript.scrollHeight;
-  scrolledTo = transcript.scrollTop;
 }
 
 /** Follows new text, unless its reader has scrolled back. */
@@ -34,7 +35,7 @@ function print(answer, text, kind) {
   const atEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 4;
   answer.textContent = text;
   answer.className = kind;
-  if (atEnd && transcript.isConnected) scrollToEnd();
+  if (atEnd) scrollToEnd();
 }
 
 function run(script) {
@@ -75,15 +76,17 @@ export function mqscPage() {
   }
 
   const examples = EXAMPLES.map((script) => html('button', { class: 'mono', onclick: () => run(script) }, script));
-  const position = scrolledTo;
   return {
     content: [
       heading('MQSC', 'Enter runs, Shift+Enter adds a line, and ↑ recalls.', ...examples),
       html('div', { class: 'card terminal' }, transcript, form),
     ],
     shown() {
-      transcript.scrollTop = position;
+      transcript.scrollTop = scrolledTo;
       input.focus({ preventScroll: true });
+    },
+    leaving() {
+      scrolledTo = transcript.scrollTop;
     },
   };
 }

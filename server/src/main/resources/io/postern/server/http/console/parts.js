@@ -17,8 +17,11 @@ export const orDash = (text) => text || html('span', { class: 'dim none' }, '–
 export const countOrDash = (number) => orDash(number && count(number));
 export const moment = (when) => orDash(when && html('time', {}, time(when)));
 export const link = (page, ...names) => `#${[page, ...names.map(encodeURIComponent)].join('/')}`;
-export const queueLink = (name) => html('a', { href: link('queue', name) }, name);
 export const field = (label, input) => html('label', { class: 'field' }, label, input);
+
+/** A long name breaks after a dot if it can. */
+export const queueLink = (name) =>
+  html('a', { href: link('queue', name) }, name.split(/(?<=\.)/).map((part) => [part, html('wbr')]));
 
 export function heading(title, subtitle, ...actions) {
   return html('div', { class: 'heading' },

@@ -3,6 +3,9 @@
 import { html } from './dom.js';
 import { count } from './format.js';
 
+const WRAPPING = ['name', 'text', 'prose'];
+const LONG_WORD = /\S{22}/;
+
 /** Numbers start with the largest, and words with A. A third click restores the usual order. */
 function header({ title, kind, sort }, order, reorder) {
   if (!sort || !reorder) return html('th', { class: kind }, title);
@@ -13,11 +16,17 @@ function header({ title, kind, sort }, order, reorder) {
     html('button', { class: 'sort', onclick: () => reorder(next) }, title));
 }
 
+/** A short word is never broken, and a long one must be, or it would push columns out of view. */
+function cellOf(row, { title, cell, kind }) {
+  const element = html('td', { class: kind, 'data-label': typeof title === 'string' && title }, cell(row));
+  if (WRAPPING.includes(kind) && LONG_WORD.test(element.textContent)) element.classList.add('long');
+  return element;
+}
+
 /** The order is a column's sort name, after a minus if it descends. A row keeps its focus by its key. */
 export function table({ columns, rows, keyOf, whenEmpty, order, reorder }) {
   if (rows.length === 0) return html('p', { class: 'empty' }, whenEmpty);
-  const cells = (row) => columns.map(({ title, cell, kind }) =>
-    html('td', { class: kind, 'data-label': typeof title === 'string' && title }, cell(row)));
+  const cells = (row) => columns.map((column) => cellOf(row, column));
   return html('div', { class: 'scroll' },
     html('table', {},
       html('thead', {}, html('tr', {}, columns.map((column) => header(column, order, reorder)))),
