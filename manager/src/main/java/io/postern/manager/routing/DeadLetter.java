@@ -5,7 +5,6 @@ import static io.postern.transport.message.PropertyNames.DEAD_REASON;
 import static io.postern.transport.message.PropertyNames.DEAD_TEXT;
 
 import io.postern.transport.Refusal;
-import io.postern.transport.message.Address;
 import io.postern.transport.message.DeadLetterRule;
 import io.postern.transport.message.Envelope;
 import java.util.List;
@@ -43,9 +42,9 @@ public final class DeadLetter {
   }
 
   /** The properties of a message once it is a dead letter. */
-  static Map<String, @Nullable Object> properties(Envelope message, Address origin, Cause why) {
+  static Map<String, @Nullable Object> properties(Envelope message, String origin, Cause why) {
     Map<String, @Nullable Object> properties = message.properties();
-    DeadLetterRule.mark(properties, why.code(), why.text(), origin.toString());
+    DeadLetterRule.mark(properties, why.code(), why.text(), origin);
     return properties;
   }
 

@@ -266,7 +266,7 @@ public final class Router implements UndeliveredHandler {
    */
   public void reject(Envelope message, LocalQueue from, Cause why, IntConsumer holder) {
     Function<Route, RoutedMessage> letter =
-        route -> prepareDeadLetter(message, route, originOf(message, from), why);
+        route -> prepareDeadLetter(message, route, firstOriginOf(message, from), why);
     if (!setAside(message, from, why, letter, holder)) {
       throw Reason.BACKED_OUT.because(
           "No other queue takes a message that was rejected from %s. Check its BOQNAME, and DEADQ"
@@ -301,6 +301,20 @@ public final class Router implements UndeliveredHandler {
                     holder));
   }
 
+  /**
+   * A message that is rejected from the dead-letter queue is still to be replayed to its origin.
+   */
+  private String firstOriginOf(Envelope message, LocalQueue from) {
+    return holdsDeadLetters(from)
+            && message.property(PropertyNames.DEAD_DESTINATION) instanceof String origin
+        ? origin
+        : originOf(message, from).toString();
+  }
+
+  private boolean holdsDeadLetters(LocalQueue queue) {
+    return takesDeadLetters(queue) && !queue.settings().isTransmissionQueue();
+  }
+
   private Address originOf(Envelope message, LocalQueue from) {
     return from == catalog.localQueue(from.name())
         ? Address.queue(from.name())
@@ -312,8 +326,7 @@ public final class Router implements UndeliveredHandler {
    * the sender set.
    */
   private Envelope withoutForgedOrigin(Envelope message, LocalQueue from) {
-    if (message.property(PropertyNames.DEAD_DESTINATION) == null
-        || (takesDeadLetters(from) && !from.settings().isTransmissionQueue())) {
+    if (message.property(PropertyNames.DEAD_DESTINATION) == null || holdsDeadLetters(from)) {
       return message;
     }
     return capacity.reencode(
@@ -361,7 +374,7 @@ public final class Router implements UndeliveredHandler {
   private boolean deadLetter(Envelope message, Address origin, Cause why, IntConsumer holder) {
     if (!ReportType.discards(message)) {
       try {
-        storeMoved(prepareDeadLetter(message, deadLetterRoute(), origin, why), holder);
+        storeMoved(prepareDeadLetter(message, deadLetterRoute(), origin.toString(), why), holder);
       } catch (Refusal unusable) {
         LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());
         return false;
@@ -372,8 +385,7 @@ public final class Router implements UndeliveredHandler {
     return true;
   }
 
-  private RoutedMessage prepareDeadLetter(
-      Envelope message, Route route, Address origin, Cause why) {
+  private RoutedMessage prepareDeadLetter(Envelope message, Route route, String origin, Cause why) {
     Descriptor own = message.descriptor();
     // The hop count may be used up. It is reset only once, so that a loop of DEADQs still ends.
     Envelope leaving =
