@@ -17,6 +17,7 @@ import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TransactionRolledBackException;
 import java.util.Collections;
+import java.util.Enumeration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -82,7 +83,7 @@ class QueuesTest extends Served {
       producer.send(message);
     }
     try (QueueBrowser browser = session.createBrowser(queue, "n > 0")) {
-      java.util.Enumeration<?> browsed = browser.getEnumeration();
+      Enumeration<?> browsed = browser.getEnumeration();
       assertThat(Collections.list(browsed)).hasSize(2);
     }
     assertThat(depth(queue.getQueueName())).isEqualTo(3);

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.postern.manager.QueueManager;
+import io.postern.manager.internal.ManagerInternals;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.MemoryUse;
 import jakarta.jms.Connection;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -19,6 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.qpid.jms.JmsConnectionFactory;
+import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -78,12 +82,35 @@ abstract class Served {
     return Integer.parseInt(shown.group(1));
   }
 
-  static void eventually(org.awaitility.core.ThrowingRunnable assertion) {
+  static void eventually(ThrowingRunnable assertion) {
     await()
         .atMost(Duration.ofMillis(PATIENCE_MS))
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(5))
         .untilAsserted(assertion);
+  }
+
+  MemoryBudget budget() {
+    return ManagerInternals.of(manager)
+        .loop()
+        .ask((core, answer) -> answer.accept(core.log().budget()));
+  }
+
+  /** Closes the test's clients, and waits until all that they were charged for is free. */
+  void assertNoMemoryIsLeftCharged() throws Exception {
+    closeClients();
+    MemoryBudget budget = budget();
+    for (String use :
+        List.of(
+            "HANDLES",
+            "INBOUND",
+            "PAUSED_INPUT",
+            "OUTBOUND",
+            "LONG_MESSAGES",
+            "HELD",
+            "TRANSACTIONS")) {
+      eventually(() -> assertThat(budget.usedBytes(MemoryUse.valueOf(use))).as(use).isZero());
+    }
   }
 
   String url() {

@@ -33,6 +33,7 @@ class ArchitectureTest {
     "io.postern.store.., net.openhft..",
     "io.postern.manager.., io.postern.transport.. io.postern.store.. io.netty..",
     "io.postern.replication.., io.postern.transport.. io.postern.store.. io.postern.manager.. io.netty..",
+    "io.postern.amqp.., io.postern.transport.. io.netty..",
     PROVIDER + ", io.postern.transport.. io.netty.. jakarta.jms.."
   })
   void aModuleUsesOnlyWhatLiesBelowIt(String module, String below) {
