@@ -42,6 +42,21 @@ class QueuesTest extends Served {
   }
 
   @Test
+  void aConsumerThatFoundNothingKeepsItsTurn() throws Exception {
+    Session session = session(Session.AUTO_ACKNOWLEDGE);
+    Queue queue = session.createQueue(define(""));
+    MessageProducer producer = session.createProducer(queue);
+    List<MessageConsumer> consumers =
+        List.of(session.createConsumer(queue), session.createConsumer(queue));
+    for (int i = 0; i < 6; i++) {
+      // This drains its credit, and then renews it.
+      assertThat(consumers.get(i % 2).receiveNoWait()).isNull();
+      producer.send(session.createTextMessage("m" + i));
+      assertThat(text(consumers.get(i % 2))).isEqualTo("m" + i);
+    }
+  }
+
+  @Test
   void aLongMessageCrossesInManyFrames() throws Exception {
     Session session = connect("amqp.maxFrameSize=4096").createSession();
     Queue queue = session.createQueue(define(""));

@@ -64,14 +64,28 @@ final class Dispatcher {
   void add(QueueReader reader) {
     if (reader.attached && !reader.ready) {
       remove(reader);
-      reader.ready = true;
-      ready.add(reader);
-      wake();
+      if (wouldOnlyBecomeIdle(reader)) {
+        idle.add(reader);
+      } else {
+        reader.ready = true;
+        ready.add(reader);
+        wake();
+      }
     }
   }
 
+  /** Such a reader is idle at once, so that it has its turn at a message that comes next. */
+  private boolean wouldOnlyBecomeIdle(QueueReader reader) {
+    return queue.backlog.size() == 0
+        && suspensions == 0
+        && reader.consumes()
+        && !reader.awaitsCatchingUp()
+        && reader.wantsMore()
+        && !isHeld(true);
+  }
+
   void remove(QueueReader reader) {
-    if (reader.isIdle()) {
+    if (reader.idle) {
       idle.remove(reader);
     } else if (reader.waitingWith != null) {
       reader.waitingWith.remove(reader);
@@ -181,7 +195,7 @@ final class Dispatcher {
     } else {
       idle.remove(reader);
       serve(reader);
-      if (reader.isIdle() && slots.isWaiting(slot)) {
+      if (reader.idle && slots.isWaiting(slot)) {
         // The id index missed this message, which happens if the id is not well-formed text.
         reader.idLookup.abandon();
       }
@@ -197,7 +211,7 @@ final class Dispatcher {
       return choice.reader();
     }
     QueueReader owner = pin.eligibleReader();
-    if (owner != null && owner.isIdle() && accepts(owner, message)) {
+    if (owner != null && owner.idle && accepts(owner, message)) {
       return owner;
     }
     queue.groups.skip(pin, slot);
@@ -207,7 +221,7 @@ final class Dispatcher {
   private void serve(QueueReader reader) {
     DispatchResult result = deliverOne(reader);
     // A reader may have left, or have woken itself, in the call that gave it a message.
-    if (!reader.attached || reader.ready) {
+    if (!reader.attached || reader.ready || reader.idle) {
       return;
     }
     switch (result) {
@@ -325,6 +339,7 @@ final class Dispatcher {
         queues.cache().dropIfShort(slot);
       }
     }
+    reader.turn = 0;
     reader.deliver(slot, message);
     return true;
   }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Finds, among many holders of filters, those that accept a message. Equal filters are tested once.
@@ -23,9 +24,21 @@ public final class FilterIndex<T> {
       new LinkedHashMap<>(2);
 
   /** The holders of {@link MessageFilter#ALL}, which are the most common and short-lived. */
-  private final Set<T> unfiltered = new LinkedHashSet<>(2);
+  private final Set<T> unfiltered;
 
+  private final Supplier<Set<T>> newSet;
   private int size;
+
+  /** Keeps the holders of a filter in the order in which they were added. */
+  public FilterIndex() {
+    this(() -> new LinkedHashSet<>(2));
+  }
+
+  /** Keeps them in the order of these sets. */
+  FilterIndex(Supplier<Set<T>> newSet) {
+    this.newSet = newSet;
+    unfiltered = newSet.get();
+  }
 
   public int size() {
     return size;
@@ -41,7 +54,7 @@ public final class FilterIndex<T> {
     byFields
         .computeIfAbsent(filter.requiredFields(), fields -> new LinkedHashMap<>(2))
         .computeIfAbsent(filter.requiredValues(), values -> new LinkedHashMap<>(2))
-        .computeIfAbsent(filter, same -> new LinkedHashSet<>(2))
+        .computeIfAbsent(filter, same -> newSet.get())
         .add(holder);
   }
 
@@ -65,7 +78,7 @@ public final class FilterIndex<T> {
   }
 
   /**
-   * Gives the holders of each filter that accepts a message, in the order in which they were added.
+   * Gives the holders of each filter that accepts a message, in their order.
    *
    * @return the cost, in dispatch steps
    */

@@ -3,7 +3,9 @@ package io.postern.manager.queue;
 import com.carrotsearch.hppc.IntIntHashMap;
 import io.postern.manager.state.Slots;
 import io.postern.transport.message.Envelope;
+import java.util.Comparator;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,19 +16,22 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 final class IdleReaders {
+  private static final Comparator<QueueReader> BY_TURN =
+      Comparator.comparingLong(reader -> reader.turn);
+
   /** No idle reader wants any message that this cursor has passed. */
   final Cursor cursor = new Cursor(true);
 
   private final Slots slots;
   private final Cursors cursors;
-  private final FilterIndex<QueueReader> readers = new FilterIndex<>();
+  private final FilterIndex<QueueReader> readers = new FilterIndex<>(() -> new TreeSet<>(BY_TURN));
 
   /** How many readers select each hash of an id. */
   private final IntIntHashMap idHashes = new IntIntHashMap();
 
   private final Consumer<Set<QueueReader>> preferLongestIdle = this::preferLongestIdle;
   private int selectingById;
-  private long timesJoined;
+  private long lastTurn;
   private @Nullable QueueReader chosen;
 
   /** The reader that gets a message, if any, and the steps that it took to find out. */
@@ -47,14 +52,17 @@ final class IdleReaders {
       cursors.passAll(cursor);
     }
     cursors.rewind(reader.cursor);
-    reader.idleSince = ++timesJoined;
+    reader.idle = true;
+    if (reader.turn == 0) {
+      reader.turn = ++lastTurn;
+    }
     readers.add(reader.filter, reader);
     countId(reader.filter.idHash(), 1);
   }
 
   /** Removes a reader, and moves its own cursor to the shared one's position. */
   void remove(QueueReader reader) {
-    reader.idleSince = 0;
+    reader.idle = false;
     readers.remove(reader.filter, reader);
     countId(reader.filter.idHash(), -1);
     cursors.copy(cursor, reader.cursor);
@@ -84,7 +92,7 @@ final class IdleReaders {
         || idHashes.containsKey(slots.idHash(slot));
   }
 
-  /** Of those whose filters accept a message, chooses the one that has waited longest. */
+  /** Of those whose filters accept a message, chooses the one that has been longest without one. */
   ReaderChoice choose(Envelope message) {
     int steps = readers.match(message, preferLongestIdle);
     ReaderChoice choice = new ReaderChoice(chosen, steps);
@@ -94,7 +102,7 @@ final class IdleReaders {
 
   private void preferLongestIdle(Set<QueueReader> accepting) {
     QueueReader first = accepting.iterator().next();
-    if (chosen == null || first.idleSince < chosen.idleSince) {
+    if (chosen == null || first.turn < chosen.turn) {
       chosen = first;
     }
   }

@@ -23,9 +23,13 @@ public abstract class QueueReader {
 
   boolean attached;
   boolean ready;
+  boolean idle;
 
-  /** Orders the idle readers by how long they have waited. It is zero for any other. */
-  long idleSince;
+  /**
+   * Orders the idle readers by how long they have been without a message, and is zero from a
+   * delivery until it is next idle. So a reader that only renews its credit keeps its place.
+   */
+  long turn;
 
   /** The set that it is in while it is watching, held or blocked. See {@link Dispatcher}. */
   @Nullable Set<QueueReader> waitingWith;
@@ -56,10 +60,6 @@ public abstract class QueueReader {
     return mode == ReadMode.CONSUME || mode == ReadMode.CONSUME_EXCLUSIVE;
   }
 
-  final boolean isIdle() {
-    return idleSince != 0;
-  }
-
   /** How operators see it, or null if it is the queue manager's own and is not shown. */
   protected @Nullable Handle handle() {
     return null;
@@ -77,6 +77,11 @@ public abstract class QueueReader {
   }
 
   protected abstract void deliver(int slot, Envelope message);
+
+  /** Whether it needs to hear of it when it has {@link #caughtUp}. */
+  protected boolean awaitsCatchingUp() {
+    return true;
+  }
 
   /** The reader has used its credit, or has seen every message that is there for it. */
   protected void caughtUp() {}

@@ -260,6 +260,11 @@ final class ServerConsumer extends QueueReader {
   }
 
   @Override
+  protected boolean awaitsCatchingUp() {
+    return drainRequest != Frame.NO_REQUEST;
+  }
+
+  @Override
   protected void caughtUp() {
     if (drainRequest != Frame.NO_REQUEST) {
       cancelCredit();
