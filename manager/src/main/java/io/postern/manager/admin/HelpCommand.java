@@ -4,6 +4,7 @@ import io.postern.manager.admin.CommandTable.Entry;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.AttributeKind;
 import io.postern.manager.definition.Choices.ChannelType;
+import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** HELP, which reads the tables of commands and attributes. Owned by the core's thread. */
 record HelpCommand(CommandTable commands) {
+  private static final Definition NEW_TOPIC = Definition.of(ObjectType.TOPIC, "NEW");
 
   void run(CommandRequest request) {
     List<String> words = request.command().parameters().stream().map(Parameter::keyword).toList();
@@ -77,9 +79,10 @@ record HelpCommand(CommandTable commands) {
 
   private static void describe(CommandRequest request, Attribute<?> attribute) {
     String usual = attribute.defaultText().isEmpty() ? "" : ", default " + attribute.defaultText();
+    String inherited = NEW_TOPIC.inherits(attribute) ? "; on a TOPIC, ASPARENT" : "";
     request.print(
-        "   %-9s %s (%s%s)"
-            .formatted(attribute, attribute.description(), valuesOf(attribute), usual));
+        "   %-9s %s (%s%s%s)"
+            .formatted(attribute, attribute.description(), valuesOf(attribute), usual, inherited));
   }
 
   /** The types of object that have an attribute, with a channel's type if not all have it. */

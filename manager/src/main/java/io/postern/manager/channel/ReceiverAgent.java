@@ -133,6 +133,7 @@ public final class ReceiverAgent implements ChannelInstance {
     confirm();
     retry.cancel();
     pending.clear();
+    transfers.close();
     state.remove(this);
   }
 

@@ -6,18 +6,22 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.routing.NameResolver;
+import io.postern.manager.routing.OutputHandles;
 import io.postern.manager.routing.Router;
 import io.postern.manager.security.Identity;
 import io.postern.manager.security.PartnerPermissions;
 import io.postern.manager.security.Security;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
+import io.postern.manager.trace.Actor;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.ChannelOpened;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
+import io.postern.transport.memory.MemoryAccount;
+import io.postern.transport.memory.MemoryUse;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -93,7 +97,8 @@ public final class ReceiverAgents {
       PartnerPermissions permissions =
           new PartnerPermissions(security, catalog, channel.name(), partner);
       TransferRouter transfers =
-          new TransferRouter(catalog, resolver, router, channel, permissions);
+          new TransferRouter(
+              catalog, resolver, router, channel, permissions, outputsOf(channel, partner, peer));
       receiver =
           new ReceiverAgent(
               log, scheduler, queues, channel.name(), transfers, state, lastReceivedOf(key));
@@ -103,6 +108,12 @@ public final class ReceiverAgents {
         new ChannelOpened(
             lastReceivedOf(key), channel.get(Attribute.BATCHSZ), channel.get(Attribute.MAXMSGL)));
     return receiver;
+  }
+
+  private OutputHandles outputsOf(Definition channel, Identity partner, String peer) {
+    Actor actor = new Actor("", "", partner.user(), peer, channel.name());
+    MemoryAccount memory = log.budget().account(MemoryUse.HANDLES);
+    return router.newOutputHandles(actor, () -> false, memory::tryAdd, bytes -> memory.add(-bytes));
   }
 
   private long lastReceivedOf(String key) {

@@ -5,6 +5,7 @@ import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.routing.NameResolver;
+import io.postern.manager.routing.OutputHandles;
 import io.postern.manager.routing.Route;
 import io.postern.manager.routing.RouteCache;
 import io.postern.manager.routing.RoutedMessage;
@@ -39,6 +40,7 @@ final class TransferRouter {
   private final Definition channel;
   private final PartnerPermissions permissions;
   private final RouteCache routes;
+  private final OutputHandles outputs;
 
   /** Destinations that used up MRRTY. Their messages get no retries until a put there succeeds. */
   private final Set<Address> retriesExhausted = new HashSet<>();
@@ -52,12 +54,14 @@ final class TransferRouter {
       NameResolver resolver,
       Router router,
       Definition channel,
-      PartnerPermissions permissions) {
+      PartnerPermissions permissions,
+      OutputHandles outputs) {
     this.catalog = catalog;
     this.resolver = resolver;
     this.router = router;
     this.channel = channel;
     this.permissions = permissions;
+    this.outputs = outputs;
     routes = new RouteCache(resolver, this::resolve);
   }
 
@@ -71,6 +75,10 @@ final class TransferRouter {
 
   boolean takesAsItIs(Envelope message) {
     return routes.takesAsItIs(message);
+  }
+
+  void close() {
+    outputs.closeAll();
   }
 
   int retryDelayMs() {
@@ -92,6 +100,8 @@ final class TransferRouter {
         router.capacity().checkNew(routed, false);
       }
       router.put(routed, holder);
+      outputs.sent(routed.route());
+      outputs.copied(routed);
       if (!retriesExhausted.isEmpty()) {
         retriesExhausted.remove(message.descriptor().destination());
       }

@@ -56,7 +56,17 @@ public record WhereClause(String keyword, Operator operator, String value) {
         (at, of) -> generic.charAt(at) == text.charAt(of));
   }
 
-  private static int compare(String a, String b) {
+  private int compare(String actual, String wanted) {
+    if (!keyword.equals("UNCOM")) {
+      return compareValues(actual, wanted);
+    }
+    // UNCOM is a count that shows zero as NO, and YES stands for any other.
+    return wanted.equals("YES")
+        ? (actual.equals("NO") ? -1 : 0)
+        : compareValues(actual.replace("NO", "0"), wanted.replace("NO", "0"));
+  }
+
+  private static int compareValues(String a, String b) {
     return NUMBER.matcher(a).matches() && NUMBER.matcher(b).matches()
         ? Long.compare(Long.parseLong(a), Long.parseLong(b))
         : a.compareTo(b);

@@ -1,6 +1,9 @@
 package io.postern.manager.queue;
 
-/** A session that has sent to a queue, and is shown as having it open for output. */
+/**
+ * A session or channel that has sent to a queue or topic, and is shown as having it open for
+ * output.
+ */
 public interface QueueSender {
   Handle handle();
 

@@ -12,6 +12,7 @@ import io.postern.manager.routing.DeadLetter.Cause;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscriptions;
+import io.postern.manager.trace.Actor;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -26,8 +27,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -72,6 +76,15 @@ public final class Router implements UndeliveredHandler {
 
   public Capacity capacity() {
     return capacity;
+  }
+
+  /** Makes a sender's handles, whose heap the last two charge and release. */
+  public OutputHandles newOutputHandles(
+      Actor sender,
+      BooleanSupplier hasUncommittedSends,
+      LongPredicate tryCharge,
+      LongConsumer release) {
+    return new OutputHandles(subscriptions, sender, hasUncommittedSends, tryCharge, release);
   }
 
   /** An id for a message that the queue manager makes. */

@@ -1,8 +1,8 @@
 package io.postern.manager.session;
 
-import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.routing.Capacity;
 import io.postern.manager.routing.NameResolver;
+import io.postern.manager.routing.OutputHandles;
 import io.postern.manager.routing.Route;
 import io.postern.manager.routing.RouteCache;
 import io.postern.manager.routing.RoutedMessage;
@@ -59,7 +59,9 @@ final class SendHandler {
     work = state.work();
     amqpRequests = state.amqpRequests();
     routes = new RouteCache(resolver, this::resolve);
-    outputs = new OutputHandles(client.handles(), work);
+    HandleMemory memory = client.handles();
+    outputs =
+        router.newOutputHandles(work.owner(), work::hasSends, memory::tryCharge, memory::release);
   }
 
   void close() {
@@ -131,13 +133,11 @@ final class SendHandler {
 
   private void accept(Send send, Envelope message) {
     Route route = routes.routeOf(message);
-    LocalQueue queue = route.queue();
-    if (queue != null) {
-      outputs.sent(queue);
-    }
+    outputs.sent(route);
     client.checkLength(message);
     RoutedMessage routed =
         router.prepare(routes.withReplyTo(message, capacity), route, client.clientIdentity());
+    outputs.copied(routed);
     if (send.transacted()) {
       transactions.send(work, routed);
       return;

@@ -7,8 +7,8 @@ package io.postern.manager.status;
  * @param uncommitted the sends of open transactions, which are not yet in its depth
  * @param puts how many messages have arrived since the queue manager started
  * @param removals how many have left for good since then
- * @param oldestAgeMs the age, by its sender's clock, of the first message that waits for a
- *     consumer; zero if none waits
+ * @param oldestAgeMs how long ago the first message that waits for a consumer was sent, or reached
+ *     its delivery time; zero if none waits
  * @param backoutQueue the name in BOQNAME, which may be empty
  * @param delayed how many wait for their delivery time, or out a redelivery delay
  * @param held how many are out with consumers and channels

@@ -35,7 +35,7 @@ public final class QueueStatusCollector {
   /** Kept so that a message which stays first is read from disk only once. */
   private final Map<LocalQueue, Oldest> oldest = new WeakHashMap<>();
 
-  private record Oldest(long sequence, long sentAtMs) {}
+  private record Oldest(long sequence, long dueAtMs) {}
 
   public QueueStatusCollector(
       Scheduler scheduler,
@@ -100,8 +100,8 @@ public final class QueueStatusCollector {
         queue.settings().traced());
   }
 
-  private long ageMs(long sentAtMs) {
-    return sentAtMs == 0 ? 0 : Math.max(0, scheduler.nowMs() - sentAtMs);
+  private long ageMs(long dueAtMs) {
+    return dueAtMs == 0 ? 0 : Math.max(0, scheduler.nowMs() - dueAtMs);
   }
 
   /** One walk over the queues. It has at most one message on its way from the disk. */
@@ -138,7 +138,7 @@ public final class QueueStatusCollector {
       long sequence = queues.messages().sequence(slot);
       Oldest known = oldest.get(queue);
       if (known != null && known.sequence() == sequence) {
-        return rows.add(describe(queue, ageMs(known.sentAtMs())));
+        return rows.add(describe(queue, ageMs(known.dueAtMs())));
       }
       boolean inMemory = queues.messages().body(slot) != null;
       if (!inMemory && !queues.cache().isWorthLoading(slot)) {
@@ -150,9 +150,9 @@ public final class QueueStatusCollector {
           .withContent(
               slot,
               message -> {
-                long sentAtMs = message.descriptor().timestamp();
-                oldest.put(queue, new Oldest(sequence, sentAtMs));
-                rows.add(describe(queue, ageMs(sentAtMs)));
+                long dueAtMs = Math.max(message.descriptor().timestamp(), message.deliveryTime());
+                oldest.put(queue, new Oldest(sequence, dueAtMs));
+                rows.add(describe(queue, ageMs(dueAtMs)));
                 if (!inMemory) {
                   proceed();
                 }

@@ -63,14 +63,20 @@ public final class StatusCollector {
     branches.collect(name, done);
   }
 
-  /** Who has the queues and subscriptions of a name open. */
+  /** Who has the queues and subscriptions of a name open, or publishes on such a topic. */
   public Stream<Handle> handles(String name) {
-    return queuesAndSubscriptions(name).flatMap(LocalQueue::handles);
+    return Stream.concat(
+        queuesAndSubscriptions(name).flatMap(LocalQueue::handles), publishers(name));
   }
 
-  /** Whether a local queue or a subscription has a name. */
+  /** Whether a local queue, a subscription or a topic with a publisher has a name. */
   public boolean hasQueue(String name) {
-    return queuesAndSubscriptions(name).findAny().isPresent();
+    return queuesAndSubscriptions(name).findAny().isPresent()
+        || publishers(name).findAny().isPresent();
+  }
+
+  private Stream<Handle> publishers(String topic) {
+    return subscriptions.publishers().filter(one -> WhereClause.fits(topic, one.queue()));
   }
 
   private Stream<LocalQueue> queuesAndSubscriptions(String name) {

@@ -4,9 +4,11 @@ import io.postern.manager.catalog.Catalog;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.Handle;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageCache;
 import io.postern.manager.queue.MessageFilter;
+import io.postern.manager.queue.QueueSender;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
@@ -28,6 +30,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +57,8 @@ public final class Subscriptions {
 
   /** The queues that are not durable and were deep when they were last checked. */
   private final Set<LocalQueue> lagging = new LinkedHashSet<>();
+
+  private final Set<QueueSender> publishers = new LinkedHashSet<>();
 
   private int durableWithMaxDepth;
   private long version;
@@ -305,6 +310,19 @@ public final class Subscriptions {
     LOG.warn(why.forLog());
     subscription.queue().closeReaders(why);
     delete(subscription);
+  }
+
+  public void addPublisher(QueueSender publisher) {
+    publishers.add(publisher);
+  }
+
+  public void removePublisher(QueueSender publisher) {
+    publishers.remove(publisher);
+  }
+
+  /** Who has published, with a handle for each topic string. */
+  public Stream<Handle> publishers() {
+    return publishers.stream().map(QueueSender::handle);
   }
 
   /** Every subscription, in no order. */

@@ -31,6 +31,8 @@ public record TraceEvent(
     BACKED_OUT,
     /** The XA branch that put or took it was prepared. */
     PREPARED,
+    /** The prepared branch that put it was committed. */
+    COMMITTED,
     /** The transaction that put it was rolled back. */
     ROLLED_BACK,
     /** It was acknowledged or committed. */

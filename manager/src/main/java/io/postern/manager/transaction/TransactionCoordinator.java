@@ -216,21 +216,26 @@ public final class TransactionCoordinator {
       memory.add(bytes);
       work.rejects.add(new PendingReject(slot, message, why, bytes));
     } else {
-      setAside(slot, message, why, work.owner(), enqueue);
-      queues.remove(slot);
+      setAside(slot, message, why, enqueue);
+      removeRejected(slot, work.owner());
     }
   }
 
-  private void setAside(
-      int slot, Envelope message, DeadLetter.Cause why, Actor consumer, IntConsumer holder) {
+  private void setAside(int slot, Envelope message, DeadLetter.Cause why, IntConsumer holder) {
     LocalQueue queue = queues.of(slot);
     if (queue != null) {
       router.reject(message, queue, why, holder);
-      queues.tracer().record(slot, message, Kind.MOVED, consumer, "It was rejected");
     }
   }
 
-  /** From here on the rejected messages are removed or backed out with the others. */
+  private void removeRejected(int slot, Actor consumer) {
+    queues.tracer().record(slot, Kind.MOVED, consumer, "It was rejected");
+    queues.remove(slot);
+  }
+
+  /**
+   * Adds the rejected messages to the end of those taken, to be removed or backed out with them.
+   */
   private void takeRejects(Transaction work) {
     for (PendingReject reject : work.rejects) {
       memory.add(-reject.heapBytes());
@@ -245,7 +250,11 @@ public final class TransactionCoordinator {
    * @param recordSequence writes what must be durable together with the commit
    */
   public void commit(Transaction work, Runnable recordSequence) {
+    int accepted = work.taken.size();
     IntArrayList stored = storeAll(work, false);
+    while (work.taken.size() > accepted) {
+      removeRejected(work.taken.removeLast(), work.owner());
+    }
     removeAll(work.taken, Kind.CONSUMED, work.owner());
     recordSequence.run();
     queues.enqueueAfter(log.last(), stored);
@@ -265,7 +274,7 @@ public final class TransactionCoordinator {
       }
       checkStillPossible(work, needsDisk);
       for (PendingReject reject : work.rejects) {
-        setAside(reject.slot(), reject.message(), reject.why(), work.owner(), holder);
+        setAside(reject.slot(), reject.message(), reject.why(), holder);
       }
     } catch (Refusal cause) {
       removeAll(stored, Kind.ROLLED_BACK, work.owner());

@@ -252,7 +252,8 @@ public final class XaBranches {
           prepared.put(id.toString(), promise);
           chargeBranches();
           countOnQueues(promise, 1);
-          trace(promise, owner);
+          trace(promise, promise.sent(), Kind.PREPARED, owner);
+          trace(promise, promise.taken(), Kind.PREPARED, owner);
           onPrepare.run();
           return XA_OK;
         });
@@ -266,12 +267,11 @@ public final class XaBranches {
     }
   }
 
-  private void trace(PreparedBranch branch, Actor owner) {
+  private void trace(PreparedBranch branch, IntArrayList slots, Kind kind, Actor actor) {
     if (queues.tracer().isOn()) {
       String detail = "XA(" + branch.name() + ")";
-      IntProcedure record = slot -> queues.tracer().record(slot, Kind.PREPARED, owner, detail);
-      branch.sent().forEach(record);
-      branch.taken().forEach(record);
+      IntProcedure record = slot -> queues.tracer().record(slot, kind, actor, detail);
+      slots.forEach(record);
     }
   }
 
@@ -331,6 +331,7 @@ public final class XaBranches {
     removePrepared(id);
     if (commit) {
       transactions.removeAll(branch.taken(), Kind.CONSUMED, actor);
+      trace(branch, branch.sent(), Kind.COMMITTED, actor);
       queues.enqueueAfter(log.last(), branch.sent());
     } else {
       transactions.removeAll(branch.sent(), Kind.ROLLED_BACK, actor);

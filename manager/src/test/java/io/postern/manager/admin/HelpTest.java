@@ -15,6 +15,7 @@ class HelpTest extends Managed {
         .contains("DEFINE QLOCAL(name) [LIKE(other)]", "BOTHRESH", "(0 to 999999999, default 12)")
         .doesNotContain("DELETE", "CONNAME");
     assertThat(mqsc("HELP DIS QS")).contains("TYPE(QUEUE|HANDLE)");
+    assertThat(mqsc("HELP DURSUB")).contains("on a TOPIC, ASPARENT");
     assertThat(mqsc("HELP NOSHARE")).contains("SHARE is an attribute of QLOCAL, QMODEL");
 
     assertFails("HELP START QLOCAL").withMessageContaining("START QLOCAL is no command");

@@ -78,6 +78,10 @@ class ScriptTest {
       CURDEPTH LT 10 | 9 | 10
       CURDEPTH GE 10 | 10 | 9
       CURDEPTH LE 9 | 9 | 10
+      UNCOM GT 0 | 2 | NO
+      UNCOM LT 1 | NO | 1
+      UNCOM EQ YES | 2 | NO
+      UNCOM NE NO | 2 | NO
       usage eq xmitq | XMITQ | NORMAL
       DESCR NE ' ' | a | ``
       DESCR LK 'Pay*' | Payments | payments

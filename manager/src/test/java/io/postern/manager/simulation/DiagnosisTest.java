@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.postern.manager.channel.ChannelStatus;
 import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.Handle;
 import io.postern.manager.status.ChannelSummary;
 import io.postern.manager.status.InDoubtLog;
 import io.postern.manager.status.QueueStatus;
@@ -15,6 +16,7 @@ import io.postern.manager.trigger.TriggerStatus.TriggerState;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.Source;
 import io.postern.transport.frame.XaStep;
+import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.TriggerMessage;
 import java.nio.file.Path;
@@ -114,6 +116,63 @@ class DiagnosisTest {
     new Program(node).xa(XaStep.COMMIT);
     assertThat(CapturedLog.of(InDoubtLog.class, () -> world.pass(700_000))).isEmpty();
     assertThat(status(node).branches()).isEmpty();
+  }
+
+  @Test
+  void aDelayedMessageAgesFromItsDeliveryTime() {
+    Draft later = Draft.to("Q", 1);
+    later.deliveryTime = node.nowMs() + 9000;
+    new Program(node).send(later);
+
+    world.pass(11_000);
+
+    assertThat(status(node).queues())
+        .filteredOn(one -> one.name().equals("Q"))
+        .extracting(QueueStatus::oldestAgeMs)
+        .containsExactly(2000L);
+  }
+
+  private List<String> senders() {
+    return node.core()
+        .statusCollector()
+        .handles("*")
+        .filter(one -> one.access() == Handle.Access.OUTPUT)
+        .map(one -> (one.queue() + " " + one.messages() + " " + one.actor().channel()).strip())
+        .toList();
+  }
+
+  @Test
+  void aPublisherHasHandlesOnItsTopicAndOnTheQueuesThatTakeCopies() {
+    node.define(ObjectType.QLOCAL, "AUDIT");
+    node.define(ObjectType.QLOCAL, "Q", "STREAMQ=AUDIT");
+    node.define(ObjectType.SUB, "FEED", "TOPICSTR=news", "DEST=Q", "SELECTOR=n = 1");
+    Address news = Address.topic("news");
+    Program program = new Program(node);
+
+    program.send(new Draft(1, news).with("n", 1)).send(new Draft(2, news).with("n", 2));
+    assertThat(senders()).containsExactlyInAnyOrder("news 2", "Q 1", "AUDIT 1");
+
+    for (int number = 3; number < 50; number++) {
+      program.send(new Draft(number, Address.topic("news/" + number)));
+    }
+    assertThat(senders()).hasSize(32).contains("news/49 1");
+
+    program.leave();
+    assertThat(senders()).isEmpty();
+  }
+
+  @Test
+  void aReceiverChannelHasAHandleForAsLongAsItRuns() {
+    node.define(ObjectType.CHANNEL, "IN", "CHLTYPE=RCVR");
+    long unused = node.budget().usedBytes(MemoryUse.HANDLES);
+
+    Node east = sender("EAST", 1);
+    assertThat(senders()).containsExactly("Q 1 IN");
+
+    east.kill();
+    world.settle();
+    assertThat(senders()).isEmpty();
+    assertThat(node.budget().usedBytes(MemoryUse.HANDLES)).isEqualTo(unused);
   }
 
   private TriggerStatus trigger() {

@@ -9,6 +9,9 @@ import io.postern.manager.trace.TraceEvent;
 import io.postern.manager.trace.TraceQuery;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.AckPosition;
+import io.postern.transport.frame.Outcome;
+import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.frame.SettleAction;
 import io.postern.transport.frame.XaStep;
 import io.postern.transport.memory.MemoryUse;
@@ -91,6 +94,26 @@ class TraceTest {
 
     assertThat(story(node, 1)).endsWith("DELIVERED Q", "PREPARED Q", "BACKED_OUT Q");
     assertThat(story(node, 2)).containsExactly("PUT Q", "PREPARED Q", "ROLLED_BACK Q");
+
+    program.xa(XaStep.START).sendInTransaction(Draft.to("Q", 3));
+    program.xa(XaStep.END, XaStep.PREPARE, XaStep.COMMIT);
+    assertThat(story(node, 3)).containsExactly("PUT Q", "PREPARED Q", "COMMITTED Q");
+  }
+
+  @Test
+  void aMessageThatIsRejectedInATransactionIsMovedAndNotConsumed() {
+    node.define(ObjectType.QLOCAL, "BAD");
+    node.define(ObjectType.QLOCAL, "Q", "BOQNAME=BAD");
+    Program program = new Program(node).send(Draft.to("Q", 1)).send(Draft.to("Q", 2)).open("Q");
+    program.get(2);
+
+    program.ask(
+        new SettleDelivery(
+            1, program.next(), new AckPosition(1, 1), Outcome.REJECT, true, 77, "Bad"));
+    program.settle(SettleAction.COMMIT);
+
+    assertThat(story(node, 1)).containsExactly("PUT Q", "DELIVERED Q", "PUT BAD", "MOVED Q");
+    assertThat(story(node, 2)).containsExactly("PUT Q", "DELIVERED Q", "CONSUMED Q");
   }
 
   @Test
