@@ -28,6 +28,13 @@ final class Load implements AutoCloseable {
     flows.put("XA", new Branches(site.url(), "BRANCHES"));
   }
 
+  /** In place of {@link #start}, since it uses the same queues. */
+  void startAmqp() {
+    int follower = site.othersThan(site.leader()).get(0).number;
+    flows.put("AMQP with failover", new AmqpFailover(site.network.addressOf(follower)));
+    flows.put("AMQP transactions", new AmqpTransfers(site));
+  }
+
   private void traffic(String name, Traffic.Pace pace, String to, String from, int... batches) {
     Traffic traffic = new Traffic(pace);
     flows.put(name, traffic);

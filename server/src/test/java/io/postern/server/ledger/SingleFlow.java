@@ -1,5 +1,6 @@
 package io.postern.server.ledger;
 
+import java.util.BitSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -10,6 +11,7 @@ abstract class SingleFlow implements Flow {
   static final int DEPTH = 20;
 
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
+  private final BitSet numbers = new BitSet();
   private Future<?> work;
   private volatile boolean finishing;
   private volatile long lastConfirmedCallNs = System.nanoTime();
@@ -37,6 +39,12 @@ abstract class SingleFlow implements Flow {
 
   final void setReceived(long count) {
     received = count;
+  }
+
+  /** Counts a number that may come again, or before an earlier one that a lost connection holds. */
+  final void arrived(long number) {
+    numbers.set(Math.toIntExact(number));
+    received = numbers.nextClearBit(0);
   }
 
   @Override

@@ -167,7 +167,7 @@ public final class Traffic implements Flow {
     }
   }
 
-  private static boolean committed(JMSContext context) {
+  static boolean committed(JMSContext context) {
     try {
       context.commit();
       return true;
