@@ -16,7 +16,7 @@ final class AmqpAdapter implements ProtocolAdapter {
   private static final int HEADER_BYTES = 8;
   private static final int PROTOCOL_ID_INDEX = 4;
   private static final byte SASL_PROTOCOL_ID = 3;
-  private static final int HEADER_PREFIX = 'A' << 24 | 'M' << 16 | 'Q' << 8 | 'P';
+  private static final int HEADER_PREFIX = ('A' << 24) | ('M' << 16) | ('Q' << 8) | 'P';
   private static final byte[] SASL_HEADER = {'A', 'M', 'Q', 'P', SASL_PROTOCOL_ID, 1, 0, 0};
   private static final byte[] AMQP_HEADER = {'A', 'M', 'Q', 'P', 0, 1, 0, 0};
 

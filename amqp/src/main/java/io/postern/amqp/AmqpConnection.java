@@ -52,6 +52,7 @@ final class AmqpConnection {
   private String user = "";
   private @Nullable Welcome welcome;
   private @Nullable Replicas replicas;
+  private @Nullable ClientId clientId;
 
   /** Why the core did not let the client in. It can be told only after its open frame. */
   private @Nullable Refusal refusal;
@@ -90,7 +91,7 @@ final class AmqpConnection {
   }
 
   boolean isSuspended() {
-    return suspended;
+    return suspended || (clientId != null && clientId.isClaiming());
   }
 
   boolean owesRefusal() {
@@ -147,13 +148,9 @@ final class AmqpConnection {
     if (sasl != null && !authenticated) {
       closeSocket(Objects.requireNonNull(refusal));
     } else {
-      resume();
+      suspended = false;
+      socket.resumeInput();
     }
-  }
-
-  private void resume() {
-    suspended = false;
-    socket.resumeInput();
   }
 
   void write(Frame frame) {
@@ -205,34 +202,31 @@ final class AmqpConnection {
     }
     String containerId = Objects.toString(connection.getRemoteContainerId(), "");
     memory.charge(2L * containerId.length(), "a container id");
+    clientId = new ClientId(socket, core, containerId);
     ConnectionScope scope =
         new ConnectionScope(
             socket,
             engine,
             core,
             memory,
-            new ClientId(core, containerId),
+            clientId,
             new Transactions(core, memory),
             new MessageDecoder(user, AmqpProtocol.NAME),
             qpidJms);
     connection.sessionOpenHandler(session -> new AmqpSession(scope, session, sessions).begin());
-    if (!Termini.has(connection.getRemoteDesiredCapabilities(), SOLE_CONNECTION)) {
+    if (Termini.has(connection.getRemoteDesiredCapabilities(), SOLE_CONNECTION)) {
+      scope.clientId().use(false, this::claimed);
+    } else {
       open();
-      return;
     }
-    suspended = true;
-    scope
-        .clientId()
-        .use(
-            false,
-            inUse -> {
-              if (inUse == null) {
-                open();
-                resume();
-              } else {
-                close(Conditions.of(inUse));
-              }
-            });
+  }
+
+  private void claimed(@Nullable Refusal inUse) {
+    if (inUse == null) {
+      open();
+    } else {
+      close(Conditions.of(inUse));
+    }
   }
 
   private void refuseOpen(Refusal why, boolean followsRedirects) {

@@ -1,6 +1,7 @@
 package io.postern.amqp;
 
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
+import io.postern.transport.net.AdaptedSocket;
 import java.util.ArrayDeque;
 
 /**
@@ -9,6 +10,7 @@ import java.util.ArrayDeque;
  * socket's event loop.
  */
 final class ClientId {
+  private final AdaptedSocket socket;
   private final CoreClient core;
   private final String containerId;
 
@@ -17,7 +19,8 @@ final class ClientId {
 
   private record Use(String id, CoreClient.Answer then) {}
 
-  ClientId(CoreClient core, String containerId) {
+  ClientId(AdaptedSocket socket, CoreClient core, String containerId) {
+    this.socket = socket;
     this.core = core;
     this.containerId = containerId;
   }
@@ -30,6 +33,11 @@ final class ClientId {
     }
   }
 
+  /** Whether input must wait, so that uses do not come faster than they are served. */
+  boolean isClaiming() {
+    return !uses.isEmpty();
+  }
+
   private void claimForFirst() {
     Use first = uses.element();
     core.ask(
@@ -37,7 +45,9 @@ final class ClientId {
         refusal -> {
           first.then().answered(refusal);
           uses.remove();
-          if (!uses.isEmpty()) {
+          if (uses.isEmpty()) {
+            socket.resumeInput();
+          } else {
             claimForFirst();
           }
         });

@@ -1,6 +1,7 @@
 package io.postern.amqp;
 
 import io.postern.transport.Reason;
+import io.postern.transport.net.AdaptedSocket;
 import org.apache.qpid.protonj2.buffer.ProtonBuffer;
 import org.apache.qpid.protonj2.codec.CodecFactory;
 import org.apache.qpid.protonj2.codec.Decoder;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class CoordinatorLink extends IncomingLink {
   private static final int MAX_REQUEST_BYTES = 1024;
 
+  private final AdaptedSocket socket;
   private final Transactions transactions;
   private final AmqpSession session;
   private final Receiver receiver;
@@ -33,6 +35,7 @@ final class CoordinatorLink extends IncomingLink {
     super(scope, session, receiver);
     this.session = session;
     this.receiver = receiver;
+    socket = scope.socket();
     transactions = scope.transactions();
     qpidJms = scope.qpidJms();
   }
@@ -83,6 +86,7 @@ final class CoordinatorLink extends IncomingLink {
       reject(delivery, Transactions.UNKNOWN_ID);
       return;
     }
+    socket.cancelUnhurriedFlush();
     transactions.discharge(
         transaction,
         !discharge.getFail(),

@@ -80,6 +80,7 @@ final class DeliveryWriter {
     retry.run();
   }
 
+  @SuppressWarnings("ByteBufferBackingArray") // It only tells a view of the message from a copy.
   private void begin(Deliver delivery) {
     Envelope message = delivery.message();
     pieces.addAll(MessageEncoder.encode(message, delivery.count(), System.currentTimeMillis()));

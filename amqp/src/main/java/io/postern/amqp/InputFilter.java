@@ -150,6 +150,6 @@ final class InputFilter implements EngineHandler {
   }
 
   private static long key(int channel, long handle) {
-    return (long) channel << Integer.SIZE | handle;
+    return ((long) channel << Integer.SIZE) | handle;
   }
 }

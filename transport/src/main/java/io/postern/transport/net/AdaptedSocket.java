@@ -13,6 +13,7 @@ import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.util.ArrayDeque;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +43,7 @@ public final class AdaptedSocket {
   private boolean inAdapter;
   private boolean reading;
   private boolean flushDue;
-  private boolean timerSet;
+  private @Nullable Future<?> unhurriedFlush;
   private boolean closed;
 
   AdaptedSocket(
@@ -98,15 +99,17 @@ public final class AdaptedSocket {
     boolean due = flushDue;
     task.run();
     flushDue = due;
-    if (!timerSet) {
-      timerSet = true;
-      channel.eventLoop().schedule(this::flushUnhurried, UNHURRIED_MS, MILLISECONDS);
+    if (unhurriedFlush == null) {
+      unhurriedFlush = channel.eventLoop().schedule(this::flush, UNHURRIED_MS, MILLISECONDS);
     }
   }
 
-  private void flushUnhurried() {
-    timerSet = false;
-    flush();
+  /** Leaves unhurried output to the next flush. An answer of the core must be on its way. */
+  public void cancelUnhurriedFlush() {
+    if (unhurriedFlush != null) {
+      unhurriedFlush.cancel(false);
+      unhurriedFlush = null;
+    }
   }
 
   /** The message of one of the core's frames has been sent or dropped. */
@@ -256,6 +259,7 @@ public final class AdaptedSocket {
     }
     call(this::passFrames);
     flushDue = false;
+    cancelUnhurriedFlush();
     writer.flush();
   }
 
