@@ -68,6 +68,24 @@ class QueuesTest extends Served {
   }
 
   @Test
+  void duplicateIdsAndOtherBrokersPropertiesAct() throws Exception {
+    Session session = session(Session.AUTO_ACKNOWLEDGE);
+    Queue queue = session.createQueue(define(""));
+    MessageProducer producer = session.createProducer(queue);
+    for (String name : List.of("AMQ_SCHEDULED_DELAY", "_AMQ_DUPL_ID", "JMS_Postern_DuplicateId")) {
+      Message message = session.createTextMessage(name);
+      message.setStringProperty(name, "3600000");
+      producer.send(message);
+    }
+    Message repeating = session.createMessage();
+    repeating.setIntProperty("AMQ_SCHEDULED_REPEAT", 3);
+    assertThatThrownBy(() -> producer.send(repeating)).hasMessageContaining("setDeliveryDelay");
+    send(session, queue, "last");
+    MessageConsumer consumer = session.createConsumer(queue);
+    assertThat(List.of(text(consumer), text(consumer))).containsExactly("_AMQ_DUPL_ID", "last");
+  }
+
+  @Test
   void refusalsCarryTheirConditionAndText() throws Exception {
     Session session = session(Session.AUTO_ACKNOWLEDGE);
     Queue missing = session.createQueue("MISSING");

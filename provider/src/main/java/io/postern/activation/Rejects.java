@@ -63,6 +63,11 @@ public final class Rejects {
     sendDeadLetter(message, inquire());
   }
 
+  /** The queue's BOTHRESH if it has been set, and zero if it is the default. */
+  public int backoutThreshold() throws JMSException {
+    return inquire().backoutThreshold();
+  }
+
   private DisposalQueues inquire() throws JMSException {
     return (DisposalQueues)
         Errors.get(() -> connection.client().call(request -> new InquireDisposal(request, queue)));

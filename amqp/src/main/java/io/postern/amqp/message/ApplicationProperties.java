@@ -3,6 +3,7 @@ package io.postern.amqp.message;
 import io.netty.buffer.ByteBuf;
 import io.postern.transport.Reason;
 import io.postern.transport.message.AmqpRemainder;
+import io.postern.transport.message.PropertyNames;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +42,8 @@ final class ApplicationProperties {
       }
       if (isVisible(name, value)) {
         jms.put(name, toJms(value));
+      } else if (PropertyNames.DUPLICATE_IDS.contains(name)) {
+        throw Validator.malformed(name + " must be a string, or no duplicate would be detected");
       }
       if (!isExact(name, key, value)) {
         keptNames.add(name);

@@ -297,11 +297,10 @@ class BridgeIT {
                       && Texts.on(artemis.factory(), "DOWN").containsAll(sent));
       bridge.stop();
     }
-    for (List<String> arrived :
-        List.of(Texts.on(postern, "UP"), Texts.on(artemis.factory(), "DOWN"))) {
-      assertThat(arrived.stream().distinct().toList()).isEqualTo(sent);
-      assertThat(arrived.size()).isLessThanOrEqualTo(count + 3 * BATCH);
-    }
+    assertThat(Texts.on(postern, "UP")).isEqualTo(sent);
+    List<String> arrived = Texts.on(artemis.factory(), "DOWN");
+    assertThat(arrived.stream().distinct().toList()).isEqualTo(sent);
+    assertThat(arrived.size()).isLessThanOrEqualTo(count + 3 * BATCH);
   }
 
   private static void awaitProgress(int count) {

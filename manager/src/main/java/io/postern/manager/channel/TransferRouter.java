@@ -95,13 +95,16 @@ final class TransferRouter {
     try {
       // Checks room for one copy first, since even a dead letter needs that.
       router.capacity().checkNew(message, 1, false);
-      RoutedMessage routed = router.prepare(message, routes.routeOf(message), ClientIdentity.NONE);
-      if (!routed.copies().isEmpty() || router.capacity().copiesOf(routed) > 1) {
-        router.capacity().checkNew(routed, false);
+      RoutedMessage routed =
+          router.arrivals().prepare(message, routes.routeOf(message), ClientIdentity.NONE, true);
+      if (routed != null) {
+        if (!routed.copies().isEmpty() || router.capacity().copiesOf(routed) > 1) {
+          router.capacity().checkNew(routed, false);
+        }
+        router.put(routed, holder);
+        outputs.sent(routed.route());
+        outputs.copied(routed);
       }
-      router.put(routed, holder);
-      outputs.sent(routed.route());
-      outputs.copied(routed);
       if (!retriesExhausted.isEmpty()) {
         retriesExhausted.remove(message.descriptor().destination());
       }
@@ -128,7 +131,7 @@ final class TransferRouter {
         retriesExhausted.add(destination);
       }
     }
-    if (why.reason() == Reason.Q_SPACE_NOT_AVAILABLE) {
+    if (why.reason() == Reason.Q_SPACE_NOT_AVAILABLE || why.reason() == Reason.OBJECT_IN_USE) {
       return pauseOnError(why, "");
     }
     Envelope letter;

@@ -108,8 +108,9 @@ public final class Core {
     TemporaryCatalog temporaries = new TemporaryCatalog(catalog, queues, log.budget());
     subscriptions = new Subscriptions(log, catalog, queues);
     NameResolver resolver =
-        new NameResolver(catalog, temporaries, new DefinedSubscriptions(catalog, log.budget()));
-    router = new Router(log, host, catalog, resolver, queues, subscriptions);
+        new NameResolver(
+            catalog, temporaries, subscriptions, new DefinedSubscriptions(catalog, log.budget()));
+    router = new Router(log, host, scheduler, catalog, resolver, queues, subscriptions);
     TransactionCoordinator transactions =
         new TransactionCoordinator(log, scheduler, catalog, queues, router);
     branches = new XaBranches(log, queues, scheduler, transactions);

@@ -97,6 +97,12 @@ public final class Attribute<T> {
   public static final Attribute<Integer> CAPEXPRY =
       row("CAPEXPRY", DESTINATIONS, new Range(1, 999_999_999, "NOLIMIT"), "NOLIMIT")
           .describe("Longest life of a new message, in tenths of a second");
+  public static final Attribute<Integer> DUPWIN =
+      row("DUPWIN", scope(QLOCAL, QMODEL, TOPIC), from(1), "86400")
+          .describe("Seconds for which a duplicate id is remembered");
+  public static final Attribute<Integer> DUPMAX =
+      row("DUPMAX", scope(QLOCAL, QMODEL, TOPIC), from(1), "20000")
+          .describe("Most duplicate ids that are remembered; the oldest go first");
   public static final Attribute<Integer> MAXDEPTH =
       row("MAXDEPTH", LOCAL, from(0), "999999999")
           .describe("Most messages; the default is no limit");

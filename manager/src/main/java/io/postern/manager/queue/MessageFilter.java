@@ -5,6 +5,7 @@ import io.postern.manager.selector.SelectorException;
 import io.postern.transport.Reason;
 import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.message.HexIds;
 import io.postern.transport.message.ImpliedProperties;
 import io.postern.transport.message.MessageId;
 import java.util.ArrayList;
@@ -69,6 +70,11 @@ public final class MessageFilter {
     }
   }
 
+  /** Reads the selector of an object that exists, which an earlier release may have accepted. */
+  public static MessageFilter parseStored(String selector) {
+    return selector.isBlank() ? ALL : new MessageFilter(Selector.parseStored(selector), 0);
+  }
+
   /** The most heap that a selector takes once it is parsed. Its holder charges that first. */
   public static long heapBytesOf(String selector) {
     return selector.isBlank() ? 0 : FIXED_BYTES + (long) BYTES_PER_CHARACTER * selector.length();
@@ -115,7 +121,11 @@ public final class MessageFilter {
     }
     List<@Nullable Object> values = new ArrayList<>(fields.size());
     for (String name : fields) {
-      values.add(Selector.keyOf(field(message, name)));
+      Object value = field(message, name);
+      values.add(
+          name.equals(Selector.CORRELATION_ID) && value instanceof String id
+              ? HexIds.canonical(id)
+              : Selector.keyOf(value));
     }
     return values;
   }

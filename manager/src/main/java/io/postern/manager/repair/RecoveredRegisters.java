@@ -9,6 +9,7 @@ import io.postern.manager.catalog.CatalogEntry;
 import io.postern.manager.channel.Batch;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.routing.DuplicateKeys;
 import io.postern.manager.state.DurableState;
 import io.postern.manager.state.DurableState.RegisterEntry;
 import io.postern.manager.state.JournalRecord.Registered;
@@ -117,6 +118,11 @@ final class RecoveredRegisters {
 
   void forgetBatches() {
     registers.remove(Batch.REGISTER);
+  }
+
+  /** Says whether there were any. */
+  boolean forgetDuplicateKeys() {
+    return registers.remove(DuplicateKeys.REGISTER) != null;
   }
 
   void forget(PreparedBranch branch) {

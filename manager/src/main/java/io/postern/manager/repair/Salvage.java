@@ -66,6 +66,9 @@ final class Salvage {
     repairQueues();
     repairBranches();
     repairBatches();
+    if ((recovered.hasGaps() || !notes.isEmpty()) && registers.forgetDuplicateKeys()) {
+      note("All duplicate ids are forgotten, so that lost messages can be sent again.");
+    }
     try (OfflineWriter writer = new OfflineWriter(folder)) {
       eachMessage(
           order,

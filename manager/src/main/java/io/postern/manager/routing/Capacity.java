@@ -191,6 +191,13 @@ public final class Capacity {
     }
   }
 
+  /** Refuses unless the disk has this much room for what is new. */
+  void checkDisk(long bytes) {
+    if (!log.journal().hasRoomFor(bytes)) {
+      throw diskFull();
+    }
+  }
+
   /** Refuses a report that has no room, beyond the disk that was set aside for it. */
   void checkReport(Envelope report, int copies) {
     // One more placement stands for the rest of its record, and another for its removal.

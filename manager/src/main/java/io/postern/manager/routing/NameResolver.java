@@ -11,10 +11,12 @@ import io.postern.manager.catalog.TemporaryCatalog;
 import io.postern.manager.catalog.TemporaryCatalog.Temporary;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
 import io.postern.manager.definition.TopicPattern;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.topic.DefinedSubscriptions;
+import io.postern.manager.topic.Subscriptions;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
@@ -33,13 +35,18 @@ public final class NameResolver {
 
   private final Catalog catalog;
   private final TemporaryCatalog temporaries;
+  private final Subscriptions subscriptions;
   private final CopyResolver copies;
 
   public NameResolver(
-      Catalog catalog, TemporaryCatalog temporaries, DefinedSubscriptions subscriptions) {
+      Catalog catalog,
+      TemporaryCatalog temporaries,
+      Subscriptions subscriptions,
+      DefinedSubscriptions defined) {
     this.catalog = catalog;
     this.temporaries = temporaries;
-    copies = new CopyResolver(subscriptions, this::withoutCopies);
+    this.subscriptions = subscriptions;
+    copies = new CopyResolver(defined, this::withoutCopies);
   }
 
   /** Changes whenever any route may have changed. */
@@ -146,7 +153,10 @@ public final class NameResolver {
   }
 
   private void defineOnFirstUse(Address address) {
-    if (catalog.createsOnFirstUse(address)) {
+    if (address.kind() == Address.AddressKind.TOPIC && catalog.isHere(address.manager())) {
+      checkTopicName(address.name());
+    } else if (catalog.createsOnFirstUse(address)) {
+      ForeignNames.checkQueue(address.name());
       try {
         String name = QLOCAL.checkName(address.name());
         catalog.checkRoomFor(Queues.QUEUE_BYTES, true, "queue " + name);
@@ -154,6 +164,20 @@ public final class NameResolver {
       } catch (IllegalArgumentException badName) {
         throw Reason.OBJECT_NAME_ERROR.because("Cannot create a queue: " + badName.getMessage());
       }
+    }
+  }
+
+  /** Refuses another broker's spelling, unless an object or a subscription has that very topic. */
+  private void checkTopicName(String topic) {
+    String advice = ForeignNames.adviceOnTopic(topic);
+    if (advice != null
+        && catalog.topics().objectsAbove(topic).findAny().isEmpty()
+        && !subscriptions.hasDurableOn(topic)
+        && catalog.all(ObjectType.SUB).stream()
+            .noneMatch(sub -> sub.get(Attribute.TOPICSTR).equals(topic))) {
+      throw Reason.TOPIC_STRING_ERROR.because(
+          "Cannot use topic %s: %s. If the name is meant as it stands, DEFINE TOPIC with it as TOPICSTR"
+              .formatted(topic, advice));
     }
   }
 
@@ -280,7 +304,8 @@ public final class NameResolver {
         List.of());
   }
 
-  private static <T> T first(List<Definition> path, Attribute<T> attribute) {
+  /** The value of the first definition that does not inherit it. */
+  static <T> T first(List<Definition> path, Attribute<T> attribute) {
     for (Definition step : path) {
       if (!step.inherits(attribute)) {
         return step.get(attribute);

@@ -64,6 +64,7 @@ public final class RouteCache {
       return !found.isRemote()
           && found.maxLifeMs() == 0
           && aliasedReplyTo == null
+          && !ForeignProperties.needTranslation(message)
           && message.length() <= found.maxLength();
     } catch (Refusal refusedLater) {
       return false;

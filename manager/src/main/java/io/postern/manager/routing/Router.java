@@ -14,8 +14,10 @@ import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.trace.Actor;
 import io.postern.manager.turn.Host;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.DeadLetterRule;
 import io.postern.transport.message.Descriptor;
@@ -53,12 +55,15 @@ public final class Router implements UndeliveredHandler {
   private final Subscriptions subscriptions;
   private final Capacity capacity;
   private final Copier copier;
+  private final DuplicateKeys keys;
+  private final Arrivals arrivals;
   private final UUID idPrefix;
   private long idsMade;
 
   public Router(
       Log log,
       Host host,
+      Scheduler scheduler,
       Catalog catalog,
       NameResolver resolver,
       Queues queues,
@@ -71,6 +76,8 @@ public final class Router implements UndeliveredHandler {
     this.subscriptions = subscriptions;
     capacity = new Capacity(log, catalog, queues.cache(), subscriptions);
     copier = new Copier(host, capacity, this::admit);
+    keys = new DuplicateKeys(log, scheduler, capacity);
+    arrivals = new Arrivals(host, catalog, capacity, keys, this::prepare);
     idPrefix = host.newId();
   }
 
@@ -85,6 +92,14 @@ public final class Router implements UndeliveredHandler {
       LongPredicate tryCharge,
       LongConsumer release) {
     return new OutputHandles(subscriptions, sender, hasUncommittedSends, tryCharge, release);
+  }
+
+  public Arrivals arrivals() {
+    return arrivals;
+  }
+
+  public DuplicateKeys keys() {
+    return keys;
   }
 
   /** An id for a message that the queue manager makes. */
@@ -162,7 +177,19 @@ public final class Router implements UndeliveredHandler {
   }
 
   public void put(RoutedMessage routed, IntConsumer holder) {
+    put(routed, null, holder);
+  }
+
+  /** Puts a message unless it is a duplicate. A branch that is being prepared holds its key. */
+  public void put(RoutedMessage routed, @Nullable BranchId branch, IntConsumer holder) {
     Envelope message = routed.message();
+    DuplicateKey key = routed.key();
+    if (key != null) {
+      if (keys.dropIfRepeat(key, message)) {
+        return;
+      }
+      keys.add(key, branch);
+    }
     store(routed, holder);
     if (!routed.route().isRemote() && ReportType.ARRIVAL.isAskedBy(message)) {
       report(ReportType.ARRIVAL, message, ReportType.ARRIVAL.feedback(), holder);
@@ -171,6 +198,10 @@ public final class Router implements UndeliveredHandler {
 
   private void store(RoutedMessage routed, IntConsumer holder) {
     Route route = routed.route();
+    if (route.isRemote() && routed.key() == null) {
+      // The next queue manager cannot tell a copy or a dead letter from a new message.
+      routed.message().spendKey();
+    }
     List<LocalQueue> targets =
         route.queue() != null
             ? List.of(route.queue())

@@ -1,5 +1,6 @@
 package io.postern.manager.selector;
 
+import io.postern.transport.message.HexIds;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -45,6 +46,15 @@ sealed interface Expression {
     @Override
     public ValueType type() {
       return ValueType.ANY;
+    }
+  }
+
+  /** A field that is compared with a correlation id, in the one spelling of a binary id. */
+  record BinaryId(Field field) implements Expression {
+    @Override
+    public @Nullable Object evaluate(Function<String, @Nullable Object> fields) {
+      Object value = field.evaluate(fields);
+      return value instanceof String text ? HexIds.canonical(text) : value;
     }
   }
 

@@ -1,5 +1,6 @@
 package io.postern.manager.selector;
 
+import io.postern.manager.selector.Expression.BinaryId;
 import io.postern.manager.selector.Expression.Calculation;
 import io.postern.manager.selector.Expression.Field;
 import io.postern.manager.selector.Expression.IsNull;
@@ -10,10 +11,12 @@ import io.postern.manager.selector.Expression.RelationTest;
 import io.postern.manager.selector.Expression.Step;
 import io.postern.manager.selector.Expression.StringTest;
 import io.postern.manager.selector.Expression.ValueType;
+import io.postern.transport.message.HexIds;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Parser {
   private final Lexer lexer;
+  private final boolean stored;
   private int depth;
 
-  Parser(String text) {
+  Parser(String text, boolean stored) {
+    this.stored = stored;
     lexer = new Lexer(text);
   }
 
@@ -84,7 +89,10 @@ final class Parser {
       return between(require(ValueType.NUMBER, left, offset), negated);
     }
     if (lexer.accept(Token.IN)) {
-      return new StringTest(field(left, "IN", offset), strings()::contains, negated);
+      Field field = field(left, "IN", offset);
+      UnaryOperator<String> spelling = isCorrelationId(field) ? HexIds::canonical : text -> text;
+      Set<String> strings = strings(spelling);
+      return new StringTest(field, text -> strings.contains(spelling.apply(text)), negated);
     }
     if (lexer.accept(Token.LIKE)) {
       return new StringTest(field(left, "LIKE", offset), pattern(), negated);
@@ -102,7 +110,22 @@ final class Parser {
       return new RelationTest(require(ValueType.NUMBER, left, leftOffset), relation, number());
     }
     int offset = lexer.offset();
-    return new RelationTest(left, relation, require(left.type(), calculation(true), offset));
+    Expression right = require(left.type(), calculation(true), offset);
+    return isCorrelationId(left) || isCorrelationId(right)
+        ? new RelationTest(asBinaryId(left), relation, asBinaryId(right))
+        : new RelationTest(left, relation, right);
+  }
+
+  private static boolean isCorrelationId(Expression operand) {
+    return operand instanceof Field field && field.name().equals(Selector.CORRELATION_ID);
+  }
+
+  /** An operand that has one value for every spelling of a binary id. */
+  private static Expression asBinaryId(Expression operand) {
+    if (operand instanceof Literal literal && literal.value() instanceof String text) {
+      return new Literal(HexIds.canonical(text), ValueType.STRING);
+    }
+    return operand instanceof Field field ? new BinaryId(field) : operand;
   }
 
   private Expression between(Expression value, boolean negated) {
@@ -116,11 +139,11 @@ final class Parser {
             new RelationTest(value, negated ? Relation.GREATER : Relation.AT_MOST, high)));
   }
 
-  private Set<String> strings() {
+  private Set<String> strings(UnaryOperator<String> spelling) {
     lexer.expect(Token.OPEN, "(");
     Set<String> strings = new HashSet<>();
     do {
-      strings.add(lexer.expect(Token.STRING, "a string"));
+      strings.add(spelling.apply(lexer.expect(Token.STRING, "a string")));
     } while (lexer.accept(Token.COMMA));
     lexer.expect(Token.CLOSE, "a comma or )");
     return strings;
@@ -192,7 +215,7 @@ final class Parser {
 
   private Expression primary() {
     return switch (lexer.token()) {
-      case IDENTIFIER -> consumed(new Field(lexer.value()));
+      case IDENTIFIER -> consumed(identifier());
       case STRING -> consumed(new Literal(lexer.value(), ValueType.STRING));
       case TRUE, FALSE -> consumed(new Literal(lexer.token() == Token.TRUE, ValueType.BOOLEAN));
       case NUMBER -> numberLiteral(false);
@@ -201,6 +224,15 @@ final class Parser {
           throw new SelectorException(lexer.offset(), "NULL goes only in IS NULL and IS NOT NULL");
       default -> throw lexer.expected("a name, a literal or (");
     };
+  }
+
+  private Field identifier() {
+    if (!stored && lexer.value().equals("JMSXDeliveryCount")) {
+      throw new SelectorException(
+          lexer.offset(),
+          "JMSXDeliveryCount is set only as a message is delivered; test it in the consumer, or set BOTHRESH and BOQNAME");
+    }
+    return new Field(lexer.value());
   }
 
   private Expression parenthesised() {

@@ -1,9 +1,11 @@
 package io.postern.manager.selector;
 
+import io.postern.manager.selector.Expression.BinaryId;
 import io.postern.manager.selector.Expression.Field;
 import io.postern.manager.selector.Expression.Junction;
 import io.postern.manager.selector.Expression.Literal;
 import io.postern.manager.selector.Expression.RelationTest;
+import io.postern.transport.message.HexIds;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -18,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Selector {
   /** The most characters in a selector. */
   public static final int MAX_LENGTH = 1 << 20;
+
+  /** The field whose {@linkplain HexIds binary values} are equal in any spelling. */
+  public static final String CORRELATION_ID = "JMSCorrelationID";
 
   /** The deepest nesting of parentheses, NOT and signs. Chains of operators do not nest. */
   static final int MAX_DEPTH = 256;
@@ -46,7 +51,12 @@ public final class Selector {
       throw new SelectorException(
           MAX_LENGTH, "a selector has at most " + MAX_LENGTH + " characters");
     }
-    return new Selector(text, new Parser(text).selector());
+    return new Selector(text, new Parser(text, false).selector());
+  }
+
+  /** Parses a selector that was stored, which may name a field that new ones are refused. */
+  public static Selector parseStored(String text) {
+    return new Selector(text, new Parser(text, true).selector());
   }
 
   /**
@@ -80,7 +90,8 @@ public final class Selector {
 
   private static void addRequiredValue(
       Expression one, Expression other, Map<String, Object> values) {
-    if (one instanceof Field field && other instanceof Literal literal) {
+    Expression operand = one instanceof BinaryId id ? id.field() : one;
+    if (operand instanceof Field field && other instanceof Literal literal) {
       Object key = keyOf(literal.value());
       if (key != null) {
         values.putIfAbsent(field.name(), key);

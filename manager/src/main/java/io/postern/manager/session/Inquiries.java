@@ -14,6 +14,7 @@ import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListPrepared;
+import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.DisposalQueues;
 import io.postern.transport.frame.ManagerFrame.Prepared;
@@ -50,10 +51,15 @@ public final class Inquiries {
     } else if (frame instanceof InquireDisposal inquiry) {
       permissions.checkInquireQueue(inquiry.queue());
       Definition queue = catalog.find(ObjectType.QLOCAL, inquiry.queue());
+      int threshold = queue == null ? 0 : queue.get(Attribute.BOTHRESH);
+      boolean told =
+          threshold != Attribute.BOTHRESH.defaultValue()
+              && client.hello().agreedVersion() >= Frame.THRESHOLD_VERSION;
       return new DisposalQueues(
           inquiry.request(),
           queue == null ? "" : queue.get(Attribute.BOQNAME),
-          catalog.manager().get(Attribute.DEADQ));
+          catalog.manager().get(Attribute.DEADQ),
+          told ? threshold : 0);
     }
     // Only a second Hello is left. A new frame needs its own branch above.
     throw Reason.PROTOCOL_ERROR.because("The connection has been greeted already");

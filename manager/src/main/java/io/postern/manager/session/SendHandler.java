@@ -136,7 +136,16 @@ final class SendHandler {
     outputs.sent(route);
     client.checkLength(message);
     RoutedMessage routed =
-        router.prepare(routes.withReplyTo(message, capacity), route, client.clientIdentity());
+        router
+            .arrivals()
+            .prepare(
+                routes.withReplyTo(message, capacity),
+                route,
+                client.clientIdentity(),
+                !send.transacted());
+    if (routed == null) {
+      return;
+    }
     outputs.copied(routed);
     if (send.transacted()) {
       transactions.send(work, routed);

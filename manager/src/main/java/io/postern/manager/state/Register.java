@@ -54,6 +54,11 @@ public final class Register<T> {
     return entry == null ? 0 : ENTRY_OVERHEAD + key.length() + 3L * entry.record().value().length;
   }
 
+  /** What its entries are charged. */
+  public long heapBytes() {
+    return memory.bytes();
+  }
+
   public @Nullable T get(String key) {
     return values.get(key);
   }

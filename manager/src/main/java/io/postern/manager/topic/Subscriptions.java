@@ -84,7 +84,7 @@ public final class Subscriptions {
     LocalQueue queue = queues.reopen(entry.queueId(), queueFor(source));
     add(
         new Subscription(
-            key, source, clientIdentity, MessageFilter.parse(source.selector()), queue));
+            key, source, clientIdentity, MessageFilter.parseStored(source.selector()), queue));
   }
 
   /** The named subscription that a new consumer would join or replace. */
@@ -94,6 +94,12 @@ public final class Subscriptions {
 
   public @Nullable Subscription findDurable(String name, ClientIdentity clientIdentity) {
     return named.get(key(true, clientIdentity, name));
+  }
+
+  /** Whether a durable subscription has exactly this topic string. */
+  public boolean hasDurableOn(String topic) {
+    return stored.entries().values().stream()
+        .anyMatch(entry -> entry.source().address().name().equals(topic));
   }
 
   /** Finds or makes the subscription that a new consumer asks for. */

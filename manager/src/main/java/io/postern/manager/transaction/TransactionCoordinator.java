@@ -9,6 +9,8 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.queue.Staging;
 import io.postern.manager.routing.Capacity;
 import io.postern.manager.routing.DeadLetter;
+import io.postern.manager.routing.DuplicateKey;
+import io.postern.manager.routing.DuplicateKeys;
 import io.postern.manager.routing.RoutedMessage;
 import io.postern.manager.routing.Router;
 import io.postern.manager.state.Log;
@@ -19,11 +21,13 @@ import io.postern.manager.transaction.Transaction.PendingSend;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Envelope;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits and rolls back transactions. A commit is atomic because all of its records are written in
@@ -76,6 +80,7 @@ public final class TransactionCoordinator {
     if (queue != null
         && message.reportOptions() == 0
         && routed.copies().isEmpty()
+        && routed.key() == null
         && (queue.isDurable() || !message.persistent())) {
       router.put(routed, enqueue);
       return;
@@ -100,6 +105,7 @@ public final class TransactionCoordinator {
             + SEND_OVERHEAD
             + (long) copies * Capacity.COPY_BYTES
             + routed.copiedBytes()
+            + (routed.key() == null ? 0 : DuplicateKey.HEAP_BYTES)
             + (long) ROUTE_BYTES * (routed.route().copies().size() + routed.copies().size())
             + (routed.route().queue() == null
                 ? SEND_OVERHEAD + routed.route().target().name().length()
@@ -123,7 +129,9 @@ public final class TransactionCoordinator {
             copies,
             capacity.version(),
             bytes,
-            Capacity.diskBytesOf(message, copies) + routed.copiedBytes());
+            Capacity.diskBytesOf(message, copies)
+                + routed.copiedBytes()
+                + (routed.key() == null ? 0 : DuplicateKey.DISK_BYTES));
     work.sends.add(send);
     count(send, 1);
   }
@@ -135,6 +143,10 @@ public final class TransactionCoordinator {
           "Open transactions have filled their %s MB. Commit more often, or enlarge the heap"
               .formatted(budgetBytes >> 20));
     }
+  }
+
+  DuplicateKeys keys() {
+    return router.keys();
   }
 
   /** Moves all of one transaction's work to another. */
@@ -251,7 +263,7 @@ public final class TransactionCoordinator {
    */
   public void commit(Transaction work, Runnable recordSequence) {
     int accepted = work.taken.size();
-    IntArrayList stored = storeAll(work, false);
+    IntArrayList stored = storeAll(work, null, false);
     while (work.taken.size() > accepted) {
       removeRejected(work.taken.removeLast(), work.owner());
     }
@@ -263,9 +275,10 @@ public final class TransactionCoordinator {
   /**
    * Stores the rejects, sends and reports without enqueuing them. On failure it rolls back.
    *
+   * @param branch the branch that is being prepared, or null for a commit
    * @param needsDisk whether a full disk refuses it even if it sends nothing persistent
    */
-  IntArrayList storeAll(Transaction work, boolean needsDisk) {
+  IntArrayList storeAll(Transaction work, @Nullable BranchId branch, boolean needsDisk) {
     IntArrayList stored = new IntArrayList(work.sends.size());
     IntConsumer holder = stored::add;
     try {
@@ -282,7 +295,7 @@ public final class TransactionCoordinator {
       throw Reason.BACKED_OUT.because("The transaction was rolled back: " + cause.getMessage());
     }
     for (PendingSend send : work.sends) {
-      router.put(send.routed(), holder);
+      router.put(send.routed(), branch, holder);
       count(send, -1);
     }
     clearSends(work);
@@ -302,7 +315,11 @@ public final class TransactionCoordinator {
       if (send.version() != capacity.version()) {
         newCopies += capacity.copiesOf(send.routed()) - send.copies();
       }
-      writes |= send.routed().message().persistent();
+      DuplicateKey key = send.routed().key();
+      if (key != null) {
+        keys().checkNotHeld(key);
+      }
+      writes |= key != null || send.routed().message().persistent();
     }
     if (newCopies > 0) {
       capacity.checkHeap(newCopies * Capacity.COPY_BYTES);

@@ -149,9 +149,10 @@ public final class XaBranches {
     }
   }
 
-  /** Counts the recovered branches' messages on their queues. */
+  /** Counts the recovered branches' messages on their queues, and has them hold their keys. */
   public void activate() {
     inDoubt().forEach(branch -> countOnQueues(branch, 1));
+    transactions.keys().activate(inDoubt().stream().map(PreparedBranch::id));
   }
 
   /** Sets what runs each time that a branch has been prepared. */
@@ -237,7 +238,7 @@ public final class XaBranches {
           }
           // The records of prepared branches must leave the journal its room for reclaiming.
           boolean needsDisk = prepared.entries().size() >= ALWAYS_ALLOWED;
-          IntArrayList sent = transactions.storeAll(branch.work, needsDisk);
+          IntArrayList sent = transactions.storeAll(branch.work, id, needsDisk);
           Actor owner = branch.work.owner();
           remember(id, owner.user());
           PreparedBranch promise =
@@ -329,6 +330,7 @@ public final class XaBranches {
     Actor actor = operator != null ? operator : ownerOf(branch);
     countOnQueues(branch, -1);
     removePrepared(id);
+    transactions.keys().decide(id, commit);
     if (commit) {
       transactions.removeAll(branch.taken(), Kind.CONSUMED, actor);
       trace(branch, branch.sent(), Kind.COMMITTED, actor);

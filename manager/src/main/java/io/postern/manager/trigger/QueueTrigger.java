@@ -65,7 +65,7 @@ final class QueueTrigger extends QueueReader implements QueueListener {
 
   QueueTrigger(TriggerSettings settings, InitiationQueue initiation, Scheduler scheduler) {
     super(
-        MessageFilter.parse(settings.selector()).fromPriority(settings.minPriority()),
+        MessageFilter.parseStored(settings.selector()).fromPriority(settings.minPriority()),
         ReadMode.WATCH);
     this.settings = settings;
     this.initiation = initiation;

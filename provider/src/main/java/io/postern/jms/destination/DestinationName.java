@@ -27,10 +27,21 @@ public record DestinationName(
   public static final int OF_QUEUE = -1;
   public static final int OF_APPLICATION = -2;
 
+  /** IBM MQ may send a persistent message as a non-persistent one then. Postern never does. */
+  private static final int HIGH = 3;
+
+  private static final int CHARACTER_WILDCARDS = 1;
   private static final String QUEUE = "queue://";
   private static final String TOPIC = "topic://";
   private static final List<String> OPTIONS =
-      List.of("persistence", "priority", "expiry", "targetClient");
+      List.of(
+          "persistence",
+          "priority",
+          "expiry",
+          "targetClient",
+          "receiveConversion",
+          "brokerVersion",
+          "wildcardFormat");
 
   /** Options of IBM MQ's URIs that are accepted and have no effect here. */
   private static final Set<String> IGNORED =
@@ -102,10 +113,21 @@ public record DestinationName(
         throw bad(text, "the option '" + option + "' is none of " + OPTIONS);
       }
     }
+    // Text is Unicode from end to end, and there is one kind of publication, so any value does.
+    number(text, options, "receiveConversion", "[12]");
+    number(text, options, "brokerVersion", "-1|[01]");
+    if (number(text, options, "wildcardFormat", "[01]") == CHARACTER_WILDCARDS
+        && address.isTopic()
+        && address.name().chars().anyMatch(letter -> "*%+#".indexOf(letter) >= 0)) {
+      throw bad(
+          text,
+          "wildcardFormat=1 asks for wildcards of characters, and Postern's are + and # for whole levels");
+    }
+    int persistence = (int) number(text, options, "persistence", "-[12]|[123]");
     return new DestinationName(
         text,
         address,
-        (int) number(text, options, "persistence", "-[12]|[12]"),
+        persistence == HIGH ? OF_APPLICATION : persistence,
         (int) number(text, options, "priority", "-[12]|\\d"),
         number(text, options, "expiry", "-2|\\d{1,18}"),
         number(text, options, "targetClient", "[01]") == 1);

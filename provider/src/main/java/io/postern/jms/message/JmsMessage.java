@@ -6,8 +6,11 @@ import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.BodyType;
+import io.postern.transport.message.Ccsids;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.ImpliedProperties;
+import io.postern.transport.message.MessageId;
+import io.postern.transport.message.PropertyNames;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -39,6 +42,9 @@ public class JmsMessage implements Message {
   @Nullable Deliver delivery;
 
   @Nullable ReceiveContext receiveContext;
+
+  /** The id that it is to be sent with, if that is not to be a new one. */
+  @Nullable MessageId chosenId;
 
   private @Nullable Descriptor receivedDescriptor;
 
@@ -243,12 +249,16 @@ public class JmsMessage implements Message {
           delivery != null
               ? AmqpRemainder.without(delivery.message().properties())
               : new LinkedHashMap<>();
+      if (delivery != null) {
+        // A framework that copies every property to a new message must not make it a duplicate.
+        PropertyNames.DUPLICATE_IDS.forEach(properties::remove);
+      }
     }
     return properties;
   }
 
   /** Whether they are as they were received, and so read-only. */
-  private boolean asReceived() {
+  final boolean asReceived() {
     return delivery != null && !cleared;
   }
 
@@ -266,8 +276,14 @@ public class JmsMessage implements Message {
   @Override
   public @Nullable Object getObjectProperty(@Nullable String name) {
     Object value = properties().get(name);
-    if (delivery == null || cleared || name == null || !name.startsWith("JMS")) {
+    if (delivery == null || cleared || name == null) {
       return value;
+    } else if (PropertyNames.DUPLICATE_IDS.contains(name)) {
+      return delivery.message().property(name);
+    } else if (!name.startsWith("JMS")) {
+      return value;
+    } else if (value != null && name.equals(PropertyNames.CHARACTER_SET)) {
+      return Ccsids.toCharsetName(value);
     } else if (name.equals(DELIVERY_COUNT)) {
       return delivery.count();
     }

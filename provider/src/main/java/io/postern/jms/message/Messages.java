@@ -1,9 +1,12 @@
 package io.postern.jms.message;
 
 import io.postern.transport.frame.ManagerFrame.Deliver;
+import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.BodyType;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
+import io.postern.transport.message.PropertyNames;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -11,6 +14,7 @@ import jakarta.jms.Message;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Makes messages, and converts them to and from the form in which they travel. */
@@ -62,23 +66,50 @@ public final class Messages {
     return Math.max(1, expiration - nowMs);
   }
 
+  /** Has a new message sent with the id of another, if that is an id of Postern's form. */
+  public static void chooseId(Message message, String id) {
+    ((JmsMessage) message).chosenId = MessageId.parse(id);
+  }
+
+  public static @Nullable MessageId chosenId(JmsMessage message) {
+    return message.chosenId;
+  }
+
   public static BodyType bodyType(JmsMessage message) {
     return message.bodyType();
   }
 
   /**
-   * Encodes a message.
+   * Encodes a message. One that is sent on as it was received keeps its duplicate key, spent.
    *
    * @param descriptorOnly whether to leave out the application's own properties
    */
   public static Envelope encode(JmsMessage message, Descriptor descriptor, boolean descriptorOnly) {
     Map<String, @Nullable Object> properties = message.properties();
+    boolean forwardsKey = message.asReceived() && hasKey(message);
+    if (forwardsKey) {
+      properties =
+          AmqpRemainder.without(Objects.requireNonNull(message.delivery).message().properties());
+    }
     if (descriptorOnly) {
       properties = new LinkedHashMap<>(properties);
-      properties.keySet().removeIf(name -> !name.startsWith("JMS"));
+      properties.keySet().removeIf(name -> !isForQueueManager(name));
     }
     ByteBuffer body = message.receivedBody != null ? message.receivedBody : message.encodeBody();
-    return Envelope.encode(descriptor, properties, body);
+    Envelope envelope = Envelope.encode(descriptor, properties, body);
+    if (forwardsKey) {
+      envelope.spendKey();
+    }
+    return envelope;
+  }
+
+  private static boolean hasKey(JmsMessage message) {
+    return PropertyNames.DUPLICATE_IDS.stream().anyMatch(message::propertyExists);
+  }
+
+  private static boolean isForQueueManager(String property) {
+    return property.startsWith("JMS")
+        || PropertyNames.ORDER_PREFIXES.stream().anyMatch(property::startsWith);
   }
 
   /** Sets the header fields that a send decides, on the application's own object. */

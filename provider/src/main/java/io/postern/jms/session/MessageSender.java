@@ -14,6 +14,7 @@ import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
+import io.postern.transport.message.MessageId;
 import jakarta.jms.CompletionListener;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
@@ -75,7 +76,9 @@ public final class MessageSender {
       Errors.run(() -> sender.send(envelope, branch, false));
       client.destinations().accepted(replyTo);
     } else {
-      boolean awaited = descriptor.persistent() && !session.clientSession.isTransacted();
+      // The queue manager may refuse an order, which no check of the destination foresees.
+      boolean awaited =
+          !sender.isTransacted() && (descriptor.persistent() || envelope.mayGiveOrders());
       boolean prevalidated = !awaited && envelope.length() <= check(name).maxAsyncLength();
       Errors.run(() -> sender.send(envelope, branch, prevalidated));
     }
@@ -98,8 +101,9 @@ public final class MessageSender {
     Destination replyTo = message.getJMSReplyTo();
     boolean timed = timeToLive > 0 || options.deliveryDelay() > 0;
     long now = timed ? Errors.get(client::freshNowMs) : client.nowMs();
+    MessageId chosenId = Messages.chosenId(message);
     return new Descriptor(
-        session.clientSession.nextMessageId(),
+        chosenId != null ? chosenId : session.clientSession.nextMessageId(),
         Messages.bodyType(message),
         persistent,
         priority,

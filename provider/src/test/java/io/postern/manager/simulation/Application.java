@@ -324,13 +324,13 @@ final class Application {
 
   private void voted(Request vote) {
     if (vote.answer() instanceof XaResult result && result.code() == XAException.XA_RBROLLBACK) {
-      assertThat(node.hardware.isCramped() && !unit.sent.isEmpty())
+      assertThat(node.hardware.isCramped() && unit.hasSent())
           .as("a lack of room for %s", unit)
           .isTrue();
       node.world.count("prepare refused");
       unit.state = State.ROLLED_BACK;
       unit = null;
-    } else if (vote.answer() != null && unit.sent.isEmpty() && unit.taken.isEmpty()) {
+    } else if (vote.answer() != null && !unit.hasSent() && unit.taken.isEmpty()) {
       assertThat(XaOperations.code(vote, XAException.XAER_RMFAIL)).isEqualTo(XAResource.XA_RDONLY);
       unit.state = State.COMMITTED;
       unit = null;

@@ -17,6 +17,10 @@ final class History {
   final List<Invariant> invariants = Invariant.all();
 
   boolean hasCopies;
+
+  /** Null unless its messages carry duplicate ids. */
+  Keys keys;
+
   int messages;
   int lostTransports;
 
@@ -46,6 +50,10 @@ final class History {
     final int client;
     final List<Copy> sent = new ArrayList<>();
     final List<Copy> taken = new ArrayList<>();
+
+    /** What it sent with a duplicate id that had been taken, and so made no copy. */
+    final List<Draft> repeats = new ArrayList<>();
+
     State state = State.OPEN;
     BranchId branch;
 
@@ -59,9 +67,13 @@ final class History {
       this.client = client;
     }
 
+    boolean hasSent() {
+      return !sent.isEmpty() || !repeats.isEmpty();
+    }
+
     /** Whether what it took cannot be back on a queue. A prepare with sends may be refused. */
     boolean holdsWhatItTook() {
-      return state == State.PREPARED || (state == State.OPEN && (branch == null || sent.isEmpty()));
+      return state == State.PREPARED || (state == State.OPEN && (branch == null || !hasSent()));
     }
 
     @Override
@@ -134,7 +146,11 @@ final class History {
   }
 
   Copy copyOf(String place, Deliver delivery) {
-    return copies.get(key(place, Draft.numberOf(delivery.message())));
+    int number = Draft.numberOf(delivery.message());
+    if (keys != null) {
+      keys.checkNotRepeat(number);
+    }
+    return copies.get(key(place, number));
   }
 
   Unit begin(int client) {
@@ -144,6 +160,9 @@ final class History {
   }
 
   void sent(Draft draft, Unit unit, int restarts) {
+    if (keys != null && !keys.giveTo(draft, unit)) {
+      return;
+    }
     for (String home : draft.to.isTopic() ? Workload.SUBSCRIPTIONS : List.of(draft.to.name())) {
       add(new Copy(draft, home, unit, restarts, lostTransports));
     }

@@ -232,8 +232,10 @@ abstract class Invariant {
     @Override
     void told(Unit unit, State outcome, boolean afterLoss, Application client) {
       boolean doomed = unit.state == State.ROLLED_BACK;
-      boolean mayBeRefused = client.node.hardware.isCramped() && !unit.sent.isEmpty();
-      boolean lasting = unit.sent.stream().allMatch(copy -> copy.draft.persistent);
+      boolean mayBeRefused = client.node.hardware.isCramped() && unit.hasSent();
+      boolean lasting =
+          unit.sent.stream().allMatch(copy -> copy.draft.persistent)
+              && unit.repeats.stream().allMatch(draft -> draft.persistent);
       boolean holds =
           switch (outcome) {
             case COMMITTED -> !doomed && !(afterLoss && unit.undone);

@@ -31,6 +31,7 @@ final class Workload implements AutoCloseable {
   static final int THRESHOLD = 2;
   static final int CACHE_BYTES = 1500;
   static final int LONGEST_BODY_BYTES = 30_000;
+  static final int KEY_WINDOW_SECONDS = 999_999_999;
   static final long DAY_MS = 86_400_000;
 
   /** How long consumers may take to drain, which is several times any timeout that they meet. */
@@ -122,6 +123,16 @@ final class Workload implements AutoCloseable {
     history.hasCopies = true;
     add(AUDIT, "");
     add(FED, "");
+    return this;
+  }
+
+  /** Gives every message a duplicate id, for a window that no step of the clock ends. */
+  Workload withKeys() {
+    String window = "DUPWIN=" + KEY_WINDOW_SECONDS;
+    Stream.of(SHARED, SOLE).forEach(queue -> node.define(ObjectType.QLOCAL, queue, window));
+    node.define(ObjectType.TOPIC, "NEWS", "TOPICSTR=news", window);
+    world.settle();
+    history.keys = new Keys(world);
     return this;
   }
 
@@ -303,6 +314,12 @@ final class Workload implements AutoCloseable {
       Catalog catalog = node.core().catalog();
       node.runInCore(() -> catalog.delete(catalog.find(ObjectType.SUB, FED), false));
       Stream.of(AUDIT, FED).forEach(this::delete);
+    }
+    if (history.keys != null) {
+      Catalog catalog = node.core().catalog();
+      node.runInCore(() -> catalog.delete(catalog.find(ObjectType.TOPIC, "NEWS"), false));
+      stepWallClock(2000L * KEY_WINDOW_SECONDS);
+      world.pass(3000);
     }
     program.send(longest).leave();
     delete(IDLE);

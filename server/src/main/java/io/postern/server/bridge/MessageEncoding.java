@@ -2,21 +2,21 @@ package io.postern.server.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.postern.transport.message.Ccsids;
+import io.postern.transport.message.PropertyNames;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.Charset;
 import java.util.Arrays;
-import java.util.Locale;
 
 /** The character set and integer byte order of a message. */
 record MessageEncoding(Charset charset, ByteOrder order) {
-  static final String CHARSET_PROPERTY = "JMS_IBM_Character_Set";
+  static final String CHARSET_PROPERTY = PropertyNames.CHARACTER_SET;
   static final String ENCODING_PROPERTY = "JMS_IBM_Encoding";
 
   /** For a message that states neither. */
   static final MessageEncoding DEFAULT = new MessageEncoding(UTF_8, ByteOrder.BIG_ENDIAN);
 
-  private static final int UTF_8_CCSID = 1208;
   private static final int NORMAL = 273;
   private static final int REVERSED = 546;
 
@@ -26,14 +26,9 @@ record MessageEncoding(Charset charset, ByteOrder order) {
   }
 
   private static Charset charset(String name) throws Failure {
-    String javaName = name;
-    if (name.matches("\\d{1,5}")) {
-      int ccsid = Integer.parseInt(name);
-      javaName = ccsid == UTF_8_CCSID ? "UTF-8" : String.format(Locale.ROOT, "cp%03d", ccsid);
-    }
     String remedy = "Fields have fixed widths, so give one based on ASCII or EBCDIC";
     try {
-      Charset charset = Charset.forName(javaName);
+      Charset charset = Charset.forName(Ccsids.toCharsetName(name).toString());
       if (charset.canEncode() && "CIH ".getBytes(charset).length == 4) {
         return charset;
       }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.postern.activation.MessageHandler;
 import io.postern.activation.Trigger;
+import io.postern.jms.message.Messages;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -42,6 +43,19 @@ record ProgramBridgeTask(Trigger trigger, ProgramRunner runner, Duration longest
 
   @Override
   public void onMessage(Message first, Session session) throws JMSException, InterruptedException {
+    int attempt = first.getIntProperty("JMSXDeliveryCount");
+    while (!attempt(first, attempt, session)) {
+      attempt++;
+    }
+  }
+
+  /**
+   * Serves a unit, or else returns false if it is to run again. As in IBM's bridge, an abend is
+   * retried at once on a queue that has been given a BOTHRESH. A unit that has already replied is
+   * not.
+   */
+  private boolean attempt(Message first, int attempt, Session session)
+      throws JMSException, InterruptedException {
     List<ProgramRequest> requests = new ArrayList<>(List.of(new ProgramRequest(first)));
     SessionUnit unit = new SessionUnit();
     String id = first.getJMSMessageID();
@@ -51,6 +65,11 @@ record ProgramBridgeTask(Trigger trigger, ProgramRunner runner, Duration longest
       unit.backOut();
       ProgramRequest last = requests.get(requests.size() - 1);
       LOG.warn("The {} on {} failed: {}", last.message, trigger.queue(), failure.text());
+      if (failure.reason == Failure.ABENDED
+          && requests.size() == 1
+          && attempt < trigger.rejects(session).backoutThreshold()) {
+        return false;
+      }
       send(last.reply(session, failure), last, id, session);
       for (ProgramRequest request : requests) {
         int reason = request == last ? failure.reason : Failure.BACKED_OUT;
@@ -59,6 +78,7 @@ record ProgramBridgeTask(Trigger trigger, ProgramRunner runner, Duration longest
     } finally {
       unit.backOut();
     }
+    return true;
   }
 
   private void serve(List<ProgramRequest> requests, SessionUnit unit, String id, Session session)
@@ -127,6 +147,7 @@ record ProgramBridgeTask(Trigger trigger, ProgramRunner runner, Duration longest
       return;
     }
     reply.setStringProperty(UNIT_PROPERTY, id);
+    Messages.chooseId(reply, id);
     try (MessageProducer producer = session.createProducer(to)) {
       producer.send(
           reply, reply.getJMSDeliveryMode(), reply.getJMSPriority(), request.replyLifeMs());

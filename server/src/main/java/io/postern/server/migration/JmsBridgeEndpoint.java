@@ -28,6 +28,7 @@ final class JmsBridgeEndpoint {
   private @Nullable Session session;
   private @Nullable MessageConsumer consumer;
   private @Nullable MessageProducer producer;
+  private boolean postern;
 
   JmsBridgeEndpoint(
       String name, Callable<Connection> connections, Callable<Destination> destination) {
@@ -44,6 +45,7 @@ final class JmsBridgeEndpoint {
     }
     if (session == null) {
       connection = connections.call();
+      postern = connection instanceof JmsConnection;
       connection.setExceptionListener(connectionFailure::set);
       connection.start();
       session = connection.createSession(true, Session.SESSION_TRANSACTED);
@@ -51,9 +53,9 @@ final class JmsBridgeEndpoint {
     return session;
   }
 
-  /** Whether it is open on Postern, whose refusals carry reason codes. */
+  /** Whether it was last opened on Postern, whose refusals carry reason codes. */
   boolean isPostern() {
-    return connection instanceof JmsConnection;
+    return postern;
   }
 
   MessageConsumer consumer() throws Exception {

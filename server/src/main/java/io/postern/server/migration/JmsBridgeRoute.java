@@ -17,7 +17,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Moves batches from a source queue to a target. The target commits first, so a failure can repeat
- * a batch and cannot lose one. Once it runs, its own thread owns it.
+ * a batch and cannot lose one. Postern drops such a repeat by its duplicate ids. Once it runs, its
+ * own thread owns it.
  */
 final class JmsBridgeRoute {
   private static final Logger LOG = LoggerFactory.getLogger(JmsBridgeRoute.class);
@@ -125,7 +126,7 @@ final class JmsBridgeRoute {
     Message message = source.consumer().receive(IDLE_MS);
     while (message != null) {
       position = batch.size();
-      MessageCopy copy = new MessageCopy(message, objects);
+      MessageCopy copy = new MessageCopy(message, objects, source.toString(), target.isPostern());
       batch.add(copy);
       bytes += copy.bodyBytes();
       boolean full = batch.size() >= limit || bytes >= BATCH_BYTES;

@@ -42,6 +42,7 @@ final class MessageCopy {
   private static final long OBJECT_BYTES = 256 << 10;
 
   private final @Nullable String id;
+  private final @Nullable String duplicateId;
   private final MessageContent content;
   private final Map<String, @Nullable Object> properties;
   private final @Nullable Destination replyTo;
@@ -50,7 +51,8 @@ final class MessageCopy {
   private final long timeLeftMs;
   private final long readAtNs;
 
-  MessageCopy(Message message, ObjectMessagePolicy objects) throws JMSException {
+  MessageCopy(Message message, ObjectMessagePolicy objects, String source, boolean toPostern)
+      throws JMSException {
     id = message.getJMSMessageID();
     content = MessageContent.of(message, objects::read);
     deliveryMode = message.getJMSDeliveryMode();
@@ -63,6 +65,25 @@ final class MessageCopy {
     properties.replaceAll((name, value) -> portable(value));
     properties.put("PosternBridgeMessageID", id);
     properties.put("PosternBridgeTimestamp", message.getJMSTimestamp());
+    // The source's id takes the place of any business key, which two of its messages may share.
+    duplicateId = id == null ? null : source + " " + id + " " + message.getJMSTimestamp();
+    if (toPostern) {
+      putDuplicateId(properties);
+      // The source has carried these orders out, and Postern would repeat or refuse them.
+      properties
+          .keySet()
+          .removeIf(
+              name ->
+                  name.startsWith(PropertyNames.SCHEDULER_PREFIX)
+                      || name.equals(PropertyNames.LAST_VALUE));
+    } else {
+      // Postern does not list these among a received message's properties.
+      for (String name : PropertyNames.DUPLICATE_IDS) {
+        if (message.propertyExists(name)) {
+          properties.put(name, portable(message.getObjectProperty(name)));
+        }
+      }
+    }
     Destination reply = message.getJMSReplyTo();
     boolean temporary = reply instanceof TemporaryQueue || reply instanceof TemporaryTopic;
     if (temporary) {
@@ -72,6 +93,15 @@ final class MessageCopy {
     if (replyTo == null) {
       // Reports would have nowhere to go, and Postern refuses a message that asks for them then.
       PropertyNames.REPORTS.forEach(properties::remove);
+    }
+  }
+
+  /** Makes Postern take this copy once, however often it is sent. */
+  private void putDuplicateId(Map<String, @Nullable Object> into) {
+    if (duplicateId == null) {
+      PropertyNames.DUPLICATE_IDS.forEach(into::remove);
+    } else {
+      into.put(PropertyNames.DUPLICATE_ID, duplicateId);
     }
   }
 
@@ -108,6 +138,7 @@ final class MessageCopy {
       kept.put("PosternBridgeReplyTo", nameOf(replyTo));
     }
     kept.putAll(explanation);
+    putDuplicateId(kept);
     Map<String, @Nullable Object> refused = new LinkedHashMap<>();
     for (Map.Entry<String, @Nullable Object> property : kept.entrySet()) {
       try {

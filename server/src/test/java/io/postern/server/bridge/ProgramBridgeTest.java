@@ -246,6 +246,25 @@ class ProgramBridgeTest {
   }
 
   @Test
+  void anAbendRunsAgainUpToABothreshThatWasSet() throws JMSException {
+    manager.mqsc("ALTER QLOCAL(REQUESTS) BOTHRESH(3) BOQNAME(FAILED)");
+
+    assertError(ask(request(ONLY, "POST    bad")), 5, 411, "no funds");
+
+    assertThat(outcomes).containsExactly("backed out bad", "backed out bad", "backed out bad");
+    take("FAILED");
+    List.of("LEDGER", "REQUESTS", "REPLIES", "FAILED").forEach(queue -> assertDepth(queue, 0));
+  }
+
+  @Test
+  void everyReplyHasTheMessageIdOfItsUnitsFirstRequest() throws JMSException {
+    Message first = request(FIRST, "POST    a");
+    assertThat(ask(first).getJMSMessageID()).isEqualTo(first.getJMSMessageID());
+    assertThat(ask(after(first, LAST, "POST    b")).getJMSMessageID())
+        .isEqualTo(first.getJMSMessageID());
+  }
+
+  @Test
   void aUnitThatNeverEndsIsRefused() throws JMSException {
     Message first = send(request(FIRST, "UPPER   a"), "FAILED");
     var producer = context.createProducer().setDeliveryMode(DeliveryMode.NON_PERSISTENT);

@@ -318,8 +318,10 @@ final class FrameLayouts {
       case DISPOSAL_QUEUES ->
           new Layout<DisposalQueues>(
               52,
-              (out, f) -> out.int32(f.request()).text(f.backoutQueue()).text(f.deadLetterQueue()),
-              in -> new DisposalQueues(in.int32(), in.text(), in.text()));
+              FrameLayouts::writeDisposalQueues,
+              in ->
+                  new DisposalQueues(
+                      in.int32(), in.text(), in.text(), in.hasMore() ? in.int32() : 0));
       case INHIBITED ->
           new Layout<Inhibited>(
               53,
@@ -420,5 +422,12 @@ final class FrameLayouts {
 
   private static Transfer readTransfer(FieldReader in) {
     return new Transfer(in.int64(), in.message(), in.hasMore() ? in.int64() : 0);
+  }
+
+  private static void writeDisposalQueues(FieldWriter out, DisposalQueues f) {
+    out.int32(f.request()).text(f.backoutQueue()).text(f.deadLetterQueue());
+    if (f.backoutThreshold() != 0) {
+      out.int32(f.backoutThreshold());
+    }
   }
 }

@@ -21,6 +21,9 @@ public sealed interface Frame
   /** The first version whose clients show an AMQP sender's own message id. */
   int AMQP_VERSION = 4;
 
+  /** The first version in which DisposalQueues may have a backout threshold. */
+  int THRESHOLD_VERSION = 4;
+
   /** The request number of a frame that wants no answer, and of an answer to none. */
   int NO_REQUEST = 0;
 

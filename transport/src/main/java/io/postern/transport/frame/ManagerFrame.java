@@ -132,8 +132,13 @@ public sealed interface ManagerFrame extends Frame {
   record StatusTable(int request, List<String> columns, List<String> cells)
       implements ManagerFrame {}
 
-  /** A local queue's BOQNAME and its queue manager's DEADQ. Either may be empty. */
-  record DisposalQueues(int request, String backoutQueue, String deadLetterQueue)
+  /**
+   * A local queue's BOQNAME and its queue manager's DEADQ. Either may be empty.
+   *
+   * @param backoutThreshold its BOTHRESH, or zero if that is the default
+   */
+  record DisposalQueues(
+      int request, String backoutQueue, String deadLetterQueue, int backoutThreshold)
       implements ManagerFrame {}
 
   /** The queue manager's clock, in milliseconds since 1970. */

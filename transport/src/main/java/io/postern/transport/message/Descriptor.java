@@ -70,6 +70,25 @@ public record Descriptor(
     return with(destination, replyTo, user, hops, expiration, newCorrelationId);
   }
 
+  /** The same descriptor with another delivery time. */
+  public Descriptor deliveredAt(long newDeliveryTime) {
+    return new Descriptor(
+        id,
+        bodyType,
+        persistent,
+        priority,
+        timestamp,
+        expiration,
+        newDeliveryTime,
+        destination,
+        replyTo,
+        correlationId,
+        type,
+        user,
+        application,
+        hops);
+  }
+
   private Descriptor with(
       Address to,
       @Nullable Address newReplyTo,

@@ -41,6 +41,10 @@ public final class Envelope {
   private static final int PERSISTENT = 1;
   private static final int GROUPED = 2;
   private static final int HAS_BODY = 4;
+  private static final int KEY_SPENT = 8;
+
+  private static final List<byte[]> ORDER_PREFIXES =
+      PropertyNames.ORDER_PREFIXES.stream().map(Utf8::encode).toList();
 
   private final byte[] bytes;
 
@@ -193,6 +197,27 @@ public final class Envelope {
     return (bytes[FLAGS] & GROUPED) != 0;
   }
 
+  /**
+   * Whether it may have a duplicate key, or a property that gives orders to another broker. One
+   * pass over the names spares all other messages the search for each of those.
+   */
+  public boolean mayGiveOrders() {
+    int offset = fixed().getInt(PROPERTIES_OFFSET);
+    return bytes[offset] != 0 && Values.hasNameFrom(from(offset), ORDER_PREFIXES);
+  }
+
+  /** Whether it is being moved or sent on, so that its duplicate key is not checked again. */
+  public boolean isKeySpent() {
+    return (bytes[FLAGS] & KEY_SPENT) != 0;
+  }
+
+  /** Marks its duplicate key, if it has one, as spent. Nobody else may have the message yet. */
+  public void spendKey() {
+    if (mayGiveOrders()) {
+      bytes[FLAGS] = (byte) (bytes[FLAGS] | KEY_SPENT);
+    }
+  }
+
   public BodyType bodyType() {
     return BODY_TYPES.get(bytes[BODY_TYPE]);
   }
@@ -226,12 +251,16 @@ public final class Envelope {
       return 0;
     }
     ByteBuf in = from(NAMES + 1);
-    return ByteBufUtil.hashCode(in.readSlice(Fields.readLength(in)));
+    int length = Fields.readLength(in);
+    return HexIds.mayVary(bytes, in.readerIndex(), length)
+        ? hashOf(Fields.readText(from(NAMES + 1)))
+        : ByteBufUtil.hashCode(in.readSlice(length));
   }
 
-  /** A hash that is never zero. */
+  /** A hash that is never zero, and the same for every spelling of a binary id. */
   public static int hashOf(String correlationId) {
-    return ByteBufUtil.hashCode(Unpooled.wrappedBuffer(Utf8.encode(correlationId)));
+    return ByteBufUtil.hashCode(
+        Unpooled.wrappedBuffer(Utf8.encode(HexIds.canonical(correlationId))));
   }
 
   /** Whether another message has the same destination, user and reply-to, by their bytes alone. */
@@ -298,7 +327,7 @@ public final class Envelope {
     int from = fixed().getInt(PROPERTIES_OFFSET);
     byte[] copy = Arrays.copyOf(head, head.length + bytes.length - from);
     System.arraycopy(bytes, from, copy, head.length, bytes.length - from);
-    copy[FLAGS] = (byte) (head[FLAGS] | (bytes[FLAGS] & (GROUPED | HAS_BODY)));
+    copy[FLAGS] = (byte) (head[FLAGS] | (bytes[FLAGS] & (GROUPED | HAS_BODY | KEY_SPENT)));
     ByteBuffer.wrap(copy)
         .putInt(REPORT, reportOptions())
         .putInt(BODY_OFFSET, bodyOffset() - from + head.length);

@@ -30,7 +30,7 @@ public final class ImpliedProperties {
       case "JMS_IBM_PutDate" -> putAt(message, "uuuuMMdd");
       case "JMS_IBM_PutTime" -> putAt(message, "HHmmssSS");
       case "JMS_IBM_Encoding" -> NATIVE_ENCODING;
-      case "JMS_IBM_Character_Set" -> "UTF-8";
+      case PropertyNames.CHARACTER_SET -> "UTF-8";
       default -> null;
     };
   }

@@ -13,6 +13,23 @@ public final class PropertyNames {
   public static final String MESSAGE_TYPE = "JMS_IBM_MsgType";
   public static final String FEEDBACK = "JMS_IBM_Feedback";
   public static final String FORMAT = "JMS_IBM_Format";
+  public static final String CHARACTER_SET = "JMS_IBM_Character_Set";
+
+  /** A business key, of which a destination takes only the first message. */
+  public static final String DUPLICATE_ID = "JMS_Postern_DuplicateId";
+
+  /** That property and Artemis's name for it, in the order in which they count. */
+  public static final List<String> DUPLICATE_IDS = List.of(DUPLICATE_ID, "_AMQ_DUPL_ID");
+
+  /** Artemis's key for a last-value queue, which Postern refuses. */
+  public static final String LAST_VALUE = "_AMQ_LVQ_NAME";
+
+  /** How the properties of ActiveMQ Classic's scheduler begin. */
+  public static final String SCHEDULER_PREFIX = "AMQ_SCHEDULE";
+
+  /** How the names begin of a duplicate key, and of any order to Artemis or ActiveMQ Classic. */
+  public static final List<String> ORDER_PREFIXES =
+      List.of(DUPLICATE_ID, SCHEDULER_PREFIX, "_AMQ_");
 
   /** On a dead letter: the reason code, as an int. */
   public static final String DEAD_REASON = "JMS_Postern_DeadReason";

@@ -5,6 +5,7 @@ import io.postern.transport.Fields;
 import io.postern.transport.Utf8;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -116,6 +117,24 @@ public final class Values {
       Fields.skip(in);
       skip(in);
     }
+  }
+
+  /** Whether any name of a map in a buffer over a whole array has one of these prefixes. */
+  static boolean hasNameFrom(ByteBuf in, List<byte[]> prefixes) {
+    for (int left = Fields.readLength(in); left > 0; left--) {
+      int length = Fields.readLength(in);
+      int from = in.readerIndex();
+      in.skipBytes(length);
+      for (int i = 0; i < prefixes.size(); i++) {
+        byte[] prefix = prefixes.get(i);
+        if (length >= prefix.length
+            && Arrays.equals(in.array(), from, from + prefix.length, prefix, 0, prefix.length)) {
+          return true;
+        }
+      }
+      skip(in);
+    }
+    return false;
   }
 
   /** Finds one entry of a map in a buffer over a whole array, and decodes no other. */

@@ -151,6 +151,7 @@ final class Samples {
     Envelope message = messageOf(new byte[0]);
     return List.of(
         new Replicas("h:1", List.of("h:1", "i:2")),
+        new DisposalQueues(1, "b", "d", 3),
         new ListMessages(1, selection, "a", 2, 3),
         new ReadMessage(1, MessageSelection.ofQueue("q")),
         new ActOnMessages(1, MessageAction.moveTo(Address.queue("q")), selection, 2, true),
@@ -220,7 +221,7 @@ final class Samples {
         new Prepared(1, List.of(BRANCH)),
         new Transcript(1, "t", 2),
         new ProcessAttributes(1, "t", "i", "u", "e"),
-        new DisposalQueues(1, "b", "d"),
+        new DisposalQueues(1, "b", "d", 0),
         new StatusTable(1, List.of("c"), List.of("v")),
         new OpenChannel("c", "m", ID, 1, true, false),
         new ChannelOpened(1, 2, 3),

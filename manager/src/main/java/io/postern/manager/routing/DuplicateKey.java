@@ -1,0 +1,73 @@
+package io.postern.manager.routing;
+
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.transport.Reason;
+import io.postern.transport.Utf8;
+import io.postern.transport.message.Address;
+import io.postern.transport.message.Envelope;
+import io.postern.transport.message.PropertyNames;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message's business key at its destination, with that destination's window. Digests stand for
+ * the destination and the key, so that all keys cost the same.
+ *
+ * @param name the destination's digest and then the key's
+ */
+public record DuplicateKey(String name, Address destination, int windowSeconds, int maxKeys) {
+  /** The most heap that a remembered key takes, with its register entry. */
+  public static final int HEAP_BYTES = 800;
+
+  /** The most journal that a key takes, with the record that will erase it. */
+  public static final int DISK_BYTES = 3 * DuplicateKeys.RECORD_BYTES;
+
+  private static final int DIGEST_BYTES = 15;
+  private static final int DIGEST_CHARACTERS = DIGEST_BYTES * 4 / 3;
+
+  /** The value that a message is to be checked by, or null if it has none. */
+  static @Nullable String valueOf(Envelope message) {
+    if (message.isKeySpent()) {
+      return null;
+    }
+    for (String property : PropertyNames.DUPLICATE_IDS) {
+      Object value = message.property(property);
+      if (value != null) {
+        if (value instanceof byte[] || value.toString().isEmpty()) {
+          throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
+              property + " must be text that is not empty. Give each message its own, or none");
+        }
+        return value.toString();
+      }
+    }
+    return null;
+  }
+
+  /** Takes the definitions that may set the window, nearest first. */
+  static DuplicateKey of(String value, Address destination, List<Definition> settings) {
+    return new DuplicateKey(
+        digest(destination.toString()) + digest(value),
+        destination,
+        NameResolver.first(settings, Attribute.DUPWIN),
+        NameResolver.first(settings, Attribute.DUPMAX));
+  }
+
+  /** The part of a {@link #name} that stands for the destination. */
+  static String destinationIn(String name) {
+    return name.substring(0, DIGEST_CHARACTERS);
+  }
+
+  static String digest(String text) {
+    try {
+      byte[] hash = MessageDigest.getInstance("SHA-256").digest(Utf8.encode(text));
+      return Base64.getEncoder().encodeToString(Arrays.copyOf(hash, DIGEST_BYTES));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+}
