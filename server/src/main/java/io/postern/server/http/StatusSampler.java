@@ -67,7 +67,7 @@ final class StatusSampler implements AutoCloseable {
     return !sampling.isDone() && System.nanoTime() - latest.atNs() < STALE_AFTER_NS;
   }
 
-  /** Whether the question that it asked last has been waiting for half a minute. */
+  /** Whether the queue manager still runs, but has not answered for half a minute. */
   boolean isUnanswered() {
     return !sampling.isDone() && !isHealthy();
   }

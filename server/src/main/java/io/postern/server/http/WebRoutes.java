@@ -2,7 +2,6 @@ package io.postern.server.http;
 
 import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
 import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
-import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 import static java.net.HttpURLConnection.HTTP_UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,35 +12,21 @@ import io.postern.server.http.metrics.Metrics;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Semaphore;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The HTTP routes, and the authentication that each needs. Any thread may call it. */
+/**
+ * Routes each HTTP request: to health, the metrics, the console's API or its files. Any thread may
+ * call it.
+ */
 final class WebRoutes implements AutoCloseable {
   private static final String HEALTH = "/health";
   private static final String LEADING = "/health/leader";
 
-  static final int MAX_REQUEST_BYTES = 1024 * 1024;
-
-  /** Bounds memory: each request may hold a script, a page of messages or every queue's status. */
-  private static final int MAX_CONCURRENT_REQUESTS = 4;
-
   private final Map<String, Handler> routes = new LinkedHashMap<>();
-
-  /** Status has workers of its own, so that pages stay live during long work on messages. */
-  private final Semaphore statusWorkers = new Semaphore(MAX_CONCURRENT_REQUESTS, true);
-
-  private final Semaphore operationWorkers = new Semaphore(MAX_CONCURRENT_REQUESTS, true);
-
-  /** A download or an upload holds a whole message, outside the queue manager's memory budget. */
-  private final Semaphore fileWorker = new Semaphore(1, true);
 
   private final ConsoleAuthenticator authenticator;
   private final ManagerInternals internals;
@@ -51,16 +36,8 @@ final class WebRoutes implements AutoCloseable {
   /** Only a replica has a role. */
   record Health(String status, GroupStatus.@Nullable Role role) {}
 
-  private interface Handler {
+  interface Handler {
     WebResponse answer(WebRequest request) throws IOException;
-  }
-
-  private interface OperatorHandler {
-    WebResponse answer(WebRequest request, Operator operator) throws IOException;
-  }
-
-  private interface FileWriter {
-    Object write(Fields query, Operator operator, OutputStream out) throws IOException;
   }
 
   WebRoutes(QueueManager manager, int port) {
@@ -71,127 +48,7 @@ final class WebRoutes implements AutoCloseable {
     routes.put("GET " + HEALTH, request -> health(sampler.isHealthy()));
     routes.put("GET " + LEADING, request -> health(sampler.isHealthy() && internals.leads()));
     routes.put("GET /metrics", this::metrics);
-    routes.put("POST /api/login", authenticator::logIn);
-    routes.put(
-        "POST /api/logout",
-        request -> {
-          authenticator.authenticateSession(request);
-          return authenticator.logOut(request);
-        });
-    addStatus(new ConsoleViews(manager, sampler), new ConsoleTables(internals, sampler));
-    OperatorConnector connector = new OperatorConnector(manager);
-    addCommands(new ConsoleCommands(connector));
-    addMessages(new ConsoleMessages(connector));
-    addFiles(new ConsoleFiles(connector));
-  }
-
-  private void addStatus(ConsoleViews views, ConsoleTables tables) {
-    behindLogin(
-        "GET /api/summary",
-        statusWorkers,
-        (request, operator) -> WebResponse.json(views.summary(operator)));
-    status("totals", query -> views.totals());
-    status("queue", query -> views.queue(query.text("name")));
-    status("subscription", query -> views.subscription(query.text("name"), query.text("clientId")));
-    status("network", query -> views.network());
-    status("queues", tables::queues);
-    status("channels", tables::channels);
-    status("triggers", tables::triggers);
-    status("connections", tables::connections);
-    status("subscriptions", tables::subscriptions);
-    status("handles", tables::handles);
-    status("branches", tables::branches);
-    status("trace", tables::trace);
-  }
-
-  private void addCommands(ConsoleCommands commands) {
-    // The queue manager lets a read-only user's script display, and refuses its other commands.
-    behindLogin("POST /api/mqsc", operationWorkers, withBody(commands::mqsc));
-    action("trace", operationWorkers, withBody(commands::switchTrace));
-    action("resolve", operationWorkers, withBody(commands::resolve));
-  }
-
-  private void addMessages(ConsoleMessages messages) {
-    reading("messages", messages::page);
-    reading("count", messages::count);
-    action("apply", operationWorkers, withBody(messages::apply));
-    action("send", operationWorkers, withBody(messages::send));
-  }
-
-  private void addFiles(ConsoleFiles files) {
-    download("body", files::body);
-    download("export", files::export);
-    action(
-        "import",
-        fileWorker,
-        (request, operator) ->
-            WebResponse.json(files.importFile(request.query(), operator, request.body())));
-  }
-
-  private void status(String name, Function<Fields, Object> view) {
-    behindLogin(
-        "GET /api/" + name,
-        statusWorkers,
-        (request, operator) -> WebResponse.json(view.apply(request.query())));
-  }
-
-  private void reading(String name, BiFunction<Fields, Operator, Object> read) {
-    behindLogin(
-        "GET /api/" + name,
-        operationWorkers,
-        (request, operator) -> WebResponse.json(read.apply(request.query(), operator)));
-  }
-
-  /** A download takes its worker while it is sent, which is after it is answered. */
-  private void download(String name, FileWriter file) {
-    routes.put(
-        "GET /api/" + name,
-        request -> {
-          Operator operator = authenticator.authenticateSession(request);
-          Fields query = request.query();
-          return WebResponse.download(
-              out -> {
-                fileWorker.acquireUninterruptibly();
-                try {
-                  return file.write(query, operator, out);
-                } catch (HttpError | Refusal | IllegalArgumentException e) {
-                  return Map.of("error", String.valueOf(e.getMessage()));
-                } finally {
-                  fileWorker.release();
-                }
-              });
-        });
-  }
-
-  private void action(String name, Semaphore workers, OperatorHandler handler) {
-    behindLogin(
-        "POST /api/" + name,
-        workers,
-        (request, operator) -> {
-          if (!operator.mayAct()) {
-            throw new HttpError(HTTP_FORBIDDEN, "You are read-only. This needs ADMIN(YES).");
-          }
-          return handler.answer(request, operator);
-        });
-  }
-
-  private static OperatorHandler withBody(BiFunction<Fields, Operator, Object> operation) {
-    return (request, operator) ->
-        WebResponse.json(operation.apply(request.fields(MAX_REQUEST_BYTES), operator));
-  }
-
-  private void behindLogin(String route, Semaphore workers, OperatorHandler handler) {
-    routes.put(
-        route,
-        request -> {
-          Operator operator = authenticator.authenticateSession(request);
-          workers.acquireUninterruptibly();
-          try {
-            return handler.answer(request, operator);
-          } finally {
-            workers.release();
-          }
-        });
+    routes.putAll(new ConsoleRoutes(manager, authenticator, sampler).routes());
   }
 
   /** Each route as {@code METHOD /path}. */

@@ -282,7 +282,7 @@ class AccessTest {
   @Test
   void aBodyMustBeSmallJson() {
     String[] session = served.logIn("ada", "right");
-    String longest = BODY + " ".repeat(WebRoutes.MAX_REQUEST_BYTES - BODY.length());
+    String longest = BODY + " ".repeat(ConsoleRoutes.MAX_REQUEST_BYTES - BODY.length());
     assertThat(served.send("POST /api/mqsc", longest, session).statusCode()).isEqualTo(200);
     assertThat(served.send("POST /api/mqsc", longest + " ", session).statusCode()).isEqualTo(413);
     assertThat(

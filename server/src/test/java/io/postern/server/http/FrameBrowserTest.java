@@ -69,7 +69,7 @@ class FrameBrowserTest extends ConsoleInBrowser {
     browser.run("scrollTo(0, document.body.scrollHeight); return ''");
     whileFrozen(
         () -> {
-          expect("The queue manager is not answering. This page is as it was at");
+          expect("The queue manager is not answering.", "This page is as it was at");
           assertThat(browser.inView("h1")).isFalse();
           assertThat(browser.inView("main > .notice")).isTrue();
           assertThat(browser.texts(".stale")).hasSize(1);

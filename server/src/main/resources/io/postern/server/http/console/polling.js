@@ -4,6 +4,7 @@ import { time } from './format.js';
 
 const REFRESH_MS = 2000;
 const PATIENCE_MS = 5000;
+const SILENCE = 'The queue manager is not answering.';
 
 /**
  * Calls `refresh` now and then every two seconds, until it is stopped. After each, `tell` gets why
@@ -17,21 +18,20 @@ export function poll(refresh, tell) {
   let stopped = false;
 
   const say = (trouble) => stopped || tell(trouble);
-  const silence = () =>
-    say(`The queue manager is not answering.${answeredAt ? ` This page is as it was at ${time(answeredAt)}.` : ''}`);
+  const fail = (why) => say(answeredAt ? `${why}\nThis page is as it was at ${time(answeredAt)}.` : why);
 
   async function soon() {
     wanted = true;
     if (running || stopped) return;
     clearTimeout(next);
     [running, wanted] = [true, false];
-    const impatience = setTimeout(silence, PATIENCE_MS);
+    const impatience = setTimeout(() => fail(SILENCE), PATIENCE_MS);
     try {
       await refresh();
       answeredAt = Date.now();
       say('');
     } catch (error) {
-      if (error instanceof NoAnswer) silence(); else say(error.message);
+      fail(error instanceof NoAnswer ? SILENCE : error.message);
     }
     clearTimeout(impatience);
     running = false;
