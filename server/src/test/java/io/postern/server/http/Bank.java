@@ -85,7 +85,8 @@ final class Bank implements AutoCloseable {
 
   /** Makes a dead letter with this text in its body and in a property. */
   void poison(String text) {
-    try (JMSContext work = connect(london.manager, "", JMSContext.SESSION_TRANSACTED)) {
+    try (JMSContext work =
+        connect(london.manager, "?application=refunds", JMSContext.SESSION_TRANSACTED)) {
       work.createProducer().setProperty("note", text).send(work.createQueue("REFUNDS"), text);
       work.commit();
       work.createConsumer(work.createQueue("REFUNDS"), "note = '" + text + "'").receive(30_000);

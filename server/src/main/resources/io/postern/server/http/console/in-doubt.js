@@ -60,7 +60,7 @@ const branches = (changed) => ({
       title: 'By',
       sort: 'application',
       kind: 'text',
-      cell: ({ owner }) => [html('div', {}, owner.application), dim([owner.user, owner.address].filter(Boolean).join(', '))],
+      cell: ({ owner }) => [html('div', {}, owner.application), ' ', dim([owner.user, owner.address].filter(Boolean).join(', '))],
     },
     { title: 'Queues', kind: 'text', cell: ({ queues }) => orDash(queues.join(', ')) },
     { title: 'Puts', sort: 'puts', kind: 'number', cell: ({ puts }) => countOrDash(puts) },
