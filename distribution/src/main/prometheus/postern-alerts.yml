@@ -65,6 +65,13 @@ groups:
         annotations:
           summary: "Subscription {{ $labels.subscription }} on {{ $labels.qmgr }} keeps {{ $value }} messages."
 
+      - alert: PosternSubscriptionBlocked
+        expr: postern_subscription_blocked > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.queue }} takes nothing from SUB({{ $labels.subscription }}) on {{ $labels.qmgr }}, so publications are refused."
+
       - alert: PosternChannelDown
         expr: sum without (state) (postern_channel_state{state=~"retrying|paused|stopped"}) > 0
         for: 5m

@@ -49,7 +49,7 @@ record CopyResolver(DefinedSubscriptions subscriptions, Function<Address, Route>
         List.of(attempt(source, MessageFilter.ALL, () -> withCopies(resolve.apply(to), true))));
   }
 
-  private CopyRoute subscribed(DefinedSubscription subscription, boolean streamed) {
+  CopyRoute subscribed(DefinedSubscription subscription, boolean streamed) {
     return attempt(
         subscription.definition(),
         subscription.filter(),

@@ -3,6 +3,7 @@ package io.postern.manager.routing;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.transport.Refusal;
 import java.util.Objects;
@@ -31,6 +32,19 @@ public record CopyRoute(
       throw Objects.requireNonNull(broken);
     }
     return route;
+  }
+
+  /** Refuses if its queue, or one that must have a copy of that, is missing, inhibited or full. */
+  public void checkOpen() {
+    Route found = routeOrRefuse();
+    if (found.inhibited() != null) {
+      throw found.inhibited();
+    }
+    LocalQueue queue = found.queue();
+    if (queue != null) {
+      queue.checkRoomFor(1);
+      found.copies().stream().filter(CopyRoute::isRequired).forEach(CopyRoute::checkOpen);
+    }
   }
 
   /** The object and the attribute that ask for the copy, for an error or the log. */

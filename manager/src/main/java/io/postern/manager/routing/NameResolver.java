@@ -15,6 +15,7 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.definition.TopicPattern;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.topic.DefinedSubscription;
 import io.postern.manager.topic.DefinedSubscriptions;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.transport.Reason;
@@ -57,6 +58,15 @@ public final class NameResolver {
   /** The route for a message that a channel brought or the queue manager made. */
   public Route forForwarding(Address address) {
     return copies.withCopies(withoutCopies(address));
+  }
+
+  public DefinedSubscriptions subscriptions() {
+    return copies.subscriptions();
+  }
+
+  /** Where a SUB sends its copies. */
+  public CopyRoute forCopiesOf(DefinedSubscription subscription) {
+    return copies.subscribed(subscription, false);
   }
 
   private Route withoutCopies(Address address) {

@@ -61,6 +61,15 @@ public final class QueueStatusCollector {
     }
   }
 
+  /** The SUB objects, each with what keeps its queue from taking a publication. */
+  List<DefinedSubscriptionStatus> definedSubscriptions() {
+    return resolver
+        .subscriptions()
+        .all()
+        .map(one -> DefinedSubscriptionStatus.of(one, resolver))
+        .toList();
+  }
+
   /** The local queues that a name covers, temporary ones too. It may end in the wildcard. */
   Stream<LocalQueue> named(String name) {
     Stream<LocalQueue> defined =

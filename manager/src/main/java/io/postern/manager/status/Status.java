@@ -10,6 +10,7 @@ import java.util.List;
  *
  * @param deadLetterQueue the local queue that DEADQ leads to, or else the name in DEADQ
  * @param queues the local queues, temporary ones too
+ * @param subscriptions those that programs have made
  * @param branches the XA branches in doubt, oldest first
  */
 public record Status(
@@ -20,10 +21,12 @@ public record Status(
     List<TriggerStatus> triggers,
     List<ConnectionStatus> connections,
     List<SubscriptionStatus> subscriptions,
+    List<DefinedSubscriptionStatus> definedSubscriptions,
     List<BranchStatus> branches) {
   /** That of a replica that does not lead. */
   public static final Status EMPTY =
-      new Status("", "", List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+      new Status(
+          "", "", List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
   /** A subscription. One that has no name of its own goes by its topic. */
   public record SubscriptionStatus(

@@ -100,6 +100,7 @@ public final class StatusCollector {
         triggers.status(),
         connections.status(),
         subscriptions.all().stream().map(StatusCollector::describe).toList(),
+        queues.definedSubscriptions(),
         inDoubt);
   }
 

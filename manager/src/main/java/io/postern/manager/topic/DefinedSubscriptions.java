@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,6 +60,11 @@ public final class DefinedSubscriptions {
           sub.label(),
           topicLostInSalvage.forLog());
     }
+  }
+
+  /** Every one, in no order. */
+  public Stream<DefinedSubscription> all() {
+    return byName.values().stream();
   }
 
   /** Those whose topic strings cover a topic, whatever their selectors. */

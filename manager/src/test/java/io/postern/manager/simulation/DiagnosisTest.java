@@ -8,6 +8,7 @@ import io.postern.manager.channel.ChannelStatus.ChannelState;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.Handle;
 import io.postern.manager.status.ChannelSummary;
+import io.postern.manager.status.DefinedSubscriptionStatus;
 import io.postern.manager.status.InDoubtLog;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
@@ -130,6 +131,25 @@ class DiagnosisTest {
         .filteredOn(one -> one.name().equals("Q"))
         .extracting(QueueStatus::oldestAgeMs)
         .containsExactly(2000L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "QLOCAL, Q, MAXDEPTH=0, Q is full",
+    "QLOCAL, Q, PUT=DISABLED, PUT(DISABLED)",
+    "QLOCAL, Q, STRMQOS=MUSTDUP, GONE is not defined",
+    "SUB, FEED, DESTQMGR=FAR, no way to queue manager FAR"
+  })
+  void aDefinedSubscriptionSaysWhyItsPublicationsAreRefused(
+      ObjectType type, String name, String change, String error) {
+    node.define(ObjectType.QLOCAL, "Q", "STREAMQ=GONE");
+    node.define(ObjectType.SUB, "FEED", "TOPICSTR=news/#", "DEST=Q");
+    assertThat(status(node).definedSubscriptions())
+        .containsExactly(new DefinedSubscriptionStatus("FEED", "news/#", "", "Q", "", ""));
+
+    node.define(type, name, change);
+
+    assertThat(status(node).definedSubscriptions().get(0).error()).contains(error);
   }
 
   private List<String> senders() {

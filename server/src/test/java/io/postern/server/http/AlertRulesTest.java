@@ -31,6 +31,7 @@ class AlertRulesTest {
       """
       DEFINE QLOCAL(WORK) TRIGGER
       DEFINE CHANNEL(IN) CHLTYPE(RCVR)
+      DEFINE SUB(FEED) TOPICSTR(NEWS) DEST(WORK)
       """;
 
   @TempDir private Path folder;

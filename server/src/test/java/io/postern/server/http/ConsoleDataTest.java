@@ -87,11 +87,15 @@ class ConsoleDataTest {
   void theManualListsExactlyTheMetricsOfPostern() throws IOException {
     served.manager.mqsc(
         "DEFINE CHANNEL(IN) CHLTYPE(RCVR)\nSTOP CHANNEL(IN)\nDEFINE QLOCAL(T) TRIGGER");
+    served.manager.mqsc(
+        "DEFINE QLOCAL(SHUT) PUT(DISABLED)\nDEFINE SUB(FEED) TOPICSTR(FEED) DEST(SHUT)");
     jms.createSharedDurableConsumer(jms.createTopic("prices"), "kept").close();
     String scraped = scrape();
     assertThat(scraped)
         .contains("postern_channel_state{channel=\"IN\",qmgr=\"DATA\",state=\"stopped\"} 1.0")
         .contains("postern_channel_state{channel=\"IN\",qmgr=\"DATA\",state=\"running\"} 0.0")
+        .contains(
+            "postern_subscription_blocked{qmgr=\"DATA\",queue=\"SHUT\",subscription=\"FEED\"} 1.0")
         .contains("jvm_memory_used_bytes", "disk_free_bytes");
     List<String> listed =
         Files.readAllLines(Path.of("../docs/console.md")).stream()

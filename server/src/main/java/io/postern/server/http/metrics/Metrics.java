@@ -20,6 +20,7 @@ import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.replica.GroupStatus.Member;
 import io.postern.manager.status.BranchStatus;
 import io.postern.manager.status.ChannelSummary;
+import io.postern.manager.status.DefinedSubscriptionStatus;
 import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
 import io.postern.manager.status.Status.SubscriptionStatus;
@@ -45,6 +46,8 @@ public final class Metrics implements AutoCloseable {
   private final MeterFamily<SubscriptionStatus> subscriptions =
       new MeterFamily<>(
           registry, one -> Tags.of("subscription", one.name(), "client", one.clientId()));
+  private final MeterFamily<DefinedSubscriptionStatus> definedSubscriptions =
+      new MeterFamily<>(registry, one -> Tags.of("subscription", one.name(), "queue", one.queue()));
   private final MeterFamily<ChannelSummary> channels =
       new MeterFamily<>(registry, summary -> Tags.of("channel", summary.channel().name()));
   private final MeterFamily<TriggerStatus> triggers =
@@ -113,6 +116,10 @@ public final class Metrics implements AutoCloseable {
         .counter("postern.queue.gets", "Messages that left", queue -> (double) queue.removals());
     subscriptions.gauge(
         "postern.subscription.depth", "Messages kept for it", SubscriptionStatus::depth);
+    definedSubscriptions.gauge(
+        "postern.subscription.blocked",
+        "One if a SUB's queue cannot take a publication",
+        one -> one.error().isEmpty() ? 0 : 1);
     channels
         .gauge("postern.channel.in.doubt", "Sent, not confirmed", one -> one.channel().inDoubt())
         .counter(
@@ -196,6 +203,7 @@ public final class Metrics implements AutoCloseable {
     queues.update(
         status.queues().stream().filter(queue -> queue.role() != QueueStatus.Role.TEMPORARY));
     subscriptions.update(status.subscriptions().stream().filter(SubscriptionStatus::durable));
+    definedSubscriptions.update(status.definedSubscriptions().stream());
     channels.update(status.channels().stream());
     triggers.update(status.triggers().stream());
     // Of those with the same labels the last counts, so the oldest must come last.
