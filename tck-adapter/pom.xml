@@ -98,6 +98,7 @@
         <tck.threads>16</tck.threads>
         <tck.replicas>1</tck.replicas>
         <tck.client>postern</tck.client>
+        <tck.options/>
       </properties>
       <build>
         <plugins>
@@ -120,6 +121,7 @@
                     <argument>-XX:+UseSerialGC</argument>
                     <argument>-Dtck.replicas=${tck.replicas}</argument>
                     <argument>-Dtck.client=${tck.client}</argument>
+                    <argument>-Dtck.options=${tck.options}</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>io.postern.tck.TckRunner</argument>

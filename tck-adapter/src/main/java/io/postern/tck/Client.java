@@ -28,12 +28,16 @@ enum Client {
 
   /**
    * A factory's URL, with reconnection off. That would hide a connection closed in error, and one
-   * that a test left open would dial whatever took the port next.
+   * that a test left open would dial whatever took the port next. The system property {@code
+   * tck.options} adds to it.
    */
   String url(int port) {
-    return this == QPID
-        ? "amqp://127.0.0.1:%s?jms.connectTimeout=60000".formatted(port)
-        : "tcp://127.0.0.1:%s?reconnectMs=0".formatted(port);
+    String url =
+        this == QPID
+            ? "amqp://127.0.0.1:%s?jms.connectTimeout=60000".formatted(port)
+            : "tcp://127.0.0.1:%s?reconnectMs=0".formatted(port);
+    String options = System.getProperty("tck.options", "");
+    return options.isEmpty() ? url : url + "&" + options;
   }
 
   /** What a URL adds to log in. */
