@@ -28,6 +28,7 @@ class ArchitecturePageTest {
             "manager",
             "provider",
             "replication",
+            "amqp",
             "server",
             "integrations/api-tests")) {
       try (Stream<Path> files = Files.walk(ROOT.resolve(module).resolve("src"))) {
