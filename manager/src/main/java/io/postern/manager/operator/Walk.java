@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 final class Walk {
-  private static final int BATCH_MESSAGES = 512;
+  private static final int BATCH_MESSAGES = 128;
   private static final Runnable NOTHING = () -> {};
 
   private final Slicing slicing;

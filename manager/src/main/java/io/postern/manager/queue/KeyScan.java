@@ -18,7 +18,7 @@ public final class KeyScan {
   /** The heap of each key in the window. */
   public static final int KEY_BYTES = 48;
 
-  private static final int CHUNKS_PER_SLICE = 4;
+  private static final int CHUNKS_PER_SLICE = 2;
   private static final Comparator<MessageKey> IN_LANE =
       (one, other) -> OrderKey.compare(one.sequence(), one.slot(), other.sequence(), other.slot());
 

@@ -50,14 +50,17 @@ public record MessageOperations(ClientConnection client) {
       MessageSelection selection, long limit, int maxBodyBytes, PageVisitor<E> visitor) throws E {
     MessageSelection bounded = selection;
     String after = "";
+    int wanted = PAGE_MESSAGES;
     for (long left = limit; left > 0; ) {
-      MessagePage page = page(bounded, after, (int) Math.min(left, PAGE_MESSAGES), maxBodyBytes);
+      MessagePage page = page(bounded, after, (int) Math.min(left, wanted), maxBodyBytes);
       if (!visitor.visit(page) || !page.more()) {
         return;
       }
       bounded = selection.upTo(page.upTo());
       after = page.messages().get(page.messages().size() - 1).key();
       left -= page.messages().size();
+      // The queue manager sorts as many as are asked for, however few fit in the page.
+      wanted = Math.min(PAGE_MESSAGES, page.messages().size() * 5 / 4 + 1);
     }
   }
 
