@@ -31,8 +31,8 @@ public record DestinationName(
   private static final int HIGH = 3;
 
   private static final int CHARACTER_WILDCARDS = 1;
-  private static final String QUEUE = "queue://";
-  private static final String TOPIC = "topic://";
+  private static final String QUEUE = Address.QUEUE_SCHEME;
+  private static final String TOPIC = Address.TOPIC_SCHEME;
   private static final List<String> OPTIONS =
       List.of(
           "persistence",
@@ -66,21 +66,10 @@ public record DestinationName(
       throw bad(text, "it is not a queue");
     }
     String[] parts = text.split("\\?", 2);
-    String name = parts[0];
-    String manager = "";
-    if (name.startsWith(QUEUE)) {
-      int slash = name.indexOf('/', QUEUE.length());
-      if (slash < 0) {
-        throw bad(text, "a slash must come before the queue's name");
-      }
-      manager = name.substring(QUEUE.length(), slash);
-      name = name.substring(slash + 1);
+    if (parts[0].startsWith(QUEUE) && parts[0].indexOf('/', QUEUE.length()) < 0) {
+      throw bad(text, "a slash must come before the queue's name");
     }
-    Address.AddressKind kind =
-        Address.isTemporaryName(name)
-            ? Address.AddressKind.TEMPORARY_QUEUE
-            : Address.AddressKind.QUEUE;
-    return withOptions(text, new Address(kind, name, manager), parts);
+    return withOptions(text, Address.parse(parts[0]), parts);
   }
 
   public static DestinationName ofTopic(@Nullable String text) {
@@ -91,11 +80,7 @@ public record DestinationName(
         text.startsWith(TOPIC)
             ? text.substring(TOPIC.length()).split("\\?", 2)
             : new String[] {text};
-    Address.AddressKind kind =
-        Address.isTemporaryName(parts[0])
-            ? Address.AddressKind.TEMPORARY_TOPIC
-            : Address.AddressKind.TOPIC;
-    return withOptions(text, new Address(kind, parts[0], ""), parts);
+    return withOptions(text, Address.parse(TOPIC + parts[0]), parts);
   }
 
   private static DestinationName withOptions(String text, Address address, String[] parts) {

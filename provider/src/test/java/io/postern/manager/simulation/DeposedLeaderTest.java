@@ -10,9 +10,12 @@ import io.postern.manager.simulation.GroupNode.Safeguard;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
 import io.postern.transport.frame.ConnectionFrame.Hello;
+import io.postern.transport.frame.ConnectionFrame.ListMessages;
 import io.postern.transport.frame.Frame;
+import io.postern.transport.frame.ManagerFrame.Listed;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.XaResult;
+import io.postern.transport.frame.MessageSelection;
 import io.postern.transport.frame.SessionFrame.Xa;
 import io.postern.transport.frame.XaStep;
 import java.nio.file.Path;
@@ -69,6 +72,22 @@ class DeposedLeaderTest {
         .filter(XaResult.class::isInstance)
         .map(answer -> ((XaResult) answer).code())
         .toList();
+  }
+
+  @Test
+  void doesNotTellAnOperatorThatAQueueIsEmpty() {
+    assertThat(answersToAList(Safeguard.NONE)).isZero();
+    assertThat(answersToAList(Safeguard.QUORUM_BARRIER)).isOne();
+  }
+
+  private long answersToAList(Safeguard takenOut) {
+    GroupNode group = start(takenOut);
+    Program operator = new Program(group);
+    group.deposeSilently();
+    new Program(group).send(Draft.to("Q", 1));
+    operator.tell(new ListMessages(operator.next(), MessageSelection.ofQueue("Q"), "", 1, 0));
+    world.pass(1000);
+    return operator.heard.stream().filter(Listed.class::isInstance).count();
   }
 
   @Test
