@@ -19,9 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.IntFunction;
@@ -37,6 +35,8 @@ import org.junit.jupiter.api.io.TempDir;
 class OperatorSimulationTest {
   private static final int BATCH = 30;
   private static final List<String> QUEUES = List.of("A", "B");
+  private static final List<String> CASES =
+      List.of("import resumed", "move interrupted", "deleted");
 
   @TempDir Path folder;
 
@@ -47,25 +47,23 @@ class OperatorSimulationTest {
 
   @Test
   void eachMessageIsOnOneQueueThroughPowerCuts() {
-    assertThat(run(1, 14, false)).containsKeys("import resumed", "move interrupted", "deleted");
+    run(1, 10, false);
   }
 
   @Test
   @Tag("long")
   void eachMessageIsOnOneQueueThroughManyPowerCuts() {
-    assertThat(run(Integer.getInteger("postern.runs", 3), 20, false))
-        .containsKey("move interrupted");
+    run(Integer.getInteger("postern.runs", 3), 20, false);
   }
 
   @Test
   @Tag("long")
   void eachMessageIsOnOneQueueThroughFailovers() {
-    assertThat(run(Integer.getInteger("postern.runs", 3), 20, true))
-        .containsKeys("import resumed", "move interrupted", "deleted");
+    run(Integer.getInteger("postern.runs", 3), 20, true);
   }
 
-  private Map<String, Integer> run(int runs, int rounds, boolean replicated) {
-    Map<String, Integer> tally = new TreeMap<>();
+  /** A run goes on past its rounds until each of the cases has come up. */
+  private void run(int runs, int rounds, boolean replicated) {
     long firstSeed = World.seed("operator") + rounds;
     for (long seed = firstSeed; seed < firstSeed + runs; seed++) {
       try (World fresh = new World(folder.resolve("seed" + seed), seed)) {
@@ -82,15 +80,14 @@ class OperatorSimulationTest {
                 node.define(
                     ObjectType.QLOCAL, name, "RDLVDLY=600000", "BOTHRESH=0", "RDLVSEQ=RELAXED"));
         world.pass(100);
-        for (int round = 0; round < rounds; round++) {
+        for (int round = 0; round < rounds || !world.tally.keySet().containsAll(CASES); round++) {
+          assertThat(round).as("rounds to reach %s, with %s", CASES, world.tally).isLessThan(300);
           round();
         }
-        world.tally.forEach((event, times) -> tally.merge(event, times, Integer::sum));
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError("Seed " + seed + ": " + e, e);
       }
     }
-    return tally;
   }
 
   private void round() {
@@ -176,18 +173,20 @@ class OperatorSimulationTest {
   }
 
   /**
-   * Makes a request, and a fault at some step or right after its answer, which it returns if it
-   * came.
+   * Makes a request, and a fault some steps after its first write, or right after its answer, which
+   * it returns if it came.
    */
   private Frame askAndFail(IntFunction<Frame> request) {
     Program operator = Program.administrator(node);
     operator.heard.clear();
     operator.tell(request.apply(operator.next()));
-    int steps = world.random.nextInt(3) == 0 ? Integer.MAX_VALUE : world.random.nextInt(120);
-    while (steps-- > 0 && answerOf(operator) == null) {
+    long changes = changes();
+    int steps = world.random.nextInt(4) == 0 ? Integer.MAX_VALUE : world.random.nextInt(40);
+    while (steps > 0 && answerOf(operator) == null) {
       if (!world.step()) {
         world.pass(1);
       }
+      steps -= changes() == changes ? 0 : 1;
     }
     node.cutPower();
     world.pass(1000);
@@ -196,6 +195,10 @@ class OperatorSimulationTest {
     Frame answer = answerOf(operator);
     operator.die();
     return answer;
+  }
+
+  private long changes() {
+    return node.core().log().last();
   }
 
   private static Frame answerOf(Program operator) {
