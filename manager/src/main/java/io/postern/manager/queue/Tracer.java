@@ -134,11 +134,11 @@ public final class Tracer {
     }
   }
 
-  public void deletedByOperator(int slot, String user) {
+  void deletedByOperator(int slot, String user) {
     removedByOperator(slot, user, Kind.DELETED, "");
   }
 
-  public void movedByOperator(int slot, String user, String target) {
+  void movedByOperator(int slot, String user, String target) {
     removedByOperator(slot, user, Kind.MOVED, target);
   }
 
