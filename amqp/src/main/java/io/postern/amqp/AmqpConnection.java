@@ -57,6 +57,7 @@ final class AmqpConnection {
   /** Why the core did not let the client in. It can be told only after its open frame. */
   private @Nullable Refusal refusal;
 
+  private boolean qpidJms;
   private boolean loggingIn;
   private boolean suspended;
   private boolean closed;
@@ -183,21 +184,25 @@ final class AmqpConnection {
     if (loggingIn) {
       refusal = why;
       finishLogin();
-    } else if (connection.isRemotelyOpen()) {
+    } else if (connection.isRemotelyOpen() && (qpidJms || !isOutage(why))) {
       close(Conditions.of(why));
     } else {
       closeSocket(why);
     }
   }
 
+  /** Qpid Proton reconnects at once if its socket just closes, but not after a close frame. */
+  private static boolean isOutage(Refusal why) {
+    return why.reason() == Reason.Q_MGR_NOT_AVAILABLE || why.reason() == Reason.Q_MGR_QUIESCING;
+  }
+
   private void opened() {
     Map<Symbol, Object> properties = connection.getRemoteProperties();
-    boolean qpidJms =
-        properties != null && "QpidJMS".equals(properties.get(Symbol.valueOf("product")));
+    qpidJms = properties != null && "QpidJMS".equals(properties.get(Symbol.valueOf("product")));
     if (connection.getRemoteMaxFrameSize() < ProtonConstants.MIN_MAX_AMQP_FRAME_SIZE) {
       throw new ProtocolViolationException("A max-frame-size must be at least 512");
     } else if (refusal != null) {
-      refuseOpen(refusal, qpidJms);
+      refuseOpen(refusal);
       return;
     }
     String containerId = Objects.toString(connection.getRemoteContainerId(), "");
@@ -229,10 +234,10 @@ final class AmqpConnection {
     }
   }
 
-  private void refuseOpen(Refusal why, boolean followsRedirects) {
+  private void refuseOpen(Refusal why) {
     if (replicas == null || why.reason() != Reason.Q_MGR_NOT_AVAILABLE) {
       close(Conditions.of(why));
-    } else if (followsRedirects && !replicas.leader().isEmpty()) {
+    } else if (qpidJms && !replicas.leader().isEmpty()) {
       close(Failover.redirect(replicas, socket.tls() != null, why));
     } else {
       // Other clients take an open frame for success, and would not try their next address.

@@ -23,6 +23,7 @@ import org.apache.qpid.protonj2.types.security.SaslOutcome;
 import org.apache.qpid.protonj2.types.transport.AmqpError;
 import org.apache.qpid.protonj2.types.transport.Attach;
 import org.apache.qpid.protonj2.types.transport.Close;
+import org.apache.qpid.protonj2.types.transport.ConnectionError;
 import org.apache.qpid.protonj2.types.transport.Disposition;
 import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.Open;
@@ -129,6 +130,19 @@ class BadFramesTest extends Served {
     open.put(hex.parseHex("005310d0")).putInt(27 + value.length).putInt(10);
     open.put(hex.parseHex("a10178" + "40".repeat(8) + "d1")).putInt(7 + value.length).putInt(2);
     return framed(false, open.put(hex.parseHex("a30178")).array(), value);
+  }
+
+  @Test
+  void anOperatorTellsAnAmqpConnectionApartAndStopsIt() throws Exception {
+    Open open = new Open().setContainerId("stop-me");
+    open.setDesiredCapabilities(Termini.symbols("sole-connection-for-container"));
+    RawPeer peer = peer().write(AMQP_HEADER, frame(open));
+    peer.await(Open.class);
+    String shown = manager.mqsc("DISPLAY CONN(*) WHERE(CLIENTID EQ 'stop-me') ALL");
+    assertThat(shown).contains("PROTOCOL(AMQP)");
+    manager.mqsc(shown.replaceAll("(?s).*?\\bCONN\\('?([^')]+)'?\\).*", "STOP CONN('$1')"));
+    assertThat(peer.await(Close.class).getError().getCondition())
+        .isEqualTo(ConnectionError.CONNECTION_FORCED);
   }
 
   @Test
