@@ -122,6 +122,12 @@ record ChannelCommands(Catalog catalog, Channels channels) {
 
   private Definition channel(CommandRequest request) {
     Definition channel = catalog.find(ObjectType.CHANNEL, request.name());
+    Definition implied = DefaultObjects.find(catalog, ObjectType.CHANNEL, request.name());
+    if (channel == null && implied != null && implied.get(Attribute.CHLTYPE) != ChannelType.SDR) {
+      // Scripts stop the default channels without defining them, and only a stored one has a state.
+      catalog.define(implied);
+      return implied;
+    }
     if (channel == null) {
       throw DefaultObjects.missing(request.label());
     }

@@ -7,6 +7,7 @@ import io.postern.manager.security.Permissions;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -92,6 +93,12 @@ final class CommandRequest {
     return parameter != null;
   }
 
+  /** A parameter's value in upper case, unchecked; empty if it is not given. */
+  String keyword(String keyword) {
+    Parameter parameter = command.parameter(keyword);
+    return parameter == null ? "" : parameter.value().strip().toUpperCase(Locale.ROOT);
+  }
+
   /** A parameter's value, or the fallback's if it is not given. */
   <T> T value(String keyword, AttributeKind<T> kind, String fallback) {
     Parameter parameter = command.parameter(keyword);
@@ -131,6 +138,25 @@ final class CommandRequest {
 
   void warn(String cause) {
     transcript.warn(command.line(), cause);
+  }
+
+  /** Leaves out a command that nothing depends on. */
+  void skip(String why) {
+    print("%s is skipped. %s.".formatted(heading(), why));
+  }
+
+  /** Leaves out a command, and says what will not work. */
+  void skipWithWarning(String advice) {
+    warn("%s is skipped. %s".formatted(heading(), advice));
+  }
+
+  /** The refusal of a command that IBM MQ would run. */
+  IllegalArgumentException unsupported(String alternative) {
+    return new IllegalArgumentException(heading() + " is not supported. " + alternative);
+  }
+
+  private String heading() {
+    return command.name() == null ? title() : title() + "(" + command.name() + ")";
   }
 
   /** Reports a change in the script's output and in the log. */

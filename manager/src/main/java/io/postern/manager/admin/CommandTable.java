@@ -1,16 +1,17 @@
 package io.postern.manager.admin;
 
-import io.postern.manager.definition.ForeignKeywords;
 import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Verb;
 import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Which handler runs each pair of verb and object. Owned by the core's thread. */
 final class CommandTable {
   private final Map<String, Entry> entries = new TreeMap<>();
+  private Predicate<CommandRequest> skips = request -> false;
 
   /**
    * One command. HELP prints its texts.
@@ -24,6 +25,11 @@ final class CommandTable {
   void add(
       Verb verb, String object, String syntax, String effect, Consumer<CommandRequest> handler) {
     entries.put(verb + " " + object, new Entry(verb, object, syntax, effect, handler));
+  }
+
+  /** Sets what sees each command before its handler, and answers true if it has skipped it. */
+  void screenWith(Predicate<CommandRequest> screen) {
+    skips = screen;
   }
 
   /** By verb, and then by object. */
@@ -44,27 +50,10 @@ final class CommandTable {
       request.caller().ifPresent(caller -> caller.checkNotReadOnly("run " + request.title()));
     }
     Entry entry = entries.get(request.title());
-    if (entry != null) {
+    if (entry == null) {
+      ForeignCommands.run(request);
+    } else if (!skips.test(request)) {
       entry.handler().accept(request);
-    } else {
-      foreign(request);
     }
-  }
-
-  private static void foreign(CommandRequest request) {
-    switch (ForeignKeywords.ofObject(request.command().object())) {
-      case HARMLESS -> request.warn(request.title() + " means nothing in Postern, and is skipped");
-      case SECURITY -> throw notEnforced(request.title());
-      case UNKNOWN ->
-          throw new IllegalArgumentException(
-              request.title() + " is not a command of Postern. HELP lists those that are");
-    }
-  }
-
-  static IllegalArgumentException notEnforced(String what) {
-    return new IllegalArgumentException(
-        what
-            + " asks for protection that Postern does not enforce, so the command is refused."
-            + " Remove it. Users come from DEFINE USER, and keys from --key-store");
   }
 }

@@ -36,11 +36,17 @@ final class DefaultObjects {
           channel("SYSTEM.DEF.RECEIVER", ChannelType.RCVR),
           channel("SYSTEM.DEF.SVRCONN", ChannelType.SVRCONN));
 
-  private static final List<Definition> FOR_SUBSCRIPTIONS =
+  /** What subscriptions start from, and what scripts alter because IBM MQ comes with it. */
+  private static final List<Definition> OTHERS =
       List.of(
           Definition.of(ObjectType.QMODEL, Definition.DURABLE_MODEL),
           Definition.of(ObjectType.QMODEL, Definition.NON_DURABLE_MODEL),
-          Definition.of(ObjectType.TOPIC, Definition.BASE_TOPIC));
+          Definition.of(ObjectType.TOPIC, Definition.BASE_TOPIC),
+          Definition.of(ObjectType.QMODEL, "SYSTEM.JMS.TEMPQ.MODEL"),
+          Definition.of(ObjectType.QLOCAL, "SYSTEM.CHANNEL.INITQ"),
+          Definition.of(ObjectType.QLOCAL, "SYSTEM.CICS.INITIATION.QUEUE"),
+          channel("SYSTEM.AUTO.RECEIVER", ChannelType.RCVR),
+          channel("SYSTEM.AUTO.SVRCONN", ChannelType.SVRCONN));
 
   private DefaultObjects() {}
 
@@ -54,7 +60,7 @@ final class DefaultObjects {
     if (stored != null) {
       return stored.type() == type ? stored : null;
     }
-    return Stream.concat(FOR_DEFINE.stream(), FOR_SUBSCRIPTIONS.stream())
+    return Stream.concat(FOR_DEFINE.stream(), OTHERS.stream())
         .filter(template -> template.type() == type && template.name().equals(name))
         .findAny()
         .orElse(null);

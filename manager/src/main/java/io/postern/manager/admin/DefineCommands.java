@@ -11,7 +11,6 @@ import io.postern.manager.channel.Channels;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.DirectoryRules;
-import io.postern.manager.definition.ForeignKeywords;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
@@ -21,7 +20,6 @@ import io.postern.manager.turn.Host;
 import io.postern.transport.Reason;
 import io.postern.transport.message.Address;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -50,17 +48,7 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
   }
 
   private void run(CommandRequest request, ObjectType type) {
-    String channelType = channelType(request);
-    if (type == ObjectType.CHANNEL && ForeignKeywords.isChannelType(channelType)) {
-      request.warn(
-          "CHLTYPE(%s) means nothing in Postern, so %s is skipped"
-              .formatted(channelType, request.label()));
-      return;
-    }
-    if (type == ObjectType.AUTHINFO && !authType(request).startsWith("IDPW")) {
-      throw CommandTable.notEnforced("AUTHTYPE(" + authType(request) + ")");
-    }
-    GivenAttributes settings = GivenAttributes.of(request.command(), type);
+    GivenAttributes settings = GivenAttributes.of(request, type, host.tls().serves());
     if (request.command().parameter(GivenAttributes.PASSWORD_FILE) == null) {
       define(request, type, settings);
     } else {
@@ -144,13 +132,8 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
             + " was deleted, and stays so. Remove it from the script, or give it a new PASSWORD there");
   }
 
-  private static String channelType(CommandRequest request) {
-    Parameter given = request.command().parameter(CHLTYPE.name());
-    return given == null ? "" : given.value().strip().toUpperCase(Locale.ROOT);
-  }
-
   private static String authType(CommandRequest request) {
-    return request.choice("AUTHTYPE", "IDPWOS", "IDPWOS", "IDPWLDAP", "CRLLDAP", "OCSP");
+    return request.choice("AUTHTYPE", "IDPWOS", "IDPWOS", "IDPWLDAP");
   }
 
   private Definition build(CommandRequest request, ObjectType type, GivenAttributes settings) {
@@ -164,11 +147,11 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     }
     Parameter like = request.command().parameter("LIKE");
     Map<Attribute<?>, Definition.Value> inherited =
-        like == null
+        like == null || new ForeignObjects(catalog).isLeftOut(type, like.value())
             ? DefaultObjects.defaults(
                 catalog,
                 type,
-                type == ObjectType.AUTHINFO ? authType(request) : channelType(request))
+                type == ObjectType.AUTHINFO ? authType(request) : request.keyword("CHLTYPE"))
             : existing(type, like.value()).withoutSecrets().values();
     return keepSecret(settings.applyTo(new Definition(type, name, inherited))).check();
   }
@@ -206,11 +189,13 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
   private void store(CommandRequest request, Definition given, GivenAttributes settings) {
     Definition old = catalog.find(given.type(), given.name());
     Definition wanted = PasswordRotation.apply(request, old, given, settings);
-    if (!settings.ignored().isEmpty()) {
-      request.warn(
-          "%s: ignoring what means nothing in Postern: %s"
-              .formatted(wanted.label(), String.join(", ", settings.ignored())));
-    }
+    settings
+        .ignored()
+        .forEach(
+            (advice, keywords) ->
+                request.warn(
+                    "%s: ignoring %s. %s"
+                        .formatted(wanted.label(), String.join(", ", keywords), advice)));
     boolean alters = request.command().verb() == Verb.ALTER;
     boolean replaces = alters || request.has("REPLACE");
     if (old == null) {

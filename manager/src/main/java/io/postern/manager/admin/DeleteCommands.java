@@ -51,10 +51,14 @@ record DeleteCommands(
   }
 
   private void delete(CommandRequest request, ObjectType type) {
-    if (type == ObjectType.QLOCAL) {
-      request.allow("IGNSTATE", "PURGE", "NOPURGE");
-    } else {
-      request.allow("IGNSTATE");
+    switch (type) {
+      case QLOCAL -> request.allow("IGNSTATE", "AUTHREC", "PURGE", "NOPURGE");
+      case CHANNEL -> request.allow("IGNSTATE", "CHLTABLE");
+      default -> request.allow("IGNSTATE", "AUTHREC");
+    }
+    request.choice("CHLTABLE", "QMGR", "QMGR", "CLNTTBL");
+    if (request.choice("AUTHREC", "NO", "NO", "YES").equals("YES")) {
+      request.warn("authority records outlive their object. Remove them with DELETE AUTHREC");
     }
     boolean purge = request.has("PURGE");
     if (request.isAtStart()) {

@@ -31,6 +31,18 @@ final class DisplayCommands {
   /** Values of TYPE and CHLTYPE that leave nothing out. */
   private static final Set<String> ANY_TYPE = Set.of("ALL", "*", "QUEUE");
 
+  /** Other parameters of IBM MQ that leave nothing out here. */
+  private static final Set<String> NO_FILTERS =
+      Set.of(
+          "DISTYPE(DEFINED)",
+          "DURABLE(ALL)",
+          "QSGDISP(ALL)",
+          "QSGDISP(LIVE)",
+          "QSGDISP(QMGR)",
+          "SUBTYPE(ALL)",
+          "SUBTYPE(USER)",
+          "TYPE(LOCAL)");
+
   private static final Set<String> NAMELESS = Set.of("QMGR", "QMSTATUS", "AUTHREC");
 
   private DisplayCommands() {}
@@ -108,7 +120,8 @@ final class DisplayCommands {
       boolean isType = keyword.equals("TYPE") || keyword.equals("CHLTYPE");
       if (!parameter.isBare()
           && !applied.contains(keyword)
-          && !(isType && ANY_TYPE.contains(parameter.value()))) {
+          && !(isType && ANY_TYPE.contains(parameter.value()))
+          && !NO_FILTERS.contains(parameter.toString())) {
         String column = isType && table.columns().contains("CHLTYPE") ? "CHLTYPE" : keyword;
         filters.add(new WhereClause(column, WhereClause.Operator.LK, parameter.value()));
       }
@@ -138,8 +151,8 @@ final class DisplayCommands {
         shown.addAll(table.columns());
       } else if (table.columns().contains(keyword)) {
         shown.add(keyword);
-      } else if (ForeignKeywords.isAttribute(keyword)) {
-        request.warn(keyword + " means nothing in Postern, and is not shown");
+      } else if (isShownByIbm(request, keyword)) {
+        request.warn(request.title() + " has no " + keyword + " in Postern, so it is not shown");
       } else {
         throw noColumn(request, table, keyword);
       }
@@ -151,6 +164,15 @@ final class DisplayCommands {
     shown.addAll(HEADINGS);
     Optional.ofNullable(request.command().where()).map(WhereClause::keyword).ifPresent(shown::add);
     return shown;
+  }
+
+  /** There, a channel's status repeats much of its definition. */
+  private static boolean isShownByIbm(CommandRequest request, String keyword) {
+    Attribute<?> attribute = Attribute.named(keyword);
+    return ForeignKeywords.isAttribute(keyword)
+        || (request.command().object().equals("CHSTATUS")
+            && attribute != null
+            && attribute.belongsTo(ObjectType.CHANNEL));
   }
 
   private static IllegalArgumentException noColumn(

@@ -12,9 +12,11 @@ import io.postern.manager.session.ServerConnections;
 import io.postern.manager.status.StatusCollector;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.trace.Actor;
+import io.postern.transport.Reason;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * wildcard {@code *}. Owned by the core's thread.
  */
 public final class DisplayTables {
+  /** The manifest of the transport's jar has it. Classes that are in no jar have none. */
+  private static final String VERSION =
+      Objects.requireNonNullElse(Reason.class.getPackage().getImplementationVersion(), "UNKNOWN");
+
   private final Catalog catalog;
   private final Subscriptions subscriptions;
   private final Channels channels;
@@ -62,6 +68,9 @@ public final class DisplayTables {
       layout.with("CURDEPTH", queue -> ofLocalQueue(queue, LocalQueue::depth));
       layout.with("IPPROCS", queue -> ofLocalQueue(queue, LocalQueue::consumerCount));
       layout.with("OPPROCS", queue -> ofLocalQueue(queue, LocalQueue::senderCount));
+    }
+    if (first == ObjectType.QMGR) {
+      layout.with("VERSION", manager -> VERSION);
     }
     if (first == ObjectType.SUB) {
       layout.with("DURABLE", sub -> "YES");

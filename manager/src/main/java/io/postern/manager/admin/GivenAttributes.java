@@ -8,51 +8,55 @@ import io.postern.manager.mqsc.Command;
 import io.postern.manager.mqsc.Parameter;
 import io.postern.manager.mqsc.Verb;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** The attributes that a DEFINE or an ALTER sets, and its ignored IBM MQ keywords. */
-record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
+/**
+ * The attributes that a DEFINE or an ALTER sets.
+ *
+ * @param ignored the parameters of IBM MQ that deserve a warning, by its text
+ */
+record GivenAttributes(Map<Attribute<?>, String> values, Map<String, List<String>> ignored) {
   static final String PASSWORD_FILE = "PWDFILE";
   private static final Set<String> OPTIONS_OF_DEFINE = Set.of("LIKE", "REPLACE", "NOREPLACE");
   private static final Pattern CUSTOM_CAP = Pattern.compile("(?i)\\bCAPEXPRY\\s*\\(([^)]*)\\)");
 
-  static GivenAttributes of(Command command, ObjectType type) {
+  static GivenAttributes of(CommandRequest request, ObjectType type, boolean hasKeyStore) {
+    Command command = request.command();
+    String name = Objects.requireNonNullElse(command.name(), "");
     GivenAttributes settings =
-        new GivenAttributes(new TreeMap<>(Attribute.ORDER), new ArrayList<>());
+        new GivenAttributes(new TreeMap<>(Attribute.ORDER), new LinkedHashMap<>());
     for (Parameter parameter : command.parameters()) {
       boolean isOption =
           command.verb() == Verb.DEFINE && OPTIONS_OF_DEFINE.contains(parameter.keyword());
       if (!isOption && !parameter.keyword().equals(PASSWORD_FILE)) {
-        settings.read(parameter, type);
+        settings.read(parameter, type, name, hasKeyStore);
       }
     }
-    settings.readCustom(command.parameter("CUSTOM"));
+    // Older releases of IBM MQ take CAPEXPRY inside CUSTOM, and in newer ones that form wins.
+    Matcher cap = CUSTOM_CAP.matcher(request.keyword("CUSTOM"));
+    if (cap.find()) {
+      settings.values.put(Attribute.CAPEXPRY, cap.group(1));
+    }
+    if (request.keyword("MCAUSER").startsWith("*")) {
+      throw request.unsupported(
+          "MCAUSER must be a user's name. Close a channel with SET CHLAUTH and USERSRC(NOACCESS)");
+    }
     return settings;
   }
 
-  /** Older releases of IBM MQ take CAPEXPRY inside CUSTOM, and in newer ones that form wins. */
-  private void readCustom(@Nullable Parameter custom) {
-    Matcher cap = CUSTOM_CAP.matcher(custom == null ? "" : custom.value());
-    if (cap.find()) {
-      values.put(Attribute.CAPEXPRY, cap.group(1));
-      if (cap.replaceFirst("").isBlank()) {
-        ignored.remove("CUSTOM");
-      }
-    }
-  }
-
-  private void read(Parameter parameter, ObjectType type) {
+  private void read(Parameter parameter, ObjectType type, String name, boolean hasKeyStore) {
     String keyword = parameter.keyword();
     Attribute<?> negated = Attribute.negatedBy(keyword);
     Attribute<?> attribute = negated != null ? negated : Attribute.named(keyword);
     if (attribute == null || !attribute.belongsTo(type)) {
-      judgeForeign(parameter, type);
+      judgeForeign(parameter, type, name, hasKeyStore);
     } else if (attribute.isFlag() != parameter.isBare()) {
       throw new IllegalArgumentException(
           attribute.isFlag()
@@ -65,14 +69,23 @@ record GivenAttributes(Map<Attribute<?>, String> values, List<String> ignored) {
     }
   }
 
-  private void judgeForeign(Parameter parameter, ObjectType type) {
+  private void judgeForeign(
+      Parameter parameter, ObjectType type, String name, boolean hasKeyStore) {
     String keyword = parameter.keyword();
-    if (ForeignKeywords.checkAlwaysTrue(type, keyword, parameter.value())) {
-      return;
-    }
-    switch (ForeignKeywords.ofAttribute(type, keyword, parameter.value())) {
-      case HARMLESS -> ignored.add(keyword);
-      case SECURITY -> throw CommandTable.notEnforced(keyword);
+    String value =
+        keyword.equals("CUSTOM")
+            ? CUSTOM_CAP.matcher(parameter.value()).replaceFirst("")
+            : parameter.value();
+    ForeignKeywords.Verdict verdict = ForeignKeywords.judge(type, name, keyword, value);
+    switch (verdict.outcome()) {
+      case PASS -> {}
+      case WARN ->
+          ignored.computeIfAbsent(verdict.advice(), first -> new ArrayList<>()).add(keyword);
+      case REFUSE, NEEDS_KEY_STORE -> {
+        if (verdict.outcome() == ForeignKeywords.Outcome.REFUSE || !hasKeyStore) {
+          throw new IllegalArgumentException(parameter + " is not supported. " + verdict.advice());
+        }
+      }
       case UNKNOWN ->
           throw new IllegalArgumentException(
               keyword + " is not an attribute of a " + type + "; correct or remove it");

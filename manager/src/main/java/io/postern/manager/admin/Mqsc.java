@@ -60,6 +60,7 @@ public final class Mqsc implements Administration {
       XaBranches branches,
       Channels channels,
       Subscriptions subscriptions) {
+    commands.screenWith(new ForeignObjects(catalog)::skips);
     StartupPasswords passwords = new StartupPasswords(log);
     new DefineCommands(catalog, channels, host, passwords).addTo(commands);
     new DeleteCommands(catalog, queues, branches, channels, subscriptions, passwords)

@@ -4,6 +4,8 @@ import io.postern.manager.mqsc.Statement;
 import io.postern.manager.mqsc.SyntaxError;
 import io.postern.manager.session.Administration.ScriptResult;
 import io.postern.transport.Printable;
+import java.util.HashSet;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +22,7 @@ final class ScriptTranscript {
   private final String user;
   private final boolean atStart;
   private final StringBuilder text = new StringBuilder();
+  private final Set<String> skipped = new HashSet<>();
   private Runnable afterAnswer = () -> {};
   private int read;
   private int syntaxErrors;
@@ -38,6 +41,11 @@ final class ScriptTranscript {
 
   String user() {
     return user;
+  }
+
+  /** The labels of the objects that this script has left out so far. */
+  Set<String> skipped() {
+    return skipped;
   }
 
   int length() {

@@ -239,9 +239,6 @@ public record Definition(ObjectType type, String name, Map<Attribute<?>, Value> 
       }
     }
     if (get(Attribute.CHLTYPE) == Choices.ChannelType.SDR) {
-      if (!isBlank(Attribute.MCAUSER)) {
-        throw invalid("Postern does not enforce MCAUSER on a sender; remove it");
-      }
       require(Attribute.CONNAME, "to find its partner, as in CONNAME('localhost(1414)')");
       require(Attribute.XMITQ, "to name the transmission queue that it serves");
     }

@@ -12,7 +12,7 @@ import java.util.Set;
  *     empty parentheses
  */
 public record Parameter(String keyword, List<String> values) {
-  private static final Set<String> FOREIGN_SECRETS = Set.of("INITKEY", "KEYRPWD");
+  private static final Set<String> FOREIGN_SECRETS = Set.of("INITKEY", "KEYRPWD", "SSLCRYP");
 
   public Parameter {
     values = List.copyOf(values);

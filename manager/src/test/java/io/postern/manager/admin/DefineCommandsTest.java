@@ -69,26 +69,6 @@ class DefineCommandsTest extends Managed {
   }
 
   @Test
-  void whatMeansNothingHereIsAWarning() {
-    assertThat(
-            mqsc(
-                """
-                DEFINE QLOCAL(A) DISTL(NO) HARDENBO
-                DEFINE LISTENER(L) TRPTYPE(TCP) PORT(1414)
-                DEFINE CHANNEL(C) CHLTYPE(CLNTCONN) CONNAME('localhost')
-                """))
-        .contains("DISTL, HARDENBO", "line 2: warning", "line 3: warning", "Warnings: 3.");
-  }
-
-  @Test
-  void securityThatIsNotEnforcedIsRefused() {
-    assertFails("DEFINE AUTHINFO(A) AUTHTYPE(OCSP)").withMessageContaining("not enforce");
-    assertFails("DEFINE CHANNEL(C) CHLTYPE(SVRCONN) SCYEXIT('guard')")
-        .withMessageContaining("SCYEXIT");
-    assertFails("DISPLAY CHANNEL(C)").withMessageContaining("does not exist");
-  }
-
-  @Test
   void displayPicksRowsAndColumns() {
     mqsc("DEF QL(APP.A) MAXDEPTH(9)\nDEF QL(APP.B) MAXDEPTH(10)\nDEF QA(APP.C) TARGQ(APP.A)");
 

@@ -3,7 +3,6 @@ package io.postern.manager.definition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import io.postern.manager.definition.ForeignKeywords.Verdict;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -148,29 +147,6 @@ class DefinitionTest {
             new ConnectionName("mq-1.example", 1415),
             new ConnectionName("10.0.0.1", 1414),
             new ConnectionName("::1", 7));
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "QLOCAL, DISTL, NO, HARMLESS",
-    "QLOCAL, MAXDEPHT, 5, UNKNOWN",
-    "QLOCAL, TRPTYPE, TCP, UNKNOWN",
-    "QMGR, AUTHEVSC, ALLCHECKS, HARMLESS",
-    "QMGR, CERTQSGL, mine, SECURITY",
-    "QMGR, SSLFIPS, NO, HARMLESS",
-    "QMGR, SSLFIPS, YES, SECURITY",
-    "QMGR, SSLKEYR, ' ', HARMLESS",
-    "CHANNEL, SCYEXIT, guard, SECURITY",
-    "CHANNEL, CERTLABL, mine, SECURITY"
-  })
-  void foreignAttributesAreJudged(ObjectType type, String keyword, String value, Verdict verdict) {
-    assertThat(ForeignKeywords.ofAttribute(type, keyword, value)).isEqualTo(verdict);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"LISTENER, HARMLESS", "POLICY, SECURITY", "QLOCL, UNKNOWN"})
-  void foreignObjectsAreJudged(String keyword, Verdict verdict) {
-    assertThat(ForeignKeywords.ofObject(keyword)).isEqualTo(verdict);
   }
 
   private static void assertRefused(Definition definition, String cause) {

@@ -108,6 +108,14 @@ class TlsTest extends Secured {
   }
 
   @Test
+  void aKeyStoreTakesThePlaceOfIbmsKeyRepository() throws Exception {
+    QueueManager manager = start("KEYS", keys.resolve("server"));
+
+    assertThat(manager.mqsc("ALTER QMGR SSLKEYR('/keys/mine') CERTLABL('mine') DESCR('moved')"))
+        .contains("QMGR(KEYS) changed", "Warnings: 0.");
+  }
+
+  @Test
   void smallAndLargeMessagesCrossTls() throws Exception {
     QueueManager manager = start("TLS", keys.resolve("server"));
     assertThat(manager.url()).startsWith("tls://");
