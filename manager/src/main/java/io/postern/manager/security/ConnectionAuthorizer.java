@@ -147,8 +147,8 @@ public final class ConnectionAuthorizer {
     if (!byPassword && !isOpenTo(transport) && (!byCertificate || mapped.isEmpty())) {
       throw needsCredentials(login);
     }
-    Identity admitted =
-        mapped.isEmpty() || mapped.equals(caller.user()) ? caller : identity(mapped);
+    boolean keepsOwn = mapped.isEmpty() || mapped.equals(caller.user()) || caller.isReadOnly();
+    Identity admitted = keepsOwn ? caller : identity(mapped);
     security.rules().checkUser(channel.name(), caller);
     security.rules().checkUser(channel.name(), admitted);
     checkPassword(rule == null ? PasswordCheck.NONE : rule.passwordCheck(), login, admitted);

@@ -77,7 +77,9 @@ public final class Handshake {
     Definition channel = catalog.find(ObjectType.CHANNEL, hello.channel());
     int maxLength = channel == null ? Envelope.MAX_LENGTH : channel.get(Attribute.MAXMSGL);
     Permissions permissions = security.permissions(identity, hello.application());
-    Hello own = identity.isReadOnly() ? withOwnId(hello, identity) : hello;
+    // A partner's role is not known until it names its channel.
+    boolean mayBeReadOnly = identity.isReadOnly() || hello.channel().equals(Hello.PARTNER);
+    Hello own = mayBeReadOnly ? withOwnId(hello, identity) : hello;
     return new ServerClient(connection, own, identity, permissions, maxLength, budget, sessions);
   }
 

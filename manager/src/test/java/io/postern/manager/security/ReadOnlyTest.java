@@ -8,6 +8,7 @@ import io.postern.manager.internal.ManagerInternals;
 import io.postern.transport.Reason;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ConnectionFrame.Administer;
+import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.Goodbye;
@@ -33,6 +34,8 @@ import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadOnlyTest extends Guarded {
   private static final Address QUEUE = Address.queue("Q");
@@ -122,6 +125,32 @@ class ReadOnlyTest extends Guarded {
   private Frame browse(Address queue) throws InterruptedException {
     return watcher.ask(
         new OpenConsumer(1, 2, 1, new Source(queue, Source.Mode.BROWSE, "", "", false)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SET CHLAUTH(APP) TYPE(ADDRESSMAP) ADDRESS('*') MCAUSER('app')",
+        "ALTER QMGR CONNAUTH(' ')\nALTER CHANNEL(APP) CHLTYPE(SVRCONN) MCAUSER('app')"
+      })
+  void gainsNothingFromAnMcauser(String mapping) throws InterruptedException {
+    mqsc("DEFINE CHANNEL(APP) CHLTYPE(SVRCONN)\n" + mapping);
+    Caller mapped = from(FAR);
+    mapped.greet("watcher", PASSWORD, "APP");
+
+    assertRefused(mapped.ask(new Check(2, QUEUE)), Reason.NOT_AUTHORIZED, "has ADMIN(READONLY)");
+  }
+
+  @Test
+  void cannotKeepAnotherFromReconnectingByPosingAsAPartner() throws InterruptedException {
+    UUID id = UUID.randomUUID();
+    Hello hello = new Hello(1, id, "app", PASSWORD, "", "test", 1000, 300_000);
+    from(FAR).ask(hello);
+    mqsc("STOP CONN(%s)".formatted(id.toString().replace("-", "")));
+
+    from(FAR).ask(new Hello(1, id, "watcher", PASSWORD, Hello.PARTNER, "test", 1000, 0));
+
+    assertThat(from(FAR).ask(hello)).isInstanceOf(Welcome.class);
   }
 
   @Test
