@@ -70,7 +70,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
     consensus = JRaftConsensus.open(engine, state);
     tenure = new Tenure(consensus, new LoopRunner());
     this.settings = settings.in(consensus, engine.key().adminToken());
-    loop.redirectTo(consensus, this.settings);
+    loop.redirectTo(consensus, settings.stopSwitch(), logins);
   }
 
   @Override

@@ -7,6 +7,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.netty.channel.EventLoop;
 import io.postern.manager.replica.Group;
 import io.postern.manager.replica.Redirector;
+import io.postern.manager.security.FollowerLogins;
+import io.postern.manager.security.StopSwitch;
 import io.postern.manager.state.DurableState;
 import io.postern.store.Journal;
 import io.postern.transport.Reason;
@@ -172,10 +174,8 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   /** While no core takes callers, they are told who leads this group. */
-  public void redirectTo(Group replicas, CoreSettings settings) {
-    onStop =
-        (transport, hello) ->
-            settings.stopSwitch().requestWithToken(transport, hello, settings.token());
+  public void redirectTo(Group replicas, StopSwitch stopSwitch, FollowerLogins logins) {
+    onStop = (transport, hello) -> stopSwitch.request(transport, hello, logins);
     group = replicas;
   }
 

@@ -21,6 +21,9 @@ public final class Redirector implements Transport.Listener {
   private final Consumer<Hello> onStop;
   private final Runnable onClose;
 
+  /** The answer comes later, and until then the caller must not queue more logins. */
+  private boolean askedToStop;
+
   public Redirector(Transport transport, Group group, Consumer<Hello> onStop, Runnable onClose) {
     this.onStop = onStop;
     this.transport = transport;
@@ -41,7 +44,12 @@ public final class Redirector implements Transport.Listener {
 
   @Override
   public void received(Frame frame) {
+    if (askedToStop) {
+      transport.close();
+      return;
+    }
     if (frame instanceof Hello hello && hello.channel().equals(Hello.STOP)) {
+      askedToStop = true;
       onStop.accept(hello);
       return;
     }

@@ -19,7 +19,6 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.net.InetAddress;
 import java.security.MessageDigest;
-import java.util.Collection;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -36,7 +35,7 @@ public final class Authenticator {
 
   private final Definitions catalog;
   private final Scheduler scheduler;
-  private final Supplier<Collection<ChannelRule>> rules;
+  private final RuleMatcher rules;
   private final DefinedPasswords defined;
   private final DirectoryPasswords directory;
 
@@ -52,11 +51,7 @@ public final class Authenticator {
   private int delayedRefusals;
 
   Authenticator(
-      Definitions catalog,
-      Workers workers,
-      Scheduler scheduler,
-      Supplier<Collection<ChannelRule>> rules,
-      String token) {
+      Definitions catalog, Workers workers, Scheduler scheduler, RuleMatcher rules, String token) {
     this.catalog = catalog;
     this.scheduler = scheduler;
     this.rules = rules;
@@ -143,13 +138,13 @@ public final class Authenticator {
       @Nullable InetAddress from,
       Consumer<Login> passed,
       Consumer<Refusal> refused) {
-    if (isToken(token, user, password, from)) {
+    if (isToken(user, password, from)) {
       passed.accept(new Login(user, Proof.TOKEN));
       return;
     }
     Consumer<Refusal> failed = why -> fail(user, from, why, refused);
     try {
-      ChannelRules.checkAddress(catalog.manager(), rules.get(), from);
+      rules.checkAddress(from);
       if (user.startsWith("*")) {
         failed.accept(wrong());
       } else if (password.isEmpty() || !anyUser()) {
@@ -261,7 +256,7 @@ public final class Authenticator {
     return Reason.NOT_AUTHORIZED.because("The user name or the password is wrong");
   }
 
-  static boolean isToken(String token, String user, String password, @Nullable InetAddress from) {
+  private boolean isToken(String user, String password, @Nullable InetAddress from) {
     return user.equals(Identity.TOKEN_USER)
         && (from == null || from.isLoopbackAddress())
         && MessageDigest.isEqual(password.getBytes(UTF_8), token.getBytes(UTF_8));

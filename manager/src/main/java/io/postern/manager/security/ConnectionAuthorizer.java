@@ -3,7 +3,7 @@ package io.postern.manager.security;
 import static io.postern.manager.security.ChannelRule.Type.SSLPEERMAP;
 import static io.postern.manager.security.ChannelRule.Type.USERMAP;
 
-import io.postern.manager.catalog.Catalog;
+import io.postern.manager.catalog.Definitions;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Choices.PasswordCheck;
 import io.postern.manager.definition.Choices.Role;
@@ -28,16 +28,28 @@ public final class ConnectionAuthorizer {
   /** The channel of a client that names none. */
   private static final String DEFAULT_CHANNEL = "SYSTEM.DEF.SVRCONN";
 
-  private final Security security;
-  private final Catalog catalog;
+  private final Definitions catalog;
+  private final RuleMatcher rules;
+  private final ConnectAuthority authority;
   private final Authenticator authenticator;
   private final boolean servesTls;
 
-  ConnectionAuthorizer(Security security, Catalog catalog, boolean servesTls) {
-    this.security = security;
+  /** Throws a {@link Refusal} unless the authority records let an identity connect. */
+  interface ConnectAuthority {
+    void check(Identity who, boolean asPartner);
+  }
+
+  ConnectionAuthorizer(
+      Definitions catalog,
+      Authenticator authenticator,
+      RuleMatcher rules,
+      ConnectAuthority authority,
+      boolean servesTls) {
+    this.rules = rules;
+    this.authority = authority;
     this.catalog = catalog;
     this.servesTls = servesTls;
-    authenticator = security.authenticator();
+    this.authenticator = authenticator;
   }
 
   /** Checks a Hello's credentials, and calls {@code passed} or {@code refused}, now or later. */
@@ -74,7 +86,7 @@ public final class ConnectionAuthorizer {
     if (lacksRequiredTls(transport)) {
       throw needsTls();
     }
-    ChannelRules.checkAddress(catalog.manager(), security.rules().all(), transport.peerAddress());
+    rules.checkAddress(transport.peerAddress());
     if (login.proof() == Proof.PASSWORD) {
       authenticator.checkStillKnown(login);
     } else if (!isOpenTo(transport) && !hasCertificate(transport)) {
@@ -123,7 +135,7 @@ public final class ConnectionAuthorizer {
     } else {
       admitted = throughChannel(login, caller, transport, channel(channelName), partner);
     }
-    security.permissions(admitted).checkConnect(partner != null);
+    authority.check(admitted, partner != null);
     return admitted;
   }
 
@@ -134,7 +146,7 @@ public final class ConnectionAuthorizer {
       Definition channel,
       @Nullable String partner) {
     ChannelTls.check(channel, transport);
-    ChannelRule rule = security.rules().map(channel.name(), transport, caller.user(), partner);
+    ChannelRule rule = rules.map(channel.name(), transport, caller.user(), partner);
     boolean byPassword = login.proof() == Proof.PASSWORD;
     ChannelRule.Type mappedBy = rule == null ? null : rule.type();
     String mapped = rule == null ? "" : rule.text(RuleField.MCAUSER);
@@ -149,14 +161,14 @@ public final class ConnectionAuthorizer {
     }
     boolean keepsOwn = mapped.isEmpty() || mapped.equals(caller.user()) || caller.isReadOnly();
     Identity admitted = keepsOwn ? caller : identity(mapped);
-    security.rules().checkUser(channel.name(), caller);
-    security.rules().checkUser(channel.name(), admitted);
+    rules.checkUser(channel.name(), caller);
+    rules.checkUser(channel.name(), admitted);
     checkPassword(rule == null ? PasswordCheck.NONE : rule.passwordCheck(), login, admitted);
     if (partner == null) {
       checkPassword(authenticator.policy().get(Attribute.CHCKCLNT), login, admitted);
     } else if (byPassword && mappedBy != USERMAP && mappedBy != SSLPEERMAP) {
       // Otherwise any user could call a receiver, and have the rights of its MCAUSER.
-      security.permissions(caller).checkConnect(true);
+      authority.check(caller, true);
     }
     return admitted;
   }

@@ -9,7 +9,9 @@ import io.postern.manager.turn.Scheduler;
 import io.postern.manager.turn.Workers;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.net.Tls;
+import io.postern.transport.net.Transport;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -44,6 +46,7 @@ public final class FollowerLogins {
   private final Map<String, byte[]> refreshes = new HashMap<>();
   private final Scheduler scheduler;
   private final Authenticator authenticator;
+  private final ConnectionAuthorizer authorizer;
   private @Nullable Future<?> timer;
   private boolean replayed;
 
@@ -54,7 +57,12 @@ public final class FollowerLogins {
     this.tls = tls;
     LoginHost host = new LoginHost();
     scheduler = new Scheduler(host);
-    authenticator = new Authenticator(records, host, scheduler, records::rules, token);
+    RuleMatcher rules = new RuleMatcher(records, records::rules);
+    authenticator = new Authenticator(records, host, scheduler, rules, token);
+    // Only administrators get anywhere here, and they need no authority record.
+    authorizer =
+        new ConnectionAuthorizer(
+            records, authenticator, rules, (who, asPartner) -> {}, tls.serves());
   }
 
   /** Its threads end when idle, so it needs no closing. */
@@ -124,17 +132,48 @@ public final class FollowerLogins {
     CompletableFuture<Supplier<Role>> answer = new CompletableFuture<>();
     turn(
         () -> {
-          if (knowsUsers() || user.equals(Identity.TOKEN_USER)) {
+          if (canCheck(user)) {
             authenticator.checkOperator(user, password, from, answer::complete);
           } else {
             answer.complete(
                 () -> {
-                  throw Reason.Q_MGR_NOT_AVAILABLE.because(
-                      "This replica does not know the users until it has caught up with a leader. Use the token");
+                  throw usersUnknown();
                 });
           }
         });
     return answer.join();
+  }
+
+  /**
+   * Admits a caller as a leader would on the default channel. The answer comes on another thread.
+   */
+  void admit(
+      Transport transport, Hello hello, Consumer<Identity> admitted, Consumer<Refusal> refused) {
+    Consumer<Login> passed =
+        login -> {
+          try {
+            admitted.accept(new Admission(authorizer, login, transport).ofClient(""));
+          } catch (Refusal refusal) {
+            refused.accept(refusal);
+          }
+        };
+    turn(
+        () -> {
+          if (canCheck(hello.user())) {
+            authorizer.logIn(transport, hello.user(), hello.password(), passed, refused);
+          } else {
+            refused.accept(usersUnknown());
+          }
+        });
+  }
+
+  private boolean canCheck(String user) {
+    return knowsUsers() || user.equals(Identity.TOKEN_USER);
+  }
+
+  private static Refusal usersUnknown() {
+    return Reason.Q_MGR_NOT_AVAILABLE.because(
+        "This replica does not know the users until it has caught up with a leader. Use the token");
   }
 
   /** Runs a task on the thread, and then the timers, which delay refusals. */

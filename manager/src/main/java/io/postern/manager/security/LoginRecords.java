@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A follower's copy of the definitions and rules that a login needs. One thread owns it. */
 final class LoginRecords implements Definitions {
   private static final List<String> PREFIXES =
-      Stream.of(ObjectType.QMGR, ObjectType.USER, ObjectType.AUTHINFO)
+      Stream.of(ObjectType.QMGR, ObjectType.USER, ObjectType.AUTHINFO, ObjectType.CHANNEL)
           .map(Catalog::prefix)
           .toList();
 

@@ -29,9 +29,16 @@ public final class Security {
     this.temporaries = temporaries;
     authorityRecords = new AuthorityRecords(log, catalog);
     rules = new ChannelRules(log, catalog);
-    authenticator = new Authenticator(catalog, host, scheduler, rules::all, token);
+    RuleMatcher matcher = new RuleMatcher(catalog, rules::all);
+    authenticator = new Authenticator(catalog, host, scheduler, matcher, token);
     refreshes = new Refreshes(log, host, authenticator);
-    authorizer = new ConnectionAuthorizer(this, catalog, host.tls().serves());
+    authorizer =
+        new ConnectionAuthorizer(
+            catalog,
+            authenticator,
+            matcher,
+            (who, asPartner) -> permissions(who).checkConnect(asPartner),
+            host.tls().serves());
   }
 
   /** Whether a change to an object can take away what an open connection was allowed. */

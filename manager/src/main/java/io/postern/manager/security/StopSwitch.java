@@ -1,6 +1,5 @@
 package io.postern.manager.security;
 
-import io.postern.manager.definition.Choices.Role;
 import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -18,7 +17,7 @@ public final class StopSwitch {
 
   private volatile @Nullable Runnable stop;
 
-  /** Sets what stops the process. It is run on the event loop, and must not wait. */
+  /** Sets what stops the process. It may be run on the event loop, and must not wait. */
   public void connect(Runnable action) {
     stop = action;
   }
@@ -46,17 +45,13 @@ public final class StopSwitch {
     }
   }
 
-  /** The same at a replica with no core, which cannot apply a channel's rules to a user. */
-  public void requestWithToken(Transport transport, Hello hello, String token) {
-    if (Authenticator.isToken(token, hello.user(), hello.password(), transport.peerAddress())) {
-      request(transport, hello, new Identity(hello.user(), Role.ADMINISTRATOR));
-    } else {
-      refuse(
-          transport,
-          hello,
-          Reason.NOT_AUTHORIZED.because(
-              "A replica that does not lead takes only its token. Run postern stop --data on its machine"));
-    }
+  /** Logs a caller in at a replica that has no core, and then answers it. */
+  public void request(Transport transport, Hello hello, FollowerLogins logins) {
+    logins.admit(
+        transport,
+        hello,
+        caller -> request(transport, hello, caller),
+        why -> refuse(transport, hello, why));
   }
 
   private static void refuse(Transport transport, Hello hello, Refusal why) {

@@ -3,12 +3,14 @@ package io.postern.server.replica;
 import static io.postern.server.replica.Replicas.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.postern.manager.security.PasswordHash;
 import io.postern.server.replica.Replicas.Node;
 import io.postern.server.testing.OpenSsl;
 import io.postern.server.testing.Program;
 import io.postern.transport.net.KeyStores;
 import io.postern.transport.net.Tls;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.List;
@@ -28,6 +30,49 @@ class RenewAndStopIT {
         (SSLSocket) client.socketFactory(false).createSocket("127.0.0.1", node.port)) {
       return (X509Certificate) socket.getSession().getPeerCertificates()[0];
     }
+  }
+
+  @Test
+  void aFollowerIsStoppedByWhomeverItsLeaderWouldLet() throws Exception {
+    String script =
+        """
+        DEFINE USER(ROOT) ADMIN(YES) PWHASH('%1$s') REPLACE
+        DEFINE USER(BARRED) ADMIN(YES) PWHASH('%1$s') REPLACE
+        DEFINE USER(EYE) ADMIN(READONLY) PWHASH('%1$s') REPLACE
+        SET CHLAUTH(SYSTEM.DEF.SVRCONN) TYPE(BLOCKUSER) USERLIST('BARRED') ACTION(REPLACE)
+        """
+            .formatted(PasswordHash.of("sesame", 1));
+    Files.writeString(folder.resolve("password"), "sesame");
+    try (Replicas group = new Replicas(folder, 3)) {
+      group.options.addAll(
+          List.of("--mqsc", Files.writeString(folder.resolve("users"), script) + ""));
+      group.startAll();
+      Node follower = group.followers().get(0);
+
+      patiently()
+          .untilAsserted(
+              () -> assertThat(stop(group, follower, "BARRED", 1)).contains("BLOCKUSER"));
+      patiently()
+          .untilAsserted(() -> assertThat(stop(group, follower, "EYE", 1)).contains("ADMIN(YES)"));
+      patiently().untilAsserted(() -> stop(group, follower, "ROOT", 0));
+
+      assertThat(follower.process.awaitExit()).isZero();
+      assertThat(group.nodes()).filteredOn(node -> node.process.handle().isAlive()).hasSize(2);
+    }
+  }
+
+  private String stop(Replicas group, Node node, String user, int status) {
+    Program stop =
+        group.postern(
+            "stop",
+            "--url",
+            "tcp://" + node.address,
+            "--user",
+            user,
+            "--password-file",
+            folder + "/password");
+    assertThat(stop.awaitExit()).as(stop.output()).isEqualTo(status);
+    return stop.output();
   }
 
   @Test
