@@ -63,8 +63,7 @@ final class JRaftSetup {
     options.setOpenStatistics(false);
     options.setDisruptorBufferSize(RING_BUFFER_SLOTS);
     options.setElectionHeartbeatFactor(ELECTION_TIMEOUT_MS / HEARTBEAT_MS);
-    // At its start JRaft makes this the period of a timer that serves only reads, which are not
-    // used.
+    // At its start JRaft makes this the period of a timer for reads, which are not used.
     // RaftNode then sets the true value.
     options.setMaxElectionDelayMs((int) TimeUnit.HOURS.toMillis(1));
     options.setMaxByteCountPerRpc(COPY_BYTES);

@@ -24,8 +24,7 @@ final class Participant {
   private final Peers peers;
   private final Membership membership;
   private final Executor control;
-  private final Executor service;
-  private final StallTimer serviceProbe = new StallTimer();
+  private final ServiceProbe serviceProbe;
   private @Nullable Leadership leadership;
   private @Nullable HandOver handOver;
 
@@ -36,13 +35,13 @@ final class Participant {
       Membership membership,
       Executor control,
       Executor service) {
-    this.service = service;
     this.node = node;
     this.applier = applier;
     this.peers = peers;
     this.membership = membership;
     this.control = control;
     watch = new LeaderWatch(node);
+    serviceProbe = new ServiceProbe(service, System::nanoTime);
   }
 
   RaftNode node() {
@@ -87,9 +86,8 @@ final class Participant {
     long term = node.term();
     State state = node.getNodeState();
     boolean leads = state == State.STATE_LEADER;
-    if (leads && !serviceProbe.isRunning()) {
-      serviceProbe.begin();
-      service.execute(serviceProbe::end);
+    if (leads) {
+      serviceProbe.send();
     }
     // Even before the state machine hears of the lead, which a stalled one never would.
     if (leads && stalled && node.getCurrentConf().size() > 1) {

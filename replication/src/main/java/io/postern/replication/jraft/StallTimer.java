@@ -4,7 +4,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Tells when a call has waited for seconds. Any thread may ask. */
 final class StallTimer {
-  private static final long STALL_NS = TimeUnit.SECONDS.toNanos(5);
+  static final long STALL_NS = TimeUnit.SECONDS.toNanos(5);
 
   private volatile long beganNs;
   private volatile boolean running;
@@ -16,10 +16,6 @@ final class StallTimer {
 
   void end() {
     running = false;
-  }
-
-  boolean isRunning() {
-    return running;
   }
 
   boolean isStalled() {
