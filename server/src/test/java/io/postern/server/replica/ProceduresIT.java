@@ -78,6 +78,27 @@ class ProceduresIT {
   }
 
   @Test
+  void theNextLeaderKnowsTheDuplicateIds() throws Exception {
+    Node leader = group.startAll();
+    sendKeyed("one", "two");
+    assertThat(group.drain()).containsExactly("one", "two");
+    leader.process.kill();
+    group.leader();
+    sendKeyed("one", "three", "two");
+    assertThat(group.drain()).filteredOn(text -> !text.endsWith("*")).containsExactly("three");
+  }
+
+  private void sendKeyed(String... keys) {
+    try (JMSContext jms = new PosternConnectionFactory(group.url()).createContext()) {
+      for (String key : keys) {
+        jms.createProducer()
+            .setProperty("JMS_Postern_DuplicateId", key)
+            .send(jms.createQueue("PAYMENTS"), key);
+      }
+    }
+  }
+
+  @Test
   void aLostReplicaIsReplacedAndAnotherIsAdded() throws Exception {
     Node leader = group.startAll();
     group.send("one");
