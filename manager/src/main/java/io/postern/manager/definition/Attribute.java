@@ -181,7 +181,7 @@ public final class Attribute<T> {
   public static final Attribute<String> APPLICID =
       row("APPLICID", PROCESSES, text(256), "").describe("The program or class to start");
   public static final Attribute<String> APPLTYPE =
-      row("APPLTYPE", PROCESSES, applicationType(), "DEF").describe("What APPLICID names");
+      row("APPLTYPE", PROCESSES, Choices.applicationTypes(), "DEF").describe("What APPLICID names");
   public static final Attribute<String> USERDATA =
       row("USERDATA", PROCESSES, text(128), "").describe("Text passed to the program");
   public static final Attribute<String> ENVRDATA =
@@ -486,26 +486,6 @@ public final class Attribute<T> {
 
   private static Choice<Boolean> yesOrNo() {
     return Choice.either("YES", "NO");
-  }
-
-  /** IBM MQ also takes each type as its number. */
-  private static Choice<String> applicationType() {
-    List<String> types = List.of("DEF", "UNIX", "WINDOWS", "JAVA", "CICS");
-    Map<String, String> synonyms =
-        Map.of(
-            "WINDOWSNT",
-            "WINDOWS",
-            "1",
-            "CICS",
-            "6",
-            "UNIX",
-            "9",
-            "WINDOWS",
-            "11",
-            "WINDOWS",
-            "28",
-            "JAVA");
-    return new Choice<>(types, types, synonyms, false);
   }
 
   private static Choice<Boolean> flag() {

@@ -1,8 +1,27 @@
 package io.postern.manager.definition;
 
+import static java.util.Map.entry;
+
+import java.util.List;
+import java.util.Map;
+
 /** The values of the attributes that take a keyword. They are stored by name. */
 public final class Choices {
   private Choices() {}
+
+  /** The values of APPLTYPE, which IBM MQ also takes as numbers. */
+  static AttributeKind.Choice<String> applicationTypes() {
+    List<String> types = List.of("DEF", "UNIX", "WINDOWS", "JAVA", "CICS");
+    Map<String, String> synonyms =
+        Map.ofEntries(
+            entry("WINDOWSNT", "WINDOWS"),
+            entry("1", "CICS"),
+            entry("6", "UNIX"),
+            entry("9", "WINDOWS"),
+            entry("11", "WINDOWS"),
+            entry("28", "JAVA"));
+    return new AttributeKind.Choice<>(types, types, synonyms, false);
+  }
 
   public enum ChannelType {
     SDR,
