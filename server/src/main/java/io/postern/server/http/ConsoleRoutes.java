@@ -80,6 +80,7 @@ final class ConsoleRoutes {
     status("triggers", tables::triggers);
     status("connections", tables::connections);
     status("subscriptions", tables::subscriptions);
+    status("defined-subscriptions", tables::definedSubscriptions);
     status("handles", tables::handles);
     status("branches", tables::branches);
     status("trace", tables::trace);

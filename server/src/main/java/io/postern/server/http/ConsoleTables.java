@@ -6,6 +6,7 @@ import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.queue.Handle;
 import io.postern.manager.session.ConnectionStatus;
 import io.postern.manager.status.BranchStatus;
+import io.postern.manager.status.DefinedSubscriptionStatus;
 import io.postern.manager.status.Status;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.manager.trace.Actor;
@@ -83,6 +84,15 @@ final class ConsoleTables {
           .column("held", SubscriptionStatus::held)
           .column("consumers", SubscriptionStatus::consumers);
 
+  private static final Listing<DefinedSubscriptionStatus> DEFINED_SUBSCRIPTIONS =
+      new Listing<DefinedSubscriptionStatus>(
+              row -> words(row.name(), row.topic(), row.queue(), row.queueManager()),
+              comparing(DefinedSubscriptionStatus::name))
+          .column("name", DefinedSubscriptionStatus::name)
+          .column("topic", DefinedSubscriptionStatus::topic)
+          .column("queue", DefinedSubscriptionStatus::queue)
+          .column("error", DefinedSubscriptionStatus::error);
+
   private static final Listing<Handle> HANDLES =
       new Listing<Handle>(
               row -> words(row.actor(), row.selector()),
@@ -151,6 +161,10 @@ final class ConsoleTables {
 
   Object subscriptions(Fields query) {
     return SUBSCRIPTIONS.page(manager.status().subscriptions(), query);
+  }
+
+  Object definedSubscriptions(Fields query) {
+    return DEFINED_SUBSCRIPTIONS.page(manager.status().definedSubscriptions(), query);
   }
 
   /** A subscription's name may end in an asterisk, and may be that of other clients' too. */

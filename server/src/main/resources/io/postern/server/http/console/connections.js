@@ -2,7 +2,7 @@
 import { html } from './dom.js';
 import { count } from './format.js';
 import { listing } from './listing.js';
-import { countOrDash, dim, heading, link, mono, orDash } from './parts.js';
+import { countOrDash, dim, heading, link, mono, orDash, tag } from './parts.js';
 
 const CONNECTIONS = {
   title: 'Clients and channels',
@@ -42,8 +42,22 @@ const SUBSCRIPTIONS = {
   ],
 };
 
+const DEFINED_SUBSCRIPTIONS = {
+  title: 'Subscriptions that feed a queue',
+  path: 'defined-subscriptions',
+  keyOf: ({ name }) => name,
+  whenEmpty: 'No SUB is defined.',
+  columns: [
+    { title: 'SUB', sort: 'name', kind: 'name', cell: ({ name }) => name },
+    { title: 'Topic', sort: 'topic', kind: 'text', cell: ({ topic }) => topic },
+    { title: 'Selector', kind: 'text', cell: ({ selector }) => orDash(selector && mono(selector)) },
+    { title: 'Queue', sort: 'queue', kind: 'text', cell: ({ queue, queueManager }) => (queueManager ? `${queue} at ${queueManager}` : queue) },
+    { title: 'Error', sort: 'error', kind: 'prose', cell: ({ error }) => orDash(error && [tag('refused', 'bad'), ' ', error]) },
+  ],
+};
+
 export function connectionsPage(_, refreshSoon) {
-  const lists = [listing(CONNECTIONS, refreshSoon), listing(SUBSCRIPTIONS, refreshSoon)];
+  const lists = [CONNECTIONS, SUBSCRIPTIONS, DEFINED_SUBSCRIPTIONS].map((kind) => listing(kind, refreshSoon));
   return {
     content: [heading('Connections', 'Who is here, and what they listen to.'), ...lists.map((list) => list.element)],
     refresh: () => Promise.all(lists.map((list) => list.refresh())),
