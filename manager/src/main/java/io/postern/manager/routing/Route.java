@@ -3,6 +3,7 @@ package io.postern.manager.routing;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,23 @@ public record Route(
   Route with(List<CopyRoute> newCopies) {
     return new Route(
         target, queue, maxLength, inhibited, persistent, priority, maxLifeMs, newCopies);
+  }
+
+  /**
+   * The route for a message that is leaving a queue because it failed there. A copy on that queue
+   * would fail too, and be copied again without end.
+   */
+  Route withoutCopiesOn(LocalQueue left) {
+    List<CopyRoute> kept = new ArrayList<>();
+    for (CopyRoute way : copies) {
+      Route next = way.route();
+      if (next == null) {
+        kept.add(way);
+      } else if (next.queue != left) {
+        kept.add(new CopyRoute(way.owner(), way.filter(), next.withoutCopiesOn(left), null));
+      }
+    }
+    return with(kept);
   }
 
   public boolean isRemote() {

@@ -15,6 +15,7 @@ import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.trace.Actor;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.BranchId;
@@ -330,7 +331,9 @@ public final class Router implements UndeliveredHandler {
         why.text(),
         name -> {
           try {
-            storeMoved(forBackoutQueue.apply(resolver.forSending(Address.queue(name))), holder);
+            Route route = resolver.forSending(Address.queue(name)).withoutCopiesOn(from);
+            storeMoved(forBackoutQueue.apply(route), holder);
+            LOG.warn("Moved {} to backout queue {}", message.id(), Printable.of(name));
             return null;
           } catch (Refusal refusal) {
             return refusal.getMessage();
@@ -340,6 +343,7 @@ public final class Router implements UndeliveredHandler {
             mayDeadLetterFrom(from, message)
                 && deadLetter(
                     message,
+                    from,
                     originOf(message, from),
                     new Cause(why.code(), why.name(), text),
                     holder));
@@ -383,8 +387,15 @@ public final class Router implements UndeliveredHandler {
   }
 
   /** A dead letter is never put back on the queue that it came from. */
-  public boolean mayDeadLetterFrom(LocalQueue from, Envelope message) {
+  private boolean mayDeadLetterFrom(LocalQueue from, Envelope message) {
     return ReportType.discards(message) || !takesDeadLetters(from);
+  }
+
+  /** Dead-letters a message that its channel cannot send, and says whether it could. */
+  public boolean deadLetterFrom(LocalQueue from, Envelope message, Refusal why) {
+    Address origin = message.descriptor().destination();
+    return mayDeadLetterFrom(from, message)
+        && deadLetter(message, from, origin, Cause.of(why), queues::enqueue);
   }
 
   /** Dead-letters a message, and lets readers have the dead letter at once. */
@@ -412,13 +423,15 @@ public final class Router implements UndeliveredHandler {
    * @return false if there is no such queue or it refused, so that the caller still has the message
    */
   public boolean deadLetter(Envelope message, Address origin, Refusal why, IntConsumer holder) {
-    return deadLetter(message, origin, Cause.of(why), holder);
+    return deadLetter(message, null, origin, Cause.of(why), holder);
   }
 
-  private boolean deadLetter(Envelope message, Address origin, Cause why, IntConsumer holder) {
+  private boolean deadLetter(
+      Envelope message, @Nullable LocalQueue from, Address origin, Cause why, IntConsumer holder) {
     if (!ReportType.discards(message)) {
       try {
-        storeMoved(prepareDeadLetter(message, deadLetterRoute(), origin.toString(), why), holder);
+        Route route = from == null ? deadLetterRoute() : deadLetterRoute().withoutCopiesOn(from);
+        storeMoved(prepareDeadLetter(message, route, origin.toString(), why), holder);
       } catch (Refusal unusable) {
         LOG.error("Cannot dead-letter {}: DEADQ gives {}", message.id(), unusable.reason());
         return false;

@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The copies of SUB objects and streaming queues, through power cuts and at the limits. */
 class CopyTest {
+  private static final String DEAD = "SYSTEM.DEAD.LETTER.QUEUE";
   private static final Address NEWS = Address.topic("news");
 
   @TempDir Path folder;
@@ -187,6 +188,40 @@ class CopyTest {
       new Program(node).send(Draft.to("WORK", 2));
       assertThat(monitor.get(2)).hasSize(1);
       assertThat(Program.empty(node, "AUDIT")).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', " + DEAD, "BAD, BAD"})
+  void poisonIsNotStreamedBackToTheQueueThatItLeaves(String backoutQueue, String target) {
+    try (World world = new World(folder, 1)) {
+      Node node = world.start("QM1", 1500);
+      node.define(QLOCAL, "AUDIT", "BOTHRESH=1", "BOQNAME=" + backoutQueue);
+      node.define(QLOCAL, target, "STREAMQ=AUDIT", "STRMQOS=MUSTDUP");
+      Program program = new Program(node).send(Draft.to("AUDIT", 1)).open("AUDIT");
+      program.get(1);
+
+      program.settle(SettleAction.ROLLBACK);
+
+      assertThat(node.depth(target)).isOne();
+      assertThat(node.depth("AUDIT")).isZero();
+    }
+  }
+
+  @Test
+  void aMessageThatIsTooLongForItsChannelIsNotStreamedBackToIt() {
+    try (Network network = new Network(folder, 1, 2)) {
+      Node node = network.first;
+      node.define(QREMOTE, "CENTRAL", "RNAME=" + Network.TARGET, "RQMNAME=QM2");
+      node.define(QLOCAL, DEAD, "STREAMQ=CENTRAL");
+      network.channels().stop(network.sender());
+      node.define(ObjectType.CHANNEL, "IN.QM2", "MAXMSGL=1000");
+      network.channels().start(network.sender());
+
+      new Program(node).send(draft(1, Address.queue("CENTRAL"), 2000));
+
+      assertThat(network.arrivals()).isEmpty();
+      assertThat(node.depth(DEAD)).isOne();
     }
   }
 
