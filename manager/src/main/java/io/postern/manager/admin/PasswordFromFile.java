@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 
 /** PWDFILE, which gives an object's password from a file on the queue manager's machine. */
 final class PasswordFromFile {
-  private static final AttributeKind<String> FILE = new AttributeKind.Text(4096, Path::of);
+  private static final AttributeKind<Path> FILE = new AttributeKind.Parsed<>(4096, Path::of);
 
   private PasswordFromFile() {}
 
@@ -42,7 +42,7 @@ final class PasswordFromFile {
       throw Reason.NOT_AUTHORIZED.because(
           "PWDFILE reads the queue manager's own files, so it needs the token or a --mqsc file");
     }
-    Path file = Path.of(request.value(PASSWORD_FILE, FILE, ""));
+    Path file = request.value(PASSWORD_FILE, FILE, "");
     request.defer();
     host.<Runnable>compute(
         () -> {

@@ -142,17 +142,11 @@ public final class Core {
 
     triggers = new Triggers(catalog, queues, router, scheduler);
 
-    QueueStatusCollector queueStatus =
-        new QueueStatusCollector(scheduler, queues, catalog, temporaries, resolver);
     BranchStatusCollector branchStatus = new BranchStatusCollector(scheduler, queues, branches);
     inDoubtLog = new InDoubtLog(scheduler, branches, branchStatus);
-    statusCollector =
-        new StatusCollector(
-            queueStatus, branchStatus, catalog, subscriptions, channels, connections, triggers);
+    statusCollector = newStatusCollector(temporaries, resolver, branchStatus);
     MessageAdministration messages = newMessageAdministration(resolver);
-    mqsc = newMqsc();
-    mqsc.addMessageCommands(messages);
-    mqsc.addReplicaCommands(settings.group(), catalog, effects);
+    mqsc = newMqsc(settings, messages);
     Inquiries inquiries = new Inquiries(scheduler, catalog, branches);
     requests =
         new ConnectionRequests(
@@ -177,12 +171,22 @@ public final class Core {
         new MessageWriter(log, scheduler, queues, resolver, router));
   }
 
-  private Mqsc newMqsc() {
+  private StatusCollector newStatusCollector(
+      TemporaryCatalog temporaries, NameResolver resolver, BranchStatusCollector branchStatus) {
+    QueueStatusCollector queueStatus =
+        new QueueStatusCollector(scheduler, queues, catalog, temporaries, resolver);
+    return new StatusCollector(
+        queueStatus, branchStatus, catalog, subscriptions, channels, connections, triggers);
+  }
+
+  private Mqsc newMqsc(CoreSettings settings, MessageAdministration messages) {
     DisplayTables tables = new DisplayTables(catalog, subscriptions, channels, connections);
     Mqsc all = new Mqsc(scheduler, log.budget(), tables, statusCollector, queues.tracer());
     all.addObjectCommands(log, host, catalog, queues, branches, channels, subscriptions);
     all.addSecurityCommands(host, catalog, security);
     all.addOperatorCommands(catalog, channels, branches, connections);
+    all.addMessageCommands(messages);
+    all.addReplicaCommands(settings.group(), catalog, effects);
     return all;
   }
 

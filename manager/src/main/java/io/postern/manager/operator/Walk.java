@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Walk {
   private static final int BATCH_MESSAGES = 128;
-  private static final Runnable NOTHING = () -> {};
 
   private final Slicing slicing;
   private final QueueContents contents;
@@ -40,7 +39,7 @@ final class Walk {
   private final ArrayDeque<MessageKey> ahead = new ArrayDeque<>();
   private final ArrayDeque<Match> batch = new ArrayDeque<>();
   private @Nullable KeyScan scan;
-  private Runnable releaseBatch = NOTHING;
+  private Runnable releaseBatch = () -> {};
 
   /**
    * What spreads a walk over turns and threads.
@@ -195,6 +194,6 @@ final class Walk {
 
   private void endBatch() {
     releaseBatch.run();
-    releaseBatch = NOTHING;
+    releaseBatch = () -> {};
   }
 }
