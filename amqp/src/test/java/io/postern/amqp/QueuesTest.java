@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.postern.transport.memory.MemoryAccount;
+import io.postern.transport.memory.MemoryBudget;
+import io.postern.transport.memory.MemoryUse;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.InvalidDestinationException;
@@ -239,6 +242,25 @@ class QueuesTest extends Served {
     send(session, queue, "fits");
     session.commit();
     assertThat(depth(queue.getQueueName())).isEqualTo(1);
+  }
+
+  @Test
+  void aNewClientCanDrainAQueueManagerWhoseHeapIsFull() throws Exception {
+    Session sending = session(Session.AUTO_ACKNOWLEDGE);
+    Queue queue = sending.createQueue(define(""));
+    send(sending, queue, "a", "b");
+    MemoryBudget budget = budget();
+    MemoryAccount filler = budget.account(MemoryUse.STORED);
+    // A little more than is free, since earlier clients may yet give some back.
+    filler.add(budget.freeBytesWithoutCache() + (1 << 20));
+    try {
+      assertThatThrownBy(() -> send(sending, queue, "c"))
+          .isInstanceOf(ResourceAllocationException.class);
+      MessageConsumer consumer = session(Session.AUTO_ACKNOWLEDGE).createConsumer(queue);
+      assertThat(List.of(text(consumer), text(consumer))).containsExactly("a", "b");
+    } finally {
+      filler.set(0);
+    }
   }
 
   @Test
