@@ -15,6 +15,7 @@ import io.netty.buffer.Unpooled;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.nio.ByteBuffer;
+import java.util.Locale;
 
 /**
  * Checks encoded values without decoding them, in time that is linear in their length and with no
@@ -88,7 +89,8 @@ final class Validator {
     int type = FormatCode.typeOf(code);
     boolean text = type == STRING || type == SYMBOL;
     if (!text && type != BINARY && type != LIST && type != MAP && type != ARRAY) {
-      throw malformed("0x%02x, before byte %s, is no format code".formatted(code, position));
+      throw malformed(
+          String.format(Locale.ROOT, "0x%02x, before byte %s, is no format code", code, position));
     }
     int sizeWidth = (code & WIDE) == 0 ? 1 : Integer.BYTES;
     int end = end(unsigned(sizeWidth, limit), limit);

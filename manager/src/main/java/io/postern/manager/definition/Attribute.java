@@ -1,5 +1,12 @@
 package io.postern.manager.definition;
 
+import static io.postern.manager.definition.AttributeKind.enabled;
+import static io.postern.manager.definition.AttributeKind.flag;
+import static io.postern.manager.definition.AttributeKind.from;
+import static io.postern.manager.definition.AttributeKind.queue;
+import static io.postern.manager.definition.AttributeKind.range;
+import static io.postern.manager.definition.AttributeKind.text;
+import static io.postern.manager.definition.AttributeKind.yesOrNo;
 import static io.postern.manager.definition.AttributeScope.ALL;
 import static io.postern.manager.definition.AttributeScope.DESTINATIONS;
 import static io.postern.manager.definition.AttributeScope.LOCAL;
@@ -466,33 +473,5 @@ public final class Attribute<T> {
   @Override
   public String toString() {
     return name;
-  }
-
-  private static Text text(int maxLength) {
-    return new Text(maxLength, anyText -> {});
-  }
-
-  private static Name queue() {
-    return new Name(QLOCAL);
-  }
-
-  private static Range range(int min, int max) {
-    return new Range(min, max);
-  }
-
-  private static Range from(int min) {
-    return range(min, 999_999_999);
-  }
-
-  private static Choice<Boolean> yesOrNo() {
-    return Choice.either("YES", "NO");
-  }
-
-  private static Choice<Boolean> flag() {
-    return new Choice<>(yesOrNo().choices(), yesOrNo().meanings(), Map.of(), true);
-  }
-
-  private static Choice<Boolean> enabled() {
-    return Choice.either("ENABLED", "DISABLED");
   }
 }

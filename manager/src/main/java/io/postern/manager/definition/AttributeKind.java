@@ -56,6 +56,34 @@ public sealed interface AttributeKind<T> {
     return value.strip().toUpperCase(Locale.ROOT);
   }
 
+  static Text text(int maxLength) {
+    return new Text(maxLength, anyText -> {});
+  }
+
+  static Name queue() {
+    return new Name(ObjectType.QLOCAL);
+  }
+
+  static Range range(int min, int max) {
+    return new Range(min, max);
+  }
+
+  static Range from(int min) {
+    return range(min, 999_999_999);
+  }
+
+  static Choice<Boolean> yesOrNo() {
+    return Choice.either("YES", "NO");
+  }
+
+  static Choice<Boolean> flag() {
+    return new Choice<>(yesOrNo().choices(), yesOrNo().meanings(), Map.of(), true);
+  }
+
+  static Choice<Boolean> enabled() {
+    return Choice.either("ENABLED", "DISABLED");
+  }
+
   /** A kind whose value is its text. */
   sealed interface Verbatim extends AttributeKind<String> {
     @Override
