@@ -27,17 +27,17 @@ class GroupTest {
   void entriesOutliveTheLeaderAndARestartOfAll() throws Exception {
     try (TestGroup group = new TestGroup(root, 3).start()) {
       group.commit(3000);
-      TestReplica first = group.leader();
-      long firstTerm = first.machine.term;
       eventually(() -> assertThat(group.leader().status().role()).isEqualTo(Role.LEADER));
       eventually(
           () ->
-              assertThat(first.status().replicas())
+              assertThat(group.leader().status().replicas())
                   .allMatch(
                       member ->
                           member.votes()
                               && member.level() == 7
                               && member.freeBytes() == member.address().port()));
+      TestReplica first = group.leader();
+      long firstTerm = first.machine.term;
       first.stop();
       assertThat(first.machine.calls).endsWith("elected " + firstTerm, "deposed: it is stopping");
 
@@ -262,9 +262,14 @@ class GroupTest {
             throw new IllegalStateException("a wrong position");
           };
       group.expected.add(0L);
-      group.proposeExpected();
 
-      eventually(() -> assertThat(faulty.machine.failure).hasMessage("a wrong position"));
+      eventually(
+          () -> {
+            if (faulty.machine.failure == null) {
+              group.proposeExpected();
+            }
+            assertThat(faulty.machine.failure).hasMessage("a wrong position");
+          });
       assertThatThrownBy(() -> faulty.engine().handOver(null).get())
           .hasMessageContaining("has stopped");
       faulty.stop();

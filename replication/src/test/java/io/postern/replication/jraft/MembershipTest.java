@@ -160,37 +160,48 @@ class MembershipTest {
   void aReplicaIsAddedAndAnotherRemoved() throws Exception {
     try (TestGroup group = new TestGroup(root, 3).start()) {
       group.commit(5);
-      TestReplica leader = group.leader();
       TestReplica removed = group.followers().get(0);
       TestReplica away = group.followers().get(1);
       away.stop();
-      assertThatThrownBy(() -> leader.engine().add(away.address).get())
-          .hasMessageContaining("already");
       eventually(
-          () -> assertThat(leader.status().replicas()).anyMatch(member -> !member.reachable()));
-      assertThatThrownBy(() -> leader.engine().remove(removed.address).get())
-          .hasMessageContaining("majority");
+          () ->
+              assertThatThrownBy(() -> group.leader().engine().add(away.address).get())
+                  .hasMessageContaining("already"));
+      eventually(
+          () ->
+              assertThat(group.leader().status().replicas())
+                  .anyMatch(member -> !member.reachable()));
+      eventually(
+          () ->
+              assertThatThrownBy(() -> group.leader().engine().remove(removed.address).get())
+                  .hasMessageContaining("too few replicas"));
 
       TestReplica added = group.newReplica();
-      leader.engine().add(added.address).get();
-      assertThat(leader.status().replicas()).filteredOn(member -> !member.votes()).hasSize(1);
+      group.add(added);
+      eventually(
+          () ->
+              assertThat(group.leader().status().replicas())
+                  .filteredOn(member -> !member.votes())
+                  .hasSize(1));
       added.replicas = group.addresses();
       added.start();
       away.replicas = group.addresses();
       away.start();
       group.awaitVotes(4);
 
-      leader.engine().remove(removed.address).get();
+      group.remove(removed);
       eventually(
           () -> assertThat(removed.machine.failure).hasMessageContaining("has been removed"));
       removed.stop();
       assertThatThrownBy(removed::start).hasMessageContaining("has been removed");
 
-      leader.engine().remove(leader.address).get();
+      TestReplica leader = group.leader();
+      group.remove(leader);
       eventually(() -> assertThat(leader.machine.failure).hasMessageContaining("has been removed"));
       leader.stop();
       group.commit(5);
-      eventually(() -> assertThat(away.status().replicas()).hasSize(2));
+      eventually(
+          () -> assertThat(group.running()).allMatch(left -> left.status().replicas().size() == 2));
     }
   }
 
@@ -202,11 +213,11 @@ class MembershipTest {
       TestReplica away = group.followers().get(1);
       away.stop();
       TestReplica added = group.newReplica();
-      leader.engine().add(added.address).get();
+      group.add(added);
       added.replicas = group.addresses();
       added.start();
       group.awaitVotes(4);
-      leader.engine().remove(removed.address).get();
+      group.remove(removed);
       removed.stop();
       // A change needs only a majority, which need not include the new replica.
       group.commit(1);

@@ -1,6 +1,7 @@
 package io.postern.replication.jraft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -13,7 +14,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
@@ -137,6 +141,27 @@ final class TestGroup implements AutoCloseable {
           () ->
               assertThat(replica.machine.saves).hasValue(before.get(saving.indexOf(replica)) + 1));
     }
+  }
+
+  void add(TestReplica replica) {
+    change(engine -> engine.add(replica.address), "already one of");
+  }
+
+  void remove(TestReplica replica) {
+    change(engine -> engine.remove(replica.address), "not one of");
+  }
+
+  /** A change that fails with its leader may still hold, and its repeat is then refused. */
+  private void change(Function<JRaftConsensus, CompletableFuture<Void>> change, String ifRepeated) {
+    AtomicInteger attempts = new AtomicInteger();
+    eventually(
+        () -> {
+          boolean isRepeat = attempts.getAndIncrement() > 0;
+          Throwable failure = catchThrowable(() -> change.apply(leader().engine()).get());
+          if (failure != null && !(isRepeat && failure.toString().contains(ifRepeated))) {
+            throw new AssertionError(describe(), failure);
+          }
+        });
   }
 
   void awaitAgreement() {

@@ -2,6 +2,7 @@ package io.postern.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.awaitility.Awaitility.await;
 
 import io.postern.manager.QueueManager;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The HTTP port of every replica, while it follows, leads, and has no leader. */
 class ReplicaWebTest {
   private static final String USERS =
-      "DEFINE USER('ada') PWHASH('%s') ADMIN(YES)\nDEFINE USER('bob') PWHASH('%1$s')"
+      "DEFINE USER('ada') PWHASH('%s') ADMIN(YES) REPLACE\nDEFINE USER('bob') PWHASH('%1$s') REPLACE"
           .formatted(PasswordHash.of("right", 10));
 
   @TempDir private Path folder;
@@ -48,10 +49,9 @@ class ReplicaWebTest {
     group.close();
   }
 
-  private Served follower() {
-    QueueManager leader = group.leader();
+  private Served otherThan(QueueManager replica) {
     return served.get(
-        group.replicas().stream().filter(one -> one != leader).findFirst().orElseThrow());
+        group.replicas().stream().filter(one -> one != replica).findFirst().orElseThrow());
   }
 
   /** A hand-over has a time limit, which a busy machine can miss. */
@@ -71,6 +71,19 @@ class ReplicaWebTest {
             });
   }
 
+  /** On a busy machine the lead can move at any time, so each attempt first brings it back. */
+  private void whileLeading(Served leader, ThrowingRunnable check) {
+    eventually(
+        () -> {
+          moveLeadTo(leader);
+          check.run();
+        });
+  }
+
+  private void mqsc(String repeatable) {
+    eventually(() -> assertThatNoException().isThrownBy(() -> group.leader().mqsc(repeatable)));
+  }
+
   private static HttpResponse<String> scrape(Served replica, String pair) {
     String basic = "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
     return replica.send("GET /metrics", "", "Authorization", basic);
@@ -86,26 +99,24 @@ class ReplicaWebTest {
 
   @Test
   void aFollowerKeepsTheLeadersRulesThroughChangesOfRole() throws IOException {
-    Served follower = follower();
     Served first = served.get(group.leader());
+    Served follower = otherThan(first.manager);
     eventually(() -> assertThat(status(follower, "GET /metrics")).isEqualTo(200));
-    group.leader().mqsc(USERS);
+    mqsc(USERS);
     // Logins that came before the user would count as failures, and be throttled.
     eventually(() -> assertThat(status(follower, "GET /metrics")).isEqualTo(401));
     eventually(() -> assertThat(scrape(follower, "ada:right").statusCode()).isEqualTo(200));
     assertThat(scrape(follower, "ada:wrong").statusCode()).isEqualTo(401);
     assertThat(scrape(follower, "bob:right").statusCode()).isEqualTo(401);
     String[] session = follower.logIn("ada", "right");
-    moveLeadTo(first);
-    eventually(() -> assertFollows(follower, first, session));
+    whileLeading(first, () -> assertFollows(follower, first, session));
     String[] firstSession = first.logIn("ada", "right");
-    assertLeads(first, firstSession);
+    whileLeading(first, () -> assertLeads(first, firstSession));
 
-    moveLeadTo(follower);
-    eventually(() -> assertLeads(follower, session));
-    eventually(() -> assertFollows(first, follower, firstSession));
+    whileLeading(follower, () -> assertLeads(follower, session));
+    whileLeading(follower, () -> assertFollows(first, follower, firstSession));
 
-    group.leader().mqsc("DELETE USER('ada')");
+    mqsc("DELETE USER('ada') IGNSTATE(YES)");
     eventually(() -> assertThat(status(first, "GET /api/summary", firstSession)).isEqualTo(401));
 
     String[] byToken = first.logIn("", first.token());
@@ -126,11 +137,12 @@ class ReplicaWebTest {
   @Tag("long")
   @ExtendWith(Browser.Shared.class)
   void aFollowersConsoleSaysWhoLeadsUntilItLeadsItself(Browser browser) throws IOException {
-    Served follower = follower();
     QueueManager leader = group.leader();
+    Served follower = otherThan(leader);
     browser.open(follower.web.url());
     browser.type("//input[@name='password']", follower.token() + Browser.ENTER);
-    eventually(
+    whileLeading(
+        served.get(leader),
         () ->
             assertThat(browser.text())
                 .contains("127.0.0.1:" + leader.port() + " does", "The group", "Follower"));

@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -54,17 +55,25 @@ class ProceduresIT {
     first.run("replica", "detach");
     assertThat(first.run("check")).containsPattern("PAYMENTS +1");
 
-    Node leader = group.startAll();
+    group.startAll();
     group.send("replicated");
-    assertThat(leader.run("status"))
-        .contains("Role LEADER", "leader " + leader.address, "PAYMENTS");
+    atLeader(
+        node -> {
+          assertThat(node.run("status"))
+              .contains("Role LEADER", "leader " + node.address, "PAYMENTS");
+          assertThat(group.followers().get(0).run("status"))
+              .contains("Role FOLLOWER", "leader " + node.address);
+        });
+    Node leader = group.leader();
     assertThat(leader.fail("replica", "remove", leader.address))
         .contains("Hand over the lead first");
     assertThat(leader.fail("replica", "detach")).contains("in use");
-    Node last = group.followers().get(0);
-    assertThat(last.run("status")).contains("Role FOLLOWER", "leader " + leader.address);
+    Node last = group.allBut(leader).get(0);
     assertThat(group.handOverTo(last)).contains(last.address + " leads");
-    for (Node other : group.followers()) {
+    for (Node other : group.allBut(last)) {
+      if (group.leader() != last) {
+        group.handOverTo(last);
+      }
       last.run("replica", "remove", other.address);
       other.process.awaitOutput("has been removed").awaitExit();
       group.dropNode(other);
@@ -100,7 +109,7 @@ class ProceduresIT {
 
   @Test
   void aLostReplicaIsReplacedAndAnotherIsAdded() throws Exception {
-    Node leader = group.startAll();
+    group.startAll();
     group.send("one");
     Node lost = group.followers().get(0);
     lost.process.kill();
@@ -108,13 +117,27 @@ class ProceduresIT {
     group.startAll();
 
     Node added = group.addNode();
-    assertThat(leader.run("replica", "add", added.address)).contains("--replicas " + group.list);
-    assertThat(leader.fail("replica", "add", added.address)).contains("already");
-    assertThat(leader.fail("replica", "hand-over", added.address))
-        .contains("not a running replica");
-    assertThat(leader.command("mqsc").input("DISPLAY QMSTATUS\nDISPLAY REPLICA(*)").awaitSuccess())
-        .contains(
-            "LEADER(" + leader.address, "QUORUM(3/3)", "ROLE(LEARNER)", "REACHABLE(NO)", "LAG(0)");
+    assertThat(group.leader().run("replica", "add", added.address))
+        .contains("--replicas " + group.list);
+    atLeader(
+        leader -> assertThat(leader.fail("replica", "add", added.address)).contains("already"));
+    atLeader(
+        leader ->
+            assertThat(leader.fail("replica", "hand-over", added.address))
+                .contains("not a running replica"));
+    atLeader(
+        leader ->
+            assertThat(
+                    leader
+                        .command("mqsc")
+                        .input("DISPLAY QMSTATUS\nDISPLAY REPLICA(*)")
+                        .awaitSuccess())
+                .contains(
+                    "LEADER(" + leader.address,
+                    "QUORUM(3/3)",
+                    "ROLE(LEARNER)",
+                    "REACHABLE(NO)",
+                    "LAG(0)"));
     group.startAll();
     for (Node next : List.of(lost, added)) {
       group.handOverTo(next);
@@ -124,10 +147,11 @@ class ProceduresIT {
 
   @Test
   void aBackupOfAnyReplicaFoundsANewGroup() throws Exception {
-    Node leader = group.startAll();
+    group.startAll();
     group.send("one", "two");
     Node follower = group.followers().get(0);
     assertThat(follower.run("backup", folder.resolve("following") + "")).contains("may lack");
+    Node leader = group.leader();
     assertThat(leader.run("backup", folder.resolve("leading") + "")).doesNotContain("lack");
     group.nodes().forEach(node -> node.process.kill());
 
@@ -152,9 +176,10 @@ class ProceduresIT {
 
   @Test
   void aForcedReplicaFoundsAGroupThatTheOldOnesCannotDisturb() throws Exception {
-    Node survivor = group.startAll();
+    group.startAll();
     group.send("one");
-    List<Node> lost = group.followers();
+    Node survivor = group.leader();
+    List<Node> lost = group.allBut(survivor);
     lost.forEach(node -> node.process.kill());
     survivor.awaitWaitingFor("needs a majority");
     assertThat(survivor.fail("status")).contains("needs a majority", lost.get(0).address + ": ");
@@ -252,12 +277,20 @@ class ProceduresIT {
     awaitMonitorOn(first);
   }
 
-  private static void awaitMonitorOn(Node node) {
-    Replicas.patiently()
-        .untilAsserted(
-            () ->
-                assertThat(node.run("status"))
-                    .containsPattern("INITIATION.QUEUE +0 +[1-9]")
-                    .contains("1 connection"));
+  private void awaitMonitorOn(Node node) {
+    atLeader(
+        leader -> {
+          if (leader != node) {
+            group.handOverTo(node);
+          }
+          assertThat(node.run("status"))
+              .containsPattern("INITIATION.QUEUE +0 +[1-9]")
+              .contains("1 connection");
+        });
+  }
+
+  /** Repeats a check until it passes, since on a busy machine the lead can move at any time. */
+  private void atLeader(Consumer<Node> check) {
+    Replicas.patiently().untilAsserted(() -> check.accept(group.leader()));
   }
 }

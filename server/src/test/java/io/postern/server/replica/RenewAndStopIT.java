@@ -84,7 +84,7 @@ class RenewAndStopIT {
       group.options.addAll(
           List.of("--key-store", folder + "/qm.crt", "--private-key", folder + "/qm.key"));
       Node leader = group.startAll();
-      List<Node> followers = group.nodes().stream().filter(node -> node != leader).toList();
+      List<Node> followers = group.allBut(leader);
 
       openssl.issue("qm", "-CA ca.crt -CAkey ca.key -set_serial 2");
       patiently()

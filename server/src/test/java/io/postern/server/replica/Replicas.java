@@ -189,8 +189,11 @@ final class Replicas implements AutoCloseable {
   }
 
   List<Node> followers() {
-    Node leader = leader();
-    return nodes.stream().filter(node -> node != leader).toList();
+    return allBut(leader());
+  }
+
+  List<Node> allBut(Node one) {
+    return nodes.stream().filter(node -> node != one).toList();
   }
 
   void send(String... texts) {
