@@ -28,7 +28,8 @@ abstract class ActionCommand implements Callable<Integer> {
   @Option(
       names = "--up-to",
       paramLabel = "MARK",
-      description = "Leave what has arrived since the dry run that printed this mark.")
+      description =
+          "Take no more than the dry run that printed this mark counted, and no later arrival.")
   private @Nullable String upTo;
 
   abstract MessageAction action();
@@ -40,14 +41,15 @@ abstract class ActionCommand implements Callable<Integer> {
     MessageAction action = action();
     long limit = options.count();
     ActionResult result;
-    try (OperatorConnection connection = manager.connectWithoutAutoDefine()) {
+    try (OperatorConnection connection = manager.connectWithoutAutoDefine();
+        ProgressLine progress = new ProgressLine("messages")) {
       MessageSelection selection =
           options.on(source(connection), connection).upTo(MessageOptions.given("--up-to", upTo));
       MessageOperations messages = connection.messages();
       result =
           dryRun
               ? messages.count(action, selection, limit)
-              : messages.apply(action, selection, limit);
+              : messages.apply(action, selection, limit, done -> progress.reached(done, 0));
     }
     report(result, action.equals(MessageAction.DELETE));
     return result.fallsShortOf(limit) && !dryRun ? ExitCode.SOFTWARE : ExitCode.OK;
@@ -62,7 +64,7 @@ abstract class ActionCommand implements Callable<Integer> {
     } else {
       System.out.println(
           dryRun
-              ? "Would %s %s. With --up-to %s, later arrivals are left"
+              ? "Would %s %s. With --up-to %s, no more are taken"
                   .formatted(deletes ? "delete" : "move", count, result.upTo())
               : (deletes ? "Deleted " : "Moved ") + count);
       printLeft(result.left());
@@ -121,6 +123,7 @@ abstract class ActionCommand implements Callable<Integer> {
 
     @Override
     MessageAction action() {
+      options.checkSelectorNotBlank();
       return MessageAction.DELETE;
     }
 

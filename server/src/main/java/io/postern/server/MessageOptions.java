@@ -5,7 +5,6 @@ import io.postern.server.messages.OperatorConnection;
 import io.postern.transport.frame.MessageSelection;
 import io.postern.transport.frame.MessageState;
 import io.postern.transport.message.Address;
-import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ final class MessageOptions {
       paramLabel = "STATE",
       split = ",",
       description = "Only messages in these states: ${COMPLETION-CANDIDATES}.")
-  private Set<MessageState> states = new HashSet<>();
+  private @Nullable Set<MessageState> states;
 
   @Option(names = "--key", description = "Only the one message with this key, which browse shows.")
   private @Nullable String key;
@@ -51,14 +50,24 @@ final class MessageOptions {
   boolean narrows() {
     return !selection.selector().isBlank()
         || search != null
-        || !states.isEmpty()
+        || states != null
         || key != null
         || count() < Long.MAX_VALUE;
+  }
+
+  /** As in JMS, a blank selector selects all, which is too easy a way to delete all. */
+  void checkSelectorNotBlank() {
+    if (selection.hasBlankSelector()) {
+      throw new IllegalArgumentException("--selector is empty");
+    }
   }
 
   MessageSelection on(String name, OperatorConnection connection) {
     if (clientId != null && !subscription) {
       throw new IllegalArgumentException("--client-id goes with --subscription");
+    }
+    if (states != null && states.isEmpty()) {
+      throw new IllegalArgumentException("--state is empty");
     }
     MessageSelection all =
         subscription
@@ -66,7 +75,7 @@ final class MessageOptions {
             : MessageSelection.ofQueue(localName(name, connection));
     return all.matching(selection.selector())
         .containing(given("--search", search))
-        .in(states)
+        .in(Objects.requireNonNullElse(states, Set.of()))
         .only(given("--key", key));
   }
 

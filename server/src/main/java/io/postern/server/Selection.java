@@ -1,5 +1,7 @@
 package io.postern.server;
 
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options by which a command picks messages. */
@@ -7,7 +9,7 @@ final class Selection {
   @Option(
       names = {"-s", "--selector"},
       description = "Only messages that match, as in \"region = 'EU'\".")
-  private String selector = "";
+  private @Nullable String selector;
 
   @Option(
       names = {"-n", "--count"},
@@ -16,7 +18,11 @@ final class Selection {
   private long count = Long.MAX_VALUE;
 
   String selector() {
-    return selector;
+    return Objects.requireNonNullElse(selector, "");
+  }
+
+  boolean hasBlankSelector() {
+    return selector != null && selector.isBlank();
   }
 
   long count() {

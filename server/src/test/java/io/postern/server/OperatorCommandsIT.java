@@ -73,6 +73,7 @@ class OperatorCommandsIT {
     String saved = "\ufeff" + lines.stream().collect(Collectors.joining("\r\n\r\n"));
 
     assertThat(postern("put", "IN").input(saved).awaitSuccess()).contains("Put 1,500");
+    assertThat(postern("purge", "IN", "--selector=").awaitExit()).isOne();
     assertThat(postern("move", "IN", "OUT", "-n", "1400").awaitSuccess()).contains("Moved 1,400");
 
     assertThat(postern("get", "OUT").awaitSuccess().lines()).isEqualTo(lines.subList(0, 1400));

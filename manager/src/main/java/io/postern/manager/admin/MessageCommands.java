@@ -159,7 +159,7 @@ record MessageCommands(MessageAdministration operations) {
             result -> {
               request.print(
                   countOnly
-                      ? "%s: %s would be %s. UPTO(%s) leaves out later arrivals."
+                      ? "%s: %s would be %s. With UPTO(%s), no more are taken."
                           .formatted(request.label(), result.done(), verb, result.upTo())
                       : "%s: %s %s.".formatted(request.label(), result.done(), verb));
               result
@@ -227,10 +227,19 @@ record MessageCommands(MessageAdministration operations) {
     if (parameter == null || (parameter.isBare() && request.command().verb() == Verb.DISPLAY)) {
       return "";
     }
-    if (parameter.value().isEmpty() && !keyword.equals("TEXT")) {
+    if (isEmpty(keyword, parameter.value())) {
       throw new IllegalArgumentException(keyword + " needs a value in parentheses");
     }
     return parameter.value();
+  }
+
+  private static boolean isEmpty(String keyword, String value) {
+    return switch (keyword) {
+      case "TEXT" -> false;
+      case "SEARCH" -> value.isEmpty();
+      case "STATE" -> AttributeKind.items(value).isEmpty();
+      default -> value.isBlank();
+    };
   }
 
   private static Operator operator(CommandRequest request) {

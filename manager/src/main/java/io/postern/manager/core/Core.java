@@ -27,6 +27,7 @@ import io.postern.manager.session.DeduplicationState;
 import io.postern.manager.session.Handshake;
 import io.postern.manager.session.InboundFlowControl;
 import io.postern.manager.session.Inquiries;
+import io.postern.manager.session.OperatorRequests;
 import io.postern.manager.session.ServerConnection;
 import io.postern.manager.session.ServerConnections;
 import io.postern.manager.session.SessionFactory;
@@ -155,9 +156,8 @@ public final class Core {
             resolver,
             asyncGrants,
             connections,
-            mqsc,
             inquiries,
-            messages);
+            new OperatorRequests(mqsc, messages));
     reclaimer = new Reclaimer(log, cache.staging(), host, scheduler, effects);
   }
 
@@ -168,7 +168,7 @@ public final class Core {
         scheduler,
         jobs,
         new Places(queues, resolver, subscriptions),
-        new MessageWriter(log, scheduler, queues, resolver, router));
+        new MessageWriter(log, scheduler, queues, resolver, router, subscriptions));
   }
 
   private StatusCollector newStatusCollector(

@@ -46,6 +46,7 @@ final class Action implements Visitor {
   private final QueueContents contents;
   private final Operator operator;
   private final MessageAction action;
+  private final Mark mark;
   private final long limit;
   private final boolean countOnly;
   private final Map<String, Long> left = new TreeMap<>();
@@ -61,12 +62,14 @@ final class Action implements Visitor {
       QueueContents contents,
       Operator operator,
       MessageAction action,
+      Mark mark,
       long limit,
       boolean countOnly) {
     this.writer = writer;
     this.contents = contents;
     this.operator = operator;
     this.action = action;
+    this.mark = mark;
     this.limit = limit;
     this.countOnly = countOnly;
   }
@@ -75,8 +78,8 @@ final class Action implements Visitor {
     return done;
   }
 
-  ActionResult result(long lastSequence) {
-    return new ActionResult(done, left, Long.toString(lastSequence));
+  ActionResult result() {
+    return new ActionResult(done, left, mark.withCount(done).toString());
   }
 
   @Override
@@ -95,11 +98,21 @@ final class Action implements Visitor {
     if (action.kind() != ActionKind.DELETE) {
       return send(key, Objects.requireNonNull(message), resume) ? Next.GO_ON : Next.WAIT;
     }
-    if (!countOnly) {
-      contents.delete(key, operator.user());
+    if (isWithinCount()) {
+      if (!countOnly) {
+        contents.delete(key, operator.user());
+      }
+      done++;
     }
-    done++;
     return Next.GO_ON;
+  }
+
+  /** Since the count, a consumer may have given messages back, or a target made room. */
+  private boolean isWithinCount() {
+    if (done >= mark.counted()) {
+      leave("They are more than were counted. Count again");
+    }
+    return done < mark.counted();
   }
 
   private boolean isFree(MessageKey key) {
@@ -121,7 +134,7 @@ final class Action implements Visitor {
       if (objection != null) {
         leave(objection);
       } else if (countOnly) {
-        count(writer.prepare(readdressed(message, target), target));
+        count(prepare(readdressed(message, target), target));
       } else {
         Envelope moved = readdressed(message, target);
         return writer.whenReady(moved, target, () -> put(key, moved, target), resume);
@@ -179,12 +192,22 @@ final class Action implements Visitor {
             });
   }
 
+  private RoutedMessage prepare(Envelope moved, Address target) {
+    RoutedMessage routed = writer.prepare(moved, target);
+    if (writer.wouldReachNobody(routed)) {
+      throw Reason.NO_SUBSCRIPTION.because("No subscription of " + target + " would get them");
+    }
+    return routed;
+  }
+
   private void count(RoutedMessage routed) {
     LocalQueue queue = routed.route().queue();
     if (queue != null && queue.settings().maxDepth() != Integer.MAX_VALUE) {
       queue.checkRoomFor(planned.merge(queue, 1, Integer::sum));
     }
-    done++;
+    if (isWithinCount()) {
+      done++;
+    }
   }
 
   /** A wait for the disk may have come first, in which a consumer may have taken the message. */
@@ -193,10 +216,12 @@ final class Action implements Visitor {
       return;
     }
     try {
-      RoutedMessage routed = writer.prepare(moved, target);
+      RoutedMessage routed = prepare(moved, target);
       writer.capacity().checkRelocated(routed);
-      writer.put(routed, () -> contents.removeMoved(key, operator.user(), target));
-      done++;
+      if (isWithinCount()) {
+        writer.put(routed, () -> contents.removeMoved(key, operator.user(), target));
+        done++;
+      }
     } catch (Refusal refusal) {
       refused(target, refusal);
     }

@@ -10,6 +10,7 @@ import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.ImportMessages;
 import io.postern.transport.frame.ManagerFrame.Imported;
+import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.Collections;
 import java.util.Comparator;
@@ -46,8 +47,9 @@ final class Imports {
             in -> new Progress(in.readLong(), in.readLong()));
   }
 
-  void start(Operator operator, ImportMessages request, Reply<Imported> reply) {
-    Run run = new Run(operator, request, reply);
+  /** The {@code queue} is where the request's name leads, so that all its names count as one. */
+  void start(Operator operator, ImportMessages request, Address queue, Reply<Imported> reply) {
+    Run run = new Run(operator, request, queue, reply);
     if (request.again()) {
       progress.remove(run.key);
     }
@@ -63,11 +65,11 @@ final class Imports {
     private int added;
     private @Nullable Refusal refusal;
 
-    Run(Operator operator, ImportMessages request, Reply<Imported> reply) {
+    Run(Operator operator, ImportMessages request, Address queue, Reply<Imported> reply) {
       this.operator = operator;
       this.request = request;
       this.reply = reply;
-      key = request.export() + " " + request.queue();
+      key = request.export() + " " + queue;
     }
 
     private long total() {

@@ -66,8 +66,8 @@ final class Listing implements Visitor {
     return size >= message.size() ? message : Envelope.wrap(Arrays.copyOf(message.bytes(), size));
   }
 
-  MessagePage page(long lastSequence) {
+  MessagePage page(Mark mark) {
     return new MessagePage(
-        List.copyOf(messages), more, Long.toString(lastSequence), contents.queue().delaysElapsed());
+        List.copyOf(messages), more, mark.toString(), contents.queue().delaysElapsed());
   }
 }

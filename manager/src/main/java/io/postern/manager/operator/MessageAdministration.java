@@ -32,6 +32,7 @@ import io.postern.transport.message.MessageId;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -61,6 +62,7 @@ public final class MessageAdministration {
   private final Imports imports;
   private final MemoryAccount memory;
   private final int windowSize;
+  private final int run;
 
   public MessageAdministration(
       Log log, Host host, Scheduler scheduler, LongJobs jobs, Places places, MessageWriter writer) {
@@ -71,6 +73,7 @@ public final class MessageAdministration {
     imports = new Imports(log, scheduler, jobs, writer);
     memory = log.budget().account(MemoryUse.HANDLES);
     windowSize = Math.max(1, slicing.batchBytes() / 2 / KeyScan.KEY_BYTES);
+    run = writer.newMessageId().toString().hashCode(); // No two runs make the same id.
   }
 
   /**
@@ -92,7 +95,7 @@ public final class MessageAdministration {
         after.isEmpty() ? null : MessageKey.parse(after),
         limit + 1L,
         listing,
-        () -> listing.page(selected.lastSequence),
+        () -> listing.page(selected.mark),
         reply);
   }
 
@@ -122,8 +125,9 @@ public final class MessageAdministration {
    * Acts on up to a limit of the selected messages that are there now.
    *
    * @param countOnly whether to change nothing, and reply with what the action would do
+   * @return how many messages it has taken so far
    */
-  public void act(
+  public LongSupplier act(
       Operator operator,
       MessageAction action,
       MessageSelection selection,
@@ -136,7 +140,8 @@ public final class MessageAdministration {
       operator.checkPut(target, null);
       writer.routeTo(target);
     }
-    Action visitor = new Action(writer, selected.contents, operator, action, limit, countOnly);
+    Action visitor =
+        new Action(writer, selected.contents, operator, action, selected.mark, limit, countOnly);
     String verb = action.kind().participle();
     Reply<ActionResult> logged =
         countOnly
@@ -163,15 +168,16 @@ public final class MessageAdministration {
                                         visitor.done(),
                                         selection.place(),
                                         target == null ? "" : " to " + target))));
-    selected.walk(null, windowSize, visitor, () -> visitor.result(selected.lastSequence), logged);
+    selected.walk(null, windowSize, visitor, visitor::result, logged);
+    return visitor::done;
   }
 
   /** Puts messages of an export, as they are. */
   public void importMessages(Operator operator, ImportMessages request, Reply<Imported> reply) {
     operator.checkAdministers("import messages, since they keep their senders' names");
-    writer.routeTo(request.queue());
+    Address queue = writer.routeTo(request.queue()).target();
     long bytes = request.leading().stream().mapToLong(Envelope::size).sum();
-    imports.start(operator, request, charge(operator, bytes, reply));
+    imports.start(operator, request, queue, charge(operator, bytes, reply));
   }
 
   /** Sends a new text message, with the default persistence and priority of its destination. */
@@ -229,7 +235,7 @@ public final class MessageAdministration {
     private final MessageSelection selection;
     private final Runnable checkAuthority;
     private final QueueContents contents;
-    private final long lastSequence;
+    private final Mark mark;
 
     Selected(Operator operator, MessageSelection selection, Runnable checkAuthority) {
       checkAuthority.run();
@@ -237,15 +243,10 @@ public final class MessageAdministration {
       this.selection = selection;
       this.checkAuthority = checkAuthority;
       contents = places.find(selection, operator);
-      String upTo = selection.upTo();
-      if (!upTo.matches("\\d{0,18}")) {
-        throw Reason.OPTION_NOT_VALID_FOR_TYPE.because(
-            "'%.40s' is not the mark that a count gives".formatted(upTo));
-      }
-      lastSequence =
-          Math.min(
-              log.state().nextSequence() - 1,
-              upTo.isEmpty() ? Long.MAX_VALUE : Long.parseLong(upTo));
+      mark =
+          selection.upTo().isEmpty()
+              ? new Mark(run, log.state().nextSequence() - 1, Mark.NOT_COUNTED)
+              : Mark.parse(selection.upTo(), run);
     }
 
     /** Starts the walk. The window is no larger than the visitor wants, if every message counts. */
@@ -278,6 +279,7 @@ public final class MessageAdministration {
       } else {
         boolean takesAll = search.acceptsAll() && selection.isInAnyState();
         int window = takesAll ? (int) Math.max(1, Math.min(wanted, windowSize)) : windowSize;
+        long lastSequence = Math.min(mark.lastSequence(), log.state().nextSequence() - 1);
         walk.startOver(contents.scan(after, lastSequence, window));
       }
     }

@@ -9,6 +9,7 @@ import io.postern.manager.routing.RoutedMessage;
 import io.postern.manager.routing.Router;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.ClientIdentity;
+import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Refusal;
 import io.postern.transport.memory.MemoryBudget;
@@ -29,14 +30,21 @@ public final class MessageWriter {
   private final Queues queues;
   private final NameResolver resolver;
   private final Router router;
+  private final Subscriptions subscriptions;
 
   public MessageWriter(
-      Log log, Scheduler scheduler, Queues queues, NameResolver resolver, Router router) {
+      Log log,
+      Scheduler scheduler,
+      Queues queues,
+      NameResolver resolver,
+      Router router,
+      Subscriptions subscriptions) {
     this.log = log;
     this.scheduler = scheduler;
     this.queues = queues;
     this.resolver = resolver;
     this.router = router;
+    this.subscriptions = subscriptions;
   }
 
   Route routeTo(Address target) {
@@ -54,6 +62,14 @@ public final class MessageWriter {
   /** Refuses a message that its target would not take now. */
   RoutedMessage prepare(Envelope message, Address target) {
     return router.prepare(message, routeTo(target), ClientIdentity.NONE);
+  }
+
+  /** Whether it is a publication that no subscription selects, which a put would discard. */
+  boolean wouldReachNobody(RoutedMessage routed) {
+    Route route = routed.route();
+    return route.queue() == null
+        && routed.copies().isEmpty()
+        && !subscriptions.anySelects(route.target().name(), routed.message());
   }
 
   /**

@@ -299,7 +299,7 @@ public final class Router implements UndeliveredHandler {
         message,
         from,
         Cause.of(Reason.BACKOUT_THRESHOLD_REACHED.because(text)),
-        route -> prepare(withoutForgedOrigin(message, from), route, ClientIdentity.NONE),
+        route -> prepare(withTrueOrigin(message, from), route, ClientIdentity.NONE),
         queues::enqueue);
   }
 
@@ -364,17 +364,39 @@ public final class Router implements UndeliveredHandler {
   }
 
   private Address originOf(Envelope message, LocalQueue from) {
-    return from == catalog.localQueue(from.name())
+    return isDefined(from) || wasSentElsewhere(message, from)
         ? Address.queue(from.name())
         : message.descriptor().destination();
   }
 
+  private boolean isDefined(LocalQueue queue) {
+    return queue == catalog.localQueue(queue.name());
+  }
+
   /**
-   * Replaying a dead letter sends it where this property says, so a backout removes a value that
-   * the sender set.
+   * Whether a message is a copy or an import, whose destination has had it already. That is so
+   * unless it is on the queue that it was sent to, on that one's BOQNAME, or with a subscriber.
    */
-  private Envelope withoutForgedOrigin(Envelope message, LocalQueue from) {
-    if (message.property(PropertyNames.DEAD_DESTINATION) == null || holdsDeadLetters(from)) {
+  private boolean wasSentElsewhere(Envelope message, LocalQueue on) {
+    LocalQueue addressed;
+    try {
+      addressed = resolver.forForwarding(message.descriptor().destination()).queue();
+    } catch (Refusal leadsNowhere) {
+      addressed = null;
+    }
+    return addressed == null
+        ? isDefined(on)
+        : addressed != on && !addressed.settings().definition().get(BOQNAME).equals(on.name());
+  }
+
+  /**
+   * A replay sends a message where this property says, or else to its destination. So a backout
+   * removes a value that the sender set, and sets one if the destination would be wrong.
+   */
+  private Envelope withTrueOrigin(Envelope message, LocalQueue from) {
+    boolean elsewhere = wasSentElsewhere(message, from);
+    if (holdsDeadLetters(from)
+        || (!elsewhere && message.property(PropertyNames.DEAD_DESTINATION) == null)) {
       return message;
     }
     return capacity.reencode(
@@ -382,6 +404,9 @@ public final class Router implements UndeliveredHandler {
         () -> {
           Map<String, @Nullable Object> properties = message.properties();
           properties.remove(PropertyNames.DEAD_DESTINATION);
+          if (elsewhere) {
+            properties.put(PropertyNames.DEAD_DESTINATION, originOf(message, from).toString());
+          }
           return Envelope.encode(message.descriptor(), properties, message.body());
         });
   }

@@ -1,7 +1,6 @@
 package io.postern.manager.session;
 
 import io.postern.manager.catalog.TemporaryCatalog;
-import io.postern.manager.operator.MessageAdministration;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Route;
 import io.postern.manager.security.Permissions;
@@ -10,18 +9,14 @@ import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame;
-import io.postern.transport.frame.ConnectionFrame.Administer;
 import io.postern.transport.frame.ConnectionFrame.Check;
 import io.postern.transport.frame.ConnectionFrame.ClaimClientId;
 import io.postern.transport.frame.ConnectionFrame.CreateTemporary;
 import io.postern.transport.frame.ConnectionFrame.DeleteTemporary;
-import io.postern.transport.frame.ConnectionFrame.InquireStatus;
-import io.postern.transport.frame.ConnectionFrame.MessageRequest;
 import io.postern.transport.frame.ConnectionFrame.Unsubscribe;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Done;
-import io.postern.transport.frame.ManagerFrame.Transcript;
 
 /**
  * Answers the requests of a client that belong to none of its sessions. Owned by the core's thread.
@@ -32,47 +27,30 @@ public final class ConnectionRequests {
   private final NameResolver resolver;
   private final AsyncSendGrants asyncGrants;
   private final ServerConnections connections;
-  private final Administration administration;
   private final Inquiries inquiries;
-  private final MessageAdministration messages;
+  private final OperatorRequests operators;
 
-  @SuppressWarnings("checkstyle:ParameterNumber") // It passes each kind of request to its owner.
   public ConnectionRequests(
       TemporaryCatalog temporaries,
       Subscriptions subscriptions,
       NameResolver resolver,
       AsyncSendGrants asyncGrants,
       ServerConnections connections,
-      Administration administration,
       Inquiries inquiries,
-      MessageAdministration messages) {
-    this.messages = messages;
+      OperatorRequests operators) {
     this.temporaries = temporaries;
     this.subscriptions = subscriptions;
     this.resolver = resolver;
     this.asyncGrants = asyncGrants;
     this.connections = connections;
-    this.administration = administration;
     this.inquiries = inquiries;
+    this.operators = operators;
   }
 
   void handle(ServerClient client, Outbox outbox, ConnectionFrame frame) {
     outbox.beginRequest();
     try {
-      if (frame instanceof Administer administer) {
-        client.permissions().checkDisplay();
-        administration.run(
-            administer.script(),
-            client.permissions(),
-            result ->
-                outbox.answer(
-                    frame, new Transcript(frame.request(), result.text(), result.failures())));
-      } else if (frame instanceof InquireStatus question) {
-        client.permissions().checkDisplay();
-        administration.status(question, table -> outbox.answer(frame, table));
-      } else if (frame instanceof MessageRequest request) {
-        client.messageRequests().handle(messages, request);
-      } else {
+      if (!operators.tryHandle(client, outbox, frame)) {
         outbox.answer(frame, answer(client, frame));
       }
     } catch (Refusal refusal) {

@@ -6,8 +6,10 @@ import io.postern.manager.operator.Reply;
 import io.postern.manager.turn.Outbox;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.frame.ActionResult;
 import io.postern.transport.frame.ConnectionFrame.ActOnMessages;
 import io.postern.transport.frame.ConnectionFrame.ImportMessages;
+import io.postern.transport.frame.ConnectionFrame.InquireProgress;
 import io.postern.transport.frame.ConnectionFrame.ListMessages;
 import io.postern.transport.frame.ConnectionFrame.MessageRequest;
 import io.postern.transport.frame.ConnectionFrame.ReadMessage;
@@ -18,12 +20,17 @@ import io.postern.transport.frame.ManagerFrame.Done;
 import io.postern.transport.frame.ManagerFrame.Listed;
 import io.postern.transport.frame.ManagerFrame.Refused;
 import io.postern.transport.frame.ManagerFrame.WholeMessage;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 
 /** Answers one client's requests about messages, one at a time. Owned by the core's thread. */
 final class MessageRequests {
+  private static final LongSupplier NOT_ACTING = () -> 0;
+
   private final ServerClient client;
   private final Outbox outbox;
+  private LongSupplier progress = NOT_ACTING;
   private boolean busy;
   private boolean ended;
 
@@ -40,6 +47,11 @@ final class MessageRequests {
   void handle(MessageAdministration operations, MessageRequest request) {
     if (request.request() == Frame.NO_REQUEST) {
       throw Reason.PROTOCOL_ERROR.because("A " + request.type() + " frame must ask for an answer");
+    }
+    if (request instanceof InquireProgress) {
+      ActionResult soFar = new ActionResult(progress.getAsLong(), Map.of(), "");
+      outbox.answer(request, new Acted(request.request(), soFar));
+      return;
     }
     if (busy) {
       throw Reason.HANDLE_NOT_AVAILABLE.because(
@@ -80,13 +92,14 @@ final class MessageRequests {
               found ->
                   found.isPresent() ? new WholeMessage(number, found.get()) : new Done(number)));
     } else if (request instanceof ActOnMessages act) {
-      operations.act(
-          operator,
-          act.action(),
-          act.selection(),
-          act.limit(),
-          act.countOnly(),
-          reply(request, result -> new Acted(number, result)));
+      progress =
+          operations.act(
+              operator,
+              act.action(),
+              act.selection(),
+              act.limit(),
+              act.countOnly(),
+              reply(request, result -> new Acted(number, result)));
     } else if (request instanceof ImportMessages messages) {
       operations.importMessages(operator, messages, reply(request, imported -> imported));
     }
@@ -100,6 +113,7 @@ final class MessageRequests {
 
   private void answer(MessageRequest request, ManagerFrame answer) {
     busy = false;
+    progress = NOT_ACTING;
     if (!ended) {
       outbox.answer(request, answer);
     }

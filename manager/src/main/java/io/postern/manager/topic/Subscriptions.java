@@ -242,6 +242,10 @@ public final class Subscriptions {
     }
   }
 
+  public boolean anySelects(String topic, Envelope message) {
+    return !index.selecting(topic, message).isEmpty();
+  }
+
   /** The queues that a publication goes to. */
   public List<LocalQueue> queuesFor(String topic, Envelope message, ClientIdentity publisher) {
     List<Subscription> selecting = index.selecting(topic, message);

@@ -21,6 +21,7 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.ImportMessages;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
+import io.postern.transport.frame.ConnectionFrame.InquireProgress;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListMessages;
@@ -118,6 +119,7 @@ class OperationsTest extends Guarded {
                   message("bob", SECRET, null, Map.of())),
               Guard.AUTHORITY),
           new Row(new ListPrepared(1), Guard.SEES_NO_BRANCH),
+          new Row(new InquireProgress(1), Guard.OWN_STATE),
           new Row(new InquireTime(1), Guard.OWN_STATE),
           new Row(new Goodbye(1), Guard.OWN_STATE),
           new Row(new OpenSession(2, 1, UUID.randomUUID()), Guard.OWN_STATE),

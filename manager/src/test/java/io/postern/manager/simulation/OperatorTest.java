@@ -12,6 +12,7 @@ import io.postern.manager.definition.ObjectType;
 import io.postern.manager.queue.DeliveryOutcome;
 import io.postern.transport.frame.ActionResult;
 import io.postern.transport.frame.ConnectionFrame.ActOnMessages;
+import io.postern.transport.frame.ConnectionFrame.InquireProgress;
 import io.postern.transport.frame.ListedMessage;
 import io.postern.transport.frame.ManagerFrame;
 import io.postern.transport.frame.ManagerFrame.Acted;
@@ -194,13 +195,47 @@ class OperatorTest {
   void anActionLeavesWhatArrivedAfterItsCount() {
     start(Hardware.AMPLE);
     Program operator = new Program(node).send(Draft.to("Q", 1));
-    ActionResult count =
-        ((Acted) operator.ask(new ActOnMessages(operator.next(), DELETE, ALL, 9, true))).result();
+    ActionResult count = countOfPurge(operator);
     operator.send(Draft.to("Q", 2));
 
     assertThat(count.done()).isOne();
     assertThat(operator.act(DELETE, ALL.upTo(count.upTo())).done()).isOne();
     assertThat(Program.numbersOn(node, "Q")).containsExactly(2);
+  }
+
+  @Test
+  void anActionLeavesWhatAConsumerGaveBackAfterItsCount() {
+    start(Hardware.AMPLE);
+    Program operator = new Program(node).send(Draft.to("Q", 1)).send(Draft.to("Q", 2));
+    Program consumer = new Program(node).open("Q");
+    consumer.get(1);
+    ActionResult count = countOfPurge(operator);
+    consumer.die();
+
+    ActionResult result = operator.act(DELETE, ALL.upTo(count.upTo()));
+
+    assertThat(count.done()).isOne();
+    assertThat(result.done()).isOne();
+    assertThat(result.left().values()).containsExactly(1L);
+  }
+
+  @Test
+  void aMarkFromBeforeARestartIsRefusedSinceItsNumbersAreUsedAgain() {
+    start(Hardware.AMPLE);
+    ActionResult count = countOfPurge(new Program(node).send(Draft.to("Q", 1).nonPersistent()));
+    node.cutPower();
+    Program operator = new Program(node).send(Draft.to("Q", 2));
+
+    ManagerFrame answer =
+        operator.ask(new ActOnMessages(operator.next(), DELETE, ALL.upTo(count.upTo()), 9, false));
+
+    assertThat(Program.numbersOn(node, "Q")).containsExactly(2);
+    assertThat(answer).isInstanceOf(Refused.class).asString().contains("Count again");
+  }
+
+  private static ActionResult countOfPurge(Program operator) {
+    return ((Acted) operator.ask(new ActOnMessages(operator.next(), DELETE, ALL, 9, true)))
+        .result();
   }
 
   @Test
@@ -218,6 +253,21 @@ class OperatorTest {
 
     assertThat(node.depth("Q")).isBetween(1, 9999);
     assertThat(node.budget().usedBytes(MemoryUse.HANDLES)).isLessThanOrEqualTo(handleBytes);
+  }
+
+  @Test
+  void anActionTellsItsProgressWhileItRuns() {
+    start(Hardware.AMPLE);
+    IntStream.range(0, 10_000).forEach(number -> Taker.put(node, Draft.to("Q", number)));
+    Program operator = new Program(node);
+    operator.tell(new ActOnMessages(operator.next(), PARK, ALL, Long.MAX_VALUE, false));
+    while (node.depth("Q") == 10_000) {
+      assertThat(world.step()).isTrue();
+    }
+
+    Acted soFar = (Acted) operator.ask(new InquireProgress(operator.next()));
+
+    assertThat(soFar.result().done()).isBetween(1L, 9999L);
   }
 
   @ParameterizedTest

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /** Lists messages for the console, and acts on them. Any thread may call it. */
 final class ConsoleMessages {
@@ -59,15 +59,14 @@ final class ConsoleMessages {
   Object count(Fields query, Operator operator) {
     MessageAction action = action(query);
     try (OperatorConnection connection = connector.connect(operator)) {
-      return total(query, one -> connection.messages().count(action, one, Long.MAX_VALUE));
+      return total(query, (one, limit) -> connection.messages().count(action, one, limit));
     }
   }
 
   Object apply(Fields fields, Operator operator) {
     MessageAction action = action(fields);
-    long limit = fields.count("limit", Long.MAX_VALUE);
     try (OperatorConnection connection = connector.connect(operator)) {
-      return total(fields, one -> connection.messages().apply(action, one, limit));
+      return total(fields, (one, limit) -> connection.messages().apply(action, one, limit));
     }
   }
 
@@ -82,16 +81,18 @@ final class ConsoleMessages {
   }
 
   /** Takes a step for the message of each key, or with no keys one for the whole selection. */
-  private static ActionResult total(Fields fields, Function<MessageSelection, ActionResult> step) {
+  private static ActionResult total(
+      Fields fields, BiFunction<MessageSelection, Long, ActionResult> step) {
     MessageSelection selection = selection(fields);
+    long limit = fields.count("limit", Long.MAX_VALUE);
     long done = 0;
     Map<String, Long> left = new TreeMap<>();
     String upTo = "";
     for (String key : fields.text("keys").strip().split(" +", -1)) {
-      ActionResult result = step.apply(selection.only(key));
+      ActionResult result = step.apply(selection.only(key), limit - done);
       done += result.done();
       result.left().forEach((cause, messages) -> left.merge(cause, messages, Long::sum));
-      upTo = result.upTo();
+      upTo = key.isEmpty() ? result.upTo() : ""; // A key names no later arrival.
     }
     return new ActionResult(done, left, upTo);
   }

@@ -54,6 +54,7 @@ public final class Importer {
       throws IOException {
     client.check(queue, null);
     long messages = check(path, name);
+    String rerun = again ? "once more without --again" : "again";
     try (InputStream in = Files.newInputStream(path)) {
       ExportFile.Reader file = new ExportFile.Reader(in, name);
       while (file.count() < messages && total < messages) {
@@ -64,8 +65,8 @@ public final class Importer {
       throw refusal
           .reason()
           .because(
-              "The import stopped with at least %s of %s messages put, and goes on from there if it is run again: %s"
-                  .formatted(total, messages, refusal.text()));
+              "The import stopped with at least %s of %s messages put, and goes on from there if it is run %s: %s"
+                  .formatted(total, messages, rerun, refusal.text()));
     }
     return new ImportResult(imported, messages - imported);
   }

@@ -1,11 +1,15 @@
 package io.postern.server.messages;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.postern.jms.client.ClientConnection;
 import io.postern.jms.client.ClientSession;
 import io.postern.jms.client.protocol.AckMode;
+import io.postern.transport.Refusal;
 import io.postern.transport.Utf8;
 import io.postern.transport.frame.ActionResult;
 import io.postern.transport.frame.ConnectionFrame.ActOnMessages;
+import io.postern.transport.frame.ConnectionFrame.InquireProgress;
 import io.postern.transport.frame.ConnectionFrame.ListMessages;
 import io.postern.transport.frame.ConnectionFrame.ReadMessage;
 import io.postern.transport.frame.ListedMessage;
@@ -21,6 +25,9 @@ import io.postern.transport.message.Envelope;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record MessageOperations(ClientConnection client) {
   private static final int PAGE_MESSAGES = 4096;
+  private static final int PROGRESS_INTERVAL_MS = 250;
 
   /**
    * A page, which has fewer messages than the limit if they are long.
@@ -92,6 +100,25 @@ public record MessageOperations(ClientConnection client) {
   /** Acts on up to a limit of the selected messages. Later arrivals are left. */
   public ActionResult apply(MessageAction action, MessageSelection selection, long limit) {
     return act(action, selection, limit, false);
+  }
+
+  /** The same, and meanwhile tells a listener, on this thread, how many it has taken. */
+  public ActionResult apply(
+      MessageAction action, MessageSelection selection, long limit, LongConsumer progress) {
+    CompletableFuture<ActionResult> running =
+        CompletableFuture.supplyAsync(() -> apply(action, selection, limit));
+    try {
+      while (running.copy().completeOnTimeout(null, PROGRESS_INTERVAL_MS, MILLISECONDS).join()
+          == null) {
+        long done = ((Acted) client.call(InquireProgress::new)).result().done();
+        if (done > 0) {
+          progress.accept(done);
+        }
+      }
+      return running.join();
+    } catch (CompletionException failure) {
+      throw failure.getCause() instanceof Refusal refusal ? refusal : failure;
+    }
   }
 
   private ActionResult act(

@@ -106,6 +106,33 @@ class ExportTest extends Operated {
   }
 
   @Test
+  void anImportRepeatsNothingUnderAnotherNameOfItsQueue() throws IOException {
+    manager.mqsc("DEFINE QALIAS(OTHER) TARGET(OUT)");
+    send("IN", "a");
+    Path file = export("IN");
+
+    for (String name : List.of("OUT", "queue://QM1/OUT", "OTHER")) {
+      new Importer(operations, Addresses.parse(name), false).readFrom(file, "F", (done, all) -> {});
+    }
+
+    assertThat(textsOn("OUT")).containsExactly("a");
+  }
+
+  @Test
+  void aSecondImportThatStopsSaysHowToGoOn() throws IOException {
+    send("IN", "a", "b");
+    Path file = export("IN");
+    manager.mqsc("ALTER QLOCAL(OUT) MAXDEPTH(3)");
+    importToOut(file, false);
+
+    assertThatThrownBy(() -> importToOut(file, true)).hasMessageContaining("without --again");
+    manager.mqsc("ALTER QLOCAL(OUT) MAXDEPTH(9)");
+    importToOut(file, false);
+
+    assertThat(textsOn("OUT")).containsExactly("a", "b", "a", "b");
+  }
+
+  @Test
   void theFormatIsPinnedAndAnyCutOrChangedByteIsNamedAndPutsNothing() throws IOException {
     ByteArrayOutputStream written = new ByteArrayOutputStream();
     ExportFile.Writer writer = new ExportFile.Writer(written, new UUID(1, 2));

@@ -50,6 +50,18 @@ class MessageOperationsTest extends Operated {
       }
       jms.rollback();
     }
+    awaitLetters(letters);
+  }
+
+  private void backOutOne(JMSConsumer consumer) {
+    try (consumer) {
+      assertThat(consumer.receive(60_000)).isNotNull();
+      jms.rollback();
+    }
+    awaitLetters(1);
+  }
+
+  private void awaitLetters(int letters) {
     await()
         .atMost(Duration.ofMinutes(1))
         .pollDelay(Duration.ZERO)
@@ -101,6 +113,70 @@ class MessageOperationsTest extends Operated {
     assertThat(manager.mqsc("REPLAY QMSG(DLQ) COUNT")).contains("Left 1: Queue IN is not defined");
     assertThat(operations.apply(REPLAY, LETTERS, NO_LIMIT).done()).isZero();
     assertThat(manager.mqsc("DISPLAY QLOCAL(I*)")).doesNotContain("(IN)");
+  }
+
+  @Test
+  void aStreamedCopyIsReplayedFromABackoutQueueToItsOwnQueue() {
+    manager.mqsc(
+        """
+        DEFINE QLOCAL(ORDERS) STREAMQ(IN)
+        ALTER QLOCAL(IN) BOQNAME(DLQ)
+        """);
+    send("ORDERS", "payment");
+    backOutOne(jms.createConsumer(jms.createQueue("IN")));
+
+    assertThat(operations.apply(REPLAY, LETTERS, NO_LIMIT).done()).isOne();
+
+    assertThat(textsOn("ORDERS")).containsExactly("payment");
+    assertThat(list(IN))
+        .singleElement()
+        .satisfies(back -> assertThat(back.message().properties()).isEmpty());
+  }
+
+  @Test
+  void aSubscribersStreamedCopyIsNotReplayedToTheQueueOfItsOriginal() {
+    manager.mqsc(
+        """
+        DEFINE TOPIC(AUDIT) TOPICSTR('audit')
+        DEFINE QALIAS(TO.AUDIT) TARGTYPE(TOPIC) TARGET(AUDIT)
+        DEFINE QLOCAL(ORDERS) STREAMQ(TO.AUDIT)
+        ALTER QMODEL(SYSTEM.DURABLE.MODEL.QUEUE) BOTHRESH(1)
+        """);
+    JMSConsumer auditor = jms.createSharedDurableConsumer(jms.createTopic("audit"), "auditor");
+    send("ORDERS", "payment");
+    backOutOne(auditor);
+
+    assertThat(operations.apply(REPLAY, LETTERS, NO_LIMIT).left()).hasSize(1);
+
+    assertThat(textsOn("ORDERS")).containsExactly("payment");
+  }
+
+  @Test
+  void aMessageIsNotMovedToATopicWhereNobodyWouldGetIt() {
+    jms.createSharedDurableConsumer(jms.createTopic("news"), "late", "late").close();
+    send("IN", "early");
+    operations.send(Address.queue("IN"), "late", Map.of("late", true), true);
+    MessageAction publish = MessageAction.moveTo(Address.topic("news"));
+
+    assertThat(operations.count(publish, IN, NO_LIMIT).done()).isOne();
+    assertThat(operations.apply(publish, IN, NO_LIMIT).left().keySet())
+        .singleElement()
+        .asString()
+        .contains("No subscription of topic://news");
+
+    assertThat(textsOn("IN")).containsExactly("early");
+  }
+
+  @Test
+  void aBlankConditionDoesNotSelectEveryMessage() {
+    send("IN", "payment");
+
+    for (String blank : List.of("STATE(',')", "SELECTOR(' ') STATE(WAITING)")) {
+      assertThat(new OperatorConnection(operations.client()).run("DELETE QMSG(IN) " + blank).body())
+          .contains("needs a value");
+    }
+
+    assertThat(textsOn("IN")).containsExactly("payment");
   }
 
   @Test

@@ -346,6 +346,7 @@ final class FrameLayouts {
       case READ_MESSAGE -> MessageLayouts.READ_MESSAGE;
       case ACT_ON_MESSAGES -> MessageLayouts.ACT_ON_MESSAGES;
       case IMPORT_MESSAGES -> MessageLayouts.IMPORT_MESSAGES;
+      case INQUIRE_PROGRESS -> MessageLayouts.INQUIRE_PROGRESS;
       case LISTED -> MessageLayouts.LISTED;
       case WHOLE_MESSAGE -> MessageLayouts.WHOLE_MESSAGE;
       case ACTED -> MessageLayouts.ACTED;

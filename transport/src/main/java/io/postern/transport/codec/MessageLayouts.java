@@ -5,6 +5,7 @@ import io.postern.transport.codec.FrameLayouts.Layout;
 import io.postern.transport.frame.ActionResult;
 import io.postern.transport.frame.ConnectionFrame.ActOnMessages;
 import io.postern.transport.frame.ConnectionFrame.ImportMessages;
+import io.postern.transport.frame.ConnectionFrame.InquireProgress;
 import io.postern.transport.frame.ConnectionFrame.ListMessages;
 import io.postern.transport.frame.ConnectionFrame.ReadMessage;
 import io.postern.transport.frame.ListedMessage;
@@ -73,6 +74,8 @@ final class MessageLayouts {
                   in.int64(),
                   in.list(MessageLayouts::envelope),
                   in.message()));
+  static final Layout<InquireProgress> INQUIRE_PROGRESS =
+      new Layout<>(78, (out, f) -> out.int32(f.request()), in -> new InquireProgress(in.int32()));
   static final Layout<Listed> LISTED =
       new Layout<>(
           74,

@@ -114,7 +114,7 @@ public sealed interface ConnectionFrame extends Frame {
   /** Asks for the queue manager's clock; the answer is a {@link ManagerFrame.Time}. */
   record InquireTime(int request) implements ConnectionFrame {}
 
-  /** An operator's request about messages. A connection may have one unanswered at a time. */
+  /** An operator's request about messages. A connection may run one operation at a time. */
   sealed interface MessageRequest extends ConnectionFrame {}
 
   /**
@@ -143,6 +143,12 @@ public sealed interface ConnectionFrame extends Frame {
   record ActOnMessages(
       int request, MessageAction action, MessageSelection selection, long limit, boolean countOnly)
       implements MessageRequest {}
+
+  /**
+   * Asks how many messages the connection's running action has taken so far, or zero if none runs;
+   * the answer is a {@link ManagerFrame.Acted} that has only that number.
+   */
+  record InquireProgress(int request) implements MessageRequest {}
 
   /**
    * Puts consecutive messages of an export on a queue, except those that it has had already; the

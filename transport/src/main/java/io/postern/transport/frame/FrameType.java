@@ -52,6 +52,7 @@ public enum FrameType {
   READ_MESSAGE(ConnectionFrame.ReadMessage.class, 4),
   ACT_ON_MESSAGES(ConnectionFrame.ActOnMessages.class, 4),
   IMPORT_MESSAGES(ConnectionFrame.ImportMessages.class, 4),
+  INQUIRE_PROGRESS(ConnectionFrame.InquireProgress.class, 4),
   LISTED(ManagerFrame.Listed.class, 4),
   WHOLE_MESSAGE(ManagerFrame.WholeMessage.class, 4),
   ACTED(ManagerFrame.Acted.class, 4),

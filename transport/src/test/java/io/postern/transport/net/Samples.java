@@ -24,6 +24,7 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.frame.ConnectionFrame.ImportMessages;
 import io.postern.transport.frame.ConnectionFrame.InquireDisposal;
 import io.postern.transport.frame.ConnectionFrame.InquireProcess;
+import io.postern.transport.frame.ConnectionFrame.InquireProgress;
 import io.postern.transport.frame.ConnectionFrame.InquireStatus;
 import io.postern.transport.frame.ConnectionFrame.InquireTime;
 import io.postern.transport.frame.ConnectionFrame.ListMessages;
@@ -156,6 +157,7 @@ final class Samples {
         new ReadMessage(1, MessageSelection.ofQueue("q")),
         new ActOnMessages(1, MessageAction.moveTo(Address.queue("q")), selection, 2, true),
         new ImportMessages(1, Address.queue("q"), ID, true, 2, List.of(message), message),
+        new InquireProgress(1),
         new Listed(
             1,
             new MessagePage(
