@@ -68,6 +68,7 @@ class ConsoleDataTest {
 
   @Test
   void metricsFollowAQueueFromItsDefinitionToItsDeletion() {
+    System.gc(); // No meter may depend on an object that only it refers to.
     served.manager.mqsc("DEFINE QLOCAL(METERED)");
     assertThat(scrape()).contains("postern_queue_depth{qmgr=\"DATA\",queue=\"METERED\"} 0.0");
     jms.createProducer()

@@ -75,11 +75,12 @@ public final class Metrics implements AutoCloseable {
         "postern.certificate.expiry.timestamp.seconds",
         "When the certificate expires, since 1970",
         one -> (double) one.notAfter().getEpochSecond());
+    // A meter holds its subject weakly, so that must be something which stays in use.
     FunctionTimer.builder(
             "postern.journal.sync",
-            ManagerInternals.of(manager),
-            one -> one.syncs().count(),
-            one -> (double) one.syncs().totalNs(),
+            manager,
+            one -> ManagerInternals.of(one).syncs().count(),
+            one -> (double) ManagerInternals.of(one).syncs().totalNs(),
             NANOSECONDS)
         .description("Time spent forcing commits to disk")
         .register(registry);
