@@ -115,7 +115,7 @@ final class ApplicationProperties {
 
   private static boolean isCurrent(String name, Value kept, Map<String, @Nullable Object> jms) {
     return isVisible(name, kept) && !Properties.JMS_NAMES.contains(name)
-        ? jms.containsKey(name) && Objects.equals(jms.get(name), toJms(kept))
+        ? (jms.containsKey(name) && Objects.equals(jms.get(name), toJms(kept)))
         : !jms.containsKey(name);
   }
 }

@@ -1,8 +1,8 @@
 package io.postern.manager.definition;
 
+import static io.postern.manager.definition.AttributeKind.atLeast;
 import static io.postern.manager.definition.AttributeKind.enabled;
 import static io.postern.manager.definition.AttributeKind.flag;
-import static io.postern.manager.definition.AttributeKind.from;
 import static io.postern.manager.definition.AttributeKind.queue;
 import static io.postern.manager.definition.AttributeKind.range;
 import static io.postern.manager.definition.AttributeKind.text;
@@ -78,9 +78,9 @@ public final class Attribute<T> {
   public static final Attribute<String> DEFXMITQ =
       row("DEFXMITQ", MANAGER, queue(), "").describe("Transmission queue when no other applies");
   public static final Attribute<Integer> MAXUMSGS =
-      row("MAXUMSGS", MANAGER, from(1), "1000000").describe("Most messages in one transaction");
+      row("MAXUMSGS", MANAGER, atLeast(1), "1000000").describe("Most messages in one transaction");
   public static final Attribute<Integer> TRIGINT =
-      row("TRIGINT", MANAGER, from(0), "999999999")
+      row("TRIGINT", MANAGER, atLeast(0), "999999999")
           .describe("Milliseconds until FIRST may fire again");
   public static final Attribute<Boolean> AUTODEFQ =
       row("AUTODEFQ", MANAGER, enabled(), "ENABLED").describe("Whether first use creates a queue");
@@ -105,13 +105,13 @@ public final class Attribute<T> {
       row("CAPEXPRY", DESTINATIONS, new Range(1, 999_999_999, "NOLIMIT"), "NOLIMIT")
           .describe("Longest life of a new message, in tenths of a second");
   public static final Attribute<Integer> DUPWIN =
-      row("DUPWIN", scope(QLOCAL, QMODEL, TOPIC), from(1), "86400")
+      row("DUPWIN", scope(QLOCAL, QMODEL, TOPIC), atLeast(1), "86400")
           .describe("Seconds for which a duplicate id is remembered");
   public static final Attribute<Integer> DUPMAX =
-      row("DUPMAX", scope(QLOCAL, QMODEL, TOPIC), from(1), "20000")
+      row("DUPMAX", scope(QLOCAL, QMODEL, TOPIC), atLeast(1), "20000")
           .describe("Most duplicate ids that are remembered; the oldest go first");
   public static final Attribute<Integer> MAXDEPTH =
-      row("MAXDEPTH", LOCAL, from(0), "999999999")
+      row("MAXDEPTH", LOCAL, atLeast(0), "999999999")
           .describe("Most messages; the default is no limit");
   public static final Attribute<Usage> USAGE =
       row("USAGE", LOCAL, Choice.of(Usage.class), "NORMAL").describe("Whether a channel serves it");
@@ -132,7 +132,7 @@ public final class Attribute<T> {
       row("STRMQOS", LOCAL, Choice.either("MUSTDUP", "BESTEF"), "BESTEF")
           .describe("MUSTDUP refuses a message whose copy STREAMQ cannot take");
   public static final Attribute<Integer> BOTHRESH =
-      row("BOTHRESH", LOCAL, from(0), "12")
+      row("BOTHRESH", LOCAL, atLeast(0), "12")
           .describe("Rollbacks before a message is moved; 0 is endless");
   public static final Attribute<String> BOQNAME =
       row("BOQNAME", LOCAL, queue(), "").describe("Takes messages that reach BOTHRESH");
@@ -141,7 +141,8 @@ public final class Attribute<T> {
           .describe(
               "First redelivery delay in milliseconds, then doubling; AUTO is at once three times, then 1000");
   public static final Attribute<Integer> RDLVMAX =
-      row("RDLVMAX", LOCAL, from(0), "60000").describe("Longest redelivery delay, in milliseconds");
+      row("RDLVMAX", LOCAL, atLeast(0), "60000")
+          .describe("Longest redelivery delay, in milliseconds");
   public static final Attribute<RedeliveryOrder> RDLVSEQ =
       row("RDLVSEQ", LOCAL, Choice.of(RedeliveryOrder.class), "AUTO")
           .describe(
@@ -172,7 +173,7 @@ public final class Attribute<T> {
   public static final Attribute<TriggerType> TRIGTYPE =
       row("TRIGTYPE", LOCAL, Choice.of(TriggerType.class), "FIRST").describe("Which puts fire");
   public static final Attribute<Integer> TRIGDPTH =
-      row("TRIGDPTH", LOCAL, from(1), "1").describe("The depth at which DEPTH fires");
+      row("TRIGDPTH", LOCAL, atLeast(1), "1").describe("The depth at which DEPTH fires");
   public static final Attribute<Integer> TRIGMPRI =
       row("TRIGMPRI", LOCAL, range(0, 9), "0")
           .describe("Lowest priority that counts for a trigger");
@@ -241,27 +242,27 @@ public final class Attribute<T> {
       row("HBINT", scope(CHANNEL), range(0, 999_999), "10")
           .describe("Seconds between a sender's heartbeats; 0 or over 600 counts as 600");
   public static final Attribute<Integer> SHORTRTY =
-      row("SHORTRTY", SENDER, from(0), "999999999")
+      row("SHORTRTY", SENDER, atLeast(0), "999999999")
           .describe("Reconnection attempts before LONGTMR applies");
   public static final Attribute<Integer> SHORTTMR =
-      row("SHORTTMR", SENDER, from(0), "5").describe("Most seconds between those attempts");
+      row("SHORTTMR", SENDER, atLeast(0), "5").describe("Most seconds between those attempts");
   public static final Attribute<Integer> LONGRTY =
-      row("LONGRTY", SENDER, from(0), "999999999")
+      row("LONGRTY", SENDER, atLeast(0), "999999999")
           .describe("Further attempts before the channel stops");
   public static final Attribute<Integer> LONGTMR =
-      row("LONGTMR", SENDER, from(0), "60").describe("Seconds between the further attempts");
+      row("LONGTMR", SENDER, atLeast(0), "60").describe("Seconds between the further attempts");
   public static final Attribute<Integer> MRRTY =
-      row("MRRTY", RECEIVER, from(0), "10")
+      row("MRRTY", RECEIVER, atLeast(0), "10")
           .describe("Retries of a put to a full or inhibited queue");
   public static final Attribute<Integer> MRTMR =
-      row("MRTMR", RECEIVER, from(0), "1000").describe("Milliseconds between those retries");
+      row("MRTMR", RECEIVER, atLeast(0), "1000").describe("Milliseconds between those retries");
   public static final Attribute<Boolean> USEDLQ =
       row("USEDLQ", MESSAGE_CHANNELS, yesOrNo(), "YES").describe("Whether it may dead-letter");
   public static final Attribute<Integer> MAXINST =
-      row("MAXINST", scope(CHANNEL).only(ChannelType.SVRCONN), from(0), "999999999")
+      row("MAXINST", scope(CHANNEL).only(ChannelType.SVRCONN), atLeast(0), "999999999")
           .describe("Most connections at once");
   public static final Attribute<Integer> MAXINSTC =
-      row("MAXINSTC", scope(CHANNEL).only(ChannelType.SVRCONN), from(0), "999999999")
+      row("MAXINSTC", scope(CHANNEL).only(ChannelType.SVRCONN), atLeast(0), "999999999")
           .describe("Most connections at once from one address");
   public static final Attribute<String> USERID =
       row("USERID", SENDER, new Name(USER), "")

@@ -68,7 +68,7 @@ public sealed interface AttributeKind<T> {
     return new Range(min, max);
   }
 
-  static Range from(int min) {
+  static Range atLeast(int min) {
     return range(min, 999_999_999);
   }
 

@@ -17,6 +17,7 @@ import io.postern.server.http.StatusSampler.StatusSample;
 import io.postern.transport.message.MessageId;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -119,7 +120,7 @@ final class ConsoleTables {
       new Listing<TraceEvent>(
               row ->
                   words(row.kind(), row.queue(), row.messageId(), row.correlationId(), row.actor()),
-              (one, other) -> 0)
+              Comparator.comparingInt(unused -> 0))
           .column("at", TraceEvent::atMs)
           .column("kind", row -> row.kind().name())
           .column("queue", TraceEvent::queue)
