@@ -111,7 +111,7 @@ public final class ExportFile {
       this.name = name;
       in = new DataInputStream(new BufferedInputStream(stream, TRANSFER_BYTES));
       if (!Arrays.equals(in.readNBytes(MAGIC.length), MAGIC)) {
-        throw bad("is not a file that postern export wrote");
+        throw bad("is not a file that postern export wrote. If it is an archive, unpack it");
       }
       try {
         int version = in.readInt();
@@ -183,7 +183,9 @@ public final class ExportFile {
     }
 
     private BadFileException damaged() {
-      return bad("is damaged after %s messages".formatted(count));
+      return bad(
+          "is damaged after %s messages. Copy it again, as binary and not as text"
+              .formatted(count));
     }
 
     private BadFileException bad(String problem) {
