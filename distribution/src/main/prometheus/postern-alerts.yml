@@ -72,6 +72,13 @@ groups:
         annotations:
           summary: "{{ $labels.queue }} takes nothing from SUB({{ $labels.subscription }}) on {{ $labels.qmgr }}, so publications are refused."
 
+      - alert: PosternDuplicateIdsNearlyFull
+        expr: postern_duplicates_memory_bytes > 0.8 * postern_duplicates_memory_max_bytes
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Duplicate ids have nearly filled their memory on {{ $labels.qmgr }}. Lower DUPMAX or DUPWIN, or enlarge the heap."
+
       - alert: PosternChannelDown
         expr: sum without (state) (postern_channel_state{state=~"retrying|paused|stopped"}) > 0
         for: 5m

@@ -67,6 +67,44 @@ class ForeignHabitsTest {
   }
 
   @Test
+  void aTimeToLiveStartsAfterActiveMqsDelay() throws JMSException {
+    context
+        .createProducer()
+        .setTimeToLive(HOUR_MS)
+        .setProperty("AMQ_SCHEDULED_DELAY", 50)
+        .send(QM.queue, "");
+    Message delayed = take();
+    assertThat(delayed.getJMSExpiration() - delayed.getJMSTimestamp()).isEqualTo(HOUR_MS + 50);
+  }
+
+  @Test
+  void aUrisCcsidLabelsBytesThatHaveNoCharacterSetOfTheirOwn() throws JMSException {
+    PosternQueue ebcdic = new PosternQueue(QM.queue.getQueueName() + "?CCSID=37&encoding=273");
+    context.createProducer().send(ebcdic, new byte[1]);
+    assertThat(take().getStringProperty("JMS_IBM_Character_Set")).isEqualTo("IBM037");
+    context.createProducer().setProperty("JMS_IBM_Character_Set", 819).send(ebcdic, new byte[1]);
+    assertThat(take().getStringProperty("JMS_IBM_Character_Set")).isEqualTo("ISO-8859-1");
+    context.createProducer().send(ebcdic, "text");
+    assertThat(take().getStringProperty("JMS_IBM_Character_Set")).isEqualTo("UTF-8");
+  }
+
+  @Test
+  void uriOptionsThatWouldChangeAMessageAreRefusedWithTheAlternative() {
+    Map.of(
+            "encoding=546", "JMS_IBM_Encoding",
+            "messageBody=1", "targetClient=1",
+            "mdReadEnabled=true", "JMSXUserID",
+            "mdWriteEnabled=TRUE", "setJMSCorrelationID",
+            "CCSID=latin", "cannot be")
+        .forEach(
+            (option, advice) ->
+                assertThatThrownBy(() -> new PosternQueue("Q?" + option))
+                    .hasMessageContaining(advice));
+    String harmless = "Q?messageBody=2&mdReadEnabled=false&mdWriteEnabled=false&mdMessageContext=0";
+    assertThat(new PosternQueue(harmless).getQueueName()).isEqualTo("Q");
+  }
+
+  @Test
   void artemissGroupIdIsTheStandardOne() throws JMSException {
     send("_AMQ_GROUP_ID", "g");
     assertThat(take().getStringProperty("JMSXGroupID")).isEqualTo("g");

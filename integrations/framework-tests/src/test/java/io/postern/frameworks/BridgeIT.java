@@ -269,6 +269,21 @@ class BridgeIT {
     await().atMost(Duration.ofMinutes(1)).until(() -> artemis.depth("NARROW") == 0);
   }
 
+  @Test
+  @Tag("long")
+  void aDuplicateIdThatArtemisHasSeenDoesNotStopARoute() throws Exception {
+    try (JMSContext here = postern.createContext();
+        JMSContext there = artemis.factory().createContext()) {
+      for (JMSContext jms : List.of(there, here)) {
+        jms.createProducer().setProperty("_AMQ_DUPL_ID", "k").send(jms.createQueue("SEEN"), "k");
+      }
+    }
+    try (Program bridge = bridge("", "--out", "SEEN=dynamicQueues/SEEN")) {
+      await().atMost(Duration.ofMinutes(1)).until(() -> artemis.depth("SEEN") == 2);
+      bridge.stop();
+    }
+  }
+
   /** Every outage begins while both routes have a backlog, so it strikes a batch in hand. */
   @Test
   @Tag("long")

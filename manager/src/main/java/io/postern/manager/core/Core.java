@@ -174,7 +174,7 @@ public final class Core {
   private StatusCollector newStatusCollector(
       TemporaryCatalog temporaries, NameResolver resolver, BranchStatusCollector branchStatus) {
     QueueStatusCollector queueStatus =
-        new QueueStatusCollector(scheduler, queues, catalog, temporaries, resolver);
+        new QueueStatusCollector(scheduler, queues, catalog, temporaries, resolver, router.keys());
     return new StatusCollector(
         queueStatus, branchStatus, catalog, subscriptions, channels, connections, triggers);
   }

@@ -71,8 +71,11 @@ public final class Arrivals {
       return null;
     }
     LocalQueue queue = route.queue();
+    // A message in a routing loop must reach MAXHOPS, and not pass for its own duplicate.
+    int hops = route.isRemote() ? message.descriptor().hops() : 0;
     return DuplicateKey.of(
-        value,
+        hops == 0 ? value : value + '\0' + hops,
+        message.persistent(),
         route.target(),
         queue != null
             ? List.of(queue.settings().definition())

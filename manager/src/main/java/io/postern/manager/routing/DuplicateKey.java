@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * A message's business key at its destination, with that destination's window. Digests stand for
  * the destination and the key, so that all keys cost the same.
  *
- * @param name the destination's digest and then the key's
+ * @param name the destination's digest, the key's, and then any of {@link #AD_HOC} and {@link
+ *     #NON_PERSISTENT}
  */
 public record DuplicateKey(String name, Address destination, int windowSeconds, int maxKeys) {
   /** The most heap that a remembered key takes, with its register entry. */
@@ -26,6 +27,11 @@ public record DuplicateKey(String name, Address destination, int windowSeconds, 
 
   /** The most journal that a key takes, with the record that will erase it. */
   public static final int DISK_BYTES = 3 * DuplicateKeys.RECORD_BYTES;
+
+  /** Marks a key of a topic or a temporary queue, of which senders can name any number. */
+  private static final String AD_HOC = "*";
+
+  private static final String NON_PERSISTENT = "-";
 
   private static final int DIGEST_BYTES = 15;
   private static final int DIGEST_CHARACTERS = DIGEST_BYTES * 4 / 3;
@@ -49,12 +55,34 @@ public record DuplicateKey(String name, Address destination, int windowSeconds, 
   }
 
   /** Takes the definitions that may set the window, nearest first. */
-  static DuplicateKey of(String value, Address destination, List<Definition> settings) {
+  static DuplicateKey of(
+      String value, boolean persistent, Address destination, List<Definition> settings) {
     return new DuplicateKey(
-        digest(destination.toString()) + digest(value),
+        digestOf(destination)
+            + digest(value)
+            + (destination.isTopic() || destination.isTemporary() ? AD_HOC : "")
+            + (persistent ? "" : NON_PERSISTENT),
         destination,
         NameResolver.first(settings, Attribute.DUPWIN),
         NameResolver.first(settings, Attribute.DUPMAX));
+  }
+
+  /**
+   * The names of the keys that would make this one a repeat. A persistent message never repeats a
+   * non-persistent one, which a restart may lose.
+   */
+  List<String> originals() {
+    return name.endsWith(NON_PERSISTENT)
+        ? List.of(name.substring(0, name.length() - NON_PERSISTENT.length()), name)
+        : List.of(name);
+  }
+
+  static boolean isAdHoc(String name) {
+    return name.contains(AD_HOC);
+  }
+
+  static String digestOf(Address destination) {
+    return digest(destination.toString());
   }
 
   /** The part of a {@link #name} that stands for the destination. */

@@ -1,6 +1,9 @@
 package io.postern.manager.routing;
 
 import io.netty.buffer.ByteBuf;
+import io.postern.manager.definition.Attribute;
+import io.postern.manager.definition.Definition;
+import io.postern.manager.definition.ObjectType;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.trace.LogQuota;
@@ -11,10 +14,13 @@ import io.postern.transport.Reason;
 import io.postern.transport.frame.BranchId;
 import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryUse;
+import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -50,6 +56,9 @@ public final class DuplicateKeys {
   /** Keys outlive their messages, so consumers cannot make room. They get a third of the budget. */
   private static final int BUDGET_SHARE = 3;
 
+  /** DUPMAX does not bound the keys on ever new topics, so those get only half of that share. */
+  private static final int AD_HOC_SHARE = 2;
+
   /** More than one, so that a destination whose DUPMAX was lowered comes down to it. */
   private static final int EVICTED_PER_KEY = 8;
 
@@ -76,8 +85,14 @@ public final class DuplicateKeys {
       new TreeSet<>(
           Comparator.<Remembered>comparingLong(key -> key.entry.untilMs())
               .thenComparing(OLDEST_FIRST));
+
+  /** The queues that may have keys outside a window that has changed, by their digests. */
+  private final Map<String, Definition> altered = new LinkedHashMap<>();
+
   private long lastSequence;
   private long indexed;
+  private long indexedAdHoc;
+  private long dropped;
 
   /**
    * A key's entry in the register.
@@ -133,27 +148,54 @@ public final class DuplicateKeys {
 
   /** Refuses a key that a prepared branch holds, since nobody knows yet whether it is a repeat. */
   public void checkNotHeld(DuplicateKey key) {
-    Entry entry = entries.get(key.name());
-    if (entry != null && entry.isHeld()) {
-      throw Reason.OBJECT_IN_USE.because(
-          "A prepared XA branch has a message for %s with the same duplicate id. Send again once it has committed or rolled back"
-              .formatted(key.destination()));
+    for (String name : key.originals()) {
+      Entry entry = entries.get(name);
+      if (entry != null && entry.isHeld()) {
+        throw Reason.OBJECT_IN_USE.because(
+            "A prepared XA branch has a message for %s with the same duplicate id. Send again once it has committed or rolled back"
+                .formatted(key.destination()));
+      }
     }
   }
 
   /** Refuses a key that has no room. No key is forgotten early to make some. */
   void checkRoomFor(DuplicateKey key) {
     NavigableSet<Remembered> own = byDestination.get(DuplicateKey.destinationIn(key.name()));
-    boolean replaces =
-        entries.get(key.name()) != null || (own != null && own.size() >= key.maxKeys());
-    long limitBytes = log.budget().totalBytes() / BUDGET_SHARE;
-    if (!replaces && entries.heapBytes() + indexMemory.bytes() >= limitBytes) {
-      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
-          "Duplicate ids have filled their %s MB, so %s can take no new one. Lower DUPMAX or DUPWIN, or enlarge the heap"
-              .formatted(limitBytes >> 20, key.destination()));
+    if (originalOf(key) == null && (own == null || own.size() < key.maxKeys())) {
+      checkShare(key);
     }
     capacity.checkHeap(DuplicateKey.HEAP_BYTES);
     capacity.checkDisk(DuplicateKey.DISK_BYTES);
+  }
+
+  private void checkShare(DuplicateKey key) {
+    if (heapBytes() >= limitBytes()) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "Duplicate ids have filled their %s MB, so %s can take no new one. Lower DUPMAX or DUPWIN, or enlarge the heap"
+              .formatted(limitBytes() >> 20, key.destination()));
+    }
+    long adHocLimitBytes = limitBytes() / AD_HOC_SHARE;
+    if (DuplicateKey.isAdHoc(key.name())
+        && indexedAdHoc * DuplicateKey.HEAP_BYTES >= adHocLimitBytes) {
+      throw Reason.Q_SPACE_NOT_AVAILABLE.because(
+          "Duplicate ids of topics and temporary queues have filled their %s MB, so %s can take no new one until some expire. Lower DUPWIN, or enlarge the heap"
+              .formatted(adHocLimitBytes >> 20, key.destination()));
+    }
+  }
+
+  /** What all keys are charged. */
+  public long heapBytes() {
+    return entries.heapBytes() + indexMemory.bytes();
+  }
+
+  /** The {@link #heapBytes} at which new keys are refused. */
+  public long limitBytes() {
+    return log.budget().totalBytes() / BUDGET_SHARE;
+  }
+
+  /** The duplicates that have been dropped since the start. */
+  public long dropped() {
+    return dropped;
   }
 
   /**
@@ -162,11 +204,12 @@ public final class DuplicateKeys {
    * group comes only from the true leader.
    */
   public boolean dropIfRepeat(DuplicateKey key, Envelope message) {
-    Entry entry = entries.get(key.name());
-    if (entry == null || !(entry.isHeld() || isInWindow(entry, key))) {
+    Remembered original = originalOf(key);
+    if (original == null) {
       return false;
     }
-    entries.put(key.name(), entry);
+    entries.put(original.name, original.entry);
+    dropped++;
     if (logQuota.admits(key.destination().name())) {
       LOG.info(
           "Dropped {} for {}, which has had a message with its duplicate id",
@@ -176,10 +219,19 @@ public final class DuplicateKeys {
     return true;
   }
 
+  private @Nullable Remembered originalOf(DuplicateKey key) {
+    for (String name : key.originals()) {
+      Entry entry = entries.get(name);
+      if (entry != null && (entry.isHeld() || isInWindow(entry, key.windowSeconds()))) {
+        return new Remembered(name, entry);
+      }
+    }
+    return null;
+  }
+
   /** A window that has been shortened since counts at once. */
-  private boolean isInWindow(Entry entry, DuplicateKey key) {
-    return scheduler.nowMs()
-        < Math.min(entry.untilMs(), entry.takenMs + 1000L * key.windowSeconds());
+  private boolean isInWindow(Entry entry, int windowSeconds) {
+    return scheduler.nowMs() < Math.min(entry.untilMs(), entry.takenMs + 1000L * windowSeconds);
   }
 
   /** Remembers a key, or with a branch holds it until that is decided. */
@@ -257,23 +309,50 @@ public final class DuplicateKeys {
   private void charge(Remembered key, int sign) {
     log.reserveDisk((long) sign * RECORD_BYTES * (key.entry.isHeld() ? 2 : 1));
     indexed += sign;
+    indexedAdHoc += DuplicateKey.isAdHoc(key.name) ? sign : 0;
     indexMemory.set(
         indexed * INDEX_BYTES + (long) GROUP_BYTES * (byDestination.size() + byBranch.size()));
   }
 
+  /** Has a queue's keys cut down to its window, which is how an operator makes room. */
+  void definitionChanged(Definition changed) {
+    if (changed.type() == ObjectType.QLOCAL && !byDestination.isEmpty()) {
+      String destination = DuplicateKey.digestOf(Address.queue(changed.name()));
+      if (byDestination.containsKey(destination)) {
+        altered.put(destination, changed);
+        sweep.scheduleBy(scheduler.nowMs() + SWEEP_PAUSE_MS);
+      }
+    }
+  }
+
   private void sweep() {
     long nowMs = scheduler.nowMs();
-    for (int i = 0; i < ERASED_PER_SWEEP && isAnyDue(nowMs) && !log.isBatchFull(); i++) {
-      erase(byExpiry.first());
+    for (int i = 0; i < ERASED_PER_SWEEP && !log.isBatchFull(); i++) {
+      Remembered key = nextDue(nowMs);
+      if (key == null) {
+        break;
+      }
+      erase(key);
     }
-    if (isAnyDue(nowMs)) {
+    if (nextDue(nowMs) != null) {
       sweep.scheduleBy(nowMs + SWEEP_PAUSE_MS);
     } else if (!byExpiry.isEmpty()) {
       sweep.scheduleBy(byExpiry.first().entry.untilMs() + SWEEP_DELAY_MS);
     }
   }
 
-  private boolean isAnyDue(long nowMs) {
-    return !byExpiry.isEmpty() && byExpiry.first().entry.untilMs() <= nowMs;
+  private @Nullable Remembered nextDue(long nowMs) {
+    for (Iterator<Map.Entry<String, Definition>> queues = altered.entrySet().iterator();
+        queues.hasNext();
+        queues.remove()) {
+      Map.Entry<String, Definition> queue = queues.next();
+      NavigableSet<Remembered> keys = byDestination.get(queue.getKey());
+      if (keys != null
+          && (keys.size() > queue.getValue().get(Attribute.DUPMAX)
+              || !isInWindow(keys.first().entry, queue.getValue().get(Attribute.DUPWIN)))) {
+        return keys.first();
+      }
+    }
+    return byExpiry.isEmpty() || byExpiry.first().entry.untilMs() > nowMs ? null : byExpiry.first();
   }
 }

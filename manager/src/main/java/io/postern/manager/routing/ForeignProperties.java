@@ -1,5 +1,7 @@
 package io.postern.manager.routing;
 
+import static io.postern.transport.message.PropertyNames.SCHEDULED_DELIVERY;
+
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Descriptor;
@@ -14,12 +16,11 @@ import org.jspecify.annotations.Nullable;
  * Postern's own form, or refused.
  */
 final class ForeignProperties {
-  private static final String DELIVERY_TIME = "_AMQ_SCHED_DELIVERY";
   private static final String DELAY = "AMQ_SCHEDULED_DELAY";
   private static final String GROUP_ID = "_AMQ_GROUP_ID";
   private static final String GROUP_SEQUENCE = "_AMQ_GROUP_SEQUENCE";
   private static final List<String> TRANSLATED =
-      List.of(DELIVERY_TIME, DELAY, GROUP_ID, GROUP_SEQUENCE);
+      List.of(SCHEDULED_DELIVERY, DELAY, GROUP_ID, GROUP_SEQUENCE);
 
   private ForeignProperties() {}
 
@@ -62,18 +63,26 @@ final class ForeignProperties {
    */
   static Envelope translate(Envelope message, long nowMs) {
     Map<String, @Nullable Object> properties = message.properties();
-    long timeMs = number(DELIVERY_TIME, properties.remove(DELIVERY_TIME));
+    long timeMs = number(SCHEDULED_DELIVERY, properties.remove(SCHEDULED_DELIVERY));
     long delayMs = number(DELAY, properties.remove(DELAY));
+    Descriptor descriptor = message.descriptor();
     if (delayMs > 0) {
-      timeMs = Math.max(timeMs, nowMs + Math.min(delayMs, Long.MAX_VALUE - nowMs));
+      timeMs = Math.max(timeMs, after(nowMs, delayMs));
+      if (descriptor.expiration() > 0) {
+        // ActiveMQ Classic starts the time to live when the delay ends.
+        descriptor = descriptor.expiringAt(after(descriptor.expiration(), delayMs));
+      }
     }
     rename(properties, GROUP_ID, PropertyNames.GROUP_ID);
     rename(properties, GROUP_SEQUENCE, PropertyNames.GROUP_SEQUENCE);
-    Descriptor descriptor = message.descriptor();
     if (timeMs > Math.max(nowMs, descriptor.deliveryTime())) {
       descriptor = descriptor.deliveredAt(timeMs);
     }
     return Envelope.encode(descriptor, properties, message.body());
+  }
+
+  private static long after(long timeMs, long delayMs) {
+    return timeMs + Math.min(delayMs, Long.MAX_VALUE - timeMs);
   }
 
   private static void rename(Map<String, @Nullable Object> properties, String from, String to) {

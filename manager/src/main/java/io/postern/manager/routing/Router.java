@@ -78,6 +78,7 @@ public final class Router implements UndeliveredHandler {
     capacity = new Capacity(log, catalog, queues.cache(), subscriptions);
     copier = new Copier(host, capacity, this::admit);
     keys = new DuplicateKeys(log, scheduler, capacity);
+    catalog.onChange(keys::definitionChanged);
     arrivals = new Arrivals(host, catalog, capacity, keys, this::prepare);
     idPrefix = host.newId();
   }

@@ -7,6 +7,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.mqsc.WhereClause;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.DuplicateKeys;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.status.QueueStatus.Role;
@@ -31,6 +32,7 @@ public final class QueueStatusCollector {
   private final Catalog catalog;
   private final TemporaryCatalog temporaries;
   private final NameResolver resolver;
+  private final DuplicateKeys keys;
 
   /** Kept so that a message which stays first is read from disk only once. */
   private final Map<LocalQueue, Oldest> oldest = new WeakHashMap<>();
@@ -42,12 +44,18 @@ public final class QueueStatusCollector {
       Queues queues,
       Catalog catalog,
       TemporaryCatalog temporaries,
-      NameResolver resolver) {
+      NameResolver resolver,
+      DuplicateKeys keys) {
     this.resolver = resolver;
+    this.keys = keys;
     this.scheduler = scheduler;
     this.queues = queues;
     this.catalog = catalog;
     this.temporaries = temporaries;
+  }
+
+  Status.DuplicateStatus duplicates() {
+    return new Status.DuplicateStatus(keys.dropped(), keys.heapBytes(), keys.limitBytes());
   }
 
   /** The local queue that DEADQ leads to, through any alias; or else the name in DEADQ. */

@@ -22,11 +22,29 @@ public record Status(
     List<ConnectionStatus> connections,
     List<SubscriptionStatus> subscriptions,
     List<DefinedSubscriptionStatus> definedSubscriptions,
-    List<BranchStatus> branches) {
+    List<BranchStatus> branches,
+    DuplicateStatus duplicates) {
   /** That of a replica that does not lead. */
   public static final Status EMPTY =
       new Status(
-          "", "", List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), List.of());
+          "",
+          "",
+          List.of(),
+          List.of(),
+          List.of(),
+          List.of(),
+          List.of(),
+          List.of(),
+          List.of(),
+          new DuplicateStatus(0, 0, 0));
+
+  /**
+   * Duplicate detection.
+   *
+   * @param dropped the duplicates since the start
+   * @param limitBytes the {@code heapBytes} at which new keys are refused
+   */
+  public record DuplicateStatus(long dropped, long heapBytes, long limitBytes) {}
 
   /** A subscription. One that has no name of its own goes by its topic. */
   public record SubscriptionStatus(

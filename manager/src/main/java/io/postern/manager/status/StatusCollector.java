@@ -101,7 +101,8 @@ public final class StatusCollector {
         connections.status(),
         subscriptions.all().stream().map(StatusCollector::describe).toList(),
         queues.definedSubscriptions(),
-        inDoubt);
+        inDoubt,
+        queues.duplicates());
   }
 
   private ChannelSummary summarise(Definition channel) {

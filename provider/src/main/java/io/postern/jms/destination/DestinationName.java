@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param priority from 0 to 9, {@link #OF_QUEUE} or {@link #OF_APPLICATION}
  * @param expiryMs a time to live, or {@link #OF_APPLICATION}
  * @param descriptorOnly whether the application's own properties are left out
+ * @param ccsid the character set of bytes that name none, or {@link #OF_APPLICATION}
  */
 public record DestinationName(
     String text,
@@ -23,7 +24,8 @@ public record DestinationName(
     int persistence,
     int priority,
     long expiryMs,
-    boolean descriptorOnly) {
+    boolean descriptorOnly,
+    int ccsid) {
   public static final int OF_QUEUE = -1;
   public static final int OF_APPLICATION = -2;
 
@@ -41,24 +43,44 @@ public record DestinationName(
           "targetClient",
           "receiveConversion",
           "brokerVersion",
-          "wildcardFormat");
+          "wildcardFormat",
+          "CCSID");
 
   /** Options of IBM MQ's URIs that are accepted and have no effect here. */
   private static final Set<String> IGNORED =
-      Set.of(
-          "CCSID",
+      Set.of("failIfQuiesce", "mdMessageContext", "putAsyncAllowed", "readAheadAllowed");
+
+  /** Options of IBM MQ's URIs that are accepted only with a value that says what Postern does. */
+  private static final Map<String, Restriction> RESTRICTED =
+      Map.of(
           "encoding",
-          "failIfQuiesce",
-          "mdMessageContext",
-          "mdReadEnabled",
-          "mdWriteEnabled",
+          new Restriction(
+              "1|17|257|273",
+              "numbers are big-endian here. Write others with writeBytes, and set the property JMS_IBM_Encoding"),
           "messageBody",
-          "putAsyncAllowed",
-          "readAheadAllowed");
+          new Restriction(
+              "[02]",
+              "no body has an MQRFH2 here. Use properties, or targetClient=1 to leave them out"),
+          "mdReadEnabled",
+          new Restriction(
+              "(?i)false",
+              "there are no JMS_IBM_MQMD properties. Read the JMS headers, JMSXUserID, JMSXAppID and the other JMS_IBM properties"),
+          "mdWriteEnabled",
+          new Restriction(
+              "(?i)false",
+              "JMS_IBM_MQMD properties set no header. Use setJMSCorrelationID, the other JMS headers and the other JMS_IBM properties"));
+
+  private record Restriction(String allowed, String advice) {}
 
   static DestinationName of(Address address) {
     return new DestinationName(
-        address.toString(), address, OF_APPLICATION, OF_APPLICATION, OF_APPLICATION, false);
+        address.toString(),
+        address,
+        OF_APPLICATION,
+        OF_APPLICATION,
+        OF_APPLICATION,
+        false,
+        OF_APPLICATION);
   }
 
   public static DestinationName ofQueue(@Nullable String text) {
@@ -93,11 +115,7 @@ public record DestinationName(
     } catch (IllegalArgumentException e) {
       throw bad(text, "its options are not key=value&key=value");
     }
-    for (String option : options.keySet()) {
-      if (!OPTIONS.contains(option) && !IGNORED.contains(option)) {
-        throw bad(text, "the option '" + option + "' is none of " + OPTIONS);
-      }
-    }
+    options.forEach((option, value) -> checkSupported(text, option, value));
     // Text is Unicode from end to end, and there is one kind of publication, so any value does.
     number(text, options, "receiveConversion", "[12]");
     number(text, options, "brokerVersion", "-1|[01]");
@@ -115,7 +133,17 @@ public record DestinationName(
         persistence == HIGH ? OF_APPLICATION : persistence,
         (int) number(text, options, "priority", "-[12]|\\d"),
         number(text, options, "expiry", "-2|\\d{1,18}"),
-        number(text, options, "targetClient", "[01]") == 1);
+        number(text, options, "targetClient", "[01]") == 1,
+        (int) number(text, options, "CCSID", "\\d{1,5}"));
+  }
+
+  private static void checkSupported(String text, String option, String value) {
+    Restriction restriction = RESTRICTED.get(option);
+    if (restriction == null && !OPTIONS.contains(option) && !IGNORED.contains(option)) {
+      throw bad(text, "the option '" + option + "' is none of " + OPTIONS);
+    } else if (restriction != null && !value.matches(restriction.allowed)) {
+      throw bad(text, "%s=%s cannot work, since %s".formatted(option, value, restriction.advice));
+    }
   }
 
   private static long number(String text, Map<String, String> options, String name, String form) {

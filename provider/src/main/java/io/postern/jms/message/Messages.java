@@ -1,5 +1,6 @@
 package io.postern.jms.message;
 
+import io.postern.jms.destination.DestinationName;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.message.AmqpRemainder;
 import io.postern.transport.message.BodyType;
@@ -82,16 +83,20 @@ public final class Messages {
   /**
    * Encodes a message. One that is sent on as it was received keeps its duplicate key, spent.
    *
-   * @param descriptorOnly whether to leave out the application's own properties
+   * @param to its destination, whose options may leave out properties or add one
    */
-  public static Envelope encode(JmsMessage message, Descriptor descriptor, boolean descriptorOnly) {
+  public static Envelope encode(JmsMessage message, Descriptor descriptor, DestinationName to) {
     Map<String, @Nullable Object> properties = message.properties();
     boolean forwardsKey = message.asReceived() && hasKey(message);
     if (forwardsKey) {
       properties =
           AmqpRemainder.without(Objects.requireNonNull(message.delivery).message().properties());
     }
-    if (descriptorOnly) {
+    if (to.ccsid() > 0 && message.bodyType() == BodyType.BYTES) {
+      properties = new LinkedHashMap<>(properties);
+      properties.putIfAbsent(PropertyNames.CHARACTER_SET, to.ccsid());
+    }
+    if (to.descriptorOnly()) {
       properties = new LinkedHashMap<>(properties);
       properties.keySet().removeIf(name -> !isForQueueManager(name));
     }

@@ -56,7 +56,7 @@ public final class MessageSender {
     }
     JmsMessage own = Messages.toPostern(message);
     Descriptor descriptor = describe(own, name, options);
-    Envelope envelope = Messages.encode(own, descriptor, name.descriptorOnly());
+    Envelope envelope = Messages.encode(own, descriptor, name);
     if (envelope.length() > Envelope.MAX_LENGTH || envelope.size() > Envelope.MAX_ENCODED_LENGTH) {
       throw Errors.of(
           Reason.MSG_TOO_BIG_FOR_Q_MGR.because(

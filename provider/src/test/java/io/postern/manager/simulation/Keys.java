@@ -21,7 +21,7 @@ final class Keys {
   private final Map<Address, List<Use>> uses = new HashMap<>();
   private final BitSet repeats = new BitSet();
 
-  private record Use(String key, Unit unit) {}
+  private record Use(String key, Unit unit, boolean persistent) {}
 
   Keys(World world) {
     this.world = world;
@@ -34,7 +34,7 @@ final class Keys {
     if (!earlier.isEmpty() && world.random.nextBoolean()) {
       int index = world.random.nextInt(earlier.size());
       Use use = earlier.get(index);
-      if (use.unit.state == State.COMMITTED) {
+      if (use.unit.state == State.COMMITTED && (use.persistent || !draft.persistent)) {
         world.count("key repeated");
         repeats.set(draft.number);
         unit.repeats.add(draft);
@@ -47,7 +47,7 @@ final class Keys {
         key = earlier.remove(index).key;
       }
     }
-    earlier.add(new Use(key, unit));
+    earlier.add(new Use(key, unit, draft.persistent));
     draft.with(PropertyNames.DUPLICATE_ID, key);
     return true;
   }

@@ -126,7 +126,8 @@ final class JmsBridgeRoute {
     Message message = source.consumer().receive(IDLE_MS);
     while (message != null) {
       position = batch.size();
-      MessageCopy copy = new MessageCopy(message, objects, source.toString(), target.isPostern());
+      MessageCopy copy =
+          new MessageCopy(message, objects::read, source.toString(), target.isPostern());
       batch.add(copy);
       bytes += copy.bodyBytes();
       boolean full = batch.size() >= limit || bytes >= BATCH_BYTES;

@@ -51,10 +51,11 @@ final class MessageCopy {
   private final long timeLeftMs;
   private final long readAtNs;
 
-  MessageCopy(Message message, ObjectMessagePolicy objects, String source, boolean toPostern)
+  MessageCopy(
+      Message message, MessageContent.ObjectReader objects, String source, boolean toPostern)
       throws JMSException {
     id = message.getJMSMessageID();
-    content = MessageContent.of(message, objects::read);
+    content = MessageContent.of(message, objects);
     deliveryMode = message.getJMSDeliveryMode();
     priority = message.getJMSPriority();
     timeLeftMs = Messages.timeLeftMs(message);
@@ -66,7 +67,10 @@ final class MessageCopy {
     properties.put("PosternBridgeMessageID", id);
     properties.put("PosternBridgeTimestamp", message.getJMSTimestamp());
     // The source's id takes the place of any business key, which two of its messages may share.
-    duplicateId = id == null ? null : source + " " + id + " " + message.getJMSTimestamp();
+    duplicateId =
+        id == null || !toPostern
+            ? null
+            : source + " " + id + " " + ContentDigest.of(content, sendersProperties());
     if (toPostern) {
       putDuplicateId(properties);
       // The source has carried these orders out, and Postern would repeat or refuse them.
@@ -75,12 +79,15 @@ final class MessageCopy {
           .removeIf(
               name ->
                   name.startsWith(PropertyNames.SCHEDULER_PREFIX)
+                      || name.equals(PropertyNames.SCHEDULED_DELIVERY)
                       || name.equals(PropertyNames.LAST_VALUE));
     } else {
-      // Postern does not list these among a received message's properties.
+      // Under Artemis's name, a repeated batch would fail its commit there for ever.
       for (String name : PropertyNames.DUPLICATE_IDS) {
+        properties.remove(name);
         if (message.propertyExists(name)) {
-          properties.put(name, portable(message.getObjectProperty(name)));
+          properties.putIfAbsent(
+              PropertyNames.DUPLICATE_ID, portable(message.getObjectProperty(name)));
         }
       }
     }
@@ -94,6 +101,16 @@ final class MessageCopy {
       // Reports would have nowhere to go, and Postern refuses a message that asks for them then.
       PropertyNames.REPORTS.forEach(properties::remove);
     }
+  }
+
+  /** The properties without those that a provider may change from one delivery to the next. */
+  private Map<String, @Nullable Object> sendersProperties() {
+    Map<String, @Nullable Object> own = new LinkedHashMap<>(properties);
+    own.keySet()
+        .removeIf(
+            name ->
+                name.startsWith("_") || (name.startsWith("JMS") && !SET_BY_SENDER.contains(name)));
+    return own;
   }
 
   /** Makes Postern take this copy once, however often it is sent. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.postern.jms.PosternQueue;
 import io.postern.jms.PosternTopic;
 import io.postern.jms.PosternXAConnectionFactory;
+import io.postern.transport.Reason;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -151,6 +152,30 @@ class DuplicatesTest {
   }
 
   @Test
+  void aPersistentMessageDoesNotRelyOnANonPersistentOne(@TempDir Path folder) throws Exception {
+    try (Node node = new Node("E", folder)) {
+      node.mqsc("DEFINE QLOCAL(MIXED)");
+      send(node, "MIXED?persistence=1", "k", "lost in the restart");
+      send(node, "MIXED?persistence=1", "k", "a repeat");
+      assertThat(node.mqsc("DISPLAY QLOCAL(MIXED) CURDEPTH")).contains("CURDEPTH(1)");
+      send(node, "MIXED", "k", "persistent");
+      send(node, "MIXED", "k", "a repeat");
+      node.restartOn(node.data());
+      assertThat(node.mqsc("DISPLAY QLOCAL(MIXED) CURDEPTH")).contains("CURDEPTH(1)");
+      node.expect("MIXED", "persistent");
+    }
+  }
+
+  @Test
+  void aMessageInARoutingLoopIsDeadLetteredAndNotTakenForItsOwnDuplicate() throws JMSException {
+    b.linkTo(a);
+    a.mqsc("DEFINE QREMOTE(LOOP) RNAME(LOOP) RQMNAME(B)");
+    b.mqsc("DEFINE QREMOTE(LOOP) RNAME(LOOP) RQMNAME(A)", "ALTER QMGR MAXHOPS(5)");
+    send(a, "LOOP", "k", "round and round");
+    b.expectDeadLetter("round and round", Reason.TOO_MANY_HOPS.code());
+  }
+
+  @Test
   void aRepeatMakesNoCopies() throws JMSException {
     a.mqsc(
         "DEFINE QLOCAL(AUDIT)",
@@ -267,6 +292,38 @@ class DuplicatesTest {
       send(node, "MANY", "k0", "a repeat");
       node.send("MANY", "no key");
       node.expect("MANY", "no key");
+
+      node.mqsc("ALTER QLOCAL(MANY) DUPMAX(10)", "DEFINE QLOCAL(NEXT)");
+      Node.patiently()
+          .ignoreException(ResourceAllocationRuntimeException.class)
+          .untilAsserted(() -> send(node, "NEXT", "k", "there is room again"));
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void keysOnEverNewTopicsLeaveRoomForQueues(@TempDir Path folder) throws Exception {
+    try (Node node = new Node("F", folder, 32 << 20);
+        JMSContext context = transacted(node)) {
+      node.mqsc("DEFINE QLOCAL(PAYMENTS)");
+      assertThatThrownBy(
+              () -> {
+                for (int order = 1; order < 100_000; order++) {
+                  context
+                      .createProducer()
+                      .setProperty(KEY, "k")
+                      .send(new PosternTopic("orders/" + order), "");
+                  if (order % 100 == 0) {
+                    context.commit();
+                  }
+                }
+              })
+          .hasMessageContaining("Duplicate ids");
+      context.rollback();
+      IntStream.range(0, 500).forEach(key -> send(context, "PAYMENTS", "k" + key, ""));
+      context.commit();
+      send(node, "PAYMENTS", "last", "");
+      assertThat(node.mqsc("DISPLAY QLOCAL(PAYMENTS) CURDEPTH")).contains("CURDEPTH(501)");
     }
   }
 }

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -91,8 +92,15 @@ class ConsoleDataTest {
     served.manager.mqsc(
         "DEFINE QLOCAL(SHUT) PUT(DISABLED)\nDEFINE SUB(FEED) TOPICSTR(FEED) DEST(SHUT)");
     jms.createSharedDurableConsumer(jms.createTopic("prices"), "kept").close();
+    Stream.of("first", "repeat")
+        .forEach(
+            text ->
+                jms.createProducer()
+                    .setProperty("JMS_Postern_DuplicateId", "k")
+                    .send(jms.createTopic("keyed"), text));
     String scraped = scrape();
     assertThat(scraped)
+        .contains("postern_duplicates_dropped_total{qmgr=\"DATA\"} 1.0")
         .contains("postern_channel_state{channel=\"IN\",qmgr=\"DATA\",state=\"stopped\"} 1.0")
         .contains("postern_channel_state{channel=\"IN\",qmgr=\"DATA\",state=\"running\"} 0.0")
         .contains(

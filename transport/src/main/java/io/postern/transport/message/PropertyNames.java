@@ -21,6 +21,9 @@ public final class PropertyNames {
   /** That property and Artemis's name for it, in the order in which they count. */
   public static final List<String> DUPLICATE_IDS = List.of(DUPLICATE_ID, "_AMQ_DUPL_ID");
 
+  /** Artemis's delivery time. */
+  public static final String SCHEDULED_DELIVERY = "_AMQ_SCHED_DELIVERY";
+
   /** Artemis's key for a last-value queue, which Postern refuses. */
   public static final String LAST_VALUE = "_AMQ_LVQ_NAME";
 

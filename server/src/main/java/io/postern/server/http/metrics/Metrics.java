@@ -70,6 +70,7 @@ public final class Metrics implements AutoCloseable {
     registry.config().commonTags("qmgr", manager.name());
     describeObjects();
     describeDoubt();
+    describeDuplicates();
     describeGroup();
     certificates.gauge(
         "postern.certificate.expiry.timestamp.seconds",
@@ -128,6 +129,22 @@ public final class Metrics implements AutoCloseable {
     triggers.counter("postern.trigger.fired", "Trigger messages", one -> (double) one.fired());
     states(channels, "channel", ChannelStatus.ChannelState.values(), one -> one.channel().state());
     states(triggers, "trigger", TriggerStatus.TriggerState.values(), TriggerStatus::state);
+  }
+
+  private void describeDuplicates() {
+    whole
+        .counter(
+            "postern.duplicates.dropped",
+            "Messages dropped for their duplicate ids",
+            status -> (double) status.duplicates().dropped())
+        .gauge(
+            "postern.duplicates.memory.bytes",
+            "Heap that duplicate ids are charged",
+            status -> (double) status.duplicates().heapBytes())
+        .gauge(
+            "postern.duplicates.memory.max.bytes",
+            "The charge at which new duplicate ids are refused",
+            status -> (double) status.duplicates().limitBytes());
   }
 
   private void describeDoubt() {
