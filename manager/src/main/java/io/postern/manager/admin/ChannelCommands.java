@@ -9,6 +9,7 @@ import io.postern.manager.definition.Choices.ChannelType;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
 import io.postern.manager.mqsc.Verb;
+import io.postern.manager.security.ConnectionAuthorizer;
 
 /** START, STOP, PING, RESET and RESOLVE CHANNEL. Owned by the core's thread. */
 record ChannelCommands(Catalog catalog, Channels channels) {
@@ -72,6 +73,7 @@ record ChannelCommands(Catalog catalog, Channels channels) {
     }
     boolean wasStopped = channels.status(channel).get(0).state() == ChannelState.STOPPED;
     channels.stop(channel);
+    warnIfStillOpen(request);
     if (!stays) {
       channels.start(channel);
       request.changed(request.label() + " disconnected, and free to start again");
@@ -79,6 +81,16 @@ record ChannelCommands(Catalog catalog, Channels channels) {
       request.print(request.label() + " is stopped already.");
     } else {
       request.changed(request.label() + " stopped");
+    }
+  }
+
+  /** For a command that closes a channel. In IBM MQ, closing this one keeps everybody off it. */
+  static void warnIfStillOpen(CommandRequest request) {
+    if (request.name().equals(ConnectionAuthorizer.DEFAULT_CHANNEL)) {
+      request.warn(
+          "AMQP clients, and those that name no channel, can still connect unless a rule keeps them"
+              + " out: SET CHLAUTH(SYSTEM.DEF.SVRCONN) TYPE(ADDRESSMAP) ADDRESS('*')"
+              + " USERSRC(NOACCESS)");
     }
   }
 

@@ -26,6 +26,12 @@ import org.jspecify.annotations.Nullable;
 
 /** SET and DISPLAY CHLAUTH, and REFRESH SECURITY. Owned by the core's thread. */
 record ChlauthCommands(Catalog catalog, ChannelRules rules, Refreshes refreshes, Host host) {
+  /** The rules that IBM MQ comes with. Scripts remove them without having set them. */
+  private static final Set<String> IBMS_RULES =
+      Set.of(
+          "CHLAUTH(*) TYPE(BLOCKUSER)",
+          "CHLAUTH(SYSTEM.*) TYPE(ADDRESSMAP)",
+          "CHLAUTH(SYSTEM.ADMIN.SVRCONN) TYPE(ADDRESSMAP)");
 
   void addTo(CommandTable commands) {
     commands.add(
@@ -126,7 +132,7 @@ record ChlauthCommands(Catalog catalog, ChannelRules rules, Refreshes refreshes,
 
   private void remove(CommandRequest request, @Nullable ChannelRule old, ChannelRule given) {
     if (old == null) {
-      if (!request.isAtStart()) {
+      if (!request.isAtStart() && !IBMS_RULES.contains(given.label())) {
         throw DefaultObjects.missing("That " + given.label());
       }
       request.print("There is no such " + given.label() + " to remove.");
@@ -191,7 +197,8 @@ record ChlauthCommands(Catalog catalog, ChannelRules rules, Refreshes refreshes,
       return;
     }
     if (!host.tls().hasStores()) {
-      request.warn("there is nothing to read again; start with --key-store or --trust-store");
+      request.print(
+          "There are no keys to read again. They come from --key-store and --trust-store.");
       return;
     }
     request.defer();

@@ -138,7 +138,8 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
 
   private Definition build(CommandRequest request, ObjectType type, GivenAttributes settings) {
     if (request.command().verb() == Verb.ALTER) {
-      return settings.applyTo(toAlter(request, type)).check();
+      return ManagedQueues.withDestination(request, settings.applyTo(toAlter(request, type)))
+          .check();
     }
     String name = type.checkName(request.name());
     if (type.isQueue() && Address.isTemporaryName(name)) {
@@ -153,7 +154,8 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
                 type,
                 type == ObjectType.AUTHINFO ? authType(request) : request.keyword("CHLTYPE"))
             : existing(type, like.value()).withoutSecrets().values();
-    return keepSecret(settings.applyTo(new Definition(type, name, inherited))).check();
+    Definition wanted = keepSecret(settings.applyTo(new Definition(type, name, inherited)));
+    return ManagedQueues.withDestination(request, wanted).check();
   }
 
   private Definition toAlter(CommandRequest request, ObjectType type) {
@@ -200,6 +202,7 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     boolean replaces = alters || request.has("REPLACE");
     if (old == null) {
       new SubscriptionRules(catalog).checkDefinable(wanted);
+      new ManagedQueues(catalog).provideFor(wanted);
       catalog.define(wanted);
       request.changed(wanted.label() + (alters ? " changed" : " created"), wanted.toString());
     } else if (old.type() != wanted.type() && !replaces) {
@@ -208,6 +211,9 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
       change(request, old, wanted, replaces);
     }
     IbmAdministrators.warnOf(request, catalog, wanted);
+    if (request.keyword("MAXINST").equals("0") || request.keyword("MAXINSTC").equals("0")) {
+      ChannelCommands.warnIfStillOpen(request);
+    }
     Definition user = catalog.find(wanted.type(), wanted.name());
     if (user != null
         && user.type() == ObjectType.USER
@@ -229,6 +235,7 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
       request.print(wanted.label() + " is unchanged.");
     } else if (replaces) {
       checkChangeable(old, wanted);
+      new ManagedQueues(catalog).provideFor(wanted);
       catalog.define(wanted);
       request.changed(
           wanted.label() + " changed",

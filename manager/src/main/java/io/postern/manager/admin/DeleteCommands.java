@@ -60,6 +60,9 @@ record DeleteCommands(
     if (request.choice("AUTHREC", "NO", "NO", "YES").equals("YES")) {
       request.warn("authority records outlive their object. Remove them with DELETE AUTHREC");
     }
+    if (type == ObjectType.CHANNEL) {
+      ChannelCommands.warnIfStillOpen(request);
+    }
     boolean purge = request.has("PURGE");
     if (request.isAtStart()) {
       startup.forget(type, request.name());

@@ -3,6 +3,7 @@ package io.postern.manager.admin;
 import static io.postern.manager.definition.ForeignKeywords.NO_CLUSTERS;
 
 import io.postern.manager.mqsc.Verb;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -32,12 +33,23 @@ final class ForeignCommands {
   private static final Set<String> STATUS_TABLES =
       Set.of("APSTATUS", "LSSTATUS", "PUBSUB", "SBSTATUS", "SVSTATUS", "TPSTATUS", "USAGE");
 
+  /** For commands on a type of object that Postern has. */
+  private static final Map<String, String> ALTERNATIVES =
+      Map.of(
+          "MOVE QLOCAL", "Use MOVE QMSG",
+          "PURGE CHANNEL",
+              "Close connections with STOP CONN, and end subscriptions with DELETE SUB");
+
   private ForeignCommands() {}
 
   static void run(CommandRequest request) {
+    String alternative = ALTERNATIVES.get(request.title());
+    if (alternative != null) {
+      throw request.unsupported(alternative);
+    }
     String object = request.command().object();
     switch (object) {
-      case "CLUSTER", "CLUSQMGR", "TCLUSTER" -> request.skipWithWarning(NO_CLUSTERS);
+      case "CLUSTER", "CLUSQMGR", "QCLUSTER", "TCLUSTER" -> request.skipWithWarning(NO_CLUSTERS);
       case "LISTENER" -> listener(request);
       case "SERVICE" -> service(request);
       case "QMGR" -> manager(request);

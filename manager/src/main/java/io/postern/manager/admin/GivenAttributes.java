@@ -44,6 +44,14 @@ record GivenAttributes(Map<Attribute<?>, String> values, Map<String, List<String
     if (cap.find()) {
       settings.values.put(Attribute.CAPEXPRY, cap.group(1));
     }
+    // Only on z/OS has a server connection a PUTAUT, and DEF is what it does everywhere.
+    if (request.keyword("CHLTYPE").equals("SVRCONN") && request.keyword("PUTAUT").equals("DEF")) {
+      settings.values.remove(Attribute.PUTAUT);
+    }
+    // These topics of IBM MQ have an empty topic string.
+    if (request.keyword("TOPICOBJ").matches("SYSTEM\\.BROKER\\.DEFAULT\\.(STREAM|SUBPOINT)")) {
+      settings.values.put(Attribute.TOPICOBJ, Definition.BASE_TOPIC);
+    }
     if (request.keyword("MCAUSER").startsWith("*")) {
       throw request.unsupported(
           "MCAUSER must be a user's name. Close a channel with SET CHLAUTH and USERSRC(NOACCESS)");

@@ -22,7 +22,7 @@ record SubscriptionRules(Catalog catalog) {
     Definition old = DefaultObjects.find(catalog, wanted.type(), wanted.name());
     if (DefinedSubscription.subscribes(wanted)) {
       checkTopic(wanted);
-      if (catalog.isHere(wanted.get(DESTQMGR))) {
+      if (catalog.isHere(wanted.get(DESTQMGR)) && !new ManagedQueues(catalog).lacksQueue(wanted)) {
         checkQueue(wanted);
       }
     } else if (wanted.type() == ObjectType.TOPIC

@@ -15,6 +15,8 @@ public final class Choices {
     Map<String, String> synonyms =
         Map.ofEntries(
             entry("WINDOWSNT", "WINDOWS"),
+            entry("OS400", "DEF"),
+            entry("MVS", "DEF"),
             entry("1", "CICS"),
             entry("6", "UNIX"),
             entry("9", "WINDOWS"),

@@ -31,6 +31,11 @@ public final class ForeignKeywords {
       "Postern does not enforce revocation. Block a certificate with SET CHLAUTH TYPE(SSLPEERMAP)"
           + " USERSRC(NOACCESS)";
 
+  /** Why a request for IBM MQ's own messages is left out, and what to do instead. */
+  public static final String NO_EVENTS =
+      "Postern writes no event, accounting, statistics or trace messages. Use its metrics, its log"
+          + " and MSGTRACE(ON)";
+
   /** What to do about a parameter. */
   public enum Outcome {
     /** It is true already, or only tunes something that Postern lacks. */
@@ -58,9 +63,6 @@ public final class ForeignKeywords {
   private static final Set<ObjectType> ANY = Set.of(ObjectType.values());
   private static final Set<ObjectType> QUEUES = Set.of(QLOCAL, QREMOTE, QALIAS, QMODEL);
 
-  private static final String NO_EVENTS =
-      "Postern writes no event, accounting, statistics or trace messages. Use its metrics, its log"
-          + " and MSGTRACE(ON)";
   private static final String NO_EXITS =
       "Postern runs no exits. Guard channels with SSLCIPH and SET CHLAUTH, and change messages in a"
           + " program";
@@ -116,7 +118,7 @@ public final class ForeignKeywords {
         "OFF|DISABLED",
         NO_EVENTS);
     refuse(manager, "CHAD", "DISABLED", "No channel defines itself. Use DEFINE CHANNEL for each");
-    refuse(manager, "MAXPROPL", "NOLIMIT", "Limit the whole message with MAXMSGL");
+    refuse(manager, "MAXPROPL", "NOLIMIT|104857600", "Limit the whole message with MAXMSGL");
     refuse(manager, "OPORTMIN OPORTMAX", "0", "The operating system picks the port. Remove this");
     refuse(
         manager,
@@ -194,7 +196,7 @@ public final class ForeignKeywords {
   static {
     Set<ObjectType> subs = Set.of(SUB);
     pass(subs, "PSPROP PUBACCT SUBSCOPE SUBUSER VARUSER");
-    refuse(subs, "DESTCLAS", "PROVIDED", "Define a queue, and name it in DEST");
+    refuse(subs, "DESTCLAS", "PROVIDED|MANAGED", "Write PROVIDED or MANAGED");
     refuse(subs, "EXPIRY", "UNLIMITED", "End the subscription with DELETE SUB");
     refuse(subs, "PUBPRTY", "ASPUB", "To disregard priority, give DEST MSGDLVSQ(FIFO)");
     refuse(subs, "REQONLY", "NO", "No publication is retained, so there is none to request");

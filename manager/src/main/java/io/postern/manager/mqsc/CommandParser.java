@@ -21,6 +21,7 @@ final class CommandParser {
           Map.entry("PRO", "PROCESS"),
           Map.entry("Q", "QUEUE"),
           Map.entry("QA", "QALIAS"),
+          Map.entry("QC", "QCLUSTER"),
           Map.entry("QL", "QLOCAL"),
           Map.entry("QM", "QMODEL"),
           Map.entry("QMS", "QMSTATUS"),

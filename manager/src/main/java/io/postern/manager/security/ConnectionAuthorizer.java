@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ConnectionAuthorizer {
   /** The channel of a client that names none. */
-  private static final String DEFAULT_CHANNEL = "SYSTEM.DEF.SVRCONN";
+  public static final String DEFAULT_CHANNEL = "SYSTEM.DEF.SVRCONN";
 
   private final Definitions catalog;
   private final RuleMatcher rules;

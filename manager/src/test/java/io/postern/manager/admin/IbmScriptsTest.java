@@ -54,6 +54,14 @@ class IbmScriptsTest extends Managed {
         CLEAR TOPICSTR('t') CLTRTYPE(RETAINED)
         DISPLAY QSTATUS(A) TYPE(QUEUE)
         DISPLAY SUB(*) SUBTYPE(ALL)
+        ALTER QMGR MAXPROPL(104857600)
+        DEFINE CHANNEL(Z) CHLTYPE(SVRCONN) PUTAUT(DEF)
+        ALTER PROCESS(SYSTEM.DEFAULT.PROCESS) APPLTYPE(OS400)
+        DEFINE SUB(S) TOPICOBJ(SYSTEM.BROKER.DEFAULT.STREAM) TOPICSTR('t') DEST(B)
+        SET CHLAUTH('*') TYPE(BLOCKUSER) USERLIST(*MQADMIN) ACTION(REMOVE)
+        SET CHLAUTH('SYSTEM.*') TYPE(ADDRESSMAP) ADDRESS('*') ACTION(REMOVE)
+        DISPLAY CHSTATUS(SYSTEM.DEF.AMQP)
+        REFRESH SECURITY TYPE(SSL)
         DELETE QLOCAL(A) AUTHREC(NO)
         DELETE CHANNEL(C) CHLTABLE(QMGR)
         """;
@@ -89,6 +97,10 @@ class IbmScriptsTest extends Managed {
         DEFINE AUTHINFO(X) AUTHTYPE(OCSP) | SSLPEERMAP
         DEFINE SERVICE(X) CONTROL(QMGR) | trigger-monitor
         START SERVICE(X) | trigger-monitor
+        DEFINE SUB('JMS:QM1:id:X') TOPICSTR('x') DESTCLAS(MANAGED) | Have the program subscribe
+        ALTER SUB(SYSTEM.DEFAULT.SUB) DESTCLAS(MANAGED) | each SUB
+        MOVE QLOCAL(X) TOQLOCAL(Y) | MOVE QMSG
+        PURGE CHANNEL(X) | DELETE SUB
         SET POLICY(X) | SSLCIPH
         DEFINE QLOCL(X) | HELP
         """,
@@ -116,6 +128,13 @@ class IbmScriptsTest extends Managed {
         DEFINE LISTENER(L) TRPTYPE(TCP) PORT(1415) | --port
         STOP LISTENER(L) | stays open
         ALTER CHANNEL(SYSTEM.DEF.AMQP) CHLTYPE(AMQP) MCAUSER('app') | SYSTEM.DEF.SVRCONN
+        SET CHLAUTH(SYSTEM.DEF.AMQP) TYPE(BLOCKUSER) USERLIST('eve') | SYSTEM.DEF.SVRCONN
+        DELETE CHANNEL(SYSTEM.DEF.SVRCONN) IGNSTATE(YES) | can still connect
+        STOP CHANNEL(SYSTEM.DEF.SVRCONN) | can still connect
+        ALTER CHANNEL(SYSTEM.DEF.SVRCONN) CHLTYPE(SVRCONN) MAXINST(0) | can still connect
+        DEFINE SUB(CPU) TOPICSTR('$SYS/MQ/INFO/QMGR/A/Monitor/#') DEST(SHARED) | its metrics
+        DEFINE SUB(TRACE) TOPICOBJ(SYSTEM.ADMIN.TOPIC) DEST(SHARED) | its metrics
+        DISPLAY QCLUSTER(*) | no clusters
         DISPLAY CHSTATUS(*) XMITQ | not shown
         """,
         (command, advice) -> assertThat(mqsc(command)).contains(advice, "Warnings: 1."));
@@ -130,10 +149,41 @@ class IbmScriptsTest extends Managed {
         DEFINE CHANNEL(TO.HUB) CHLTYPE(CLUSSDR)
         START CHANNEL(TO.HUB)
         DISPLAY CHANNEL(TO.HUB)
+        DISPLAY CHSTATUS(TO.HUB)
         DELETE CHANNEL(TO.HUB)
         """;
     assertThat(mqsc(script)).contains("START CHANNEL(TO.HUB) is skipped", "Warnings: 1.");
     assertFails("START CHANNEL(TO.HUB)").withMessageContaining("does not exist");
+  }
+
+  @Test
+  void aRuleForASkippedAmqpChannelSaysThatItGuardsNothing() {
+    String script =
+        """
+        DEFINE CHANNEL(DEVICES) CHLTYPE(AMQP)
+        SET CHLAUTH(DEVICES) TYPE(ADDRESSMAP) ADDRESS('*') USERSRC(NOACCESS)
+        """;
+    assertThat(mqsc(script)).contains("SET CHLAUTH(DEVICES) is skipped", "Warnings: 2.");
+  }
+
+  @Test
+  void aManagedSubscriptionGetsAQueueOfItsOwnFromTheDurableModel() throws IOException {
+    String script =
+        """
+        ALTER QMODEL(SYSTEM.DURABLE.MODEL.QUEUE) MAXDEPTH(77)
+        DEFINE SUB('out') TOPICSTR('t') DESTCLAS(MANAGED) DEST(UNUSED) REPLACE
+        DEFINE SUB(TWIN) LIKE('out') REPLACE
+        """;
+    restartWith(script);
+    mqsc("DEFINE QALIAS(PUBLISH) TARGET(T) TARGTYPE(TOPIC)\nDEFINE TOPIC(T) TOPICSTR('t')");
+    mqsc("PUT QMSG(PUBLISH) TEXT('news')");
+    restartWith(script);
+
+    assertThat(mqsc("DISPLAY QLOCAL('SYSTEM.MANAGED.DURABLE.out')"))
+        .contains("MAXDEPTH(77)", "CURDEPTH(1)");
+    assertThat(mqsc("DISPLAY QLOCAL(SYSTEM.MANAGED.DURABLE.TWIN)")).contains("CURDEPTH(1)");
+    assertFails("DEFINE SUB(BAD) TOPICOBJ(TYPO) DESTCLAS(MANAGED)");
+    assertThat(mqsc("DISPLAY QLOCAL(SYSTEM.MANAGED.*)")).doesNotContain("BAD");
   }
 
   @Test

@@ -45,7 +45,7 @@ class SubscriptionCommandsTest extends Managed {
             entry(sub + "TOPICOBJ(TYPO)", "Define that topic first"),
             entry(sub + "SELECTOR('n >')", "invalid selector"),
             entry(sub + "DESTCORL(XYZ)", "hexadecimal"),
-            entry(sub + "DESTCLAS(MANAGED)", "name it in DEST"),
+            entry(sub + "DESTCLAS(OTHER)", "PROVIDED or MANAGED"),
             entry(sub + "EXPIRY(600)", "DELETE SUB"),
             entry(sub + "WSCHEMA(CHAR)", "+ and #"),
             entry("DELETE QLOCAL(IN)", "SUB(QM1 feed:eu) uses QLOCAL(IN)"),
