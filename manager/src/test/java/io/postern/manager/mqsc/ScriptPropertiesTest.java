@@ -137,6 +137,8 @@ class ScriptPropertiesTest {
       case "TRIGSEL", "SELECTOR" -> "kind = 'it''s' AND size > -1";
       case "SSLCIPH" -> "ANY_TLS12_OR_HIGHER";
       case "SSLPEER" -> "CN=app*,O=Bank";
+      case "BASEDNU", "BASEDNG" -> "ou=people,dc=example";
+      case "CLASSUSR", "SHORTUSR", "USRFIELD", "CLASSGRP", "GRPFIELD", "FINDGRP" -> "uid";
       default -> text(random);
     };
   }
