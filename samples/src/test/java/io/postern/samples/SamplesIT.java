@@ -56,6 +56,33 @@ class SamplesIT {
         .containsSubsequence("Received order 1", "Received order 2", "Received order 3");
   }
 
+  /** The first fenced block of a language in a page of the manual. */
+  private static String block(String page, String language) throws IOException {
+    String text = Files.readString(Program.root().resolve(page));
+    return text.split("```" + language + "\\R", -1)[1].split("```", -1)[0];
+  }
+
+  @Test
+  void theExampleOfTheReadmeRunsAsPrinted() throws IOException {
+    Files.writeString(folder.resolve("Hello.java"), block("README.md", "java"));
+    try (ServerProcess server = new ServerProcess("QM1", folder).start()) {
+      assertThat(java("-cp", Program.jar() + "", "Hello.java", server.url()))
+          .contains("Hello, Postern");
+    }
+  }
+
+  @Test
+  @Tag("long")
+  void theScriptOfGettingStartedUpdatesTheQueueThatFirstUseCreated() throws IOException {
+    try (ServerProcess server = new ServerProcess("QM1", folder).start()) {
+      run("Producer", server.url());
+      server.mqsc(block("docs/getting-started.md", "mqsc")).restart();
+
+      assertThat(server.administer("DISPLAY QLOCAL(ORDERS) CURDEPTH BOTHRESH"))
+          .contains("CURDEPTH(3)", "BOTHRESH(3)");
+    }
+  }
+
   @Test
   void theClientsRunAgainstAServer() {
     try (ServerProcess server = new ServerProcess("QM1", folder).start()) {
@@ -70,6 +97,7 @@ class SamplesIT {
 
   @ParameterizedTest
   @CsvSource({
+    "Embedded, CURDEPTH(1)",
     "DistributedRequestReply, BANK says: paid",
     "FatClient, received sale 1",
     "ListenerActivation, Received the bill for order 1",
