@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.jms.PosternQueue;
+import io.postern.manager.QueueManager;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
@@ -11,6 +12,7 @@ import jakarta.jms.MessageProducer;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Enumeration;
@@ -22,12 +24,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The duplicate ids of the bridge's copies, whose originals all have one id and timestamp. */
 class MessageCopyTest {
+  private static QueueManager manager;
   private static Connection connection;
   private static Session session;
 
   @BeforeAll
-  static void connect(@TempDir Path folder) throws JMSException {
-    connection = new PosternConnectionFactory("vm://COPIES?data=" + folder).createConnection();
+  static void connect(@TempDir Path folder) throws IOException, JMSException {
+    manager = QueueManager.builder("COPIES").data(folder).start();
+    connection = new PosternConnectionFactory(manager.url()).createConnection();
     connection.start();
     session = connection.createSession(Session.SESSION_TRANSACTED);
   }
@@ -35,6 +39,7 @@ class MessageCopyTest {
   @AfterAll
   static void close() throws JMSException {
     connection.close();
+    manager.close();
   }
 
   private static Message original(String text, String property, Object value) throws JMSException {
