@@ -4,14 +4,17 @@ import io.postern.transport.net.AdaptedSocket;
 import java.util.Objects;
 import org.apache.qpid.protonj2.buffer.ProtonBuffer;
 import org.apache.qpid.protonj2.buffer.impl.ProtonByteArrayBuffer;
+import org.apache.qpid.protonj2.engine.AMQPPerformativeEnvelopePool;
 import org.apache.qpid.protonj2.engine.Connection;
 import org.apache.qpid.protonj2.engine.Engine;
 import org.apache.qpid.protonj2.engine.EngineFactory;
 import org.apache.qpid.protonj2.engine.EngineSaslDriver;
+import org.apache.qpid.protonj2.engine.OutgoingAMQPEnvelope;
 import org.apache.qpid.protonj2.engine.exceptions.EngineStateException;
 import org.apache.qpid.protonj2.engine.exceptions.ProtocolViolationException;
 import org.apache.qpid.protonj2.engine.impl.ProtonConstants;
 import org.apache.qpid.protonj2.engine.impl.ProtonPerformativeHandler;
+import org.apache.qpid.protonj2.types.transport.Performative;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up protonj2's engine for one socket. Owned by that socket's event loop. */
@@ -22,6 +25,8 @@ final class AmqpEngine {
   private final Engine engine;
   private final InputFilter input = new InputFilter();
   private final DispositionCoalescer dispositions = new DispositionCoalescer();
+  private final AMQPPerformativeEnvelopePool<OutgoingAMQPEnvelope> envelopes =
+      AMQPPerformativeEnvelopePool.outgoingEnvelopePool(1);
 
   AmqpEngine(AdaptedSocket socket, boolean sasl) {
     this.socket = socket;
@@ -34,6 +39,7 @@ final class AmqpEngine {
         .remove(ProtonConstants.AMQP_PERFORMATIVE_HANDLER)
         .addFirst("input", input)
         .addFirst("dispositions", dispositions)
+        .addFirst("unsettled", new SentDeliveries.Unmarker())
         .addFirst(ProtonConstants.AMQP_PERFORMATIVE_HANDLER, new ProtonPerformativeHandler());
     // The budget bounds a delivery. Clients with small frames need many for a long message.
     engine.configuration().setMaxTransfersPerDelivery(Integer.MAX_VALUE);
@@ -72,6 +78,11 @@ final class AmqpEngine {
 
   boolean isRunning() {
     return engine.isWritable();
+  }
+
+  /** Sends a performative of which the engine's endpoints know nothing. */
+  void write(int channel, Performative performative) {
+    engine.pipeline().fireWrite(envelopes.take(performative, channel, null));
   }
 
   void sendHeartbeat() {

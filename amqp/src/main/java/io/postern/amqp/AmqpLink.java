@@ -40,7 +40,7 @@ abstract class AmqpLink {
   abstract void stopWork(boolean byClient);
 
   /** Settles, in the engine, the deliveries that will never get an outcome. */
-  abstract void settleAll();
+  void settleAll() {}
 
   /** Deletes what lasts until the client closes the link, rather than detaching it. */
   void deleteDurable(CoreClient.Answer then) {

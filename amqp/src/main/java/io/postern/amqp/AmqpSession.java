@@ -30,6 +30,8 @@ final class AmqpSession {
   private final ConnectionScope scope;
   private final Session session;
   private final Set<AmqpSession> all;
+  private final SentDeliveries sent;
+  private final Runnable unregisterSent;
 
   /** Each link, until the client has detached it, with the task that forgets it. */
   private final Map<AmqpLink, Runnable> links = new LinkedHashMap<>();
@@ -43,11 +45,17 @@ final class AmqpSession {
     this.scope = scope;
     this.session = session;
     this.all = all;
+    sent = new SentDeliveries(scope.engine(), session);
+    unregisterSent = scope.engine().input().register(sent);
   }
 
   /** The number of its session in the core. */
   int number() {
     return number;
+  }
+
+  SentDeliveries sent() {
+    return sent;
   }
 
   void begin() {
@@ -137,6 +145,7 @@ final class AmqpSession {
     session.open().close();
     List.copyOf(links.keySet()).forEach(this::remove);
     release(chargedBytes);
+    unregisterSent.run();
     all.remove(this);
   }
 }

@@ -59,6 +59,11 @@ final class ConsumerCredit {
     flows++;
   }
 
+  /** Whether the core has used all its credit, so that no delivery is on its way. */
+  boolean isAllDelivered() {
+    return granted == 0 && !cancelling;
+  }
+
   void used(int bytes) {
     granted--;
     bytesSinceGrant += bytes;

@@ -15,6 +15,7 @@ import org.apache.qpid.protonj2.engine.impl.ProtonDeliveryTagGenerator;
 import org.apache.qpid.protonj2.types.messaging.Released;
 import org.apache.qpid.protonj2.types.messaging.Target;
 import org.apache.qpid.protonj2.types.messaging.Terminus;
+import org.apache.qpid.protonj2.types.transport.DeliveryState;
 import org.apache.qpid.protonj2.types.transport.SenderSettleMode;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ final class ConsumerLink extends AmqpLink {
   private final CoreClient core;
   private final int session;
   private final Sender sender;
+  private final SentDeliveries sent;
   private final int number;
   private final DeliveryWriter writer;
   private final ConsumerCredit credit;
@@ -41,7 +43,8 @@ final class ConsumerLink extends AmqpLink {
     core = scope.core();
     session = owner.number();
     number = core.addConsumer(this);
-    settlements = new Settlements(scope, session, number, this::isOpen);
+    sent = owner.sent();
+    settlements = new Settlements(scope, owner, number, this::isOpen, this::defaultOutcome);
     writer = new DeliveryWriter(scope.socket(), sender, this::began, this::pump);
     credit =
         new ConsumerCredit(core, session, number, sender, writer::waiting, this::creditCancelled);
@@ -60,8 +63,6 @@ final class ConsumerLink extends AmqpLink {
     sender.setReceiverSettleMode(sender.getRemoteReceiverSettleMode());
     sender.setOfferedCapabilities(Termini.symbols(Termini.SHARED_SUBS));
     sender.setDeliveryTagGenerator(ProtonDeliveryTagGenerator.BUILTIN.SEQUENTIAL.createGenerator());
-    sender.deliveryStateUpdatedHandler(
-        delivery -> settlements.updated(delivery, asked.defaultOutcome()));
     sender.creditStateUpdateHandler(updated -> flowed());
     Runnable next =
         asked.source().subscription().isEmpty()
@@ -86,9 +87,16 @@ final class ConsumerLink extends AmqpLink {
             }));
   }
 
+  private DeliveryState defaultOutcome() {
+    return Objects.requireNonNull(request).defaultOutcome();
+  }
+
   private void flowed() {
     if (isOpen()) {
       credit.flowed();
+      if (credit.isAllDelivered()) {
+        releaseSurplus();
+      }
       pump();
     }
   }
@@ -114,19 +122,23 @@ final class ConsumerLink extends AmqpLink {
     if (sender.getSenderSettleMode() != SenderSettleMode.SETTLED) {
       settlements.await(message, delivery);
     } else {
-      delivery.settle();
+      sent.beginSettled(delivery);
       if (!Objects.requireNonNull(request).browses()) {
         settlements.accept(message.tag());
       }
     }
   }
 
-  /** All that the core had sent has come. What the client has no credit for is for others. */
   private void creditCancelled() {
+    releaseSurplus();
+    pump();
+  }
+
+  /** All that the core had sent has come. What the client has no credit for is for others. */
+  private void releaseSurplus() {
     if (isOpen() && !Objects.requireNonNull(request).browses()) {
       writer.dropBeyond(sender.getCredit(), settlements::release);
     }
-    pump();
   }
 
   @Override
@@ -134,25 +146,17 @@ final class ConsumerLink extends AmqpLink {
     core.removeConsumer(number);
     writer.dropAll();
     if (openInCore) {
-      if (!byClient && sender.hasUnsettled()) {
+      if (!byClient && settlements.hasUnsettled()) {
         // An outcome may be on its way, and a commit must not seem to cover it.
         scope
             .transactions()
             .markAllRollbackOnly(
                 Reason.BACKED_OUT.because("A link was closed before its deliveries were settled"));
       }
-      boolean unseen =
-          byClient
-              && (scope.qpidJms()
-                  || Objects.requireNonNull(request).defaultOutcome() instanceof Released);
-      settlements.abandon(sender.unsettled(), unseen);
+      boolean unseen = byClient && (scope.qpidJms() || defaultOutcome() instanceof Released);
+      settlements.abandon(unseen);
       core.tell(new CloseConsumer(session, Frame.NO_REQUEST, new AckPosition(number, 0)));
     }
-  }
-
-  @Override
-  void settleAll() {
-    sender.settle(delivery -> true);
   }
 
   @Override

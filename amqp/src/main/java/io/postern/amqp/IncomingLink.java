@@ -44,6 +44,9 @@ abstract class IncomingLink extends AmqpLink {
   private boolean beganUnsettled;
   private @Nullable Refusal whyDropped;
 
+  /** The transaction of the message that is being gathered. */
+  private Transactions.@Nullable Transaction gatheringIn;
+
   IncomingLink(ConnectionScope scope, AmqpSession session, Receiver receiver) {
     super(scope, session, receiver);
     this.session = session;
@@ -102,6 +105,7 @@ abstract class IncomingLink extends AmqpLink {
     }
     if (!ends) {
       beganUnsettled |= !delivery.isRemotelySettled();
+      holdTransaction(delivery);
       gather(part);
     } else if (gatheredBytes == 0 && whyDropped == null && !delivery.isAborted()) {
       pass(delivery, part);
@@ -120,6 +124,16 @@ abstract class IncomingLink extends AmqpLink {
         delivery, Reason.BACKED_OUT.because("A message came on a link that had closed"));
     if (ends) {
       delivery.settle();
+    }
+  }
+
+  /** Section 4.4.1: a transaction cannot commit with only a part of a message. */
+  private void holdTransaction(IncomingDelivery delivery) {
+    if (gatheringIn == null && delivery.getRemoteState() instanceof TransactionalState state) {
+      gatheringIn = transactions.find(state.getTxnId());
+      if (gatheringIn != null) {
+        gatheringIn.addUnfinishedSends(1);
+      }
     }
   }
 
@@ -158,6 +172,10 @@ abstract class IncomingLink extends AmqpLink {
       session.charge(STRANDED_DELIVERY_BYTES, "another aborted delivery");
     }
     beganUnsettled = false;
+    if (gatheringIn != null) {
+      gatheringIn.addUnfinishedSends(-1);
+      gatheringIn = null;
+    }
     gather(last);
     if (delivery.isAborted()) {
       delivery.settle();

@@ -24,6 +24,7 @@ import org.apache.qpid.protonj2.types.transport.ErrorCondition;
 import org.apache.qpid.protonj2.types.transport.Flow;
 import org.apache.qpid.protonj2.types.transport.Open;
 import org.apache.qpid.protonj2.types.transport.Performative;
+import org.apache.qpid.protonj2.types.transport.Role;
 import org.apache.qpid.protonj2.types.transport.Transfer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,12 +42,18 @@ final class InputFilter implements EngineHandler {
   /** A transfer's fields, without its payload. Its tag and a transaction's id are 32 bytes each. */
   private static final int MAX_TRANSFER_BYTES = 256;
 
+  private static final Symbol TXN_ID = Symbol.valueOf("txn-id");
+
   private final AMQPPerformativeEnvelopePool<IncomingAMQPEnvelope> envelopes =
       AMQPPerformativeEnvelopePool.incomingEnvelopePool(1);
 
   /** By the client's channel and handle, which the engine does not reveal. */
   private final Map<Long, AmqpLink> links = new HashMap<>();
 
+  /** By the client's channel. */
+  private final Map<Integer, SentDeliveries> sessions = new HashMap<>();
+
+  private int beginning;
   private long attaching;
   private int frameBytes;
 
@@ -66,6 +73,13 @@ final class InputFilter implements EngineHandler {
     long key = attaching;
     links.put(key, link);
     return () -> links.remove(key, link);
+  }
+
+  /** As for a link, but of the begin that is being handled. */
+  Runnable register(SentDeliveries session) {
+    int channel = beginning;
+    sessions.put(channel, session);
+    return () -> sessions.remove(channel, session);
   }
 
   @Override
@@ -89,8 +103,11 @@ final class InputFilter implements EngineHandler {
     if (body instanceof Transfer transfer) {
       checkTransfer(envelope, transfer);
     } else if (body instanceof Disposition disposition) {
-      dropExtras(disposition.getState());
+      handleDisposition(channel, disposition);
+    } else if (body instanceof Begin) {
+      beginning = channel;
     } else if (body instanceof Flow flow && flow.hasHandle()) {
+      refuseTransactionalCredit(channel, flow);
       // A link's flow can reopen its session's window, but the engine would wake only that link.
       Flow ofSession = flow.copy().clearHandle().clearEcho();
       context.fireRead(envelopes.take(ofSession, channel, null));
@@ -122,6 +139,36 @@ final class InputFilter implements EngineHandler {
     }
   }
 
+  /** Section 4.4.3. The client would expect a rollback to return what it had got that way. */
+  private void refuseTransactionalCredit(int channel, Flow flow) {
+    if (flow.getProperties() != null && flow.getProperties().get(TXN_ID) != null) {
+      AmqpLink link = links.get(key(channel, flow.getHandle()));
+      if (link != null) {
+        link.close(
+            new ErrorCondition(
+                AmqpError.NOT_IMPLEMENTED,
+                "Credit cannot be given in a transaction. Accept each delivery in it instead"));
+      }
+    }
+  }
+
+  private void handleDisposition(int channel, Disposition disposition) {
+    long span = disposition.hasLast() ? disposition.getLast() - disposition.getFirst() : 0;
+    // Ids wrap round, so a last that is far below the first does follow it.
+    if (span < 0 && (int) span < 0) {
+      throw new ProtocolViolationException(
+          AmqpError.INVALID_FIELD, "A disposition's range ends before it begins");
+    }
+    SentDeliveries sent = sessions.get(channel);
+    if (disposition.getRole() == Role.SENDER) {
+      // A sender has no say in its message's outcome.
+      disposition.setState(null);
+    } else if (sent != null) {
+      dropExtras(disposition.getState());
+      sent.update(disposition);
+    }
+  }
+
   private static void dropExtras(@Nullable Object state) {
     if (state instanceof TransactionalState transactional) {
       dropExtras(transactional.getOutcome());
@@ -130,7 +177,8 @@ final class InputFilter implements EngineHandler {
     } else if (state instanceof Rejected rejected && rejected.getError() != null) {
       ErrorCondition error = rejected.getError();
       String text = DeadLetterRule.shortened(Objects.toString(error.getDescription(), ""));
-      rejected.setError(new ErrorCondition(error.getCondition(), text));
+      String condition = DeadLetterRule.shortened(String.valueOf(error.getCondition()));
+      rejected.setError(new ErrorCondition(condition, text));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.postern.amqp;
 
+import io.postern.amqp.SentDeliveries.Unsettled;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.AckPosition;
@@ -10,8 +11,11 @@ import io.postern.transport.frame.Outcome;
 import io.postern.transport.frame.SessionFrame.Notice;
 import io.postern.transport.frame.SessionFrame.SettleDelivery;
 import io.postern.transport.message.DeadLetterRule;
-import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.qpid.protonj2.engine.OutgoingDelivery;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
 import org.apache.qpid.protonj2.types.messaging.Modified;
@@ -30,22 +34,41 @@ final class Settlements {
   private final int session;
   private final int consumer;
   private final BooleanSupplier linkIsOpen;
+  private final Supplier<DeliveryState> defaultOutcome;
+  private final SentDeliveries sent;
 
-  /** What is kept of a delivery until it has an outcome. */
-  private record Unsettled(long tag, long expiration) {}
+  /** In the order in which they were sent. */
+  private final Set<Unsettled> awaited = new LinkedHashSet<>();
 
-  Settlements(ConnectionScope scope, int session, int consumer, BooleanSupplier linkIsOpen) {
+  Settlements(
+      ConnectionScope scope,
+      AmqpSession owner,
+      int consumer,
+      BooleanSupplier linkIsOpen,
+      Supplier<DeliveryState> defaultOutcome) {
     core = scope.core();
     transactions = scope.transactions();
     memory = scope.memory();
-    this.session = session;
+    session = owner.number();
+    sent = owner.sent();
     this.consumer = consumer;
     this.linkIsOpen = linkIsOpen;
+    this.defaultOutcome = defaultOutcome;
   }
 
   void await(Deliver message, OutgoingDelivery delivery) {
-    delivery.setLinkedResource(new Unsettled(message.tag(), message.message().expiration()));
+    awaited.add(sent.begin(delivery, this, message.tag(), message.message().expiration()));
     memory.addUnsettled(1);
+  }
+
+  boolean hasUnsettled() {
+    return !awaited.isEmpty();
+  }
+
+  private void forget(Unsettled delivery) {
+    awaited.remove(delivery);
+    sent.remove(delivery);
+    memory.addUnsettled(-1);
   }
 
   void accept(long tag) {
@@ -57,12 +80,7 @@ final class Settlements {
   }
 
   /** The client has sent a disposition. */
-  void updated(OutgoingDelivery delivery, DeliveryState defaultOutcome) {
-    Unsettled unsettled = delivery.getLinkedResource();
-    if (unsettled == null || !linkIsOpen.getAsBoolean()) {
-      return;
-    }
-    DeliveryState state = delivery.getRemoteState();
+  void updated(Unsettled delivery, @Nullable DeliveryState state, boolean settled) {
     Transactions.Transaction transaction = null;
     Object outcome = state;
     if (state instanceof TransactionalState transactional) {
@@ -70,12 +88,14 @@ final class Settlements {
       // Its transaction is gone, so the message must come again.
       outcome = transaction == null ? new Modified(true, false) : transactional.getOutcome();
     }
-    if (!isOutcome(outcome) && !delivery.isRemotelySettled()) {
-      return;
+    if (isOutcome(outcome) || settled) {
+      forget(delivery);
+      apply(
+          delivery,
+          isOutcome(outcome) ? outcome : defaultOutcome.get(),
+          transaction,
+          settled ? null : state);
     }
-    delivery.setLinkedResource(null);
-    memory.addUnsettled(-1);
-    settle(delivery, unsettled, isOutcome(outcome) ? outcome : defaultOutcome, transaction);
   }
 
   private static boolean isOutcome(@Nullable Object state) {
@@ -85,11 +105,16 @@ final class Settlements {
         || state instanceof Rejected;
   }
 
-  private void settle(
-      OutgoingDelivery delivery,
+  /**
+   * Passes an outcome to the core.
+   *
+   * @param confirmation what the client is told once that is on disk; null if it has settled
+   */
+  private void apply(
       Unsettled unsettled,
       @Nullable Object state,
-      Transactions.@Nullable Transaction transaction) {
+      Transactions.@Nullable Transaction transaction,
+      @Nullable DeliveryState confirmation) {
     Outcome outcome = outcomeOf(state);
     AckPosition position = new AckPosition(consumer, unsettled.tag());
     boolean removes = outcome == Outcome.ACCEPT || outcome == Outcome.REJECT;
@@ -103,33 +128,31 @@ final class Settlements {
             Reason.BACKED_OUT.because(
                 "Only the first open transaction of a link's own session can reject its messages"));
       }
-    } else if (outcome == Outcome.REJECT || !delivery.isRemotelySettled()) {
+    } else if (outcome == Outcome.REJECT || confirmation != null) {
       core.ask(
           request -> frame(request, position.tag(), outcome, transaction != null, textOf(state)),
-          refusal -> answered(delivery, position.tag(), refusal));
+          refusal -> answered(unsettled, confirmation, refusal));
       return;
     } else {
       core.tell(frame(Frame.NO_REQUEST, position.tag(), outcome, transaction != null, ""));
     }
-    confirm(delivery, delivery.getRemoteState());
+    if (confirmation != null) {
+      sent.settle(unsettled, confirmation);
+    }
   }
 
-  private void answered(OutgoingDelivery delivery, long tag, @Nullable Refusal refusal) {
+  private void answered(
+      Unsettled delivery, @Nullable DeliveryState confirmation, @Nullable Refusal refusal) {
     if (!linkIsOpen.getAsBoolean()) {
       return;
     }
-    if (refusal == null) {
-      confirm(delivery, delivery.getRemoteState());
-    } else {
+    if (refusal != null) {
       // No queue takes the rejected message, so it stays where it was.
-      core.tell(frame(Frame.NO_REQUEST, tag, Outcome.BACK_OUT, false, ""));
-      confirm(delivery, new Modified(true, false));
+      core.tell(frame(Frame.NO_REQUEST, delivery.tag(), Outcome.BACK_OUT, false, ""));
     }
-  }
-
-  /** A client that has not settled learns from this that its outcome is on disk. */
-  private static void confirm(OutgoingDelivery delivery, @Nullable DeliveryState state) {
-    delivery.disposition(state, true);
+    if (confirmation != null) {
+      sent.settle(delivery, refusal == null ? confirmation : new Modified(true, false));
+    }
   }
 
   private static Outcome outcomeOf(@Nullable Object state) {
@@ -170,19 +193,16 @@ final class Settlements {
   }
 
   /**
-   * The link has ended with these deliveries unsettled. Closing the consumer releases them, so any
-   * that the application may have seen are first returned as redelivered.
+   * The link has ended with deliveries unsettled. Closing the consumer releases them, so any that
+   * the application may have seen are first returned as redelivered.
    */
-  void abandon(Collection<OutgoingDelivery> deliveries, boolean unseen) {
-    for (OutgoingDelivery delivery : deliveries) {
-      Unsettled unsettled = delivery.getLinkedResource();
-      if (unsettled != null) {
-        memory.addUnsettled(-1);
-        if (!unseen) {
-          core.tell(
-              new Notice(session, new AckPosition(consumer, unsettled.tag()), DeliveryEvent.SEEN));
-          release(unsettled.tag());
-        }
+  void abandon(boolean unseen) {
+    for (Unsettled delivery : List.copyOf(awaited)) {
+      forget(delivery);
+      if (!unseen) {
+        core.tell(
+            new Notice(session, new AckPosition(consumer, delivery.tag()), DeliveryEvent.SEEN));
+        release(delivery.tag());
       }
     }
   }

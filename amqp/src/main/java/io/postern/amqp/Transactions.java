@@ -47,6 +47,7 @@ final class Transactions {
     private final CoordinatorLink coordinator;
     private int session;
     private boolean ownsSession;
+    private int unfinishedSends;
     private @Nullable Refusal rollbackCause;
 
     private Transaction(long id, CoordinatorLink coordinator) {
@@ -57,6 +58,11 @@ final class Transactions {
     /** The session of the core that holds its work. */
     int session() {
       return session;
+    }
+
+    /** Counts its messages whose first transfer has come, and whose last has not. */
+    void addUnfinishedSends(int count) {
+      unfinishedSends += count;
     }
 
     void markRollbackOnly(Refusal why) {
@@ -119,6 +125,10 @@ final class Transactions {
   }
 
   void discharge(Transaction transaction, boolean commit, CoreClient.Answer then) {
+    if (transaction.unfinishedSends > 0) {
+      transaction.markRollbackOnly(
+          Reason.BACKED_OUT.because("Only a part of one of its messages had come"));
+    }
     Refusal cause = commit ? transaction.rollbackCause : null;
     SettleAction action = commit && cause == null ? SettleAction.COMMIT : SettleAction.ROLLBACK;
     core.ask(

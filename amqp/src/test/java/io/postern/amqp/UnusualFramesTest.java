@@ -1,0 +1,199 @@
+package io.postern.amqp;
+
+import static io.postern.amqp.RawPeer.credit;
+import static io.postern.amqp.RawPeer.encode;
+import static io.postern.amqp.RawPeer.frame;
+import static io.postern.amqp.RawPeer.receiver;
+import static io.postern.amqp.RawPeer.sender;
+import static io.postern.amqp.RawPeer.transfer;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Session;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.qpid.protonj2.types.Binary;
+import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.messaging.Accepted;
+import org.apache.qpid.protonj2.types.messaging.AmqpValue;
+import org.apache.qpid.protonj2.types.messaging.Rejected;
+import org.apache.qpid.protonj2.types.transactions.Coordinator;
+import org.apache.qpid.protonj2.types.transactions.Declare;
+import org.apache.qpid.protonj2.types.transactions.Declared;
+import org.apache.qpid.protonj2.types.transactions.Discharge;
+import org.apache.qpid.protonj2.types.transactions.TransactionErrors;
+import org.apache.qpid.protonj2.types.transactions.TransactionalState;
+import org.apache.qpid.protonj2.types.transport.AmqpError;
+import org.apache.qpid.protonj2.types.transport.Attach;
+import org.apache.qpid.protonj2.types.transport.Close;
+import org.apache.qpid.protonj2.types.transport.DeliveryState;
+import org.apache.qpid.protonj2.types.transport.Detach;
+import org.apache.qpid.protonj2.types.transport.Disposition;
+import org.apache.qpid.protonj2.types.transport.ErrorCondition;
+import org.apache.qpid.protonj2.types.transport.Flow;
+import org.apache.qpid.protonj2.types.transport.Role;
+import org.apache.qpid.protonj2.types.transport.Transfer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Well-formed frames in forms and orders that the usual clients seldom send. */
+class UnusualFramesTest extends Served {
+  private static final int LINK = 0;
+  private static final int COORDINATOR = 1;
+  private static final byte[] MESSAGE = encode(new AmqpValue<>("x"));
+
+  private RawPeer peer;
+  private String queue;
+  private int nextId;
+
+  @BeforeEach
+  void attachCoordinator() throws IOException {
+    queue = define("");
+    nextId = 0;
+    peer = closing(new RawPeer(manager.port())).begin();
+    peer.write(frame(sender(COORDINATOR, "").setTarget(new Coordinator()))).await(Flow.class);
+  }
+
+  private void fillAndAttach(int count) throws Exception {
+    Session session = session(Session.SESSION_TRANSACTED);
+    String[] texts = IntStream.range(0, count).mapToObj(String::valueOf).toArray(String[]::new);
+    send(session, session.createQueue(queue), texts);
+    session.commit();
+    peer.write(frame(receiver(LINK, queue))).await(Attach.class);
+  }
+
+  private void receive(int count) throws Exception {
+    fillAndAttach(count);
+    peer.write(frame(credit(LINK, count)));
+    for (int i = 0; i < count; i++) {
+      peer.await(Transfer.class);
+    }
+  }
+
+  /** Sends the coordinator a request, and returns its outcome. */
+  private DeliveryState ask(Object request) throws IOException {
+    int id = nextId++;
+    peer.write(frame(transfer(COORDINATOR, id), encode(new AmqpValue<>(request))));
+    Disposition answer;
+    do {
+      answer = peer.await(Disposition.class);
+    } while (answer.getRole() != Role.RECEIVER
+        || Math.max(answer.getFirst(), answer.getLast()) != id);
+    return answer.getState();
+  }
+
+  private Binary declare() throws IOException {
+    return ((Declared) ask(new Declare())).getTxnId();
+  }
+
+  private DeliveryState commit(Binary transaction) throws IOException {
+    return ask(new Discharge().setTxnId(transaction));
+  }
+
+  private static Disposition range(int first, int last, DeliveryState state) {
+    return new Disposition().setRole(Role.RECEIVER).setFirst(first).setLast(last).setState(state);
+  }
+
+  @Test
+  void aTransactionAcceptsAllOfALongUnsettledRange() throws Exception {
+    receive(600);
+    // The first transaction takes the link's own session of the core.
+    declare();
+    Binary second = declare();
+    DeliveryState accepted =
+        new TransactionalState().setTxnId(second).setOutcome(Accepted.getInstance());
+    peer.write(frame(range(0, 589, accepted)));
+    assertThat(commit(second)).isInstanceOf(Accepted.class);
+    assertThat(depth(queue)).isEqualTo(10);
+  }
+
+  @Test
+  void aRangeCoversMessagesThatCameInSlices() throws Exception {
+    Session session = session(Session.AUTO_ACKNOWLEDGE);
+    String text = "x".repeat(600_000);
+    send(session, session.createQueue(queue), text, "short", text, "short", "left");
+    peer.write(frame(receiver(LINK, queue)), frame(credit(LINK, 5)));
+    Transfer transfer;
+    do {
+      transfer = peer.await(Transfer.class);
+      assertThat(transfer.getSettled()).isFalse();
+      assertThat(transfer.getState()).isNull();
+    } while (transfer.getDeliveryId() < 4);
+    peer.write(frame(range(0, 3, Accepted.getInstance()).setSettled(true)), frame(new Close()));
+    peer.await(Close.class);
+    assertThat(depth(queue)).isEqualTo(1);
+  }
+
+  @Test
+  void aRangeThatEndsBeforeItBeginsAcceptsNothing() throws Exception {
+    receive(8);
+    peer.write(frame(range(5, 2, Accepted.getInstance())), frame(new Close())).readToEnd();
+    assertThat(depth(queue)).isEqualTo(8);
+  }
+
+  @Test
+  void aCommitFailsWhileOneOfItsMessagesIsUnfinished() throws Exception {
+    peer.write(frame(sender(LINK, queue))).await(Flow.class);
+    Binary whole = declare();
+    beginMessageIn(whole);
+    peer.write(frame(new Transfer().setHandle(LINK)));
+    assertThat(commit(whole)).isInstanceOf(Accepted.class);
+
+    Binary unfinished = declare();
+    beginMessageIn(unfinished);
+    assertThat(commit(unfinished))
+        .isInstanceOfSatisfying(
+            Rejected.class,
+            rejected ->
+                assertThat(rejected.getError().getCondition())
+                    .isEqualTo(TransactionErrors.TRANSACTION_ROLLBACK));
+    assertThat(depth(queue)).isEqualTo(1);
+  }
+
+  private void beginMessageIn(Binary transaction) throws IOException {
+    DeliveryState state = new TransactionalState().setTxnId(transaction);
+    peer.write(frame(transfer(LINK, nextId++).setMore(true).setState(state), MESSAGE));
+  }
+
+  @Test
+  void creditInATransactionClosesItsLink() throws Exception {
+    fillAndAttach(1);
+    peer.write(frame(credit(LINK, 1).setProperties(Map.of(Symbol.valueOf("txn-id"), declare()))));
+    assertThat(peer.read())
+        .isInstanceOfSatisfying(
+            Detach.class,
+            detach ->
+                assertThat(detach.getError().getCondition()).isEqualTo(AmqpError.NOT_IMPLEMENTED));
+  }
+
+  @Test
+  void creditThatIsTakenBackBehindAClosedWindowLeavesMessagesToOthers() throws Exception {
+    fillAndAttach(3);
+    peer.write(frame(credit(LINK, 3).setNextIncomingId(0).setIncomingWindow(1)));
+    peer.await(Transfer.class);
+    // Its answer follows the other two deliveries out of the core.
+    declare();
+    peer.write(
+        frame(credit(LINK, 0).setDeliveryCount(1).setNextIncomingId(1).setIncomingWindow(0)));
+    Session session = session(Session.AUTO_ACKNOWLEDGE);
+    MessageConsumer other = session.createConsumer(session.createQueue(queue));
+    assertThat(List.of(text(other), text(other))).containsExactly("1", "2");
+  }
+
+  /** The engine would keep that state, which nothing is charged for. */
+  @Test
+  void aSendersDispositionDoesNotReplaceTheStateOfItsMessage() throws Exception {
+    peer.write(frame(sender(LINK, queue))).await(Flow.class);
+    Binary transaction = declare();
+    int id = nextId;
+    beginMessageIn(transaction);
+    Rejected bulky = new Rejected(new ErrorCondition("x".repeat(60_000), ""));
+    peer.write(frame(range(id, id, bulky).setRole(Role.SENDER)));
+    peer.write(frame(new Transfer().setHandle(LINK)));
+    assertThat(ask(new Discharge().setTxnId(transaction).setFail(true)))
+        .isInstanceOf(Accepted.class);
+    assertThat(depth(queue)).isZero();
+  }
+}
