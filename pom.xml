@@ -17,6 +17,7 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>transport</module>
     <module>store</module>
     <module>manager</module>
@@ -379,6 +380,52 @@
         <module>integrations/framework-tests</module>
         <module>integrations/api-tests</module>
       </modules>
+    </profile>
+    <profile>
+      <!-- For "mvn deploy": every jar gets its sources, Javadoc, licence and notice. -->
+      <id>release</id>
+      <properties>
+        <maven.install.skip>true</maven.install.skip>
+      </properties>
+      <build>
+        <resources>
+          <resource>
+            <directory>src/main/resources</directory>
+          </resource>
+          <resource>
+            <directory>${maven.multiModuleProjectDirectory}</directory>
+            <targetPath>META-INF</targetPath>
+            <includes>
+              <include>LICENSE</include>
+            </includes>
+          </resource>
+          <resource>
+            <directory>${maven.multiModuleProjectDirectory}/distribution/src/main</directory>
+            <targetPath>META-INF</targetPath>
+            <includes>
+              <include>NOTICE</include>
+            </includes>
+          </resource>
+        </resources>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-deploy-plugin</artifactId>
+            <version>3.1.4</version>
+            <configuration>
+              <!-- A build that fails deploys nothing. -->
+              <deployAtEnd>true</deployAtEnd>
+              <!-- The distribution has archives, and no jar. -->
+              <allowIncompleteProjects>true</allowIncompleteProjects>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>benchmarks</id>

@@ -12,6 +12,7 @@
   <description>Workloads beside the peers, and JMH.</description>
 
   <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <artemis.version>2.57.0</artemis.version>
     <classic.version>6.3.3</classic.version>
     <jmh.version>1.37</jmh.version>

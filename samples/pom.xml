@@ -11,6 +11,10 @@
   <name>Postern samples</name>
   <description>Small programs to copy.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.postern</groupId>

@@ -11,6 +11,10 @@
   <name>Postern TCK adapter</name>
   <description>Runs the JORAM suite and the Jakarta Messaging TCK against Postern.</description>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.postern</groupId>

@@ -18,6 +18,27 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>../integrations/resource-adapter/target/postern.rar</source>
+      <outputDirectory>adapters</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../integrations/resource-adapter-javax/target/postern-javax.rar</source>
+      <outputDirectory>adapters</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>src/main/bin/postern.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0644</fileMode>
+      <lineEnding>dos</lineEnding>
+    </file>
+    <file>
+      <source>../samples/triggered.sh</source>
+      <outputDirectory>samples</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>target/postern.bash</source>
       <outputDirectory>completion</outputDirectory>
       <fileMode>0644</fileMode>
@@ -28,7 +49,7 @@
       <directory>src/main</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
-        <include>bin/*</include>
+        <include>bin/postern</include>
       </includes>
       <fileMode>0755</fileMode>
       <lineEnding>unix</lineEnding>
@@ -38,6 +59,8 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>NOTICE</include>
+        <include>container/*</include>
+        <include>lib/*</include>
         <include>prometheus/*</include>
         <include>systemd/*</include>
       </includes>
@@ -46,11 +69,11 @@
       <directory>..</directory>
       <outputDirectory>.</outputDirectory>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
         <include>samples/*.mqsc</include>
-        <include>samples/*.sh</include>
         <include>samples/javascript/*.js</include>
         <include>samples/javascript/*.json</include>
         <include>samples/python/*.py</include>

@@ -18,7 +18,7 @@
     </dependency>
   </dependencies>
 
-  <!-- Releases come from the outer build's downloads first. Postern's snapshots never do. -->
+  <!-- Libraries come from the outer build's downloads first. -->
   <repositories>
     <repository>
       <id>cache</id>

@@ -58,6 +58,31 @@ class ArchiveIT {
   }
 
   @Test
+  void itHoldsTheAdaptersAndWhatAReleaseNeeds() throws IOException {
+    String version = ARCHIVE.getFileName().toString().replace("postern-", "");
+    for (String adapter : List.of("postern.rar", "postern-javax.rar")) {
+      assertThat(filesIn(home.resolve("adapters/" + adapter))).contains("META-INF/ra.xml");
+    }
+    assertThat(home.resolve("CHANGELOG.md")).isNotEmptyFile();
+    assertThat(home.resolve("bin/postern.cmd")).content().startsWith("@echo off\r\n");
+    assertThat(home.resolve("samples/triggered.sh")).isExecutable();
+    for (String file : List.of("Dockerfile", "compose.yaml", "kubernetes.yaml")) {
+      assertThat(home.resolve("container/" + file)).content().contains("postern:" + version);
+    }
+    assertThat(Program.root().resolve("bom/pom.xml"))
+        .content()
+        .contains("<version>" + version + "</version>");
+  }
+
+  @Test
+  void aSampleRunsFromIt() {
+    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    Path sample = home.resolve("samples/src/main/java/io/postern/samples/Jndi.java");
+    assertThat(run(java, "-cp", home.resolve("lib/postern.jar").toString(), sample.toString()))
+        .contains("Received hello");
+  }
+
+  @Test
   void theNoticeNamesEveryLibraryInTheJar() throws IOException {
     List<String> libraries =
         filesIn(home.resolve("lib/postern.jar")).stream()
@@ -94,6 +119,7 @@ class ArchiveIT {
 
   private static String run(String... command) {
     ProcessBuilder builder = new ProcessBuilder(command).directory(temp.toFile());
+    builder.environment().put("POSTERN_CACHE", "off");
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().put("POSTERN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     try (Program program = new Program(builder)) {

@@ -28,7 +28,9 @@ class LauncherIT {
   @BeforeEach
   void checkOut(@TempDir Path folder) throws IOException {
     checkout = folder.resolve("a checkout");
-    write("postern", Files.readString(Program.root().resolve("postern")));
+    for (String script : List.of("postern", "distribution/src/main/lib/launch.sh")) {
+      write(script, Files.readString(Program.root().resolve(script)));
+    }
     write("bin/mvn", "#!/bin/sh\necho mvn ran\nmkdir -p server/target\ntouch " + JAR);
     write("bin/java", "#!/bin/sh\nprintf '[%s]' \"$@\"");
     write("pom.xml", "");
@@ -59,6 +61,7 @@ class LauncherIT {
   private Program start() {
     ProcessBuilder builder =
         new ProcessBuilder("sh", checkout.resolve("postern").toString(), "start", "two words");
+    builder.environment().put("POSTERN_CACHE", "off");
     builder.environment().put("JAVA_HOME", checkout.toString());
     builder.environment().put("PATH", checkout.resolve("bin") + ":" + System.getenv("PATH"));
     return new Program(builder);

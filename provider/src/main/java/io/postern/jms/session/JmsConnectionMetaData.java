@@ -12,7 +12,7 @@ final class JmsConnectionMetaData implements ConnectionMetaData {
   private static final boolean JAKARTA = Message.class.getName().startsWith("jakarta");
 
   private static final int PROVIDER_MAJOR = 0;
-  private static final int PROVIDER_MINOR = 1;
+  private static final int PROVIDER_MINOR = 2;
 
   @Override
   public String getJMSVersion() {
