@@ -92,7 +92,7 @@ final class AmqpConnection {
   }
 
   boolean isSuspended() {
-    return suspended || (clientId != null && clientId.isClaiming());
+    return suspended || core.hasAbandoned() || (clientId != null && clientId.isClaiming());
   }
 
   boolean owesRefusal() {

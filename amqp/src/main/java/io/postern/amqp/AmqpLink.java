@@ -18,6 +18,7 @@ abstract class AmqpLink {
   private final ConnectionScope scope;
   private final AmqpSession session;
   private final Link<?> link;
+  private final Opening opening;
   private @Nullable Address temporary;
   private boolean open;
 
@@ -31,6 +32,7 @@ abstract class AmqpLink {
     this.scope = scope;
     this.session = session;
     this.link = link;
+    opening = new Opening(scope.core());
   }
 
   /** Asks the core for what the client wants, and ends in {@link #open} or {@link #close}. */
@@ -63,13 +65,14 @@ abstract class AmqpLink {
 
   /** Continues an attach after the core's answer, unless that is a refusal or comes too late. */
   final CoreClient.Answer ifGranted(Runnable next) {
-    return refusal -> {
-      if (refusal != null) {
-        close(Conditions.of(refusal));
-      } else if (!stopped) {
-        next.run();
-      }
-    };
+    return opening.await(
+        refusal -> {
+          if (refusal != null) {
+            close(Conditions.of(refusal));
+          } else if (!stopped) {
+            next.run();
+          }
+        });
   }
 
   final void createTemporary(Address address, Runnable next) {
@@ -100,10 +103,15 @@ abstract class AmqpLink {
     }
   }
 
+  private void stop(boolean byClient) {
+    stopped = true;
+    opening.abandon();
+    stopWork(byClient);
+  }
+
   /** Does what the engine no longer allows once either end has detached. */
   private void stopAndSettle(boolean byClient) {
-    stopped = true;
-    stopWork(byClient);
+    stop(byClient);
     // If it was not open, its lack of a terminus tells the client that the attach has failed.
     link.open();
     scope.engine().dispositions().silently(this::settleAll);
@@ -147,8 +155,7 @@ abstract class AmqpLink {
   final void abandon(boolean byClient) {
     abandoned = true;
     if (!stopped) {
-      stopped = true;
-      stopWork(byClient);
+      stop(byClient);
       deleteTemporary(ignored -> {});
     }
   }

@@ -19,17 +19,20 @@ import org.jspecify.annotations.Nullable;
 
 /** An AMQP session, which is one session of the core. Owned by the socket's event loop. */
 final class AmqpSession {
-  private static final int SESSION_BYTES = 3000;
+  /** Most of it, as of a link, is the engine's empty lists of unsettled deliveries. */
+  private static final int SESSION_BYTES = 10_000;
+
   private static final int MAX_HANDLE = 4095;
 
   /** Bytes that a link keeps for each byte of its attach: its names, in a few forms. */
   private static final int LINK_BYTES_PER_BYTE = 6;
 
-  private static final int LINK_BYTES = 3000;
+  private static final int LINK_BYTES = 5500;
 
   private final ConnectionScope scope;
   private final Session session;
   private final Set<AmqpSession> all;
+  private final Opening opening;
   private final SentDeliveries sent;
   private final Runnable unregisterSent;
 
@@ -45,6 +48,7 @@ final class AmqpSession {
     this.scope = scope;
     this.session = session;
     this.all = all;
+    opening = new Opening(scope.core());
     sent = new SentDeliveries(scope.engine(), session);
     unregisterSent = scope.engine().input().register(sent);
   }
@@ -67,7 +71,7 @@ final class AmqpSession {
     session.receiverOpenHandler(receiver -> attach(receiver, () -> incomingLink(receiver)));
     session.closeHandler(ended -> ended()).localCloseHandler(closed -> stop(false));
     // If the core refuses, it also refuses the next frame for this session, and disconnects.
-    number = scope.core().openSession(this::opened);
+    number = scope.core().openSession(opening.await(this::opened));
   }
 
   private void opened(@Nullable Refusal refusal) {
@@ -135,6 +139,7 @@ final class AmqpSession {
   void stop(boolean byClient) {
     if (!stopped) {
       stopped = true;
+      opening.abandon();
       List.copyOf(links.keySet()).forEach(link -> link.abandon(byClient));
       scope.core().tell(new CloseSession(number, Frame.NO_REQUEST));
     }

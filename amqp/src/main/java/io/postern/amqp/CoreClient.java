@@ -24,6 +24,7 @@ final class CoreClient {
   private final Map<Integer, ConsumerLink> consumers = new HashMap<>();
   private int lastRequest;
   private int lastNumber;
+  private int abandoned;
 
   /** What follows a request. */
   interface Answer {
@@ -45,6 +46,18 @@ final class CoreClient {
     lastRequest = lastRequest == Integer.MAX_VALUE ? 1 : lastRequest + 1;
     awaited.put(lastRequest, answer);
     socket.toCore(frame.apply(lastRequest));
+  }
+
+  /** Counts the unanswered requests of endpoints that have ended. Input waits for them. */
+  void addAbandoned(int count) {
+    abandoned += count;
+    if (abandoned == 0) {
+      socket.resumeInput();
+    }
+  }
+
+  boolean hasAbandoned() {
+    return abandoned > 0;
   }
 
   /** Opens a session of the core, and returns its number. */

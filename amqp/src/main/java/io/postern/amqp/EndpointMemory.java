@@ -12,7 +12,7 @@ import io.postern.transport.memory.MemoryUse;
  */
 final class EndpointMemory {
   private static final int ENGINE_BYTES = 12 * 1024;
-  private static final int NEVER_REFUSED_BYTES = ENGINE_BYTES + 24 * 1024;
+  private static final int NEVER_REFUSED_BYTES = ENGINE_BYTES + 40 * 1024;
   private static final int UNSETTLED_BYTES = 256;
 
   /** Deliveries are charged in steps of this many, which keeps the budget off the hot path. */

@@ -75,6 +75,9 @@ final class SentDeliveries {
 
   /** The client has sent a disposition. Its range may wrap round, and may have gaps. */
   void update(Disposition disposition) {
+    if (!disposition.getSettled() && !Settlements.hasOutcome(disposition.getState())) {
+      return;
+    }
     long first = disposition.getFirst();
     long last = disposition.hasLast() ? disposition.getLast() : first;
     long end = last < first ? Long.MAX_VALUE : last;

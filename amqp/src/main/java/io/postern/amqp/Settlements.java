@@ -79,7 +79,7 @@ final class Settlements {
     core.tell(frame(Frame.NO_REQUEST, tag, Outcome.RELEASE, false, ""));
   }
 
-  /** The client has sent a disposition. */
+  /** The client has settled a delivery, or given it an outcome. */
   void updated(Unsettled delivery, @Nullable DeliveryState state, boolean settled) {
     Transactions.Transaction transaction = null;
     Object outcome = state;
@@ -88,14 +88,16 @@ final class Settlements {
       // Its transaction is gone, so the message must come again.
       outcome = transaction == null ? new Modified(true, false) : transactional.getOutcome();
     }
-    if (isOutcome(outcome) || settled) {
-      forget(delivery);
-      apply(
-          delivery,
-          isOutcome(outcome) ? outcome : defaultOutcome.get(),
-          transaction,
-          settled ? null : state);
-    }
+    forget(delivery);
+    apply(
+        delivery,
+        isOutcome(outcome) ? outcome : defaultOutcome.get(),
+        transaction,
+        settled ? null : state);
+  }
+
+  static boolean hasOutcome(@Nullable DeliveryState state) {
+    return isOutcome(state instanceof TransactionalState in ? in.getOutcome() : state);
   }
 
   private static boolean isOutcome(@Nullable Object state) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -161,11 +162,8 @@ class UnusualFramesTest extends Served {
   void creditInATransactionClosesItsLink() throws Exception {
     fillAndAttach(1);
     peer.write(frame(credit(LINK, 1).setProperties(Map.of(Symbol.valueOf("txn-id"), declare()))));
-    assertThat(peer.read())
-        .isInstanceOfSatisfying(
-            Detach.class,
-            detach ->
-                assertThat(detach.getError().getCondition()).isEqualTo(AmqpError.NOT_IMPLEMENTED));
+    assertThat(peer.await(Detach.class).getError().getCondition())
+        .isEqualTo(AmqpError.NOT_IMPLEMENTED);
   }
 
   @Test
@@ -180,6 +178,24 @@ class UnusualFramesTest extends Served {
     Session session = session(Session.AUTO_ACKNOWLEDGE);
     MessageConsumer other = session.createConsumer(session.createQueue(queue));
     assertThat(List.of(text(other), text(other))).containsExactly("1", "2");
+  }
+
+  /** Otherwise one packet could hold thousands of them, and none would be charged for. */
+  @Test
+  void inputWaitsForTheCoreAfterALinkThatEndsBeforeItOpens() throws Exception {
+    Detach detach = new Detach().setHandle(LINK).setClosed(true);
+    peer.write(
+        frame(receiver(2, queue)),
+        frame(receiver(LINK, queue)),
+        frame(detach),
+        frame(credit(0, 0).clearHandle().setEcho(true)));
+    List<Object> attached = new ArrayList<>();
+    for (Object next = peer.read(); next != null && !(next instanceof Flow); next = peer.read()) {
+      if (next instanceof Attach attach) {
+        attached.add(attach.getName());
+      }
+    }
+    assertThat(attached).containsExactlyInAnyOrder("r0", "r2");
   }
 
   /** The engine would keep that state, which nothing is charged for. */
