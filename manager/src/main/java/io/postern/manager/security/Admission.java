@@ -24,6 +24,7 @@ public final class Admission {
   private final Transport transport;
   private @Nullable Decision asClient;
   private @Nullable Decision asPartner;
+  private boolean logsLogin = true;
 
   private record Decision(String channel, @Nullable String partner, Identity identity) {}
 
@@ -31,6 +32,14 @@ public final class Admission {
     this.authorizer = authorizer;
     this.login = login;
     this.transport = transport;
+  }
+
+  /** Authorises the client that sent this hello. */
+  public Identity ofClient(ConnectionFrame.Hello hello) {
+    // The console connects for each operation, and has logged its user's login with their address.
+    logsLogin =
+        !transport.isEmbedded() || !hello.application().equals(ConnectionFrame.Hello.MESSAGE_TOOL);
+    return ofClient(hello.channel());
   }
 
   /** Authorises a client. A channel's sender gets only the precheck, until it names its channel. */
@@ -56,7 +65,7 @@ public final class Admission {
       LOG.warn("Refused {}: {}", caller(channel), refusal.forLog());
       throw refusal;
     }
-    if (login.proof() != Proof.NONE || transport.tls() != null) {
+    if (logsLogin && (login.proof() != Proof.NONE || transport.tls() != null)) {
       LOG.info("Logged in as {}: {}", Printable.of(identity.user()), caller(channel));
     }
     return new Decision(channel, partner, identity);

@@ -219,7 +219,7 @@ public final class ServerConnection
         end(true);
         return;
       }
-      welcomed = handshake.newClient(this, hello, checked.ofClient(hello.channel()));
+      welcomed = handshake.newClient(this, hello, checked.ofClient(hello));
       connections.fence(welcomed);
       if (!hello.channel().isEmpty() && !isPartner) {
         channels.admitClient(hello.channel(), this);

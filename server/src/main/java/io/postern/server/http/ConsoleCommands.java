@@ -2,6 +2,7 @@ package io.postern.server.http;
 
 import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
 
+import io.postern.manager.internal.ManagerInternals;
 import io.postern.manager.mqsc.DefinitionWriter;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.server.messages.OperatorConnection.ScriptOutput;
@@ -13,9 +14,17 @@ final class ConsoleCommands {
   private static final Set<String> DECISIONS = Set.of("COMMIT", "BACKOUT", "FORGET");
 
   private final OperatorConnector connector;
+  private final ManagerInternals internals;
 
-  ConsoleCommands(OperatorConnector connector) {
+  ConsoleCommands(OperatorConnector connector, ManagerInternals internals) {
     this.connector = connector;
+    this.internals = internals;
+  }
+
+  /** What to ask before a script runs. A read-only user's script can destroy nothing. */
+  Object preview(Fields fields, Operator operator) {
+    ScriptPreview preview = new ScriptPreview(internals::status, script -> run(script, operator));
+    return Map.of("text", operator.mayAct() ? preview.of(fields.text("script")) : "");
   }
 
   Object mqsc(Fields fields, Operator operator) {

@@ -17,9 +17,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 
 /** Lists messages for the console, and acts on them. Any thread may call it. */
 final class ConsoleMessages {
+  /** An identifier. Those that start with JMS, but not JMSX or JMS_, are kept for headers. */
+  private static final Pattern PROPERTY_NAME =
+      Pattern.compile("(?!JMS[^X_])\\p{javaJavaIdentifierStart}\\p{javaJavaIdentifierPart}*");
+
   private final OperatorConnector connector;
 
   ConsoleMessages(OperatorConnector connector) {
@@ -114,7 +119,16 @@ final class ConsoleMessages {
       if (pair.length < 2 || pair[0].isBlank()) {
         throw new HttpError(HTTP_BAD_REQUEST, "A property must be NAME=VALUE, not: " + line);
       }
-      properties.put(pair[0].strip(), pair[1].strip());
+      String name = pair[0].strip();
+      if (!PROPERTY_NAME.matcher(name).matches()) {
+        throw new HttpError(
+            HTTP_BAD_REQUEST,
+            "A property name must be an identifier, and not a JMS header, but is '%s'. postern put takes any name, and sets headers"
+                .formatted(name));
+      }
+      if (properties.put(name, pair[1].strip()) != null) {
+        throw new HttpError(HTTP_BAD_REQUEST, "The property " + name + " is given twice.");
+      }
     }
     return properties;
   }

@@ -56,7 +56,7 @@ final class ConsoleRoutes {
         new ConsoleViews(manager, sampler),
         new ConsoleTables(ManagerInternals.of(manager), sampler));
     OperatorConnector connector = new OperatorConnector(manager);
-    addCommands(new ConsoleCommands(connector));
+    addCommands(new ConsoleCommands(connector, ManagerInternals.of(manager)));
     addMessages(new ConsoleMessages(connector));
     addFiles(new ConsoleFiles(connector));
   }
@@ -89,6 +89,7 @@ final class ConsoleRoutes {
   private void addCommands(ConsoleCommands commands) {
     // The queue manager lets a read-only user's script display, and refuses its other commands.
     behindLogin("POST /api/mqsc", operationWorkers, withBody(commands::mqsc));
+    behindLogin("POST /api/mqsc-preview", operationWorkers, withBody(commands::preview));
     action("trace", operationWorkers, withBody(commands::switchTrace));
     action("resolve", operationWorkers, withBody(commands::resolve));
   }

@@ -230,6 +230,51 @@ class ConsoleDataTest {
     assertThat(bodies("TWICE", "")).containsExactly("later");
   }
 
+  private static String preview(String script) {
+    return json(served.send("POST /api/mqsc-preview", Map.of("script", script), session))
+        .get("text")
+        .getAsString();
+  }
+
+  @Test
+  void aPreviewCountsWhatEachDestructiveCommandWouldTouchAndChangesNothing() throws Exception {
+    served.manager.mqsc("DEFINE QLOCAL(SPARE)");
+    jms.createProducer().send(jms.createQueue("AT.RISK"), "it's one");
+    jms.createProducer().send(jms.createQueue("AT.RISK"), "two");
+    served.prepare("DOUBTED", "cc");
+    try (JMSContext desk = served.connect()) {
+      desk.setClientID("desk");
+      desk.createDurableConsumer(desk.createTopic("news"), "NEWS").close();
+      desk.createProducer().send(desk.createTopic("news"), "kept");
+    }
+    Map.of(
+            "* tidy up\r\ncle+\r\n  ar ql(at.risk);", "would discard 2 messages.",
+            "DELETE QLOCAL(AT.RISK) PURGE", "would discard 2 messages.",
+            "DELETE SUB(NEWS) CLIENTID('desk')", "would discard 1 message.",
+            "PURGE SUBMSG(NEWS)", "1 would be deleted",
+            "DELETE QMSG(AT.RISK) SEARCH('it''s') STATE(WAITING,HELD)", "1 would be deleted",
+            "MOVE QMSG(AT.RISK) TO(SPARE)", "2 would be moved",
+            "REPLAY QMSG(AT.RISK)", "0 would be replayed",
+            "RESOLVE XA('7:CC:01') ACTION(BACKOUT)", "would decide the fate of 1 message.",
+            "PURGE QMSG(ABSENT)", "could not be counted")
+        .forEach((script, count) -> assertThat(preview(script)).as(script).contains(count));
+    assertThat(preview("PURGE QMSG(AT.RISK) COUNT\nDELETE QLOCAL(SPARE)\nNONSENSE")).isEmpty();
+    assertThat(bodies("AT.RISK", "")).hasSize(2);
+    served.manager.mqsc(
+        "RESOLVE XA('7:CC:01') ACTION(BACKOUT)\nRESOLVE XA('7:CC:01') ACTION(FORGET)");
+  }
+
+  @Test
+  void aTestMessageIsRefusedAPropertyThatNoSelectorCouldNameOrThatIsGivenTwice() {
+    served.manager.mqsc("DEFINE QLOCAL(TYPED.IN)");
+    for (String lines :
+        List.of("bad name=1", "1st=1", "a-b=1", "JMSType=1", "twice=1\ntwice=2", "größe=1")) {
+      Map<String, String> message = Map.of("queue", "TYPED.IN", "text", lines, "properties", lines);
+      served.send("POST /api/send", message, session);
+    }
+    assertThat(bodies("TYPED.IN", "")).containsExactly("größe=1");
+  }
+
   @Test
   void aTrendKeepsItsNewestSamples() {
     TimeSeries trend = TimeSeries.NONE;

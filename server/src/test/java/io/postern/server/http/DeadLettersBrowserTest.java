@@ -86,6 +86,18 @@ class DeadLettersBrowserTest extends ConsoleInBrowser {
   }
 
   @Test
+  void lettersThatStayBehindTheLastReplayedOneAreInTheOutcome() {
+    poison("AHEAD", 1);
+    poison("BEHIND", 2);
+    mqsc("DELETE QLOCAL(BEHIND)");
+    visit("dead-letters", "BEHIND 101");
+    press("Replay all…");
+    confirm("Replay 1 message");
+    expect("Replayed 1 message.");
+    assertThat(browser.texts(".outcome").get(0)).contains("2 stayed", "BEHIND");
+  }
+
+  @Test
   void lettersThatArriveOnAnEmptyPageAppearWithTheirBadge() {
     visit("dead-letters", "There are no messages here.");
     poison("LATE", 2);

@@ -21,7 +21,7 @@ class EveryPageBrowserTest extends ConsoleInBrowser {
   /** Whatever reaches past the window's edge, or has to be scrolled sideways. */
   private static final String HIDDEN =
       """
-      return [...document.querySelectorAll('nav a, .scroll, td, th, button, input, .tile')]
+      return [...document.querySelectorAll('nav a, h1, .scroll, td, th, button, input, .tile')]
         .filter((one) => one.checkVisibility())
         .filter((one) => one.getBoundingClientRect().right > innerWidth
           || one.matches('.scroll') && one.scrollWidth > one.clientWidth)
@@ -68,6 +68,17 @@ class EveryPageBrowserTest extends ConsoleInBrowser {
     browser.resize(Browser.PHONE_WIDTH);
     assertThat(browser.run(HIDDEN)).isEmpty();
     browser.screenshot(name + "-phone");
+  }
+
+  @Test
+  void aSubscriptionWithALongTopicFitsAPhone() {
+    String topic = "T".repeat(200);
+    try (JMSContext jms = served.connect()) {
+      jms.createSharedDurableConsumer(jms.createTopic(topic), "wide").close();
+    }
+    browser.resize(Browser.PHONE_WIDTH);
+    visit("subscription/wide", topic);
+    assertThat(browser.run(HIDDEN)).isEmpty();
   }
 
   @Test

@@ -41,6 +41,39 @@ class MqscBrowserTest extends ConsoleInBrowser {
   }
 
   @Test
+  void aDestructiveCommandSaysItsCountAndRunsOnlyOnceThatIsConfirmed() {
+    send("ASKED", numbered("m", 3));
+    paste("clear ql(asked)");
+    expect("CLEAR QLOCAL(ASKED) would discard 3 messages.");
+    press("Cancel");
+    expect("Nothing was run.");
+    paste("PURGE QMSG(ASKED)");
+    expect("3 would be deleted");
+    paste("DISPLAY QSTATUS(ASKED)");
+    expect("CURDEPTH(3)");
+    assertThat(browser.texts("article button")).isEmpty();
+    paste("DELETE QMSG(ASKED) SELECTOR('n < 2')");
+    expect("2 would be deleted");
+    press("Run it");
+    expect("2 deleted.");
+    assertThat(depth("ASKED")).isOne();
+  }
+
+  @Test
+  void onlyTheLastCommandAsks() {
+    send("HASTY", numbered("m", 2));
+    whileFrozen(
+        () -> {
+          paste("PURGE QMSG(HASTY)");
+          paste("DELETE QMSG(HASTY) MAXMSGS(1)");
+        });
+    expect("2 would be deleted", "since another command followed", "1 would be deleted");
+    press("Run it");
+    expect("1 deleted.");
+    assertThat(depth("HASTY")).isOne();
+  }
+
+  @Test
   void noSecretStaysInTheTranscriptOrIsRecalled() {
     paste("DISPLAY QMGR");
     List<String> scripts = new ArrayList<>();

@@ -29,7 +29,8 @@ function confirm(action, selection, changed) {
     async act() {
       const request = { ...selection, action, upTo: counted.upTo, limit: String(counted.done) };
       const result = await post('apply', request).finally(changed);
-      const left = causes(result.left, 'stayed');
+      // An action that reaches its limit looks no further, so only the count has seen all that stay.
+      const left = causes(result.done === counted.done ? counted.left : result.left, 'stayed');
       const gone = left.length === 0 && result.done < counted.done ? ['The rest had left already.'] : [];
       return [[`${done} ${plural(result.done, 'message')}.`, ...left, ...gone].join('\n'), left.length ? 'warn' : 'good'];
     },

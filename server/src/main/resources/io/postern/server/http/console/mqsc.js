@@ -1,9 +1,12 @@
 // The MQSC prompt. Its transcript and history last until the page is loaded again.
-import { post } from './api.js';
+import { NoAnswer, post } from './api.js';
 import { html } from './dom.js';
 import { heading } from './parts.js';
 
 const EXAMPLES = ['DISPLAY QMGR', 'DISPLAY QSTATUS(*)', 'DISPLAY CHSTATUS(*)'];
+const WAITING = 'Waiting for the answer…';
+const NOT_RUN = 'Nothing was run.';
+const SUPERSEDED = 'Nothing was run, since another command followed before this was confirmed.';
 
 /** A line's end that continues the command, with any comments and blank lines that follow. */
 const CONTINUATION = /(?:\+[ \t]*\n(?:\*.*\n|[ \t]*\n)*[ \t]*|-[ \t]*\n(?:\*.*\n|[ \t]*\n)*)/g;
@@ -20,6 +23,9 @@ let scrolledTo = 0;
 /** Commands run in the order in which they were typed. */
 let earlier = Promise.resolve();
 
+/** Cancels the question that is open, if there is one. */
+let supersede = () => {};
+
 function withoutSecrets(script) {
   const joined = script.replaceAll(CONTINUATION, '');
   const masked = joined.replaceAll(SECRET, '$1(********)');
@@ -31,23 +37,46 @@ function scrollToEnd() {
 }
 
 /** Follows new text, unless its reader has scrolled back. */
-function print(answer, text, kind) {
+function print(answer, text, kind, ...more) {
   const atEnd = transcript.scrollHeight - transcript.scrollTop - transcript.clientHeight < 4;
-  answer.textContent = text;
+  answer.replaceChildren(text, ...more);
   answer.className = kind;
   if (atEnd) scrollToEnd();
 }
 
+/** Asks under the command, and promises why it is not to run, or nothing. Only the last command may ask. */
+function ask(answer, counts) {
+  if (!transcript.lastChild.contains(answer)) return SUPERSEDED;
+  return new Promise((decide) => {
+    supersede = () => decide(SUPERSEDED);
+    print(answer, `${counts}\nThat is the count now. More may arrive, or be put there by this script.`, 'asking',
+      html('span', { class: 'actions' },
+        html('button', { onclick: () => decide(NOT_RUN) }, 'Cancel'),
+        // The second half of a double click may land on a button that the first half brought up.
+        html('button', { class: 'danger', onclick: (event) => event.detail < 2 && decide('') }, 'Run it')));
+  });
+}
+
+async function execute(script, answer) {
+  const { text: counts } = await post('mqsc-preview', { script }).catch((error) => {
+    throw error instanceof NoAnswer ? new Error(`The queue manager did not answer. ${NOT_RUN}`) : error;
+  });
+  const whyNot = counts && await ask(answer, counts);
+  if (whyNot) return print(answer, `${counts}\n${whyNot}`, 'asking');
+  print(answer, WAITING, 'waiting');
+  const { text, failures } = await post('mqsc', { script });
+  print(answer, text, failures > 0 ? 'failed' : '');
+}
+
 function run(script) {
+  supersede();
   const shown = withoutSecrets(script);
   // A masked command is not recalled, since it would set the password to asterisks.
   if (shown === script) history.push(script);
-  const answer = html('pre', { class: 'waiting' }, 'Waiting for the answer…');
+  const answer = html('pre', { class: 'waiting' }, WAITING);
   transcript.append(html('article', {}, html('pre', { class: 'typed' }, `› ${shown}`), answer));
   scrollToEnd();
-  earlier = earlier.then(() => post('mqsc', { script })).then(
-    ({ text, failures }) => print(answer, text, failures > 0 ? 'failed' : ''),
-    (error) => print(answer, error.message, 'failed'));
+  earlier = earlier.then(() => execute(script, answer)).catch((error) => print(answer, error.message, 'failed'));
 }
 
 export function mqscPage() {
