@@ -51,6 +51,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A server process with more to hold than its heap could. Each size prints its time and memory. */
+@Tag("long")
 class OverloadIT {
   private static final int PATIENCE_MS = 120_000;
   private static final int BATCH = 2000;
@@ -85,7 +86,6 @@ class OverloadIT {
     drain(100_000, 1024);
   }
 
-  @Tag("long")
   @Test
   void anIdIsFoundInAQueueWhoseIndexWouldNotFitTheHeap() {
     start(64);
@@ -104,7 +104,6 @@ class OverloadIT {
     }
   }
 
-  @Tag("long")
   @ParameterizedTest
   @CsvSource({"256,200000,1024", "256,2000000,1024", "2048,2000000,16", "2048,20000000,16"})
   void aDeepQueueIsRestartedOverAndDrainedInOrder(int heap, int messages, int bytes)
@@ -121,7 +120,6 @@ class OverloadIT {
         messages, bytes, fillMs, restartMs, heapMb, drainMs);
   }
 
-  @Tag("long")
   @ParameterizedTest
   @ValueSource(ints = {1000, 10_000})
   void manyQueuesKeepTheirMessages(int queues) throws IOException {
@@ -149,7 +147,6 @@ class OverloadIT {
     }
   }
 
-  @Tag("long")
   @ParameterizedTest
   @ValueSource(ints = {200, 2000})
   void manyConnectionsEachGetAPublication(int count) throws JMSException, IOException {
@@ -201,7 +198,6 @@ class OverloadIT {
   }
 
   @Test
-  @Tag("long")
   void aLongMessageThatStallsMakesWayForAnother() throws IOException {
     start(64);
     try (Socket stalled = new Socket(InetAddress.getLoopbackAddress(), server.port());
@@ -270,7 +266,6 @@ class OverloadIT {
     socket.getOutputStream().write(ByteBufUtil.getBytes(start.writeBytes(fields)));
   }
 
-  @Tag("long")
   @ParameterizedTest
   @ValueSource(ints = {10, 100})
   void requestsAreAnsweredWhileALongMessagePasses(int megabytes) throws IOException {
@@ -377,7 +372,6 @@ class OverloadIT {
   }
 
   @Test
-  @Tag("long")
   void rollingBackAFullHeapDoesNotOverfillIt() {
     start(48);
     int confirmed = sendUntilRefused(0);

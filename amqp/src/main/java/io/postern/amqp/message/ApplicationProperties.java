@@ -114,8 +114,9 @@ final class ApplicationProperties {
   }
 
   private static boolean isCurrent(String name, Value kept, Map<String, @Nullable Object> jms) {
-    return isVisible(name, kept) && !Properties.JMS_NAMES.contains(name)
-        ? (jms.containsKey(name) && Objects.equals(jms.get(name), toJms(kept)))
-        : !jms.containsKey(name);
+    if (!isVisible(name, kept) || Properties.JMS_NAMES.contains(name)) {
+      return !jms.containsKey(name);
+    }
+    return jms.containsKey(name) && Objects.equals(jms.get(name), toJms(kept));
   }
 }

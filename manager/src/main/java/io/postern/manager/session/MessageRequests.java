@@ -26,11 +26,9 @@ import java.util.function.LongSupplier;
 
 /** Answers one client's requests about messages, one at a time. Owned by the core's thread. */
 final class MessageRequests {
-  private static final LongSupplier NOT_ACTING = () -> 0;
-
   private final ServerClient client;
   private final Outbox outbox;
-  private LongSupplier progress = NOT_ACTING;
+  private LongSupplier progress = () -> 0;
   private boolean busy;
   private boolean ended;
 
@@ -113,7 +111,7 @@ final class MessageRequests {
 
   private void answer(MessageRequest request, ManagerFrame answer) {
     busy = false;
-    progress = NOT_ACTING;
+    progress = () -> 0;
     if (!ended) {
       outbox.answer(request, answer);
     }
