@@ -1,6 +1,5 @@
 package io.postern.server.http;
 
-
 import org.junit.jupiter.api.Test;
 
 class ConnectionsBrowserTest extends ConsoleInBrowser {

@@ -1,6 +1,5 @@
 package io.postern.server.http;
 
-
 import jakarta.jms.JMSContext;
 import java.util.List;
 import org.junit.jupiter.api.Test;
