@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The alert rules in the archive. It needs Prometheus's promtool. */
 @Tag("long")
-class AlertRulesTest {
+class AlertRulesIT {
   private static final Path RULES =
       Program.root().resolve("distribution/src/main/prometheus/postern-alerts.yml");
   private static final String SCRIPT =
