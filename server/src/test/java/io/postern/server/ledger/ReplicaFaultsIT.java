@@ -48,7 +48,9 @@ class ReplicaFaultsIT {
         System.out.println("Checked " + load.received());
         assertNothingIsLeft(site);
         assertAdministrationNeedsCredentials(site);
+        // A channel may meet a full disk before the lead is handed over, and rightly says so.
         assertThat(site.logs().lines())
+            .filteredOn(line -> !line.contains("cannot go on: The disk of"))
             .noneMatch(line -> line.contains("ERROR") || line.contains("Dead-lettered"));
       } finally {
         Files.writeString(Program.root().resolve("server/target/replica-faults.log"), site.logs());
