@@ -15,10 +15,8 @@ import io.postern.transport.frame.XaStep;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,13 +34,7 @@ class GoldenFolderTest {
 
   @Test
   void theFolderOfTheFirstFormatOpens() throws IOException {
-    Path copy = folder.resolve("copy");
-    try (Stream<Path> paths = Files.walk(GOLDEN)) {
-      for (Path path : paths.toList()) {
-        Files.copy(path, copy.resolve(GOLDEN.relativize(path)));
-      }
-    }
-    check(copy);
+    check(GoldenFolders.copy(GOLDEN, folder.resolve("copy")));
   }
 
   @Test

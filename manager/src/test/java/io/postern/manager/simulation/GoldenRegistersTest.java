@@ -11,7 +11,6 @@ import io.postern.transport.frame.ConnectionFrame.ImportMessages;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
@@ -29,13 +28,7 @@ class GoldenRegistersTest {
 
   @Test
   void theStoredFolderOpens() throws IOException {
-    Path copy = folder.resolve("copy");
-    try (Stream<Path> paths = Files.walk(GOLDEN)) {
-      for (Path path : paths.toList()) {
-        Files.copy(path, copy.resolve(GOLDEN.relativize(path)));
-      }
-    }
-    check(copy);
+    check(GoldenFolders.copy(GOLDEN, folder.resolve("copy")));
   }
 
   @Test
