@@ -81,7 +81,7 @@ public final class Attribute<T> {
       row("MAXUMSGS", MANAGER, atLeast(1), "1000000").describe("Most messages in one transaction");
   public static final Attribute<Integer> TRIGINT =
       row("TRIGINT", MANAGER, atLeast(0), "999999999")
-          .describe("Milliseconds until FIRST may fire again");
+          .describe("Milliseconds until a trigger that started no program may fire again");
   public static final Attribute<Boolean> AUTODEFQ =
       row("AUTODEFQ", MANAGER, enabled(), "ENABLED").describe("Whether first use creates a queue");
   public static final Attribute<Integer> MAXHOPS =
@@ -98,9 +98,11 @@ public final class Attribute<T> {
       row("GET", scope(QLOCAL, QMODEL, QALIAS), enabled(), "ENABLED")
           .describe("Whether messages may be got");
   public static final Attribute<Boolean> DEFPSIST =
-      row("DEFPSIST", DESTINATIONS, yesOrNo(), "YES").describe("Persistence, if left to the queue");
+      row("DEFPSIST", DESTINATIONS, yesOrNo(), "YES")
+          .describe("Persistence of messages whose sender leaves it to the queue");
   public static final Attribute<Integer> DEFPRTY =
-      row("DEFPRTY", DESTINATIONS, range(0, 9), "4").describe("Priority, if left to the queue");
+      row("DEFPRTY", DESTINATIONS, range(0, 9), "4")
+          .describe("Priority of messages whose sender leaves it to the queue");
   public static final Attribute<Integer> CAPEXPRY =
       row("CAPEXPRY", DESTINATIONS, new Range(1, 999_999_999, "NOLIMIT"), "NOLIMIT")
           .describe("Longest life of a new message, in tenths of a second");
@@ -114,7 +116,8 @@ public final class Attribute<T> {
       row("MAXDEPTH", LOCAL, atLeast(0), "999999999")
           .describe("Most messages; the default is no limit");
   public static final Attribute<Usage> USAGE =
-      row("USAGE", LOCAL, Choice.of(Usage.class), "NORMAL").describe("Whether a channel serves it");
+      row("USAGE", LOCAL, Choice.of(Usage.class), "NORMAL")
+          .describe("XMITQ makes it a transmission queue");
   public static final Attribute<DeliveryOrder> MSGDLVSQ =
       row("MSGDLVSQ", LOCAL, Choice.of(DeliveryOrder.class), "PRIORITY")
           .describe("Order of delivery");
@@ -133,31 +136,31 @@ public final class Attribute<T> {
           .describe("MUSTDUP refuses a message whose copy STREAMQ cannot take");
   public static final Attribute<Integer> BOTHRESH =
       row("BOTHRESH", LOCAL, atLeast(0), "12")
-          .describe("Rollbacks before a message is moved; 0 is endless");
+          .describe("Backouts after which a message is moved aside; 0 is never");
   public static final Attribute<String> BOQNAME =
       row("BOQNAME", LOCAL, queue(), "").describe("Takes messages that reach BOTHRESH");
   public static final Attribute<Integer> RDLVDLY =
       row("RDLVDLY", LOCAL, new Range(0, 999_999_999, "AUTO"), "AUTO")
           .describe(
-              "First redelivery delay in milliseconds, then doubling; AUTO is at once three times, then 1000");
+              "First redelivery delay in milliseconds, which then doubles; AUTO is no delay three times, then 1000");
   public static final Attribute<Integer> RDLVMAX =
       row("RDLVMAX", LOCAL, atLeast(0), "60000")
           .describe("Longest redelivery delay, in milliseconds");
   public static final Attribute<RedeliveryOrder> RDLVSEQ =
       row("RDLVSEQ", LOCAL, Choice.of(RedeliveryOrder.class), "AUTO")
           .describe(
-              "Whether later messages wait behind delayed redeliveries; AUTO is once there is one for each consumer");
+              "Whether delivery pauses during a redelivery delay; AUTO pauses with one delayed message for each consumer");
   public static final Attribute<Boolean> MSGTRACE =
       row("MSGTRACE", LOCAL, Choice.either("ON", "OFF"), "OFF")
           .describe("Whether DISPLAY MSGTRACE can show what happens to its messages");
   public static final Attribute<ModelType> DEFTYPE =
       row("DEFTYPE", scope(QMODEL), Choice.of(ModelType.class), "TEMPDYN")
-          .describe("Whether its queues are temporary");
+          .describe("Whether queues made from it end with their connection (TEMPDYN) or stay");
   public static final Attribute<String> RNAME =
-      row("RNAME", scope(QREMOTE), queue(), "").describe("The queue's name where it lives");
+      row("RNAME", scope(QREMOTE), queue(), "")
+          .describe("The queue's name on the other queue manager");
   public static final Attribute<String> RQMNAME =
-      row("RQMNAME", scope(QREMOTE), new Name(QMGR), "")
-          .describe("The queue manager where it lives");
+      row("RQMNAME", scope(QREMOTE), new Name(QMGR), "").describe("The other queue manager's name");
   public static final Attribute<String> XMITQ =
       row("XMITQ", scope(QREMOTE, CHANNEL).only(ChannelType.SDR), queue(), "")
           .describe("The transmission queue");
@@ -171,9 +174,10 @@ public final class Attribute<T> {
   public static final Attribute<Boolean> TRIGGER =
       row("TRIGGER", LOCAL, flag(), "NO").describe("Whether messages start a program");
   public static final Attribute<TriggerType> TRIGTYPE =
-      row("TRIGTYPE", LOCAL, Choice.of(TriggerType.class), "FIRST").describe("Which puts fire");
+      row("TRIGTYPE", LOCAL, Choice.of(TriggerType.class), "FIRST")
+          .describe("When a trigger fires: for the first message, for every one, or at a depth");
   public static final Attribute<Integer> TRIGDPTH =
-      row("TRIGDPTH", LOCAL, atLeast(1), "1").describe("The depth at which DEPTH fires");
+      row("TRIGDPTH", LOCAL, atLeast(1), "1").describe("The depth at which TRIGTYPE(DEPTH) fires");
   public static final Attribute<Integer> TRIGMPRI =
       row("TRIGMPRI", LOCAL, range(0, 9), "0")
           .describe("Lowest priority that counts for a trigger");
@@ -183,7 +187,8 @@ public final class Attribute<T> {
       row("TRIGSEL", LOCAL, new Text(10_240, Selector::parse), "")
           .describe("Selects the messages that count for a trigger");
   public static final Attribute<String> INITQ =
-      row("INITQ", LOCAL, queue(), "").describe("Takes the trigger messages");
+      row("INITQ", LOCAL, queue(), "")
+          .describe("The initiation queue, which takes the trigger messages");
   public static final Attribute<String> PROCESS =
       row("PROCESS", LOCAL, new Name(ObjectType.PROCESS), "").describe("The process to start");
   public static final Attribute<String> APPLICID =
@@ -193,7 +198,7 @@ public final class Attribute<T> {
   public static final Attribute<String> USERDATA =
       row("USERDATA", PROCESSES, text(128), "").describe("Text passed to the program");
   public static final Attribute<String> ENVRDATA =
-      row("ENVRDATA", PROCESSES, text(128), "").describe("Text about its environment");
+      row("ENVRDATA", PROCESSES, text(128), "").describe("Arguments for the program");
 
   // Topics and subscriptions
   public static final Attribute<String> TOPICSTR =
@@ -214,13 +219,14 @@ public final class Attribute<T> {
       row("SELECTOR", SUBSCRIPTIONS, new Text(10_240, Selector::parse), "")
           .describe("Selects the publications");
   public static final Attribute<String> DEST =
-      row("DEST", SUBSCRIPTIONS, queue(), "").describe("The queue that takes them");
+      row("DEST", SUBSCRIPTIONS, queue(), "").describe("The queue that takes the publications");
   public static final Attribute<String> DESTQMGR =
       row("DESTQMGR", SUBSCRIPTIONS, new Name(QMGR), "")
           .describe("The queue manager that has DEST");
   public static final Attribute<String> DESTCORL =
       row("DESTCORL", SUBSCRIPTIONS, new Parsed<>(48, AttributeKind::correlationId), "")
-          .describe("Their correlation id, in hexadecimal; blank or zero keeps the publisher's");
+          .describe(
+              "The copies' correlation id, in hexadecimal; blank or zero keeps the publisher's");
 
   // Channels
   public static final Attribute<ChannelType> CHLTYPE =
@@ -245,17 +251,19 @@ public final class Attribute<T> {
       row("SHORTRTY", SENDER, atLeast(0), "999999999")
           .describe("Reconnection attempts before LONGTMR applies");
   public static final Attribute<Integer> SHORTTMR =
-      row("SHORTTMR", SENDER, atLeast(0), "5").describe("Most seconds between those attempts");
+      row("SHORTTMR", SENDER, atLeast(0), "5")
+          .describe("Most seconds between the attempts of SHORTRTY");
   public static final Attribute<Integer> LONGRTY =
       row("LONGRTY", SENDER, atLeast(0), "999999999")
-          .describe("Further attempts before the channel stops");
+          .describe("Attempts after those of SHORTRTY, before the channel stops");
   public static final Attribute<Integer> LONGTMR =
-      row("LONGTMR", SENDER, atLeast(0), "60").describe("Seconds between the further attempts");
+      row("LONGTMR", SENDER, atLeast(0), "60").describe("Seconds between the attempts of LONGRTY");
   public static final Attribute<Integer> MRRTY =
       row("MRRTY", RECEIVER, atLeast(0), "10")
           .describe("Retries of a put to a full or inhibited queue");
   public static final Attribute<Integer> MRTMR =
-      row("MRTMR", RECEIVER, atLeast(0), "1000").describe("Milliseconds between those retries");
+      row("MRTMR", RECEIVER, atLeast(0), "1000")
+          .describe("Milliseconds between the retries of MRRTY");
   public static final Attribute<Boolean> USEDLQ =
       row("USEDLQ", MESSAGE_CHANNELS, yesOrNo(), "YES").describe("Whether it may dead-letter");
   public static final Attribute<Integer> MAXINST =
@@ -282,7 +290,7 @@ public final class Attribute<T> {
           .describe("Whether the previous password still works");
   public static final Attribute<String> OLDHASH =
       row("OLDHASH", scope(USER), new Secret(1024), "")
-          .describe("The hash of that password, which only KEEPOLD sets");
+          .describe("The hash of the previous password, which only KEEPOLD sets");
   public static final Attribute<List<String>> GROUPS =
       row("GROUPS", scope(USER), new Parsed<>(4096, AttributeKind::items), "")
           .describe("The user's groups, with commas between");
@@ -312,73 +320,74 @@ public final class Attribute<T> {
           .describe("CTX checks each message's user as well");
   public static final Attribute<String> SSLCIPH =
       row("SSLCIPH", scope(CHANNEL), new Text(64, CipherSpec::parse), "")
-          .describe("The TLS that it needs, such as ANY_TLS13");
+          .describe("The TLS version or cipher suite that it requires, such as ANY_TLS13");
   public static final Attribute<Boolean> SSLCAUTH =
       row("SSLCAUTH", scope(CHANNEL), Choice.either("REQUIRED", "OPTIONAL"), "REQUIRED")
           .describe("With SSLCIPH, whether a caller needs a certificate");
   public static final Attribute<NamePattern> SSLPEER =
       row("SSLPEER", scope(CHANNEL), new Parsed<>(1024, NamePattern::parse), "")
-          .describe("What the name in the peer's certificate must have");
+          .describe("A pattern that the subject of the peer's certificate must match");
   public static final Attribute<Boolean> CHCKHOST =
       row("CHCKHOST", SENDER, yesOrNo(), "YES")
           .describe("Whether the partner's certificate must name its host");
   public static final Attribute<String> AUTHTYPE =
       row("AUTHTYPE", LOGINS, Choice.of("IDPWOS", "IDPWLDAP"), "IDPWOS")
-          .describe("Whether an LDAP directory has users too");
+          .describe("IDPWOS checks defined users, and IDPWLDAP an LDAP directory too");
   public static final Attribute<PasswordCheck> CHCKCLNT =
       row("CHCKCLNT", LOGINS, Choice.of(PasswordCheck.class), "OPTIONAL")
           .describe("Whether a client with a mapped certificate needs a password too");
   public static final Attribute<PasswordCheck> CHCKLOCL =
       row("CHCKLOCL", LOGINS, Choice.of(PasswordCheck.class), "OPTIONAL")
-          .describe("The same, for clients in the queue manager's JVM");
+          .describe("As CHCKCLNT, for clients in the queue manager's JVM");
   public static final Attribute<Boolean> ADOPTCTX =
       row("ADOPTCTX", LOGINS, yesOrNo(), "YES")
-          .describe("Whether a user with a password goes before MCAUSER");
+          .describe("Whether a user who gave a password overrides the channel's MCAUSER");
   public static final Attribute<Integer> FAILDLAY =
       row("FAILDLAY", LOGINS, range(0, 60), "0")
           .describe("Seconds before a failed login is answered");
   public static final Attribute<DirectoryTls> SECCOMM =
       row("SECCOMM", LOGINS, Choice.of(DirectoryTls.class), "NO")
-          .describe("Whether it uses TLS; ANON shows no certificate");
+          .describe("Whether LDAP uses TLS; ANON presents no client certificate");
   public static final Attribute<String> LDAPUSER =
       row("LDAPUSER", LOGINS, text(1024), "")
-          .describe("Who searches the directory; blank is anonymous");
+          .describe("The LDAP user that searches the directory; blank is anonymous");
   public static final Attribute<String> LDAPPWD =
       row("LDAPPWD", LOGINS, new Secret(1024), "").describe("The password of LDAPUSER");
   public static final Attribute<String> BASEDNU =
-      row("BASEDNU", LOGINS, DirectoryRules.DN, "").describe("The entry under which users are");
+      row("BASEDNU", LOGINS, DirectoryRules.DN, "").describe("The base DN of users");
   public static final Attribute<String> CLASSUSR =
       row("CLASSUSR", LOGINS, DirectoryRules.FIELD, "")
-          .describe("Their class; blank is inetOrgPerson");
+          .describe("The object class of users; blank is inetOrgPerson");
   public static final Attribute<String> SHORTUSR =
       row("SHORTUSR", LOGINS, DirectoryRules.FIELD, "")
-          .describe("The field with a user's name in Postern");
+          .describe("The LDAP attribute with a user's name in Postern");
   public static final Attribute<String> USRFIELD =
       row("USRFIELD", LOGINS, DirectoryRules.FIELD, "")
-          .describe("The field with its login; blank is SHORTUSR");
+          .describe("The LDAP attribute with a user's login name; blank is SHORTUSR");
   public static final Attribute<GroupSearch> AUTHORMD =
       row("AUTHORMD", LOGINS, Choice.of(GroupSearch.class), "OS")
           .describe("How a user's groups are found");
   public static final Attribute<String> BASEDNG =
-      row("BASEDNG", LOGINS, DirectoryRules.DN, "").describe("The entry under which groups are");
+      row("BASEDNG", LOGINS, DirectoryRules.DN, "").describe("The base DN of groups");
   public static final Attribute<String> CLASSGRP =
       row("CLASSGRP", LOGINS, DirectoryRules.FIELD, "")
-          .describe("Their class; blank is groupOfNames");
+          .describe("The object class of groups; blank is groupOfNames");
   public static final Attribute<String> GRPFIELD =
       row("GRPFIELD", LOGINS, DirectoryRules.FIELD, "")
-          .describe("The field with a group's short name");
+          .describe("The LDAP attribute with a group's short name");
   public static final Attribute<String> FINDGRP =
       row("FINDGRP", LOGINS, DirectoryRules.FIELD, "")
-          .describe("The field that lists members, or groups");
+          .describe("The LDAP attribute that lists a group's members, or a user's groups");
   public static final Attribute<Boolean> NESTGRP =
       row("NESTGRP", LOGINS, yesOrNo(), "NO").describe("Whether groups of groups count");
   public static final Attribute<String> ADMINGRP =
       row("ADMINGRP", LOGINS, text(1024), "").describe("The group whose members have ADMIN(YES)");
   public static final Attribute<String> READGRP =
-      row("READGRP", LOGINS, text(1024), "").describe("The one whose members have ADMIN(READONLY)");
+      row("READGRP", LOGINS, text(1024), "")
+          .describe("The group whose members have ADMIN(READONLY)");
   public static final Attribute<String> CREATOR =
       row("CREATOR", scope(QLOCAL), new Name(USER), "")
-          .describe("Who made it from a PERMDYN model, and may read and delete it");
+          .describe("The user who made it from a PERMDYN model, and may read and delete it");
 
   /** The order of the table, in which attributes are stored and displayed. */
   public static final Comparator<Attribute<?>> ORDER = Comparator.comparingInt(row -> row.index);
