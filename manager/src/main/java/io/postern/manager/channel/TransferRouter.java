@@ -140,7 +140,8 @@ final class TransferRouter {
     } catch (Refusal refusal) {
       return pauseOnError(why, "; and it cannot be dead-lettered: " + refusal.text());
     }
-    return (now.get(Attribute.USEDLQ) && router.deadLetter(letter, destination, why, holder))
+    return (now.get(Attribute.USEDLQ)
+            && router.disposal().deadLetter(letter, destination, why, holder))
         || pauseOnError(why, "; and it cannot be dead-lettered, so check DEADQ and USEDLQ");
   }
 

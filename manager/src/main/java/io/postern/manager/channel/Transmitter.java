@@ -145,7 +145,7 @@ final class Transmitter extends QueueReader {
         Reason.MSG_TOO_BIG_FOR_CHANNEL.because(
             "A message of %s bytes is too long for channel %s, where MAXMSGL is %s"
                 .formatted(message.length(), channel.name(), maxLength));
-    if (channel.get(Attribute.USEDLQ) && router.deadLetterFrom(queue, message, why)) {
+    if (channel.get(Attribute.USEDLQ) && router.disposal().deadLetterFrom(queue, message, why)) {
       queues.tracer().record(slot, message, Kind.MOVED, actor, why.text());
       queues.remove(slot);
     } else {

@@ -19,6 +19,7 @@ import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.PropertyNames;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -183,11 +184,14 @@ final class Action implements Visitor {
         .reencode(
             message,
             () -> {
-              if (action.kind() == ActionKind.MOVE) {
+              boolean moves = action.kind() == ActionKind.MOVE;
+              if (moves && message.property(PropertyNames.DEAD_COPIED_BY) == null) {
                 return message.with(routed);
               }
+              // Should it fail again, that is a new failure, and is copied like the first.
               Map<String, @Nullable Object> properties = message.properties();
-              DeadLetter.PROPERTIES.forEach(properties::remove);
+              (moves ? List.of(PropertyNames.DEAD_COPIED_BY) : DeadLetter.PROPERTIES)
+                  .forEach(properties::remove);
               return Envelope.encode(routed, properties, message.body());
             });
   }

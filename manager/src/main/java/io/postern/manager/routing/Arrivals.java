@@ -19,20 +19,14 @@ public final class Arrivals {
   private final Catalog catalog;
   private final Capacity capacity;
   private final DuplicateKeys keys;
-  private final Preparation preparation;
+  private final Preparer preparer;
 
-  /** What {@link Router#prepare} does for any message. */
-  interface Preparation {
-    RoutedMessage prepare(Envelope message, Route route, ClientIdentity sender);
-  }
-
-  Arrivals(
-      Host host, Catalog catalog, Capacity capacity, DuplicateKeys keys, Preparation preparation) {
+  Arrivals(Host host, Catalog catalog, Capacity capacity, DuplicateKeys keys, Preparer preparer) {
     this.host = host;
     this.catalog = catalog;
     this.capacity = capacity;
     this.keys = keys;
-    this.preparation = preparation;
+    this.preparer = preparer;
   }
 
   /**
@@ -44,7 +38,7 @@ public final class Arrivals {
   public @Nullable RoutedMessage prepare(
       Envelope sent, Route route, ClientIdentity sender, boolean atOnce) {
     if (!sent.mayGiveOrders()) {
-      return preparation.prepare(sent, route, sender);
+      return preparer.prepare(sent, route, sender);
     }
     ForeignProperties.check(sent);
     DuplicateKey key = keyOf(sent, route);
@@ -61,7 +55,7 @@ public final class Arrivals {
         ForeignProperties.needTranslation(sent)
             ? capacity.reencode(sent, () -> ForeignProperties.translate(sent, host.nowMs()))
             : sent;
-    RoutedMessage routed = preparation.prepare(message, route, sender);
+    RoutedMessage routed = preparer.prepare(message, route, sender);
     return new RoutedMessage(routed.message(), route, sender, routed.copies(), key);
   }
 

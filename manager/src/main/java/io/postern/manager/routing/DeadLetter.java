@@ -1,5 +1,6 @@
 package io.postern.manager.routing;
 
+import static io.postern.transport.message.PropertyNames.DEAD_COPIED_BY;
 import static io.postern.transport.message.PropertyNames.DEAD_DESTINATION;
 import static io.postern.transport.message.PropertyNames.DEAD_REASON;
 import static io.postern.transport.message.PropertyNames.DEAD_TEXT;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The properties that dead-lettering adds to a message, and what they count for. */
 public final class DeadLetter {
-  public static final List<String> PROPERTIES = List.of(DEAD_REASON, DEAD_TEXT, DEAD_DESTINATION);
+  public static final List<String> PROPERTIES =
+      List.of(DEAD_REASON, DEAD_TEXT, DEAD_DESTINATION, DEAD_COPIED_BY);
 
   /** Any sender can set these properties, so at most this much is exempt from length limits. */
   private static final int MAX_EXCUSED_BYTES = 8 * 1024;

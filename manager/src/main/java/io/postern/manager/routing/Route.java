@@ -34,7 +34,7 @@ public record Route(
 
   /**
    * The route for a message that is leaving a queue because it failed there. A copy on that queue
-   * would fail too, and be copied again without end.
+   * would fail too.
    */
   Route withoutCopiesOn(LocalQueue left) {
     List<CopyRoute> kept = new ArrayList<>();
@@ -47,6 +47,11 @@ public record Route(
       }
     }
     return with(kept);
+  }
+
+  /** Whether more than one queue may get a message that takes it. */
+  boolean fansOut() {
+    return queue == null || !copies.isEmpty();
   }
 
   public boolean isRemote() {

@@ -200,6 +200,6 @@ final class SendHandler {
     } catch (Refusal noRoom) {
       return false;
     }
-    return router.deadLetter(message, message.descriptor().destination(), why);
+    return router.disposal().deadLetter(message, message.descriptor().destination(), why);
   }
 }

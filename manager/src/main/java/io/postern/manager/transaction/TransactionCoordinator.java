@@ -236,7 +236,7 @@ public final class TransactionCoordinator {
   private void setAside(int slot, Envelope message, DeadLetter.Cause why, IntConsumer holder) {
     LocalQueue queue = queues.of(slot);
     if (queue != null) {
-      router.reject(message, queue, why, holder);
+      router.disposal().reject(message, queue, why, holder);
     }
   }
 

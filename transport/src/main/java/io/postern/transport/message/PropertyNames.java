@@ -43,6 +43,9 @@ public final class PropertyNames {
   /** On a dead letter: the URI of the destination that did not take it or could not keep it. */
   public static final String DEAD_DESTINATION = "JMS_Postern_DeadDestination";
 
+  /** On a backout or a dead letter: the URIs of the destinations that have made copies of it. */
+  public static final String DEAD_COPIED_BY = "JMS_Postern_DeadCopiedBy";
+
   /** On a copy that a monitor or the bridge has set aside: the id of the original. */
   public static final String DEAD_MESSAGE_ID = "JMS_Postern_DeadMessageID";
 
