@@ -44,6 +44,9 @@ abstract class AmqpLink {
   /** Settles, in the engine, the deliveries that will never get an outcome. */
   void settleAll() {}
 
+  /** Section 2.7.6: deliveries outlive a mere detach, unless their sender settles them. */
+  void endLiveDeliveries() {}
+
   /** Deletes what lasts until the client closes the link, rather than detaching it. */
   void deleteDurable(CoreClient.Answer then) {
     then.answered(null);
@@ -96,9 +99,16 @@ abstract class AmqpLink {
     }
   }
 
-  /** The client's detach has come, and the engine has not seen it yet. */
-  final void prepareForDetach() {
+  /**
+   * The client's detach has come, and the engine has not seen it yet.
+   *
+   * @param suspends whether it neither closes the link nor has an error
+   */
+  final void prepareForDetach(boolean suspends) {
     if (!stopped) {
+      if (suspends) {
+        endLiveDeliveries();
+      }
       stopAndSettle(true);
     }
   }

@@ -35,6 +35,7 @@ final class AmqpSession {
   private final Opening opening;
   private final SentDeliveries sent;
   private final Runnable unregisterSent;
+  private final SessionWindow window = new SessionWindow();
 
   /** Each link, until the client has detached it, with the task that forgets it. */
   private final Map<AmqpLink, Runnable> links = new LinkedHashMap<>();
@@ -49,7 +50,7 @@ final class AmqpSession {
     this.session = session;
     this.all = all;
     opening = new Opening(scope.core());
-    sent = new SentDeliveries(scope.engine(), session);
+    sent = new SentDeliveries(scope.engine(), scope.transactions(), session);
     unregisterSent = scope.engine().input().register(sent);
   }
 
@@ -60,6 +61,10 @@ final class AmqpSession {
 
   SentDeliveries sent() {
     return sent;
+  }
+
+  SessionWindow window() {
+    return window;
   }
 
   void begin() {

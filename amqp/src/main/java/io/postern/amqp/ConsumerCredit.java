@@ -72,11 +72,16 @@ final class ConsumerCredit {
     }
   }
 
-  void update() {
+  /**
+   * Brings the core's credit into line.
+   *
+   * @param blocked whether a delivery could only wait here, so that the core must have no credit
+   */
+  void update(boolean blocked) {
     if (cancelling) {
       return;
     }
-    int wanted = Math.max(0, sender.getCredit()) - waiting.getAsInt();
+    int wanted = blocked ? 0 : Math.max(0, sender.getCredit()) - waiting.getAsInt();
     if (drainedFlow == flows) {
       if (waiting.getAsInt() == 0 && sender.getCredit() > 0) {
         sender.drained();
@@ -84,7 +89,7 @@ final class ConsumerCredit {
     } else if (wanted < granted && granted > 0) {
       grant(-granted);
       cancel(drainedFlow);
-    } else {
+    } else if (!blocked) {
       if (wanted > granted) {
         grant(wanted - granted);
       }

@@ -12,6 +12,7 @@ import java.util.Objects;
 import org.apache.qpid.protonj2.engine.OutgoingDelivery;
 import org.apache.qpid.protonj2.engine.Sender;
 import org.apache.qpid.protonj2.engine.impl.ProtonDeliveryTagGenerator;
+import org.apache.qpid.protonj2.types.messaging.Modified;
 import org.apache.qpid.protonj2.types.messaging.Released;
 import org.apache.qpid.protonj2.types.messaging.Target;
 import org.apache.qpid.protonj2.types.messaging.Terminus;
@@ -29,6 +30,7 @@ final class ConsumerLink extends AmqpLink {
   private final int session;
   private final Sender sender;
   private final SentDeliveries sent;
+  private final SessionWindow window;
   private final int number;
   private final DeliveryWriter writer;
   private final ConsumerCredit credit;
@@ -44,6 +46,7 @@ final class ConsumerLink extends AmqpLink {
     session = owner.number();
     number = core.addConsumer(this);
     sent = owner.sent();
+    window = owner.window();
     settlements = new Settlements(scope, owner, number, this::isOpen, this::defaultOutcome);
     writer = new DeliveryWriter(scope.socket(), sender, this::began, this::pump);
     credit =
@@ -83,6 +86,7 @@ final class ConsumerLink extends AmqpLink {
             () -> {
               sender.setSource(asked.answer());
               open();
+              window.add(this);
               flowed();
             }));
   }
@@ -111,11 +115,17 @@ final class ConsumerLink extends AmqpLink {
     try {
       if (isOpen()) {
         writer.write();
-        credit.update();
+        window.setParked(this, writer.isParked());
+        updateCredit();
       }
     } catch (Refusal unsendable) {
       close(Conditions.of(unsendable));
     }
+  }
+
+  /** The engine tells a sender that has found the window closed when it opens again. */
+  void updateCredit() {
+    credit.update(window.anyParked() && !sender.isSendable());
   }
 
   private void began(Deliver message, OutgoingDelivery delivery) {
@@ -142,8 +152,18 @@ final class ConsumerLink extends AmqpLink {
   }
 
   @Override
+  void endLiveDeliveries() {
+    // Qpid JMS has settled all that it ever will.
+    if (!scope.qpidJms() && settlements.hasUnsettled()) {
+      settlements.announceReturn(
+          defaultOutcome() instanceof Released released ? released : new Modified(true, false));
+    }
+  }
+
+  @Override
   void stopWork(boolean byClient) {
     core.removeConsumer(number);
+    window.remove(this);
     writer.dropAll();
     if (openInCore) {
       if (!byClient && settlements.hasUnsettled()) {

@@ -32,6 +32,8 @@ final class DeliveryWriter {
   /** What is left to write of the first, once it has begun. */
   private final ArrayDeque<ByteBuffer> pieces = new ArrayDeque<>(3);
 
+  private long waitingBytes;
+  private long parkedBytes;
   private long copiedBytes;
   private boolean awaitingSocket;
 
@@ -54,6 +56,7 @@ final class DeliveryWriter {
 
   void add(Deliver delivery) {
     waiting.add(delivery);
+    waitingBytes += AdaptedSocket.bytesOf(delivery.message());
   }
 
   int waiting() {
@@ -72,6 +75,19 @@ final class DeliveryWriter {
         }
         writeSlice();
       }
+    }
+    park(waiting.isEmpty() || sender.isSendable() ? 0 : waitingBytes);
+  }
+
+  /** Whether deliveries wait for the client to open its session's window, or to give credit. */
+  boolean isParked() {
+    return parkedBytes > 0;
+  }
+
+  private void park(long bytes) {
+    if (bytes != parkedBytes) {
+      socket.addParked(bytes - parkedBytes);
+      parkedBytes = bytes;
     }
   }
 
@@ -122,14 +138,20 @@ final class DeliveryWriter {
     pieces.clear();
     socket.addGathered(-copiedBytes);
     copiedBytes = 0;
-    socket.release(waiting.remove().message());
+    release(waiting.remove());
+  }
+
+  private void release(Deliver delivery) {
+    waitingBytes -= AdaptedSocket.bytesOf(delivery.message());
+    park(Math.min(parkedBytes, waitingBytes));
+    socket.release(delivery.message());
   }
 
   /** Drops the newest deliveries until this many are left, and passes on their tags. */
   void dropBeyond(int count, LongConsumer dropped) {
     while (waiting.size() > Math.max(count, pieces.isEmpty() ? 0 : 1)) {
       Deliver last = waiting.removeLast();
-      socket.release(last.message());
+      release(last);
       dropped.accept(last.tag());
     }
   }

@@ -119,7 +119,7 @@ final class InputFilter implements EngineHandler {
     } else if (body instanceof Detach detach) {
       AmqpLink link = links.get(key(channel, detach.getHandle()));
       if (link != null) {
-        link.prepareForDetach();
+        link.prepareForDetach(!detach.getClosed() && detach.getError() == null);
       }
     }
   }

@@ -59,6 +59,9 @@ final class SaslExchange implements SaslServerListener {
       malformed.accept("A client chose a SASL mechanism other than " + mechanisms);
     } else if (chosen.equals(PLAIN)) {
       logInPlain(response);
+    } else if (chosen.equals(EXTERNAL)) {
+      // RFC 4422, appendix A: the identity to act as, or nothing for the certificate's own.
+      logIn.accept(new String(Buffers.toArray(response), UTF_8), "");
     } else {
       logIn.accept("", "");
     }

@@ -1,5 +1,6 @@
 package io.postern.amqp;
 
+import io.postern.transport.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -11,6 +12,7 @@ import org.apache.qpid.protonj2.engine.OutgoingDelivery;
 import org.apache.qpid.protonj2.engine.Session;
 import org.apache.qpid.protonj2.engine.impl.ProtonSession;
 import org.apache.qpid.protonj2.types.messaging.Received;
+import org.apache.qpid.protonj2.types.transactions.TransactionalState;
 import org.apache.qpid.protonj2.types.transport.DeliveryState;
 import org.apache.qpid.protonj2.types.transport.Disposition;
 import org.apache.qpid.protonj2.types.transport.Role;
@@ -29,11 +31,17 @@ final class SentDeliveries {
   private static final DeliveryState UNSETTLED = new Received();
 
   private final AmqpEngine engine;
+  private final Transactions transactions;
   private final int channel;
   private final NavigableMap<Long, Unsettled> byId = new TreeMap<>();
 
   /** The engine numbers a session's deliveries in the same way, as each begins. */
   private int nextId;
+
+  /** The ids of the deliveries that went back with their links lie between these two. */
+  private long firstReturned = Long.MAX_VALUE;
+
+  private long lastReturned = -1;
 
   /** What is kept of a delivery until it has an outcome. */
   record Unsettled(Settlements link, long id, long tag, long expiration) {}
@@ -50,7 +58,8 @@ final class SentDeliveries {
     }
   }
 
-  SentDeliveries(AmqpEngine engine, Session session) {
+  SentDeliveries(AmqpEngine engine, Transactions transactions, Session session) {
+    this.transactions = transactions;
     this.engine = engine;
     channel = ((ProtonSession) session).getLocalChannel();
   }
@@ -73,6 +82,19 @@ final class SentDeliveries {
     byId.remove(delivery.id());
   }
 
+  /** A delivery has gone back to its queue with no outcome, because its link has ended. */
+  void returned(Unsettled delivery) {
+    firstReturned = Math.min(firstReturned, delivery.id());
+    lastReturned = Math.max(lastReturned, delivery.id());
+  }
+
+  /** Whether a range may cover such a delivery. One that has had its outcome can pass for one. */
+  private boolean coversReturned(long first, long last) {
+    long from = Math.max(first, firstReturned);
+    long to = Math.min(last, lastReturned);
+    return from <= to && byId.subMap(from, true, to, true).size() <= to - from;
+  }
+
   /** The client has sent a disposition. Its range may wrap round, and may have gaps. */
   void update(Disposition disposition) {
     if (!disposition.getSettled() && !Settlements.hasOutcome(disposition.getState())) {
@@ -81,6 +103,12 @@ final class SentDeliveries {
     long first = disposition.getFirst();
     long last = disposition.hasLast() ? disposition.getLast() : first;
     long end = last < first ? Long.MAX_VALUE : last;
+    if (disposition.getState() instanceof TransactionalState state
+        && (coversReturned(first, end) || (last < first && coversReturned(0, last)))) {
+      // The message will come again, so a commit must not seem to have taken it.
+      transactions.markRollbackOnly(
+          state.getTxnId(), Reason.BACKED_OUT.because("An outcome came after its link had ended"));
+    }
     List<Unsettled> range = new ArrayList<>(byId.subMap(first, true, end, true).values());
     if (last < first) {
       range.addAll(byId.headMap(last, true).values());

@@ -194,6 +194,11 @@ final class Settlements {
         rejects ? text : "");
   }
 
+  /** Tells the client that its unsettled deliveries are over, before they are abandoned. */
+  void announceReturn(DeliveryState state) {
+    awaited.forEach(delivery -> sent.settle(delivery, state));
+  }
+
   /**
    * The link has ended with deliveries unsettled. Closing the consumer releases them, so any that
    * the application may have seen are first returned as redelivered.
@@ -201,6 +206,7 @@ final class Settlements {
   void abandon(boolean unseen) {
     for (Unsettled delivery : List.copyOf(awaited)) {
       forget(delivery);
+      sent.returned(delivery);
       if (!unseen) {
         core.tell(
             new Notice(session, new AckPosition(consumer, delivery.tag()), DeliveryEvent.SEEN));

@@ -13,14 +13,25 @@ import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import jakarta.jms.TransactionRolledBackException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.ArrayList;
 import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.apache.qpid.jms.JmsConnectionFactory;
+import org.apache.qpid.protonj2.types.Binary;
+import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.security.SaslCode;
+import org.apache.qpid.protonj2.types.security.SaslInit;
+import org.apache.qpid.protonj2.types.security.SaslOutcome;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** AMQP clients log in, over TLS or not, under the rules of any other client. */
 @Tag("long")
@@ -47,8 +58,7 @@ class LoginsTest extends Served {
               .redirectOutput(ProcessBuilder.Redirect.DISCARD)
               .start();
       assertThat(tool.waitFor()).isZero();
-      KeyStore own = KeyStore.getInstance(keys.resolve(name).toFile(), SECRET.toCharArray());
-      trusted.setCertificateEntry(name, own.getCertificate("mykey"));
+      trusted.setCertificateEntry(name, load(name).getCertificate("mykey"));
     }
     try (OutputStream out = Files.newOutputStream(keys.resolve("trusted"))) {
       trusted.store(out, SECRET.toCharArray());
@@ -106,6 +116,30 @@ class LoginsTest extends Served {
         .isInstanceOf(JMSSecurityException.class);
     assertThatThrownBy(() -> plain.createConsumer(secret)).isInstanceOf(JMSSecurityException.class);
     assertThat(manager.mqsc("DISPLAY CONN(*) ALL")).contains("PROTOCOL(AMQP)");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', OK", "shop, OK", "bank, AUTH", "*admin, AUTH"})
+  void aCertificateActsOnlyAsItsOwnUser(String named, SaslCode outcome) throws Exception {
+    KeyManagerFactory own = KeyManagerFactory.getInstance("PKIX");
+    own.init(load("till"), SECRET.toCharArray());
+    TrustManagerFactory trusted = TrustManagerFactory.getInstance("PKIX");
+    trusted.init(load("trusted"));
+    SSLContext tls = SSLContext.getInstance("TLS");
+    tls.init(own.getKeyManagers(), trusted.getTrustManagers(), null);
+    SaslInit external =
+        new SaslInit()
+            .setMechanism(Symbol.valueOf("EXTERNAL"))
+            .setInitialResponse(new Binary(named.getBytes(StandardCharsets.UTF_8)));
+
+    RawPeer peer = closing(new RawPeer(tls.getSocketFactory(), manager.port()));
+    peer.write(RawPeer.SASL_HEADER, RawPeer.frame(external));
+
+    assertThat(peer.await(SaslOutcome.class).getCode()).isEqualTo(outcome);
+  }
+
+  private KeyStore load(String file) throws Exception {
+    return KeyStore.getInstance(keys.resolve(file).toFile(), SECRET.toCharArray());
   }
 
   @Test

@@ -8,9 +8,12 @@ import static io.postern.amqp.RawPeer.sender;
 import static io.postern.amqp.RawPeer.transfer;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.Session;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +22,7 @@ import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
 import org.apache.qpid.protonj2.types.messaging.AmqpValue;
+import org.apache.qpid.protonj2.types.messaging.Modified;
 import org.apache.qpid.protonj2.types.messaging.Rejected;
 import org.apache.qpid.protonj2.types.transactions.Coordinator;
 import org.apache.qpid.protonj2.types.transactions.Declare;
@@ -38,6 +42,8 @@ import org.apache.qpid.protonj2.types.transport.Role;
 import org.apache.qpid.protonj2.types.transport.Transfer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Well-formed frames in forms and orders that the usual clients seldom send. */
 class UnusualFramesTest extends Served {
@@ -103,9 +109,7 @@ class UnusualFramesTest extends Served {
     // The first transaction takes the link's own session of the core.
     declare();
     Binary second = declare();
-    DeliveryState accepted =
-        new TransactionalState().setTxnId(second).setOutcome(Accepted.getInstance());
-    peer.write(frame(range(0, 589, accepted)));
+    peer.write(frame(range(0, 589, acceptedIn(second))));
     assertThat(commit(second)).isInstanceOf(Accepted.class);
     assertThat(depth(queue)).isEqualTo(10);
   }
@@ -211,5 +215,101 @@ class UnusualFramesTest extends Served {
     assertThat(ask(new Discharge().setTxnId(transaction).setFail(true)))
         .isInstanceOf(Accepted.class);
     assertThat(depth(queue)).isZero();
+  }
+
+  @Test
+  void aSessionWhoseWindowIsClosedHoldsUpNoOtherAndGoesOnLater() throws Exception {
+    // More than may be on its way to one connection.
+    int count = 24;
+    Session session = session(Session.AUTO_ACKNOWLEDGE);
+    try (MessageProducer producer = session.createProducer(session.createQueue(queue))) {
+      producer.setDeliveryMode(DeliveryMode.NON_PERSISTENT);
+      for (int i = 0; i < count; i++) {
+        producer.send(session.createTextMessage("x".repeat(400_000)));
+      }
+    }
+    eventually(() -> assertThat(depth(queue)).isEqualTo(count));
+    String other = define("");
+    send(session, session.createQueue(other), "y".repeat(500_000));
+    peer.write(frame(receiver(LINK, queue))).await(Attach.class);
+    peer.write(frame(credit(LINK, count).setNextIncomingId(0).setIncomingWindow(1)));
+    peer.await(Transfer.class);
+
+    peer.write(onSecondChannel(RawPeer.session()), onSecondChannel(receiver(7, other)));
+    peer.await(Attach.class);
+    peer.write(onSecondChannel(credit(7, 1)));
+    awaitWholeDeliveries(1);
+
+    peer.write(frame(credit(0, 0).clearHandle().setNextIncomingId(1)));
+    awaitWholeDeliveries(count);
+    assertNoMemoryIsLeftCharged();
+  }
+
+  @Test
+  void aLinkBehindAClosedWindowTakesNoMoreMessagesUntilItOpens() throws Exception {
+    String other = define("");
+    peer.write(frame(receiver(2, other)), frame(credit(2, 1))).await(Attach.class);
+    fillAndAttach(2);
+    peer.write(frame(credit(LINK, 2).setNextIncomingId(0).setIncomingWindow(1)));
+    peer.await(Transfer.class);
+    // The first answer follows the delivery that has to wait, and the second what that causes.
+    declare();
+    declare();
+
+    Session session = session(Session.AUTO_ACKNOWLEDGE);
+    send(session, session.createQueue(other), "for another");
+    try (MessageConsumer another = session.createConsumer(session.createQueue(other))) {
+      assertThat(text(another)).isEqualTo("for another");
+    }
+    send(session, session.createQueue(other), "for this link");
+    peer.write(frame(credit(0, 0).clearHandle().setNextIncomingId(1)));
+    awaitWholeDeliveries(2);
+  }
+
+  private static byte[] onSecondChannel(Object performative) {
+    return ByteBuffer.wrap(frame(performative)).putShort(6, (short) 1).array();
+  }
+
+  private void awaitWholeDeliveries(int count) throws IOException {
+    int whole = 0;
+    while (whole < count) {
+      whole += peer.await(Transfer.class).getMore() ? 0 : 1;
+    }
+  }
+
+  @Test
+  void aDetachThatDoesNotCloseSettlesTheDeliveriesThatGoBack() throws Exception {
+    receive(1);
+    peer.write(frame(new Detach().setHandle(LINK)));
+    assertThat(peer.read())
+        .isInstanceOfSatisfying(
+            Disposition.class,
+            told -> {
+              assertThat(told.getSettled()).isTrue();
+              assertThat(told.getState()).isInstanceOf(Modified.class);
+            });
+    peer.await(Detach.class);
+    assertThat(depth(queue)).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTransactionThatAcceptsAfterTheDetachCannotCommit(boolean closed) throws Exception {
+    receive(1);
+    Binary late = declare();
+    peer.write(frame(new Detach().setHandle(LINK).setClosed(closed)));
+    peer.write(frame(range(0, 0, acceptedIn(late)).setSettled(true)));
+    assertThat(commit(late)).isInstanceOf(Rejected.class);
+
+    peer.write(frame(receiver(2, queue)), frame(credit(2, 1).setNextIncomingId(1)));
+    peer.await(Transfer.class);
+    Binary next = declare();
+    peer.write(frame(range(1, 1, acceptedIn(next)).setSettled(true)));
+    assertThat(commit(next)).isInstanceOf(Accepted.class);
+    assertThat(depth(queue)).isZero();
+  }
+
+  private static DeliveryState acceptedIn(Binary transaction) {
+    return new TransactionalState().setTxnId(transaction).setOutcome(Accepted.getInstance());
   }
 }

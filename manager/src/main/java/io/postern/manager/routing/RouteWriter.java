@@ -1,6 +1,5 @@
 package io.postern.manager.routing;
 
-
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
 import io.postern.manager.topic.Subscriptions;

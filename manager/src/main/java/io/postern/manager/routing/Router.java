@@ -1,6 +1,5 @@
 package io.postern.manager.routing;
 
-
 import io.postern.manager.catalog.Catalog;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;

@@ -42,6 +42,20 @@ public final class Admission {
     return ofClient(hello.channel());
   }
 
+  /** SASL has a client name the user that it means to be, so no other may take that one's place. */
+  private void checkNamedUser(Identity admitted) {
+    TlsSession tls = transport.tls();
+    if (!transport.protocol().equals(Transport.NATIVE_PROTOCOL)
+        && tls != null
+        && tls.hasCertificate()
+        && login.proof() == Proof.NONE
+        && !login.user().isEmpty()
+        && !login.user().equals(admitted.user())) {
+      throw Reason.NOT_AUTHORIZED.because(
+          "The client asks to act as a user other than its certificate's. Name that one, or none");
+    }
+  }
+
   /** Authorises a client. A channel's sender gets only the precheck, until it names its channel. */
   public Identity ofClient(String channel) {
     if (channel.equals(ConnectionFrame.Hello.PARTNER)) {
@@ -61,6 +75,7 @@ public final class Admission {
     Identity identity;
     try {
       identity = authorizer.admit(login, transport, channel, partner);
+      checkNamedUser(identity);
     } catch (Refusal refusal) {
       LOG.warn("Refused {}: {}", caller(channel), refusal.forLog());
       throw refusal;

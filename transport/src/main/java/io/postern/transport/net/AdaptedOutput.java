@@ -22,6 +22,7 @@ final class AdaptedOutput {
   private final List<byte[]> longMessages = new ArrayList<>(0);
   private final ArrayDeque<Frame> frames = new ArrayDeque<>(4);
   private long heldBytes;
+  private long parkedBytes;
   private @Nullable Runnable onEmpty;
   private boolean closed;
 
@@ -51,8 +52,12 @@ final class AdaptedOutput {
     }
   }
 
+  static long bytesOf(Envelope message) {
+    return MESSAGE_OVERHEAD + MemoryBudget.heapBytesOf(message.size());
+  }
+
   private void count(Envelope message, int sign) {
-    long bytes = MESSAGE_OVERHEAD + MemoryBudget.heapBytesOf(message.size());
+    long bytes = bytesOf(message);
     heldBytes += sign * bytes;
     if (bytes <= budget.longMessageBytes()) {
       shortMessages.add(sign * bytes);
@@ -69,7 +74,17 @@ final class AdaptedOutput {
     return heldBytes;
   }
 
-  /** Runs a task once no message is held, in place of any earlier task. */
+  synchronized void addParked(long bytes) {
+    parkedBytes += bytes;
+    announceIfEmpty();
+  }
+
+  /** The held bytes that wait only for the socket. */
+  synchronized long movingBytes() {
+    return Math.max(0, heldBytes - parkedBytes);
+  }
+
+  /** Runs a task once every held message is parked, in place of any earlier task. */
   synchronized void whenEmpty(Runnable task) {
     onEmpty = task;
     announceIfEmpty();
@@ -77,7 +92,7 @@ final class AdaptedOutput {
 
   private void announceIfEmpty() {
     Runnable task = onEmpty;
-    if (task != null && heldBytes == 0) {
+    if (task != null && movingBytes() == 0) {
       onEmpty = null;
       task.run();
     }
@@ -90,5 +105,6 @@ final class AdaptedOutput {
     longMessages.forEach(budget.outgoing()::release);
     longMessages.clear();
     heldBytes = 0;
+    parkedBytes = 0;
   }
 }

@@ -117,6 +117,20 @@ public final class AdaptedSocket {
     output.release(message);
   }
 
+  /** What a message of the core counts for until it is released. */
+  public static long bytesOf(Envelope message) {
+    return AdaptedOutput.bytesOf(message);
+  }
+
+  /**
+   * Counts the {@link #bytesOf} messages that the client's own flow control holds up, or with a
+   * negative number no longer does. They stay charged, but the core sends others past them, so the
+   * adapter must stop asking for more that would wait with them.
+   */
+  public void addParked(long bytes) {
+    output.addParked(bytes);
+  }
+
   /** The bytes that the client's socket has not yet taken. */
   public long backlogBytes() {
     return writer.unsentBytes();
@@ -269,8 +283,8 @@ public final class AdaptedSocket {
     }
   }
 
-  long heldBytes() {
-    return output.heldBytes();
+  long movingBytes() {
+    return output.movingBytes();
   }
 
   void whenEmpty(Runnable task) {

@@ -189,7 +189,7 @@ final class SocketTransport extends ChannelInboundHandlerAdapter
   @Override
   public long unsentBytes() {
     AdaptedSocket other = adapted;
-    return writer.unsentBytes() + (other == null ? 0 : other.heldBytes());
+    return writer.unsentBytes() + (other == null ? 0 : other.movingBytes());
   }
 
   @Override
