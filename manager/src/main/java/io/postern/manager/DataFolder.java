@@ -1,5 +1,6 @@
 package io.postern.manager;
 
+import io.postern.manager.security.TokenLock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -61,7 +62,9 @@ public record DataFolder(Path path) {
     Files.createDirectories(data);
     if (Files.getFileAttributeView(path, PosixFileAttributeView.class) != null) {
       try (Stream<Path> entries = Files.list(path)) {
-        boolean ours = entries.allMatch(List.of(data, accessFile(), urlFile())::contains);
+        boolean ours =
+            entries.allMatch(
+                List.of(data, accessFile(), urlFile(), TokenLock.fileIn(path))::contains);
         for (Path own : ours ? List.of(path, data) : List.of(data)) {
           // A mounted volume may belong to somebody else, who has then decided who reads it.
           if (own.equals(data) || Files.getOwner(own).equals(Files.getOwner(data))) {
@@ -72,11 +75,15 @@ public record DataFolder(Path path) {
     }
   }
 
-  /** The URL and token that a listening queue manager wrote here. A clean stop removes them. */
+  /**
+   * The URL and token of the queue manager that listens here. Those of a killed one don't count.
+   */
   public Optional<Access> access() throws IOException {
     try {
       String[] parts = Files.readString(accessFile()).strip().split("\\s+", 2);
-      return parts.length == 2 ? Optional.of(new Access(parts[0], parts[1])) : Optional.empty();
+      return parts.length == 2 && !TokenLock.isAbandoned(path)
+          ? Optional.of(new Access(parts[0], parts[1]))
+          : Optional.empty();
     } catch (NoSuchFileException notListening) {
       return Optional.empty();
     }
@@ -106,6 +113,7 @@ public record DataFolder(Path path) {
   void withdraw() throws IOException {
     Files.deleteIfExists(accessFile());
     Files.deleteIfExists(urlFile());
+    Files.deleteIfExists(TokenLock.fileIn(path));
   }
 
   private Path urlFile() {

@@ -10,6 +10,7 @@ import io.postern.manager.replica.ReplicaAddress;
 import io.postern.manager.replica.ReplicaOptions;
 import io.postern.manager.restore.RestoreMarker;
 import io.postern.manager.security.StopSwitch;
+import io.postern.manager.security.TokenLock;
 import io.postern.manager.session.Administration;
 import io.postern.manager.state.DurableState;
 import io.postern.store.ChronicleJournal;
@@ -48,6 +49,7 @@ public final class QueueManager implements AutoCloseable {
   private final Tls tls;
   private final StopSwitch stopSwitch;
   private volatile @Nullable InetSocketAddress address;
+  private volatile @Nullable TokenLock tokenLock;
 
   private QueueManager(
       String name,
@@ -152,6 +154,20 @@ public final class QueueManager implements AutoCloseable {
     return Optional.ofNullable(loop.awaitStop());
   }
 
+  private void lockToken() throws IOException {
+    TokenLock lock = TokenLock.acquire(folder.path());
+    tokenLock = lock;
+    loop.stopped().thenRun(lock::release);
+  }
+
+  private void withdraw() throws IOException {
+    try {
+      folder.withdraw();
+    } finally {
+      Objects.requireNonNull(tokenLock).release();
+    }
+  }
+
   private void announce(InetSocketAddress where, String token) throws IOException {
     address = where;
     folder.publish(new DataFolder.Access(plainUrl(), token), url());
@@ -175,7 +191,7 @@ public final class QueueManager implements AutoCloseable {
     try (loop;
         replica) {
       if (RUNNING.remove(this) && address != null) {
-        folder.withdraw();
+        withdraw();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -401,6 +417,7 @@ public final class QueueManager implements AutoCloseable {
         manager.applyAtStart(script);
       }
       if (address != null) {
+        manager.lockToken();
         try {
           // A script that sees the port open must find the token, so that comes first if it can.
           if (address.getPort() != 0 && !address.isUnresolved()) {
@@ -409,7 +426,7 @@ public final class QueueManager implements AutoCloseable {
           manager.announce(
               manager.loop.listen(address, replica == null ? null : replica.protocol()), token);
         } catch (IOException | RuntimeException e) {
-          folder.withdraw();
+          manager.withdraw();
           throw e;
         }
       }

@@ -157,7 +157,7 @@ final class ManagerOptions {
                     ? ""
                     : " Run this on its machine, or use --url and --user."));
       }
-      // A queue manager that was killed leaves its address and its token behind.
+      // It may have stopped just now, or be of a release that leaves no sign of a kill.
       throw notRunning(" Its last address gave: " + refusal.text());
     }
   }
