@@ -10,6 +10,7 @@ import io.postern.manager.core.Replica;
 import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.security.FollowerLogins;
 import io.postern.manager.state.DurableState;
+import io.postern.manager.state.JournalRecord;
 import io.postern.replication.jraft.JRaftConsensus;
 import io.postern.replication.jraft.ReplicaSettings;
 import io.postern.replication.peer.Peers;
@@ -129,9 +130,18 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
   }
 
   @Override
+  public void applied(JournalRecord record) {
+    script.applied(record);
+  }
+
+  @Override
   public void groupChanged() {
-    if (consensus.status().leader() != null) {
+    GroupStatus status = consensus.status();
+    if (status.leader() != null) {
       logins.metLeader();
+      if (!status.leads()) {
+        script.following();
+      }
     }
     watcher.execute(this::writeStatus);
     watcher.execute(this::deactivateIfDeposed);
@@ -202,6 +212,7 @@ final class RaftReplica implements Replica, ReplicatedState.Listener {
       consensus.close();
     } finally {
       watcher.shutdown();
+      script.close();
     }
   }
 

@@ -31,6 +31,9 @@ final class ReplicatedState implements StateMachine, Closeable {
     /** Returns once the core has been closed. */
     void deposed(String why) throws IOException;
 
+    /** A record has been applied to the state of a follower. */
+    default void applied(JournalRecord record) {}
+
     void groupChanged();
 
     void failed(Throwable cause);
@@ -73,6 +76,7 @@ final class ReplicatedState implements StateMachine, Closeable {
       JournalRecord record = DurableState.decode(head, body);
       empty.apply(record, position);
       logins.apply(record);
+      listener.applied(record);
     };
   }
 

@@ -51,6 +51,10 @@ final class CommandRequest {
     return transcript;
   }
 
+  PasswordHasher hasher() {
+    return transcript.hasher();
+  }
+
   boolean isAtStart() {
     return transcript.isAtStart();
   }

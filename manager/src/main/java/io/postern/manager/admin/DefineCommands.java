@@ -21,7 +21,6 @@ import io.postern.transport.Reason;
 import io.postern.transport.message.Address;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -76,23 +75,16 @@ record DefineCommands(Catalog catalog, Channels channels, Host host, StartupPass
     }
     String previous = request.isAtStart() ? startup.previous(wanted) : null;
     List<String> known =
-        Stream.of(previous, wanted.get(PWHASH)).filter(Objects::nonNull).distinct().toList();
+        Stream.of(previous, wanted.get(PWHASH))
+            .filter(hash -> hash != null && !hash.isEmpty())
+            .distinct()
+            .toList();
+    PasswordHasher hasher = request.hasher();
     request.defer();
     host.compute(
-        () -> settings.hashed(hash(wanted.get(PASSWORD), known)),
+        () -> settings.hashed(hasher.hash(wanted.name(), wanted.get(PASSWORD), known)),
         // Another script may have changed the user meanwhile, so it is built again.
         hashed -> request.finish(() -> apply(request, build(request, type, hashed), hashed)));
-  }
-
-  /** An unchanged password keeps its hash, so that applying a script again changes nothing. */
-  private static String hash(String password, List<String> known) {
-    if (password.isEmpty()) {
-      return "";
-    }
-    return known.stream()
-        .filter(hash -> PasswordHash.matches(hash, password))
-        .findFirst()
-        .orElseGet(() -> PasswordHash.of(password));
   }
 
   /** Stores a definition, but at start-up leaves out a password that the command has set before. */

@@ -107,7 +107,8 @@ public final class Mqsc implements Administration {
   private void run(
       String script, String user, @Nullable Permissions caller, Consumer<ScriptResult> done) {
     boolean room = memory.hasRoomFor(script);
-    ScriptTranscript transcript = new ScriptTranscript(user, false, memory.charge(script));
+    ScriptTranscript transcript =
+        new ScriptTranscript(user, false, PasswordHasher.ON_DEMAND, memory.charge(script));
     if (room) {
       new ScriptRun(commands, caller, scheduler, new Script(script), transcript, done).proceed();
     } else {
@@ -139,8 +140,13 @@ public final class Mqsc implements Administration {
    * start has left is no error.
    */
   public void runAtStart(String script, Consumer<ScriptResult> done) {
+    runAtStart(script, PasswordHasher.ON_DEMAND, done);
+  }
+
+  /** The same, with hashes that may have been prepared. */
+  public void runAtStart(String script, PasswordHasher hasher, Consumer<ScriptResult> done) {
     ScriptTranscript transcript =
-        new ScriptTranscript("the start-up script", true, memory.charge(script));
+        new ScriptTranscript("the start-up script", true, hasher, memory.charge(script));
     new ScriptRun(commands, null, scheduler, new Script(script), transcript, done).proceed();
   }
 }

@@ -58,7 +58,7 @@ final class PasswordFromFile {
         request::finish);
   }
 
-  private static String nonBlank(Path file) {
+  static String nonBlank(Path file) {
     // Reading a pipe or a device could hold up every login for good.
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw new IllegalArgumentException("PWDFILE names " + file + ", which is not a plain file");

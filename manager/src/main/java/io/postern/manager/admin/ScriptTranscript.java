@@ -21,6 +21,7 @@ final class ScriptTranscript {
   private final ScriptMemory.Allocation memory;
   private final String user;
   private final boolean atStart;
+  private final PasswordHasher hasher;
   private final StringBuilder text = new StringBuilder();
   private final Set<String> skipped = new HashSet<>();
   private Runnable afterAnswer = () -> {};
@@ -29,7 +30,9 @@ final class ScriptTranscript {
   private int failures;
   private int warnings;
 
-  ScriptTranscript(String user, boolean atStart, ScriptMemory.Allocation memory) {
+  ScriptTranscript(
+      String user, boolean atStart, PasswordHasher hasher, ScriptMemory.Allocation memory) {
+    this.hasher = hasher;
     this.memory = memory;
     this.user = user;
     this.atStart = atStart;
@@ -37,6 +40,10 @@ final class ScriptTranscript {
 
   boolean isAtStart() {
     return atStart;
+  }
+
+  PasswordHasher hasher() {
+    return hasher;
   }
 
   String user() {

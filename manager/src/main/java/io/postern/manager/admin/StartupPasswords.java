@@ -3,6 +3,7 @@ package io.postern.manager.admin;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.manager.definition.ObjectType;
+import io.postern.manager.state.JournalRecord.Registered;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.transport.Fields;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Owned by the core's thread.
  */
 final class StartupPasswords {
+  private static final String REGISTER = "startup-passwords";
+
   /** Keyed by object, and by the command's index among those that set the object's password. */
   private final Register<String> applied;
 
@@ -29,7 +32,15 @@ final class StartupPasswords {
   private final Set<String> changedInThisRun = new HashSet<>();
 
   StartupPasswords(Log log) {
-    applied = new Register<>(log, "startup-passwords", Fields::writeText, Fields::readText);
+    applied = new Register<>(log, REGISTER, Fields::writeText, Fields::readText);
+  }
+
+  /** The user whose hash a record of this register holds, or null for any other record. */
+  static @Nullable String userOf(Registered put) {
+    String start = ObjectType.USER + "/";
+    return put.register().equals(REGISTER) && put.key().startsWith(start)
+        ? put.key().substring(start.length(), put.key().lastIndexOf('\n'))
+        : null;
   }
 
   /** The attribute in which an object of this type stores its password. */
