@@ -59,6 +59,9 @@ public final class DuplicateKeys {
   /** DUPMAX does not bound the keys on ever new topics, so those get only half of that share. */
   private static final int AD_HOC_SHARE = 2;
 
+  /** Past half of that share, the keys of bridges displace their own oldest. */
+  private static final int BRIDGED_SHARE = 2;
+
   /** More than one, so that a destination whose DUPMAX was lowered comes down to it. */
   private static final int EVICTED_PER_KEY = 8;
 
@@ -86,12 +89,13 @@ public final class DuplicateKeys {
           Comparator.<Remembered>comparingLong(key -> key.entry.untilMs())
               .thenComparing(OLDEST_FIRST));
 
-  /** The queues that may have keys outside a window that has changed, by their digests. */
+  /** The queues that may have keys outside a window that has changed, by their groups of keys. */
   private final Map<String, Definition> altered = new LinkedHashMap<>();
 
   private long lastSequence;
   private long indexed;
   private long indexedAdHoc;
+  private long indexedBridged;
   private long dropped;
 
   /**
@@ -158,10 +162,10 @@ public final class DuplicateKeys {
     }
   }
 
-  /** Refuses a key that has no room. No key is forgotten early to make some. */
+  /** Refuses a key that has no room. Only a bridge's keys are forgotten early to make some. */
   void checkRoomFor(DuplicateKey key) {
-    NavigableSet<Remembered> own = byDestination.get(DuplicateKey.destinationIn(key.name()));
-    if (originalOf(key) == null && (own == null || own.size() < key.maxKeys())) {
+    NavigableSet<Remembered> own = byDestination.get(DuplicateKey.groupOf(key.name()));
+    if (originalOf(key) == null && (own == null || own.size() < key.keptKeys())) {
       checkShare(key);
     }
     capacity.checkHeap(DuplicateKey.HEAP_BYTES);
@@ -174,13 +178,16 @@ public final class DuplicateKeys {
           "Duplicate ids have filled their %s MB, so %s can take no new one. Lower DUPMAX or DUPWIN, or enlarge the heap"
               .formatted(limitBytes() >> 20, key.destination()));
     }
-    long adHocLimitBytes = limitBytes() / AD_HOC_SHARE;
-    if (DuplicateKey.isAdHoc(key.name())
-        && indexedAdHoc * DuplicateKey.HEAP_BYTES >= adHocLimitBytes) {
+    if (isAdHocShareFull(key)) {
       throw Reason.Q_SPACE_NOT_AVAILABLE.because(
           "Duplicate ids of topics and temporary queues have filled their %s MB, so %s can take no new one until some expire. Lower DUPWIN, or enlarge the heap"
-              .formatted(adHocLimitBytes >> 20, key.destination()));
+              .formatted((limitBytes() / AD_HOC_SHARE) >> 20, key.destination()));
     }
+  }
+
+  private boolean isAdHocShareFull(DuplicateKey key) {
+    return DuplicateKey.isAdHoc(key.name())
+        && indexedAdHoc * DuplicateKey.HEAP_BYTES >= limitBytes() / AD_HOC_SHARE;
   }
 
   /** What all keys are charged. */
@@ -237,6 +244,23 @@ public final class DuplicateKeys {
   /** Remembers a key, or with a branch holds it until that is decided. */
   public void add(DuplicateKey key, @Nullable BranchId branch) {
     put(key.name(), key.windowSeconds(), key.maxKeys(), nameOf(branch));
+    if (DuplicateKey.isBridged(key.name())) {
+      displaceOldest(key);
+    }
+  }
+
+  private void displaceOldest(DuplicateKey key) {
+    NavigableSet<Remembered> group =
+        byDestination.getOrDefault(DuplicateKey.groupOf(key.name()), Collections.emptyNavigableSet());
+    for (int i = 0; i < EVICTED_PER_KEY && group.size() > key.keptKeys() && isCrowded(key); i++) {
+      erase(group.first());
+    }
+  }
+
+  private boolean isCrowded(DuplicateKey bridged) {
+    return indexedBridged * DuplicateKey.HEAP_BYTES >= limitBytes() / BRIDGED_SHARE
+        || heapBytes() >= limitBytes()
+        || isAdHocShareFull(bridged);
   }
 
   /** Starts the windows of a prepared branch's keys, or frees them. */
@@ -302,7 +326,7 @@ public final class DuplicateKeys {
   }
 
   private static String groupOf(Remembered key) {
-    return key.entry.isHeld() ? key.entry.branch : DuplicateKey.destinationIn(key.name);
+    return key.entry.isHeld() ? key.entry.branch : DuplicateKey.groupOf(key.name);
   }
 
   /** Disk is kept for erasing each key, and for committing a held one. */
@@ -310,6 +334,7 @@ public final class DuplicateKeys {
     log.reserveDisk((long) sign * RECORD_BYTES * (key.entry.isHeld() ? 2 : 1));
     indexed += sign;
     indexedAdHoc += DuplicateKey.isAdHoc(key.name) ? sign : 0;
+    indexedBridged += DuplicateKey.isBridged(key.name) ? sign : 0;
     indexMemory.set(
         indexed * INDEX_BYTES + (long) GROUP_BYTES * (byDestination.size() + byBranch.size()));
   }
@@ -317,11 +342,11 @@ public final class DuplicateKeys {
   /** Has a queue's keys cut down to its window, which is how an operator makes room. */
   void definitionChanged(Definition changed) {
     if (changed.type() == ObjectType.QLOCAL && !byDestination.isEmpty()) {
-      String destination = DuplicateKey.digestOf(Address.queue(changed.name()));
-      if (byDestination.containsKey(destination)) {
-        altered.put(destination, changed);
+      for (String group : DuplicateKey.groupsOf(Address.queue(changed.name()))) {
+      if (byDestination.containsKey(group)) {
+        altered.put(group, changed);
         sweep.scheduleBy(scheduler.nowMs() + SWEEP_PAUSE_MS);
-      }
+      }}
     }
   }
 

@@ -135,6 +135,11 @@ final class Program implements Transport.Listener {
         new Settle(1, next(), ++sequence, outcome, List.of(new AckPosition(1, deliveries.size()))));
   }
 
+  /** Commits, for a program that has no consumer. */
+  Program commitSends() {
+    return done(new Settle(1, next(), ++sequence, SettleAction.COMMIT, List.of()));
+  }
+
   Program xa(XaStep... steps) {
     for (XaStep step : steps) {
       Xa request =

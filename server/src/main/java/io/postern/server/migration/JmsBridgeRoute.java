@@ -127,7 +127,7 @@ final class JmsBridgeRoute {
     while (message != null) {
       position = batch.size();
       MessageCopy copy =
-          new MessageCopy(message, objects::read, source.toString(), target.isPostern());
+          new MessageCopy(message, objects::read, source.toString(), batchSize, target.isPostern());
       batch.add(copy);
       bytes += copy.bodyBytes();
       boolean full = batch.size() >= limit || bytes >= BATCH_BYTES;

@@ -1,5 +1,6 @@
 package io.postern.server.migration;
 
+import io.postern.transport.message.BridgeKey;
 import io.postern.jms.message.MessageContent;
 import io.postern.jms.message.Messages;
 import io.postern.transport.message.BodyType;
@@ -52,7 +53,7 @@ final class MessageCopy {
   private final long readAtNs;
 
   MessageCopy(
-      Message message, MessageContent.ObjectReader objects, String source, boolean toPostern)
+      Message message, MessageContent.ObjectReader objects, String source, int batchSize, boolean toPostern)
       throws JMSException {
     id = message.getJMSMessageID();
     content = MessageContent.of(message, objects);
@@ -70,7 +71,7 @@ final class MessageCopy {
     duplicateId =
         id == null || !toPostern
             ? null
-            : source + " " + id + " " + ContentDigest.of(content, sendersProperties());
+            : BridgeKey.of(batchSize, source + " " + id + " " + ContentDigest.of(content, sendersProperties())).value();
     if (toPostern) {
       putDuplicateId(properties);
       // The source has carried these orders out, and Postern would repeat or refuse them.

@@ -54,7 +54,7 @@ class MessageCopyTest {
     Queue target = new PosternQueue(name);
     try (MessageProducer producer = session.createProducer(target)) {
       for (Message original : originals) {
-        new MessageCopy(original, ObjectMessage::getObject, "source", toPostern)
+        new MessageCopy(original, ObjectMessage::getObject, "source", 100, toPostern)
             .send(session, producer);
       }
       session.commit();
