@@ -10,6 +10,7 @@ import io.postern.manager.replica.GroupStatus;
 import io.postern.manager.status.QueueCounts;
 import io.postern.server.messages.OperatorConnection;
 import io.postern.server.text.GroupView;
+import io.postern.transport.Plural;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.List;
@@ -151,9 +152,9 @@ record StatusSnapshot(
     return "%s: %s on %s, %s%n%s%n%s%s%s%s"
         .formatted(
             manager,
-            plural(queues.stream().mapToLong(QueueCounts::depth).sum(), "message"),
-            plural(queues.size(), "queue"),
-            plural(connections, "connection"),
+            counted(queues.stream().mapToLong(QueueCounts::depth).sum(), "message"),
+            counted(queues.size(), "queue"),
+            counted(connections, "connection"),
             group == null ? "" : describe(group),
             queueTable,
             Output.section(
@@ -177,7 +178,7 @@ record StatusSnapshot(
                 Branch::cells));
   }
 
-  private static String plural(long number, String noun) {
-    return count(number) + " " + noun + (number == 1 ? "" : "s");
+  private static String counted(long number, String noun) {
+    return count(number) + " " + Plural.nounFor(number, noun);
   }
 }

@@ -3,6 +3,7 @@ package io.postern.server;
 import io.postern.manager.DataFolder;
 import io.postern.server.ManagerOptions.LoginOptions;
 import io.postern.store.ChronicleJournal;
+import io.postern.transport.Plural;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.Hello;
@@ -134,8 +135,8 @@ final class StopCommand implements Callable<Integer> {
 
   private Refusal late(String what) {
     return Reason.Q_MGR_NOT_AVAILABLE.because(
-        "The queue manager has not %s within %s seconds. See its log"
-            .formatted(what, timeoutSeconds));
+        "The queue manager has not %s within %s. See its log"
+            .formatted(what, Plural.of(timeoutSeconds, "second")));
   }
 
   /** Waits for the first frame that settles the request. */

@@ -72,15 +72,15 @@ class MqscOperationsTest {
     assertFails("DELETE QLOCAL(A)", "Add PURGE");
     assertFails("DELETE QLOCAL(A) PURGE(NO)", "takes no value");
     assertFails("ALTER QLOCAL(A) USAGE(XMITQ)", "holds messages");
-    assertThat(manager.mqsc("CLEAR QL(A)\nDIS QS(A)")).contains("of 1 messages", "CURDEPTH(0)");
+    assertThat(manager.mqsc("CLEAR QL(A)\nDIS QS(A)")).contains("of 1 message.", "CURDEPTH(0)");
 
     send("A");
     try (JMSContext context = connect()) {
       context.createConsumer(context.createQueue("A"));
       assertThat(manager.mqsc("DIS QS(*) WHERE(IPPROCS GT 0)")).contains("QUEUE(A)");
-      assertFails("DELETE QLOCAL(A) PURGE", "1 consumers");
+      assertFails("DELETE QLOCAL(A) PURGE", "1 consumer or channel and 0 uncommitted messages");
     }
-    assertThat(manager.mqsc("DELETE QLOCAL(A) PURGE")).contains("with 1 messages");
+    assertThat(manager.mqsc("DELETE QLOCAL(A) PURGE")).contains("with 1 message.");
   }
 
   @Test

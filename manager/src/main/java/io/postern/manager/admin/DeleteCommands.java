@@ -12,6 +12,7 @@ import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.transaction.PreparedBranch;
 import io.postern.manager.transaction.XaBranches;
+import io.postern.transport.Plural;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import java.util.Arrays;
@@ -95,7 +96,7 @@ record DeleteCommands(
       return;
     }
     catalog.clear(definition);
-    request.changed("%s cleared of %s messages".formatted(request.label(), depth));
+    request.changed("%s cleared of %s".formatted(request.label(), Plural.of(depth, "message")));
   }
 
   private void deleteSubscription(CommandRequest request) {
@@ -127,8 +128,8 @@ record DeleteCommands(
     }
     if (request.isAtStart() && queue.depth() > 0) {
       throw Reason.Q_NOT_EMPTY.because(
-          "%s holds %s messages, which a start-up script never discards"
-              .formatted(request.label(), queue.depth()));
+          "%s holds %s, which a start-up script never discards"
+              .formatted(request.label(), Plural.of(queue.depth(), "message")));
     }
     return queue.depth();
   }
@@ -146,6 +147,6 @@ record DeleteCommands(
 
   private static void deleted(CommandRequest request, int depth) {
     request.changed(
-        request.label() + " deleted" + (depth == 0 ? "" : ", with " + depth + " messages"));
+        request.label() + " deleted" + (depth == 0 ? "" : ", with " + Plural.of(depth, "message")));
   }
 }

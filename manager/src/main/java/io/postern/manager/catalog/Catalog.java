@@ -11,6 +11,7 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.transport.Fields;
+import io.postern.transport.Plural;
 import io.postern.transport.Reason;
 import io.postern.transport.memory.MemoryUse;
 import io.postern.transport.message.Address;
@@ -240,13 +241,19 @@ public final class Catalog implements Definitions {
     LocalQueue queue = Objects.requireNonNull(localQueues.get(name));
     if (queue.consumerCount() > 0 || queue.uncommitted() > 0) {
       throw Reason.OBJECT_IN_USE.because(
-          "Queue %s has %s consumers or channels and %s uncommitted messages. It is in use by %s. Stop those first"
-              .formatted(name, queue.consumerCount(), queue.uncommitted(), queue.holders()));
+          "Queue %s has %s and %s. It is in use by %s. Stop those first"
+              .formatted(
+                  name,
+                  queue.consumerCount() == 1
+                      ? "1 consumer or channel"
+                      : queue.consumerCount() + " consumers or channels",
+                  Plural.of(queue.uncommitted(), "uncommitted message"),
+                  queue.holders()));
     }
     if (!purge && queue.depth() > 0) {
       throw Reason.Q_NOT_EMPTY.because(
-          "Queue %s holds %s messages. Add PURGE to delete them too"
-              .formatted(name, queue.depth()));
+          "Queue %s holds %s. Add PURGE to delete its messages too"
+              .formatted(name, Plural.of(queue.depth(), "message")));
     }
     localQueues.remove(name);
     queues.delete(queue);

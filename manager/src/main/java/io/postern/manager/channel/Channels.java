@@ -18,6 +18,7 @@ import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.manager.turn.Outbox;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Plural;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ChannelFrame.OpenChannel;
@@ -331,8 +332,8 @@ public final class Channels {
   private static void checkNotInDoubt(String name, SenderAgent sender) {
     if (sender.senderState().inDoubt() > 0) {
       throw Reason.OBJECT_IN_USE.because(
-          "Channel %s has %s messages in doubt. Let it run, or use RESOLVE CHANNEL"
-              .formatted(name, sender.senderState().inDoubt()));
+          "Channel %s has %s in doubt. Let it run, or use RESOLVE CHANNEL"
+              .formatted(name, Plural.of(sender.senderState().inDoubt(), "message")));
     }
   }
 

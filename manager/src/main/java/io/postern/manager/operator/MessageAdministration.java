@@ -12,6 +12,7 @@ import io.postern.manager.state.Log;
 import io.postern.manager.turn.Host;
 import io.postern.manager.turn.LongJobs;
 import io.postern.manager.turn.Scheduler;
+import io.postern.transport.Plural;
 import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -161,11 +162,11 @@ public final class MessageAdministration {
                         LOG.info(
                             "{}",
                             Printable.of(
-                                "By %s: %s %s messages from %s%s"
+                                "By %s: %s %s from %s%s"
                                     .formatted(
                                         operator.user(),
                                         verb,
-                                        visitor.done(),
+                                        Plural.of(visitor.done(), "message"),
                                         selection.place(),
                                         target == null ? "" : " to " + target))));
     selected.walk(null, windowSize, visitor, visitor::result, logged);

@@ -1,29 +1,30 @@
 package io.postern.manager.routing;
 
-import java.util.stream.Stream;
-import io.postern.transport.message.BridgeKey;
 import io.postern.manager.definition.Attribute;
 import io.postern.manager.definition.Definition;
 import io.postern.transport.Reason;
+import io.postern.transport.Sha256;
 import io.postern.transport.Utf8;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.BridgeKey;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.PropertyNames;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A message's business key at its destination, with that destination's window. Digests stand for
  * the destination and the key, so that all keys cost the same.
  *
- * @param name the destination's digest, the key's, and then any of {@link #AD_HOC}, {@link #BRIDGED} and {@link #NON_PERSISTENT}
+ * @param name the destination's digest, the key's, and then any of {@link #AD_HOC}, {@link
+ *     #BRIDGED} and {@link #NON_PERSISTENT}
  * @param keptKeys how many of its group's keys are remembered however short memory is
  */
-public record DuplicateKey(String name, Address destination, int windowSeconds, int maxKeys, int keptKeys) {
+public record DuplicateKey(
+    String name, Address destination, int windowSeconds, int maxKeys, int keptKeys) {
   /** The most heap that a remembered key takes, with its register entry. */
   public static final int HEAP_BYTES = 800;
 
@@ -82,7 +83,9 @@ public record DuplicateKey(String name, Address destination, int windowSeconds, 
    */
   List<String> originals() {
     return isBridged(name)
-        ? Stream.of(name, name.replace(BRIDGED, "")).flatMap(one -> originalsOf(one).stream()).toList()
+        ? Stream.of(name, name.replace(BRIDGED, ""))
+            .flatMap(one -> originalsOf(one).stream())
+            .toList()
         : originalsOf(name);
   }
 
@@ -115,11 +118,7 @@ public record DuplicateKey(String name, Address destination, int windowSeconds, 
   }
 
   static String digest(String text) {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(Utf8.encode(text));
-      return Base64.getEncoder().encodeToString(Arrays.copyOf(hash, DIGEST_BYTES));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
+    byte[] hash = Sha256.newDigest().digest(Utf8.encode(text));
+    return Base64.getEncoder().encodeToString(Arrays.copyOf(hash, DIGEST_BYTES));
   }
 }

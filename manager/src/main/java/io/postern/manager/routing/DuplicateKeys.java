@@ -251,7 +251,8 @@ public final class DuplicateKeys {
 
   private void displaceOldest(DuplicateKey key) {
     NavigableSet<Remembered> group =
-        byDestination.getOrDefault(DuplicateKey.groupOf(key.name()), Collections.emptyNavigableSet());
+        byDestination.getOrDefault(
+            DuplicateKey.groupOf(key.name()), Collections.emptyNavigableSet());
     for (int i = 0; i < EVICTED_PER_KEY && group.size() > key.keptKeys() && isCrowded(key); i++) {
       erase(group.first());
     }
@@ -343,10 +344,11 @@ public final class DuplicateKeys {
   void definitionChanged(Definition changed) {
     if (changed.type() == ObjectType.QLOCAL && !byDestination.isEmpty()) {
       for (String group : DuplicateKey.groupsOf(Address.queue(changed.name()))) {
-      if (byDestination.containsKey(group)) {
-        altered.put(group, changed);
-        sweep.scheduleBy(scheduler.nowMs() + SWEEP_PAUSE_MS);
-      }}
+        if (byDestination.containsKey(group)) {
+          altered.put(group, changed);
+          sweep.scheduleBy(scheduler.nowMs() + SWEEP_PAUSE_MS);
+        }
+      }
     }
   }
 

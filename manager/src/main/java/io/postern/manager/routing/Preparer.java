@@ -7,6 +7,7 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscriptions;
 import io.postern.manager.turn.Host;
+import io.postern.transport.Plural;
 import io.postern.transport.Reason;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Descriptor;
@@ -95,8 +96,8 @@ final class Preparer {
     Descriptor descriptor = message.descriptor();
     if (descriptor.hops() >= catalog.manager().get(MAXHOPS)) {
       throw Reason.TOO_MANY_HOPS.because(
-          "A message for %s has crossed %s channels, which is MAXHOPS. Look for a routing loop"
-              .formatted(route.target(), descriptor.hops()));
+          "A message for %s has crossed %s, which is MAXHOPS. Look for a routing loop"
+              .formatted(route.target(), Plural.of(descriptor.hops(), "channel")));
     }
 
     Address replyTo = descriptor.replyTo();

@@ -6,9 +6,9 @@ import io.postern.manager.security.PasswordSource.Wrong;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
+import io.postern.transport.Sha256;
 import io.postern.transport.Utf8;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -126,14 +126,10 @@ final class PasswordChecker {
   }
 
   private static String digest(String... texts) {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      for (String text : texts) {
-        digest.update(Utf8.encode(text.length() + ":" + text));
-      }
-      return HexFormat.of().formatHex(digest.digest());
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
+    MessageDigest digest = Sha256.newDigest();
+    for (String text : texts) {
+      digest.update(Utf8.encode(text.length() + ":" + text));
     }
+    return HexFormat.of().formatHex(digest.digest());
   }
 }

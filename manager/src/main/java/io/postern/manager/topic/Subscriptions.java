@@ -13,6 +13,7 @@ import io.postern.manager.queue.Queues;
 import io.postern.manager.state.Log;
 import io.postern.manager.state.Register;
 import io.postern.store.Journal;
+import io.postern.transport.Plural;
 import io.postern.transport.Printable;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
@@ -124,9 +125,9 @@ public final class Subscriptions {
     if (existing != null) {
       LOG.warn(
           "Subscription {} is replaced, because its topic, selector or noLocal has changed."
-              + " Its {} messages are discarded",
+              + " That discards {}",
           Printable.of(source.subscription()),
-          existing.queue().depth());
+          Plural.of(existing.queue().depth(), "message"));
       delete(existing);
     }
     Subscription made =
@@ -314,9 +315,11 @@ public final class Subscriptions {
   private void dropLagging(Subscription subscription) {
     Refusal why =
         Reason.Q_FULL.because(
-            ("A subscriber of %s fell %s messages behind, and they are dropped with its"
+            ("A subscriber of %s fell %s behind, and its backlog is dropped with its"
                     + " subscription. Consume faster, or subscribe durably")
-                .formatted(subscription.source().address(), subscription.queue().depth()));
+                .formatted(
+                    subscription.source().address(),
+                    Plural.of(subscription.queue().depth(), "message")));
     LOG.warn(why.forLog());
     subscription.queue().closeReaders(why);
     delete(subscription);

@@ -9,6 +9,7 @@ import io.postern.manager.queue.QueueReader;
 import io.postern.manager.trigger.TriggerStatus.TriggerState;
 import io.postern.manager.turn.Scheduler;
 import io.postern.transport.BackOff;
+import io.postern.transport.Plural;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
@@ -152,8 +153,8 @@ final class QueueTrigger extends QueueReader implements QueueListener {
       return "TRIGSEL selects none of the waiting messages"
           + (settings.minPriority() > 0 ? " that reach TRIGMPRI" : "");
     }
-    return "TRIGDPTH(%s) is not reached: %s of the %s waiting messages count"
-        .formatted(settings.depth(), found, queue.waiting());
+    return "TRIGDPTH(%s) is not reached: it counts %s of %s"
+        .formatted(settings.depth(), found, Plural.of(queue.waiting(), "waiting message"));
   }
 
   void start() {

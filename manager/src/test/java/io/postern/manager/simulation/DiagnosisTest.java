@@ -224,7 +224,7 @@ class DiagnosisTest {
           INIT | USAGE=XMITQ               | UNUSABLE  | INITQ(INIT) has USAGE(XMITQ)
           INIT | TRIGGER=YES               | UNUSABLE  | INITQ(INIT) has TRIGGER itself
           INIT | MAXDEPTH=0                | UNUSABLE  | INITQ(INIT) is at its MAXDEPTH
-          Q    | TRIGTYPE=DEPTH;TRIGDPTH=3 | HELD_BACK | TRIGDPTH(3) is not reached: 2 of the 2
+          Q    | TRIGTYPE=DEPTH;TRIGDPTH=3 | HELD_BACK | TRIGDPTH(3) is not reached: it counts 2 of 2 waiting messages
           Q    | TRIGMPRI=5;TRIGSEL=n > 0  | HELD_BACK | below TRIGMPRI(5)
           Q    | TRIGMPRI=3;TRIGSEL=n > 5  | HELD_BACK | TRIGSEL selects none
           Q    | TRIGTYPE=EVERY;TRIGMPRI=5 | HELD_BACK | below TRIGMPRI(5)

@@ -11,6 +11,7 @@ import io.postern.manager.status.QueueStatus;
 import io.postern.manager.status.Status;
 import io.postern.manager.status.Status.SubscriptionStatus;
 import io.postern.server.messages.OperatorConnection.ScriptOutput;
+import io.postern.transport.Plural;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -64,18 +65,14 @@ record ScriptPreview(Supplier<Status> status, Function<String, ScriptOutput> mqs
   }
 
   private static String discards(String heading, int count) {
-    return "%s would discard %s.".formatted(heading, messages(count));
+    return "%s would discard %s.".formatted(heading, Plural.of(count, "message"));
   }
 
   private static String decides(String heading, Command command, int count) {
     Parameter action = command.parameter("ACTION");
     return action != null && action.value().equalsIgnoreCase("FORGET")
         ? heading + " would forget how the branch ended."
-        : "%s would decide the fate of %s.".formatted(heading, messages(count));
-  }
-
-  private static String messages(int count) {
-    return count + (count == 1 ? " message" : " messages");
+        : "%s would decide the fate of %s.".formatted(heading, Plural.of(count, "message"));
   }
 
   /** Runs the same command with COUNT. */

@@ -2,6 +2,7 @@ package io.postern.server.messages;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.postern.transport.Plural;
 import io.postern.transport.message.Envelope;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -155,7 +156,7 @@ public final class ExportFile {
         }
         return null;
       } catch (EOFException e) {
-        throw bad("is cut short after %s messages".formatted(count));
+        throw bad("is cut short after %s".formatted(Plural.of(count, "message")));
       }
     }
 
@@ -184,8 +185,8 @@ public final class ExportFile {
 
     private BadFileException damaged() {
       return bad(
-          "is damaged after %s messages. Copy it again, as binary and not as text"
-              .formatted(count));
+          "is damaged after %s. Copy it again, as binary and not as text"
+              .formatted(Plural.of(count, "message")));
     }
 
     private BadFileException bad(String problem) {

@@ -1,6 +1,7 @@
 package io.postern.server.messages;
 
 import io.postern.jms.client.ClientConnection;
+import io.postern.transport.Plural;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.ConnectionFrame.ImportMessages;
 import io.postern.transport.frame.ManagerFrame.Imported;
@@ -65,8 +66,8 @@ public final class Importer {
       throw refusal
           .reason()
           .because(
-              "The import stopped with at least %s of %s messages put, and goes on from there if it is run %s: %s"
-                  .formatted(total, messages, rerun, refusal.text()));
+              "The import stopped with at least %s of %s put, and goes on from there if it is run %s: %s"
+                  .formatted(total, Plural.of(messages, "message"), rerun, refusal.text()));
     }
     return new ImportResult(imported, messages - imported);
   }

@@ -1,11 +1,11 @@
 package io.postern.server.migration;
 
 import io.postern.jms.message.MessageContent;
+import io.postern.transport.Sha256;
 import io.postern.transport.Utf8;
 import io.postern.transport.message.BodyType;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -17,15 +17,9 @@ import org.jspecify.annotations.Nullable;
  * IBM MQ. Every delivery of one message has the same digest, in any process.
  */
 final class ContentDigest {
-  private final MessageDigest digest;
+  private final MessageDigest digest = Sha256.newDigest();
 
-  private ContentDigest() {
-    try {
-      digest = MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM has SHA-256", e);
-    }
-  }
+  private ContentDigest() {}
 
   static String of(MessageContent content, Map<String, @Nullable Object> properties) {
     ContentDigest parts = new ContentDigest();

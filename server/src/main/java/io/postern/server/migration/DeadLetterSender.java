@@ -1,6 +1,7 @@
 package io.postern.server.migration;
 
 import io.postern.transport.Reason;
+import io.postern.transport.message.DeadLetterRule;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageFormatException;
@@ -15,7 +16,6 @@ import java.util.stream.Stream;
  * @param origin the route's Postern destination, to which a replay sends the dead letter
  */
 record DeadLetterSender(JmsBridgeEndpoint queue, String origin) {
-  private static final int MAX_TEXT_LENGTH = 1000;
 
   /**
    * The reason, if a failure says that the message is at fault and not the target. A lack of
@@ -45,7 +45,7 @@ record DeadLetterSender(JmsBridgeEndpoint queue, String origin) {
           queue.producer(),
           Map.of(
               PropertyNames.DEAD_REASON, reason.code(),
-              PropertyNames.DEAD_TEXT, text.substring(0, Math.min(text.length(), MAX_TEXT_LENGTH)),
+              PropertyNames.DEAD_TEXT, DeadLetterRule.shortened(text),
               PropertyNames.DEAD_DESTINATION, origin));
       queue.session().commit();
     } finally {

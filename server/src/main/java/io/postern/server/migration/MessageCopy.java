@@ -1,9 +1,9 @@
 package io.postern.server.migration;
 
-import io.postern.transport.message.BridgeKey;
 import io.postern.jms.message.MessageContent;
 import io.postern.jms.message.Messages;
 import io.postern.transport.message.BodyType;
+import io.postern.transport.message.BridgeKey;
 import io.postern.transport.message.PropertyNames;
 import jakarta.jms.Destination;
 import jakarta.jms.InvalidDestinationException;
@@ -53,7 +53,11 @@ final class MessageCopy {
   private final long readAtNs;
 
   MessageCopy(
-      Message message, MessageContent.ObjectReader objects, String source, int batchSize, boolean toPostern)
+      Message message,
+      MessageContent.ObjectReader objects,
+      String source,
+      int batchSize,
+      boolean toPostern)
       throws JMSException {
     id = message.getJMSMessageID();
     content = MessageContent.of(message, objects);
@@ -71,7 +75,10 @@ final class MessageCopy {
     duplicateId =
         id == null || !toPostern
             ? null
-            : BridgeKey.of(batchSize, source + " " + id + " " + ContentDigest.of(content, sendersProperties())).value();
+            : BridgeKey.of(
+                    batchSize,
+                    source + " " + id + " " + ContentDigest.of(content, sendersProperties()))
+                .value();
     if (toPostern) {
       putDuplicateId(properties);
       // The source has carried these orders out, and Postern would repeat or refuse them.

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The duplicate id that a route of the JMS bridge gives a message. A route repeats only its latest
- * batch, so a queue manager that is short of memory may forget older ids instead of refusing new ones.
+ * batch, so a queue manager that is short of memory may forget older ids instead of refusing new
+ * ones.
  *
  * @param kept how many of a destination's latest ids must be remembered all the same
  * @param id what the message is recognised by

@@ -2,6 +2,7 @@ package io.postern.jms.client.protocol;
 
 import static io.postern.transport.frame.Frame.NO_REQUEST;
 
+import io.postern.transport.Plural;
 import io.postern.transport.Reason;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
@@ -208,12 +209,18 @@ public final class SendWindow {
       }
     }
     if (returned > 0) {
-      environment.warn("Up to {} non-persistent messages may have been lost. {}", returned, cause);
+      environment.warn(
+          "Up to {} may have been lost. {}", Plural.of(returned, "non-persistent message"), cause);
       if (disconnectCause != null) {
         String text =
-            "Up to %s earlier non-persistent messages of this session may have been refused, and this call sent nothing. %s";
+            "Up to %s of this session may have been refused, and this call sent nothing. %s";
         unreported =
-            disconnectCause.reason().because(text.formatted(returned, disconnectCause.text()));
+            disconnectCause
+                .reason()
+                .because(
+                    text.formatted(
+                        Plural.of(returned, "earlier non-persistent message"),
+                        disconnectCause.text()));
       }
     }
     disconnectCause = null;
