@@ -11,6 +11,7 @@ import io.postern.transport.message.PropertyNames;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageProducer;
+import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,13 +38,14 @@ public final class Rejects {
   /** Moves a received message to its queue's BOQNAME, or failing that to the dead-letter queue. */
   public void backOut(Message message, int reason, String text) throws JMSException {
     DisposalQueues queues = inquire();
+    String sentTo = sentTo(message);
     addDeadLetterProperties(message, reason, text, Address.queue(queue).toString());
     DeadLetterRule.setAside(
         queues.backoutQueue(),
         text,
         name -> {
           try {
-            send(message, name);
+            send(message, sentTo, name);
             return null;
           } catch (JMSException refused) {
             return String.valueOf(refused.getMessage());
@@ -51,7 +53,7 @@ public final class Rejects {
         },
         cause -> {
           message.setStringProperty(PropertyNames.DEAD_TEXT, cause);
-          sendDeadLetter(message, queues);
+          sendDeadLetter(message, sentTo, queues);
           return true;
         });
   }
@@ -60,7 +62,7 @@ public final class Rejects {
   public void deadLetter(Message message, int reason, String text, String destination)
       throws JMSException {
     addDeadLetterProperties(message, reason, text, destination);
-    sendDeadLetter(message, inquire());
+    sendDeadLetter(message, sentTo(message), inquire());
   }
 
   /** The queue's BOTHRESH if it has been set, and zero if it is the default. */
@@ -73,17 +75,30 @@ public final class Rejects {
         Errors.get(() -> connection.client().call(request -> new InquireDisposal(request, queue)));
   }
 
-  private void sendDeadLetter(Message message, DisposalQueues queues) throws JMSException {
+  private void sendDeadLetter(Message message, String sentTo, DisposalQueues queues)
+      throws JMSException {
     // A copy on the queue that it came from would go round for ever.
     if (queues.deadLetterQueue().isEmpty() || queues.deadLetterQueue().equals(queue)) {
       throw new JMSException(
           "A message of %s cannot be dead-lettered, so it stays. Set DEADQ to another queue"
               .formatted(queue));
     }
-    send(message, queues.deadLetterQueue());
+    send(message, sentTo, queues.deadLetterQueue());
   }
 
-  private void send(Message message, String target) throws JMSException {
+  /** The queue that a message was addressed to, which the next send overwrites. */
+  private static String sentTo(Message message) throws JMSException {
+    return message.getJMSDestination() instanceof Queue addressed ? addressed.getQueueName() : "";
+  }
+
+  private void send(Message message, String sentTo, String target) throws JMSException {
+    // The target streams to this queue, and would do so again. The queue manager's backout will
+    // not.
+    if (target.equals(sentTo)) {
+      throw new JMSException(
+          "A message of %s has come from %s, and would go round for ever if it went back there"
+              .formatted(queue, target));
+    }
     try (MessageProducer producer = session.createProducer(session.createQueue(target))) {
       producer.send(message, message.getJMSDeliveryMode(), message.getJMSPriority(), 0);
     }

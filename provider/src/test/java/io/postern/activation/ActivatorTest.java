@@ -318,6 +318,21 @@ class ActivatorTest {
   }
 
   @Test
+  void aForgeryThatIsStreamedBackDoesNotGoRound() throws JMSException {
+    manager.mqsc(
+        "DEFINE QLOCAL(%s) BOTHRESH(1) REPLACE\nDEFINE QLOCAL(%s) STREAMQ(%1$s) REPLACE"
+            .formatted(TriggerMonitor.DEFAULT_QUEUE, DEAD));
+    monitors.add(activator().handle("BILLING", ActivatorTest::echo).start());
+
+    forge("BILLING");
+
+    assertThat(take(DEAD).getIntProperty(PropertyNames.DEAD_REASON)).isEqualTo(266);
+    assertThat(take(DEAD).getIntProperty(PropertyNames.DEAD_REASON)).isEqualTo(2362);
+    assertThat(manager.mqsc("DISPLAY QLOCAL(%s) CURDEPTH".formatted(TriggerMonitor.DEFAULT_QUEUE)))
+        .contains("CURDEPTH(0)");
+  }
+
+  @Test
   void withNoDeadLetterQueueAForgeryWaitsAndBlocksNothing() throws JMSException {
     manager.mqsc("ALTER QMGR DEADQ('')");
     monitors.add(activator().handle("BILLING", ActivatorTest::echo).start());
