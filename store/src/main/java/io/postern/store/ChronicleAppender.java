@@ -43,7 +43,19 @@ final class ChronicleAppender implements AutoCloseable {
 
   /** Returns where the document ends in the file. */
   long append(Content content) throws IOException {
-    try (DocumentContext document = appender.writingDocument()) {
+    return append(content, false);
+  }
+
+  /** Adds a metadata document, which readers pass over, that ends with a page. Returns that end. */
+  long padToPageEnd() throws IOException {
+    return append(
+        document ->
+            document.writeSkip(Disk.PAGE_BYTES - document.writePosition() % Disk.PAGE_BYTES),
+        true);
+  }
+
+  private long append(Content content, boolean isMetadata) throws IOException {
+    try (DocumentContext document = appender.writingDocument(isMetadata)) {
       try {
         Bytes<?> bytes = Objects.requireNonNull(document.wire()).bytes();
         content.writeTo(bytes);

@@ -4,13 +4,16 @@ import io.postern.store.JournalWriter.Discard;
 import io.postern.store.JournalWriter.WriteBatch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The journal on Chronicle Queue; docs/storage.md has its format and its rules. This class runs on
- * the appending thread. It only assigns positions, and passes write batches to the journal thread.
+ * the appending thread. It only assigns positions, and passes write batches to the journal's
+ * threads.
  */
 public final class ChronicleJournal extends AllocatingJournal {
 
@@ -25,11 +28,15 @@ public final class ChronicleJournal extends AllocatingJournal {
 
   private @Nullable JournalListener listener;
   private boolean afterSyncDue;
+
+  /** Where the batches end that the journal's threads have been given, and may not have synced. */
+  private final Deque<Long> unsynced = new ArrayDeque<>();
+
   private JournalState state = JournalState.OPENED;
   private volatile @Nullable Throwable failure;
 
   private interface WriterTask {
-    boolean run(JournalListener listener) throws IOException;
+    void run() throws IOException;
   }
 
   private enum JournalState {
@@ -78,7 +85,11 @@ public final class ChronicleJournal extends AllocatingJournal {
     JournalFolder folder = JournalFolder.open(path, disk, sizes, executor::pause);
     BodyReader bodies = new BodyReader(folder);
     return new ChronicleJournal(
-        folder, sizes, executor, bodies, new JournalWriter(folder, sizes, bodies, executor));
+        folder,
+        sizes,
+        executor,
+        bodies,
+        new JournalWriter(folder, sizes, bodies, executor, SyncPipeline.MAX_DEPTH));
   }
 
   /**
@@ -95,30 +106,58 @@ public final class ChronicleJournal extends AllocatingJournal {
     writer.start(lastPosition);
     state = JournalState.RUNNING;
     this.listener = listener;
-    executor.start(this::step);
+    executor.start(this::beginSync);
   }
 
-  private boolean step() {
+  /** Writes the batches that wait, and returns their sync. */
+  private @Nullable Runnable beginSync() {
     writing.lock();
     try {
-      return attempt(writer::step);
+      SyncPipeline.Sync sync = failure == null ? writer.beginSync(listener()) : null;
+      return sync == null ? null : () -> finishSync(sync);
+    } catch (Throwable e) {
+      fail(e);
+      return null;
+    } finally {
+      writing.unlock();
+    }
+  }
+
+  /** The lock is free while the disk works, so that another thread can begin the next sync. */
+  private void finishSync(SyncPipeline.Sync sync) {
+    attempt(
+        () -> {
+          if (sync.run()) {
+            listener().advanced();
+          }
+        });
+    writing.lock();
+    try {
+      attempt(writer::afterSync);
+      attempt(writer::growReserve);
     } finally {
       writing.unlock();
     }
   }
 
   /**
-   * On a disk that syncs in microseconds, the two hand-offs to the journal thread cost as much as
-   * the sync. So the submitting thread then syncs a small batch itself.
+   * On a disk that syncs in microseconds, the two hand-offs to a journal thread cost as much as the
+   * sync. So the submitting thread then syncs a small batch itself.
    */
   private boolean syncInline(WriteBatch small) {
     if (!executor.timesSyncs() || !writing.tryLock()) {
       return false;
     }
     try {
-      return failure == null
-          && writer.canSyncInline(small)
-          && attempt(notified -> writer.syncInline(small, notified));
+      if (failure != null || !writer.canSyncInline(small)) {
+        return false;
+      }
+      attempt(
+          () -> {
+            writer.writeNow(small);
+            listener().advanced();
+          });
+      return true;
     } finally {
       writing.unlock();
     }
@@ -129,23 +168,33 @@ public final class ChronicleJournal extends AllocatingJournal {
     if (state == JournalState.RUNNING && writing.tryLock()) {
       try {
         afterSyncDue = false;
-        attempt(notified -> writer.afterSync());
+        attempt(writer::afterSync);
       } finally {
         writing.unlock();
       }
     }
   }
 
-  /** A failed sync is never retried, because the kernel may have dropped its dirty pages. */
-  private boolean attempt(WriterTask work) {
-    JournalListener notified = Objects.requireNonNull(listener);
+  private void attempt(WriterTask work) {
     try {
-      return failure == null && work.run(notified);
+      if (failure == null) {
+        work.run();
+      }
     } catch (Throwable e) {
-      failure = e;
-      notified.failed(e);
-      return false;
+      fail(e);
     }
+  }
+
+  /** A failed sync is never retried, because the kernel may have dropped its dirty pages. */
+  private synchronized void fail(Throwable cause) {
+    if (failure == null) {
+      failure = cause;
+      listener().failed(cause);
+    }
+  }
+
+  private JournalListener listener() {
+    return Objects.requireNonNull(listener);
   }
 
   @Override
@@ -161,17 +210,39 @@ public final class ChronicleJournal extends AllocatingJournal {
       WriteBatch closed = takeBatch();
       afterSyncDue = syncInline(closed);
       if (!afterSyncDue) {
-        writer.submit(closed);
-        executor.wake();
+        handOver(closed);
       }
 
-      positions.countBatch();
+      positions.countOverhead(BATCH_OVERHEAD_BYTES + writer.takePaddingBytes());
     } else if (afterSyncDue) {
       afterSyncInline();
     }
     if (state == JournalState.RUNNING && !isDiscarding()) {
       positions.fitToDisk();
     }
+  }
+
+  private void handOver(WriteBatch batch) {
+    forgetSynced();
+    unsynced.add(batch.last());
+    writer.allowPadding(hasRoomForPadding());
+    writer.submit(batch);
+    executor.wake();
+  }
+
+  private void forgetSynced() {
+    long durable = writer.durable();
+    while (!unsynced.isEmpty() && unsynced.element() <= durable) {
+      unsynced.remove();
+    }
+  }
+
+  /** Padding may at most double a backlog, and takes nothing of a disk that is half full. */
+  private boolean hasRoomForPadding() {
+    DiskSpace space = space();
+    long recordBytes = positions.bytesIn(positions.oldest(), positions.current() + 1);
+    return space.kept() < 2 * (recordBytes + positions.largestBytes())
+        && 2 * space.forMessages() > space.total();
   }
 
   @Override
@@ -182,6 +253,17 @@ public final class ChronicleJournal extends AllocatingJournal {
   @Override
   public long typicalSyncNs() {
     return executor.timesSyncs() ? writer.typicalSyncNs() : 0;
+  }
+
+  @Override
+  public int syncDepth() {
+    return executor.timesSyncs() ? writer.syncDepth() : 1;
+  }
+
+  @Override
+  public boolean canBeginSync() {
+    forgetSynced();
+    return unsynced.size() < syncDepth();
   }
 
   @Override

@@ -24,7 +24,7 @@ record IoRetry(Path root, ReserveFile reserve, BooleanSupplier pause) {
   private static final List<String> NO_DESCRIPTORS = List.of("Too many open files");
 
   /** The most descriptors that one operation, the creation of a segment, needs at once. */
-  private static final int DESCRIPTORS = 6;
+  private static final int DESCRIPTORS = 6 + SyncPipeline.MAX_DEPTH;
 
   /** A shortage may be over before it is probed for, so one unexplained failure proves nothing. */
   private static final int UNEXPLAINED_FAILURES = 3;

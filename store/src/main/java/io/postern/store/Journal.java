@@ -56,8 +56,13 @@ public interface Journal extends AutoCloseable {
     return 0;
   }
 
-  /** Whether a batch that is submitted now would not wait for the sync that is under way. */
-  default boolean canOverlapSync() {
+  /** How many syncs are worth having in flight at once. */
+  default int syncDepth() {
+    return 1;
+  }
+
+  /** Whether a batch that is submitted now would not wait for the syncs that are in flight. */
+  default boolean canBeginSync() {
     return false;
   }
 

@@ -1,11 +1,17 @@
 package io.postern.store;
 
-import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which threads do the journal's work. A simulation does it all on one. */
 interface JournalExecutor {
-  /** Calls {@code step} after each {@link #wake}, until it finds nothing to do. */
-  void start(BooleanSupplier step);
+  /** Work that is taken in order, and of which several pieces may then run at once. */
+  interface WorkSource {
+    /** Returns null if there is nothing to do now. */
+    @Nullable Runnable next();
+  }
+
+  /** After each {@link #wake}, and after each piece of work, asks for more and runs it. */
+  void start(WorkSource source);
 
   void wake();
 

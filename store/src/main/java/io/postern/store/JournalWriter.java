@@ -15,7 +15,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The journal's work on disk: writes batches, forces them, rolls and discards segments. Any thread
- * may submit work and read the progress; one thread at a time does the rest.
+ * may submit work, read the progress and run a sync that has begun. One thread at a time does the
+ * rest.
  */
 final class JournalWriter implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);
@@ -40,7 +41,11 @@ final class JournalWriter implements Closeable {
     }
   }
 
-  record WriteBatch(List<Appended> records, long bytes) {}
+  record WriteBatch(List<Appended> records, long bytes) {
+    long last() {
+      return records.get(records.size() - 1).position();
+    }
+  }
 
   /** A request to delete the segments before one, once a position is durable. */
   record Discard(int before, long oncePosition) {}
@@ -51,8 +56,8 @@ final class JournalWriter implements Closeable {
   private final JournalExecutor executor;
   private final Queue<WriteBatch> submitted = new ConcurrentLinkedQueue<>();
   private final Queue<Discard> discards = new ConcurrentLinkedQueue<>();
-  private final List<WriteBatch> syncing = new ArrayList<>();
-  private final SyncLatency syncLatency = new SyncLatency();
+  private final int maxSyncs;
+  private final SyncPipeline pipeline;
   private final InlineSync inlineSync = InlineSync.ON_FAST_DISKS;
 
   /** Segments that could not be deleted, as when Windows finds one open. The deleter owns it. */
@@ -60,17 +65,25 @@ final class JournalWriter implements Closeable {
 
   private @Nullable SegmentWriter current;
   private long keptBytes;
+  private volatile boolean mayPad;
   private volatile long durable;
   private volatile int deletedBefore;
-  private volatile SyncStats syncs = new SyncStats(0, 0);
+
   private final AtomicLong writtenBytes = new AtomicLong();
+  private final AtomicLong paddingBytes = new AtomicLong();
 
   JournalWriter(
-      JournalFolder folder, JournalSizes sizes, BodyReader bodies, JournalExecutor executor) {
+      JournalFolder folder,
+      JournalSizes sizes,
+      BodyReader bodies,
+      JournalExecutor executor,
+      int maxSyncs) {
     this.folder = folder;
     this.sizes = sizes;
     this.bodies = bodies;
     this.executor = executor;
+    this.maxSyncs = maxSyncs;
+    pipeline = new SyncPipeline(executor::nowNs);
   }
 
   /** Opens the segment after the recovered ones, none of which is ever written again. */
@@ -100,59 +113,73 @@ final class JournalWriter implements Closeable {
   }
 
   SyncStats syncs() {
-    return syncs;
+    return pipeline.stats();
   }
 
-  /** The record bytes forced since the start. */
+  /** The record bytes written since the start. */
   long writtenBytes() {
     return writtenBytes.get();
   }
 
-  long typicalSyncNs() {
-    return syncLatency.typicalNs();
+  /** Says whether the disk has room to pad syncs, so that they can overlap. */
+  void allowPadding(boolean allowed) {
+    mayPad = allowed;
   }
 
-  /** Does what is waiting, with one sync for all batches, and says whether anything was. */
-  boolean step(Journal.JournalListener listener) throws IOException {
-    // Discards come first: on a full disk the batches may need their space.
-    boolean discarded = discardWhatIsDue(listener);
-    long bytes = 0;
-    for (WriteBatch batch = submitted.poll(); batch != null; batch = submitted.poll()) {
-      syncing.add(batch);
-      bytes += batch.bytes();
+  /** The disk space that padding has taken since the last call. */
+  long takePaddingBytes() {
+    return paddingBytes.getAndSet(0);
+  }
+
+  long typicalSyncNs() {
+    return pipeline.typicalSyncNs();
+  }
+
+  int syncDepth() {
+    return pipeline.depth();
+  }
+
+  /**
+   * Writes the batches that are waiting, for one sync. It returns null if there are none, or if
+   * they must wait for a sync in flight, whose thread then calls this again.
+   */
+  SyncPipeline.@Nullable Sync beginSync(Journal.JournalListener listener) throws IOException {
+    boolean isAlone = pipeline.isEmpty();
+    if (isAlone) {
+      // Discards come first: on a full disk the batches may need their space.
+      discardWhatIsDue(listener);
+    } else if (pipeline.isFull() || !discards.isEmpty()) {
+      return null;
     }
-    if (syncing.isEmpty()) {
-      return discarded;
+    List<WriteBatch> batches = new ArrayList<>();
+    // A roll closes the file, so it needs every earlier sync to have ended.
+    while (!submitted.isEmpty() && (isAlone || fitsOpenSegment(submitted.element()))) {
+      batches.add(submitted.remove());
     }
-    writeAndSync(bytes);
-    listener.advanced();
-    afterSync();
-    folder.reserve.growFor(keptBytes);
-    return true;
+    return batches.isEmpty() ? null : write(batches);
+  }
+
+  private boolean fitsOpenSegment(WriteBatch batch) {
+    return Journal.segmentOf(batch.last()) == current().segment.number;
   }
 
   /** Whether a batch needs only one fast sync: no roll, preallocation, earlier batch or discard. */
   boolean canSyncInline(WriteBatch batch) {
-    long last = batch.records().get(batch.records().size() - 1).position();
+
     return inlineSync.isWorthwhile(batch.bytes(), typicalSyncNs())
         && submitted.isEmpty()
         && discards.isEmpty()
-        && Journal.segmentOf(last) == current().segment.number
+        && pipeline.isEmpty()
+        && fitsOpenSegment(batch)
         && current().isReadyFor(batch.bytes());
   }
 
-  /** Writes and syncs a batch for which {@link #canSyncInline} is true. */
-  boolean syncInline(WriteBatch batch, Journal.JournalListener listener) throws IOException {
-    syncing.add(batch);
-    writeAndSync(batch.bytes());
-    listener.advanced();
-    return true;
+  /** Writes and syncs a batch at once, while none is waiting or in flight. */
+  void writeNow(WriteBatch batch) throws IOException {
+    write(List.of(batch)).run();
   }
 
-  /** Writes and syncs a batch at once, for an owner that submits none. */
-  void writeNow(WriteBatch batch) throws IOException {
-    syncing.add(batch);
-    writeAndSync(batch.bytes());
+  void growReserve() {
     folder.reserve.growFor(keptBytes);
   }
 
@@ -163,44 +190,42 @@ final class JournalWriter implements Closeable {
     }
   }
 
-  private void writeAndSync(long bytes) throws IOException {
-    long last = writeAll();
-    long startNs = executor.nowNs();
-    current().force(EntryFormat.BATCH_END);
-    long endNs = executor.nowNs();
-    syncs = new SyncStats(syncs.count() + 1, syncs.totalNs() + endNs - startNs);
-    syncLatency.record(bytes, endNs - startNs);
-    writtenBytes.addAndGet(bytes);
+  private SyncPipeline.Sync write(List<WriteBatch> batches) throws IOException {
+    long bytes = 0;
+    for (WriteBatch batch : batches) {
+      writeRecords(batch);
+      bytes += batch.bytes();
+    }
     keptBytes += bytes;
-    durable = last;
+    writtenBytes.addAndGet(bytes);
+    long last = batches.get(batches.size() - 1).last();
+    current().endEntryAs(EntryFormat.BATCH_END);
+    if (mayPad && pipeline.isOverlapping()) {
+      paddingBytes.addAndGet(current().pad());
+    }
+    PreparedSync sync = current().prepareSync(pipeline.nextHandle());
+    return pipeline.begin(sync.andWhenDurable(() -> durable = last), bytes);
   }
 
   /** Does the work that follows a sync and need not delay its answers. */
-  boolean afterSync() throws IOException {
-    if (submitted.isEmpty()) {
+  void afterSync() throws IOException {
+    if (submitted.isEmpty() && pipeline.isEmpty()) {
       current().writeSyncMarker();
     }
     current().preallocateAhead();
-    return true;
   }
 
-  private long writeAll() throws IOException {
-    long last = 0;
-    for (WriteBatch batch : syncing) {
-      for (Appended record : batch.records()) {
-        last = record.position();
-        if (Journal.segmentOf(last) != current().segment.number) {
-          roll();
-        }
-        current().write(record.head(), record.body(), record.from(), record.length());
+  private void writeRecords(WriteBatch batch) throws IOException {
+    for (Appended record : batch.records()) {
+      if (Journal.segmentOf(record.position()) != current().segment.number) {
+        roll();
       }
+      current().write(record.head(), record.body(), record.from(), record.length());
     }
-    syncing.clear();
-    return last;
   }
 
   private void roll() throws IOException {
-    current().force(EntryFormat.PART);
+    current().force();
     openNext(finishSegment());
   }
 
@@ -214,21 +239,21 @@ final class JournalWriter implements Closeable {
   /** The manifest lists a segment only once it is on disk, and before it holds any record. */
   private void openNext(int previousLength) throws IOException {
     Segment segment = folder.newSegment(Math.incrementExact(folder.manifest().newest()));
-    current = SegmentWriter.create(segment, folder, sizes, previousLength);
-    current.force(EntryFormat.PART);
+    current = SegmentWriter.create(segment, folder, sizes, previousLength, maxSyncs);
+    current.force();
     folder.forceNames(segment.folder);
     folder.forceNames(folder.root);
     folder.save(folder.manifest().withNewest(segment.number, Manifest.UNSEALED));
     folder.segments().put(segment.number, segment);
   }
 
-  private boolean discardWhatIsDue(Journal.JournalListener listener) throws IOException {
+  void discardWhatIsDue(Journal.JournalListener listener) throws IOException {
     int before = 0;
     while (!discards.isEmpty() && discards.element().oncePosition() <= durable) {
       before = discards.remove().before();
     }
     if (before == 0) {
-      return false;
+      return;
     }
     if (before > current().segment.number) {
       // On a full disk the roll needs the space of the older ones.
@@ -236,7 +261,6 @@ final class JournalWriter implements Closeable {
       roll();
     }
     discardBefore(before, listener);
-    return true;
   }
 
   /** One manifest write drops all the segments, so the order of deletion does not matter. */

@@ -82,7 +82,7 @@ public final class LeaderJournal extends AllocatingJournal {
   @Override
   public void submit() {
     if (hasOpenBatch()) {
-      positions.countBatch();
+      positions.countOverhead(BATCH_OVERHEAD_BYTES);
       if (positions.current() > announcedOpen) {
         // The batch was too long for one segment. A snapshot can follow only where both end.
         positions.endSegment();
@@ -97,7 +97,7 @@ public final class LeaderJournal extends AllocatingJournal {
         || positions.oldest() > announcedOldest) {
       closeBatch();
     }
-    while (!closed.isEmpty() && canOverlapSync()) {
+    while (!closed.isEmpty() && canBeginSync()) {
       propose(closed.remove());
     }
   }
@@ -180,7 +180,7 @@ public final class LeaderJournal extends AllocatingJournal {
   }
 
   @Override
-  public boolean canOverlapSync() {
+  public boolean canBeginSync() {
     return inFlight.size() < MAX_IN_FLIGHT;
   }
 

@@ -75,9 +75,10 @@ final class PositionAllocator {
     capacity = Math.min(2 * capacity, sizes.segmentBytesOn(diskSize.getAsLong()));
   }
 
-  void countBatch() {
-    overheadBytes += Journal.BATCH_OVERHEAD_BYTES;
-    totalDiskBytes += Journal.BATCH_OVERHEAD_BYTES;
+  /** Counts disk space that holds no record. */
+  void countOverhead(long bytes) {
+    overheadBytes += bytes;
+    totalDiskBytes += bytes;
   }
 
   /**

@@ -62,7 +62,7 @@ public final class ReplicaJournal implements Closeable {
     this.executor = executor;
     this.follower = follower;
     bodies = new BodyReader(folder);
-    writer = new JournalWriter(folder, sizes, bodies, executor);
+    writer = new JournalWriter(folder, sizes, bodies, executor, 1);
   }
 
   /**
@@ -112,7 +112,7 @@ public final class ReplicaJournal implements Closeable {
 
   private void recover(Path snapshot) throws IOException {
     // Its journal thread has no work here, but a full disk is waited out only while that runs.
-    executor.start(() -> false);
+    executor.start(() -> null);
     JournalSnapshot.linkInto(folder, snapshot);
     forcedBefore = folder.manifest().newest() + 1;
     snapshotOldest = folder.manifest().oldest();
@@ -147,7 +147,7 @@ public final class ReplicaJournal implements Closeable {
     writer.rollTo(part.openSegment());
     if (part.oldestSegment() > folder.manifest().oldest()) {
       writer.submit(new Discard(part.oldestSegment(), 0));
-      writer.step(relay);
+      writer.discardWhatIsDue(relay);
     }
     LeaderJournal leading = leader;
     if (leading != null) {
@@ -178,6 +178,7 @@ public final class ReplicaJournal implements Closeable {
       bytes += record.bytes();
     }
     writer.writeNow(new WriteBatch(records, bytes));
+    writer.growReserve();
   }
 
   /** Saves a snapshot in the background, just after {@link #apply} has finished a segment. */

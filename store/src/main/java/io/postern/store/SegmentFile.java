@@ -3,18 +3,18 @@ package io.postern.store;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import net.openhft.chronicle.core.OS;
-import net.openhft.chronicle.core.io.IOTools;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Preallocates and syncs the file that Chronicle is writing. The writing thread owns it.
+ * Preallocates and syncs the file that Chronicle is writing. The writing thread owns it, but a
+ * prepared sync may run on another.
  *
  * <p>Chronicle writes through a mapping, where a full disk crashes the JVM. So every page is first
  * preallocated by writing zeros, which fails with an exception instead.
@@ -38,23 +38,31 @@ final class SegmentFile implements Closeable {
   private final Disk disk;
   private final int blockBytes;
   private final FileChannel channel;
+  private final List<SyncHandle> handles = new ArrayList<>();
   private long preallocatedBytes = INITIAL_BYTES;
+
+  /** Where the last sync ends. It may still be in flight. */
   private long forcedBytes;
+
   private long lastSyncBytes;
 
   /**
    * How much of the preallocated space has been synced, so that a sync there changes no metadata.
    */
-  private long preallocatedOnDiskBytes;
-
-  /** A mapping of the unfilled preallocated space, used only to {@code msync} ranges. */
-  private @Nullable MappedByteBuffer tail;
+  private volatile long preallocatedOnDiskBytes;
 
   SegmentFile(Path path, Disk disk, JournalSizes sizes) throws IOException {
     this.path = path;
     this.disk = disk;
     blockBytes = sizes.blockBytes();
     channel = Disk.openForWriting(path);
+  }
+
+  /** Must precede the writes that they are to sync, or they might not learn of a failed one. */
+  void openSyncHandles(int count) throws IOException {
+    while (handles.size() < count) {
+      handles.add(new SyncHandle(path, disk));
+    }
   }
 
   /** Creates a file, and its folder, with the first pages preallocated. */
@@ -121,8 +129,8 @@ final class SegmentFile implements Closeable {
     disk.rewrite(channel, 0, bytes);
   }
 
-  void force() throws IOException {
-    disk.force(path, channel);
+  PreparedSync prepareSync(int handle) {
+    return new PreparedSync(handles.get(handle)::force, () -> {});
   }
 
   /**
@@ -130,34 +138,25 @@ final class SegmentFile implements Closeable {
    * the new range halves what a small sync writes. On Linux, {@code msync} of a range is as durable
    * as {@code fdatasync}.
    */
-  void forceUpTo(long bytes) throws IOException {
-    if (isPreallocatedOnDisk(bytes)) {
-      if (tail == null) {
-        tail =
-            channel.map(
-                FileChannel.MapMode.READ_WRITE, forcedBytes, preallocatedOnDiskBytes - forcedBytes);
-      }
-      disk.forceRange(path, tail, preallocatedOnDiskBytes - tail.capacity(), forcedBytes, bytes);
-    } else {
-      force();
-      preallocatedOnDiskBytes = preallocatedBytes;
-      unmap();
-    }
-    lastSyncBytes = bytes - forcedBytes;
+  PreparedSync prepareSyncUpTo(long bytes, int handle) {
+    long from = forcedBytes;
+    long onDisk = preallocatedOnDiskBytes;
+    lastSyncBytes = bytes - from;
     forcedBytes = bytes;
-  }
-
-  private void unmap() {
-    if (tail != null) {
-      IOTools.clean(tail);
-      tail = null;
+    if (bytes > onDisk) {
+      long preallocated = preallocatedBytes;
+      return prepareSync(handle).andWhenDurable(() -> preallocatedOnDiskBytes = preallocated);
     }
+    SyncHandle syncing = handles.get(handle);
+    return new PreparedSync(() -> syncing.forceRange(from, bytes, onDisk), () -> {});
   }
 
   @Override
   public void close() throws IOException {
     try (channel) {
-      unmap();
+      for (SyncHandle handle : handles) {
+        handle.close();
+      }
     }
   }
 }

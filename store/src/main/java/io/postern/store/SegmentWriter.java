@@ -42,7 +42,10 @@ final class SegmentWriter implements Closeable {
 
   private @Nullable SegmentFile file;
   private @Nullable ChronicleAppender chronicle;
-  private int forcedOffset;
+  private volatile int forcedOffset;
+
+  /** Where the latest padding ends in the file. */
+  private long paddedTo;
 
   /** A sync marker that will be read back with the next entry, which saves a system call. */
   private @Nullable MappedEntry uncheckedMarker;
@@ -66,14 +69,14 @@ final class SegmentWriter implements Closeable {
 
   /** Creates a segment that holds its opening entry, not yet forced. */
   static SegmentWriter create(
-      Segment segment, JournalFolder folder, JournalSizes sizes, int previousLength)
+      Segment segment, JournalFolder folder, JournalSizes sizes, int previousLength, int maxSyncs)
       throws IOException {
     SegmentWriter writer = new SegmentWriter(segment, folder.retry, sizes);
     folder.retry.write(
         () -> {
           folder.retry.requireDescriptors();
           try {
-            writer.open(folder, sizes, previousLength);
+            writer.open(folder, sizes, previousLength, maxSyncs);
           } catch (IOException | RuntimeException e) {
             writer.close();
             folder.disk.delete(segment.file);
@@ -84,13 +87,14 @@ final class SegmentWriter implements Closeable {
     return writer;
   }
 
-  private void open(JournalFolder folder, JournalSizes sizes, int previousLength)
+  private void open(JournalFolder folder, JournalSizes sizes, int previousLength, int maxSyncs)
       throws IOException {
     SegmentFile.create(segment.metadataFile, folder.disk, !folder.isSafeToMap);
     chronicle = new ChronicleAppender(segment, sizes);
     // Only now: a new appender that finds a blank file waits 20 seconds for its header.
     SegmentFile.create(segment.file, folder.disk, !folder.isSafeToMap);
     file = new SegmentFile(segment.file, folder.disk, sizes);
+    file.openSyncHandles(maxSyncs);
     entry.position(EntryFormat.HEADER_BYTES).putInt(previousLength);
     int length = fillHeader(EntryFormat.OPENING);
     MappedEntry opening = appendMapped(chronicle, 0, entryBytes, length);
@@ -105,7 +109,7 @@ final class SegmentWriter implements Closeable {
 
   /** Whether so many bytes fit in space that is already preallocated and synced. */
   boolean isReadyFor(long bytes) {
-    return file().isPreallocatedOnDisk(segment.end().fileOffset() + bytes + 2L * SLACK_BYTES);
+    return file().isPreallocatedOnDisk(endInFile() + bytes + 2L * SLACK_BYTES);
   }
 
   void write(byte[] head, byte[] body, int from, int length) throws IOException {
@@ -126,19 +130,51 @@ final class SegmentWriter implements Closeable {
     }
   }
 
-  /** Ends the entry under way, if there is one, as the given kind, and forces the file. */
-  void force(int kind) throws IOException {
+  /** Forces all that is written, while no other sync is in flight. It ends no batch. */
+  void force() throws IOException {
+    endEntryAs(EntryFormat.PART);
+    PreparedSync sync = prepareSync(0);
+    sync.force().run();
+    sync.whenDurable().run();
+  }
+
+  /** Ends the entry under way, if there is one, as the given kind. */
+  void endEntryAs(int kind) throws IOException {
     if (entry.position() > EntryFormat.HEADER_BYTES) {
       flush(kind);
     } else if (uncheckedMarker != null) {
       readBack(uncheckedMarker);
     }
+  }
+
+  /**
+   * Has the next entry begin a page. The kernel writes a page for one sync at a time, so two syncs
+   * that share one cannot overlap.
+   *
+   * @return the bytes that this wastes
+   */
+  long pad() throws IOException {
+    long end = segment.end().fileOffset();
     if (chronicle == null) {
-      file().force();
-    } else {
-      file().forceUpTo(segment.end().fileOffset());
+      return 0;
     }
-    forcedOffset = segment.end().offset();
+    retry.write(() -> file().preallocate(end + Disk.PAGE_BYTES + SLACK_BYTES));
+    paddedTo = chronicle.padToPageEnd();
+    return paddedTo - end;
+  }
+
+  /** Prepares the sync of all entries that have ended. */
+  PreparedSync prepareSync(int handle) {
+    Boundary end = segment.end();
+    PreparedSync sync =
+        chronicle == null
+            ? file().prepareSync(handle)
+            : file().prepareSyncUpTo(endInFile(), handle);
+    return sync.andWhenDurable(() -> forcedOffset = end.offset());
+  }
+
+  private long endInFile() {
+    return Math.max(paddedTo, segment.end().fileOffset());
   }
 
   /** Records in the file that the last sync finished. It does not sync, or wait for space. */
@@ -165,7 +201,7 @@ final class SegmentWriter implements Closeable {
       retry.write(() -> flushUnmapped(kind));
       return;
     }
-    long needed = segment.end().fileOffset() + entry.position() + SLACK_BYTES;
+    long needed = endInFile() + entry.position() + SLACK_BYTES;
     if (!file().isPreallocated(needed) && !isLong()) {
       retry.write(() -> file().preallocate(needed));
     }

@@ -3,21 +3,15 @@ package io.postern.store;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
-/**
- * One thread that writes and syncs, and one that deletes. Both sleep while there is no work, and
- * neither is ever interrupted, which would close the file in use.
- */
+/** Threads that write and sync, one for each sync in flight, and one that deletes. */
 final class ThreadedExecutor implements JournalExecutor {
 
   private static final long SPACE_SAMPLE_NS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final Queue<Runnable> background = new ConcurrentLinkedQueue<>();
-  private final WorkerThread journal = new WorkerThread("postern-journal");
-  private final WorkerThread deleter = new WorkerThread("postern-journal-deleter");
+  private final WorkerPool journal = new WorkerPool("postern-journal", SyncPipeline.MAX_DEPTH);
+  private final WorkerPool deleter = new WorkerPool("postern-journal-deleter", 1);
   private final SpaceWait space;
 
   ThreadedExecutor() {
@@ -29,9 +23,9 @@ final class ThreadedExecutor implements JournalExecutor {
   }
 
   @Override
-  public void start(BooleanSupplier step) {
-    deleter.start(this::runNextInBackground);
-    journal.start(step);
+  public void start(WorkSource source) {
+    deleter.start(background::poll);
+    journal.start(source);
   }
 
   @Override
@@ -60,77 +54,14 @@ final class ThreadedExecutor implements JournalExecutor {
     deleter.wake();
   }
 
-  private boolean runNextInBackground() {
-    Runnable work = background.poll();
-    if (work != null) {
-      work.run();
-    }
-    return work != null;
-  }
-
   @Override
   public boolean pause() {
-    return journal.thread != null && !journal.stopping && space.pause();
+    return journal.isRunning() && space.pause();
   }
 
   @Override
   public void stop() {
     journal.stop();
     deleter.stop();
-  }
-
-  private static final class WorkerThread {
-    private final String name;
-    private volatile @Nullable Thread thread;
-    private volatile boolean woken;
-    private volatile boolean stopping;
-
-    WorkerThread(String name) {
-      this.name = name;
-    }
-
-    void start(BooleanSupplier step) {
-      Thread started = new Thread(() -> run(step), name);
-      started.setDaemon(true);
-      thread = started;
-      started.start();
-    }
-
-    /** Uses a flag, because a lock taken within a step could consume the thread's park permit. */
-    void wake() {
-      woken = true;
-      LockSupport.unpark(thread);
-    }
-
-    private void run(BooleanSupplier step) {
-      while (true) {
-        woken = false;
-        boolean last = stopping;
-        if (!step.getAsBoolean()) {
-          if (last) {
-            return;
-          }
-          while (!woken) {
-            LockSupport.park(this);
-          }
-        }
-      }
-    }
-
-    void stop() {
-      stopping = true;
-      wake();
-      boolean interrupted = false;
-      for (Thread running = thread; running != null && running.isAlive(); ) {
-        try {
-          running.join();
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
-      }
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
   }
 }

@@ -26,12 +26,17 @@ class PowerCutTest {
   void everyConfirmedBatchSurvivesWholeAndNoPartOfAnyOther() throws IOException {
     Random random = Recorder.seeded("PowerCutTest");
     int discarded = 0;
-    while (cuts < Integer.getInteger("cuts", 2000) || discarded == 0) {
+    int overlaps = 0;
+    while (cuts < Integer.getInteger("cuts", 2000) || discarded == 0 || overlaps < 20) {
       Run run = new Run(random, newFolder(), new History(), true);
       if (random.nextBoolean()) {
         run.disk.forbidMapping();
       }
+      if (random.nextBoolean()) {
+        run.overlapSyncs();
+      }
       run.live(3, 10);
+      overlaps += run.overlaps;
       discarded += run.history.discardedBefore;
     }
   }
@@ -122,6 +127,7 @@ class PowerCutTest {
     History history;
     Runnable afterStart = () -> {};
     boolean rolls = true;
+    int overlaps;
     private Journal running;
     private boolean mayDie;
     private Throwable violation;
@@ -132,6 +138,10 @@ class PowerCutTest {
       this.cutsAgain = cutsAgain;
       disk = new SimulatedDisk(folder);
       disk.observe(this::moment);
+    }
+
+    void overlapSyncs() {
+      disk.syncsTake(1_000_000);
     }
 
     void live(int lives, int steps) throws IOException {
@@ -160,7 +170,11 @@ class PowerCutTest {
         for (int batches = 1 + random.nextInt(2); batches > 0; batches--) {
           submitBatch();
         }
-        stepped.step();
+        if (disk.timesSyncs()) {
+          stepOutOfOrder(stepped);
+        } else {
+          stepped.step();
+        }
         history.confirmed = running.durable();
       }
       mayDie = false;
@@ -174,6 +188,14 @@ class PowerCutTest {
         } catch (IOException e) {
           assertThat(e).hasMessageContaining("killed");
         }
+      }
+    }
+
+    private void stepOutOfOrder(SteppedJournal stepped) {
+      boolean began = stepped.beginSync();
+      overlaps += began && stepped.syncsInFlight() > 1 ? 1 : 0;
+      while (stepped.syncsInFlight() > 0 && random.nextInt(3) < (began ? 1 : 2)) {
+        stepped.finishSync(random.nextInt(stepped.syncsInFlight()));
       }
     }
 

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
@@ -135,7 +134,7 @@ public final class ReplicaDisk {
 
   private final class Stepper implements JournalExecutor {
     @Override
-    public void start(BooleanSupplier step) {}
+    public void start(WorkSource source) {}
 
     @Override
     public void wake() {}

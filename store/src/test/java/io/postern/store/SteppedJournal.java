@@ -2,7 +2,8 @@ package io.postern.store;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.function.BooleanSupplier;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The real journal with no threads. It touches the disk when told to {@link #step}, and in a submit
@@ -11,7 +12,8 @@ import java.util.function.BooleanSupplier;
 public final class SteppedJournal implements AutoCloseable {
   private final ChronicleJournal journal;
   private final SimulatedDisk simulated;
-  private BooleanSupplier step = () -> false;
+  private final List<Runnable> inFlight = new ArrayList<>();
+  private JournalExecutor.WorkSource source = () -> null;
 
   SteppedJournal(Path folder, Disk disk, JournalSizes sizes, SimulatedDisk simulated)
       throws IOException {
@@ -30,7 +32,30 @@ public final class SteppedJournal implements AutoCloseable {
    * @return whether there was anything to do
    */
   public boolean step() {
-    return step.getAsBoolean();
+    boolean any = !inFlight.isEmpty();
+    while (!inFlight.isEmpty()) {
+      finishSync(0);
+    }
+    if (beginSync()) {
+      finishSync(0);
+      return true;
+    }
+    return any;
+  }
+
+  /** Writes the submitted batches, if their sync may begin now, and leaves it in flight. */
+  public boolean beginSync() {
+    Runnable sync = source.next();
+    return sync != null && inFlight.add(sync);
+  }
+
+  public int syncsInFlight() {
+    return inFlight.size();
+  }
+
+  /** Has the disk finish one of the syncs in flight. Zero is the oldest. */
+  public void finishSync(int index) {
+    inFlight.remove(index).run();
   }
 
   /** Steps until nothing is left to do. */
@@ -42,7 +67,8 @@ public final class SteppedJournal implements AutoCloseable {
 
   /** Ends as a killed process does: nothing more is written, and what is unforced stays so. */
   public void kill() {
-    step = () -> false;
+    source = () -> null;
+    inFlight.clear();
     simulated.kill();
     try {
       journal.close();
@@ -58,8 +84,8 @@ public final class SteppedJournal implements AutoCloseable {
 
   private final class Stepper implements JournalExecutor {
     @Override
-    public void start(BooleanSupplier work) {
-      step = work;
+    public void start(WorkSource work) {
+      source = work;
     }
 
     @Override

@@ -312,7 +312,10 @@ public final class Core {
     effects.flush();
     submitWaitNs = effects.submit();
     scheduler.endTurn();
-    boolean busy = (queues.hasWork() && !reclaimer.isShortOfRoom()) || jobs.isReady();
+    boolean busy =
+        (queues.hasWork() && !reclaimer.isShortOfRoom())
+            || jobs.isReady()
+            || effects.hasUnflushed();
     return busy ? 0 : scheduler.sleepMs();
   }
 

@@ -10,11 +10,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Holds back every externally visible effect, such as an answer, until the records that it depends
- * on are durable. It flushes each transport once a turn.
+ * on are durable.
  *
  * <p>Owned by the core's thread.
  */
@@ -24,18 +23,8 @@ public final class Effects {
   private final Set<Transport> open = new LinkedHashSet<>();
   private final List<Outbox> waiting = new ArrayList<>();
   private final ArrayDeque<Deferred> deferred = new ArrayDeque<>();
-  private final List<Set<Transport>> unflushed =
-      Stream.of(Urgency.values()).<Set<Transport>>map(urgency -> new LinkedHashSet<>()).toList();
+  private final FlushQueue unflushed = new FlushQueue();
   private long released;
-
-  /** The order in which transports are flushed. Each flush takes microseconds, and those add up. */
-  enum Urgency {
-    /** A consumer's answer goes first, so that its next acknowledgement can join the next sync. */
-    ANSWERED_CONSUMER,
-    ANSWERED,
-    /** No request is waiting for these frames. */
-    UNSOLICITED
-  }
 
   private record Deferred(long position, Runnable task) {}
 
@@ -85,6 +74,7 @@ public final class Effects {
     }
     released = durable;
     log.synced(durable);
+    unflushed.spreadOver(log.journal().syncDepth());
     waiting.removeIf(outbox -> outbox.release(durable));
     while (!deferred.isEmpty() && deferred.peek().position() <= durable) {
       deferred.remove().task().run();
@@ -98,12 +88,12 @@ public final class Effects {
    */
   public long submit() {
     if (log.hasSmallBatch()) {
-      // The batch could not be synced before the current sync ends, and a turn follows that.
+      // The batch could not be synced before one in flight ends, and a turn follows that.
       // A leader may also have held batches back, and proposes those only at a submit.
       long waitNs =
-          log.submitted() > released && !log.journal().canOverlapSync()
+          log.submitted() > released && !log.journal().canBeginSync()
               ? Long.MAX_VALUE
-              : groupCommit.waitLeftNs(log.journal().typicalSyncNs());
+              : groupCommit.waitLeftNs(log.journal().typicalSyncNs(), log.journal().syncDepth());
       if (waitNs > 0) {
         return waitNs;
       }
@@ -115,19 +105,12 @@ public final class Effects {
   }
 
   public void flush() {
-    for (int i = 0; i < unflushed.size(); i++) {
-      flush(unflushed.get(i));
-    }
+    unflushed.flush();
   }
 
-  private static void flush(Set<Transport> transports) {
-    if (!transports.isEmpty()) {
-      Transport[] taken = transports.toArray(new Transport[0]);
-      transports.clear();
-      for (Transport transport : taken) {
-        transport.flush();
-      }
-    }
+  /** Whether the flush has left something for the next turn, which is then due at once. */
+  public boolean hasUnflushed() {
+    return unflushed.isSpreading();
   }
 
   boolean isDurable(long position) {
@@ -138,8 +121,7 @@ public final class Effects {
     waiting.add(outbox);
   }
 
-  @SuppressWarnings("EnumOrdinal") // That is the order of flushing.
-  void wrote(Transport transport, Urgency urgency) {
-    unflushed.get(urgency.ordinal()).add(transport);
+  void wrote(Transport transport, FlushQueue.Urgency urgency) {
+    unflushed.add(transport, urgency);
   }
 }

@@ -13,8 +13,12 @@ public interface GroupCommit {
 
   Member newMember();
 
-  /** How much longer to keep the batch open. Zero means that the caller submits it now. */
-  long waitLeftNs(long typicalSyncNs);
+  /**
+   * How much longer to keep the batch open. Zero means that the caller submits it now.
+   *
+   * @param syncDepth how many syncs the disk serves at once
+   */
+  long waitLeftNs(long typicalSyncNs, int syncDepth);
 
   /** The open batch has been submitted. */
   void submitted();

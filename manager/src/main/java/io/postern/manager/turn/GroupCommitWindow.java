@@ -9,7 +9,10 @@ import java.util.function.LongSupplier;
  * would alternate syncs, each at half speed.
  *
  * <p>Only sessions that were prompt last time are waited for, so a lone sender never waits, and no
- * wait is longer than two syncs. Owned by the core's thread.
+ * wait is longer than two syncs. Where syncs overlap, a late session can have its own. The wait is
+ * then a small part of a sync, and missing it has no penalty.
+ *
+ * <p>Owned by the core's thread.
  */
 public final class GroupCommitWindow implements GroupCommit {
   private static final int WAIT_SYNCS = 2;
@@ -82,19 +85,21 @@ public final class GroupCommitWindow implements GroupCommit {
   }
 
   @Override
-  public long waitLeftNs(long typicalSyncNs) {
+  public long waitLeftNs(long typicalSyncNs, int syncDepth) {
     long nowNs = clockNs.getAsLong();
     syncNs = typicalSyncNs;
     if (!waiting) {
       waiting = true;
-      waitEndsNs = nowNs + Math.min(WAIT_SYNCS * syncNs, MAX_WAIT_NS);
+      long windowNs = syncDepth == 1 ? WAIT_SYNCS * syncNs : syncNs / (2L * syncDepth);
+      waitEndsNs = nowNs + Math.min(windowNs, MAX_WAIT_NS);
     }
     while (!expected.isEmpty()) {
       SessionHistory session = expected.element();
-      if (session.answered && nowNs - waitEndsNs >= 0) {
+      boolean isOver = nowNs - waitEndsNs >= 0;
+      if (session.answered && isOver && syncDepth == 1) {
         // One miss is forgiven, since a single pause in a client can make all its sessions late.
         session.penalty += MISS_PENALTY * (session.penalty == 0 ? 1 : Math.max(1, returned));
-      } else if (session.answered && session.isRecent(nowNs)) {
+      } else if (session.answered && !isOver && session.isRecent(nowNs)) {
         return waitEndsNs - nowNs;
       }
       expected.remove().listed = false;

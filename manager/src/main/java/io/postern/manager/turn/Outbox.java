@@ -1,7 +1,7 @@
 package io.postern.manager.turn;
 
 import com.carrotsearch.hppc.LongArrayDeque;
-import io.postern.manager.turn.Effects.Urgency;
+import io.postern.manager.turn.FlushQueue.Urgency;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame;

@@ -200,8 +200,26 @@ class Node implements Host, Journal.JournalListener {
 
   /** Gives the journal's thread one step. */
   void work() {
-    check(THE_CORE_NEVER_THROWS, () -> diskBusy = journal.step());
+    check(THE_CORE_NEVER_THROWS, () -> diskBusy = stepJournal());
     restartIfCut();
+  }
+
+  /** Where syncs overlap, a step begins one or ends any of those in flight. */
+  private boolean stepJournal() {
+    int inFlight = journal.syncsInFlight();
+    if (inFlight == 0 && journal.journal().syncDepth() == 1) {
+      return journal.step();
+    }
+    if ((inFlight == 0 || world.random.nextBoolean()) && journal.beginSync()) {
+      if (inFlight > 0) {
+        world.count("syncs overlapped");
+      }
+      return true;
+    }
+    if (inFlight > 0) {
+      journal.finishSync(world.random.nextInt(inFlight));
+    }
+    return inFlight > 0;
   }
 
   private void restartIfCut() {

@@ -15,7 +15,7 @@ class GroupCommitWindowTest {
   private long nowNs;
 
   private long waitLeftNs() {
-    return window.waitLeftNs(SYNC_NS);
+    return window.waitLeftNs(SYNC_NS, 1);
   }
 
   private void sync(Member... answered) {

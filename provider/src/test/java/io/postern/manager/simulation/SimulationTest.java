@@ -32,6 +32,7 @@ class SimulationTest {
     "deliveries waited for the socket",
     "group forced by the core",
     "group kept open",
+    "syncs overlapped",
     "clock set back",
     "clock set forward"
   };
