@@ -38,6 +38,17 @@
       <version>${artemis.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.artemis</groupId>
+      <artifactId>artemis-amqp-protocol</artifactId>
+      <version>${artemis.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>qpid-jms-client</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <!-- For Artemis and the slow link. -->
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>

@@ -1,8 +1,7 @@
 package io.postern.benchmarks;
 
-import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.Workloads;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine;
@@ -38,7 +37,7 @@ public final class Benchmarks {
 
   @Command(name = "report", description = "The tables and chart from a results file.")
   void report(@Mixin ReportOptions options) throws IOException {
-    options.publish(options.results(new RunOptions().bytes), List.of(Workload.values()));
+    options.publish(options.results(new RunOptions().bytes), Workloads.ALL);
   }
 
   /** A run that is cut short still ends its servers and deletes their data. */

@@ -1,6 +1,5 @@
 package io.postern.benchmarks;
 
-import io.postern.benchmarks.load.DriverCommand;
 import java.io.IOException;
 import java.util.List;
 
@@ -8,11 +7,19 @@ import java.util.List;
 interface Broker {
   /** By default the peers, with all that they and the driver need. */
   default String classPath() {
-    return "benchmarks/target/peers/*";
+    return Jvm.PEERS;
   }
 
   /** The server's main class, and then its arguments. */
-  List<String> server(ServerConfig config);
+  List<String> server(ServerConfig config) throws IOException;
+
+  /** How many servers it has when it is replicated. */
+  int replicas();
+
+  /** Whether a server that has been started is ready for load. */
+  default boolean isUp(ServerConfig config) {
+    return Jvm.isOpen(config.port());
+  }
 
   /**
    * The command for a server at one end of a channel. It forwards to a port, or receives if zero.
@@ -20,7 +27,7 @@ interface Broker {
   List<String> channelEnd(ServerConfig config, int forwardTo) throws IOException;
 
   /** The driver's arguments that start the server in its JVM. */
-  default List<String> embedded(ServerConfig config) {
+  default List<String> embedded(ServerConfig config) throws IOException {
     return server(config);
   }
 
@@ -28,9 +35,4 @@ interface Broker {
 
   /** With {@code confirmed}, a consumer waits until each acknowledgement is on disk. */
   String url(ServerConfig config, boolean confirmed);
-
-  /** The command for one of the driver's own steps, on a backlog of some depth. */
-  default DriverCommand step(String task, ServerConfig config, int bytes, long depth) {
-    return new DriverCommand(task, factory(false), url(config, false), 0, 0, 0, bytes, depth);
-  }
 }

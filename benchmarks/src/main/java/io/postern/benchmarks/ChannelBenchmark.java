@@ -1,5 +1,6 @@
 package io.postern.benchmarks;
 
+import io.postern.benchmarks.load.DriverCommand;
 import io.postern.benchmarks.load.LoadDriver;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.report.Spread;
@@ -89,8 +90,10 @@ final class ChannelBenchmark implements Callable<Integer> {
 
   private void drive(Product product, ServerConfig config, String task)
       throws IOException, InterruptedException {
-    try (DriverJvm driver = new DriverJvm(product, HEAP, List.of())) {
-      driver.execute(product.broker.step(task, config, BODY_BYTES, messages), LIMIT);
+    try (DriverJvm driver = new DriverJvm(product, product.broker.classPath(), HEAP, List.of())) {
+      String factory = product.broker.factory(false);
+      String url = product.broker.url(config, false);
+      driver.execute(DriverCommand.step(task, factory, url, BODY_BYTES, messages), LIMIT);
     }
   }
 

@@ -27,6 +27,11 @@ record ClassicBroker() implements Broker {
   }
 
   @Override
+  public int replicas() {
+    throw new IllegalArgumentException("Replication is measured beside Artemis only");
+  }
+
+  @Override
   public String factory(boolean xa) {
     return xa
         ? "org.apache.activemq.ActiveMQXAConnectionFactory"

@@ -1,18 +1,15 @@
 package io.postern.benchmarks;
 
+import io.postern.benchmarks.load.Group;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
-import io.postern.benchmarks.load.WorkloadCategory;
+import io.postern.benchmarks.load.Workloads;
 import io.postern.benchmarks.report.Results;
 import io.postern.benchmarks.report.ServerResult;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -24,19 +21,22 @@ import picocli.CommandLine.Option;
     description = "Workloads beside Artemis and ActiveMQ Classic.",
     sortOptions = false)
 final class Comparison implements Callable<Integer> {
+  /** Every peer runs this many rounds, so that one bad round cannot put it out. */
+  private static final int ROUNDS_FOR_ALL = 2;
+
   @Option(
       names = "--workloads",
       split = ",",
       paramLabel = "NAME",
-      description = "Of ${COMPLETION-CANDIDATES}.")
-  private List<Workload> named = new ArrayList<>();
+      description = "As in the tables. A name that ends in /, such as slow-disk/, is a prefix.")
+  private List<String> named = new ArrayList<>();
 
   @Option(
       names = "--groups",
       split = ",",
       paramLabel = "NAME",
       description = "Of ${COMPLETION-CANDIDATES}. Default: all, unless workloads are named.")
-  private List<WorkloadCategory> groups = new ArrayList<>();
+  private List<Group> groups = new ArrayList<>();
 
   @Option(
       names = "--servers",
@@ -56,14 +56,15 @@ final class Comparison implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    List<Workload> chosen = chosen();
     Results results = reportOptions.results(conditions.bytes);
-    List<Workload> chosen = Arrays.stream(Workload.values()).filter(this::isChosen).toList();
-    Predicate<Workload> paced = workload -> workload.category() == WorkloadCategory.LATENCY;
-    Predicate<Workload> restarted = Restarts.WORKLOADS::contains;
-    runRounds(chosen.stream().filter(paced.or(restarted).negate()).toList(), results);
-    runRounds(chosen.stream().filter(paced).toList(), results);
-    if (chosen.stream().anyMatch(restarted)) {
-      runRestarts(results);
+    for (Setup setup : Setup.values()) {
+      List<Workload> sharing = chosen.stream().filter(one -> one.setup() == setup).toList();
+      if (setup != Setup.RESTARTED) {
+        runOnSharedServers(sharing, results);
+      } else if (!sharing.isEmpty()) {
+        runRestarts(results);
+      }
     }
     reportOptions.publish(results, chosen);
     boolean failed =
@@ -72,43 +73,53 @@ final class Comparison implements Callable<Integer> {
     return failed ? ExitCode.SOFTWARE : ExitCode.OK;
   }
 
+  private List<Workload> chosen() {
+    for (String name : named) {
+      if (Workloads.ALL.stream().noneMatch(workload -> isNamed(workload, name))) {
+        throw new IllegalArgumentException("No workload is named " + name);
+      }
+    }
+    return Workloads.ALL.stream().filter(this::isChosen).toList();
+  }
+
   private boolean isChosen(Workload workload) {
     return (named.isEmpty() && groups.isEmpty())
-        || named.contains(workload)
-        || groups.contains(workload.category());
+        || named.stream().anyMatch(name -> isNamed(workload, name))
+        || groups.contains(workload.group());
   }
 
-  private void runRounds(List<Workload> workloads, Results results)
+  private static boolean isNamed(Workload workload, String name) {
+    return name.endsWith("/") ? workload.name().startsWith(name) : workload.name().equals(name);
+  }
+
+  /** The products take turns, so the runs that a ratio compares are seconds apart. */
+  private void runOnSharedServers(List<Workload> workloads, Results results)
       throws IOException, InterruptedException {
-    Map<Workload, List<Product>> candidatesByWorkload = new EnumMap<>(Workload.class);
-    for (Workload workload : workloads) {
-      candidatesByWorkload.put(workload, candidates(workload, results));
-      forgetEarlier(workload, candidatesByWorkload.get(workload), results);
-    }
-    for (int round = 1; round <= conditions.rounds; round++) {
-      for (Setup setup : Setup.values()) {
-        for (Product product : products) {
-          new ProductRound(product, round, conditions, results)
-              .run(due(candidatesByWorkload, setup, product, round, results));
+    try (SharedTestbeds testbeds = new SharedTestbeds(workloads, conditions, results)) {
+      for (Workload workload : workloads) {
+        List<Product> candidates = candidates(workload, results);
+        forgetEarlier(workload, candidates, results);
+        for (int round = 1; round <= conditions.rounds; round++) {
+          for (Product product : due(workload, candidates, round, results)) {
+            testbeds.measure(product, workload, round);
+          }
         }
       }
-      candidatesByWorkload.replaceAll(
-          (workload, candidates) -> posternAndBestPeer(workload, candidates, results));
     }
   }
 
-  private static List<Workload> due(
-      Map<Workload, List<Product>> candidatesByWorkload,
-      Setup setup,
-      Product product,
-      int round,
-      Results results) {
-    return candidatesByWorkload.entrySet().stream()
-        .filter(entry -> entry.getValue().contains(product))
-        .map(Map.Entry::getKey)
+  static List<Product> due(
+      Workload workload, List<Product> candidates, int round, Results results) {
+    return (round <= ROUNDS_FOR_ALL ? candidates : contenders(workload, candidates, results))
+        .stream().filter(product -> !results.has(workload, product.toString(), round)).toList();
+  }
+
+  /** Postern, and the peers that are not far behind the best. */
+  private static List<Product> contenders(Workload workload, List<Product> among, Results results) {
+    return among.stream()
         .filter(
-            workload ->
-                workload.setup() == setup && !results.has(workload, product.toString(), round))
+            product ->
+                product == Product.POSTERN || !results.isFarBehind(workload, product.toString()))
         .toList();
   }
 
@@ -122,31 +133,28 @@ final class Comparison implements Callable<Integer> {
       forgetEarlier(workload, candidates, results);
     }
     for (Product product : candidates) {
-      if (!results.has(Workload.RESTART, product.toString(), 1)) {
+      if (!results.has(Workloads.RESTART, product.toString(), 1)) {
         new Restarts(product, conditions, results).run();
       }
     }
   }
 
   private List<Product> candidates(Workload workload, Results results) {
-    if (workload.category() != WorkloadCategory.LATENCY) {
-      return again
-          ? posternAndBestPeer(workload, products, results)
-          : Product.candidates(workload, products);
+    List<Product> able = Product.candidates(workload, products);
+    if (workload.group() != Group.LATENCY) {
+      return again ? posternAndBestPeer(workload, able, results) : able;
     }
     if (results.bestPeer(workload.unthrottled()).isEmpty()) {
       System.err.printf(
           "%s is left out: measure a peer on %s first%n", workload, workload.unthrottled());
       return List.of();
     }
-    return posternAndBestPeer(workload.unthrottled(), products, results);
+    return contenders(workload.unthrottled(), able, results);
   }
 
-  /** Postern, and the peer that has done best so far. */
   private static List<Product> posternAndBestPeer(
       Workload workload, List<Product> among, Results results) {
-    List<String> names = among.stream().map(Product::toString).toList();
-    String best = results.bestPeer(workload, names::contains).map(ServerResult::server).orElse("");
+    String best = results.bestPeer(workload).map(ServerResult::server).orElse("");
     return among.stream()
         .filter(product -> product == Product.POSTERN || product.toString().equals(best))
         .toList();
@@ -155,8 +163,7 @@ final class Comparison implements Callable<Integer> {
   private void forgetEarlier(Workload workload, List<Product> candidates, Results results)
       throws IOException {
     if (!resume) {
-      List<Product> replaced =
-          again && workload.category() != WorkloadCategory.LATENCY ? candidates : products;
+      List<Product> replaced = again && workload.group() != Group.LATENCY ? candidates : products;
       results.forget(workload, replaced.stream().map(Product::toString).toList());
     }
   }

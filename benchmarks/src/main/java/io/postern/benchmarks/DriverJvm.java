@@ -23,10 +23,14 @@ final class DriverJvm implements AutoCloseable {
   private final PrintStream commands;
   private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
 
-  DriverJvm(Product product, List<String> options, List<String> arguments) throws IOException {
+  DriverJvm(Product product, String classPath, List<String> options, List<String> arguments)
+      throws IOException {
     List<String> main =
         Stream.concat(Stream.of(LoadDriver.class.getName()), arguments.stream()).toList();
-    jvm = new Jvm(Jvm.command(product, "driver", options, main).redirectOutput(Redirect.PIPE));
+    jvm =
+        new Jvm(
+            Jvm.command(classPath, product + "-driver", options, main)
+                .redirectOutput(Redirect.PIPE));
     commands = new PrintStream(jvm.process().getOutputStream(), true, UTF_8);
     Thread reader = new Thread(this::readAnswers);
     reader.setDaemon(true);

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * A server or a driver in a process of its own. What it prints is added to a file in {@link #LOGS}.
@@ -21,6 +22,9 @@ final class Jvm implements AutoCloseable {
   private static final ReservedPorts PORTS = new ReservedPorts();
   static final Path LOGS = Path.of("benchmarks", "target", "logs");
   static final String JAR = "benchmarks/target/postern-benchmarks.jar";
+
+  /** The class path of the peers and of Qpid JMS. */
+  static final String PEERS = "benchmarks/target/peers/*";
 
   private static final int POLL_MS = 10;
   private static final long START_LIMIT_NS = TimeUnit.MINUTES.toNanos(2);
@@ -35,13 +39,18 @@ final class Jvm implements AutoCloseable {
   /** The command for a main class and its arguments, on a product's class path. */
   static ProcessBuilder command(
       Product product, String role, List<String> options, List<String> main) throws IOException {
+    return command(product.broker.classPath(), product + "-" + role, options, main);
+  }
+
+  static ProcessBuilder command(
+      String classPath, String logName, List<String> options, List<String> main)
+      throws IOException {
     List<String> words = new ArrayList<>(List.of(tool("java"), "-cp"));
-    words.add(JAR + File.pathSeparator + product.broker.classPath());
+    words.add(JAR + File.pathSeparator + classPath);
     words.addAll(options);
     words.addAll(main);
     Redirect log =
-        Redirect.appendTo(
-            Files.createDirectories(LOGS).resolve(product + "-" + role + ".log").toFile());
+        Redirect.appendTo(Files.createDirectories(LOGS).resolve(logName + ".log").toFile());
     return new ProcessBuilder(words).redirectOutput(log).redirectError(log);
   }
 
@@ -66,21 +75,39 @@ final class Jvm implements AutoCloseable {
     return PORTS.next();
   }
 
+  static List<Integer> freePorts(int count) throws IOException {
+    List<Integer> ports = new ArrayList<>();
+    while (ports.size() < count) {
+      ports.add(freePort());
+    }
+    return ports;
+  }
+
   Process process() {
     return process;
   }
 
-  void awaitPort(int port) throws IOException, InterruptedException {
-    long fromNs = System.nanoTime();
-    while (process.isAlive() && System.nanoTime() - fromNs < START_LIMIT_NS) {
-      try {
-        new Socket(InetAddress.getLoopbackAddress(), port).close();
-        return;
-      } catch (IOException notYet) {
-        Thread.sleep(POLL_MS);
-      }
+  static boolean isOpen(int port) {
+    try {
+      new Socket(InetAddress.getLoopbackAddress(), port).close();
+      return true;
+    } catch (IOException notYet) {
+      return false;
     }
-    throw new IOException("The server did not open its port. See " + LOGS);
+  }
+
+  void awaitPort(int port) throws IOException, InterruptedException {
+    await(() -> isOpen(port));
+  }
+
+  void await(BooleanSupplier up) throws IOException, InterruptedException {
+    long fromNs = System.nanoTime();
+    while (!up.getAsBoolean()) {
+      if (!process.isAlive() || System.nanoTime() - fromNs > START_LIMIT_NS) {
+        throw new IOException("The server did not start. See " + LOGS);
+      }
+      Thread.sleep(POLL_MS);
+    }
   }
 
   /** The size of what a full collection leaves: the last word of a class histogram. */

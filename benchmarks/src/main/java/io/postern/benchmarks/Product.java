@@ -1,6 +1,8 @@
 package io.postern.benchmarks;
 
+import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.Workload.Trait;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,18 +24,28 @@ enum Product {
   }
 
   /**
-   * The products worth running on a workload. Classic has no asynchronous send, and one journal
-   * setting is enough for a non-persistent workload.
+   * The products worth running on a workload. One journal setting is enough for a non-persistent
+   * workload.
    */
   static List<Product> candidates(Workload workload, List<Product> products) {
     Map<Object, Product> candidates = new LinkedHashMap<>();
     for (Product product : products) {
-      if (product != CLASSIC || workload != Workload.PERSISTENT_ASYNC) {
+      if (product.canRun(workload)) {
         candidates.putIfAbsent(
             workload.usesJournal() ? product : product.broker.getClass(), product);
       }
     }
     return List.copyOf(candidates.values());
+  }
+
+  /** Classic has no asynchronous send and no replication, and is run without AMQP. */
+  boolean canRun(Workload workload) {
+    if (workload.has(Trait.NO_PEERS)) {
+      return this == POSTERN;
+    }
+    Setup setup = workload.setup();
+    return this != CLASSIC
+        || !(workload.has(Trait.ASYNCHRONOUS_SEND) || setup.isReplicated() || setup == Setup.AMQP);
   }
 
   @Override

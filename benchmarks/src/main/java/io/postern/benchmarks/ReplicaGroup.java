@@ -1,65 +1,45 @@
 package io.postern.benchmarks;
 
-import io.postern.server.Postern;
+import io.postern.benchmarks.load.Setup;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
-import java.util.stream.Collectors;
 
 /** Three replicas on loopback, each in a process of its own. */
 final class ReplicaGroup implements AutoCloseable {
-  private static final int SIZE = 3;
+  private static final Broker POSTERN = Product.POSTERN.broker;
 
-  private final Path folder;
-  private final List<Integer> ports = new ArrayList<>();
-  private final List<Integer> httpPorts = new ArrayList<>();
+  private final ServerConfig config;
+  private final List<Integer> httpPorts;
   private final List<Jvm> replicas = new ArrayList<>();
 
   ReplicaGroup(Path folder) throws IOException, InterruptedException {
-    this.folder = folder;
-    Files.writeString(folder.resolve("key"), UUID.randomUUID().toString());
-    for (int i = 0; i < SIZE; i++) {
-      ports.add(Jvm.freePort());
-      httpPorts.add(Jvm.freePort());
-    }
-    for (int i = 0; i < SIZE; i++) {
+    config = new ServerConfig(Setup.REPLICATED, folder, Jvm.freePorts(POSTERN.replicas()), 0);
+    httpPorts = Jvm.freePorts(POSTERN.replicas());
+    for (int i = 0; i < POSTERN.replicas(); i++) {
       replicas.add(start(i));
     }
   }
 
   private Jvm start(int replica) throws IOException, InterruptedException {
-    List<String> command =
-        List.of(
-            Postern.class.getName(),
-            "start",
-            "--name=QM1",
-            "--data=" + folder.resolve("replica" + replica),
-            "--port=" + ports.get(replica),
-            "--http-port=" + httpPorts.get(replica),
-            "--replicas=" + addresses(),
-            "--replica-key=" + folder.resolve("key"));
+    List<String> command = new ArrayList<>(POSTERN.server(config.replica(replica)));
+    command.add("--http-port=" + httpPorts.get(replica));
     Jvm jvm =
         new Jvm(Jvm.command(Product.POSTERN, "replica" + replica, List.of("-Xmx1g"), command));
     jvm.awaitPort(httpPorts.get(replica));
     return jvm;
   }
 
-  private String addresses() {
-    return ports.stream().map(port -> "127.0.0.1:" + port).collect(Collectors.joining(","));
-  }
-
   String url() {
-    return "tcp://" + addresses();
+    return POSTERN.url(config, false);
   }
 
   /** The number of the replica that says it leads. */
   int leader() throws IOException {
-    for (int i = 0; i < SIZE; i++) {
+    for (int i = 0; i < replicas.size(); i++) {
       URI health = URI.create("http://127.0.0.1:" + httpPorts.get(i) + "/health/leader");
       if (((HttpURLConnection) health.toURL().openConnection()).getResponseCode()
           == HttpURLConnection.HTTP_OK) {

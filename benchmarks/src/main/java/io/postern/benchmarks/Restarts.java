@@ -4,6 +4,7 @@ import io.postern.benchmarks.load.LoadDriver;
 import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.Workloads;
 import io.postern.benchmarks.report.Results;
 import io.postern.benchmarks.report.Sample;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import java.util.List;
  * checked at the end, and only then do the figures count.
  */
 record Restarts(Product product, RunOptions conditions, Results results) {
-  static final List<Workload> WORKLOADS = List.of(Workload.RESTART, Workload.HEAP);
+  static final List<Workload> WORKLOADS = List.of(Workloads.RESTART, Workloads.HEAP);
 
   void run() throws IOException, InterruptedException {
     List<Sample> samples;
@@ -41,13 +42,13 @@ record Restarts(Product product, RunOptions conditions, Results results) {
     for (int round = 1; round <= conditions.rounds; round++) {
       testbed.server().kill();
       long fromNs = System.nanoTime();
-      testbed.startServer();
+      testbed.startServers();
       double untilOpenMs = (double) (System.nanoTime() - fromNs) / 1e6;
-      double restartMs = untilOpenMs + testbed.run(Workload.RESTART, 0, 0, depth--).value();
+      double restartMs = untilOpenMs + testbed.run(Workloads.RESTART, 0, 0, depth--).value();
       double bytesEach = (double) (testbed.server().liveHeapBytes() - emptyBytes) / (double) depth;
       samples.add(
-          Sample.of(Workload.RESTART, product.toString(), round, Measurement.of(restartMs)));
-      samples.add(Sample.of(Workload.HEAP, product.toString(), round, Measurement.of(bytesEach)));
+          Sample.of(Workloads.RESTART, product.toString(), round, Measurement.of(restartMs)));
+      samples.add(Sample.of(Workloads.HEAP, product.toString(), round, Measurement.of(bytesEach)));
     }
     testbed.step(LoadDriver.DRAIN, depth);
     return samples;

@@ -1,11 +1,16 @@
 package io.postern.benchmarks;
 
+import io.postern.benchmarks.load.Group;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say how each workload is run. */
 final class RunOptions {
+  /** After its first round a workload's code is compiled, and it only has to get up to speed. */
+  private static final double LATER_WARM_UP_S = 1;
+
   @Option(names = "--rounds", description = "Default: ${DEFAULT-VALUE}. The median is reported.")
   int rounds = 3;
 
@@ -18,14 +23,14 @@ final class RunOptions {
   @Option(
       names = "--warm-up",
       paramLabel = "S",
-      description = "Of each workload. Default: ${DEFAULT-VALUE}.")
-  double warmUpS = 1.5;
+      description = "Of each round of each workload. The default depends on the group.")
+  private @Nullable Double warmUpS;
 
   @Option(
       names = "--seconds",
       paramLabel = "S",
-      description = "Measured. Default: ${DEFAULT-VALUE}.")
-  double measuredS = 2;
+      description = "Measured. The default depends on the group.")
+  private @Nullable Double measuredS;
 
   @Option(
       names = "--bytes",
@@ -48,4 +53,15 @@ final class RunOptions {
       paramLabel = "OPTION",
       description = "For each driver's JVM. May be repeated.")
   List<String> driverOptions = new ArrayList<>();
+
+  double warmUpS(Group group, int round) {
+    if (warmUpS != null) {
+      return warmUpS;
+    }
+    return round == 1 ? group.warmUpS() : Math.min(group.warmUpS(), LATER_WARM_UP_S);
+  }
+
+  double measuredS(Group group) {
+    return measuredS == null ? group.measuredS() : measuredS;
+  }
 }

@@ -7,26 +7,28 @@ import io.postern.benchmarks.load.LoadDriver;
 import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Setup;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.Workload.Trait;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One product's server and driver, on a new data folder. One thread owns it. */
+/** One product's servers and driver, on a new data folder. One thread owns it. */
 final class Testbed implements AutoCloseable {
   /** What a workload may take to open, empty and close its destinations. */
   private static final Duration LIMIT = Duration.ofSeconds(30);
 
   private static final Duration BACKLOG_LIMIT = Duration.ofMinutes(4);
   private static final int SLOW_ROUND_TRIP_MS = 1;
+  private static final String QPID_FACTORY = "org.apache.qpid.jms.JmsConnectionFactory";
 
   private final Product product;
   private final RunOptions conditions;
   private final ScratchFolder scratch;
   private final ServerConfig config;
+  private final List<Jvm> servers = new ArrayList<>();
   private ServerConfig dialled;
-  private @Nullable Jvm server;
   private @Nullable LatencyProxy proxy;
   private @Nullable DriverJvm driver;
 
@@ -34,24 +36,27 @@ final class Testbed implements AutoCloseable {
     this.product = product;
     this.conditions = conditions;
     scratch = ScratchFolder.create();
-    config = new ServerConfig(setup, scratch.path(), Jvm.freePort());
+    List<Integer> ports = Jvm.freePorts(setup.isReplicated() ? product.broker.replicas() : 1);
+    config = new ServerConfig(setup, scratch.path(), ports, 0);
     dialled = config;
   }
 
   void start() throws IOException, InterruptedException {
-    boolean embedded = config.setup() == Setup.IN_VM;
+    boolean embedded = config.setup().isInVm();
     if (config.setup() == Setup.TLS) {
       makeKey();
     }
     List<String> options = new ArrayList<>(List.of(embedded ? "-Xmx3g" : "-Xmx1g"));
     options.addAll(storeOptions("trustStore"));
+    options.addAll(diskOptions());
     options.addAll(conditions.driverOptions);
-    driver =
-        new DriverJvm(product, options, embedded ? product.broker.embedded(config) : List.of());
+    String classPath = config.setup() == Setup.AMQP ? Jvm.PEERS : product.broker.classPath();
+    List<String> arguments = embedded ? product.broker.embedded(config) : List.of();
+    driver = new DriverJvm(product, classPath, options, arguments);
     if (!embedded) {
-      startServer();
+      startServers();
     }
-    if (config.setup() == Setup.SLOW) {
+    if (config.setup() == Setup.SLOW_LINK) {
       dialled = config.at(Jvm.freePort());
       proxy = new LatencyProxy(dialled.port(), config.port(), SLOW_ROUND_TRIP_MS);
     }
@@ -74,44 +79,68 @@ final class Testbed implements AutoCloseable {
         : List.of();
   }
 
-  /** Returns when its port is open. */
-  void startServer() throws IOException, InterruptedException {
-    List<String> options = new ArrayList<>(storeOptions("keyStore"));
-    options.add(config.setup() == Setup.SMALL_HEAP ? "-Xmx128m" : "-Xmx2g");
-    if (config.setup() == Setup.SLOW) {
-      options.add("-javaagent:" + Jvm.JAR);
-    }
-    options.addAll(conditions.serverOptions);
-    ProcessBuilder command = Jvm.command(product, "server", options, product.broker.server(config));
-    command.environment().put("POSTERN_KEY_STORE_PASSWORD", ServerConfig.KEY_PASSWORD);
-    server = new Jvm(command);
-    server.awaitPort(config.port());
+  /** The driver gets the slow disk too, so that it can time a lone sync. */
+  private List<String> diskOptions() {
+    return config.setup().hasSlowDisk() ? List.of("-javaagent:" + Jvm.JAR) : List.of();
   }
 
+  /** Returns when they are up. Any earlier ones must have been killed. */
+  void startServers() throws IOException, InterruptedException {
+    List<String> options = new ArrayList<>(storeOptions("keyStore"));
+    options.add(config.setup() == Setup.SMALL_HEAP ? "-Xmx128m" : "-Xmx2g");
+    options.addAll(diskOptions());
+    options.addAll(conditions.serverOptions);
+    servers.clear();
+    for (int index = 0; index < config.ports().size(); index++) {
+      ServerConfig own = config.replica(index);
+      String role = config.setup().isReplicated() ? "replica" + index : "server";
+      ProcessBuilder command = Jvm.command(product, role, options, product.broker.server(own));
+      command.environment().put("POSTERN_KEY_STORE_PASSWORD", ServerConfig.KEY_PASSWORD);
+      servers.add(new Jvm(command));
+    }
+    for (int index = 0; index < servers.size(); index++) {
+      ServerConfig own = config.replica(index);
+      servers.get(index).await(() -> product.broker.isUp(own));
+    }
+  }
+
+  /** The server of a setup that has just one. */
   Jvm server() {
-    return requireNonNull(server);
+    return servers.get(0);
   }
 
   Measurement run(Workload workload, double warmUpS, double measuredS, long amount)
       throws IOException, InterruptedException {
     DriverCommand command =
         new DriverCommand(
-            workload.toString(),
-            product.broker.factory(workload == Workload.XA),
-            product.broker.url(dialled, workload.confirmsAcknowledgements()),
-            server == null ? 0 : server.process().pid(),
+            workload.name(),
+            factory(workload.has(Trait.XA)),
+            url(workload.has(Trait.CONFIRMED)),
+            config.data(),
+            servers.stream().map(server -> server.process().pid()).toList(),
             Math.round(warmUpS * 1000),
             Math.round(measuredS * 1000),
-            conditions.bytes,
+            workload.bytes() == 0 ? conditions.bytes : workload.bytes(),
             amount);
-    boolean deep = workload == Workload.BACKLOG || workload == Workload.RESTART;
-    return requireNonNull(driver).execute(command, deep ? BACKLOG_LIMIT : LIMIT);
+    return requireNonNull(driver)
+        .execute(command, workload.has(Trait.DEEP) ? BACKLOG_LIMIT : LIMIT);
   }
 
   /** Has the driver take one of its own steps, on a backlog of some depth. */
   void step(String task, long depth) throws IOException, InterruptedException {
-    DriverCommand command = product.broker.step(task, dialled, conditions.bytes, depth);
+    DriverCommand command =
+        DriverCommand.step(task, factory(false), url(false), conditions.bytes, depth);
     requireNonNull(driver).execute(command, depth == 0 ? LIMIT : BACKLOG_LIMIT);
+  }
+
+  private String factory(boolean xa) {
+    return config.setup() == Setup.AMQP ? QPID_FACTORY : product.broker.factory(xa);
+  }
+
+  private String url(boolean confirmed) {
+    return config.setup() == Setup.AMQP
+        ? "amqp://127.0.0.1:" + dialled.port()
+        : product.broker.url(dialled, confirmed);
   }
 
   @Override
@@ -122,9 +151,9 @@ final class Testbed implements AutoCloseable {
     if (proxy != null) {
       proxy.close();
     }
-    if (server != null) {
-      server.close();
-    }
+    // All are told at once, so that none takes over from another.
+    servers.forEach(server -> server.process().destroy());
+    servers.forEach(Jvm::close);
     scratch.close();
   }
 }

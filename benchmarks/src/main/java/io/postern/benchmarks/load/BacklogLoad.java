@@ -88,16 +88,21 @@ public final class BacklogLoad {
 
   Measurement takeAll() throws JMSException {
     Session session = trial.session(Session.DUPS_OK_ACKNOWLEDGE);
-    MeasurementWindow window = new MeasurementWindow(trial.command().serverPid());
+    MeasurementWindow window = new MeasurementWindow(trial.command().serverPids());
     MessageConsumer consumer = session.createConsumer(session.createQueue(queue));
     for (long number = depth; number > 0; number--) {
       take(consumer, number);
     }
     Measurement measurement = window.close(depth);
+    checkEmpty(consumer);
+    consumer.close();
+    return measurement;
+  }
+
+  static void checkEmpty(MessageConsumer consumer) throws JMSException {
     if (consumer.receiveNoWait() != null) {
       throw new IllegalStateException("A message came after the last");
     }
-    return measurement;
   }
 
   private void take(MessageConsumer consumer, long due) throws JMSException {

@@ -9,7 +9,7 @@ import java.util.function.IntFunction;
  * The shape of a steady stream of messages.
  *
  * @param copies how many consumers get each message
- * @param bytes the size of a body, or zero for the size that was ordered
+ * @param batch the messages to a commit, if its sessions are transacted
  */
 record Flow(
     int producers,
@@ -19,7 +19,7 @@ record Flow(
     Wiring wiring,
     int copies,
     IntFunction<Payload> payloads,
-    int bytes)
+    int batch)
     implements Load {
 
   /** Opens the consumers and producers of a flow. */
@@ -35,8 +35,10 @@ record Flow(
     return onQueue(producers, consumers, true, Session.DUPS_OK_ACKNOWLEDGE);
   }
 
-  static Flow transacted() {
-    return onQueue(1, 1, true, Session.SESSION_TRANSACTED);
+  /** As many consumers as producers. */
+  static Flow transacted(int producers, int batch) {
+    int mode = Session.SESSION_TRANSACTED;
+    return new Flow(producers, producers, true, mode, Api.CLASSIC, 1, BytesPayload::new, batch);
   }
 
   static Flow nonPersistent(int producers, int consumers) {
@@ -45,7 +47,7 @@ record Flow(
 
   private static Flow onQueue(int producers, int consumers, boolean persistent, int sessionMode) {
     return new Flow(
-        producers, consumers, persistent, sessionMode, Topologies::queue, 1, BytesPayload::new, 0);
+        producers, consumers, persistent, sessionMode, Api.CLASSIC, 1, BytesPayload::new, 0);
   }
 
   static int deliveryMode(boolean persistent) {
@@ -53,20 +55,15 @@ record Flow(
   }
 
   Flow wired(Wiring other) {
-    return new Flow(producers, consumers, persistent, sessionMode, other, copies, payloads, bytes);
+    return new Flow(producers, consumers, persistent, sessionMode, other, copies, payloads, batch);
   }
 
-  Flow fannedOut(Wiring topic) {
-    return new Flow(
-        producers, consumers, persistent, sessionMode, topic, consumers, payloads, bytes);
+  Flow copied(int times) {
+    return new Flow(producers, consumers, persistent, sessionMode, wiring, times, payloads, batch);
   }
 
   Flow carrying(IntFunction<Payload> others) {
-    return new Flow(producers, consumers, persistent, sessionMode, wiring, copies, others, bytes);
-  }
-
-  Flow sized(int size) {
-    return new Flow(producers, consumers, persistent, sessionMode, wiring, copies, payloads, size);
+    return new Flow(producers, consumers, persistent, sessionMode, wiring, copies, others, batch);
   }
 
   @Override

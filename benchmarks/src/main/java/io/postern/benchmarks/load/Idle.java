@@ -23,7 +23,7 @@ record Idle() implements Load {
     MessageConsumer consumer = session.createConsumer(session.createQueue(Trial.uniqueName()));
     trial.start(consumer::receive);
     Thread.sleep(QUIET_MS);
-    long pid = trial.command().serverPid();
+    long pid = trial.command().serverPids().get(0);
     long fromNs = MeasurementWindow.cpuNs(pid);
     TimeUnit.SECONDS.sleep(MEASURED_S);
     return Measurement.of((double) (MeasurementWindow.cpuNs(pid) - fromNs) / 1e6 / MEASURED_S);

@@ -1,7 +1,7 @@
 package io.postern.benchmarks.load;
 
 /** The driver's part of a workload. It throws rather than give a figure for a faulty delivery. */
-interface Load {
+public interface Load {
   Measurement run(Trial trial) throws Exception;
 
   /** Whether the server's journal can bear on the figure. */

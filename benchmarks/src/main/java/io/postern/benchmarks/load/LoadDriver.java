@@ -55,7 +55,7 @@ public final class LoadDriver {
           };
       case FILL -> BacklogLoad::fill;
       case DRAIN -> BacklogLoad::drain;
-      default -> Workload.named(task).load();
+      default -> Workloads.named(task).load();
     };
   }
 

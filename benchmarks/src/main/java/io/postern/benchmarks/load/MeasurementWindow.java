@@ -1,13 +1,15 @@
 package io.postern.benchmarks.load;
 
+import java.util.List;
+
 /** A measured stretch of time, which starts when it is made. */
 final class MeasurementWindow {
-  private final long serverPid;
+  private final List<Long> serverPids;
   private final long fromCpuNs;
   private final long fromNs;
 
-  MeasurementWindow(long serverPid) {
-    this.serverPid = serverPid;
+  MeasurementWindow(List<Long> serverPids) {
+    this.serverPids = serverPids;
     fromCpuNs = cpuNs();
     fromNs = System.nanoTime();
   }
@@ -21,7 +23,8 @@ final class MeasurementWindow {
   }
 
   private long cpuNs() {
-    return cpuNs(ProcessHandle.current().pid()) + (serverPid == 0 ? 0 : cpuNs(serverPid));
+    return cpuNs(ProcessHandle.current().pid())
+        + serverPids.stream().mapToLong(pid -> cpuNs(pid)).sum();
   }
 
   /** The rate and cost of the messages that have arrived since it started. */

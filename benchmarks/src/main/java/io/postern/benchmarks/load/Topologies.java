@@ -12,23 +12,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** The destinations that a flow can run through. */
+/** Other destinations that a flow can run through. */
 final class Topologies {
   private static final int QUEUES = 1000;
 
   private Topologies() {}
-
-  static void queue(Traffic traffic) throws JMSException {
-    traffic.receiveFromQueue();
-    traffic.sendTo(traffic::queue);
-  }
 
   static void topic(Traffic traffic) throws JMSException {
     for (int copy = 0; copy < traffic.flow.consumers(); copy++) {
       Session session = traffic.session();
       traffic.receive(session, session.createConsumer(session.createTopic(traffic.name)), copy);
     }
-    traffic.sendTo(session -> session.createTopic(traffic.name));
+    traffic.sendAlong(Route.toSubscribers(traffic.name));
   }
 
   static void durableTopic(Traffic traffic) throws JMSException {
@@ -41,7 +36,7 @@ final class Topologies {
       Topic topic = session.createTopic(traffic.name);
       traffic.receive(session, session.createDurableSubscriber(topic, subscriber), copy);
     }
-    traffic.sendTo(session -> session.createTopic(traffic.name));
+    traffic.sendAlong(Route.toSubscribers(traffic.name));
   }
 
   private static Connection connectAs(Traffic traffic, String clientId) throws JMSException {
@@ -101,7 +96,7 @@ final class Topologies {
       Session session = Trial.session(connection, traffic.flow.sessionMode());
       Payload payload = traffic.payload();
       for (Queue queue : share(traffic, session, index, traffic.flow.consumers())) {
-        traffic.listen(session.createConsumer(queue), payload);
+        traffic.listen(session.createConsumer(queue), payload, 0);
       }
       connection.start();
     }

@@ -2,6 +2,7 @@ package io.postern.benchmarks.load;
 
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
@@ -22,7 +23,7 @@ final class Traffic {
 
   private static final int MAX_IN_FLIGHT_BYTES = 64 << 20;
   private static final int THROTTLE_PAUSE_NS = 200_000;
-  private static final int BATCH = 100;
+  private static final String DUPLICATE_ID = "JMS_Postern_DuplicateId";
 
   final Trial trial;
   final Flow flow;
@@ -35,16 +36,11 @@ final class Traffic {
   private final List<Trial.Task> senders = new ArrayList<>();
   private volatile boolean sending = true;
 
-  /** Names a destination in a session. */
-  interface TrafficTarget {
-    Destination in(Session session) throws JMSException;
-  }
-
   Traffic(Trial trial, Flow flow) {
     this.trial = trial;
     this.flow = flow;
     verifier = new DeliveryVerifier(flow.copies());
-    bytes = flow.bytes() == 0 ? trial.command().bytes() : flow.bytes();
+    bytes = trial.command().bytes();
   }
 
   Measurement run() throws JMSException, InterruptedException {
@@ -96,33 +92,34 @@ final class Traffic {
   }
 
   /** Adds the flow's producers, each with a connection of its own. */
-  void sendTo(TrafficTarget target) throws JMSException {
+  void sendAlong(Route route) throws JMSException {
     for (int index = 0; index < flow.producers(); index++) {
       Session session = session();
-      MessageProducer producer = producer(session, target.in(session));
+      Destination target =
+          route.published()
+              ? session.createTopic(route.target())
+              : session.createQueue(route.target());
+      MessageProducer producer = producer(session, target);
       Payload payload = payload();
-      if (session.getTransacted()) {
-        repeatedly(() -> sendBatch(session, producer, payload));
-      } else {
-        repeatedly(() -> producer.send(payload.create(session, verifier.next())));
-      }
+      Trial.Task send =
+          () -> producer.send(keyedFor(route, payload.create(session, verifier.next())));
+      repeatedly(session.getTransacted() ? () -> sendBatch(session, send) : send);
     }
   }
 
-  private void sendBatch(Session session, MessageProducer producer, Payload payload)
-      throws JMSException {
-    for (int sent = 0; sent < BATCH; sent++) {
-      producer.send(payload.create(session, verifier.next()));
+  private void sendBatch(Session session, Trial.Task send) throws Exception {
+    for (int sent = 0; sent < flow.batch(); sent++) {
+      send.run();
     }
     session.commit();
   }
 
-  /** Starts the flow's consumers on its queue, each with a connection of its own. */
-  void receiveFromQueue() throws JMSException {
-    for (int index = 0; index < flow.consumers(); index++) {
-      Session session = session();
-      receive(session, session.createConsumer(queue(session)), 0);
+  /** Gives a message a duplicate id that no other has, if its route asks for one. */
+  Message keyedFor(Route route, Message message) throws JMSException {
+    if (route.keyed()) {
+      message.setStringProperty(DUPLICATE_ID, name + "." + message.getLongProperty(Payload.NUMBER));
     }
+    return message;
   }
 
   /** Starts a thread that takes one copy of the messages, until its consumer is closed. */
@@ -134,15 +131,15 @@ final class Traffic {
         consumer::receive,
         message -> {
           long number = payload.check(message);
-          if (transacted && count.incrementAndGet() % BATCH == 0) {
+          if (transacted && count.incrementAndGet() % flow.batch() == 0) {
             session.commit();
           }
           verifier.arrived(copy, number);
         });
   }
 
-  void listen(MessageConsumer consumer, Payload payload) throws JMSException {
+  void listen(MessageConsumer consumer, Payload payload, int copy) throws JMSException {
     consumer.setMessageListener(
-        message -> trial.attempt(() -> verifier.arrived(0, payload.check(message))));
+        message -> trial.attempt(() -> verifier.arrived(copy, payload.check(message))));
   }
 }

@@ -14,7 +14,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a workload: its connections, threads and clock. The driver's main thread owns it. */
-final class Trial {
+public final class Trial {
   private static final int RETRY_MS = 10;
 
   private final DriverCommand command;
@@ -131,12 +131,18 @@ final class Trial {
     onFailure.accept(cause);
   }
 
-  /** Waits out the warm-up, and then gives the rate at which a count grows. */
+  /**
+   * Waits out the warm-up, and then gives the rate at which a count grows. The measured time goes
+   * on until the count has grown at all. The parent JVM times out.
+   */
   Measurement measure(LongSupplier count) throws InterruptedException {
     Thread.sleep(command.warmUpMs());
-    MeasurementWindow window = new MeasurementWindow(command.serverPid());
+    MeasurementWindow window = new MeasurementWindow(command.serverPids());
     long before = count.getAsLong();
     Thread.sleep(command.measuredMs());
+    while (command.measuredMs() > 0 && count.getAsLong() == before) {
+      Thread.sleep(RETRY_MS);
+    }
     return window.close(count.getAsLong() - before);
   }
 

@@ -1,10 +1,8 @@
 package io.postern.benchmarks.report;
 
-import static java.util.Objects.requireNonNull;
-
+import io.postern.benchmarks.load.Group;
 import io.postern.benchmarks.load.Workload;
-import io.postern.benchmarks.load.WorkloadCategory;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A bar for each workload's ratio to the best peer, on a base-2 logarithmic scale. */
@@ -16,25 +14,14 @@ public final class Chart {
   private static final int ROW = 20;
   private static final int BAR = 13;
   private static final int GOAL = 2;
-  private static final Map<WorkloadCategory, String> HEADINGS =
-      Map.of(
-          WorkloadCategory.MAIN,
-          "Main workloads",
-          WorkloadCategory.WIDE,
-          "Wide workloads",
-          WorkloadCategory.LATENCY,
-          "99th percentile of latency");
 
-  private final Map<Workload, Double> ratios = new EnumMap<>(Workload.class);
+  private final Map<Workload, Double> ratios;
   private final int firstDoubling;
   private final int lastDoubling;
 
-  public Chart(Results results) {
-    for (Workload workload : Workload.values()) {
-      if (HEADINGS.containsKey(workload.category())) {
-        results.ratio(workload).ifPresent(ratio -> ratios.put(workload, ratio));
-      }
-    }
+  public Chart(Map<Workload, Double> all) {
+    ratios = new LinkedHashMap<>(all);
+    ratios.keySet().removeIf(workload -> workload.group() == Group.FOOTPRINT);
     var doublings = ratios.values().stream().mapToDouble(Chart::doublings).summaryStatistics();
     firstDoubling = (int) Math.floor(Math.min(-1, doublings.getMin()));
     lastDoubling = (int) Math.ceil(Math.max(2, doublings.getMax()));
@@ -43,17 +30,12 @@ public final class Chart {
   public String svg() {
     StringBuilder rows = new StringBuilder();
     int y = TOP;
-    WorkloadCategory category = null;
+    String heading = "";
     for (var entry : ratios.entrySet()) {
-      if (entry.getKey().category() != category) {
-        category = entry.getKey().category();
+      if (!heading(entry.getKey()).equals(heading)) {
+        heading = heading(entry.getKey());
         y += ROW / 2;
-        rows.append(
-            text(
-                LEFT - 12,
-                y + BAR - 2,
-                "text-anchor='end' font-weight='bold'",
-                requireNonNull(HEADINGS.get(category))));
+        rows.append(text(LEFT - 12, y + BAR - 2, "text-anchor='end' font-weight='bold'", heading));
         y += ROW;
       }
       rows.append(row(y, entry.getKey(), entry.getValue()));
@@ -68,6 +50,17 @@ public final class Chart {
         + grid(y)
         + rows
         + "</svg>\n";
+  }
+
+  private static String heading(Workload workload) {
+    String disk = workload.setup().hasSlowDisk() ? ", slow disk" : ", quick disk";
+    return switch (workload.group()) {
+      case MAIN -> "Main workloads" + disk;
+      case LATENCY -> "99th percentile of latency" + disk;
+      case REPLICATED -> "Replicated" + disk;
+      case AMQP -> "AMQP" + disk;
+      default -> "Other sizes, interfaces and conditions";
+    };
   }
 
   private String grid(int bottom) {

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** The samples of a CSV file, which is saved at every change. One thread owns it. */
 public final class Results {
+  /** A peer is far behind below this share of the best peer's rate. */
+  private static final double FAR_BEHIND = 0.7;
+
   private final Path file;
   private final List<Sample> samples = new ArrayList<>();
 
@@ -44,7 +47,8 @@ public final class Results {
   }
 
   public void forget(Workload workload, List<String> servers) throws IOException {
-    samples.removeIf(sample -> sample.workload() == workload && servers.contains(sample.server()));
+    samples.removeIf(
+        sample -> sample.workload().equals(workload) && servers.contains(sample.server()));
     save();
   }
 
@@ -75,29 +79,34 @@ public final class Results {
     return byServer(workload, Sample::isOurs).filter(result -> sound).findAny();
   }
 
+  /** The peer with the best median of all the rounds that it has run. */
   public Optional<ServerResult> bestPeer(Workload workload) {
-    return bestPeer(workload, server -> true);
+    int sign = workload.group().countsMessages() ? 1 : -1;
+    return byServer(workload, sample -> !sample.isOurs())
+        .max(Comparator.comparingDouble(result -> sign * result.value().median()));
   }
 
-  /**
-   * The peer with the best median among those with the most rounds, so one lucky round cannot win.
-   */
-  public Optional<ServerResult> bestPeer(Workload workload, Predicate<String> among) {
-    int sign = workload.category().countsMessages() ? 1 : -1;
-    return byServer(workload, sample -> !sample.isOurs() && among.test(sample.server()))
-        .max(
-            Comparator.<ServerResult>comparingInt(result -> result.measurements().size())
-                .thenComparingDouble(result -> sign * result.value().median()));
+  /** Whether none of a peer's rounds has come near the best peer's median rate. */
+  public boolean isFarBehind(Workload workload, String peer) {
+    double best = bestPeer(workload).map(result -> result.value().median()).orElse(0.0);
+    return workload.group().countsMessages()
+        && byServer(workload, sample -> sample.server().equals(peer))
+            .noneMatch(result -> result.value().most() >= FAR_BEHIND * best);
+  }
+
+  /** Postern's median, if it has one. */
+  Optional<Double> ourMedian(Workload workload) {
+    return ours(workload).map(result -> result.value().median());
   }
 
   /** How many times better than the best peer Postern is, if both have a figure above zero. */
   Optional<Double> ratio(Workload workload) {
-    double ours = ours(workload).map(result -> result.value().median()).orElse(0.0);
+    double ours = ourMedian(workload).orElse(0.0);
     double peer = bestPeer(workload).map(result -> result.value().median()).orElse(0.0);
     if (ours <= 0 || peer <= 0) {
       return Optional.empty();
     }
-    return Optional.of(workload.category().countsMessages() ? ours / peer : peer / ours);
+    return Optional.of(workload.group().countsMessages() ? ours / peer : peer / ours);
   }
 
   private Stream<ServerResult> byServer(Workload workload, Predicate<Sample> wanted) {
@@ -112,6 +121,6 @@ public final class Results {
   }
 
   private Stream<Sample> of(Workload workload) {
-    return samples.stream().filter(sample -> sample.workload() == workload);
+    return samples.stream().filter(sample -> sample.workload().equals(workload));
   }
 }

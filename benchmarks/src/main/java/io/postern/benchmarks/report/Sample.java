@@ -2,6 +2,7 @@ package io.postern.benchmarks.report;
 
 import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.Workloads;
 import java.util.List;
 
 /**
@@ -32,7 +33,7 @@ public record Sample(
       throw new IllegalArgumentException("A result needs the columns " + HEADER + ": " + line);
     }
     return new Sample(
-        Workload.named(cells.get(0)),
+        Workloads.named(cells.get(0)),
         cells.get(1),
         Integer.parseInt(cells.get(2)),
         Measurement.parse(String.join(",", cells.subList(3, COLUMNS - 1))),
@@ -62,7 +63,7 @@ public record Sample(
           " us p99, %s us p50, at %s a second"
               .formatted(Spread.text(measurement.medianUs()), Spread.text(measurement.pace()));
     }
-    return "round %s  %-22s %-14s %s"
+    return "round %s  %-28s %-14s %s"
         .formatted(round, workload, server, succeeded() ? figures : failure);
   }
 }

@@ -1,98 +1,107 @@
 package io.postern.benchmarks.report;
 
+import static io.postern.benchmarks.report.Table.NONE;
+
+import io.postern.benchmarks.load.Group;
 import io.postern.benchmarks.load.Measurement;
 import io.postern.benchmarks.load.Workload;
-import io.postern.benchmarks.load.WorkloadCategory;
+import io.postern.benchmarks.load.Workloads;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A Markdown table for each category of some workloads. */
+/** The Markdown tables of each group of some workloads. */
 public record Tables(Results results, List<Workload> workloads) {
-  private static final String NONE = "none";
-
   public String all() {
-    return Arrays.stream(WorkloadCategory.values())
-        .filter(category -> !rows(category).isEmpty())
-        .map(this::table)
-        .collect(Collectors.joining("\n"));
+    return measuredGroups().stream().map(this::section).collect(Collectors.joining("\n"));
   }
 
-  /**
-   * A page with each table put between {@code <!-- GROUP -->} and {@code <!-- /GROUP -->}. A
-   * category without figures is left as it is.
-   */
-  public String into(String page) {
-    StringBuilder text = new StringBuilder(page);
-    for (WorkloadCategory category : WorkloadCategory.values()) {
-      if (rows(category).isEmpty()) {
-        continue;
-      }
-      String opening = "<!-- " + category + " -->";
-      String closing = "<!-- /" + category + " -->";
-      int from = text.indexOf(opening);
-      int to = text.indexOf(closing, from);
-      if (from < 0 || to < 0) {
-        throw new IllegalArgumentException(
-            "The page has no place for a table. Add " + opening + " and " + closing);
-      }
-      text.replace(from + opening.length(), to, "\n\n" + table(category) + "\n");
+  /** A page with each group between its markers. A group without figures is left as it is. */
+  public Page into(Page page) {
+    Page filled = page;
+    for (Group group : measuredGroups()) {
+      filled = filled.with(group.toString(), section(group));
     }
-    return text.toString();
+    return filled;
   }
 
-  private List<Workload> rows(WorkloadCategory category) {
+  private List<Group> measuredGroups() {
+    return Arrays.stream(Group.values()).filter(group -> !rows(group).isEmpty()).toList();
+  }
+
+  private List<Workload> rows(Group group) {
     return workloads.stream()
-        .filter(workload -> workload.category() == category && results.has(workload))
+        .filter(workload -> workload.group() == group && results.has(workload))
         .toList();
   }
 
-  private String table(WorkloadCategory category) {
-    Map<String, Function<Workload, String>> columns = columns(category);
-    List<Workload> rows = rows(category);
-    StringBuilder text = new StringBuilder(line(columns.keySet().stream()));
-    text.append("|---".repeat(columns.size())).append("|\n");
-    rows.forEach(row -> text.append(line(columns.values().stream().map(cell -> cell.apply(row)))));
-    if (category == WorkloadCategory.WIDE) {
-      text.append(geometricMean(rows));
-    }
-    for (Sample failure : results.failures()) {
-      if (rows.contains(failure.workload())) {
-        text.append(
-            "\n- `%s` on %s, round %s. %s\n"
-                .formatted(
-                    failure.workload(), failure.server(), failure.round(), failure.failure()));
-      }
-    }
-    return text.toString();
+  private String section(Group group) {
+    List<Workload> rows = rows(group);
+    String tables =
+        switch (group) {
+          case MAIN -> bothDisks(rows);
+          case WIDE -> table(group).of(rows) + geometricMean(rows);
+          case FEATURES -> new FeatureTable(results).of(rows);
+          default -> table(group).of(rows);
+        };
+    return tables + failures(rows);
   }
 
-  /** The cells of a workload, by heading. */
-  private Map<String, Function<Workload, String>> columns(WorkloadCategory category) {
-    String figure = category == WorkloadCategory.LATENCY ? ", p99 in µs" : "";
-    Map<String, Function<Workload, String>> columns = new LinkedHashMap<>();
-    columns.put("Workload", row -> "`" + row + "`");
-    columns.put("What", Workload::title);
-    columns.put("Postern" + figure, row -> value(results.ours(row)));
-    columns.put("Best peer" + figure, row -> value(results.bestPeer(row)));
-    columns.put("Which", row -> results.bestPeer(row).map(ServerResult::server).orElse(NONE));
-    columns.put("Ratio", row -> results.ratio(row).map(Spread::text).orElse(NONE));
-    if (category.countsMessages()) {
-      columns.put("CPU in µs, Postern / peer", row -> both(row, Measurement::cpuUs));
-    } else if (category == WorkloadCategory.LATENCY) {
-      columns.put("Median in µs, Postern / peer", row -> both(row, Measurement::medianUs));
-      columns.put("Sent a second", row -> both(row, Measurement::pace));
-    }
-    return columns;
+  private String bothDisks(List<Workload> rows) {
+    List<Workload> quick = rows.stream().filter(row -> !row.setup().hasSlowDisk()).toList();
+    List<Workload> slow = rows.stream().filter(row -> row.setup().hasSlowDisk()).toList();
+    return Stream.of(
+            quick.isEmpty() ? "" : "On the quick disk:\n\n" + table(Group.MAIN).of(quick),
+            slow.isEmpty() ? "" : slowDisk(slow))
+        .filter(text -> !text.isEmpty())
+        .collect(Collectors.joining("\n"));
   }
 
-  private static String line(Stream<String> cells) {
-    return cells.collect(Collectors.joining(" | ", "| ", " |\n"));
+  private String slowDisk(List<Workload> rows) {
+    Optional<Double> syncs = results.ourMedian(Workloads.LONE_SYNC);
+    String syncTime =
+        syncs
+            .map(rate -> ", where a lone sync takes " + Spread.text(1e6 / rate) + " µs")
+            .orElse("");
+    Function<Workload, Optional<Double>> forEachSync =
+        row -> syncs.flatMap(rate -> results.ourMedian(row).map(messages -> messages / rate));
+    return "On the slow disk%s:\n\n".formatted(syncTime)
+        + table(Group.MAIN)
+            .column("Postern's messages for each sync time", forEachSync.andThen(Table::figure))
+            .of(rows.stream().filter(row -> !row.equals(Workloads.LONE_SYNC)).toList());
+  }
+
+  private Table<Workload> table(Group group) {
+    String figure = group == Group.LATENCY ? ", p99 in µs" : "";
+    Table<Workload> table =
+        new Table<Workload>()
+            .column("Workload", row -> "`" + row + "`")
+            .column("What", Workload::title)
+            .column("Postern" + figure, row -> value(results.ours(row)))
+            .column("Best peer" + figure, row -> value(results.bestPeer(row)))
+            .column("Which", row -> results.bestPeer(row).map(ServerResult::server).orElse(NONE))
+            .column(Page.RATIO, row -> Table.figure(results.ratio(row)));
+    if (group.countsMessages()) {
+      table.column("CPU in µs, Postern / peer", row -> both(row, Measurement::cpuUs));
+    } else if (group == Group.LATENCY) {
+      table.column("Median in µs, Postern / peer", row -> both(row, Measurement::medianUs));
+      table.column("Sent a second", row -> both(row, Measurement::pace));
+    }
+    return table;
+  }
+
+  private String failures(List<Workload> rows) {
+    return results.failures().stream()
+        .filter(failure -> rows.contains(failure.workload()))
+        .map(
+            failure ->
+                "\n- `%s` on %s, round %s. %s\n"
+                    .formatted(
+                        failure.workload(), failure.server(), failure.round(), failure.failure()))
+        .collect(Collectors.joining());
   }
 
   private static String value(Optional<ServerResult> result) {

@@ -3,12 +3,15 @@ package io.postern.benchmarks.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.postern.benchmarks.load.Group;
 import io.postern.benchmarks.load.Measurement;
-import io.postern.benchmarks.load.Workload;
+import io.postern.benchmarks.load.Workloads;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import javax.xml.xpath.XPathFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,35 +35,36 @@ class ReportTest {
   }
 
   @Test
-  void comparesWithThePeerThatRanEveryRound() throws IOException {
-    add(Workload.PERSISTENT_1, "postern", 9000, 3000, 6000);
-    add(Workload.PERSISTENT_1, "classic", 2500, 2000, 1500);
-    add(Workload.PERSISTENT_1, "artemis-nio", 2400);
+  void comparesWithThePeerThatHasTheBestMedian() throws IOException {
+    add("persistent-1", "postern", 9000, 3000, 6000);
+    add("persistent-1", "classic", 100, 2000, 2500);
+    add("persistent-1", "artemis-nio", 2900, 1900, 1800);
     assertThat(tables().all())
-        .contains("| 6,000 (3,000 to 9,000) | 2,000 (1,500 to 2,500) | classic | 3.00 |");
+        .contains("| 6,000 (3,000 to 9,000) | 2,000 (100 to 2,500) | classic | 3.00 |");
   }
 
   @Test
   void ranksTimesByTheLeast() throws IOException {
-    add(Workload.RESTART, "postern", 1000);
-    add(Workload.RESTART, "classic", 4000);
-    add(Workload.RESTART, "artemis-nio", 9000);
+    add("restart", "postern", 1000);
+    add("restart", "classic", 4000);
+    add("restart", "artemis-nio", 9000);
     assertThat(tables().all()).contains("| classic | 4.00 |");
   }
 
   @Test
   void givesTheGeometricMeanOfTheWideRatios() throws IOException {
-    addRatio(Workload.TEXT, 8);
-    addRatio(Workload.MAP, 0.5);
-    addRatio(Workload.PERSISTENT_1, 100);
+    addRatio("text", 8);
+    addRatio("map", 0.5);
+    addRatio("persistent-1", 100);
     assertThat(tables().all()).contains("The geometric mean of these 2 ratios is 2.00.");
   }
 
   @Test
   void givesNoRatioOncePosternHasFailedARound() throws IOException {
-    addRatio(Workload.XA, 3);
+    addRatio("xa", 3);
     results.add(
-        Sample.failed(Workload.XA, "postern", 2, new IOException("lost,\nthen | repeated")));
+        Sample.failed(
+            Workloads.named("xa"), "postern", 2, new IOException("lost,\nthen | repeated")));
     assertThat(tables().all())
         .contains("| none | 100 | classic | none |")
         .contains("`xa` on postern, round 2. Failed: lost then repeated");
@@ -68,31 +72,73 @@ class ReportTest {
 
   @Test
   void forgetsOnlyTheRowsThatAreMeasuredAgain() throws IOException {
-    addRatio(Workload.XA, 3);
-    addRatio(Workload.MAP, 3);
-    results.forget(Workload.XA, List.of("postern"));
+    addRatio("xa", 3);
+    addRatio("map", 3);
+    results.forget(Workloads.named("xa"), List.of("postern"));
     Results saved = Results.open(file);
-    assertThat(saved.has(Workload.XA, "postern", 1)).isFalse();
-    assertThat(saved.has(Workload.XA, "classic", 1)).isTrue();
-    assertThat(saved.has(Workload.MAP, "postern", 1)).isTrue();
+    assertThat(saved.has(Workloads.named("xa"), "postern", 1)).isFalse();
+    assertThat(saved.has(Workloads.named("xa"), "classic", 1)).isTrue();
+    assertThat(saved.has(Workloads.named("map"), "postern", 1)).isTrue();
   }
 
   @Test
   void replacesOnlyWhatIsBetweenTheMarkers() throws IOException {
-    addRatio(Workload.PERSISTENT_1, 3);
-    String page = tables().into("Before\n<!-- main -->\nstale\n<!-- /main -->\nAfter\n");
-    assertThat(page)
-        .startsWith("Before\n<!-- main -->\n\n| Workload")
+    addRatio("persistent-1", 3);
+    Page page = tables().into(new Page("Before\n<!-- main -->\nstale\n<!-- /main -->\nAfter\n"));
+    assertThat(page.text())
+        .startsWith("Before\n<!-- main -->\n\nOn the quick disk:\n\n| Workload")
         .endsWith("|\n\n<!-- /main -->\nAfter\n")
         .doesNotContain("stale");
     assertThat(tables().into(page)).isEqualTo(page);
-    assertThatThrownBy(() -> tables().into("No markers")).hasMessageContaining("<!-- main -->");
+    assertThatThrownBy(() -> tables().into(new Page("No markers")))
+        .hasMessageContaining("<!-- main -->");
+  }
+
+  @Test
+  void countsMessagesForEachSyncTimeOnTheSlowDisk() throws IOException {
+    add("slow-disk/lone-sync", "postern", 1600);
+    add("slow-disk/persistent-16", "postern", 5600);
+    assertThat(tables().all())
+        .contains("a lone sync takes 625 µs")
+        .endsWith("| 3.50 |\n")
+        .doesNotContain("lone-sync");
+  }
+
+  @Test
+  void givesEachFeatureAsAShareOfItsOwnBaseline() throws IOException {
+    add("features/plain-queue/tcp-classic-api/1-kb", "postern", 4000);
+    add("features/plain-queue/tcp-listener/1-kb", "postern", 2000);
+    add("features/streamq/tcp-listener/1-kb", "postern", 1000);
+    add("features/streamq/tcp-listener/64-kb", "postern", 100);
+    assertThat(tables().all())
+        .contains("| Plain queue | TCP, listener | none | 2,000 | none |")
+        .contains("| STREAMQ | TCP, listener | none | 1,000 (50%) | 100 |")
+        .doesNotContain("SUB");
+  }
+
+  @Test
+  void keepsAGroupThatIsNotRunAgainInThePageAndTheHeadline() throws IOException {
+    addRatio("text", 0.9);
+    Page earlier = tables().into(emptyPage());
+    results.forget(Workloads.named("text"), List.of("postern", "classic"));
+    addRatio("commit-each-1", 4);
+    addRatio("slow-disk/commit-each-1", 2.5);
+    addRatio("non-persistent", 5);
+    addRatio("replicated/dups-ok-16", 1.5);
+    addRatio("slow-disk/latency-persistent", 0.5);
+
+    Page readme = new Page("<!-- headline --><!-- /headline -->");
+    assertThat(new Headline(tables().into(earlier).ratios()).into(readme).text())
+        .contains("| 1 to 1, persistent, commit each message | 4.00 | 2.50 |")
+        .contains("| 1 to 1, non-persistent | 5.00 | no syncs |")
+        .contains("latency: 1 to 1, persistent, auto | none | 2.00 |")
+        .contains("`text` and `replicated/dups-ok-16` | 0.90 | 1.50 |");
   }
 
   @Test
   void drawsBarsFromTheLineOfTheBestPeer() throws Exception {
-    addRatio(Workload.TEXT, 2);
-    addRatio(Workload.MAP, 0.5);
+    addRatio("text", 2);
+    addRatio("map", 0.5);
     double one = inChart("//*[.='1×']/@x");
     double doubling = inChart("//*[.='2×']/@x") - one;
     assertThat(inChart("//*[.='2.00']/preceding-sibling::*[1]/@x")).isEqualTo(one);
@@ -103,22 +149,31 @@ class ReportTest {
   }
 
   private double inChart(String path) throws Exception {
-    InputSource svg = new InputSource(new StringReader(new Chart(results).svg()));
+    Chart chart = new Chart(tables().into(emptyPage()).ratios());
+    InputSource svg = new InputSource(new StringReader(chart.svg()));
     return Double.parseDouble(XPathFactory.newDefaultInstance().newXPath().evaluate(path, svg));
   }
 
-  private Tables tables() throws IOException {
-    return new Tables(Results.open(file), List.of(Workload.values()));
+  private static Page emptyPage() {
+    return new Page(
+        Arrays.stream(Group.values())
+            .map("<!-- %s --><!-- /%1$s -->\n"::formatted)
+            .collect(Collectors.joining()));
   }
 
-  private void addRatio(Workload workload, double ratio) throws IOException {
+  private Tables tables() throws IOException {
+    return new Tables(Results.open(file), Workloads.ALL);
+  }
+
+  private void addRatio(String workload, double ratio) throws IOException {
     add(workload, "postern", 100 * ratio);
     add(workload, "classic", 100);
   }
 
-  private void add(Workload workload, String server, double... values) throws IOException {
+  private void add(String workload, String server, double... values) throws IOException {
     for (int round = 1; round <= values.length; round++) {
-      results.add(Sample.of(workload, server, round, Measurement.of(values[round - 1])));
+      results.add(
+          Sample.of(Workloads.named(workload), server, round, Measurement.of(values[round - 1])));
     }
   }
 }
