@@ -58,7 +58,8 @@ final class DriverJvm implements AutoCloseable {
   Measurement execute(DriverCommand command, Duration limit)
       throws IOException, InterruptedException {
     commands.println(command.line());
-    long limitMs = command.warmUpMs() + command.measuredMs() + limit.toMillis();
+    long limitMs =
+        command.attempts() * (command.warmUpMs() + command.measuredMs()) + limit.toMillis();
     String answer = answers.poll(limitMs, TimeUnit.MILLISECONDS);
     if (answer == null) {
       throw new IOException("No answer in " + limitMs / 1000 + " s");

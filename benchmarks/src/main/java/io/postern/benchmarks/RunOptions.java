@@ -33,6 +33,11 @@ final class RunOptions {
   private @Nullable Double measuredS;
 
   @Option(
+      names = "--attempts",
+      description = "At each round, while the host steals CPU time. Default: ${DEFAULT-VALUE}.")
+  int attempts = 3;
+
+  @Option(
       names = "--bytes",
       description = "In a body, unless the workload names a size. Default: ${DEFAULT-VALUE}.")
   int bytes = 1024;

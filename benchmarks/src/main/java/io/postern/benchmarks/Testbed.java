@@ -120,6 +120,7 @@ final class Testbed implements AutoCloseable {
             servers.stream().map(server -> server.process().pid()).toList(),
             Math.round(warmUpS * 1000),
             Math.round(measuredS * 1000),
+            measuredS == 0 ? 1 : conditions.attempts,
             workload.bytes() == 0 ? conditions.bytes : workload.bytes(),
             amount);
     return requireNonNull(driver)

@@ -43,12 +43,14 @@ public final class BacklogLoad {
     return fromCommand(trial).takeAll();
   }
 
-  static Measurement fillAndDrain(Trial trial) throws JMSException {
-    BacklogLoad backlog =
-        new BacklogLoad(
-            trial, Trial.uniqueName(), LARGER_THAN_HEAP_BYTES / trial.command().bytes());
-    backlog.put(false);
-    return backlog.takeAll();
+  static Measurement fillAndDrain(Trial trial) throws Exception {
+    long depth = LARGER_THAN_HEAP_BYTES / trial.command().bytes();
+    return trial.leastDisturbed(
+        () -> {
+          BacklogLoad backlog = new BacklogLoad(trial, Trial.uniqueName(), depth);
+          backlog.put(false);
+          return backlog.takeAll();
+        });
   }
 
   /** Gives the milliseconds that it takes to connect and receive one message. */

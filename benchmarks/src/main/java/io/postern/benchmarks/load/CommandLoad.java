@@ -28,6 +28,10 @@ enum CommandLoad implements Load {
 
   @Override
   public Measurement run(Trial trial) throws Exception {
+    return trial.leastDisturbed(() -> attempt(trial));
+  }
+
+  private Measurement attempt(Trial trial) throws IOException, InterruptedException, JMSException {
     int count = Math.min(MAX_MESSAGES, MAX_BYTES / trial.command().bytes());
     String queue = Trial.uniqueName();
     Path file = trial.command().data().resolveSibling(queue);

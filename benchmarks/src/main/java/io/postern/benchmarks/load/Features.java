@@ -103,11 +103,7 @@ public final class Features {
     Row routed(String feature, Route route) {
       int copies = route.queues().size();
       Flow flow = FLOW.wired(traffic -> api.wire(traffic, route)).copied(copies);
-      Load load =
-          trial -> {
-            Measurement ofCopies = flow.run(trial);
-            return new Measurement(ofCopies.value() / copies, ofCopies.cpuUs() * copies, 0, 0);
-          };
+      Load load = trial -> flow.run(trial).ofOriginals(copies);
       return new Row(feature, title, setup, load, plain());
     }
   }

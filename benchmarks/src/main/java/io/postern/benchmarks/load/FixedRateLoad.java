@@ -17,7 +17,11 @@ record FixedRateLoad(boolean persistent) implements Load {
   private static final int SIGNIFICANT_DIGITS = 3;
 
   @Override
-  public Measurement run(Trial trial) throws JMSException {
+  public Measurement run(Trial trial) throws Exception {
+    return trial.leastDisturbed(() -> attempt(trial));
+  }
+
+  private Measurement attempt(Trial trial) throws JMSException {
     DriverCommand command = trial.command();
     long unmeasured = command.amount() * command.warmUpMs() / 1000;
     long count = unmeasured + command.amount() * command.measuredMs() / 1000;
@@ -54,7 +58,11 @@ record FixedRateLoad(boolean persistent) implements Load {
     }
     verifier.check();
     return new Measurement(
-        percentileUs(latenciesNs, 99), 0, percentileUs(latenciesNs, 50), (double) command.amount());
+        percentileUs(latenciesNs, 99),
+        0,
+        percentileUs(latenciesNs, 50),
+        (double) command.amount(),
+        0);
   }
 
   private static double percentileUs(Histogram latenciesNs, int percentile) {

@@ -4,7 +4,6 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -16,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 record LoneSync() implements Load {
   @Override
-  public Measurement run(Trial trial) throws IOException, InterruptedException {
+  public Measurement run(Trial trial) throws Exception {
     Path file = trial.command().data().resolveSibling(Trial.uniqueName());
     FileChannel channel = FileChannel.open(file, CREATE_NEW, WRITE, DELETE_ON_CLOSE);
     trial.atEnd(channel::close);

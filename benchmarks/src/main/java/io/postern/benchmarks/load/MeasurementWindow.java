@@ -32,6 +32,6 @@ final class MeasurementWindow {
     double elapsedNs = (double) (System.nanoTime() - fromNs);
     double cpuUs = (double) (cpuNs() - fromCpuNs) / 1e3;
     return new Measurement(
-        (double) messages * 1e9 / elapsedNs, cpuUs / (double) Math.max(1, messages), 0, 0);
+        (double) messages * 1e9 / elapsedNs, cpuUs / (double) Math.max(1, messages), 0, 0, 0);
   }
 }

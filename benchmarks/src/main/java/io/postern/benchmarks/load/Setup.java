@@ -38,11 +38,14 @@ public enum Setup {
     return this == SCRIPTED || this == SCRIPTED_IN_VM;
   }
 
-  /** How many times the usual warm-up its JVMs need, since they have more to compile. */
+  /**
+   * How many times the usual warm-up its JVMs get. Some have more to compile, and the features have
+   * little warm-up of their own.
+   */
   public int warmUps() {
     return switch (this) {
       case FRESH -> 0;
-      case AMQP -> 2;
+      case AMQP, SCRIPTED, SCRIPTED_IN_VM -> 2;
       case TLS, REPLICATED, REPLICATED_SLOW_DISK -> 3;
       default -> 1;
     };

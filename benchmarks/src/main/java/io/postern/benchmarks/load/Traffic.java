@@ -43,7 +43,7 @@ final class Traffic {
     bytes = trial.command().bytes();
   }
 
-  Measurement run() throws JMSException, InterruptedException {
+  Measurement run() throws Exception {
     // The check follows the closing of the consumers, so that it sees a late repeat too.
     trial.atEnd(verifier::check);
     flow.wiring().wire(this);

@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -131,12 +132,18 @@ public final class Trial {
     onFailure.accept(cause);
   }
 
-  /**
-   * Waits out the warm-up, and then gives the rate at which a count grows. The measured time goes
-   * on until the count has grown at all. The parent JVM times out.
-   */
-  Measurement measure(LongSupplier count) throws InterruptedException {
+  Measurement leastDisturbed(Callable<Measurement> attempt) throws Exception {
+    return new Attempts(command.attempts(), HostTime::now).leastDisturbed(attempt);
+  }
+
+  /** Waits out the warm-up, and then gives the rate at which a count grows. */
+  Measurement measure(LongSupplier count) throws Exception {
     Thread.sleep(command.warmUpMs());
+    return leastDisturbed(() -> rate(count));
+  }
+
+  /** The measured time goes on until the count has grown at all. The parent JVM times out. */
+  private Measurement rate(LongSupplier count) throws InterruptedException {
     MeasurementWindow window = new MeasurementWindow(command.serverPids());
     long before = count.getAsLong();
     Thread.sleep(command.measuredMs());

@@ -60,7 +60,7 @@ public final class Workloads {
         .orElseThrow(() -> new IllegalArgumentException("No workload is named " + name));
   }
 
-  public static Optional<Workload> find(String name) {
+  private static Optional<Workload> find(String name) {
     return ALL.stream().filter(workload -> workload.name().equals(name)).findAny();
   }
 

@@ -13,9 +13,10 @@ import java.util.List;
 public record Sample(
     Workload workload, String server, int round, Measurement measurement, String failure) {
   static final String OURS = "postern";
-  static final String HEADER = "workload,server,round,value,cpu_us,median_us,pace,failure";
+  static final String HEADER =
+      "workload,server,round,value,cpu_us,median_us,pace,steal_percent,failure";
 
-  private static final int COLUMNS = 8;
+  private static final int COLUMNS = 9;
 
   public static Sample of(Workload workload, String server, int round, Measurement measurement) {
     return new Sample(workload, server, round, measurement, "");
@@ -62,6 +63,9 @@ public record Sample(
       figures +=
           " us p99, %s us p50, at %s a second"
               .formatted(Spread.text(measurement.medianUs()), Spread.text(measurement.pace()));
+    }
+    if (measurement.isDisturbed()) {
+      figures += ", %s%% stolen".formatted(Math.round(measurement.stealPercent()));
     }
     return "round %s  %-28s %-14s %s"
         .formatted(round, workload, server, succeeded() ? figures : failure);

@@ -47,7 +47,7 @@ public record Tables(Results results, List<Workload> workloads) {
           case FEATURES -> new FeatureTable(results).of(rows);
           default -> table(group).of(rows);
         };
-    return tables + failures(rows);
+    return tables + disturbances(rows) + failures(rows);
   }
 
   private String bothDisks(List<Workload> rows) {
@@ -91,6 +91,20 @@ public record Tables(Results results, List<Workload> workloads) {
       table.column("Sent a second", row -> both(row, Measurement::pace));
     }
     return table;
+  }
+
+  private String disturbances(List<Workload> rows) {
+    List<Measurement> rounds =
+        rows.stream()
+            .flatMap(
+                row -> Stream.concat(results.ours(row).stream(), results.bestPeer(row).stream()))
+            .flatMap(result -> result.measurements().stream())
+            .toList();
+    long disturbed = rounds.stream().filter(Measurement::isDisturbed).count();
+    return disturbed == 0
+        ? ""
+        : "\nThe host took over %s%% of the CPU time in %s of the %s rounds behind these figures.\n"
+            .formatted(Measurement.MAX_STEAL_PERCENT, disturbed, rounds.size());
   }
 
   private String failures(List<Workload> rows) {
