@@ -14,6 +14,7 @@ import io.postern.transport.frame.ConnectionFrame.Hello;
 import io.postern.transport.net.Url;
 import java.io.Console;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +40,8 @@ final class ManagerOptions {
 
   @Option(
       names = "--user",
-      description = "With --url: who logs in. The password is " + PASSWORD_VARIABLE + ", or asked.")
+      description =
+          "With --url: who logs in. The password is in " + PASSWORD_VARIABLE + ", or is asked for.")
   private @Nullable String user;
 
   @Option(
@@ -84,8 +86,7 @@ final class ManagerOptions {
       if (user != null) {
         throw new IllegalArgumentException("--user goes with --url. A data folder has a token");
       }
-      DataFolder.Access access = folder().access().orElseThrow(() -> notRunning(""));
-      return new LoginOptions(Url.parse(access.url()), Identity.TOKEN_USER, access.token());
+      return tokenLogin();
     }
     if (data != null) {
       throw new IllegalArgumentException("give --data or --url, not both");
@@ -112,11 +113,35 @@ final class ManagerOptions {
     return new LoginOptions(target, user, password);
   }
 
+  private LoginOptions tokenLogin() throws IOException {
+    DataFolder.Access access = access();
+    if (!isOnLoopback(access)) {
+      throw new IllegalArgumentException(
+          "the queue manager of %s was started on %s only, and its token works only on loopback. Use --url and --user, or start it with --bind 0.0.0.0"
+              .formatted(folder().path(), access.url()));
+    }
+    return new LoginOptions(Url.parse(access.url()), Identity.TOKEN_USER, access.token());
+  }
+
+  private DataFolder.Access access() throws IOException {
+    return folder().access().orElseThrow(() -> notRunning(""));
+  }
+
+  /** A queue manager writes its address as a literal, so this looks up no name. */
+  private static boolean isOnLoopback(DataFolder.Access access) throws IOException {
+    String host = Url.parse(access.url()).hosts().get(0).getHostString();
+    return InetAddress.getByName(host).isLoopbackAddress();
+  }
+
   /** Where the programs that a command starts reach the queue manager. They have no token. */
   String programUrl() throws IOException {
-    String own = login().url().toString();
-    String published = url == null ? folder().clientUrl().orElse(own) : own;
-    if (url != null || !published.startsWith("tls://")) {
+    if (url != null) {
+      return login().url().toString();
+    }
+    DataFolder.Access access = access();
+    String own = access.url();
+    String published = folder().clientUrl().orElse(own);
+    if (!published.startsWith("tls://") || !isOnLoopback(access)) {
       return published;
     }
     try (OperatorConnection admin = connect()) {
@@ -142,8 +167,8 @@ final class ManagerOptions {
   }
 
   private OperatorConnection connect(String application) throws IOException {
+    LoginOptions login = login();
     try {
-      LoginOptions login = login();
       return OperatorConnection.open(login.url(), login.user(), login.password(), application);
     } catch (Refusal refusal) {
       if (url != null || refusal.reason() == Reason.MAX_CONNS_LIMIT_REACHED) {
