@@ -84,6 +84,27 @@ class SamplesIT {
   }
 
   @Test
+  @Tag("long")
+  @DisabledOnOs(OS.WINDOWS)
+  void theScriptOfTheBridgePageAnswersARequest() throws IOException {
+    String script = block("docs/bridge.md", "mqsc");
+    try (ServerProcess server =
+        new ServerProcess("QM1", folder).mqsc(script).options("--program-bridge").start()) {
+      postern(server, "put", "REQUESTS", "UPPER   hello", "--reply-to=REPLIES");
+
+      assertThat(postern(server, "get", "REPLIES", "--count=1", "--wait=60"))
+          .contains("UPPER   HELLO");
+    }
+  }
+
+  private String postern(ServerProcess server, String... arguments) {
+    ProcessBuilder command = Program.java(List.of("-jar", Program.jar() + ""));
+    command.command().addAll(List.of(arguments));
+    command.command().add("--data=" + server.data());
+    return run(command);
+  }
+
+  @Test
   void theClientsRunAgainstAServer() {
     try (ServerProcess server = new ServerProcess("QM1", folder).start()) {
       assertThat(run("RequestReply", server.url())).contains("tea costs 3.20");
