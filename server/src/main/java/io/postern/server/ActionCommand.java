@@ -77,7 +77,7 @@ abstract class ActionCommand implements Callable<Integer> {
             System.out.printf("Left %s: %s%n", Output.count(count), Output.plain(cause)));
   }
 
-  @Command(name = "move", description = "Move messages to another destination, ids and all.")
+  @Command(name = "move", description = "Move messages to another destination, keeping their ids.")
   static final class Move extends ActionCommand {
     @Parameters(index = "0", paramLabel = "FROM", description = "A queue's name.")
     private String from = "";

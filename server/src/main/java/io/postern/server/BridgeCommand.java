@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
     name = "bridge",
     description = {
       "Move messages to and from another JMS provider.",
-      "None is lost. After a failure, those of the batch in hand can arrive again."
+      "No persistent message is lost. After a failure, the current batch can arrive again."
     })
 final class BridgeCommand implements Callable<Integer> {
   private static final int MAX_BATCH = 10_000;
@@ -41,25 +41,28 @@ final class BridgeCommand implements Callable<Integer> {
       names = "--class-path",
       paramLabel = "PATH",
       required = true,
-      description = "Its client's jars, or folders of them, joined as in java's own class path.")
+      description =
+          "The other provider's client jars, or folders of them, joined as in java's own class path.")
   private String classPath = "";
 
   @Option(
       names = "--factory",
       paramLabel = "NAME",
-      description = "The JNDI name of its connection factory. Default: ${DEFAULT-VALUE}.")
+      description = "The JNDI name of the other provider's factory. Default: ${DEFAULT-VALUE}.")
   private String factoryName = "ConnectionFactory";
 
   @Option(
       names = "--in",
       paramLabel = "JNDI=QUEUE",
-      description = "Move from its queue of that JNDI name to Postern. Repeat it for more.")
+      description =
+          "Move from the other provider's queue of that JNDI name to Postern. Repeat it for more.")
   private List<String> inbound = new ArrayList<>();
 
   @Option(
       names = "--out",
       paramLabel = "QUEUE=JNDI",
-      description = "Move from Postern's queue to its destination. Repeat it for more.")
+      description =
+          "Move from Postern's queue to the other provider's destination. Repeat it for more.")
   private List<String> outbound = new ArrayList<>();
 
   @Option(names = "--batch", description = "Most messages to a commit. Default: ${DEFAULT-VALUE}.")

@@ -32,7 +32,10 @@ final class GetCommand implements Callable<Integer> {
   @Parameters(paramLabel = "DESTINATION", description = "A queue, or a URI.")
   private String destination = "";
 
-  @Option(names = "--wait", paramLabel = "SECONDS", description = "How long to wait for the next.")
+  @Option(
+      names = "--wait",
+      paramLabel = "SECONDS",
+      description = "How long to wait for the next message. Default: 0.")
   private double waitSeconds;
 
   @Option(names = "--raw", description = "Write each body's bytes, with nothing between them.")

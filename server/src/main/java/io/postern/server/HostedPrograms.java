@@ -43,13 +43,14 @@ final class HostedPrograms {
   @Option(
       names = "--max-listeners",
       paramLabel = "N",
-      description = "Listeners, or bridge tasks, on one queue. Default: 8, and 16.")
+      description = "The most on one queue. Default: 8 listeners, or 16 bridge tasks.")
   private @Nullable Integer maxListeners;
 
   @Option(
       names = "--program-timeout",
       paramLabel = "SECONDS",
-      description = "For a bridge program, and between the requests of a unit. Default: 30.")
+      description =
+          "Time limit for a bridge program, and between the requests of a unit. Default: 30.")
   private @Nullable Integer timeoutSeconds;
 
   private final List<TriggerMonitor> started = new CopyOnWriteArrayList<>();

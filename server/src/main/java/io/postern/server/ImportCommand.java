@@ -29,7 +29,7 @@ final class ImportCommand implements Callable<Integer> {
 
   @Option(
       names = "--again",
-      description = "Put even the messages that the queue has had from this file before.")
+      description = "Put all the messages, even those that an earlier import of this file has put.")
   private boolean again;
 
   @Override

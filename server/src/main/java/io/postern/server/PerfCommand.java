@@ -28,10 +28,10 @@ final class PerfCommand implements Callable<Integer> {
   @Option(
       names = "--batch",
       paramLabel = "N",
-      description = "Commit every N. Default: no transactions.")
+      description = "Commit every N messages. Default: no transactions.")
   private int batch;
 
-  @Option(names = "--non-persistent", description = "Keep the disk out of it.")
+  @Option(names = "--non-persistent", description = "Send non-persistent messages.")
   private boolean nonPersistent;
 
   @Option(

@@ -55,7 +55,7 @@ final class PutCommand implements Callable<Integer> {
   @Option(names = "--priority", paramLabel = "0-9", description = "Default: ${DEFAULT-VALUE}.")
   private int priority = Descriptor.DEFAULT_PRIORITY;
 
-  @Option(names = "--non-persistent", description = "Let a restart lose them.")
+  @Option(names = "--non-persistent", description = "Send non-persistent messages.")
   private boolean nonPersistent;
 
   @Option(names = "--expiry", paramLabel = "MS", description = "Their time to live.")

@@ -61,10 +61,12 @@ final class ReplicaCommand {
     return printed.body();
   }
 
-  @Command(name = "hand-over", description = "Have another replica lead, and wait until it does.")
+  @Command(
+      name = "hand-over",
+      description = "Make another replica the leader, and wait until it is.")
   int handOver(
       @Mixin ManagerOptions manager,
-      @Parameters(arity = "0..1", paramLabel = "H:P", description = "Default: the readiest.")
+      @Parameters(arity = "0..1", paramLabel = "H:P", description = "Default: the most up to date.")
           @Nullable String address)
       throws IOException, InterruptedException {
     ReplicaAddress wanted = address == null ? null : ReplicaAddress.parse(address);
@@ -112,7 +114,9 @@ final class ReplicaCommand {
     }
   }
 
-  @Command(name = "detach", description = "Make a stopped group of one a lone queue manager.")
+  @Command(
+      name = "detach",
+      description = "Turn the stopped last replica of a group into a lone queue manager.")
   int detach(@Option(names = "--data", paramLabel = "DIR", required = true) Path data)
       throws IOException {
     DataFolder folder = new DataFolder(data);
@@ -126,7 +130,8 @@ final class ReplicaCommand {
 
   @Command(
       name = "force",
-      description = "Go on from one stopped replica when a majority is lost. Messages may be lost.")
+      description =
+          "Recover from one stopped replica when a majority is lost. Messages may be lost.")
   int force(
       @Option(names = "--data", paramLabel = "DIR", required = true) Path data,
       @Option(names = "--yes", description = "Do not ask first.") boolean yes)

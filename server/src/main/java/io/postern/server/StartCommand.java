@@ -29,7 +29,10 @@ final class StartCommand implements Callable<Integer> {
   @Option(names = "--port", description = "Default: ${DEFAULT-VALUE}. Zero picks a free one.")
   private int port = Url.DEFAULT_PORT;
 
-  @Option(names = "--bind", paramLabel = "ADDR", description = "Default: loopback.")
+  @Option(
+      names = "--bind",
+      paramLabel = "ADDR",
+      description = "The address to listen on, or 0.0.0.0 for all. Default: loopback.")
   private InetAddress bind = InetAddress.getLoopbackAddress();
 
   @Option(

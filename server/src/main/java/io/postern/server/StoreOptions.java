@@ -22,13 +22,14 @@ final class StoreOptions {
   @Option(
       names = "--key-store",
       paramLabel = "FILE",
-      description = "For TLS: our own key and certificate. The password is " + KEY_PASSWORD + ".")
+      description =
+          "For TLS: its own key and certificate. The password is in " + KEY_PASSWORD + ".")
   private @Nullable Path keyStore;
 
   @Option(
       names = "--private-key",
       paramLabel = "FILE",
-      description = "Our key, if the key store is PEM and has only certificates.")
+      description = "The private key, if the key store is PEM and has only certificates.")
   private @Nullable Path privateKey;
 
   @Option(
@@ -40,7 +41,8 @@ final class StoreOptions {
   @Option(
       names = "--trust-store",
       paramLabel = "FILE",
-      description = "For TLS: the signers that we trust. The password is " + TRUST_PASSWORD + ".")
+      description =
+          "For TLS: the CA certificates to trust. The password is in " + TRUST_PASSWORD + ".")
   private @Nullable Path trustStore;
 
   @Option(
