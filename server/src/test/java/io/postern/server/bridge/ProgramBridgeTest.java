@@ -28,7 +28,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -47,15 +46,6 @@ class ProgramBridgeTest {
   private PosternConnectionFactory factory;
   private JMSContext context;
   private TriggerMonitor bridge;
-
-  /** The manual's example. */
-  public static final class Upper implements Program {
-    @Override
-    public void run(Call call) {
-      String text = new String(call.commarea().array(), call.charset());
-      call.commarea().put(text.toUpperCase(Locale.ROOT).getBytes(call.charset()));
-    }
-  }
 
   @BeforeEach
   void start() throws IOException, JMSException {
