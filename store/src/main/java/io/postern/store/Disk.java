@@ -11,12 +11,14 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import net.openhft.chronicle.core.OS;
+import net.openhft.chronicle.core.io.IOTools;
 
 /** The operations on which durability and space depend. A simulation overrides them. */
 class Disk {
   static final int PAGE_BYTES = 4096;
   static final int BULK_WRITE_BYTES = 256 << 10;
 
+  private static final int FORCE_STEP_BYTES = 512 << 10;
   private static final ByteBuffer ZEROS = ByteBuffer.allocateDirect(BULK_WRITE_BYTES);
 
   /** Linux file systems that overwrite in place. An overlay is nearly always on one of these. */
@@ -48,6 +50,25 @@ class Disk {
   void forceRange(Path file, MappedByteBuffer mapping, long mappedFrom, long from, long to)
       throws IOException {
     mapping.force((int) (from - mappedFrom), (int) (to - from));
+  }
+
+  /**
+   * As {@link #force}, for a file with much to write. It goes a piece at a time where it can, so
+   * that other files' syncs wait for one piece and not for all.
+   */
+  void forceInSteps(Path file, FileChannel channel) throws IOException {
+    long bytes = channel.size();
+    if (bytes > FORCE_STEP_BYTES && isSafeToMap(file)) {
+      MappedByteBuffer mapping = channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
+      try {
+        for (long at = 0; at < bytes; at += FORCE_STEP_BYTES) {
+          forceRange(file, mapping, 0, at, Math.min(bytes, at + FORCE_STEP_BYTES));
+        }
+      } finally {
+        IOTools.clean(mapping);
+      }
+    }
+    force(file, channel);
   }
 
   /** Syncs a folder's directory entries. */

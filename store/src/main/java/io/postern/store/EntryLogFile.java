@@ -33,6 +33,12 @@ final class EntryLogFile implements Closeable {
   /** How many of the file's entries were on disk before this one was written. */
   private static final int FORCED = 16;
 
+  /**
+   * Commits wait for the zeros, so these writes are long. But a kernel may write back as much for
+   * one entry.
+   */
+  private static final int ZERO_WRITE_BYTES = 64 << 10;
+
   private static final int HEADER_BYTES = 20;
 
   final Path path;
@@ -179,7 +185,7 @@ final class EntryLogFile implements Closeable {
 
   private void preallocate(long from, long to) {
     try {
-      disk.zero(channel, from, to, Disk.PAGE_BYTES);
+      disk.zero(channel, from, to, ZERO_WRITE_BYTES);
       preallocatedBytes = to;
     } catch (IOException diskFull) {
       // The write that follows needs less, and meets the same fault if it cannot have that.

@@ -61,7 +61,7 @@ public final class JournalSnapshot {
       Files.createLink(link, segment.file);
       if (segment.number >= forcedBefore) {
         try (FileChannel channel = Disk.openForWriting(link)) {
-          disk.force(link, channel);
+          disk.forceInSteps(link, channel);
         }
       }
       identities.put(link.getFileName().toString(), segment.stamp + ":" + segment.end().offset());

@@ -179,6 +179,11 @@ public final class Log {
     return last > submitted && openBodyBytes <= Journal.SMALL_BATCH_BYTES && !isBatchFull();
   }
 
+  /** Whether the open batch holds a message, or a task waits for it to close. */
+  public boolean hasUrgentBatch() {
+    return openBodyBytes > 0 || !beforeSubmit.isEmpty();
+  }
+
   /**
    * Whether work that can wait must do so: the open batch has reached its size, or too many batches
    * are waiting for the disk. A transaction that has begun to commit still goes in whole.

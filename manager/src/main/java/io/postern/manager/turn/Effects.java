@@ -1,6 +1,7 @@
 package io.postern.manager.turn;
 
 import io.postern.manager.state.Log;
+import io.postern.store.Journal;
 import io.postern.transport.Refusal;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.ManagerFrame.Refused;
@@ -88,12 +89,7 @@ public final class Effects {
    */
   public long submit() {
     if (log.hasSmallBatch()) {
-      // The batch could not be synced before one in flight ends, and a turn follows that.
-      // A leader may also have held batches back, and proposes those only at a submit.
-      long waitNs =
-          log.submitted() > released && !log.journal().canBeginSync()
-              ? Long.MAX_VALUE
-              : groupCommit.waitLeftNs(log.journal().typicalSyncNs(), log.journal().syncDepth());
+      long waitNs = waitLeftNs();
       if (waitNs > 0) {
         return waitNs;
       }
@@ -102,6 +98,18 @@ public final class Effects {
       groupCommit.submitted();
     }
     return Long.MAX_VALUE;
+  }
+
+  private long waitLeftNs() {
+    Journal journal = log.journal();
+    if (log.submitted() > released && !journal.canBeginSync()) {
+      // The batch could not be synced before one in flight ends, and a turn follows that.
+      // A leader may also have held batches back, and proposes those only at a submit.
+      return Long.MAX_VALUE;
+    }
+    return waiting.isEmpty() && deferred.isEmpty() && !log.hasUrgentBatch()
+        ? groupCommit.unawaitedWaitLeftNs(journal.typicalSyncNs())
+        : groupCommit.waitLeftNs(journal.typicalSyncNs(), journal.syncDepth());
   }
 
   public void flush() {

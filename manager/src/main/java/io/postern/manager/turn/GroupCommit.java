@@ -20,6 +20,9 @@ public interface GroupCommit {
    */
   long waitLeftNs(long typicalSyncNs, int syncDepth);
 
+  /** The same for a batch that nobody waits for, such as one of unconfirmed acknowledgements. */
+  long unawaitedWaitLeftNs(long typicalSyncNs);
+
   /** The open batch has been submitted. */
   void submitted();
 }

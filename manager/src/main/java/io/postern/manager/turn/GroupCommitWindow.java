@@ -41,6 +41,8 @@ public final class GroupCommitWindow implements GroupCommit {
   private int returned;
 
   private long waitEndsNs;
+  private boolean unawaited;
+  private long unawaitedEndsNs;
 
   public GroupCommitWindow(LongSupplier clockNs) {
     this.clockNs = clockNs;
@@ -90,8 +92,9 @@ public final class GroupCommitWindow implements GroupCommit {
     syncNs = typicalSyncNs;
     if (!waiting) {
       waiting = true;
-      long windowNs = syncDepth == 1 ? WAIT_SYNCS * syncNs : syncNs / (2L * syncDepth);
-      waitEndsNs = nowNs + Math.min(windowNs, MAX_WAIT_NS);
+      long longestNs = longestWaitNs(syncNs);
+      waitEndsNs =
+          nowNs + (syncDepth == 1 ? longestNs : Math.min(longestNs, syncNs / (2L * syncDepth)));
     }
     while (!expected.isEmpty()) {
       SessionHistory session = expected.element();
@@ -107,9 +110,25 @@ public final class GroupCommitWindow implements GroupCommit {
     return 0;
   }
 
+  /** Its sync would only hold up the next one, which can take its records along. */
+  @Override
+  public long unawaitedWaitLeftNs(long typicalSyncNs) {
+    long nowNs = clockNs.getAsLong();
+    if (!unawaited) {
+      unawaited = true;
+      unawaitedEndsNs = nowNs + longestWaitNs(typicalSyncNs);
+    }
+    return Math.max(0, unawaitedEndsNs - nowNs);
+  }
+
+  private static long longestWaitNs(long syncNs) {
+    return Math.min(WAIT_SYNCS * syncNs, MAX_WAIT_NS);
+  }
+
   @Override
   public void submitted() {
     waiting = false;
+    unawaited = false;
     returned = 0;
     while (!expected.isEmpty()) {
       expected.remove().listed = false;

@@ -60,6 +60,28 @@ class GroupCommitWindowTest {
   }
 
   @Test
+  void whereSyncsOverlapTheWaitIsShortAndALateSessionIsWaitedForAgain() {
+    shareSyncs(SYNC_NS / 2);
+    for (int i = 0; i < 100; i++) {
+      comeBackAfter(1000, consumer);
+      assertThat(window.waitLeftNs(SYNC_NS, 8)).isEqualTo(SYNC_NS / 16);
+      nowNs += SYNC_NS / 16;
+      assertThat(window.waitLeftNs(SYNC_NS, 8)).isZero();
+      comeBackAfter(1000, sender);
+      sync(sender, consumer);
+    }
+  }
+
+  @Test
+  void aBatchThatNobodyWaitsForStaysOpenForTwoSyncs() {
+    assertThat(window.unawaitedWaitLeftNs(SYNC_NS)).isEqualTo(2 * SYNC_NS);
+    nowNs += 2 * SYNC_NS;
+    assertThat(window.unawaitedWaitLeftNs(SYNC_NS)).isZero();
+    sync();
+    assertThat(window.unawaitedWaitLeftNs(SYNC_NS)).isEqualTo(2 * SYNC_NS);
+  }
+
+  @Test
   void nobodyWaitsForOneWhoTookItsTime() {
     shareSyncs(10 * SYNC_NS);
     comeBackAfter(SYNC_NS / 4, consumer);

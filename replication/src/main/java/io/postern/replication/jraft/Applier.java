@@ -18,6 +18,8 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,6 +34,11 @@ final class Applier extends StateMachineAdapter {
 
   /** JRaft stops for good if it cannot write a snapshot's list of files. */
   private static final long MIN_ROOM_FOR_SNAPSHOT = 64 << 10;
+
+  /**
+   * Nobody waits for a follower to apply. It lets entries gather, and so wakes once for several.
+   */
+  private static final long FOLLOWER_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
   private final StateMachine machine;
   private final Path folder;
@@ -100,6 +107,8 @@ final class Applier extends StateMachineAdapter {
     if (!call(() -> applyAll(entries))) {
       entries.setErrorAndRollback(
           1, new Status(RaftError.ESTATEMACHINE, "The state machine failed"));
+    } else if (leaderTerm == 0) {
+      LockSupport.parkNanos(FOLLOWER_PAUSE_NS);
     }
   }
 
