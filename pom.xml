@@ -40,9 +40,9 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <netty.version>4.2.21.Final</netty.version>
+    <netty.version>4.2.22.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
-    <spring.version>7.0.11</spring.version>
+    <spring.version>7.1.1</spring.version>
     <!-- Tests are short-lived, so the first compiler tier and the simplest collector serve best. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
     <!-- Tests tagged "long" run only in the profile of that name. -->
@@ -75,7 +75,7 @@
       <dependency>
         <groupId>org.mockito</groupId>
         <artifactId>mockito-core</artifactId>
-        <version>5.24.0</version>
+        <version>5.25.0</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>
@@ -161,12 +161,13 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.3.0</version>
+      <version>4.4.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
+      <!-- 1.10 adds a clause on who may use it. Neither is made for JUnit 6. -->
       <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
@@ -187,8 +188,17 @@
         <directory>${maven.multiModuleProjectDirectory}/config/test-resources</directory>
       </testResource>
     </testResources>
+    <!-- The build runs on JDK 17 and Maven 3.8, which rules out the newest of some plug-ins. -->
     <pluginManagement>
       <plugins>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
+        </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
@@ -196,7 +206,7 @@
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>build-helper-maven-plugin</artifactId>
-          <version>3.6.1</version>
+          <version>3.6.2</version>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -333,6 +343,7 @@
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
+          <!-- From 3.6, -DskipTests no longer skips these tests. Surefire keeps in step. -->
           <version>3.5.6</version>
           <configuration>
             <systemPropertyVariables>
@@ -416,7 +427,7 @@
           </plugin>
           <plugin>
             <artifactId>maven-deploy-plugin</artifactId>
-            <version>3.1.4</version>
+            <version>3.2.0</version>
             <configuration>
               <!-- A build that fails deploys nothing. -->
               <deployAtEnd>true</deployAtEnd>

@@ -97,7 +97,7 @@
         <plugins>
           <plugin>
             <artifactId>maven-deploy-plugin</artifactId>
-            <version>3.1.4</version>
+            <version>3.2.0</version>
             <configuration>
               <deployAtEnd>true</deployAtEnd>
             </configuration>

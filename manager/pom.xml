@@ -32,6 +32,7 @@
     <dependency>
       <groupId>com.carrotsearch</groupId>
       <artifactId>hppc</artifactId>
+      <!-- Later versions need Java 21. -->
       <version>0.10.0</version>
     </dependency>
     <dependency>

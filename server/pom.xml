@@ -93,7 +93,7 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.13.2</version>
+      <version>2.15.0</version>
     </dependency>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -103,7 +103,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>1.18.0</version>
+      <version>1.18.1</version>
       <exclusions>
         <!-- Two megabytes of Protocol Buffers. Only the text format is served. -->
         <exclusion>

@@ -109,7 +109,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.5.1</version>
+            <version>3.6.4</version>
             <executions>
               <execution>
                 <phase>test</phase>

@@ -147,7 +147,6 @@
         <plugins>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.9.0</version>
             <configuration>
               <outputDirectory>${servers}</outputDirectory>
             </configuration>

@@ -77,7 +77,7 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
-      <version>4.2.0</version>
+      <version>4.2.1</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>
