@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2154,SC3067 # The caller sets $jar. dash and BusyBox have -O too.
 # The part that the launchers share: runs $jar with the caller's arguments. The JVM starts sooner
 # with a class-data archive, which the first launch makes in the background for the later ones.
 
@@ -14,11 +14,12 @@ name_archive() {
   case ${POSTERN_OPTS:-}${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-} in
     *-Xshare* | *Archive* | *AOT*) return 1 ;;
   esac
-  cache=${POSTERN_CACHE:-${XDG_CACHE_HOME:-${HOME:-}/.cache}/postern}
-  [ "$cache" != off ] && [ "$cache" != /.cache/postern ] || return 1
+  # Under sudo the home may be another user's, who would be left with a .cache that is root's.
+  [ -n "${POSTERN_CACHE:-}" ] || [ -O "${HOME:-}" ] || return 1
+  cache=${POSTERN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/postern}
+  # The JVM reads a colon as the end of a file's name.
+  case $cache in off | *:*) return 1 ;; esac
   [ -d "$cache" ] || (umask 077 && mkdir -p -- "$cache") || return 1
-  # An archive is code, so another user's is not trusted, as under sudo.
-  # shellcheck disable=SC3067 # dash, BusyBox and bash all have -O.
   [ -O "$cache" ] || return 1
   jvm=$(command -v "$java")
   paths=$(printf '%s\n' "$jar" "$jvm" | cksum)
@@ -33,9 +34,10 @@ name_when_whole() {
   printf '%s-%d.jsa' "$stem" "$(wc -c <"$1")"
 }
 
+# An archive is code, so another user's is not trusted.
 find_archive() {
   for archive in "$stem"-*.jsa; do
-    [ -f "$archive" ] && [ "$archive" = "$(name_when_whole "$archive")" ] && return 0
+    [ -O "$archive" ] && [ "$archive" = "$(name_when_whole "$archive")" ] && return 0
   done
   return 1
 }
@@ -61,8 +63,7 @@ if name_archive 2>/dev/null; then
   if find_archive 2>/dev/null; then
     # The JVM goes on without an archive that is damaged or does not suit it. It must not say so
     # on standard output, which may be a message's body.
-    set -- -XX:SharedArchiveFile="$archive" -XX:+VerifySharedSpaces \
-      -Xlog:disable '-Xlog:all=warning,cds*=off:stderr' "$@"
+    set -- -XX:SharedArchiveFile="$archive" -XX:+VerifySharedSpaces '-Xlog:cds*=off' "$@"
   else
     (
       exec </dev/null >/dev/null 2>&1

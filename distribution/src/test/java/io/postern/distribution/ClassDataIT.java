@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,7 +53,9 @@ class ClassDataIT {
     Path first = awaitArchiveOtherThan(cache);
     assertThat(launch(""))
         .startsWith("[-XX:SharedArchiveFile=" + first + "]")
-        .endsWith(plainCall());
+        .endsWith(plainCall())
+        .as("A log that JAVA_TOOL_OPTIONS asks for stays on")
+        .doesNotContain("-Xlog:disable");
     assertThat(launch("-Xshare:off")).isEqualTo("[-Xshare:off]" + plainCall());
 
     write(changed, JAVA + "# changed\n");
@@ -75,6 +78,26 @@ class ClassDataIT {
   void aCacheThatCannotBeMadeIsPassedOverInSilence() {
     cache = home.resolve("lib/postern.jar/cache");
     assertThat(launch("")).isEqualTo(plainCall());
+  }
+
+  @Test
+  void aCacheWhosePathTheJvmWouldSplitIsNotMade() {
+    cache = home.resolve("a:b");
+    assertThat(launch("")).isEqualTo(plainCall());
+    assertThat(cache).doesNotExist();
+  }
+
+  @Test
+  void theCacheIsInTheHomeOnlyIfThatIsTheUsers() throws IOException {
+    Path user = home.resolve("user");
+    Map<String, String> variables = Map.of("HOME", user.toString());
+    assertThat(launch(variables)).isEqualTo(plainCall());
+    assertThat(user).doesNotExist();
+
+    cache = Files.createDirectory(user).resolve(".cache/postern");
+    launch(variables);
+    Path archive = awaitArchiveOtherThan(cache);
+    assertThat(launch(variables)).contains(archive.toString());
   }
 
   private String plainCall() {
@@ -107,11 +130,14 @@ class ClassDataIT {
   }
 
   private String launch(String options) {
+    return launch(Map.of("POSTERN_CACHE", cache.toString(), "POSTERN_OPTS", options));
+  }
+
+  private String launch(Map<String, String> variables) {
     ProcessBuilder builder = new ProcessBuilder("sh", home + "/bin/postern", "two words");
     builder.environment().keySet().retainAll(List.of("PATH"));
     builder.environment().put("JAVA_HOME", home.toString());
-    builder.environment().put("POSTERN_CACHE", cache.toString());
-    builder.environment().put("POSTERN_OPTS", options);
+    builder.environment().putAll(variables);
     try (Program launcher = new Program(builder)) {
       return launcher.awaitSuccess();
     }
