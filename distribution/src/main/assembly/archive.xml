@@ -86,6 +86,9 @@
     <dependencySet>
       <outputDirectory>licenses/${artifact.artifactId}</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>io.postern:*</exclude>
+      </excludes>
       <unpack>true</unpack>
       <unpackOptions>
         <includes>
