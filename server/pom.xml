@@ -13,39 +13,28 @@
 
   <dependencies>
     <dependency>
-      <!-- This module takes the plain jars, and relocates them all in postern.jar. -->
-      <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-classes-epoll</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-x86_64</classifier>
-    </dependency>
-    <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-aarch_64</classifier>
-    </dependency>
-    <dependency>
       <groupId>io.postern</groupId>
       <artifactId>postern-transport</artifactId>
       <version>${project.version}</version>
       <classifier>plain</classifier>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.postern</groupId>
       <artifactId>postern-manager</artifactId>
       <version>${project.version}</version>
       <classifier>plain</classifier>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
-          <groupId>io.postern</groupId>
-          <artifactId>postern-transport</artifactId>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -54,10 +43,11 @@
       <artifactId>postern-provider</artifactId>
       <version>${project.version}</version>
       <classifier>plain</classifier>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
-          <groupId>io.postern</groupId>
-          <artifactId>postern-transport</artifactId>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
@@ -66,9 +56,10 @@
       <artifactId>postern-replication</artifactId>
       <version>${project.version}</version>
       <classifier>plain</classifier>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
-          <groupId>io.postern</groupId>
+          <groupId>*</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
@@ -78,12 +69,33 @@
       <artifactId>postern-amqp</artifactId>
       <version>${project.version}</version>
       <classifier>plain</classifier>
+      <scope>provided</scope>
       <exclusions>
         <exclusion>
-          <groupId>io.postern</groupId>
+          <groupId>*</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-manager</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-provider</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-replication</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.postern</groupId>
+      <artifactId>postern-amqp</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -119,9 +131,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <!-- For postern.jar. An application has its own logger. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.postern</groupId>
@@ -173,6 +187,10 @@
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
           <execution>
+            <id>executable</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
             <configuration>
               <outputFile>${project.build.directory}/postern.jar</outputFile>
               <artifactSet combine.self="override"/>
@@ -253,6 +271,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- Not the relocated jar, since the tests have the plain ones. -->
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.postern.manager.state.Slots;
 import io.postern.transport.Fields;
 import jakarta.jms.Destination;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,10 +22,16 @@ class ArchitectureTest {
   private static final String PROVIDER =
       "io.postern.jms.. io.postern.jndi.. io.postern.activation..";
 
+  /** The rules are checked on the plain jars of these modules, whose Netty is io.netty. */
+  private static final Pattern RELOCATED_JAR =
+      Pattern.compile(
+          ".*/postern-(transport|manager|provider|replication|amqp)-[^/]*(?<!-plain)\\.jar!.*");
+
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(place -> !place.contains("test-classes"))
           .withImportOption(place -> !place.contains("-tests.jar"))
+          .withImportOption(place -> !place.matches(RELOCATED_JAR))
           .importPackages("io.postern");
 
   @ParameterizedTest
