@@ -10,7 +10,7 @@
 
   <artifactId>postern-framework-tests</artifactId>
   <name>Postern in frameworks</name>
-  <description>Tests with Spring Boot 4, Camel, pooled-jms, Narayana and Artemis, and of the installed client.</description>
+  <description>Tests with Spring Boot 4, Camel, pooled-jms, Narayana and Artemis, and of the deployed artifacts.</description>
 
   <properties>
     <artemis.version>2.57.0</artemis.version>

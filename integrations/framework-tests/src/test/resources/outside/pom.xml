@@ -10,37 +10,53 @@
     <maven.compiler.release>17</maven.compiler.release>
   </properties>
 
+  <repositories>
+    <repository>
+      <id>releases</id>
+      <url>${releases}</url>
+    </repository>
+  </repositories>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.postern</groupId>
+        <artifactId>postern-bom</artifactId>
+        <version>${postern.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.postern</groupId>
       <artifactId>postern-provider</artifactId>
-      <version>${postern.version}</version>
     </dependency>
   </dependencies>
 
-  <!-- Libraries come from the outer build's downloads first. -->
-  <repositories>
-    <repository>
-      <id>cache</id>
-      <url>${cache}</url>
-      <releases>
-        <checksumPolicy>ignore</checksumPolicy>
-      </releases>
-      <snapshots>
-        <enabled>false</enabled>
-      </snapshots>
-    </repository>
-  </repositories>
-  <pluginRepositories>
-    <pluginRepository>
-      <id>cache</id>
-      <url>${cache}</url>
-      <releases>
-        <checksumPolicy>ignore</checksumPolicy>
-      </releases>
-      <snapshots>
-        <enabled>false</enabled>
-      </snapshots>
-    </pluginRepository>
-  </pluginRepositories>
+  <profiles>
+    <profile>
+      <id>everything</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.postern</groupId>
+          <artifactId>postern-server</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>io.postern</groupId>
+          <artifactId>postern-junit</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>io.postern</groupId>
+          <artifactId>postern-spring-boot-starter</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>io.postern</groupId>
+          <artifactId>postern-resource-adapter</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
