@@ -8,6 +8,15 @@ if ! command -v "$java" >/dev/null; then
   exit 1
 fi
 
+# Without a locale, the JVM says only that an unexpected error kept it from opening such a jar.
+case $jar in *[!\ -~]*)
+  if [ "$(locale charmap 2>/dev/null)" = ANSI_X3.4-1968 ]; then
+    echo "postern: the path $jar is not ASCII. Use a locale that fits, such as LC_ALL=C.UTF-8" >&2
+    exit 1
+  fi
+  ;;
+esac
+
 # An archive's name is made of the paths of the jar and the JVM ($family), then their sizes and
 # times ($stem), then its own length. Fails if no archive is to be used.
 name_archive() {

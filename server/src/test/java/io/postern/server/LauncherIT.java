@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,8 +60,12 @@ class LauncherIT {
   }
 
   private Program start() {
-    ProcessBuilder builder =
-        new ProcessBuilder("sh", checkout.resolve("postern").toString(), "start", "two words");
+    return shell(checkout.resolve("postern").toString(), "start", "two words");
+  }
+
+  private Program shell(String... arguments) {
+    ProcessBuilder builder = new ProcessBuilder("sh").directory(checkout.getParent().toFile());
+    builder.command().addAll(List.of(arguments));
     builder.environment().put("POSTERN_CACHE", "off");
     builder.environment().put("JAVA_HOME", checkout.toString());
     builder.environment().put("PATH", checkout.resolve("bin") + ":" + System.getenv("PATH"));
@@ -72,6 +77,22 @@ class LauncherIT {
       String output = launcher.awaitSuccess();
       assertThat(output).endsWith("[-jar][" + checkout.resolve(JAR) + "][start][two words]");
       return output;
+    }
+  }
+
+  /** The shell names the folder, since this JVM may have no locale either. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aPathWithAnAccentAsksForALocale() {
+    String script =
+        """
+        moved=$(printf 'caf\\303\\251') && cp -pR 'a checkout' "$moved"
+        LC_ALL=C.UTF-8 sh "$moved/postern" start
+        LC_ALL=C sh "$moved/postern" stop
+        """;
+    try (Program shell = shell("-c", script)) {
+      assertThat(shell.awaitExit()).isOne();
+      assertThat(shell.output()).contains("[start]", "is not ASCII").doesNotContain("[stop]");
     }
   }
 
