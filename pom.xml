@@ -268,7 +268,7 @@
             <createDependencyReducedPom>false</createDependencyReducedPom>
             <artifactSet>
               <includes>
-                <include>io.netty:*</include>
+                <include>${project.groupId}:${project.artifactId}</include>
               </includes>
             </artifactSet>
             <relocations>

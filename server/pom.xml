@@ -193,7 +193,12 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/postern.jar</outputFile>
-              <artifactSet combine.self="override"/>
+              <artifactSet combine.self="override">
+                <!-- Netty comes inside postern-transport. -->
+                <excludes>
+                  <exclude>io.netty:*</exclude>
+                </excludes>
+              </artifactSet>
               <!-- SOFAJRaft's libraries and protonj2, which would hide a plug-in's own versions. -->
               <relocations combine.children="append">
                 <relocation>

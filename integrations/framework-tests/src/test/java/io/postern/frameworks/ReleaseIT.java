@@ -100,6 +100,14 @@ class ReleaseIT {
     }
   }
 
+  /** The notice says so. */
+  @ParameterizedTest
+  @MethodSource("artifactsOfTheBom")
+  void onlyTheTransportHoldsNetty(String artifact) throws IOException {
+    assertThat(entries(artifact, ".jar").stream().anyMatch(name -> name.contains("/io/netty/")))
+        .isEqualTo(artifact.equals("postern-transport"));
+  }
+
   @Test
   void aProjectNeedsOnlyTheClient(@TempDir Path work) throws Exception {
     Path shop = work.resolve("shop");
