@@ -84,12 +84,13 @@ public final class ChronicleJournal extends AllocatingJournal {
     ChronicleSetup.apply();
     JournalFolder folder = JournalFolder.open(path, disk, sizes, executor::pause);
     BodyReader bodies = new BodyReader(folder);
+    int maxSyncs = disk.isSafeToOverlapSyncs() ? SyncPipeline.MAX_DEPTH : 1;
     return new ChronicleJournal(
         folder,
         sizes,
         executor,
         bodies,
-        new JournalWriter(folder, sizes, bodies, executor, SyncPipeline.MAX_DEPTH));
+        new JournalWriter(folder, sizes, bodies, executor, maxSyncs));
   }
 
   /**

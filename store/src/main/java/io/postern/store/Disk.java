@@ -39,6 +39,14 @@ class Disk {
   }
 
   /**
+   * Linux reports a failed write to each opening of a file. Elsewhere a later sync might take an
+   * earlier one's error, and the earlier succeed.
+   */
+  boolean isSafeToOverlapSyncs() {
+    return OS.isLinux();
+  }
+
+  /**
    * Forces a file's bytes and length: {@code fdatasync} on Linux, {@code F_FULLFSYNC} on macOS and
    * {@code FlushFileBuffers} on Windows. Only the first covers what was written through a mapping.
    */

@@ -83,7 +83,7 @@ final class JournalWriter implements Closeable {
     this.bodies = bodies;
     this.executor = executor;
     this.maxSyncs = maxSyncs;
-    pipeline = new SyncPipeline(executor::nowNs);
+    pipeline = new SyncPipeline(maxSyncs, executor::nowNs);
   }
 
   /** Opens the segment after the recovered ones, none of which is ever written again. */
@@ -165,7 +165,6 @@ final class JournalWriter implements Closeable {
 
   /** Whether a batch needs only one fast sync: no roll, preallocation, earlier batch or discard. */
   boolean canSyncInline(WriteBatch batch) {
-
     return inlineSync.isWorthwhile(batch.bytes(), typicalSyncNs())
         && submitted.isEmpty()
         && discards.isEmpty()

@@ -12,11 +12,16 @@ final class SyncDepth {
   /** After a poor sample, this many syncs go one at a time before the next sample. */
   private static final int LONE_SYNCS = 1000;
 
+  private final int maxSyncs;
   private final SyncLatency lone = new SyncLatency();
   private int sampled;
   private int queued;
   private int loneSyncsLeft;
   private volatile int limit = 1;
+
+  SyncDepth(int maxSyncs) {
+    this.maxSyncs = maxSyncs;
+  }
 
   void record(long bytes, long tookNs, boolean overlapped) {
     if (!overlapped) {
@@ -26,7 +31,7 @@ final class SyncDepth {
       sample(tookNs);
     }
     boolean isQuick = InlineSync.ON_FAST_DISKS.isWorthwhile(0, lone.typicalNs());
-    limit = isQuick || loneSyncsLeft > 0 ? 1 : SyncPipeline.MAX_DEPTH;
+    limit = isQuick || loneSyncsLeft > 0 ? 1 : maxSyncs;
   }
 
   /** A sync that took half as long again as a lone one is taken to have queued behind another. */

@@ -16,13 +16,14 @@ final class SyncPipeline {
 
   private final LongSupplier clockNs;
   private final Queue<Sync> inFlight = new ArrayDeque<>();
-  private final SyncDepth depth = new SyncDepth();
+  private final SyncDepth depth;
   private int lastHandle;
   private int loneInARow = MAX_DEPTH;
   private volatile SyncStats stats = new SyncStats(0, 0);
 
-  SyncPipeline(LongSupplier clockNs) {
+  SyncPipeline(int maxSyncs, LongSupplier clockNs) {
     this.clockNs = clockNs;
+    depth = new SyncDepth(maxSyncs);
   }
 
   /** One sync, from when its entries are written until it takes effect. */

@@ -90,6 +90,16 @@ class OverlappingSyncsTest {
   }
 
   @Test
+  void aPlatformThatMayTellTheWrongSyncOfAFailureGetsOneAtATime() throws Exception {
+    HeldDisk disk = new HeldDisk();
+    disk.mayOverlap = false;
+    try (ChronicleJournal journal = open(disk)) {
+      new Recorder(journal).submitAndAwait(Item.append(journal, random, 100));
+      assertThat(journal.syncDepth()).isOne();
+    }
+  }
+
+  @Test
   void paddingAtMostDoublesABacklog() throws IOException {
     try (SteppedJournal stepped = slowDisk().open()) {
       ChronicleJournal journal = stepped.journal();
@@ -131,7 +141,7 @@ class OverlappingSyncsTest {
 
   @Test
   void aDiskThatTakesSyncsInTurnGetsOneAtATimeAndIsTriedAgainLater() {
-    SyncDepth depth = new SyncDepth();
+    SyncDepth depth = new SyncDepth(SyncPipeline.MAX_DEPTH);
     record(depth, 100, SYNC_NS, false);
     record(depth, 1000, SYNC_NS * 12 / 10, true);
     assertThat(depth.limit()).isEqualTo(SyncPipeline.MAX_DEPTH);
@@ -146,7 +156,7 @@ class OverlappingSyncsTest {
 
   @Test
   void aQuickDiskGetsOneSyncAtATime() {
-    SyncDepth depth = new SyncDepth();
+    SyncDepth depth = new SyncDepth(SyncPipeline.MAX_DEPTH);
     record(depth, 100, 50_000, false);
     assertThat(depth.limit()).isOne();
   }
@@ -187,9 +197,15 @@ class OverlappingSyncsTest {
     final List<Range> held = new CopyOnWriteArrayList<>();
     final Semaphore go = new Semaphore(0);
     volatile boolean holds;
+    boolean mayOverlap = true;
 
     /** Whether a sync has found room for several more pages. */
     volatile boolean isPreallocated;
+
+    @Override
+    boolean isSafeToOverlapSyncs() {
+      return mayOverlap;
+    }
 
     @Override
     boolean isSafeToMap(Path folder) {

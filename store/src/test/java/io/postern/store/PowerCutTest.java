@@ -200,14 +200,15 @@ class PowerCutTest {
     }
 
     private void submitBatch() {
+      // A roll or a discard waits for the syncs in flight, so overlapping needs them to be rare.
+      int rarity = disk.timesSyncs() ? 8 : 1;
       Item last = null;
       for (int records = rolls ? 1 + random.nextInt(4) : 1; records > 0; records--) {
-        last =
-            Item.append(
-                running, random, rolls ? random.nextInt(random.nextInt(8) == 0 ? 9000 : 600) : 0);
+        int mostBytes = rolls && random.nextInt(8 * rarity) == 0 ? 9000 : 600 / rarity;
+        last = Item.append(running, random, rolls ? random.nextInt(mostBytes) : 0);
         history.items.add(last);
         int before = running.currentSegment() - random.nextInt(3);
-        if (rolls && random.nextInt(10) == 0 && before > running.oldestSegment()) {
+        if (rolls && random.nextInt(10 * rarity) == 0 && before > running.oldestSegment()) {
           running.discardBefore(before);
           history.discardedBefore = before;
           history.discardNeeds.put(before, last.position());

@@ -240,6 +240,11 @@ public final class SimulatedDisk {
     private final Map<FileChannel, BitSet> written = new WeakHashMap<>();
 
     @Override
+    boolean isSafeToOverlapSyncs() {
+      return true;
+    }
+
+    @Override
     boolean isSafeToMap(Path path) {
       return safeToMap;
     }
