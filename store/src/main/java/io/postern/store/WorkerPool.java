@@ -54,14 +54,22 @@ final class WorkerPool {
   }
 
   private synchronized @Nullable Worker takeIdle() {
-    if (idle.isEmpty()) {
-      if (source != null && !stopping && threads.size() < maxThreads) {
-        addThread(source);
-      } else {
-        missedWake = true;
-      }
+    if (idle.isEmpty() && !tryToAddThread()) {
+      missedWake = true;
     }
     return idle.poll();
+  }
+
+  private boolean tryToAddThread() {
+    if (source == null || stopping || threads.size() == maxThreads) {
+      return false;
+    }
+    try {
+      addThread(source);
+      return true;
+    } catch (OutOfMemoryError atThreadLimit) {
+      return false; // The threads that there are can do all the work.
+    }
   }
 
   synchronized boolean isRunning() {
