@@ -35,6 +35,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -68,6 +69,7 @@ public final class CoreLoop implements AutoCloseable {
   private volatile BiConsumer<Transport, Hello> onStop = (transport, hello) -> {};
   private volatile Runnable onDisconnect = () -> {};
   private volatile boolean halted;
+  private final AtomicBoolean finishing = new AtomicBoolean();
   private @Nullable Future<?> idleTimer;
 
   /** Starts the loop. With zero {@code ioThreads}, it serves the sockets itself. */
@@ -257,7 +259,7 @@ public final class CoreLoop implements AutoCloseable {
       } catch (InterruptedException e) {
         interrupted = true;
       } catch (ExecutionException | TimeoutException notYet) {
-        if (sockets.isStopping() && !halted) {
+        if (sockets.isStopping()) {
           finish(new IllegalStateException("A thread of the queue manager has ended"));
         }
       }
@@ -342,6 +344,9 @@ public final class CoreLoop implements AutoCloseable {
   }
 
   private void finish(@Nullable Throwable fault) {
+    if (finishing.getAndSet(true)) {
+      return;
+    }
     Throwable outcome = fault;
     try {
       sockets.close();

@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
@@ -50,6 +51,7 @@ import org.jspecify.annotations.Nullable;
 public final class Sockets implements AutoCloseable {
   private final boolean epoll;
   private final MemoryBudget budget;
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final EventLoopGroup main;
 
   /** The loops that serve the sockets: the I/O loops, or else the main one. */
@@ -67,12 +69,18 @@ public final class Sockets implements AutoCloseable {
   }
 
   private EventLoopGroup newLoops(int count, String threadName) {
-    ThreadFactory threads = new DefaultThreadFactory(threadName, true);
+    ThreadFactory named = new DefaultThreadFactory(threadName, true);
+    ThreadFactory factory =
+        task -> {
+          Thread thread = named.newThread(task);
+          threads.add(thread);
+          return thread;
+        };
     // No conditional expression: javac may record its type, a superclass that Netty 4.1 lacks.
     if (epoll) {
-      return new EpollEventLoopGroup(count, threads);
+      return new EpollEventLoopGroup(count, factory);
     }
-    return new NioEventLoopGroup(count, threads);
+    return new NioEventLoopGroup(count, factory);
   }
 
   /**
@@ -225,9 +233,19 @@ public final class Sockets implements AutoCloseable {
       eventLoops.forEach(loop -> runOn(loop, () -> stop(loop)));
     }
     if (!loop().inEventLoop()) {
-      main.terminationFuture().awaitUninterruptibly();
-      eventLoops.terminationFuture().awaitUninterruptibly();
+      awaitTermination(main);
+      awaitTermination(eventLoops);
       Undeployment.cleanRecordCaches();
+    }
+  }
+
+  /** A thread that ends for lack of memory may never report that it has. */
+  private void awaitTermination(EventExecutorGroup loops) {
+    boolean ended = false;
+    while (!ended) {
+      ended =
+          loops.terminationFuture().awaitUninterruptibly(1, TimeUnit.SECONDS)
+              || threads.stream().noneMatch(Thread::isAlive);
     }
   }
 
