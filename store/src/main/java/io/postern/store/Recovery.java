@@ -73,7 +73,7 @@ final class Recovery {
     while (entries.endOffset() != length && entries.next()) {
       if (entries.kind() == EntryFormat.BATCH_END) {
         end = OptionalInt.of(entries.endOffset());
-        forcedOffset = entries.forcedOffset();
+        forcedOffset = Math.max(0, entries.forcedOffset());
       }
     }
     if (length == Manifest.UNSEALED

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -11,6 +13,17 @@ class ReaderFuzzTest {
   /** {@code -Drounds=N} lengthens it. */
   @Test
   void damagedJournalsAreReadOrRefusedInASmallHeap(@TempDir Path temp) throws Exception {
+    fuzz(temp, Recorder.seeded("ReaderFuzzTest"));
+  }
+
+  /** One round of this seed forges the last batch end, to say that under zero bytes were forced. */
+  @Test
+  @Tag("long")
+  void aNegativeForcedOffsetIsSurvived(@TempDir Path temp) throws Exception {
+    fuzz(temp, new Random(-3289945488134435323L));
+  }
+
+  private static void fuzz(Path temp, Random seeds) throws Exception {
     Path output = temp.resolve("output");
     Process fuzz =
         new ProcessBuilder(
@@ -24,7 +37,7 @@ class ReaderFuzzTest {
                 System.getProperty("java.class.path"),
                 ReaderFuzz.class.getName(),
                 temp.toString(),
-                Long.toString(Recorder.seeded("ReaderFuzzTest").nextLong()),
+                Long.toString(seeds.nextLong()),
                 System.getProperty("rounds", "400"))
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())
