@@ -3,6 +3,7 @@ package io.postern.store;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
@@ -57,7 +58,11 @@ class Disk {
   /** Forces a range of a file, through a mapping of it that begins at {@code mappedFrom}. */
   void forceRange(Path file, MappedByteBuffer mapping, long mappedFrom, long from, long to)
       throws IOException {
-    mapping.force((int) (from - mappedFrom), (int) (to - from));
+    try {
+      mapping.force((int) (from - mappedFrom), (int) (to - from));
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
   }
 
   /**

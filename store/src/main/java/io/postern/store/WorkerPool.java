@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WorkerPool {
   private final String name;
-  private final int maxThreads;
+  private int maxThreads;
   private final List<Thread> threads = new ArrayList<>();
 
   /** The last to fall asleep is first, since its caches are warmest. */
@@ -68,7 +68,9 @@ final class WorkerPool {
       addThread(source);
       return true;
     } catch (OutOfMemoryError atThreadLimit) {
-      return false; // The threads that there are can do all the work.
+      // The threads that there are can do all the work.
+      maxThreads = threads.size();
+      return false;
     }
   }
 

@@ -40,6 +40,9 @@ final class Applier extends StateMachineAdapter {
    */
   private static final long FOLLOWER_PAUSE_NS = TimeUnit.MILLISECONDS.toNanos(10);
 
+  /** After a larger burst it does not pause, or it might fall behind and refuse entries. */
+  private static final int SMALL_BURST_BYTES = 512 << 10;
+
   private final StateMachine machine;
   private final Path folder;
   private final StallTimer applying = new StallTimer();
@@ -54,6 +57,7 @@ final class Applier extends StateMachineAdapter {
   private CompletableFuture<Void> lastSnapshot = CompletableFuture.completedFuture(null);
   private boolean elected;
   private boolean broken;
+  private long burstBytes;
 
   private interface Call {
     void run() throws IOException;
@@ -107,14 +111,16 @@ final class Applier extends StateMachineAdapter {
     if (!call(() -> applyAll(entries))) {
       entries.setErrorAndRollback(
           1, new Status(RaftError.ESTATEMACHINE, "The state machine failed"));
-    } else if (leaderTerm == 0) {
+    } else if (leaderTerm == 0 && burstBytes < SMALL_BURST_BYTES) {
       LockSupport.parkNanos(FOLLOWER_PAUSE_NS);
     }
   }
 
   private void applyAll(Iterator entries) throws IOException {
+    burstBytes = 0;
     for (; entries.hasNext() && !broken; entries.next()) {
       ByteBuffer entry = entries.getData();
+      burstBytes += entry.remaining();
       if (!entry.hasRemaining()) {
         if (entries.done() != null) {
           entries.done().run(Status.OK());
