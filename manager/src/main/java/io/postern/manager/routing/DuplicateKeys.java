@@ -137,7 +137,7 @@ public final class DuplicateKeys {
 
   /** Indexes the recovered keys, and frees those of any branch that a salvage has dropped. */
   public void activate(Stream<BranchId> prepared) {
-    entries.entries().forEach((name, entry) -> index(new Remembered(name, entry)));
+    entries.forEach((name, entry) -> index(new Remembered(name, entry)));
     Set<String> known = prepared.map(DuplicateKeys::nameOf).collect(Collectors.toSet());
     for (String branch : new TreeSet<>(byBranch.keySet())) {
       if (!known.contains(branch)) {

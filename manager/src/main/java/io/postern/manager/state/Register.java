@@ -9,6 +9,8 @@ import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryUse;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -29,8 +31,10 @@ public final class Register<T> {
   private final Log log;
   private final String name;
   private final BiConsumer<ByteBuf, T> writer;
-  private final SortedMap<String, T> values = new TreeMap<>();
   private final MemoryAccount memory;
+
+  /** Sorted only once somebody asks for an order, because a large tree is slow to search. */
+  private Map<String, T> values = new HashMap<>();
 
   /** Opens a register with what recovery found in it. Its name is part of the disk format. */
   public Register(
@@ -63,9 +67,17 @@ public final class Register<T> {
     return values.get(key);
   }
 
+  /** Visits the entries in no particular order. */
+  public void forEach(BiConsumer<String, T> visitor) {
+    values.forEach(visitor);
+  }
+
   /** A view of the entries, in the order of their keys. */
   public SortedMap<String, T> entries() {
-    return Collections.unmodifiableSortedMap(values);
+    SortedMap<String, T> sorted =
+        values instanceof SortedMap<String, T> tree ? tree : new TreeMap<>(values);
+    values = sorted;
+    return Collections.unmodifiableSortedMap(sorted);
   }
 
   /** A view of the values whose keys have a prefix, in the order of their keys. */
