@@ -35,10 +35,6 @@ public final class ChronicleJournal extends AllocatingJournal {
   private JournalState state = JournalState.OPENED;
   private volatile @Nullable Throwable failure;
 
-  private interface WriterTask {
-    void run() throws IOException;
-  }
-
   private enum JournalState {
     OPENED,
     REPLAYING,
@@ -176,7 +172,7 @@ public final class ChronicleJournal extends AllocatingJournal {
     }
   }
 
-  private void attempt(WriterTask work) {
+  private void attempt(FileOperation work) {
     try {
       if (failure == null) {
         work.run();
@@ -226,7 +222,7 @@ public final class ChronicleJournal extends AllocatingJournal {
   private void handOver(WriteBatch batch) {
     forgetSynced();
     unsynced.add(batch.last());
-    writer.allowPadding(hasRoomForPadding());
+    writer.allowPadding(writer.syncDepth() > 1 && hasRoomForPadding());
     writer.submit(batch);
     executor.wake();
   }

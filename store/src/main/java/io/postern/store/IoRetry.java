@@ -10,7 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Repeats a file operation for as long as the disk is full or the process is out of descriptors.
+ * Repeats a file operation for as long as the disk is full or the process is out of descriptors. It
+ * must do no harm to run the operation again.
  *
  * <p>Java reports both as a plain {@link IOException}, in the operating system's words and perhaps
  * translated. So each is recognised by its message, or else by a probe.
@@ -29,22 +30,17 @@ record IoRetry(Path root, ReserveFile reserve, BooleanSupplier pause) {
   /** A shortage may be over before it is probed for, so one unexplained failure proves nothing. */
   private static final int UNEXPLAINED_FAILURES = 3;
 
-  /** An operation that does no harm if it is run again after a failure. */
-  interface Operation {
-    void run() throws IOException;
-  }
-
   /** Runs an operation for the writing thread. On a full disk it spends the reserve first. */
-  void write(Operation operation) throws IOException {
+  void write(FileOperation operation) throws IOException {
     run(operation, true);
   }
 
   /** Runs an operation that takes no disk space, for any thread. */
-  void read(Operation operation) throws IOException {
+  void read(FileOperation operation) throws IOException {
     run(operation, false);
   }
 
-  private void run(Operation operation, boolean writes) throws IOException {
+  private void run(FileOperation operation, boolean writes) throws IOException {
     boolean warned = false;
     for (int unexplained = 0; ; ) {
       try {

@@ -8,9 +8,11 @@ import java.io.IOException;
  * @param force waits for the disk
  * @param whenDurable runs once this sync and all earlier ones have succeeded
  */
-record PreparedSync(Force force, Runnable whenDurable) {
-  interface Force {
-    void run() throws IOException;
+record PreparedSync(FileOperation force, Runnable whenDurable) {
+  /** Runs both halves, while no other sync is in flight. */
+  void runAlone() throws IOException {
+    force.run();
+    whenDurable.run();
   }
 
   PreparedSync andWhenDurable(Runnable next) {

@@ -154,8 +154,16 @@ final class SegmentFile implements Closeable {
   @Override
   public void close() throws IOException {
     try (channel) {
-      for (SyncHandle handle : handles) {
-        handle.close();
+      closeHandlesFrom(0);
+    }
+  }
+
+  /** Closes each, even if another fails. */
+  private void closeHandlesFrom(int first) throws IOException {
+    if (first < handles.size()) {
+      SyncHandle handle = handles.get(first);
+      try (handle) {
+        closeHandlesFrom(first + 1);
       }
     }
   }

@@ -133,9 +133,7 @@ final class SegmentWriter implements Closeable {
   /** Forces all that is written, while no other sync is in flight. It ends no batch. */
   void force() throws IOException {
     endEntryAs(EntryFormat.PART);
-    PreparedSync sync = prepareSync(0);
-    sync.force().run();
-    sync.whenDurable().run();
+    prepareSync(0).runAlone();
   }
 
   /** Ends the entry under way, if there is one, as the given kind. */

@@ -14,6 +14,7 @@ final class SyncPipeline {
   /** The most syncs that are in flight at once. */
   static final int MAX_DEPTH = 8;
 
+  private final int maxSyncs;
   private final LongSupplier clockNs;
   private final Queue<Sync> inFlight = new ArrayDeque<>();
   private final SyncDepth depth;
@@ -22,6 +23,7 @@ final class SyncPipeline {
   private volatile SyncStats stats = new SyncStats(0, 0);
 
   SyncPipeline(int maxSyncs, LongSupplier clockNs) {
+    this.maxSyncs = maxSyncs;
     this.clockNs = clockNs;
     depth = new SyncDepth(maxSyncs);
   }
@@ -49,7 +51,7 @@ final class SyncPipeline {
 
   /** The number of a {@link SyncHandle} that no sync in flight uses, for the next to begin. */
   synchronized int nextHandle() {
-    lastHandle = inFlight.isEmpty() ? 0 : (lastHandle + 1) % MAX_DEPTH;
+    lastHandle = inFlight.isEmpty() ? 0 : (lastHandle + 1) % maxSyncs;
     return lastHandle;
   }
 
