@@ -12,6 +12,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.postern.manager.Budgets;
 import io.postern.manager.QueueManager;
+import io.postern.transport.frame.BranchId;
 import io.postern.transport.frame.ManagerFrame.Checked;
 import io.postern.transport.frame.ManagerFrame.Deliver;
 import io.postern.transport.memory.MemoryBudget;
@@ -28,13 +29,18 @@ import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
 import jakarta.jms.Topic;
 import jakarta.jms.TransactionRolledBackException;
+import jakarta.jms.XAConnection;
+import jakarta.jms.XASession;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.transaction.xa.XAResource;
+import javax.transaction.xa.Xid;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -263,6 +269,74 @@ class MemoryLimitTest {
     other.commit();
     last.acknowledge();
     next(hoarder);
+  }
+
+  @Test
+  void messagesThatAskForReportsLeaveAFullHeapWhateverOthersHold() throws Exception {
+    Queue reports = new PosternQueue("REPORTS");
+    Session session = session(SESSION_TRANSACTED);
+    MessageProducer producer = session.createProducer(queue);
+    session.createProducer(reports).close();
+    for (Map.Entry<String, Integer> option :
+        List.of(
+            Map.entry("JMS_IBM_Report_COA", 256),
+            Map.entry("JMS_IBM_Report_COD", 6144),
+            Map.entry("JMS_IBM_Report_COD", 14_336))) {
+      BytesMessage message = bytes(session, 300_000);
+      message.setJMSReplyTo(reports);
+      message.setIntProperty(option.getKey(), option.getValue());
+      producer.send(message);
+      session.commit();
+    }
+    commit(deep, 20_000);
+    MessageConsumer hoarder = session(CLIENT_ACKNOWLEDGE).createConsumer(deep);
+    for (int n = 0; n < 5000; n++) {
+      next(hoarder);
+    }
+    fillTheHeap();
+
+    MessageConsumer consumer = session.createConsumer(queue);
+    for (int n = 0; n < 3; n++) {
+      next(consumer);
+      session.commit();
+    }
+
+    MessageConsumer reported = session.createConsumer(reports);
+    assertThat(next(reported).getIntProperty("JMS_IBM_Feedback")).isEqualTo(259);
+    assertThat(((BytesMessage) next(reported)).getBodyLength()).isEqualTo(100);
+    assertThat(((BytesMessage) next(reported)).getBodyLength()).isIn(100L, 300_000L);
+  }
+
+  @Test
+  void aDeliveryReportTakesMemoryOnlyUntilItsMessageIsReturnedOrPrepared() throws Exception {
+    Session session = session(SESSION_TRANSACTED);
+    BytesMessage message = bytes(session, 300_000);
+    message.setJMSReplyTo(new PosternQueue("REPORTS"));
+    message.setIntProperty("JMS_IBM_Report_COD", 14_336);
+    session.createProducer(message.getJMSReplyTo()).close();
+    session.createProducer(queue).send(message);
+    session.commit();
+
+    next(session.createConsumer(queue));
+    assertThat(budget.usedBytes(MemoryUse.HELD)).isGreaterThan(300_000);
+    session.close();
+    await().atMost(PATIENCE).until(() -> budget.usedBytes(MemoryUse.HELD) == 0);
+
+    XAConnection connection = new PosternXAConnectionFactory(manager.url()).createXAConnection();
+    connections.add(connection);
+    connection.start();
+    XASession branch = connection.createXASession();
+    XAResource resource = branch.getXAResource();
+    Xid id = new BranchId(1, "01", "01");
+    resource.start(id, XAResource.TMNOFLAGS);
+    next(branch.createConsumer(queue));
+    resource.end(id, XAResource.TMSUCCESS);
+    resource.prepare(id);
+    assertThat(budget.usedBytes(MemoryUse.HELD)).isZero();
+
+    resource.commit(id, false);
+    Message report = next(session(SESSION_TRANSACTED).createConsumer(message.getJMSReplyTo()));
+    assertThat(((BytesMessage) report).getBodyLength()).isEqualTo(300_000);
   }
 
   @Test

@@ -122,7 +122,8 @@ public final class Core {
     channels = new Channels(log, scheduler, queues, catalog, router, connector, receivers);
 
     asyncGrants = new AsyncSendGrants(router.capacity(), scheduler);
-    Consumers consumers = new Consumers(log.budget(), scheduler, queues, resolver, subscriptions);
+    Consumers consumers =
+        new Consumers(scheduler, queues, router.deliveryReports(), resolver, subscriptions);
     deduplication = new DeduplicationState(log, scheduler);
     SessionFactory sessions =
         new SessionFactory(
@@ -339,7 +340,7 @@ public final class Core {
 
     @Override
     public boolean backOut(Envelope message, LocalQueue from) {
-      return router.backOut(message, from);
+      return router.disposal().backOut(message, from);
     }
   }
 }

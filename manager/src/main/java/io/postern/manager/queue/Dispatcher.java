@@ -334,10 +334,7 @@ final class Dispatcher {
     } else {
       queue.backlog.unlink(slot);
       queue.lastGetMs = queues.scheduler().turnMs();
-      // A delivery report is made from the content, in the turn that consumes the message.
-      if (!slots.wantsReport(slot)) {
-        queues.cache().dropIfShort(slot);
-      }
+      queues.cache().dropIfShort(slot);
     }
     reader.turn = 0;
     reader.deliver(slot, message);

@@ -233,7 +233,7 @@ public final class MessageCache {
     int slot = slots.firstCachedFrom(from);
     for (int left = TRIMMED_PER_TURN; left > 0 && slot != Slots.NONE && !hasRoomFor(0); left--) {
       Envelope message = slots.body(slot);
-      if (message != null && !isNeededForReport(slot)) {
+      if (message != null) {
         if (slots.position(slot) == 0 && log.isBatchFull()) {
           break;
         }
@@ -261,11 +261,6 @@ public final class MessageCache {
             .mapToObj(slots::placement)
             .toList();
     log.write(new Stored(copies, message));
-  }
-
-  /** A delivery report is made from the content, in the turn that consumes the message. */
-  private boolean isNeededForReport(int slot) {
-    return slots.wantsReport(slot) && !slots.isWaiting(slot);
   }
 
   /**
@@ -323,7 +318,7 @@ public final class MessageCache {
     long floor = budget.reserveBytes(MemoryUse.CACHE);
     for (int i = read.size() - 1; i >= 0 && !fitsSlack(0) && contentBytes > floor; i--) {
       int slot = read.get(i);
-      if (slots.holdsMessage(slot) && !isNeededForReport(slot)) {
+      if (slots.holdsMessage(slot)) {
         dropIfShort(slot);
       }
     }

@@ -60,6 +60,7 @@ public final class Queues {
   private final Tracer tracer;
   private final IntObjectHashMap<LocalQueue> byId = new IntObjectHashMap<>();
   private final ArrayDeque<Dispatcher> awake = new ArrayDeque<>();
+  private IntConsumer reportedMessageSettled = slot -> {};
   private int lastId;
   private long enqueued;
 
@@ -101,7 +102,7 @@ public final class Queues {
     return cache.staging();
   }
 
-  MemoryBudget budget() {
+  public MemoryBudget budget() {
     return log.budget();
   }
 
@@ -330,17 +331,31 @@ public final class Queues {
    * which their queues deliver nothing.
    */
   public void requeue(int slot, DeliveryOutcome outcome, Actor holder) {
+    settling(slot);
     tracer.returning(slot, outcome, holder);
     requeuer.add(slot, outcome);
   }
 
   /** As {@link #requeue}, but always in this write batch, for a settlement that is answered. */
   public void requeueNow(int slot, DeliveryOutcome outcome, Actor holder) {
+    settling(slot);
     tracer.returning(slot, outcome, holder);
     redelivery.requeue(slot, outcome);
   }
 
+  /** Names who is told when a message that asks for reports is requeued or removed. */
+  public void onReportedMessageSettled(IntConsumer listener) {
+    reportedMessageSettled = listener;
+  }
+
+  private void settling(int slot) {
+    if (slots.wantsReport(slot)) {
+      reportedMessageSettled.accept(slot);
+    }
+  }
+
   public void remove(int slot) {
+    settling(slot);
     LocalQueue queue = of(slot);
     if (queue != null) {
       queue.depth--;

@@ -49,7 +49,7 @@ public final class Disposal {
   }
 
   /** Copies a poison message to its backout or dead-letter queue, and says if either took it. */
-  boolean backOut(Envelope message, LocalQueue from) {
+  public boolean backOut(Envelope message, LocalQueue from) {
     String text = "It was backed out of " + from.name() + " as often as BOTHRESH allows";
     return setAside(
         message,

@@ -11,6 +11,7 @@ import io.postern.transport.message.PropertyNames;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,10 +72,10 @@ enum ReportType {
     return (message.reportOptions() & bit << 2) != 0;
   }
 
-  Envelope about(
-      Envelope message, boolean whole, Address to, int feedbackCode, MessageId newId, long nowMs) {
+  Envelope about(Envelope message, boolean whole, int feedbackCode, MessageId newId, long nowMs) {
     int options = message.reportOptions();
     Descriptor original = message.descriptor();
+    Address to = Objects.requireNonNull(original.replyTo());
 
     ByteBuffer body = (options & bit << 1) != 0 ? message.body() : null;
     BodyType type = body == null ? BodyType.NONE : original.bodyType();

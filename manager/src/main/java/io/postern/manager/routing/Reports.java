@@ -51,11 +51,19 @@ final class Reports {
   }
 
   void report(ReportType kind, Envelope message, int feedback, IntConsumer holder) {
-    Address to = kind.isAskedBy(message) ? message.descriptor().replyTo() : null;
-    if (to == null) {
-      return;
+    if (isDue(kind, message)) {
+      send(kind, message.id(), reportOn(message, kind, feedback), holder);
     }
-    Envelope report = reportOn(message, kind, to, feedback);
+  }
+
+  /** Whether a message asks for this report, and says where to send it. */
+  static boolean isDue(ReportType kind, Envelope message) {
+    return kind.isAskedBy(message) && message.descriptor().replyTo() != null;
+  }
+
+  /** Sends a report that has been made on the message with this id. */
+  void send(ReportType kind, MessageId subject, Envelope report, IntConsumer holder) {
+    Address to = report.descriptor().destination();
     try {
       RoutedMessage routed =
           preparer.prepare(report, resolver.forForwarding(to), ClientIdentity.NONE);
@@ -63,23 +71,27 @@ final class Reports {
       writer.storeReplacement(routed, holder);
     } catch (Refusal refusal) {
       if (!deadLetters.put(report, null, to, Cause.of(refusal), holder)) {
-        LOG.error("The {} report on {} is lost: {}", kind, message.id(), refusal.reason());
+        LOG.error("The {} report on {} is lost: {}", kind, subject, refusal.reason());
       }
     }
   }
 
   /** A report cannot wait for room, so without any it goes with only the start of the body. */
-  private Envelope reportOn(Envelope message, ReportType kind, Address to, int feedback) {
-    MessageId id = ids.get();
+  private Envelope reportOn(Envelope message, ReportType kind, int feedback) {
     if (kind.quotesAllOf(message)) {
       try {
         capacity.checkDiskForAccepted(message.size());
         return capacity.reencode(
-            message, () -> kind.about(message, true, to, feedback, id, host.nowMs()));
+            message, () -> kind.about(message, true, feedback, ids.get(), host.nowMs()));
       } catch (Refusal noRoom) {
         LOG.warn("The report on {} is cut short: {}", message.id(), noRoom.forLog());
       }
     }
-    return kind.about(message, false, to, feedback, id, host.nowMs());
+    return kind.about(message, false, feedback, ids.get(), host.nowMs());
+  }
+
+  /** A report that is due, with no more than the start of the body. */
+  Envelope shortForm(ReportType kind, Envelope message) {
+    return kind.about(message, false, kind.feedback(), ids.get(), host.nowMs());
   }
 }

@@ -1,9 +1,7 @@
 package io.postern.manager.routing;
 
 import io.postern.manager.catalog.Catalog;
-import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.Queues;
-import io.postern.manager.queue.UndeliveredHandler;
 import io.postern.manager.state.Log;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscriptions;
@@ -14,7 +12,6 @@ import io.postern.transport.frame.BranchId;
 import io.postern.transport.message.Address;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
@@ -28,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Owned by the core's thread.
  */
-public final class Router implements UndeliveredHandler {
+public final class Router {
   private final NameResolver resolver;
   private final Queues queues;
   private final Subscriptions subscriptions;
@@ -38,6 +35,7 @@ public final class Router implements UndeliveredHandler {
   private final DuplicateKeys keys;
   private final Arrivals arrivals;
   private final Reports reports;
+  private final DeliveryReports deliveryReports;
   private final Disposal disposal;
   private final UUID idPrefix;
   private long idsMade;
@@ -63,6 +61,7 @@ public final class Router implements UndeliveredHandler {
         new DeadLetterWriter(catalog, resolver, capacity, preparer, writer);
     reports =
         new Reports(host, resolver, capacity, preparer, writer, deadLetters, this::newMessageId);
+    deliveryReports = new DeliveryReports(reports, queues);
     Origins origins = new Origins(catalog, resolver, deadLetters);
     disposal = new Disposal(resolver, queues, writer, deadLetters, reports, origins);
     idPrefix = host.newId();
@@ -83,6 +82,10 @@ public final class Router implements UndeliveredHandler {
 
   public Arrivals arrivals() {
     return arrivals;
+  }
+
+  public DeliveryReports deliveryReports() {
+    return deliveryReports;
   }
 
   public Disposal disposal() {
@@ -129,21 +132,8 @@ public final class Router implements UndeliveredHandler {
         prepare(message, resolver.forForwarding(to), ClientIdentity.NONE), holder);
   }
 
-  /** Makes the delivery report, if any, of a message that a consumer holds. */
-  public void reportDelivery(int slot, IntConsumer holder) {
-    if (queues.messages().wantsReport(slot)) {
-      Envelope message = Objects.requireNonNull(queues.messages().body(slot));
-      reports.report(ReportType.DELIVERY, message, holder);
-    }
-  }
-
-  @Override
+  /** Sends the report, if any, of a message that has expired. */
   public void expired(Envelope message) {
     reports.report(ReportType.EXPIRY, message, queues::enqueue);
-  }
-
-  @Override
-  public boolean backOut(Envelope message, LocalQueue from) {
-    return disposal.backOut(message, from);
   }
 }

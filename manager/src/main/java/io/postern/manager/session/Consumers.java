@@ -4,6 +4,7 @@ import io.postern.manager.definition.Definition;
 import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.DeliveryReports;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.routing.Route;
 import io.postern.manager.topic.Subscription;
@@ -13,7 +14,6 @@ import io.postern.transport.Reason;
 import io.postern.transport.frame.Frame;
 import io.postern.transport.frame.SessionFrame.OpenConsumer;
 import io.postern.transport.frame.Source;
-import io.postern.transport.memory.MemoryBudget;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -25,26 +25,28 @@ import org.jspecify.annotations.Nullable;
  * reaches only those that it concerns. Owned by the core's thread.
  */
 public final class Consumers {
-  private final MemoryBudget budget;
+
   private final Scheduler scheduler;
   private final Queues queues;
+  private final DeliveryReports reports;
   private final NameResolver resolver;
   private final Subscriptions subscriptions;
   private final AmqpRequests amqpRequests;
   private final Map<String, Set<ServerConsumer>> byName = new HashMap<>();
 
   public Consumers(
-      MemoryBudget budget,
       Scheduler scheduler,
       Queues queues,
+      DeliveryReports reports,
       NameResolver resolver,
       Subscriptions subscriptions) {
-    this.budget = budget;
+
     this.scheduler = scheduler;
     this.queues = queues;
+    this.reports = reports;
     this.resolver = resolver;
     this.subscriptions = subscriptions;
-    amqpRequests = new AmqpRequests(budget);
+    amqpRequests = new AmqpRequests(queues.budget());
   }
 
   /** What has gone to clients from before AMQP, if this is one. A reply may use any connection. */
@@ -91,7 +93,7 @@ public final class Consumers {
     }
     ServerConsumer.Target target = new ServerConsumer.Target(queue, filter, subscription);
     ServerConsumer consumer =
-        new ServerConsumer(budget, scheduler, queues, subscriptions, session, open, target);
+        new ServerConsumer(scheduler, queues, reports, subscriptions, session, open, target);
     queue.attach(consumer);
     for (String name : consumer.names()) {
       byName.computeIfAbsent(name, unused -> new LinkedHashSet<>(2)).add(consumer);

@@ -8,8 +8,10 @@ import io.postern.manager.queue.LocalQueue;
 import io.postern.manager.queue.MessageFilter;
 import io.postern.manager.queue.QueueReader;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.routing.DeliveryReports;
 import io.postern.manager.routing.NameResolver;
 import io.postern.manager.security.Permissions;
+import io.postern.manager.state.QueuedMessages;
 import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.topic.Subscription;
 import io.postern.manager.topic.Subscriptions;
@@ -58,7 +60,7 @@ final class ServerConsumer extends QueueReader {
   /** A consumer may always have this many unsettled deliveries, however short memory is. */
   private static final int MIN_UNSETTLED = 16;
 
-  /** The memory for those deliveries. One message that asks for reports may use it instead. */
+  /** The memory for those deliveries. One delivery report may use it instead. */
   private static final int MIN_UNSETTLED_BYTES = 1600;
 
   private static final int MEMORY_RETRY_MS = 250;
@@ -70,6 +72,7 @@ final class ServerConsumer extends QueueReader {
   private final IntConsumer take;
   private final Runnable wake = this::wake;
   private final Queues queues;
+  private final DeliveryReports reports;
   private final Outbox outbox;
   private final @Nullable AmqpRequests amqpRequests;
   private final int session;
@@ -101,9 +104,9 @@ final class ServerConsumer extends QueueReader {
   record Target(LocalQueue queue, MessageFilter filter, @Nullable Subscription subscription) {}
 
   ServerConsumer(
-      MemoryBudget budget,
       Scheduler scheduler,
       Queues queues,
+      DeliveryReports reports,
       Subscriptions subscriptions,
       SessionState state,
       OpenConsumer open,
@@ -111,7 +114,8 @@ final class ServerConsumer extends QueueReader {
     super(
         target.filter(),
         open.source().mode() == Source.Mode.BROWSE ? ReadMode.BROWSE : ReadMode.CONSUME);
-    this.budget = budget;
+    budget = queues.budget();
+    this.reports = reports;
     this.scheduler = scheduler;
     this.queues = queues;
     this.subscriptions = subscriptions;
@@ -215,16 +219,17 @@ final class ServerConsumer extends QueueReader {
    * Whether it may have one more unsettled delivery. It never gets all of the room that is left.
    */
   private boolean mayHold(int slot) {
-    long bytes = queues.messages().bytesWhileHeld(slot);
     long held = (long) delivered.size() + work.takenCount();
-    if (!queues.messages().wantsReport(slot)) {
-      return held < MIN_UNSETTLED || leavesRoom(held * bytes);
+    // A message that is only on disk is asked about again once it has been read.
+    Envelope message = queues.messages().wantsReport(slot) ? queues.messages().body(slot) : null;
+    long reportBytes = message == null ? 0 : reports.bytesFor(message);
+    if (message == null || reportBytes == 0) {
+      return held < MIN_UNSETTLED || leavesRoom(held * QueuedMessages.DELIVERY_BYTES);
     }
-    // Its content stays in memory. However long it is, one such message must be able to leave.
-    boolean room =
-        budget.hasRoom(MemoryUse.HELD, bytes)
-            || budget.usedBytes(MemoryUse.HELD) <= budget.reserveBytes(MemoryUse.HELD);
-    return held == 0 ? room || bytes <= MIN_UNSETTLED_BYTES : room && leavesRoom(held * bytes);
+    // What other sessions hold must not stop this one, so its first report may be cut short.
+    return reports.hasRoom(reportBytes)
+        ? held == 0 || leavesRoom(held * (QueuedMessages.DELIVERY_BYTES + reportBytes))
+        : held == 0 && reports.shortFormBytesFor(message) <= MIN_UNSETTLED_BYTES;
   }
 
   private boolean leavesRoom(long heldBytes) {
@@ -247,6 +252,7 @@ final class ServerConsumer extends QueueReader {
     lastTag++;
     if (consumes()) {
       delivered.add(lastTag, slot);
+      reports.prepare(slot, message);
       queues.markDelivered(slot);
       queues.tracer().record(slot, message, Kind.DELIVERED, work.owner(), "");
     }

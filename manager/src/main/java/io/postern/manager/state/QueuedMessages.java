@@ -14,6 +14,9 @@ public interface QueuedMessages {
   /** The most heap that a message takes without its content. */
   int MAX_BYTES = Slots.PLAIN_BYTES + Integer.BYTES + 2 * Long.BYTES;
 
+  /** The heap of a delivery in flight: its entries in two lists, and the record that ends it. */
+  int DELIVERY_BYTES = 100;
+
   /** The length of the whole encoded message. */
   int size(int slot);
 
@@ -26,11 +29,8 @@ public interface QueuedMessages {
   /** Whether it survives a restart. */
   boolean isDurable(int slot);
 
-  /** Whether its sender asked for reports. If so, its content is in memory while it is held. */
+  /** Whether its sender asked for reports. */
   boolean wantsReport(int slot);
-
-  /** The heap that it needs from its delivery until it is settled. */
-  long bytesWhileHeld(int slot);
 
   /** The whole message, with its descriptor and properties, if it is in memory. */
   @Nullable Envelope body(int slot);

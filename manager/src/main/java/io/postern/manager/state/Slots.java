@@ -25,9 +25,6 @@ public final class Slots implements QueuedMessages {
   /** The heap of a slot without a correlation id, an expiry or a delivery time. */
   static final int PLAIN_BYTES = 42;
 
-  /** The heap of a delivery in flight: its entries in two lists, and the record that ends it. */
-  private static final int DELIVERY_BYTES = 100;
-
   /** Only sizes above this are tracked for {@link #longestSize}. */
   private static final int LONG_BYTES = 256 * 1024;
 
@@ -131,7 +128,7 @@ public final class Slots implements QueuedMessages {
     chunk.expiration = SlotChunk.with(chunk.expiration, at, message.expiration());
     chunk.deliveryTime = SlotChunk.with(chunk.deliveryTime, at, message.deliveryTime());
     bytes += chunk.bytes();
-    heldBytes += (flags & DELIVERED) != 0 ? bytesWhileHeld(placement.slot()) : 0;
+    heldBytes += (flags & DELIVERED) != 0 ? DELIVERY_BYTES : 0;
     if (size > LONG_BYTES) {
       longSizes.merge(size, 1, Integer::sum);
     }
@@ -176,15 +173,9 @@ public final class Slots implements QueuedMessages {
     return longSizes.isEmpty() ? 0 : longSizes.lastKey();
   }
 
-  /** The sum of {@link #bytesWhileHeld} for the messages that consumers have. */
+  /** The heap of the deliveries in flight. */
   long heldBytes() {
     return heldBytes;
-  }
-
-  @Override
-  public long bytesWhileHeld(int slot) {
-    // Its content stays in memory, and the report may be as long again.
-    return DELIVERY_BYTES + (wantsReport(slot) ? 2L * size(slot) : 0);
   }
 
   private SlotChunk chunk(int slot) {
@@ -355,7 +346,7 @@ public final class Slots implements QueuedMessages {
 
   void set(int slot, int flag, boolean on) {
     if (flag == DELIVERED && on != has(slot, DELIVERED)) {
-      heldBytes += on ? bytesWhileHeld(slot) : -bytesWhileHeld(slot);
+      heldBytes += on ? DELIVERY_BYTES : -DELIVERY_BYTES;
     }
     change(slot, flag, on ? flag : 0);
   }

@@ -205,7 +205,7 @@ public final class TransactionCoordinator {
     if (transacted) {
       work.take(slot);
     } else {
-      router.reportDelivery(slot, enqueue);
+      router.deliveryReports().send(slot, enqueue);
       queues.tracer().record(slot, Kind.CONSUMED, work.owner(), "");
       queues.remove(slot);
     }
@@ -300,7 +300,7 @@ public final class TransactionCoordinator {
     }
     clearSends(work);
     for (int i = 0; i < work.taken.size(); i++) {
-      router.reportDelivery(work.taken.get(i), holder);
+      router.deliveryReports().send(work.taken.get(i), holder);
     }
     takeRejects(work);
     return stored;

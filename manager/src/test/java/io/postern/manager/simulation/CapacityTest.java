@@ -278,14 +278,26 @@ class CapacityTest {
   }
 
   @Test
-  void aConsumerThatHoardsMessagesWithReportsLeavesRoomForOthers() {
+  void aConsumerThatHoardsMessagesWithWholeBodyReportsLeavesRoomForOthers() {
     start();
     for (int n = 0; n < 100; n++) {
-      sender.send(reported(QUEUE, 20_000));
+      sender.send(reported(QUEUE, 20_000).with("JMS_IBM_Report_COD", 14_336));
     }
 
     assertThat(new Program(node).open("Q").get(100)).hasSizeBetween(10, 90);
 
     assertThat(new Program(node).open("Q").get(1)).hasSize(1);
+  }
+
+  @Test
+  void aReportWithoutTheBodyDoesNotKeepItsMessageInMemory() {
+    start();
+    for (int n = 0; n < 100; n++) {
+      sender.send(reported(QUEUE, 20_000));
+    }
+
+    assertThat(new Program(node).open("Q").get(100)).hasSize(100);
+
+    assertThat(node.budget().usedBytes(MemoryUse.HELD)).isBetween(10_000L, 100_000L);
   }
 }

@@ -60,7 +60,8 @@ class SeededOverloadIT {
           return run.progress().limitsReached();
         } catch (Exception | AssertionError failure) {
           throw new AssertionError(
-              "-Dpostern.seed=%s failed. The server printed:%n%s".formatted(seed, run.serverLog()),
+              "-Dpostern.seed=%s failed: %s%nThe server printed:%n%s"
+                  .formatted(seed, failure, run.serverLog()),
               failure);
         } finally {
           System.out.print(run.progress());

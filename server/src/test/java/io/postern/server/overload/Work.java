@@ -71,7 +71,9 @@ final class Work {
   }
 
   private static void confirm(Copy copy) {
-    if (copy.backlog.holdsReports() && copy.shape.report() == Shape.Report.EXPIRY) {
+    // A report that is not persistent is dropped when both the disk and the heap are full.
+    boolean mayBeMissing = copy.shape.report() == Shape.Report.EXPIRY || !copy.shape.persistent();
+    if (copy.backlog.holdsReports() && mayBeMissing) {
       copy.becomeUncertain();
     } else {
       copy.become(Copy.State.QUEUED);
