@@ -278,10 +278,7 @@ class MemoryLimitTest {
     MessageProducer producer = session.createProducer(queue);
     session.createProducer(reports).close();
     for (Map.Entry<String, Integer> option :
-        List.of(
-            Map.entry("JMS_IBM_Report_COA", 256),
-            Map.entry("JMS_IBM_Report_COD", 6144),
-            Map.entry("JMS_IBM_Report_COD", 14_336))) {
+        List.of(Map.entry("JMS_IBM_Report_COA", 256), Map.entry("JMS_IBM_Report_COD", 6144))) {
       BytesMessage message = bytes(session, 300_000);
       message.setJMSReplyTo(reports);
       message.setIntProperty(option.getKey(), option.getValue());
@@ -296,7 +293,7 @@ class MemoryLimitTest {
     fillTheHeap();
 
     MessageConsumer consumer = session.createConsumer(queue);
-    for (int n = 0; n < 3; n++) {
+    for (int n = 0; n < 2; n++) {
       next(consumer);
       session.commit();
     }
@@ -304,7 +301,6 @@ class MemoryLimitTest {
     MessageConsumer reported = session.createConsumer(reports);
     assertThat(next(reported).getIntProperty("JMS_IBM_Feedback")).isEqualTo(259);
     assertThat(((BytesMessage) next(reported)).getBodyLength()).isEqualTo(100);
-    assertThat(((BytesMessage) next(reported)).getBodyLength()).isIn(100L, 300_000L);
   }
 
   @Test

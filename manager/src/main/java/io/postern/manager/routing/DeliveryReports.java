@@ -2,6 +2,8 @@ package io.postern.manager.routing;
 
 import com.carrotsearch.hppc.IntObjectHashMap;
 import io.postern.manager.queue.Queues;
+import io.postern.manager.state.QueuedMessages;
+import io.postern.manager.turn.Scheduler;
 import io.postern.transport.memory.MemoryAccount;
 import io.postern.transport.memory.MemoryBudget;
 import io.postern.transport.memory.MemoryUse;
@@ -9,6 +11,7 @@ import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,38 +24,71 @@ import org.slf4j.LoggerFactory;
  */
 public final class DeliveryReports {
   private static final Logger LOG = LoggerFactory.getLogger(DeliveryReports.class);
+  private static final ReportType KIND = ReportType.DELIVERY;
 
   /** The heap of an entry, beside its message or report. */
   private static final int ENTRY_BYTES = 150;
 
+  /** How long a message waits for room for its whole body, before its report may be cut short. */
+  private static final int PATIENCE_MS = 5000;
+
+  /** A larger table is freed when it empties. */
+  private static final int KEPT_ENTRIES = 1024;
+
   private final Reports reports;
+  private final Scheduler scheduler;
+  private final QueuedMessages messages;
   private final MemoryBudget budget;
   private final MemoryAccount memory;
-  private final IntObjectHashMap<Pending> bySlot = new IntObjectHashMap<>();
+  private final IntObjectHashMap<Entry> bySlot = new IntObjectHashMap<>();
 
-  private record Pending(long heapBytes, Consumer<IntConsumer> send) {}
+  private sealed interface Entry {
+    long heapBytes();
+  }
 
-  DeliveryReports(Reports reports, Queues queues) {
+  /** A message that had no room for its report. With these sizes it need not be read again. */
+  private record Postponed(long reportBytes, long shortFormBytes, long untilMs) implements Entry {
+    @Override
+    public long heapBytes() {
+      return ENTRY_BYTES;
+    }
+  }
+
+  /** The report of a message that a consumer holds. */
+  private record Prepared(long heapBytes, Consumer<IntConsumer> send) implements Entry {}
+
+  DeliveryReports(Reports reports, Scheduler scheduler, Queues queues) {
     this.reports = reports;
+    this.scheduler = scheduler;
+    messages = queues.messages();
     budget = queues.budget();
     memory = budget.account(MemoryUse.HELD);
     queues.onReportedMessageSettled(this::drop);
   }
 
-  /** The heap that a message's report needs while the message is held, or zero if it has none. */
-  public long bytesFor(Envelope message) {
-    if (!Reports.isDue(ReportType.DELIVERY, message)) {
+  /**
+   * The heap that a waiting message's report will need. It is zero if there is none, or if the
+   * message must be read before that is known.
+   */
+  public long bytesFor(int slot) {
+    if (!messages.wantsReport(slot)) {
       return 0;
+    } else if (entryOf(slot) instanceof Postponed postponed) {
+      return postponed.reportBytes();
     }
+    Envelope message = messages.body(slot);
+    return message != null && Reports.isDue(KIND, message) ? bytesFor(message) : 0;
+  }
+
+  private long bytesFor(Envelope message) {
     // The report may be as long again as the message that is kept for it.
-    return ReportType.DELIVERY.quotesAllOf(message)
+    return KIND.quotesAllOf(message)
         ? ENTRY_BYTES + 2L * message.size()
         : shortFormBytesFor(message);
   }
 
-  /** The same for a report with no more than the start of the body. */
-  public long shortFormBytesFor(Envelope message) {
-    return ENTRY_BYTES + reports.shortForm(ReportType.DELIVERY, message).size();
+  private static long shortFormBytesFor(Envelope message) {
+    return ENTRY_BYTES + KIND.about(message, false, KIND.feedback(), message.id(), 0).size();
   }
 
   /** However long it is, one report has room while deliveries keep within their reserve. */
@@ -61,48 +97,69 @@ public final class DeliveryReports {
         || budget.usedBytes(MemoryUse.HELD) <= budget.reserveBytes(MemoryUse.HELD);
   }
 
+  /** Notes that a message is not delivered yet, for lack of room for its report. */
+  public void postpone(int slot) {
+    Envelope message = messages.body(slot);
+    if (message != null && entryOf(slot) == null) {
+      long untilMs = scheduler.monotonicMs() + (KIND.quotesAllOf(message) ? PATIENCE_MS : 0);
+      put(slot, new Postponed(bytesFor(message), shortFormBytesFor(message), untilMs));
+    }
+  }
+
+  /** Whether a postponed message should wait no longer, if its report may take this much. */
+  public boolean canMakeDoWith(int slot, long bytes) {
+    return entryOf(slot) instanceof Postponed postponed
+        && postponed.shortFormBytes() <= bytes
+        && scheduler.monotonicMs() >= postponed.untilMs();
+  }
+
   /** Prepares the report, if any, of a message that is being delivered. */
   public void prepare(int slot, Envelope message) {
-    ReportType kind = ReportType.DELIVERY;
-    if (!Reports.isDue(kind, message)) {
+    if (!Reports.isDue(KIND, message)) {
       return;
     }
-    boolean whole = kind.quotesAllOf(message);
+    boolean whole = KIND.quotesAllOf(message);
     if (whole && hasRoom(bytesFor(message))) {
-      keep(slot, bytesFor(message), holder -> reports.report(kind, message, holder));
+      put(slot, new Prepared(bytesFor(message), holder -> reports.report(KIND, message, holder)));
       return;
     }
-    Envelope report = reports.shortForm(kind, message);
+    Envelope report = reports.shortForm(KIND, message);
     MessageId subject = message.id();
-    keep(
-        slot,
-        ENTRY_BYTES + report.size(),
+    Consumer<IntConsumer> send =
         holder -> {
           if (whole) {
             LOG.warn("The report on {} is cut short: the heap had no room for its body", subject);
           }
-          reports.send(kind, subject, report, holder);
-        });
-  }
-
-  private void keep(int slot, long heapBytes, Consumer<IntConsumer> send) {
-    memory.add(heapBytes);
-    bySlot.put(slot, new Pending(heapBytes, send));
+          reports.send(KIND, subject, reports.stampedNow(report), holder);
+        };
+    put(slot, new Prepared(ENTRY_BYTES + report.size(), send));
   }
 
   /** Sends the report, if any, of a message that is being consumed. */
   public void send(int slot, IntConsumer holder) {
-    Pending pending = bySlot.isEmpty() ? null : bySlot.get(slot);
-    if (pending != null) {
+    if (entryOf(slot) instanceof Prepared prepared) {
+      prepared.send().accept(holder);
       drop(slot);
-      pending.send().accept(holder);
     }
   }
 
+  private @Nullable Entry entryOf(int slot) {
+    return bySlot.isEmpty() ? null : bySlot.get(slot);
+  }
+
+  private void put(int slot, Entry entry) {
+    drop(slot);
+    memory.add(entry.heapBytes());
+    bySlot.put(slot, entry);
+  }
+
   private void drop(int slot) {
-    Pending pending = bySlot.remove(slot);
-    if (pending != null) {
-      memory.add(-pending.heapBytes());
+    Entry entry = bySlot.remove(slot);
+    if (entry != null) {
+      memory.add(-entry.heapBytes());
+      if (bySlot.isEmpty() && bySlot.keys.length > KEPT_ENTRIES) {
+        bySlot.release();
+      }
     }
   }
 }

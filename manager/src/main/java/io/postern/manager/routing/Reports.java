@@ -5,6 +5,7 @@ import io.postern.manager.topic.ClientIdentity;
 import io.postern.manager.turn.Host;
 import io.postern.transport.Refusal;
 import io.postern.transport.message.Address;
+import io.postern.transport.message.Descriptor;
 import io.postern.transport.message.Envelope;
 import io.postern.transport.message.MessageId;
 import java.util.function.IntConsumer;
@@ -93,5 +94,13 @@ final class Reports {
   /** A report that is due, with no more than the start of the body. */
   Envelope shortForm(ReportType kind, Envelope message) {
     return kind.about(message, false, kind.feedback(), ids.get(), host.nowMs());
+  }
+
+  /** A report that was made in advance, with the present time. */
+  Envelope stampedNow(Envelope report) {
+    Descriptor made = report.descriptor();
+    return report.with(
+        made.answer(
+            made.id(), made.bodyType(), host.nowMs(), made.destination(), made.correlationId()));
   }
 }

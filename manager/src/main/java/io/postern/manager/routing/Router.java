@@ -61,7 +61,7 @@ public final class Router {
         new DeadLetterWriter(catalog, resolver, capacity, preparer, writer);
     reports =
         new Reports(host, resolver, capacity, preparer, writer, deadLetters, this::newMessageId);
-    deliveryReports = new DeliveryReports(reports, queues);
+    deliveryReports = new DeliveryReports(reports, scheduler, queues);
     Origins origins = new Origins(catalog, resolver, deadLetters);
     disposal = new Disposal(resolver, queues, writer, deadLetters, reports, origins);
     idPrefix = host.newId();

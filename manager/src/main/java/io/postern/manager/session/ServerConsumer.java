@@ -221,15 +221,16 @@ final class ServerConsumer extends QueueReader {
   private boolean mayHold(int slot) {
     long held = (long) delivered.size() + work.takenCount();
     // A message that is only on disk is asked about again once it has been read.
-    Envelope message = queues.messages().wantsReport(slot) ? queues.messages().body(slot) : null;
-    long reportBytes = message == null ? 0 : reports.bytesFor(message);
-    if (message == null || reportBytes == 0) {
-      return held < MIN_UNSETTLED || leavesRoom(held * QueuedMessages.DELIVERY_BYTES);
+    long reportBytes = reports.bytesFor(slot);
+    long heldBytes = held * (QueuedMessages.DELIVERY_BYTES + reportBytes);
+    if (reportBytes == 0) {
+      return held < MIN_UNSETTLED || leavesRoom(heldBytes);
+    } else if (reports.hasRoom(reportBytes) && (held == 0 || leavesRoom(heldBytes))) {
+      return true;
     }
-    // What other sessions hold must not stop this one, so its first report may be cut short.
-    return reports.hasRoom(reportBytes)
-        ? held == 0 || leavesRoom(held * (QueuedMessages.DELIVERY_BYTES + reportBytes))
-        : held == 0 && reports.shortFormBytesFor(message) <= MIN_UNSETTLED_BYTES;
+    reports.postpone(slot);
+    // What other sessions hold must not stop this one for long.
+    return held == 0 && reports.canMakeDoWith(slot, MIN_UNSETTLED_BYTES);
   }
 
   private boolean leavesRoom(long heldBytes) {

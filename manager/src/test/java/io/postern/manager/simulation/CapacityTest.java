@@ -293,11 +293,42 @@ class CapacityTest {
   void aReportWithoutTheBodyDoesNotKeepItsMessageInMemory() {
     start();
     for (int n = 0; n < 100; n++) {
-      sender.send(reported(QUEUE, 20_000));
+      sender.send(reported(QUEUE, 100_000));
     }
+    Program consumer = new Program(node).open("Q");
+    assertThat(consumer.get(100)).hasSize(100);
+    world.pass(60_000);
+    assertThat(node.budget().usedBytes(MemoryUse.HELD)).isLessThan(100_000);
+    assertThat(node.budget().usedBytes(MemoryUse.CACHE)).isLessThan(BUDGET_BYTES / 2);
 
-    assertThat(new Program(node).open("Q").get(100)).hasSize(100);
+    long acknowledgedMs = node.nowMs();
+    consumer.settle(SettleAction.ACKNOWLEDGE);
 
-    assertThat(node.budget().usedBytes(MemoryUse.HELD)).isBetween(10_000L, 100_000L);
+    assertThat(Program.empty(node, "REPORTS"))
+        .hasSize(100)
+        .allMatch(report -> report.descriptor().timestamp() >= acknowledgedMs);
+  }
+
+  @Test
+  void aReportIsCutShortOnlyAfterItsMessageHasWaitedForRoom() {
+    start();
+    for (int n = 0; n < 2; n++) {
+      sender.send(reported(QUEUE, 1_000_000).with("JMS_IBM_Report_COD", 14_336));
+    }
+    Program hoarder = new Program(node).open("Q");
+    assertThat(hoarder.get(1)).hasSize(1);
+    Program consumer = new Program(node).open("Q");
+    assertThat(consumer.get(1)).isEmpty();
+    world.pass(4000);
+    assertThat(consumer.get(1)).isEmpty();
+
+    world.pass(1000);
+
+    assertThat(consumer.get(1)).hasSize(1);
+    consumer.settle(SettleAction.ACKNOWLEDGE);
+    hoarder.settle(SettleAction.ACKNOWLEDGE);
+    assertThat(Program.empty(node, "REPORTS"))
+        .extracting(report -> report.body().remaining())
+        .containsExactly(100, 1_000_000);
   }
 }

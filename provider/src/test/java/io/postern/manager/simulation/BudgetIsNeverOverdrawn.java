@@ -39,11 +39,11 @@ final class BudgetIsNeverOverdrawn extends Invariant {
 
   /**
    * So that consumers can drain, one long message is read even with no room, and one that asks for
-   * a report is delivered. That is held at twice its size, and stays in the cache too.
+   * a report is delivered. That is held at twice its size.
    */
   private static long slackBytes(MemoryBudget budget) {
     return Math.min(budget.usedBytes(MemoryUse.LONG_MESSAGES), Workload.LONGEST_BODY_BYTES)
-        + budget.usedBytes(MemoryUse.HELD) / 2 * 3;
+        + budget.usedBytes(MemoryUse.HELD);
   }
 
   private void checkTotal(MemoryBudget budget) {
