@@ -7,17 +7,14 @@ import static org.junit.platform.launcher.EngineFilter.includeEngines;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
 @Tag("long")
 class JoramOverAmqpTest {
   @Test
-  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   void qpidJmsPassesTheWholeSuite() {
     ByteArrayOutputStream console = new ByteArrayOutputStream();
     ResultCounter results = new ResultCounter(new PrintStream(console, true, UTF_8));

@@ -8,11 +8,9 @@ import io.postern.manager.simulation.Workload.Faults;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The workloads and invariants of {@link SimulationTest}, over a group of three replicas. */
@@ -69,7 +67,6 @@ class GroupSimulationTest {
 
   @Test
   @Tag("long")
-  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   void keepsItsPromisesUnderManySeeds() {
     long seed = World.seed("long group") + 100;
     int runs = Integer.getInteger("postern.runs", 20);

@@ -1,6 +1,7 @@
 package io.postern.server.replica;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import io.postern.jms.PosternConnectionFactory;
 import io.postern.manager.DataFolder;
@@ -65,8 +66,7 @@ class ProceduresIT {
               .contains("Role FOLLOWER", "leader " + node.address);
         });
     Node leader = group.leader();
-    assertThat(leader.fail("replica", "remove", leader.address))
-        .contains("Hand over the lead first");
+
     assertThat(leader.fail("replica", "detach")).contains("in use");
     Node last = group.allBut(leader).get(0);
     assertThat(group.handOverTo(last)).contains(last.address + " leads");
@@ -78,6 +78,7 @@ class ProceduresIT {
       other.process.awaitOutput("has been removed").awaitExit();
       group.dropNode(other);
     }
+    assertThat(last.fail("replica", "remove", last.address)).contains("Hand over the lead first");
     assertThat(leader.fail("replica", "detach")).contains("may have confirmed more");
     group.send("last");
     last.process.kill();
@@ -149,10 +150,13 @@ class ProceduresIT {
   void aBackupOfAnyReplicaFoundsANewGroup() throws Exception {
     group.startAll();
     group.send("one", "two");
-    Node follower = group.followers().get(0);
-    assertThat(follower.run("backup", folder.resolve("following") + "")).contains("may lack");
+    atLeader(
+        node -> {
+          assertThat(backUp(group.allBut(node).get(0), "following")).contains("may lack");
+          assertThat(backUp(node, "leading")).doesNotContain("lack");
+        });
     Node leader = group.leader();
-    assertThat(leader.run("backup", folder.resolve("leading") + "")).doesNotContain("lack");
+    Node follower = group.allBut(leader).get(0);
     group.nodes().forEach(node -> node.process.kill());
 
     // As a power cut may: the unsynced journal is gone.
@@ -290,6 +294,13 @@ class ProceduresIT {
   }
 
   /** Repeats a check until it passes, since on a busy machine the lead can move at any time. */
+  /** Replaces any earlier backup of that name. */
+  private String backUp(Node node, String name) {
+    Path target = folder.resolve(name);
+    assertThatNoException().isThrownBy(() -> FileTree.delete(Files.createDirectories(target)));
+    return node.run("backup", target.toString());
+  }
+
   private void atLeader(Consumer<Node> check) {
     Replicas.patiently().untilAsserted(() -> check.accept(group.leader()));
   }
