@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.postern.server.testing.Program;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,9 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The archive, unpacked outside the checkout. */
@@ -30,6 +34,14 @@ class ArchiveIT {
   }
 
   @Test
+  @EnabledOnOs(OS.WINDOWS)
+  void itsWindowsLauncherRunsTheDemo() {
+    assertThat(run("cmd", "/c", home.resolve("bin/postern.cmd").toString(), "demo"))
+        .contains("Every step was checked");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
   void aLinkToItsLauncherRunsTheDemo() throws IOException {
     Path link = Files.createSymbolicLink(temp.resolve("postern"), home.resolve("bin/postern"));
     assertThat(run(link.toString(), "demo")).contains("Every step was checked");
@@ -43,6 +55,7 @@ class ArchiveIT {
               unpacked
                   .filter(Files::isRegularFile)
                   .map(file -> home.getParent().relativize(file).toString())
+                  .map(name -> name.replace(File.separatorChar, '/'))
                   .toList());
     }
     assertThat(filesIn(home.resolve("lib/postern-bridge-api.jar")))

@@ -148,7 +148,13 @@ final class StopCommand implements Callable<Integer> {
       if (frame instanceof Done) {
         refusal.complete(Optional.empty());
       } else if (frame instanceof Refused refused) {
-        refusal.complete(Optional.of(refused.refusal()));
+        // A release from before this command takes the request for a client's channel name.
+        refusal.complete(
+            Optional.of(
+                refused.reason() == Reason.UNKNOWN_CHANNEL_NAME
+                    ? Reason.UNKNOWN_CHANNEL_NAME.because(
+                        "This queue manager's release has no stop command. Send it SIGTERM")
+                    : refused.refusal()));
       }
     }
 

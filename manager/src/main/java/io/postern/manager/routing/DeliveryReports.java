@@ -27,10 +27,10 @@ public final class DeliveryReports {
   private static final ReportType KIND = ReportType.DELIVERY;
 
   /** The heap of an entry, beside its message or report. */
-  private static final int ENTRY_BYTES = 150;
+  private static final long ENTRY_BYTES = 150;
 
   /** How long a message waits for room for its whole body, before its report may be cut short. */
-  private static final int PATIENCE_MS = 5000;
+  private static final long PATIENCE_MS = 5000;
 
   /** A larger table is freed when it empties. */
   private static final int KEPT_ENTRIES = 1024;
@@ -101,7 +101,7 @@ public final class DeliveryReports {
   public void postpone(int slot) {
     Envelope message = messages.body(slot);
     if (message != null && entryOf(slot) == null) {
-      long untilMs = scheduler.monotonicMs() + (KIND.quotesAllOf(message) ? PATIENCE_MS : 0);
+      long untilMs = scheduler.monotonicMs() + (KIND.quotesAllOf(message) ? PATIENCE_MS : 0L);
       put(slot, new Postponed(bytesFor(message), shortFormBytesFor(message), untilMs));
     }
   }

@@ -29,6 +29,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class BackupIT {
@@ -164,9 +165,11 @@ class BackupIT {
       run(0, "backup", "--data", manager.dataFolder().path(), backup);
     }
     assertThat(backup.resolve("admin.token")).doesNotExist();
-    for (Path path : Segments.all(backup)) {
-      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
-          .endsWith("------");
+    if (!OS.WINDOWS.isCurrentOs()) {
+      for (Path path : Segments.all(backup)) {
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
+            .endsWith("------");
+      }
     }
     assertThat(run(0, "restore", backup, "--data", restored)).containsPattern("ORDERS +3");
     assertThat(run(1, "restore", backup, "--data", restored)).contains("is not empty");
